@@ -1,0 +1,54 @@
+# The targets. Each subject lists its files in a local.am of its own.
+ACLOCAL_AMFLAGS = -I .aux
+
+AM_CPPFLAGS = -include config.h -I$(top_srcdir) -I$(top_srcdir)/lib $(ZLIB_CFLAGS)
+# Fused multiply-adds would make the float analysis differ from one CPU to the next.
+AM_CFLAGS = -std=gnu11 -ffp-contract=off -fno-math-errno -ftree-vectorize $(WARNING_CFLAGS)
+
+# The programs and tests link libcore, since libridgez exports only the public names.
+noinst_LTLIBRARIES = libcore.la libimage.la libtools.la
+libcore_la_SOURCES =
+libcore_la_LIBADD = $(ZLIB_LIBS)
+libimage_la_SOURCES =
+libtools_la_SOURCES =
+PROGRAM_LIBS = libtools.la libimage.la libcore.la
+
+lib_LTLIBRARIES = libridgez.la
+libridgez_la_SOURCES =
+libridgez_la_LIBADD = libcore.la
+libridgez_la_LDFLAGS = -version-info 0:0:0 -no-undefined -export-symbols-regex '^ridgez_'
+include_HEADERS = codec/ridgez.h lib/ridgez_types.h
+pkgconfig_DATA = ridgez.pc
+
+bin_PROGRAMS = ridgez ridgez-lab
+ridgez_SOURCES =
+ridgez_LDADD = $(PROGRAM_LIBS)
+ridgez_lab_SOURCES =
+ridgez_lab_CPPFLAGS = $(AM_CPPFLAGS)
+ridgez_lab_LDADD = $(PROGRAM_LIBS)
+
+TEST_CFLAGS = -std=gnu11 $(CRITERION_CFLAGS) -DSOURCE_DIR='"$(abs_top_srcdir)"'
+TEST_LIBS = libsupport.la $(PROGRAM_LIBS) $(CRITERION_LIBS)
+check_LTLIBRARIES =
+check_PROGRAMS =
+TESTS = $(check_PROGRAMS)
+
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = LICENSE README.md
+dist_man_MANS =
+.PHONY: $(PHONY_TARGETS)
+PHONY_TARGETS =
+
+include lib/base/local.am
+include lib/image/local.am
+include lib/binarize/local.am
+include lib/align/local.am
+include lib/net/local.am
+include codec/local.am
+include codec/archive/local.am
+include tools/local.am
+include tools/synth/local.am
+include tools/train/local.am
+include tools/bench/local.am
+include tests/support/local.am

@@ -1,0 +1,90 @@
+/* libridgez: a lossless codec for binarized fingerprints.
+ *
+ * The library keeps no global state, and never prints or exits. Any number of threads may call it
+ * at once and share their const arguments. A call that fails leaves its outputs empty.
+ * The environment variable RIDGEZ_CPU (c or avx2) forces a set of kernels; all give the same bytes.
+ */
+#ifndef RIDGEZ_H
+#define RIDGEZ_H
+
+#include "ridgez_types.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* "MAJOR.MINOR.PATCH" */
+const char *ridgez_version(void);
+
+/* The weights of a model file from `ridgez-lab train`. Built-in models need no loading. */
+typedef struct ridgez_model ridgez_model;
+
+/* The model keeps no pointer into the data. */
+ridgez_status ridgez_model_load(const uint8_t *data, size_t size, ridgez_model **model);
+void ridgez_model_free(ridgez_model *model);
+
+/* Whether a stream carries a map of the ridge orientation. */
+typedef enum {
+    RIDGEZ_OMAP_AUTO = 0, /* whichever is smaller */
+    RIDGEZ_OMAP_CODED,
+    RIDGEZ_OMAP_NONE
+} ridgez_omap;
+
+#define RIDGEZ_DEFORM_NONE (-1)
+#define RIDGEZ_MAX_DEFORM 7
+
+/* Zero is the default of every member, and a null pointer stands for all defaults. */
+typedef struct {
+    const ridgez_model *model;  /* in place of the built-in one */
+    const ridgez_bitmap *given; /* another impression of the finger, to code the first page by */
+    uint64_t max_pixels;        /* over all pages; RIDGEZ_DEFAULT_MAX_PIXELS */
+    ridgez_omap omap;           /* compressing only */
+    int deform; /* compressing only: how many pixels to search `given` for local deformation */
+} ridgez_options;
+
+/* Codes an image with all its pages. If `given` saves no bytes, the stream does not depend on it. */
+ridgez_status ridgez_compress(const ridgez_image *image, const ridgez_options *options,
+                              ridgez_buffer *stream);
+
+/* Decodes a stream and verifies its checksums. A model or a print that it does not need is
+ * ignored. */
+ridgez_status ridgez_decompress(const uint8_t *stream, size_t size, const ridgez_options *options,
+                                ridgez_image *image);
+
+/* What the header of a stream's first page says. */
+typedef struct {
+    unsigned version;
+    uint32_t width, height;
+    uint32_t pages;
+    uint64_t pixels; /* over all pages */
+    ridgez_palette palette;
+    ridgez_resolution resolution;
+    ridgez_format format;
+    uint32_t checksum;
+    const char *model;           /* a built-in model's name, "stored" for raw bits, or "file" */
+    uint32_t model_checksum;     /* for "file": the last four bytes of it, high byte first */
+    int conditional;             /* decoding needs `given` */
+    uint32_t reference_checksum; /* of the size and pixels of `given` */
+    size_t text_bytes;           /* what descriptive text adds to the stream, over all pages */
+} ridgez_info;
+
+/* Checks and reads the headers, and decodes nothing. */
+ridgez_status ridgez_inspect(const uint8_t *stream, size_t size, ridgez_info *info);
+
+/* Where the bytes of a stream go, over all pages. The five counts add up to its size. The last
+ * three share one arithmetic code, so each is its ideal length rounded, and pixels take the rest. */
+typedef struct {
+    size_t header_bytes, text_bytes, warp_bytes, map_bytes, pixel_bytes;
+    double warp_bits, map_bits, pixel_bits; /* ideal lengths: sums of -log2 q */
+    unsigned map_block;                     /* the first page's map cell in pixels; 0 for no map */
+} ridgez_cost;
+
+/* Does what ridgez_decompress does, and accounts for the bytes. */
+ridgez_status ridgez_measure(const uint8_t *stream, size_t size, const ridgez_options *options,
+                             ridgez_image *image, ridgez_cost *cost);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

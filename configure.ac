@@ -1,0 +1,46 @@
+AC_PREREQ([2.69])
+AC_INIT([ridgez], [0.1.0])
+AC_CONFIG_SRCDIR([codec/ridgez.h])
+AC_CONFIG_AUX_DIR([.aux])
+AC_CONFIG_MACRO_DIR([.aux])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
+AM_PROG_AR
+LT_INIT
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+
+AC_SEARCH_LIBS([log2], [m])
+AC_SEARCH_LIBS([pthread_create], [pthread])
+PKG_CHECK_MODULES([ZLIB], [zlib], [],
+    [AC_MSG_ERROR([zlib is missing (Debian: zlib1g-dev, Fedora: zlib-devel)])])
+
+m4_include([lib/image/libraries.m4])
+
+PKG_CHECK_MODULES([OPENBLAS], [openblas], [have_openblas=yes], [have_openblas=no])
+AM_CONDITIONAL([HAVE_OPENBLAS], [test "$have_openblas" = yes])
+AS_IF([test "$have_openblas" = yes],
+    [AC_DEFINE([HAVE_OPENBLAS], [1], [Define to build ridgez-lab train.])],
+    [AC_MSG_NOTICE([no OpenBLAS (Debian: libopenblas-dev): ridgez-lab will not train])])
+
+m4_include([tools/bench/libraries.m4])
+
+PKG_CHECK_MODULES([CRITERION], [criterion], [have_criterion=yes], [have_criterion=no])
+AM_CONDITIONAL([HAVE_CRITERION], [test "$have_criterion" = yes])
+
+AS_CASE([$host_cpu], [x86_64|amd64|i?86], [have_x86=yes], [have_x86=no])
+AM_CONDITIONAL([HAVE_X86], [test "$have_x86" = yes])
+AS_IF([test "$have_x86" = yes], [AC_DEFINE([HAVE_X86], [1], [Define to build the x86 kernels.])])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings in the source errors])])
+WARNING_CFLAGS="-Wall -Wextra -Wconversion"
+AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+AC_SUBST([WARNING_CFLAGS])
+
+AC_CONFIG_FILES([Makefile ridgez.pc:codec/ridgez.pc.in])
+AC_OUTPUT

@@ -1,0 +1,62 @@
+/* Packed bi-level pixels. */
+#ifndef RDZ_BITMAP_H
+#define RDZ_BITMAP_H
+
+#include "lib/ridgez_types.h"
+
+#include <stdbool.h>
+
+static inline size_t rdz_bitmap_stride(const ridgez_bitmap *bitmap)
+{
+    return ((size_t)bitmap->width + 7) / 8;
+}
+
+static inline size_t rdz_bitmap_size(const ridgez_bitmap *bitmap)
+{
+    return rdz_bitmap_stride(bitmap) * bitmap->height;
+}
+
+static inline uint64_t rdz_bitmap_pixels(const ridgez_bitmap *bitmap)
+{
+    return (uint64_t)bitmap->width * bitmap->height;
+}
+
+static inline uint8_t *rdz_bitmap_row(const ridgez_bitmap *bitmap, uint32_t y)
+{
+    return bitmap->bits + y * rdz_bitmap_stride(bitmap);
+}
+
+/* The bits of a row's last byte that are pixels. */
+static inline uint8_t rdz_bitmap_tail_mask(const ridgez_bitmap *bitmap)
+{
+    return (uint8_t)(0xffU << (-bitmap->width & 7));
+}
+
+static inline bool rdz_bitmap_get(const ridgez_bitmap *bitmap, uint32_t x, uint32_t y)
+{
+    return (rdz_bitmap_row(bitmap, y)[x / 8] >> (7 - x % 8)) & 1;
+}
+
+static inline void rdz_bitmap_set(ridgez_bitmap *bitmap, uint32_t x, uint32_t y, bool ink)
+{
+    uint8_t *byte = rdz_bitmap_row(bitmap, y) + x / 8;
+    unsigned bit = 0x80U >> (x % 8);
+    *byte = (uint8_t)(ink ? *byte | bit : *byte & ~bit);
+}
+
+/* Whether a size is legal; a max_pixels of 0 is the default limit. */
+ridgez_status rdz_check_size(uint64_t width, uint64_t height, uint64_t max_pixels);
+
+/* All paper. */
+ridgez_status rdz_bitmap_create(ridgez_bitmap *bitmap, uint32_t width, uint32_t height);
+ridgez_status rdz_bitmap_copy(ridgez_bitmap *copy, const ridgez_bitmap *bitmap);
+void rdz_bitmap_free(ridgez_bitmap *bitmap);
+
+void rdz_bitmap_invert(ridgez_bitmap *bitmap);
+bool rdz_bitmap_equal(const ridgez_bitmap *a, const ridgez_bitmap *b);
+uint64_t rdz_bitmap_count_ink(const ridgez_bitmap *bitmap);
+
+/* CRC-32 of the size and the pixels. */
+uint32_t rdz_bitmap_checksum(const ridgez_bitmap *bitmap);
+
+#endif

@@ -1,0 +1,99 @@
+/* Writing and reading bytes in memory. */
+#include "lib/base/bytes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void ridgez_buffer_free(ridgez_buffer *buffer)
+{
+    if (!buffer)
+        return;
+    free(buffer->data);
+    *buffer = (ridgez_buffer){0};
+}
+
+static bool reserve(rdz_writer *writer, size_t count)
+{
+    if (count <= writer->capacity - writer->size)
+        return true;
+    if (count > SIZE_MAX / 2 - writer->size)
+        return false;
+    size_t capacity = (writer->size + count) * 3 / 2 + 64;
+    uint8_t *data = realloc(writer->data, capacity);
+    if (!data)
+        return false;
+    writer->data = data;
+    writer->capacity = capacity;
+    return true;
+}
+
+void rdz_put_bytes(rdz_writer *writer, const void *bytes, size_t count)
+{
+    writer->failed = writer->failed || !reserve(writer, count);
+    if (writer->failed || count == 0)
+        return;
+    memcpy(writer->data + writer->size, bytes, count);
+    writer->size += count;
+}
+
+void rdz_put_uint(rdz_writer *writer, uint64_t value, unsigned count)
+{
+    while (count--) {
+        uint8_t byte = (uint8_t)(value >> 8 * count);
+        rdz_put_bytes(writer, &byte, 1);
+    }
+}
+
+void rdz_put_varint(rdz_writer *writer, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        rdz_put_uint(writer, value | 0x80, 1);
+    rdz_put_uint(writer, value, 1);
+}
+
+ridgez_status rdz_writer_finish(rdz_writer *writer, ridgez_buffer *buffer)
+{
+    *buffer = (ridgez_buffer){writer->data, writer->size};
+    bool failed = writer->failed;
+    *writer = (rdz_writer){0};
+    if (failed)
+        ridgez_buffer_free(buffer);
+    return failed ? RIDGEZ_ERROR_MEMORY : RIDGEZ_OK;
+}
+
+void rdz_writer_free(rdz_writer *writer)
+{
+    free(writer->data);
+    *writer = (rdz_writer){0};
+}
+
+const uint8_t *rdz_get_bytes(rdz_reader *reader, uint64_t count)
+{
+    reader->failed = reader->failed || count > reader->size - reader->position;
+    if (reader->failed)
+        return NULL;
+    reader->position += (size_t)count;
+    return reader->data + reader->position - count;
+}
+
+uint64_t rdz_get_uint(rdz_reader *reader, unsigned count)
+{
+    const uint8_t *bytes = rdz_get_bytes(reader, count);
+    uint64_t value = 0;
+    for (unsigned i = 0; bytes && i < count; i++)
+        value = value << 8 | bytes[i];
+    return value;
+}
+
+uint64_t rdz_get_varint(rdz_reader *reader)
+{
+    uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64; shift += 7) {
+        uint64_t byte = rdz_get_uint(reader, 1);
+        value |= (byte & 0x7f) << shift;
+        if (byte < 0x80)
+            return reader->failed ? 0 : value;
+    }
+    reader->failed = true;
+    return 0;
+}

@@ -1,0 +1,36 @@
+/* Writing and reading bytes in memory. Failure is sticky, so callers check once, at the end. */
+#ifndef RDZ_BYTES_H
+#define RDZ_BYTES_H
+
+#include "lib/ridgez_types.h"
+
+#include <stdbool.h>
+
+/* Starts zeroed, and grows. */
+typedef struct {
+    uint8_t *data;
+    size_t size, capacity;
+    bool failed;
+} rdz_writer;
+
+void rdz_put_bytes(rdz_writer *writer, const void *bytes, size_t count);
+/* An unsigned number of `count` bytes, high byte first. */
+void rdz_put_uint(rdz_writer *writer, uint64_t value, unsigned count);
+/* Seven bits a byte, low bits first. */
+void rdz_put_varint(rdz_writer *writer, uint64_t value);
+/* Hands the bytes over, or frees them if memory ran out. */
+ridgez_status rdz_writer_finish(rdz_writer *writer, ridgez_buffer *buffer);
+void rdz_writer_free(rdz_writer *writer);
+
+/* A read past the end gives 0 or NULL. */
+typedef struct {
+    const uint8_t *data;
+    size_t size, position;
+    bool failed;
+} rdz_reader;
+
+const uint8_t *rdz_get_bytes(rdz_reader *reader, uint64_t count);
+uint64_t rdz_get_uint(rdz_reader *reader, unsigned count);
+uint64_t rdz_get_varint(rdz_reader *reader);
+
+#endif

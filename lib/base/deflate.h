@@ -1,0 +1,13 @@
+/* Raw deflate, for text and indexes whose size is stored beside them. */
+#ifndef RDZ_DEFLATE_H
+#define RDZ_DEFLATE_H
+
+#include "lib/ridgez_types.h"
+
+ridgez_status rdz_deflate(const uint8_t *data, size_t size, ridgez_buffer *packed);
+
+/* Damaged unless the data inflates to exactly `size` bytes. */
+ridgez_status rdz_inflate(const uint8_t *packed, size_t packed_size, size_t size,
+                          ridgez_buffer *data);
+
+#endif

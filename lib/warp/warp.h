@@ -1,0 +1,34 @@
+/* The map from the pixels of a print X to places in a print Y: a pose and an elastic field.
+ * It is all integers, since a decoder applies it. */
+#ifndef RDZ_WARP_H
+#define RDZ_WARP_H
+
+#include "lib/ridgez_types.h"
+
+enum {
+    RDZ_WARP_LINEAR_BITS = 10, /* fraction bits of `linear` */
+    RDZ_WARP_MAX_LINEAR = 8 << RDZ_WARP_LINEAR_BITS,
+    RDZ_WARP_SHIFT_BITS = 3, /* fraction bits of `shift` */
+    RDZ_WARP_MAX_SHIFT = 1 << 21,
+    RDZ_WARP_BOX_UNIT = 16,
+    RDZ_WARP_MAX_ORDER = 12,
+    RDZ_WARP_MAX_STEP = 255,
+    RDZ_WARP_MAX_WEIGHT = 4095,
+    RDZ_WARP_INK = 127 /* a warped pixel runs from 0 for paper to this */
+};
+
+/* Pixel p of X lies in Y at  linear * (p - centre of X) + centre of Y + shift + field(p),
+ * where a centre is (width / 2, height / 2) in whole pixels.
+ *
+ * The field is a sum of products of half cosines (a DCT-II basis) over a box of X, and keeps its
+ * edge values outside. Skin stretches smoothly, so few weights are not zero and they code small. */
+typedef struct {
+    int32_t linear[4]; /* by rows */
+    int32_t shift[2];
+    int32_t box_start[2], box_size[2]; /* x and y, in RDZ_WARP_BOX_UNIT pixels */
+    int32_t order[2];                  /* cosines along x and y; 0 for no field */
+    int32_t step;                      /* of the weights, in 1/256 pixel */
+    int16_t weights[2][RDZ_WARP_MAX_ORDER][RDZ_WARP_MAX_ORDER]; /* axis, y and x frequency */
+} rdz_warp;
+
+#endif

@@ -1,0 +1,13 @@
+/* Seeded pictures for tests. They abort the test if memory runs out. */
+#ifndef TEST_PATTERNS_H
+#define TEST_PATTERNS_H
+
+#include "lib/ridgez_types.h"
+
+/* Independent pixels, ink with the given probability. */
+ridgez_bitmap noise_bitmap(uint32_t width, uint32_t height, float ink, uint64_t seed);
+
+/* Wavy ridges with ragged edges, about nine pixels apart. */
+ridgez_bitmap ridge_bitmap(uint32_t width, uint32_t height, uint64_t seed);
+
+#endif
