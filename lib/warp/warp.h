@@ -5,6 +5,8 @@
 
 #include "lib/ridgez_types.h"
 
+#include <stdbool.h>
+
 enum {
     RDZ_WARP_LINEAR_BITS = 10, /* fraction bits of `linear` */
     RDZ_WARP_MAX_LINEAR = 8 << RDZ_WARP_LINEAR_BITS,
@@ -30,5 +32,16 @@ typedef struct {
     int32_t step;                      /* of the weights, in 1/256 pixel */
     int16_t weights[2][RDZ_WARP_MAX_ORDER][RDZ_WARP_MAX_ORDER]; /* axis, y and x frequency */
 } rdz_warp;
+
+/* Whether every member is within its limits; the functions below take only such warps. */
+bool rdz_warp_valid(const rdz_warp *warp);
+
+/* Writes Y as X would see it: `width` by `height` bilinear greys, paper outside Y. */
+ridgez_status rdz_warp_apply(const rdz_warp *warp, const ridgez_bitmap *y, uint32_t width,
+                             uint32_t height, uint8_t *plane, size_t stride);
+
+/* Makes the part of X's finger area that lies within Y's. */
+ridgez_status rdz_warp_overlap(const rdz_warp *warp, const ridgez_bitmap *x_area,
+                               const ridgez_bitmap *y_area, ridgez_bitmap *overlap);
 
 #endif
