@@ -1,4 +1,17 @@
-int main(void)
+/* ridgez-lab: the table of its subcommands. */
+#include "tools/common/program.h"
+#include "tools/lab/commands.h"
+
+static const subcommand subcommands[] = {
+    {"train", train_command, "PATH...", "train a model on prints"},
+    {"synth", synth_command, "", "make synthetic fingerprints"},
+    {"match", match_command, "PATH...", "measure how well alignment tells fingers apart"},
+    {0},
+};
+
+int main(int argc, char **argv)
 {
-    return 1;
+    static const program lab = {"ridgez-lab", "Training and research tools for ridgez.",
+                                subcommands};
+    return program_main(&lab, argc, argv);
 }

@@ -1,4 +1,26 @@
-int main(void)
+/* ridgez: the table of its subcommands. */
+#include "tools/common/program.h"
+#include "tools/ridgez/commands.h"
+
+static const subcommand subcommands[] = {
+    {"compress", compress_command, "FILE...", "compress bi-level images to .rdz streams"},
+    {"decompress", decompress_command, "FILE...", "restore images from streams"},
+    {"test", test_command, "FILE...", "check that streams and archives decode"},
+    {"info", info_command, "FILE...", "show what the headers of streams say"},
+    {"entropy", entropy_command, "FILE...", "bound the entropy of prints by streams that decode"},
+    {"align", align_command, "X Y", "find the pose that takes print Y onto print X"},
+    {"mi", mi_command, "X Y", "estimate the mutual information of two prints"},
+    {"binarize", binarize_command, "FILE...", "make bi-level prints from grey ones"},
+    {"pack", pack_command, "ARCHIVE PATH...", "make an archive of prints"},
+    {"add", add_command, "ARCHIVE PATH...", "add prints to an archive"},
+    {"list", list_command, "ARCHIVE", "list the entries of an archive"},
+    {"unpack", unpack_command, "ARCHIVE [NAME]...", "restore prints from an archive"},
+    {0},
+};
+
+int main(int argc, char **argv)
 {
-    return 1;
+    static const program ridgez = {"ridgez", "Lossless compression of binarized fingerprints.",
+                                   subcommands};
+    return program_main(&ridgez, argc, argv);
 }

@@ -1,0 +1,51 @@
+/* Where the output of each input goes. */
+#include "tools/common/destination.h"
+
+#include "tools/common/path.h"
+#include "tools/common/protected.h"
+#include "tools/common/text.h"
+
+#include <string.h>
+
+bool destination_prepare(destination *where, operands inputs)
+{
+    if ((where->file != NULL) + (where->folder != NULL) + where->to_stdout > 1)
+        usage_error("give only one of -o, --out-dir and -c");
+    if (where->to_stdout)
+        where->file = "-";
+    if (where->file && inputs.count > 1)
+        usage_error("%s takes one input; use --out-dir for several",
+                    where->to_stdout ? "-c" : "-o");
+    for (size_t i = 0; i < inputs.count; i++) {
+        bool standard = path_is_standard(inputs.names[i]);
+        if (standard && where->folder)
+            usage_error("standard input has no name to use in --out-dir; use -o");
+        if (!standard && !protect_input(inputs.names[i]))
+            return false;
+    }
+    return !where->folder || make_folders(where->folder);
+}
+
+bool destination_derives_name(const destination *where, const char *input)
+{
+    return !where->file && !path_is_standard(input);
+}
+
+static char *derive_name(const char *folder, const char *input, size_t cut, const char *suffix)
+{
+    if (!folder)
+        return format_text("%.*s%s", (int)(strlen(input) - cut), input, suffix);
+    const char *base = path_base(input), *slash = *path_base(folder) ? "/" : "";
+    return format_text("%s%s%.*s%s", folder, slash, (int)(strlen(base) - cut), base, suffix);
+}
+
+bool destination_plan(const destination *where, const input_file *input, size_t cut,
+                      const char *suffix, output_plan *plan)
+{
+    bool derived = destination_derives_name(where, input->path);
+    plan->rules =
+        (output_rules){.force = where->force, .only_file = derived, .like = &input->status};
+    plan->path = derived ? derive_name(where->folder, input->path, cut, suffix)
+                         : format_text("%s", where->file ? where->file : "-");
+    return plan->path != NULL;
+}

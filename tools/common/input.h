@@ -1,0 +1,25 @@
+/* Reading a whole file, or standard input for "-". As everywhere in tools/common, a function that
+ * returns false has reported why, and leaves nothing to free. */
+#ifndef TOOLS_INPUT_H
+#define TOOLS_INPUT_H
+
+#include "lib/ridgez_types.h"
+
+#include <stdbool.h>
+#include <sys/stat.h>
+
+typedef struct {
+    const char *path;
+    const char *name;    /* for messages: the path, or "(stdin)" */
+    ridgez_buffer bytes; /* followed by a NUL that the size does not count */
+    struct stat status;
+} input_file;
+
+/* Refuses a file of more than `limit` bytes. No output will replace a file that was read. */
+bool input_read(const char *path, uint64_t limit, input_file *file);
+void input_free(input_file *file);
+
+/* The path, or "(stdin)". */
+const char *input_name(const char *path);
+
+#endif

@@ -1,0 +1,55 @@
+/* Loading images and models, with the options that bear on them. Any thread may call. */
+#ifndef TOOLS_LOAD_H
+#define TOOLS_LOAD_H
+
+#include "codec/ridgez.h"
+#include "tools/common/input.h"
+#include "tools/common/options.h"
+
+/* Zero is the default of every member. */
+typedef struct {
+    bool binarize;         /* a grey image; a bi-level one is never changed */
+    int method;            /* an index into BINARIZE_METHODS */
+    ridgez_resolution ppi; /* replaces the file's resolution, if it has a unit */
+    bool strip;
+    uint64_t max_pixels;
+} image_settings;
+
+#define BINARIZE_METHODS "local|ridge|otsu"
+
+option_parser parse_binarize, parse_ppi;
+
+/* Each takes a pointer to image_settings. */
+#define OPTION_BINARIZE(settings)                                                                  \
+    {                                                                                              \
+        .name = "binarize", .argument = BINARIZE_METHODS, .parse = parse_binarize,                 \
+        .target = OPTION_TARGET(settings, image_settings),                                         \
+        .help = "binarize grey images, losing their grey levels\n(default method: local)",         \
+        .implied = "local"                                                                         \
+    }
+#define OPTION_PPI(settings)                                                                       \
+    OPTION_CUSTOM(0, "ppi", "N|XxY", parse_ppi, &(settings)->ppi,                                  \
+                  "pixels per inch, in place of the file's tag")
+#define OPTION_STRIP(settings) OPTION_FLAG(0, "strip", &(settings)->strip, "drop descriptive text")
+#define OPTION_MAX_PIXELS(settings)                                                                \
+    OPTION_UINT64(0, "max-pixels", "N", &(settings)->max_pixels, 1,                                \
+                  "refuse images of over N pixels (default 256Mi)")
+#define OPTION_MODEL(path)                                                                         \
+    OPTION_TEXT(0, "model", "FILE", path, "use a model from ridgez-lab train")
+
+/* Reads every page of a file or of "-". Free it with ridgez_image_free. */
+bool load_image(const char *path, const image_settings *settings, ridgez_image *image);
+/* The same, but refuses a file of several pages. */
+bool load_print(const char *path, const image_settings *settings, ridgez_image *image);
+
+/* The two steps of load_image, for callers that need the file's status. */
+bool read_image_file(const char *path, const image_settings *settings, input_file *file);
+bool parse_image(const input_file *file, const image_settings *settings, ridgez_image *image);
+
+/* Applies --ppi and --strip to every page. */
+void apply_image_settings(const image_settings *settings, ridgez_image *image);
+
+/* A NULL path gives a NULL model, which stands for the built-in one. */
+bool load_model(const char *path, ridgez_model **model);
+
+#endif

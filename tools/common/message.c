@@ -1,0 +1,98 @@
+/* Messages on standard error. */
+#include "tools/common/message.h"
+
+#include "tools/common/progress.h"
+#include "tools/common/text.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <string.h>
+
+bool message_quiet, message_verbose;
+static const char *program_name = "ridgez";
+
+void message_init(const char *program)
+{
+    static char buffer[BUFSIZ];
+    program_name = program;
+    /* One write a line, so that processes which share a log do not mix theirs. */
+    setvbuf(stderr, buffer, _IOLBF, sizeof buffer);
+}
+
+static void say(const char *file, const char *kind, const char *format, va_list arguments)
+{
+    char text[8192];
+    vsnprintf(text, sizeof text, format, arguments);
+    flockfile(stderr);
+    progress_hide();
+    fprintf(stderr, "%s: ", program_name);
+    if (file) {
+        print_safely(stderr, file);
+        fputs(": ", stderr);
+    }
+    fputs(kind, stderr);
+    print_safely(stderr, text);
+    fputc('\n', stderr);
+    funlockfile(stderr);
+}
+
+bool fail(const char *file, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(file, "", format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+void warning(const char *file, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (!message_quiet)
+        say(file, "warning: ", format, arguments);
+    va_end(arguments);
+}
+
+void detail(const char *file, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (message_verbose)
+        say(file, "", format, arguments);
+    va_end(arguments);
+}
+
+bool fail_errno(const char *file, const char *action)
+{
+    const char *cause = strerror(errno);
+    return action ? fail(file, "%s: %s", action, cause) : fail(file, "%s", cause);
+}
+
+static const char *remedy(ridgez_status status)
+{
+    switch (status) {
+    case RIDGEZ_ERROR_NEED_MODEL:
+        return "; name it with --model";
+    case RIDGEZ_ERROR_WRONG_MODEL:
+        return "; --model must name the file that the stream was coded with";
+    case RIDGEZ_ERROR_NEED_REFERENCE:
+        return "; name it with --given";
+    case RIDGEZ_ERROR_WRONG_REFERENCE:
+        return "; --given must name that print, binarized the same way";
+    default:
+        return "";
+    }
+}
+
+bool fail_status(const char *file, ridgez_status status)
+{
+    if (status == RIDGEZ_ERROR_IO)
+        return fail_errno(file, NULL);
+    return fail(file, "%s%s", ridgez_status_text(status), remedy(status));
+}
+
+bool check_status(const char *file, ridgez_status status)
+{
+    return status == RIDGEZ_OK || fail_status(file, status);
+}

@@ -1,0 +1,29 @@
+/* Messages on standard error, as "ridgez: FILE: text". Any thread may send one: each is written
+ * whole, and made safe for a terminal. `file` may be NULL, and the text has no newline. */
+#ifndef TOOLS_MESSAGE_H
+#define TOOLS_MESSAGE_H
+
+#include "lib/ridgez_types.h"
+
+#include <stdbool.h>
+
+#define MESSAGE_FORMAT __attribute__((format(printf, 2, 3)))
+
+/* -q drops warnings and progress, and -v adds details. */
+extern bool message_quiet, message_verbose;
+
+void message_init(const char *program);
+
+/* Errors. They return false, so that a caller can `return fail(...)`. */
+bool fail(const char *file, const char *format, ...) MESSAGE_FORMAT;
+/* "ACTION: what errno means"; the action may be NULL. */
+bool fail_errno(const char *file, const char *action);
+/* The status's phrase and, where an option would help, which. */
+bool fail_status(const char *file, ridgez_status status);
+/* True for RIDGEZ_OK, and otherwise fail_status. */
+bool check_status(const char *file, ridgez_status status);
+
+void warning(const char *file, const char *format, ...) MESSAGE_FORMAT;
+void detail(const char *file, const char *format, ...) MESSAGE_FORMAT;
+
+#endif

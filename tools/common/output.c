@@ -1,0 +1,215 @@
+/* Safe output files. */
+#include "tools/common/output.h"
+
+#include "tools/common/message.h"
+#include "tools/common/path.h"
+#include "tools/common/protected.h"
+#include "tools/common/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+typedef enum {
+    REFUSED,
+    AS_FILE,
+    AS_DEVICE,
+    AS_STDOUT
+} route;
+
+static output_file describe(const char *path, const output_rules *rules)
+{
+    output_file file = {.fd = -1, .path = path, .rules = *rules};
+    if (!rules->folder)
+        file.rules.folder = AT_FDCWD;
+    if (!rules->name)
+        file.rules.name = path_is_standard(path) && !rules->only_file ? "(stdout)" : path;
+    if (rules->like && !S_ISREG(rules->like->st_mode))
+        file.rules.like = NULL;
+    return file;
+}
+
+static bool fail_exists(const output_file *file)
+{
+    return fail(file->rules.name, "already exists; use -f to overwrite it");
+}
+
+static bool may_change(const output_file *file, const struct stat *target)
+{
+    protection reason = file->rules.unprotected ? UNPROTECTED : protection_of(target);
+    if (reason == PROTECTED_INPUT)
+        return fail(file->rules.name, "is an input; it cannot be the output too");
+    if (reason == PROTECTED_OUTPUT)
+        return fail(file->rules.name, "two inputs have this output name; one was not written");
+    return !S_ISDIR(target->st_mode) || fail(file->rules.name, "is a directory");
+}
+
+static bool may_write_to(const output_file *file, int fd)
+{
+    return file->rules.text || !isatty(fd) ||
+           fail(file->rules.name,
+                "binary data is not written to a terminal; redirect it or use -o");
+}
+
+static bool is_open_as(int fd, const struct stat *target)
+{
+    struct stat opened;
+    return fstat(fd, &opened) == 0 && opened.st_dev == target->st_dev &&
+           opened.st_ino == target->st_ino;
+}
+
+static route choose_route(const output_file *file)
+{
+    const output_rules *rules = &file->rules;
+    struct stat target;
+    bool standard = path_is_standard(file->path) && !rules->only_file;
+    bool exists = (standard ? fstat(STDOUT_FILENO, &target)
+                            : fstatat(rules->folder, file->path, &target, 0)) == 0;
+    if (exists && !may_change(file, &target))
+        return REFUSED;
+    if (exists && !rules->only_file) {
+        /* This covers /dev/stdout, a link that must not be replaced. */
+        if (is_open_as(STDOUT_FILENO, &target))
+            return may_write_to(file, STDOUT_FILENO) ? AS_STDOUT : REFUSED;
+        if (S_ISCHR(target.st_mode) || S_ISFIFO(target.st_mode) ||
+            (rules->force && (!S_ISREG(target.st_mode) || is_open_as(STDERR_FILENO, &target))))
+            return AS_DEVICE;
+    }
+    if (fstatat(rules->folder, file->path, &target, AT_SYMLINK_NOFOLLOW) == 0)
+        return rules->force || fail_exists(file) ? AS_FILE : REFUSED;
+    return errno == ENOENT || fail_errno(rules->name, "cannot create") ? AS_FILE : REFUSED;
+}
+
+bool output_allowed(const char *path, const output_rules *rules)
+{
+    output_file file = describe(path, rules);
+    return choose_route(&file) != REFUSED;
+}
+
+bool output_open(output_file *file, const char *path, const output_rules *rules)
+{
+    *file = describe(path, rules);
+    switch (choose_route(file)) {
+    case REFUSED:
+        return false;
+    case AS_FILE:
+        file->fd = temporary_create(&file->draft, file->rules.folder, path,
+                                    file->rules.like ? 0600 : 0666);
+        break;
+    case AS_DEVICE:
+        file->fd = openat(file->rules.folder, path, O_WRONLY | O_NOCTTY | O_CLOEXEC);
+        break;
+    case AS_STDOUT:
+        fflush(stdout);
+        file->fd = dup(STDOUT_FILENO);
+        break;
+    }
+    if (file->fd < 0)
+        return fail_errno(file->rules.name, "cannot create");
+    if (may_write_to(file, file->fd))
+        return true;
+    output_discard(file);
+    return false;
+}
+
+bool output_write(output_file *file, const void *data, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count = write(file->fd, (const char *)data + done, size - done);
+        if (count >= 0)
+            done += (size_t)count;
+        else if (errno != EINTR)
+            return fail_errno(file->rules.name, "cannot write");
+    }
+    return true;
+}
+
+/* Where the file system or our rights forbid a step, the file stays the more private. */
+static void copy_attributes(int fd, const struct stat *like)
+{
+    mode_t mode = like->st_mode & 0777;
+    if (fchown(fd, like->st_uid, like->st_gid) != 0 && fchown(fd, (uid_t)-1, like->st_gid) != 0) {
+        mode_t for_all = mode >> 3 & mode & 07;
+        mode = (mode & 0700) | for_all << 3 | for_all;
+    }
+    fchmod(fd, mode);
+    futimens(fd, (struct timespec[]){like->st_atim, like->st_mtim});
+}
+
+static bool take_name(const output_file *file)
+{
+    int folder = file->rules.folder;
+    if (!file->rules.force) {
+        /* Unlike renaming, linking fails if another process took the name meanwhile. */
+        if (linkat(folder, file->draft.path, folder, file->path, 0) == 0)
+            return true;
+        if (errno == EEXIST)
+            return fail_exists(file);
+    }
+    return renameat(folder, file->draft.path, folder, file->path) == 0 ||
+           fail_errno(file->rules.name, "cannot create");
+}
+
+/* Makes the new name outlast a power cut. Not every folder can be opened or synced. */
+static void sync_folder(const output_file *file)
+{
+    char *path = format_text("%.*s.", (int)(path_base(file->path) - file->path), file->path);
+    int fd = path ? openat(file->rules.folder, path, O_RDONLY | O_CLOEXEC) : -1;
+    if (fd >= 0) {
+        fsync(fd);
+        close(fd);
+    }
+    free(path);
+}
+
+static bool publish(const output_file *file, const struct stat *written)
+{
+    /* Another thread may have made a file of this name since it was checked. */
+    static pthread_mutex_t naming = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&naming);
+    bool named =
+        choose_route(file) != REFUSED && protect_file(written, PROTECTED_OUTPUT) && take_name(file);
+    pthread_mutex_unlock(&naming);
+    if (named)
+        sync_folder(file);
+    return named;
+}
+
+bool output_commit(output_file *file)
+{
+    struct stat written;
+    bool drafted = file->draft.path != NULL;
+    if (drafted && file->rules.like)
+        copy_attributes(file->fd, file->rules.like);
+    bool stored =
+        !drafted || ((fsync(file->fd) == 0 || errno == EINVAL) && !fstat(file->fd, &written));
+    if (stored) {
+        stored = close(file->fd) == 0;
+        file->fd = -1;
+    }
+    bool done =
+        stored ? !drafted || publish(file, &written) : fail_errno(file->rules.name, "cannot write");
+    output_discard(file);
+    return done;
+}
+
+void output_discard(output_file *file)
+{
+    if (file->fd >= 0)
+        close(file->fd);
+    file->fd = -1;
+    temporary_remove(&file->draft);
+}
+
+bool output_save(const char *path, const output_rules *rules, const void *data, size_t size)
+{
+    output_file file;
+    if (!output_open(&file, path, rules))
+        return false;
+    if (output_write(&file, data, size))
+        return output_commit(&file);
+    output_discard(&file);
+    return false;
+}

@@ -1,0 +1,48 @@
+/* Safe output files. One is written under a temporary name, synced, and only then given its own,
+ * so a failure or a signal leaves no partial file and spares the old one. It never replaces an
+ * input or another output of this run (protected.h). "-" is standard output, and a device or a
+ * FIFO is written directly. Any thread may call. */
+#ifndef TOOLS_OUTPUT_H
+#define TOOLS_OUTPUT_H
+
+#include "lib/ridgez_types.h"
+#include "tools/common/temporary.h"
+
+#include <stdbool.h>
+#include <sys/stat.h>
+
+/* Zero is the default of every member. */
+typedef struct {
+    bool force;       /* -f: may replace an old file */
+    bool unprotected; /* with force: may replace a protected file, as a checkpoint must */
+    bool text;        /* may go to a terminal */
+    bool only_file;   /* the name is not the user's: never write into a device, a FIFO or stdout */
+    /* A regular file whose permissions, owner and times to copy. An owner or a group of -1 is left
+     * alone. */
+    const struct stat *like;
+    int folder;       /* a descriptor that the path is relative to; 0 for the working folder */
+    const char *name; /* for messages, in place of the path */
+} output_rules;
+
+/* Writes a whole file. */
+bool output_save(const char *path, const output_rules *rules, const void *data, size_t size);
+
+/* Whether output_save would be allowed: a way to refuse before long work. */
+bool output_allowed(const char *path, const output_rules *rules);
+
+/* To write in pieces: open, write, then either commit or discard. The path must last, and the
+ * struct stay where it is, until then. */
+typedef struct {
+    int fd; /* of a file: open for reading too */
+    const char *path;
+    output_rules rules;
+    temporary draft;
+} output_file;
+
+bool output_open(output_file *file, const char *path, const output_rules *rules);
+bool output_write(output_file *file, const void *data, size_t size);
+/* If it fails, it has discarded the file. */
+bool output_commit(output_file *file);
+void output_discard(output_file *file);
+
+#endif

@@ -1,0 +1,16 @@
+/* One progress line with the time left, shown if standard error is a terminal. Any thread may
+ * call. jobs_run makes these calls for its jobs. */
+#ifndef TOOLS_PROGRESS_H
+#define TOOLS_PROGRESS_H
+
+#include <stdint.h>
+
+/* The label, such as "compressing", must last until progress_end. */
+void progress_begin(const char *label, uint64_t total);
+void progress_advance(uint64_t steps);
+void progress_end(void);
+
+/* Erases the line until the next step, to make way for other output. */
+void progress_hide(void);
+
+#endif

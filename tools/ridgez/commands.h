@@ -1,0 +1,18 @@
+/* The subcommands of ridgez, each in the file of its name. See subcommand in program.h. */
+#ifndef TOOLS_RIDGEZ_COMMANDS_H
+#define TOOLS_RIDGEZ_COMMANDS_H
+
+int compress_command(int argc, char **argv);
+int decompress_command(int argc, char **argv);
+int test_command(int argc, char **argv);
+int info_command(int argc, char **argv);
+int entropy_command(int argc, char **argv);
+int align_command(int argc, char **argv);
+int mi_command(int argc, char **argv);
+int binarize_command(int argc, char **argv);
+int pack_command(int argc, char **argv);
+int add_command(int argc, char **argv);
+int list_command(int argc, char **argv);
+int unpack_command(int argc, char **argv);
+
+#endif

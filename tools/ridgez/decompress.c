@@ -1,0 +1,11 @@
+/* ridgez decompress. */
+#include "tools/common/message.h"
+#include "tools/common/options.h"
+#include "tools/ridgez/commands.h"
+
+int decompress_command(int argc, char **argv)
+{
+    const option table[] = {OPTIONS_END};
+    options_parse(argc, argv, table, 0, ANY_NUMBER);
+    return !fail(NULL, "decompress is not implemented");
+}
