@@ -1,0 +1,127 @@
+/* Writes PNG through libpng. */
+#include "lib/image/formats.h"
+
+#include <png.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    png_structp png;
+    png_infop info;
+    rdz_source source;
+    char *keyword;
+} encoder;
+
+static void on_error(png_structp png, const char *message)
+{
+    rdz_fail(png_get_error_ptr(png), RIDGEZ_ERROR_ARGUMENT, "cannot write PNG: %s", message);
+    png_longjmp(png, 1);
+}
+
+static void on_warning(png_structp png, const char *message)
+{
+    (void)png;
+    (void)message;
+}
+
+static void on_write(png_structp png, png_bytep bytes, size_t count)
+{
+    rdz_put_bytes(png_get_io_ptr(png), bytes, count);
+}
+
+static void on_flush(png_structp png)
+{
+    (void)png;
+}
+
+/* Text keeps its bytes: UTF-8 goes into iTXt, and ASCII and Latin-1 into tEXt. */
+static bool has_utf8(const char *text)
+{
+    bool found = false;
+    for (const uint8_t *c = (const uint8_t *)text; *c; c++) {
+        if (*c < 0x80)
+            continue;
+        if (*c < 0xc2 || *c > 0xf4)
+            return false;
+        for (int rest = 1 + (*c >= 0xe0) + (*c >= 0xf0); rest > 0; rest--)
+            if ((*++c & 0xc0) != 0x80)
+                return false;
+        found = true;
+    }
+    return found;
+}
+
+static void set_text(encoder *out, const rdz_text_entry *entry)
+{
+    free(out->keyword);
+    out->keyword = strdup(*entry->keyword ? entry->keyword : "Comment");
+    if (!out->keyword)
+        png_error(out->png, "out of memory");
+    png_text text = {.text = (char *)entry->value, .lang_key = out->keyword};
+    text.key = strsep(&text.lang_key, "\t");
+    text.lang = strsep(&text.lang_key, "\t");
+    bool international = text.lang || has_utf8(text.text) || !strcmp(text.key, "XML:com.adobe.xmp");
+    text.compression = international ? PNG_ITXT_COMPRESSION_NONE : PNG_TEXT_COMPRESSION_NONE;
+    png_set_text(out->png, out->info, &text, 1);
+}
+
+static ridgez_status encode(encoder *out, const ridgez_image *image, rdz_writer *file)
+{
+    static const int types[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB,
+                                PNG_COLOR_TYPE_RGB_ALPHA};
+    if (setjmp(png_jmpbuf(out->png)))
+        return RIDGEZ_ERROR_ARGUMENT;
+    const rdz_layout *layout = &out->source.layout;
+    png_set_write_fn(out->png, file, on_write, on_flush);
+    png_set_IHDR(out->png, out->info, layout->width, layout->height, (int)layout->depth,
+                 types[layout->channels - 1], PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
+                 PNG_FILTER_TYPE_DEFAULT);
+    uint32_t across = 0, down = 0;
+    if (rdz_resolution_whole(&image->resolution, &across, &down))
+        png_set_pHYs(out->png, out->info, across, down,
+                     image->resolution.unit == RIDGEZ_UNIT_ASPECT ? PNG_RESOLUTION_UNKNOWN
+                                                                  : PNG_RESOLUTION_METER);
+    for (rdz_text_entry entry = {0}; rdz_text_next(&image->text, &entry);)
+        set_text(out, &entry);
+    png_write_info(out->png, out->info);
+    if (layout->depth == 1)
+        png_set_invert_mono(out->png);
+    for (uint32_t y = 0; y < layout->height; y++)
+        png_write_row(out->png, rdz_source_row(&out->source, y));
+    png_write_end(out->png, NULL);
+    return RIDGEZ_OK;
+}
+
+ridgez_status rdz_png_write(const ridgez_image *image, ridgez_format format, rdz_writer *file,
+                            rdz_remark *remark)
+{
+    (void)format;
+    encoder out = {0};
+    ridgez_status status = rdz_source_open(&out.source, image, rdz_source_binary_maxval(image), 1);
+    if (status)
+        return status;
+    out.png = png_create_write_struct(PNG_LIBPNG_VER_STRING, remark, on_error, on_warning);
+    out.info = png_create_info_struct(out.png);
+    status = out.info ? encode(&out, image, file) : RIDGEZ_ERROR_MEMORY;
+    png_destroy_write_struct(&out.png, &out.info);
+    rdz_source_close(&out.source);
+    free(out.keyword);
+    return status;
+}
+
+ridgez_status rdz_rgb_write_png(const uint8_t *rgb, uint32_t width, uint32_t height,
+                                ridgez_buffer *file)
+{
+    png_image picture = {
+        .version = PNG_IMAGE_VERSION, .width = width, .height = height, .format = PNG_FORMAT_RGB};
+    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(picture);
+    *file = (ridgez_buffer){malloc(size), 0};
+    if (!file->data)
+        return RIDGEZ_ERROR_MEMORY;
+    if (!png_image_write_to_memory(&picture, file->data, &size, 0, rgb, 0, NULL)) {
+        ridgez_buffer_free(file);
+        return RIDGEZ_ERROR_ARGUMENT;
+    }
+    file->size = size;
+    return RIDGEZ_OK;
+}

@@ -1,0 +1,204 @@
+/* Reads PBM, PGM and PPM, plain and raw. Images that follow one another are pages. */
+#include "lib/image/formats.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const uint8_t *at, *end;
+    rdz_sink *sink;
+    ridgez_status status; /* the first failure */
+} parser;
+
+static bool is_space(uint8_t c)
+{
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static bool is_digit(uint8_t c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static bool looks_at(const parser *in, const char *text)
+{
+    return (size_t)(in->end - in->at) >= strlen(text) && memcmp(in->at, text, strlen(text)) == 0;
+}
+
+static void damaged(parser *in, const char *cause)
+{
+    if (!in->status)
+        in->status = rdz_fail(in->sink->remark, RIDGEZ_ERROR_DAMAGED, "damaged PNM: %s", cause);
+}
+
+/* Stops before the end of the line. Without a sink the comment is only passed over. */
+static void read_comment(parser *in)
+{
+    in->at += looks_at(in, "# ") ? 2 : 1;
+    const uint8_t *start = in->at;
+    while (in->at < in->end && *in->at != '\n' && *in->at != '\r')
+        in->at++;
+    if (in->sink && !in->status)
+        in->status = rdz_sink_text(in->sink, in->sink->text.size ? NULL : "Comment",
+                                   (const char *)start, (size_t)(in->at - start));
+}
+
+/* Editors add a byte order mark, and DOS a ^Z. */
+static void skip_filler(parser *in)
+{
+    while (in->at < in->end) {
+        if (*in->at == '#')
+            read_comment(in);
+        else if (is_space(*in->at) || *in->at == 0x1a)
+            in->at++;
+        else if (*in->at == 0xef && looks_at(in, "\xef\xbb\xbf"))
+            in->at += 3;
+        else
+            break;
+    }
+}
+
+static bool at_magic(const parser *in)
+{
+    return in->end - in->at > 2 && in->at[0] == 'P' && in->at[1] >= '1' && in->at[1] <= '6' &&
+           (is_space(in->at[2]) || in->at[2] == '#');
+}
+
+bool rdz_is_pnm(const uint8_t *data, size_t size)
+{
+    parser in = {.at = data, .end = data + size};
+    skip_filler(&in);
+    return at_magic(&in);
+}
+
+/* Saturates. */
+static uint32_t read_number(parser *in, bool one_digit)
+{
+    skip_filler(in);
+    if (in->at == in->end || !is_digit(*in->at)) {
+        damaged(in, in->at == in->end ? "the file is truncated" : "a number is expected");
+        return 0;
+    }
+    uint64_t value = 0;
+    do {
+        value = value * 10 + (uint64_t)(*in->at++ - '0');
+        value = value < UINT32_MAX ? value : UINT32_MAX;
+    } while (!one_digit && in->at < in->end && is_digit(*in->at));
+    return (uint32_t)value;
+}
+
+static bool raster_fits(const parser *in, const uint8_t *start, uint64_t size)
+{
+    if ((uint64_t)(in->end - start) < size)
+        return false;
+    parser rest = {.at = start + size, .end = in->end};
+    while (rest.at < rest.end && is_space(*rest.at))
+        rest.at++;
+    return rest.at == rest.end || at_magic(&rest);
+}
+
+/* One blank ends a raw header, and the raster may begin with more. Yet some programs end the
+ * header with CRLF, blanks or a comment, which shows in the first line or in the file's length. */
+static void find_raster(parser *in, uint64_t size, bool crlf)
+{
+    parser line = {.at = in->at, .end = in->end};
+    while (looks_at(&line, " ") || looks_at(&line, "\t"))
+        line.at++;
+    const uint8_t *comment = looks_at(&line, "#") ? line.at : NULL;
+    if (comment)
+        read_comment(&line);
+    line.at += looks_at(&line, "\r\n");
+    bool whole_line = looks_at(&line, "\n") && (uint64_t)(in->end - line.at) > size;
+    if (whole_line && (crlf || comment == in->at || !raster_fits(in, in->at + 1, size))) {
+        if (comment) {
+            in->at = comment;
+            read_comment(in);
+        }
+        in->at = line.at;
+    }
+    if (in->at < in->end && !is_space(*in->at++))
+        damaged(in, "no blank follows the header");
+}
+
+static void check_sample(parser *in, uint32_t sample)
+{
+    if (sample > in->sink->layout.maxval)
+        damaged(in, "a value is above the image's maximum");
+}
+
+static void read_raw_raster(parser *in, const rdz_layout *layout)
+{
+    size_t stride = rdz_layout_stride(layout), step = layout->depth / 8;
+    for (uint32_t y = 0; y < layout->height && !in->status; y++, in->at += stride) {
+        for (size_t i = 0; step && i < stride; i += step)
+            check_sample(in, step == 1 ? in->at[i] : (uint32_t)in->at[i] << 8 | in->at[i + 1]);
+        if (!in->status)
+            in->status = rdz_sink_row(in->sink, in->at, y);
+    }
+}
+
+static void read_plain_raster(parser *in, const rdz_layout *layout)
+{
+    size_t stride = rdz_layout_stride(layout);
+    uint8_t *row = malloc(stride);
+    if (!row)
+        in->status = RIDGEZ_ERROR_MEMORY;
+    for (uint32_t y = 0; row && y < layout->height && !in->status; y++) {
+        for (size_t i = 0; i < stride && !in->status; i += 2) {
+            uint32_t sample = read_number(in, layout->zero_is_white);
+            check_sample(in, sample);
+            row[i] = (uint8_t)(sample >> 8);
+            row[i + 1] = (uint8_t)sample;
+        }
+        if (!in->status)
+            in->status = rdz_sink_row(in->sink, row, y);
+    }
+    free(row);
+}
+
+static void read_page(parser *in)
+{
+    static const ridgez_format formats[] = {RIDGEZ_FORMAT_PLAIN_PBM, RIDGEZ_FORMAT_PLAIN_PGM,
+                                            RIDGEZ_FORMAT_PLAIN_PGM, RIDGEZ_FORMAT_PBM,
+                                            RIDGEZ_FORMAT_PGM,       RIDGEZ_FORMAT_PGM};
+    int kind = in->at[1] - '1';
+    in->at += 2;
+    bool plain = kind < 3, bits = kind % 3 == 0, crlf = looks_at(in, "\r\n");
+    rdz_layout layout = {.channels = kind % 3 == 2 ? 3 : 1, .zero_is_white = bits};
+    layout.width = read_number(in, false);
+    layout.height = read_number(in, false);
+    uint32_t maxval = bits ? 1 : read_number(in, false);
+    if (maxval == 0 || maxval > UINT16_MAX)
+        damaged(in, "the maximum value is not from 1 to 65535");
+    layout.maxval = (uint16_t)maxval;
+    layout.depth = bits ? 1 : 8;
+    if (plain || maxval > 255)
+        layout.depth = 16;
+    if (in->status || (in->status = rdz_sink_check_size(in->sink, layout.width, layout.height)))
+        return;
+    uint64_t least_size = (uint64_t)rdz_layout_stride(&layout) * layout.height / (plain ? 2 : 1);
+    if (!plain)
+        find_raster(in, least_size, crlf);
+    if (least_size > (uint64_t)(in->end - in->at))
+        damaged(in, "the file is truncated");
+    if (in->status || (in->status = rdz_sink_begin(in->sink, &layout)))
+        return;
+    in->sink->page.format = formats[kind];
+    (plain ? read_plain_raster : read_raw_raster)(in, &layout);
+}
+
+ridgez_status rdz_pnm_read(const uint8_t *data, size_t size, rdz_sink *sink)
+{
+    parser in = {data, data + size, sink, RIDGEZ_OK};
+    skip_filler(&in);
+    while (!in.status && in.at < in.end) {
+        if (at_magic(&in))
+            read_page(&in);
+        else
+            damaged(&in, "more data follows than the header's size holds");
+        skip_filler(&in);
+        if (!in.status)
+            in.status = rdz_sink_end(sink);
+    }
+    return in.status;
+}

@@ -1,0 +1,75 @@
+/* Turns the rows that a file's reader decodes into pages. */
+#ifndef RDZ_SINK_H
+#define RDZ_SINK_H
+
+#include "lib/base/bytes.h"
+#include "lib/image/image_file.h"
+
+/* Red, green, blue and alpha, 16 bits each, red highest. */
+typedef uint64_t rdz_colour;
+
+static inline rdz_colour rdz_rgba(uint64_t red, uint64_t green, uint64_t blue, uint64_t alpha)
+{
+    return red << 48 | green << 32 | blue << 16 | alpha;
+}
+
+/* How a file lays out a page. Samples are packed, high bit first. */
+typedef struct {
+    uint32_t width, height;
+    unsigned depth;    /* bits a sample, 16 at most */
+    unsigned channels; /* grey; grey and alpha; RGB; RGB and alpha */
+    uint16_t maxval;
+    bool zero_is_white;
+    const rdz_colour *palette;              /* if set, a sample indexes its 2^depth colours */
+    bool transposed, mirrored, upside_down; /* applied in this order */
+} rdz_layout;
+
+static inline unsigned rdz_sample_at(const uint8_t *samples, size_t index, unsigned depth)
+{
+    if (depth == 8)
+        return samples[index];
+    size_t first = index * depth, end = first + depth;
+    unsigned window = 0;
+    for (size_t byte = first / 8; byte * 8 < end; byte++)
+        window = window << 8 | samples[byte];
+    return window >> (-end & 7) & ((1U << depth) - 1);
+}
+
+static inline size_t rdz_layout_stride(const rdz_layout *layout)
+{
+    return ((size_t)layout->width * layout->channels * layout->depth + 7) / 8;
+}
+
+typedef struct {
+    uint64_t max_pixels, pixels;
+    rdz_grey_handler *handler;
+    void *context;
+    rdz_remark *remark;
+    ridgez_image *image, *last;
+
+    /* The page in progress. Its reader sets the format and the resolution. */
+    ridgez_image page;
+    rdz_writer text;
+    rdz_layout layout;
+    rdz_colour colours[2]; /* of the bits 0 and 1 */
+    unsigned colour_count;
+    uint32_t rows_reached;
+    rdz_plane grey; /* replaces the bits once a third colour has appeared */
+} rdz_sink;
+
+/* Whether one more page of this size is within the limits. */
+ridgez_status rdz_sink_check_size(const rdz_sink *sink, uint64_t width, uint64_t height);
+
+ridgez_status rdz_sink_begin(rdz_sink *sink, const rdz_layout *layout);
+/* The pixels of row y at x, x + step and so on, up to but without x_end. */
+ridgez_status rdz_sink_span(rdz_sink *sink, const uint8_t *samples, uint32_t y, uint32_t x,
+                            uint32_t step, uint32_t x_end);
+ridgez_status rdz_sink_row(rdz_sink *sink, const uint8_t *samples, uint32_t y);
+/* Without a keyword, adds a line to the last value. */
+ridgez_status rdz_sink_text(rdz_sink *sink, const char *keyword, const char *value, size_t length);
+ridgez_status rdz_sink_end(rdz_sink *sink);
+
+/* Frees the page in progress. */
+void rdz_sink_free(rdz_sink *sink);
+
+#endif
