@@ -13,7 +13,7 @@ bool destination_prepare(destination *where, operands inputs)
         usage_error("give only one of -o, --out-dir and -c");
     if (where->to_stdout)
         where->file = "-";
-    if (where->file && inputs.count > 1)
+    if (where->file && inputs.count > 1 && !(where->to_stdout && where->joins))
         usage_error("%s takes one input; use --out-dir for several",
                     where->to_stdout ? "-c" : "-o");
     for (size_t i = 0; i < inputs.count; i++) {

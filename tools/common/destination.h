@@ -9,6 +9,7 @@
 typedef struct {
     const char *file, *folder;
     bool to_stdout, force;
+    bool joins; /* set by a subcommand whose outputs may follow one another on standard output */
 } destination;
 
 #define OPTION_FORCE(target) OPTION_FLAG('f', "force", target, "overwrite existing files")

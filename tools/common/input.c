@@ -8,16 +8,24 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 enum {
-    PIPE_CHUNK = 1 << 16
+    PIPE_CHUNK = 1 << 16,
+    HEADER_ROOM = 64 << 20
 };
 
 const char *input_name(const char *path)
 {
     return path_is_standard(path) ? "(stdin)" : path;
+}
+
+uint64_t file_size_limit(uint64_t max_pixels, unsigned bytes_per_pixel)
+{
+    uint64_t pixels = max_pixels ? max_pixels : RIDGEZ_DEFAULT_MAX_PIXELS;
+    return pixels >> 48 ? UINT64_MAX : pixels * bytes_per_pixel + HEADER_ROOM;
 }
 
 static bool fail_too_large(const input_file *file, uint64_t limit)
@@ -68,7 +76,10 @@ static bool read_descriptor(int fd, uint64_t limit, input_file *file)
 bool input_read(const char *path, uint64_t limit, input_file *file)
 {
     *file = (input_file){.path = path, .name = input_name(path)};
+    static atomic_flag stdin_read = ATOMIC_FLAG_INIT;
     bool standard = path_is_standard(path);
+    if (standard && atomic_flag_test_and_set(&stdin_read))
+        return fail(file->name, "standard input can be read only once");
     int fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
     if (fd < 0)
         return fail_errno(file->name, NULL);

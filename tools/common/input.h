@@ -19,6 +19,9 @@ typedef struct {
 bool input_read(const char *path, uint64_t limit, input_file *file);
 void input_free(input_file *file);
 
+/* A limit for a file that holds so many pixels (0 for the default), with room for its headers. */
+uint64_t file_size_limit(uint64_t max_pixels, unsigned bytes_per_pixel);
+
 /* The path, or "(stdin)". */
 const char *input_name(const char *path);
 

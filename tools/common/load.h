@@ -34,6 +34,9 @@ option_parser parse_binarize, parse_ppi;
 #define OPTION_MAX_PIXELS(settings)                                                                \
     OPTION_UINT64(0, "max-pixels", "N", &(settings)->max_pixels, 1,                                \
                   "refuse images of over N pixels (default 256Mi)")
+#define IMAGE_OPTIONS(settings)                                                                    \
+    OPTION_BINARIZE(settings), OPTION_PPI(settings), OPTION_STRIP(settings),                       \
+        OPTION_MAX_PIXELS(settings)
 #define OPTION_MODEL(path)                                                                         \
     OPTION_TEXT(0, "model", "FILE", path, "use a model from ridgez-lab train")
 

@@ -7,9 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A 16-bit RGBA pixel takes 8 bytes, and the rest is for headers and padding. */
-#define FILE_BYTES_PER_PIXEL 9
-#define FILE_SLACK_BYTES (UINT64_C(64) << 20)
+#define FILE_BYTES_PER_PIXEL 8 /* of 16-bit RGBA */
 #define MAX_PPI 100000
 
 void parse_binarize(const option *spec, const char *value)
@@ -59,9 +57,7 @@ void apply_image_settings(const image_settings *settings, ridgez_image *image)
 
 bool read_image_file(const char *path, const image_settings *settings, input_file *file)
 {
-    uint64_t pixels = settings->max_pixels ? settings->max_pixels : RIDGEZ_DEFAULT_MAX_PIXELS;
-    uint64_t limit = pixels >> 56 ? UINT64_MAX : pixels * FILE_BYTES_PER_PIXEL + FILE_SLACK_BYTES;
-    return input_read(path, limit, file);
+    return input_read(path, file_size_limit(settings->max_pixels, FILE_BYTES_PER_PIXEL), file);
 }
 
 bool parse_image(const input_file *file, const image_settings *settings, ridgez_image *image)

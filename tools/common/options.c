@@ -6,10 +6,13 @@
 
 #include <assert.h>
 #include <getopt.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 enum {
     MAX_OPTIONS = 64,
@@ -138,4 +141,22 @@ operands options_parse(int argc, char **argv, const option *table, size_t fewest
     if (found.count > most)
         usage_error("extra operand '%s'", found.names[most]);
     return found;
+}
+
+/* Waits for the first byte, so that an empty input counts as none. */
+static bool data_is_piped_in(void)
+{
+    struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+    int waiting = 0;
+    return !isatty(input.fd) && poll(&input, 1, -1) > 0 &&
+           ioctl(input.fd, FIONREAD, &waiting) == 0 && waiting != 0;
+}
+
+operands options_parse_inputs(int argc, char **argv, const option *table)
+{
+    static char *standard_input[] = {"-"};
+    operands files = options_parse(argc, argv, table, 0, ANY_NUMBER);
+    if (files.count == 0 && !data_is_piped_in())
+        usage_error("missing operand: name a file, or - for standard input");
+    return files.count ? files : (operands){standard_input, 1};
 }

@@ -80,6 +80,9 @@ typedef struct {
 /* Returns what is not an option. Exits after --help, and on wrong usage. */
 operands options_parse(int argc, char **argv, const option *table, size_t fewest, size_t most);
 
+/* For operands that are all input files. If there are none, data piped in stands for "-". */
+operands options_parse_inputs(int argc, char **argv, const option *table);
+
 /* The index of a word among "one|two|three", in any case, or -1. */
 int choice_index(const char *words, const char *word);
 

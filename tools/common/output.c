@@ -19,13 +19,19 @@ typedef enum {
     AS_STDOUT
 } route;
 
+const char *output_name(const char *path, const output_rules *rules)
+{
+    if (rules->name)
+        return rules->name;
+    return path_is_standard(path) && !rules->only_file ? "(stdout)" : path;
+}
+
 static output_file describe(const char *path, const output_rules *rules)
 {
     output_file file = {.fd = -1, .path = path, .rules = *rules};
     if (!rules->folder)
         file.rules.folder = AT_FDCWD;
-    if (!rules->name)
-        file.rules.name = path_is_standard(path) && !rules->only_file ? "(stdout)" : path;
+    file.rules.name = output_name(path, rules);
     if (rules->like && !S_ISREG(rules->like->st_mode))
         file.rules.like = NULL;
     return file;

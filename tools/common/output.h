@@ -24,6 +24,9 @@ typedef struct {
     const char *name; /* for messages, in place of the path */
 } output_rules;
 
+/* What messages call it. */
+const char *output_name(const char *path, const output_rules *rules);
+
 /* Writes a whole file. */
 bool output_save(const char *path, const output_rules *rules, const void *data, size_t size);
 

@@ -1,0 +1,64 @@
+/* Saving an image, and choosing its format and its name. */
+#include "tools/common/save.h"
+
+#include "lib/image/image_file.h"
+#include "tools/common/message.h"
+#include "tools/common/path.h"
+#include "tools/common/text.h"
+
+#include <string.h>
+
+void parse_format(const option *spec, const char *value)
+{
+    ridgez_format *format = spec->target;
+    *format = rdz_format_parse(value + (*value == '.'));
+    if (!*format)
+        usage_error("unknown image format '%s'", value);
+}
+
+static ridgez_format format_of_extension(const char *path)
+{
+    const char *extension = path_extension(path);
+    return *extension ? rdz_format_parse(extension + 1) : RIDGEZ_FORMAT_UNKNOWN;
+}
+
+/* An extension does not tell a plain PBM from a raw one. */
+static bool share_extension(ridgez_format a, ridgez_format b)
+{
+    return a && b && strcmp(rdz_format_extension(a), rdz_format_extension(b)) == 0;
+}
+
+ridgez_format format_for_path(const char *path, const ridgez_image *image)
+{
+    ridgez_format named = format_of_extension(path);
+    if (named && !share_extension(named, image->format))
+        return named;
+    if (image->format)
+        return image->format;
+    return image->palette.maxval ? RIDGEZ_FORMAT_PNG : RIDGEZ_FORMAT_PBM;
+}
+
+char *path_for_format(const char *path, ridgez_format format)
+{
+    ridgez_format named = format_of_extension(path);
+    if (share_extension(named, format))
+        return format_text("%s", path);
+    const char *end = named ? path_extension(path) : strchr(path, 0);
+    return format_text("%.*s.%s", (int)(end - path), path, rdz_format_extension(format));
+}
+
+bool save_image(const char *path, const output_rules *rules, const ridgez_image *image,
+                ridgez_format format)
+{
+    const char *name = output_name(path, rules);
+    ridgez_buffer file = {0};
+    rdz_remark remark = {0};
+    ridgez_status status = rdz_image_write(image, format, &file, &remark);
+    if (status != RIDGEZ_OK)
+        return fail(name, "%s", *remark.text ? remark.text : ridgez_status_text(status));
+    bool saved = output_save(path, rules, file.data, file.size);
+    if (saved && *remark.text)
+        warning(name, "%s", remark.text);
+    ridgez_buffer_free(&file);
+    return saved;
+}

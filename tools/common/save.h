@@ -1,0 +1,24 @@
+/* Saving an image, and choosing its format and its name. */
+#ifndef TOOLS_SAVE_H
+#define TOOLS_SAVE_H
+
+#include "tools/common/options.h"
+#include "tools/common/output.h"
+
+option_parser parse_format;
+
+#define OPTION_FORMAT(format)                                                                      \
+    OPTION_CUSTOM(0, "format", "F", parse_format, OPTION_TARGET(format, ridgez_format),            \
+                  "write pbm, pgm, png, tiff, bmp, plain-pbm or plain-pgm")
+
+/* The format that the path's extension names, else the image's own. */
+ridgez_format format_for_path(const char *path, const ridgez_image *image);
+
+/* The path with an extension that suits the format: a.png gives a.pbm, and so does a. */
+char *path_for_format(const char *path, ridgez_format format);
+
+/* Warns of what the format cannot hold. */
+bool save_image(const char *path, const output_rules *rules, const ridgez_image *image,
+                ridgez_format format);
+
+#endif
