@@ -48,7 +48,8 @@ static bool may_change(const output_file *file, const struct stat *target)
     if (reason == PROTECTED_INPUT)
         return fail(file->rules.name, "is an input; it cannot be the output too");
     if (reason == PROTECTED_OUTPUT)
-        return fail(file->rules.name, "two inputs have this output name; one was not written");
+        return fail(file->rules.source, "not written: %s is already an output of this run",
+                    file->rules.name);
     return !S_ISDIR(target->st_mode) || fail(file->rules.name, "is a directory");
 }
 

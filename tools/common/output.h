@@ -20,8 +20,9 @@ typedef struct {
     /* A regular file whose permissions, owner and times to copy. An owner or a group of -1 is left
      * alone. */
     const struct stat *like;
-    int folder;       /* a descriptor that the path is relative to; 0 for the working folder */
-    const char *name; /* for messages, in place of the path */
+    int folder;         /* a descriptor that the path is relative to; 0 for the working folder */
+    const char *name;   /* for messages, in place of the path */
+    const char *source; /* for messages: the input that it is made from */
 } output_rules;
 
 /* What messages call it. */
