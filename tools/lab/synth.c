@@ -1,11 +1,109 @@
-/* ridgez-lab synth. */
+/* ridgez-lab synth: writes a database of synthetic prints, named as FVC names them. */
+#include "tools/synth/synth.h"
+#include "lib/base/bitmap.h"
+#include "lib/image/image_file.h"
+#include "tools/common/destination.h"
+#include "tools/common/jobs.h"
 #include "tools/common/message.h"
-#include "tools/common/options.h"
+#include "tools/common/path.h"
+#include "tools/common/save.h"
+#include "tools/common/text.h"
 #include "tools/lab/commands.h"
+
+#include <stdlib.h>
+
+enum {
+    FIRST_FINGER = 101
+};
+
+typedef struct {
+    synth_options options;
+    int impressions;
+    ridgez_format format;
+    const char *folder;
+    output_rules rules;
+} database;
+
+static void parse_size(const option *spec, const char *value)
+{
+    char *end;
+    unsigned long width = strtoul(value, &end, 10), height = width;
+    if (*end == 'x' || *end == 'X')
+        height = strtoul(end + 1, &end, 10);
+    if (*end || rdz_check_size(width, height, 0))
+        usage_error("--size takes WxH or N, each 1 to %d and 256Mi pixels in all, not '%s'",
+                    RIDGEZ_MAX_SIDE, value);
+    synth_options *options = spec->target;
+    options->width = (uint32_t)width;
+    options->height = (uint32_t)height;
+}
+
+/* Tagging only where the format can hold it spares a warning for every file. */
+static bool save_print(const database *base, ridgez_bitmap print, const char *path)
+{
+    ridgez_image image = {.bitmap = print};
+    ridgez_format format = base->format;
+    if (format == RIDGEZ_FORMAT_PNG || format == RIDGEZ_FORMAT_TIFF || format == RIDGEZ_FORMAT_BMP)
+        image.resolution = (ridgez_resolution){RIDGEZ_UNIT_INCH, {SYNTH_PPI, 1}, {SYNTH_PPI, 1}};
+    return save_image(path, &base->rules, &image, format);
+}
+
+static bool write_impression(const database *base, const synth_finger *finger, uint32_t number,
+                             uint32_t impression)
+{
+    ridgez_bitmap print = {0};
+    char *path = format_text("%s/%u_%u.%s", base->folder, number, impression,
+                             rdz_format_extension(base->format));
+    bool written = path && check_status(path, synth_impression(finger, impression, &print)) &&
+                   save_print(base, print, path);
+    rdz_bitmap_free(&print);
+    free(path);
+    return written;
+}
+
+static bool write_finger(void *context, size_t index, void *result)
+{
+    (void)result;
+    const database *base = context;
+    uint32_t number = FIRST_FINGER + (uint32_t)index;
+    synth_finger finger;
+    bool written = check_status(NULL, synth_finger_create(&finger, &base->options, number));
+    for (int impression = 1; written && impression <= base->impressions; impression++)
+        written = write_impression(base, &finger, number, (uint32_t)impression);
+    synth_finger_free(&finger);
+    return written;
+}
 
 int synth_command(int argc, char **argv)
 {
-    const option table[] = {OPTIONS_END};
-    options_parse(argc, argv, table, 0, ANY_NUMBER);
-    return !fail(NULL, "synth is not implemented");
+    database base = {.options = {.seed = 1, .width = 288, .height = 384},
+                     .impressions = 8,
+                     .format = RIDGEZ_FORMAT_PNG,
+                     .rules.only_file = true};
+    int fingers = 10, threads = 0;
+    double noise = 0.4;
+    const option table[] = {
+        OPTION_TEXT(0, "out-dir", "DIR", &base.folder, "write into DIR, creating it (required)"),
+        OPTION_UINT64(0, "seed", "N", &base.options.seed, 0, "which fingers to make (default 1)"),
+        OPTION_INT(0, "fingers", "N", &fingers, 1, 100000000, "how many fingers (default 10)"),
+        OPTION_INT(0, "impressions", "N", &base.impressions, 1, 1000000,
+                   "how many prints of each (default 8)"),
+        OPTION_CUSTOM(0, "size", "WxH", parse_size, &base.options,
+                      "the sensor, in pixels at 500 ppi (default 288x384)"),
+        OPTION_REAL(0, "noise", "X", &noise, 0, 1, "from 0, clean, to 1, poor (default 0.4)"),
+        OPTION_FORMAT(&base.format),
+        OPTION_FORCE(&base.rules.force),
+        OPTION_JOBS(&threads),
+        OPTIONS_END,
+    };
+    options_parse(argc, argv, table, 0, 0);
+    if (!base.folder)
+        usage_error("give the folder to write into with --out-dir");
+    base.options.noise = (float)noise;
+    job_list jobs = {.count = (size_t)fingers,
+                     .threads = threads,
+                     .label = "making fingers",
+                     .context = &base,
+                     .work = write_finger};
+    return !(make_folders(base.folder) && jobs_run(&jobs));
 }
