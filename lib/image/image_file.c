@@ -138,10 +138,9 @@ static void remark_on_loss(const format_entry *format, unsigned lost, rdz_remark
 {
     const char *what = lost & RESOLUTION ? "resolution" : "pixels' aspect ratio";
     if (lost)
-        (void)snprintf(remark->text, sizeof remark->text,
-                       "%s cannot hold the %s%s; PNG and TIFF can", format->title,
-                       lost == TEXT ? "text" : what,
-                       lost > TEXT && lost & TEXT ? " or the text" : "");
+        snprintf(remark->text, sizeof remark->text, "%s cannot hold the %s%s; PNG and TIFF can",
+                 format->title, lost == TEXT ? "text" : what,
+                 lost > TEXT && lost & TEXT ? " or the text" : "");
 }
 
 ridgez_status rdz_image_write(const ridgez_image *image, ridgez_format format, ridgez_buffer *file,

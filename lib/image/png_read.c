@@ -51,8 +51,7 @@ static void take_text(decoder *in)
         char keyword[1024];
         bool translated = text->lang && text->lang_key && (*text->lang || *text->lang_key);
         if (translated)
-            (void)snprintf(keyword, sizeof keyword, "%s\t%s\t%s", text->key, text->lang,
-                           text->lang_key);
+            snprintf(keyword, sizeof keyword, "%s\t%s\t%s", text->key, text->lang, text->lang_key);
         check(in, rdz_sink_text(in->sink, translated ? keyword : text->key, text->text,
                                 strlen(text->text)));
     }

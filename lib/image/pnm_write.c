@@ -2,7 +2,6 @@
 #include "lib/image/formats.h"
 
 #include <stdio.h>
-#include <string.h>
 
 enum {
     LINE_LENGTH = 70 /* the most that plain files may have */
@@ -32,7 +31,7 @@ static void put_header(rdz_writer *file, char magic, const ridgez_image *page, u
     rdz_put_bytes(file, (char[]){'P', magic, '\n'}, 3);
     for (rdz_text_entry entry = {0}; rdz_text_next(&page->text, &entry);) {
         rdz_put_bytes(file, "# ", 2);
-        if (strcmp(entry.keyword, "Comment") != 0) {
+        if (!rdz_text_is_free(&entry)) {
             put_comment(file, entry.keyword);
             put_comment(file, ": ");
         }

@@ -10,7 +10,7 @@ ridgez_status rdz_fail(rdz_remark *remark, ridgez_status status, const char *for
         return status;
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(remark->text, sizeof remark->text, format, arguments);
+    vsnprintf(remark->text, sizeof remark->text, format, arguments);
     va_end(arguments);
     /* A library's message may quote the file, which must not steer a terminal. */
     for (char *c = remark->text; *c; c++)

@@ -115,6 +115,11 @@ bool rdz_text_next(const ridgez_buffer *text, rdz_text_entry *entry)
     return entry->keyword && entry->value;
 }
 
+bool rdz_text_is_free(const rdz_text_entry *entry)
+{
+    return strcmp(entry->keyword, "Comment") == 0 || strcmp(entry->keyword, "Description") == 0;
+}
+
 bool rdz_resolution_whole(const ridgez_resolution *resolution, uint32_t *x, uint32_t *y)
 {
     double across = 0, down = 0;

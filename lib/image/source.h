@@ -33,6 +33,8 @@ typedef struct {
 } rdz_text_entry;
 
 bool rdz_text_next(const ridgez_buffer *text, rdz_text_entry *entry);
+/* Whether it is a comment or a description, which needs no keyword to be understood. */
+bool rdz_text_is_free(const rdz_text_entry *entry);
 
 /* Whole pixels per metre, or the terms of an aspect ratio; false if the page has neither. */
 bool rdz_resolution_whole(const ridgez_resolution *resolution, uint32_t *x, uint32_t *y);

@@ -1,0 +1,240 @@
+/* Reads the pages of a TIFF through libtiff. */
+#include "lib/image/tiff_file.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LARGE_TILE = 4096 /* a side that is believed even if the image is smaller */
+};
+
+typedef struct {
+    TIFF *tiff;
+    rdz_tiff_file file;
+    rdz_sink *sink;
+    rdz_layout layout;
+    rdz_colour *palette;
+} decoder;
+
+static uint32_t long_field(const decoder *in, uint32_t tag)
+{
+    uint32_t value = 0;
+    TIFFGetFieldDefaulted(in->tiff, tag, &value);
+    return value;
+}
+
+static uint16_t short_field(const decoder *in, uint32_t tag)
+{
+    uint16_t value = 0;
+    TIFFGetFieldDefaulted(in->tiff, tag, &value);
+    return value;
+}
+
+static ridgez_status damaged(const decoder *in)
+{
+    return rdz_fail(in->sink->remark, RIDGEZ_ERROR_DAMAGED, "damaged TIFF: %s",
+                    in->file.complaint.text[0] ? in->file.complaint.text : "it cannot be decoded");
+}
+
+static ridgez_status unsupported(const decoder *in, const char *what)
+{
+    return rdz_fail(in->sink->remark, RIDGEZ_ERROR_UNSUPPORTED,
+                    "a TIFF with %s, which ridgez does not read; convert it to PNG", what);
+}
+
+/* Programs put 8-bit colours into a 16-bit map in three ways. The divisor that undoes it, or 0. */
+static unsigned eight_bit_divisor(uint16_t *const map[3], size_t count)
+{
+    static const unsigned divisors[] = {257, 256, 1, 0};
+    const unsigned *divisor = divisors;
+    for (size_t i = 0; *divisor && i < 3 * count; i++) {
+        unsigned value = map[i % 3][i / 3];
+        if (value % *divisor || value / *divisor > 255) {
+            divisor++;
+            i = SIZE_MAX;
+        }
+    }
+    return *divisor;
+}
+
+static ridgez_status read_palette(decoder *in)
+{
+    uint16_t *map[3];
+    if (!TIFFGetField(in->tiff, TIFFTAG_COLORMAP, &map[0], &map[1], &map[2]))
+        return damaged(in);
+    size_t count = (size_t)1 << in->layout.depth;
+    free(in->palette);
+    in->layout.palette = in->palette = malloc(count * sizeof *in->palette);
+    if (!in->palette)
+        return RIDGEZ_ERROR_MEMORY;
+    unsigned divisor = eight_bit_divisor(map, count);
+    in->layout.maxval = divisor ? 255 : 65535;
+    divisor += !divisor;
+    for (size_t i = 0; i < count; i++)
+        in->palette[i] = rdz_rgba(map[0][i] / divisor, map[1][i] / divisor, map[2][i] / divisor,
+                                  in->layout.maxval);
+    return RIDGEZ_OK;
+}
+
+static ridgez_status read_layout(decoder *in)
+{
+    unsigned photometric = short_field(in, TIFFTAG_PHOTOMETRIC);
+    unsigned depth = short_field(in, TIFFTAG_BITSPERSAMPLE);
+    unsigned channels = short_field(in, TIFFTAG_SAMPLESPERPIXEL);
+    unsigned compression = short_field(in, TIFFTAG_COMPRESSION);
+    unsigned turn = short_field(in, TIFFTAG_ORIENTATION) - ORIENTATION_TOPLEFT;
+    if (!TIFFIsCODECConfigured((uint16_t)compression))
+        return unsupported(in, "a compression that libtiff lacks, such as JPEG 2000");
+    if (photometric == PHOTOMETRIC_YCBCR && compression == COMPRESSION_JPEG &&
+        TIFFSetField(in->tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB))
+        photometric = PHOTOMETRIC_RGB;
+    unsigned alphas = channels - (photometric == PHOTOMETRIC_RGB ? 3 : 1);
+    if (photometric > PHOTOMETRIC_PALETTE || alphas > (photometric != PHOTOMETRIC_PALETTE))
+        return unsupported(in, "channels other than grey, palette or RGB, such as CMYK");
+    if (depth < 1 || depth > 16 || short_field(in, TIFFTAG_SAMPLEFORMAT) != SAMPLEFORMAT_UINT)
+        return unsupported(in, "signed, floating-point or 32-bit samples");
+    in->layout = (rdz_layout){.width = long_field(in, TIFFTAG_IMAGEWIDTH),
+                              .height = long_field(in, TIFFTAG_IMAGELENGTH),
+                              .depth = depth,
+                              .channels = channels,
+                              .maxval = (uint16_t)((1U << depth) - 1),
+                              .zero_is_white = photometric == PHOTOMETRIC_MINISWHITE,
+                              .transposed = turn & 4,
+                              .mirrored = (turn + 1) & 2,
+                              .upside_down = turn & 2};
+    return photometric == PHOTOMETRIC_PALETTE ? read_palette(in) : RIDGEZ_OK;
+}
+
+static ridgez_status read_rows(decoder *in)
+{
+    size_t size = rdz_layout_stride(&in->layout);
+    if (TIFFScanlineSize64(in->tiff) != size)
+        return damaged(in);
+    uint8_t *row = calloc(1, size);
+    ridgez_status status = row ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
+    for (uint32_t y = 0; y < in->layout.height && !status; y++) {
+        bool decoded = TIFFReadScanline(in->tiff, row, y, 0) == 1 && !in->file.damaged;
+        rdz_tiff_order_bytes(row, size, in->layout.depth);
+        status = decoded ? rdz_sink_row(in->sink, row, y) : damaged(in);
+    }
+    free(row);
+    return status;
+}
+
+/* A tile or a strip. Each of its planes holds all the channels, or one. */
+typedef struct {
+    uint32_t width, height;
+    uint16_t planes;
+    size_t stride, size; /* of one plane */
+    uint8_t *samples, *row;
+} block;
+
+static bool decode_block(decoder *in, const block *part, uint32_t x, uint32_t y)
+{
+    for (uint16_t plane = 0; plane < part->planes; plane++) {
+        uint8_t *samples = part->samples + plane * part->size;
+        tmsize_t size = (tmsize_t)part->size;
+        if (TIFFIsTiled(in->tiff))
+            size = TIFFReadEncodedTile(in->tiff, TIFFComputeTile(in->tiff, x, y, 0, plane), samples,
+                                       size);
+        else
+            size =
+                TIFFReadEncodedStrip(in->tiff, TIFFComputeStrip(in->tiff, y, plane), samples, size);
+        if (size < 0 || in->file.damaged)
+            return false;
+        rdz_tiff_order_bytes(samples, part->size, in->layout.depth);
+    }
+    return true;
+}
+
+static const uint8_t *block_row(const block *part, uint32_t y)
+{
+    const uint8_t *first = part->samples + y * part->stride;
+    if (part->planes == 1)
+        return first;
+    size_t bytes = part->stride / part->width;
+    for (size_t i = 0; i < (size_t)part->width * part->planes; i++)
+        memcpy(part->row + i * bytes,
+               first + i % part->planes * part->size + i / part->planes * bytes, bytes);
+    return part->row;
+}
+
+static ridgez_status read_block(decoder *in, const block *part, uint32_t x, uint32_t y)
+{
+    uint32_t x_end = x + part->width < in->layout.width ? x + part->width : in->layout.width;
+    ridgez_status status = decode_block(in, part, x, y) ? RIDGEZ_OK : damaged(in);
+    for (uint32_t i = 0; i < part->height && y + i < in->layout.height && !status; i++)
+        status = rdz_sink_span(in->sink, block_row(part, i), y + i, x, 1, x_end);
+    return status;
+}
+
+static ridgez_status read_blocks(decoder *in, uint16_t planes)
+{
+    const rdz_layout *layout = &in->layout;
+    block part = {layout->width, long_field(in, TIFFTAG_ROWSPERSTRIP), .planes = planes};
+    part.height = part.height < layout->height ? part.height : layout->height;
+    if (TIFFIsTiled(in->tiff)) {
+        part.width = long_field(in, TIFFTAG_TILEWIDTH);
+        part.height = long_field(in, TIFFTAG_TILELENGTH);
+    }
+    if (!part.width || (part.width > LARGE_TILE && part.width / 2 > layout->width) ||
+        !part.height || (part.height > LARGE_TILE && part.height / 2 > layout->height))
+        return unsupported(in, "tiles far larger than the image");
+    if (planes > 1 && layout->depth % 8)
+        return unsupported(in, "separate planes of fewer than 8 bits");
+    part.stride = ((size_t)part.width * layout->channels / planes * layout->depth + 7) / 8;
+    part.size = part.stride * part.height;
+    part.samples = calloc(planes, part.size + part.stride);
+    if (!part.samples)
+        return RIDGEZ_ERROR_MEMORY;
+    part.row = part.samples + planes * part.size;
+    ridgez_status status = RIDGEZ_OK;
+    for (uint32_t y = 0; y < layout->height && !status; y += part.height)
+        for (uint32_t x = 0; x < layout->width && !status; x += part.width)
+            status = read_block(in, &part, x, y);
+    free(part.samples);
+    return status;
+}
+
+static ridgez_status read_page(decoder *in)
+{
+    ridgez_status status = in->file.damaged ? damaged(in) : read_layout(in);
+    if (status || (status = rdz_sink_begin(in->sink, &in->layout)))
+        return status;
+    bool separate = short_field(in, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
+    uint16_t planes = separate ? (uint16_t)in->layout.channels : 1;
+    /* The JBIG codec decodes only whole strips. */
+    bool by_row = planes == 1 && !TIFFIsTiled(in->tiff) &&
+                  short_field(in, TIFFTAG_COMPRESSION) != COMPRESSION_JBIG;
+    in->file.complaint.text[0] = 0;
+    in->file.decoding = true;
+    status = by_row ? read_rows(in) : read_blocks(in, planes);
+    in->file.decoding = false;
+    if (status || (status = rdz_tiff_read_tags(in->tiff, in->sink)))
+        return status;
+    in->sink->page.format = RIDGEZ_FORMAT_TIFF;
+    return rdz_sink_end(in->sink);
+}
+
+ridgez_status rdz_tiff_read(const uint8_t *data, size_t size, rdz_sink *sink)
+{
+    decoder in = {.file = {.data = data, .size = size}, .sink = sink};
+    in.tiff = rdz_tiff_open(&in.file);
+    if (!in.tiff)
+        return damaged(&in);
+    bool thumbnail = false;
+    ridgez_status status = read_page(&in);
+    while (!status && !TIFFLastDirectory(in.tiff)) {
+        if (!TIFFReadDirectory(in.tiff))
+            status = damaged(&in);
+        else if (long_field(&in, TIFFTAG_SUBFILETYPE) == FILETYPE_REDUCEDIMAGE)
+            thumbnail = true;
+        else
+            status = read_page(&in);
+    }
+    if (!status && thumbnail)
+        rdz_fail(sink->remark, RIDGEZ_OK, "the TIFF's thumbnail is not kept");
+    TIFFClose(in.tiff);
+    free(in.palette);
+    return status;
+}

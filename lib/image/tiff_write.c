@@ -1,0 +1,53 @@
+/* Writes TIFF through libtiff: G4 for black and white, else LZW. */
+#include "lib/image/tiff_file.h"
+
+static bool write_layout(TIFF *tiff, const rdz_layout *layout, bool paged)
+{
+    static const uint16_t alpha = EXTRASAMPLE_UNASSALPHA;
+    bool bits = layout->depth == 1;
+    int photometric = layout->channels > 2 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK;
+    return TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, layout->width) &&
+           TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, layout->height) &&
+           TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, layout->height) &&
+           TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, layout->depth) &&
+           TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, layout->channels) &&
+           TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG) &&
+           TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, bits ? PHOTOMETRIC_MINISWHITE : photometric) &&
+           TIFFSetField(tiff, TIFFTAG_COMPRESSION,
+                        bits ? COMPRESSION_CCITTFAX4 : COMPRESSION_LZW) &&
+           (layout->channels % 2 || TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, 1, &alpha)) &&
+           (!paged || TIFFSetField(tiff, TIFFTAG_SUBFILETYPE, FILETYPE_PAGE));
+}
+
+static ridgez_status write_page(TIFF *tiff, const ridgez_image *page, bool paged)
+{
+    rdz_source source;
+    ridgez_status status = rdz_source_open(&source, page, rdz_source_binary_maxval(page), 1);
+    if (status)
+        return status;
+    bool done = write_layout(tiff, &source.layout, paged) && rdz_tiff_write_tags(tiff, page);
+    for (uint32_t y = 0; y < page->bitmap.height && done; y++) {
+        uint8_t *row = rdz_source_row(&source, y);
+        rdz_tiff_order_bytes(row, rdz_layout_stride(&source.layout), source.layout.depth);
+        done = TIFFWriteScanline(tiff, row, y, 0) == 1;
+    }
+    rdz_source_close(&source);
+    return done && TIFFWriteDirectory(tiff) ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
+}
+
+ridgez_status rdz_tiff_write(const ridgez_image *image, ridgez_format format, rdz_writer *file,
+                             rdz_remark *remark)
+{
+    (void)format;
+    rdz_tiff_file memory = {.output = file};
+    TIFF *tiff = rdz_tiff_open(&memory);
+    if (!tiff)
+        return RIDGEZ_ERROR_MEMORY;
+    ridgez_status status = RIDGEZ_OK;
+    for (const ridgez_image *page = image; page && !status; page = page->next)
+        status = write_page(tiff, page, image->next != NULL);
+    TIFFClose(tiff);
+    if (status && memory.complaint.text[0])
+        rdz_fail(remark, status, "cannot write TIFF: %s", memory.complaint.text);
+    return status;
+}
