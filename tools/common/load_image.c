@@ -1,7 +1,7 @@
 /* Loading images, with the options that bear on them. */
 #include "tools/common/load.h"
 
-#include "lib/image/image_file.h"
+#include "lib/binarize/binarize.h"
 #include "tools/common/message.h"
 
 #include <math.h>
@@ -63,8 +63,11 @@ bool read_image_file(const char *path, const image_settings *settings, input_fil
 bool parse_image(const input_file *file, const image_settings *settings, ridgez_image *image)
 {
     rdz_remark remark = {0};
+    rdz_binarize_method method =
+        settings->binarize ? RDZ_BINARIZE_LOCAL + (unsigned)settings->method : RDZ_BINARIZE_NONE;
     ridgez_status status =
-        rdz_image_read(file->bytes.data, file->bytes.size, settings->max_pixels, image, &remark);
+        rdz_image_read_binarized(file->bytes.data, file->bytes.size, settings->max_pixels, method,
+                                 &settings->ppi, image, &remark);
     if (status != RIDGEZ_OK)
         return fail(file->name, "%s", *remark.text ? remark.text : ridgez_status_text(status));
     if (*remark.text)
