@@ -17,7 +17,8 @@ void rdz_print_free(rdz_print *print);
 
 /* A signature by which to shortlist the impressions of a finger. */
 typedef struct {
-    uint8_t bytes[512];
+    uint64_t bits[31];
+    uint32_t count; /* of bits set */
 } rdz_descriptor;
 
 void rdz_print_describe(const rdz_print *print, rdz_descriptor *descriptor);

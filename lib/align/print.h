@@ -1,0 +1,18 @@
+/* The inside of rdz_print. Alignment works in the pixels of each print's window. */
+#ifndef RDZ_ALIGN_PRINT_H
+#define RDZ_ALIGN_PRINT_H
+
+#include "lib/align/pose.h"
+#include "lib/print/minutiae.h"
+
+struct rdz_print {
+    uint32_t width, height; /* of the bitmap */
+    double ppi_x, ppi_y;    /* 0 if not known */
+    rdz_ridge_map map;
+    rdz_minutiae minutiae;
+};
+
+/* From the pixels of the window to those of the bitmap. */
+rdz_affine rdz_print_frame(const rdz_print *print);
+
+#endif
