@@ -1,0 +1,26 @@
+/* Assertions on image files in memory. */
+#ifndef TEST_FILES_H
+#define TEST_FILES_H
+
+#include "lib/base/bitmap.h"
+#include "lib/base/image.h"
+#include "lib/base/integer.h"
+#include "lib/image/image_file.h"
+#include "tests/support/patterns.h"
+
+#include <criterion/criterion.h>
+#include <string.h>
+
+#define FILE_OF(literal) ((ridgez_buffer){(uint8_t *)(literal), sizeof(literal) - 1})
+
+ridgez_image read_file(ridgez_buffer file);
+ridgez_buffer write_file(const ridgez_image *image, ridgez_format format);
+/* Written, and read again. */
+ridgez_image through(const ridgez_image *image, ridgez_format format);
+
+void expect_refusal(ridgez_buffer file, ridgez_status status, const char *words);
+/* The file is one page of black and white, drawn as in "#./.#". */
+void expect_pixels(ridgez_buffer file, const char *drawing);
+void expect_text(const ridgez_image *image, ridgez_buffer text);
+
+#endif

@@ -1,0 +1,197 @@
+/* What survives writing and reading, in every format of this build. */
+#include "tests/lib/image/files.h"
+
+#include <math.h>
+
+enum {
+    PAGES = 1,
+    TEXT = 2,
+    RESOLUTION = 4,
+    GREY = 8,
+    COLOUR = 16,
+    DEEP = 32,
+    ALPHA = 64
+};
+
+static const struct {
+    ridgez_format format;
+    int holds;
+} formats[] = {
+    {RIDGEZ_FORMAT_PBM, PAGES | TEXT},
+    {RIDGEZ_FORMAT_PLAIN_PBM, PAGES | TEXT},
+    {RIDGEZ_FORMAT_PGM, PAGES | TEXT | GREY | DEEP},
+    {RIDGEZ_FORMAT_PLAIN_PGM, PAGES | TEXT | GREY | DEEP},
+    {RIDGEZ_FORMAT_PNG, ~PAGES},
+#ifdef HAVE_TIFF
+    {RIDGEZ_FORMAT_TIFF, ~0},
+#endif
+#ifdef HAVE_BMP
+    {RIDGEZ_FORMAT_BMP, RESOLUTION | GREY | COLOUR},
+#endif
+};
+
+/* Each format gives the image back whole, or else says what it cannot hold. */
+static void expect_round_trips(ridgez_image *image, int needs, const char *words)
+{
+    for (size_t i = 0; i < RDZ_COUNT(formats); i++) {
+        for (ridgez_image *page = image; page; page = page->next)
+            page->format = formats[i].format;
+        const char *name = rdz_format_name(image->format);
+        ridgez_buffer file;
+        rdz_remark remark;
+        bool fits = !(needs & ~formats[i].holds);
+        cr_assert_eq(rdz_image_write(image, image->format, &file, &remark),
+                     fits ? RIDGEZ_OK : RIDGEZ_ERROR_UNSUPPORTED, "%s", name);
+        cr_assert(fits ? !remark.text[0] : strstr(remark.text, words) != NULL, "%s: %s", name,
+                  remark.text);
+        if (fits) {
+            ridgez_image back = read_file(file);
+            cr_assert(rdz_image_equal(image, &back), "%s", name);
+            ridgez_image_free(&back);
+        }
+        ridgez_buffer_free(&file);
+    }
+}
+
+Test(formats, odd_widths)
+{
+    for (uint32_t width = 1; width <= 41; width++) {
+        ridgez_image image = {.bitmap = noise_bitmap(width, 1 + width % 5, 0.5F, width)};
+        image.bitmap.bits[(width - 1) / 8] |= (uint8_t)~rdz_bitmap_tail_mask(&image.bitmap);
+        expect_round_trips(&image, 0, "");
+        ridgez_image_free(&image);
+    }
+}
+
+Test(formats, colours_come_back_or_are_refused)
+{
+    const struct {
+        ridgez_palette palette;
+        int needs;
+    } cases[] = {
+        {{255, {1, 1, 1, 255}, {0, 0, 0, 255}}, GREY},
+        {{65535, {4095, 4095, 4095, 65535}, {258, 258, 258, 65535}}, GREY | DEEP},
+        {{255, {250, 240, 230, 255}, {0, 10, 128, 255}}, COLOUR},
+        {{255, {0, 0, 0, 0}, {9, 9, 9, 255}}, ALPHA},
+        {{65535, {1, 2, 3, 4}, {5, 6, 7, 60000}}, COLOUR | DEEP | ALPHA},
+    };
+    for (size_t i = 0; i < RDZ_COUNT(cases); i++) {
+        ridgez_image image = {.bitmap = noise_bitmap(19, 5, 0.5F, i), .palette = cases[i].palette};
+        expect_round_trips(&image, cases[i].needs, "colours");
+        ridgez_image_free(&image);
+    }
+}
+
+Test(formats, pages_come_back_or_are_refused)
+{
+    ridgez_image third = {.bitmap = {1, 1, (uint8_t[]){0x80}}};
+    ridgez_image second = {.bitmap = {9, 1, (uint8_t[]){0x20, 0x80}}, .next = &third};
+    ridgez_image first = {.bitmap = {3, 2, (uint8_t[]){0x20, 0xa0}}, .next = &second};
+    expect_round_trips(&first, PAGES, "pages");
+}
+
+Test(formats, text_comes_back_or_its_loss_is_told)
+{
+    ridgez_image image = {.bitmap = {1, 1, (uint8_t[]){0}},
+                          .text = FILE_OF("Comment\0Zo\xc3\xab\n1 1\0")};
+    for (size_t i = 0; i < RDZ_COUNT(formats); i++) {
+        ridgez_buffer file;
+        rdz_remark remark;
+        cr_assert_eq(rdz_image_write(&image, formats[i].format, &file, &remark), RIDGEZ_OK);
+        ridgez_image there = read_file(file), back = through(&there, RIDGEZ_FORMAT_PBM);
+        if (formats[i].holds & TEXT)
+            expect_text(&back, image.text);
+        else
+            cr_assert(strstr(remark.text, "cannot hold the text"));
+        ridgez_buffer_free(&file);
+        ridgez_image_free(&there);
+        ridgez_image_free(&back);
+    }
+}
+
+static void expect_no_drift(uint32_t x, uint32_t y)
+{
+    ridgez_resolution first = {x ? RIDGEZ_UNIT_INCH : RIDGEZ_UNIT_UNKNOWN, {x, 1}, {y, 1}};
+    ridgez_image image = {.bitmap = noise_bitmap(3, 3, 0.5F, 1), .resolution = first};
+    for (size_t i = 0; i < 10 * RDZ_COUNT(formats); i++) {
+        if (!(formats[i % RDZ_COUNT(formats)].holds & RESOLUTION))
+            continue;
+        ridgez_image next = through(&image, formats[i % RDZ_COUNT(formats)].format);
+        ridgez_image_free(&image);
+        image = next;
+        double across = 0, down = 0;
+        cr_assert_eq(rdz_resolution_ppi(&image.resolution, &across, &down), x != 0);
+        double tolerance = image.format == RIDGEZ_FORMAT_TIFF ? 0 : 0.0127;
+        cr_assert(fabs(across - x) <= tolerance && fabs(down - y) <= tolerance, "%g %g", across,
+                  down);
+    }
+    ridgez_image_free(&image);
+}
+
+Test(formats, resolution_does_not_drift)
+{
+    const uint32_t ppi[][2] = {{500, 500}, {512, 512}, {569, 569}, {1000, 1000}, {204, 98}, {0, 0}};
+    for (size_t i = 0; i < RDZ_COUNT(ppi); i++)
+        expect_no_drift(ppi[i][0], ppi[i][1]);
+}
+
+Test(formats, a_metric_resolution_stays_exact_or_its_loss_is_told)
+{
+    ridgez_resolution metric = {RIDGEZ_UNIT_METRE, {19686, 1}, {22401, 1}};
+    ridgez_image image = {.bitmap = {1, 1, (uint8_t[]){0}}, .resolution = metric};
+    for (size_t i = 0; i < RDZ_COUNT(formats); i++) {
+        ridgez_buffer file;
+        rdz_remark remark;
+        cr_assert_eq(rdz_image_write(&image, formats[i].format, &file, &remark), RIDGEZ_OK);
+        ridgez_image there = read_file(file), back = through(&there, RIDGEZ_FORMAT_PNG);
+        if (formats[i].holds & RESOLUTION)
+            cr_assert_arr_eq(&back.resolution, &metric, sizeof metric);
+        else
+            cr_assert(strstr(remark.text, "cannot hold the resolution"));
+        ridgez_buffer_free(&file);
+        ridgez_image_free(&there);
+        ridgez_image_free(&back);
+    }
+}
+
+Test(formats, a_cut_file_is_never_misread)
+{
+    ridgez_image image = {.bitmap = ridge_bitmap(21, 9, 1)};
+    for (size_t i = 0; i < RDZ_COUNT(formats); i++) {
+        if (formats[i].format == RIDGEZ_FORMAT_PLAIN_PGM)
+            continue; /* its last number can lose digits unseen */
+        ridgez_buffer file = write_file(&image, image.format = formats[i].format);
+        for (size_t size = 0; size < file.size; size++) {
+            ridgez_image back;
+            rdz_remark remark;
+            bool refused = rdz_image_read(file.data, size, 0, &back, &remark) && remark.text[0];
+            cr_assert(refused || rdz_image_equal(&image, &back), "%s cut to %zu",
+                      rdz_format_name(image.format), size);
+            ridgez_image_free(&back);
+        }
+        ridgez_buffer_free(&file);
+    }
+    ridgez_image_free(&image);
+}
+
+Test(formats, other_files_are_named)
+{
+    expect_refusal(FILE_OF(""), RIDGEZ_ERROR_FORMAT, "empty");
+    expect_refusal(FILE_OF("\xff\xa0\xff\xa8"), RIDGEZ_ERROR_FORMAT, "WSQ");
+    expect_refusal(FILE_OF("\xff\xd8\xff\xe0"), RIDGEZ_ERROR_FORMAT, "JPEG image");
+    expect_refusal(FILE_OF("\0\0\0\x0cjP  \r\n"), RIDGEZ_ERROR_FORMAT, "JPEG 2000");
+    expect_refusal(FILE_OF("1.001:245\x1d"), RIDGEZ_ERROR_FORMAT, "ANSI/NIST");
+    expect_refusal(FILE_OF("FIR\0"
+                           "020\0"),
+                   RIDGEZ_ERROR_FORMAT, "ISO 19794-4");
+    expect_refusal(FILE_OF("FMR\0 20\0"), RIDGEZ_ERROR_FORMAT, "minutiae");
+    expect_refusal(FILE_OF("BMI of the subjects, by age"), RIDGEZ_ERROR_FORMAT, "not an image");
+}
+
+Test(formats, names_and_extensions_parse)
+{
+    for (size_t i = 0; i < RDZ_COUNT(formats); i++)
+        cr_assert_eq(rdz_format_parse(rdz_format_name(formats[i].format)), formats[i].format);
+    cr_assert_eq(rdz_format_parse("TIF"), RIDGEZ_FORMAT_TIFF);
+    cr_assert_eq(rdz_format_parse("jpeg"), RIDGEZ_FORMAT_UNKNOWN);
+}

@@ -1,0 +1,88 @@
+/* PBM, PGM and PPM as programs and people write them. */
+#include "tests/lib/image/files.h"
+
+Test(pnm, every_kind_gives_the_same_pixels)
+{
+    const ridgez_buffer files[] = {
+        FILE_OF("P1\n3 2\n1 0 1\n0 1 1\n"),
+        FILE_OF("P1 3 2 101011"),
+        FILE_OF("P1\r3 2\r101\r011\r"),
+        FILE_OF("\xef\xbb\xbfP1\r\n# a\r\n3\t2\r\n101 # b\r\n011\r\n\r\n\x1a"),
+        FILE_OF("\n# title\nP2 3 2 9 0 9 0 9 0 00"),
+        FILE_OF("P3 3 2 1 0 0 0 1 1 1 0 0 0 1 1 1 0 0 0 0 0 0"),
+        FILE_OF("P4\n3 2\n\xa0\x60"),
+        FILE_OF("P4\n3 2\n\xbf\x7f\n\n"),
+        FILE_OF("P4\r\n3 2\r\n\xa0\x60\r\n"),
+        FILE_OF("P4\n3 2\r\n\xa0\x60"),
+        FILE_OF("P4\n3 2 \n\xa0\x60"),
+        FILE_OF("P4#a\n3#b\n2#c\n\xa0\x60"),
+        FILE_OF("P4 3 2 # c\n\xa0\x60"),
+        FILE_OF("P5 3 2 255 \0\xff\0\xff\0\0"),
+        FILE_OF("P5 3 2 256 \0\0\1\0\0\0\1\0\0\0\0\0"),
+        FILE_OF("P6 3 2 1 \0\0\0\1\1\1\0\0\0\1\1\1\0\0\0\0\0\0"),
+    };
+    for (size_t i = 0; i < RDZ_COUNT(files); i++)
+        expect_pixels(files[i], "#.#/.##");
+}
+
+Test(pnm, a_raster_may_begin_or_end_like_a_header)
+{
+    expect_pixels(FILE_OF("P4\n8 2\n \n"), "..#...../....#.#.");
+    expect_pixels(FILE_OF("P4\n8 2\n\n\t\n"), "....#.#./....#..#");
+    expect_pixels(FILE_OF("P4 8 2 #\n"), "..#...##/....#.#.");
+    expect_pixels(FILE_OF("P4 8 2 \n\t\n"), "....#.#./....#..#");
+    expect_pixels(FILE_OF("P4\r8 1\r\n"), "....#.#.");
+    expect_pixels(FILE_OF("P4\r\n8 1\r\n "), "..#.....");
+}
+
+Test(pnm, a_lone_value_is_ink_if_dark)
+{
+    expect_pixels(FILE_OF("P2 2 1 255 0 0"), "##");
+    expect_pixels(FILE_OF("P2 2 1 255 255 255"), "..");
+}
+
+Test(pnm, the_darker_of_two_greys_is_ink_and_both_come_back)
+{
+    ridgez_buffer file = FILE_OF("P2\n3 1\n1000\n900 301 900\n");
+    ridgez_image image = read_file(file);
+    cr_assert_eq(image.bitmap.bits[0], 0x40);
+    ridgez_buffer back = write_file(&image, image.format);
+    cr_assert(back.size == file.size && memcmp(back.data, file.data, file.size) == 0);
+    ridgez_buffer_free(&back);
+    ridgez_image_free(&image);
+}
+
+Test(pnm, images_in_a_row_are_pages_and_comments_are_text)
+{
+    ridgez_image image = read_file(FILE_OF("P4\n# subject 7\r\n#left\n1 1\n\x80P1 #two\n2 1 01\n"));
+    expect_text(&image, FILE_OF("Comment\0subject 7\nleft\0"));
+    cr_assert(image.next && !image.next->next && image.next->bitmap.bits[0] == 0x40);
+    expect_text(image.next, FILE_OF("Comment\0two\0"));
+    ridgez_image_free(&image);
+}
+
+Test(pnm, faults_are_named)
+{
+    expect_refusal(FILE_OF("P2 3 1 255 0 128 255"), RIDGEZ_ERROR_NOT_BILEVEL, "--binarize");
+    expect_refusal(FILE_OF("P5 3 1 65535 \0\0\0\1\xff\xff"), RIDGEZ_ERROR_NOT_BILEVEL,
+                   "two values");
+    expect_refusal(FILE_OF("P1 2 1 0 2"), RIDGEZ_ERROR_DAMAGED, "above");
+    expect_refusal(FILE_OF("P5 1 1 7 \x08"), RIDGEZ_ERROR_DAMAGED, "above");
+    expect_refusal(FILE_OF("P1 2 1 0 1 1"), RIDGEZ_ERROR_DAMAGED, "more data");
+    expect_refusal(FILE_OF("P2 1 1 0 0"), RIDGEZ_ERROR_DAMAGED, "maximum");
+    expect_refusal(FILE_OF("P4 -1 1 a"), RIDGEZ_ERROR_DAMAGED, "number");
+    expect_refusal(FILE_OF("P4 0 1 "), RIDGEZ_ERROR_DAMAGED, "no pixels");
+    expect_refusal(FILE_OF("P4 16000 16000 a"), RIDGEZ_ERROR_DAMAGED, "truncated");
+    expect_refusal(FILE_OF("P4 60000 60000 a"), RIDGEZ_ERROR_LIMIT, "--max-pixels");
+    expect_refusal(FILE_OF("P4 18446744073709551617 1 a"), RIDGEZ_ERROR_LIMIT, "65535");
+}
+
+Test(pnm, the_limit_counts_all_pages)
+{
+    ridgez_buffer file = FILE_OF("P1 2 1 01 P1 2 1 10");
+    ridgez_image image;
+    rdz_remark remark;
+    cr_assert_eq(rdz_image_read(file.data, file.size, 3, &image, &remark), RIDGEZ_ERROR_LIMIT);
+    cr_assert_eq(rdz_image_read(file.data, file.size, 4, &image, &remark), RIDGEZ_OK);
+    ridgez_image_free(&image);
+}

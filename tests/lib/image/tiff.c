@@ -1,0 +1,69 @@
+/* TIFF files with altered tags or strips. */
+#include "tests/lib/image/files.h"
+
+enum {
+    WIDTH = 256,
+    HEIGHT = 257,
+    COMPRESSION = 259,
+    PHOTOMETRIC = 262,
+    ORIENTATION = 274,
+    SAMPLES_PER_PIXEL = 277
+};
+
+static ridgez_buffer tiff_of(ridgez_image image)
+{
+    ridgez_buffer file = write_file(&image, RIDGEZ_FORMAT_TIFF);
+    ridgez_image_free(&image);
+    return file;
+}
+
+/* Turns the first page's entry for one tag into another. ridgez writes the low byte first. */
+static void replace_tag(ridgez_buffer file, uint16_t old, uint16_t tag, uint16_t value)
+{
+    uint8_t *entry = file.data + file.data[4] + (file.data[5] << 8) + 2;
+    while ((entry[0] | entry[1] << 8) != old)
+        entry += 12;
+    memcpy(entry, (uint8_t[]){tag, tag >> 8, 3, 0, 1, 0, 0, 0, value, value >> 8}, 10);
+}
+
+Test(tiff, the_orientation_tag_is_applied)
+{
+    const char *upright[] = {"##./...",  ".##/...",  ".../.##",  ".../##.",
+                             "#./#./..", ".#/.#/..", "../.#/.#", "../#./#."};
+    for (size_t i = 0; i < RDZ_COUNT(upright); i++) {
+        ridgez_buffer file = tiff_of(read_file(FILE_OF("P1 3 2 110 000")));
+        replace_tag(file, SAMPLES_PER_PIXEL, ORIENTATION, (uint16_t)(i + 1));
+        expect_pixels(file, upright[i]);
+        ridgez_buffer_free(&file);
+    }
+}
+
+Test(tiff, a_strip_that_decodes_with_errors_is_damage)
+{
+    ridgez_buffer file = tiff_of((ridgez_image){.bitmap = ridge_bitmap(100, 100, 1)});
+    memset(file.data + 200, 0, 8);
+    expect_refusal(file, RIDGEZ_ERROR_DAMAGED, "damaged TIFF");
+    ridgez_buffer_free(&file);
+}
+
+Test(tiff, faults_are_named)
+{
+    ridgez_buffer file = tiff_of(read_file(FILE_OF("P1 3 2 110 000")));
+    replace_tag(file, WIDTH, WIDTH, 60000);
+    replace_tag(file, HEIGHT, HEIGHT, 60000);
+    expect_refusal(file, RIDGEZ_ERROR_LIMIT, "60000x60000");
+    replace_tag(file, PHOTOMETRIC, PHOTOMETRIC, 5);
+    expect_refusal(file, RIDGEZ_ERROR_UNSUPPORTED, "CMYK");
+    replace_tag(file, COMPRESSION, COMPRESSION, 34712);
+    expect_refusal(file, RIDGEZ_ERROR_UNSUPPORTED, "compression");
+    ridgez_buffer_free(&file);
+}
+
+Test(tiff, text_has_its_own_tags_or_joins_the_description)
+{
+    ridgez_image image = {.bitmap = {1, 1, (uint8_t[]){0}},
+                          .text = FILE_OF("Author\0me\0Comment\0left\0Subject\0x7\0")};
+    ridgez_image back = through(&image, RIDGEZ_FORMAT_TIFF);
+    expect_text(&back, FILE_OF("Description\0left\nSubject: x7\0Author\0me\0"));
+    ridgez_image_free(&back);
+}

@@ -1,0 +1,60 @@
+#!/bin/sh
+# ridgez binarize: names, safety and batches.
+# shellcheck source=tests/support/shell.sh
+. "$(dirname "$0")/../support/shell.sh"
+
+# A plain PGM of rings, with a comment.
+grey_print() {
+    awk 'BEGIN {
+        print "P2\n# subject 7\n80 80\n255"
+        for (i = 0; i < 6400; i++)
+            print int(128 + 70 * sin(0.7 * sqrt((i % 80) ^ 2 + int(i / 80) ^ 2)) + i * i % 53)
+    }'
+}
+
+names_its_outputs() {
+    grey_print >a.pgm
+    expect 0 ridgez binarize a.pgm
+    expect 0 ridgez binarize --format png --out-dir out a.pgm
+    expect 0 ridgez binarize out/a.png
+    only_files a.pgm a.bilevel.pbm out/a.png out/a.bilevel.png
+    same out/a.png out/a.bilevel.png
+    equal "$(head -n 3 a.bilevel.pbm | tr '\n' /)" 'P4/# subject 7/80 80/'
+    ridgez binarize - <a.pgm >piped
+    same piped a.bilevel.pbm
+}
+
+methods_differ() {
+    grey_print >a.pgm
+    for method in local ridge otsu; do
+        ridgez binarize --method $method -c a.pgm | cksum
+    done >sums
+    equal "$(sort -u sums | grep -c .)" 3
+    equal "$(ridgez binarize -c a.pgm | cksum)" "$(head -n 1 sums)"
+    expect 2 ridgez binarize --method best a.pgm
+}
+
+never_replaces_its_input() {
+    grey_print >a.pbm
+    cp a.pbm original
+    ln -s a.pbm link.pbm
+    expect 1 ridgez binarize -f --out-dir . a.pbm
+    expect 1 ridgez binarize -f -o link.pbm a.pbm
+    same a.pbm original
+    echo old >a.bilevel.pbm
+    expect 1 ridgez binarize a.pbm
+    equal "$(cat a.bilevel.pbm)" old
+}
+
+one_bad_file_does_not_stop_the_rest() {
+    grey_print >a.pgm
+    printf '\377\240\377\250' >b.wsq
+    ridges 30 20 >c.pbm
+    expect 1 ridgez binarize -j 3 --out-dir out a.pgm b.wsq c.pbm
+    said 'b.wsq: a WSQ image'
+    only_files a.pgm b.wsq c.pbm out/a.pbm out/c.pbm
+    same c.pbm out/c.pbm
+}
+
+run_tests names_its_outputs methods_differ never_replaces_its_input \
+    one_bad_file_does_not_stop_the_rest

@@ -1,0 +1,91 @@
+#!/bin/sh
+# Image files that Netpbm and ImageMagick write, and what they make of ours. ridgez binarize leaves
+# a bi-level image as it is, so it serves as the converter.
+# shellcheck source=tests/support/shell.sh
+. "$(dirname "$0")/../support/shell.sh"
+
+built_with() {
+    grep -q "define HAVE_$1 1" "$BUILD_DIR/config.h" || skip "built without $1"
+}
+
+# reads COMMAND...: what it prints is read as the pixels of a.pbm, in silence.
+reads() {
+    "$@" >in 2>/dev/null || fail "$* failed"
+    expect 0 ridgez binarize --strip --format pbm -c in
+    cmp -s "$OUT" a.pbm || fail "misread: $*"
+    ! grep -v 'cannot hold the resolution' "$ERR" || fail "noise from: $*"
+}
+
+# writes FORMAT DECODER: the decoder finds a.pbm in our file.
+writes() {
+    ridgez binarize -f --format "$1" -o out a.pbm
+    "$2" out 2>/dev/null | pamtopnm >back.pbm
+    same back.pbm a.pbm
+}
+
+png() {
+    need convert pnmtopng
+    ridges 37 21 >a.pbm
+    writes png pngtopam
+    for kind in 0:1 0:2 0:4 0:8 0:16 2:8 2:16 3:1 3:4 3:8 4:8 4:16 6:8 6:16; do
+        for interlace in none PNG; do
+            reads convert a.pbm -define "png:color-type=${kind%:*}" \
+                -define "png:bit-depth=${kind#*:}" -interlace $interlace png:-
+        done
+    done
+    ridges 2 3 >a.pbm
+    reads pnmtopng -interlace a.pbm
+}
+
+tiff() {
+    built_with TIFF
+    need convert pamtotiff
+    ridges 37 21 >a.pbm
+    writes tiff tifftopnm
+    for compression in -none -packbits -lzw -flate -g3 '-g3 -2d' -g4; do
+        for variant in -miniswhite -minisblack; do
+            # shellcheck disable=SC2086
+            reads pamtotiff $compression $variant -rowsperstrip 8 a.pbm
+        done
+    done
+    for kind in Bilevel:1 Grayscale:16 Palette:8 TrueColor:8 TrueColorAlpha:16; do
+        for layout in '-define tiff:tile-geometry=16x16' '-define tiff:endian=msb' '-interlace plane'; do
+            # shellcheck disable=SC2086
+            reads convert a.pbm -type "${kind%:*}" -depth "${kind#*:}" -compress lzw $layout tiff:-
+        done
+    done
+    reads convert a.pbm -type Grayscale -depth 4 tiff:-
+    reads convert a.pbm -type Grayscale -depth 12 tiff:-
+    for compression in none fax group4; do
+        reads convert a.pbm -compress $compression -define tiff:fill-order=lsb tiff:-
+    done
+    reads convert a.pbm tiff64:-
+}
+
+tiff_pages_and_tags() {
+    built_with TIFF
+    need convert identify
+    ridges 37 21 >1.pbm
+    ridges 20 30 >2.pbm
+    cat 1.pbm 2.pbm >a.pbm
+    reads convert 1.pbm 2.pbm -compress group4 tiff:-
+    convert 1.pbm -units PixelsPerInch -density 500x569 -set comment 'subject 7' a.tif
+    ridgez binarize -o b.png a.tif
+    ridgez binarize -o c.tif b.png
+    equal "$(identify -format '%x %y %U %c' c.tif)" '500 569 PixelsPerInch subject 7'
+}
+
+bmp() {
+    built_with BMP
+    need convert ppmtobmp
+    ridges 37 21 >a.pbm
+    writes bmp bmptopnm
+    for depth in 1 4 8 24; do
+        reads ppmtobmp -windows -bpp $depth a.pbm
+        reads ppmtobmp -os2 -bpp $depth a.pbm
+    done
+    reads convert a.pbm -type TrueColorAlpha bmp:-
+    reads convert a.pbm -type TrueColor -define bmp:subtype=RGB565 bmp:-
+}
+
+run_tests png tiff tiff_pages_and_tags bmp
