@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static rdz_colour colour_at(const rdz_layout *layout, const uint8_t *samples, size_t x)
+static inline rdz_colour colour_at(const rdz_layout *layout, const uint8_t *samples, size_t x)
 {
     size_t at = x * layout->channels;
     unsigned depth = layout->depth, first = rdz_sample_at(samples, at, depth);
@@ -66,9 +66,11 @@ ridgez_status rdz_sink_begin(rdz_sink *sink, const rdz_layout *layout)
     sink->pixels += (uint64_t)layout->width * layout->height;
     sink->layout = *layout;
     sink->colour_count = sink->rows_reached = 0;
-    if (is_packed_bits(layout))
-        for (const uint8_t both = 0x40; sink->colour_count < 2; sink->colour_count++)
-            sink->colours[sink->colour_count] = colour_at(layout, &both, sink->colour_count);
+    if (is_packed_bits(layout)) {
+        sink->colours[layout->zero_is_white] = rdz_rgba(0, 0, 0, 1);
+        sink->colours[!layout->zero_is_white] = rdz_rgba(1, 1, 1, 1);
+        sink->colour_count = 2;
+    }
     return rdz_bitmap_create(&sink->page.bitmap,
                              layout->transposed ? layout->height : layout->width,
                              layout->transposed ? layout->width : layout->height);
@@ -78,7 +80,7 @@ typedef struct {
     uint32_t x, y;
 } position;
 
-static position upright(const rdz_sink *sink, uint32_t x, uint32_t y)
+static inline position upright(const rdz_sink *sink, uint32_t x, uint32_t y)
 {
     position at = sink->layout.transposed ? (position){y, x} : (position){x, y};
     return (position){sink->layout.mirrored ? sink->page.bitmap.width - 1 - at.x : at.x,
@@ -113,7 +115,8 @@ static ridgez_status put_pixel(rdz_sink *sink, position at, rdz_colour colour)
             sink->colours[sink->colour_count++] = colour;
         bool second = colour != sink->colours[0];
         if (colour == sink->colours[second]) {
-            rdz_bitmap_set(&sink->page.bitmap, at.x, at.y, second);
+            rdz_bitmap_row(&sink->page.bitmap, at.y)[at.x / 8] |=
+                (uint8_t)(second << 7 >> at.x % 8);
             return RIDGEZ_OK;
         }
         ridgez_status status = switch_to_grey(sink);

@@ -28,6 +28,8 @@ static inline unsigned rdz_sample_at(const uint8_t *samples, size_t index, unsig
 {
     if (depth == 8)
         return samples[index];
+    if (depth == 1)
+        return samples[index / 8] >> (7 - index % 8) & 1;
     size_t first = index * depth, end = first + depth;
     unsigned window = 0;
     for (size_t byte = first / 8; byte * 8 < end; byte++)

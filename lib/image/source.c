@@ -74,7 +74,10 @@ ridgez_status rdz_source_open(rdz_source *source, const ridgez_image *page, uint
         pack_pixel(source->pixels[0], palette.paper, layout);
         pack_pixel(source->pixels[1], palette.ink, layout);
     }
-    source->row = malloc(rdz_layout_stride(layout));
+    size_t stride = rdz_layout_stride(layout);
+    if (!stride)
+        return RIDGEZ_ERROR_ARGUMENT;
+    source->row = malloc(stride);
     return source->row ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
 }
 

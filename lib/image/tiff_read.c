@@ -78,11 +78,13 @@ static ridgez_status read_palette(decoder *in)
 
 static ridgez_status read_layout(decoder *in)
 {
-    unsigned photometric = short_field(in, TIFFTAG_PHOTOMETRIC);
     unsigned depth = short_field(in, TIFFTAG_BITSPERSAMPLE);
     unsigned channels = short_field(in, TIFFTAG_SAMPLESPERPIXEL);
     unsigned compression = short_field(in, TIFFTAG_COMPRESSION);
     unsigned turn = short_field(in, TIFFTAG_ORIENTATION) - ORIENTATION_TOPLEFT;
+    /* Without the tag, faxes are white at 0 and greys black. */
+    uint16_t photometric = depth == 1 ? PHOTOMETRIC_MINISWHITE : PHOTOMETRIC_MINISBLACK;
+    TIFFGetField(in->tiff, TIFFTAG_PHOTOMETRIC, &photometric);
     if (!TIFFIsCODECConfigured((uint16_t)compression))
         return unsupported(in, "a compression that libtiff lacks, such as JPEG 2000");
     if (photometric == PHOTOMETRIC_YCBCR && compression == COMPRESSION_JPEG &&
@@ -168,9 +170,10 @@ static ridgez_status read_block(decoder *in, const block *part, uint32_t x, uint
     return status;
 }
 
-static ridgez_status read_blocks(decoder *in, uint16_t planes)
+static ridgez_status read_blocks(decoder *in, bool separate)
 {
     const rdz_layout *layout = &in->layout;
+    uint16_t planes = separate ? (uint16_t)layout->channels : 1;
     block part = {layout->width, long_field(in, TIFFTAG_ROWSPERSTRIP), .planes = planes};
     part.height = part.height < layout->height ? part.height : layout->height;
     if (TIFFIsTiled(in->tiff)) {
@@ -180,9 +183,9 @@ static ridgez_status read_blocks(decoder *in, uint16_t planes)
     if (!part.width || (part.width > LARGE_TILE && part.width / 2 > layout->width) ||
         !part.height || (part.height > LARGE_TILE && part.height / 2 > layout->height))
         return unsupported(in, "tiles far larger than the image");
-    if (planes > 1 && layout->depth % 8)
+    if (separate && layout->depth % 8)
         return unsupported(in, "separate planes of fewer than 8 bits");
-    part.stride = ((size_t)part.width * layout->channels / planes * layout->depth + 7) / 8;
+    part.stride = ((size_t)part.width * (separate ? 1 : layout->channels) * layout->depth + 7) / 8;
     part.size = part.stride * part.height;
     part.samples = calloc(planes, part.size + part.stride);
     if (!part.samples)
@@ -201,14 +204,14 @@ static ridgez_status read_page(decoder *in)
     ridgez_status status = in->file.damaged ? damaged(in) : read_layout(in);
     if (status || (status = rdz_sink_begin(in->sink, &in->layout)))
         return status;
-    bool separate = short_field(in, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
-    uint16_t planes = separate ? (uint16_t)in->layout.channels : 1;
+    bool separate =
+        in->layout.channels > 1 && short_field(in, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
     /* The JBIG codec decodes only whole strips. */
-    bool by_row = planes == 1 && !TIFFIsTiled(in->tiff) &&
+    bool by_row = !separate && !TIFFIsTiled(in->tiff) &&
                   short_field(in, TIFFTAG_COMPRESSION) != COMPRESSION_JBIG;
     in->file.complaint.text[0] = 0;
     in->file.decoding = true;
-    status = by_row ? read_rows(in) : read_blocks(in, planes);
+    status = by_row ? read_rows(in) : read_blocks(in, separate);
     in->file.decoding = false;
     if (status || (status = rdz_tiff_read_tags(in->tiff, in->sink)))
         return status;

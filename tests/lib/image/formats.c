@@ -90,21 +90,29 @@ Test(formats, pages_come_back_or_are_refused)
     expect_round_trips(&first, PAGES, "pages");
 }
 
+/* The image after a stay in one format, read from a file of its own. */
+static ridgez_image after_stay(const ridgez_image *image, ridgez_format stay, ridgez_format own,
+                               rdz_remark *remark)
+{
+    ridgez_buffer file;
+    cr_assert_eq(rdz_image_write(image, stay, &file, remark), RIDGEZ_OK);
+    ridgez_image there = read_file(file), back = through(&there, own);
+    ridgez_buffer_free(&file);
+    ridgez_image_free(&there);
+    return back;
+}
+
 Test(formats, text_comes_back_or_its_loss_is_told)
 {
     ridgez_image image = {.bitmap = {1, 1, (uint8_t[]){0}},
                           .text = FILE_OF("Comment\0Zo\xc3\xab\n1 1\0")};
     for (size_t i = 0; i < RDZ_COUNT(formats); i++) {
-        ridgez_buffer file;
         rdz_remark remark;
-        cr_assert_eq(rdz_image_write(&image, formats[i].format, &file, &remark), RIDGEZ_OK);
-        ridgez_image there = read_file(file), back = through(&there, RIDGEZ_FORMAT_PBM);
+        ridgez_image back = after_stay(&image, formats[i].format, RIDGEZ_FORMAT_PBM, &remark);
         if (formats[i].holds & TEXT)
             expect_text(&back, image.text);
         else
             cr_assert(strstr(remark.text, "cannot hold the text"));
-        ridgez_buffer_free(&file);
-        ridgez_image_free(&there);
         ridgez_image_free(&back);
     }
 }
@@ -140,16 +148,12 @@ Test(formats, a_metric_resolution_stays_exact_or_its_loss_is_told)
     ridgez_resolution metric = {RIDGEZ_UNIT_METRE, {19686, 1}, {22401, 1}};
     ridgez_image image = {.bitmap = {1, 1, (uint8_t[]){0}}, .resolution = metric};
     for (size_t i = 0; i < RDZ_COUNT(formats); i++) {
-        ridgez_buffer file;
         rdz_remark remark;
-        cr_assert_eq(rdz_image_write(&image, formats[i].format, &file, &remark), RIDGEZ_OK);
-        ridgez_image there = read_file(file), back = through(&there, RIDGEZ_FORMAT_PNG);
+        ridgez_image back = after_stay(&image, formats[i].format, RIDGEZ_FORMAT_PNG, &remark);
         if (formats[i].holds & RESOLUTION)
             cr_assert_arr_eq(&back.resolution, &metric, sizeof metric);
         else
             cr_assert(strstr(remark.text, "cannot hold the resolution"));
-        ridgez_buffer_free(&file);
-        ridgez_image_free(&there);
         ridgez_image_free(&back);
     }
 }

@@ -6,6 +6,7 @@ enum {
     HEIGHT = 257,
     COMPRESSION = 259,
     PHOTOMETRIC = 262,
+    THRESHOLDING = 263,
     ORIENTATION = 274,
     SAMPLES_PER_PIXEL = 277
 };
@@ -36,6 +37,20 @@ Test(tiff, the_orientation_tag_is_applied)
         expect_pixels(file, upright[i]);
         ridgez_buffer_free(&file);
     }
+}
+
+Test(tiff, a_missing_polarity_is_the_usual_one)
+{
+    ridgez_buffer bits = tiff_of(read_file(FILE_OF("P1 2 1 10")));
+    ridgez_buffer greys = tiff_of(read_file(FILE_OF("P2 2 1 255 10 200")));
+    replace_tag(bits, PHOTOMETRIC, THRESHOLDING, 1);
+    replace_tag(greys, PHOTOMETRIC, THRESHOLDING, 1);
+    expect_pixels(bits, "#.");
+    ridgez_image image = read_file(greys);
+    cr_assert(image.bitmap.bits[0] == 0x80 && image.palette.ink[0] == 10);
+    ridgez_image_free(&image);
+    ridgez_buffer_free(&bits);
+    ridgez_buffer_free(&greys);
 }
 
 Test(tiff, a_strip_that_decodes_with_errors_is_damage)
