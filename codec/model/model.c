@@ -1,0 +1,105 @@
+/* Reads model files. */
+#include "codec/model/model.h"
+
+#include "lib/base/bytes.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+static unsigned get_byte(rdz_reader *reader)
+{
+    return (unsigned)rdz_get_uint(reader, 1);
+}
+
+static bool parse_layer(rdz_reader *reader, unsigned inputs, rdz_layer *layer)
+{
+    layer->inputs = inputs;
+    layer->units = (unsigned)rdz_get_uint(reader, 2);
+    layer->weights = (const int8_t *)rdz_get_bytes(reader, (uint64_t)layer->units * inputs);
+    layer->biases = rdz_get_bytes(reader, (uint64_t)layer->units * 4);
+    if (reader->failed || layer->units < 1 || layer->units > RDZ_MAX_UNITS)
+        return false;
+    for (unsigned unit = 0; unit < layer->units; unit++) {
+        int32_t bias = rdz_layer_bias(layer, unit);
+        if (bias < -RDZ_MAX_BIAS || bias > RDZ_MAX_BIAS)
+            return false;
+    }
+    return true;
+}
+
+static bool parse_body(rdz_reader *reader, ridgez_model *model)
+{
+    rdz_shape *shape = &model->shape;
+    shape->step = get_byte(reader);
+    shape->rows = get_byte(reader);
+    shape->radius = get_byte(reader);
+    shape->window_above = get_byte(reader);
+    shape->window_below = get_byte(reader);
+    shape->window_side = get_byte(reader);
+    model->head_rate = get_byte(reader);
+    model->correction_rate = get_byte(reader);
+    model->layer_count = get_byte(reader);
+    if (!rdz_shape_valid(shape) || model->layer_count < 1 || model->layer_count > RDZ_MAX_LAYERS)
+        return false;
+    unsigned inputs = rdz_shape_inputs(shape);
+    for (unsigned i = 0; i < model->layer_count; i++) {
+        if (!parse_layer(reader, inputs, model->layers + i))
+            return false;
+        inputs = model->layers[i].units;
+    }
+    model->head = rdz_get_bytes(reader, (uint64_t)rdz_shape_nodes(shape) * (inputs + 1) * 2);
+    model->checksum = (uint32_t)rdz_get_uint(reader, 4);
+    return !reader->failed && reader->position == reader->size;
+}
+
+ridgez_status rdz_model_parse(const uint8_t *data, size_t size, ridgez_model *model)
+{
+    *model = (ridgez_model){0};
+    rdz_reader reader = {.data = data, .size = size};
+    if (rdz_get_uint(&reader, 4) != RDZ_MODEL_MAGIC)
+        return RIDGEZ_ERROR_FORMAT;
+    unsigned version = get_byte(&reader);
+    if (version > RDZ_MODEL_VERSION)
+        return RIDGEZ_ERROR_UNSUPPORTED;
+    if (version == 0 || !parse_body(&reader, model) ||
+        crc32_z(0, data, size - 4) != model->checksum)
+        return RIDGEZ_ERROR_DAMAGED;
+    return RIDGEZ_OK;
+}
+
+static int16_t head_value(const ridgez_model *model, size_t index)
+{
+    return (int16_t)(model->head[2 * index] << 8 | model->head[2 * index + 1]);
+}
+
+int16_t rdz_model_head_weight(const ridgez_model *model, unsigned node, unsigned feature)
+{
+    return head_value(model, (size_t)node * rdz_model_features(model) + feature);
+}
+
+int16_t rdz_model_head_bias(const ridgez_model *model, unsigned node)
+{
+    return head_value(model,
+                      (size_t)rdz_shape_nodes(&model->shape) * rdz_model_features(model) + node);
+}
+
+ridgez_status ridgez_model_load(const uint8_t *data, size_t size, ridgez_model **model)
+{
+    if (!model || (!data && size))
+        return RIDGEZ_ERROR_ARGUMENT;
+    *model = NULL;
+    ridgez_model checked;
+    ridgez_status status = rdz_model_parse(data, size, &checked);
+    if (status)
+        return status;
+    *model = malloc(sizeof **model + size);
+    if (!*model)
+        return RIDGEZ_ERROR_MEMORY;
+    return rdz_model_parse(memcpy(*model + 1, data, size), size, *model);
+}
+
+void ridgez_model_free(ridgez_model *model)
+{
+    free(model);
+}
