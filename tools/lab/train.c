@@ -1,11 +1,167 @@
-/* ridgez-lab train. */
+/* ridgez-lab train: makes a model file from prints. */
 #include "tools/common/message.h"
-#include "tools/common/options.h"
 #include "tools/lab/commands.h"
+
+#ifdef HAVE_OPENBLAS
+
+#include "tools/common/destination.h"
+#include "tools/common/path_list.h"
+#include "tools/common/text.h"
+#include "tools/train/quantize.h"
+#include "tools/train/trainer.h"
+
+#include <cblas.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+typedef struct {
+    int values[RDZ_MAX_LAYERS], count;
+} number_list;
+
+typedef struct {
+    const char *output, *list, *hold_out, *start;
+    bool force, channel;
+    int step, rows, radius, pairs, threads;
+    number_list hidden, window;
+    schedule plan;
+    image_settings images;
+} request;
+
+static void parse_numbers(const option *spec, const char *value)
+{
+    number_list *list = spec->target;
+    list->count = 0;
+    for (const char *next = value;; next++) {
+        char *end;
+        long number = strtol(next, &end, 10);
+        if (end == next || (*end && *end != ',') || number < 1 || number > RDZ_MAX_UNITS ||
+            list->count == RDZ_MAX_LAYERS)
+            usage_error("--%s takes %s, not '%s'", spec->name, spec->argument, value);
+        list->values[list->count++] = (int)number;
+        if (!*(next = end))
+            return;
+    }
+}
+
+static rdz_shape shape_of(const request *want)
+{
+    rdz_shape shape = {(unsigned)want->step, (unsigned)want->rows, (unsigned)want->radius, 0, 0, 0};
+    if (want->channel) {
+        shape.window_above = (unsigned)want->window.values[0];
+        shape.window_below = (unsigned)want->window.values[1];
+        shape.window_side = (unsigned)want->window.values[2];
+    }
+    if (want->window.count != 3 || !rdz_shape_valid(&shape))
+        usage_error("--step is 1, 2 or 4; with twice --radius it is at most %d; and --window is "
+                    "three numbers up to %d",
+                    RDZ_LINE_BITS, RDZ_MAX_WINDOW_RADIUS);
+    return shape;
+}
+
+static bool make_network(const request *want, const rdz_shape *shape, network *net)
+{
+    rdz_random random = {want->plan.seed};
+    ridgez_model *start = NULL;
+    bool good = network_create(net, shape, want->hidden.values, want->hidden.count, &random) &&
+                load_model(want->start, &start) &&
+                (!start || start_from_model(net, start) ||
+                 fail(want->start, "its step, context or layers do not fit the new model's"));
+    ridgez_model_free(start);
+    return good;
+}
+
+static bool save_model(const network *net, const char *path, const output_rules *rules)
+{
+    ridgez_buffer file;
+    bool good = check_status(path, quantize_to_file(net, &file)) &&
+                output_save(path, rules, file.data, file.size);
+    ridgez_buffer_free(&file);
+    return good;
+}
+
+static bool train(const request *want, const rdz_shape *shape, operands paths)
+{
+    const output_rules rules = {.force = want->force, .only_file = true};
+    network net = {0};
+    print_set prints = {0};
+    pair_set pairs = {0};
+    loss validation;
+    bool good = output_allowed(want->output, &rules) && make_network(want, shape, &net) &&
+                prints_load(paths, &want->images, &prints) &&
+                prints_hold_out(&prints, want->hold_out, want->plan.seed) &&
+                (!want->channel ||
+                 pairs_align(&pairs, &prints, (size_t)want->pairs, want->plan.seed, want->threads)) &&
+                train_network(&net, &prints, want->channel ? &pairs : NULL, &want->plan, &validation) &&
+                save_model(&net, want->output, &rules);
+    if (good) {
+        unlink(want->plan.checkpoint);
+        printf("validation: %.5f bit/pixel outside blank areas (an estimate, before adaptation)\n",
+               validation.bits / validation.pixels);
+    }
+    pairs_free(&pairs);
+    prints_free(&prints);
+    network_free(&net);
+    return good;
+}
 
 int train_command(int argc, char **argv)
 {
-    const option table[] = {OPTIONS_END};
-    options_parse(argc, argv, table, 0, ANY_NUMBER);
-    return !fail(NULL, "train is not implemented");
+    request want = {.step = 4, .rows = 10, .radius = 10, .pairs = 2, .threads = 1,
+                    .hidden = {{128, 64, 32}, 3}, .window = {{5, 4, 4}, 3},
+                    .plan = {.seed = 1, .steps = 10000, .batch_size = 2048, .rate = 0.005}};
+    const option table[] = {
+        OPTION_TEXT('o', "output", "MODEL", &want.output, "write the model to this file"),
+        OPTION_FORCE(&want.force),
+        OPTION_TEXT(0, "files-from", "LIST", &want.list, "train on the paths in LIST, one a line"),
+        OPTION_TEXT(0, "hold-out", "FINGERS", &want.hold_out,
+                    "validate on these, such as 105,013_3 (default: a tenth)"),
+        OPTION_UINT64(0, "seed", "N", &want.plan.seed, 0, "seed every choice (default 1)"),
+        OPTION_UINT64(0, "steps", "N", &want.plan.steps, 1, "train on N batches (default 10000)"),
+        OPTION_INT(0, "batch", "N", &want.plan.batch_size, 16, 65536,
+                   "examples in a batch (default 2048)"),
+        OPTION_REAL(0, "rate", "R", &want.plan.rate, 1e-6, 0.1, "peak learning rate (default 0.005)"),
+        OPTION_CUSTOM(0, "hidden", "N[,N...]", parse_numbers, &want.hidden,
+                      "1 to 4 layers of up to 512 units (default 128,64,32)"),
+        OPTION_INT(0, "step", "N", &want.step, 1, RDZ_MAX_STEP,
+                   "pixels for each run of the network (default 4)"),
+        OPTION_INT(0, "rows", "N", &want.rows, 1, RDZ_MAX_LINES - 1,
+                   "rows of context above (default 10)"),
+        OPTION_INT(0, "radius", "N", &want.radius, 1, RDZ_MAX_RADIUS,
+                   "columns of context on each side (default 10)"),
+        OPTION_TEXT(0, "start-from", "MODEL", &want.start, "begin with this model's weights"),
+        OPTION_FLAG(0, "channel", &want.channel, "make a model for --given"),
+        OPTION_CUSTOM(0, "window", "ABOVE,BELOW,SIDE", parse_numbers, &want.window,
+                      "what it sees of the given print (default 5,4,4)"),
+        OPTION_INT(0, "pairs", "N", &want.pairs, 1, 100, "align each print to N others (default 2)"),
+        OPTION_INT('j', "jobs", "N", &want.threads, 1, 1024, "use N threads (default 1)"),
+        OPTION_BINARIZE(&want.images),
+        OPTIONS_END,
+    };
+    operands paths = options_parse(argc, argv, table, 0, ANY_NUMBER);
+    if (!want.output)
+        usage_error("name the model with -o");
+    if ((want.list != NULL) == (paths.count > 0))
+        usage_error("give either paths or --files-from");
+    rdz_shape shape = shape_of(&want);
+    openblas_set_num_threads(want.threads);
+
+    path_list list = {0};
+    char *checkpoint = format_text("%s.checkpoint", want.output);
+    want.plan.checkpoint = checkpoint;
+    bool good = checkpoint && (!want.list || path_list_read(want.list, false, &list)) &&
+                train(&want, &shape, want.list ? list.paths : paths);
+    path_list_free(&list);
+    free(checkpoint);
+    return !good;
 }
+
+#else
+
+int train_command(int argc, char **argv)
+{
+    (void)argc;
+    (void)argv;
+    return !fail(NULL, "training needs OpenBLAS: install it (Debian: libopenblas-dev) and build again");
+}
+
+#endif

@@ -1,0 +1,137 @@
+/* Shuffled training examples, drawn from the codec's own walk over varied copies of the prints. */
+#include "tools/train/examples.h"
+
+#include "codec/model/walk.h"
+#include "lib/base/bitmap.h"
+#include "lib/base/integer.h"
+#include "tools/common/message.h"
+#include "tools/train/vary.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    THINNING = 4,     /* one step in this many is kept, so that a pool spans more prints */
+    MAX_BARREN = 1000 /* prints in a row that may give no example */
+};
+
+bool examples_create(example_pool *pool, const rdz_shape *shape, size_t count)
+{
+    size_t words = 1 + rdz_shape_lines(shape) + (rdz_shape_levels(shape) + 3) / 4;
+    *pool = (example_pool){*shape, count, 4 * words, calloc(count, 4 * words),
+                           calloc(count, sizeof *pool->order)};
+    if (pool->records && pool->order)
+        return true;
+    examples_free(pool);
+    return fail_status(NULL, RIDGEZ_ERROR_MEMORY);
+}
+
+void examples_free(example_pool *pool)
+{
+    free(pool->records);
+    free(pool->order);
+    *pool = (example_pool){0};
+}
+
+typedef struct {
+    example_pool *pool;
+    const example_source *source;
+    size_t filled;
+    rdz_random random;
+} drawing;
+
+static void keep(drawing *draw, const rdz_walk *walk, unsigned pixels)
+{
+    example_pool *pool = draw->pool;
+    rdz_net_input input;
+    rdz_walk_gather(walk, &input);
+    example *record = (example *)(pool->records + draw->filled * pool->record_size);
+    unsigned lines = rdz_shape_lines(&pool->shape);
+    *record = (example){(uint16_t)pixels, (uint16_t)rdz_walk_count(walk)};
+    memcpy(record->lines, input.lines, lines * sizeof *input.lines);
+    memcpy(record->lines + lines, input.levels, rdz_shape_levels(&pool->shape));
+
+    uint32_t place = rdz_random_below(&draw->random, (uint32_t)draw->filled + 1);
+    pool->order[draw->filled] = pool->order[place];
+    pool->order[place] = (uint32_t)draw->filled++;
+}
+
+static ridgez_status walk_scene(drawing *draw, const ridgez_bitmap *bitmap, const rdz_scene *scene)
+{
+    rdz_walk walk;
+    ridgez_status status = rdz_walk_start(&walk, &draw->pool->shape, scene);
+    while (!status && walk.y < scene->height && draw->filled < draw->pool->count) {
+        unsigned pixels = rdz_walk_read(&walk, bitmap);
+        if (rdz_random_below(&draw->random, THINNING) == 0) {
+            int blank = rdz_walk_blank(&walk);
+            if (blank == RDZ_NOT_BLANK || pixels != rdz_walk_blank_pixels(&walk, blank))
+                keep(draw, &walk, pixels);
+        }
+        rdz_walk_advance(&walk, pixels);
+    }
+    rdz_walk_free(&walk);
+    return status;
+}
+
+/* A plain model meets no map as often as one, so that neither mode is favoured. A channel model
+ * mostly goes without, since the given print tells the orientation. */
+static unsigned pick_cell_bits(drawing *draw)
+{
+    static const uint8_t choices[] = {4, 5, 5, 6};
+    if (rdz_random_below(&draw->random, draw->source->pairs ? 5 : 2))
+        return 0;
+    return choices[rdz_random_below(&draw->random, RDZ_COUNT(choices))];
+}
+
+static int32_t pick_deform(drawing *draw)
+{
+    static const uint8_t choices[] = {0, 1, 2, 2, 2, 3};
+    return choices[rdz_random_below(&draw->random, RDZ_COUNT(choices))];
+}
+
+static ridgez_status walk_print(drawing *draw, size_t index)
+{
+    const example_source *source = draw->source;
+    const ridgez_bitmap *original = &source->prints->entries[index].bitmap;
+    variation view = source->held_out ? variation_none(original)
+                                      : variation_pick(original, &draw->random);
+    ridgez_bitmap bitmap = {0};
+    rdz_omap map = {0};
+    rdz_reference given = {0}, reference = {0};
+    rdz_scene scene = {view.width, view.height, &map, NULL, 0};
+    ridgez_status status = vary_bitmap(&view, original, &bitmap);
+    unsigned cell_bits = pick_cell_bits(draw);
+    if (!status && cell_bits)
+        status = rdz_omap_estimate(&map, &bitmap, cell_bits);
+    if (!status && source->pairs) {
+        status = pairs_pick_reference(source->pairs, index, &draw->random, &given);
+        if (!status)
+            status = vary_reference(&view, &given, &reference);
+        scene.reference = &reference;
+        scene.deform = pick_deform(draw);
+    }
+    if (!status)
+        status = walk_scene(draw, &bitmap, &scene);
+    rdz_reference_free(&given);
+    rdz_reference_free(&reference);
+    rdz_omap_free(&map);
+    rdz_bitmap_free(&bitmap);
+    return status;
+}
+
+bool examples_draw(example_pool *pool, const example_source *source, uint64_t seed)
+{
+    drawing draw = {pool, source, 0, {seed}};
+    const print_set *prints = source->prints;
+    for (unsigned barren = 0; draw.filled < pool->count;) {
+        size_t index = rdz_random_below(&draw.random, (uint32_t)prints->count), before = draw.filled;
+        if (prints->entries[index].held_out != source->held_out)
+            continue;
+        if (!check_status(prints->entries[index].path, walk_print(&draw, index)))
+            return false;
+        barren = draw.filled > before ? 0 : barren + 1;
+        if (barren > MAX_BARREN)
+            return fail(NULL, "the %s prints are blank", source->held_out ? "validation" : "training");
+    }
+    return true;
+}

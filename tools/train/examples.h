@@ -1,0 +1,38 @@
+/* Shuffled training examples, drawn from the codec's own walk over varied copies of the prints. */
+#ifndef TRAIN_EXAMPLES_H
+#define TRAIN_EXAMPLES_H
+
+#include "codec/model/shape.h"
+#include "tools/train/pairs.h"
+
+/* The shape's lines and then its levels follow. */
+typedef struct {
+    uint16_t pixels, count;
+    uint32_t lines[];
+} example;
+
+typedef struct {
+    rdz_shape shape;
+    size_t count, record_size;
+    uint8_t *records;
+    uint32_t *order;
+} example_pool;
+
+typedef struct {
+    const print_set *prints;
+    const pair_set *pairs; /* for a channel model */
+    bool held_out;         /* draw from the validation prints, and do not vary them */
+} example_source;
+
+bool examples_create(example_pool *pool, const rdz_shape *shape, size_t count);
+void examples_free(example_pool *pool);
+
+/* Fills the pool anew. The same seed gives the same examples. */
+bool examples_draw(example_pool *pool, const example_source *source, uint64_t seed);
+
+static inline const example *examples_get(const example_pool *pool, size_t index)
+{
+    return (const example *)(pool->records + pool->order[index] * pool->record_size);
+}
+
+#endif
