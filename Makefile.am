@@ -3,7 +3,7 @@ ACLOCAL_AMFLAGS = -I .aux
 
 AM_CPPFLAGS = -include config.h -I$(top_srcdir) -I$(top_srcdir)/lib $(ZLIB_CFLAGS)
 # Fused multiply-adds would make the float analysis differ from one CPU to the next.
-AM_CFLAGS = -std=gnu11 -ffp-contract=off -fno-math-errno -ftree-vectorize $(WARNING_CFLAGS)
+AM_CFLAGS = -std=gnu11 -ffp-contract=off -fno-math-errno -fno-trapping-math -ftree-vectorize $(WARNING_CFLAGS)
 
 # The programs and tests link libcore, since libridgez exports only the public names.
 noinst_LTLIBRARIES = libcore.la libimage.la libtools.la

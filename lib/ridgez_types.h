@@ -75,7 +75,9 @@ typedef enum {
     RIDGEZ_FORMAT_TIFF,
     RIDGEZ_FORMAT_BMP,
     RIDGEZ_FORMAT_PLAIN_PBM,
-    RIDGEZ_FORMAT_PLAIN_PGM
+    RIDGEZ_FORMAT_PLAIN_PGM,
+    RIDGEZ_FORMAT_PPM,
+    RIDGEZ_FORMAT_PLAIN_PPM
 } ridgez_format;
 
 /* Bytes from malloc. */

@@ -39,6 +39,17 @@ void rdz_reference_index(rdz_reference *reference)
     }
 }
 
+ridgez_status rdz_reference_warp(rdz_reference *reference, uint32_t width, uint32_t height,
+                                 const rdz_warp *warp, const ridgez_bitmap *given)
+{
+    ridgez_status status = rdz_reference_create(reference, width, height);
+    if (!status)
+        status = rdz_warp_apply(warp, given, width, height, reference->grey, (size_t)reference->stride);
+    if (!status)
+        rdz_reference_index(reference);
+    return status;
+}
+
 void rdz_reference_free(rdz_reference *reference)
 {
     if (reference->grey)

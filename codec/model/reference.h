@@ -4,6 +4,7 @@
 #define RDZ_REFERENCE_H
 
 #include "codec/model/shape.h"
+#include "lib/warp/warp.h"
 
 enum {
     RDZ_REFERENCE_MARGIN = 32
@@ -20,6 +21,9 @@ typedef struct {
 /* All paper. Fill `grey`, then index it. */
 ridgez_status rdz_reference_create(rdz_reference *reference, uint32_t width, uint32_t height);
 void rdz_reference_index(rdz_reference *reference);
+/* Creates, fills and indexes it. */
+ridgez_status rdz_reference_warp(rdz_reference *reference, uint32_t width, uint32_t height,
+                                 const rdz_warp *warp, const ridgez_bitmap *given);
 void rdz_reference_free(rdz_reference *reference);
 
 /* Shifts the reference by up to `deform` pixels to match the decoded pixels around (x, y), then

@@ -6,10 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    CACHE_LINE = 64
-};
-
 static unsigned round_up(unsigned value, unsigned multiple)
 {
     return (value + multiple - 1) / multiple * multiple;
@@ -27,7 +23,7 @@ static ridgez_status create_dense(rdz_dense *dense, const rdz_layer *layer, unsi
     dense->quads = round_up(inputs, RDZ_QUAD) / RDZ_QUAD;
     dense->units = round_up(layer->units, RDZ_UNIT_BLOCK);
     size_t size = (size_t)dense->quads * RDZ_QUAD * dense->units;
-    dense->weights = aligned_alloc(CACHE_LINE, size);
+    dense->weights = aligned_alloc(RDZ_CACHE_LINE, size);
     dense->biases = calloc(dense->units, sizeof *dense->biases);
     if (!dense->weights || !dense->biases)
         return RIDGEZ_ERROR_MEMORY;
@@ -69,11 +65,11 @@ static void fill_table(int16_t *table, size_t units, const rdz_layer *layer, siz
 static ridgez_status create_tables(rdz_net *net, const rdz_layer *layer)
 {
     size_t units = net->layers[0].units, chunks = (size_t)net->line_count * RDZ_CHUNKS_PER_LINE;
-    net->tables = aligned_alloc(CACHE_LINE, chunks * RDZ_CHUNK_VALUES * units * sizeof(int16_t));
+    net->tables = aligned_alloc(RDZ_CACHE_LINE, chunks * RDZ_TABLE_ROWS * units * sizeof(int16_t));
     if (!net->tables)
         return RIDGEZ_ERROR_MEMORY;
     for (size_t chunk = 0; chunk < chunks; chunk++)
-        fill_table(net->tables + chunk * RDZ_CHUNK_VALUES * units, units, layer,
+        fill_table(net->tables + chunk * RDZ_TABLE_ROWS * units, units, layer,
                    chunk * RDZ_CHUNK_BITS);
     return RIDGEZ_OK;
 }

@@ -5,10 +5,13 @@
 #include "lib/ridgez_types.h"
 
 enum {
+    RDZ_CACHE_LINE = 64,
     RDZ_LINE_BITS = 24,
     RDZ_CHUNK_BITS = 6, /* the first layer is looked up by this many bits at a time */
     RDZ_CHUNKS_PER_LINE = RDZ_LINE_BITS / RDZ_CHUNK_BITS,
     RDZ_CHUNK_VALUES = 1 << RDZ_CHUNK_BITS,
+    /* The spare row keeps the blank rows of all chunks from sharing one set of the cache. */
+    RDZ_TABLE_ROWS = RDZ_CHUNK_VALUES + 1,
     RDZ_MAX_LINES = 16,
     RDZ_MAX_LEVELS = 320,
     RDZ_MAX_LAYERS = 4,
@@ -67,7 +70,7 @@ static inline unsigned rdz_net_features(const rdz_net *net)
 static inline const int16_t *rdz_net_table_row(const rdz_net *net, unsigned line, unsigned chunk,
                                                uint32_t bits)
 {
-    size_t row = (line * RDZ_CHUNKS_PER_LINE + chunk) * RDZ_CHUNK_VALUES +
+    size_t row = (line * RDZ_CHUNKS_PER_LINE + chunk) * RDZ_TABLE_ROWS +
                  (bits >> chunk * RDZ_CHUNK_BITS) % RDZ_CHUNK_VALUES;
     return net->tables + row * net->layers[0].units;
 }

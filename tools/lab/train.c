@@ -117,7 +117,7 @@ int train_command(int argc, char **argv)
                     "validate on these, such as 105,013_3 (default: a tenth)"),
         OPTION_UINT64(0, "seed", "N", &want.plan.seed, 0, "seed every choice (default 1)"),
         OPTION_UINT64(0, "steps", "N", &want.plan.steps, 1, "train on N batches (default 10000)"),
-        OPTION_INT(0, "batch", "N", &want.plan.batch_size, 16, 65536,
+        OPTION_INT(0, "batch", "N", &want.plan.batch_size, SLICE, 65536,
                    "examples in a batch (default 2048)"),
         OPTION_REAL(0, "rate", "R", &want.plan.rate, 1e-6, 0.1, "peak learning rate (default 0.005)"),
         OPTION_CUSTOM(0, "hidden", "N[,N...]", parse_numbers, &want.hidden,
@@ -142,6 +142,8 @@ int train_command(int argc, char **argv)
         usage_error("name the model with -o");
     if ((want.list != NULL) == (paths.count > 0))
         usage_error("give either paths or --files-from");
+    if (want.plan.batch_size % SLICE)
+        usage_error("--batch is a multiple of %d", SLICE);
     rdz_shape shape = shape_of(&want);
     openblas_set_num_threads(want.threads);
 

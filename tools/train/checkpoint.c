@@ -2,6 +2,7 @@
 #include "tools/train/checkpoint.h"
 
 #include "lib/base/bytes.h"
+#include "tools/common/input.h"
 #include "tools/common/message.h"
 #include "tools/common/output.h"
 

@@ -2,8 +2,8 @@
 #ifndef TRAIN_NETWORK_H
 #define TRAIN_NETWORK_H
 
+#include "codec/model/shape.h"
 #include "lib/base/random.h"
-#include "tools/train/examples.h"
 
 #define WEIGHT_SCALE ((float)(1 << RDZ_WEIGHT_BITS))
 #define ACTIVATION_SCALE ((float)(1 << RDZ_ACTIVATION_BITS))
@@ -27,27 +27,5 @@ typedef struct {
 bool network_create(network *net, const rdz_shape *shape, const int *units, int hidden_count,
                     rdz_random *random);
 void network_free(network *net);
-
-/* Room for a batch to go through the network. */
-typedef struct {
-    int size;
-    float *values[RDZ_MAX_LAYERS + 2]; /* the inputs, then each layer's outputs */
-    float *errors[2];
-    float *gradients;
-} batch;
-
-bool batch_create(batch *work, const network *net, int size);
-void batch_free(batch *work);
-
-typedef struct {
-    double bits, pixels;
-} loss;
-
-/* Runs the examples from `first` on with the given parameters, and adds their cost to the loss. */
-void network_forward(const network *net, const float *parameters, const example_pool *pool,
-                     size_t first, batch *work, loss *total);
-
-/* The gradients of the mean cost of the batch that last went forward. */
-void network_backward(const network *net, const float *parameters, batch *work);
 
 #endif

@@ -24,7 +24,7 @@ bool pairs_align(pair_set *set, const print_set *prints, size_t per_print, uint6
                  int threads);
 void pairs_free(pair_set *set);
 
-/* One of a print's given prints, warped onto it but not indexed; now and then a blank. */
+/* One of a print's given prints, warped onto it; now and then a blank. */
 ridgez_status pairs_pick_reference(const pair_set *set, size_t print, rdz_random *random,
                                    rdz_reference *reference);
 

@@ -8,7 +8,9 @@
 #include "tools/train/quantize.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <zlib.h>
 
 enum {
@@ -25,7 +27,7 @@ typedef struct {
     const schedule *plan;
     example_source source;
     example_pool pool, validation;
-    batch work;
+    backprop work;
     optimizer optimizer;
     float *rounded;
     uint64_t step;
@@ -62,7 +64,7 @@ static bool prepare(trainer *self)
     held_out.held_out = true;
     self->rounded = calloc(net->size, sizeof *self->rounded);
     return (self->rounded || fail_status(NULL, RIDGEZ_ERROR_MEMORY)) &&
-           batch_create(&self->work, net, self->plan->batch_size) &&
+           backprop_create(&self->work, net) &&
            optimizer_create(&self->optimizer, net) &&
            examples_create(&self->pool, &net->shape, pool_size(self->plan, POOL_EXAMPLES)) &&
            examples_create(&self->validation, &net->shape,
@@ -74,8 +76,8 @@ static loss validate(trainer *self)
 {
     loss total = {0};
     quantize_parameters(self->net, self->rounded);
-    for (size_t first = 0; first < self->validation.count; first += (size_t)self->work.size)
-        network_forward(self->net, self->rounded, &self->validation, first, &self->work, &total);
+    for (size_t first = 0; first < self->validation.count; first += SLICE)
+        backprop_forward(&self->work, self->rounded, &self->validation, first, &total);
     return total;
 }
 
@@ -88,8 +90,11 @@ static void take_step(trainer *self, size_t first, loss *total)
         quantize_parameters(self->net, self->rounded);
         parameters = self->rounded;
     }
-    network_forward(self->net, parameters, &self->pool, first, &self->work, total);
-    network_backward(self->net, parameters, &self->work);
+    memset(self->work.gradients, 0, self->net->size * sizeof(float));
+    for (size_t offset = 0; offset < (size_t)self->plan->batch_size; offset += SLICE) {
+        backprop_forward(&self->work, parameters, &self->pool, first + offset, total);
+        backprop_backward(&self->work, parameters, 1 / (float)self->plan->batch_size);
+    }
     double rate = self->plan->rate * fmin(1, fmin(done / WARM_UP, (1 - done) / COOL_DOWN));
     optimizer_step(&self->optimizer, self->net, self->work.gradients, (float)rate, ++self->step);
     progress_advance(1);
@@ -101,7 +106,7 @@ static bool run_round(trainer *self, loss *total)
     if (!examples_draw(&self->pool, &self->source, rdz_random_next(&seeds) ^ self->step))
         return false;
     for (size_t first = 0; first < self->pool.count && self->step < self->plan->steps;
-         first += (size_t)self->work.size)
+         first += (size_t)self->plan->batch_size)
         take_step(self, first, total);
     return true;
 }
@@ -112,8 +117,8 @@ static bool run(trainer *self, loss *validation)
     checkpoint state = {self->plan->checkpoint, identify_run(self), self->net, &self->optimizer};
     if (!checkpoint_load(&state, &self->step))
         return false;
-    if (self->step)
-        warning(state.path, "resuming at step %llu", (unsigned long long)self->step);
+    if (self->step && !message_quiet)
+        printf("resuming at step %llu\n", (unsigned long long)self->step);
     progress_begin("training", steps - self->step);
     bool good = true;
     for (loss training = {0}; good && self->step < steps;) {
@@ -121,9 +126,11 @@ static bool run(trainer *self, loss *validation)
         good = run_round(self, &training) && checkpoint_save(&state, self->step);
         if (good && !message_quiet && self->step * REPORTS / steps > reports) {
             loss held_out = validate(self);
-            warning(NULL, "step %llu of %llu: training %.5f, validation %.5f bit/pixel",
+            progress_hide();
+            printf("step %llu of %llu: training %.5f, validation %.5f bit/pixel\n",
                     (unsigned long long)self->step, (unsigned long long)steps,
                     training.bits / training.pixels, held_out.bits / held_out.pixels);
+            fflush(stdout);
             training = (loss){0};
         }
     }
@@ -140,7 +147,7 @@ bool train_network(network *net, const print_set *prints, const pair_set *pairs,
     bool good = prepare(&self) && run(&self, validation);
     examples_free(&self.pool);
     examples_free(&self.validation);
-    batch_free(&self.work);
+    backprop_free(&self.work);
     optimizer_free(&self.optimizer);
     free(self.rounded);
     return good;

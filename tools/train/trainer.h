@@ -2,11 +2,11 @@
 #ifndef TRAIN_TRAINER_H
 #define TRAIN_TRAINER_H
 
-#include "tools/train/network.h"
+#include "tools/train/backprop.h"
 
 typedef struct {
     uint64_t seed, steps;
-    int batch_size;
+    int batch_size; /* a multiple of SLICE */
     double rate;
     const char *checkpoint; /* saved as it goes, and resumed from if it exists */
 } schedule;

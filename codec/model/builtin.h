@@ -1,0 +1,20 @@
+/* The models that are compiled in, from the files in codec/weights. */
+#ifndef RDZ_BUILTIN_H
+#define RDZ_BUILTIN_H
+
+#include "codec/model/model.h"
+
+/* How a stream names its model. A released number never changes its weights. */
+enum {
+    RDZ_MODEL_STORED = 0, /* none: the pixels are raw bits */
+    RDZ_MODEL_PLAIN = 1,
+    RDZ_MODEL_CHANNEL = 2,
+    RDZ_MODEL_FILE = 127
+};
+
+/* NULL for a number that this version does not know. */
+const char *rdz_model_name(unsigned id);
+
+ridgez_status rdz_builtin_model(unsigned id, ridgez_model *model);
+
+#endif

@@ -1,0 +1,13 @@
+/* Codes the pixels of a bitmap with a model. */
+#ifndef RDZ_PIXELS_H
+#define RDZ_PIXELS_H
+
+#include "codec/model/predictor.h"
+#include "codec/model/walk.h"
+
+/* An encoder reads the bitmap, and a decoder fills it. If the coder counts ideal bits, `costs` may
+ * point to a float for each pixel, which gets an equal share of its step's. */
+ridgez_status rdz_code_pixels(rdz_coder *coder, const rdz_engine *engine, const rdz_scene *scene,
+                              const ridgez_bitmap *bitmap, float *costs);
+
+#endif

@@ -1,0 +1,30 @@
+/* The adaptive end of the pixel model. It turns the network's features into each pixel's chance,
+ * and learns from every pixel: the head follows this image's sensor and binarizer, and corrections
+ * kept by exact context take over on pictures that are unlike any print. */
+#ifndef RDZ_PREDICTOR_H
+#define RDZ_PREDICTOR_H
+
+#include "codec/coder/coder.h"
+#include "codec/model/model.h"
+#include "lib/net/kernels.h"
+
+/* A model made ready to run. It is not changed by running. */
+typedef struct {
+    ridgez_model model;
+    rdz_net net;
+    const rdz_kernels *kernels;
+} rdz_engine;
+
+ridgez_status rdz_engine_create(rdz_engine *engine, const ridgez_model *model);
+void rdz_engine_free(rdz_engine *engine);
+
+typedef struct rdz_predictor rdz_predictor;
+
+/* NULL if memory runs out. Release it with free. */
+rdz_predictor *rdz_predictor_create(const rdz_engine *engine);
+
+/* Codes the `count` pixels of a step, the last in bit 0, and returns them. */
+unsigned rdz_code_step(rdz_predictor *predictor, rdz_coder *coder, const rdz_net_input *input,
+                       unsigned pixels, unsigned count);
+
+#endif

@@ -1,0 +1,11 @@
+/* The warp of the given print in a stream. */
+#ifndef RDZ_WARP_CODE_H
+#define RDZ_WARP_CODE_H
+
+#include "codec/coder/coder.h"
+#include "lib/warp/warp.h"
+
+/* A decoder passes a zeroed warp. False if the warp is not valid. */
+bool rdz_code_warp(rdz_coder *coder, rdz_warp *warp);
+
+#endif

@@ -1,0 +1,55 @@
+/* The public encoder: the smaller of a plain stream and one given the other print. */
+#include "codec/stream/encode.h"
+#include "lib/align/align.h"
+#include "lib/base/bitmap.h"
+
+ridgez_status rdz_find_warp(const ridgez_image *image, const ridgez_bitmap *given, rdz_warp *warp,
+                            bool *aligned)
+{
+    static const double identity[6] = {1, 0, 0, 0, 1, 0};
+    *aligned = rdz_bitmap_equal(&image->bitmap, given);
+    if (*aligned)
+        return rdz_matrix_warp(identity, given, given, warp);
+    rdz_print *x = NULL, *y = NULL;
+    rdz_alignment alignment = {0};
+    /* No resolution is passed, so that the warp depends on the pixels alone. */
+    ridgez_status status = rdz_print_create(&x, &image->bitmap, NULL);
+    if (!status)
+        status = rdz_print_create(&y, given, NULL);
+    if (!status)
+        status = rdz_align(x, y, RDZ_ALIGN_THOROUGH, &alignment);
+    if (!status)
+        status = rdz_alignment_warp(x, y, &alignment, warp);
+    *aligned = alignment.aligned;
+    rdz_print_free(x);
+    rdz_print_free(y);
+    return status;
+}
+
+/* Even a doubtful alignment is tried: the bytes decide. */
+static ridgez_status try_given(const ridgez_image *image, const ridgez_options *options,
+                               ridgez_buffer *stream)
+{
+    rdz_warp warp;
+    bool aligned;
+    ridgez_buffer other = {0};
+    ridgez_status status = rdz_find_warp(image, options->given, &warp, &aligned);
+    if (!status)
+        status = rdz_compress_warped(image, options, &warp, &other);
+    bool better = !status && other.size < stream->size;
+    ridgez_buffer_free(status || better ? stream : &other);
+    if (better)
+        *stream = other;
+    return status;
+}
+
+ridgez_status ridgez_compress(const ridgez_image *image, const ridgez_options *options,
+                              ridgez_buffer *stream)
+{
+    static const ridgez_options defaults;
+    if (!stream)
+        return RIDGEZ_ERROR_ARGUMENT;
+    options = options ? options : &defaults;
+    ridgez_status status = rdz_compress_warped(image, options, NULL, stream);
+    return status || !options->given ? status : try_given(image, options, stream);
+}

@@ -1,0 +1,50 @@
+/* The header of a page in a stream (.rdz). Numbers are stored high byte first, or as varints.
+ *
+ *     2 bytes   0x89 'Z'
+ *     1         version
+ *     1         the source's format in the low 4 bits, then a flag for each optional part
+ *     1         the model, plus 128 if the page is coded given another print
+ *     2, 2      width, height
+ *     4         CRC-32 of the size and the pixels
+ *     4         for a model file: its checksum
+ *     4         given another print: that print's checksum
+ *               optional: the resolution's unit and four varints
+ *               optional: the palette as nine varints
+ *               optional: varints of the text's size and its deflated size, its CRC-32, its bytes
+ *               optional: a varint of the payload's size, if another page follows
+ *     2         the low half of the CRC-32 of all that
+ *
+ * The payload follows: see payload.h and stored.h. */
+#ifndef RDZ_HEADER_H
+#define RDZ_HEADER_H
+
+#include "lib/base/bytes.h"
+
+enum {
+    RDZ_STREAM_VERSION = 1
+};
+
+typedef struct {
+    ridgez_image page; /* its bits, text and next page are not used */
+    uint32_t checksum;
+    unsigned model;
+    uint32_t model_checksum;
+    bool conditional;
+    uint32_t reference_checksum;
+    size_t text_size, packed_text_size;
+    uint32_t text_checksum;
+    const uint8_t *packed_text;
+    bool more_pages;
+    size_t payload_size;
+    const uint8_t *payload;
+    size_t text_bytes; /* set on reading: all that the text takes */
+} rdz_header;
+
+/* Whether a page's size, format, resolution and palette can be stored. */
+bool rdz_page_valid(const ridgez_image *page);
+
+/* Each takes the header and the payload. A header that was read points into the reader's data. */
+void rdz_header_write(rdz_writer *writer, const rdz_header *header);
+ridgez_status rdz_header_read(rdz_reader *reader, rdz_header *header);
+
+#endif

@@ -1,0 +1,34 @@
+/* A page's payload: one arithmetic code of whether the colours are swapped, then for a channel model
+ * the deformation radius and the warp, then the orientation map, then the pixels. */
+#ifndef RDZ_PAYLOAD_H
+#define RDZ_PAYLOAD_H
+
+#include "codec/model/predictor.h"
+#include "lib/warp/warp.h"
+
+/* The encoder's choices. */
+typedef struct {
+    bool inverted;      /* models know dark ridges on light paper */
+    unsigned cell_bits; /* of the map; 0 for none */
+    int32_t deform;
+    rdz_warp warp;
+} rdz_plan;
+
+/* Where a decoder found the bits to go. */
+typedef struct {
+    double warp_bits, map_bits, pixel_bits;
+    unsigned cell_bits;
+    float *costs; /* set by the caller: NULL, or room for the bits of each pixel */
+} rdz_account;
+
+/* `given` is for a channel model only. */
+ridgez_status rdz_payload_encode(const rdz_engine *engine, const ridgez_bitmap *bitmap,
+                                 const ridgez_bitmap *given, const rdz_plan *plan,
+                                 ridgez_buffer *payload);
+
+/* Fills a bitmap of the right size. The account may be NULL. */
+ridgez_status rdz_payload_decode(const rdz_engine *engine, const uint8_t *payload, size_t size,
+                                 const ridgez_bitmap *given, ridgez_bitmap *bitmap,
+                                 rdz_account *account);
+
+#endif

@@ -1,0 +1,13 @@
+/* The encoder's search for the smallest payload. */
+#ifndef RDZ_SEARCH_H
+#define RDZ_SEARCH_H
+
+#include "codec/stream/payload.h"
+
+/* Chooses the polarity and the map by the bytes that each gives. `plan` brings the warp and the
+ * deformation radius for a channel model. */
+ridgez_status rdz_search_payload(const rdz_engine *engine, const ridgez_bitmap *bitmap,
+                                 const ridgez_bitmap *given, ridgez_omap omap, const rdz_plan *plan,
+                                 ridgez_buffer *payload);
+
+#endif

@@ -1,0 +1,35 @@
+/* The cost of examples under the float network, and its gradients. */
+#ifndef TRAIN_BACKPROP_H
+#define TRAIN_BACKPROP_H
+
+#include "tools/train/examples.h"
+#include "tools/train/lookup.h"
+#include "tools/train/network.h"
+
+enum {
+    SLICE = 1024 /* examples that go through at once: their values fit the cache */
+};
+
+typedef struct {
+    const network *net;
+    lookup bits;
+    float *values[RDZ_MAX_LAYERS + 2]; /* the levels, then each layer's outputs */
+    float *errors[2];
+    float *gradients;
+} backprop;
+
+bool backprop_create(backprop *work, const network *net);
+void backprop_free(backprop *work);
+
+typedef struct {
+    double bits, pixels;
+} loss;
+
+/* Runs a slice of examples with the given parameters, and adds their cost to the loss. */
+void backprop_forward(backprop *work, const float *parameters, const example_pool *pool,
+                      size_t first, loss *total);
+
+/* Adds `scale` times the gradients of that cost, in nats, to work->gradients. */
+void backprop_backward(backprop *work, const float *parameters, float scale);
+
+#endif
