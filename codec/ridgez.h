@@ -42,7 +42,8 @@ typedef struct {
     int deform; /* compressing only: how many pixels to search `given` for local deformation */
 } ridgez_options;
 
-/* Codes an image with all its pages. If `given` saves no bytes, the stream does not depend on it. */
+/* Codes an image with all its pages. If `given` saves no bytes, the stream does not depend on it.
+ */
 ridgez_status ridgez_compress(const ridgez_image *image, const ridgez_options *options,
                               ridgez_buffer *stream);
 
@@ -72,7 +73,8 @@ typedef struct {
 ridgez_status ridgez_inspect(const uint8_t *stream, size_t size, ridgez_info *info);
 
 /* Where the bytes of a stream go, over all pages. The five counts add up to its size. The last
- * three share one arithmetic code, so each is its ideal length rounded, and pixels take the rest. */
+ * three share one arithmetic code, so each is its ideal length rounded, and pixels take the rest.
+ */
 typedef struct {
     size_t header_bytes, text_bytes, warp_bytes, map_bytes, pixel_bytes;
     double warp_bits, map_bits, pixel_bits; /* ideal lengths: sums of -log2 q */

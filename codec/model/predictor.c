@@ -92,18 +92,23 @@ unsigned rdz_code_step(rdz_predictor *self, rdz_coder *coder, const rdz_net_inpu
 
     /* The rows above, shifted so that bit 28 is over the pixel being coded. */
     unsigned align = 29 - shape->radius - shape->step;
-    uint32_t above1 = input->lines[1] << align, above2 = shape->rows > 1 ? input->lines[2] << align : 0;
+    uint32_t above1 = input->lines[1] << align,
+             above2 = shape->rows > 1 ? input->lines[2] << align : 0;
     uint32_t above3 = shape->rows > 2 ? input->lines[3] << align : 0;
     uint32_t left = input->lines[0];
     unsigned prefix = 1;
     for (unsigned rest = count; rest--; above1 <<= 1, above2 <<= 1, above3 <<= 1) {
         uint32_t close = (left & 3) | (above1 >> 26 & 31) << 2 | (above2 >> 27 & 7) << 7;
-        uint32_t wide = (left & 15) | (above1 >> 25) << 4 | (above2 >> 25) << 11 | (above3 >> 26 & 31) << 18;
-        int16_t *near = self->near + close, *far = self->far + (wide * 0x9e3779b1U >> (32 - FAR_BITS));
+        uint32_t wide =
+            (left & 15) | (above1 >> 25) << 4 | (above2 >> 25) << 11 | (above3 >> 26 & 31) << 18;
+        int16_t *near = self->near + close,
+                *far = self->far + (wide * 0x9e3779b1U >> (32 - FAR_BITS));
         uint32_t *weights = self->weights + (size_t)(prefix - 1) * self->feature_count;
-        int64_t logit = (int64_t)kernels->dot(weights, features, self->feature_count) + self->biases[prefix - 1] +
+        int64_t logit = (int64_t)kernels->dot(weights, features, self->feature_count) +
+                        self->biases[prefix - 1] +
                         (*near + *far) * (1 << (LOGIT_BITS - CORRECTION_BITS));
-        int32_t index = rdz_clamp((int32_t)(logit >> (LOGIT_BITS - CURVE_BITS)), -CURVE_END, CURVE_END - 1);
+        int32_t index =
+            rdz_clamp((int32_t)(logit >> (LOGIT_BITS - CURVE_BITS)), -CURVE_END, CURVE_END - 1);
         int32_t chance = self->curve[CURVE_END + index];
         bool bit = rdz_code_bit(coder, pixels >> rest & 1, (uint32_t)chance);
         int32_t error = (bit ? RDZ_CERTAIN : 0) - chance;

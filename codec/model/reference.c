@@ -44,7 +44,8 @@ ridgez_status rdz_reference_warp(rdz_reference *reference, uint32_t width, uint3
 {
     ridgez_status status = rdz_reference_create(reference, width, height);
     if (!status)
-        status = rdz_warp_apply(warp, given, width, height, reference->grey, (size_t)reference->stride);
+        status =
+            rdz_warp_apply(warp, given, width, height, reference->grey, (size_t)reference->stride);
     if (!status)
         rdz_reference_index(reference);
     return status;
@@ -70,8 +71,8 @@ static int32_t count_both(uint64_t a, uint64_t b)
     const uint64_t bytes = UINT64_MAX / 255;
     a -= a >> 1 & 0x55 * bytes;
     b -= b >> 1 & 0x55 * bytes;
-    uint64_t nibbles = (a & 0x33 * bytes) + (a >> 2 & 0x33 * bytes) + (b & 0x33 * bytes) +
-                       (b >> 2 & 0x33 * bytes);
+    uint64_t nibbles =
+        (a & 0x33 * bytes) + (a >> 2 & 0x33 * bytes) + (b & 0x33 * bytes) + (b >> 2 & 0x33 * bytes);
     return (int32_t)(((nibbles & 0x0f * bytes) + (nibbles >> 4 & 0x0f * bytes)) * bytes >> 56);
 }
 

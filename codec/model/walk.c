@@ -101,7 +101,8 @@ ridgez_status rdz_walk_start(rdz_walk *walk, const rdz_shape *shape, const rdz_s
 {
     size_t stride = scene->width / 8 + 1 + 2 * MARGIN, lines = rdz_shape_lines(shape);
     *walk = (rdz_walk){.shape = *shape, .scene = *scene, .stride = stride};
-    walk->memory = calloc((lines + 2) * stride + scene->width + (size_t)2 * RDZ_REFERENCE_MARGIN, 1);
+    walk->memory =
+        calloc((lines + 2) * stride + scene->width + (size_t)2 * RDZ_REFERENCE_MARGIN, 1);
     walk->map_columns = calloc((size_t)scene->map->columns + 1, sizeof *walk->map_columns);
     if (!walk->memory || !walk->map_columns) {
         rdz_walk_free(walk);
@@ -142,14 +143,16 @@ int rdz_walk_blank(const rdz_walk *walk)
     uint64_t colour = ink ? UINT64_MAX : 0, left = walk->recent ^ colour;
     if (left & ((1U << radius) - 1))
         return RDZ_NOT_BLANK;
-    uint64_t above = bits_at(ink ? walk->all_ink : walk->any_ink, (int32_t)walk->x - NEAR_SIDE, span) ^
-                     colour >> (64 - span);
+    uint64_t above =
+        bits_at(ink ? walk->all_ink : walk->any_ink, (int32_t)walk->x - NEAR_SIDE, span) ^
+        colour >> (64 - span);
     if (above >> (NEAR_SIDE - radius) & ((1U << (2 * radius + step)) - 1))
         return RDZ_NOT_BLANK;
     int blank = (ink ? RDZ_BLANK_INK : 0) + (above ? RDZ_BLANK_NEAR_EDGE : 0);
     const rdz_reference *reference = walk->scene.reference;
     if (reference) {
-        uint8_t column = reference->columns[((ptrdiff_t)walk->y + 4) * reference->stride + (ptrdiff_t)walk->x];
+        uint8_t column =
+            reference->columns[((ptrdiff_t)walk->y + 4) * reference->stride + (ptrdiff_t)walk->x];
         blank += column != (uint8_t)colour ? RDZ_BLANK_GIVEN_DIFFERS : 0;
     }
     return blank;

@@ -29,7 +29,8 @@ static forecast predict(const rdz_omap *map, int32_t column, int32_t row)
     forecast result = {0};
     int32_t x = 0, y = 0, full = 0;
     for (int i = 0; i < NEIGHBOURS; i++) {
-        int32_t c = column + neighbours[i][0], r = row + neighbours[i][1], weight = neighbours[i][2];
+        int32_t c = column + neighbours[i][0], r = row + neighbours[i][1],
+                weight = neighbours[i][2];
         bool inside = c >= 0 && c < map->columns && r >= 0;
         unsigned angle = inside ? map->angles[r * map->columns + c] : RDZ_OMAP_FLAT;
         rdz_direction direction = rdz_omap_direction(angle);
@@ -50,7 +51,8 @@ static unsigned code_angle(rdz_coder *coder, statistics *seen, forecast expected
     if (expected.flat == NEIGHBOURS)
         return rdz_code_bits(coder, angle, 4);
     int32_t turn = (int32_t)((angle - expected.angle + HALF) % RDZ_OMAP_ANGLES) - HALF, size = 0;
-    while (size < HALF && rdz_code_flag(coder, &seen->further[expected.agree][size], abs(turn) > size))
+    while (size < HALF &&
+           rdz_code_flag(coder, &seen->further[expected.agree][size], abs(turn) > size))
         size++;
     bool negative = size % HALF && rdz_code_bits(coder, turn < 0, 1);
     return (expected.angle + (unsigned)(negative ? -size : size)) % RDZ_OMAP_ANGLES;

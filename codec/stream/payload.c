@@ -51,7 +51,8 @@ static ridgez_status code_payload(rdz_coder *coder, const rdz_engine *engine,
     coder->ideal_bits = account ? &account->pixel_bits : NULL;
     plan->inverted = rdz_code_bits(coder, plan->inverted, 1);
     coder->ideal_bits = account ? &account->warp_bits : NULL;
-    ridgez_status status = given ? code_reference(coder, given, plan, &scene, &reference) : RIDGEZ_OK;
+    ridgez_status status =
+        given ? code_reference(coder, given, plan, &scene, &reference) : RIDGEZ_OK;
     coder->ideal_bits = account ? &account->map_bits : NULL;
     if (!status)
         status = rdz_code_omap(coder, map, bitmap->width, bitmap->height);

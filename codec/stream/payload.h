@@ -1,5 +1,5 @@
-/* A page's payload: one arithmetic code of whether the colours are swapped, then for a channel model
- * the deformation radius and the warp, then the orientation map, then the pixels. */
+/* A page's payload: one arithmetic code of whether the colours are swapped, then for a channel
+ * model the deformation radius and the warp, then the orientation map, then the pixels. */
 #ifndef RDZ_PAYLOAD_H
 #define RDZ_PAYLOAD_H
 

@@ -19,7 +19,8 @@ static bool attempt(search *self, bool inverted, unsigned cell_bits)
     self->plan.cell_bits = cell_bits;
     ridgez_buffer payload = {0};
     if (!self->status)
-        self->status = rdz_payload_encode(self->engine, self->bitmap, self->given, &self->plan, &payload);
+        self->status =
+            rdz_payload_encode(self->engine, self->bitmap, self->given, &self->plan, &payload);
     bool better = !self->status && (!self->best.data || payload.size < self->best.size);
     ridgez_buffer_free(better ? &self->best : &payload);
     if (better)

@@ -32,20 +32,18 @@ INLINE void multiply(const rdz_dense *dense, const uint8_t *inputs, __m256i *sum
     size_t quads = dense->quads, units = dense->units;
     for (size_t first = 0; first < units; first += RDZ_UNIT_BLOCK) {
         __m256i block[BLOCK_VECTORS];
-        UNROLLED for (size_t i = 0; i < BLOCK_VECTORS; i++)
-            block[i] = load(dense->biases + first + i * INTS);
+        UNROLLED for (size_t i = 0; i < BLOCK_VECTORS; i++) block[i] =
+            load(dense->biases + first + i * INTS);
         for (size_t quad = 0; quad < quads; quad++, weights += BLOCK_VECTORS) {
             int32_t four;
             memcpy(&four, inputs + quad * RDZ_QUAD, sizeof four);
             __m256i in = _mm256_set1_epi32(four);
-            UNROLLED for (size_t i = 0; i < BLOCK_VECTORS; i++)
-                block[i] = _mm256_add_epi32(
-                    block[i], _mm256_madd_epi16(_mm256_maddubs_epi16(in, weights[i]), ones));
+            UNROLLED for (size_t i = 0; i < BLOCK_VECTORS; i++) block[i] = _mm256_add_epi32(
+                block[i], _mm256_madd_epi16(_mm256_maddubs_epi16(in, weights[i]), ones));
         }
-        UNROLLED for (size_t i = 0; i < BLOCK_VECTORS; i += 2)
-            *sums++ = interleave_halves(
-                _mm256_packs_epi32(_mm256_srai_epi32(block[i], RDZ_WEIGHT_BITS),
-                                   _mm256_srai_epi32(block[i + 1], RDZ_WEIGHT_BITS)));
+        UNROLLED for (size_t i = 0; i < BLOCK_VECTORS; i += 2) *sums++ =
+            interleave_halves(_mm256_packs_epi32(_mm256_srai_epi32(block[i], RDZ_WEIGHT_BITS),
+                                                 _mm256_srai_epi32(block[i + 1], RDZ_WEIGHT_BITS)));
     }
 }
 
@@ -53,17 +51,16 @@ INLINE void add_span(const rdz_net *net, const uint32_t *lines, size_t first, si
                      __m256i *sums)
 {
     __m256i held[MAX_SPAN];
-    UNROLLED for (size_t i = 0; i < span; i++)
-        held[i] = sums[first + i];
+    UNROLLED for (size_t i = 0; i < span; i++) held[i] = sums[first + i];
     for (unsigned line = 0; line < net->line_count; line++) {
-        UNROLLED for (unsigned chunk = 0; chunk < RDZ_CHUNKS_PER_LINE; chunk++) {
+        UNROLLED for (unsigned chunk = 0; chunk < RDZ_CHUNKS_PER_LINE; chunk++)
+        {
             const __m256i *row = (const __m256i *)rdz_net_table_row(net, line, chunk, lines[line]);
-            UNROLLED for (size_t i = 0; i < span; i++)
-                held[i] = _mm256_add_epi16(held[i], row[first + i]);
+            UNROLLED for (size_t i = 0; i < span; i++) held[i] =
+                _mm256_add_epi16(held[i], row[first + i]);
         }
     }
-    UNROLLED for (size_t i = 0; i < span; i++)
-        sums[first + i] = held[i];
+    UNROLLED for (size_t i = 0; i < span; i++) sums[first + i] = held[i];
 }
 
 INLINE void add_lines(const rdz_net *net, const uint32_t *lines, __m256i *sums)
@@ -110,9 +107,8 @@ static int32_t dot(const uint32_t *weights, const uint32_t *features, unsigned c
 {
     __m256i sum = _mm256_setzero_si256();
     for (size_t first = 0; first < count; first += RDZ_UNIT_BLOCK) {
-        UNROLLED for (size_t i = 0; i < RDZ_UNIT_BLOCK; i += INTS)
-            sum = _mm256_add_epi32(
-                sum, _mm256_madd_epi16(load(weights + first + i), load(features + first + i)));
+        UNROLLED for (size_t i = 0; i < RDZ_UNIT_BLOCK; i += INTS) sum = _mm256_add_epi32(
+            sum, _mm256_madd_epi16(load(weights + first + i), load(features + first + i)));
     }
     __m128i four = _mm_add_epi32(_mm256_castsi256_si128(sum), _mm256_extracti128_si256(sum, 1));
     __m128i two = _mm_add_epi32(four, _mm_unpackhi_epi64(four, four));
@@ -123,7 +119,8 @@ static void learn(uint32_t *weights, const uint32_t *features, unsigned count, i
 {
     __m256i gains = _mm256_set1_epi16(gain);
     for (size_t first = 0; first < count; first += RDZ_UNIT_BLOCK) {
-        UNROLLED for (size_t i = 0; i < RDZ_UNIT_BLOCK; i += INTS) {
+        UNROLLED for (size_t i = 0; i < RDZ_UNIT_BLOCK; i += INTS)
+        {
             __m256i change = _mm256_madd_epi16(load(features + first + i), gains);
             _mm256_storeu_si256((__m256i *)(weights + first + i),
                                 _mm256_add_epi32(load(weights + first + i), change));

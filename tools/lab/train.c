@@ -86,13 +86,14 @@ static bool train(const request *want, const rdz_shape *shape, operands paths)
     print_set prints = {0};
     pair_set pairs = {0};
     loss validation;
-    bool good = output_allowed(want->output, &rules) && make_network(want, shape, &net) &&
-                prints_load(paths, &want->images, &prints) &&
-                prints_hold_out(&prints, want->hold_out, want->plan.seed) &&
-                (!want->channel ||
-                 pairs_align(&pairs, &prints, (size_t)want->pairs, want->plan.seed, want->threads)) &&
-                train_network(&net, &prints, want->channel ? &pairs : NULL, &want->plan, &validation) &&
-                save_model(&net, want->output, &rules);
+    bool good =
+        output_allowed(want->output, &rules) && make_network(want, shape, &net) &&
+        prints_load(paths, &want->images, &prints) &&
+        prints_hold_out(&prints, want->hold_out, want->plan.seed) &&
+        (!want->channel ||
+         pairs_align(&pairs, &prints, (size_t)want->pairs, want->plan.seed, want->threads)) &&
+        train_network(&net, &prints, want->channel ? &pairs : NULL, &want->plan, &validation) &&
+        save_model(&net, want->output, &rules);
     if (good) {
         unlink(want->plan.checkpoint);
         printf("validation: %.5f bit/pixel outside blank areas (an estimate, before adaptation)\n",
@@ -106,8 +107,13 @@ static bool train(const request *want, const rdz_shape *shape, operands paths)
 
 int train_command(int argc, char **argv)
 {
-    request want = {.step = 4, .rows = 10, .radius = 10, .pairs = 2, .threads = 1,
-                    .hidden = {{128, 64, 32}, 3}, .window = {{5, 4, 4}, 3},
+    request want = {.step = 4,
+                    .rows = 10,
+                    .radius = 10,
+                    .pairs = 2,
+                    .threads = 1,
+                    .hidden = {{128, 64, 32}, 3},
+                    .window = {{5, 4, 4}, 3},
                     .plan = {.seed = 1, .steps = 10000, .batch_size = 2048, .rate = 0.005}};
     const option table[] = {
         OPTION_TEXT('o', "output", "MODEL", &want.output, "write the model to this file"),
@@ -119,7 +125,8 @@ int train_command(int argc, char **argv)
         OPTION_UINT64(0, "steps", "N", &want.plan.steps, 1, "train on N batches (default 10000)"),
         OPTION_INT(0, "batch", "N", &want.plan.batch_size, SLICE, 65536,
                    "examples in a batch (default 2048)"),
-        OPTION_REAL(0, "rate", "R", &want.plan.rate, 1e-6, 0.1, "peak learning rate (default 0.005)"),
+        OPTION_REAL(0, "rate", "R", &want.plan.rate, 1e-6, 0.1,
+                    "peak learning rate (default 0.005)"),
         OPTION_CUSTOM(0, "hidden", "N[,N...]", parse_numbers, &want.hidden,
                       "1 to 4 layers of up to 512 units (default 128,64,32)"),
         OPTION_INT(0, "step", "N", &want.step, 1, RDZ_MAX_STEP,
@@ -132,7 +139,8 @@ int train_command(int argc, char **argv)
         OPTION_FLAG(0, "channel", &want.channel, "make a model for --given"),
         OPTION_CUSTOM(0, "window", "ABOVE,BELOW,SIDE", parse_numbers, &want.window,
                       "what it sees of the given print (default 5,4,4)"),
-        OPTION_INT(0, "pairs", "N", &want.pairs, 1, 100, "align each print to N others (default 2)"),
+        OPTION_INT(0, "pairs", "N", &want.pairs, 1, 100,
+                   "align each print to N others (default 2)"),
         OPTION_INT('j', "jobs", "N", &want.threads, 1, 1024, "use N threads (default 1)"),
         OPTION_BINARIZE(&want.images),
         OPTIONS_END,
@@ -163,7 +171,8 @@ int train_command(int argc, char **argv)
 {
     (void)argc;
     (void)argv;
-    return !fail(NULL, "training needs OpenBLAS: install it (Debian: libopenblas-dev) and build again");
+    return !fail(NULL,
+                 "training needs OpenBLAS: install it (Debian: libopenblas-dev) and build again");
 }
 
 #endif

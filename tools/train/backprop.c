@@ -33,8 +33,12 @@ bool backprop_create(backprop *work, const network *net)
     }
     size_t floats = net->size + lookup_table_size(chunks) + SLICE * (size_t)(columns + 2 * widest);
     *work = (backprop){.net = net, .gradients = calloc(floats, sizeof(float))};
-    work->bits = (lookup){SLICE, chunks, calloc(SLICE, chunks), (size_t)net->layers[0].units,
-                          (size_t)net->layers[0].inputs, NULL};
+    work->bits = (lookup){SLICE,
+                          chunks,
+                          calloc(SLICE, chunks),
+                          (size_t)net->layers[0].units,
+                          (size_t)net->layers[0].inputs,
+                          NULL};
     if (!work->gradients || !work->bits.values) {
         backprop_free(work);
         return fail_status(NULL, RIDGEZ_ERROR_MEMORY);
@@ -67,7 +71,8 @@ static void unpack(const rdz_shape *shape, const example *record, uint8_t *restr
         inputs[i] = (float)(levels[i] - RDZ_MID_LEVEL) / (2 * RDZ_MID_LEVEL);
 }
 
-static void finish_layer(float *restrict sums, const float *biases, int units, float low, float high)
+static void finish_layer(float *restrict sums, const float *biases, int units, float low,
+                         float high)
 {
     for (int unit = 0; unit < units; unit++) {
         float sum = sums[unit] + biases[unit];
@@ -101,7 +106,8 @@ void backprop_forward(backprop *work, const float *parameters, const example_poo
         const uint8_t *soon = (const uint8_t *)examples_get(pool, first + (row + 8) % SLICE);
         for (size_t at = 0; at < pool->record_size + RDZ_CACHE_LINE; at += RDZ_CACHE_LINE)
             __builtin_prefetch(soon + (at < pool->record_size ? at : pool->record_size));
-        unpack(&net->shape, examples_get(pool, first + row), work->bits.values + row * work->bits.chunks,
+        unpack(&net->shape, examples_get(pool, first + row),
+               work->bits.values + row * work->bits.chunks,
                work->values[0] + row * (size_t)dense_inputs(net, 0));
     }
     for (int i = 0; i <= net->hidden_count; i++) {

@@ -93,8 +93,8 @@ static ridgez_status walk_print(drawing *draw, size_t index)
 {
     const example_source *source = draw->source;
     const ridgez_bitmap *original = &source->prints->entries[index].bitmap;
-    variation view = source->held_out ? variation_none(original)
-                                      : variation_pick(original, &draw->random);
+    variation view =
+        source->held_out ? variation_none(original) : variation_pick(original, &draw->random);
     ridgez_bitmap bitmap = {0};
     rdz_omap map = {0};
     rdz_reference given = {0}, reference = {0};
@@ -124,14 +124,16 @@ bool examples_draw(example_pool *pool, const example_source *source, uint64_t se
     drawing draw = {pool, source, 0, {seed}};
     const print_set *prints = source->prints;
     for (unsigned barren = 0; draw.filled < pool->count;) {
-        size_t index = rdz_random_below(&draw.random, (uint32_t)prints->count), before = draw.filled;
+        size_t index = rdz_random_below(&draw.random, (uint32_t)prints->count),
+               before = draw.filled;
         if (prints->entries[index].held_out != source->held_out)
             continue;
         if (!check_status(prints->entries[index].path, walk_print(&draw, index)))
             return false;
         barren = draw.filled > before ? 0 : barren + 1;
         if (barren > MAX_BARREN)
-            return fail(NULL, "the %s prints are blank", source->held_out ? "validation" : "training");
+            return fail(NULL, "the %s prints are blank",
+                        source->held_out ? "validation" : "training");
     }
     return true;
 }

@@ -8,7 +8,7 @@
 
 typedef struct {
     size_t examples, chunks;
-    uint8_t *values; /* of each chunk of each example */
+    uint8_t *values;      /* of each chunk of each example */
     size_t units, inputs; /* of the layer; the bits come first among its inputs */
     float *tables;        /* room for lookup_table_size floats */
 } lookup;

@@ -59,7 +59,8 @@ static bool align_pair(void *context, size_t index, void *result)
                                                &pair->warp, &aligned));
 }
 
-bool pairs_align(pair_set *set, const print_set *prints, size_t per_print, uint64_t seed, int threads)
+bool pairs_align(pair_set *set, const print_set *prints, size_t per_print, uint64_t seed,
+                 int threads)
 {
     *set = (pair_set){prints, per_print, calloc(prints->count * per_print, sizeof *set->pairs)};
     if (!set->pairs)
@@ -67,8 +68,11 @@ bool pairs_align(pair_set *set, const print_set *prints, size_t per_print, uint6
     rdz_random random = {seed};
     for (size_t print = 0; print < prints->count; print++)
         choose_given(set, print, &random);
-    return jobs_run(&(job_list){.count = prints->count * per_print, .threads = threads,
-                                .label = "aligning", .context = set, .work = align_pair});
+    return jobs_run(&(job_list){.count = prints->count * per_print,
+                                .threads = threads,
+                                .label = "aligning",
+                                .context = set,
+                                .work = align_pair});
 }
 
 void pairs_free(pair_set *set)

@@ -147,7 +147,8 @@ bool prints_hold_out(print_set *set, const char *fingers, uint64_t seed)
     for (size_t i = 0; i < set->count; i++)
         held += set->entries[i].held_out;
     return (held > 0 && held < set->count) ||
-           fail(NULL, "training and validation need a finger each; prints are named like 101_1.png");
+           fail(NULL,
+                "training and validation need a finger each; prints are named like 101_1.png");
 }
 
 bool prints_are_mates(const print_entry *a, const print_entry *b)

@@ -64,10 +64,11 @@ static void put_layer(rdz_writer *writer, const network *net, int index)
 ridgez_status quantize_to_file(const network *net, ridgez_buffer *file)
 {
     const rdz_shape *shape = &net->shape;
-    const unsigned fields[] = {RDZ_MODEL_VERSION,  shape->step,         shape->rows,
-                               shape->radius,      shape->window_above, shape->window_below,
-                               shape->window_side, HEAD_RATE,           CORRECTION_RATE,
-                               (unsigned)net->hidden_count};
+    const unsigned fields[] = {RDZ_MODEL_VERSION,   shape->step,
+                               shape->rows,         shape->radius,
+                               shape->window_above, shape->window_below,
+                               shape->window_side,  HEAD_RATE,
+                               CORRECTION_RATE,     (unsigned)net->hidden_count};
     rdz_writer writer = {0};
     rdz_put_uint(&writer, RDZ_MODEL_MAGIC, 4);
     for (size_t i = 0; i < RDZ_COUNT(fields); i++)
@@ -106,7 +107,8 @@ static void take_layer(network *net, int index, const rdz_layer *layer)
 static bool fits(const network *net, const ridgez_model *model)
 {
     const rdz_shape *ours = &net->shape, *theirs = &model->shape;
-    if (ours->step != theirs->step || ours->rows != theirs->rows || ours->radius != theirs->radius ||
+    if (ours->step != theirs->step || ours->rows != theirs->rows ||
+        ours->radius != theirs->radius ||
         (rdz_shape_is_channel(theirs) && memcmp(ours, theirs, sizeof *ours) != 0) ||
         net->hidden_count != (int)model->layer_count)
         return false;

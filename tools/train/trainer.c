@@ -64,8 +64,7 @@ static bool prepare(trainer *self)
     held_out.held_out = true;
     self->rounded = calloc(net->size, sizeof *self->rounded);
     return (self->rounded || fail_status(NULL, RIDGEZ_ERROR_MEMORY)) &&
-           backprop_create(&self->work, net) &&
-           optimizer_create(&self->optimizer, net) &&
+           backprop_create(&self->work, net) && optimizer_create(&self->optimizer, net) &&
            examples_create(&self->pool, &net->shape, pool_size(self->plan, POOL_EXAMPLES)) &&
            examples_create(&self->validation, &net->shape,
                            pool_size(self->plan, VALIDATION_EXAMPLES)) &&
@@ -128,8 +127,8 @@ static bool run(trainer *self, loss *validation)
             loss held_out = validate(self);
             progress_hide();
             printf("step %llu of %llu: training %.5f, validation %.5f bit/pixel\n",
-                    (unsigned long long)self->step, (unsigned long long)steps,
-                    training.bits / training.pixels, held_out.bits / held_out.pixels);
+                   (unsigned long long)self->step, (unsigned long long)steps,
+                   training.bits / training.pixels, held_out.bits / held_out.pixels);
             fflush(stdout);
             training = (loss){0};
         }

@@ -71,8 +71,8 @@ ridgez_status vary_reference(const variation *view, const rdz_reference *referen
         return status;
     ptrdiff_t stride = reference->stride, across = view->across[0] + view->across[1] * stride;
     for (uint32_t y = 0; y < view->height; y++) {
-        const uint8_t *from = reference->grey + (ptrdiff_t)source(view, 1, 0, y) * stride +
-                              source(view, 0, 0, y);
+        const uint8_t *from =
+            reference->grey + (ptrdiff_t)source(view, 1, 0, y) * stride + source(view, 0, 0, y);
         uint8_t *to = copy->grey + (ptrdiff_t)y * copy->stride;
         for (ptrdiff_t x = 0, width = copy->width; x < width; x++)
             to[x] = from[x * across];
