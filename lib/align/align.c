@@ -1,14 +1,20 @@
-/* The order of the search: likely scales first, and costlier ways only while in doubt. */
+/* The order of the search: the likeliest scale first, and costlier ways only while in doubt. */
 #include "lib/align/align.h"
 
+#include "lib/align/refine.h"
 #include "lib/align/score.h"
 #include "lib/align/seeds.h"
 #include "lib/base/integer.h"
 
 #include <string.h>
 
-#define ALIGNED_SCORE 8
 #define SURE_SCORE 16
+#define WHOLE_AGREEMENT 0.7F /* with less, part of the fit may have slipped a ridge */
+#define PERIOD_DOUBT 0.15    /* between impressions, as a logarithm */
+
+enum {
+    FEW_MINUTIAE = 8
+};
 
 typedef struct {
     rdz_pair pair;
@@ -24,6 +30,12 @@ static bool lies_on(const rdz_pair *pair, const rdz_seed *seed, const rdz_stretc
     return hypotf(back.x - seed->anchor.x, back.y - seed->anchor.y) < 0.4F * pair->x->map.period;
 }
 
+static bool settled(const search *state)
+{
+    return state->best.score >= SURE_SCORE && state->best.agreement >= WHOLE_AGREEMENT;
+}
+
+/* Ranks the seeds by the ridges near each, and tracks the best few to the end. */
 static void verify(search *state, const rdz_seeds *seeds, int most_tracks)
 {
     rdz_seeds ranked = {.capacity = RDZ_MAX_SEEDS};
@@ -33,8 +45,7 @@ static void verify(search *state, const rdz_seeds *seeds, int most_tracks)
         rdz_seeds_offer(&ranked, &seed);
     }
     for (int i = 0; i < ranked.count && most_tracks; i++) {
-        if (state->best.score > SURE_SCORE &&
-            lies_on(&state->pair, &ranked.at[i], &state->best.stretch))
+        if (settled(state) && lies_on(&state->pair, &ranked.at[i], &state->best.stretch))
             continue;
         most_tracks--;
         rdz_stretch stretch = rdz_track(&state->pair, &ranked.at[i]);
@@ -44,43 +55,106 @@ static void verify(search *state, const rdz_seeds *seeds, int most_tracks)
     }
 }
 
+/* By the resolutions, or else 1, unless the ridge periods say otherwise. */
+static rdz_pose expected_scale(const rdz_print *x, const rdz_print *y)
+{
+    double same = (double)y->map.window.reduction / x->map.window.reduction;
+    double by_period = x->map.period / y->map.period;
+    if (x->ppi_x > 0 && y->ppi_x > 0) {
+        double scale_x = same * x->ppi_x / y->ppi_x, scale_y = same * x->ppi_y / y->ppi_y;
+        if (fabs(log(sqrt(scale_x * scale_y) / by_period)) < PERIOD_DOUBT &&
+            fabs(log(scale_x / scale_y)) < 1)
+            return (rdz_pose){.scale_x = scale_x, .scale_y = scale_y};
+    }
+    double scale = fabs(log(same / by_period)) < 1.5 * PERIOD_DOUBT ? same : by_period;
+    return (rdz_pose){.scale_x = scale, .scale_y = scale};
+}
+
+static void search_at_scale(search *state, const rdz_pose *scale, bool quick)
+{
+    const rdz_pair *pair = &state->pair;
+    rdz_seeds seeds = {.capacity = quick ? 8 : 24};
+    rdz_seed_by_minutiae(pair, scale->scale_x, scale->scale_y, &seeds);
+    verify(state, &seeds, quick ? 2 : 4);
+    bool few = rdz_min(pair->x->minutiae.count, pair->y->minutiae.count) < FEW_MINUTIAE;
+    if (state->best.score >= SURE_SCORE || (quick && !few))
+        return;
+    seeds = (rdz_seeds){.capacity = few && !quick ? 80 : 12};
+    rdz_seed_by_ridges(pair, scale->scale_x, scale->scale_y, &seeds);
+    verify(state, &seeds, seeds.capacity / 6);
+}
+
+static ridgez_status polish(search *state)
+{
+    rdz_stretch stretch = state->best.stretch;
+    ridgez_status status = rdz_refine_stretch(&state->pair, &stretch);
+    rdz_fit fit = rdz_judge(&state->pair, &stretch);
+    if (isfinite(fit.score))
+        state->best = fit;
+    return status;
+}
+
+static ridgez_status find_best(search *state, rdz_align_effort effort)
+{
+    rdz_pose scale = expected_scale(state->pair.x, state->pair.y);
+    state->best = (rdz_fit){-INFINITY, 0, scale, rdz_pose_stretch(&state->pair.basis, &scale)};
+    search_at_scale(state, &scale, effort == RDZ_ALIGN_QUICK);
+    if (effort == RDZ_ALIGN_QUICK)
+        return RIDGEZ_OK;
+    if (!settled(state)) {
+        rdz_seeds seeds = {.capacity = RDZ_MAX_SEEDS};
+        ridgez_status status = rdz_seed_by_likelihood(&state->pair, &seeds);
+        if (status)
+            return status;
+        verify(state, &seeds, 4);
+    }
+    return polish(state);
+}
+
 static void report(const search *state, rdz_alignment *alignment)
 {
     const rdz_print *x = state->pair.x, *y = state->pair.y;
+    const rdz_pose *pose = &state->best.pose;
     rdz_affine whole =
-        rdz_affine_chain(rdz_affine_invert(rdz_print_frame(y)), rdz_pose_affine(&state->best.pose));
+        rdz_affine_chain(rdz_affine_invert(rdz_print_frame(y)), rdz_pose_affine(pose));
     whole = rdz_affine_chain(whole, rdz_print_frame(x));
     double reduced = (double)x->map.window.reduction / y->map.window.reduction;
-    const rdz_pose *pose = &state->best.pose;
     alignment->pose = (rdz_pose){pose->angle, pose->scale_x * reduced, pose->scale_y * reduced,
                                  whole.m[2], whole.m[5]};
     memcpy(alignment->matrix, whole.m, sizeof whole.m);
     memcpy(alignment->stretch, &state->best.stretch, sizeof alignment->stretch);
-    alignment->score = state->best.score;
-    alignment->aligned = alignment->score >= ALIGNED_SCORE;
-    alignment->reason = alignment->aligned ? NULL : "the ridges agree in no pose";
+    alignment->score = fmaxf(state->best.score, 0);
+    alignment->aligned = alignment->score >= RDZ_ALIGNED_SCORE;
+    if (!alignment->aligned)
+        alignment->reason = "no pose makes enough of the ridges agree";
+}
+
+static const char *obstacle(const rdz_print *x, const rdz_print *y)
+{
+    if (!x->map.points)
+        return y->map.points ? "X is blank: it shows no ridges"
+                             : "X and Y are blank: they show no ridges";
+    if (!y->map.points)
+        return "Y is blank: it shows no ridges";
+    if (!rdz_print_usable(x))
+        return "X shows too little of a finger";
+    return rdz_print_usable(y) ? NULL : "Y shows too little of a finger";
 }
 
 ridgez_status rdz_align(const rdz_print *x, const rdz_print *y, rdz_align_effort effort,
                         rdz_alignment *alignment)
 {
-    *alignment =
-        (rdz_alignment){.pose = {.scale_x = 1, .scale_y = 1}, .matrix = {1, 0, 0, 0, 1, 0}};
-    if (!x->map.points || !y->map.points) {
-        alignment->reason = x->map.points ? "Y shows no ridges" : "X shows no ridges";
+    *alignment = (rdz_alignment){.reason = obstacle(x, y),
+                                 .pose = {.scale_x = 1, .scale_y = 1},
+                                 .matrix = {1, 0, 0, 0, 1, 0}};
+    if (alignment->reason)
         return RIDGEZ_OK;
-    }
-    search state = {.best.score = -INFINITY};
+    search state;
     ridgez_status status = rdz_pair_init(&state.pair, x, y);
-    if (status)
-        return status;
-    rdz_seeds seeds = {.capacity = effort == RDZ_ALIGN_QUICK ? 8 : 32};
-    double scale = (double)y->map.window.reduction / x->map.window.reduction;
-    rdz_seed_by_minutiae(&state.pair, scale, scale, &seeds);
-    if (!seeds.count)
-        rdz_seeds_offer(&seeds, &(rdz_seed){.pose = {.scale_x = scale, .scale_y = scale}});
-    verify(&state, &seeds, effort == RDZ_ALIGN_QUICK ? 2 : 5);
-    report(&state, alignment);
+    if (!status)
+        status = find_best(&state, effort);
+    if (!status)
+        report(&state, alignment);
     rdz_pair_free(&state.pair);
-    return RIDGEZ_OK;
+    return status;
 }

@@ -34,13 +34,14 @@ typedef struct {
 } rdz_pose;
 
 enum {
+    RDZ_ALIGNED_SCORE = 6,
     RDZ_ALIGN_MAX_TERMS = 64
 };
 
 /* The pose is the best found, however poor; it is the identity if a print is blank. */
 typedef struct {
     bool aligned;
-    double score;       /* higher for impressions of one finger */
+    double score;       /* from 0 up; aligned from RDZ_ALIGNED_SCORE */
     const char *reason; /* why they are not aligned, in static storage; NULL if they are */
     rdz_pose pose;
     double matrix[6]; /* the pose as a, b, c, d, e, f: x = au + bv + c, y = du + ev + f */

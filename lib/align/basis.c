@@ -52,8 +52,8 @@ float rdz_basis_spread(const rdz_basis *basis, int term, float ridge_period)
     float fingertip = 33 * ridge_period;
     const uint8_t *frequency = basis->frequency[term];
     float waves = squared_frequency(basis, frequency[0], frequency[1]) * fingertip * fingertip;
-    return 1.5F * ridge_period * fingertip / sqrtf(basis->size[0] * basis->size[1]) *
-           powf(1 + waves, -1.25F);
+    return 1.8F * ridge_period * fingertip / sqrtf(basis->size[0] * basis->size[1]) *
+           powf(1 + waves, -1.05F);
 }
 
 void rdz_basis_affine(const rdz_basis *basis, const rdz_affine *map, double *weights)

@@ -33,10 +33,10 @@ static float ridges_crossed(const rdz_ridge_map *map, const rdz_minutia *from,
 static void mark_pair(rdz_descriptor *descriptor, const rdz_ridge_map *map, const rdz_minutia *from,
                       const rdz_minutia *to)
 {
-    float angle = (float)from->direction * RDZ_TURN_UNIT, x = to->x - from->x, y = to->y - from->y;
+    float x = to->x - from->x, y = to->y - from->y;
     int turn = to->direction - from->direction;
     /* Each in units of its usual error. */
-    const float measures[] = {(x * cosf(angle) + y * sinf(angle)) / map->period / 1.4F,
+    const float measures[] = {(x * from->cosine + y * from->sine) / map->period / 1.4F,
                               ridges_crossed(map, from, to) / 0.75F,
                               (float)(uint8_t)(turn + RDZ_QUARTER_TURN) / 16,
                               (float)from->direction / RDZ_QUARTER_TURN};

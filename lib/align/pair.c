@@ -21,6 +21,17 @@ rdz_basis rdz_stretch_basis(const rdz_print *x)
     return basis;
 }
 
+rdz_stretch rdz_pose_stretch(const rdz_basis *basis, const rdz_pose *pose)
+{
+    rdz_affine to_y = rdz_affine_invert(rdz_pose_affine(pose));
+    double weights[2 * RDZ_AFFINE_TERMS];
+    rdz_basis_affine(basis, &to_y, weights);
+    rdz_stretch stretch = {0};
+    for (size_t i = 0; i < RDZ_COUNT(weights); i++)
+        stretch.weights[i % 2][i / 2] = (float)weights[i];
+    return stretch;
+}
+
 rdz_terms rdz_terms_at(const rdz_basis *basis, rdz_point at)
 {
     rdz_terms terms;
@@ -135,7 +146,7 @@ rdz_comparison rdz_compare_block(const rdz_pair *pair, const rdz_block *block,
         return result;
     result.wave = (rdz_point){(by_y.y * wave.x - by_x.y * wave.y) / determinant,
                               (by_x.x * wave.y - by_y.x * wave.x) / determinant};
-    int turn = rdz_turn_of(result.wave.x, result.wave.y) - block->normal, total = 0, bend = 0;
+    int turn = rdz_turn_of(result.wave.x, result.wave.y) - block->normal, total = 0;
     for (int j = 0; j < SAMPLES; j++) {
         for (int i = 0; i < SAMPLES; i++) {
             rdz_point at = rdz_place_offset(place, sample_offset(pair, i), sample_offset(pair, j));
@@ -144,7 +155,9 @@ rdz_comparison rdz_compare_block(const rdz_pair *pair, const rdz_block *block,
             int weight = x->quality * y->quality, normal = x->normal + turn;
             const float *lag = pair->circle.at[(uint8_t)(x->phase - rdz_phase_along(y, normal))];
             total += weight;
-            bend += weight * abs(rdz_turn_between_lines(y->normal - normal));
+            result.detail_xy += (float)weight * (float)(x->detail * y->detail);
+            result.detail_xx += (float)weight * (float)(x->detail * x->detail);
+            result.detail_yy += (float)weight * (float)(y->detail * y->detail);
             result.cosine += (float)weight * lag[0];
             result.sine += (float)weight * lag[1];
         }
@@ -153,7 +166,6 @@ rdz_comparison rdz_compare_block(const rdz_pair *pair, const rdz_block *block,
     result.weight = (float)total / (SAMPLES * SAMPLES * UINT8_MAX * UINT8_MAX);
     result.cosine *= share;
     result.sine *= share;
-    result.bend = (float)bend * share / RDZ_QUARTER_TURN;
     return result;
 }
 
@@ -162,8 +174,7 @@ int rdz_partner(const rdz_pair *pair, const rdz_minutia *minutia, const rdz_plac
     enum {
         ANGLE_GATE = 24
     };
-    const float *own = pair->circle.at[minutia->direction];
-    rdz_point ahead = rdz_place_offset(place, own[0], own[1]);
+    rdz_point ahead = rdz_place_offset(place, minutia->cosine, minutia->sine);
     uint8_t direction = rdz_turn_of(ahead.x - place->at.x, ahead.y - place->at.y);
     const float *along = pair->circle.at[direction];
     float gate = 1.1F * pair->y->map.period, nearest = gate * gate;

@@ -45,12 +45,13 @@ typedef struct {
     rdz_circle circle;
 } rdz_pair;
 
-/* Neither print may be blank. */
+/* Both prints must be usable. */
 ridgez_status rdz_pair_init(rdz_pair *pair, const rdz_print *x, const rdz_print *y);
 void rdz_pair_free(rdz_pair *pair);
 
 /* The basis of every stretch from this X. */
 rdz_basis rdz_stretch_basis(const rdz_print *x);
+rdz_stretch rdz_pose_stretch(const rdz_basis *basis, const rdz_pose *pose);
 rdz_terms rdz_terms_at(const rdz_basis *basis, rdz_point at);
 rdz_place rdz_stretch_place(const rdz_stretch *stretch, const rdz_terms *terms);
 /* Where an offset from the point of X leads. */
@@ -62,10 +63,10 @@ static inline rdz_point rdz_place_offset(const rdz_place *place, float x, float 
 
 /* Means over a block's samples, each weighted by the product of the two qualities. */
 typedef struct {
-    float weight;       /* from 0 to 1 */
-    float cosine, sine; /* of X's phase less Y's */
-    float bend;         /* the angle between the two flows, as a share of a right angle */
-    rdz_point wave;     /* the block's, as it would lie in Y */
+    float weight;                          /* from 0 to 1 */
+    float cosine, sine;                    /* of X's phase less Y's */
+    float detail_xy, detail_xx, detail_yy; /* sums of products, not means */
+    rdz_point wave;                        /* the block's, as it would lie in Y */
 } rdz_comparison;
 
 rdz_comparison rdz_compare_block(const rdz_pair *pair, const rdz_block *block,

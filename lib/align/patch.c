@@ -141,6 +141,11 @@ rdz_patch rdz_patch_compare(const rdz_ridge_map *x, const rdz_ridge_map *y, int 
     enum {
         LEAST_VARIANCE = 400
     };
+    bool on_finger = false;
+    for (int i = 0; i < 4; i++)
+        on_finger = on_finger || rdz_ridge_at(y, corners[i].x, corners[i].y)->quality;
+    if (!on_finger)
+        return (rdz_patch){0};
     pixels square;
     float sums[SUMS] = {0};
     gather(x, y, left, top, corners, sharpness, &square);

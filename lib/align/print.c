@@ -38,3 +38,14 @@ rdz_affine rdz_print_frame(const rdz_print *print)
     double side = window->reduction, middle = (side - 1) / 2;
     return (rdz_affine){{side, 0, window->left + middle, 0, side, window->top + middle}};
 }
+
+bool rdz_print_usable(const rdz_print *print)
+{
+    enum {
+        LEAST_AREA = 256,
+        LEAST_SIDE = 12
+    };
+    const rdz_ridge_map *map = &print->map;
+    return map->area >= LEAST_AREA && map->window.width >= LEAST_SIDE &&
+           map->window.height >= LEAST_SIDE;
+}

@@ -15,4 +15,7 @@ struct rdz_print {
 /* From the pixels of the window to those of the bitmap. */
 rdz_affine rdz_print_frame(const rdz_print *print);
 
+/* Whether it shows enough of a finger to be searched. */
+bool rdz_print_usable(const rdz_print *print);
+
 #endif

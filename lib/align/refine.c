@@ -2,7 +2,6 @@
  */
 #include "lib/align/refine.h"
 
-#include "lib/align/pair.h"
 #include "lib/align/patch.h"
 
 #include <stdlib.h>
@@ -74,7 +73,7 @@ static void assemble(refiner *fit, float sharpness, const double *weights, rdz_s
         if (term < RDZ_AFFINE_TERMS) {
             system->matrix[i][i] += term ? 100 : 0.01; /* holds the pose where no patch does */
         } else {
-            double spread = 1.5 * rdz_basis_spread(fit->basis, term, fit->x->period);
+            double spread = 1 * rdz_basis_spread(fit->basis, term, fit->x->period);
             system->matrix[i][i] += 1 / (spread * spread);
             system->right[i] -= weights[i] / (spread * spread);
         }
@@ -88,7 +87,7 @@ static void take_weights(refiner *fit, const double *weights)
         fit->weights[i % 2][i / 2] = (float)weights[i];
 }
 
-static void lay_knots(refiner *fit, const rdz_print *x, const rdz_alignment *alignment)
+static void lay_knots(refiner *fit, const rdz_print *x, const rdz_stretch *start)
 {
     rdz_basis coarse = rdz_stretch_basis(x);
     for (int i = 0; i < fit->columns * fit->rows; i++) {
@@ -96,15 +95,14 @@ static void lay_knots(refiner *fit, const rdz_print *x, const rdz_alignment *ali
         rdz_point at = {(float)(column * RDZ_PATCH), (float)(row * RDZ_PATCH)};
         float terms[RDZ_STRETCH_TERMS];
         rdz_basis_values(&coarse, at, terms);
-        fit->knots[i].place =
-            (rdz_point){rdz_dot(alignment->stretch, terms, RDZ_STRETCH_TERMS),
-                        rdz_dot(alignment->stretch + RDZ_STRETCH_TERMS, terms, RDZ_STRETCH_TERMS)};
+        fit->knots[i].place = (rdz_point){rdz_dot(start->weights[0], terms, RDZ_STRETCH_TERMS),
+                                          rdz_dot(start->weights[1], terms, RDZ_STRETCH_TERMS)};
         rdz_basis_values(fit->basis, at, fit->knots[i].terms);
     }
 }
 
-ridgez_status rdz_refine(const rdz_print *x, const rdz_print *y, const rdz_alignment *alignment,
-                         const rdz_basis *basis, double *weights, rdz_system *system)
+ridgez_status rdz_refine(const rdz_print *x, const rdz_print *y, const rdz_stretch *start,
+                         const rdz_basis *basis, int steps, double *weights, rdz_system *system)
 {
     int columns = (x->map.window.width - 1) / RDZ_PATCH + 2;
     int rows = (x->map.window.height - 1) / RDZ_PATCH + 2;
@@ -116,16 +114,33 @@ ridgez_status rdz_refine(const rdz_print *x, const rdz_print *y, const rdz_align
     fit->basis = basis;
     fit->columns = columns;
     fit->rows = rows;
-    lay_knots(fit, x, alignment);
+    lay_knots(fit, x, start);
     take_weights(fit, weights);
     assemble(fit, 0, weights, system);
-    for (int step = 1; step < 5; step++) {
+    for (int step = 1; step < steps; step++) {
         rdz_system_solve(system, 0, weights);
         take_weights(fit, weights);
         for (int i = 0; i < columns * rows; i++)
             fit->knots[i].place = model_place(fit, fit->knots[i].terms);
-        assemble(fit, step < 2 ? 0 : 0.5F, weights, system);
+        assemble(fit, 0.5F, weights, system);
     }
     free(fit);
     return RIDGEZ_OK;
+}
+
+ridgez_status rdz_refine_stretch(const rdz_pair *pair, rdz_stretch *stretch)
+{
+    rdz_system *system = calloc(1, sizeof *system);
+    if (!system)
+        return RIDGEZ_ERROR_MEMORY;
+    double weights[RDZ_MAX_UNKNOWNS] = {0};
+    for (int i = 0; i < 2 * RDZ_STRETCH_TERMS; i++)
+        weights[i] = stretch->weights[i % 2][i / 2];
+    ridgez_status status = rdz_refine(pair->x, pair->y, stretch, &pair->basis, 3, weights, system);
+    if (!status)
+        rdz_system_solve(system, 0, weights);
+    for (int i = 0; i < 2 * RDZ_STRETCH_TERMS; i++)
+        stretch->weights[i % 2][i / 2] = (float)weights[i];
+    free(system);
+    return status;
 }

@@ -2,12 +2,15 @@
 #ifndef RDZ_REFINE_H
 #define RDZ_REFINE_H
 
-#include "lib/align/print.h"
+#include "lib/align/pair.h"
 #include "lib/align/solve.h"
 
-/* Starts from the alignment's stretch, and leaves the weights of `basis` that take X's window to
+/* Starts from a stretch, and leaves the weights of `basis` that take X's window to
  * Y's, with the factored system of one more step. */
-ridgez_status rdz_refine(const rdz_print *x, const rdz_print *y, const rdz_alignment *alignment,
-                         const rdz_basis *basis, double *weights, rdz_system *system);
+ridgez_status rdz_refine(const rdz_print *x, const rdz_print *y, const rdz_stretch *start,
+                         const rdz_basis *basis, int steps, double *weights, rdz_system *system);
+
+/* The same, from a stretch to a better one. */
+ridgez_status rdz_refine_stretch(const rdz_pair *pair, rdz_stretch *stretch);
 
 #endif

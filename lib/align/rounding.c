@@ -156,7 +156,9 @@ static ridgez_status fit_warp(const rdz_print *x, const rdz_print *y,
     rdz_basis basis = warp_basis(&fitted, x);
     double weights[RDZ_MAX_UNKNOWNS] = {0};
     rdz_basis_affine(&basis, &to_y, weights);
-    ridgez_status status = rdz_refine(x, y, alignment, &basis, weights, system);
+    rdz_stretch start;
+    memcpy(&start, alignment->stretch, sizeof start);
+    ridgez_status status = rdz_refine(x, y, &start, &basis, 5, weights, system);
     if (!status) {
         set_field(&fitted, &basis, system, weights, 1.0 / STEP_UNITS / y->map.window.reduction);
         if (!fitted.order[0])
@@ -177,5 +179,5 @@ ridgez_status rdz_alignment_warp(const rdz_print *x, const rdz_print *y,
         *warp = (rdz_warp){.linear = {1 << RDZ_WARP_LINEAR_BITS, 0, 0, 1 << RDZ_WARP_LINEAR_BITS}};
         return RIDGEZ_OK;
     }
-    return x->map.points && y->map.points ? fit_warp(x, y, alignment, warp) : RIDGEZ_OK;
+    return rdz_print_usable(x) && rdz_print_usable(y) ? fit_warp(x, y, alignment, warp) : RIDGEZ_OK;
 }

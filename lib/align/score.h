@@ -5,12 +5,13 @@
 #include "lib/align/pair.h"
 
 typedef struct {
-    float score;
-    rdz_pose pose; /* from Y's window to X's: the nearest to the stretch where the ridges agree */
+    float score;     /* about 1 for each matched minutia, or each 30 square periods that agree */
+    float agreement; /* of the ridges over the overlap, from 0 to 1 */
+    rdz_pose pose;   /* from Y's window to X's: the nearest to the stretch where the ridges agree */
     rdz_stretch stretch;
-    float f[24];
 } rdz_fit;
 
+/* A stretch that folds or collapses Y scores -INFINITY, and its pose means nothing. */
 rdz_fit rdz_judge(const rdz_pair *pair, const rdz_stretch *stretch);
 
 #endif

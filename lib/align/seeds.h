@@ -7,4 +7,12 @@
 /* Offers the pairs of minutiae whose surroundings are most alike when Y has the given scale. */
 void rdz_seed_by_minutiae(const rdz_pair *pair, double scale_x, double scale_y, rdz_seeds *seeds);
 
+/* Offers seeds at any scales that the ridge periods allow: the maximum-likelihood poses in the
+ * regions of pose space that pairs of minutiae point to. */
+ridgez_status rdz_seed_by_likelihood(const rdz_pair *pair, rdz_seeds *seeds);
+
+/* Offers the places where patches of one print have the flow and the ridges of the other. It needs
+ * no minutiae. */
+void rdz_seed_by_ridges(const rdz_pair *pair, double scale_x, double scale_y, rdz_seeds *seeds);
+
 #endif

@@ -5,8 +5,6 @@
 
 #include "lib/base/integer.h"
 
-#include <string.h>
-
 enum {
     TERMS = RDZ_STRETCH_TERMS,
     STATE = 2 * TERMS,
@@ -101,18 +99,11 @@ static void enqueue_neighbours(tracker *track, int column, int row)
 
 static void start(tracker *track, const rdz_pair *pair, const rdz_seed *seed)
 {
-    memset(track, 0, offsetof(tracker, queue));
-    track->pair = pair;
-    track->head = track->tail = 0;
-    rdz_affine to_y = rdz_affine_invert(rdz_pose_affine(&seed->pose));
-    const rdz_basis *basis = &pair->basis;
-    double weights[2 * RDZ_AFFINE_TERMS];
-    rdz_basis_affine(basis, &to_y, weights);
-    for (size_t i = 0; i < RDZ_COUNT(weights); i++)
-        track->stretch.weights[i % 2][i / 2] = (float)weights[i];
+    *track = (tracker){.pair = pair};
+    track->stretch = rdz_pose_stretch(&pair->basis, &seed->pose);
     for (int i = 0; i < STATE; i++)
         track->covariance[i][i] = pair->prior[i % TERMS];
-    rdz_terms terms = rdz_terms_at(basis, seed->anchor);
+    rdz_terms terms = rdz_terms_at(&pair->basis, seed->anchor);
     learn_vector(track, terms.value, (rdz_point){0}, 0.2F * pair->y->map.period);
     learn_vector(track, terms.by_x, (rdz_point){0}, 0.07F);
     learn_vector(track, terms.by_y, (rdz_point){0}, 0.07F);

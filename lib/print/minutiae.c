@@ -54,8 +54,10 @@ static rdz_minutia describe(const rdz_ridge_map *map, int x, int y, int turns)
     found.direction = (uint8_t)(rdz_ridge_row(map, y)[x].normal - turns * RDZ_QUARTER_TURN);
     found.quality = quality_around(map, found.x, found.y);
     float angle = (float)found.direction * RDZ_TURN_UNIT, step = map->period / 2;
+    found.cosine = cosf(angle);
+    found.sine = sinf(angle);
     const rdz_ridge_point *added =
-        rdz_ridge_at(map, found.x + step * cosf(angle), found.y + step * sinf(angle));
+        rdz_ridge_at(map, found.x + step * found.cosine, found.y + step * found.sine);
     found.bifurcation = rdz_turn_opposed(added->phase);
     return found;
 }

@@ -9,8 +9,9 @@ enum {
 };
 
 typedef struct {
-    float x, y;        /* in the map's window */
-    uint8_t direction; /* along the ridges, towards the side that has one more */
+    float x, y;         /* in the map's window */
+    uint8_t direction;  /* along the ridges, towards the side that has one more */
+    float cosine, sine; /* of the direction */
     uint8_t quality;
     bool bifurcation;
 } rdz_minutia;

@@ -13,6 +13,8 @@ enum {
     MIN_PERIOD = 4,
     MAX_PERIOD = 28,
     USUAL_PERIOD = 9,
+    SHORT_PERIOD = 7,
+    LONG_PERIOD = 13,
     REDUCE_ABOVE_PERIOD = 17
 };
 
@@ -21,6 +23,7 @@ typedef struct {
     rdz_plane variance, slope;  /* by cell: mean squares of the picture and of its gradient */
     rdz_plane response, weight; /* by cell: mean square of the filter's output; share of finger */
     rdz_flow flow;
+    float frequency_sum, trust_sum;
 } workspace;
 
 static void workspace_free(workspace *work)
@@ -35,13 +38,13 @@ static void workspace_free(workspace *work)
 static ridgez_status smooth(workspace *work, rdz_ridge_map *map)
 {
     size_t count = rdz_plane_count(&work->picture);
-    ridgez_status status = rdz_plane_blur(&work->picture, 0.9F);
+    ridgez_status status = rdz_plane_blur(&work->picture, 0.1F * map->period);
     for (size_t i = 0; i < count; i++)
         map->points[i].grey = (uint8_t)(work->picture.values[i] * UINT8_MAX + 0.5F);
     if (!status)
-        status = rdz_flow_estimate(&work->flow, &work->picture, 8);
+        status = rdz_flow_estimate(&work->flow, &work->picture, 0.9F * map->period);
     if (!status)
-        status = rdz_smooth_along_ridges(&work->picture, &work->flow, 4.5F);
+        status = rdz_smooth_along_ridges(&work->picture, &work->flow, 0.5F * map->period);
     for (size_t i = 0; i < count; i++)
         map->points[i].detail =
             (int8_t)(((float)map->points[i].grey - work->picture.values[i] * UINT8_MAX) * 0.49F);
@@ -67,7 +70,7 @@ static void add_energies(workspace *work, rdz_plane *mean)
     }
 }
 
-static ridgez_status measure_energies(workspace *work)
+static ridgez_status measure_energies(workspace *work, float period)
 {
     rdz_plane mean = {0};
     rdz_plane *sums[] = {&mean, &work->variance, &work->slope, &work->weight, &work->response};
@@ -77,7 +80,7 @@ static ridgez_status measure_energies(workspace *work)
     if (!status)
         add_energies(work, &mean);
     for (size_t i = 0; sums[i] != &work->response && !status; i++)
-        status = rdz_plane_blur(sums[i], 2.5F);
+        status = rdz_plane_blur(sums[i], 1.1F * period / CELL);
     for (size_t i = 0; !status && i < rdz_plane_count(&mean); i++) {
         float total = work->weight.values[i] + 1e-6F, level = mean.values[i] / total;
         work->variance.values[i] = fmaxf(work->variance.values[i] / total - level * level, 1e-4F);
@@ -136,6 +139,21 @@ static void make_gabor(rdz_line_filter *even, rdz_line_filter *odd, float normal
     }
 }
 
+/* The frequency of a cell's wave, from the turn of its phase between neighbouring pixels. */
+static float frequency_of(float real[CELL][CELL], float imaginary[CELL][CELL])
+{
+    float across[2] = {0}, down[2] = {0};
+    for (int i = 0; i < CELL; i++) {
+        for (int j = 1; j < CELL; j++) {
+            across[0] += real[i][j] * real[i][j - 1] + imaginary[i][j] * imaginary[i][j - 1];
+            across[1] += imaginary[i][j] * real[i][j - 1] - real[i][j] * imaginary[i][j - 1];
+            down[0] += real[j][i] * real[j - 1][i] + imaginary[j][i] * imaginary[j - 1][i];
+            down[1] += imaginary[j][i] * real[j - 1][i] - real[j][i] * imaginary[j - 1][i];
+        }
+    }
+    return hypotf(atan2f(across[1], across[0]), atan2f(down[1], down[0]));
+}
+
 static void demodulate_cell(workspace *work, rdz_ridge_map *map, int column, int row)
 {
     size_t cell = (size_t)row * (size_t)work->slope.width + (size_t)column;
@@ -157,6 +175,11 @@ static void demodulate_cell(workspace *work, rdz_ridge_map *map, int column, int
         }
     }
     work->response.values[cell] = energy / (CELL * CELL);
+    if (row % 2 || column % 2)
+        return;
+    float trust = work->flow.coherence.values[cell] * work->weight.values[cell];
+    work->frequency_sum += trust * trust * frequency_of(real, imaginary);
+    work->trust_sum += trust * trust;
 }
 
 /* Quality is the strength of the wave, times the coherence of its direction. */
@@ -181,11 +204,11 @@ static ridgez_status grade(workspace *work, rdz_ridge_map *map)
     return status;
 }
 
+/* The filters are sized for `period`, and the map gets the period found. */
 static ridgez_status analyse(rdz_ridge_map *map, const ridgez_bitmap *print,
-                             const ridgez_bitmap *area, int least_reduction)
+                             const ridgez_bitmap *area, int least_reduction, float period)
 {
-    *map =
-        (rdz_ridge_map){.window = rdz_window_around(area, least_reduction), .period = USUAL_PERIOD};
+    *map = (rdz_ridge_map){.window = rdz_window_around(area, least_reduction), .period = period};
     if (!map->window.width)
         return RIDGEZ_OK;
     workspace work = {0};
@@ -199,13 +222,17 @@ static ridgez_status analyse(rdz_ridge_map *map, const ridgez_bitmap *print,
     if (!status)
         status = smooth(&work, map);
     if (!status)
-        status = measure_energies(&work);
+        status = measure_energies(&work, period);
     if (!status) {
         map->period = mean_period(&work);
         for (int row = 0; row < work.weight.height; row++)
             for (int column = 0; column < work.weight.width; column++)
                 if (rdz_plane_row(&work.weight, row)[column] > 1)
                     demodulate_cell(&work, map, column, row);
+        /* Blots lengthen the period that the energies give, but not that of the phase. */
+        if (work.frequency_sum > 0)
+            map->period = fminf(fmaxf(2 * RDZ_PI * work.trust_sum / work.frequency_sum, MIN_PERIOD),
+                                MAX_PERIOD);
         status = grade(&work, map);
     }
     workspace_free(&work);
@@ -218,11 +245,14 @@ ridgez_status rdz_ridge_map_create(rdz_ridge_map *map, const ridgez_bitmap *prin
     ridgez_bitmap area;
     ridgez_status status = rdz_finger_area(print, &area);
     if (!status)
-        status = analyse(map, print, &area, 1);
-    if (!status && map->period > REDUCE_ABOVE_PERIOD) {
-        int reduction = map->window.reduction * (int)lroundf(map->period / USUAL_PERIOD);
+        status = analyse(map, print, &area, 1, USUAL_PERIOD);
+    if (!status && (map->period < SHORT_PERIOD || map->period > LONG_PERIOD)) {
+        int factor =
+            map->period > REDUCE_ABOVE_PERIOD ? (int)lroundf(map->period / USUAL_PERIOD) : 1;
+        int reduction = map->window.reduction * factor;
+        float period = map->period / (float)factor;
         rdz_ridge_map_free(map);
-        status = analyse(map, print, &area, reduction);
+        status = analyse(map, print, &area, reduction, period);
     }
     if (status)
         rdz_ridge_map_free(map);

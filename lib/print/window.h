@@ -5,7 +5,7 @@
 #include "lib/base/plane.h"
 
 enum {
-    RDZ_WINDOW_MAX_PIXELS = 1 << 19,
+    RDZ_WINDOW_MAX_PIXELS = 1 << 20,
     RDZ_WINDOW_MAX_SIDE = 2048
 };
 

@@ -124,14 +124,16 @@ static int32_t place_at(const warper *from, const track *along, uint32_t knot)
                      round_shift(field, 2 * COSINE_BITS));
 }
 
-/* Pixels x and x + 1 of a row as bits 1 and 0, for x from -1 to the last column. */
-static inline int32_t pixel_pair(const ridgez_bitmap *bitmap, int32_t x, int32_t y)
+/* Pixels x and x + 1 of a row, as bits 1 and 0. */
+static inline int32_t inner_pair(const uint8_t *row, int32_t x)
 {
-    if ((uint32_t)y >= bitmap->height)
-        return 0;
-    uint32_t left = (uint32_t)x, right = left + 1;
-    return (x >= 0 && rdz_bitmap_get(bitmap, left, (uint32_t)y)) << 1 |
-           (right < bitmap->width && rdz_bitmap_get(bitmap, right, (uint32_t)y));
+    return (row[x >> 3] << 8 | row[(x + 1) >> 3]) >> (14 - (x & 7)) & 3;
+}
+
+static inline int32_t bordered_pixel(const ridgez_bitmap *bitmap, int32_t x, int32_t y)
+{
+    return (uint32_t)x < bitmap->width && (uint32_t)y < bitmap->height &&
+           rdz_bitmap_get(bitmap, (uint32_t)x, (uint32_t)y);
 }
 
 static inline uint8_t sample(const ridgez_bitmap *bitmap, int32_t u, int32_t v)
@@ -140,12 +142,21 @@ static inline uint8_t sample(const ridgez_bitmap *bitmap, int32_t u, int32_t v)
         ONE = 1 << PLACE_BITS
     };
     int32_t x = u >> PLACE_BITS, y = v >> PLACE_BITS;
-    if ((uint32_t)(x + 1) > bitmap->width)
+    int32_t upper, lower;
+    if ((uint32_t)x < bitmap->width - 1 && (uint32_t)y < bitmap->height - 1) {
+        const uint8_t *row = rdz_bitmap_row(bitmap, (uint32_t)y);
+        upper = inner_pair(row, x);
+        lower = inner_pair(row + rdz_bitmap_stride(bitmap), x);
+    } else {
+        upper = bordered_pixel(bitmap, x, y) << 1 | bordered_pixel(bitmap, x + 1, y);
+        lower = bordered_pixel(bitmap, x, y + 1) << 1 | bordered_pixel(bitmap, x + 1, y + 1);
+    }
+    if (!(upper | lower))
         return 0;
     int32_t across = u & (ONE - 1), down = v & (ONE - 1);
-    const int32_t shares[4] = {0, across, ONE - across, ONE};
-    int32_t ink = shares[pixel_pair(bitmap, x, y)] * (ONE - down) +
-                  shares[pixel_pair(bitmap, x, y + 1)] * down;
+    int32_t left = (upper >> 1) * (ONE - down) + (lower >> 1) * down;
+    int32_t right = (upper & 1) * (ONE - down) + (lower & 1) * down;
+    int32_t ink = left * (ONE - across) + right * across;
     return (uint8_t)round_shift((int64_t)ink * RDZ_WARP_INK, 2 * PLACE_BITS);
 }
 
