@@ -42,6 +42,9 @@ static const format_entry formats[] = {
                                  PAGES | TEXT},
     [RIDGEZ_FORMAT_PLAIN_PGM] = {"plain-pgm", "pgm", "PGM", rdz_pnm_read, rdz_pnm_write,
                                  PAGES | TEXT},
+    [RIDGEZ_FORMAT_PPM] = {"ppm", "ppm", "PPM", rdz_pnm_read, rdz_pnm_write, PAGES | TEXT},
+    [RIDGEZ_FORMAT_PLAIN_PPM] = {"plain-ppm", "ppm", "PPM", rdz_pnm_read, rdz_pnm_write,
+                                 PAGES | TEXT},
 };
 
 static const format_entry *entry_of(ridgez_format format)

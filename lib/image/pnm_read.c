@@ -159,8 +159,8 @@ static void read_plain_raster(parser *in, const rdz_layout *layout)
 static void read_page(parser *in)
 {
     static const ridgez_format formats[] = {RIDGEZ_FORMAT_PLAIN_PBM, RIDGEZ_FORMAT_PLAIN_PGM,
-                                            RIDGEZ_FORMAT_PLAIN_PGM, RIDGEZ_FORMAT_PBM,
-                                            RIDGEZ_FORMAT_PGM,       RIDGEZ_FORMAT_PGM};
+                                            RIDGEZ_FORMAT_PLAIN_PPM, RIDGEZ_FORMAT_PBM,
+                                            RIDGEZ_FORMAT_PGM,       RIDGEZ_FORMAT_PPM};
     int kind = in->at[1] - '1';
     in->at += 2;
     bool plain = kind < 3, bits = kind % 3 == 0, crlf = looks_at(in, "\r\n");

@@ -85,10 +85,9 @@ static ridgez_status put_page(rdz_writer *file, const ridgez_image *page, char m
 ridgez_status rdz_pnm_write(const ridgez_image *image, ridgez_format format, rdz_writer *file,
                             rdz_remark *remark)
 {
-    static const char magics[] = {[RIDGEZ_FORMAT_PLAIN_PBM] = '1',
-                                  [RIDGEZ_FORMAT_PLAIN_PGM] = '2',
-                                  [RIDGEZ_FORMAT_PBM] = '4',
-                                  [RIDGEZ_FORMAT_PGM] = '5'};
+    static const char magics[] = {[RIDGEZ_FORMAT_PLAIN_PBM] = '1', [RIDGEZ_FORMAT_PLAIN_PGM] = '2',
+                                  [RIDGEZ_FORMAT_PLAIN_PPM] = '3', [RIDGEZ_FORMAT_PBM] = '4',
+                                  [RIDGEZ_FORMAT_PGM] = '5',       [RIDGEZ_FORMAT_PPM] = '6'};
     (void)remark;
     ridgez_status status = RIDGEZ_OK;
     for (; image && !status; image = image->next)

@@ -1,4 +1,5 @@
 /* ridgez binarize: makes bi-level prints from grey ones. */
+#include "lib/image/image_file.h"
 #include "tools/common/destination.h"
 #include "tools/common/jobs.h"
 #include "tools/common/load.h"
@@ -26,8 +27,8 @@ static ridgez_format choose_format(const request *asked, const ridgez_image *ima
     bool black_and_white = true;
     for (const ridgez_image *page = image; page; page = page->next)
         black_and_white = black_and_white && !page->palette.maxval;
-    if (black_and_white &&
-        (source.format == RIDGEZ_FORMAT_PGM || source.format == RIDGEZ_FORMAT_PLAIN_PGM))
+    const char *extension = rdz_format_extension(image->format);
+    if (black_and_white && (strcmp(extension, "pgm") == 0 || strcmp(extension, "ppm") == 0))
         source.format = RIDGEZ_FORMAT_PBM;
     return format_for_path(asked->where.file ? asked->where.file : "", &source);
 }

@@ -21,6 +21,8 @@ static const struct {
     {RIDGEZ_FORMAT_PLAIN_PBM, PAGES | TEXT},
     {RIDGEZ_FORMAT_PGM, PAGES | TEXT | GREY | DEEP},
     {RIDGEZ_FORMAT_PLAIN_PGM, PAGES | TEXT | GREY | DEEP},
+    {RIDGEZ_FORMAT_PPM, ~(RESOLUTION | ALPHA)},
+    {RIDGEZ_FORMAT_PLAIN_PPM, ~(RESOLUTION | ALPHA)},
     {RIDGEZ_FORMAT_PNG, ~PAGES},
 #ifdef HAVE_TIFF
     {RIDGEZ_FORMAT_TIFF, ~0},
@@ -162,7 +164,8 @@ Test(formats, a_cut_file_is_never_misread)
 {
     ridgez_image image = {.bitmap = ridge_bitmap(21, 9, 1)};
     for (size_t i = 0; i < RDZ_COUNT(formats); i++) {
-        if (formats[i].format == RIDGEZ_FORMAT_PLAIN_PGM)
+        if (formats[i].format == RIDGEZ_FORMAT_PLAIN_PGM ||
+            formats[i].format == RIDGEZ_FORMAT_PLAIN_PPM)
             continue; /* its last number can lose digits unseen */
         ridgez_buffer file = write_file(&image, image.format = formats[i].format);
         for (size_t size = 0; size < file.size; size++) {
