@@ -1,11 +1,57 @@
-/* ridgez add. */
+/* ridgez add: appends to an archive, and writes its index anew if that was damaged. */
+#include "codec/archive/archive.h"
 #include "tools/common/message.h"
-#include "tools/common/options.h"
 #include "tools/ridgez/commands.h"
+#include "tools/ridgez/retrieve.h"
+#include "tools/ridgez/store.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+
+static bool open_for_adding(const char *path, ridgez_archive **archive)
+{
+    int fd = open_locked(path, O_RDWR);
+    if (fd < 0 && errno == ENOENT)
+        return fail(path, "no such archive; ridgez pack makes one");
+    ridgez_status status = fd < 0 ? RIDGEZ_ERROR_IO : rdz_archive_adopt(fd, archive);
+    if (!status && !(*archive)->recognized)
+        return fail(path, "has lost both its ends, or is not an archive; unpack it and pack anew");
+    return check_opened(path, status);
+}
+
+static bool add(store *self, operands arguments, ridgez_archive *archive)
+{
+    const ridgez_entry *entries;
+    size_t count;
+    if (!check_status(self->path, ridgez_archive_list(archive, &entries, &count)))
+        return false;
+    ridgez_archive_health health = ridgez_archive_get_health(archive);
+    if (health != RIDGEZ_ARCHIVE_SOUND)
+        warning(self->path, "%s; writing a new index", health_text(health));
+    store_collect(self, arguments);
+    if (self->sources.any_private && self->sources.archive.st_mode & S_IROTH)
+        warning(self->path, "everyone may read it, unlike some of the files that it is given");
+    return store_sources(self, archive->file.fd, archive);
+}
 
 int add_command(int argc, char **argv)
 {
-    const option table[] = {OPTIONS_END};
-    options_parse(argc, argv, table, 0, ANY_NUMBER);
-    return !fail(NULL, "add is not implemented");
+    store self = {0};
+    bool repair = false;
+    const option table[] = {
+        OPTION_FLAG('f', "force", &self.force, "replace entries whose files have changed"),
+        OPTION_FLAG(0, "repair", &repair, "need no PATH: just mend a damaged index"),
+        STORE_OPTIONS(&self),
+        OPTIONS_END,
+    };
+    operands arguments = options_parse(argc, argv, table, 1, ANY_NUMBER);
+    if (arguments.count == 1 && !self.list.file && !repair)
+        usage_error("name the archive, and then the files or folders to add");
+    self.path = arguments.names[0];
+    ridgez_archive *archive = NULL;
+    bool added = open_for_adding(self.path, &archive) && add(&self, arguments, archive);
+    ridgez_archive_close(archive);
+    sources_free(&self.sources);
+    return added && self.all_stored ? EXIT_SUCCESS : EXIT_FAILURE;
 }

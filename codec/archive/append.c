@@ -1,0 +1,135 @@
+/* Appending entries to an archive, all of them or none.
+ *
+ * Three writes are synced in turn: the records, the commit after them, and its copy at the start of
+ * the file. Whichever of them a crash cuts off, one whole commit points to records on the disk. */
+#include "codec/archive/append.h"
+
+#include "codec/archive/file.h"
+#include "codec/archive/scan.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+static ridgez_status write_at_end(rdz_append *append, rdz_writer *bytes)
+{
+    ridgez_status status =
+        bytes->failed ? RIDGEZ_ERROR_MEMORY
+                      : rdz_write_at(append->file.fd, append->file.end, bytes->data, bytes->size);
+    append->file.end += bytes->size;
+    rdz_writer_free(bytes);
+    return status;
+}
+
+static ridgez_status sync_file(int fd)
+{
+    return fsync(fd) ? RIDGEZ_ERROR_IO : RIDGEZ_OK;
+}
+
+static bool holds(int fd, uint64_t position, const uint8_t commit[RDZ_COMMIT_SIZE])
+{
+    uint8_t found[RDZ_COMMIT_SIZE];
+    return rdz_read_at(fd, position, found, sizeof found) == RIDGEZ_OK &&
+           memcmp(found, commit, sizeof found) == 0;
+}
+
+static ridgez_status write_commit(int fd, uint64_t position, const rdz_commit *commit)
+{
+    rdz_writer bytes = {0};
+    rdz_put_commit(&bytes, commit);
+    ridgez_status status = bytes.failed ? RIDGEZ_ERROR_MEMORY : RIDGEZ_OK;
+    if (!status && !holds(fd, position, bytes.data))
+        status = rdz_write_at(fd, position, bytes.data, bytes.size);
+    if (!status)
+        status = sync_file(fd);
+    if (!status && !holds(fd, position, bytes.data))
+        status = rdz_write_was_lost();
+    rdz_writer_free(&bytes);
+    return status;
+}
+
+static ridgez_status resume(rdz_append *append, ridgez_archive *old)
+{
+    const ridgez_entry *entries;
+    size_t count;
+    ridgez_status status = ridgez_archive_list(old, &entries, &count);
+    for (size_t i = 0; i < count && !status; i++)
+        status = rdz_table_add(&append->table, &entries[i]);
+    if (status)
+        return status;
+    if (old->rebuilt) {
+        append->entries = old->entry_records;
+        return RIDGEZ_OK;
+    }
+    append->entries = old->commit.entries;
+    append->root = old->root;
+    /* If the last writer died before it made the copy, new records would hide its commit. */
+    status = write_commit(append->file.fd, 0, &old->commit);
+    if (status)
+        return status;
+    append->start = append->file.end = old->commit.end;
+    return ftruncate(append->file.fd, (off_t)append->start) ? RIDGEZ_ERROR_IO : RIDGEZ_OK;
+}
+
+ridgez_status rdz_append_begin(rdz_append *append, int fd, ridgez_archive *old)
+{
+    uint64_t start = old && old->file.end > RDZ_COMMIT_SIZE ? old->file.end : RDZ_COMMIT_SIZE;
+    *append = (rdz_append){.file = {fd, start}, .start = start};
+    if (!old)
+        return RIDGEZ_OK;
+    return old->recognized ? resume(append, old) : RIDGEZ_ERROR_FORMAT;
+}
+
+ridgez_status rdz_append_entry(rdz_append *append, rdz_stored *stored)
+{
+    size_t length = strlen(stored->entry.name);
+    if (length == 0 || length > RIDGEZ_MAX_NAME || append->entries == UINT32_MAX)
+        return RIDGEZ_ERROR_LIMIT;
+    stored->entry.position = append->file.end;
+    append->entries++;
+    rdz_writer bytes = {0};
+    rdz_put_entry(&bytes, stored);
+    ridgez_status status = write_at_end(append, &bytes);
+    return status ? status : rdz_table_add(&append->table, &stored->entry);
+}
+
+static ridgez_status read_back(const rdz_append *append)
+{
+    uint64_t damaged_bytes;
+    ridgez_status status = rdz_scan(&append->file, append->start, NULL, &damaged_bytes);
+    return status == RIDGEZ_ERROR_DAMAGED || (!status && damaged_bytes) ? rdz_write_was_lost()
+                                                                        : status;
+}
+
+ridgez_status rdz_append_commit(rdz_append *append)
+{
+    rdz_commit commit = {.entries = append->entries};
+    rdz_writer index = {0};
+    rdz_table_settle(&append->table);
+    ridgez_status status =
+        rdz_put_index(&index, append->file.end, &append->table, &append->root, &commit.root);
+    if (!status)
+        status = write_at_end(append, &index);
+    rdz_writer_free(&index);
+    if (!status)
+        status = sync_file(append->file.fd);
+    if (!status)
+        status = read_back(append);
+    commit.end = append->file.end + RDZ_COMMIT_SIZE;
+    if (!status)
+        status = write_commit(append->file.fd, append->file.end, &commit);
+    if (status)
+        return status;
+    append->start = append->file.end = commit.end;
+    return write_commit(append->file.fd, 0, &commit);
+}
+
+void rdz_append_end(rdz_append *append)
+{
+    int cause = errno;
+    /* If this fails too, readers ignore the bytes and the next writer removes them. */
+    if (append->file.end > append->start)
+        (void)!ftruncate(append->file.fd, (off_t)append->start);
+    rdz_table_free(&append->table);
+    errno = cause;
+}

@@ -1,0 +1,26 @@
+/* An open archive. */
+#ifndef RDZ_ARCHIVE_H
+#define RDZ_ARCHIVE_H
+
+#include "codec/archive/index.h"
+
+#include <pthread.h>
+
+struct ridgez_archive {
+    rdz_extent file;   /* all of it */
+    rdz_commit commit; /* zero if none is whole */
+    bool recognized;   /* by its start or its end, not just by records somewhere inside */
+    bool indexed;      /* `root` is that of the commit */
+    rdz_root root;
+
+    pthread_mutex_t lock; /* guards the rest, which the first listing fills */
+    bool listed, rebuilt;
+    rdz_table table;
+    uint64_t entry_records; /* that a rebuilding found */
+    ridgez_archive_health health;
+};
+
+/* Takes the descriptor over, even if it fails. */
+ridgez_status rdz_archive_adopt(int fd, ridgez_archive **archive);
+
+#endif

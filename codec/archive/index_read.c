@@ -1,0 +1,154 @@
+/* Looking a name up in the index, and reading all of it. */
+#include "codec/archive/index.h"
+
+#include "lib/base/deflate.h"
+
+#include <string.h>
+
+enum {
+    MAX_HEIGHT = 7,
+    MAX_BLOCK_SIZE = RDZ_BLOCK_ROWS * (RIDGEZ_MAX_NAME + 16),
+    LEAST_ENTRY_SIZE = 16 /* beside its name */
+};
+
+typedef struct {
+    unsigned height;
+    size_t count;
+    ridgez_entry rows[RDZ_BLOCK_ROWS];
+    ridgez_buffer inflated; /* holds the names */
+} block;
+
+ridgez_status rdz_read_root(const rdz_extent *file, uint64_t position, rdz_root *root)
+{
+    rdz_record record;
+    ridgez_status status = rdz_read_record(file, position, &record);
+    if (status)
+        return status;
+    rdz_reader *in = &record.rest;
+    for (root->count = 0; in->position < in->size && root->count < RDZ_MAX_TREES; root->count++) {
+        root->trees[root->count].top = rdz_get_distance(in, &record);
+        root->trees[root->count].entries = rdz_get_varint(in);
+    }
+    bool whole = record.kind == RDZ_ROOT && !in->failed && in->position == in->size;
+    ridgez_buffer_free(&record.bytes);
+    return whole ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
+}
+
+static bool parse_rows(const rdz_record *record, block *b)
+{
+    rdz_reader in = {.data = b->inflated.data, .size = b->inflated.size};
+    for (size_t i = 0; i < b->count; i++) {
+        b->rows[i] = (ridgez_entry){.name = rdz_get_name(&in)};
+        if (in.failed || (i && strcmp(b->rows[i - 1].name, b->rows[i].name) >= 0))
+            return false;
+    }
+    for (size_t i = 0; i < b->count; i++)
+        b->rows[i].position = rdz_get_distance(&in, record);
+    for (size_t i = 0; i < b->count && !b->height; i++)
+        b->rows[i].hash = (uint32_t)rdz_get_uint(&in, RDZ_HASH_SIZE);
+    return !in.failed && in.position == in.size;
+}
+
+static ridgez_status parse_block(rdz_record *record, unsigned max_height, block *b)
+{
+    rdz_reader *in = &record->rest;
+    uint64_t count = rdz_get_varint(in), size = rdz_get_varint(in);
+    if (record->kind != RDZ_BLOCK || record->bits > max_height || in->failed || count == 0 ||
+        count > RDZ_BLOCK_ROWS || size > MAX_BLOCK_SIZE)
+        return RIDGEZ_ERROR_DAMAGED;
+    b->height = record->bits;
+    b->count = (size_t)count;
+    ridgez_status status =
+        rdz_inflate(in->data + in->position, in->size - in->position, (size_t)size, &b->inflated);
+    if (status || parse_rows(record, b))
+        return status;
+    ridgez_buffer_free(&b->inflated);
+    return RIDGEZ_ERROR_DAMAGED;
+}
+
+static ridgez_status read_block(const rdz_extent *file, uint64_t position, unsigned max_height,
+                                block *b)
+{
+    rdz_record record;
+    ridgez_status status = rdz_read_record(file, position, &record);
+    if (!status)
+        status = parse_block(&record, max_height, b);
+    ridgez_buffer_free(&record.bytes);
+    return status;
+}
+
+static ridgez_status find_in_tree(const rdz_extent *file, uint64_t position, const char *name,
+                                  ridgez_entry *entry)
+{
+    block b;
+    for (unsigned max_height = MAX_HEIGHT;; max_height = b.height - 1) {
+        ridgez_status status = read_block(file, position, max_height, &b);
+        if (status)
+            return status;
+        size_t i = rdz_entries_before(b.rows, b.count, name);
+        bool exact = i < b.count && strcmp(b.rows[i].name, name) == 0;
+        ridgez_buffer_free(&b.inflated);
+        if (!exact && (i == 0 || !b.height))
+            return RIDGEZ_ERROR_NOT_FOUND;
+        position = b.rows[exact ? i : i - 1].position;
+        if (!b.height) {
+            *entry = (ridgez_entry){name, position, b.rows[i].hash};
+            return RIDGEZ_OK;
+        }
+    }
+}
+
+ridgez_status rdz_index_find(const rdz_extent *file, const rdz_root *root, const char *name,
+                             ridgez_entry *entry)
+{
+    ridgez_status status = RIDGEZ_ERROR_NOT_FOUND;
+    for (size_t i = root->count; i-- > 0 && status == RIDGEZ_ERROR_NOT_FOUND;)
+        status = find_in_tree(file, root->trees[i].top, name, entry);
+    return status;
+}
+
+typedef struct {
+    const rdz_extent *file;
+    rdz_table *table;
+    uint64_t least_size; /* of the entries listed so far; a bomb soon lists more than can fit */
+    uint64_t last_block; /* the blocks of height 0 lie in order, so none is read twice */
+} loader;
+
+static ridgez_status load_rows(loader *l, uint64_t position, const block *b)
+{
+    ridgez_status status = position > l->last_block ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
+    l->last_block = position;
+    for (size_t i = 0; i < b->count && !status; i++) {
+        l->least_size += LEAST_ENTRY_SIZE + strlen(b->rows[i].name);
+        status = l->least_size > l->file->end ? RIDGEZ_ERROR_DAMAGED
+                                              : rdz_table_add(l->table, &b->rows[i]);
+    }
+    return status;
+}
+
+static ridgez_status load_tree(loader *l, uint64_t position, unsigned max_height)
+{
+    block b;
+    ridgez_status status = read_block(l->file, position, max_height, &b);
+    if (status)
+        return status;
+    if (!b.height)
+        status = load_rows(l, position, &b);
+    for (size_t i = 0; b.height && i < b.count && !status; i++)
+        status = load_tree(l, b.rows[i].position, b.height - 1);
+    ridgez_buffer_free(&b.inflated);
+    return status;
+}
+
+ridgez_status rdz_index_load(const rdz_extent *file, const rdz_root *root, rdz_table *table)
+{
+    loader l = {.file = file, .table = table};
+    ridgez_status status = RIDGEZ_OK;
+    for (size_t i = 0; i < root->count && !status; i++) {
+        size_t before = table->count;
+        status = load_tree(&l, root->trees[i].top, MAX_HEIGHT);
+        if (!status && table->count - before != root->trees[i].entries)
+            status = RIDGEZ_ERROR_DAMAGED;
+    }
+    return status;
+}

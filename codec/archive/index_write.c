@@ -1,0 +1,87 @@
+/* Extending the index by one tree. */
+#include "codec/archive/index.h"
+
+#include "lib/base/deflate.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void put_block(rdz_writer *out, uint64_t position, const ridgez_entry *rows, size_t count,
+                      unsigned height)
+{
+    rdz_writer plain = {0}, rest = {0};
+    for (size_t i = 0; i < count; i++)
+        rdz_put_bytes(&plain, rows[i].name, strlen(rows[i].name) + 1);
+    for (size_t i = 0; i < count; i++)
+        rdz_put_varint(&plain, position - rows[i].position);
+    for (size_t i = 0; i < count && !height; i++)
+        rdz_put_uint(&plain, rows[i].hash, RDZ_HASH_SIZE);
+    ridgez_buffer packed = {0};
+    rest.failed = plain.failed || rdz_deflate(plain.data, plain.size, &packed) != RIDGEZ_OK;
+    rdz_put_varint(&rest, count);
+    rdz_put_varint(&rest, plain.size);
+    rdz_put_bytes(&rest, packed.data, packed.size);
+    rdz_put_record(out, RDZ_BLOCK, height, &rest);
+    ridgez_buffer_free(&packed);
+    rdz_writer_free(&plain);
+    rdz_writer_free(&rest);
+}
+
+/* Gives the position of the top. Each height leaves the rows of the next at the front of `rows`. */
+static uint64_t put_tree(rdz_writer *out, uint64_t start, ridgez_entry *rows, size_t count)
+{
+    for (unsigned height = 0; height == 0 || count > 1; height++) {
+        size_t blocks = 0;
+        for (size_t i = 0; i < count; i += RDZ_BLOCK_ROWS) {
+            uint64_t position = start + out->size;
+            put_block(out, position, rows + i,
+                      count - i < RDZ_BLOCK_ROWS ? count - i : RDZ_BLOCK_ROWS, height);
+            rows[blocks++] = (ridgez_entry){rows[i].name, position, 0};
+        }
+        count = blocks;
+    }
+    return rows[0].position;
+}
+
+static size_t copy_unlisted(const rdz_table *table, const rdz_root *root, ridgez_entry *rows)
+{
+    uint64_t listed = root->count ? root->trees[root->count - 1].top : 0;
+    size_t count = 0;
+    for (size_t i = 0; i < table->count; i++)
+        if (table->entries[i].position >= listed)
+            rows[count++] = table->entries[i];
+    return count;
+}
+
+static void put_root(rdz_writer *out, uint64_t position, const rdz_root *root)
+{
+    rdz_writer rest = {0};
+    for (size_t i = 0; i < root->count; i++) {
+        rdz_put_varint(&rest, position - root->trees[i].top);
+        rdz_put_varint(&rest, root->trees[i].entries);
+    }
+    rdz_put_record(out, RDZ_ROOT, 0, &rest);
+    rdz_writer_free(&rest);
+}
+
+ridgez_status rdz_put_index(rdz_writer *out, uint64_t start, const rdz_table *table, rdz_root *root,
+                            uint64_t *root_position)
+{
+    ridgez_entry *rows = calloc(table->count + 1, sizeof *rows);
+    if (!rows)
+        return RIDGEZ_ERROR_MEMORY;
+    size_t count = copy_unlisted(table, root, rows);
+    while (root->count == RDZ_MAX_TREES ||
+           (root->count && root->trees[root->count - 1].entries / 2 < count)) {
+        root->count--;
+        count = copy_unlisted(table, root, rows);
+    }
+    if (count) {
+        root->trees[root->count].entries = count;
+        root->trees[root->count++].top = put_tree(out, start, rows, count);
+    }
+    free(rows);
+    *root_position = start + out->size;
+    put_root(out, *root_position, root);
+    return out->failed ? RIDGEZ_ERROR_MEMORY : RIDGEZ_OK;
+}

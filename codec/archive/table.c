@@ -1,0 +1,65 @@
+/* A growing list of entries, which owns their names. */
+#include "codec/archive/table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+ridgez_status rdz_table_add(rdz_table *table, const ridgez_entry *entry)
+{
+    if (table->count == table->capacity) {
+        size_t capacity = 2 * table->capacity + 64;
+        ridgez_entry *entries = reallocarray(table->entries, capacity, sizeof *entries);
+        if (!entries)
+            return RIDGEZ_ERROR_MEMORY;
+        table->entries = entries;
+        table->capacity = capacity;
+    }
+    char *name = strdup(entry->name);
+    if (!name)
+        return RIDGEZ_ERROR_MEMORY;
+    table->entries[table->count++] = (ridgez_entry){name, entry->position, entry->hash};
+    return RIDGEZ_OK;
+}
+
+static int by_name_then_latest(const void *first, const void *second)
+{
+    const ridgez_entry *a = first, *b = second;
+    int order = strcmp(a->name, b->name);
+    return order ? order : (a->position < b->position) - (a->position > b->position);
+}
+
+void rdz_table_settle(rdz_table *table)
+{
+    if (!table->count)
+        return;
+    ridgez_entry *entries = table->entries;
+    qsort(entries, table->count, sizeof *entries, by_name_then_latest);
+    size_t kept = 1;
+    for (size_t i = 1; i < table->count; i++)
+        if (strcmp(entries[i].name, entries[kept - 1].name) == 0)
+            free((char *)entries[i].name);
+        else
+            entries[kept++] = entries[i];
+    table->count = kept;
+}
+
+void rdz_table_free(rdz_table *table)
+{
+    for (size_t i = 0; i < table->count; i++)
+        free((char *)table->entries[i].name);
+    free(table->entries);
+    *table = (rdz_table){0};
+}
+
+size_t rdz_entries_before(const ridgez_entry *entries, size_t count, const char *name)
+{
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (strcmp(entries[middle].name, name) < 0)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}

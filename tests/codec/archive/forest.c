@@ -1,0 +1,87 @@
+/* The choice of references, on made-up savings. */
+#include "codec/archive/forest.h"
+
+#include "codec/ridgez_archive.h"
+#include "lib/base/random.h"
+
+#include <criterion/criterion.h>
+
+enum {
+    NODES = 40
+};
+
+static rdz_gains gains;
+static rdz_forest forest = {.count = NODES};
+static unsigned parents[RDZ_MAX_GROUP];
+
+/* Gives the total gain, and checks that no chain loops or is too deep. */
+static uint32_t plan(void)
+{
+    rdz_forest_grow(&forest, &gains);
+    rdz_forest_hang(&forest, &gains, parents);
+    uint32_t total = 0;
+    for (unsigned i = 0; i < NODES; i++) {
+        unsigned depth = 0, root = i;
+        for (; parents[root] != root && depth <= RIDGEZ_MAX_DEPTH; root = parents[root])
+            depth++;
+        cr_assert_leq(depth + forest.depth[root], RIDGEZ_MAX_DEPTH);
+        cr_assert(parents[i] == i || (gains.of[i][parents[i]] && !forest.old[i]));
+        total += gains.of[i][parents[i]];
+    }
+    return total;
+}
+
+static void set_saving(unsigned a, unsigned b, uint32_t saving)
+{
+    gains.of[a][b] = gains.of[b][a] = saving;
+}
+
+Test(forest, a_triangle_drops_its_weakest_side)
+{
+    set_saving(0, 1, 300);
+    set_saving(1, 2, 100);
+    set_saving(0, 2, 200);
+    cr_assert_eq(plan(), 500);
+}
+
+Test(forest, the_root_is_the_one_that_saves_most)
+{
+    set_saving(0, 1, 100);
+    set_saving(1, 2, 100);
+    gains.of[0][1] = gains.of[1][2] = 150;
+    cr_assert_eq(plan(), 300);
+    cr_assert_eq(parents[2], 2);
+}
+
+Test(forest, a_path_of_nine_hangs_from_its_middle_and_a_tenth_stands_alone)
+{
+    for (unsigned i = 0; i < 9; i++)
+        set_saving(i, i + 1, i < 8 ? 100 : 10);
+    cr_assert_eq(plan(), 800);
+    cr_assert(parents[4] == 4 && parents[9] == 9);
+}
+
+Test(forest, an_old_entry_gives_only_the_depth_that_it_has_left)
+{
+    forest.old[0] = true;
+    forest.depth[0] = RIDGEZ_MAX_DEPTH - 1;
+    set_saving(0, 1, 300);
+    set_saving(1, 2, 200);
+    set_saving(0, 2, 50);
+    cr_assert_eq(plan(), 350);
+}
+
+Test(forest, random_savings_give_legal_forests)
+{
+    rdz_random random = {1};
+    for (int trial = 0; trial < 30; trial++) {
+        for (unsigned i = 0; i < NODES; i++) {
+            forest.old[i] = i < 4;
+            forest.depth[i] = i < 4 ? i : 0;
+            for (unsigned j = 0; j < NODES; j++)
+                gains.of[i][j] =
+                    i == j || rdz_random_below(&random, 6) ? 0 : rdz_random_below(&random, 500);
+        }
+        cr_assert_gt(plan(), 3000);
+    }
+}

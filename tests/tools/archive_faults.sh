@@ -1,0 +1,139 @@
+#!/bin/sh
+# Archives under damage, full disks, kills and several writers.
+# shellcheck source=tests/support/shell.sh
+. "$(dirname "$0")/../support/shell.sh"
+
+# make_prints FOLDER COUNT SEED
+make_prints() {
+    mkdir "$1"
+    for i in $(seq "$2"); do ridges 45 45 "$3.$i" >"$1/$i.pbm"; done
+}
+
+# restores ARCHIVE FOLDER...: it has these folders, as they are, and nothing else.
+restores() {
+    rm -rf out
+    ridgez unpack --out-dir out "$1"
+    shift
+    equal "$(ls out)" "$(printf '%s\n' "$@")"
+    for folder; do diff -r "$folder" "out/$folder"; done
+}
+
+# damage_entry ARCHIVE NAME: flips a bit in the stream that follows the name.
+damage_entry() {
+    flip_bit "$1" $(($(grep -abo "$2" "$1" | head -n 1 | cut -d: -f1) + ${#2} + 20))
+}
+
+damage_loses_an_entry_and_its_dependants_only() {
+    make_prints in 3 1
+    cp in/2.pbm in/copy.pbm
+    ridgez pack a.rdza in
+    damage_entry a.rdza in/2.pbm
+    expect 1 ridgez test a.rdza
+    said 'in/2.pbm: lost: the entry is damaged'
+    said 'in/copy.pbm: lost: it depends on a damaged entry'
+    equal "$(wc -l <"$ERR")" 2
+    expect 1 ridgez unpack --out-dir out a.rdza
+    equal "$(cd out/in && echo *)" '1.pbm 3.pbm'
+    expect 0 ridgez add a.rdza in
+    restores a.rdza in
+    expect 0 ridgez test a.rdza
+    said 'damaged bytes belong to no present entry'
+}
+
+a_lost_index_is_rebuilt() {
+    make_prints in 3 1
+    ridgez pack whole.rdza in
+    head -c $(($(size_of whole.rdza) - 60)) whole.rdza >a.rdza
+    expect 0 restores a.rdza in
+    said 'rebuilt with every entry'
+    expect 1 ridgez test a.rdza
+    expect 0 ridgez add --repair a.rdza
+    expect 0 ridgez test a.rdza
+    restores a.rdza in
+}
+
+a_truncated_archive_does_not_pass_for_whole() {
+    make_prints in 3 1
+    ridgez pack whole.rdza in/1.pbm
+    size=$(size_of whole.rdza)
+    ridgez add whole.rdza in
+    head -c $((size + 10)) whole.rdza >a.rdza
+    for command in test list 'unpack --out-dir out'; do
+        # shellcheck disable=SC2086
+        expect 1 ridgez $command a.rdza
+        said 'a.rdza: .*entries may be missing'
+    done
+    same in/1.pbm out/in/1.pbm
+    expect 0 ridgez unpack -c a.rdza in/1.pbm
+}
+
+a_full_disk_leaves_all_as_it_was() {
+    make_prints old 9 1
+    make_prints new 9 2
+    expect 1 with_file_limit 1 ridgez pack a.rdza old
+    said 'a.rdza: cannot write'
+    equal "$(ls -A)" "$(printf 'new\nold')"
+    ridgez pack a.rdza old
+    cp a.rdza before
+    expect 1 with_file_limit $(($(size_of a.rdza) / 512 + 1)) ridgez add a.rdza new
+    said 'a.rdza: cannot write'
+    same a.rdza before
+    expect 1 with_file_limit 1 ridgez pack -f a.rdza new
+    same a.rdza before
+}
+
+# strace kills the add just before each of its writes, and then of its syncs, in turn.
+a_kill_at_any_step_of_add_loses_nothing() {
+    need strace
+    strace -o /dev/null true || skip 'strace may not trace here'
+    make_prints new 2 1
+    make_prints old 2 2
+    ridgez pack before old
+    for call in pwrite64 fsync; do
+        step=1
+        while cp before a.rdza &&
+            ! strace -o /dev/null -e inject=$call:signal=KILL:when=$step ridgez add -j1 a.rdza new; do
+            expect 0 ridgez test a.rdza
+            if ridgez list a.rdza | grep -q new; then
+                restores a.rdza new old
+            else
+                restores a.rdza old
+            fi
+            ridgez add a.rdza new
+            restores a.rdza new old
+            step=$((step + 1))
+        done
+        [ $step -gt 3 ] || fail "only $step steps"
+    done
+}
+
+writers_take_turns() {
+    for i in 1 2 3 4 5; do make_prints "in$i" 2 "$i"; done
+    ridgez pack a.rdza in1
+    for i in 2 3 4 5; do ridgez add -q a.rdza "in$i" & done
+    wait
+    expect 0 ridgez test a.rdza
+    restores a.rdza in1 in2 in3 in4 in5
+}
+
+a_waiting_writer_finds_the_archive_replaced() {
+    need flock
+    for i in 1 2 3; do make_prints "in$i" 1 "$i"; done
+    ridgez pack a.rdza in1
+    ridgez pack b.rdza in2
+    mkfifo messages
+    exec 9<a.rdza
+    flock 9
+    ridgez add a.rdza in3 2>messages 9<&- &
+    exec 8<messages
+    head -n 1 <&8 | grep -q 'waiting for another writer'
+    mv b.rdza a.rdza
+    exec 9<&-
+    wait $!
+    restores a.rdza in2 in3
+}
+
+run_tests damage_loses_an_entry_and_its_dependants_only a_lost_index_is_rebuilt \
+    a_truncated_archive_does_not_pass_for_whole a_full_disk_leaves_all_as_it_was \
+    a_kill_at_any_step_of_add_loses_nothing writers_take_turns \
+    a_waiting_writer_finds_the_archive_replaced

@@ -1,0 +1,40 @@
+/* What list, unpack and test share: opening an archive, decoding many entries, and the messages. */
+#ifndef TOOLS_RIDGEZ_RETRIEVE_H
+#define TOOLS_RIDGEZ_RETRIEVE_H
+
+#include "codec/archive/chain.h"
+#include "codec/archive/table.h"
+
+typedef bool image_visitor(void *context, const rdz_stored *entry, const ridgez_image *image);
+
+/* Starts zeroed, but for the first part. */
+typedef struct {
+    const char *path;
+    ridgez_options options;
+    int threads;
+
+    ridgez_archive *archive;
+    rdz_table selected;
+    bool whole_folders; /* are selected, so an entry that is missing would go unnoticed */
+} retrieval;
+
+bool retrieval_open(retrieval *self);
+void retrieval_close(retrieval *self);
+
+/* Selects the entry of a name, or else all below a folder of that name; "" selects everything. */
+bool retrieval_select(retrieval *self, const char *name);
+
+/* Decodes the selected entries on all threads, names those that are lost, and shows the rest to
+ * the visitor, if there is one. Whether all went well. */
+bool retrieval_run(retrieval *self, const char *label, image_visitor *visit, void *context);
+
+/* Says so if the index was damaged. False if the selection may lack entries. */
+bool check_health(const retrieval *self);
+const char *health_text(ridgez_archive_health health);
+#define REPAIR_HINT "; ridgez add --repair saves the new index"
+
+/* Report any failure to open an archive, or to read one of its entries. */
+bool check_opened(const char *path, ridgez_status status);
+bool check_entry(const char *path, const char *name, ridgez_status status);
+
+#endif
