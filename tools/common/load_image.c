@@ -68,6 +68,10 @@ bool parse_image(const input_file *file, const image_settings *settings, ridgez_
     ridgez_status status =
         rdz_image_read_binarized(file->bytes.data, file->bytes.size, settings->max_pixels, method,
                                  &settings->ppi, image, &remark);
+    ridgez_info info;
+    if (status == RIDGEZ_ERROR_FORMAT &&
+        (ridgez_inspect(file->bytes.data, file->bytes.size, &info) == RIDGEZ_OK))
+        return fail(file->name, "is already compressed by ridgez, and not an image");
     if (status != RIDGEZ_OK)
         return fail(file->name, "%s", *remark.text ? remark.text : ridgez_status_text(status));
     if (*remark.text)

@@ -79,7 +79,7 @@ static const char *remedy(ridgez_status status)
     case RIDGEZ_ERROR_NEED_REFERENCE:
         return "; name it with --given";
     case RIDGEZ_ERROR_WRONG_REFERENCE:
-        return "; --given must name that print, binarized the same way";
+        return "; --given must name that print, with the same --binarize and --ppi if it is grey";
     default:
         return "";
     }

@@ -1,11 +1,149 @@
-/* ridgez info. */
-#include "tools/common/message.h"
-#include "tools/common/options.h"
+/* ridgez info: what the headers of streams say. */
+#include "lib/base/image.h"
+#include "lib/image/image_file.h"
+#include "tools/common/json.h"
+#include "tools/common/text.h"
+#include "tools/ridgez/coder.h"
 #include "tools/ridgez/commands.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+static double bits_per_pixel(const input_file *file, const ridgez_info *info)
+{
+    return 8.0 * (double)file->bytes.size / (double)info->pixels;
+}
+
+static void print_resolution(const ridgez_resolution *resolution)
+{
+    double x, y;
+    if (!rdz_resolution_ppi(resolution, &x, &y))
+        puts("  resolution  unknown");
+    else if (x == y)
+        printf("  resolution  %.5g ppi\n", x);
+    else
+        printf("  resolution  %.5g x %.5g ppi\n", x, y);
+}
+
+static void print_colour(const char *name, const uint16_t *colour, unsigned maxval)
+{
+    printf("  %-12sRGBA %u %u %u %u of %u\n", name, colour[0], colour[1], colour[2], colour[3],
+           maxval);
+}
+
+static void print_text(const input_file *file, const ridgez_info *info)
+{
+    print_safely(stdout, file->name);
+    printf("\n  stream      %zu bytes, %.4f bit/pixel, format version %u\n", file->bytes.size,
+           bits_per_pixel(file, info), info->version);
+    printf("  size        %" PRIu32 " x %" PRIu32 "\n", info->width, info->height);
+    if (info->pages > 1)
+        printf("  pages       %" PRIu32 ", with %" PRIu64 " pixels in all\n", info->pages,
+               info->pixels);
+    print_resolution(&info->resolution);
+    if (info->palette.maxval) {
+        print_colour("ink", info->palette.ink, info->palette.maxval);
+        print_colour("paper", info->palette.paper, info->palette.maxval);
+    }
+    printf("  source      %s\n", info->format ? rdz_format_name(info->format) : "unknown");
+    if (info->text_bytes)
+        printf("  text        %zu bytes\n", info->text_bytes);
+    printf("  model       %s", info->model);
+    if (info->model_checksum)
+        printf(" with checksum %08" PRIx32 " (needs --model)", info->model_checksum);
+    if (info->conditional)
+        printf("\n  reference   a print with checksum %08" PRIx32 " (needs --given)",
+               info->reference_checksum);
+    printf("\n  checksum    %08" PRIx32 "\n", info->checksum);
+}
+
+static void json_checksum(json_writer *json, const char *key, bool present, uint32_t checksum)
+{
+    char digits[9];
+    snprintf(digits, sizeof digits, "%08" PRIx32, checksum);
+    json_string(json, key, present ? digits : NULL);
+}
+
+static void json_colour(json_writer *json, const char *key, const uint16_t *colour)
+{
+    json_begin_array(json, key);
+    for (int channel = 0; channel < 4; channel++)
+        json_uint(json, NULL, colour[channel]);
+    json_end_array(json);
+}
+
+static void json_palette(json_writer *json, const ridgez_palette *palette)
+{
+    if (!palette->maxval) {
+        json_null(json, "palette");
+        return;
+    }
+    json_begin_object(json, "palette");
+    json_uint(json, "maxval", palette->maxval);
+    json_colour(json, "ink", palette->ink);
+    json_colour(json, "paper", palette->paper);
+    json_end_object(json);
+}
+
+static void print_json(json_writer *json, const input_file *file, const ridgez_info *info)
+{
+    double ppi_x, ppi_y;
+    if (!rdz_resolution_ppi(&info->resolution, &ppi_x, &ppi_y))
+        ppi_x = ppi_y = NAN;
+    json_begin_object(json, NULL);
+    json_string(json, "file", file->path);
+    json_uint(json, "bytes", file->bytes.size);
+    json_uint(json, "version", info->version);
+    json_uint(json, "width", info->width);
+    json_uint(json, "height", info->height);
+    json_uint(json, "pages", info->pages);
+    json_uint(json, "pixels", info->pixels);
+    json_real(json, "bits_per_pixel", bits_per_pixel(file, info));
+    json_real(json, "ppi_x", ppi_x);
+    json_real(json, "ppi_y", ppi_y);
+    json_palette(json, &info->palette);
+    json_string(json, "format", info->format ? rdz_format_name(info->format) : NULL);
+    json_uint(json, "text_bytes", info->text_bytes);
+    json_string(json, "model", info->model);
+    json_checksum(json, "model_checksum", info->model_checksum, info->model_checksum);
+    json_bool(json, "conditional", info->conditional);
+    json_checksum(json, "reference_checksum", info->conditional, info->reference_checksum);
+    json_checksum(json, "checksum", true, info->checksum);
+    json_end_object(json);
+}
+
+/* Prints text if there is no JSON writer. */
+static bool show_stream(const char *path, uint64_t max_pixels, json_writer *json)
+{
+    input_file file;
+    ridgez_info info;
+    if (!read_stream(path, max_pixels, &file, &info))
+        return false;
+    if (json)
+        print_json(json, &file, &info);
+    else
+        print_text(&file, &info);
+    input_free(&file);
+    return true;
+}
 
 int info_command(int argc, char **argv)
 {
-    const option table[] = {OPTIONS_END};
-    options_parse(argc, argv, table, 0, ANY_NUMBER);
-    return !fail(NULL, "info is not implemented");
+    bool as_json = false, done = true;
+    image_settings limits = {0};
+    const option table[] = {OPTION_JSON(&as_json), OPTION_MAX_PIXELS(&limits), OPTIONS_END};
+    operands files = options_parse_inputs(argc, argv, table);
+    json_writer json = {.stream = stdout};
+    if (as_json) {
+        json_begin_object(&json, NULL);
+        json_begin_array(&json, "files");
+    }
+    for (size_t i = 0; i < files.count; i++)
+        done &= show_stream(files.names[i], limits.max_pixels, as_json ? &json : NULL);
+    if (as_json) {
+        json_end_array(&json);
+        json_end_object(&json);
+    }
+    return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,11 +1,64 @@
-/* ridgez test. */
+/* ridgez test: decodes streams and archives, and writes nothing. */
 #include "tools/common/message.h"
-#include "tools/common/options.h"
+#include "tools/ridgez/coder.h"
 #include "tools/ridgez/commands.h"
+#include "tools/ridgez/test_archive.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    coder coding;
+    operands streams;
+} trial;
+
+static bool test_stream(void *context, size_t index, void *result)
+{
+    (void)result;
+    const trial *run = context;
+    input_file input;
+    ridgez_info info;
+    ridgez_image image;
+    if (!read_stream(run->streams.names[index], run->coding.images.max_pixels, &input, &info))
+        return false;
+    bool sound = decode_stream(&input, &info, &run->coding.options, &image);
+    if (sound)
+        detail(input.name, "OK");
+    ridgez_image_free(&image);
+    input_free(&input);
+    return sound;
+}
+
+/* Each archive takes all the cores by itself; the streams then share them. */
+static bool test_files(trial *run, operands files)
+{
+    bool sound = true;
+    run->streams = (operands){files.names, 0};
+    for (size_t i = 0; i < files.count; i++) {
+        if (is_archive_file(files.names[i]))
+            sound &= test_archive(files.names[i], &run->coding.options, run->coding.threads) ==
+                     EXIT_SUCCESS;
+        else
+            run->streams.names[run->streams.count++] = files.names[i];
+    }
+    job_list jobs = {.count = run->streams.count,
+                     .threads = run->coding.threads,
+                     .label = "testing",
+                     .context = run,
+                     .work = test_stream};
+    return jobs_run(&jobs) && sound;
+}
 
 int test_command(int argc, char **argv)
 {
-    const option table[] = {OPTIONS_END};
-    options_parse(argc, argv, table, 0, ANY_NUMBER);
-    return !fail(NULL, "test is not implemented");
+    trial run = {0};
+    coder *coding = &run.coding;
+    const option table[] = {
+        OPTION_JOBS(&coding->threads),      OPTION_MODEL(&coding->model_path),
+        OPTION_GIVEN(&coding->given_path),  OPTION_BINARIZE(&coding->images),
+        OPTION_MAX_PIXELS(&coding->images), OPTIONS_END,
+    };
+    operands files = options_parse_inputs(argc, argv, table);
+    bool sound = coder_open(coding) && test_files(&run, files);
+    coder_close(coding);
+    return sound ? EXIT_SUCCESS : EXIT_FAILURE;
 }

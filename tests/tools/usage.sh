@@ -1,0 +1,78 @@
+#!/bin/sh
+# Help, versions and wrong usage, and that the manual has every option.
+# shellcheck source=tests/support/shell.sh
+. "$(dirname "$0")/../support/shell.sh"
+
+commands_of() {
+    "$1" --help | sed -n 's/^  \([a-z][a-z]*\)  .*/\1/p'
+}
+
+every_command_has_help() {
+    for program in ridgez ridgez-lab; do
+        expect 0 $program --version
+        printed "^$program [0-9]+\.[0-9]+\.[0-9]+$"
+        [ -n "$(commands_of $program)" ] || fail "$program lists no commands"
+        for command in $(commands_of $program); do
+            expect 0 $program "$command" --help
+            printed "^Usage: $program $command "
+            expect 0 $program help "$command"
+            printed "^Usage: $program $command "
+            expect 2 $program "$command" --no-such-option
+            said "no-such-option"
+        done
+    done
+}
+
+the_manual_has_every_option() {
+    sed 's/\\-/-/g' "$SOURCE_DIR/man/ridgez.1" >manual
+    for command in compress decompress test info entropy; do
+        grep -q "^\.SS $command" manual || fail "the manual lacks $command"
+        for option in $(ridgez $command --help | grep -o -e '--[a-z][a-z-]*'); do
+            grep -q -e "$option" manual || fail "the manual lacks $command $option"
+        done
+    done
+}
+
+the_manual_is_well_formed() {
+    need mandoc
+    expect 0 mandoc -Tlint "$SOURCE_DIR/man/ridgez.1"
+}
+
+wrong_commands() {
+    expect 2 ridgez
+    expect 2 ridgez squash a.pbm
+    said "unknown command 'squash'"
+    expect 2 ridgez -f compress a.pbm
+    for command in compress decompress test info entropy; do
+        expect 2 ridgez $command </dev/null
+        said "missing operand"
+    done
+}
+
+wrong_options_write_nothing() {
+    ridges 20 20 >a.pbm
+    for wrong in -j-1 -j2x -j1.5 -j99999999999999999999 --jobs= --omap=maybe --max-pixels=0 \
+        --max-pixels=-1 --max-pixels=1e3 --max-pixels=99999999999G --ppi=0 --ppi=nan --ppi=500x \
+        --ppi=0x1f4 --ppi=500,5 --binarize=best --deform=1 --force=yes --output= -Z -o; do
+        expect 2 ridgez compress a.pbm $wrong
+        said "^Try 'ridgez compress --help'"
+    done
+    expect 2 ridgez compress --given a.pbm --deform 8 a.pbm
+    expect 2 ridgez decompress --format gif a.pbm.rdz
+    expect 2 ridgez compress -c -o x a.pbm
+    expect 2 ridgez compress -o x --out-dir d a.pbm
+    expect 2 ridgez compress -o x a.pbm a.pbm
+    expect 2 ridgez compress -c a.pbm a.pbm
+    expect 2 ridgez compress --out-dir d - <a.pbm
+    only_files a.pbm
+}
+
+options_go_anywhere() {
+    ridges 20 20 >./-f
+    expect 0 ridgez compress -- -f
+    expect 0 env POSIXLY_CORRECT=1 ridgez compress ./-f -qfj1 --max-pixels 1k
+    only_files -f -f.rdz
+}
+
+run_tests every_command_has_help the_manual_has_every_option the_manual_is_well_formed \
+    wrong_commands wrong_options_write_nothing options_go_anywhere

@@ -1,0 +1,126 @@
+/* What the subcommands on streams share. */
+#include "tools/ridgez/coder.h"
+
+#include "lib/base/image.h"
+#include "tools/common/message.h"
+#include "tools/common/path.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+void parse_deform(const option *spec, const char *value)
+{
+    option radius = *spec;
+    radius.high = RIDGEZ_MAX_DEFORM;
+    parse_int(&radius, value);
+    int *deform = spec->target;
+    if (*deform == 0)
+        *deform = RIDGEZ_DEFORM_NONE;
+}
+
+bool coder_open(coder *self)
+{
+    if (!load_model(self->model_path, &self->model) ||
+        (self->given_path && !load_print(self->given_path, &self->images, &self->given))) {
+        coder_close(self);
+        return false;
+    }
+    self->options = (ridgez_options){.model = self->model,
+                                     .given = self->given_path ? &self->given.bitmap : NULL,
+                                     .max_pixels = self->images.max_pixels,
+                                     .omap = (ridgez_omap)self->omap,
+                                     .deform = self->deform};
+    return true;
+}
+
+void coder_close(coder *self)
+{
+    ridgez_model_free(self->model);
+    self->model = NULL;
+    ridgez_image_free(&self->given);
+}
+
+bool coder_run(coder *self, job_list jobs)
+{
+    jobs.threads = self->threads;
+    bool done = coder_open(self) && jobs_run(&jobs);
+    coder_close(self);
+    return done;
+}
+
+bool encode_image(const char *name, const ridgez_image *image, const ridgez_options *options,
+                  ridgez_buffer *stream)
+{
+    ridgez_status status = ridgez_compress(image, options, stream);
+    if (status == RIDGEZ_ERROR_WRONG_MODEL)
+        return fail(name, "wrong model: it codes one print given another, and needs --given");
+    return check_status(name, status);
+}
+
+bool verify_stream(const char *name, const ridgez_buffer *stream, const ridgez_options *options,
+                   const ridgez_image *image, ridgez_cost *cost)
+{
+    ridgez_image decoded;
+    ridgez_status status = ridgez_measure(stream->data, stream->size, options, &decoded, cost);
+    if (status != RIDGEZ_OK)
+        return fail(name, "verification failed: %s", ridgez_status_text(status));
+    bool equal = rdz_image_equal(image, &decoded);
+    ridgez_image_free(&decoded);
+    return equal || fail(name, "verification failed: the stream decodes to another image");
+}
+
+bool is_archive_file(const char *path)
+{
+    /* A look into a pipe would take bytes from it. */
+    struct stat status;
+    if (path_is_standard(path) || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return false;
+    uint8_t head[64];
+    size_t size = fread(head, 1, sizeof head, file);
+    fclose(file);
+    ridgez_info info;
+    return (strcmp(path_extension(path), ".rdza") == 0 &&
+            ridgez_inspect(head, size, &info) == RIDGEZ_ERROR_FORMAT);
+}
+
+static bool inspect(const input_file *file, ridgez_info *info)
+{
+    const ridgez_buffer *bytes = &file->bytes;
+    if (bytes->size == 0)
+        return fail(file->name, "the file is empty");
+    ridgez_status status = ridgez_inspect(bytes->data, bytes->size, info);
+    if (status == RIDGEZ_ERROR_FORMAT)
+        return fail(file->name, "not a ridgez stream: %s", ridgez_status_text(status));
+    return check_status(file->name, status);
+}
+
+bool read_stream(const char *path, uint64_t max_pixels, input_file *file, ridgez_info *info)
+{
+    if (path_is_standard(path) && isatty(STDIN_FILENO))
+        return fail(input_name(path), "a stream is not read from a terminal");
+    if (is_archive_file(path))
+        return fail(path, "is an archive; use ridgez unpack or ridgez list");
+    if (!input_read(path, file_size_limit(max_pixels, 1), file))
+        return false;
+    if (inspect(file, info))
+        return true;
+    input_free(file);
+    return false;
+}
+
+bool decode_stream(const input_file *file, const ridgez_info *info, const ridgez_options *options,
+                   ridgez_image *image)
+{
+    ridgez_status status = ridgez_decompress(file->bytes.data, file->bytes.size, options, image);
+    uint64_t limit = options->max_pixels ? options->max_pixels : RIDGEZ_DEFAULT_MAX_PIXELS;
+    if (status == RIDGEZ_ERROR_LIMIT && info->pixels > limit)
+        return fail(file->name,
+                    "%" PRIu64 " pixels are over the size limit; --max-pixels raises it",
+                    info->pixels);
+    return check_status(file->name, status);
+}

@@ -1,0 +1,55 @@
+/* What the subcommands on streams share: their options, and coding that reports its errors. */
+#ifndef TOOLS_RIDGEZ_CODER_H
+#define TOOLS_RIDGEZ_CODER_H
+
+#include "tools/common/jobs.h"
+#include "tools/common/load.h"
+
+#define STREAM_SUFFIX ".rdz"
+
+/* Starts zeroed. Options fill the first part, and coder_open the rest. */
+typedef struct {
+    image_settings images;
+    const char *model_path, *given_path;
+    int omap, deform, threads;
+
+    ridgez_model *model;
+    ridgez_image given;
+    ridgez_options options;
+} coder;
+
+/* Stores the value for ridgez_options.deform in an int. */
+option_parser parse_deform;
+
+#define OPTION_OMAP(omap)                                                                          \
+    OPTION_CHOICE(0, "omap", "auto|coded|none", omap,                                              \
+                  "code a map of the ridge orientation\n(default auto: if it saves bytes)")
+#define OPTION_DEFORM(deform)                                                                      \
+    OPTION_CUSTOM(0, "deform", "R", parse_deform, OPTION_TARGET(deform, int),                      \
+                  "search R pixels of Y for local deformation (0: none)")
+#define OPTION_GIVEN(path)                                                                         \
+    OPTION_TEXT(0, "given", "Y", path, "code by Y, another impression of the finger")
+
+bool coder_open(coder *self);
+void coder_close(coder *self);
+
+/* Opens the coder, runs the jobs on its threads, and closes it. */
+bool coder_run(coder *self, job_list jobs);
+
+bool encode_image(const char *name, const ridgez_image *image, const ridgez_options *options,
+                  ridgez_buffer *stream);
+
+/* Decodes the stream and compares it with the image that it was made from. */
+bool verify_stream(const char *name, const ridgez_buffer *stream, const ridgez_options *options,
+                   const ridgez_image *image, ridgez_cost *cost);
+
+/* Whether a regular file is an archive, by its first bytes or, should they be lost, its name. */
+bool is_archive_file(const char *path);
+
+/* Reads a stream and checks its headers. Free the file with input_free. */
+bool read_stream(const char *path, uint64_t max_pixels, input_file *file, ridgez_info *info);
+
+bool decode_stream(const input_file *file, const ridgez_info *info, const ridgez_options *options,
+                   ridgez_image *image);
+
+#endif

@@ -1,0 +1,37 @@
+/* What `ridgez entropy` prints: a table, or JSON. */
+#ifndef TOOLS_RIDGEZ_ENTROPY_REPORT_H
+#define TOOLS_RIDGEZ_ENTROPY_REPORT_H
+
+#include "tools/common/scale.h"
+
+/* The figures of a page, a file or all files. Zero is the empty sum. */
+typedef struct {
+    uint64_t pages, pixels, finger_pixels;
+    uint64_t header_bytes, map_bytes, pixel_bytes;
+    double map_bits, pixel_bits, finger_mm2;
+    print_scale scale;
+    bool scales_differ;
+    uint64_t assumed_pages; /* whose resolution was assumed */
+} tally;
+
+void tally_add(tally *sum, const tally *part);
+
+typedef struct {
+    tally sum;
+    uint32_t width, height; /* of the first page */
+    unsigned map_block;
+} file_entropy;
+
+/* Starts zeroed, but for as_json. */
+typedef struct {
+    bool as_json;
+    json_writer json;
+    size_t files;
+    tally total;
+} entropy_report;
+
+void report_begin(entropy_report *report);
+void report_file(entropy_report *report, const char *path, const file_entropy *file);
+void report_end(entropy_report *report, size_t files_given);
+
+#endif
