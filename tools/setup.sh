@@ -22,8 +22,8 @@ test    libcriterion-dev  module   criterion
 extras  libopenblas-dev   module   openblas
 extras  libjbig-dev       header   jbig.h
 extras  jbigkit-bin       program  pbmtojbg
-extras  netpbm            program  pamcat
-extras  libtiff-tools     program  tiffcp
+extras  netpbm            program  pnmcat
+extras  strace            program  strace
 extras  imagemagick       program  convert
 extras  jq                program  jq
 extras  parallel          program  parallel

@@ -1,0 +1,57 @@
+#!/bin/sh
+# The benchmark reports the sizes that the commands give.
+# shellcheck source=tests/support/shell.sh
+. "$(dirname "$0")/../support/shell.sh"
+
+bench() {
+    bash "$SOURCE_DIR/tools/bench/bench.sh" "$@"
+}
+
+stream_size() {
+    ridgez compress -c "$1" | wc -c
+}
+
+any_folder_gets_every_table() {
+    need bash pbmtojbg ridgez-bench
+    mkdir -p 'my prints/deeper'
+    ridges 70 50 1 >'my prints/a b.pbm'
+    ridges 33 60 2 >'my prints/deeper/c.PBM'
+    echo notes >'my prints/README'
+    own=$(($(stream_size 'my prints/a b.pbm') + $(stream_size 'my prints/deeper/c.PBM')))
+    jbig=$(find . -iname '*.pbm' -exec pbmtojbg -q -m 0 -p 0 -s 100000 {} \; | wc -c)
+    expect 0 bench 'my prints'
+    printed "^\| ridgez, --omap auto \| $own \|"
+    printed "^\| libridgez \| $own \|"
+    printed "^\| JBIG1, [^|]* \| $jbig \| 1.000 \|\$"
+    printed "^\| libjbig \| $jbig \|"
+    printed '^\| 2 prints, a process for each \|'
+    printed '70x50 pixels|Skipped what needs .time'
+}
+
+the_bench_set_is_picked_and_split_by_binarizer() {
+    need bash
+    mkdir -p bilevel/local/fvc2002-db1 bilevel/local/fvc2002-db4 bilevel/otsu/fvc2004-db3
+    ridges 40 40 1 | tee bilevel/local/fvc2002-db1/105_1.pbm bilevel/local/fvc2002-db1/106_2.pbm \
+        bilevel/local/fvc2002-db4/106_1.pbm >bilevel/local/fvc2002-db1/106_1.pbm
+    ridges 50 50 2 >bilevel/otsu/fvc2004-db3/110_1.pbm
+    first=$(stream_size bilevel/local/fvc2002-db1/106_1.pbm)
+    second=$(stream_size bilevel/otsu/fvc2004-db3/110_1.pbm)
+    expect 0 bench . sizes
+    printed '^2 prints'
+    printed 'Ratio \| .local. \| Ratio \| .otsu. \|'
+    printed "auto \| $((first + second)) \| [0-9.]+ \| $first \| [0-9.]+ \| $second \|"
+}
+
+wrong_data_is_named() {
+    need bash
+    expect 2 bench nowhere
+    said nowhere
+    expect 2 bench .
+    said 'no images'
+    printf 'P2 3 1 2 0 1 2\n' >grey.pgm
+    expect 1 bench . sizes
+    said grey.pgm
+}
+
+run_tests any_folder_gets_every_table the_bench_set_is_picked_and_split_by_binarizer \
+    wrong_data_is_named

@@ -1,0 +1,155 @@
+/* ridgez-bench: times libridgez beside libjbig on one thread, and prints a Markdown table. */
+#include "lib/base/bitmap.h"
+#include "lib/base/bytes.h"
+#include "tools/common/load.h"
+#include "tools/common/message.h"
+
+#include <jbig.h>
+#include <math.h>
+#include <stdio.h>
+#include <time.h>
+
+enum {
+    ROUNDS = 5
+};
+
+typedef struct {
+    const char *name;
+    bool (*encode)(const ridgez_image *image, ridgez_buffer *stream);
+    /* Also compares with the original, which takes no time to speak of. */
+    bool (*decode)(const ridgez_buffer *stream, const ridgez_bitmap *original);
+} contender;
+
+typedef struct {
+    size_t bytes;
+    double encoding, decoding; /* CPU seconds */
+} score;
+
+static void collect(unsigned char *bytes, size_t count, void *writer)
+{
+    rdz_put_bytes(writer, bytes, count);
+}
+
+/* As pbmtojbg -q -m 0 -p 0 -s 100000. */
+static bool encode_jbig(const ridgez_image *image, ridgez_buffer *stream)
+{
+    ridgez_bitmap bitmap = image->bitmap;
+    rdz_writer writer = {0};
+    struct jbg_enc_state state;
+    jbg_enc_init(&state, bitmap.width, bitmap.height, 1, &bitmap.bits, collect, &writer);
+    jbg_enc_layers(&state, 0);
+    jbg_enc_options(&state, JBG_ILEAVE | JBG_SMID, 0, 100000, 0, 0);
+    jbg_enc_out(&state);
+    jbg_enc_free(&state);
+    return !rdz_writer_finish(&writer, stream);
+}
+
+static bool decode_jbig(const ridgez_buffer *stream, const ridgez_bitmap *original)
+{
+    struct jbg_dec_state state;
+    jbg_dec_init(&state);
+    bool exact = jbg_dec_in(&state, stream->data, stream->size, NULL) == JBG_EOK &&
+                 rdz_bitmap_equal(original, &(ridgez_bitmap){(uint32_t)jbg_dec_getwidth(&state),
+                                                             (uint32_t)jbg_dec_getheight(&state),
+                                                             jbg_dec_getimage(&state, 0)});
+    jbg_dec_free(&state);
+    return exact;
+}
+
+static bool encode_ridgez(const ridgez_image *image, ridgez_buffer *stream)
+{
+    return !ridgez_compress(image, NULL, stream);
+}
+
+static bool decode_ridgez(const ridgez_buffer *stream, const ridgez_bitmap *original)
+{
+    ridgez_image image;
+    bool exact = !ridgez_decompress(stream->data, stream->size, NULL, &image) &&
+                 rdz_bitmap_equal(original, &image.bitmap);
+    ridgez_image_free(&image);
+    return exact;
+}
+
+/* The first is the one that the ratios are to. */
+static const contender contenders[] = {
+    {"libjbig", encode_jbig, decode_jbig},
+    {"libridgez", encode_ridgez, decode_ridgez},
+};
+
+enum {
+    CONTENDERS = sizeof contenders / sizeof *contenders
+};
+
+static double cpu_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static bool run_once(const contender *codec, const ridgez_image *image, score *best)
+{
+    ridgez_buffer stream = {0};
+    double start = cpu_seconds();
+    bool encoded = codec->encode(image, &stream);
+    double middle = cpu_seconds();
+    bool exact = encoded && codec->decode(&stream, &image->bitmap);
+    best->decoding = fmin(best->decoding, cpu_seconds() - middle);
+    best->encoding = fmin(best->encoding, middle - start);
+    best->bytes = stream.size;
+    ridgez_buffer_free(&stream);
+    return exact;
+}
+
+/* The codecs take turns, so that both meet the same load and clock speed. */
+static bool add_print(const char *path, score *totals)
+{
+    ridgez_image image;
+    if (!load_print(path, &(image_settings){.strip = true}, &image))
+        return false;
+    score best[CONTENDERS];
+    for (int i = 0; i < CONTENDERS; i++)
+        best[i] = (score){0, INFINITY, INFINITY};
+    bool exact = true;
+    for (int turn = 0; exact && turn < ROUNDS * CONTENDERS; turn++) {
+        const contender *codec = &contenders[turn % CONTENDERS];
+        exact = run_once(codec, &image, &best[turn % CONTENDERS]) ||
+                fail(path, "the round trip through %s failed", codec->name);
+    }
+    for (int i = 0; i < CONTENDERS; i++) {
+        totals[i].bytes += best[i].bytes;
+        totals[i].encoding += best[i].encoding;
+        totals[i].decoding += best[i].decoding;
+    }
+    ridgez_image_free(&image);
+    return exact;
+}
+
+static void print_table(const score *totals, int prints)
+{
+    printf("CPU time a print on one thread, the best of %d turns for each print.\n\n", ROUNDS);
+    puts("| Library | Bytes | Ratio | Encoding, ms | Ratio | Decoding, ms | Ratio |\n"
+         "|---|--:|--:|--:|--:|--:|--:|");
+    for (int i = 0; i < CONTENDERS; i++) {
+        const score *own = &totals[i];
+        printf("| %s | %zu | %.3f | %.2f | %.2f | %.2f | %.2f |\n", contenders[i].name, own->bytes,
+               (double)own->bytes / (double)totals->bytes, 1000 * own->encoding / prints,
+               own->encoding / totals->encoding, 1000 * own->decoding / prints,
+               own->decoding / totals->decoding);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    message_init("ridgez-bench");
+    if (argc < 2) {
+        fail(NULL, "usage: ridgez-bench PRINT...");
+        return EXIT_USAGE;
+    }
+    score totals[CONTENDERS] = {{0}};
+    for (int i = 1; i < argc; i++)
+        if (!add_print(argv[i], totals))
+            return 1;
+    print_table(totals, argc - 1);
+    return 0;
+}
