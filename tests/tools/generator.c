@@ -1,8 +1,8 @@
 /* The generator of synthetic prints. */
-#include "tools/synth/synth.h"
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
 #include "tools/synth/ridges.h"
+#include "tools/synth/synth.h"
 
 #include <criterion/criterion.h>
 #include <math.h>
