@@ -224,5 +224,5 @@ run_tests overwriting_needs_force an_input_is_never_the_output one_name_for_two_
     outputs_get_the_permissions_and_time_of_the_input a_full_disk_spares_the_old_file \
     a_failing_stdout_is_an_error a_signal_ends_the_run_cleanly \
     damage_is_told_and_spares_the_old_file one_bad_file_does_not_stop_the_rest limits_are_kept \
-    a_terminal_gets_progress_and_no_binary \
+    an_archive_is_told_from_a_stream a_terminal_gets_progress_and_no_binary \
     names_cannot_steer_a_terminal

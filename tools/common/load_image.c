@@ -1,6 +1,7 @@
 /* Loading images, with the options that bear on them. */
 #include "tools/common/load.h"
 
+#include "codec/ridgez_archive.h"
 #include "lib/binarize/binarize.h"
 #include "tools/common/message.h"
 
@@ -70,7 +71,8 @@ bool parse_image(const input_file *file, const image_settings *settings, ridgez_
                                  &settings->ppi, image, &remark);
     ridgez_info info;
     if (status == RIDGEZ_ERROR_FORMAT &&
-        (ridgez_inspect(file->bytes.data, file->bytes.size, &info) == RIDGEZ_OK))
+        (ridgez_is_archive(file->bytes.data, file->bytes.size) ||
+         ridgez_inspect(file->bytes.data, file->bytes.size, &info) == RIDGEZ_OK))
         return fail(file->name, "is already compressed by ridgez, and not an image");
     if (status != RIDGEZ_OK)
         return fail(file->name, "%s", *remark.text ? remark.text : ridgez_status_text(status));

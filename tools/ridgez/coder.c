@@ -1,6 +1,7 @@
 /* What the subcommands on streams share. */
 #include "tools/ridgez/coder.h"
 
+#include "codec/ridgez_archive.h"
 #include "lib/base/image.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
@@ -84,7 +85,8 @@ bool is_archive_file(const char *path)
     size_t size = fread(head, 1, sizeof head, file);
     fclose(file);
     ridgez_info info;
-    return (strcmp(path_extension(path), ".rdza") == 0 &&
+    return ridgez_is_archive(head, size) ||
+           (strcmp(path_extension(path), ".rdza") == 0 &&
             ridgez_inspect(head, size, &info) == RIDGEZ_ERROR_FORMAT);
 }
 
@@ -93,6 +95,8 @@ static bool inspect(const input_file *file, ridgez_info *info)
     const ridgez_buffer *bytes = &file->bytes;
     if (bytes->size == 0)
         return fail(file->name, "the file is empty");
+    if (ridgez_is_archive(bytes->data, bytes->size))
+        return fail(file->name, "is an archive, which cannot be read from a pipe; name its file");
     ridgez_status status = ridgez_inspect(bytes->data, bytes->size, info);
     if (status == RIDGEZ_ERROR_FORMAT)
         return fail(file->name, "not a ridgez stream: %s", ridgez_status_text(status));
