@@ -80,9 +80,9 @@ format_is_option_then_name_then_source() {
     rm a.png plain.pbm
     cp a.png.rdz bare.rdz
     ridgez decompress a.png.rdz plain.pbm.rdz bare.rdz
-    ridgez decompress -o b.PGM a.png.rdz
-    ridgez decompress -o c.png --format pbm a.png.rdz
-    ridgez decompress --format pbm a.png.rdz bare.rdz
+    ridgez decompress -q -o b.PGM a.png.rdz
+    ridgez decompress -q -o c.png --format pbm a.png.rdz
+    ridgez decompress -q --format pbm a.png.rdz bare.rdz
     for case in a.png:PN plain.pbm:P1 bare:PN b.PGM:P5 c.png:P4 a.pbm:P4 bare.pbm:P4; do
         equal "${case%:*}:$(magic_of "${case%:*}")" $case
     done
@@ -162,6 +162,21 @@ a_stream_given_a_print_needs_it() {
     absent back.png
 }
 
+a_stream_from_a_model_file_needs_it() {
+    weights=$SOURCE_DIR/codec/weights
+    ridges 100 80 >a.pbm
+    expect 0 ridgez compress --model "$weights/plain.rdzm" a.pbm
+    ridgez decompress -c --model "$weights/plain.rdzm" a.pbm.rdz | same - a.pbm
+    expect 0 ridgez info a.pbm.rdz
+    printed "needs --model"
+    expect 1 ridgez test a.pbm.rdz
+    said "missing model.*--model"
+    expect 1 ridgez test --model "$weights/channel.rdzm" a.pbm.rdz
+    said "wrong model"
+    expect 1 ridgez compress -c --model "$weights/channel.rdzm" a.pbm
+    said "needs --given"
+}
+
 a_reference_among_the_inputs_stands_alone() {
     cp "$PRINTS/101_1.png" y.png
     ridges 20 20 >x.pbm
@@ -183,4 +198,5 @@ run_tests a_file_comes_back narrow_images_come_back threads_change_nothing pipes
     pages_come_back format_is_option_then_name_then_source two_greys_come_back \
     text_is_kept_unless_stripped resolution_is_kept_or_its_loss_told \
     grey_is_binarized_only_when_asked a_stream_given_a_print_needs_it \
-    a_reference_among_the_inputs_stands_alone a_grey_reference_is_binarized
+    a_stream_from_a_model_file_needs_it a_reference_among_the_inputs_stands_alone \
+    a_grey_reference_is_binarized
