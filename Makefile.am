@@ -50,5 +50,6 @@ include codec/archive/local.am
 include tools/local.am
 include tools/synth/local.am
 include tools/train/local.am
+include tools/match/local.am
 include tools/bench/local.am
 include tests/support/local.am

@@ -5,7 +5,7 @@
 static const subcommand subcommands[] = {
     {"train", train_command, "PATH...", "train a model on prints"},
     {"synth", synth_command, "", "make synthetic fingerprints"},
-    {"match", match_command, "PATH...", "measure how well alignment tells fingers apart"},
+    {"match", match_command, "DIR...", "measure how well alignment tells fingers apart"},
     {0},
 };
 

@@ -1,0 +1,48 @@
+/* A folder of prints, made ready to align. */
+#include "tools/match/gallery.h"
+
+#include "tools/common/jobs.h"
+#include "tools/common/message.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+
+static bool analyse(void *context, size_t index, void *result)
+{
+    (void)result;
+    gallery_print *own = (gallery_print *)context + index;
+    return check_status(own->entry->path, rdz_print_create(&own->print, &own->entry->bitmap, NULL));
+}
+
+bool gallery_load(gallery *set, char *folder, const char *fingers, const image_settings *settings,
+                  int threads)
+{
+    *set = (gallery){.folder = folder, .threads = threads};
+    if (!prints_load((operands){&folder, 1}, settings, &set->files))
+        return false;
+    set->prints = calloc(set->files.count, sizeof *set->prints);
+    if (!set->prints)
+        return fail_status(folder, RIDGEZ_ERROR_MEMORY);
+    for (size_t i = 0, impression = 0; i < set->files.count; i++) {
+        const print_entry *entry = &set->files.entries[i];
+        impression = i && prints_are_mates(entry - 1, entry) ? impression + 1 : 0;
+        if (fnmatch(fingers, entry->finger, FNM_EXTMATCH) == 0)
+            set->prints[set->count++] = (gallery_print){entry, impression, NULL};
+    }
+    if (!set->count)
+        return fail(folder, "no finger's name matches '%s'", fingers);
+    return jobs_run(&(job_list){.count = set->count,
+                                .threads = threads,
+                                .label = "analysing",
+                                .context = set->prints,
+                                .work = analyse});
+}
+
+void gallery_free(gallery *set)
+{
+    for (size_t i = 0; i < set->count; i++)
+        rdz_print_free(set->prints[i].print);
+    free(set->prints);
+    prints_free(&set->files);
+    *set = (gallery){0};
+}
