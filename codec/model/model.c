@@ -37,10 +37,12 @@ static bool parse_body(rdz_reader *reader, ridgez_model *model)
     shape->window_above = get_byte(reader);
     shape->window_below = get_byte(reader);
     shape->window_side = get_byte(reader);
+    shape->match_radius = get_byte(reader);
+    shape->flags = get_byte(reader);
     model->head_rate = get_byte(reader);
     model->correction_rate = get_byte(reader);
     model->layer_count = get_byte(reader);
-    if (!rdz_shape_valid(shape) || model->layer_count < 1 || model->layer_count > RDZ_MAX_LAYERS)
+    if (!rdz_shape_valid(shape) || model->layer_count > RDZ_MAX_LAYERS)
         return false;
     unsigned inputs = rdz_shape_inputs(shape);
     for (unsigned i = 0; i < model->layer_count; i++) {
@@ -48,9 +50,10 @@ static bool parse_body(rdz_reader *reader, ridgez_model *model)
             return false;
         inputs = model->layers[i].units;
     }
-    model->head = rdz_get_bytes(reader, (uint64_t)rdz_shape_nodes(shape) * (inputs + 1) * 2);
+    uint64_t values = (uint64_t)rdz_shape_nodes(shape) * (inputs + 1) + rdz_shape_table_size(shape);
+    model->head = rdz_get_bytes(reader, 2 * values);
     model->checksum = (uint32_t)rdz_get_uint(reader, 4);
-    return !reader->failed && reader->position == reader->size;
+    return inputs <= RDZ_MAX_UNITS && !reader->failed && reader->position == reader->size;
 }
 
 ridgez_status rdz_model_parse(const uint8_t *data, size_t size, ridgez_model *model)
@@ -82,6 +85,11 @@ int16_t rdz_model_head_bias(const ridgez_model *model, unsigned node)
 {
     return head_value(model,
                       (size_t)rdz_shape_nodes(&model->shape) * rdz_model_features(model) + node);
+}
+
+int16_t rdz_model_table_logit(const ridgez_model *model, unsigned index)
+{
+    return rdz_model_head_bias(model, rdz_shape_nodes(&model->shape) + index);
 }
 
 ridgez_status ridgez_model_load(const uint8_t *data, size_t size, ridgez_model **model)

@@ -5,18 +5,7 @@
 #define RDZ_PREDICTOR_H
 
 #include "codec/coder/coder.h"
-#include "codec/model/model.h"
-#include "lib/net/kernels.h"
-
-/* A model made ready to run. It is not changed by running. */
-typedef struct {
-    ridgez_model model;
-    rdz_net net;
-    const rdz_kernels *kernels;
-} rdz_engine;
-
-ridgez_status rdz_engine_create(rdz_engine *engine, const ridgez_model *model);
-void rdz_engine_free(rdz_engine *engine);
+#include "codec/model/engine.h"
 
 typedef struct rdz_predictor rdz_predictor;
 

@@ -1,5 +1,4 @@
-/* The given print as the channel model sees it: warped onto the print being coded, and searched
- * for the local deformation that the warp missed. */
+/* The given print as the channel model sees it: warped onto the print being coded. */
 #ifndef RDZ_REFERENCE_H
 #define RDZ_REFERENCE_H
 
@@ -25,11 +24,5 @@ void rdz_reference_index(rdz_reference *reference);
 ridgez_status rdz_reference_warp(rdz_reference *reference, uint32_t width, uint32_t height,
                                  const rdz_warp *warp, const ridgez_bitmap *given);
 void rdz_reference_free(rdz_reference *reference);
-
-/* Shifts the reference by up to `deform` pixels to match the decoded pixels around (x, y), then
- * writes how well it matches and the window there. `columns` points to x in a row like the
- * reference's: those left of x end in row y, and the others in the row above. */
-void rdz_reference_levels(const rdz_reference *reference, const rdz_shape *shape, int32_t deform,
-                          const uint8_t *columns, int32_t x, int32_t y, uint8_t *levels);
 
 #endif

@@ -15,7 +15,16 @@ enum {
     RDZ_MAX_RADIUS = 11,
     RDZ_MAX_WINDOW_RADIUS = 7,
     RDZ_MAP_LEVELS = 8,
-    RDZ_MATCH_LEVELS = 8
+    RDZ_MATCH_LEVELS = 12,
+    RDZ_MAX_TABLE_BITS = 12
+};
+
+enum {
+    /* As in the paper: nothing but the context, the orientation at the step and the window. */
+    RDZ_SHAPE_BARE = 1,
+    RDZ_SHAPE_NO_MAP = 2,
+    RDZ_SHAPE_TABLE = 4, /* a logit for each value of the whole context adds to the head's */
+    RDZ_SHAPE_FLAGS = 7
 };
 
 typedef struct {
@@ -24,6 +33,10 @@ typedef struct {
     unsigned radius; /* columns on each side of it */
     /* The window of the given print, around the step. A plain model has none. */
     unsigned window_above, window_below, window_side;
+    /* The deformation search matches the causal context of this radius, as in the paper. With 0 it
+     * matches 128 pixels and prefers short shifts. */
+    unsigned match_radius;
+    unsigned flags;
 } rdz_shape;
 
 static inline bool rdz_shape_is_channel(const rdz_shape *shape)
@@ -62,6 +75,25 @@ static inline unsigned rdz_shape_nodes(const rdz_shape *shape)
     return (1U << shape->step) - 1;
 }
 
+static inline unsigned rdz_shape_context_pixels(const rdz_shape *shape)
+{
+    return shape->rows * (2 * shape->radius + shape->step) + shape->radius;
+}
+
+static inline size_t rdz_shape_table_size(const rdz_shape *shape)
+{
+    return shape->flags & RDZ_SHAPE_TABLE ? (size_t)1 << rdz_shape_context_pixels(shape) : 0;
+}
+
+/* The whole context as one number, for a shape with a table. */
+static inline unsigned rdz_shape_table_index(const rdz_shape *shape, const uint32_t *lines)
+{
+    unsigned index = 0;
+    for (unsigned row = shape->rows; row > 0; row--)
+        index = index << (2 * shape->radius + shape->step) | lines[row];
+    return index << shape->radius | (lines[0] & ((1U << shape->radius) - 1));
+}
+
 static inline bool rdz_shape_valid(const rdz_shape *shape)
 {
     return (shape->step == 1 || shape->step == 2 || shape->step == RDZ_MAX_STEP) &&
@@ -69,7 +101,10 @@ static inline bool rdz_shape_valid(const rdz_shape *shape)
            shape->radius <= (RDZ_LINE_BITS - shape->step) / 2 &&
            shape->window_above <= RDZ_MAX_WINDOW_RADIUS &&
            shape->window_below <= RDZ_MAX_WINDOW_RADIUS &&
-           shape->window_side <= RDZ_MAX_WINDOW_RADIUS;
+           shape->window_side <= RDZ_MAX_WINDOW_RADIUS &&
+           shape->match_radius <= RDZ_MAX_WINDOW_RADIUS && shape->flags <= RDZ_SHAPE_FLAGS &&
+           (!(shape->flags & RDZ_SHAPE_TABLE) ||
+            (shape->step == 1 && rdz_shape_context_pixels(shape) <= RDZ_MAX_TABLE_BITS));
 }
 
 #endif

@@ -100,9 +100,9 @@ static void finish_row(rdz_walk *walk)
 ridgez_status rdz_walk_start(rdz_walk *walk, const rdz_shape *shape, const rdz_scene *scene)
 {
     size_t stride = scene->width / 8 + 1 + 2 * MARGIN, lines = rdz_shape_lines(shape);
+    size_t columns = scene->width + 2 * RDZ_REFERENCE_MARGIN;
     *walk = (rdz_walk){.shape = *shape, .scene = *scene, .stride = stride};
-    walk->memory =
-        calloc((lines + 2) * stride + scene->width + (size_t)2 * RDZ_REFERENCE_MARGIN, 1);
+    walk->memory = calloc((lines + 2) * stride + 2 * columns, 1);
     walk->map_columns = calloc((size_t)scene->map->columns + 1, sizeof *walk->map_columns);
     if (!walk->memory || !walk->map_columns) {
         rdz_walk_free(walk);
@@ -112,7 +112,8 @@ ridgez_status rdz_walk_start(rdz_walk *walk, const rdz_shape *shape, const rdz_s
     walk->all_ink = walk->any_ink + stride;
     for (size_t row = 0; row < lines; row++)
         walk->rows[row] = walk->all_ink + (row + 1) * stride;
-    walk->columns = walk->memory + (lines + 2) * stride + RDZ_REFERENCE_MARGIN;
+    walk->columns.lower = walk->memory + (lines + 2) * stride + RDZ_REFERENCE_MARGIN;
+    walk->columns.upper = walk->columns.lower + columns;
     start_row(walk);
     return RIDGEZ_OK;
 }
@@ -141,7 +142,7 @@ int rdz_walk_blank(const rdz_walk *walk)
     unsigned radius = walk->shape.radius, step = walk->shape.step, span = 2 * NEAR_SIDE + step;
     bool ink = walk->recent & 1;
     uint64_t colour = ink ? UINT64_MAX : 0, left = walk->recent ^ colour;
-    if (left & ((1U << radius) - 1))
+    if (left & ((1U << radius) - 1) || walk->shape.flags & RDZ_SHAPE_BARE)
         return RDZ_NOT_BLANK;
     uint64_t above =
         bits_at(ink ? walk->all_ink : walk->any_ink, (int32_t)walk->x - NEAR_SIDE, span) ^
@@ -162,7 +163,7 @@ static void map_levels(const rdz_walk *walk, uint8_t *levels)
 {
     const rdz_omap *map = walk->scene.map;
     memset(levels, RDZ_MID_LEVEL, RDZ_MAP_LEVELS);
-    if (!map->cell_bits)
+    if (!map->cell_bits || walk->shape.flags & RDZ_SHAPE_NO_MAP)
         return;
     cell_pair cells = cells_around(map, walk->x, map->columns);
     const struct rdz_map_column *left = walk->map_columns + cells.before;
@@ -173,6 +174,8 @@ static void map_levels(const rdz_walk *walk, uint8_t *levels)
     levels[1] = (uint8_t)(RDZ_MID_LEVEL + d.y);
     levels[2] = (uint8_t)(RDZ_MID_LEVEL + ((d.x * d.x - d.y * d.y) >> 6));
     levels[3] = (uint8_t)rdz_clamp(RDZ_MID_LEVEL + (d.x * d.y >> 5), 0, RDZ_MAX_LEVEL);
+    if (walk->shape.flags & RDZ_SHAPE_BARE)
+        return;
     levels[4] = (uint8_t)(RDZ_MID_LEVEL + (change.x >> 1));
     levels[5] = (uint8_t)(RDZ_MID_LEVEL + (change.y >> 1));
     levels[6] = (uint8_t)(RDZ_MID_LEVEL + 20 * (RDZ_OMAP_COARSEST + 1 - map->cell_bits));
@@ -184,15 +187,15 @@ void rdz_walk_gather(const rdz_walk *walk, rdz_net_input *input)
     const rdz_shape *shape = &walk->shape;
     unsigned rows = shape->rows, width = 2 * shape->radius + shape->step;
     int32_t first = (int32_t)walk->x - (int32_t)shape->radius;
-    uint32_t grid = 2U << walk->y % GRID | (walk->x % GRID >= GRID / 2);
+    uint32_t grid =
+        shape->flags & RDZ_SHAPE_BARE ? 0 : 2U << walk->y % GRID | (walk->x % GRID >= GRID / 2);
     input->lines[0] = grid << GRID_SHIFT | ((uint32_t)walk->recent & ((1U << shape->radius) - 1));
     for (unsigned row = 1; row <= rows; row++)
         input->lines[row] = (uint32_t)bits_at(walk->rows[row], first, width);
     map_levels(walk, input->levels);
     if (walk->scene.reference)
-        rdz_reference_levels(walk->scene.reference, shape, walk->scene.deform,
-                             walk->columns + walk->x, (int32_t)walk->x, (int32_t)walk->y,
-                             input->levels + RDZ_MAP_LEVELS);
+        rdz_match_levels(walk->scene.reference, shape, walk->scene.deform, &walk->columns,
+                         (int32_t)walk->x, (int32_t)walk->y, input->levels + RDZ_MAP_LEVELS);
 }
 
 void rdz_walk_advance(rdz_walk *walk, unsigned pixels)
@@ -201,9 +204,11 @@ void rdz_walk_advance(rdz_walk *walk, unsigned pixels)
     walk->rows[0][walk->x / 8] |= (uint8_t)(pixels << shift_in_byte(walk));
     walk->recent = walk->recent << count | pixels;
     if (walk->scene.reference) {
-        uint8_t *columns = walk->columns + walk->x;
-        for (unsigned i = 0; i < count; i++)
-            columns[i] = (uint8_t)((unsigned)columns[i] << 1 | (pixels >> (count - 1 - i) & 1));
+        uint8_t *lower = walk->columns.lower + walk->x, *upper = walk->columns.upper + walk->x;
+        for (unsigned i = 0; i < count; i++) {
+            upper[i] = (uint8_t)(upper[i] << 1 | lower[i] >> 7);
+            lower[i] = (uint8_t)((unsigned)lower[i] << 1 | (pixels >> (count - 1 - i) & 1));
+        }
     }
     walk->x += count;
     if (walk->x == walk->scene.width) {

@@ -3,7 +3,7 @@
 #ifndef RDZ_WALK_H
 #define RDZ_WALK_H
 
-#include "codec/model/reference.h"
+#include "codec/model/match.h"
 #include "lib/orientation/omap.h"
 
 /* What is known before the first pixel. */
@@ -33,7 +33,7 @@ typedef struct {
     /* Packed rows, the current one first. Their edge pixels repeat into margins. */
     uint8_t *rows[RDZ_MAX_LINES];
     uint8_t *any_ink, *all_ink; /* by column, over the rows above */
-    uint8_t *columns;           /* for the deformation search */
+    rdz_coded_columns columns;  /* for the deformation search */
     struct rdz_map_column *map_columns;
     uint8_t *memory;
 } rdz_walk;

@@ -44,6 +44,8 @@ ridgez_status rdz_search_payload(const rdz_engine *engine, const ridgez_bitmap *
                                  ridgez_buffer *payload)
 {
     const unsigned usual = RDZ_OMAP_FINEST + 1;
+    if (engine->model.shape.flags & RDZ_SHAPE_NO_MAP)
+        omap = RIDGEZ_OMAP_NONE;
     search self = {engine, bitmap, given, *plan, {0}, RIDGEZ_OK};
     bool mapped = omap != RIDGEZ_OMAP_NONE, either = may_be_inverted(bitmap);
     attempt(&self, false, mapped ? usual : 0);

@@ -21,4 +21,9 @@ static inline int32_t rdz_clamp(int32_t value, int32_t low, int32_t high)
     return rdz_min(rdz_max(value, low), high);
 }
 
+static inline unsigned rdz_round_up(unsigned value, unsigned multiple)
+{
+    return (value + multiple - 1) / multiple * multiple;
+}
+
 #endif

@@ -2,14 +2,10 @@
 #include "lib/net/net.h"
 
 #include "lib/base/bytes.h"
+#include "lib/base/integer.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static unsigned round_up(unsigned value, unsigned multiple)
-{
-    return (value + multiple - 1) / multiple * multiple;
-}
 
 int32_t rdz_layer_bias(const rdz_layer *layer, unsigned unit)
 {
@@ -20,8 +16,8 @@ int32_t rdz_layer_bias(const rdz_layer *layer, unsigned unit)
 static ridgez_status create_dense(rdz_dense *dense, const rdz_layer *layer, unsigned first_input)
 {
     unsigned inputs = layer->inputs - first_input;
-    dense->quads = round_up(inputs, RDZ_QUAD) / RDZ_QUAD;
-    dense->units = round_up(layer->units, RDZ_UNIT_BLOCK);
+    dense->quads = rdz_round_up(inputs, RDZ_QUAD) / RDZ_QUAD;
+    dense->units = rdz_round_up(layer->units, RDZ_UNIT_BLOCK);
     size_t size = (size_t)dense->quads * RDZ_QUAD * dense->units;
     dense->weights = aligned_alloc(RDZ_CACHE_LINE, size);
     dense->biases = calloc(dense->units, sizeof *dense->biases);

@@ -19,7 +19,7 @@ typedef struct {
 } number_list;
 
 typedef struct {
-    const char *output, *list, *hold_out, *start;
+    const char *output, *list, *hold_out, *start, *pairs_checkpoint;
     bool force, channel;
     int step, rows, radius, pairs, threads;
     number_list hidden, window;
@@ -45,7 +45,9 @@ static void parse_numbers(const option *spec, const char *value)
 
 static rdz_shape shape_of(const request *want)
 {
-    rdz_shape shape = {(unsigned)want->step, (unsigned)want->rows, (unsigned)want->radius, 0, 0, 0};
+    rdz_shape shape = {.step = (unsigned)want->step,
+                       .rows = (unsigned)want->rows,
+                       .radius = (unsigned)want->radius};
     if (want->channel) {
         shape.window_above = (unsigned)want->window.values[0];
         shape.window_below = (unsigned)want->window.values[1];
@@ -90,12 +92,14 @@ static bool train(const request *want, const rdz_shape *shape, operands paths)
         output_allowed(want->output, &rules) && make_network(want, shape, &net) &&
         prints_load(paths, &want->images, &prints) &&
         prints_hold_out(&prints, want->hold_out, want->plan.seed) &&
-        (!want->channel ||
-         pairs_align(&pairs, &prints, (size_t)want->pairs, want->plan.seed, want->threads)) &&
+        (!want->channel || pairs_align(&pairs, &prints, (size_t)want->pairs, want->plan.seed,
+                                       want->threads, want->pairs_checkpoint)) &&
         train_network(&net, &prints, want->channel ? &pairs : NULL, &want->plan, &validation) &&
         save_model(&net, want->output, &rules);
     if (good) {
         unlink(want->plan.checkpoint);
+        if (want->channel)
+            unlink(want->pairs_checkpoint);
         printf("validation: %.5f bit/pixel outside blank areas (an estimate, before adaptation)\n",
                validation.bits / validation.pixels);
     }
@@ -157,11 +161,15 @@ int train_command(int argc, char **argv)
 
     path_list list = {0};
     char *checkpoint = format_text("%s.checkpoint", want.output);
+    char *pairs_checkpoint = format_text("%s.pairs.checkpoint", want.output);
     want.plan.checkpoint = checkpoint;
-    bool good = checkpoint && (!want.list || path_list_read(want.list, false, &list)) &&
+    want.pairs_checkpoint = pairs_checkpoint;
+    bool good = checkpoint && pairs_checkpoint &&
+                (!want.list || path_list_read(want.list, false, &list)) &&
                 train(&want, &shape, want.list ? list.paths : paths);
     path_list_free(&list);
     free(checkpoint);
+    free(pairs_checkpoint);
     return !good;
 }
 

@@ -85,7 +85,7 @@ static unsigned pick_cell_bits(drawing *draw)
 
 static int32_t pick_deform(drawing *draw)
 {
-    static const uint8_t choices[] = {0, 1, 2, 2, 2, 3};
+    static const uint8_t choices[] = {0, 0, 1, 2, 2, 3};
     return choices[rdz_random_below(&draw->random, RDZ_COUNT(choices))];
 }
 

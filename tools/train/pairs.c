@@ -4,12 +4,14 @@
 #include "codec/stream/encode.h"
 #include "tools/common/jobs.h"
 #include "tools/common/message.h"
+#include "tools/train/checkpoint.h"
 
 #include <stdlib.h>
 
 enum {
     STRANGER_ODDS = 12, /* one pair in this many is of different fingers */
-    BLANK_ODDS = 12
+    BLANK_ODDS = 12,
+    RIGID_ODDS = 16 /* the field is dropped, as it is for a pose that a user gives */
 };
 
 /* Strangers come from the same side of the split, and mostly from the same sensor. */
@@ -60,19 +62,27 @@ static bool align_pair(void *context, size_t index, void *result)
 }
 
 bool pairs_align(pair_set *set, const print_set *prints, size_t per_print, uint64_t seed,
-                 int threads)
+                 int threads, const char *checkpoint_path)
 {
-    *set = (pair_set){prints, per_print, calloc(prints->count * per_print, sizeof *set->pairs)};
+    size_t count = prints->count * per_print;
+    *set = (pair_set){prints, per_print, calloc(count, sizeof *set->pairs)};
     if (!set->pairs)
         return fail_status(NULL, RIDGEZ_ERROR_MEMORY);
+    bool done = false;
+    checkpoint state = {checkpoint_path,
+                        prints_checksum(prints) ^ (uint32_t)seed,
+                        {{&done, sizeof done}, {set->pairs, count * sizeof *set->pairs}}};
+    if (!checkpoint_load(&state) || done)
+        return done;
     rdz_random random = {seed};
     for (size_t print = 0; print < prints->count; print++)
         choose_given(set, print, &random);
-    return jobs_run(&(job_list){.count = prints->count * per_print,
+    done = jobs_run(&(job_list){.count = count,
                                 .threads = threads,
                                 .label = "aligning",
                                 .context = set,
                                 .work = align_pair});
+    return done && checkpoint_save(&state);
 }
 
 void pairs_free(pair_set *set)
@@ -90,5 +100,8 @@ ridgez_status pairs_pick_reference(const pair_set *set, size_t print, rdz_random
     uint32_t width = entries[print].bitmap.width, height = entries[print].bitmap.height;
     if (pair->given == SIZE_MAX || rdz_random_below(random, BLANK_ODDS) == 0)
         return rdz_reference_create(reference, width, height);
-    return rdz_reference_warp(reference, width, height, &pair->warp, &entries[pair->given].bitmap);
+    rdz_warp warp = pair->warp;
+    if (rdz_random_below(random, RIGID_ODDS) == 0)
+        warp.order[0] = warp.order[1] = 0;
+    return rdz_reference_warp(reference, width, height, &warp, &entries[pair->given].bitmap);
 }

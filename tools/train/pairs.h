@@ -21,7 +21,7 @@ typedef struct {
 /* Aligns each print to `per_print` others. Most are its mates, whether or not they align; a few
  * are of other fingers, so that the model learns when to ignore what it is given. */
 bool pairs_align(pair_set *set, const print_set *prints, size_t per_print, uint64_t seed,
-                 int threads);
+                 int threads, const char *checkpoint_path);
 void pairs_free(pair_set *set);
 
 /* One of a print's given prints, warped onto it; now and then a blank. */

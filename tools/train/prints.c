@@ -10,6 +10,7 @@
 #include <fts.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 static char *finger_of(const char *path)
 {
@@ -149,6 +150,16 @@ bool prints_hold_out(print_set *set, const char *fingers, uint64_t seed)
     return (held > 0 && held < set->count) ||
            fail(NULL,
                 "training and validation need a finger each; prints are named like 101_1.png");
+}
+
+uint32_t prints_checksum(const print_set *set)
+{
+    uLong crc = 0;
+    for (const print_entry *print = set->entries; print < set->entries + set->count; print++) {
+        const uint32_t marks[] = {rdz_bitmap_checksum(&print->bitmap), print->held_out};
+        crc = crc32_z(crc, (const Bytef *)marks, sizeof marks);
+    }
+    return (uint32_t)crc;
 }
 
 bool prints_are_mates(const print_entry *a, const print_entry *b)

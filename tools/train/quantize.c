@@ -64,11 +64,10 @@ static void put_layer(rdz_writer *writer, const network *net, int index)
 ridgez_status quantize_to_file(const network *net, ridgez_buffer *file)
 {
     const rdz_shape *shape = &net->shape;
-    const unsigned fields[] = {RDZ_MODEL_VERSION,   shape->step,
-                               shape->rows,         shape->radius,
-                               shape->window_above, shape->window_below,
-                               shape->window_side,  HEAD_RATE,
-                               CORRECTION_RATE,     (unsigned)net->hidden_count};
+    const unsigned fields[] = {
+        RDZ_MODEL_VERSION,   shape->step,         shape->rows,        shape->radius,
+        shape->window_above, shape->window_below, shape->window_side, shape->match_radius,
+        shape->flags,        HEAD_RATE,           CORRECTION_RATE,    (unsigned)net->hidden_count};
     rdz_writer writer = {0};
     rdz_put_uint(&writer, RDZ_MODEL_MAGIC, 4);
     for (size_t i = 0; i < RDZ_COUNT(fields); i++)

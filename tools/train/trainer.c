@@ -1,10 +1,10 @@
 /* Trains a network, in rounds that each draw a fresh pool of examples. */
 #include "tools/train/trainer.h"
 
-#include "lib/base/bitmap.h"
 #include "tools/common/message.h"
 #include "tools/common/progress.h"
 #include "tools/train/checkpoint.h"
+#include "tools/train/optimizer.h"
 #include "tools/train/quantize.h"
 
 #include <math.h>
@@ -42,12 +42,7 @@ static uint32_t identify_run(const trainer *self)
     uLong crc = crc32_z(0, (const Bytef *)numbers, sizeof numbers);
     crc = crc32_z(crc, (const Bytef *)&self->net->shape, sizeof self->net->shape);
     crc = crc32_z(crc, (const Bytef *)self->net->parameters, self->net->size * sizeof(float));
-    for (size_t i = 0; i < self->source.prints->count; i++) {
-        const print_entry *print = self->source.prints->entries + i;
-        const uint32_t marks[] = {rdz_bitmap_checksum(&print->bitmap), print->held_out};
-        crc = crc32_z(crc, (const Bytef *)marks, sizeof marks);
-    }
-    return (uint32_t)crc;
+    return (uint32_t)crc ^ prints_checksum(self->source.prints);
 }
 
 /* Whole batches, no more than the run will use. */
@@ -113,8 +108,13 @@ static bool run_round(trainer *self, loss *total)
 static bool run(trainer *self, loss *validation)
 {
     uint64_t steps = self->plan->steps;
-    checkpoint state = {self->plan->checkpoint, identify_run(self), self->net, &self->optimizer};
-    if (!checkpoint_load(&state, &self->step))
+    size_t size = self->net->size * sizeof(float);
+    checkpoint state = {self->plan->checkpoint,
+                        identify_run(self),
+                        {{&self->step, sizeof self->step},
+                         {self->net->parameters, size},
+                         {self->optimizer.moments, 2 * size}}};
+    if (!checkpoint_load(&state))
         return false;
     if (self->step && !message_quiet)
         printf("resuming at step %llu\n", (unsigned long long)self->step);
@@ -122,7 +122,7 @@ static bool run(trainer *self, loss *validation)
     bool good = true;
     for (loss training = {0}; good && self->step < steps;) {
         uint64_t reports = self->step * REPORTS / steps;
-        good = run_round(self, &training) && checkpoint_save(&state, self->step);
+        good = run_round(self, &training) && checkpoint_save(&state);
         if (good && !message_quiet && self->step * REPORTS / steps > reports) {
             loss held_out = validate(self);
             progress_hide();
