@@ -76,8 +76,11 @@ install_packages() {
 # build [CONFIGURE_OPTION...]: configures every time, so that new packages are found.
 build() (
     echo "Building in $BUILD/"
-    [ -x configure ] || autoreconf --install
     mkdir -p "$BUILD"
+    [ -x configure ] || autoreconf --install >"$BUILD/autoreconf.txt" 2>&1 || {
+        cat "$BUILD/autoreconf.txt" >&2
+        exit 1
+    }
     cd "$BUILD" || exit
     ../configure --quiet "$@"
     make -s -j"$CORES" >/dev/null

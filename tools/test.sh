@@ -11,6 +11,6 @@ build "$@"
 cd "$BUILD"
 find . -name '*.trs' -exec rm {} +
 status=0
-make -s -j"$CORES" check VERBOSE=1 LIBTOOLFLAGS=--silent || status=1
+make -s -j"$CORES" check VERBOSE=1 || status=1
 find . -name '*.trs' | awk -f ../tools/count_tests.awk || status=1
 exit $status
