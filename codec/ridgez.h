@@ -89,4 +89,6 @@ ridgez_status ridgez_measure(const uint8_t *stream, size_t size, const ridgez_op
 }
 #endif
 
+#include "ridgez_archive.h"
+
 #endif

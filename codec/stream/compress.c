@@ -26,7 +26,7 @@ ridgez_status rdz_find_warp(const ridgez_image *image, const ridgez_bitmap *give
     return status;
 }
 
-/* Even a doubtful alignment is tried: the bytes decide. */
+/* A stream must not come to need a stranger's print for the sake of a chance byte. */
 static ridgez_status try_given(const ridgez_image *image, const ridgez_options *options,
                                ridgez_buffer *stream)
 {
@@ -34,9 +34,9 @@ static ridgez_status try_given(const ridgez_image *image, const ridgez_options *
     bool aligned;
     ridgez_buffer other = {0};
     ridgez_status status = rdz_find_warp(image, options->given, &warp, &aligned);
-    if (!status)
+    if (!status && aligned)
         status = rdz_compress_warped(image, options, &warp, &other);
-    bool better = !status && other.size < stream->size;
+    bool better = other.data && other.size < stream->size;
     ridgez_buffer_free(status || better ? stream : &other);
     if (better)
         *stream = other;

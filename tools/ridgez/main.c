@@ -9,7 +9,7 @@ static const subcommand subcommands[] = {
     {"info", info_command, "FILE...", "show what the headers of streams say"},
     {"entropy", entropy_command, "FILE...", "bound the entropy of prints by streams that decode"},
     {"align", align_command, "X Y", "find the pose that takes print Y onto print X"},
-    {"mi", mi_command, "X Y", "estimate the mutual information of two prints"},
+    {"mi", mi_command, "X Y [X Y]...", "estimate the mutual information of two prints"},
     {"binarize", binarize_command, "FILE...", "make bi-level prints from grey ones"},
     {"pack", pack_command, "ARCHIVE PATH...", "make an archive of prints"},
     {"add", add_command, "ARCHIVE PATH...", "add prints to an archive"},
