@@ -68,7 +68,9 @@ static ridgez_status resume(rdz_append *append, ridgez_archive *old)
     if (status)
         return status;
     append->start = append->file.end = old->commit.end;
-    return ftruncate(append->file.fd, (off_t)append->start) ? RIDGEZ_ERROR_IO : RIDGEZ_OK;
+    bool unfinished = old->file.end > append->start;
+    return unfinished && ftruncate(append->file.fd, (off_t)append->start) ? RIDGEZ_ERROR_IO
+                                                                          : RIDGEZ_OK;
 }
 
 ridgez_status rdz_append_begin(rdz_append *append, int fd, ridgez_archive *old)

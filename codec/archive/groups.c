@@ -105,7 +105,7 @@ static void join(grouping *groups, size_t a, size_t b)
 static ridgez_status match_groups(rdz_packer *packer, const grouping *groups)
 {
     ridgez_status status = RIDGEZ_OK;
-    packer->settings.begin("matching", packer->count);
+    packer->settings.begin("matching", (uint64_t)packer->count * RDZ_MATCH_STEPS);
     for (size_t leader = 0; leader < packer->count && !status; leader++) {
         rdz_member *members[RDZ_MAX_GROUP];
         unsigned size = groups[leader].size;
@@ -113,7 +113,8 @@ static ridgez_status match_groups(rdz_packer *packer, const grouping *groups)
             members[n] = &packer->members[i];
         if (size > 1)
             status = rdz_match_group(packer, members, size);
-        packer->settings.advance(size);
+        else
+            packer->settings.advance(size * RDZ_MATCH_STEPS);
     }
     return status;
 }

@@ -30,15 +30,14 @@ static void run_step(void *argument, size_t index)
     ridgez_status status = b->status ? RIDGEZ_OK : b->step(b->context, index);
     if (status && atomic_compare_exchange_strong(&b->status, &none, status))
         b->cause = errno;
-    if (b->advance)
-        b->advance(1);
+    b->advance(1);
 }
 
 ridgez_status rdz_packer_run(const rdz_packer *packer, const char *stage, size_t count,
                              rdz_step *step, void *context)
 {
     const rdz_pack_settings *settings = &packer->settings;
-    batch b = {.step = step, .context = context, .advance = stage ? settings->advance : NULL};
+    batch b = {.step = step, .context = context, .advance = settings->advance};
     if (stage)
         settings->begin(stage, count);
     if (!settings->run(settings->context, count, run_step, &b))

@@ -27,8 +27,8 @@ struct rdz_packer {
 
 typedef ridgez_status rdz_step(void *context, size_t index);
 
-/* Runs the steps on the caller's threads, and stops at a failure. They show as progress if the
- * stage has a name. */
+/* Runs the steps on the caller's threads, and stops at a failure. A NULL stage goes on with the
+ * progress of the one that has begun. */
 ridgez_status rdz_packer_run(const rdz_packer *packer, const char *stage, size_t count,
                              rdz_step *step, void *context);
 
@@ -60,7 +60,9 @@ ridgez_status rdz_find_copies(rdz_packer *packer);
 ridgez_status rdz_enlist_old_entries(rdz_packer *packer);
 ridgez_status rdz_find_references(rdz_packer *packer);
 
-/* For rdz_find_references: gives parents to the new ones among at most RDZ_MAX_GROUP members. */
+/* For rdz_find_references: gives parents to the new ones among at most RDZ_MAX_GROUP members, in so
+ * many steps for each. */
+#define RDZ_MATCH_STEPS 6
 ridgez_status rdz_match_group(rdz_packer *packer, rdz_member **members, unsigned count);
 
 /* How many old entries may be enlisted for a listing of this length. */

@@ -9,7 +9,7 @@
 
 enum {
     NEAREST = 8,       /* by descriptor, aligned with each print */
-    CODED_FORESTS = 2, /* of the best alignments, with no pair in common */
+    CODED_FORESTS = 3, /* of the best alignments, with no pair in common */
     SCORE_STEPS = 16,
     /* A reference must be worth its distance field, and the risk of depending on another entry. */
     DISTANCE_BYTES = 3,

@@ -107,6 +107,15 @@ a_kill_at_any_step_of_add_loses_nothing() {
     done
 }
 
+messages_never_land_in_the_archive() {
+    make_prints in 2 1
+    ridgez pack a.rdza in/1.pbm
+    ridgez add -v a.rdza in missing >&- 2>&- || true
+    ridgez add -v a.rdza in missing 2>&- || true
+    expect 0 ridgez test a.rdza
+    restores a.rdza in
+}
+
 writers_take_turns() {
     for i in 1 2 3 4 5; do make_prints "in$i" 2 "$i"; done
     ridgez pack a.rdza in1
@@ -135,5 +144,5 @@ a_waiting_writer_finds_the_archive_replaced() {
 
 run_tests damage_loses_an_entry_and_its_dependants_only a_lost_index_is_rebuilt \
     a_truncated_archive_does_not_pass_for_whole a_full_disk_leaves_all_as_it_was \
-    a_kill_at_any_step_of_add_loses_nothing writers_take_turns \
+    a_kill_at_any_step_of_add_loses_nothing messages_never_land_in_the_archive writers_take_turns \
     a_waiting_writer_finds_the_archive_replaced

@@ -6,6 +6,7 @@
 #include "tools/common/message.h"
 #include "tools/common/progress.h"
 #include "tools/common/temporary.h"
+#include "tools/ridgez/retrieve.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -92,6 +93,8 @@ static bool check_name(const storing *run, const source *file, const ridgez_attr
         warning(file->path, "its entry was damaged, and is stored anew");
         return true;
     }
+    if (status && !run->self->force)
+        return check_entry(run->self->path, file->name, status);
     *wanted = run->self->force && !(equal && same_attributes(&info.attributes, attributes));
     if (equal && !*wanted)
         detail(file->path, "is in the archive already");

@@ -81,6 +81,28 @@ Test(damage, a_cut_keeps_what_lies_before_it_and_is_noticed)
     cr_assert_eq(lost_before, 0);
 }
 
+static void *count_lost_in_thread(void *archive)
+{
+    return count_lost(archive) ? NULL : archive;
+}
+
+Test(damage, threads_share_one_rebuilding)
+{
+    ridgez_archive *archive = must_open(fd);
+    whole.data[archive->root.trees[0].top + 10] ^= 1;
+    set_file_bytes(fd, whole.data, whole.size);
+    pthread_t threads[4];
+    for (int i = 0; i < 4; i++)
+        cr_assert(!pthread_create(&threads[i], NULL, count_lost_in_thread, archive));
+    for (int i = 0; i < 4; i++) {
+        void *none_lost;
+        cr_assert(!pthread_join(threads[i], &none_lost) && none_lost);
+    }
+    cr_assert_eq(entry_count(archive), COUNT);
+    cr_assert_eq(ridgez_archive_get_health(archive), RIDGEZ_ARCHIVE_MENDED);
+    ridgez_archive_close(archive);
+}
+
 Test(damage, a_cut_just_after_an_earlier_commit_is_noticed)
 {
     cr_assert(!add_numbered(fd, COUNT, 1));
