@@ -19,6 +19,7 @@ enum {
 typedef struct {
     rdz_pair pair;
     rdz_fit best;
+    rdz_point anchor; /* from which it was tracked */
 } search;
 
 /* Whether tracking a seed would only find a fit again. */
@@ -35,6 +36,25 @@ static bool settled(const search *state)
     return state->best.score >= SURE_SCORE && state->best.agreement >= WHOLE_AGREEMENT;
 }
 
+static void try_seed(search *state, const rdz_seed *seed)
+{
+    rdz_stretch stretch = rdz_track(&state->pair, seed);
+    rdz_fit fit = rdz_judge(&state->pair, &stretch);
+    if (fit.score > state->best.score) {
+        state->best = fit;
+        state->anchor = seed->anchor;
+    }
+}
+
+/* A seed's rough angle and scales pull on the whole fit; those fitted since are truer. */
+static void track_again(search *state)
+{
+    rdz_seed seed = {.pose = state->best.pose, .anchor = state->anchor};
+    rdz_terms terms = rdz_terms_at(&state->pair.basis, seed.anchor);
+    rdz_pose_pin(&seed.pose, rdz_stretch_place(&state->best.stretch, &terms).at, seed.anchor);
+    try_seed(state, &seed);
+}
+
 /* Ranks the seeds by the ridges near each, and tracks the best few to the end. */
 static void verify(search *state, const rdz_seeds *seeds, int most_tracks)
 {
@@ -48,10 +68,7 @@ static void verify(search *state, const rdz_seeds *seeds, int most_tracks)
         if (settled(state) && lies_on(&state->pair, &ranked.at[i], &state->best.stretch))
             continue;
         most_tracks--;
-        rdz_stretch stretch = rdz_track(&state->pair, &ranked.at[i]);
-        rdz_fit fit = rdz_judge(&state->pair, &stretch);
-        if (fit.score > state->best.score)
-            state->best = fit;
+        try_seed(state, &ranked.at[i]);
     }
 }
 
@@ -108,6 +125,7 @@ static ridgez_status find_best(search *state, rdz_align_effort effort)
             return status;
         verify(state, &seeds, 4);
     }
+    track_again(state);
     return polish(state);
 }
 
@@ -149,7 +167,7 @@ ridgez_status rdz_align(const rdz_print *x, const rdz_print *y, rdz_align_effort
                                  .matrix = {1, 0, 0, 0, 1, 0}};
     if (alignment->reason)
         return RIDGEZ_OK;
-    search state;
+    search state = {0};
     ridgez_status status = rdz_pair_init(&state.pair, x, y);
     if (!status)
         status = find_best(&state, effort);

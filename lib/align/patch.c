@@ -14,11 +14,6 @@ typedef struct {
     float shared[SIDE][SIDE]; /* 1 where both show the finger */
 } pixels;
 
-static float level(const rdz_ridge_point *point, float sharpness)
-{
-    return (float)point->grey + 2 * sharpness * (float)point->detail;
-}
-
 static rdz_point between(rdz_point from, rdz_point to, int pixel)
 {
     float share = (float)pixel / RDZ_PATCH;
@@ -26,7 +21,7 @@ static rdz_point between(rdz_point from, rdz_point to, int pixel)
 }
 
 /* False outside the finger. */
-static bool sample(const rdz_ridge_map *map, rdz_point at, float sharpness, float *value)
+static bool sample(const rdz_ridge_map *map, rdz_point at, float *value)
 {
     if (!(at.x >= 0 && at.y >= 0 && at.x < (float)(map->window.width - 1) &&
           at.y < (float)(map->window.height - 1)))
@@ -34,14 +29,14 @@ static bool sample(const rdz_ridge_map *map, rdz_point at, float sharpness, floa
     const rdz_ridge_point *upper = rdz_ridge_row(map, (int)at.y) + (int)at.x;
     const rdz_ridge_point *lower = upper + map->window.width;
     float across = at.x - (float)(int)at.x, down = at.y - (float)(int)at.y;
-    float above = level(upper, sharpness) * (1 - across) + level(upper + 1, sharpness) * across;
-    float below = level(lower, sharpness) * (1 - across) + level(lower + 1, sharpness) * across;
+    float above = (float)upper->grey * (1 - across) + (float)upper[1].grey * across;
+    float below = (float)lower->grey * (1 - across) + (float)lower[1].grey * across;
     *value = above + (below - above) * down;
     return upper->quality;
 }
 
 static void gather(const rdz_ridge_map *x, const rdz_ridge_map *y, int left, int top,
-                   const rdz_point corners[4], float sharpness, pixels *square)
+                   const rdz_point corners[4], pixels *square)
 {
     memset(square, 0, sizeof *square);
     for (int j = rdz_max(-1, -top); j < rdz_min(SIDE - 1, x->window.height - top); j++) {
@@ -49,10 +44,10 @@ static void gather(const rdz_ridge_map *x, const rdz_ridge_map *y, int left, int
         rdz_point last = between(corners[1], corners[3], j);
         const rdz_ridge_point *row = rdz_ridge_row(x, top + j) + left;
         for (int i = rdz_max(-1, -left); i < rdz_min(SIDE - 1, x->window.width - left); i++) {
-            square->x[j + 1][i + 1] = level(row + i, sharpness);
+            square->x[j + 1][i + 1] = (float)row[i].grey;
             square->shared[j + 1][i + 1] =
                 (float)(row[i].quality &&
-                        sample(y, between(first, last, i), sharpness, &square->y[j + 1][i + 1]));
+                        sample(y, between(first, last, i), &square->y[j + 1][i + 1]));
         }
     }
 }
@@ -75,7 +70,7 @@ enum {
  * two gradients; a little of Y's own square damps the steps. */
 static void add_up(const pixels *restrict square, float *sums)
 {
-    float damping = 0.15F, columns[SUMS][RDZ_PATCH] = {0};
+    float damping = 0.07F, columns[SUMS][RDZ_PATCH] = {0};
     const float(*x)[SIDE] = square->x, (*y)[SIDE] = square->y, (*in)[SIDE] = square->shared;
     for (int j = 1; j <= RDZ_PATCH; j++) {
         for (int k = 0; k < RDZ_PATCH; k++) {
@@ -136,7 +131,7 @@ static rdz_patch in_y(const rdz_patch *patch, const rdz_point corners[4])
 }
 
 rdz_patch rdz_patch_compare(const rdz_ridge_map *x, const rdz_ridge_map *y, int left, int top,
-                            const rdz_point corners[4], float sharpness)
+                            const rdz_point corners[4])
 {
     enum {
         LEAST_VARIANCE = 400
@@ -148,7 +143,7 @@ rdz_patch rdz_patch_compare(const rdz_ridge_map *x, const rdz_ridge_map *y, int 
         return (rdz_patch){0};
     pixels square;
     float sums[SUMS] = {0};
-    gather(x, y, left, top, corners, sharpness, &square);
+    gather(x, y, left, top, corners, &square);
     add_up(&square, sums);
     float count = sums[COUNT];
     if (count < 2 * RDZ_PATCH)
@@ -160,7 +155,7 @@ rdz_patch rdz_patch_compare(const rdz_ridge_map *x, const rdz_ridge_map *y, int 
     if (correlation <= 0)
         return (rdz_patch){0};
     /* As for Gaussian signals, but most of what Y tells, X's own context has told already. */
-    float worth = 0.08F * count, unexplained = 1 - correlation * correlation;
+    float worth = 0.05F * count, unexplained = 1 - correlation * correlation;
     rdz_patch patch = {.bits = -worth * log2f(unexplained) / 2};
     scale *= worth * (float)M_LOG2E * correlation / unexplained;
     for (int axis = 0; axis < 2; axis++)

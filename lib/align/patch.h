@@ -17,8 +17,8 @@ typedef struct {
 } rdz_patch;
 
 /* The corners are where the square's first pixel, and those of the squares to the right, below,
- * and both, lie in Y. `sharpness` adds that much more of the ridges' fine detail. */
+ * and both, lie in Y. */
 rdz_patch rdz_patch_compare(const rdz_ridge_map *x, const rdz_ridge_map *y, int left, int top,
-                            const rdz_point corners[4], float sharpness);
+                            const rdz_point corners[4]);
 
 #endif

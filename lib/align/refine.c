@@ -1,5 +1,4 @@
-/* Gauss-Newton steps on the correlation of patches, first of the ridges and then of their detail.
- */
+/* Gauss-Newton steps on the correlation of patches. */
 #include "lib/align/refine.h"
 
 #include "lib/align/patch.h"
@@ -28,14 +27,14 @@ static rdz_point model_place(const refiner *fit, const float *terms)
                        rdz_dot(fit->weights[1], terms, fit->basis->count)};
 }
 
-static void add_patch(refiner *fit, int column, int row, float sharpness)
+static void add_patch(refiner *fit, int column, int row)
 {
     const knot *first = &fit->knots[row * fit->columns + column];
     const knot *knots[] = {first, first + 1, first + fit->columns, first + fit->columns + 1};
     const rdz_point corners[] = {knots[0]->place, knots[1]->place, knots[2]->place,
                                  knots[3]->place};
     rdz_patch patch =
-        rdz_patch_compare(fit->x, fit->y, column * RDZ_PATCH, row * RDZ_PATCH, corners, sharpness);
+        rdz_patch_compare(fit->x, fit->y, column * RDZ_PATCH, row * RDZ_PATCH, corners);
     if (patch.bits <= 0)
         return;
     int count = fit->basis->count;
@@ -57,13 +56,13 @@ static void add_patch(refiner *fit, int column, int row, float sharpness)
             rdz_add_scaled(fit->matrix[part][i], terms, patch.curvature[part] * terms[i], i + 1);
 }
 
-static void assemble(refiner *fit, float sharpness, const double *weights, rdz_system *system)
+static void assemble(refiner *fit, const double *weights, rdz_system *system)
 {
     memset(fit->matrix, 0, sizeof fit->matrix);
     memset(fit->right, 0, sizeof fit->right);
     for (int row = 0; row + 1 < fit->rows; row++)
         for (int column = 0; column + 1 < fit->columns; column++)
-            add_patch(fit, column, row, sharpness);
+            add_patch(fit, column, row);
     system->count = 2 * fit->basis->count;
     for (int i = 0; i < system->count; i++) {
         int term = i / 2;
@@ -116,13 +115,13 @@ ridgez_status rdz_refine(const rdz_print *x, const rdz_print *y, const rdz_stret
     fit->rows = rows;
     lay_knots(fit, x, start);
     take_weights(fit, weights);
-    assemble(fit, 0, weights, system);
+    assemble(fit, weights, system);
     for (int step = 1; step < steps; step++) {
         rdz_system_solve(system, 0, weights);
         take_weights(fit, weights);
         for (int i = 0; i < columns * rows; i++)
             fit->knots[i].place = model_place(fit, fit->knots[i].terms);
-        assemble(fit, 0.5F, weights, system);
+        assemble(fit, weights, system);
     }
     free(fit);
     return RIDGEZ_OK;

@@ -1,0 +1,50 @@
+/* Synthetic prints for the tests of alignment. */
+#include "tests/lib/align/fingers.h"
+
+#include "lib/base/bitmap.h"
+#include "tools/synth/synth.h"
+
+#include <criterion/criterion.h>
+
+ridgez_bitmap impression_of(uint32_t finger, uint32_t impression)
+{
+    synth_finger made;
+    ridgez_bitmap print;
+    cr_assert_not(synth_finger_create(&made, &(synth_options){7, 288, 384, 0.3F}, finger));
+    cr_assert_not(synth_impression(&made, impression, &print));
+    synth_finger_free(&made);
+    return print;
+}
+
+ridgez_bitmap blank_bitmap(uint32_t width, uint32_t height)
+{
+    ridgez_bitmap blank;
+    cr_assert_not(rdz_bitmap_create(&blank, width, height));
+    return blank;
+}
+
+ridgez_bitmap crop_of(const ridgez_bitmap *print, uint32_t left, uint32_t top, uint32_t side)
+{
+    ridgez_bitmap crop = blank_bitmap(side, side);
+    for (uint32_t y = 0; y < side; y++)
+        for (uint32_t x = 0; x < side; x++)
+            rdz_bitmap_set(&crop, x, y, rdz_bitmap_get(print, left + x, top + y));
+    return crop;
+}
+
+rdz_alignment align_bitmaps(const ridgez_bitmap *x, const ridgez_bitmap *y, rdz_align_effort effort,
+                            rdz_warp *warp)
+{
+    rdz_print *of_x, *of_y;
+    rdz_alignment alignment;
+    cr_assert_not(rdz_print_create(&of_x, x, NULL));
+    cr_assert_not(rdz_print_create(&of_y, y, NULL));
+    cr_assert_not(rdz_align(of_x, of_y, effort, &alignment));
+    if (warp) {
+        cr_assert_not(rdz_alignment_warp(of_x, of_y, &alignment, warp));
+        cr_assert(rdz_warp_valid(warp));
+    }
+    rdz_print_free(of_x);
+    rdz_print_free(of_y);
+    return alignment;
+}
