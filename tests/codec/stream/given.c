@@ -1,0 +1,83 @@
+/* Streams coded given another print. */
+#include "codec/stream/encode.h"
+#include "lib/base/random.h"
+#include "tests/codec/stream/streams.h"
+#include "tools/common/load.h"
+
+static ridgez_bitmap corpus_crop(const char *name, uint32_t left, uint32_t top, uint32_t width,
+                                 uint32_t height)
+{
+    char path[4096];
+    snprintf(path, sizeof path, "%s/corpus/prints/%s.png", SOURCE_DIR, name);
+    ridgez_image image;
+    cr_assert(load_print(path, &(image_settings){0}, &image));
+    ridgez_bitmap crop = noise_bitmap(width, height, 0, 0);
+    for (uint32_t y = 0; y < height; y++)
+        for (uint32_t x = 0; x < width; x++)
+            rdz_bitmap_set(&crop, x, y, rdz_bitmap_get(&image.bitmap, left + x, top + y));
+    ridgez_image_free(&image);
+    return crop;
+}
+
+static ridgez_bitmap corpus_print(const char *name)
+{
+    return corpus_crop(name, 0, 0, 288, 384);
+}
+
+/* The size given Y over the size alone. It frees both. */
+static double ratio(ridgez_bitmap x, ridgez_bitmap y)
+{
+    size_t given = round_trip(&(ridgez_image){.bitmap = x},
+                              &(ridgez_options){.given = &y, .omap = RIDGEZ_OMAP_NONE});
+    rdz_bitmap_free(&y);
+    return (double)given / (double)size_of(x, RIDGEZ_OMAP_NONE);
+}
+
+Test(given, a_mate_saves_bytes)
+{
+    cr_assert_lt(ratio(corpus_print("101_1"), corpus_print("101_2")), 0.92);
+    cr_assert_lt(ratio(corpus_crop("102_1", 60, 90, 171, 203), corpus_print("102_2")), 0.95);
+    cr_assert_lt(ratio(corpus_print("103_1"), corpus_print("103_1")), 0.5);
+}
+
+Test(given, small_crops_never_lose)
+{
+    cr_assert_lt(
+        ratio(corpus_crop("101_1", 140, 170, 52, 52), corpus_crop("101_1", 140, 170, 52, 52)), 1);
+    cr_assert_leq(
+        ratio(corpus_crop("101_1", 140, 170, 52, 52), corpus_crop("101_2", 110, 170, 52, 52)), 1);
+}
+
+Test(given, a_stranger_or_a_blank_gives_the_plain_stream)
+{
+    cr_assert_eq(ratio(corpus_print("101_1"), corpus_print("104_1")), 1);
+    cr_assert_eq(ratio(corpus_print("101_1"), noise_bitmap(200, 100, 0, 0)), 1);
+    cr_assert_eq(ratio(noise_bitmap(1, 1, 1, 0), corpus_print("101_1")), 1);
+}
+
+Test(given, any_warp_and_sizes_come_back)
+{
+    rdz_random random = {7};
+    for (int trial = 0; trial < 30; trial++) {
+        ridgez_image x = {.bitmap = ridge_bitmap(1 + rdz_random_below(&random, 70),
+                                                 1 + rdz_random_below(&random, 70), trial)};
+        ridgez_bitmap y = ridge_bitmap(1 + rdz_random_below(&random, 70),
+                                       1 + rdz_random_below(&random, 70), trial);
+        rdz_warp warp = {.linear = {1000, 20 * trial, -17 * trial, 1100},
+                         .shift = {trial * 9, -trial},
+                         .box_size = {3, 2},
+                         .order = {trial % 3, 2},
+                         .step = 64,
+                         .weights = {{{0, 9}, {-4}}}};
+        ridgez_options options = {.given = &y, .omap = trial % 3, .deform = trial % 9 - 1};
+        ridgez_buffer stream;
+        cr_assert_eq(rdz_compress_warped(&x, &options, &warp, &stream), RIDGEZ_OK);
+        cr_assert_eq(decoding(stream, &(ridgez_options){.given = &y}, &x), RIDGEZ_OK);
+        cr_assert_eq(decoding(stream, NULL, &x), RIDGEZ_ERROR_NEED_REFERENCE);
+        y.bits[0] ^= 0x80;
+        cr_assert_eq(decoding(stream, &options, &x), RIDGEZ_ERROR_WRONG_REFERENCE);
+        ridgez_buffer_free(&stream);
+        ridgez_image_free(&x);
+        rdz_bitmap_free(&y);
+    }
+}

@@ -1,0 +1,48 @@
+/* Shared by the tests of streams. */
+#ifndef TEST_STREAMS_H
+#define TEST_STREAMS_H
+
+#include "codec/ridgez.h"
+#include "lib/base/bitmap.h"
+#include "lib/base/image.h"
+#include "tests/support/patterns.h"
+
+#include <criterion/criterion.h>
+
+static inline ridgez_buffer compressed(const ridgez_image *image, const ridgez_options *options)
+{
+    ridgez_buffer stream;
+    cr_assert_eq(ridgez_compress(image, options, &stream), RIDGEZ_OK);
+    return stream;
+}
+
+/* Asserts that the stream gives the image or nothing at all. */
+static inline ridgez_status decoding(ridgez_buffer stream, const ridgez_options *options,
+                                     const ridgez_image *image)
+{
+    ridgez_image decoded;
+    ridgez_status status = ridgez_decompress(stream.data, stream.size, options, &decoded);
+    cr_assert(status ? !decoded.bitmap.bits : rdz_image_equal(image, &decoded));
+    ridgez_image_free(&decoded);
+    return status;
+}
+
+/* Returns the stream's size. */
+static inline size_t round_trip(const ridgez_image *image, const ridgez_options *options)
+{
+    ridgez_buffer stream = compressed(image, options);
+    size_t size = stream.size;
+    cr_assert_eq(decoding(stream, options, image), RIDGEZ_OK);
+    ridgez_buffer_free(&stream);
+    return size;
+}
+
+/* The same for a bare bitmap, which it frees. */
+static inline size_t size_of(ridgez_bitmap bitmap, ridgez_omap omap)
+{
+    size_t size = round_trip(&(ridgez_image){.bitmap = bitmap}, &(ridgez_options){.omap = omap});
+    rdz_bitmap_free(&bitmap);
+    return size;
+}
+
+#endif

@@ -1,0 +1,70 @@
+#!/bin/sh
+# ridgez mi.
+# shellcheck source=tests/support/shell.sh
+. "$(dirname "$0")/../support/shell.sh"
+
+prints() {
+    need jq
+    cp "$SOURCE_DIR/tests/golden/x.pbm" "$SOURCE_DIR/tests/golden/y.pbm" .
+    cp "$SOURCE_DIR/corpus/prints/104_1.png" stranger.png
+}
+
+mates_share_information() {
+    prints
+    ridgez compress x.pbm -o alone.rdz
+    ridgez compress --given y.pbm x.pbm -o given.rdz
+    expect 0 ridgez mi --json --ppi 500 --map map.png x.pbm y.pbm
+    json ".bytes_alone == $(size_of alone.rdz) and .bytes_given == $(size_of given.rdz)"
+    json '.aligned and .overlap_pixels > 10000 and .mi > 0.02 and .warp_bits > 50'
+    json '(.h_x - .h_x_given_y - .mi | fabs) < 1e-8 and (.mi_per_mm2 / .mi - 387.5 | fabs) < 0.01'
+    json '.h_x * .overlap_pixels < 8 * .bytes_alone and (.note | test("estimate"))'
+    equal "$(dd if=map.png bs=1 skip=1 count=3 2>/dev/null)" PNG
+    expect 1 ridgez mi --map map.png --force x.pbm y.pbm
+    expect 1 ridgez mi -f --map y.pbm x.pbm y.pbm
+    expect 0 ridgez mi x.pbm y.pbm
+    printed 'upper bounds'
+    printed '500 ppi \(assumed\)'
+}
+
+strangers_share_none() {
+    prints
+    expect 0 ridgez mi --json x.pbm stranger.png
+    json '(.aligned | not) and .overlap_pixels == 0 and .mi == 0 and .bytes_given == .bytes_alone'
+    expect 0 ridgez mi --json --force x.pbm stranger.png
+    json '.overlap_pixels > 0 and .mi < 0.004 and .mi != 0'
+}
+
+a_pose_can_be_given() {
+    prints
+    expect 0 ridgez mi --json --pose identity x.pbm x.pbm
+    json '.mi > .h_x / 2'
+    expect 0 ridgez mi --json --pose "$(ridgez align --json x.pbm y.pbm | jq .matrix)" x.pbm y.pbm
+    json '.mi > 0.01'
+    expect 0 ridgez mi --json --pose 0,1,0,-1,0,170 x.pbm y.pbm
+    json '.overlap_pixels > 0 and .mi == 0'
+    expect 0 ridgez mi --json --force --pose 0,1,0,-1,0,170 x.pbm y.pbm
+    json '.mi < 0'
+    for pose in 1,0,0,0,1 1,0,0,0,1,0,0 0,0,0,0,0,0 nan,0,0,0,1,0; do
+        expect 2 ridgez mi --pose $pose x.pbm y.pbm
+    done
+}
+
+lists_are_pooled() {
+    prints
+    ridges 40 40 >'a b.pbm'
+    cp 'a b.pbm' 'c,d.pbm'
+    printf '\357\273\277X;Y\r\n# note\r\n"a b.pbm" "c,d.pbm"\r\na b.pbm\tc,d.pbm\r\n;\r\n' >list
+    printf 'a b.pbm , "c,d.pbm",\nx.pbm y.pbm\n' >>list
+    expect 0 ridgez mi --json --omap none --pairs list
+    json '[.pairs[:3][] | .x + .y] == ["a b.pbmc,d.pbm", "a b.pbmc,d.pbm", "a b.pbmc,d.pbm"]'
+    json '.total.pairs == 4 and .total.bytes_given == ([.pairs[].bytes_given] | add)'
+    json '(.total.mi * .total.overlap_pixels - ([.pairs[] | .mi * .overlap_pixels] | add) | fabs) < 0.01'
+    expect 1 ridgez mi --json missing.pbm y.pbm 'a b.pbm' 'c,d.pbm'
+    json '.total.pairs == 1'
+    echo 'a b.pbm y.pbm' >list
+    expect 1 ridgez mi --pairs list
+    said 'line 1 is not two paths'
+    expect 2 ridgez mi x.pbm
+}
+
+run_tests mates_share_information strangers_share_none a_pose_can_be_given lists_are_pooled

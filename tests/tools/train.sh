@@ -1,0 +1,82 @@
+#!/bin/sh
+# ridgez-lab train.
+# shellcheck source=tests/support/shell.sh
+. "$(dirname "$0")/../support/shell.sh"
+
+prints() {
+    if ridgez-lab train 2>&1 | grep -q OpenBLAS; then skip "built without OpenBLAS"; fi
+    mkdir prints
+    cp "$SOURCE_DIR"/corpus/prints/10[123]_[12].png prints
+    PRINT=$SOURCE_DIR/corpus/prints/105_1.png
+}
+
+small() {
+    ridgez-lab train --hidden 24,16 --rows 4 --radius 4 --batch 1024 --rate 0.02 "$@"
+}
+
+training_makes_a_model_that_codes() {
+    prints
+    expect 0 small --steps 2 -o weak prints
+    expect 0 small --steps 120 -o strong prints
+    printed '^validation: 0\.[12]'
+    absent strong.checkpoint
+    for model in weak strong; do
+        ridgez compress --verify --model $model -o $model.rdz "$PRINT"
+    done
+    [ $(($(size_of strong.rdz) * 10)) -lt $(($(size_of weak.rdz) * 9)) ] || fail "nothing was learned"
+    expect 1 ridgez test --model weak strong.rdz
+    said 'wrong model'
+}
+
+the_seed_decides_the_model() {
+    prints
+    find prints -type f | sort -r >list
+    small -q --steps 5 -o first prints >/dev/null
+    small -q --steps 5 -o again --files-from list >/dev/null
+    small -q --steps 5 -o other --seed 2 prints >/dev/null
+    same first again
+    if cmp -s first other; then fail "the seed is ignored"; fi
+}
+
+# A round is 1024 of these batches, so the first checkpoint comes halfway.
+an_interrupted_run_resumes() {
+    prints
+    set -- --hidden 4 --rows 1 --radius 2 --batch 1024 --steps 2048 prints
+    ridgez-lab train -q -o resumed "$@" >/dev/null &
+    until [ -e resumed.checkpoint ] || [ -e resumed ]; do sleep 0.05; done
+    kill $! && wait $! || true
+    [ -e resumed.checkpoint ] || skip "training ended before it could be stopped"
+    expect 1 ridgez-lab train -o resumed --seed 2 "$@"
+    said 'not a checkpoint of a run with these'
+    rm -f resumed
+    expect 0 ridgez-lab train -o resumed "$@"
+    printed 'resuming at step'
+    ridgez-lab train -q -o whole "$@" >/dev/null
+    same whole resumed
+}
+
+a_channel_model_starts_from_a_plain_one() {
+    prints
+    small -q --steps 60 -o plain prints >/dev/null
+    expect 0 small --steps 150 --channel --start-from plain --pairs 1 -o channel prints
+    set -- --given "$SOURCE_DIR/corpus/prints/105_2.png"
+    ridgez compress --model plain -o plain.rdz "$PRINT"
+    ridgez compress --model channel "$@" -o channel.rdz "$PRINT"
+    expect 0 ridgez test --model channel "$@" channel.rdz
+    [ "$(size_of channel.rdz)" -lt "$(size_of plain.rdz)" ] || fail "the given print is not used"
+    expect 1 small --hidden 8 --start-from plain -o narrow prints
+    said 'do not fit'
+}
+
+fingers_are_split() {
+    prints
+    expect 1 small -o model prints/101_1.png prints/101_2.png
+    said 'a finger each'
+    expect 1 small -o model --hold-out 109 prints
+    said 'no print is of finger 109'
+    expect 2 small -o model --step 3 prints
+    absent model
+}
+
+run_tests training_makes_a_model_that_codes the_seed_decides_the_model an_interrupted_run_resumes \
+    a_channel_model_starts_from_a_plain_one fingers_are_split
