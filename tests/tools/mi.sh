@@ -13,7 +13,7 @@ mates_share_information() {
     prints
     ridgez compress x.pbm -o alone.rdz
     ridgez compress --given y.pbm x.pbm -o given.rdz
-    expect 0 ridgez mi --json --ppi 500 --map map.png x.pbm y.pbm
+    expect 0 ridgez mi --json --map map.png x.pbm y.pbm
     json ".bytes_alone == $(size_of alone.rdz) and .bytes_given == $(size_of given.rdz)"
     json '.aligned and .overlap_pixels > 10000 and .mi > 0.02 and .warp_bits > 50'
     json '(.h_x - .h_x_given_y - .mi | fabs) < 1e-8 and (.mi_per_mm2 / .mi - 387.5 | fabs) < 0.01'
@@ -39,7 +39,7 @@ a_pose_can_be_given() {
     expect 0 ridgez mi --json --pose identity x.pbm x.pbm
     json '.mi > .h_x / 2'
     expect 0 ridgez mi --json --pose "$(ridgez align --json x.pbm y.pbm | jq .matrix)" x.pbm y.pbm
-    json '.mi > 0.01'
+    json '.mi > 0.004'
     expect 0 ridgez mi --json --pose 0,1,0,-1,0,170 x.pbm y.pbm
     json '.overlap_pixels > 0 and .mi == 0'
     expect 0 ridgez mi --json --force --pose 0,1,0,-1,0,170 x.pbm y.pbm

@@ -44,7 +44,8 @@ an_interrupted_run_resumes() {
     set -- --hidden 4 --rows 1 --radius 2 --batch 1024 --steps 2048 prints
     ridgez-lab train -q -o resumed "$@" >/dev/null &
     until [ -e resumed.checkpoint ] || [ -e resumed ]; do sleep 0.05; done
-    kill $! && wait $! || true
+    kill $! || true
+    wait $! 2>/dev/null || true
     [ -e resumed.checkpoint ] || skip "training ended before it could be stopped"
     expect 1 ridgez-lab train -o resumed --seed 2 "$@"
     said 'not a checkpoint of a run with these'

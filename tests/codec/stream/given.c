@@ -4,6 +4,8 @@
 #include "tests/codec/stream/streams.h"
 #include "tools/common/load.h"
 
+#include <stdio.h>
+
 static ridgez_bitmap corpus_crop(const char *name, uint32_t left, uint32_t top, uint32_t width,
                                  uint32_t height)
 {
