@@ -72,7 +72,7 @@ static void assemble(refiner *fit, const double *weights, rdz_system *system)
         if (term < RDZ_AFFINE_TERMS) {
             system->matrix[i][i] += term ? 100 : 0.01; /* holds the pose where no patch does */
         } else {
-            double spread = 1 * rdz_basis_spread(fit->basis, term, fit->x->period);
+            double spread = 0.7 * rdz_basis_spread(fit->basis, term, fit->x->period);
             system->matrix[i][i] += 1 / (spread * spread);
             system->right[i] -= weights[i] / (spread * spread);
         }

@@ -94,7 +94,7 @@ static rdz_basis warp_basis(const rdz_warp *warp, const rdz_print *x)
         basis.size[axis] =
             (float)(warp->box_size[axis] * RDZ_WARP_BOX_UNIT) / (float)window->reduction;
     }
-    float per_term = 14 * x->map.period * x->map.period;
+    float per_term = 20 * x->map.period * x->map.period;
     int lanes = (int)(basis.size[0] * basis.size[1] / per_term) / RDZ_LANES + 1;
     rdz_basis_choose(&basis, rdz_min(lanes * RDZ_LANES, RDZ_MAX_TERMS));
     return basis;
@@ -158,7 +158,7 @@ static ridgez_status fit_warp(const rdz_print *x, const rdz_print *y,
     rdz_basis_affine(&basis, &to_y, weights);
     rdz_stretch start;
     memcpy(&start, alignment->stretch, sizeof start);
-    ridgez_status status = rdz_refine(x, y, &start, &basis, 5, weights, system);
+    ridgez_status status = rdz_refine(x, y, &start, &basis, 4, weights, system);
     if (!status) {
         set_field(&fitted, &basis, system, weights, 1.0 / STEP_UNITS / y->map.window.reduction);
         if (!fitted.order[0])

@@ -23,7 +23,7 @@ void rdz_system_factor(rdz_system *system)
 
 static double bits_to_code(double multiple)
 {
-    return multiple ? 3.5 + 2 * log2(fabs(multiple)) : 0.7;
+    return multiple ? 4.5 + 2 * log2(fabs(multiple)) : 0.7;
 }
 
 static double rounding_cost(double multiple, double wanted, double stiffness)
