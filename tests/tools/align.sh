@@ -68,6 +68,14 @@ match_counts_the_pairs_of_each_protocol() {
     said 'of one finger'
 }
 
+bench_times_pairs() {
+    need ridgez-bench
+    expect 0 ridgez-bench --align "$PRINTS"/101_?.png
+    printed 'CPU time of 2 pairs'
+    printed '^\| ratio \| [1-9]'
+    expect 2 ridgez-bench --align "$PRINTS/101_1.png"
+}
+
 run_tests reports_a_pose_made_elsewhere gives_the_reason_when_not_aligned \
     draws_an_overlay_in_two_colours overwrites_only_when_forced_and_never_an_input \
-    match_counts_the_pairs_of_each_protocol
+    match_counts_the_pairs_of_each_protocol bench_times_pairs

@@ -1,12 +1,14 @@
 /* ridgez-bench: times libridgez beside libjbig on one thread, and prints a Markdown table. */
 #include "lib/base/bitmap.h"
 #include "lib/base/bytes.h"
+#include "tools/bench/timing.h"
 #include "tools/common/load.h"
 #include "tools/common/message.h"
 
 #include <jbig.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 enum {
@@ -31,7 +33,7 @@ static void collect(unsigned char *bytes, size_t count, void *writer)
 }
 
 /* As pbmtojbg -q -m 0 -p 0 -s 100000. */
-static bool encode_jbig(const ridgez_image *image, ridgez_buffer *stream)
+bool encode_jbig(const ridgez_image *image, ridgez_buffer *stream)
 {
     ridgez_bitmap bitmap = image->bitmap;
     rdz_writer writer = {0};
@@ -80,7 +82,7 @@ enum {
     CONTENDERS = sizeof contenders / sizeof *contenders
 };
 
-static double cpu_seconds(void)
+double cpu_seconds(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
@@ -142,10 +144,13 @@ static void print_table(const score *totals, int prints)
 int main(int argc, char **argv)
 {
     message_init("ridgez-bench");
-    if (argc < 2) {
-        fail(NULL, "usage: ridgez-bench PRINT...");
+    bool aligning = argc > 1 && strcmp(argv[1], "--align") == 0;
+    if (argc < 2 || (aligning && (argc < 4 || argc % 2))) {
+        fail(NULL, "usage: ridgez-bench PRINT... | --align X Y [X Y]...");
         return EXIT_USAGE;
     }
+    if (aligning)
+        return !time_aligning(argv + 2, (size_t)argc / 2 - 1);
     score totals[CONTENDERS] = {{0}};
     for (int i = 1; i < argc; i++)
         if (!add_print(argv[i], totals))

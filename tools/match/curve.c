@@ -10,10 +10,9 @@ static int ascending(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
-void curve_sort(error_curve *curve)
+void sort_scores(double *scores, size_t count)
 {
-    qsort(curve->mates, curve->mate_count, sizeof(double), ascending);
-    qsort(curve->strangers, curve->stranger_count, sizeof(double), ascending);
+    qsort(scores, count, sizeof *scores, ascending);
 }
 
 static double share_reaching(const double *scores, size_t count, double threshold)

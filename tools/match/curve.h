@@ -10,8 +10,8 @@ typedef struct {
     size_t mate_count, stranger_count;
 } error_curve;
 
-/* Call first. */
-void curve_sort(error_curve *curve);
+/* Ascending, as both lists must be. */
+void sort_scores(double *scores, size_t count);
 
 /* As shares, from 0 to 1. */
 typedef struct {

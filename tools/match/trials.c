@@ -98,7 +98,8 @@ bool trials_run(const gallery *x, const gallery *y, trial_protocol protocol, err
                                     .result_size = sizeof(rdz_alignment),
                                     .work = score_trial,
                                     .finish = record_trial});
-        curve_sort(curve);
+        sort_scores(curve->mates, curve->mate_count);
+        sort_scores(curve->strangers, curve->stranger_count);
     } else {
         fail_status(x->folder, RIDGEZ_ERROR_MEMORY);
     }
