@@ -52,4 +52,5 @@ include tools/synth/local.am
 include tools/train/local.am
 include tools/match/local.am
 include tools/bench/local.am
+include tools/scripts.am
 include tests/support/local.am

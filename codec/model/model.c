@@ -94,7 +94,7 @@ int16_t rdz_model_table_logit(const ridgez_model *model, unsigned index)
 
 ridgez_status ridgez_model_load(const uint8_t *data, size_t size, ridgez_model **model)
 {
-    if (!model || (!data && size))
+    if (!model || !data)
         return RIDGEZ_ERROR_ARGUMENT;
     *model = NULL;
     ridgez_model checked;

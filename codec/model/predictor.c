@@ -12,11 +12,11 @@ enum {
     CORRECTION_BITS = 11, /* fraction bits of a correction */
     NEAR_BITS = 10,
     FAR_BITS = 15,
-    OVER = 28,
+    LANE = 16,
+    OVER = 8,
     /* Fraction bits of the rates. The first keeps a gain within 16 bits. */
     HEAD_RATE_BITS = 9,
-    NEAR_RATE_BITS = 15,
-    FAR_RATE_BITS = 14
+    CORRECTION_RATE_BITS = 15
 };
 
 struct rdz_predictor {
@@ -58,88 +58,79 @@ rdz_predictor *rdz_predictor_create(const rdz_engine *engine)
     return self;
 }
 
-/* The coded pixels around one, the nearest on its left in bit 0 and the one above it in bit OVER.
- */
-typedef struct {
-    uint32_t left, above[3];
-} surroundings;
-
-static surroundings surroundings_of(const rdz_shape *shape, const uint32_t *lines)
+/* The coded pixels around one, in lanes of 16 bits that a single shift moves to the next pixel.
+ * Lane 0 is its row, the nearest pixel in bit 0. Lane n is n rows up, bit OVER straight above. */
+static uint64_t surroundings_of(const rdz_shape *shape, const uint32_t *lines)
 {
-    surroundings around = {.left = lines[0]};
-    for (unsigned row = 0; row < 3 && row < shape->rows; row++)
-        around.above[row] = lines[row + 1] << (OVER + 1 - shape->radius - shape->step);
+    uint64_t around = lines[0] & 15;
+    unsigned over = shape->radius + shape->step - 1;
+    for (unsigned row = 1; row <= 3 && row <= shape->rows; row++)
+        around |= (uint64_t)(uint16_t)((uint64_t)lines[row] << OVER >> over) << LANE * row;
     return around;
 }
 
-static void move_right(surroundings *around, bool pixel)
+#define CENTRED(row, radius)                                                                       \
+    (((UINT64_C(2) << 2 * (radius)) - 1) << (LANE * (row) + OVER - (radius)))
+
+/* The product moves the three fields side by side into the top bits. */
+static size_t near_context(uint64_t around)
 {
-    around->left = around->left << 1 | pixel;
-    around->above[0] <<= 1;
-    around->above[1] <<= 1;
-    around->above[2] <<= 1;
+    const uint64_t gather = (UINT64_C(1) << 54) + (UINT64_C(1) << 34) + (UINT64_C(1) << 22);
+    return (size_t)((around & (3 | CENTRED(1, 2) | CENTRED(2, 1))) * gather >> (64 - NEAR_BITS));
 }
 
-static uint32_t centred(uint32_t row, unsigned radius)
+static size_t far_context(uint64_t around)
 {
-    return row >> (OVER - radius) & ((2U << 2 * radius) - 1);
+    uint64_t pixels = around & (15 | CENTRED(1, 3) | CENTRED(2, 3) | CENTRED(3, 2));
+    return (size_t)(pixels * UINT64_C(0x9e3779b97f4a7c15) >> (64 - FAR_BITS));
 }
 
-static uint32_t near_context(const surroundings *around)
+static int32_t rounded_shift(int32_t value, unsigned shift)
 {
-    return (around->left & 3) | centred(around->above[0], 2) << 2 |
-           centred(around->above[1], 1) << 7;
+    return (value + (1 << (shift - 1))) >> shift;
 }
 
-static uint32_t far_context(const surroundings *around)
+/* What the model's table adds to the logit, if it has one. */
+static int32_t table_logit(const ridgez_model *model, const rdz_net_input *input)
 {
-    uint32_t pixels = (around->left & 15) | centred(around->above[0], 3) << 4 |
-                      centred(around->above[1], 3) << 11 | centred(around->above[2], 2) << 18;
-    return pixels * 0x9e3779b1U >> (32 - FAR_BITS);
-}
-
-static void nudge(int16_t *correction, int32_t change)
-{
-    *correction = (int16_t)rdz_clamp(*correction + change, INT16_MIN, INT16_MAX);
-}
-
-static int32_t scale_rounded(int32_t value, unsigned factor, unsigned shift)
-{
-    return (value * (int32_t)factor + (1 << (shift - 1))) >> shift;
+    if (!(model->shape.flags & RDZ_SHAPE_TABLE))
+        return 0;
+    return rdz_model_table_logit(model, rdz_shape_table_index(&model->shape, input->lines)) *
+           (1 << RDZ_ACTIVATION_BITS);
 }
 
 unsigned rdz_code_step(rdz_predictor *self, rdz_coder *coder, const rdz_net_input *input,
                        unsigned pixels, unsigned count)
 {
     const rdz_engine *engine = self->engine;
-    const ridgez_model *model = &engine->model;
+    const rdz_kernels kernels = *engine->kernels;
+    const unsigned feature_count = engine->feature_count;
+    const int32_t head_rate = (int32_t)engine->model.head_rate;
+    const int32_t correction_rate = (int32_t)engine->model.correction_rate;
+    const int32_t listed = table_logit(&engine->model, input);
     uint32_t features[RDZ_MAX_UNITS];
     rdz_engine_features(engine, input, features);
-    int32_t listed = 0;
-    if (model->shape.flags & RDZ_SHAPE_TABLE)
-        listed = rdz_model_table_logit(model, rdz_shape_table_index(&model->shape, input->lines)) *
-                 (1 << RDZ_ACTIVATION_BITS);
-    surroundings around = surroundings_of(&model->shape, input->lines);
+    uint64_t around = surroundings_of(&engine->model.shape, input->lines);
     unsigned prefix = 1;
     for (unsigned rest = count; rest--;) {
-        int16_t *near = self->near + near_context(&around), *far = self->far + far_context(&around);
-        uint32_t *weights = self->weights + (size_t)(prefix - 1) * engine->feature_count;
+        int16_t *near = self->near + near_context(around), *far = self->far + far_context(around);
+        uint32_t *weights = self->weights + (size_t)(prefix - 1) * feature_count;
         int32_t offset = self->biases[prefix - 1] + listed +
                          (*near + *far) * (1 << (LOGIT_BITS - CORRECTION_BITS));
-        int64_t logit =
-            (int64_t)engine->kernels->dot(weights, features, engine->feature_count) + offset;
+        int64_t logit = (int64_t)kernels.dot(weights, features, feature_count) + offset;
         int32_t index = (int32_t)(logit >> (LOGIT_BITS - CURVE_BITS));
         int32_t chance = self->curve[CURVE_END + rdz_clamp(index, -CURVE_END, CURVE_END - 1)];
         bool pixel = rdz_code_bit(coder, pixels >> rest & 1, (uint32_t)chance);
 
-        int32_t error = (pixel ? RDZ_CERTAIN : 0) - chance;
-        int32_t gain = scale_rounded(error, model->head_rate, HEAD_RATE_BITS);
-        if (gain)
-            engine->kernels->learn(weights, features, engine->feature_count, (int16_t)gain);
-        nudge(near, scale_rounded(error, model->correction_rate, NEAR_RATE_BITS));
-        nudge(far, scale_rounded(error, model->correction_rate, FAR_RATE_BITS));
+        /* Like the weights, corrections would wrap around; errors vanish long before that. */
+        int32_t error = pixel * RDZ_CERTAIN - chance;
+        int32_t change = rounded_shift(error * correction_rate, CORRECTION_RATE_BITS);
+        *near = (int16_t)(*near + change);
+        *far = (int16_t)(*far + 2 * change);
+        kernels.learn(weights, features, feature_count,
+                      (int16_t)rounded_shift(error * head_rate, HEAD_RATE_BITS));
         prefix = prefix << 1 | pixel;
-        move_right(&around, pixel);
+        around = around << 1 | pixel;
     }
     return prefix - (1U << count);
 }

@@ -13,7 +13,7 @@ typedef struct rdz_predictor rdz_predictor;
 rdz_predictor *rdz_predictor_create(const rdz_engine *engine);
 
 /* Codes the `count` pixels of a step, the last in bit 0, and returns them. */
-unsigned rdz_code_step(rdz_predictor *predictor, rdz_coder *coder, const rdz_net_input *input,
+unsigned rdz_code_step(rdz_predictor *self, rdz_coder *coder, const rdz_net_input *input,
                        unsigned pixels, unsigned count);
 
 #endif

@@ -76,7 +76,8 @@ static ridgez_status encode_page(rdz_writer *writer, const ridgez_image *page,
     rdz_header header = {.page = *page,
                          .checksum = rdz_bitmap_checksum(&page->bitmap),
                          .conditional = warp,
-                         .reference_checksum = warp ? rdz_bitmap_checksum(options->given) : 0,
+                         .reference_checksum =
+                             warp && options->given ? rdz_bitmap_checksum(options->given) : 0,
                          .text_size = page->text.size,
                          .more_pages = page->next};
     ridgez_buffer payload = {0}, text = {0};

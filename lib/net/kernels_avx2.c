@@ -12,7 +12,7 @@ enum {
     INTS = 8,    /* in a vector */
     SHORTS = 16, /* in a vector */
     BLOCK_VECTORS = RDZ_UNIT_BLOCK / INTS,
-    MAX_SPAN = 8 /* vectors of sums held in registers */
+    MAX_SPAN = 6 /* vectors of sums held in registers */
 };
 
 INLINE __m256i load(const void *address)
@@ -34,7 +34,9 @@ INLINE void multiply(const rdz_dense *dense, const uint8_t *inputs, __m256i *sum
         __m256i block[BLOCK_VECTORS];
         UNROLLED for (size_t i = 0; i < BLOCK_VECTORS; i++) block[i] =
             load(dense->biases + first + i * INTS);
-        for (size_t quad = 0; quad < quads; quad++, weights += BLOCK_VECTORS) {
+        _Pragma("GCC unroll 4") for (size_t quad = 0; quad < quads;
+                                     quad++, weights += BLOCK_VECTORS)
+        {
             int32_t four;
             memcpy(&four, inputs + quad * RDZ_QUAD, sizeof four);
             __m256i in = _mm256_set1_epi32(four);
@@ -47,18 +49,20 @@ INLINE void multiply(const rdz_dense *dense, const uint8_t *inputs, __m256i *sum
     }
 }
 
-INLINE void add_span(const rdz_net *net, const uint32_t *lines, size_t first, size_t span,
-                     __m256i *sums)
+INLINE void add_span(const rdz_net *net, const uint32_t *lines, size_t vectors, size_t first,
+                     size_t span, __m256i *sums)
 {
     __m256i held[MAX_SPAN];
     UNROLLED for (size_t i = 0; i < span; i++) held[i] = sums[first + i];
-    for (unsigned line = 0; line < net->line_count; line++) {
+    const __m256i *tables = (const __m256i *)net->tables + first;
+    for (const uint32_t *end = lines + net->line_count; lines < end; lines++) {
+        uint32_t bits = *lines;
         UNROLLED for (unsigned chunk = 0; chunk < RDZ_CHUNKS_PER_LINE; chunk++)
         {
-            const __m256i *row = (const __m256i *)rdz_net_table_row(net, line, chunk, lines[line]);
-            UNROLLED for (size_t i = 0; i < span; i++) held[i] =
-                _mm256_add_epi16(held[i], row[first + i]);
+            const __m256i *row = tables + rdz_table_row(chunk, bits) * vectors;
+            UNROLLED for (size_t i = 0; i < span; i++) held[i] = _mm256_add_epi16(held[i], row[i]);
         }
+        tables += RDZ_CHUNKS_PER_LINE * RDZ_TABLE_ROWS * vectors;
     }
     UNROLLED for (size_t i = 0; i < span; i++) sums[first + i] = held[i];
 }
@@ -66,14 +70,15 @@ INLINE void add_span(const rdz_net *net, const uint32_t *lines, size_t first, si
 INLINE void add_lines(const rdz_net *net, const uint32_t *lines, __m256i *sums)
 {
     size_t vectors = net->layers[0].units / SHORTS, first = 0;
+    /* The usual width gets code of its own, with constant strides. */
+    if (vectors == 4) {
+        add_span(net, lines, 4, 0, 4, sums);
+        return;
+    }
     for (; vectors - first >= MAX_SPAN; first += MAX_SPAN)
-        add_span(net, lines, first, MAX_SPAN, sums);
-    if (vectors - first == 6)
-        add_span(net, lines, first, 6, sums);
-    else if (vectors - first == 4)
-        add_span(net, lines, first, 4, sums);
-    else if (vectors - first == 2)
-        add_span(net, lines, first, 2, sums);
+        add_span(net, lines, vectors, first, MAX_SPAN, sums);
+    for (; first < vectors; first += 2)
+        add_span(net, lines, vectors, first, 2, sums);
 }
 
 INLINE void activate(const __m256i *sums, size_t count, int shift, __m256i *activations)

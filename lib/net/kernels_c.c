@@ -23,13 +23,15 @@ static void multiply(const rdz_dense *dense, const uint8_t *inputs, int16_t *sum
 /* The sums wrap around at 16 bits, which trained weights never reach. */
 static void add_lines(const rdz_net *net, const uint32_t *lines, int16_t *restrict sums)
 {
-    unsigned units = net->layers[0].units;
-    for (unsigned line = 0; line < net->line_count; line++)
-        for (unsigned chunk = 0; chunk < RDZ_CHUNKS_PER_LINE; chunk++) {
-            const int16_t *row = rdz_net_table_row(net, line, chunk, lines[line]);
-            for (unsigned unit = 0; unit < units; unit++)
+    size_t units = net->layers[0].units;
+    for (size_t line = 0; line < net->line_count; line++) {
+        const int16_t *tables = net->tables + line * RDZ_CHUNKS_PER_LINE * RDZ_TABLE_ROWS * units;
+        for (size_t chunk = 0; chunk < RDZ_CHUNKS_PER_LINE; chunk++) {
+            const int16_t *row = tables + rdz_table_row(chunk, lines[line]) * units;
+            for (size_t unit = 0; unit < units; unit++)
                 sums[unit] = (int16_t)(sums[unit] + row[unit]);
         }
+    }
 }
 
 static void activate(const int16_t *sums, unsigned count, int shift, uint8_t *activations)

@@ -66,13 +66,10 @@ static inline unsigned rdz_net_features(const rdz_net *net)
     return net->layers[net->layer_count - 1].units;
 }
 
-/* The row of the tables for one chunk of a line. */
-static inline const int16_t *rdz_net_table_row(const rdz_net *net, unsigned line, unsigned chunk,
-                                               uint32_t bits)
+/* The row for one chunk of a line, within that line's tables. */
+static inline size_t rdz_table_row(size_t chunk, uint32_t bits)
 {
-    size_t row = (line * RDZ_CHUNKS_PER_LINE + chunk) * RDZ_TABLE_ROWS +
-                 (bits >> chunk * RDZ_CHUNK_BITS) % RDZ_CHUNK_VALUES;
-    return net->tables + row * net->layers[0].units;
+    return chunk * RDZ_TABLE_ROWS + (bits >> chunk * RDZ_CHUNK_BITS) % RDZ_CHUNK_VALUES;
 }
 
 int32_t rdz_layer_bias(const rdz_layer *layer, unsigned unit);

@@ -55,7 +55,9 @@ bool pair_list_read(const char *file, path_list *list)
     operands lines = list->paths;
     operands *paths = &list->paths;
     *paths = (operands){(char **)calloc(2 * lines.count + 1, sizeof *lines.names), 0};
-    bool good = paths->names || fail_status(NULL, RIDGEZ_ERROR_MEMORY);
+    bool good = paths->names;
+    if (!good)
+        fail_status(NULL, RIDGEZ_ERROR_MEMORY);
     for (size_t i = 0; good && i < lines.count; i++) {
         char *rest = lines.names[i], separator = find_separator(rest);
         if (*rest == '#')
