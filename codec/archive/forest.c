@@ -8,7 +8,7 @@
 
 typedef struct {
     uint32_t gain;
-    uint8_t a, b;
+    unsigned a, b;
 } pair;
 
 static unsigned first_of(uint64_t set)
@@ -45,15 +45,15 @@ static int by_gain(const void *first, const void *second)
     const pair *p = first, *q = second;
     if (p->gain != q->gain)
         return p->gain > q->gain ? -1 : 1;
-    return p->a != q->a ? p->a - q->a : p->b - q->b;
+    return p->a != q->a ? (int)p->a - (int)q->a : (int)p->b - (int)q->b;
 }
 
 void rdz_forest_grow(rdz_forest *forest, const rdz_gains *gains)
 {
     pair pairs[RDZ_MAX_GROUP * RDZ_MAX_GROUP / 2];
     size_t count = 0;
-    for (uint8_t a = 0; a < forest->count; a++) {
-        for (uint8_t b = 0; b < a; b++) {
+    for (unsigned a = 0; a < forest->count; a++) {
+        for (unsigned b = 0; b < a; b++) {
             uint32_t one_way = gains->of[a][b], other_way = gains->of[b][a];
             if (one_way || other_way)
                 pairs[count++] = (pair){one_way > other_way ? one_way : other_way, a, b};

@@ -64,10 +64,10 @@ ridgez_status rdz_member_image(const rdz_packer *packer, const rdz_member *membe
 
 ridgez_status rdz_member_describe(rdz_member *member, const ridgez_image *image)
 {
-    uint64_t pixels = 0;
-    for (const ridgez_image *page = image; page; page = page->next)
+    uint64_t first = rdz_bitmap_pixels(&image->bitmap), pixels = first;
+    for (const ridgez_image *page = image->next; page; page = page->next)
         pixels += rdz_bitmap_pixels(&page->bitmap);
-    if (rdz_bitmap_pixels(&image->bitmap) < MIN_MATCHED_PIXELS || pixels > MAX_MATCHED_PIXELS)
+    if (first < MIN_MATCHED_PIXELS || pixels > MAX_MATCHED_PIXELS)
         return RIDGEZ_OK;
     rdz_print *print;
     ridgez_status status = rdz_print_create(&print, &image->bitmap, &image->resolution);

@@ -32,7 +32,7 @@ void rdz_packer_free(rdz_packer *packer)
 {
     if (!packer)
         return;
-    for (size_t i = 0; i < packer->count; i++)
+    for (size_t i = 0; packer->members && i < packer->count; i++)
         free(packer->members[i].descriptor);
     free(packer->members);
     pthread_mutex_destroy(&packer->spool.lock);

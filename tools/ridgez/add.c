@@ -9,19 +9,22 @@
 #include <fcntl.h>
 #include <stdlib.h>
 
-static bool open_for_adding(const char *path, ridgez_archive **archive)
+static ridgez_archive *open_for_adding(const char *path)
 {
+    ridgez_archive *archive = NULL;
     int fd = open_locked(path, O_RDWR);
     if (fd < 0 && errno == ENOENT)
-        return fail(path, "no such archive; ridgez pack makes one");
-    ridgez_status status = fd < 0 ? RIDGEZ_ERROR_IO : rdz_archive_adopt(fd, archive);
-    if (!status && !(*archive)->recognized)
-        return fail(path, "has lost both its ends, or is not an archive; unpack it and pack anew");
-    return check_opened(path, status);
+        fail(path, "no such archive; ridgez pack makes one");
+    else
+        check_opened(path, fd < 0 ? RIDGEZ_ERROR_IO : rdz_archive_adopt(fd, &archive));
+    return archive;
 }
 
 static bool add(store *self, operands arguments, ridgez_archive *archive)
 {
+    if (!archive->recognized)
+        return fail(self->path,
+                    "has lost both its ends, or is no archive; unpack it and pack anew");
     const ridgez_entry *entries;
     size_t count;
     if (!check_status(self->path, ridgez_archive_list(archive, &entries, &count)))
@@ -49,8 +52,8 @@ int add_command(int argc, char **argv)
     if (arguments.count == 1 && !self.list.file && !repair)
         usage_error("name the archive, and then the files or folders to add");
     self.path = arguments.names[0];
-    ridgez_archive *archive = NULL;
-    bool added = open_for_adding(self.path, &archive) && add(&self, arguments, archive);
+    ridgez_archive *archive = open_for_adding(self.path);
+    bool added = archive && add(&self, arguments, archive);
     ridgez_archive_close(archive);
     sources_free(&self.sources);
     return added && self.all_stored ? EXIT_SUCCESS : EXIT_FAILURE;
