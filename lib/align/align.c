@@ -11,6 +11,7 @@
 #define SURE_SCORE 16
 #define WHOLE_AGREEMENT 0.7F /* with less, part of the fit may have slipped a ridge */
 #define PERIOD_DOUBT 0.15    /* between impressions, as a logarithm */
+#define SAME_PLACE 0.4F      /* in ridge periods */
 
 enum {
     FEW_MINUTIAE = 8
@@ -28,7 +29,8 @@ static bool lies_on(const rdz_pair *pair, const rdz_seed *seed, const rdz_stretc
     rdz_terms terms = rdz_terms_at(&pair->basis, seed->anchor);
     rdz_affine to_x = rdz_pose_affine(&seed->pose);
     rdz_point back = rdz_affine_apply(&to_x, rdz_stretch_place(stretch, &terms).at);
-    return hypotf(back.x - seed->anchor.x, back.y - seed->anchor.y) < 0.4F * pair->x->map.period;
+    return hypotf(back.x - seed->anchor.x, back.y - seed->anchor.y) <
+           SAME_PLACE * pair->x->map.period;
 }
 
 static bool settled(const search *state)

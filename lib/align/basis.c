@@ -3,6 +3,10 @@
 
 #include <math.h>
 
+#define FINGERTIP 33 /* across, in ridge periods */
+#define STRETCH 1.8F /* of the smoothest terms, likewise */
+#define FALL 1.05F   /* the power of the squared frequency by which it falls */
+
 enum {
     ORDER = RDZ_WARP_MAX_ORDER
 };
@@ -49,11 +53,11 @@ void rdz_basis_values(const rdz_basis *basis, rdz_point at, float *values)
 
 float rdz_basis_spread(const rdz_basis *basis, int term, float ridge_period)
 {
-    float fingertip = 33 * ridge_period;
+    float fingertip = FINGERTIP * ridge_period;
     const uint8_t *frequency = basis->frequency[term];
     float waves = squared_frequency(basis, frequency[0], frequency[1]) * fingertip * fingertip;
-    return 1.8F * ridge_period * fingertip / sqrtf(basis->size[0] * basis->size[1]) *
-           powf(1 + waves, -1.05F);
+    return STRETCH * ridge_period * fingertip / sqrtf(basis->size[0] * basis->size[1]) *
+           powf(1 + waves, -FALL);
 }
 
 void rdz_basis_affine(const rdz_basis *basis, const rdz_affine *map, double *weights)

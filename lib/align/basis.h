@@ -30,6 +30,7 @@ void rdz_basis_affine(const rdz_basis *basis, const rdz_affine *map, double *wei
 /* The usual size, in pixels, of the weight that skin stretch gives a cosine term. */
 float rdz_basis_spread(const rdz_basis *basis, int term, float ridge_period);
 
+/* These two round the count up to a multiple of RDZ_LANES. */
 static inline float rdz_dot(const float *a, const float *b, int count)
 {
     float sums[RDZ_LANES] = {0};

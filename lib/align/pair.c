@@ -5,6 +5,11 @@
 
 #include <stdlib.h>
 
+#define BLOCK_SIDE 1.75F   /* in ridge periods */
+#define POSITION_GATE 1.1F /* likewise */
+#define LINEAR_DOUBT 0.05F /* the usual error of a seed's scales and angle */
+#define COLLAPSED 0.01F    /* a ratio of areas */
+
 enum {
     TERMS = RDZ_STRETCH_TERMS,
     SAMPLES = RDZ_BLOCK_SAMPLES
@@ -100,7 +105,7 @@ static void lay_out_blocks(rdz_pair *pair)
         FEWEST_BLOCKS = 64
     };
     const rdz_ridge_map *map = &pair->x->map;
-    float side = fminf(1.75F * map->period, sqrtf(map->area / FEWEST_BLOCKS));
+    float side = fminf(BLOCK_SIDE * map->period, sqrtf(map->area / FEWEST_BLOCKS));
     pair->spacing = rdz_max((int)lroundf(side / SAMPLES), 2) - 1;
     do {
         pair->spacing++;
@@ -117,7 +122,7 @@ ridgez_status rdz_pair_init(rdz_pair *pair, const rdz_print *x, const rdz_print 
     for (int term = 0; term < TERMS; term++) {
         float spread = term == 0 ? 4 * x->map.period
                        : term < RDZ_AFFINE_TERMS
-                           ? 0.05F
+                           ? LINEAR_DOUBT
                            : rdz_basis_spread(&pair->basis, term, x->map.period);
         pair->prior[term] = spread * spread * ratio * ratio;
     }
@@ -142,7 +147,7 @@ rdz_comparison rdz_compare_block(const rdz_pair *pair, const rdz_block *block,
     rdz_comparison result = {0};
     rdz_point by_x = place->by_x, by_y = place->by_y, wave = block->wave;
     float determinant = by_x.x * by_y.y - by_x.y * by_y.x;
-    if (!(determinant > 0.01F))
+    if (!(determinant > COLLAPSED))
         return result;
     result.wave = (rdz_point){(by_y.y * wave.x - by_x.y * wave.y) / determinant,
                               (by_x.x * wave.y - by_y.x * wave.x) / determinant};
@@ -177,7 +182,7 @@ int rdz_partner(const rdz_pair *pair, const rdz_minutia *minutia, const rdz_plac
     rdz_point ahead = rdz_place_offset(place, minutia->cosine, minutia->sine);
     uint8_t direction = rdz_turn_of(ahead.x - place->at.x, ahead.y - place->at.y);
     const float *along = pair->circle.at[direction];
-    float gate = 1.1F * pair->y->map.period, nearest = gate * gate;
+    float gate = POSITION_GATE * pair->y->map.period, nearest = gate * gate;
     int partner = -1;
     for (int i = 0; i < pair->y->minutiae.count; i++) {
         const rdz_minutia *other = &pair->y->minutiae.at[i];

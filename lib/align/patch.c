@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define WORTH 0.05F /* the share of the Gaussian information that the coder gains */
+
 enum {
     SIDE = RDZ_PATCH + 2
 }; /* with a rim, for gradients */
@@ -155,7 +157,7 @@ rdz_patch rdz_patch_compare(const rdz_ridge_map *x, const rdz_ridge_map *y, int 
     if (correlation <= 0)
         return (rdz_patch){0};
     /* As for Gaussian signals, but most of what Y tells, X's own context has told already. */
-    float worth = 0.05F * count, unexplained = 1 - correlation * correlation;
+    float worth = WORTH * count, unexplained = 1 - correlation * correlation;
     rdz_patch patch = {.bits = -worth * log2f(unexplained) / 2};
     scale *= worth * (float)M_LOG2E * correlation / unexplained;
     for (int axis = 0; axis < 2; axis++)

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define THRIFT 0.7 /* shrinks the weights, since they cost bits */
+
 /* The top left corner of a patch. */
 typedef struct {
     rdz_point place; /* in Y */
@@ -72,7 +74,7 @@ static void assemble(refiner *fit, const double *weights, rdz_system *system)
         if (term < RDZ_AFFINE_TERMS) {
             system->matrix[i][i] += term ? 100 : 0.01; /* holds the pose where no patch does */
         } else {
-            double spread = 0.7 * rdz_basis_spread(fit->basis, term, fit->x->period);
+            double spread = THRIFT * rdz_basis_spread(fit->basis, term, fit->x->period);
             system->matrix[i][i] += 1 / (spread * spread);
             system->right[i] -= weights[i] / (spread * spread);
         }

@@ -94,6 +94,7 @@ static rdz_basis warp_basis(const rdz_warp *warp, const rdz_print *x)
         basis.size[axis] =
             (float)(warp->box_size[axis] * RDZ_WARP_BOX_UNIT) / (float)window->reduction;
     }
+    /* A term for each 20 square periods: finer ones do not earn their bits. */
     float per_term = 20 * x->map.period * x->map.period;
     int lanes = (int)(basis.size[0] * basis.size[1] / per_term) / RDZ_LANES + 1;
     rdz_basis_choose(&basis, rdz_min(lanes * RDZ_LANES, RDZ_MAX_TERMS));

@@ -7,9 +7,13 @@
 
 #define LEAST_SCALE 0.6
 #define GREATEST_SCALE 1.7
+#define POSITION_GATE 1.3F /* in ridge periods */
+#define RUNNER_UP 0.8F     /* the share of the best log-likelihood that is still of interest */
 
 enum {
-    SCALES = 8
+    SCALES = 8,
+    REGIONS = 16,
+    BOUNDS_A_REGION = 300
 };
 
 static void nominate(const rdz_pair *pair, rdz_seeds *nominees)
@@ -44,14 +48,14 @@ static rdz_pose_grid region_around(const rdz_seed *seed, float period)
 
 ridgez_status rdz_seed_by_likelihood(const rdz_pair *pair, rdz_seeds *seeds)
 {
-    rdz_seeds nominees = {.capacity = 16};
+    rdz_seeds nominees = {.capacity = REGIONS};
     nominate(pair, &nominees);
     rdz_likelihood field;
     float period = pair->x->map.period, likeliest = 0;
-    ridgez_status status = rdz_likelihood_init(&field, &pair->x->minutiae, 1.3F * period);
+    ridgez_status status = rdz_likelihood_init(&field, &pair->x->minutiae, POSITION_GATE * period);
     for (int i = 0; !status && i < nominees.count; i++) {
         /* Skin stretch lowers the likelihood of a true pose, so runners-up are kept too. */
-        rdz_likeliest best = {.likelihood = 0.8F * likeliest, .budget = 300};
+        rdz_likeliest best = {.likelihood = RUNNER_UP * likeliest, .budget = BOUNDS_A_REGION};
         rdz_seed seed = nominees.at[i];
         rdz_seeds_offer(seeds, &seed);
         rdz_pose_grid grid = region_around(&seed, period);

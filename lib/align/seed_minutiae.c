@@ -5,6 +5,10 @@
 
 #include <stdlib.h>
 
+#define FIRST_RING 1.6F /* its radius, in ridge periods */
+#define RING_GAP 1.9F
+#define NEIGHBOUR_MERIT 0.15F /* beside 1 for the same flow */
+
 enum {
     PROBES = 48,
     PROBES_PER_RING = 16,
@@ -33,7 +37,7 @@ static void probe_flow(const view *seen, const rdz_minutia *centre, surroundings
 {
     for (int i = 0; i < PROBES; i++) {
         int ring = i / PROBES_PER_RING;
-        float radius = (1.6F + 1.9F * (float)ring) * seen->pair->x->map.period;
+        float radius = (FIRST_RING + RING_GAP * (float)ring) * seen->pair->x->map.period;
         int angle = around->direction + (2 * i + ring) * RDZ_HALF_TURN / PROBES_PER_RING;
         const float *unit = seen->pair->circle.at[(uint8_t)angle];
         const rdz_ridge_point *point =
@@ -109,6 +113,7 @@ static float shared_neighbours(const surroundings *x, const surroundings *y, flo
                                float period)
 {
     float best[NEIGHBOURS] = {0}, reach[NEIGHBOURS], shared = 0;
+    /* Skin stretch widens the gate with distance. */
     for (int i = 0; i < NEIGHBOURS; i++)
         reach[i] = 1 / (0.8F * period * period +
                         0.02F * (x->near.x[i] * x->near.x[i] + x->near.y[i] * x->near.y[i]));
@@ -139,7 +144,8 @@ void rdz_seed_by_minutiae(const rdz_pair *pair, double scale_x, double scale_y, 
                   merit = abs(turn) <= MAX_TURN ? flow_likeness(&of_x[i], &of_y[j], &twist) : 0;
             if (merit <= 0)
                 continue;
-            merit += 0.15F * shared_neighbours(&of_x[i], &of_y[j], twist, pair->x->map.period);
+            merit +=
+                NEIGHBOUR_MERIT * shared_neighbours(&of_x[i], &of_y[j], twist, pair->x->map.period);
             if (!rdz_seeds_want(seeds, merit))
                 continue;
             const rdz_minutia *x = &pair->x->minutiae.at[i], *y = &pair->y->minutiae.at[j];

@@ -7,6 +7,9 @@
 
 #include <stdlib.h>
 
+#define DISC_RADIUS 3.6F /* in ridge periods */
+#define PLACE_STEP 0.45F /* likewise */
+
 enum {
     PROBES = 60,
     FLOW_PROBES = 8, /* the outermost, which reject most places */
@@ -61,7 +64,7 @@ static bool cut_disc(disc *patch, rdz_point centre)
 {
     const float golden_angle = 2.39996F;
     rdz_point size = extent(&patch->small);
-    float radius = fminf(3.6F * patch->pair->x->map.period, fmaxf(size.x, size.y) / 2);
+    float radius = fminf(DISC_RADIUS * patch->pair->x->map.period, fmaxf(size.x, size.y) / 2);
     rdz_ridge_point middle = look(&patch->small, centre.x, centre.y);
     patch->centre = centre;
     patch->normal = middle.normal;
@@ -122,6 +125,7 @@ static void try_place(const disc *patch, rdz_point at, placing *best)
         sine += shared * patch->pair->circle.at[(uint8_t)lag][1];
         weight += shared;
     }
+    /* A disc that hangs over the edge counts for a little less. */
     here.merit = sqrtf(cosine * cosine + sine * sine) / (0.7F * weight + 0.3F * patch->weight);
     if (here.merit > best->merit) {
         here.lag = atan2f(sine, cosine);
@@ -147,7 +151,8 @@ static void offer(const disc *patch, const placing *where, rdz_seeds *seeds)
 static void slide(const disc *patch, rdz_seeds *seeds)
 {
     rdz_point size = extent(&patch->large);
-    float step = fmaxf(0.45F * patch->pair->x->map.period, sqrtf(size.x * size.y / MAX_PLACES));
+    float step =
+        fmaxf(PLACE_STEP * patch->pair->x->map.period, sqrtf(size.x * size.y / MAX_PLACES));
     for (int top = 0; (float)top * step < size.y; top += TILE) {
         for (int left = 0; (float)left * step < size.x; left += TILE) {
             placing best = {0};

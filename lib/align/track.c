@@ -5,6 +5,17 @@
 
 #include "lib/base/integer.h"
 
+#define ANCHOR_ERROR 0.2F   /* in ridge periods */
+#define MINUTIA_ERROR 0.25F /* likewise */
+#define ANCHOR_SLOPE_ERROR 0.07F
+#define LEAST_WEIGHT 0.08F
+#define LEAST_COHERENCE 0.6F   /* of the phase differences in a block */
+#define CHANCE_AGREEMENT 0.65F /* of strangers near a seed */
+#define MAX_DOUBT 2.5F         /* in square radians: with more, the ridge may be the wrong one */
+#define MAX_SQUARE_LAG 4.5F
+#define OUTLIER 7 /* in variances */
+#define NEARBY_BLOCKS 30
+
 enum {
     TERMS = RDZ_STRETCH_TERMS,
     STATE = 2 * TERMS,
@@ -104,9 +115,9 @@ static void start(tracker *track, const rdz_pair *pair, const rdz_seed *seed)
     for (int i = 0; i < STATE; i++)
         track->covariance[i][i] = pair->prior[i % TERMS];
     rdz_terms terms = rdz_terms_at(&pair->basis, seed->anchor);
-    learn_vector(track, terms.value, (rdz_point){0}, 0.2F * pair->y->map.period);
-    learn_vector(track, terms.by_x, (rdz_point){0}, 0.07F);
-    learn_vector(track, terms.by_y, (rdz_point){0}, 0.07F);
+    learn_vector(track, terms.value, (rdz_point){0}, ANCHOR_ERROR * pair->y->map.period);
+    learn_vector(track, terms.by_x, (rdz_point){0}, ANCHOR_SLOPE_ERROR);
+    learn_vector(track, terms.by_y, (rdz_point){0}, ANCHOR_SLOPE_ERROR);
     int side = RDZ_BLOCK_SAMPLES * pair->spacing;
     int column = (int)seed->anchor.x / side, row = (int)seed->anchor.y / side;
     enqueue(track, column, row);
@@ -117,16 +128,17 @@ static bool fit_block(tracker *track, const rdz_block *block)
 {
     rdz_place place = rdz_stretch_place(&track->stretch, &block->terms);
     rdz_comparison seen = rdz_compare_block(track->pair, block, &place);
-    if (seen.weight < 0.08F)
+    if (seen.weight < LEAST_WEIGHT)
         return false;
     float coherence = sqrtf(seen.cosine * seen.cosine + seen.sine * seen.sine);
-    track->agreement += seen.weight * (0.7F * coherence + 0.3F * seen.cosine - 0.65F);
-    if (coherence < 0.6F)
+    track->agreement += seen.weight * (0.7F * coherence + 0.3F * seen.cosine - CHANCE_AGREEMENT);
+    if (coherence < LEAST_COHERENCE)
         return false;
     float lag = atan2f(seen.sine, seen.cosine);
     float noise = (0.05F + 0.6F * (1 - coherence)) / seen.weight;
     forecast expected = foresee(track, block->terms.value, seen.wave);
-    if (expected.variance > 2.5F || lag * lag > fminf(7 * (expected.variance + noise), 4.5F))
+    if (expected.variance > MAX_DOUBT ||
+        lag * lag > fminf(OUTLIER * (expected.variance + noise), MAX_SQUARE_LAG))
         return false;
     learn(track, &expected, lag, noise);
     return true;
@@ -147,7 +159,7 @@ float rdz_track_nearby(const rdz_pair *pair, const rdz_seed *seed)
 {
     tracker track;
     start(&track, pair, seed);
-    grow(&track, 30);
+    grow(&track, NEARBY_BLOCKS);
     return track.agreement;
 }
 
@@ -167,7 +179,7 @@ static void pin_minutiae(tracker *track, bool *pinned)
             continue;
         const rdz_minutia *other = &pair->y->minutiae.at[partner];
         learn_vector(track, terms.value, (rdz_point){other->x - place.at.x, other->y - place.at.y},
-                     0.25F * pair->y->map.period);
+                     MINUTIA_ERROR * pair->y->map.period);
         pinned[i] = true;
     }
 }

@@ -6,6 +6,10 @@
 
 #include <stdlib.h>
 
+#define EDGE_MARGIN 0.9F /* in ridge periods */
+#define FLAW_LENGTH 0.8F /* likewise */
+#define CROWDED 0.8F     /* the share of its quality that a minutia keeps */
+
 enum {
     MAX_VORTICES = 2048,
     MAX_BEND = 28, /* between neighbouring normals; more is a core or a delta */
@@ -15,14 +19,17 @@ enum {
 /* The turns that the phase makes around the square whose top left corner is `corner`. */
 static int winding(const rdz_ridge_point *corner, int width)
 {
-    const rdz_ridge_point *loop[] = {corner + 1, corner + width + 1, corner + width, corner};
+    enum {
+        CORNERS = 4
+    };
+    const rdz_ridge_point *loop[CORNERS] = {corner + 1, corner + width + 1, corner + width, corner};
     int total = 0, previous = corner->phase;
-    for (size_t i = 0; i < RDZ_COUNT(loop); i++) {
+    for (int i = 0; i < CORNERS; i++) {
         int phase = rdz_phase_along(loop[i], corner->normal);
         total += rdz_turn_signed(phase - previous);
         previous = phase;
     }
-    for (size_t i = 0; total && i < RDZ_COUNT(loop); i++)
+    for (int i = 0; total && i < CORNERS; i++)
         if (!loop[i]->quality ||
             abs(rdz_turn_between_lines(loop[i]->normal - corner->normal)) > MAX_BEND)
             return 0;
@@ -35,7 +42,7 @@ static uint8_t quality_around(const rdz_ridge_map *map, float x, float y)
     enum {
         PROBES = 8
     };
-    float radius = 0.9F * map->period;
+    float radius = EDGE_MARGIN * map->period;
     int total = 0;
     for (int i = 0; i < PROBES; i++) {
         float angle = (float)i * (2 * RDZ_PI / PROBES);
@@ -70,7 +77,7 @@ static void discount_neighbours(rdz_minutia *found, int count, float period)
             float distance = hypotf(found[j].x - found[i].x, found[j].y - found[i].y) / period;
             if (distance > 2 || !rdz_turn_opposed(found[i].direction - found[j].direction))
                 continue;
-            float kept = distance < 0.8F ? 0 : 0.8F;
+            float kept = distance < FLAW_LENGTH ? 0 : CROWDED;
             found[i].quality = (uint8_t)((float)found[i].quality * kept);
             found[j].quality = (uint8_t)((float)found[j].quality * kept);
         }

@@ -8,6 +8,8 @@
 
 #include <stdlib.h>
 
+#define CLEAR_RESPONSE 0.22F /* of the filter to ridges as good as any */
+
 enum {
     CELL = RDZ_FLOW_CELL,
     MIN_PERIOD = 4,
@@ -28,9 +30,10 @@ typedef struct {
 
 static void workspace_free(workspace *work)
 {
-    rdz_plane *planes[] = {&work->picture, &work->finger,   &work->variance,
-                           &work->slope,   &work->response, &work->weight};
-    for (size_t i = 0; i < RDZ_COUNT(planes); i++)
+    rdz_plane *planes[] = {
+        &work->picture, &work->finger, &work->variance, &work->slope, &work->response,
+        &work->weight,  NULL};
+    for (size_t i = 0; planes[i]; i++)
         rdz_plane_free(planes[i]);
     rdz_flow_free(&work->flow);
 }
@@ -73,13 +76,14 @@ static void add_energies(workspace *work, rdz_plane *mean)
 static ridgez_status measure_energies(workspace *work, float period)
 {
     rdz_plane mean = {0};
-    rdz_plane *sums[] = {&mean, &work->variance, &work->slope, &work->weight, &work->response};
-    ridgez_status status = RIDGEZ_OK;
-    for (size_t i = 0; i < RDZ_COUNT(sums) && !status; i++)
-        status = rdz_plane_create(sums[i], work->flow.normal.width, work->flow.normal.height);
+    rdz_plane *sums[] = {&mean, &work->variance, &work->slope, &work->weight, NULL};
+    int columns = work->flow.normal.width, rows = work->flow.normal.height;
+    ridgez_status status = rdz_plane_create(&work->response, columns, rows);
+    for (size_t i = 0; sums[i] && !status; i++)
+        status = rdz_plane_create(sums[i], columns, rows);
     if (!status)
         add_energies(work, &mean);
-    for (size_t i = 0; sums[i] != &work->response && !status; i++)
+    for (size_t i = 0; sums[i] && !status; i++)
         status = rdz_plane_blur(sums[i], 1.1F * period / CELL);
     for (size_t i = 0; !status && i < rdz_plane_count(&mean); i++) {
         float total = work->weight.values[i] + 1e-6F, level = mean.values[i] / total;
@@ -188,7 +192,7 @@ static ridgez_status grade(workspace *work, rdz_ridge_map *map)
     ridgez_status status = rdz_plane_blur(&work->response, 1.2F);
     float *grades = work->response.values;
     for (size_t i = 0; i < rdz_plane_count(&work->response); i++) {
-        float strength = fminf(sqrtf(grades[i]) / 0.22F, 1);
+        float strength = fminf(sqrtf(grades[i]) / CLEAR_RESPONSE, 1);
         grades[i] =
             1 + (UINT8_MAX - 1) * strength * fminf(0.3F + work->flow.coherence.values[i], 1);
     }
