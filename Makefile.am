@@ -25,7 +25,7 @@ ridgez_SOURCES =
 ridgez_LDADD = $(PROGRAM_LIBS)
 ridgez_lab_SOURCES =
 ridgez_lab_CPPFLAGS = $(AM_CPPFLAGS)
-ridgez_lab_LDADD = $(PROGRAM_LIBS)
+ridgez_lab_LDADD = $(LAB_LIBS) $(PROGRAM_LIBS)
 
 TEST_CFLAGS = -std=gnu11 $(CRITERION_CFLAGS) -DSOURCE_DIR='"$(abs_top_srcdir)"'
 TEST_LIBS = libsupport.la $(PROGRAM_LIBS) $(CRITERION_LIBS)
@@ -51,6 +51,7 @@ include tools/local.am
 include tools/synth/local.am
 include tools/train/local.am
 include tools/match/local.am
+include tools/study/local.am
 include tools/bench/local.am
 include tools/scripts.am
 include tests/support/local.am

@@ -25,6 +25,7 @@ extras  jbigkit-bin       program  pbmtojbg
 extras  netpbm            program  pnmcat
 extras  strace            program  strace
 extras  imagemagick       program  convert
+extras  gnuplot-nox       program  gnuplot
 extras  jq                program  jq
 extras  parallel          program  parallel
 extras  bsdutils          program  script

@@ -17,7 +17,7 @@ typedef struct {
 } subject;
 
 typedef struct {
-    size_t bytes;
+    ridgez_buffer stream;
     double overlap_bits, warp_bits;
     rdz_plane costs;
 } coding;
@@ -28,25 +28,23 @@ static ridgez_status code(const subject *pair, const ridgez_bitmap *given, const
     const ridgez_bitmap *frame = &pair->x->bitmap;
     ridgez_options options = pair->options;
     options.given = given;
-    ridgez_buffer stream = {0};
+    ridgez_buffer *stream = &result->stream;
     ridgez_image decoded = {0};
     ridgez_cost cost = {0};
     ridgez_status status = rdz_plane_create(&result->costs, (int)frame->width, (int)frame->height);
     if (!status)
-        status = rdz_compress_warped(pair->x, &options, warp, &stream);
+        status = rdz_compress_warped(pair->x, &options, warp, stream);
     if (!status)
-        status = rdz_measure_pixels(stream.data, stream.size, &options, &decoded, &cost,
+        status = rdz_measure_pixels(stream->data, stream->size, &options, &decoded, &cost,
                                     result->costs.values);
     if (!status && !rdz_image_equal(pair->x, &decoded))
         status = RIDGEZ_ERROR_DAMAGED;
-    result->bytes = stream.size;
     result->warp_bits = cost.warp_bits;
     result->overlap_bits = pair->map_share * cost.map_bits;
     for (uint32_t y = 0; !status && y < pair->overlap.height; y++)
         for (uint32_t x = 0; x < pair->overlap.width; x++)
             if (rdz_bitmap_get(&pair->overlap, x, y))
                 result->overlap_bits += rdz_plane_row(&result->costs, (int)y)[x];
-    ridgez_buffer_free(&stream);
     ridgez_image_free(&decoded);
     return status;
 }
@@ -96,8 +94,9 @@ static ridgez_status compare(subject *pair, const ridgez_bitmap *y, const rdz_wa
     coding given = {0}, blanked = {0};
     mutual_sums *sums = &result->sums;
     ridgez_status status = code(pair, y, warp, &given);
-    if (request->force || given.bytes < plain->bytes)
-        sums->bytes_given = given.bytes;
+    if (request->force || given.stream.size < plain->stream.size)
+        sums->bytes_given = given.stream.size;
+    result->given = given.stream;
     sums->overlap_pixels = rdz_bitmap_count_ink(&pair->overlap);
     if (!status && sums->overlap_pixels)
         status = code_blanked(pair, &blanked);
@@ -115,6 +114,7 @@ static ridgez_status compare(subject *pair, const ridgez_bitmap *y, const rdz_wa
     }
     rdz_plane_free(&given.costs);
     rdz_plane_free(&blanked.costs);
+    ridgez_buffer_free(&blanked.stream);
     return status;
 }
 
@@ -132,7 +132,9 @@ ridgez_status mutual_measure(const ridgez_image *x, const ridgez_bitmap *y,
         status = find_overlap(&pair, y, &warp);
     if (!status)
         status = code(&pair, y, NULL, &plain);
-    *result = (mutual_result){.sums = {1, aligned, plain.bytes, plain.bytes, 0, 0, 0, 0}};
+    *result =
+        (mutual_result){.sums = {1, aligned, plain.stream.size, plain.stream.size, 0, 0, 0, 0},
+                        .alone = plain.stream};
     if (!status && usable)
         status = compare(&pair, y, &warp, request, &plain, result);
     rdz_plane_free(&plain.costs);
@@ -142,6 +144,8 @@ ridgez_status mutual_measure(const ridgez_image *x, const ridgez_bitmap *y,
 
 void mutual_free(mutual_result *result)
 {
+    ridgez_buffer_free(&result->alone);
+    ridgez_buffer_free(&result->given);
     rdz_plane_free(&result->saved);
     rdz_bitmap_free(&result->overlap);
 }

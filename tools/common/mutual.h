@@ -26,6 +26,7 @@ typedef struct {
 
 typedef struct {
     mutual_sums sums;
+    ridgez_buffer alone, given; /* the streams; the second is empty if no pose was used */
     /* With keep_map: the bits saved at each pixel of X, 0 outside the overlap. */
     rdz_plane saved;
     ridgez_bitmap overlap;

@@ -2,8 +2,18 @@
 #ifndef TOOLS_LAB_COMMANDS_H
 #define TOOLS_LAB_COMMANDS_H
 
+#include "tools/common/options.h"
+
 int train_command(int argc, char **argv);
 int synth_command(int argc, char **argv);
 int match_command(int argc, char **argv);
+int study_command(int argc, char **argv);
+int capacity_command(int argc, char **argv);
+
+#define NEEDS_OPENBLAS                                                                             \
+    "training needs OpenBLAS: install it (Debian: libopenblas-dev) and build again"
+
+/* Stores the width and height of a ridgez_bitmap. */
+option_parser parse_sensor_size;
 
 #endif

@@ -6,6 +6,8 @@ static const subcommand subcommands[] = {
     {"train", train_command, "PATH...", "train a model on prints"},
     {"synth", synth_command, "", "make synthetic fingerprints"},
     {"match", match_command, "DIR...", "measure how well alignment tells fingers apart"},
+    {"study", study_command, "DATASET...", "run the entropy study, and write its report"},
+    {"capacity", capacity_command, "", "count the fingers that a sensor tells apart"},
     {0},
 };
 

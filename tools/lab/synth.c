@@ -24,18 +24,16 @@ typedef struct {
     output_rules rules;
 } database;
 
-static void parse_size(const option *spec, const char *value)
+void parse_sensor_size(const option *spec, const char *value)
 {
     char *end;
     unsigned long width = strtoul(value, &end, 10), height = width;
     if (*end == 'x' || *end == 'X')
         height = strtoul(end + 1, &end, 10);
     if (*end || rdz_check_size(width, height, 0))
-        usage_error("--size takes WxH or N, each 1 to %d and 256Mi pixels in all, not '%s'",
-                    RIDGEZ_MAX_SIDE, value);
-    synth_options *options = spec->target;
-    options->width = (uint32_t)width;
-    options->height = (uint32_t)height;
+        usage_error("--%s takes WxH or N, each 1 to %d and 256Mi pixels in all, not '%s'",
+                    spec->name, RIDGEZ_MAX_SIDE, value);
+    *(ridgez_bitmap *)spec->target = (ridgez_bitmap){(uint32_t)width, (uint32_t)height, NULL};
 }
 
 /* Tagging only where the format can hold it spares a warning for every file. */
@@ -76,19 +74,20 @@ static bool write_finger(void *context, size_t index, void *result)
 
 int synth_command(int argc, char **argv)
 {
-    database base = {.options = {.seed = 1, .width = 288, .height = 384},
+    database base = {.options = {.seed = 1},
                      .impressions = 8,
                      .format = RIDGEZ_FORMAT_PNG,
                      .rules.only_file = true};
     int fingers = 10, threads = 0;
     double noise = 0.4;
+    ridgez_bitmap sensor = {288, 384, NULL};
     const option table[] = {
         OPTION_TEXT(0, "out-dir", "DIR", &base.folder, "write into DIR, creating it (required)"),
         OPTION_UINT64(0, "seed", "N", &base.options.seed, 0, "which fingers to make (default 1)"),
         OPTION_INT(0, "fingers", "N", &fingers, 1, 100000000, "how many fingers (default 10)"),
         OPTION_INT(0, "impressions", "N", &base.impressions, 1, 1000000,
                    "how many prints of each (default 8)"),
-        OPTION_CUSTOM(0, "size", "WxH", parse_size, &base.options,
+        OPTION_CUSTOM(0, "size", "WxH", parse_sensor_size, &sensor,
                       "the sensor, in pixels at 500 ppi (default 288x384)"),
         OPTION_REAL(0, "noise", "X", &noise, 0, 1, "from 0, clean, to 1, poor (default 0.4)"),
         OPTION_FORMAT(&base.format),
@@ -99,6 +98,8 @@ int synth_command(int argc, char **argv)
     options_parse(argc, argv, table, 0, 0);
     if (!base.folder)
         usage_error("give the folder to write into with --out-dir");
+    base.options.width = sensor.width;
+    base.options.height = sensor.height;
     base.options.noise = (float)noise;
     job_list jobs = {.count = (size_t)fingers,
                      .threads = threads,

@@ -7,11 +7,13 @@
 #include "tools/common/destination.h"
 #include "tools/common/path_list.h"
 #include "tools/common/text.h"
+#include "tools/lab/train_paper.h"
 #include "tools/train/quantize.h"
 #include "tools/train/trainer.h"
 
 #include <cblas.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 typedef struct {
@@ -25,6 +27,7 @@ typedef struct {
     number_list hidden, window;
     schedule plan;
     image_settings images;
+    paper_request paper;
 } request;
 
 static void parse_numbers(const option *spec, const char *value)
@@ -75,7 +78,7 @@ static bool make_network(const request *want, const rdz_shape *shape, network *n
 static bool save_model(const network *net, const char *path, const output_rules *rules)
 {
     ridgez_buffer file;
-    bool good = check_status(path, quantize_to_file(net, &file)) &&
+    bool good = check_status(path, quantize_to_file(net, NULL, &file)) &&
                 output_save(path, rules, file.data, file.size);
     ridgez_buffer_free(&file);
     return good;
@@ -109,16 +112,50 @@ static bool train(const request *want, const rdz_shape *shape, operands paths)
     return good;
 }
 
+static bool train_paper(const request *want, const recipe *model, operands paths)
+{
+    const output_rules rules = {.force = want->force, .only_file = true};
+    print_set prints = {0};
+    ridgez_buffer file = {0};
+    bool good = output_allowed(want->output, &rules) &&
+                prints_load(paths, &want->images, &prints) &&
+                prints_hold_out(&prints, want->hold_out, want->plan.seed) &&
+                paper_train(&want->paper, model, &prints, want->plan.seed, want->threads, &file) &&
+                output_save(want->output, &rules, file.data, file.size);
+    ridgez_buffer_free(&file);
+    prints_free(&prints);
+    return good;
+}
+
+static void check_kind(const request *want, const request *usual)
+{
+    const paper_request *paper = &want->paper;
+    if (!paper->kind &&
+        (paper->context || paper->map || paper->match_area || paper->identity || paper->brief))
+        usage_error(
+            "--context, --omap, --match-area, --pose and --brief need --kind lut, lr or nn");
+    if (paper->kind &&
+        (want->start || want->step != usual->step || want->rows != usual->rows ||
+         want->radius != usual->radius || want->pairs != usual->pairs ||
+         want->plan.steps != usual->plan.steps || want->plan.batch_size != usual->plan.batch_size ||
+         want->plan.rate != usual->plan.rate ||
+         memcmp(&want->hidden, &usual->hidden, sizeof want->hidden) != 0 ||
+         memcmp(&want->window, &usual->window, sizeof want->window) != 0))
+        usage_error("the paper fixes its models' shape and schedule; choose with --context, "
+                    "--omap, --channel, --match-area and --brief");
+}
+
 int train_command(int argc, char **argv)
 {
-    request want = {.step = 4,
-                    .rows = 10,
-                    .radius = 10,
-                    .pairs = 2,
-                    .threads = 1,
-                    .hidden = {{128, 64, 32}, 3},
-                    .window = {{5, 4, 4}, 3},
-                    .plan = {.seed = 1, .steps = 10000, .batch_size = 2048, .rate = 0.005}};
+    const request usual = {.step = 4,
+                           .rows = 10,
+                           .radius = 10,
+                           .pairs = 2,
+                           .threads = 1,
+                           .hidden = {{128, 64, 32}, 3},
+                           .window = {{5, 4, 4}, 3},
+                           .plan = {.seed = 1, .steps = 10000, .batch_size = 2048, .rate = 0.005}};
+    request want = usual;
     const option table[] = {
         OPTION_TEXT('o', "output", "MODEL", &want.output, "write the model to this file"),
         OPTION_FORCE(&want.force),
@@ -145,6 +182,17 @@ int train_command(int argc, char **argv)
                       "what it sees of the given print (default 5,4,4)"),
         OPTION_INT(0, "pairs", "N", &want.pairs, 1, 100,
                    "align each print to N others (default 2)"),
+        OPTION_CHOICE(0, "kind", MODEL_KINDS, &want.paper.kind,
+                      "like the built-in models (default), or the paper's\nlook-up table, "
+                      "regression or 50-unit network"),
+        OPTION_INT(0, "context", "N", &want.paper.context, 4, 112,
+                   "the paper's context in pixels (default 40; lut: 12)"),
+        OPTION_FLAG(0, "omap", &want.paper.map, "give the paper's model the ridge orientation"),
+        OPTION_INT(0, "match-area", "N", &want.paper.match_area, 4, 112,
+                   "give its channel a deformation search on N pixels"),
+        OPTION_CHOICE(0, "pose", POSE_CHOICES, &want.paper.identity,
+                      "identity: its channel's pairs are aligned already"),
+        OPTION_FLAG(0, "brief", &want.paper.brief, "train it only as a study's preview does"),
         OPTION_INT('j', "jobs", "N", &want.threads, 1, 1024, "use N threads (default 1)"),
         OPTION_BINARIZE(&want.images),
         OPTIONS_END,
@@ -156,17 +204,21 @@ int train_command(int argc, char **argv)
         usage_error("give either paths or --files-from");
     if (want.plan.batch_size % SLICE)
         usage_error("--batch is a multiple of %d", SLICE);
+    check_kind(&want, &usual);
     rdz_shape shape = shape_of(&want);
-    openblas_set_num_threads(want.threads);
+    recipe model = want.paper.kind ? paper_recipe(&want.paper, want.channel) : (recipe){0};
+    openblas_set_num_threads(want.paper.kind ? 1 : want.threads);
 
     path_list list = {0};
     char *checkpoint = format_text("%s.checkpoint", want.output);
     char *pairs_checkpoint = format_text("%s.pairs.checkpoint", want.output);
     want.plan.checkpoint = checkpoint;
     want.pairs_checkpoint = pairs_checkpoint;
-    bool good = checkpoint && pairs_checkpoint &&
-                (!want.list || path_list_read(want.list, false, &list)) &&
-                train(&want, &shape, want.list ? list.paths : paths);
+    bool good =
+        checkpoint && pairs_checkpoint && (!want.list || path_list_read(want.list, false, &list));
+    paths = want.list ? list.paths : paths;
+    good =
+        good && (want.paper.kind ? train_paper(&want, &model, paths) : train(&want, &shape, paths));
     path_list_free(&list);
     free(checkpoint);
     free(pairs_checkpoint);
@@ -179,8 +231,7 @@ int train_command(int argc, char **argv)
 {
     (void)argc;
     (void)argv;
-    return !fail(NULL,
-                 "training needs OpenBLAS: install it (Debian: libopenblas-dev) and build again");
+    return !fail(NULL, NEEDS_OPENBLAS);
 }
 
 #endif

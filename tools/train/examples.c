@@ -1,7 +1,6 @@
 /* Shuffled training examples, drawn from the codec's own walk over varied copies of the prints. */
 #include "tools/train/examples.h"
 
-#include "codec/model/walk.h"
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
 #include "tools/common/message.h"
@@ -33,28 +32,28 @@ void examples_free(example_pool *pool)
     *pool = (example_pool){0};
 }
 
+void examples_add(example_pool *pool, size_t index, const rdz_walk *walk, unsigned pixels,
+                  rdz_random *random)
+{
+    rdz_net_input input;
+    rdz_walk_gather(walk, &input);
+    example *record = (example *)(pool->records + index * pool->record_size);
+    unsigned lines = rdz_shape_lines(&pool->shape);
+    *record = (example){(uint16_t)pixels, (uint16_t)rdz_walk_count(walk)};
+    memcpy(record->lines, input.lines, lines * sizeof *input.lines);
+    memcpy(record->lines + lines, input.levels, rdz_shape_levels(&pool->shape));
+
+    uint32_t place = rdz_random_below(random, (uint32_t)index + 1);
+    pool->order[index] = pool->order[place];
+    pool->order[place] = (uint32_t)index;
+}
+
 typedef struct {
     example_pool *pool;
     const example_source *source;
     size_t filled;
     rdz_random random;
 } drawing;
-
-static void keep(drawing *draw, const rdz_walk *walk, unsigned pixels)
-{
-    example_pool *pool = draw->pool;
-    rdz_net_input input;
-    rdz_walk_gather(walk, &input);
-    example *record = (example *)(pool->records + draw->filled * pool->record_size);
-    unsigned lines = rdz_shape_lines(&pool->shape);
-    *record = (example){(uint16_t)pixels, (uint16_t)rdz_walk_count(walk)};
-    memcpy(record->lines, input.lines, lines * sizeof *input.lines);
-    memcpy(record->lines + lines, input.levels, rdz_shape_levels(&pool->shape));
-
-    uint32_t place = rdz_random_below(&draw->random, (uint32_t)draw->filled + 1);
-    pool->order[draw->filled] = pool->order[place];
-    pool->order[place] = (uint32_t)draw->filled++;
-}
 
 static ridgez_status walk_scene(drawing *draw, const ridgez_bitmap *bitmap, const rdz_scene *scene)
 {
@@ -65,7 +64,7 @@ static ridgez_status walk_scene(drawing *draw, const ridgez_bitmap *bitmap, cons
         if (rdz_random_below(&draw->random, THINNING) == 0) {
             int blank = rdz_walk_blank(&walk);
             if (blank == RDZ_NOT_BLANK || pixels != rdz_walk_blank_pixels(&walk, blank))
-                keep(draw, &walk, pixels);
+                examples_add(draw->pool, draw->filled++, &walk, pixels, &draw->random);
         }
         rdz_walk_advance(&walk, pixels);
     }

@@ -2,7 +2,7 @@
 #ifndef TRAIN_EXAMPLES_H
 #define TRAIN_EXAMPLES_H
 
-#include "codec/model/shape.h"
+#include "codec/model/walk.h"
 #include "tools/train/pairs.h"
 
 /* The shape's lines and then its levels follow. */
@@ -26,6 +26,10 @@ typedef struct {
 
 bool examples_create(example_pool *pool, const rdz_shape *shape, size_t count);
 void examples_free(example_pool *pool);
+
+/* Stores the walk's current step as the next example, and shuffles it in among the earlier ones. */
+void examples_add(example_pool *pool, size_t index, const rdz_walk *walk, unsigned pixels,
+                  rdz_random *random);
 
 /* Fills the pool anew. The same seed gives the same examples. */
 bool examples_draw(example_pool *pool, const example_source *source, uint64_t seed);

@@ -40,8 +40,7 @@ static bool add_print(print_set *set, const char *path, const image_settings *se
     return entry->path && entry->finger;
 }
 
-/* Collections come with notes and desktop litter beside the images. */
-static bool is_litter(const char *name)
+bool is_litter(const char *name)
 {
     static const char *const extensions[] = {".md", ".txt", ".csv", ".tsv", ".db", ".ini"};
     for (size_t i = 0; i < sizeof extensions / sizeof *extensions; i++)

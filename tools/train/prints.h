@@ -26,6 +26,9 @@ void prints_free(print_set *set);
  * A name is one finger in every folder, so no other copy of a held-out print is trained on. */
 bool prints_hold_out(print_set *set, const char *fingers, uint64_t seed);
 
+/* Collections come with notes and desktop litter beside the images. */
+bool is_litter(const char *name);
+
 /* Of the pixels and the split. */
 uint32_t prints_checksum(const print_set *set);
 

@@ -61,13 +61,15 @@ static void put_layer(rdz_writer *writer, const network *net, int index)
     }
 }
 
-ridgez_status quantize_to_file(const network *net, ridgez_buffer *file)
+ridgez_status quantize_to_file(const network *net, const float *table, ridgez_buffer *file)
 {
     const rdz_shape *shape = &net->shape;
+    bool adapts = !(shape->flags & RDZ_SHAPE_BARE);
+    unsigned head_rate = adapts ? HEAD_RATE : 0, correction_rate = adapts ? CORRECTION_RATE : 0;
     const unsigned fields[] = {
         RDZ_MODEL_VERSION,   shape->step,         shape->rows,        shape->radius,
         shape->window_above, shape->window_below, shape->window_side, shape->match_radius,
-        shape->flags,        HEAD_RATE,           CORRECTION_RATE,    (unsigned)net->hidden_count};
+        shape->flags,        head_rate,           correction_rate,    (unsigned)net->hidden_count};
     rdz_writer writer = {0};
     rdz_put_uint(&writer, RDZ_MODEL_MAGIC, 4);
     for (size_t i = 0; i < RDZ_COUNT(fields); i++)
@@ -76,6 +78,8 @@ ridgez_status quantize_to_file(const network *net, ridgez_buffer *file)
         put_layer(&writer, net, i);
     for (size_t at = net->layers[net->hidden_count].weights; at < net->size; at++)
         rdz_put_uint(&writer, (uint32_t)to_fixed(net->parameters[at], HEAD_SCALE, INT16_MAX), 2);
+    for (size_t at = 0; at < rdz_shape_table_size(shape); at++)
+        rdz_put_uint(&writer, (uint32_t)to_fixed(table[at], HEAD_SCALE, INT16_MAX), 2);
     rdz_put_uint(&writer, crc32_z(0, writer.data, writer.size), 4);
     return rdz_writer_finish(&writer, file);
 }

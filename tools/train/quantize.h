@@ -8,7 +8,8 @@
 /* The parameters with the hidden layers' weights rounded as a model file holds them. */
 void quantize_parameters(const network *net, float *rounded);
 
-ridgez_status quantize_to_file(const network *net, ridgez_buffer *file);
+/* `table` holds the logits of a shape that has one. A bare model, as in the paper, never adapts. */
+ridgez_status quantize_to_file(const network *net, const float *table, ridgez_buffer *file);
 
 /* Makes the network compute what the model does. It may have more inputs and units than the model,
  * but must have its step, context and number of layers; returns false if not. */

@@ -1,0 +1,128 @@
+#!/bin/sh
+# ridgez-lab study, capacity, and train for the paper's models.
+# shellcheck source=tests/support/shell.sh
+. "$(dirname "$0")/../support/shell.sh"
+
+need_training() {
+    ridgez-lab train --help >/dev/null 2>&1 || skip 'built without OpenBLAS'
+}
+
+capacity_matches_the_paper() {
+    need jq
+    expect 0 ridgez-lab capacity --mi 0.0135 --sensor 80x80
+    printed '^86\.40 bits.* 1\.02e26 '
+    expect 0 ridgez-lab capacity --mi 0.0135 --population 1.07e11
+    printed '2714 pixels: about 52x52 .*53x53 is enough'
+    expect 0 ridgez-lab capacity --mi 0.05 --sensor 500x400
+    printed ' 2\.00e3010 '
+    expect 0 ridgez-lab capacity --json --mi 0.25 --population 65536
+    json '.pixels == 64 and .side == 8 and .bits == 16'
+    expect 2 ridgez-lab capacity --mi 0 --sensor 80
+    expect 2 ridgez-lab capacity --mi 0.1
+    expect 2 ridgez-lab capacity --mi 0.1 --sensor 80 --population 9
+}
+
+papers_models_code_whole_prints() {
+    need_training
+    set -- "$SOURCE_DIR"/corpus/prints/10[12]_[12].png
+    ridgez binarize -q -o x.pbm "$SOURCE_DIR/corpus/prints/108_1.png"
+    for kind in 'lut --context 4' 'lr --context 12 --omap'; do
+        # shellcheck disable=SC2086 # several words
+        expect 0 ridgez-lab train -f -o model --brief --kind $kind "$@"
+        expect 0 ridgez compress -f --model model -o x.rdz x.pbm
+        expect 1 ridgez decompress -o y.pbm x.rdz
+        expect 0 ridgez decompress -f --model model -o y.pbm x.rdz
+        same x.pbm y.pbm
+        [ $((2 * $(size_of x.rdz))) -lt "$(size_of x.pbm)" ] || fail "$kind does not halve a print"
+    done
+    expect 2 ridgez-lab train -o other --kind lut --context 24 "$@"
+    expect 2 ridgez-lab train -o other --kind nn --context 50 "$@"
+    expect 2 ridgez-lab train -o other --kind nn --hidden 9 "$@"
+    expect 2 ridgez-lab train -o other --omap "$@"
+}
+
+bad_data_sets_are_explained() {
+    need_training
+    mkdir prints
+    ridges 20 20 >prints/thumb.pbm
+    expect 1 ridgez-lab study --out-dir out prints
+    said "thumb.pbm.*path,finger,impression,resolution"
+    print=$SOURCE_DIR/corpus/prints/101_1.png
+    printf '"%s",a,1,500\n"%s",b,1,500\n' "$print" "$print" >twice.csv
+    expect 1 ridgez-lab study --out-dir out twice.csv
+    said 'would share a finger'
+    absent out
+}
+
+too_little_data_gives_no_number() {
+    need_training
+    need jq
+    mkdir prints out
+    for finger in $(seq 14); do
+        ridges 40 40 "$finger" >"prints/${finger}_1.pbm"
+    done
+    echo mine >out/index.html
+    expect 1 ridgez-lab study --out-dir out prints
+    equal "$(cat out/index.html)" mine
+    expect 0 ridgez-lab study -f --out-dir out prints
+    grep -q 'too little data' out/index.html || fail 'no plain statement'
+    expect 0 cat out/study.json
+    json '.tables.entropy[0] | .estimate == null and .operational == null and .ridgez == null'
+    json '.tables.sets[0] | [.prints, .prints_used, .training_fingers, .test_fingers] == [14, 10, 4, 5]'
+}
+
+check_streams() {
+    expect 0 cat out/study.json
+    json ".streams.count == $(find out/streams -type f | wc -l) and .streams.count > 0"
+    json ".streams.bytes == $(cat out/streams/* | wc -c)"
+    bytes=$(cat out/streams/set1-"$1"-crop80-* | wc -c)
+    json ".tables.entropy[0].$2 | (.value * .pixels / 8 - $bytes | fabs) < 0.01"
+    tr -d '"' <out/streams.csv | grep -e '-0001' | while IFS=, read -r stream _ model given _; do
+        ridgez test ${model:+--model "out/$model"} ${given:+--given "out/$given"} "out/$stream" ||
+            fail "$stream does not decode"
+    done
+}
+
+# The training finger is blank, so only the built-in models have anything to do.
+report_is_checkable_and_repeats() {
+    need_training
+    need jq
+    name="=<b>'\"\`touch ran\`&"
+    mkdir "$name"
+    ridges 8 8 >"$name/101_1.pbm"
+    cp "$SOURCE_DIR"/corpus/prints/10[23]_[12].png "$name"
+    expect 0 ridgez-lab study --keep-streams --out-dir out "$name"
+    check_streams ridgez ridgez
+    json '.tables.mutual[0].ridgez.low > 0.01 and .tables.control[0].ridgez == null'
+    json '.tables.sets[0].set | startswith("=<b>")'
+    absent ran
+    ! grep -q '=<b>' out/index.html || fail 'a name became markup'
+    grep -q "^\"'=<b>'\"\"" out/sets.csv || fail 'a name is not text in the CSV'
+    if command -v gnuplot >/dev/null; then
+        grep -q '<svg' out/index.html || fail 'no chart'
+        ! grep -q 'No chart' out/index.html || fail 'a chart failed'
+    fi
+    cp out/study.json first.json
+    rm out/study-cache/*crop120* out/streams/*crop80-0001*
+    for part in out/study-cache/*crop160*; do flip_bit "$part" 9; done
+    expect 0 env PATH="$BUILD_DIR" ridgez-lab study --keep-streams --out-dir out "$name"
+    same first.json out/study.json
+    grep -q 'gnuplot is not installed' out/index.html || fail 'the page does not say why'
+    check_streams ridgez ridgez
+}
+
+# It trains some forty models, which takes a minute.
+whole_preview() {
+    [ -n "${RIDGEZ_SLOW_TESTS:-}" ] || skip 'set RIDGEZ_SLOW_TESTS=1 to run it'
+    need_training
+    need jq gnuplot
+    expect 0 ridgez-lab study --keep-streams --out-dir out "$SOURCE_DIR/corpus/prints"
+    check_streams nn40-omap operational
+    json '[.tables[] | .. | nulls] == []'
+    json '.tables.entropy[0] | .estimate.value < .operational.value'
+    json '.tables.mutual[0].estimate.value > .tables.control[0].estimate.value'
+    ! grep -Eq 'No chart|data for a chart' out/index.html || fail 'a chart is missing'
+}
+
+run_tests capacity_matches_the_paper papers_models_code_whole_prints bad_data_sets_are_explained \
+    too_little_data_gives_no_number report_is_checkable_and_repeats whole_preview

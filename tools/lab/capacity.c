@@ -1,0 +1,63 @@
+/* ridgez-lab capacity: from mutual information to people told apart, and back. */
+#include "tools/study/capacity.h"
+#include "lib/ridgez_types.h"
+#include "tools/common/json.h"
+#include "tools/lab/commands.h"
+
+#include <float.h>
+#include <stdlib.h>
+
+static void print_capacity(double bits)
+{
+    double exponent = floor(bits * log10(2)), mantissa = pow(10, bits * log10(2) - exponent);
+    if (mantissa >= 9.995) {
+        mantissa = 1;
+        exponent++;
+    }
+    if (exponent < 6)
+        printf("%.2f bits: about 2^%.1f = %.0f fingers\n", bits, bits, floor(exp2(bits)));
+    else
+        printf("%.2f bits: about 2^%.1f = %.2fe%.0f fingers\n", bits, bits, mantissa, exponent);
+}
+
+int capacity_command(int argc, char **argv)
+{
+    double mi = NAN, population = 0;
+    ridgez_bitmap sensor = {0};
+    bool as_json = false;
+    const option table[] = {
+        OPTION_REAL(0, "mi", "BITS", &mi, 0, 1, "mutual information in bit/pixel (required)"),
+        OPTION_CUSTOM(0, "sensor", "WxH", parse_sensor_size, &sensor,
+                      "how many fingers so many pixels tell apart"),
+        OPTION_REAL(0, "population", "N", &population, 1, 1e300,
+                    "the smallest sensor that tells N fingers apart"),
+        OPTION_JSON(&as_json),
+        OPTIONS_END,
+    };
+    options_parse(argc, argv, table, 0, 0);
+    if (!(mi >= 1e-12))
+        usage_error("give the mutual information with --mi; it must be above 0");
+    bool by_sensor = sensor.width > 0;
+    if (by_sensor == (population > 0))
+        usage_error("give either --sensor or --population");
+    double pixels =
+        by_sensor ? (double)sensor.width * sensor.height : capacity_pixels(mi, population);
+    double bits = capacity_bits(mi, pixels), side = sqrt(pixels);
+    double whole_side = fmax(1, ceil(side * (1 - 4 * DBL_EPSILON)));
+    if (as_json) {
+        json_writer json = {.stream = stdout};
+        json_begin_object(&json, NULL);
+        json_real(&json, "mi", mi);
+        json_real(&json, "pixels", pixels);
+        json_real(&json, "side", side);
+        json_real(&json, "bits", bits);
+        json_real(&json, "population", by_sensor ? exp2(bits) : population);
+        json_end_object(&json);
+    } else if (by_sensor) {
+        print_capacity(bits);
+    } else {
+        printf("%.2f bits need %.0f pixels: about %.0fx%.0f (%.2f a side; %.0fx%.0f is enough)\n",
+               bits, pixels, side, side, side, whole_side, whole_side);
+    }
+    return EXIT_SUCCESS;
+}

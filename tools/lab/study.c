@@ -1,0 +1,162 @@
+/* ridgez-lab study: the entropy study of Yankov et al., on any prints. */
+#include "tools/common/message.h"
+#include "tools/lab/commands.h"
+
+#ifdef HAVE_OPENBLAS
+
+#include "tools/common/destination.h"
+#include "tools/common/jobs.h"
+#include "tools/common/path.h"
+#include "tools/common/text.h"
+#include "tools/study/report.h"
+
+#include <cblas.h>
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* As a shell would take it back. */
+static char *quote_command(int argc, char **argv)
+{
+    char *command = NULL;
+    size_t size;
+    FILE *stream = open_memstream(&command, &size);
+    if (!stream)
+        return NULL;
+    fputs("ridgez-lab", stream);
+    for (int i = 0; i < argc; i++) {
+        bool plain = *argv[i];
+        for (const char *at = argv[i]; *at; at++)
+            plain = plain && (isalnum((uint8_t)*at) || strchr("-_./=,:+", *at));
+        fputs(plain ? " " : " '", stream);
+        for (const char *at = argv[i]; *at; at++)
+            fprintf(stream, *at == '\'' ? "'\\%c'" : "%c", *at);
+        fputs(plain ? "" : "'", stream);
+    }
+    fclose(stream);
+    return command;
+}
+
+/* A folder's own name, or a manifest's without its extension. */
+static char *short_name(const char *path)
+{
+    char *real = realpath(path, NULL);
+    const char *base = path_base(path);
+    if (real && strspn(base, ".") == strlen(base))
+        base = path_base(real);
+    const char *extension = path_extension(base);
+    const char *end = strcasecmp(extension, ".csv") == 0 ? extension : strchr(base, 0);
+    char *name = format_text("%.*s", (int)(end - base), base);
+    free(real);
+    return name;
+}
+
+/* Sets of one name are told apart by their numbers, which the report's files bear too. */
+static bool list_set(study *run, int index, const char *path)
+{
+    data_set *set = run->sets + index;
+    set->name = short_name(path);
+    set->in_depth = index == 0;
+    for (int i = 0; set->name && i < index; i++)
+        if (strcmp(set->name, run->sets[i].name) == 0) {
+            char *name = set->name;
+            set->name = format_text("%s (%d)", name, index + 1);
+            free(name);
+        }
+    return set->name && listing_read(path, &set->files);
+}
+
+static void announce(const char *set, const char *action, size_t count, const char *things)
+{
+    if (message_quiet)
+        return;
+    print_safely(stderr, set);
+    fprintf(stderr, "%s%s %zu %s\n", *set ? ": " : "", action, count, things);
+}
+
+static bool conduct(study *run, operands paths)
+{
+    const study_options *options = &run->options;
+    bool good = true;
+    for (int i = 0; good && i < run->set_count; i++)
+        good = list_set(run, i, paths.names[i]);
+    for (data_set *set = run->sets; good && set < run->sets + run->set_count; set++) {
+        announce(set->name, "found", set->files.count, "prints");
+        good = data_set_load(set, options);
+    }
+    good = good && report_prepare(options);
+    for (data_set *set = run->sets; good && set < run->sets + run->set_count; set++) {
+        announce(set->name, options->full ? "aligning" : "previewing on", set->files.count,
+                 "prints");
+        good = data_set_cut(set, options);
+    }
+    if (!good || !report_ask(run))
+        return false;
+    announce("", "training", run->model_count, "models");
+    if (!work_train(run))
+        return false;
+    announce("", "making", run->measurement_count, "measurements");
+    return work_measure(run) && report_write(run);
+}
+
+static bool run_study(study *run, operands paths)
+{
+    run->sets = calloc(paths.count, sizeof *run->sets);
+    run->models = calloc(paths.count * MAX_PARTS_PER_SET, sizeof *run->models);
+    run->measurements = calloc(paths.count * MAX_PARTS_PER_SET, sizeof *run->measurements);
+    run->set_count = run->sets ? (int)paths.count : 0;
+    bool good = run->command && run->sets && run->models && run->measurements
+                    ? conduct(run, paths)
+                    : fail_status(NULL, RIDGEZ_ERROR_MEMORY);
+    work_free(run);
+    for (int i = 0; i < run->set_count; i++)
+        data_set_free(run->sets + i);
+    free(run->sets);
+    return good;
+}
+
+int study_command(int argc, char **argv)
+{
+    study run = {.options = {.seed = 1, .images.strip = true},
+                 .command = quote_command(argc, argv)};
+    study_options *options = &run.options;
+    const option table[] = {
+        OPTION_TEXT(0, "out-dir", "DIR", &options->folder,
+                    "write the report into DIR, and resume from it (required)"),
+        OPTION_FLAG(0, "full", &options->full, "run the whole protocol, and not a preview"),
+        OPTION_FLAG(0, "keep-streams", &options->keep_streams,
+                    "leave the measured streams in DIR/streams"),
+        OPTION_UINT64(0, "seed", "N", &options->seed, 0, "seed every choice (default 1)"),
+        OPTION_PPI(&options->images),
+        OPTION_CHOICE(0, "pose", POSE_CHOICES, &options->identity,
+                      "identity: a finger's prints are aligned already"),
+        OPTION_FORCE(&options->force),
+        OPTION_JOBS(&options->threads),
+        OPTION_MAX_PIXELS(&options->images),
+        OPTIONS_END,
+    };
+    operands paths = options_parse(argc, argv, table, 1, ANY_NUMBER);
+    if (!options->folder || !*options->folder)
+        usage_error("give the folder for the report with --out-dir");
+    /* Whole models train side by side, so the number of threads changes no result. */
+    openblas_set_num_threads(1);
+    bool good = run_study(&run, paths);
+    if (good && !message_quiet) {
+        print_safely(stdout, options->folder);
+        printf("/index.html%s\n",
+               options->full ? "" : " (a preview; --full runs the whole protocol)");
+    }
+    free(run.command);
+    return !good;
+}
+
+#else
+
+int study_command(int argc, char **argv)
+{
+    (void)argc;
+    (void)argv;
+    return !fail(NULL, NEEDS_OPENBLAS);
+}
+
+#endif

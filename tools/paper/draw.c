@@ -1,0 +1,85 @@
+/* Training examples from random crops. */
+#include "tools/paper/draw.h"
+
+#include "lib/base/bitmap.h"
+#include "tools/paper/recipe.h"
+#include "tools/paper/view.h"
+
+enum {
+    THINNING = 4, /* one pixel in this many is kept, so that a pool spans more crops */
+    PATIENCE = 50 /* times as many fruitless picks in a row as there are prints or pairs */
+};
+
+typedef struct {
+    example_pool *pool;
+    const paper_set *set;
+    size_t filled;
+    rdz_random random;
+} drawing;
+
+static ridgez_status walk_view(drawing *draw, const crop_view *view)
+{
+    rdz_walk walk;
+    ridgez_status status = rdz_walk_start(&walk, &draw->pool->shape, &view->scene);
+    while (!status && walk.y < view->scene.height && draw->filled < draw->pool->count) {
+        unsigned pixel = rdz_walk_read(&walk, &view->pixels);
+        if (rdz_bitmap_get(&view->counted, walk.x, walk.y) &&
+            rdz_random_below(&draw->random, THINNING) == 0)
+            examples_add(draw->pool, draw->filled++, &walk, pixel, &draw->random);
+        rdz_walk_advance(&walk, pixel);
+    }
+    rdz_walk_free(&walk);
+    return status;
+}
+
+/* A model meets the free map and a stream's as often, so that its estimate and its bound are both
+ * fair. The table counts turned crops only, as the paper defines it. */
+static ridgez_status walk_crop(drawing *draw, const crop *cut)
+{
+    static const int maps[] = {FREE_MAP, FREE_MAP, RDZ_OMAP_FINEST, RDZ_OMAP_FINEST + 1};
+    const rdz_shape *shape = &draw->pool->shape;
+    int map = maps[rdz_random_below(&draw->random, sizeof maps / sizeof *maps)];
+    int32_t deform = 1 + (int32_t)rdz_random_below(&draw->random, PAPER_MAX_DEFORM);
+    crop_view view;
+    ridgez_status status =
+        view_create(&view, draw->set, cut, shape, shape->flags & RDZ_SHAPE_TABLE ? FREE_MAP : map,
+                    shape->match_radius ? deform : 0);
+    if (!status)
+        status = walk_view(draw, &view);
+    view_free(&view);
+    return status;
+}
+
+static ridgez_status pick_crop(drawing *draw, size_t sources, finger_role role, crop *cut)
+{
+    size_t index = rdz_random_below(&draw->random, (uint32_t)sources);
+    *cut = crop_of_print(index, TRAINING_SIDE);
+    if (rdz_shape_is_channel(&draw->pool->shape)) {
+        const paper_pair *pair = draw->set->pairs + index;
+        if (!pair->mates || !pair->aligned)
+            return RIDGEZ_ERROR_NOT_FOUND;
+        *cut = crop_of_pair(pair, rdz_random_below(&draw->random, 2), TRAINING_SIDE);
+    }
+    return draw->set->prints[cut->x].role == role ? crop_place(draw->set, cut, &draw->random)
+                                                  : RIDGEZ_ERROR_NOT_FOUND;
+}
+
+ridgez_status paper_draw(example_pool *pool, const paper_set *set, finger_role role, uint64_t seed)
+{
+    drawing draw = {pool, set, 0, {seed}};
+    size_t sources = rdz_shape_is_channel(&pool->shape) ? set->pair_count : set->count;
+    for (size_t fruitless = 0; draw.filled < pool->count;) {
+        if (fruitless++ >= PATIENCE * sources)
+            return RIDGEZ_ERROR_NOT_FOUND;
+        crop cut;
+        size_t before = draw.filled;
+        ridgez_status status = pick_crop(&draw, sources, role, &cut);
+        if (!status)
+            status = walk_crop(&draw, &cut);
+        if (status && status != RIDGEZ_ERROR_NOT_FOUND)
+            return status;
+        if (draw.filled > before)
+            fruitless = 0;
+    }
+    return RIDGEZ_OK;
+}

@@ -1,0 +1,16 @@
+/* Training examples from random crops. */
+#ifndef PAPER_DRAW_H
+#define PAPER_DRAW_H
+
+#include "tools/paper/set.h"
+#include "tools/train/examples.h"
+
+enum {
+    TRAINING_SIDE = 80
+};
+
+/* Fills the pool from the fingers of a role or, for a channel model, from their aligned pairs.
+ * RIDGEZ_ERROR_NOT_FOUND if they have no room for a crop. */
+ridgez_status paper_draw(example_pool *pool, const paper_set *set, finger_role role, uint64_t seed);
+
+#endif

@@ -1,0 +1,98 @@
+/* The figures on the aligner. */
+#include "tools/study/figures.h"
+
+#include "tools/match/curve.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static bool is_test_pair(const paper_set *prints, const paper_pair *pair)
+{
+    return prints->prints[pair->x].role == ROLE_TEST;
+}
+
+/* False unless there are pairs of both kinds. Free `mates` in any case. */
+static bool gather_scores(table *rows, const study *run, int set, error_curve *curve)
+{
+    const paper_set *prints = run->sets[set].prints;
+    *curve = (error_curve){.mates = calloc(2 * prints->pair_count + 1, sizeof(double))};
+    rows->failed |= !curve->mates;
+    if (!curve->mates || run->options.identity)
+        return false;
+    curve->strangers = curve->mates + prints->pair_count;
+    for (const paper_pair *pair = prints->pairs; pair < prints->pairs + prints->pair_count; pair++)
+        if (is_test_pair(prints, pair) && pair->mates)
+            curve->mates[curve->mate_count++] = pair->score;
+        else if (is_test_pair(prints, pair))
+            curve->strangers[curve->stranger_count++] = pair->score;
+    sort_scores(curve->mates, curve->mate_count);
+    sort_scores(curve->strangers, curve->stranger_count);
+    return curve->mate_count && curve->stranger_count;
+}
+
+static void put_aligned_share(table *rows, const study *run, const paper_set *prints, bool mates)
+{
+    measurement pairs = {.samples = calloc(prints->pair_count + 1, sizeof(sample))};
+    rows->failed |= !pairs.samples;
+    for (size_t i = 0; pairs.samples && i < prints->pair_count; i++) {
+        const paper_pair *pair = prints->pairs + i;
+        if (is_test_pair(prints, pair) && pair->mates == mates)
+            pairs.samples[pairs.count++] =
+                (sample){prints->prints[pair->x].finger, 1, .sums = {100.0 * pair->aligned}};
+    }
+    interval share = quantity_interval(mean_of(&pairs, BITS), run->options.seed);
+    share.pixels = 0;
+    put_number(rows, (double)pairs.count);
+    put_interval(rows, share);
+    free(pairs.samples);
+}
+
+static void fill_aligned(table *rows, study *run, int set)
+{
+    error_curve curve;
+    bool scored = gather_scores(rows, run, set, &curve);
+    if (!run->options.identity) {
+        put_text(rows, "%s", run->sets[set].name);
+        put_aligned_share(rows, run, run->sets[set].prints, true);
+        put_aligned_share(rows, run, run->sets[set].prints, false);
+        put_number(rows, scored ? 100 * curve_equal_error_rate(&curve) : NAN);
+    }
+    free(curve.mates);
+}
+
+const figure aligned_figure = {
+    "aligned", "Pairs that aligned",
+    "Whole prints of the test fingers: the pairs of one finger, and pairs of two among their first "
+    "three impressions. Mutual information is measured only on pairs that aligned, as in the "
+    "paper, so it flatters a set where many did not.",
+    fill_aligned,
+    .columns = {SET_COLUMN,
+                {"mates", "Pairs of one finger", NUMBER, 0},
+                {"mates_aligned", "Aligned (%)", INTERVAL, 1},
+                {"strangers", "Pairs of two fingers", NUMBER, 0},
+                {"strangers_aligned", "Wrongly aligned (%)", INTERVAL, 1},
+                {"equal_error_rate", "Equal error rate (%)", NUMBER, 2}}};
+
+static void fill_error_curve(table *rows, study *run, int set)
+{
+    static const double percentages[] = {0, 1, 2.4, 5.7, 7.1, 8.8, 10.3}; /* of He et al. */
+    error_curve curve;
+    bool scored = gather_scores(rows, run, set, &curve);
+    for (size_t i = 0; scored && i < sizeof percentages / sizeof *percentages; i++) {
+        put_text(rows, "%s", run->sets[set].name);
+        put_number(rows, percentages[i]);
+        put_number(rows,
+                   100 * curve_at_false_matches(&curve, percentages[i] / 100).correct_matches);
+    }
+    free(curve.mates);
+}
+
+const figure error_curve_figure = {
+    "error_curve",
+    "The aligner's error curve",
+    "On the same pairs, as the threshold on the aligner's score moves.",
+    fill_error_curve,
+    .columns = {SET_COLUMN,
+                {"false_matches", "False matches allowed (%)", NUMBER, 1},
+                {"correct_matches", "Correct matches (%)", NUMBER, 1}},
+    .charts = {{"Correct matches (%)", "false_matches", "set", .y = {"correct_matches"}}}};

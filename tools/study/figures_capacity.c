@@ -1,0 +1,51 @@
+/* The figures on identification capacity. */
+#include "tools/study/capacity.h"
+#include "tools/study/figures.h"
+
+static void fill_capacity(table *rows, study *run, int set)
+{
+    static const int sides[] = {20, 40, 52, 80, 120, 160};
+    interval mutual[MUTUAL_COLUMN_COUNT];
+    mutual_columns(run, set, CROPS_MATES, mutual);
+    for (size_t i = 0; i < sizeof sides / sizeof *sides; i++) {
+        put_text(rows, "%s", run->sets[set].name);
+        put_number(rows, sides[i]);
+        for (const interval *mi = mutual; mi < mutual + MUTUAL_COLUMN_COUNT; mi++)
+            put_interval(rows, interval_scale(*mi, capacity_bits(1, sides[i] * sides[i])));
+    }
+}
+
+const figure capacity_figure = {
+    "capacity",
+    "Capacity against sensor size",
+    "Bits: a sensor whose two impressions overlap wholly tells apart about 2 to the power of this "
+    "many fingers, and none if it is not above 0. It is the area times the mutual information, so "
+    "below the crops' size it extrapolates, and it takes the alignment for granted.",
+    fill_capacity,
+    .columns = {SET_COLUMN, {"side", "Sensor (pixels a side)", NUMBER, 0}, MUTUAL_COLUMNS(1)},
+    .charts = {
+        {"Capacity by the estimate, with the search (bits)", "side", "set", .y = {"estimate"}},
+        {"Capacity by ridgez (bits)", "side", "set", .y = {"ridgez"}}}};
+
+static void fill_smallest_sensor(table *rows, study *run, int set)
+{
+    static const double populations[] = {1e6, 8e9, PAPER_POPULATION};
+    interval mutual[MUTUAL_COLUMN_COUNT];
+    mutual_columns(run, set, CROPS_MATES, mutual);
+    for (size_t i = 0; i < sizeof populations / sizeof *populations; i++) {
+        double people = populations[i];
+        put_text(rows, "%s", run->sets[set].name);
+        put_number(rows, people);
+        for (const interval *mi = mutual; mi < mutual + MUTUAL_COLUMN_COUNT; mi++)
+            put_interval(rows, (interval){sqrt(capacity_pixels(mi->value, people)),
+                                          sqrt(capacity_pixels(mi->high, people)),
+                                          sqrt(capacity_pixels(mi->low, people)), mi->pixels});
+    }
+}
+
+const figure smallest_sensor_figure = {
+    "smallest_sensor", "The smallest sensor for a population",
+    "The side of a square sensor in pixels, on the same terms. There is none where the mutual "
+    "information is not above 0.",
+    fill_smallest_sensor,
+    .columns = {SET_COLUMN, {"population", "Population", NUMBER, 0}, MUTUAL_COLUMNS(1)}};

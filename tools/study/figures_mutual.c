@@ -1,0 +1,183 @@
+/* The figures on the mutual information of pairs. */
+#include "tools/study/figures.h"
+
+#include <math.h>
+
+quantity mutual_of(study *run, int set, method by, crop_choice crops, int match_radius, int deform)
+{
+    quantity alone = entropy_of(run, (model_spec){set, 0, BEST_MODEL}, by, crops);
+    if (by == BY_RIDGEZ)
+        return alone;
+    const measure_spec given = {
+        {set, 0, CHANNEL_MODEL(deform ? match_radius : 0)}, (int)by, (int)crops, deform};
+    return quantity_add(alone, -1, mean_of(work_measurement(run, given), BITS));
+}
+
+static quantity searched(study *run, int set, method by, crop_choice crops, int deform)
+{
+    return mutual_of(run, set, by, crops, PAPER_MAX_RADIUS, deform);
+}
+
+void mutual_columns(study *run, int set, crop_choice crops, interval columns[MUTUAL_COLUMN_COUNT])
+{
+    for (int deform = 0; deform <= PAPER_DEFORM; deform += PAPER_DEFORM)
+        for (method by = BY_ESTIMATE; by < (deform ? METHODS : BY_RIDGEZ); by++)
+            *columns++ =
+                quantity_interval(searched(run, set, by, crops, deform), run->options.seed);
+}
+
+static void put_mutual(table *rows, study *run, int set, crop_choice crops, double scale)
+{
+    interval columns[MUTUAL_COLUMN_COUNT];
+    mutual_columns(run, set, crops, columns);
+    put_text(rows, "%s", run->sets[set].name);
+    for (int i = 0; i < MUTUAL_COLUMN_COUNT; i++)
+        put_interval(rows, interval_scale(columns[i], scale));
+}
+
+static void put_with_entropy(table *rows, study *run, int set, double scale)
+{
+    put_mutual(rows, run, set, CROPS_MATES, scale);
+    for (method by = BY_ESTIMATE; by < METHODS; by += BY_RIDGEZ) {
+        const measure_spec spec = {{set, 0, BEST_MODEL}, (int)by, CROPS_MATES, 0};
+        quantity alone = mean_of(work_measurement(run, spec), by == BY_RIDGEZ ? ALONE_BITS : BITS);
+        put_quantity(rows, run, quantity_add((quantity){0}, scale, alone));
+    }
+    put_trained_on(rows, run->sets + set);
+}
+
+#define WITH_ENTROPY_COLUMNS(decimals)                                                             \
+    SET_COLUMN, MUTUAL_COLUMNS(decimals), {"h_estimate", "H(X): estimate", INTERVAL, decimals},    \
+        {"h_ridgez", "H(X): ridgez", INTERVAL, decimals}, TRAINED_ON_COLUMN
+
+static void fill_mutual(table *rows, study *run, int set)
+{
+    put_with_entropy(rows, run, set, 1);
+}
+
+const figure mutual_figure = {
+    "mutual",
+    "Mutual information per pixel",
+    "Bits for each pixel of the overlap. X is a crop of a test finger's first impression that has "
+    "room for one, and Y each other impression that aligned with it. The paper's channel sees Y "
+    "turned and shifted, without or with the deformation search (R = 3, matching 112 pixels). An "
+    "operational figure is the difference of two streams' sizes, with the pose and Y's checksum "
+    "paid. ridgez aligns the crop afresh, fits the skin's stretch and pays for it, as ridgez mi "
+    "does. Every figure here is a difference of two upper bounds: an estimate, and no bound.",
+    fill_mutual,
+    .columns = {WITH_ENTROPY_COLUMNS(4)},
+    .charts = {{"Mutual information (bit/pixel)", "set", .y = MUTUAL_KEYS}}};
+
+static void fill_mutual_area(table *rows, study *run, int set)
+{
+    put_with_entropy(rows, run, set, scale_pixels_per_mm2(&run->sets[set].scale));
+}
+
+const figure mutual_area_figure = {"mutual_mm2", "Mutual information per mm²",
+                                   "The same in bit/mm², at each set's resolution.",
+                                   fill_mutual_area, .columns = {WITH_ENTROPY_COLUMNS(2)}};
+
+static void fill_control(table *rows, study *run, int set)
+{
+    put_mutual(rows, run, set, CROPS_STRANGERS, 1);
+}
+
+const figure control_figure = {
+    "control",
+    "The control: different fingers",
+    "The same pipeline with Y from another test finger, at the best pose found however poor, in "
+    "bit/pixel. A figure above 0 would show that the mutual information is inflated. It may well "
+    "fall below 0: the pose is paid for, and the paper's channel has met only true pairs.",
+    fill_control,
+    .columns = {SET_COLUMN, MUTUAL_COLUMNS(4)},
+    .charts = {{"Mutual information (bit/pixel)", "set", .y = MUTUAL_KEYS}}};
+
+#define REACH_COLUMN                                                                               \
+    {                                                                                              \
+        "radius", "Search radius R (pixels)", NUMBER, 0                                            \
+    }
+
+static void fill_match_area(table *rows, study *run, int set)
+{
+    for (int match_radius = 3; match_radius <= PAPER_MAX_RADIUS; match_radius += 2)
+        for (int deform = 0; deform <= PAPER_MAX_DEFORM; deform++) {
+            put_text(rows, "%d pixels matched", context_pixels(match_radius));
+            put_number(rows, deform);
+            for (method by = BY_ESTIMATE; by < METHODS; by++)
+                put_quantity(rows, run, mutual_of(run, set, by, CROPS_MATES, match_radius, deform));
+        }
+}
+
+const figure match_area_figure = {
+    "match_area",
+    "Mutual information against search radius, by match area",
+    "Bit/pixel. Each match area has its own model, which met every R from 1 to 5 equally often in "
+    "training. R = 0 is the model without a search. ridgez keeps its own search throughout.",
+    fill_match_area,
+    .first_set_only = true,
+    .columns = {{"area", "Match area", TEXT, 0}, REACH_COLUMN, METHOD_COLUMNS(INTERVAL, 4)},
+    .charts = {
+        {"MI, estimate (bit/pixel)", "radius", "area", .y = {"estimate"}},
+        {"MI, operational (bit/pixel)", "radius", "area", {"operational"}, "ridgez", CHART_LINES}}};
+
+static void fill_reach(table *rows, study *run, int set)
+{
+    for (int deform = 0; deform <= PAPER_MAX_DEFORM; deform++) {
+        put_text(rows, "%s", run->sets[set].name);
+        put_number(rows, deform);
+        put_quantity(rows, run,
+                     quantity_add((quantity){0}, scale_pixels_per_mm2(&run->sets[set].scale),
+                                  searched(run, set, BY_ESTIMATE, CROPS_MATES, deform)));
+    }
+}
+
+const figure reach_figure = {
+    "search_radius",
+    "Mutual information against search radius, by sensor",
+    "Bit/mm², matching 112 pixels. The table of mutual information per mm² has the streams' "
+    "figures for R = 0 and 3.",
+    fill_reach,
+    .columns = {SET_COLUMN, REACH_COLUMN, {"estimate", "Paper-protocol estimate", INTERVAL, 2}},
+    .charts = {{"MI, estimate (bit/mm²)", "radius", "set", .y = {"estimate"}}}};
+
+static interval over_first(quantity sum, size_t count, uint64_t seed)
+{
+    for (int i = 0; i < sum.count; i++)
+        sum.terms[i].count = sum.terms[i].count < count ? sum.terms[i].count : count;
+    return quantity_interval(sum, seed);
+}
+
+static void fill_convergence(table *rows, study *run, int set)
+{
+    const size_t points = 16, crops = run->sets[set].lists[CROPS_MATES].count;
+    quantity alone = entropy_of(run, (model_spec){set, 0, BEST_MODEL}, BY_ESTIMATE, CROPS_MATES);
+    for (size_t point = 1; point <= points; point++) {
+        size_t count = crops * point / points;
+        interval entropy = over_first(alone, count, run->options.seed);
+        if (isnan(entropy.value) || count == crops * (point - 1) / points)
+            continue;
+        put_number(rows, entropy.pixels / 1e6);
+        put_number(rows, (double)count);
+        put_interval(rows, entropy);
+        for (method by = BY_ESTIMATE; by < METHODS; by++)
+            put_interval(rows, over_first(searched(run, set, by, CROPS_MATES, PAPER_DEFORM), count,
+                                          run->options.seed));
+    }
+}
+
+const figure convergence_figure = {
+    "convergence",
+    "Convergence",
+    "The running figures in bit/pixel, as the pairs' crops come in random order: H(X), and the "
+    "mutual information with the search. More crops of the same few fingers settle the figure, but "
+    "only more fingers narrow its interval.",
+    fill_convergence,
+    .first_set_only = true,
+    .columns = {{"megapixels", "Overlap used (million pixels)", NUMBER, 2},
+                {"crops", "Crops", NUMBER, 0},
+                {"h_estimate", "H(X): estimate", INTERVAL, 4},
+                {"estimate", "MI: estimate", INTERVAL, 4},
+                {"operational", "MI: operational", INTERVAL, 4},
+                {"ridgez", "MI: ridgez", INTERVAL, 4}},
+    .charts = {{"Mutual information (bit/pixel)", "megapixels", .y = METHOD_KEYS},
+               {"Entropy (bit/pixel)", "megapixels", .y = {"h_estimate"}}}};

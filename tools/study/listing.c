@@ -1,0 +1,96 @@
+/* Lists the prints of a data set. */
+#include "tools/study/listing.h"
+
+#include "tools/common/message.h"
+#include "tools/common/path.h"
+#include "tools/common/text.h"
+#include "tools/train/prints.h"
+
+#include <dirent.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+void listed_print_free(listed_print *print)
+{
+    free(print->path);
+    free(print->finger);
+    free(print->impression);
+}
+
+bool listing_add(listing *list, listed_print print)
+{
+    listed_print *prints = list->prints;
+    if ((list->count & (list->count - 1)) == 0)
+        prints = reallocarray(prints, 2 * list->count + 1, sizeof *prints);
+    if (!prints) {
+        listed_print_free(&print);
+        return fail_status(NULL, RIDGEZ_ERROR_MEMORY);
+    }
+    list->prints = prints;
+    prints[list->count++] = print;
+    return print.path && print.finger && print.impression;
+}
+
+static bool add_named(listing *list, const char *folder, const char *name)
+{
+    if (fnmatch("+([0-9])_?(+([0-9])_)+([0-9])?(.+([[:alnum:]]))", name, FNM_EXTMATCH) != 0)
+        return fail(folder,
+                    "cannot tell which finger '%s' shows. Name prints FINGER_IMPRESSION.tif or "
+                    "PERSON_FINGER_IMPRESSION.tif, in digits, or give " MANIFEST_FORM,
+                    name);
+    const char *last = strrchr(name, '_');
+    return listing_add(
+        list, (listed_print){
+                  format_text("%s/%s", folder, name), format_text("%.*s", (int)(last - name), name),
+                  format_text("%.*s", (int)(path_extension(name) - last - 1), last + 1), 0});
+}
+
+static bool folder_read(const char *folder, listing *list)
+{
+    DIR *entries = opendir(folder);
+    if (!entries)
+        return fail_errno(folder, NULL);
+    bool good = true;
+    for (const struct dirent *entry; good && (entry = readdir(entries));) {
+        struct stat status;
+        if (!is_litter(entry->d_name) &&
+            (fstatat(dirfd(entries), entry->d_name, &status, 0) != 0 || !S_ISDIR(status.st_mode)))
+            good = add_named(list, folder, entry->d_name);
+    }
+    closedir(entries);
+    return good;
+}
+
+static int in_order(const void *first, const void *second)
+{
+    const listed_print *a = first, *b = second;
+    int order = strverscmp(a->finger, b->finger);
+    return order ? order : strverscmp(a->impression, b->impression);
+}
+
+bool listing_read(const char *path, listing *list)
+{
+    *list = (listing){0};
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return fail_errno(path, NULL);
+    if (!(S_ISDIR(status.st_mode) ? folder_read(path, list) : manifest_read(path, list)))
+        return false;
+    if (!list->count)
+        return fail(path, "no prints; a data set is a folder of them, or " MANIFEST_FORM);
+    qsort(list->prints, list->count, sizeof *list->prints, in_order);
+    for (const listed_print *print = list->prints + 1; print < list->prints + list->count; print++)
+        if (in_order(print - 1, print) == 0)
+            return fail(path, "%s and %s are both impression %s of finger %s", print[-1].path,
+                        print->path, print->impression, print->finger);
+    return true;
+}
+
+void listing_free(listing *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        listed_print_free(list->prints + i);
+    free(list->prints);
+    *list = (listing){0};
+}
