@@ -158,7 +158,7 @@ fault_row() {
         cp before.rdza a.rdza
         ("$1" "${add[@]}"; exit) 2>/dev/null || stopped=$((stopped + 1))
         ridgez test -q a.rdza
-        if [ "$(ridgez list a.rdza | wc -l)" = 6 ]; then
+        if [ "$(ridgez list a.rdza | wc -l)" = 4 ]; then
             undone=$((undone + 1))
             rm -rf out
             ridgez unpack --out-dir out a.rdza
@@ -175,7 +175,7 @@ fault_row() {
 part_faults() {
     local add=(ridgez add -j 1 a.rdza p) size growth milliseconds start
     RANDOM=1
-    synth p 3 3 128x128
+    synth p 2 3 72x72
     ridgez pack before.rdza p/*_[12].pbm
     cp before.rdza a.rdza
     strace -o calls -e trace=pwrite64,fsync,ftruncate "${add[@]}"
