@@ -130,10 +130,9 @@ static bool train_paper(const request *want, const recipe *model, operands paths
 static void check_kind(const request *want, const request *usual)
 {
     const paper_request *paper = &want->paper;
-    if (!paper->kind &&
-        (paper->context || paper->map || paper->match_area || paper->identity || paper->brief))
-        usage_error(
-            "--context, --omap, --match-area, --pose and --brief need --kind lut, lr or nn");
+    if (!paper->kind && (paper->context || paper->map || paper->match_area || paper->identity ||
+                         paper->strangers || paper->brief))
+        usage_error("the options for the paper's models need --kind lut, lr or nn");
     if (paper->kind &&
         (want->start || want->step != usual->step || want->rows != usual->rows ||
          want->radius != usual->radius || want->pairs != usual->pairs ||
@@ -192,6 +191,8 @@ int train_command(int argc, char **argv)
                    "give its channel a deformation search on N pixels"),
         OPTION_CHOICE(0, "pose", POSE_CHOICES, &want.paper.identity,
                       "identity: its channel's pairs are aligned already"),
+        OPTION_FLAG(0, "strangers", &want.paper.strangers,
+                    "train its channel on different fingers, as a control"),
         OPTION_FLAG(0, "brief", &want.paper.brief, "train it only as a study's preview does"),
         OPTION_INT('j', "jobs", "N", &want.threads, 1, 1024, "use N threads (default 1)"),
         OPTION_BINARIZE(&want.images),

@@ -19,16 +19,16 @@ static int radius_of(int pixels, const char *name)
 
 recipe paper_recipe(const paper_request *want, bool channel)
 {
-    recipe model = {want->kind - 1, radius_of(want->context, "context"), want->map || channel,
-                    channel, radius_of(want->match_area, "match-area")};
+    recipe model = {want->kind - 1, radius_of(want->context, "context"),       want->map || channel,
+                    channel,        radius_of(want->match_area, "match-area"), want->strangers};
     if (!model.radius)
         model.radius = model.kind == KIND_LUT ? PAPER_MAX_LUT_RADIUS : PAPER_RADIUS;
     if (channel && model.kind != KIND_NN)
         usage_error("the paper's channel is a network: use --kind nn");
     if (model.kind == KIND_LUT && (model.map || model.radius > PAPER_MAX_LUT_RADIUS))
         usage_error("a look-up table has no OMAP, and a --context of 4 or 12");
-    if (!channel && (model.match_radius || want->identity))
-        usage_error("--match-area and --pose go with --channel");
+    if (!channel && (model.match_radius || want->identity || want->strangers))
+        usage_error("--match-area, --pose and --strangers go with --channel");
     return model;
 }
 

@@ -9,7 +9,7 @@
 typedef struct {
     int kind; /* an index into MODEL_KINDS */
     int context, match_area, identity;
-    bool map, brief;
+    bool map, strangers, brief;
 } paper_request;
 
 #define MODEL_KINDS "ridgez|lut|lr|nn"

@@ -13,6 +13,7 @@ enum {
 typedef struct {
     example_pool *pool;
     const paper_set *set;
+    bool strangers;
     size_t filled;
     rdz_random random;
 } drawing;
@@ -56,7 +57,7 @@ static ridgez_status pick_crop(drawing *draw, size_t sources, finger_role role, 
     *cut = crop_of_print(index, TRAINING_SIDE);
     if (rdz_shape_is_channel(&draw->pool->shape)) {
         const paper_pair *pair = draw->set->pairs + index;
-        if (!pair->mates || !pair->aligned)
+        if (draw->strangers ? pair->mates : !pair->mates || !pair->aligned)
             return RIDGEZ_ERROR_NOT_FOUND;
         *cut = crop_of_pair(pair, rdz_random_below(&draw->random, 2), TRAINING_SIDE);
     }
@@ -64,9 +65,10 @@ static ridgez_status pick_crop(drawing *draw, size_t sources, finger_role role, 
                                                   : RIDGEZ_ERROR_NOT_FOUND;
 }
 
-ridgez_status paper_draw(example_pool *pool, const paper_set *set, finger_role role, uint64_t seed)
+ridgez_status paper_draw(example_pool *pool, const paper_set *set, finger_role role, bool strangers,
+                         uint64_t seed)
 {
-    drawing draw = {pool, set, 0, {seed}};
+    drawing draw = {pool, set, strangers, 0, {seed}};
     size_t sources = rdz_shape_is_channel(&pool->shape) ? set->pair_count : set->count;
     for (size_t fruitless = 0; draw.filled < pool->count;) {
         if (fruitless++ >= PATIENCE * sources)

@@ -9,8 +9,10 @@ enum {
     TRAINING_SIDE = 80
 };
 
-/* Fills the pool from the fingers of a role or, for a channel model, from their aligned pairs.
- * RIDGEZ_ERROR_NOT_FOUND if they have no room for a crop. */
-ridgez_status paper_draw(example_pool *pool, const paper_set *set, finger_role role, uint64_t seed);
+/* Fills the pool from the fingers of a role or, for a channel model, from their pairs: those of one
+ * finger that aligned, or with `strangers` those of two. RIDGEZ_ERROR_NOT_FOUND if they have no
+ * room for a crop. */
+ridgez_status paper_draw(example_pool *pool, const paper_set *set, finger_role role, bool strangers,
+                         uint64_t seed);
 
 #endif

@@ -101,18 +101,18 @@ static double table_loss(const fitter *self)
     return bits / (double)self->validation.count;
 }
 
-static ridgez_status run(fitter *self, const paper_set *set, const fit_plan *plan,
+static ridgez_status run(fitter *self, const paper_set *set, bool strangers, const fit_plan *plan,
                          fit_outcome *outcome)
 {
     rdz_random seeds = {plan->seed};
     uint64_t seed = rdz_random_next(&seeds);
-    ridgez_status status = paper_draw(&self->validation, set, ROLE_VALIDATION, seed);
+    ridgez_status status = paper_draw(&self->validation, set, ROLE_VALIDATION, strangers, seed);
     if (status == RIDGEZ_ERROR_NOT_FOUND)
-        status = paper_draw(&self->validation, set, ROLE_TRAINING, seed);
+        status = paper_draw(&self->validation, set, ROLE_TRAINING, strangers, seed);
     bool table = self->net.shape.flags & RDZ_SHAPE_TABLE;
     double best = INFINITY;
     for (int stalls = 0; !status && stalls < STALLS;) {
-        status = paper_draw(&self->pool, set, ROLE_TRAINING, rdz_random_next(&seeds));
+        status = paper_draw(&self->pool, set, ROLE_TRAINING, strangers, rdz_random_next(&seeds));
         if (status)
             break;
         if (table)
@@ -164,8 +164,9 @@ ridgez_status paper_fit(const paper_set *set, const recipe *model, const fit_pla
     fitter *self = calloc(1, sizeof *self);
     if (!self)
         return RIDGEZ_ERROR_MEMORY;
-    ridgez_status status =
-        prepare(self, model, plan) ? run(self, set, plan, outcome) : RIDGEZ_ERROR_MEMORY;
+    ridgez_status status = prepare(self, model, plan)
+                               ? run(self, set, model->strangers, plan, outcome)
+                               : RIDGEZ_ERROR_MEMORY;
     if (!status && model->kind == KIND_LR)
         rescale_inputs(&self->net);
     if (!status)

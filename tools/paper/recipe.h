@@ -25,6 +25,7 @@ typedef struct {
     int kind, radius;
     int map, channel;
     int match_radius; /* of a channel's deformation search; 0 for none */
+    int strangers;    /* the control: a channel that learns from pairs of different fingers */
 } recipe;
 
 static inline int context_pixels(int radius)

@@ -25,7 +25,9 @@ static bool wanted(const paper_print *x, const paper_print *y)
 {
     if (x->finger == y->finger)
         return x->impression == 0 || y->impression - x->impression < NEAR_IMPRESSIONS;
-    return x->role == ROLE_TEST && y->role == ROLE_TEST && x->impression < STRANGER_IMPRESSIONS &&
+    if (y->role != ROLE_TEST)
+        return x->impression == y->impression && x->impression < NEAR_IMPRESSIONS;
+    return x->role == ROLE_TEST && x->impression < STRANGER_IMPRESSIONS &&
            y->impression < STRANGER_IMPRESSIONS;
 }
 

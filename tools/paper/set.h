@@ -24,7 +24,8 @@ typedef struct {
     rdz_affine pose; /* takes Y onto X by a turn and a shift, without stretching it */
 } paper_pair;
 
-/* The impressions of a finger stand together, in order. The set owns both arrays. */
+/* The impressions of a finger stand together, in order, and the test fingers come last. The set
+ * owns both arrays. */
 typedef struct {
     paper_print *prints;
     size_t count;
@@ -34,7 +35,7 @@ typedef struct {
 
 #define POSE_CHOICES "search|identity"
 
-/* Lists the pairs of one finger and, among the test fingers, some of two, and aligns them.
+/* Lists the pairs of one finger, and some of two from the same half, and aligns them.
  * `identity` says that the prints are aligned already. */
 bool paper_set_align(paper_set *set, bool identity, int threads);
 void paper_set_free(paper_set *set);

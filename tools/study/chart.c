@@ -124,7 +124,7 @@ static void put_data(const layout *self, size_t index, FILE *stream)
 static void put_pictures(const layout *self, FILE *stream)
 {
     fprintf(stream,
-            "set multiplot layout 1,%zu margins 0.06,0.89,0.14,0.9 spacing 0.06\nunset grid\n"
+            "set multiplot layout 1,%zu margins 0.09,0.88,0.2,0.9 spacing 0.06\nunset grid\n"
             "unset key\nset size ratio -1\nset autoscale fix\nset yrange [*:*] reverse\n"
             "set cbrange [0:1]\nset palette defined (0 '#67001f', 0.5 '#f4a582', 1 '#f0f0f0')\n"
             "set cblabel '%s'\nset xtics 40\nset ytics 40\nset ylabel '%s'\n",
@@ -153,10 +153,12 @@ static void put_plot(const layout *self, FILE *stream)
     bool categories = rows->form->columns[self->x].kind == TEXT;
     bool bars = self->plot->style == CHART_BARS || self->plot->style == CHART_LOG_BARS;
     double step = bars && table_height(rows) > 1 ? position(self, 1) - position(self, 0) : 0.05;
-    double slot = (categories ? 0.5 : bars ? 0.9 * step : 0) / (double)self->count;
+    double slot = (categories ? 0.5 : bars ? 0.8 * step : 0) / (double)self->count;
     if (categories)
         put_categories(self, stream);
-    fprintf(stream, "set ylabel '%s'\n", self->plot->axis);
+    else
+        fprintf(stream, "set autoscale xfix\nset offsets graph 0.02, graph 0.02, 0, 0\n");
+    fprintf(stream, "set ylabel '%s'\nset xzeroaxis lt 1 lc '#808080'\n", self->plot->axis);
     if (bars)
         fprintf(stream, "set boxwidth %g absolute\nset style fill solid\n%s\n", slot,
                 self->plot->style == CHART_BARS ? "set yrange [0:*]\nset offsets 0, 0, 1, 0"
@@ -188,7 +190,7 @@ bool chart_to_script(const table *rows, const chart *plot, FILE *stream)
             "set terminal svg size 900,%d dynamic noenhanced font 'sans-serif,13' "
             "background '#ffffff'\nset encoding utf8\nset key outside right top Left reverse\n"
             "set grid lc '#d0d0d0'\nset tics out nomirror\nset xlabel '%s'\n",
-            plot->style == CHART_PICTURES ? 320 : 420, rows->form->columns[self.x].label);
+            plot->style == CHART_PICTURES ? 340 : 420, rows->form->columns[self.x].label);
     for (size_t i = 0; i < self.count; i++)
         put_data(&self, i, stream);
     (plot->style == CHART_PICTURES ? put_pictures : put_plot)(&self, stream);

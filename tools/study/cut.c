@@ -88,7 +88,8 @@ static void list_pairs(const data_set *set, bool mates, crop_list *list)
     list->side = singles->side;
     for (const paper_pair *pair = prints->pairs; pair < prints->pairs + prints->pair_count;
          pair++) {
-        if (pair->mates != mates || (mates && !pair->aligned))
+        if (prints->prints[pair->x].role != ROLE_TEST || pair->mates != mates ||
+            (mates && !pair->aligned))
             continue;
         bool swapped = !is_x(prints, pair->x, singles);
         if (!swapped || (mates && is_x(prints, pair->y, singles)))

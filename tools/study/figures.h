@@ -14,13 +14,14 @@ extern const figure aligned_figure, error_curve_figure;
 extern const figure capacity_figure, smallest_sensor_figure;
 extern const figure streams_figure;
 
-#define BEST_MODEL ((recipe){KIND_NN, PAPER_RADIUS, true, false, 0})
+#define BEST_MODEL ((recipe){KIND_NN, PAPER_RADIUS, true, false, 0, false})
 /* Without a search it is a model of its own. */
-#define CHANNEL_MODEL(match_radius) ((recipe){KIND_NN, PAPER_RADIUS, true, true, match_radius})
+#define CHANNEL_MODEL(match_radius)                                                                \
+    ((recipe){KIND_NN, PAPER_RADIUS, true, true, match_radius, false})
 
 quantity entropy_of(study *run, model_spec trained, method by, crop_choice crops);
 /* A `deform` of 0 is no search. */
-quantity mutual_of(study *run, int set, method by, crop_choice crops, int match_radius, int deform);
+quantity mutual_of(study *run, int set, method by, int match_radius, int deform);
 
 void put_quantity(table *rows, const study *run, quantity sum);
 /* Which of the set's fingers the built-in models were trained on. */
@@ -31,7 +32,7 @@ enum {
 };
 
 /* In bit/pixel, for MUTUAL_COLUMNS. */
-void mutual_columns(study *run, int set, crop_choice crops, interval columns[MUTUAL_COLUMN_COUNT]);
+void mutual_columns(study *run, int set, interval columns[MUTUAL_COLUMN_COUNT]);
 
 /* clang-format off */
 #define SET_COLUMN {"set", "Data set", TEXT, 0}

@@ -6,7 +6,7 @@ static void fill_capacity(table *rows, study *run, int set)
 {
     static const int sides[] = {20, 40, 52, 80, 120, 160};
     interval mutual[MUTUAL_COLUMN_COUNT];
-    mutual_columns(run, set, CROPS_MATES, mutual);
+    mutual_columns(run, set, mutual);
     for (size_t i = 0; i < sizeof sides / sizeof *sides; i++) {
         put_text(rows, "%s", run->sets[set].name);
         put_number(rows, sides[i]);
@@ -31,7 +31,7 @@ static void fill_smallest_sensor(table *rows, study *run, int set)
 {
     static const double populations[] = {1e6, 8e9, PAPER_POPULATION};
     interval mutual[MUTUAL_COLUMN_COUNT];
-    mutual_columns(run, set, CROPS_MATES, mutual);
+    mutual_columns(run, set, mutual);
     for (size_t i = 0; i < sizeof populations / sizeof *populations; i++) {
         double people = populations[i];
         put_text(rows, "%s", run->sets[set].name);

@@ -69,7 +69,7 @@ static void fill_context(table *rows, study *run, int set)
                  radius <= (kind == KIND_LUT ? PAPER_MAX_LUT_RADIUS : PAPER_MAX_RADIUS); radius++) {
                 put_text(rows, "%s%s", names[kind], map ? " + OMAP" : "");
                 put_number(rows, context_pixels(radius));
-                put_methods(rows, run, (model_spec){set, 0, {kind, radius, map, 0, 0}}, CROPS_80,
+                put_methods(rows, run, (model_spec){set, 0, {kind, radius, map, 0, 0, 0}}, CROPS_80,
                             1);
             }
 }

@@ -3,41 +3,40 @@
 
 #include <math.h>
 
-quantity mutual_of(study *run, int set, method by, crop_choice crops, int match_radius, int deform)
+static quantity saved_by(study *run, int set, recipe channel, method by, crop_choice crops,
+                         int deform)
 {
     quantity alone = entropy_of(run, (model_spec){set, 0, BEST_MODEL}, by, crops);
     if (by == BY_RIDGEZ)
         return alone;
-    const measure_spec given = {
-        {set, 0, CHANNEL_MODEL(deform ? match_radius : 0)}, (int)by, (int)crops, deform};
+    const measure_spec given = {{set, 0, channel}, (int)by, (int)crops, deform};
     return quantity_add(alone, -1, mean_of(work_measurement(run, given), BITS));
 }
 
-static quantity searched(study *run, int set, method by, crop_choice crops, int deform)
+quantity mutual_of(study *run, int set, method by, int match_radius, int deform)
 {
-    return mutual_of(run, set, by, crops, PAPER_MAX_RADIUS, deform);
+    return saved_by(run, set, CHANNEL_MODEL(deform ? match_radius : 0), by, CROPS_MATES, deform);
 }
 
-void mutual_columns(study *run, int set, crop_choice crops, interval columns[MUTUAL_COLUMN_COUNT])
+static quantity searched(study *run, int set, method by, int deform)
+{
+    return mutual_of(run, set, by, PAPER_MAX_RADIUS, deform);
+}
+
+void mutual_columns(study *run, int set, interval columns[MUTUAL_COLUMN_COUNT])
 {
     for (int deform = 0; deform <= PAPER_DEFORM; deform += PAPER_DEFORM)
         for (method by = BY_ESTIMATE; by < (deform ? METHODS : BY_RIDGEZ); by++)
-            *columns++ =
-                quantity_interval(searched(run, set, by, crops, deform), run->options.seed);
-}
-
-static void put_mutual(table *rows, study *run, int set, crop_choice crops, double scale)
-{
-    interval columns[MUTUAL_COLUMN_COUNT];
-    mutual_columns(run, set, crops, columns);
-    put_text(rows, "%s", run->sets[set].name);
-    for (int i = 0; i < MUTUAL_COLUMN_COUNT; i++)
-        put_interval(rows, interval_scale(columns[i], scale));
+            *columns++ = quantity_interval(searched(run, set, by, deform), run->options.seed);
 }
 
 static void put_with_entropy(table *rows, study *run, int set, double scale)
 {
-    put_mutual(rows, run, set, CROPS_MATES, scale);
+    interval columns[MUTUAL_COLUMN_COUNT];
+    mutual_columns(run, set, columns);
+    put_text(rows, "%s", run->sets[set].name);
+    for (int i = 0; i < MUTUAL_COLUMN_COUNT; i++)
+        put_interval(rows, interval_scale(columns[i], scale));
     for (method by = BY_ESTIMATE; by < METHODS; by += BY_RIDGEZ) {
         const measure_spec spec = {{set, 0, BEST_MODEL}, (int)by, CROPS_MATES, 0};
         quantity alone = mean_of(work_measurement(run, spec), by == BY_RIDGEZ ? ALONE_BITS : BITS);
@@ -77,20 +76,36 @@ const figure mutual_area_figure = {"mutual_mm2", "Mutual information per mm²",
                                    "The same in bit/mm², at each set's resolution.",
                                    fill_mutual_area, .columns = {WITH_ENTROPY_COLUMNS(2)}};
 
+#define MI_COLUMNS                                                                                 \
+    {"estimate", "MI: estimate", INTERVAL, 4}, {"operational", "MI: operational", INTERVAL, 4},    \
+    {                                                                                              \
+        "ridgez", "MI: ridgez", INTERVAL, 4                                                        \
+    }
+
 static void fill_control(table *rows, study *run, int set)
 {
-    put_mutual(rows, run, set, CROPS_STRANGERS, 1);
+    const recipe usual = CHANNEL_MODEL(PAPER_MAX_RADIUS);
+    recipe control = usual;
+    control.strangers = true;
+    put_text(rows, "%s", run->sets[set].name);
+    for (method by = BY_ESTIMATE; by < METHODS; by++)
+        put_quantity(rows, run, saved_by(run, set, control, by, CROPS_STRANGERS, PAPER_DEFORM));
+    put_quantity(rows, run, saved_by(run, set, usual, BY_ESTIMATE, CROPS_STRANGERS, PAPER_DEFORM));
 }
 
 const figure control_figure = {
     "control",
     "The control: different fingers",
-    "The same pipeline with Y from another test finger, at the best pose found however poor, in "
-    "bit/pixel. A figure above 0 would show that the mutual information is inflated. It may well "
-    "fall below 0: the pose is paid for, and the paper's channel has met only true pairs.",
+    "Bit/pixel with Y from another finger, at the best pose found however poor. The paper's "
+    "channel, "
+    "with the search, is trained anew on such pairs. A figure above 0 shows how far the method "
+    "inflates mutual information. Figures fall below 0 where the pose is paid for, and far below "
+    "for the channel that has met only true pairs, since it trusts Y.",
     fill_control,
-    .columns = {SET_COLUMN, MUTUAL_COLUMNS(4)},
-    .charts = {{"Mutual information (bit/pixel)", "set", .y = MUTUAL_KEYS}}};
+    .columns = {SET_COLUMN,
+                MI_COLUMNS,
+                {"trusting", "Estimate, trained on true pairs", INTERVAL, 4}},
+    .charts = {{"Mutual information (bit/pixel)", "set", .y = METHOD_KEYS}}};
 
 #define REACH_COLUMN                                                                               \
     {                                                                                              \
@@ -104,7 +119,7 @@ static void fill_match_area(table *rows, study *run, int set)
             put_text(rows, "%d pixels matched", context_pixels(match_radius));
             put_number(rows, deform);
             for (method by = BY_ESTIMATE; by < METHODS; by++)
-                put_quantity(rows, run, mutual_of(run, set, by, CROPS_MATES, match_radius, deform));
+                put_quantity(rows, run, mutual_of(run, set, by, match_radius, deform));
         }
 }
 
@@ -115,7 +130,7 @@ const figure match_area_figure = {
     "training. R = 0 is the model without a search. ridgez keeps its own search throughout.",
     fill_match_area,
     .first_set_only = true,
-    .columns = {{"area", "Match area", TEXT, 0}, REACH_COLUMN, METHOD_COLUMNS(INTERVAL, 4)},
+    .columns = {{"area", "Match area", TEXT, 0}, REACH_COLUMN, MI_COLUMNS},
     .charts = {
         {"MI, estimate (bit/pixel)", "radius", "area", .y = {"estimate"}},
         {"MI, operational (bit/pixel)", "radius", "area", {"operational"}, "ridgez", CHART_LINES}}};
@@ -127,7 +142,7 @@ static void fill_reach(table *rows, study *run, int set)
         put_number(rows, deform);
         put_quantity(rows, run,
                      quantity_add((quantity){0}, scale_pixels_per_mm2(&run->sets[set].scale),
-                                  searched(run, set, BY_ESTIMATE, CROPS_MATES, deform)));
+                                  searched(run, set, BY_ESTIMATE, deform)));
     }
 }
 
@@ -160,8 +175,8 @@ static void fill_convergence(table *rows, study *run, int set)
         put_number(rows, (double)count);
         put_interval(rows, entropy);
         for (method by = BY_ESTIMATE; by < METHODS; by++)
-            put_interval(rows, over_first(searched(run, set, by, CROPS_MATES, PAPER_DEFORM), count,
-                                          run->options.seed));
+            put_interval(
+                rows, over_first(searched(run, set, by, PAPER_DEFORM), count, run->options.seed));
     }
 }
 
@@ -176,8 +191,6 @@ const figure convergence_figure = {
     .columns = {{"megapixels", "Overlap used (million pixels)", NUMBER, 2},
                 {"crops", "Crops", NUMBER, 0},
                 {"h_estimate", "H(X): estimate", INTERVAL, 4},
-                {"estimate", "MI: estimate", INTERVAL, 4},
-                {"operational", "MI: operational", INTERVAL, 4},
-                {"ridgez", "MI: ridgez", INTERVAL, 4}},
+                MI_COLUMNS},
     .charts = {{"Mutual information (bit/pixel)", "megapixels", .y = METHOD_KEYS},
                {"Entropy (bit/pixel)", "megapixels", .y = {"h_estimate"}}}};

@@ -48,7 +48,8 @@ static void put_model_claims(table *rows, study *run, int set)
     quantity of[KIND_NN + 1][2];
     for (int kind = KIND_LR; kind <= KIND_NN; kind++)
         for (int map = 0; map < 2; map++)
-            of[kind][map] = estimate(run, set, (recipe){kind, PAPER_RADIUS, map, 0, 0}, CROPS_80);
+            of[kind][map] =
+                estimate(run, set, (recipe){kind, PAPER_RADIUS, map, 0, 0, 0}, CROPS_80);
     put_claim(rows, run, set,
               (claim){"The network beats regression", "NN (A) is below LR (B), at 40 pixels",
                       of[KIND_NN][0], of[KIND_LR][0], -INFINITY, 1});
@@ -63,7 +64,7 @@ static void put_model_claims(table *rows, study *run, int set)
 
 static quantity mutual(study *run, int set, method by, int deform)
 {
-    return mutual_of(run, set, by, CROPS_MATES, PAPER_MAX_RADIUS, deform);
+    return mutual_of(run, set, by, PAPER_MAX_RADIUS, deform);
 }
 
 static void put_sensor_claim(table *rows, study *run, int set, const char *test, quantity mi)

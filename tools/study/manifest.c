@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #define SEPARATORS ",;\t|"
+#define DIGITS "0123456789"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 enum {
@@ -137,7 +138,7 @@ static bool parse_resolution(const char *text, double *ppi)
 {
     char *end;
     *ppi = strtod(text, &end);
-    size_t decimals = *end == ',' ? strspn(end + 1, "0123456789") : 0;
+    size_t decimals = *end == ',' ? strspn(end + 1, DIGITS) : 0;
     for (size_t i = 1, scale = 10; i <= decimals && decimals < 3; i++, scale *= 10)
         *ppi += (end[i] - '0') / (double)scale;
     end += decimals && decimals < 3 ? decimals + 1 : 0;
@@ -156,9 +157,11 @@ static char *resolve(const char *manifest, const char *name)
     return path;
 }
 
-/* Spreadsheets make 101 into 101.0, and 012 into 12. They must stay one finger. */
+/* Spreadsheets make 101 into 101.0 or 1.01E+02, and 012 into 12. They must stay one finger. */
 static char *label_of(const char *text)
 {
+    if (fnmatch("[0-9].+([0-9])[eE]?([+])+([0-9])", text, FNM_EXTMATCH) == 0)
+        return format_text("%.15g", strtod(text, NULL));
     if (fnmatch("+([0-9])?([.,]+(0))", text, FNM_EXTMATCH) != 0)
         return format_text("%s", text);
     while (*text == '0' && isdigit((uint8_t)text[1]))
@@ -188,6 +191,19 @@ static bool add_row(const layout *form, const row *parts, size_t line, listing *
                                       label_of(values[IMPRESSION]), ppi});
 }
 
+/* A stray word among numbers is a slip, which could put one finger in both halves. */
+static bool check_fingers(const char *path, const listing *list)
+{
+    const listed_print *stray = NULL;
+    size_t words = 0;
+    for (const listed_print *print = list->prints; print < list->prints + list->count; print++)
+        if (print->finger[strspn(print->finger, DIGITS)] && !words++)
+            stray = print;
+    return !stray || 4 * words >= list->count ||
+           fail(path, "the finger of %s is '%s', but nearly all others are numbers; give it one",
+                stray->path, stray->finger);
+}
+
 bool manifest_read(const char *path, listing *list)
 {
     path_list lines;
@@ -200,10 +216,10 @@ bool manifest_read(const char *path, listing *list)
         const char *line = lines.paths.names[at];
         row parts;
         good = split(line, form.separator, &parts);
-        bool comment = *line == '#' && (line[1] == ' ' || parts.count == 1);
+        bool comment = strspn(line, "#`") && (line[1] == ' ' || parts.count == 1);
         good = good && (comment || add_row(&form, &parts, lines.line_numbers[at], list));
         free(parts.text);
     }
     path_list_free(&lines);
-    return good;
+    return good && check_fingers(path, list);
 }

@@ -20,7 +20,8 @@ static void name_model(const model_spec *spec, bool built_in, char *name)
     if (built_in)
         sprintf(name + length, "ridgez");
     else if (model->match_radius)
-        sprintf(name + length, "channel-match%d", context_pixels(model->match_radius));
+        sprintf(name + length, "%s-match%d", model->strangers ? "control" : "channel",
+                context_pixels(model->match_radius));
     else if (model->channel)
         sprintf(name + length, "channel");
     else

@@ -115,7 +115,7 @@ Test(manifest, reads_the_same_however_it_was_saved)
 {
     static const char *const forms[] = {
         "path,finger,impression,resolution\n\"d/a,b.png\",9,1,569\nd/c.png,10,1,\n",
-        "\"d/a,b.png\",9,1,569\nd/c.png,10,1",
+        "\"d/a,b.png\",9,1,569\nd/c.png,1.0E+01,1",
         "\xef\xbb\xbfsep=;\r\nMy prints;;;\r\n Finger ID ;File;Notes;Resolution "
         "(ppi);Impression\r\n"
         "10.0;d\\c.png;\"a \"\";\"\" b\";;1\r\n;;;;\r\n009;d/a,b.png;;569,0;1\r\n",
@@ -139,6 +139,7 @@ Test(manifest, refuses_what_is_ambiguous)
                                         "a.png,1,1,\"1,000\"\n",
                                         "a.png,1,1,1.000\n",
                                         "a.png,,1,500\n",
+                                        "a,1,1\nb,1,2\nc,n/a,1\nd,2,1\ne,2,2\n",
                                         "a,b.png,1,1,500\n",
                                         "a.png,1,1\nb.png,01,1\n",
                                         "path,finger,finger,impression\na.png,1,2,1\n"};
