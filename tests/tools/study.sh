@@ -108,6 +108,7 @@ report_is_checkable_and_repeats() {
     expect 0 env PATH="$BUILD_DIR" ridgez-lab study --keep-streams --out-dir out "$name"
     same first.json out/study.json
     grep -q 'gnuplot is not installed' out/index.html || fail 'the page does not say why'
+    absent out/charts/entropy-1.svg
     check_streams ridgez ridgez
 }
 

@@ -3,7 +3,6 @@
 
 #include "lib/base/integer.h"
 #include "tools/common/message.h"
-#include "tools/common/output.h"
 #include "tools/common/path.h"
 #include "tools/common/text.h"
 #include "tools/study/cache.h"
@@ -12,7 +11,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     OPEN_ROWS = 16 /* a longer table that has a chart is folded */
@@ -81,10 +79,8 @@ bool report_prepare(const study_options *options)
     for (size_t i = 0; good && !ours && i < RDZ_COUNT(figures); i++)
         good = is_free(options, figures[i]->name, ".csv");
     char *cache = format_text("%s/" CACHE_FOLDER, options->folder);
-    char *charts = format_text("%s/charts", options->folder);
-    good = good && cache && charts && make_folders(cache) && make_folders(charts);
+    good = good && cache && make_folders(cache);
     free(cache);
-    free(charts);
     return good;
 }
 
@@ -96,16 +92,6 @@ bool report_ask(study *run)
         good = table_fill(&rows, figures[i], run);
         table_free(&rows);
     }
-    return good;
-}
-
-bool report_save(const study *run, char *name, const void *data, size_t size)
-{
-    char *path = name ? format_text("%s/%s", run->options.folder, name) : NULL;
-    bool good =
-        path && output_save(path, &(output_rules){.force = true, .only_file = true}, data, size);
-    free(path);
-    free(name);
     return good;
 }
 
@@ -269,7 +255,9 @@ static bool write_all(writer *self)
 bool report_write(study *run)
 {
     draft page = {0}, json = {0};
-    bool good = streams_save(run) && draft_open(&page) && draft_open(&json) &&
+    bool good = streams_save(run) &&
+                report_clear(run, "charts", "+([a-z_0-9])-[0-9].@(gp|svg)", true) &&
+                draft_open(&page) && draft_open(&json) &&
                 write_all(&(writer){run, page.stream, {.stream = json.stream}, NULL}) &&
                 draft_save(&json, run, format_text("study.json")) &&
                 draft_save(&page, run, format_text("index.html"));

@@ -1,15 +1,9 @@
 /* The measured streams, and all that it takes to decode them. */
 #include "lib/image/image_file.h"
 #include "tools/common/message.h"
-#include "tools/common/path.h"
 #include "tools/common/text.h"
 #include "tools/study/figures.h"
 #include "tools/study/report.h"
-
-#include <dirent.h>
-#include <fnmatch.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #define STREAM_NAME "streams/%s-%04zu%s.rdz"
 #define GIVEN_NAME "given/set%d-print%zu.pbm"
@@ -72,22 +66,6 @@ const figure streams_figure = {
                 {"side", "Side", NUMBER, 0},
                 {"print", "Print", TEXT, 0}}};
 
-/* What an earlier study left there would spoil the totals. */
-static bool clear_folder(const study *run, const char *name, const char *pattern)
-{
-    char *path = format_text("%s/%s", run->options.folder, name);
-    bool good = path && make_folders(path);
-    DIR *folder = good ? opendir(path) : NULL;
-    good = good && (folder || fail_errno(path, NULL));
-    for (const struct dirent *entry; folder && good && (entry = readdir(folder));)
-        if (fnmatch(pattern, entry->d_name, 0) == 0 && unlinkat(dirfd(folder), entry->d_name, 0))
-            good = fail_errno(path, "cannot remove an earlier study's file");
-    if (folder)
-        closedir(folder);
-    free(path);
-    return good;
-}
-
 static bool save_measured(const study *run, const measurement *own)
 {
     const uint8_t *next = own->count ? (const uint8_t *)(own->samples + own->count) : NULL;
@@ -121,17 +99,16 @@ static bool save_given(const study *run, int set)
 
 bool streams_save(const study *run)
 {
-    bool good = clear_folder(run, "models", "set[0-9]*-*.rdzm");
+    bool keep = run->options.keep_streams;
+    bool good = report_clear(run, "models", "set[0-9]*-*.rdzm", true) &&
+                report_clear(run, "streams", "set[0-9]*-*.rdz", keep) &&
+                report_clear(run, "given", "set[0-9]*-print*.pbm", keep);
     for (const study_model *own = run->models; good && own < run->models + run->model_count; own++)
         good = !own->model ||
                report_save(run, format_text(MODEL_NAME, own->name), own->file.data, own->file.size);
-    if (!run->options.keep_streams)
-        return good;
-    good = good && clear_folder(run, "streams", "set[0-9]*-*.rdz") &&
-           clear_folder(run, "given", "set[0-9]*-print*.pbm");
-    for (int set = 0; good && set < run->set_count; set++)
+    for (int set = 0; good && keep && set < run->set_count; set++)
         good = save_given(run, set);
-    for (size_t i = 0; good && i < run->measurement_count; i++)
+    for (size_t i = 0; good && keep && i < run->measurement_count; i++)
         good = save_measured(run, run->measurements + i);
     return good;
 }
