@@ -22,7 +22,7 @@ static const figure *const figures[] = {
     &mutual_figure,        &mutual_area_figure, &control_figure,      &maps_figure,
     &map_histogram_figure, &convergence_figure, &match_area_figure,   &reach_figure,
     &aligned_figure,       &error_curve_figure, &capacity_figure,     &smallest_sensor_figure,
-    &verdicts_figure,      &training_figure,    &streams_figure};
+    &verdicts_figure,      &training_figure,    &streams_figure,      NULL};
 
 static const char HEAD[] =
     "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
@@ -76,7 +76,7 @@ bool report_prepare(const study_options *options)
     bool good = true, ours = options->force || exists(options, CACHE_FOLDER, "");
     for (size_t i = 0; good && !ours && i < RDZ_COUNT(names); i++)
         good = is_free(options, names[i], "");
-    for (size_t i = 0; good && !ours && i < RDZ_COUNT(figures); i++)
+    for (size_t i = 0; good && !ours && figures[i]; i++)
         good = is_free(options, figures[i]->name, ".csv");
     char *cache = format_text("%s/" CACHE_FOLDER, options->folder);
     good = good && cache && make_folders(cache);
@@ -87,7 +87,7 @@ bool report_prepare(const study_options *options)
 bool report_ask(study *run)
 {
     bool good = true;
-    for (size_t i = 0; good && i < RDZ_COUNT(figures); i++) {
+    for (size_t i = 0; good && figures[i]; i++) {
         table rows;
         good = table_fill(&rows, figures[i], run);
         table_free(&rows);
@@ -228,7 +228,7 @@ static void write_opening(writer *self)
             ridgez_version(), options->seed, streams.count, streams.bytes);
     html_text(self->page, self->run->command);
     fputs("</code></p>\n<nav><ol>\n", self->page);
-    for (size_t i = 0; i < RDZ_COUNT(figures); i++)
+    for (size_t i = 0; figures[i]; i++)
         fprintf(self->page, "<li><a href=\"#%s\">%s</a></li>\n", figures[i]->name,
                 figures[i]->title);
     fputs("</ol></nav>\n", self->page);
@@ -239,7 +239,7 @@ static bool write_all(writer *self)
     write_opening(self);
     bool good = true;
     json_begin_object(&self->json, "tables");
-    for (size_t i = 0; good && i < RDZ_COUNT(figures); i++) {
+    for (size_t i = 0; good && figures[i]; i++) {
         table rows;
         good = table_fill(&rows, figures[i], self->run) && write_figure(self, &rows);
         table_free(&rows);

@@ -104,10 +104,11 @@ void table_to_csv(const table *rows, FILE *stream)
         if (columns[i].kind == INTERVAL)
             fprintf(stream, ",%s_low,%s_high,%s_pixels", key, key, key);
     }
-    for (size_t i = 0; i < rows->count; i++) {
-        fputc(i % rows->width ? ',' : '\n', stream);
-        csv_cell(stream, rows->cells + i, columns[i % rows->width].kind);
-    }
+    for (size_t first = 0; first < rows->count; first += rows->width)
+        for (size_t i = 0; i < rows->width; i++) {
+            fputc(i ? ',' : '\n', stream);
+            csv_cell(stream, rows->cells + first + i, columns[i].kind);
+        }
     fputc('\n', stream);
 }
 
@@ -178,9 +179,10 @@ void table_to_html(const table *rows, FILE *stream)
     for (size_t i = 0; i < rows->width; i++)
         fprintf(stream, "<th%s>%s</th>", columns[i].kind == TEXT ? " class=\"text\"" : "",
                 columns[i].label);
-    for (size_t i = 0; i < rows->count; i++) {
-        fputs(i % rows->width ? "" : "</tr>\n<tr>", stream);
-        html_cell(stream, rows->cells + i, columns + i % rows->width);
+    for (size_t first = 0; first < rows->count; first += rows->width) {
+        fputs("</tr>\n<tr>", stream);
+        for (size_t i = 0; i < rows->width; i++)
+            html_cell(stream, rows->cells + first + i, columns + i);
     }
     fputs("</tr>\n</table></div>\n", stream);
 }
