@@ -10,9 +10,13 @@
 
 #include <zlib.h>
 
-enum {
-    DEFAULT_DEFORM = 2
-};
+/* An elastic field leaves the search nothing to find but chance matches. */
+static int32_t deform_radius(const ridgez_options *options, const rdz_warp *warp)
+{
+    if (options->deform)
+        return options->deform == RIDGEZ_DEFORM_NONE ? 0 : options->deform;
+    return warp->order[0] ? 0 : 2;
+}
 
 static ridgez_status check_request(const ridgez_image *image, const ridgez_options *options)
 {
@@ -54,7 +58,7 @@ static ridgez_status encode_pixels(const ridgez_bitmap *bitmap, const ridgez_opt
     rdz_plan plan = {0};
     if (warp) {
         plan.warp = *warp;
-        plan.deform = options->deform < 0 ? 0 : options->deform ? options->deform : DEFAULT_DEFORM;
+        plan.deform = deform_radius(options, warp);
     }
     ridgez_status status = choose_model(options, header, &model);
     if (!status)

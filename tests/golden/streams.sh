@@ -40,7 +40,7 @@ plain_streams() {
 conditional_streams() {
     golden given x.pbm y.pbm
     golden given_mapped x.pbm y.pbm --omap coded --deform 3
-    golden given_rigid y.pbm x.pbm --deform 0
+    golden given_searched y.pbm x.pbm --deform 1
     golden given_itself crop.pbm crop.pbm
 }
 

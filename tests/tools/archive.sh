@@ -161,6 +161,10 @@ private_files_make_a_private_archive() {
     chmod 600 in/b.pbm
     ridgez pack b.rdza in
     equal "$(stat -c %a a.rdza) $(stat -c %a b.rdza)" '644 600'
+    cp in/b.pbm secret.pbm
+    expect 0 ridgez add a.rdza secret.pbm
+    said 'owner alone'
+    equal "$(stat -c %a a.rdza)" 600
 }
 
 adding_a_name_again() {

@@ -25,7 +25,7 @@ every_command_has_help() {
 
 the_manual_has_every_option() {
     sed 's/\\-/-/g' "$SOURCE_DIR/man/ridgez.1" >manual
-    for command in compress decompress test info entropy mi binarize pack add list unpack; do
+    for command in compress decompress test info entropy align mi binarize pack add list unpack; do
         grep -q "^\.SS $command" manual || fail "the manual lacks $command"
         for option in $(ridgez $command --help | grep -o -e '--[a-z][a-z-]*'); do
             grep -q -e "$option" manual || fail "the manual lacks $command $option"

@@ -20,6 +20,18 @@ static ridgez_archive *open_for_adding(const char *path)
     return archive;
 }
 
+/* As with pack, a print that is not for everyone must not become readable by being stored. */
+static bool keep_private(const store *self, int fd)
+{
+    mode_t mode = self->sources.archive.st_mode;
+    if (!self->sources.any_private || !(mode & S_IROTH))
+        return true;
+    if (fchmod(fd, mode & S_IRWXU) != 0)
+        return fail_errno(self->path, "cannot be made as private as the files to add");
+    warning(self->path, "is now for its owner alone, since not everyone may read the new files");
+    return true;
+}
+
 static bool add(store *self, operands arguments, ridgez_archive *archive)
 {
     if (!archive->recognized)
@@ -33,9 +45,7 @@ static bool add(store *self, operands arguments, ridgez_archive *archive)
     if (health != RIDGEZ_ARCHIVE_SOUND)
         warning(self->path, "%s; writing a new index", health_text(health));
     store_collect(self, arguments);
-    if (self->sources.any_private && self->sources.archive.st_mode & S_IROTH)
-        warning(self->path, "everyone may read it, unlike some of the files that it is given");
-    return store_sources(self, archive->file.fd, archive);
+    return keep_private(self, archive->file.fd) && store_sources(self, archive->file.fd, archive);
 }
 
 int add_command(int argc, char **argv)
