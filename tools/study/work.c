@@ -94,11 +94,12 @@ static bool train(void *context, size_t index, void *result)
            check_status(own->name, ridgez_model_load(own->file.data, own->file.size, &own->model));
 }
 
-static uint32_t built_in_checksum(void)
+static uint32_t built_in_checksum(const crop_list *list)
 {
     ridgez_model plain = {0}, channel = {0};
     rdz_builtin_model(RDZ_MODEL_PLAIN, &plain);
-    rdz_builtin_model(RDZ_MODEL_CHANNEL, &channel);
+    if (list->crops->paired)
+        rdz_builtin_model(RDZ_MODEL_CHANNEL, &channel);
     return plain.checksum ^ channel.checksum;
 }
 
@@ -115,7 +116,7 @@ static bool measure(void *context, size_t index, void *result)
     bool keep = self->options.keep_streams && own->spec.method != BY_ESTIMATE;
     const cache_key key = {self->options.folder,
                            own->name,
-                           {set->checksum, model ? model->checksum : built_in_checksum(),
+                           {set->checksum, model ? model->checksum : built_in_checksum(list),
                             (uint32_t)own->spec.method + METHODS * keep, (uint32_t)list->count}};
     ridgez_buffer part;
     bool good = cache_load(&key, &part);
