@@ -1,7 +1,8 @@
 #!/bin/sh
 # Streams that must decode for good, on every set of kernels. Plain ones must also be written again
 # byte for byte; the others rest on floating-point alignment, so only their decoding is fixed.
-# With RIDGEZ_NEW_GOLDEN=1 it writes those that are missing.
+# With RIDGEZ_NEW_GOLDEN=1 it writes the streams that are missing. weights.cksum is the output of
+# `cksum ./*.rdzm` in codec/weights.
 # shellcheck source=tests/support/shell.sh
 . "$(dirname "$0")/../support/shell.sh"
 GOLDEN=$SOURCE_DIR/tests/golden
