@@ -6,10 +6,11 @@
 ridgez_status rdz_find_warp(const ridgez_image *image, const ridgez_bitmap *given, rdz_warp *warp,
                             bool *aligned)
 {
-    static const double identity[6] = {1, 0, 0, 0, 1, 0};
-    *aligned = rdz_bitmap_equal(&image->bitmap, given);
+    uint64_t ink = rdz_bitmap_count_ink(given);
+    *warp = RDZ_IDENTITY_WARP;
+    *aligned = ink > 0 && ink < rdz_bitmap_pixels(given) && rdz_bitmap_equal(&image->bitmap, given);
     if (*aligned)
-        return rdz_matrix_warp(identity, given, given, warp);
+        return RIDGEZ_OK;
     rdz_print *x = NULL, *y = NULL;
     rdz_alignment alignment = {0};
     /* No resolution is passed, so that the warp depends on the pixels alone. */

@@ -51,15 +51,30 @@ static ridgez_status decode_modelled(const rdz_header *header, const ridgez_opti
     return status;
 }
 
-static ridgez_status decode_stored(const rdz_header *header, ridgez_bitmap *bitmap,
-                                   rdz_account *account)
+static ridgez_status decode_copy(const rdz_header *header, const ridgez_bitmap *given,
+                                 ridgez_bitmap *bitmap)
 {
+    ridgez_status status = check_reference(header, given);
+    if (status)
+        return status;
+    if (header->payload_size != 1 || *header->payload != RDZ_COPY_PAYLOAD ||
+        given->width != bitmap->width || given->height != bitmap->height)
+        return RIDGEZ_ERROR_DAMAGED;
+    rdz_bitmap_free(bitmap);
+    return rdz_bitmap_copy(bitmap, given);
+}
+
+static ridgez_status decode_stored(const rdz_header *header, const ridgez_options *options,
+                                   ridgez_bitmap *bitmap, rdz_account *account)
+{
+    float cost = header->conditional ? 0 : 1;
     if (account) {
-        account->pixel_bits = (double)rdz_bitmap_pixels(bitmap);
+        account->pixel_bits = cost * (double)rdz_bitmap_pixels(bitmap);
         for (size_t i = 0; account->costs && i < rdz_bitmap_pixels(bitmap); i++)
-            account->costs[i] = 1;
+            account->costs[i] = cost;
     }
-    return rdz_stored_decode(header->payload, header->payload_size, bitmap);
+    return header->conditional ? decode_copy(header, options->given, bitmap)
+                               : rdz_stored_decode(header->payload, header->payload_size, bitmap);
 }
 
 static ridgez_status decode_text(const rdz_header *header, ridgez_buffer *text)
@@ -79,7 +94,7 @@ static ridgez_status decode_page(const rdz_header *header, const ridgez_options 
     ridgez_status status = rdz_bitmap_create(bitmap, bitmap->width, bitmap->height);
     if (!status)
         status = header->model == RDZ_MODEL_STORED
-                     ? decode_stored(header, bitmap, account)
+                     ? decode_stored(header, options, bitmap, account)
                      : decode_modelled(header, options, bitmap, account);
     if (!status && rdz_bitmap_checksum(bitmap) != header->checksum)
         status = RIDGEZ_ERROR_DAMAGED;

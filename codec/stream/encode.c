@@ -8,6 +8,7 @@
 #include "codec/stream/stored.h"
 #include "lib/base/deflate.h"
 
+#include <string.h>
 #include <zlib.h>
 
 /* An elastic field leaves the search nothing to find but chance matches. */
@@ -50,6 +51,21 @@ static ridgez_status choose_model(const ridgez_options *options, rdz_header *hea
     return rdz_builtin_model(header->model, model);
 }
 
+static bool is_copy(const ridgez_bitmap *bitmap, const ridgez_options *options,
+                    const rdz_warp *warp)
+{
+    return warp && !options->model && memcmp(warp, &RDZ_IDENTITY_WARP, sizeof *warp) == 0 &&
+           rdz_bitmap_equal(bitmap, options->given);
+}
+
+static ridgez_status encode_copy(rdz_header *header, ridgez_buffer *payload)
+{
+    rdz_writer writer = {0};
+    header->model = RDZ_MODEL_STORED;
+    rdz_put_uint(&writer, RDZ_COPY_PAYLOAD, 1);
+    return rdz_writer_finish(&writer, payload);
+}
+
 static ridgez_status encode_pixels(const ridgez_bitmap *bitmap, const ridgez_options *options,
                                    const rdz_warp *warp, rdz_header *header, ridgez_buffer *payload)
 {
@@ -80,12 +96,13 @@ static ridgez_status encode_page(rdz_writer *writer, const ridgez_image *page,
     rdz_header header = {.page = *page,
                          .checksum = rdz_bitmap_checksum(&page->bitmap),
                          .conditional = warp,
-                         .reference_checksum =
-                             warp && options->given ? rdz_bitmap_checksum(options->given) : 0,
+                         .reference_checksum = warp ? rdz_bitmap_checksum(options->given) : 0,
                          .text_size = page->text.size,
                          .more_pages = page->next};
     ridgez_buffer payload = {0}, text = {0};
-    ridgez_status status = encode_pixels(&page->bitmap, options, warp, &header, &payload);
+    ridgez_status status = is_copy(&page->bitmap, options, warp)
+                               ? encode_copy(&header, &payload)
+                               : encode_pixels(&page->bitmap, options, warp, &header, &payload);
     if (!status && page->text.size) {
         status = rdz_deflate(page->text.data, page->text.size, &text);
         header.text_checksum = (uint32_t)crc32_z(0, page->text.data, page->text.size);
@@ -106,7 +123,8 @@ ridgez_status rdz_compress_warped(const ridgez_image *image, const ridgez_option
 {
     *stream = (ridgez_buffer){0};
     rdz_writer writer = {0};
-    ridgez_status status = check_request(image, options);
+    ridgez_status status =
+        warp && !options->given ? RIDGEZ_ERROR_ARGUMENT : check_request(image, options);
     for (const ridgez_image *page = image; page && !status; page = page->next)
         status = encode_page(&writer, page, options, page == image ? warp : NULL);
     if (!status)

@@ -10,4 +10,9 @@ ridgez_status rdz_stored_encode(const ridgez_bitmap *bitmap, ridgez_buffer *payl
 /* Fills a bitmap of the right size. */
 ridgez_status rdz_stored_decode(const uint8_t *payload, size_t size, ridgez_bitmap *bitmap);
 
+/* A conditional page with no model is a copy of the given print, and this byte is its payload. */
+enum {
+    RDZ_COPY_PAYLOAD = 0
+};
+
 #endif

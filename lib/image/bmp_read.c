@@ -10,8 +10,7 @@
 enum {
     UNCOMPRESSED,
     RLE8,
-    RLE4,
-    BITFIELDS
+    RLE4
 };
 
 enum {
@@ -121,12 +120,11 @@ static ridgez_status read_direct(decoder *in, const uint8_t *raster, size_t size
     rdz_bmp_put_header(&plain, &in->layout, in->depth, &in->sink->page.resolution,
                        RDZ_BMP_V4_HEADER, 0);
     rdz_put_bytes(&plain, raster, size);
-    if (!plain.failed && in->compression == BITFIELDS) {
+    if (in->compression == RDZ_BMP_BITFIELDS) {
         size_t masks = RDZ_BMP_FILE_HEADER + RDZ_BMP_HEADER;
         size_t masks_size = in->header_size >= RDZ_BMP_HEADER + 16 ? 16 : 12;
-        plain.data[RDZ_BMP_FILE_HEADER + 16] = BITFIELDS;
-        if (masks + masks_size <= in->offset)
-            memcpy(plain.data + masks, in->file.data + masks, masks_size);
+        bool present = masks + masks_size <= in->offset;
+        rdz_bmp_set_masks(&plain, in->file.data + (present ? masks : 0), present ? masks_size : 0);
     }
     int width = 0, height = 0, channels = 0;
     uint8_t *pixels =
@@ -182,7 +180,7 @@ ridgez_status rdz_bmp_read(const uint8_t *data, size_t size, rdz_sink *sink)
     bool maskable = in.depth == 16 || in.depth == 32;
     bool runs =
         (in.compression == RLE8 && in.depth == 8) || (in.compression == RLE4 && in.depth == 4);
-    if (!runs && !(in.compression == BITFIELDS && maskable) &&
+    if (!runs && !(in.compression == RDZ_BMP_BITFIELDS && maskable) &&
         !(in.compression == UNCOMPRESSED && (indexed || maskable || in.depth == 24)))
         return rdz_fail(sink->remark, RIDGEZ_ERROR_UNSUPPORTED,
                         "a BMP of depth %u and compression %u, which ridgez does not read; "

@@ -33,6 +33,9 @@ typedef struct {
     int16_t weights[2][RDZ_WARP_MAX_ORDER][RDZ_WARP_MAX_ORDER]; /* axis, y and x frequency */
 } rdz_warp;
 
+#define RDZ_IDENTITY_WARP                                                                          \
+    ((rdz_warp){.linear = {1 << RDZ_WARP_LINEAR_BITS, 0, 0, 1 << RDZ_WARP_LINEAR_BITS}})
+
 /* Whether every member is within its limits; the functions below take only such warps. */
 bool rdz_warp_valid(const rdz_warp *warp);
 

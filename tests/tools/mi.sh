@@ -20,8 +20,11 @@ mates_share_information() {
     json '.h_x * .overlap_pixels < 8 * .bytes_alone and (.note | test("estimate"))'
     equal "$(dd if=map.png bs=1 skip=1 count=3 2>/dev/null)" PNG
     expect 1 ridgez mi --map map.png --force x.pbm y.pbm
-    expect 1 ridgez mi -f --map y.pbm x.pbm y.pbm
-    expect 0 ridgez mi x.pbm y.pbm
+    expect 1 ridgez mi -f --map stranger.png x.pbm stranger.png
+    expect 2 ridgez mi --map map.tif x.pbm y.pbm
+    chmod 600 y.pbm
+    expect 0 ridgez mi --map private.png x.pbm y.pbm
+    equal "$(stat -c %a private.png)" 600
     printed 'upper bounds'
     printed '500 ppi \(assumed\)'
 }
@@ -37,7 +40,10 @@ strangers_share_none() {
 a_pose_can_be_given() {
     prints
     expect 0 ridgez mi --json --pose identity x.pbm x.pbm
-    json '.mi > .h_x / 2'
+    json '.mi == .h_x and .h_x > 0.1 and .bytes_given < 24'
+    printf 'P1 2 2 0 0 0 0\n' >blank.pbm
+    expect 0 ridgez mi --json blank.pbm blank.pbm
+    json '.aligned | not'
     expect 0 ridgez mi --json --pose "$(ridgez align --json x.pbm y.pbm | jq .matrix)" x.pbm y.pbm
     json '.mi > 0.004'
     expect 0 ridgez mi --json --pose 0,1,0,-1,0,170 x.pbm y.pbm

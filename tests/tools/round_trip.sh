@@ -177,6 +177,24 @@ a_stream_from_a_model_file_needs_it() {
     said "needs --given"
 }
 
+a_name_for_a_foreign_format_is_refused() {
+    ridges 20 20 >a.pbm
+    ridgez compress a.pbm
+    expect 2 ridgez decompress -o a.JPG a.pbm.rdz
+    said 'cannot write .JPG'
+    expect 2 ridgez binarize -o a.wsq a.pbm
+    only_files a.pbm a.pbm.rdz
+}
+
+a_transparent_bmp_comes_back() {
+    need convert
+    ridges 21 20 | convert - -transparent white a.bmp
+    ridgez compress -q a.bmp 2>/dev/null || skip "built without BMP"
+    expect 0 ridgez decompress -o b.bmp a.bmp.rdz
+    equal "$(convert b.bmp rgba:- | cksum)" "$(convert a.bmp rgba:- | cksum)"
+    ridgez compress -c b.bmp | same - a.bmp.rdz
+}
+
 a_reference_among_the_inputs_stands_alone() {
     cp "$PRINTS/101_1.png" y.png
     ridges 20 20 >x.pbm
@@ -194,7 +212,8 @@ a_grey_reference_is_binarized() {
     ridgez decompress -c --binarize --given y.pgm x.pgm.rdz | same - expected
 }
 
-run_tests a_file_comes_back narrow_images_come_back threads_change_nothing pipes_work \
+run_tests a_name_for_a_foreign_format_is_refused a_transparent_bmp_comes_back \
+    a_file_comes_back narrow_images_come_back threads_change_nothing pipes_work \
     pages_come_back format_is_option_then_name_then_source two_greys_come_back \
     text_is_kept_unless_stripped resolution_is_kept_or_its_loss_told \
     grey_is_binarized_only_when_asked a_stream_given_a_print_needs_it \

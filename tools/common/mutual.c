@@ -67,10 +67,8 @@ static ridgez_status find_overlap(subject *pair, const ridgez_bitmap *y, const r
 /* What the channel model knows of prints in general is no information from Y. */
 static ridgez_status code_blanked(const subject *pair, coding *result)
 {
-    static const rdz_warp identity = {
-        .linear = {1 << RDZ_WARP_LINEAR_BITS, 0, 0, 1 << RDZ_WARP_LINEAR_BITS}};
     uint8_t paper = 0;
-    return code(pair, &(ridgez_bitmap){1, 1, &paper}, &identity, result);
+    return code(pair, &(ridgez_bitmap){1, 1, &paper}, &RDZ_IDENTITY_WARP, result);
 }
 
 static void keep_map(subject *pair, coding *alone, const coding *given, mutual_result *result)

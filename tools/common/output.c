@@ -19,6 +19,12 @@ typedef enum {
     AS_STDOUT
 } route;
 
+const struct stat output_private = {.st_mode = S_IFREG | 0600,
+                                    .st_uid = (uid_t)-1,
+                                    .st_gid = (gid_t)-1,
+                                    .st_atim.tv_nsec = UTIME_OMIT,
+                                    .st_mtim.tv_nsec = UTIME_OMIT};
+
 const char *output_name(const char *path, const output_rules *rules)
 {
     if (rules->name)

@@ -28,6 +28,9 @@ typedef struct {
 /* What messages call it. */
 const char *output_name(const char *path, const output_rules *rules);
 
+/* For `like`: a new file for its owner alone. */
+extern const struct stat output_private;
+
 /* Writes a whole file. */
 bool output_save(const char *path, const output_rules *rules, const void *data, size_t size);
 

@@ -4,6 +4,7 @@
 #include "lib/image/image_file.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
+#include "tools/common/protected.h"
 #include "tools/common/text.h"
 
 #include <string.h>
@@ -36,6 +37,28 @@ ridgez_format format_for_path(const char *path, const ridgez_image *image)
     if (image->format)
         return image->format;
     return image->palette.maxval ? RIDGEZ_FORMAT_PNG : RIDGEZ_FORMAT_PBM;
+}
+
+void check_image_name(const char *path)
+{
+    const char *extension = path ? path_extension(path) : "";
+    if (*extension &&
+        choice_index("jpg|jpeg|jp2|j2k|jxl|wsq|an2|gif|webp|pdf|svg", extension + 1) >= 0)
+        usage_error("cannot write %s files", extension);
+}
+
+bool prepare_picture(const char *path, char *const prints[2], output_rules *rules)
+{
+    ridgez_format named = format_of_extension(path);
+    check_image_name(path);
+    if (path_is_standard(path) || (named && named != RIDGEZ_FORMAT_PNG))
+        usage_error("the picture needs a PNG file of its own");
+    for (int i = 0; i < 2; i++) {
+        struct stat status;
+        if (stat(prints[i], &status) == 0 && !(status.st_mode & S_IROTH))
+            rules->like = &output_private;
+    }
+    return protect_input(prints[0]) && protect_input(prints[1]) && output_allowed(path, rules);
 }
 
 char *path_for_format(const char *path, ridgez_format format)

@@ -6,8 +6,7 @@
 #include "tools/common/json.h"
 #include "tools/common/load.h"
 #include "tools/common/message.h"
-#include "tools/common/path.h"
-#include "tools/common/protected.h"
+#include "tools/common/save.h"
 #include "tools/ridgez/commands.h"
 
 #include <math.h>
@@ -133,12 +132,9 @@ int align_command(int argc, char **argv)
         OPTIONS_END,
     };
     char **paths = options_parse(argc, argv, table, 2, 2).names;
-    if (overlay && path_is_standard(overlay))
-        usage_error("--overlay needs a file, since the pose goes to standard output");
     operand x = {0}, y = {0};
     rdz_alignment alignment;
-    bool done = protect_input(paths[0]) && protect_input(paths[1]) &&
-                (!overlay || output_allowed(overlay, &rules)) &&
+    bool done = (!overlay || prepare_picture(overlay, paths, &rules)) &&
                 load_operand(paths[0], &settings, &x) && load_operand(paths[1], &settings, &y) &&
                 check_status(NULL, rdz_align(x.print, y.print, RDZ_ALIGN_THOROUGH, &alignment)) &&
                 (!overlay || save_overlay(overlay, &rules, &x, &y, &alignment));

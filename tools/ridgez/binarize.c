@@ -86,6 +86,8 @@ int binarize_command(int argc, char **argv)
         OPTIONS_END,
     };
     asked.inputs = options_parse_inputs(argc, argv, table);
+    if (!asked.format)
+        check_image_name(asked.where.file);
     jobs.count = asked.inputs.count;
     return destination_prepare(&asked.where, asked.inputs) && jobs_run(&jobs) ? EXIT_SUCCESS
                                                                               : EXIT_FAILURE;

@@ -91,6 +91,8 @@ int decompress_command(int argc, char **argv)
         OPTIONS_END,
     };
     run.files = options_parse_inputs(argc, argv, table);
+    if (!run.format)
+        check_image_name(run.where.file);
     if (run.where.to_stdout)
         coding->threads = 1; /* keeps the images in order */
     bool done = destination_prepare(&run.where, run.files) &&

@@ -2,8 +2,7 @@
 #include "lib/align/align.h"
 #include "tools/common/destination.h"
 #include "tools/common/message.h"
-#include "tools/common/path.h"
-#include "tools/common/protected.h"
+#include "tools/common/save.h"
 #include "tools/ridgez/coder.h"
 #include "tools/ridgez/commands.h"
 #include "tools/ridgez/mi_map.h"
@@ -91,11 +90,10 @@ static bool print_pair(void *context, size_t index, void *slot)
 
 static bool may_write_map(survey *run)
 {
-    if (run->report.is_list || path_is_standard(run->map_path))
-        usage_error("--map takes one pair, and a file to write");
+    if (run->report.is_list)
+        usage_error("--map takes one pair");
     run->request.keep_map = true;
-    return protect_input(run->paths.names[0]) && protect_input(run->paths.names[1]) &&
-           output_allowed(run->map_path, &run->map_rules);
+    return prepare_picture(run->map_path, run->paths.names, &run->map_rules);
 }
 
 int mi_command(int argc, char **argv)

@@ -39,12 +39,7 @@ static bool publish(output_file *file)
 
 static bool pack(store *self, output_rules rules)
 {
-    static const struct stat private = {.st_mode = S_IFREG | 0600,
-                                        .st_uid = (uid_t)-1,
-                                        .st_gid = (gid_t)-1,
-                                        .st_atim.tv_nsec = UTIME_OMIT,
-                                        .st_mtim.tv_nsec = UTIME_OMIT};
-    rules.like = self->sources.any_private ? &private : NULL;
+    rules.like = self->sources.any_private ? &output_private : NULL;
     output_file file;
     if (!output_open(&file, self->path, &rules))
         return false;

@@ -39,7 +39,7 @@ Test(given, a_mate_saves_bytes)
 {
     cr_assert_lt(ratio(corpus_print("101_1"), corpus_print("101_2")), 0.92);
     cr_assert_lt(ratio(corpus_crop("102_1", 60, 90, 171, 203), corpus_print("102_2")), 0.95);
-    cr_assert_lt(ratio(corpus_print("103_1"), corpus_print("103_1")), 0.5);
+    cr_assert_lt(ratio(corpus_print("103_1"), corpus_print("103_1")), 0.02);
 }
 
 Test(given, small_crops_never_lose)

@@ -28,7 +28,7 @@ static const struct {
     {RIDGEZ_FORMAT_TIFF, ~0},
 #endif
 #ifdef HAVE_BMP
-    {RIDGEZ_FORMAT_BMP, RESOLUTION | GREY | COLOUR},
+    {RIDGEZ_FORMAT_BMP, RESOLUTION | GREY | COLOUR | ALPHA},
 #endif
 };
 
