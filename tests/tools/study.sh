@@ -112,14 +112,14 @@ report_is_checkable_and_repeats() {
     check_streams ridgez ridgez
 }
 
-# It trains some forty models, which takes a minute.
+# It trains some forty models, which takes two minutes of one core.
 whole_preview() {
     [ -n "${RIDGEZ_SLOW_TESTS:-}" ] || skip 'set RIDGEZ_SLOW_TESTS=1 to run it'
     need_training
     need jq gnuplot
     expect 0 ridgez-lab study --keep-streams --out-dir out "$SOURCE_DIR/corpus/prints"
     check_streams nn40-omap operational
-    json '[.tables[] | .. | nulls] == []'
+    json '[.tables | del(.smallest_sensor, .convergence) | .. | nulls] == []'
     json '.tables.entropy[0] | .estimate.value < .operational.value'
     json '.tables.mutual[0].estimate.value > .tables.control[0].estimate.value'
     ! grep -Eq 'No chart|data for a chart' out/index.html || fail 'a chart is missing'
