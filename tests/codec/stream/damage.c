@@ -12,12 +12,12 @@ static const uint8_t weights[] = {
 /* Two pages with every optional part. */
 static ridgez_image full_image(void)
 {
-    static const char text[] = "Subject\0seventeen";
+    static const uint8_t text[] = "Subject\0seventeen";
     ridgez_image image = {.bitmap = ridge_bitmap(40, 24, 1),
                           .palette = {1000, {900, 800, 700, 1000}, {1, 2, 3, 4}},
                           .resolution = {RIDGEZ_UNIT_INCH, {569, 1}, {UINT32_MAX, 7}},
                           .format = RIDGEZ_FORMAT_TIFF,
-                          .text = {malloc(sizeof text), sizeof text},
+                          .text = {calloc(sizeof text, sizeof *text), sizeof text},
                           .next = calloc(1, sizeof image)};
     cr_assert(image.text.data && image.next);
     memcpy(image.text.data, text, sizeof text);
