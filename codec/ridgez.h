@@ -23,6 +23,13 @@ typedef struct ridgez_model ridgez_model;
 ridgez_status ridgez_model_load(const uint8_t *data, size_t size, ridgez_model **model);
 void ridgez_model_free(ridgez_model *model);
 
+/* Which built-in models code a stream. A decoder reads the level from the stream. */
+typedef enum {
+    RIDGEZ_LEVEL_DEFAULT = 0,
+    RIDGEZ_LEVEL_FAST, /* as quick as JBIG */
+    RIDGEZ_LEVEL_BEST  /* for entropy bounds */
+} ridgez_level;
+
 /* Whether a stream carries a map of the ridge orientation. */
 typedef enum {
     RIDGEZ_OMAP_AUTO = 0, /* whichever is smaller */
@@ -38,6 +45,7 @@ typedef struct {
     const ridgez_model *model;  /* in place of the built-in one */
     const ridgez_bitmap *given; /* another impression of the finger, to code the first page by */
     uint64_t max_pixels;        /* over all pages; RIDGEZ_DEFAULT_MAX_PIXELS */
+    ridgez_level level;         /* compressing only */
     ridgez_omap omap;           /* compressing only */
     int deform; /* compressing only: how many pixels to search `given` for local deformation */
 } ridgez_options;

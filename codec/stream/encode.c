@@ -22,8 +22,9 @@ static int32_t deform_radius(const ridgez_options *options, const rdz_warp *warp
 static ridgez_status check_request(const ridgez_image *image, const ridgez_options *options)
 {
     const ridgez_bitmap *given = options->given;
-    if (!image || (unsigned)options->omap > RIDGEZ_OMAP_NONE ||
-        options->deform < RIDGEZ_DEFORM_NONE || options->deform > RIDGEZ_MAX_DEFORM ||
+    if (!image || (unsigned)options->level > RIDGEZ_LEVEL_BEST ||
+        (unsigned)options->omap > RIDGEZ_OMAP_NONE || options->deform < RIDGEZ_DEFORM_NONE ||
+        options->deform > RIDGEZ_MAX_DEFORM ||
         (given && (!given->bits || rdz_check_size(given->width, given->height, UINT64_MAX))))
         return RIDGEZ_ERROR_ARGUMENT;
     if (options->model && rdz_shape_is_channel(&options->model->shape) && !given)
