@@ -55,3 +55,4 @@ include tools/study/local.am
 include tools/bench/local.am
 include tools/scripts.am
 include tests/support/local.am
+include tests/golden/local.am
