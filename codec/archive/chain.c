@@ -3,6 +3,7 @@
 
 #include "codec/archive/archive.h"
 #include "lib/base/bitmap.h"
+#include "lib/base/checksum.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,7 +50,7 @@ void rdz_chain_free(rdz_chain *chain)
 
 static ridgez_status copy_pixels(ridgez_image *copy, const ridgez_image *original, uint32_t hash)
 {
-    if (rdz_pixels_hash(original) != hash)
+    if (!rdz_checksum_matches(rdz_pixels_hash(original), hash))
         return RIDGEZ_ERROR_NEED_REFERENCE;
     for (; copy && original; copy = copy->next, original = original->next) {
         rdz_bitmap_free(&copy->bitmap);

@@ -3,6 +3,7 @@
 
 #include "codec/archive/file.h"
 #include "lib/base/bitmap.h"
+#include "lib/base/checksum.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -33,7 +34,7 @@ static void put_check(rdz_writer *out, size_t start, unsigned size)
 static bool get_check(rdz_reader *in, unsigned size)
 {
     uint64_t crc = crc32_z(0, in->data, in->position) & ((UINT64_C(1) << 8 * size) - 1);
-    return rdz_get_uint(in, size) == crc && !in->failed;
+    return rdz_checksum_matches(crc, rdz_get_uint(in, size)) && !in->failed;
 }
 
 bool ridgez_is_archive(const uint8_t *data, size_t size)

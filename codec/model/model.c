@@ -2,6 +2,7 @@
 #include "codec/model/model.h"
 
 #include "lib/base/bytes.h"
+#include "lib/base/checksum.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -63,12 +64,13 @@ ridgez_status rdz_model_parse(const uint8_t *data, size_t size, ridgez_model *mo
     if (rdz_get_uint(&reader, 4) != RDZ_MODEL_MAGIC)
         return RIDGEZ_ERROR_FORMAT;
     unsigned version = get_byte(&reader);
+    /* Every version ends with the checksum, so that damage cannot pass for a newer one. */
+    rdz_reader last = {.data = data, .size = size, .position = size - 4};
+    if (!rdz_checksum_matches(crc32_z(0, data, size - 4), rdz_get_uint(&last, 4)))
+        return RIDGEZ_ERROR_DAMAGED;
     if (version > RDZ_MODEL_VERSION)
         return RIDGEZ_ERROR_UNSUPPORTED;
-    if (version == 0 || !parse_body(&reader, model) ||
-        crc32_z(0, data, size - 4) != model->checksum)
-        return RIDGEZ_ERROR_DAMAGED;
-    return RIDGEZ_OK;
+    return version && parse_body(&reader, model) ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
 }
 
 static int16_t head_value(const ridgez_model *model, size_t index)

@@ -6,6 +6,7 @@
 #include "codec/stream/header.h"
 #include "codec/stream/payload.h"
 #include "codec/stream/stored.h"
+#include "lib/base/checksum.h"
 #include "lib/base/deflate.h"
 
 #include <stdlib.h>
@@ -19,7 +20,8 @@ static ridgez_status find_model(const rdz_header *header, const ridgez_options *
     if (!options->model)
         return RIDGEZ_ERROR_NEED_MODEL;
     *model = *options->model;
-    return model->checksum == header->model_checksum ? RIDGEZ_OK : RIDGEZ_ERROR_WRONG_MODEL;
+    return rdz_checksum_matches(model->checksum, header->model_checksum) ? RIDGEZ_OK
+                                                                         : RIDGEZ_ERROR_WRONG_MODEL;
 }
 
 static ridgez_status check_reference(const rdz_header *header, const ridgez_bitmap *given)
@@ -28,8 +30,9 @@ static ridgez_status check_reference(const rdz_header *header, const ridgez_bitm
         return RIDGEZ_ERROR_NEED_REFERENCE;
     if (!given->bits || rdz_check_size(given->width, given->height, UINT64_MAX))
         return RIDGEZ_ERROR_ARGUMENT;
-    return rdz_bitmap_checksum(given) == header->reference_checksum ? RIDGEZ_OK
-                                                                    : RIDGEZ_ERROR_WRONG_REFERENCE;
+    return rdz_checksum_matches(rdz_bitmap_checksum(given), header->reference_checksum)
+               ? RIDGEZ_OK
+               : RIDGEZ_ERROR_WRONG_REFERENCE;
 }
 
 static ridgez_status decode_modelled(const rdz_header *header, const ridgez_options *options,
@@ -81,7 +84,7 @@ static ridgez_status decode_text(const rdz_header *header, ridgez_buffer *text)
 {
     ridgez_status status =
         rdz_inflate(header->packed_text, header->packed_text_size, header->text_size, text);
-    if (!status && crc32_z(0, text->data, text->size) != header->text_checksum)
+    if (!status && !rdz_checksum_matches(crc32_z(0, text->data, text->size), header->text_checksum))
         return RIDGEZ_ERROR_DAMAGED;
     return status;
 }
@@ -96,7 +99,7 @@ static ridgez_status decode_page(const rdz_header *header, const ridgez_options 
         status = header->model == RDZ_MODEL_STORED
                      ? decode_stored(header, options, bitmap, account)
                      : decode_modelled(header, options, bitmap, account);
-    if (!status && rdz_bitmap_checksum(bitmap) != header->checksum)
+    if (!status && !rdz_checksum_matches(rdz_bitmap_checksum(bitmap), header->checksum))
         status = RIDGEZ_ERROR_DAMAGED;
     return status || !header->text_size ? status : decode_text(header, &page->text);
 }

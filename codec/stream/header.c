@@ -3,11 +3,14 @@
 
 #include "codec/model/builtin.h"
 #include "lib/base/bitmap.h"
+#include "lib/base/checksum.h"
 
+#include <string.h>
 #include <zlib.h>
 
+static const uint8_t signature[] = {0x89, 'Z', RDZ_STREAM_VERSION};
+
 enum {
-    MAGIC = 0x895a,
     FORMAT_MASK = 15,
     HAS_RESOLUTION = 16,
     HAS_PALETTE = 32,
@@ -30,9 +33,10 @@ bool rdz_page_valid(const ridgez_image *page)
            (!resolution->unit || (resolution->x.denominator && resolution->y.denominator));
 }
 
-static uint16_t header_check(const uint8_t *start, size_t size)
+/* Covers the signature as it should be, and so tells a damaged one from another file's. */
+static uint16_t header_check(const uint8_t *fields, size_t size)
 {
-    return (uint16_t)crc32_z(0, start, size);
+    return (uint16_t)crc32_z(crc32_z(0, signature, sizeof signature), fields, size);
 }
 
 static void put_resolution(rdz_writer *writer, const ridgez_resolution *resolution)
@@ -56,12 +60,11 @@ static void put_palette(rdz_writer *writer, const ridgez_palette *palette)
 void rdz_header_write(rdz_writer *writer, const rdz_header *header)
 {
     const ridgez_image *page = &header->page;
-    size_t start = writer->size;
     unsigned flags = page->format | (page->resolution.unit ? HAS_RESOLUTION : 0) |
                      (page->palette.maxval ? HAS_PALETTE : 0) | (header->text_size ? HAS_TEXT : 0) |
                      (header->more_pages ? HAS_NEXT : 0);
-    rdz_put_uint(writer, MAGIC, 2);
-    rdz_put_uint(writer, RDZ_STREAM_VERSION, 1);
+    rdz_put_bytes(writer, signature, sizeof signature);
+    size_t start = writer->size;
     rdz_put_uint(writer, flags, 1);
     rdz_put_uint(writer, header->model | (header->conditional ? CONDITIONAL : 0), 1);
     rdz_put_uint(writer, page->bitmap.width, 2);
@@ -148,18 +151,33 @@ static void get_fields(rdz_reader *reader, rdz_header *header)
         header->payload_size = get_at_most(reader, UINT32_MAX);
 }
 
+static bool get_checked_fields(rdz_reader *reader, rdz_header *header)
+{
+    size_t start = reader->position;
+    get_fields(reader, header);
+    if (reader->failed)
+        return false;
+    uint16_t check = header_check(reader->data + start, reader->position - start);
+    return rdz_checksum_matches(check, rdz_get_uint(reader, 2)) && rdz_page_valid(&header->page);
+}
+
+/* What a file is whose first header is not whole. Version 0 begins a model file. */
+static ridgez_status diagnose(const uint8_t *data, size_t size)
+{
+    if (!size || memcmp(data, signature, size < 2 ? size : 2) != 0 || (size > 2 && data[2] == 0))
+        return RIDGEZ_ERROR_FORMAT;
+    return size > 2 && data[2] > RDZ_STREAM_VERSION ? RIDGEZ_ERROR_UNSUPPORTED
+                                                    : RIDGEZ_ERROR_DAMAGED;
+}
+
 ridgez_status rdz_header_read(rdz_reader *reader, rdz_header *header)
 {
     *header = (rdz_header){0};
-    size_t start = reader->position;
-    uint64_t magic = rdz_get_uint(reader, 2), version = rdz_get_uint(reader, 1);
-    if (magic != MAGIC || (version == 0 && !reader->failed))
-        return start ? RIDGEZ_ERROR_DAMAGED : RIDGEZ_ERROR_FORMAT;
-    if (version > RDZ_STREAM_VERSION)
-        return RIDGEZ_ERROR_UNSUPPORTED;
-    get_fields(reader, header);
-    uint16_t check = header_check(reader->data + start, reader->position - start);
-    if (rdz_get_uint(reader, 2) != check || !rdz_page_valid(&header->page))
+    bool first = reader->position == 0;
+    const uint8_t *found = rdz_get_bytes(reader, sizeof signature);
+    if (!get_checked_fields(reader, header))
+        return first ? diagnose(reader->data, reader->size) : RIDGEZ_ERROR_DAMAGED;
+    if (memcmp(found, signature, sizeof signature) != 0)
         return RIDGEZ_ERROR_DAMAGED;
     if (!header->more_pages)
         header->payload_size = reader->size - reader->position;

@@ -31,10 +31,12 @@ Test(damage, never_gives_a_wrong_image)
     ridgez_buffer stream = compressed(&image, NULL);
     cr_assert_eq(decoding(stream, NULL, &image), RIDGEZ_OK);
     for (size_t size = 0; size < stream.size; size++)
-        cr_assert_neq(decoding((ridgez_buffer){stream.data, size}, NULL, &image), RIDGEZ_OK);
+        cr_assert_eq(decoding((ridgez_buffer){stream.data, size}, NULL, &image),
+                     size ? RIDGEZ_ERROR_DAMAGED : RIDGEZ_ERROR_FORMAT, "%zu bytes", size);
     for (size_t bit = 0; bit < 8 * stream.size; bit++) {
         stream.data[bit / 8] ^= 1 << bit % 8;
-        decoding(stream, NULL, &image);
+        ridgez_status status = decoding(stream, NULL, &image);
+        cr_assert(status == RIDGEZ_OK || status == RIDGEZ_ERROR_DAMAGED, "bit %zu", bit);
         stream.data[bit / 8] ^= 1 << bit % 8;
     }
     ridgez_buffer_free(&stream);
@@ -72,13 +74,29 @@ static ridgez_status forged(uint32_t side, unsigned model, size_t changed_byte, 
 
 Test(damage, causes_are_told_apart)
 {
-    cr_assert_eq(forged(100, RDZ_MODEL_PLAIN, 0, 1), RIDGEZ_ERROR_FORMAT);
-    cr_assert_eq(forged(100, RDZ_MODEL_PLAIN, 2, 3), RIDGEZ_ERROR_UNSUPPORTED);
     cr_assert_eq(forged(100, 99, 0, 0), RIDGEZ_ERROR_UNSUPPORTED);
     cr_assert_eq(forged(65535, RDZ_MODEL_PLAIN, 0, 0), RIDGEZ_ERROR_LIMIT);
     cr_assert_eq(forged(65535, RDZ_MODEL_PLAIN, 6, 1), RIDGEZ_ERROR_DAMAGED);
     cr_assert_eq(forged(4000, RDZ_MODEL_PLAIN, 0, 0), RIDGEZ_ERROR_DAMAGED);
     cr_assert_eq(forged(100, RDZ_MODEL_CHANNEL, 0, 0), RIDGEZ_ERROR_DAMAGED);
+}
+
+Test(damage, a_newer_stream_is_known_by_its_check)
+{
+    ridgez_image image = {.bitmap = noise_bitmap(9, 9, 0.5F, 1)};
+    ridgez_buffer stream = compressed(&image, NULL);
+    stream.data[2] = RDZ_STREAM_VERSION + 1;
+    cr_assert_eq(decoding(stream, NULL, NULL), RIDGEZ_ERROR_DAMAGED);
+    uLong check = crc32_z(0, stream.data, 13);
+    stream.data[13] = (uint8_t)(check >> 8);
+    stream.data[14] = (uint8_t)check;
+    cr_assert_eq(decoding(stream, NULL, NULL), RIDGEZ_ERROR_UNSUPPORTED);
+    stream.data[1] = 'P';
+    cr_assert_eq(decoding(stream, NULL, NULL), RIDGEZ_ERROR_FORMAT);
+    cr_assert_eq(decoding((ridgez_buffer){(uint8_t *)weights, sizeof weights}, NULL, NULL),
+                 RIDGEZ_ERROR_FORMAT);
+    ridgez_buffer_free(&stream);
+    ridgez_image_free(&image);
 }
 
 /* The built-in weights with one byte changed, and the checksum mended or not. */
@@ -99,6 +117,7 @@ Test(damage, model_files_are_checked)
     ridgez_model *model;
     cr_assert_eq(load_changed(0, 0, true, &model), RIDGEZ_ERROR_FORMAT);
     cr_assert_eq(load_changed(4, 2, true, &model), RIDGEZ_ERROR_UNSUPPORTED);
+    cr_assert_eq(load_changed(4, 3, false, &model), RIDGEZ_ERROR_DAMAGED);
     cr_assert_eq(load_changed(999, ~weights[999], false, &model), RIDGEZ_ERROR_DAMAGED);
     for (size_t at = 5; at <= 12; at++)
         cr_assert_eq(load_changed(at, 200, true, &model), RIDGEZ_ERROR_DAMAGED, "byte %zu", at);
