@@ -58,6 +58,7 @@ typedef struct {
     uint32_t width, height, pages;
     ridgez_format format;
     ridgez_resolution resolution;
+    const char *model;                   /* that coded its pixels, as in ridgez_info */
     uint64_t bytes;                      /* of its record */
     unsigned depth;                      /* how many other prints its pixels are decoded from */
     bool copy;                           /* its pixels are those of `reference` */

@@ -145,6 +145,7 @@ static ridgez_status describe(const rdz_chain *chain, ridgez_entry_info *info)
                                 .pages = pixels.pages,
                                 .format = header.format,
                                 .resolution = header.resolution,
+                                .model = pixels.model,
                                 .bytes = chain->records[0].size,
                                 .depth = chain->length - chain->pixels - 1,
                                 .copy = own->kind == RDZ_COPY};

@@ -11,7 +11,7 @@ ridgez_status rdz_packer_create(rdz_packer **packer, const rdz_pack_settings *se
     if (!p)
         return RIDGEZ_ERROR_MEMORY;
     *p = (rdz_packer){.settings = *settings,
-                      .options.max_pixels = settings->max_pixels,
+                      .options = {.max_pixels = settings->max_pixels, .level = settings->level},
                       .spool = {.fd = settings->scratch, .lock = PTHREAD_MUTEX_INITIALIZER}};
     ridgez_status status = settings->old
                                ? ridgez_archive_list(settings->old, &p->old_entries, &p->old_count)

@@ -12,6 +12,7 @@ typedef struct {
     int scratch;         /* an empty file */
     bool references;
     uint64_t max_pixels;
+    ridgez_level level;
 
     /* The caller owns the threads and the terminal. `run` calls the job for each index, in any
      * order; the other two tell it of a stage and its progress. */
