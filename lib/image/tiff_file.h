@@ -3,8 +3,7 @@
 #define RDZ_TIFF_FILE_H
 
 #include "lib/image/formats.h"
-
-#include <tiffio.h>
+#include "lib/image/tiff_library.h"
 
 typedef struct {
     const uint8_t *data;

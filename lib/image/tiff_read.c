@@ -221,6 +221,8 @@ static ridgez_status read_page(decoder *in)
 
 ridgez_status rdz_tiff_read(const uint8_t *data, size_t size, rdz_sink *sink)
 {
+    if (rdz_tiff_load(sink->remark))
+        return RIDGEZ_ERROR_UNSUPPORTED;
     decoder in = {.file = {.data = data, .size = size}, .sink = sink};
     in.tiff = rdz_tiff_open(&in.file);
     if (!in.tiff)

@@ -39,6 +39,8 @@ ridgez_status rdz_tiff_write(const ridgez_image *image, ridgez_format format, rd
                              rdz_remark *remark)
 {
     (void)format;
+    if (rdz_tiff_load(remark))
+        return RIDGEZ_ERROR_UNSUPPORTED;
     rdz_tiff_file memory = {.output = file};
     TIFF *tiff = rdz_tiff_open(&memory);
     if (!tiff)
