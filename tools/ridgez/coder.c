@@ -21,6 +21,12 @@ void parse_deform(const option *spec, const char *value)
         *deform = RIDGEZ_DEFORM_NONE;
 }
 
+void coder_check_level(const coder *self)
+{
+    if (self->model_path && self->level != RIDGEZ_LEVEL_DEFAULT)
+        usage_error("--level picks a built-in model, which --model replaces; give one of them");
+}
+
 bool coder_open(coder *self)
 {
     if (!load_model(self->model_path, &self->model) ||
@@ -31,6 +37,7 @@ bool coder_open(coder *self)
     self->options = (ridgez_options){.model = self->model,
                                      .given = self->given_path ? &self->given.bitmap : NULL,
                                      .max_pixels = self->images.max_pixels,
+                                     .level = self->level,
                                      .omap = (ridgez_omap)self->omap,
                                      .deform = self->deform};
     return true;

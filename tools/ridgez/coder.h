@@ -3,6 +3,7 @@
 #define TOOLS_RIDGEZ_CODER_H
 
 #include "tools/common/jobs.h"
+#include "tools/common/level.h"
 #include "tools/common/load.h"
 
 #define STREAM_SUFFIX ".rdz"
@@ -11,6 +12,7 @@
 typedef struct {
     image_settings images;
     const char *model_path, *given_path;
+    ridgez_level level;
     int omap, deform, threads;
 
     ridgez_model *model;
@@ -29,6 +31,9 @@ option_parser parse_deform;
                   "search R pixels of Y for local deformation (0: none)")
 #define OPTION_GIVEN(path)                                                                         \
     OPTION_TEXT(0, "given", "Y", path, "code by Y, another impression of the finger")
+
+/* For commands that code prints alone, where a model file leaves --level nothing to choose. */
+void coder_check_level(const coder *self);
 
 bool coder_open(coder *self);
 void coder_close(coder *self);

@@ -81,6 +81,7 @@ int compress_command(int argc, char **argv)
         DESTINATION_OPTIONS(&run.where),
         OPTION_JOBS(&coding->threads),
         OPTION_FLAG(0, "verify", &run.verify, "decode and compare each stream before writing it"),
+        OPTION_LEVEL(&coding->level),
         OPTION_OMAP(&coding->omap),
         OPTION_MODEL(&coding->model_path),
         OPTION_GIVEN(&coding->given_path),
@@ -91,6 +92,8 @@ int compress_command(int argc, char **argv)
     run.files = options_parse_inputs(argc, argv, table);
     if (coding->deform && !coding->given_path)
         usage_error("--deform needs --given");
+    if (!coding->given_path)
+        coder_check_level(coding);
     bool done = destination_prepare(&run.where, run.files) &&
                 coder_run(coding, (job_list){.count = run.files.count,
                                              .label = "compressing",

@@ -77,11 +77,17 @@ int entropy_command(int argc, char **argv)
     survey run = {.coding.images.strip = true};
     coder *coding = &run.coding;
     const option table[] = {
-        OPTION_JSON(&run.report.as_json), OPTION_JOBS(&coding->threads),
-        OPTION_OMAP(&coding->omap),       OPTION_MODEL(&coding->model_path),
-        IMAGE_OPTIONS(&coding->images),   OPTIONS_END,
+        OPTION_JSON(&run.report.as_json),
+        OPTION_JOBS(&coding->threads),
+        OPTION_LEVEL(&coding->level),
+        OPTION_OMAP(&coding->omap),
+        OPTION_MODEL(&coding->model_path),
+        IMAGE_OPTIONS(&coding->images),
+        OPTIONS_END,
     };
     run.files = options_parse_inputs(argc, argv, table);
+    coder_check_level(coding);
+    run.report.level = coding->model_path ? NULL : level_name(coding->level);
     report_begin(&run.report);
     bool done = coder_run(coding, (job_list){.count = run.files.count,
                                              .label = "measuring",

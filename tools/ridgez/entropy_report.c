@@ -99,6 +99,7 @@ void report_begin(entropy_report *report)
     report->json.stream = stdout;
     if (report->as_json) {
         json_begin_object(&report->json, NULL);
+        json_string(&report->json, "level", report->level);
         json_begin_array(&report->json, "files");
     }
 }
@@ -137,7 +138,9 @@ void report_end(entropy_report *report, size_t files_given)
     } else if (report->files) {
         if (files_given > 1)
             print_row("total", &report->total);
-        puts("\nThe bits are an operational bound: those of whole streams, decoded and compared.\n"
+        printf("\nCoded %s%s.\n", report->level ? "at level " : "by the model file",
+               report->level ? report->level : "");
+        puts("The bits are an operational bound: those of whole streams, decoded and compared.\n"
              "Ideal is the sum of -log2 q over map and pixels. The mm2 are those of the finger.");
     }
 }

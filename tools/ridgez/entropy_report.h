@@ -22,9 +22,10 @@ typedef struct {
     unsigned map_block;
 } file_entropy;
 
-/* Starts zeroed, but for as_json. */
+/* Starts zeroed, but for as_json and level. */
 typedef struct {
     bool as_json;
+    const char *level; /* NULL for a model file */
     json_writer json;
     size_t files;
     tally total;

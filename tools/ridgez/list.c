@@ -3,6 +3,7 @@
 #include "lib/base/image.h"
 #include "lib/image/image_file.h"
 #include "tools/common/json.h"
+#include "tools/common/level.h"
 #include "tools/common/message.h"
 #include "tools/common/text.h"
 #include "tools/ridgez/commands.h"
@@ -46,6 +47,7 @@ static void print_json(json_writer *json, const char *name, const ridgez_entry_i
         json_string(json, "format", info->format ? rdz_format_name(info->format) : NULL);
         json_real(json, "ppi_x", has_ppi ? x_ppi : NAN);
         json_real(json, "ppi_y", has_ppi ? y_ppi : NAN);
+        json_string(json, "level", level_of_model(info->model));
         json_string(json, "mode", mode);
         json_string(json, "modified", format_time(info->attributes.seconds, true).text);
         json_string(json, "reference", *info->reference ? info->reference : NULL);
@@ -57,8 +59,9 @@ static void print_json(json_writer *json, const char *name, const ridgez_entry_i
 
 static void print_row(const char *name, const ridgez_entry_info *info)
 {
-    printf("%04o %8" PRIu64 " %5" PRIu32 "x%-5" PRIu32 " %s ", info->attributes.mode, info->bytes,
-           info->width, info->height, format_time(info->attributes.seconds, false).text);
+    printf("%04o %8" PRIu64 " %5" PRIu32 "x%-5" PRIu32 " %-7s %s ", info->attributes.mode,
+           info->bytes, info->width, info->height, info->model,
+           format_time(info->attributes.seconds, false).text);
     print_safely(stdout, name);
     if (*info->reference)
         fputs(info->copy ? " = " : " given ", stdout);

@@ -111,6 +111,7 @@ int mi_command(int argc, char **argv)
                     "use the best pose however poor, with no\nfallback and no clamping at 0"),
         OPTION_CUSTOM(0, "pose", "identity|MATRIX", parse_pose, &run,
                       "take Y onto X by this pose: a,b,c,d,e,f"),
+        OPTION_LEVEL(&coding->level),
         OPTION_DEFORM(&coding->deform),
         OPTION_OMAP(&coding->omap),
         OPTION_MODEL(&coding->model_path),
@@ -121,6 +122,7 @@ int mi_command(int argc, char **argv)
     run.paths = options_parse(argc, argv, table, 0, ANY_NUMBER);
     if (run.paths.count % 2 || (list_path != NULL) == (run.paths.count > 0))
         usage_error("give prints in pairs, X then Y, or a list with --pairs");
+    run.report.level = level_name(coding->level);
     run.report.is_list = run.paths.count != 2;
     path_list list = {0};
     bool done =

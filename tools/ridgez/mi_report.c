@@ -97,7 +97,7 @@ void mi_report_end(mi_report *report)
             printf("pooled: %llu of %llu pairs aligned\n", (unsigned long long)total->aligned,
                    (unsigned long long)total->pairs);
         }
-        puts(CAVEAT ".");
+        printf("At level %s. " CAVEAT ".\n", report->level);
         return;
     }
     if (report->is_list) {
@@ -109,6 +109,7 @@ void mi_report_end(mi_report *report)
         sums_to_json(json, total, report->total_mm2);
         json_end_object(json);
     }
+    json_string(json, "level", report->level);
     json_string(json, "note", CAVEAT);
     json_end_object(json);
 }

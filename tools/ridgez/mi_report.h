@@ -7,6 +7,7 @@
 
 typedef struct {
     bool as_json, is_list;
+    const char *level;
     json_writer json;
     mutual_sums total;
     double total_mm2;

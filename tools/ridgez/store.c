@@ -202,6 +202,7 @@ bool store_sources(store *self, int fd, ridgez_archive *old)
                                   .scratch = scratch,
                                   .references = !self->no_references,
                                   .max_pixels = self->images.max_pixels,
+                                  .level = self->level,
                                   .run = run_jobs,
                                   .context = self,
                                   .begin = progress_begin,

@@ -4,6 +4,7 @@
 
 #include "codec/ridgez_archive.h"
 #include "tools/common/jobs.h"
+#include "tools/common/level.h"
 #include "tools/common/load.h"
 #include "tools/ridgez/sources.h"
 
@@ -12,6 +13,7 @@ typedef struct {
     image_settings images;
     name_list list;
     bool force, no_references;
+    ridgez_level level;
     int threads;
 
     const char *path; /* of the archive */
@@ -21,6 +23,7 @@ typedef struct {
 
 #define STORE_OPTIONS(self)                                                                        \
     NAME_LIST_OPTIONS(&(self)->list, "PATHs"), OPTION_JOBS(&(self)->threads),                      \
+        OPTION_LEVEL(&(self)->level),                                                              \
         OPTION_FLAG(0, "no-references", &(self)->no_references,                                    \
                     "make every entry stand alone: larger, but\nmuch quicker to write"),           \
         IMAGE_OPTIONS(&(self)->images)

@@ -1,0 +1,23 @@
+/* The option --level, and the names of the levels. */
+#include "tools/common/level.h"
+
+void parse_level(const option *spec, const char *value)
+{
+    static const ridgez_level levels[] = {RIDGEZ_LEVEL_FAST, RIDGEZ_LEVEL_DEFAULT,
+                                          RIDGEZ_LEVEL_BEST};
+    int index;
+    option choice = *spec;
+    choice.target = &index;
+    parse_choice(&choice, value);
+    *(ridgez_level *)spec->target = levels[index];
+}
+
+const char *level_name(ridgez_level level)
+{
+    return level == RIDGEZ_LEVEL_FAST ? "fast" : level == RIDGEZ_LEVEL_BEST ? "best" : "default";
+}
+
+const char *level_of_model(const char *model)
+{
+    return choice_index(LEVEL_NAMES, model) >= 0 ? model : NULL;
+}

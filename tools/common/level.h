@@ -1,0 +1,21 @@
+/* The option --level, and the names of the levels. */
+#ifndef TOOLS_LEVEL_H
+#define TOOLS_LEVEL_H
+
+#include "codec/ridgez.h"
+#include "tools/common/options.h"
+
+#define LEVEL_NAMES "fast|default|best"
+
+option_parser parse_level;
+
+#define OPTION_LEVEL(level)                                                                        \
+    OPTION_CUSTOM(0, "level", LEVEL_NAMES, parse_level, OPTION_TARGET(level, ridgez_level),        \
+                  "trade time for size; best is far slower")
+
+const char *level_name(ridgez_level level);
+
+/* The level that ridgez_info.model names, or NULL for raw bits and for a model file. */
+const char *level_of_model(const char *model);
+
+#endif
