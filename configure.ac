@@ -37,6 +37,11 @@ AS_CASE([$host_cpu], [x86_64|amd64|i?86], [have_x86=yes], [have_x86=no])
 AM_CONDITIONAL([HAVE_X86], [test "$have_x86" = yes])
 AS_IF([test "$have_x86" = yes], [AC_DEFINE([HAVE_X86], [1], [Define to build the x86 kernels.])])
 
+# Big-endian ARM is aarch64_be, and takes the plain C kernels.
+AS_CASE([$host_cpu], [aarch64|arm64], [have_arm64=yes], [have_arm64=no])
+AM_CONDITIONAL([HAVE_ARM64], [test "$have_arm64" = yes])
+AS_IF([test "$have_arm64" = yes], [AC_DEFINE([HAVE_ARM64], [1], [Define to build the NEON kernels.])])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings in the source errors])])
 WARNING_CFLAGS="-Wall -Wextra -Wconversion"
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
