@@ -8,8 +8,9 @@
 option_parser parse_format;
 
 #define OPTION_FORMAT(format)                                                                      \
-    OPTION_CUSTOM(0, "format", "F", parse_format, OPTION_TARGET(format, ridgez_format),            \
-                  "write png, tiff, bmp, pbm, pgm or ppm;\nplain-pbm and so on are text")
+    OPTION_CUSTOM(0, "format", "png|tiff|bmp|pbm|pgm|ppm", parse_format,                           \
+                  OPTION_TARGET(format, ridgez_format),                                            \
+                  "write this format; plain-pbm and so on are text")
 
 /* The format that the path's extension names, else the image's own. */
 ridgez_format format_for_path(const char *path, const ridgez_image *image);
