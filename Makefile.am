@@ -56,3 +56,4 @@ include tools/bench/local.am
 include tools/scripts.am
 include tests/support/local.am
 include tests/golden/local.am
+include tests/install/local.am

@@ -10,19 +10,31 @@ AM_SILENT_RULES([yes])
 AC_PROG_CC
 AC_USE_SYSTEM_EXTENSIONS
 AC_SYS_LARGEFILE
+
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing (Debian: pkg-config)])])
+PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"],
+    [AC_MSG_ERROR([pkg-config is missing (Debian: pkg-config, Fedora: pkgconf-pkg-config)])])
+PKG_INSTALLDIR
+
+missing=
+PKG_CHECK_MODULES([ZLIB], [zlib >= 1.2.9], [], [missing="$missing
+  zlib 1.2.9 (Debian: zlib1g-dev, Fedora: zlib-devel)"])
+PKG_CHECK_MODULES([PNG], [libpng >= 1.6], [], [missing="$missing
+  libpng 1.6 (Debian: libpng-dev, Fedora: libpng-devel)"])
+AS_IF([test -n "$missing"], [AC_MSG_ERROR([these libraries are missing:$missing])])
+
 AM_PROG_AR
 LT_INIT
-PKG_PROG_PKG_CONFIG
-PKG_INSTALLDIR
 
 AC_SEARCH_LIBS([log2], [m])
 AC_SEARCH_LIBS([pthread_create], [pthread])
-PKG_CHECK_MODULES([ZLIB], [zlib], [],
-    [AC_MSG_ERROR([zlib is missing (Debian: zlib1g-dev, Fedora: zlib-devel)])])
 
 m4_include([lib/image/libraries.m4])
 
-PKG_CHECK_MODULES([OPENBLAS], [openblas], [have_openblas=yes], [have_openblas=no])
+AC_ARG_WITH([openblas], [AS_HELP_STRING([--without-openblas], [build without training])])
+AS_IF([test "$with_openblas" != no],
+    [PKG_CHECK_MODULES([OPENBLAS], [openblas], [have_openblas=yes], [have_openblas=no])])
 AM_CONDITIONAL([HAVE_OPENBLAS], [test "$have_openblas" = yes])
 AS_IF([test "$have_openblas" = yes],
     [AC_DEFINE([HAVE_OPENBLAS], [1], [Define to build ridgez-lab train.])],

@@ -2,7 +2,8 @@
  *
  * The library keeps no global state, and never prints or exits. Any number of threads may call it
  * at once and share their const arguments. A call that fails leaves its outputs empty.
- * The environment variable RIDGEZ_CPU (c or avx2) forces a set of kernels; all give the same bytes.
+ * The environment variable RIDGEZ_CPU (c, avx2 or neon) forces a set of kernels; all give the same
+ * bytes. ridgez(3) has an example.
  */
 #ifndef RIDGEZ_H
 #define RIDGEZ_H
@@ -30,7 +31,7 @@ typedef enum {
     RIDGEZ_LEVEL_BEST  /* for entropy bounds */
 } ridgez_level;
 
-/* Whether a stream carries a map of the ridge orientation. */
+/* Whether a stream carries a map of the ridge orientation. The fast level has none. */
 typedef enum {
     RIDGEZ_OMAP_AUTO = 0, /* whichever is smaller */
     RIDGEZ_OMAP_CODED,
@@ -70,7 +71,7 @@ typedef struct {
     ridgez_resolution resolution;
     ridgez_format format;
     uint32_t checksum;
-    const char *model;           /* a built-in model's name, "stored" for raw bits, or "file" */
+    const char *model;           /* the level's name, "stored" for raw bits, or "file" */
     uint32_t model_checksum;     /* for "file": the last four bytes of it, high byte first */
     int conditional;             /* decoding needs `given` */
     uint32_t reference_checksum; /* of the size and pixels of `given` */

@@ -24,7 +24,7 @@ extras  libjbig-dev       header   jbig.h
 extras  jbigkit-bin       program  pbmtojbg
 extras  netpbm            program  pnmcat
 extras  strace            program  strace
-extras  imagemagick       program  convert
+extras  imagemagick       program  mogrify
 extras  gnuplot-nox       program  gnuplot
 extras  jq                program  jq
 extras  parallel          program  parallel
@@ -34,6 +34,14 @@ lint    clang-format      program  clang-format
 lint    clang-tidy        program  clang-tidy
 lint    shellcheck        program  shellcheck
 lint    mandoc            program  mandoc
+cross   clang                  program  clang
+cross   qemu-user              program  qemu-s390x
+cross   gcc-aarch64-linux-gnu  program  aarch64-linux-gnu-gcc
+cross   gcc-i686-linux-gnu     program  i686-linux-gnu-gcc
+cross   gcc-s390x-linux-gnu    program  s390x-linux-gnu-gcc
+cross   libc6-dev-arm64-cross  file     /usr/aarch64-linux-gnu/include/stdio.h
+cross   libc6-dev-i386-cross   file     /usr/i686-linux-gnu/include/stdio.h
+cross   libc6-dev-s390x-cross  file     /usr/s390x-linux-gnu/include/stdio.h
 '
 
 is_present() {

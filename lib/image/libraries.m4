@@ -1,6 +1,3 @@
-PKG_CHECK_MODULES([PNG], [libpng >= 1.6], [],
-    [AC_MSG_ERROR([libpng is missing (Debian: libpng-dev, Fedora: libpng-devel)])])
-
 dnl RIDGEZ_IMAGE_FORMAT(FORMAT, option, module, packages)
 AC_DEFUN([RIDGEZ_IMAGE_FORMAT], [
 AC_ARG_WITH([$2], [AS_HELP_STRING([--without-$2], [build without $1 files])])

@@ -1,55 +1,87 @@
 #!/bin/sh
-# Streams that must decode for good, on every set of kernels. Plain ones must also be written again
-# byte for byte; the others rest on floating-point alignment, so only their decoding is fixed.
-# With RIDGEZ_NEW_GOLDEN=1 it writes the streams that are missing. weights.cksum is the output of
-# `cksum ./*.rdzm` in codec/weights.
+# Files of format version 1, which must decode for good. Streams without text must also be written
+# again byte for byte.
 # shellcheck source=tests/support/shell.sh
 . "$(dirname "$0")/../support/shell.sh"
-GOLDEN=$SOURCE_DIR/tests/golden
+. "$SOURCE_DIR/tests/golden/cases.sh"
 
-# golden NAME IMAGE GIVEN|- [OPTION...]
-golden() {
-    stream=$GOLDEN/$1.rdz image=$GOLDEN/$2 given=$3
-    shift 3
-    if [ "$given" = - ]; then given=; else given=--given=$GOLDEN/$given; fi
-    if [ -n "${RIDGEZ_NEW_GOLDEN:-}" ] && [ ! -e "$stream" ]; then
-        ridgez compress ${given:+"$given"} "$@" -o "$stream" "$image"
-    fi
-    for RIDGEZ_CPU in c ''; do
+check() {
+    ${EMULATOR:+"$EMULATOR"} "$BUILD_DIR/tests/golden/check" "$@"
+}
+
+check_passes() {
+    expect 0 check "$@"
+}
+
+# The sets in $KERNELS must run, and so must any other that this CPU has.
+every_set_of_kernels_agrees() {
+    cd "$GOLDEN/images"
+    for RIDGEZ_CPU in c avx2 neon; do
         export RIDGEZ_CPU
-        expect 0 ridgez decompress ${given:+"$given"} -c "$stream"
-        same "$OUT" "$image"
-        if [ -z "$given" ]; then
-            expect 0 ridgez compress "$@" -c "$image"
-            same "$OUT" "$stream"
-        else
-            expect 1 ridgez test "$stream"
-            said "missing reference"
-        fi
+        case " c ${KERNELS:-} " in
+        *" $RIDGEZ_CPU "*) ;;
+        *) check ../v1/stored_noise.rdz noise.pbm || [ $? != 77 ] || continue ;;
+        esac
+        echo "kernels: $RIDGEZ_CPU"
+        each_stream check_passes
+        for archive in "$GOLDEN"/v1/*.rdza; do check_passes "$archive"; done
     done
 }
 
-plain_streams() {
-    golden auto x.pbm -
-    golden mapped x.pbm - --omap coded
-    golden unmapped y.pbm - --omap none
-    golden inverted inverted.pbm -
-    golden stored noise.pbm -
-    golden pages pages.pgm -
+the_checker_can_fail() {
+    cd "$GOLDEN/images"
+    expect 1 check ../v1/default_none.rdz c.pbm --omap=coded
+    said 'other bytes'
+    expect 1 check ../v1/default_none.rdz b.pbm
+    said 'another image'
 }
 
-conditional_streams() {
-    golden given x.pbm y.pbm
-    golden given_mapped x.pbm y.pbm --omap coded --deform 3
-    golden given_searched y.pbm x.pbm --deform 1
-    golden given_itself crop.pbm crop.pbm
+through_the_command() {
+    expect 0 ridgez decompress ${given:+--given "$given"} ${model:+--model "$model"} -c "$1"
+    same "$OUT" "$2"
+    [ -z "$given" ] && [ "$2" != text.pbm ] || return 0
+    stream=$1
+    shift
+    expect 0 ridgez compress -c "$@"
+    same "$OUT" "$stream"
+}
+
+the_command_agrees() {
+    each_stream through_the_command
+}
+
+# An encoder may fall back to a stored stream, which would leave a model unchecked.
+is_what_it_is_named() {
+    base=${1##*/}
+    expect 0 ridgez info --json "$1"
+    json ".files[0] | .conditional == (\"$given\" != \"\") and
+        (.model == \"stored\") == (\"${base%%_*}\" == \"stored\")"
+}
+
+the_streams_cover_every_model() {
+    need jq
+    each_stream is_what_it_is_named
+    equal "$(cd "$GOLDEN/v1" && ls ./*.rdz)" \
+        "$(awk '$1 != "#" { print "./" $1 }' "$GOLDEN/streams.txt" | sort)"
+}
+
+the_archives_keep_their_entries() {
+    need jq
+    expect 0 ridgez list --json "$GOLDEN/v1/parts.rdza"
+    json '.total.entries == 7'
+    json '[.entries[] | select(.copy).reference] == ["moved1.pbm", "moved3.pbm"]'
+    json '[.entries[] | select(.depth > 0 and (.copy | not))] | length == 3'
+    json '.entries[-2:] | map(.name + " " + .mode + " " + .modified) ==
+        ["moved4.pbm 0644 2020-02-20T20:20:20Z", "pages.pgm 0755 1969-07-20T20:17:40Z"]'
+    expect 0 ridgez list --json "$GOLDEN/v1/index.rdza"
+    json '.total.entries == 130'
+    expect 0 ridgez test "$GOLDEN"/v1/*.rdza
 }
 
 # A stream names a built-in model by number alone, so its weights may never change.
 weights_are_unchanged() {
-    cd "$SOURCE_DIR/codec/weights"
-    cksum ./*.rdzm >"$OUT"
-    same "$OUT" "$GOLDEN/weights.cksum"
+    equal "$(weight_checksums)" "$(cat "$GOLDEN/v1/weights.cksum")"
 }
 
-run_tests plain_streams conditional_streams weights_are_unchanged
+run_tests every_set_of_kernels_agrees the_checker_can_fail the_command_agrees \
+    the_streams_cover_every_model the_archives_keep_their_entries weights_are_unchanged

@@ -3,31 +3,39 @@
 # shellcheck source=tests/support/shell.sh
 . "$(dirname "$0")/../support/shell.sh"
 
-: "${CC:?}" "${bindir:?}" "${libdir:?}" "${PKG_CONFIG_PATH:?}"
+: "${CC:?}" "${bindir:?}" "${libdir:?}" "${mandir:?}" "${completiondir:?}" "${PKG_CONFIG_PATH:?}"
+PATH=$bindir:$PATH
 
-# link_user OPTION...
-link_user() {
+# example_works OPTION...: builds the example of ridgez(3), and runs it.
+example_works() {
+    sed -e '1,/^\.EX/d' -e '/^\.EE/,$d' -e 's/\\-/-/g' -e 's/\\e/\\/g' "$mandir/man3/ridgez.3" >rings.c
     # shellcheck disable=SC2046,SC2086 # lists of words
-    expect 0 $CC -std=c99 -Wall -Wextra -pedantic -Werror -o user \
-        "$SOURCE_DIR/tests/install/user.c" $(pkg-config --cflags ridgez) "$@"
+    expect 0 $CC -std=c99 -Wall -Wextra -pedantic -Werror -o rings rings.c \
+        $(pkg-config --cflags ridgez) "$@"
+    expect 0 env LD_LIBRARY_PATH="$libdir" ./rings
+    printed "^ridgez $(pkg-config --modversion ridgez): 2048 bytes to [0-9]{2,3} and back$"
 }
 
 shared_library_works() {
     [ -e "$libdir/libridgez.so" ] || skip 'no shared library was built'
     # shellcheck disable=SC2046
-    link_user $(pkg-config --libs ridgez)
-    expect 0 nm -Du user
+    example_works $(pkg-config --libs ridgez)
+    expect 0 nm -Du rings
     printed ridgez_compress
-    expect 0 env LD_LIBRARY_PATH="$libdir" ./user
-    equal "$(cat "$OUT")" "$(pkg-config --modversion ridgez)"
 }
 
 static_library_works() {
     [ -e "$libdir/libridgez.a" ] || skip 'no static library was built'
     # shellcheck disable=SC2046
-    link_user -static $(pkg-config --static --libs ridgez)
-    expect 0 ./user
-    equal "$(cat "$OUT")" "$(pkg-config --modversion ridgez)"
+    example_works -static $(pkg-config --static --libs ridgez)
+}
+
+the_synopsis_agrees_with_the_headers() {
+    sed -e '1,/^\.nf/d' -e '/^\.fi/,$d' -e 's/^\.B //' -e '/^\./d' -e 's/\\f.//g' \
+        "$mandir/man3/ridgez.3" >synopsis.c
+    grep -q ridgez_version synopsis.c
+    # shellcheck disable=SC2046,SC2086 # lists of words
+    expect 0 $CC -Werror -c synopsis.c $(pkg-config --cflags ridgez)
 }
 
 exports_are_what_the_headers_declare() {
@@ -39,11 +47,30 @@ exports_are_what_the_headers_declare() {
 }
 
 programs_work() {
-    expect 0 "$bindir/ridgez-lab" synth --fingers 1 --impressions 1 --format pbm --out-dir .
-    expect 0 "$bindir/ridgez" compress 101_1.pbm
-    expect 0 "$bindir/ridgez" decompress -o back.pbm 101_1.pbm.rdz
-    same 101_1.pbm back.pbm
+    equal "$(command -v ridgez)" "$bindir/ridgez"
+    expect 0 ridgez-lab synth --fingers 1 --impressions 2 --size 120 --out-dir prints
+    for level in fast default best; do
+        expect 0 ridgez compress -f --level $level --given prints/101_2.png -o a.rdz prints/101_1.png
+        expect 0 ridgez decompress -c --given prints/101_2.png a.rdz
+        same "$OUT" prints/101_1.png
+    done
+    expect 0 ridgez pack a.rdza prints
+    expect 0 ridgez unpack --out-dir out a.rdza
+    diff -r prints out/prints
 }
 
-run_tests shared_library_works static_library_works exports_are_what_the_headers_declare \
-    programs_work
+every_page_is_installed() {
+    for page in "$SOURCE_DIR"/man/*.[1-9]; do same "$page" "$mandir/man${page##*.}/${page##*/}"; done
+}
+
+completion_loads_by_either_name() {
+    need bash
+    for program in ridgez ridgez-lab; do
+        expect 0 bash -c ". '$completiondir/$program.bash' && complete -p $program"
+        printed _ridgez
+    done
+}
+
+run_tests shared_library_works static_library_works the_synopsis_agrees_with_the_headers \
+    exports_are_what_the_headers_declare programs_work every_page_is_installed \
+    completion_loads_by_either_name

@@ -74,6 +74,10 @@ only_files() {
     equal "$(find . ! -type d | sed 's|^\./||' | sort)" "$(printf '%s\n' "$@" | sort)"
 }
 
+commands_of() {
+    "$1" --help | sed -n 's/^  \([a-z][a-z]*\)  .*/\1/p'
+}
+
 size_of() {
     wc -c <"$1" | tr -d ' '
 }

@@ -1,11 +1,7 @@
 #!/bin/sh
-# Help, versions and wrong usage, and that the manual has every option.
+# Help, versions and wrong usage.
 # shellcheck source=tests/support/shell.sh
 . "$(dirname "$0")/../support/shell.sh"
-
-commands_of() {
-    "$1" --help | sed -n 's/^  \([a-z][a-z]*\)  .*/\1/p'
-}
 
 every_command_has_help() {
     for program in ridgez ridgez-lab; do
@@ -23,21 +19,6 @@ every_command_has_help() {
     done
 }
 
-the_manual_has_every_option() {
-    sed 's/\\-/-/g' "$SOURCE_DIR/man/ridgez.1" >manual
-    for command in compress decompress test info entropy align mi binarize pack add list unpack; do
-        grep -q "^\.SS $command" manual || fail "the manual lacks $command"
-        for option in $(ridgez $command --help | grep -o -e '--[a-z][a-z-]*'); do
-            grep -q -e "$option" manual || fail "the manual lacks $command $option"
-        done
-    done
-}
-
-the_manual_is_well_formed() {
-    need mandoc
-    expect 0 mandoc -Tlint "$SOURCE_DIR/man/ridgez.1"
-}
-
 wrong_commands() {
     expect 2 ridgez
     expect 2 ridgez squash a.pbm
@@ -51,9 +32,10 @@ wrong_commands() {
 
 wrong_options_write_nothing() {
     ridges 20 20 >a.pbm
-    for wrong in -j-1 -j2x -j1.5 -j99999999999999999999 --jobs= --omap=maybe --max-pixels=0 \
-        --max-pixels=-1 --max-pixels=1e3 --max-pixels=99999999999G --ppi=0 --ppi=nan --ppi=500x \
-        --ppi=0x1f4 --ppi=500,5 --binarize=best --deform=1 --force=yes --output= -Z -o; do
+    for wrong in -j-1 -j2x -j1.5 -j99999999999999999999 --jobs= --omap=maybe --level=9 \
+        --max-pixels=0 --max-pixels=-1 --max-pixels=1e3 --max-pixels=99999999999G --ppi=0 \
+        --ppi=nan --ppi=500x --ppi=0x1f4 --ppi=500,5 --binarize=best --deform=1 --force=yes \
+        --output= -Z -o; do
         expect 2 ridgez compress a.pbm $wrong
         said "^Try 'ridgez compress --help'"
     done
@@ -74,5 +56,4 @@ options_go_anywhere() {
     only_files -f -f.rdz
 }
 
-run_tests every_command_has_help the_manual_has_every_option the_manual_is_well_formed \
-    wrong_commands wrong_options_write_nothing options_go_anywhere
+run_tests every_command_has_help wrong_commands wrong_options_write_nothing options_go_anywhere
