@@ -92,10 +92,15 @@ uint32_t rdz_bitmap_checksum(const ridgez_bitmap *bitmap)
     const uint8_t size[] = {(uint8_t)(bitmap->width >> 8), (uint8_t)bitmap->width,
                             (uint8_t)(bitmap->height >> 8), (uint8_t)bitmap->height};
     uLong crc = crc32_z(0, size, sizeof size);
+    /* zlib is several times quicker on a long run, so only set padding bits break one. */
+    size_t stride = rdz_bitmap_stride(bitmap), done = 0, end = 0;
     for (uint32_t y = 0; y < bitmap->height; y++) {
         uint8_t last = tail(bitmap, y);
-        crc = crc32_z(crc, rdz_bitmap_row(bitmap, y), rdz_bitmap_stride(bitmap) - 1);
-        crc = crc32_z(crc, &last, 1);
+        end += stride;
+        if (bitmap->bits[end - 1] != last) {
+            crc = crc32_z(crc32_z(crc, bitmap->bits + done, end - 1 - done), &last, 1);
+            done = end;
+        }
     }
-    return (uint32_t)crc;
+    return (uint32_t)crc32_z(crc, bitmap->bits + done, end - done);
 }
