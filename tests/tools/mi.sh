@@ -5,7 +5,7 @@
 
 prints() {
     need jq
-    cp "$SOURCE_DIR/tests/tools/mi/x.pbm" "$SOURCE_DIR/tests/tools/mi/y.pbm" .
+    cp "$SOURCE_DIR/tests/tools/pair/x.pbm" "$SOURCE_DIR/tests/tools/pair/y.pbm" .
     cp "$SOURCE_DIR/corpus/prints/104_1.png" stranger.png
 }
 
