@@ -31,9 +31,9 @@ typedef enum {
     RIDGEZ_LEVEL_BEST  /* for entropy bounds */
 } ridgez_level;
 
-/* Whether a stream carries a map of the ridge orientation. The fast level has none. */
+/* Whether a stream carries a map of the ridge orientation. */
 typedef enum {
-    RIDGEZ_OMAP_AUTO = 0, /* whichever is smaller */
+    RIDGEZ_OMAP_AUTO = 0, /* whichever is smaller; none at the levels fast and best */
     RIDGEZ_OMAP_CODED,
     RIDGEZ_OMAP_NONE
 } ridgez_omap;
