@@ -4,6 +4,7 @@
 #define RDZ_CODER_H
 
 #include "lib/base/bytes.h"
+#include "lib/base/inline.h"
 
 enum {
     RDZ_CHANCE_BITS = 16,
@@ -30,24 +31,36 @@ bool rdz_coder_finish(rdz_coder *coder);
 /* Whether a decoder has run out of code, or an encoder out of memory. */
 bool rdz_coder_failed(const rdz_coder *coder);
 
-void rdz_coder_shift(rdz_coder *coder);
-void rdz_coder_count(const rdz_coder *coder, bool bit, uint32_t chance);
+/* No call takes the coder's address, so that a loop can keep a copy of it in registers. */
+uint64_t rdz_coder_put_top_byte(rdz_writer *writer, uint64_t value);
+double rdz_ideal_bits(bool bit, uint32_t chance);
 
-/* `chance` is that of a 1. */
-static inline bool rdz_code_bit(rdz_coder *coder, bool bit, uint32_t chance)
+RDZ_INLINE void rdz_coder_read_byte(rdz_coder *coder)
+{
+    size_t position = coder->position++;
+    coder->value =
+        (uint32_t)(coder->value << 8 | (position < coder->size ? coder->code[position] : 0));
+}
+
+/* `chance` is that of a 1, which is also the quicker way through. */
+RDZ_INLINE bool rdz_code_bit(rdz_coder *coder, bool bit, uint32_t chance)
 {
     uint32_t split = (uint32_t)((uint64_t)coder->range * chance >> RDZ_CHANCE_BITS);
-    if (coder->writer) {
-        coder->value += bit ? 0 : split;
-    } else {
+    if (!coder->writer)
         bit = coder->value < split;
-        coder->value -= bit ? 0 : split;
+    if (__builtin_expect(bit, 1)) {
+        coder->range = split;
+    } else {
+        coder->value = coder->writer ? coder->value + split : coder->value - split;
+        coder->range -= split;
     }
-    coder->range = bit ? split : coder->range - split;
-    while (coder->range < RDZ_MIN_RANGE)
-        rdz_coder_shift(coder);
+    for (; __builtin_expect(coder->range < RDZ_MIN_RANGE, 0); coder->range <<= 8)
+        if (coder->writer)
+            coder->value = rdz_coder_put_top_byte(coder->writer, coder->value);
+        else
+            rdz_coder_read_byte(coder);
     if (coder->ideal_bits)
-        rdz_coder_count(coder, bit, chance);
+        *coder->ideal_bits += rdz_ideal_bits(bit, chance);
     return bit;
 }
 

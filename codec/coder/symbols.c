@@ -1,24 +1,9 @@
 /* Flags and numbers through the arithmetic coder. */
 #include "codec/coder/symbols.h"
 
-#include "lib/base/integer.h"
-
 enum {
-    MAX_COUNT = 1 << 15, /* halving here forgets the distant past, and keeps sums in 32 bits */
     MAX_MAGNITUDE_BITS = 25
 };
-
-bool rdz_code_flag(rdz_coder *coder, rdz_flag *flag, bool bit)
-{
-    uint32_t *counts = flag->counts;
-    uint32_t chance = (2 * counts[1] + 1) * (RDZ_CERTAIN / 2) / (counts[0] + counts[1] + 1);
-    bit = rdz_code_bit(coder, bit, (uint32_t)rdz_clamp((int32_t)chance, 1, RDZ_CERTAIN - 1));
-    if (++counts[bit] == MAX_COUNT) {
-        counts[0] /= 2;
-        counts[1] /= 2;
-    }
-    return bit;
-}
 
 uint32_t rdz_code_bits(rdz_coder *coder, uint32_t value, unsigned bits)
 {

@@ -9,7 +9,18 @@ typedef struct {
     uint32_t counts[2];
 } rdz_flag;
 
-bool rdz_code_flag(rdz_coder *coder, rdz_flag *flag, bool bit);
+RDZ_INLINE bool rdz_code_flag(rdz_coder *coder, rdz_flag *flag, bool bit)
+{
+    const uint32_t most = 1 << 15; /* halving forgets the distant past, and keeps sums in 32 bits */
+    uint32_t *counts = flag->counts;
+    uint32_t chance = (2 * counts[1] + 1) * (RDZ_CERTAIN / 2) / (counts[0] + counts[1] + 1);
+    bit = rdz_code_bit(coder, bit, chance + !chance);
+    if (++counts[bit] == most) {
+        counts[0] /= 2;
+        counts[1] /= 2;
+    }
+    return bit;
+}
 
 /* The low `bits` of a number, at one bit each. */
 uint32_t rdz_code_bits(rdz_coder *coder, uint32_t value, unsigned bits);

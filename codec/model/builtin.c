@@ -3,22 +3,45 @@
 
 #include "lib/base/integer.h"
 
-static const uint8_t plain[] = {
-#include "codec/weights/plain.inc"
+static const uint8_t fast_plain[] = {
+#include "codec/weights/fast_plain.inc"
 };
 
-static const uint8_t channel[] = {
-#include "codec/weights/channel.inc"
+static const uint8_t fast_channel[] = {
+#include "codec/weights/fast_channel.inc"
+};
+
+static const uint8_t default_plain[] = {
+#include "codec/weights/default_plain.inc"
+};
+
+static const uint8_t default_channel[] = {
+#include "codec/weights/default_channel.inc"
+};
+
+static const uint8_t best_plain[] = {
+#include "codec/weights/best_plain.inc"
+};
+
+static const uint8_t best_channel[] = {
+#include "codec/weights/best_channel.inc"
 };
 
 static const struct {
     const char *name;
-    const uint8_t *file;
-    size_t size;
+    struct {
+        const uint8_t *bytes;
+        size_t size;
+    } files[2];
 } models[] = {
-    [RDZ_MODEL_STORED] = {"stored", NULL, 0},
-    [RDZ_MODEL_PLAIN] = {"plain", plain, sizeof plain},
-    [RDZ_MODEL_CHANNEL] = {"channel", channel, sizeof channel},
+    [RDZ_MODEL_STORED] = {.name = "stored"},
+    [RDZ_MODEL_FAST] = {"fast",
+                        {{fast_plain, sizeof fast_plain}, {fast_channel, sizeof fast_channel}}},
+    [RDZ_MODEL_DEFAULT] = {"default",
+                           {{default_plain, sizeof default_plain},
+                            {default_channel, sizeof default_channel}}},
+    [RDZ_MODEL_BEST] = {"best",
+                        {{best_plain, sizeof best_plain}, {best_channel, sizeof best_channel}}},
 };
 
 const char *rdz_model_name(unsigned id)
@@ -26,9 +49,17 @@ const char *rdz_model_name(unsigned id)
     return id == RDZ_MODEL_FILE ? "file" : id < RDZ_COUNT(models) ? models[id].name : NULL;
 }
 
-ridgez_status rdz_builtin_model(unsigned id, ridgez_model *model)
+unsigned rdz_model_of_level(ridgez_level level)
+{
+    return level == RIDGEZ_LEVEL_FAST   ? RDZ_MODEL_FAST
+           : level == RIDGEZ_LEVEL_BEST ? RDZ_MODEL_BEST
+                                        : RDZ_MODEL_DEFAULT;
+}
+
+ridgez_status rdz_builtin_model(unsigned id, bool channel, ridgez_model *model)
 {
     if (id >= RDZ_COUNT(models))
         return RIDGEZ_ERROR_UNSUPPORTED;
-    return rdz_model_parse(models[id].file, models[id].size, model);
+    return rdz_model_parse_trusted(models[id].files[channel].bytes, models[id].files[channel].size,
+                                   model);
 }

@@ -4,17 +4,21 @@
 
 #include "codec/model/model.h"
 
-/* How a stream names its model. A released number never changes its weights. */
+/* How a stream names its model. Each level has a plain one and a channel, told apart by whether
+ * the stream is conditional. A released number never changes its weights. */
 enum {
     RDZ_MODEL_STORED = 0, /* none: the pixels are raw bits */
-    RDZ_MODEL_PLAIN = 1,
-    RDZ_MODEL_CHANNEL = 2,
+    RDZ_MODEL_FAST = 1,
+    RDZ_MODEL_DEFAULT = 2,
+    RDZ_MODEL_BEST = 3,
     RDZ_MODEL_FILE = 127
 };
 
 /* NULL for a number that this version does not know. */
 const char *rdz_model_name(unsigned id);
 
-ridgez_status rdz_builtin_model(unsigned id, ridgez_model *model);
+unsigned rdz_model_of_level(ridgez_level level);
+
+ridgez_status rdz_builtin_model(unsigned id, bool channel, ridgez_model *model);
 
 #endif

@@ -1,47 +1,63 @@
 /* A model made ready to run. */
 #include "codec/model/engine.h"
 
-#include "lib/base/integer.h"
-
 #include <stdlib.h>
+#include <string.h>
+
+/* A node's slot is its prefix: a 1, and then the step's pixels so far. */
+static ridgez_status create_heads(rdz_engine *engine)
+{
+    const ridgez_model *model = &engine->model;
+    size_t gates = rdz_shape_gates(&model->shape), nodes = rdz_shape_nodes(&model->shape);
+    size_t features = rdz_model_features(model);
+    size_t head_size = (size_t)rdz_design_features(&engine->design) * RDZ_NODE_SLOTS;
+    engine->heads = aligned_alloc(RDZ_CACHE_LINE, gates * head_size);
+    if (!engine->heads)
+        return RIDGEZ_ERROR_MEMORY;
+    memset(engine->heads, 0, gates * head_size);
+    const int8_t *row = model->head_weights;
+    for (size_t gate = 0; gate < gates; gate++)
+        for (size_t slot = 1; slot <= nodes; slot++, row += features) {
+            int8_t *quad = engine->heads + gate * head_size + slot * RDZ_QUAD;
+            size_t i = 0;
+            for (; i + RDZ_QUAD <= features; i += RDZ_QUAD)
+                memcpy(quad + i * RDZ_NODE_SLOTS, row + i, RDZ_QUAD);
+            if (i < features)
+                memcpy(quad + i * RDZ_NODE_SLOTS, row + i, features - i);
+        }
+    for (size_t slot = 1; slot <= nodes; slot++)
+        engine->head_biases[slot] = rdz_model_logit(model->head_biases, slot - 1);
+    return RIDGEZ_OK;
+}
 
 ridgez_status rdz_engine_create(rdz_engine *engine, const ridgez_model *model)
 {
     *engine = (rdz_engine){
         .model = *model,
-        .kernels = rdz_kernels_find(getenv("RIDGEZ_CPU")),
-        .feature_count = rdz_round_up(rdz_model_features(model), RDZ_UNIT_BLOCK),
+        .design = {model->shape,
+                   model->layer_count,
+                   {0},
+                   model->near_rate,
+                   model->wide_rate,
+                   model->head_rate},
+        .code_row = rdz_kernel_find(getenv("RIDGEZ_CPU")),
     };
-    if (!engine->kernels)
+    if (!engine->code_row)
         return RIDGEZ_ERROR_CPU;
-    if (!model->layer_count)
-        return RIDGEZ_OK;
-    return rdz_net_create(&engine->net, model->layers, model->layer_count,
-                          rdz_shape_lines(&model->shape));
+    for (unsigned i = 0; i < model->layer_count; i++)
+        engine->design.units[i] = model->layers[i].units;
+    rdz_net_plan plan = rdz_design_plan(&engine->design);
+    ridgez_status status = create_heads(engine);
+    if (!status && model->layer_count)
+        status = rdz_net_create(&engine->net, &plan, model->layers);
+    if (status)
+        rdz_engine_free(engine);
+    return status;
 }
 
 void rdz_engine_free(rdz_engine *engine)
 {
     rdz_net_free(&engine->net);
-}
-
-static void pass_inputs(const rdz_engine *engine, const rdz_net_input *input, uint32_t *features)
-{
-    const rdz_shape *shape = &engine->model.shape;
-    const uint32_t *end = features + engine->feature_count;
-    for (unsigned line = 0; line < rdz_shape_lines(shape); line++)
-        for (unsigned bit = 0; bit < RDZ_LINE_BITS; bit++)
-            *features++ = (input->lines[line] >> bit & 1) << (RDZ_ACTIVATION_BITS + RDZ_HALF_BITS);
-    for (unsigned i = 0, count = rdz_shape_levels(shape); i < count; i++)
-        *features++ = (uint32_t)(input->levels[i] - RDZ_MID_LEVEL) << RDZ_HALF_BITS;
-    while (features < end)
-        *features++ = 0;
-}
-
-void rdz_engine_features(const rdz_engine *engine, const rdz_net_input *input, uint32_t *features)
-{
-    if (engine->model.layer_count)
-        engine->kernels->forward(&engine->net, input, features);
-    else
-        pass_inputs(engine, input, features);
+    free(engine->heads);
+    engine->heads = NULL;
 }

@@ -40,8 +40,9 @@ static bool parse_body(rdz_reader *reader, ridgez_model *model)
     shape->window_side = get_byte(reader);
     shape->match_radius = get_byte(reader);
     shape->flags = get_byte(reader);
+    model->near_rate = get_byte(reader);
+    model->wide_rate = get_byte(reader);
     model->head_rate = get_byte(reader);
-    model->correction_rate = get_byte(reader);
     model->layer_count = get_byte(reader);
     if (!rdz_shape_valid(shape) || model->layer_count > RDZ_MAX_LAYERS)
         return false;
@@ -51,47 +52,35 @@ static bool parse_body(rdz_reader *reader, ridgez_model *model)
             return false;
         inputs = model->layers[i].units;
     }
-    uint64_t values = (uint64_t)rdz_shape_nodes(shape) * (inputs + 1) + rdz_shape_table_size(shape);
-    model->head = rdz_get_bytes(reader, 2 * values);
+    uint64_t nodes = rdz_shape_nodes(shape);
+    model->head_weights =
+        (const int8_t *)rdz_get_bytes(reader, nodes * rdz_shape_gates(shape) * inputs);
+    model->head_biases = rdz_get_bytes(reader, 2 * nodes);
+    model->table = rdz_get_bytes(reader, 2 * rdz_shape_table_size(shape));
     model->checksum = (uint32_t)rdz_get_uint(reader, 4);
     return inputs <= RDZ_MAX_UNITS && !reader->failed && reader->position == reader->size;
 }
 
-ridgez_status rdz_model_parse(const uint8_t *data, size_t size, ridgez_model *model)
+ridgez_status rdz_model_parse_trusted(const uint8_t *data, size_t size, ridgez_model *model)
 {
     *model = (ridgez_model){0};
-    rdz_reader reader = {.data = data, .size = size};
-    if (rdz_get_uint(&reader, 4) != RDZ_MODEL_MAGIC)
-        return RIDGEZ_ERROR_FORMAT;
+    rdz_reader reader = {.data = data, .size = size, .position = 4};
     unsigned version = get_byte(&reader);
-    /* Every version ends with the checksum, so that damage cannot pass for a newer one. */
-    rdz_reader last = {.data = data, .size = size, .position = size - 4};
-    if (!rdz_checksum_matches(crc32_z(0, data, size - 4), rdz_get_uint(&last, 4)))
-        return RIDGEZ_ERROR_DAMAGED;
     if (version > RDZ_MODEL_VERSION)
         return RIDGEZ_ERROR_UNSUPPORTED;
     return version && parse_body(&reader, model) ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
 }
 
-static int16_t head_value(const ridgez_model *model, size_t index)
+ridgez_status rdz_model_parse(const uint8_t *data, size_t size, ridgez_model *model)
 {
-    return (int16_t)(model->head[2 * index] << 8 | model->head[2 * index + 1]);
-}
-
-int16_t rdz_model_head_weight(const ridgez_model *model, unsigned node, unsigned feature)
-{
-    return head_value(model, (size_t)node * rdz_model_features(model) + feature);
-}
-
-int16_t rdz_model_head_bias(const ridgez_model *model, unsigned node)
-{
-    return head_value(model,
-                      (size_t)rdz_shape_nodes(&model->shape) * rdz_model_features(model) + node);
-}
-
-int16_t rdz_model_table_logit(const ridgez_model *model, unsigned index)
-{
-    return rdz_model_head_bias(model, rdz_shape_nodes(&model->shape) + index);
+    *model = (ridgez_model){0};
+    if (rdz_get_uint(&(rdz_reader){.data = data, .size = size}, 4) != RDZ_MODEL_MAGIC)
+        return RIDGEZ_ERROR_FORMAT;
+    /* Every version ends with the checksum, so that damage cannot pass for a newer one. */
+    rdz_reader last = {.data = data, .size = size, .position = size - 4};
+    if (!rdz_checksum_matches(crc32_z(0, data, size - 4), rdz_get_uint(&last, 4)))
+        return RIDGEZ_ERROR_DAMAGED;
+    return rdz_model_parse_trusted(data, size, model);
 }
 
 ridgez_status ridgez_model_load(const uint8_t *data, size_t size, ridgez_model **model)

@@ -3,10 +3,10 @@
  *     4 bytes   0x89 'Z' 0 'M'
  *     1         version
  *     8         the members of rdz_shape
- *     2         learning rates of the head and of the corrections
+ *     3         learning rates of the near and the wide corrections, and of the learning head
  *     1         hidden layers; with none, the head weighs the inputs: logistic regression
  *     each:     units (2 bytes), a row of 8-bit weights for each unit, their 32-bit biases
- *     the head: a row of 16-bit weights for each node, their 16-bit biases
+ *     the head: a row of 8-bit weights for each node of each gate, a 16-bit bias for each node
  *     the table, if the shape has one: 16-bit logits
  *     4         CRC-32 of all that, which names the model in streams */
 #ifndef RDZ_MODEL_H
@@ -24,14 +24,18 @@ enum {
 /* A view of a model file's bytes. */
 struct ridgez_model {
     rdz_shape shape;
-    unsigned head_rate, correction_rate;
+    unsigned near_rate, wide_rate, head_rate;
     unsigned layer_count;
     rdz_layer layers[RDZ_MAX_LAYERS];
-    const uint8_t *head; /* and the table after it */
+    const int8_t *head_weights;
+    const uint8_t *head_biases, *table; /* see rdz_model_logit */
     uint32_t checksum;
 };
 
 ridgez_status rdz_model_parse(const uint8_t *data, size_t size, ridgez_model *model);
+
+/* The same without testing the checksum, which would take longer than a small print does. */
+ridgez_status rdz_model_parse_trusted(const uint8_t *data, size_t size, ridgez_model *model);
 
 static inline unsigned rdz_model_features(const ridgez_model *model)
 {
@@ -39,9 +43,9 @@ static inline unsigned rdz_model_features(const ridgez_model *model)
                               : rdz_shape_inputs(&model->shape);
 }
 
-/* These have RDZ_HEAD_BITS fraction bits. */
-int16_t rdz_model_head_weight(const ridgez_model *model, unsigned node, unsigned feature);
-int16_t rdz_model_head_bias(const ridgez_model *model, unsigned node);
-int16_t rdz_model_table_logit(const ridgez_model *model, unsigned index);
+static inline int16_t rdz_model_logit(const uint8_t *values, size_t index)
+{
+    return (int16_t)(values[2 * index] << 8 | values[2 * index + 1]);
+}
 
 #endif

@@ -1,49 +1,40 @@
 /* Codes the pixels of a bitmap with a model. */
 #include "codec/model/pixels.h"
 
-#include "codec/coder/symbols.h"
-#include "lib/base/bitmap.h"
+#include "codec/model/pass.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-    rdz_coder *coder;
-    rdz_predictor *predictor;
-    rdz_walk walk;
-    rdz_flag breaks[RDZ_BLANK_KINDS];
-    rdz_net_input input;
-} pass;
-
-static unsigned code_step(pass *self, unsigned pixels)
+static rdz_pass *create_pass(const rdz_engine *engine)
 {
-    int blank = rdz_walk_blank(&self->walk);
-    if (blank != RDZ_NOT_BLANK) {
-        unsigned same = rdz_walk_blank_pixels(&self->walk, blank);
-        if (!rdz_code_flag(self->coder, self->breaks + blank, pixels != same))
-            return same;
+    const ridgez_model *model = &engine->model;
+    rdz_pass *pass = calloc(1, sizeof *pass + (model->wide_rate ? 2U << RDZ_WIDE_BITS : 0));
+    if (!pass)
+        return NULL;
+    if (model->shape.flags & RDZ_SHAPE_OVERLAP &&
+        !(pass->learners = calloc(RDZ_LEARNER_SETS, sizeof *pass->learners))) {
+        free(pass);
+        return NULL;
     }
-    rdz_walk_gather(&self->walk, &self->input);
-    return rdz_code_step(self->predictor, self->coder, &self->input, pixels,
-                         rdz_walk_count(&self->walk));
+    pass->engine = engine;
+    rdz_curve_fill(pass->curve, model->near_rate, model->wide_rate);
+    for (size_t i = 0, size = rdz_shape_table_size(&model->shape); i < size; i++)
+        pass->near[i] = rdz_model_logit(model->table, i);
+    return pass;
 }
 
-static void code_row(pass *self, const ridgez_bitmap *bitmap, float *costs)
+static void code_row(rdz_pass *pass, const ridgez_bitmap *bitmap, float *costs)
 {
-    rdz_walk *walk = &self->walk;
-    const rdz_coder *coder = self->coder;
-    uint32_t y = walk->y;
-    while (walk->y == y) {
-        double before = costs ? *coder->ideal_bits : 0;
-        unsigned pixels = code_step(self, coder->writer ? rdz_walk_read(walk, bitmap) : 0);
-        for (unsigned i = 0, count = rdz_walk_count(walk); costs && i < count; i++)
-            costs[(size_t)y * bitmap->width + walk->x + i] =
-                (float)((*coder->ideal_bits - before) / count);
-        rdz_walk_advance(walk, pixels);
-    }
-    if (!coder->writer) {
+    uint32_t y = pass->walk.y;
+    pass->costs = costs ? costs + (size_t)y * bitmap->width : NULL;
+    pass->row = rdz_bitmap_row(bitmap, y);
+    pass->cursor = rdz_walk_row_start(&pass->walk);
+    pass->engine->code_row(pass);
+    const uint8_t *coded = rdz_walk_next_row(&pass->walk);
+    if (!pass->coder.writer) {
         size_t stride = rdz_bitmap_stride(bitmap);
-        uint8_t *row = memcpy(rdz_bitmap_row(bitmap, y), rdz_walk_last_row(walk), stride);
+        uint8_t *row = memcpy(rdz_bitmap_row(bitmap, y), coded, stride);
         row[stride - 1] &= rdz_bitmap_tail_mask(bitmap);
     }
 }
@@ -51,12 +42,16 @@ static void code_row(pass *self, const ridgez_bitmap *bitmap, float *costs)
 ridgez_status rdz_code_pixels(rdz_coder *coder, const rdz_engine *engine, const rdz_scene *scene,
                               const ridgez_bitmap *bitmap, float *costs)
 {
-    pass self = {.coder = coder, .predictor = rdz_predictor_create(engine)};
-    ridgez_status status = self.predictor ? rdz_walk_start(&self.walk, &engine->model.shape, scene)
-                                          : RIDGEZ_ERROR_MEMORY;
-    while (!status && self.walk.y < scene->height && !rdz_coder_failed(coder))
-        code_row(&self, bitmap, costs);
-    rdz_walk_free(&self.walk);
-    free(self.predictor);
+    rdz_pass *pass = create_pass(engine);
+    if (!pass)
+        return RIDGEZ_ERROR_MEMORY;
+    pass->coder = *coder;
+    ridgez_status status = rdz_walk_start(&pass->walk, &engine->model.shape, scene);
+    while (!status && pass->walk.y < scene->height && !rdz_coder_failed(&pass->coder))
+        code_row(pass, bitmap, costs);
+    *coder = pass->coder;
+    rdz_walk_free(&pass->walk);
+    free(pass->learners);
+    free(pass);
     return status;
 }

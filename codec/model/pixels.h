@@ -2,7 +2,8 @@
 #ifndef RDZ_PIXELS_H
 #define RDZ_PIXELS_H
 
-#include "codec/model/predictor.h"
+#include "codec/coder/coder.h"
+#include "codec/model/engine.h"
 #include "codec/model/walk.h"
 
 /* An encoder reads the bitmap, and a decoder fills it. If the coder counts ideal bits, `costs` may

@@ -6,25 +6,29 @@
 #define RDZ_SHAPE_H
 
 #include "lib/net/net.h"
-
-#include <stdbool.h>
+#include "lib/orientation/omap.h"
 
 enum {
     RDZ_MAX_STEP = 4,
-    RDZ_MAX_NODES = (1 << RDZ_MAX_STEP) - 1,
     RDZ_MAX_RADIUS = 11,
     RDZ_MAX_WINDOW_RADIUS = 7,
     RDZ_MAP_LEVELS = 8,
+    RDZ_PAGE_LEVELS = 8,
+    RDZ_LOCAL_LEVELS = 8,
     RDZ_MATCH_LEVELS = 12,
-    RDZ_MAX_TABLE_BITS = 12
+    RDZ_GATES = 64,
+    RDZ_TABLE_SIZE = 1 << 14
 };
 
 enum {
     /* As in the paper: nothing but the context, the orientation at the step and the window. */
     RDZ_SHAPE_BARE = 1,
     RDZ_SHAPE_NO_MAP = 2,
-    RDZ_SHAPE_TABLE = 4, /* a logit for each value of the whole context adds to the head's */
-    RDZ_SHAPE_FLAGS = 7
+    RDZ_SHAPE_TABLE = 4,    /* the corrections by near context start from trained values */
+    RDZ_SHAPE_LOCAL = 8,    /* it is told the texture around the step */
+    RDZ_SHAPE_GATED = 16,   /* the nearest pixels pick one of RDZ_GATES heads */
+    RDZ_SHAPE_OVERLAP = 32, /* the network runs at every pixel, and its forecasts are averaged */
+    RDZ_SHAPE_FLAGS = 63
 };
 
 typedef struct {
@@ -59,10 +63,23 @@ static inline unsigned rdz_shape_window_height(const rdz_shape *shape)
     return shape->window_above + 1 + shape->window_below;
 }
 
+static inline unsigned rdz_shape_line_bits(const rdz_shape *shape)
+{
+    return 2 * shape->radius + shape->step;
+}
+
+/* A channel model's levels begin with these too, so that it can start from a plain model. */
+static inline unsigned rdz_shape_plain_levels(const rdz_shape *shape)
+{
+    return RDZ_MAP_LEVELS + (shape->flags & RDZ_SHAPE_BARE ? 0U : RDZ_PAGE_LEVELS) +
+           (shape->flags & RDZ_SHAPE_LOCAL ? RDZ_LOCAL_LEVELS : 0U);
+}
+
 static inline unsigned rdz_shape_levels(const rdz_shape *shape)
 {
     unsigned window = rdz_shape_window_width(shape) * rdz_shape_window_height(shape);
-    return RDZ_MAP_LEVELS + (rdz_shape_is_channel(shape) ? RDZ_MATCH_LEVELS + window : 0);
+    return rdz_shape_plain_levels(shape) +
+           (rdz_shape_is_channel(shape) ? RDZ_MATCH_LEVELS + window : 0);
 }
 
 static inline unsigned rdz_shape_inputs(const rdz_shape *shape)
@@ -75,23 +92,20 @@ static inline unsigned rdz_shape_nodes(const rdz_shape *shape)
     return (1U << shape->step) - 1;
 }
 
-static inline unsigned rdz_shape_context_pixels(const rdz_shape *shape)
+static inline unsigned rdz_shape_gates(const rdz_shape *shape)
 {
-    return shape->rows * (2 * shape->radius + shape->step) + shape->radius;
+    return shape->flags & RDZ_SHAPE_GATED ? RDZ_GATES : 1;
 }
 
 static inline size_t rdz_shape_table_size(const rdz_shape *shape)
 {
-    return shape->flags & RDZ_SHAPE_TABLE ? (size_t)1 << rdz_shape_context_pixels(shape) : 0;
+    return shape->flags & RDZ_SHAPE_TABLE ? RDZ_TABLE_SIZE : 0;
 }
 
-/* The whole context as one number, for a shape with a table. */
-static inline unsigned rdz_shape_table_index(const rdz_shape *shape, const uint32_t *lines)
+/* The map that a model learns with. Told the local texture, it has little use for a fine one. */
+static inline unsigned rdz_shape_cell_bits(const rdz_shape *shape)
 {
-    unsigned index = 0;
-    for (unsigned row = shape->rows; row > 0; row--)
-        index = index << (2 * shape->radius + shape->step) | lines[row];
-    return index << shape->radius | (lines[0] & ((1U << shape->radius) - 1));
+    return shape->flags & RDZ_SHAPE_LOCAL ? RDZ_OMAP_COARSEST : RDZ_OMAP_COARSEST - 1;
 }
 
 static inline bool rdz_shape_valid(const rdz_shape *shape)
@@ -103,8 +117,7 @@ static inline bool rdz_shape_valid(const rdz_shape *shape)
            shape->window_below <= RDZ_MAX_WINDOW_RADIUS &&
            shape->window_side <= RDZ_MAX_WINDOW_RADIUS &&
            shape->match_radius <= RDZ_MAX_WINDOW_RADIUS && shape->flags <= RDZ_SHAPE_FLAGS &&
-           (!(shape->flags & RDZ_SHAPE_TABLE) ||
-            (shape->step == 1 && rdz_shape_context_pixels(shape) <= RDZ_MAX_TABLE_BITS));
+           !(shape->flags & RDZ_SHAPE_BARE && shape->flags & RDZ_SHAPE_LOCAL);
 }
 
 #endif

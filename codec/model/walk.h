@@ -4,7 +4,11 @@
 #define RDZ_WALK_H
 
 #include "codec/model/match.h"
+#include "codec/model/texture.h"
+#include "lib/base/bitmap.h"
 #include "lib/orientation/omap.h"
+
+#include <string.h>
 
 /* What is known before the first pixel. */
 typedef struct {
@@ -18,55 +22,158 @@ typedef struct {
  * unless the step breaks that colour. */
 enum {
     RDZ_BLANK_INK = 1,
-    RDZ_BLANK_NEAR_EDGE = 2, /* the other colour lies a little further out */
-    RDZ_BLANK_GIVEN_DIFFERS = 4,
-    RDZ_BLANK_KINDS = 8,
+    RDZ_BLANK_EDGE_LEFT = 2, /* the other colour lies a little further out */
+    RDZ_BLANK_EDGE_RIGHT = 4,
+    RDZ_BLANK_GIVEN_DIFFERS = 8,
+    RDZ_BLANK_RUN = 16, /* no step, but RDZ_RUN pixels with no edge near */
+    RDZ_BLANK_KINDS = 32,
     RDZ_NOT_BLANK = -1
+};
+
+enum {
+    RDZ_RUN = 32,
+    RDZ_RUN_SIDE = 12,  /* blank columns that a run needs on each side */
+    RDZ_NEAR_SIDE = 24, /* columns on each side in which an edge counts as near */
+    RDZ_GRID = 8,       /* binarizers that work by blocks leave marks on this grid */
+    /* Where line 0 has x % 4 from 1 to 3, whether x % 8 is over 3, and y % 8. */
+    RDZ_PHASE_BIT = 12,
+    RDZ_HALF_BIT = 15,
+    RDZ_ROW_BIT = 16
 };
 
 typedef struct {
     rdz_shape shape;
     rdz_scene scene;
-    uint32_t x, y;   /* of the current step; the walk is over when y is the height */
-    uint64_t recent; /* the pixels left of it, the nearest in bit 0 */
+    uint32_t y; /* the walk is over when it is the height */
     size_t stride;
     /* Packed rows, the current one first. Their edge pixels repeat into margins. */
     uint8_t *rows[RDZ_MAX_LINES];
-    uint8_t *any_ink, *all_ink; /* by column, over the rows above */
-    rdz_coded_columns columns;  /* for the deformation search */
+    uint8_t *any_ink, *any_paper; /* by column, over the rows above */
+    rdz_coded_columns columns;    /* for the deformation search */
     struct rdz_map_column *map_columns;
+    rdz_texture texture;
     uint8_t *memory;
 } rdz_walk;
+
+/* A place in the walk's row. It stands apart so that a loop can keep it in registers. */
+typedef struct {
+    uint32_t x;
+    uint64_t recent; /* the pixels left of it, the nearest in bit 0 */
+} rdz_cursor;
 
 ridgez_status rdz_walk_start(rdz_walk *walk, const rdz_shape *shape, const rdz_scene *scene);
 void rdz_walk_free(rdz_walk *walk);
 
-/* The pixels in the current step, which the right edge may cut short. */
-static inline unsigned rdz_walk_count(const rdz_walk *walk)
+/* Fills the shape's levels for the step at x, and returns the x up to which they hold. */
+uint32_t rdz_walk_levels(const rdz_walk *walk, uint32_t x, uint8_t *levels);
+
+/* Begins the next row, and returns the finished one: packed, with any bits after its end. */
+const uint8_t *rdz_walk_next_row(rdz_walk *walk);
+
+static inline rdz_cursor rdz_walk_row_start(const rdz_walk *walk)
 {
-    uint32_t rest = walk->scene.width - walk->x;
-    return rest < walk->shape.step ? rest : walk->shape.step;
+    return (rdz_cursor){0, walk->rows[1][0] & 0x80 ? UINT64_MAX : 0};
 }
 
-/* The current step's pixels in a bitmap, the last in bit 0. */
-unsigned rdz_walk_read(const rdz_walk *walk, const ridgez_bitmap *bitmap);
+/* The rest take the walk's shape again, so that a caller can pass a constant one. */
 
-/* A sum of RDZ_BLANK_ flags, or RDZ_NOT_BLANK. */
-int rdz_walk_blank(const rdz_walk *walk);
+/* The pixels in the step at x, which the right edge may cut short. */
+RDZ_INLINE unsigned rdz_walk_count(const rdz_walk *walk, const rdz_shape *shape, uint32_t x)
+{
+    uint32_t rest = walk->scene.width - x;
+    return rest < shape->step ? rest : shape->step;
+}
+
+/* The pixels of a step or a run in a packed row, the last in bit 0. */
+RDZ_INLINE uint32_t rdz_read_pixels(const uint8_t *row, uint32_t x, unsigned count)
+{
+    const uint8_t *b = row + x / 8;
+    if (count == RDZ_RUN)
+        return (uint32_t)b[0] << 24 | (uint32_t)b[1] << 16 | (uint32_t)b[2] << 8 | b[3];
+    uint32_t last = x + count - 1;
+    return ((uint32_t)b[0] << 8 | row[last / 8]) >> (7 - last % 8) & ((1U << count) - 1);
+}
+
+/* A sum of RDZ_BLANK_ flags, or RDZ_NOT_BLANK. The rows above are asked first: a decoder has known
+ * them for long, so it need not wait for the answer. */
+RDZ_INLINE int rdz_walk_blank(const rdz_walk *walk, const rdz_shape *shape, rdz_cursor at)
+{
+    const unsigned beyond = RDZ_NEAR_SIDE - shape->radius, span = 2 * RDZ_NEAR_SIDE + shape->step;
+    const uint64_t context = ((UINT64_C(1) << rdz_shape_line_bits(shape)) - 1) << beyond;
+    int32_t first = (int32_t)at.x - RDZ_NEAR_SIDE;
+    uint64_t others = rdz_bits_at(walk->any_ink, first, span), colour = 0;
+    if (__builtin_expect((others & context) != 0, 1)) {
+        others = rdz_bits_at(walk->any_paper, first, span);
+        if (__builtin_expect((others & context) != 0, 1))
+            return RDZ_NOT_BLANK;
+        colour = UINT64_MAX;
+    }
+    if ((at.recent ^ colour) & ((1U << shape->radius) - 1) || shape->flags & RDZ_SHAPE_BARE)
+        return RDZ_NOT_BLANK;
+    int blank = (colour ? RDZ_BLANK_INK : 0) + (others > context ? RDZ_BLANK_EDGE_LEFT : 0) +
+                (others & ((1U << beyond) - 1) ? RDZ_BLANK_EDGE_RIGHT : 0);
+    if (rdz_shape_is_channel(shape)) {
+        const rdz_reference *reference = walk->scene.reference;
+        ptrdiff_t below = ((ptrdiff_t)walk->y + 4) * reference->stride + (ptrdiff_t)at.x;
+        blank += reference->columns[below] != (uint8_t)colour ? RDZ_BLANK_GIVEN_DIFFERS : 0;
+    }
+    return blank;
+}
+
+/* Whether a run starts at this blank step. */
+RDZ_INLINE bool rdz_walk_has_run(const rdz_walk *walk, uint32_t x, int blank)
+{
+    return x % RDZ_RUN == 0 && x + RDZ_RUN <= walk->scene.width &&
+           !rdz_bits_at(blank & RDZ_BLANK_INK ? walk->any_paper : walk->any_ink,
+                        (int32_t)x - RDZ_RUN_SIDE, RDZ_RUN + 2 * RDZ_RUN_SIDE);
+}
 
 /* The pixels that continue a blank context. */
-static inline unsigned rdz_walk_blank_pixels(const rdz_walk *walk, int blank)
+RDZ_INLINE uint32_t rdz_blank_pixels(int blank, unsigned count)
 {
-    return blank & RDZ_BLANK_INK ? (1U << rdz_walk_count(walk)) - 1 : 0;
+    return blank & RDZ_BLANK_INK ? UINT32_MAX >> (32 - count) : 0;
 }
 
-/* Line 0 is the current row and the step's place in an 8x8 grid; line n is n rows above. */
-void rdz_walk_gather(const rdz_walk *walk, rdz_net_input *input);
+/* Line 0 is the current row and the step's place in the grid; line n is n rows above. */
+RDZ_INLINE uint32_t rdz_walk_line(const rdz_walk *walk, const rdz_shape *shape, rdz_cursor at,
+                                  size_t line)
+{
+    if (line)
+        return (uint32_t)rdz_bits_at(walk->rows[line], (int32_t)at.x - (int32_t)shape->radius,
+                                     rdz_shape_line_bits(shape));
+    uint32_t phase = shape->flags & RDZ_SHAPE_OVERLAP ? 1U << at.x % 4 >> 1 : 0;
+    uint32_t place = (1U << walk->y % RDZ_GRID) << RDZ_ROW_BIT | (at.x / 4 % 2) << RDZ_HALF_BIT |
+                     phase << RDZ_PHASE_BIT;
+    return (shape->flags & RDZ_SHAPE_BARE ? 0 : place) |
+           ((uint32_t)at.recent & ((1U << shape->radius) - 1));
+}
 
-/* Moves past the current step, which has these pixels. */
-void rdz_walk_advance(rdz_walk *walk, unsigned pixels);
+RDZ_INLINE void rdz_walk_lines(const rdz_walk *walk, const rdz_shape *shape, rdz_cursor at,
+                               uint32_t *lines)
+{
+    lines[0] = rdz_walk_line(walk, shape, at, 0);
+    RDZ_UNROLLED
+    for (size_t line = 1; line <= shape->rows; line++)
+        lines[line] = rdz_walk_line(walk, shape, at, line);
+}
 
-/* The row that the walk last finished, packed, with any bits after its end. */
-const uint8_t *rdz_walk_last_row(const rdz_walk *walk);
+/* Takes note of the last pixels of at->recent, and moves past them. */
+RDZ_INLINE void rdz_walk_catch_up(rdz_walk *walk, const rdz_shape *shape, rdz_cursor *at,
+                                  unsigned count)
+{
+    if (rdz_shape_is_channel(shape))
+        rdz_columns_add(&walk->columns, at->x, (uint32_t)at->recent, count);
+    at->x += count;
+    uint64_t last_bytes = rdz_big_endian(at->recent << (-at->x % 8));
+    memcpy(walk->rows[0] + (at->x + 7) / 8 - sizeof last_bytes, &last_bytes, sizeof last_bytes);
+}
+
+/* Moves past these pixels. At the end of a row, call rdz_walk_next_row. */
+RDZ_INLINE void rdz_walk_advance(rdz_walk *walk, const rdz_shape *shape, rdz_cursor *at,
+                                 uint32_t pixels, unsigned count)
+{
+    at->recent = at->recent << count | pixels;
+    rdz_walk_catch_up(walk, shape, at, count);
+}
 
 #endif

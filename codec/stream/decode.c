@@ -16,7 +16,7 @@ static ridgez_status find_model(const rdz_header *header, const ridgez_options *
                                 ridgez_model *model)
 {
     if (header->model != RDZ_MODEL_FILE)
-        return rdz_builtin_model(header->model, model);
+        return rdz_builtin_model(header->model, header->conditional, model);
     if (!options->model)
         return RIDGEZ_ERROR_NEED_MODEL;
     *model = *options->model;

@@ -48,8 +48,16 @@ static ridgez_status choose_model(const ridgez_options *options, rdz_header *hea
         header->model_checksum = model->checksum;
         return RIDGEZ_OK;
     }
-    header->model = header->conditional ? RDZ_MODEL_CHANNEL : RDZ_MODEL_PLAIN;
-    return rdz_builtin_model(header->model, model);
+    header->model = rdz_model_of_level(options->level);
+    return rdz_builtin_model(header->model, header->conditional, model);
+}
+
+/* Of the built-in models, only the default plain one gains enough to code a print twice. */
+static ridgez_omap map_mode(const ridgez_options *options, const rdz_header *header)
+{
+    bool tries = header->model == RDZ_MODEL_FILE ||
+                 (header->model == RDZ_MODEL_DEFAULT && !header->conditional);
+    return options->omap == RIDGEZ_OMAP_AUTO && !tries ? RIDGEZ_OMAP_NONE : options->omap;
 }
 
 static bool is_copy(const ridgez_bitmap *bitmap, const ridgez_options *options,
@@ -81,8 +89,8 @@ static ridgez_status encode_pixels(const ridgez_bitmap *bitmap, const ridgez_opt
     if (!status)
         status = rdz_engine_create(&engine, &model);
     if (!status)
-        status = rdz_search_payload(&engine, bitmap, warp ? options->given : NULL, options->omap,
-                                    &plan, payload);
+        status = rdz_search_payload(&engine, bitmap, warp ? options->given : NULL,
+                                    map_mode(options, header), &plan, payload);
     rdz_engine_free(&engine);
     if (status || warp || payload->size <= rdz_stored_size(bitmap))
         return status;

@@ -3,7 +3,7 @@
 #ifndef RDZ_PAYLOAD_H
 #define RDZ_PAYLOAD_H
 
-#include "codec/model/predictor.h"
+#include "codec/model/engine.h"
 #include "lib/warp/warp.h"
 
 /* The encoder's choices. */

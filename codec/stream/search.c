@@ -2,7 +2,13 @@
 #include "codec/stream/search.h"
 
 #include "lib/base/bitmap.h"
+#include "lib/base/integer.h"
 #include "lib/orientation/omap.h"
+
+enum {
+    SAMPLE_ROWS = 24,
+    SAMPLE_SHARE = 16
+};
 
 typedef struct {
     const rdz_engine *engine;
@@ -39,25 +45,38 @@ static bool may_be_inverted(const ridgez_bitmap *bitmap)
     return 3 * ink > 2 * (width + height);
 }
 
+/* A band across the middle is coded both ways, in a small part of the time of the whole. */
+static bool better_inverted(search *self)
+{
+    ridgez_bitmap band = *self->bitmap;
+    int32_t height = (int32_t)band.height;
+    band.height = (uint32_t)rdz_min(height, rdz_max(SAMPLE_ROWS, height / SAMPLE_SHARE));
+    band.bits = rdz_bitmap_row(&band, ((uint32_t)height - band.height) / 2);
+    search sample = *self;
+    sample.bitmap = &band;
+    attempt(&sample, false, 0);
+    bool inverted = attempt(&sample, true, 0);
+    ridgez_buffer_free(&sample.best);
+    self->status = sample.status;
+    return inverted;
+}
+
 ridgez_status rdz_search_payload(const rdz_engine *engine, const ridgez_bitmap *bitmap,
                                  const ridgez_bitmap *given, ridgez_omap omap, const rdz_plan *plan,
                                  ridgez_buffer *payload)
 {
-    const unsigned usual = RDZ_OMAP_FINEST + 1;
-    if (engine->model.shape.flags & RDZ_SHAPE_NO_MAP)
+    const rdz_shape *shape = &engine->model.shape;
+    if (shape->flags & RDZ_SHAPE_NO_MAP)
         omap = RIDGEZ_OMAP_NONE;
     search self = {engine, bitmap, given, *plan, {0}, RIDGEZ_OK};
-    bool mapped = omap != RIDGEZ_OMAP_NONE, either = may_be_inverted(bitmap);
-    attempt(&self, false, mapped ? usual : 0);
-    bool inverted = either && attempt(&self, true, mapped ? usual : 0);
-    if (mapped && !attempt(&self, inverted, RDZ_OMAP_COARSEST))
-        attempt(&self, inverted, RDZ_OMAP_FINEST);
-    /* `auto` tries all that the other two modes do, so it is never larger than either. */
-    if (omap == RIDGEZ_OMAP_AUTO) {
-        attempt(&self, false, 0);
-        if (either)
-            attempt(&self, true, 0);
-    }
+    bool inverted = may_be_inverted(bitmap) && better_inverted(&self);
+    if (omap != RIDGEZ_OMAP_CODED)
+        attempt(&self, inverted, 0);
+    /* The paper's models learn with maps of several sizes. */
+    for (unsigned bits = RDZ_OMAP_FINEST; omap != RIDGEZ_OMAP_NONE && bits <= RDZ_OMAP_COARSEST;
+         bits++)
+        if (bits == rdz_shape_cell_bits(shape) || shape->flags & RDZ_SHAPE_BARE)
+            attempt(&self, inverted, bits);
     if (self.status)
         ridgez_buffer_free(&self.best);
     *payload = self.best;

@@ -2,9 +2,11 @@
 #ifndef RDZ_BITMAP_H
 #define RDZ_BITMAP_H
 
+#include "lib/base/inline.h"
 #include "lib/ridgez_types.h"
 
 #include <stdbool.h>
+#include <string.h>
 
 static inline size_t rdz_bitmap_stride(const ridgez_bitmap *bitmap)
 {
@@ -42,6 +44,21 @@ static inline void rdz_bitmap_set(ridgez_bitmap *bitmap, uint32_t x, uint32_t y,
     uint8_t *byte = rdz_bitmap_row(bitmap, y) + x / 8;
     unsigned bit = 0x80U >> (x % 8);
     *byte = (uint8_t)(ink ? *byte | bit : *byte & ~bit);
+}
+
+/* Between a number and its bytes in memory, high byte first. */
+RDZ_INLINE uint64_t rdz_big_endian(uint64_t word)
+{
+    return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? word : __builtin_bswap64(word);
+}
+
+/* `count` pixels of a packed row from x on, the last in bit 0: at most 57, or 64 from the start of
+ * a byte. It reads eight bytes, so the row needs a margin. */
+RDZ_INLINE uint64_t rdz_bits_at(const uint8_t *row, int32_t x, unsigned count)
+{
+    uint64_t word;
+    memcpy(&word, row + (x >> 3), sizeof word);
+    return rdz_big_endian(word) << (x & 7) >> (64 - count);
 }
 
 /* Whether a size is legal; a max_pixels of 0 is the default limit. */

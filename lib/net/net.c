@@ -2,7 +2,6 @@
 #include "lib/net/net.h"
 
 #include "lib/base/bytes.h"
-#include "lib/base/integer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,21 +12,21 @@ int32_t rdz_layer_bias(const rdz_layer *layer, unsigned unit)
     return (int32_t)rdz_get_uint(&reader, 4);
 }
 
-static ridgez_status create_dense(rdz_dense *dense, const rdz_layer *layer, unsigned first_input)
+static ridgez_status create_dense(rdz_dense *dense, const rdz_layer *layer, unsigned first_input,
+                                  size_t quads)
 {
-    unsigned inputs = layer->inputs - first_input;
-    dense->quads = rdz_round_up(inputs, RDZ_QUAD) / RDZ_QUAD;
-    dense->units = rdz_round_up(layer->units, RDZ_UNIT_BLOCK);
-    size_t size = (size_t)dense->quads * RDZ_QUAD * dense->units;
+    size_t inputs = layer->inputs - first_input;
+    size_t units = (size_t)rdz_blocks(layer->units) * RDZ_UNIT_BLOCK;
+    size_t size = quads * RDZ_QUAD * units;
     dense->weights = aligned_alloc(RDZ_CACHE_LINE, size);
-    dense->biases = calloc(dense->units, sizeof *dense->biases);
+    dense->biases = calloc(units, sizeof *dense->biases);
     if (!dense->weights || !dense->biases)
         return RIDGEZ_ERROR_MEMORY;
     memset(dense->weights, 0, size);
     for (unsigned unit = 0; unit < layer->units; unit++) {
         const int8_t *row = layer->weights + (size_t)unit * layer->inputs + first_input;
-        for (unsigned input = 0; input < inputs; input++) {
-            size_t quad = (size_t)(unit / RDZ_UNIT_BLOCK) * dense->quads + input / RDZ_QUAD;
+        for (size_t input = 0; input < inputs; input++) {
+            size_t quad = unit / RDZ_UNIT_BLOCK * quads + input / RDZ_QUAD;
             size_t lane = quad * RDZ_UNIT_BLOCK + unit % RDZ_UNIT_BLOCK;
             dense->weights[lane * RDZ_QUAD + input % RDZ_QUAD] = row[input];
         }
@@ -58,27 +57,30 @@ static void fill_table(int16_t *table, size_t units, const rdz_layer *layer, siz
     }
 }
 
-static ridgez_status create_tables(rdz_net *net, const rdz_layer *layer)
+static ridgez_status create_tables(rdz_net *net, const rdz_net_plan *plan, const rdz_layer *layer)
 {
-    size_t units = net->layers[0].units, chunks = (size_t)net->line_count * RDZ_CHUNKS_PER_LINE;
+    size_t units = (size_t)plan->blocks[0] * RDZ_UNIT_BLOCK;
+    size_t chunks = (size_t)plan->lines * RDZ_CHUNKS_PER_LINE;
     net->tables = aligned_alloc(RDZ_CACHE_LINE, chunks * RDZ_TABLE_ROWS * units * sizeof(int16_t));
     if (!net->tables)
         return RIDGEZ_ERROR_MEMORY;
     for (size_t chunk = 0; chunk < chunks; chunk++)
-        fill_table(net->tables + chunk * RDZ_TABLE_ROWS * units, units, layer,
-                   chunk * RDZ_CHUNK_BITS);
+        if (rdz_chunk_in_use(plan, chunk / RDZ_CHUNKS_PER_LINE, chunk % RDZ_CHUNKS_PER_LINE))
+            fill_table(net->tables + chunk * RDZ_TABLE_ROWS * units, units, layer,
+                       chunk * RDZ_CHUNK_BITS);
     return RIDGEZ_OK;
 }
 
-ridgez_status rdz_net_create(rdz_net *net, const rdz_layer *layers, unsigned layer_count,
-                             unsigned line_count)
+ridgez_status rdz_net_create(rdz_net *net, const rdz_net_plan *plan, const rdz_layer *layers)
 {
-    *net = (rdz_net){.line_count = line_count, .layer_count = layer_count};
-    ridgez_status status = create_dense(net->layers, layers, line_count * RDZ_LINE_BITS);
-    for (unsigned i = 1; i < layer_count && !status; i++)
-        status = create_dense(net->layers + i, layers + i, 0);
+    *net = (rdz_net){0};
+    ridgez_status status =
+        create_dense(net->layers, layers, plan->lines * RDZ_LINE_BITS, rdz_quads(plan->levels));
+    for (unsigned i = 1; i < plan->layer_count && !status; i++)
+        status = create_dense(net->layers + i, layers + i, 0,
+                              rdz_quads(plan->blocks[i - 1] * RDZ_UNIT_BLOCK));
     if (!status)
-        status = create_tables(net, layers);
+        status = create_tables(net, plan, layers);
     if (status)
         rdz_net_free(net);
     return status;
@@ -86,7 +88,7 @@ ridgez_status rdz_net_create(rdz_net *net, const rdz_layer *layers, unsigned lay
 
 void rdz_net_free(rdz_net *net)
 {
-    for (unsigned i = 0; i < net->layer_count; i++) {
+    for (unsigned i = 0; i < RDZ_MAX_LAYERS; i++) {
         free(net->layers[i].weights);
         free(net->layers[i].biases);
     }

@@ -2,22 +2,26 @@
 #ifndef RDZ_NET_H
 #define RDZ_NET_H
 
+#include "lib/base/inline.h"
 #include "lib/ridgez_types.h"
+
+#include <stdbool.h>
 
 enum {
     RDZ_CACHE_LINE = 64,
     RDZ_LINE_BITS = 24,
-    RDZ_CHUNK_BITS = 6, /* the first layer is looked up by this many bits at a time */
+    RDZ_CHUNK_BITS = 8, /* the first layer is looked up by this many bits at a time */
     RDZ_CHUNKS_PER_LINE = RDZ_LINE_BITS / RDZ_CHUNK_BITS,
     RDZ_CHUNK_VALUES = 1 << RDZ_CHUNK_BITS,
     /* The spare row keeps the blank rows of all chunks from sharing one set of the cache. */
     RDZ_TABLE_ROWS = RDZ_CHUNK_VALUES + 1,
     RDZ_MAX_LINES = 16,
-    RDZ_MAX_LEVELS = 320,
+    RDZ_MAX_LEVELS = 384,
     RDZ_MAX_LAYERS = 4,
     RDZ_MAX_UNITS = 512,
     RDZ_UNIT_BLOCK = 32, /* the kernels round every layer up to a multiple of this */
     RDZ_QUAD = 4,        /* and multiply this many inputs at once */
+    RDZ_NODE_SLOTS = 16, /* outputs of the head */
 
     /* Two products of a level and a weight fit 16 bits, so vector multiply-adds never saturate. */
     RDZ_MAX_LEVEL = 127,
@@ -27,17 +31,14 @@ enum {
     /* Fraction bits. */
     RDZ_WEIGHT_BITS = 7,
     RDZ_ACTIVATION_BITS = 5,
-    RDZ_HEAD_BITS = 10
+    RDZ_HEAD_BITS = 5,
+    RDZ_LOGIT_BITS = 11,
+    /* From the head's products to a logit. */
+    RDZ_HEAD_GAIN = 1 << (RDZ_LOGIT_BITS - RDZ_HEAD_BITS - RDZ_ACTIVATION_BITS)
 };
 
-/* The inputs: lines of bits, and levels from 0 to RDZ_MAX_LEVEL. */
-typedef struct {
-    uint32_t lines[RDZ_MAX_LINES];
-    uint8_t levels[RDZ_MAX_LEVELS];
-} rdz_net_input;
-
 /* A layer as a model file holds it: a row of weights for each unit. The first layer's row has a
- * weight for each bit of each line, low bit first, and then one for each level. */
+ * weight for each bit of each line, low bit first, and then one for each level (0 to 127). */
 typedef struct {
     unsigned inputs, units;
     const int8_t *weights;
@@ -46,30 +47,38 @@ typedef struct {
 
 /* Weights by block of units, then quad of inputs, then unit, then input. */
 typedef struct {
-    unsigned quads, units;
     int8_t *weights;
     int32_t *biases;
 } rdz_dense;
 
 typedef struct {
-    unsigned line_count, layer_count;
+    unsigned lines, line_bits; /* line 0 may use all RDZ_LINE_BITS */
+    unsigned late_bits;        /* the lowest of line 0; at most two chunks */
+    unsigned levels;
+    unsigned layer_count, blocks[RDZ_MAX_LAYERS];
+} rdz_net_plan;
+
+typedef struct {
     rdz_dense layers[RDZ_MAX_LAYERS]; /* the first covers the levels only */
     int16_t *tables;                  /* by chunk, its value, and unit of the first layer */
 } rdz_net;
 
-ridgez_status rdz_net_create(rdz_net *net, const rdz_layer *layers, unsigned layer_count,
-                             unsigned line_count);
+ridgez_status rdz_net_create(rdz_net *net, const rdz_net_plan *plan, const rdz_layer *layers);
 void rdz_net_free(rdz_net *net);
 
-static inline unsigned rdz_net_features(const rdz_net *net)
+static inline unsigned rdz_blocks(unsigned units)
 {
-    return net->layers[net->layer_count - 1].units;
+    return (units + RDZ_UNIT_BLOCK - 1) / RDZ_UNIT_BLOCK;
 }
 
-/* The row for one chunk of a line, within that line's tables. */
-static inline size_t rdz_table_row(size_t chunk, uint32_t bits)
+static inline unsigned rdz_quads(unsigned inputs)
 {
-    return chunk * RDZ_TABLE_ROWS + (bits >> chunk * RDZ_CHUNK_BITS) % RDZ_CHUNK_VALUES;
+    return (inputs + RDZ_QUAD - 1) / RDZ_QUAD;
+}
+
+static inline bool rdz_chunk_in_use(const rdz_net_plan *plan, size_t line, size_t chunk)
+{
+    return line == 0 || chunk * RDZ_CHUNK_BITS < plan->line_bits;
 }
 
 int32_t rdz_layer_bias(const rdz_layer *layer, unsigned unit);

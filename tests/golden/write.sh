@@ -17,8 +17,8 @@ model() {
 # Tiny, and between them with every option of a model's shape.
 models() {
     set -- --steps 150 --batch 1024 --rate 0.02
-    model step1 "$@" --step 1 --rows 3 --radius 3 --hidden 16
-    model step2 "$@" --step 2 --rows 5 --radius 6 --hidden 24,16,8
+    model step1 "$@" --level fast --step 1 --rows 1 --radius 3 --hidden 16
+    model step2 "$@" --level best --step 2 --rows 5 --radius 6 --hidden 24,16,8
     model step4 "$@" --step 4 --rows 6 --radius 5 --hidden 32,16
     model channel "$@" --step 2 --rows 4 --radius 4 --hidden 32,16 --channel --window 3,2,2
     model lut --brief --kind lut --context 12

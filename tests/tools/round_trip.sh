@@ -165,15 +165,15 @@ a_stream_given_a_print_needs_it() {
 a_stream_from_a_model_file_needs_it() {
     weights=$SOURCE_DIR/codec/weights
     ridges 100 80 >a.pbm
-    expect 0 ridgez compress --model "$weights/plain.rdzm" a.pbm
-    ridgez decompress -c --model "$weights/plain.rdzm" a.pbm.rdz | same - a.pbm
+    expect 0 ridgez compress --model "$weights/fast_plain.rdzm" a.pbm
+    ridgez decompress -c --model "$weights/fast_plain.rdzm" a.pbm.rdz | same - a.pbm
     expect 0 ridgez info a.pbm.rdz
     printed "needs --model"
     expect 1 ridgez test a.pbm.rdz
     said "missing model.*--model"
-    expect 1 ridgez test --model "$weights/channel.rdzm" a.pbm.rdz
+    expect 1 ridgez test --model "$weights/fast_channel.rdzm" a.pbm.rdz
     said "wrong model"
-    expect 1 ridgez compress -c --model "$weights/channel.rdzm" a.pbm
+    expect 1 ridgez compress -c --model "$weights/fast_channel.rdzm" a.pbm
     said "needs --given"
 }
 

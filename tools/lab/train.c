@@ -5,6 +5,7 @@
 #ifdef HAVE_OPENBLAS
 
 #include "tools/common/destination.h"
+#include "tools/common/level.h"
 #include "tools/common/path_list.h"
 #include "tools/common/text.h"
 #include "tools/lab/train_paper.h"
@@ -23,6 +24,8 @@ typedef struct {
 typedef struct {
     const char *output, *list, *hold_out, *start, *pairs_checkpoint;
     bool force, channel;
+    ridgez_level level;
+    const rdz_design *design;
     int step, rows, radius, pairs, threads;
     number_list hidden, window;
     schedule plan;
@@ -46,11 +49,27 @@ static void parse_numbers(const option *spec, const char *value)
     }
 }
 
+/* The level's design fills in what the options left open. */
+static const rdz_design *follow_level(request *want)
+{
+    const rdz_design *design = want->level == RIDGEZ_LEVEL_FAST   ? &rdz_fast_design
+                               : want->level == RIDGEZ_LEVEL_BEST ? &rdz_best_design
+                                                                  : &rdz_default_design;
+    want->step = want->step ? want->step : (int)design->shape.step;
+    want->rows = want->rows ? want->rows : (int)design->shape.rows;
+    want->radius = want->radius ? want->radius : (int)design->shape.radius;
+    if (!want->hidden.count)
+        for (unsigned i = 0; i < design->layer_count; i++)
+            want->hidden.values[want->hidden.count++] = (int)design->units[i];
+    return design;
+}
+
 static rdz_shape shape_of(const request *want)
 {
     rdz_shape shape = {.step = (unsigned)want->step,
                        .rows = (unsigned)want->rows,
-                       .radius = (unsigned)want->radius};
+                       .radius = (unsigned)want->radius,
+                       .flags = want->design->shape.flags};
     if (want->channel) {
         shape.window_above = (unsigned)want->window.values[0];
         shape.window_below = (unsigned)want->window.values[1];
@@ -70,15 +89,16 @@ static bool make_network(const request *want, const rdz_shape *shape, network *n
     bool good = network_create(net, shape, want->hidden.values, want->hidden.count, &random) &&
                 load_model(want->start, &start) &&
                 (!start || start_from_model(net, start) ||
-                 fail(want->start, "its step, context or layers do not fit the new model's"));
+                 fail(want->start, "its design, context or layers do not fit the new model's"));
     ridgez_model_free(start);
     return good;
 }
 
-static bool save_model(const network *net, const char *path, const output_rules *rules)
+static bool save_model(const request *want, const network *net, const output_rules *rules)
 {
+    const char *path = want->output;
     ridgez_buffer file;
-    bool good = check_status(path, quantize_to_file(net, NULL, &file)) &&
+    bool good = check_status(path, quantize_to_file(net, want->design, &file)) &&
                 output_save(path, rules, file.data, file.size);
     ridgez_buffer_free(&file);
     return good;
@@ -98,7 +118,7 @@ static bool train(const request *want, const rdz_shape *shape, operands paths)
         (!want->channel || pairs_align(&pairs, &prints, (size_t)want->pairs, want->plan.seed,
                                        want->threads, want->pairs_checkpoint)) &&
         train_network(&net, &prints, want->channel ? &pairs : NULL, &want->plan, &validation) &&
-        save_model(&net, want->output, &rules);
+        save_model(want, &net, &rules);
     if (good) {
         unlink(want->plan.checkpoint);
         if (want->channel)
@@ -134,7 +154,7 @@ static void check_kind(const request *want, const request *usual)
                          paper->strangers || paper->brief))
         usage_error("the options for the paper's models need --kind lut, lr or nn");
     if (paper->kind &&
-        (want->start || want->step != usual->step || want->rows != usual->rows ||
+        (want->start || want->level || want->step != usual->step || want->rows != usual->rows ||
          want->radius != usual->radius || want->pairs != usual->pairs ||
          want->plan.steps != usual->plan.steps || want->plan.batch_size != usual->plan.batch_size ||
          want->plan.rate != usual->plan.rate ||
@@ -146,12 +166,8 @@ static void check_kind(const request *want, const request *usual)
 
 int train_command(int argc, char **argv)
 {
-    const request usual = {.step = 4,
-                           .rows = 10,
-                           .radius = 10,
-                           .pairs = 2,
+    const request usual = {.pairs = 2,
                            .threads = 1,
-                           .hidden = {{128, 64, 32}, 3},
                            .window = {{5, 4, 4}, 3},
                            .plan = {.seed = 1, .steps = 10000, .batch_size = 2048, .rate = 0.005}};
     request want = usual;
@@ -167,14 +183,16 @@ int train_command(int argc, char **argv)
                    "examples in a batch (default 2048)"),
         OPTION_REAL(0, "rate", "R", &want.plan.rate, 1e-6, 0.1,
                     "peak learning rate (default 0.005)"),
+        OPTION_CUSTOM(
+            0, "level", LEVEL_NAMES, parse_level, &want.level,
+            "take the design of this level's model, and so\nthe defaults of the next four options"),
         OPTION_CUSTOM(0, "hidden", "N[,N...]", parse_numbers, &want.hidden,
-                      "1 to 4 layers of up to 512 units (default 128,64,32)"),
+                      "1 to 4 layers of up to 512 units"),
         OPTION_INT(0, "step", "N", &want.step, 1, RDZ_MAX_STEP,
-                   "pixels for each run of the network (default 4)"),
-        OPTION_INT(0, "rows", "N", &want.rows, 1, RDZ_MAX_LINES - 1,
-                   "rows of context above (default 10)"),
+                   "pixels for each run of the network"),
+        OPTION_INT(0, "rows", "N", &want.rows, 1, RDZ_MAX_LINES - 1, "rows of context above"),
         OPTION_INT(0, "radius", "N", &want.radius, 1, RDZ_MAX_RADIUS,
-                   "columns of context on each side (default 10)"),
+                   "columns of context on each side"),
         OPTION_TEXT(0, "start-from", "MODEL", &want.start, "begin with this model's weights"),
         OPTION_FLAG(0, "channel", &want.channel, "make a model for --given"),
         OPTION_CUSTOM(0, "window", "ABOVE,BELOW,SIDE", parse_numbers, &want.window,
@@ -206,6 +224,7 @@ int train_command(int argc, char **argv)
     if (want.plan.batch_size % SLICE)
         usage_error("--batch is a multiple of %d", SLICE);
     check_kind(&want, &usual);
+    want.design = follow_level(&want);
     rdz_shape shape = shape_of(&want);
     recipe model = want.paper.kind ? paper_recipe(&want.paper, want.channel) : (recipe){0};
     openblas_set_num_threads(want.paper.kind ? 1 : want.threads);

@@ -1,6 +1,7 @@
 /* Trains one of the paper's models. */
 #include "tools/paper/fit.h"
 
+#include "codec/model/context.h"
 #include "tools/paper/draw.h"
 #include "tools/train/backprop.h"
 #include "tools/train/optimizer.h"
@@ -15,8 +16,7 @@ enum {
     BRIEF_ROUND_EXAMPLES = 1 << 16,
     STALLS = 5,
     WARM_UP_STEPS = 16,
-    BARE_MAP_LEVELS = 4,
-    TABLE_SIZE = 1 << RDZ_MAX_TABLE_BITS
+    BARE_MAP_LEVELS = 4
 };
 
 static const double LEAST_GAIN = 0.001;
@@ -29,8 +29,7 @@ typedef struct {
     example_pool pool, validation;
     float *rounded;
     uint64_t step;
-    uint32_t counts[TABLE_SIZE][2];
-    float logits[TABLE_SIZE];
+    uint32_t counts[RDZ_TABLE_SIZE][2];
 } fitter;
 
 static bool input_varies(const rdz_shape *shape, unsigned input)
@@ -79,15 +78,23 @@ static double network_loss(fitter *self)
     return total.bits / total.pixels;
 }
 
+/* The near context holds the whole of the paper's largest table. */
+static size_t table_entry(const fitter *self, const example *record)
+{
+    return rdz_near_group(rdz_above(&self->net.shape, record->lines)) +
+           rdz_near_left(&self->net.shape, record->lines[0]);
+}
+
 /* Half a count on each side keeps an unseen context from being certain. */
 static void count_contexts(fitter *self)
 {
     for (size_t i = 0; i < self->pool.count; i++) {
         const example *record = examples_get(&self->pool, i);
-        self->counts[rdz_shape_table_index(&self->net.shape, record->lines)][record->pixels]++;
+        self->counts[table_entry(self, record)][record->pixels]++;
     }
-    for (size_t i = 0; i < TABLE_SIZE; i++)
-        self->logits[i] = (float)log((self->counts[i][1] + 0.5) / (self->counts[i][0] + 0.5));
+    for (size_t i = 0; i < RDZ_TABLE_SIZE; i++)
+        self->net.parameters[self->net.table + i] =
+            (float)log((self->counts[i][1] + 0.5) / (self->counts[i][0] + 0.5)) / TABLE_GAIN;
 }
 
 static double table_loss(const fitter *self)
@@ -95,7 +102,8 @@ static double table_loss(const fitter *self)
     double bits = 0;
     for (size_t i = 0; i < self->validation.count; i++) {
         const example *record = examples_get(&self->validation, i);
-        float logit = self->logits[rdz_shape_table_index(&self->net.shape, record->lines)];
+        float logit =
+            TABLE_GAIN * self->net.parameters[self->net.table + table_entry(self, record)];
         bits += log2f(1 + expf(record->pixels ? -logit : logit));
     }
     return bits / (double)self->validation.count;
@@ -128,14 +136,14 @@ static ridgez_status run(fitter *self, const paper_set *set, bool strangers, con
     return status;
 }
 
-/* Without a hidden layer the codec weighs a bit as 0 or 1, and a level from -2 to 2. */
+/* Without a hidden layer the codec weighs each input from 0 to 2, and not from -1/2 to 1/2. */
 static void rescale_inputs(network *net)
 {
-    size_t bits = rdz_shape_lines(&net->shape) * RDZ_LINE_BITS, bias = net->layers[0].biases;
-    for (size_t at = 0; at < bits; at++)
-        net->parameters[bias] -= net->parameters[at] / 2;
-    for (size_t at = bits; at < bias; at++)
-        net->parameters[at] *= ACTIVATION_SCALE / (2 * RDZ_MID_LEVEL);
+    size_t bias = net->layers[0].biases;
+    for (size_t at = 0; at < bias; at++) {
+        net->parameters[at] = roundf(net->parameters[at] / 2 * HEAD_SCALE) / HEAD_SCALE;
+        net->parameters[bias] -= net->parameters[at];
+    }
 }
 
 static bool prepare(fitter *self, const recipe *model, const fit_plan *plan)
@@ -170,7 +178,7 @@ ridgez_status paper_fit(const paper_set *set, const recipe *model, const fit_pla
     if (!status && model->kind == KIND_LR)
         rescale_inputs(&self->net);
     if (!status)
-        status = quantize_to_file(&self->net, self->logits, file);
+        status = quantize_to_file(&self->net, &(rdz_design){0}, file);
     examples_free(&self->pool);
     examples_free(&self->validation);
     backprop_free(&self->work);

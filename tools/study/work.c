@@ -97,9 +97,9 @@ static bool train(void *context, size_t index, void *result)
 static uint32_t built_in_checksum(const crop_list *list)
 {
     ridgez_model plain = {0}, channel = {0};
-    rdz_builtin_model(RDZ_MODEL_PLAIN, &plain);
+    rdz_builtin_model(RDZ_MODEL_DEFAULT, false, &plain);
     if (list->crops->paired)
-        rdz_builtin_model(RDZ_MODEL_CHANNEL, &channel);
+        rdz_builtin_model(RDZ_MODEL_DEFAULT, true, &channel);
     return plain.checksum ^ channel.checksum;
 }
 

@@ -1,8 +1,10 @@
 /* The cost of examples under the float network, and its gradients. */
 #include "tools/train/backprop.h"
 
+#include "codec/model/context.h"
 #include "lib/base/integer.h"
 #include "tools/common/message.h"
+#include "tools/train/lanes.h"
 
 #include <cblas.h>
 #include <math.h>
@@ -25,7 +27,7 @@ static size_t dense_weights(const network *net, int index)
 
 bool backprop_create(backprop *work, const network *net)
 {
-    size_t chunks = (size_t)rdz_shape_lines(&net->shape) * RDZ_CHUNKS_PER_LINE;
+    size_t chunks = (size_t)rdz_shape_lines(&net->shape) * CHUNKS_PER_LINE;
     int widest = 0, columns = dense_inputs(net, 0);
     for (int i = 0; i <= net->hidden_count; i++) {
         widest = rdz_max(widest, net->layers[i].units);
@@ -64,43 +66,93 @@ static void unpack(const rdz_shape *shape, const example *record, uint8_t *restr
 {
     unsigned lines = rdz_shape_lines(shape);
     for (unsigned line = 0; line < lines; line++)
-        for (unsigned bit = 0; bit < RDZ_LINE_BITS; bit += RDZ_CHUNK_BITS)
-            *chunks++ = (record->lines[line] >> bit) % RDZ_CHUNK_VALUES;
+        for (unsigned bit = 0; bit < RDZ_LINE_BITS; bit += CHUNK_BITS)
+            *chunks++ = (record->lines[line] >> bit) % CHUNK_VALUES;
     const uint8_t *levels = (const uint8_t *)(record->lines + lines);
     for (size_t i = 0, count = rdz_shape_levels(shape); i < count; i++)
         inputs[i] = (float)(levels[i] - RDZ_MID_LEVEL) / (2 * RDZ_MID_LEVEL);
 }
 
-static void finish_layer(float *restrict sums, const float *biases, int units, float low,
-                         float high)
+WIDEST static void activate(float *restrict sums, const float *biases, size_t units)
 {
-    for (int unit = 0; unit < units; unit++) {
-        float sum = sums[unit] + biases[unit];
-        sum = sum > low ? sum : low;
-        sums[unit] = sum < high ? sum : high;
+    for (size_t row = 0; row < SLICE; row++, sums += units)
+        for (size_t unit = 0; unit < units; unit++) {
+            float sum = sums[unit] + biases[unit];
+            sum = sum > 0 ? sum : 0;
+            sums[unit] = sum < MAX_ACTIVATION ? sum : MAX_ACTIVATION;
+        }
+}
+
+static void trace(const rdz_shape *shape, const example *record, step_path *path)
+{
+    uint64_t above = rdz_above(shape, record->lines), left = record->lines[0];
+    *path = (step_path){.count = record->count, .gate = (uint16_t)rdz_gate(shape, above, left)};
+    for (unsigned i = 0, prefix = 1; i < record->count; i++) {
+        bool pixel = record->pixels >> (record->count - 1 - i) & 1;
+        path->nodes[i] = (uint16_t)(prefix - 1);
+        path->entries[i] = (uint16_t)(rdz_near_group(above << i) + rdz_near_left(shape, left));
+        prefix = prefix << 1 | pixel;
+        left = left << 1 | pixel;
     }
 }
 
-/* Only the nodes on the path of the step's pixels have an error. */
-static void score(const example *record, const float *logits, float *errors, loss *total)
+static size_t gate_row(const network *net, const step_path *path, unsigned pixel)
 {
+    return net->gates + path->gate * head_weights(net) +
+           path->nodes[pixel] * (size_t)net->layers[net->hidden_count].inputs;
+}
+
+WIDEST static float dot(const float *a, const float *b, size_t count)
+{
+    lanes sums = {0};
+    size_t i = 0;
+    for (; i + LANES <= count; i += LANES)
+        sums += *(const lanes *)(a + i) * *(const lanes *)(b + i);
+    float sum =
+        (sums[0] + sums[4] + (sums[1] + sums[5])) + (sums[2] + sums[6] + (sums[3] + sums[7]));
+    for (; i < count; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
+WIDEST static void add_scaled(float *restrict sums, const float *values, size_t count, float scale)
+{
+    for (size_t i = 0; i < count; i++)
+        sums[i] += scale * values[i];
+}
+
+/* Only the nodes on the path of the step's pixels have an error. */
+static void score(const backprop *work, const float *parameters, size_t row, unsigned pixels,
+                  float *errors, loss *total)
+{
+    const float max_logit = 16; /* keeps likelihoods, and so gradients, clear of denormals */
+    const network *net = work->net;
+    const float_layer *head = net->layers + net->hidden_count;
+    const step_path *path = work->paths + row;
+    const float *sums = work->values[net->hidden_count + 1] + row * (size_t)head->units;
     float likelihood = 1;
-    for (unsigned left = record->count, prefix = 1; left--;) {
-        unsigned pixel = record->pixels >> left & 1U;
-        float logit = pixel ? logits[prefix - 1] : -logits[prefix - 1];
-        float right = 1 / (1 + expf(-logit));
-        errors[prefix - 1] = pixel ? right - 1 : 1 - right;
+    for (unsigned i = 0; i < path->count; i++) {
+        size_t node = path->nodes[i], features = (size_t)head->inputs;
+        float logit = sums[node] + parameters[head->biases + node];
+        if (net->shape.flags & RDZ_SHAPE_GATED)
+            logit += dot(work->values[net->hidden_count] + row * features,
+                         parameters + gate_row(net, path, i), features);
+        if (net->shape.flags & RDZ_SHAPE_TABLE)
+            logit += TABLE_GAIN * parameters[net->table + path->entries[i]];
+        float sign = (float)(pixels >> (path->count - 1 - i) & 1) * 2 - 1;
+        logit = logit < max_logit ? logit : max_logit;
+        logit = logit > -max_logit ? logit : -max_logit;
+        float right = 1 / (1 + expf(-sign * logit));
+        errors[node] = sign * (right - 1);
         likelihood *= right;
-        prefix = prefix << 1 | pixel;
     }
     total->bits -= log2f(likelihood);
-    total->pixels += record->count;
+    total->pixels += path->count;
 }
 
 void backprop_forward(backprop *work, const float *parameters, const example_pool *pool,
                       size_t first, loss *total)
 {
-    const float max_logit = 16; /* keeps likelihoods, and so gradients, clear of denormals */
     const network *net = work->net;
     for (size_t row = 0; row < SLICE; row++) {
         const uint8_t *soon = (const uint8_t *)examples_get(pool, first + (row + 8) % SLICE);
@@ -109,39 +161,59 @@ void backprop_forward(backprop *work, const float *parameters, const example_poo
         unpack(&net->shape, examples_get(pool, first + row),
                work->bits.values + row * work->bits.chunks,
                work->values[0] + row * (size_t)dense_inputs(net, 0));
+        trace(&net->shape, examples_get(pool, first + row), work->paths + row);
     }
     for (int i = 0; i <= net->hidden_count; i++) {
         const float_layer *layer = net->layers + i;
-        bool hidden = i < net->hidden_count;
         cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, SLICE, layer->units,
                     dense_inputs(net, i), 1, work->values[i], dense_inputs(net, i),
                     parameters + dense_weights(net, i), layer->inputs, 0, work->values[i + 1],
                     layer->units);
         if (i == 0)
             lookup_forward(&work->bits, parameters, work->values[1]);
-        for (size_t row = 0; row < SLICE; row++)
-            finish_layer(work->values[i + 1] + row * (size_t)layer->units,
-                         parameters + layer->biases, layer->units, hidden ? 0 : -max_logit,
-                         hidden ? MAX_ACTIVATION : max_logit);
+        if (i < net->hidden_count)
+            activate(work->values[i + 1], parameters + layer->biases, (size_t)layer->units);
     }
     size_t nodes = rdz_shape_nodes(&net->shape);
     float *errors = memset(work->errors[net->hidden_count % 2], 0, SLICE * nodes * sizeof(float));
     for (size_t row = 0; row < SLICE; row++)
-        score(examples_get(pool, first + row), work->values[net->hidden_count + 1] + row * nodes,
-              errors + row * nodes, total);
+        score(work, parameters, row, examples_get(pool, first + row)->pixels, errors + row * nodes,
+              total);
 }
 
-static void mask_flat(float *restrict errors, const float *activations, size_t count)
+WIDEST static void mask_flat(float *restrict errors, const float *activations, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         errors[i] = (activations[i] > 0) & (activations[i] < MAX_ACTIVATION) ? errors[i] : 0;
 }
 
-static void add_rows(float *restrict sums, const float *rows, size_t width, float scale)
+WIDEST static void add_rows(float *restrict sums, const float *rows, size_t width, float scale)
 {
     for (size_t row = 0; row < SLICE; row++)
         for (size_t i = 0; i < width; i++)
             sums[i] += scale * rows[row * width + i];
+}
+
+/* `earlier` holds the errors of the features. */
+static void follow_paths(backprop *work, const float *parameters, float scale, float *earlier)
+{
+    const network *net = work->net;
+    int head = net->hidden_count;
+    size_t features = (size_t)net->layers[head].inputs, nodes = (size_t)net->layers[head].units;
+    for (size_t row = 0; row < SLICE; row++) {
+        const step_path *path = work->paths + row;
+        for (unsigned i = 0; i < path->count; i++) {
+            float error = work->errors[head % 2][row * nodes + path->nodes[i]];
+            if (net->shape.flags & RDZ_SHAPE_TABLE)
+                work->gradients[net->table + path->entries[i]] += scale * error;
+            if (!(net->shape.flags & RDZ_SHAPE_GATED))
+                continue;
+            size_t gate = gate_row(net, path, i);
+            add_scaled(work->gradients + gate, work->values[head] + row * features, features,
+                       scale * error);
+            add_scaled(earlier + row * features, parameters + gate, features, error);
+        }
+    }
 }
 
 void backprop_backward(backprop *work, const float *parameters, float scale)
@@ -158,6 +230,8 @@ void backprop_backward(backprop *work, const float *parameters, float scale)
             cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, SLICE, layer->inputs,
                         layer->units, 1, errors, layer->units, parameters + layer->weights,
                         layer->inputs, 0, earlier, layer->inputs);
+            if (i == net->hidden_count)
+                follow_paths(work, parameters, scale, earlier);
             mask_flat(earlier, work->values[i], SLICE * (size_t)layer->inputs);
         }
     }

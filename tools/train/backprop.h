@@ -10,9 +10,16 @@ enum {
     SLICE = 1024 /* examples that go through at once: their values fit the cache */
 };
 
+/* Where a step's pixels find their parameters beyond the layers. */
+typedef struct {
+    uint16_t count, gate;
+    uint16_t nodes[RDZ_MAX_STEP], entries[RDZ_MAX_STEP];
+} step_path;
+
 typedef struct {
     const network *net;
     lookup bits;
+    step_path paths[SLICE];
     float *values[RDZ_MAX_LAYERS + 2]; /* the levels, then each layer's outputs */
     float *errors[2];
     float *gradients;

@@ -1,6 +1,7 @@
 /* Shuffled training examples, drawn from the codec's own walk over varied copies of the prints. */
 #include "tools/train/examples.h"
 
+#include "codec/model/designs.h"
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
 #include "tools/common/message.h"
@@ -32,16 +33,14 @@ void examples_free(example_pool *pool)
     *pool = (example_pool){0};
 }
 
-void examples_add(example_pool *pool, size_t index, const rdz_walk *walk, unsigned pixels,
-                  rdz_random *random)
+void examples_add(example_pool *pool, size_t index, const rdz_walk *walk, rdz_cursor at,
+                  unsigned pixels, rdz_random *random)
 {
-    rdz_net_input input;
-    rdz_walk_gather(walk, &input);
+    const rdz_shape *shape = &pool->shape;
     example *record = (example *)(pool->records + index * pool->record_size);
-    unsigned lines = rdz_shape_lines(&pool->shape);
-    *record = (example){(uint16_t)pixels, (uint16_t)rdz_walk_count(walk)};
-    memcpy(record->lines, input.lines, lines * sizeof *input.lines);
-    memcpy(record->lines + lines, input.levels, rdz_shape_levels(&pool->shape));
+    *record = (example){(uint16_t)pixels, (uint16_t)rdz_walk_count(walk, shape, at.x)};
+    rdz_walk_lines(walk, shape, at, record->lines);
+    rdz_walk_levels(walk, at.x, (uint8_t *)(record->lines + rdz_shape_lines(shape)));
 
     uint32_t place = rdz_random_below(random, (uint32_t)index + 1);
     pool->order[index] = pool->order[place];
@@ -55,31 +54,48 @@ typedef struct {
     rdz_random random;
 } drawing;
 
+/* A model whose steps overlap must know them from every pixel, so its rows begin with a short one.
+ */
+static void walk_row(drawing *draw, rdz_walk *walk, const ridgez_bitmap *bitmap)
+{
+    const rdz_shape shape = walk->shape;
+    const uint8_t *row = rdz_bitmap_row(bitmap, walk->y);
+    rdz_cursor at = rdz_walk_row_start(walk);
+    unsigned skipped = shape.flags & RDZ_SHAPE_OVERLAP
+                           ? rdz_random_below(&draw->random, rdz_walk_count(walk, &shape, 0))
+                           : 0;
+    if (skipped)
+        rdz_walk_advance(walk, &shape, &at, rdz_read_pixels(row, 0, skipped), skipped);
+    uint32_t wait = rdz_random_below(&draw->random, THINNING);
+    while (at.x < bitmap->width) {
+        unsigned count = rdz_walk_count(walk, &shape, at.x);
+        uint32_t pixels = rdz_read_pixels(row, at.x, count);
+        if (wait++ % THINNING == 0 && draw->filled < draw->pool->count) {
+            int blank = rdz_walk_blank(walk, &shape, at);
+            if (blank == RDZ_NOT_BLANK || pixels != rdz_blank_pixels(blank, count))
+                examples_add(draw->pool, draw->filled++, walk, at, pixels, &draw->random);
+        }
+        rdz_walk_advance(walk, &shape, &at, pixels, count);
+    }
+    rdz_walk_next_row(walk);
+}
+
 static ridgez_status walk_scene(drawing *draw, const ridgez_bitmap *bitmap, const rdz_scene *scene)
 {
     rdz_walk walk;
     ridgez_status status = rdz_walk_start(&walk, &draw->pool->shape, scene);
-    while (!status && walk.y < scene->height && draw->filled < draw->pool->count) {
-        unsigned pixels = rdz_walk_read(&walk, bitmap);
-        if (rdz_random_below(&draw->random, THINNING) == 0) {
-            int blank = rdz_walk_blank(&walk);
-            if (blank == RDZ_NOT_BLANK || pixels != rdz_walk_blank_pixels(&walk, blank))
-                examples_add(draw->pool, draw->filled++, &walk, pixels, &draw->random);
-        }
-        rdz_walk_advance(&walk, pixels);
-    }
+    while (!status && walk.y < scene->height && draw->filled < draw->pool->count)
+        walk_row(draw, &walk, bitmap);
     rdz_walk_free(&walk);
     return status;
 }
 
-/* A plain model meets no map as often as one, so that neither mode is favoured. A channel model
- * mostly goes without, since the given print tells the orientation. */
+/* Only the default level tries a map unasked, and a given print tells the orientation anyway. */
 static unsigned pick_cell_bits(drawing *draw)
 {
-    static const uint8_t choices[] = {4, 5, 5, 6};
-    if (rdz_random_below(&draw->random, draw->source->pairs ? 5 : 2))
-        return 0;
-    return choices[rdz_random_below(&draw->random, RDZ_COUNT(choices))];
+    const rdz_shape *shape = &draw->pool->shape;
+    bool often = shape->flags == rdz_default_design.shape.flags && !draw->source->pairs;
+    return rdz_random_below(&draw->random, often ? 2 : 10) ? 0 : rdz_shape_cell_bits(shape);
 }
 
 static int32_t pick_deform(drawing *draw)

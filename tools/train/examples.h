@@ -27,9 +27,9 @@ typedef struct {
 bool examples_create(example_pool *pool, const rdz_shape *shape, size_t count);
 void examples_free(example_pool *pool);
 
-/* Stores the walk's current step as the next example, and shuffles it in among the earlier ones. */
-void examples_add(example_pool *pool, size_t index, const rdz_walk *walk, unsigned pixels,
-                  rdz_random *random);
+/* Stores the step at the cursor as the next example, and shuffles it in among the earlier ones. */
+void examples_add(example_pool *pool, size_t index, const rdz_walk *walk, rdz_cursor at,
+                  unsigned pixels, rdz_random *random);
 
 /* Fills the pool anew. The same seed gives the same examples. */
 bool examples_draw(example_pool *pool, const example_source *source, uint64_t seed);

@@ -1,52 +1,54 @@
 /* The first layer's bit inputs by table look-up. */
 #include "tools/train/lookup.h"
 
-#include "lib/net/net.h"
+#include "tools/train/lanes.h"
 
 #include <string.h>
 
-/* Only sums of floats, lane by lane, so every clone gives the same result. */
-#if defined(HAVE_X86) && defined(__GLIBC__)
-#define WIDEST __attribute__((target_clones("avx512f", "avx2", "default")))
-#else
-#define WIDEST
-#endif
-
 enum {
     AHEAD = 4, /* examples to prefetch; the buffers run on past the last */
-    LANES = 16 /* units at a time, so that their tables stay in the cache */
+    TABLE_ROWS = CHUNK_VALUES + 1,
+    VECTORS = 4,
+    WIDTH = VECTORS * LANES /* units at a time, so that their tables stay in the cache */
 };
 
-typedef float lanes __attribute__((vector_size(LANES * sizeof(float)), aligned(4), may_alias));
+typedef union {
+    lanes vectors[VECTORS];
+    float units[WIDTH];
+} table_row;
+
+#define EACH_VECTOR RDZ_UNROLLED for (size_t v = 0; v < VECTORS; v++)
 
 size_t lookup_table_size(size_t chunks)
 {
-    return (chunks * RDZ_TABLE_ROWS + 1) * LANES;
+    return (chunks * TABLE_ROWS + 1) * WIDTH;
 }
 
-static lanes *aligned_tables(const lookup *self)
+static table_row *aligned_tables(const lookup *self)
 {
-    return (lanes *)(self->tables + -(uintptr_t)self->tables % sizeof(lanes) / sizeof(float));
+    return (table_row *)(self->tables + -(uintptr_t)self->tables % RDZ_CACHE_LINE / sizeof(float));
 }
 
-static size_t lanes_in_use(const lookup *self, size_t first)
+static size_t units_in_use(const lookup *self, size_t first)
 {
-    return self->units - first < LANES ? self->units - first : LANES;
+    return self->units - first < WIDTH ? self->units - first : WIDTH;
 }
 
 WIDEST static void fill_tables(const lookup *self, const float *weights, size_t used)
 {
-    lanes *table = aligned_tables(self);
-    for (size_t chunk = 0; chunk < self->chunks; chunk++, table += RDZ_TABLE_ROWS) {
-        table[0] = (lanes){0};
-        for (size_t bit = 0; bit < RDZ_CHUNK_BITS; bit++) {
-            lanes half = {0};
-            for (size_t lane = 0; lane < used; lane++)
-                half[lane] = weights[lane * self->inputs + chunk * RDZ_CHUNK_BITS + bit] / 2;
-            for (size_t lower = 0, count = (size_t)1 << bit; lower < count; lower++) {
-                table[count + lower] = table[lower] + half;
-                table[lower] -= half;
-            }
+    table_row *table = aligned_tables(self);
+    for (size_t chunk = 0; chunk < self->chunks; chunk++, table += TABLE_ROWS) {
+        table[0] = (table_row){0};
+        for (size_t bit = 0; bit < CHUNK_BITS; bit++) {
+            table_row half = {0};
+            for (size_t unit = 0; unit < used; unit++)
+                half.units[unit] = weights[unit * self->inputs + chunk * CHUNK_BITS + bit] / 2;
+            for (size_t lower = 0, count = (size_t)1 << bit; lower < count; lower++)
+                EACH_VECTOR
+                {
+                    table[count + lower].vectors[v] = table[lower].vectors[v] + half.vectors[v];
+                    table[lower].vectors[v] -= half.vectors[v];
+                }
         }
     }
 }
@@ -55,47 +57,47 @@ WIDEST static void add_rows(const lookup *self, float *sums, size_t used)
 {
     const uint8_t *values = self->values;
     size_t chunks = self->chunks;
-    lanes *tables = aligned_tables(self);
+    const table_row *tables = aligned_tables(self);
     for (size_t example = 0; example < self->examples; example++, sums += self->units) {
-        const lanes *table = tables;
+        const table_row *table = tables;
         __builtin_prefetch(sums + AHEAD * self->units);
-        lanes even = {0}, odd = {0};
-        for (size_t chunk = 0; chunk < chunks; chunk += 2, table += 2 * RDZ_TABLE_ROWS) {
-            even += table[*values++];
-            odd += table[RDZ_TABLE_ROWS + *values++];
-        }
-        if (used == LANES)
-            *(lanes *)sums += even + odd;
-        else
-            for (size_t lane = 0; lane < used; lane++)
-                sums[lane] += even[lane] + odd[lane];
+        lanes even[VECTORS] = {0}, odd[VECTORS] = {0};
+        for (size_t chunk = 0; chunk < chunks; chunk += 2, table += 2 * TABLE_ROWS, values += 2)
+            EACH_VECTOR
+            {
+                even[v] += table[values[0]].vectors[v];
+                odd[v] += table[TABLE_ROWS + values[1]].vectors[v];
+            }
+        table_row total;
+        EACH_VECTOR total.vectors[v] = even[v] + odd[v];
+        for (size_t unit = 0; unit < used; unit++)
+            sums[unit] += total.units[unit];
     }
 }
 
 void lookup_forward(const lookup *self, const float *weights, float *sums)
 {
-    for (size_t first = 0; first < self->units; first += LANES) {
-        fill_tables(self, weights + first * self->inputs, lanes_in_use(self, first));
-        add_rows(self, sums + first, lanes_in_use(self, first));
+    for (size_t first = 0; first < self->units; first += WIDTH) {
+        fill_tables(self, weights + first * self->inputs, units_in_use(self, first));
+        add_rows(self, sums + first, units_in_use(self, first));
     }
 }
 
-WIDEST static void spread_errors(const lookup *self, const float *errors, size_t used)
+/* Lanes past the last unit take in what follows it, and are never drained. */
+WIDEST static void spread_errors(const lookup *self, const float *errors)
 {
     const uint8_t *values = self->values;
     size_t chunks = self->chunks;
-    lanes *tables = aligned_tables(self);
+    table_row *tables = aligned_tables(self);
     memset(self->tables, 0, lookup_table_size(chunks) * sizeof(float));
     for (size_t example = 0; example < self->examples; example++, errors += self->units) {
         __builtin_prefetch(errors + AHEAD * self->units);
-        lanes *table = tables, error = {0};
-        if (used == LANES)
-            error = *(const lanes *)errors;
-        else
-            memcpy(&error, errors, used * sizeof *errors);
-        for (size_t chunk = 0; chunk < chunks; chunk += 2, table += 2 * RDZ_TABLE_ROWS) {
-            table[*values++] += error;
-            table[RDZ_TABLE_ROWS + *values++] += error;
+        lanes error[VECTORS];
+        EACH_VECTOR error[v] = ((const lanes *)errors)[v];
+        table_row *table = tables;
+        for (size_t chunk = 0; chunk < chunks; chunk++, table += TABLE_ROWS) {
+            table_row *row = table + *values++;
+            EACH_VECTOR row->vectors[v] += error[v];
         }
     }
 }
@@ -103,24 +105,28 @@ WIDEST static void spread_errors(const lookup *self, const float *errors, size_t
 /* The reverse of fill_tables. */
 WIDEST static void drain_tables(const lookup *self, float scale, float *gradients, size_t used)
 {
-    lanes *table = aligned_tables(self);
-    for (size_t chunk = 0; chunk < self->chunks; chunk++, table += RDZ_TABLE_ROWS)
-        for (size_t bit = RDZ_CHUNK_BITS; bit--;) {
-            lanes difference = {0};
-            for (size_t lower = 0, count = (size_t)1 << bit; lower < count; lower++) {
-                difference += table[count + lower] - table[lower];
-                table[lower] += table[count + lower];
-            }
-            for (size_t lane = 0; lane < used; lane++)
-                gradients[lane * self->inputs + chunk * RDZ_CHUNK_BITS + bit] +=
-                    difference[lane] * scale / 2;
+    table_row *table = aligned_tables(self);
+    for (size_t chunk = 0; chunk < self->chunks; chunk++, table += TABLE_ROWS)
+        for (size_t bit = CHUNK_BITS; bit--;) {
+            lanes sums[VECTORS] = {0};
+            for (size_t lower = 0, count = (size_t)1 << bit; lower < count; lower++)
+                EACH_VECTOR
+                {
+                    sums[v] += table[count + lower].vectors[v] - table[lower].vectors[v];
+                    table[lower].vectors[v] += table[count + lower].vectors[v];
+                }
+            table_row difference;
+            EACH_VECTOR difference.vectors[v] = sums[v];
+            for (size_t unit = 0; unit < used; unit++)
+                gradients[unit * self->inputs + chunk * CHUNK_BITS + bit] +=
+                    difference.units[unit] * scale / 2;
         }
 }
 
 void lookup_backward(const lookup *self, const float *errors, float scale, float *gradients)
 {
-    for (size_t first = 0; first < self->units; first += LANES) {
-        spread_errors(self, errors + first, lanes_in_use(self, first));
-        drain_tables(self, scale, gradients + first * self->inputs, lanes_in_use(self, first));
+    for (size_t first = 0; first < self->units; first += WIDTH) {
+        spread_errors(self, errors + first);
+        drain_tables(self, scale, gradients + first * self->inputs, units_in_use(self, first));
     }
 }

@@ -3,8 +3,14 @@
 #ifndef TRAIN_LOOKUP_H
 #define TRAIN_LOOKUP_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "lib/net/net.h"
+
+/* Smaller than the codec's, since these tables are filled anew for each slice. */
+enum {
+    CHUNK_BITS = 6,
+    CHUNKS_PER_LINE = RDZ_LINE_BITS / CHUNK_BITS,
+    CHUNK_VALUES = 1 << CHUNK_BITS
+};
 
 typedef struct {
     size_t examples, chunks;

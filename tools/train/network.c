@@ -18,6 +18,11 @@ bool network_create(network *net, const rdz_shape *shape, const int *units, int 
         net->size = biases + (size_t)count;
         inputs = count;
     }
+    net->gates = net->size;
+    if (shape->flags & RDZ_SHAPE_GATED)
+        net->size += RDZ_GATES * head_weights(net);
+    net->table = net->size;
+    net->size += rdz_shape_table_size(shape);
     net->parameters = calloc(net->size + 1, sizeof *net->parameters);
     if (!net->parameters)
         return fail_status(NULL, RIDGEZ_ERROR_MEMORY);

@@ -10,6 +10,8 @@
 #include <string.h>
 
 static const float MOMENTUM = 0.95F, SQUARE_MOMENTUM = 0.99F, WEIGHT_DECAY = 0.02F;
+/* Gradients below these take shorter steps, so that rare contexts do not learn their noise. */
+static const float DENSE_FLOOR = 1e-8F, SPARSE_FLOOR = 1e-5F;
 
 bool optimizer_create(optimizer *self, const network *net)
 {
@@ -74,15 +76,16 @@ static void muon(optimizer *self, network *net, const float_layer *layer, const 
 }
 
 static void adam(optimizer *self, network *net, size_t first, size_t end, const float *gradients,
-                 float rate)
+                 float rate, float floor)
 {
     const float tiny = 1e-16F; /* keeps the moments of a dead unit from becoming denormal */
-    float *means = self->moments, *squares = means + net->size;
+    float *restrict means = self->moments, *restrict squares = means + net->size;
+    float *restrict parameters = net->parameters;
     for (size_t i = first; i < end; i++) {
         float gradient = gradients[i] + tiny;
         means[i] += (1 - MOMENTUM) * (gradient - means[i]);
         squares[i] += (1 - SQUARE_MOMENTUM) * (gradient * gradient - squares[i]);
-        net->parameters[i] -= rate * means[i] / (sqrtf(squares[i]) + 1e-8F);
+        parameters[i] -= rate * means[i] / (sqrtf(squares[i]) + floor);
     }
 }
 
@@ -94,7 +97,9 @@ void optimizer_step(optimizer *self, network *net, const float *gradients, float
     for (int i = 0; i < net->hidden_count; i++) {
         const float_layer *layer = net->layers + i;
         muon(self, net, layer, gradients, rate);
-        adam(self, net, layer->biases, layer[1].weights, gradients, unbiased);
+        adam(self, net, layer->biases, layer[1].weights, gradients, unbiased, DENSE_FLOOR);
     }
-    adam(self, net, net->layers[net->hidden_count].weights, net->size, gradients, unbiased);
+    adam(self, net, net->layers[net->hidden_count].weights, net->gates, gradients, unbiased,
+         DENSE_FLOOR);
+    adam(self, net, net->gates, net->size, gradients, unbiased, SPARSE_FLOOR);
 }

@@ -14,10 +14,10 @@ static bool pixel(const ridgez_bitmap *bitmap, int32_t x, int32_t y)
     return y >= 0 && rdz_bitmap_get(bitmap, rdz_clamp(x, 0, (int32_t)bitmap->width - 1), y);
 }
 
-static bool step_is_right(const rdz_walk *walk, const ridgez_bitmap *bitmap)
+static bool step_is_right(const rdz_walk *walk, rdz_cursor at, const ridgez_bitmap *bitmap)
 {
     const rdz_shape *shape = &walk->shape;
-    int32_t x = (int32_t)walk->x, y = (int32_t)walk->y, radius = (int32_t)shape->radius;
+    int32_t x = (int32_t)at.x, y = (int32_t)walk->y, radius = (int32_t)shape->radius;
     uint32_t lines[RDZ_MAX_LINES] = {0};
     unsigned ink = 0;
     for (int32_t column = x - radius; column < x; column++)
@@ -27,12 +27,24 @@ static bool step_is_right(const rdz_walk *walk, const ridgez_bitmap *bitmap)
             lines[row] = lines[row] << 1 | pixel(bitmap, column, y - row);
     for (unsigned row = 0; row <= shape->rows; row++)
         ink += __builtin_popcount(lines[row]);
-    rdz_net_input input;
-    rdz_walk_gather(walk, &input);
-    input.lines[0] &= (1U << 15) - 1;
-    bool uniform = ink == 0 || ink == rdz_shape_context_pixels(shape);
-    return memcmp(lines, input.lines, rdz_shape_lines(shape) * sizeof *lines) == 0 &&
-           uniform == (rdz_walk_blank(walk) != RDZ_NOT_BLANK);
+    uint32_t found[RDZ_MAX_LINES];
+    rdz_walk_lines(walk, shape, at, found);
+    found[0] %= 1U << RDZ_PHASE_BIT;
+    bool uniform = ink == 0 || ink == shape->rows * rdz_shape_line_bits(shape) + shape->radius;
+    return memcmp(lines, found, rdz_shape_lines(shape) * sizeof *lines) == 0 &&
+           uniform == (rdz_walk_blank(walk, shape, at) != RDZ_NOT_BLANK);
+}
+
+/* Moves on by a step, and into the next row after the last. */
+static void take_step(rdz_walk *walk, rdz_cursor *at, const ridgez_bitmap *bitmap)
+{
+    unsigned count = rdz_walk_count(walk, &walk->shape, at->x);
+    uint32_t pixels = rdz_read_pixels(rdz_bitmap_row(bitmap, walk->y), at->x, count);
+    rdz_walk_advance(walk, &walk->shape, at, pixels, count);
+    if (at->x == bitmap->width) {
+        rdz_walk_next_row(walk);
+        *at = rdz_walk_row_start(walk);
+    }
 }
 
 Test(walk, gives_the_causal_context)
@@ -44,9 +56,10 @@ Test(walk, gives_the_causal_context)
             ridgez_bitmap bitmap = noise_bitmap(width, 30, inks[width % 3], width);
             rdz_walk walk;
             cr_assert(!rdz_walk_start(&walk, shapes + s, &(rdz_scene){width, 30, &no_map}));
-            while (walk.y < bitmap.height && step_is_right(&walk, &bitmap))
-                rdz_walk_advance(&walk, rdz_walk_read(&walk, &bitmap));
-            cr_assert_eq(walk.y, bitmap.height, "shape %zu, width %u, x %u", s, width, walk.x);
+            rdz_cursor at = rdz_walk_row_start(&walk);
+            while (walk.y < bitmap.height && step_is_right(&walk, at, &bitmap))
+                take_step(&walk, &at, &bitmap);
+            cr_assert_eq(walk.y, bitmap.height, "shape %zu, width %u, x %u", s, width, at.x);
             rdz_walk_free(&walk);
             rdz_bitmap_free(&bitmap);
         }
@@ -67,16 +80,14 @@ static double share_tracked(unsigned match_radius, int32_t deform)
     rdz_walk walk;
     cr_assert(!rdz_walk_start(&walk, &shape, &(rdz_scene){60, 60, &no_map, &reference, deform}));
     int steps = 0, right = 0;
-    while (walk.y < 50) {
-        rdz_net_input input;
-        rdz_walk_gather(&walk, &input);
-        unsigned value = rdz_walk_read(&walk, &bitmap);
-        if (walk.y > 12 && walk.x > 12 && walk.x < 48) {
+    for (rdz_cursor at = rdz_walk_row_start(&walk); walk.y < 50; take_step(&walk, &at, &bitmap))
+        if (walk.y > 12 && at.x > 12 && at.x < 48) {
+            uint8_t levels[RDZ_MAX_LEVELS];
+            rdz_walk_levels(&walk, at.x, levels);
             steps++;
-            right += input.levels[RDZ_MAP_LEVELS + RDZ_MATCH_LEVELS + 40] == value * 127;
+            right += levels[rdz_shape_plain_levels(&shape) + RDZ_MATCH_LEVELS + 40] ==
+                     rdz_bitmap_get(&bitmap, at.x, walk.y) * 127;
         }
-        rdz_walk_advance(&walk, value);
-    }
     rdz_walk_free(&walk);
     rdz_reference_free(&reference);
     rdz_bitmap_free(&bitmap);
@@ -90,4 +101,43 @@ Test(walk, the_search_finds_a_shift_within_its_radius)
         cr_assert_lt(share_tracked(match_radius, 1), 0.6);
         cr_assert_lt(share_tracked(match_radius, 0), 0.6);
     }
+}
+
+/* The page's levels and then the local ones, at the foot of stripes that run in one direction. */
+static void texture_of_stripes(int across, int down, uint8_t *found)
+{
+    const rdz_shape shape = {4, 2, 4, .flags = RDZ_SHAPE_LOCAL};
+    ridgez_bitmap bitmap = noise_bitmap(100, 64, 0, 0);
+    for (int32_t y = 0; y < 64; y++)
+        for (int32_t x = 0; x < 100; x++)
+            rdz_bitmap_set(&bitmap, x, y, (across * x + down * y + 100) % 10 < 5);
+    rdz_walk walk;
+    cr_assert(!rdz_walk_start(&walk, &shape, &(rdz_scene){100, 64, &no_map}));
+    for (rdz_cursor at = rdz_walk_row_start(&walk); walk.y < 63;)
+        take_step(&walk, &at, &bitmap);
+    uint8_t levels[RDZ_MAX_LEVELS];
+    rdz_walk_levels(&walk, 48, levels);
+    memcpy(found, levels + RDZ_MAP_LEVELS, RDZ_PAGE_LEVELS + RDZ_LOCAL_LEVELS);
+    rdz_walk_free(&walk);
+    rdz_bitmap_free(&bitmap);
+}
+
+Test(walk, the_texture_tells_the_direction)
+{
+    enum {
+        PAGE_UPRIGHT = 3,
+        UPRIGHT = RDZ_PAGE_LEVELS + 2,
+        SLANT,
+        COUNT = 16
+    };
+    uint8_t upright[COUNT], level[COUNT], rising[COUNT], falling[COUNT];
+    texture_of_stripes(1, 0, upright);
+    texture_of_stripes(0, 1, level);
+    texture_of_stripes(1, 1, rising);
+    texture_of_stripes(-1, 1, falling);
+    cr_assert(upright[PAGE_UPRIGHT] > 120 && level[PAGE_UPRIGHT] < 8);
+    cr_assert(upright[UPRIGHT] > 120 && level[UPRIGHT] < 8);
+    cr_assert(rising[SLANT] > 120 && falling[SLANT] < 8);
+    cr_assert_float_eq(upright[SLANT], RDZ_MID_LEVEL, 2);
+    cr_assert_float_eq(rising[UPRIGHT], RDZ_MID_LEVEL, 2);
 }

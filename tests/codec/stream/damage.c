@@ -6,7 +6,7 @@
 #include <zlib.h>
 
 static const uint8_t weights[] = {
-#include "codec/weights/plain.inc"
+#include "codec/weights/fast_plain.inc"
 };
 
 /* Two pages with every optional part. */
@@ -75,10 +75,9 @@ static ridgez_status forged(uint32_t side, unsigned model, size_t changed_byte, 
 Test(damage, causes_are_told_apart)
 {
     cr_assert_eq(forged(100, 99, 0, 0), RIDGEZ_ERROR_UNSUPPORTED);
-    cr_assert_eq(forged(65535, RDZ_MODEL_PLAIN, 0, 0), RIDGEZ_ERROR_LIMIT);
-    cr_assert_eq(forged(65535, RDZ_MODEL_PLAIN, 6, 1), RIDGEZ_ERROR_DAMAGED);
-    cr_assert_eq(forged(4000, RDZ_MODEL_PLAIN, 0, 0), RIDGEZ_ERROR_DAMAGED);
-    cr_assert_eq(forged(100, RDZ_MODEL_CHANNEL, 0, 0), RIDGEZ_ERROR_DAMAGED);
+    cr_assert_eq(forged(65535, RDZ_MODEL_DEFAULT, 0, 0), RIDGEZ_ERROR_LIMIT);
+    cr_assert_eq(forged(65535, RDZ_MODEL_DEFAULT, 6, 1), RIDGEZ_ERROR_DAMAGED);
+    cr_assert_eq(forged(4000, RDZ_MODEL_DEFAULT, 0, 0), RIDGEZ_ERROR_DAMAGED);
 }
 
 Test(damage, a_newer_stream_is_known_by_its_check)

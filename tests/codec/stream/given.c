@@ -2,29 +2,6 @@
 #include "codec/stream/encode.h"
 #include "lib/base/random.h"
 #include "tests/codec/stream/streams.h"
-#include "tools/common/load.h"
-
-#include <stdio.h>
-
-static ridgez_bitmap corpus_crop(const char *name, uint32_t left, uint32_t top, uint32_t width,
-                                 uint32_t height)
-{
-    char path[4096];
-    snprintf(path, sizeof path, "%s/corpus/prints/%s.png", SOURCE_DIR, name);
-    ridgez_image image;
-    cr_assert(load_print(path, &(image_settings){0}, &image));
-    ridgez_bitmap crop = noise_bitmap(width, height, 0, 0);
-    for (uint32_t y = 0; y < height; y++)
-        for (uint32_t x = 0; x < width; x++)
-            rdz_bitmap_set(&crop, x, y, rdz_bitmap_get(&image.bitmap, left + x, top + y));
-    ridgez_image_free(&image);
-    return crop;
-}
-
-static ridgez_bitmap corpus_print(const char *name)
-{
-    return corpus_crop(name, 0, 0, 288, 384);
-}
 
 /* The size given Y over the size alone. It frees both. */
 static double ratio(ridgez_bitmap x, ridgez_bitmap y)
@@ -40,6 +17,17 @@ Test(given, a_mate_saves_bytes)
     cr_assert_lt(ratio(corpus_print("101_1"), corpus_print("101_2")), 0.92);
     cr_assert_lt(ratio(corpus_crop("102_1", 60, 90, 171, 203), corpus_print("102_2")), 0.95);
     cr_assert_lt(ratio(corpus_print("103_1"), corpus_print("103_1")), 0.02);
+}
+
+Test(given, a_mate_saves_bytes_at_every_level)
+{
+    ridgez_image x = {.bitmap = corpus_crop("101_1", 60, 110, 160, 160)};
+    ridgez_bitmap y = corpus_print("101_2");
+    for (ridgez_level level = 0; level <= RIDGEZ_LEVEL_BEST; level++)
+        cr_assert_lt(round_trip(&x, &(ridgez_options){.given = &y, .level = level}),
+                     0.97 * round_trip(&x, &(ridgez_options){.level = level}));
+    ridgez_image_free(&x);
+    rdz_bitmap_free(&y);
 }
 
 Test(given, small_crops_never_lose)
@@ -71,7 +59,8 @@ Test(given, any_warp_and_sizes_come_back)
                          .order = {trial % 3, 2},
                          .step = 64,
                          .weights = {{{0, 9}, {-4}}}};
-        ridgez_options options = {.given = &y, .omap = trial % 3, .deform = trial % 9 - 1};
+        ridgez_options options = {
+            .given = &y, .level = trial / 3 % 3, .omap = trial % 3, .deform = trial % 9 - 1};
         ridgez_buffer stream;
         cr_assert_eq(rdz_compress_warped(&x, &options, &warp, &stream), RIDGEZ_OK);
         cr_assert_eq(decoding(stream, &(ridgez_options){.given = &y}, &x), RIDGEZ_OK);

@@ -16,7 +16,10 @@ Test(plain, odd_sizes_come_back)
                                          : noise_bitmap(width, height, ink, trial);
         if (trial % 5 == 0)
             rdz_bitmap_invert(&bitmap);
-        cr_assert_leq(size_of(bitmap, trial % 3), (width * height + 7) / 8 + 16);
+        ridgez_options options = {.level = trial / 3 % 3, .omap = trial % 3};
+        cr_assert_leq(round_trip(&(ridgez_image){.bitmap = bitmap}, &options),
+                      (width * height + 7) / 8 + 16);
+        rdz_bitmap_free(&bitmap);
     }
 }
 
@@ -53,6 +56,32 @@ Test(plain, auto_is_the_smaller_of_the_other_modes)
         size_t none = size_of(ridge_bitmap(150, 130, seed), RIDGEZ_OMAP_NONE);
         cr_assert_eq(size_of(ridge_bitmap(150, 130, seed), 0), coded < none ? coded : none);
     }
+}
+
+Test(plain, a_higher_level_is_smaller_and_is_named)
+{
+    static const char *const names[] = {"fast", "default", "best"};
+    const ridgez_level levels[] = {RIDGEZ_LEVEL_FAST, RIDGEZ_LEVEL_DEFAULT, RIDGEZ_LEVEL_BEST};
+    ridgez_image image = {.bitmap = corpus_crop("105_1", 40, 90, 200, 200)};
+    size_t last = SIZE_MAX;
+    for (int i = 0; i < 3; i++) {
+        ridgez_buffer stream = compressed(&image, &(ridgez_options){.level = levels[i]});
+        ridgez_info info;
+        cr_assert_eq(ridgez_inspect(stream.data, stream.size, &info), RIDGEZ_OK);
+        cr_assert_str_eq(info.model, names[i]);
+        cr_assert_lt(stream.size, last);
+        last = stream.size;
+        ridgez_buffer_free(&stream);
+    }
+    ridgez_image_free(&image);
+}
+
+Test(plain, a_negative_costs_what_its_print_does)
+{
+    ridgez_bitmap negative = corpus_print("106_1");
+    rdz_bitmap_invert(&negative);
+    size_t size = size_of(negative, 0), usual = size_of(corpus_print("106_1"), 0);
+    cr_assert_float_eq(size, usual, 1);
 }
 
 /* No print looks like this, so only adaptation can find the pattern. */

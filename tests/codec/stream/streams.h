@@ -6,8 +6,30 @@
 #include "lib/base/bitmap.h"
 #include "lib/base/image.h"
 #include "tests/support/patterns.h"
+#include "tools/common/load.h"
 
 #include <criterion/criterion.h>
+#include <stdio.h>
+
+static inline ridgez_bitmap corpus_crop(const char *name, uint32_t left, uint32_t top,
+                                        uint32_t width, uint32_t height)
+{
+    char path[4096];
+    snprintf(path, sizeof path, "%s/corpus/prints/%s.png", SOURCE_DIR, name);
+    ridgez_image image;
+    cr_assert(load_print(path, &(image_settings){0}, &image));
+    ridgez_bitmap crop = noise_bitmap(width, height, 0, 0);
+    for (uint32_t y = 0; y < height; y++)
+        for (uint32_t x = 0; x < width; x++)
+            rdz_bitmap_set(&crop, x, y, rdz_bitmap_get(&image.bitmap, left + x, top + y));
+    ridgez_image_free(&image);
+    return crop;
+}
+
+static inline ridgez_bitmap corpus_print(const char *name)
+{
+    return corpus_crop(name, 0, 0, 288, 384);
+}
 
 static inline ridgez_buffer compressed(const ridgez_image *image, const ridgez_options *options)
 {

@@ -1,0 +1,9 @@
+/* The kernel for AVX2 and BMI2. Only this file gets their compiler flags. */
+#include "lib/net/blocks_avx2.h"
+
+#include "codec/model/row.h"
+
+void rdz_kernel_avx2(rdz_pass *pass)
+{
+    rdz_code_row_quickly(pass);
+}

@@ -1,0 +1,9 @@
+/* The kernel for plain C, with one loop for all models. */
+#include "lib/net/blocks_c.h"
+
+#include "codec/model/row.h"
+
+void rdz_kernel_c(rdz_pass *pass)
+{
+    rdz_code_any_row(pass);
+}

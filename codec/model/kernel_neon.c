@@ -1,0 +1,9 @@
+/* The kernel for NEON. */
+#include "lib/net/blocks_neon.h"
+
+#include "codec/model/row.h"
+
+void rdz_kernel_neon(rdz_pass *pass)
+{
+    rdz_code_row_quickly(pass);
+}

@@ -1,0 +1,115 @@
+/* The operations of blocks_c.h for AVX2. */
+#ifndef RDZ_BLOCKS_AVX2_H
+#define RDZ_BLOCKS_AVX2_H
+
+#include "lib/net/net.h"
+
+#include <immintrin.h>
+#include <string.h>
+
+typedef struct {
+    __m256i low, high;
+} rdz_block;
+
+RDZ_INLINE __m256i rdz_load(const void *vectors, size_t index)
+{
+    return _mm256_loadu_si256((const __m256i *)vectors + index);
+}
+
+RDZ_INLINE __m256i rdz_broadcast(const void *four_bytes)
+{
+    int32_t value;
+    memcpy(&value, four_bytes, sizeof value);
+    return _mm256_set1_epi32(value);
+}
+
+/* Packing works within each half of a vector; this puts the quarters back in order. */
+RDZ_INLINE __m256i rdz_in_order(__m256i packed)
+{
+    return _mm256_permute4x64_epi64(packed, _MM_SHUFFLE(3, 1, 2, 0));
+}
+
+RDZ_INLINE __m256i rdz_narrow(__m256i low, __m256i high)
+{
+    return rdz_in_order(_mm256_packs_epi32(_mm256_srai_epi32(low, RDZ_WEIGHT_BITS),
+                                           _mm256_srai_epi32(high, RDZ_WEIGHT_BITS)));
+}
+
+RDZ_INLINE __m256i rdz_add_quad(__m256i sums, __m256i inputs, __m256i weights)
+{
+    __m256i pairs = _mm256_maddubs_epi16(inputs, weights);
+    return _mm256_add_epi32(sums, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
+}
+
+RDZ_INLINE rdz_block rdz_block_multiply(const int8_t *weights, const int32_t *biases,
+                                        const uint8_t *inputs, size_t quads)
+{
+    __m256i a = rdz_load(biases, 0), b = rdz_load(biases, 1);
+    __m256i c = rdz_load(biases, 2), d = rdz_load(biases, 3);
+#pragma GCC unroll 2
+    for (size_t quad = 0; quad < quads; quad++) {
+        __m256i in = rdz_broadcast(inputs + quad * RDZ_QUAD);
+        a = rdz_add_quad(a, in, rdz_load(weights, 4 * quad));
+        b = rdz_add_quad(b, in, rdz_load(weights, 4 * quad + 1));
+        c = rdz_add_quad(c, in, rdz_load(weights, 4 * quad + 2));
+        d = rdz_add_quad(d, in, rdz_load(weights, 4 * quad + 3));
+    }
+    return (rdz_block){rdz_narrow(a, b), rdz_narrow(c, d)};
+}
+
+RDZ_INLINE void rdz_block_add(rdz_block *block, const int16_t *row)
+{
+    block->low = _mm256_add_epi16(block->low, rdz_load(row, 0));
+    block->high = _mm256_add_epi16(block->high, rdz_load(row, 1));
+    /* Left to itself, GCC regroups a long run of these sums and spills their addresses. */
+    __asm__("" : "+x"(block->low), "+x"(block->high));
+}
+
+RDZ_INLINE __m256i rdz_activate(const rdz_block *block, int shift)
+{
+    __m256i packed = _mm256_packs_epi16(_mm256_srai_epi16(block->low, shift),
+                                        _mm256_srai_epi16(block->high, shift));
+    return _mm256_max_epi8(packed, _mm256_setzero_si256());
+}
+
+RDZ_INLINE void rdz_block_levels(const rdz_block *block, int shift, uint8_t *levels)
+{
+    _mm256_storeu_si256((__m256i *)levels, rdz_in_order(rdz_activate(block, shift)));
+}
+
+/* As packing leaves them, since putting them in order is slow. */
+RDZ_INLINE size_t rdz_feature_place(size_t feature)
+{
+    return (feature & ~(size_t)24) | (feature & 8) << 1 | (feature & 16) >> 1;
+}
+
+RDZ_INLINE void rdz_block_features(const rdz_block *block, int shift, uint8_t *features)
+{
+    _mm256_storeu_si256((__m256i *)features, rdz_activate(block, shift));
+}
+
+RDZ_INLINE __m256i rdz_logits(__m256i sums, __m256i biases)
+{
+    __m256i wide =
+        _mm256_add_epi32(_mm256_madd_epi16(sums, _mm256_set1_epi16(RDZ_HEAD_GAIN)), biases);
+    return _mm256_min_epi32(_mm256_max_epi32(wide, _mm256_set1_epi32(INT16_MIN)),
+                            _mm256_set1_epi32(INT16_MAX));
+}
+
+RDZ_INLINE void rdz_head_logits(const int8_t *weights, const int32_t *biases,
+                                const uint8_t *features, size_t quads, int32_t *logits)
+{
+    /* Broadcasts from memory leave the shuffle units free. */
+    __asm__("" : "+r"(features) : : "memory");
+    __m256i low = _mm256_setzero_si256(), high = low;
+    RDZ_UNROLLED
+    for (size_t quad = 0; quad < quads; quad++) {
+        __m256i in = rdz_broadcast(features + rdz_feature_place(quad * RDZ_QUAD));
+        low = _mm256_add_epi16(low, _mm256_maddubs_epi16(in, rdz_load(weights, 2 * quad)));
+        high = _mm256_add_epi16(high, _mm256_maddubs_epi16(in, rdz_load(weights, 2 * quad + 1)));
+    }
+    _mm256_storeu_si256((__m256i *)logits, rdz_logits(low, rdz_load(biases, 0)));
+    _mm256_storeu_si256((__m256i *)logits + 1, rdz_logits(high, rdz_load(biases, 1)));
+}
+
+#endif

@@ -1,0 +1,99 @@
+/* The operations of blocks_c.h for NEON on 64-bit ARM. */
+#ifndef RDZ_BLOCKS_NEON_H
+#define RDZ_BLOCKS_NEON_H
+
+#include "lib/net/net.h"
+
+#include <arm_neon.h>
+#include <string.h>
+
+enum {
+    RDZ_INTS = 4, /* in a vector */
+    RDZ_SHORTS = 8,
+    RDZ_BYTES = 16,
+    RDZ_BLOCK_VECTORS = RDZ_UNIT_BLOCK / RDZ_SHORTS
+};
+
+typedef struct {
+    int16x8_t parts[RDZ_BLOCK_VECTORS];
+} rdz_block;
+
+/* The products of four units' weights and a quad of inputs, added in pairs. */
+RDZ_INLINE int16x8_t rdz_pairs(const int8_t *weights, const uint8_t *quad)
+{
+    int32_t four;
+    memcpy(&four, quad, sizeof four);
+    int8x16_t in = vreinterpretq_s8_s32(vdupq_n_s32(four)), units = vld1q_s8(weights);
+    return vpaddq_s16(vmull_s8(vget_low_s8(units), vget_low_s8(in)), vmull_high_s8(units, in));
+}
+
+/* Unsigned, since signed vectors may not overflow. */
+RDZ_INLINE int16x8_t rdz_wrapping_add(int16x8_t a, int16x8_t b)
+{
+    return vreinterpretq_s16_u16(vaddq_u16(vreinterpretq_u16_s16(a), vreinterpretq_u16_s16(b)));
+}
+
+RDZ_INLINE rdz_block rdz_block_multiply(const int8_t *weights, const int32_t *biases,
+                                        const uint8_t *inputs, size_t quads)
+{
+    int32x4_t sums[RDZ_UNIT_BLOCK / RDZ_INTS];
+    RDZ_UNROLLED
+    for (size_t i = 0; i < RDZ_UNIT_BLOCK / RDZ_INTS; i++)
+        sums[i] = vld1q_s32(biases + i * RDZ_INTS);
+    for (size_t quad = 0; quad < quads; quad++) {
+        RDZ_UNROLLED
+        for (size_t i = 0; i < RDZ_UNIT_BLOCK / RDZ_INTS; i++, weights += RDZ_BYTES)
+            sums[i] = vpadalq_s16(sums[i], rdz_pairs(weights, inputs + quad * RDZ_QUAD));
+    }
+    rdz_block block;
+    RDZ_UNROLLED
+    for (size_t i = 0; i < RDZ_BLOCK_VECTORS; i++)
+        block.parts[i] = vcombine_s16(vqshrn_n_s32(sums[2 * i], RDZ_WEIGHT_BITS),
+                                      vqshrn_n_s32(sums[2 * i + 1], RDZ_WEIGHT_BITS));
+    return block;
+}
+
+RDZ_INLINE void rdz_block_add(rdz_block *block, const int16_t *row)
+{
+    RDZ_UNROLLED
+    for (size_t i = 0; i < RDZ_BLOCK_VECTORS; i++)
+        block->parts[i] = rdz_wrapping_add(block->parts[i], vld1q_s16(row + i * RDZ_SHORTS));
+}
+
+RDZ_INLINE void rdz_block_levels(const rdz_block *block, int shift, uint8_t *levels)
+{
+    RDZ_UNROLLED
+    for (size_t i = 0; i < RDZ_BLOCK_VECTORS; i++) {
+        uint8x8_t positive = vqmovun_s16(vshlq_s16(block->parts[i], vdupq_n_s16((int16_t)-shift)));
+        vst1_u8(levels + i * RDZ_SHORTS, vmin_u8(positive, vdup_n_u8(RDZ_MAX_LEVEL)));
+    }
+}
+
+RDZ_INLINE size_t rdz_feature_place(size_t feature)
+{
+    return feature;
+}
+
+RDZ_INLINE void rdz_block_features(const rdz_block *block, int shift, uint8_t *features)
+{
+    rdz_block_levels(block, shift, features);
+}
+
+RDZ_INLINE void rdz_head_logits(const int8_t *weights, const int32_t *biases,
+                                const uint8_t *features, size_t quads, int32_t *logits)
+{
+    int16x8_t sums[RDZ_NODE_SLOTS / RDZ_INTS] = {0};
+    for (size_t quad = 0; quad < quads; quad++) {
+        RDZ_UNROLLED
+        for (size_t i = 0; i < RDZ_NODE_SLOTS / RDZ_INTS; i++, weights += RDZ_BYTES)
+            sums[i] = rdz_wrapping_add(sums[i], rdz_pairs(weights, features + quad * RDZ_QUAD));
+    }
+    RDZ_UNROLLED
+    for (size_t i = 0; i < RDZ_NODE_SLOTS / RDZ_INTS; i++) {
+        int32x4_t wide =
+            vmlaq_n_s32(vld1q_s32(biases + i * RDZ_INTS), vpaddlq_s16(sums[i]), RDZ_HEAD_GAIN);
+        vst1q_s32(logits + i * RDZ_INTS, vmovl_s16(vqmovn_s32(wide)));
+    }
+}
+
+#endif

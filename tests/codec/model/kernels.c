@@ -1,0 +1,131 @@
+/* This CPU's kernel against the plain C one, on models of every shape with random weights. */
+#include "codec/model/builtin.h"
+#include "codec/model/pixels.h"
+#include "lib/base/integer.h"
+#include "lib/base/random.h"
+#include "tests/support/patterns.h"
+
+#include <criterion/criterion.h>
+
+enum {
+    MOST_WEIGHTS = 1 << 19
+};
+
+static rdz_design random_design(rdz_random *random)
+{
+    rdz_design design = {.layer_count = rdz_random_below(random, RDZ_MAX_LAYERS + 1),
+                         .near_rate = rdz_random_below(random, 256),
+                         .wide_rate = rdz_random_below(random, 2) * 255,
+                         .head_rate = rdz_random_below(random, 256)};
+    do {
+        unsigned window = rdz_random_below(random, 2) * rdz_random_below(random, 5);
+        design.shape = (rdz_shape){1U << rdz_random_below(random, 3),
+                                   rdz_random_below(random, 16),
+                                   rdz_random_below(random, 12),
+                                   window,
+                                   window,
+                                   window,
+                                   0,
+                                   rdz_random_below(random, RDZ_SHAPE_FLAGS + 1)};
+    } while (!rdz_shape_valid(&design.shape) || rdz_shape_inputs(&design.shape) > RDZ_MAX_UNITS);
+    for (unsigned i = 0; i < design.layer_count; i++)
+        design.units[i] = 1 + rdz_random_below(random, 100);
+    return design;
+}
+
+/* All parts read the same bytes. At full range they saturate and wrap every sum. */
+static ridgez_model model_of(const rdz_design *design, const int8_t *weights)
+{
+    static const uint8_t biases[4 * RDZ_MAX_UNITS];
+    ridgez_model model = {design->shape,
+                          design->near_rate,
+                          design->wide_rate,
+                          design->head_rate,
+                          design->layer_count,
+                          .head_weights = weights,
+                          .head_biases = (const uint8_t *)weights,
+                          .table = (const uint8_t *)weights};
+    for (unsigned i = 0; i < design->layer_count; i++)
+        model.layers[i] = (rdz_layer){i ? design->units[i - 1] : rdz_shape_inputs(&design->shape),
+                                      design->units[i], weights + i, biases};
+    return model;
+}
+
+static void check_design(const rdz_design *design, rdz_random *random)
+{
+    static int8_t weights[MOST_WEIGHTS];
+    uint32_t range = rdz_random_below(random, 2) ? 256 : 16;
+    for (size_t i = 0; i < MOST_WEIGHTS; i++)
+        weights[i] = (int8_t)(rdz_random_below(random, range) - range / 2);
+    const ridgez_model model = model_of(design, weights);
+    uint32_t width = 60 + rdz_random_below(random, 30), height = 24;
+    ridgez_bitmap bitmap = ridge_bitmap(width, height, width),
+                  copy = noise_bitmap(width, height, 0, 0);
+    memset(bitmap.bits, 0, 2 * rdz_bitmap_stride(&bitmap));
+    rdz_reference reference;
+    rdz_omap map;
+    cr_assert(!rdz_reference_warp(&reference, width, height, &RDZ_IDENTITY_WARP, &bitmap));
+    cr_assert(!rdz_omap_estimate(&map, &bitmap, RDZ_OMAP_FINEST));
+    const rdz_scene scene = {width, height, &map, &reference, 1};
+
+    rdz_engine engine;
+    cr_assert(!rdz_engine_create(&engine, &model));
+    rdz_kernel *const kernels[] = {rdz_kernel_c, rdz_kernel_find(NULL)};
+    rdz_writer codes[2] = {0};
+    for (int i = 0; i < 2; i++) {
+        engine.code_row = kernels[i];
+        rdz_coder coder = rdz_encoder(codes + i);
+        cr_assert(!rdz_code_pixels(&coder, &engine, &scene, &bitmap, NULL) &&
+                  rdz_coder_finish(&coder));
+    }
+    cr_assert(codes[0].size == codes[1].size &&
+              !memcmp(codes[0].data, codes[1].data, codes[0].size));
+    rdz_coder decoder = rdz_decoder(codes[0].data, codes[0].size);
+    cr_assert(!rdz_code_pixels(&decoder, &engine, &scene, &copy, NULL) &&
+              rdz_bitmap_equal(&bitmap, &copy));
+    rdz_writer_free(codes);
+    rdz_writer_free(codes + 1);
+    rdz_engine_free(&engine);
+    rdz_omap_free(&map);
+    rdz_reference_free(&reference);
+    rdz_bitmap_free(&bitmap);
+    rdz_bitmap_free(&copy);
+}
+
+Test(kernels, agree_on_any_design)
+{
+    for (uint64_t seed = 0; seed < 60; seed++) {
+        rdz_random random = {seed};
+        rdz_design design = random_design(&random);
+        check_design(&design, &random);
+    }
+}
+
+Test(kernels, agree_on_the_designs_with_loops_of_their_own)
+{
+    for (uint64_t seed = 0; seed < 12; seed++)
+        check_design(seed % 2 ? &rdz_fast_design : &rdz_default_design, &(rdz_random){seed});
+}
+
+/* Or they would fall back on the slow loop, unnoticed. */
+Test(kernels, the_built_in_plain_models_have_those_designs)
+{
+    const rdz_design *const designs[] = {&rdz_fast_design, &rdz_default_design};
+    for (unsigned i = 0; i < RDZ_COUNT(designs); i++) {
+        ridgez_model model;
+        rdz_engine engine;
+        cr_assert(!rdz_builtin_model(RDZ_MODEL_FAST + i, false, &model) &&
+                  !rdz_engine_create(&engine, &model));
+        cr_assert_arr_eq(&engine.design, designs[i], sizeof engine.design);
+        rdz_engine_free(&engine);
+    }
+}
+
+Test(kernels, are_found_by_name)
+{
+    cr_assert_eq(rdz_kernel_find("c"), rdz_kernel_c);
+    cr_assert_null(rdz_kernel_find("abacus"));
+    rdz_kernel *vector =
+        rdz_kernel_find("avx2") ? rdz_kernel_find("avx2") : rdz_kernel_find("neon");
+    cr_assert_eq(rdz_kernel_find(NULL), vector ? vector : rdz_kernel_c);
+}
