@@ -1,14 +1,4 @@
-/* Model files. Numbers are stored high byte first.
- *
- *     4 bytes   0x89 'Z' 0 'M'
- *     1         version
- *     8         the members of rdz_shape
- *     3         learning rates of the near and the wide corrections, and of the learning head
- *     1         hidden layers; with none, the head weighs the inputs: logistic regression
- *     each:     units (2 bytes), a row of 8-bit weights for each unit, their 32-bit biases
- *     the head: a row of 8-bit weights for each node of each gate, a 16-bit bias for each node
- *     the table, if the shape has one: 16-bit logits
- *     4         CRC-32 of all that, which names the model in streams */
+/* Model files (.rdzm). ridgez(5) has their layout. */
 #ifndef RDZ_MODEL_H
 #define RDZ_MODEL_H
 

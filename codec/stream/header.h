@@ -1,20 +1,4 @@
-/* The header of a page in a stream (.rdz). Numbers are stored high byte first, or as varints.
- *
- *     2 bytes   0x89 'Z'
- *     1         version
- *     1         the source's format in the low 4 bits, then a flag for each optional part
- *     1         the model, plus 128 if the page is coded given another print
- *     2, 2      width, height
- *     4         CRC-32 of the size and the pixels
- *     4         for a model file: its checksum
- *     4         given another print: that print's checksum
- *               optional: the resolution's unit and four varints
- *               optional: the palette as nine varints
- *               optional: varints of the text's size and its deflated size, its CRC-32, its bytes
- *               optional: a varint of the payload's size, if another page follows
- *     2         the low half of the CRC-32 of all that
- *
- * The payload follows: see payload.h and stored.h. */
+/* The header of a page in a stream (.rdz). ridgez(5) has its layout. */
 #ifndef RDZ_HEADER_H
 #define RDZ_HEADER_H
 
