@@ -15,7 +15,7 @@ RDZ_INLINE bool rdz_code_flag(rdz_coder *coder, rdz_flag *flag, bool bit)
     uint32_t *counts = flag->counts;
     uint32_t chance = (2 * counts[1] + 1) * (RDZ_CERTAIN / 2) / (counts[0] + counts[1] + 1);
     bit = rdz_code_bit(coder, bit, chance + !chance);
-    if (++counts[bit] == most) {
+    if ((__builtin_expect(bit, 1) ? ++counts[1] : ++counts[0]) == most) {
         counts[0] /= 2;
         counts[1] /= 2;
     }

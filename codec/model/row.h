@@ -49,7 +49,9 @@ RDZ_INLINE rdz_lesson rdz_code_pixel(rdz_row *row, uint64_t above, int64_t logit
     const rdz_design *design = row->design;
     rdz_pass *pass = row->pass;
     uint64_t left = row->at.recent;
-    int16_t *near = pass->near + rdz_near_group(above) + rdz_near_left(&design->shape, left);
+    int16_t *group = pass->near + rdz_near_group(above);
+    __asm__("" : "+r"(group)); /* or this sum would be put off until the left pixels are known */
+    int16_t *near = group + rdz_near_left(&design->shape, left);
     int16_t *wide = design->wide_rate ? pass->wide + rdz_wide_context(above, left) : NULL;
     logit += *near + (int64_t)(wide ? *wide : 0);
     row->at.recent = 2 * left + 1 + (uint64_t)(logit >> 63);
@@ -90,6 +92,12 @@ RDZ_INLINE void rdz_code_step(rdz_row *row, unsigned count)
     }
     rdz_learn(row->design, lessons, count);
     rdz_walk_catch_up(&row->pass->walk, &row->design->shape, &row->at, count);
+}
+
+RDZ_INLINE void rdz_drop_votes(const rdz_row *row)
+{
+    for (unsigned i = 0; row->design->shape.flags & RDZ_SHAPE_OVERLAP && i < RDZ_MAX_STEP; i++)
+        row->votes[i].prefix = 0;
 }
 
 RDZ_INLINE int32_t rdz_mean_vote(const rdz_vote *votes, unsigned count)
@@ -150,8 +158,7 @@ RDZ_INLINE void rdz_code_next(rdz_row *row, unsigned count)
     const rdz_shape *shape = &row->design->shape;
     int blank = rdz_walk_blank(&row->pass->walk, shape, row->at);
     if (blank != RDZ_NOT_BLANK) {
-        for (unsigned i = 0; shape->flags & RDZ_SHAPE_OVERLAP && i < RDZ_MAX_STEP; i++)
-            row->votes[i].prefix = 0;
+        rdz_drop_votes(row);
         if ((rdz_walk_has_run(&row->pass->walk, row->at.x, blank) &&
              rdz_stays_blank(row, RDZ_BLANK_RUN + (blank & RDZ_BLANK_INK), RDZ_RUN)) ||
             rdz_stays_blank(row, blank, count))
@@ -168,9 +175,10 @@ RDZ_INLINE void rdz_code_row(rdz_pass *pass, const rdz_design *design, rdz_coder
 {
     const rdz_shape *shape = &design->shape;
     rdz_groundwork ground;
-    rdz_vote votes[RDZ_MAX_STEP] = {0};
+    rdz_vote votes[RDZ_MAX_STEP];
     rdz_row row = {pass, design, quick, &ground, votes, coder, pass->cursor};
     rdz_groundwork_start(&ground, shape);
+    rdz_drop_votes(&row);
     while (row.at.x + (quick ? shape->step : 1) <= pass->walk.scene.width) {
         uint32_t first = row.at.x;
         double before = coder.ideal_bits ? *coder.ideal_bits : 0;

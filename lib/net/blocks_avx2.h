@@ -99,14 +99,24 @@ RDZ_INLINE __m256i rdz_logits(__m256i sums, __m256i biases)
 RDZ_INLINE void rdz_head_logits(const int8_t *weights, const int32_t *biases,
                                 const uint8_t *features, size_t quads, int32_t *logits)
 {
-    /* Broadcasts from memory leave the shuffle units free. */
-    __asm__("" : "+r"(features) : : "memory");
+    enum {
+        BLOCK_QUADS = RDZ_UNIT_BLOCK / RDZ_QUAD
+    };
     __m256i low = _mm256_setzero_si256(), high = low;
-    RDZ_UNROLLED
-    for (size_t quad = 0; quad < quads; quad++) {
-        __m256i in = rdz_broadcast(features + rdz_feature_place(quad * RDZ_QUAD));
-        low = _mm256_add_epi16(low, _mm256_maddubs_epi16(in, rdz_load(weights, 2 * quad)));
-        high = _mm256_add_epi16(high, _mm256_maddubs_epi16(in, rdz_load(weights, 2 * quad + 1)));
+    for (size_t block = 0; block < quads / BLOCK_QUADS; block++) {
+        __m256i both = rdz_load(features, block);
+        __m256i a = _mm256_permute2x128_si256(both, both, 0x00);
+        __m256i b = _mm256_permute2x128_si256(both, both, 0x11);
+        const __m256i in[BLOCK_QUADS] = {
+            _mm256_shuffle_epi32(a, 0x00), _mm256_shuffle_epi32(a, 0x55),
+            _mm256_shuffle_epi32(b, 0x00), _mm256_shuffle_epi32(b, 0x55),
+            _mm256_shuffle_epi32(a, 0xaa), _mm256_shuffle_epi32(a, 0xff),
+            _mm256_shuffle_epi32(b, 0xaa), _mm256_shuffle_epi32(b, 0xff)};
+        RDZ_UNROLLED
+        for (size_t quad = 0; quad < BLOCK_QUADS; quad++, weights += 2 * sizeof *in) {
+            low = _mm256_add_epi16(low, _mm256_maddubs_epi16(in[quad], rdz_load(weights, 0)));
+            high = _mm256_add_epi16(high, _mm256_maddubs_epi16(in[quad], rdz_load(weights, 1)));
+        }
     }
     _mm256_storeu_si256((__m256i *)logits, rdz_logits(low, rdz_load(biases, 0)));
     _mm256_storeu_si256((__m256i *)logits + 1, rdz_logits(high, rdz_load(biases, 1)));

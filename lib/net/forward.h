@@ -17,52 +17,53 @@ RDZ_INLINE rdz_block rdz_dense_block(const rdz_dense *dense, size_t block, const
                               dense->biases + block * RDZ_UNIT_BLOCK, inputs, quads);
 }
 
+/* The first layer's sums for one chunk of a line. */
+RDZ_INLINE const int16_t *rdz_table_row(const rdz_net *net, const rdz_net_plan *plan, size_t line,
+                                        size_t chunk, size_t bits)
+{
+    size_t units = (size_t)plan->blocks[0] * RDZ_UNIT_BLOCK;
+    const int16_t *table =
+        net->tables + (line * RDZ_CHUNKS_PER_LINE + chunk) * RDZ_TABLE_ROWS * units;
+    return table + (bits >> chunk * RDZ_CHUNK_BITS) % RDZ_CHUNK_VALUES * units;
+}
+
 /* The share of the levels and of line 0's top chunk, which can be kept until they change. */
 RDZ_INLINE void rdz_weigh_levels(const rdz_net *net, const rdz_net_plan *plan,
                                  const uint8_t *levels, size_t line, rdz_block *base)
 {
-    const size_t top = RDZ_CHUNKS_PER_LINE - 1, units = (size_t)plan->blocks[0] * RDZ_UNIT_BLOCK;
+    const int16_t *row = rdz_table_row(net, plan, 0, RDZ_CHUNKS_PER_LINE - 1, line);
     for (size_t block = 0; block < plan->blocks[0]; block++) {
-        size_t row = top * RDZ_TABLE_ROWS + (line >> top * RDZ_CHUNK_BITS);
         base[block] = rdz_dense_block(net->layers, block, levels, rdz_quads(plan->levels));
-        rdz_block_add(base + block, net->tables + row * units + block * RDZ_UNIT_BLOCK);
+        rdz_block_add(base + block, row + block * RDZ_UNIT_BLOCK);
     }
 }
 
-/* Two blocks at once, which fit the registers and share the work of finding the rows. */
-RDZ_INLINE void rdz_add_line(const rdz_net *net, const rdz_net_plan *plan, size_t line, size_t bits,
-                             size_t block, rdz_block *first, rdz_block *second)
+RDZ_INLINE void rdz_add_row(const int16_t *row, bool both, rdz_block *first, rdz_block *second)
 {
-    size_t units = (size_t)plan->blocks[0] * RDZ_UNIT_BLOCK;
-    const int16_t *tables = net->tables + line * RDZ_CHUNKS_PER_LINE * RDZ_TABLE_ROWS * units;
-    RDZ_UNROLLED
-    for (size_t chunk = RDZ_CHUNKS_PER_LINE; chunk--;) {
-        if (!rdz_chunk_in_use(plan, line, chunk) || (line == 0 && chunk != 1))
-            continue;
-        const int16_t *table = tables + chunk * RDZ_TABLE_ROWS * units + block * RDZ_UNIT_BLOCK;
-        const int16_t *row = table + (bits >> chunk * RDZ_CHUNK_BITS) % RDZ_CHUNK_VALUES * units;
-        rdz_block_add(first, row);
-        if (block + 1 < plan->blocks[0])
-            rdz_block_add(second, row + RDZ_UNIT_BLOCK);
-    }
+    rdz_block_add(first, row);
+    if (both)
+        rdz_block_add(second, row + RDZ_UNIT_BLOCK);
 }
 
-/* Adds the rest of the lines to that, but for the bits that rdz_forward takes. */
+/* Adds the rest of the lines to that, but for the bits that rdz_forward takes. Two blocks go at
+ * once, which fit the registers and share the work of finding the rows. */
 RDZ_INLINE void rdz_weigh_lines(const rdz_net *net, const rdz_net_plan *plan, const rdz_block *base,
                                 const uint32_t *lines, rdz_block *sums)
 {
     for (size_t block = 0; block < plan->blocks[0]; block += 2) {
-        size_t next = block + (block + 1 < plan->blocks[0]);
-        rdz_block first = base[block], second = base[next];
-        if (__builtin_constant_p(plan->lines)) {
+        bool both = block + 1 < plan->blocks[0];
+        size_t unit = block * RDZ_UNIT_BLOCK;
+        rdz_block first = base[block], second = base[block + both];
+        rdz_add_row(rdz_table_row(net, plan, 0, 1, lines[0]) + unit, both, &first, &second);
+        RDZ_UNROLLED
+        for (size_t line = 1; line < plan->lines; line++) {
             RDZ_UNROLLED
-            for (size_t line = 0; line < plan->lines; line++)
-                rdz_add_line(net, plan, line, lines[line], block, &first, &second);
-        } else {
-            for (size_t line = 0; line < plan->lines; line++)
-                rdz_add_line(net, plan, line, lines[line], block, &first, &second);
+            for (size_t chunk = 0; chunk < RDZ_CHUNKS_PER_LINE; chunk++)
+                if (rdz_chunk_in_use(plan, line, chunk))
+                    rdz_add_row(rdz_table_row(net, plan, line, chunk, lines[line]) + unit, both,
+                                &first, &second);
         }
-        sums[next] = second;
+        sums[block + both] = second;
         sums[block] = first;
     }
 }
@@ -83,9 +84,8 @@ RDZ_INLINE void rdz_forward(const rdz_net *net, const rdz_net_plan *plan, const 
                             size_t late, uint8_t *features)
 {
     _Alignas(RDZ_CACHE_LINE) uint8_t levels[2][RDZ_MAX_UNITS];
-    size_t units = (size_t)plan->blocks[0] * RDZ_UNIT_BLOCK;
-    const int16_t *low = net->tables + late % RDZ_CHUNK_VALUES * units;
-    const int16_t *high = net->tables + (RDZ_TABLE_ROWS + late / RDZ_CHUNK_VALUES) * units;
+    const int16_t *low = rdz_table_row(net, plan, 0, 0, late),
+                  *high = rdz_table_row(net, plan, 0, 1, late);
     for (size_t block = 0; block < plan->blocks[0]; block++) {
         rdz_block whole = sums[block];
         if (plan->late_bits > RDZ_CHUNK_BITS)
