@@ -20,7 +20,14 @@ enum {
     CHANNELS = 4
 };
 
-bool rdz_page_valid(const ridgez_image *page)
+/* A later version may add to these lists. */
+static bool labels_known(const ridgez_image *page)
+{
+    return (unsigned)page->format <= RIDGEZ_FORMAT_PLAIN_PPM &&
+           (unsigned)page->resolution.unit <= RIDGEZ_UNIT_ASPECT;
+}
+
+static bool numbers_valid(const ridgez_image *page)
 {
     const ridgez_resolution *resolution = &page->resolution;
     const ridgez_palette *palette = &page->palette;
@@ -28,9 +35,12 @@ bool rdz_page_valid(const ridgez_image *page)
         if (palette->paper[i] > palette->maxval || palette->ink[i] > palette->maxval)
             return false;
     return page->bitmap.width && page->bitmap.height &&
-           (unsigned)page->format <= RIDGEZ_FORMAT_PLAIN_PPM &&
-           (unsigned)resolution->unit <= RIDGEZ_UNIT_ASPECT &&
            (!resolution->unit || (resolution->x.denominator && resolution->y.denominator));
+}
+
+bool rdz_page_valid(const ridgez_image *page)
+{
+    return labels_known(page) && numbers_valid(page);
 }
 
 /* Covers the signature as it should be, and so tells a damaged one from another file's. */
@@ -158,7 +168,7 @@ static bool get_checked_fields(rdz_reader *reader, rdz_header *header)
     if (reader->failed)
         return false;
     uint16_t check = header_check(reader->data + start, reader->position - start);
-    return rdz_checksum_matches(check, rdz_get_uint(reader, 2)) && rdz_page_valid(&header->page);
+    return rdz_checksum_matches(check, rdz_get_uint(reader, 2)) && numbers_valid(&header->page);
 }
 
 /* What a file is whose first header is not whole. Version 0 begins a model file. */
@@ -184,5 +194,6 @@ ridgez_status rdz_header_read(rdz_reader *reader, rdz_header *header)
     header->payload = rdz_get_bytes(reader, header->payload_size);
     if (reader->failed || !header->payload_size)
         return RIDGEZ_ERROR_DAMAGED;
-    return rdz_model_name(header->model) ? RIDGEZ_OK : RIDGEZ_ERROR_UNSUPPORTED;
+    return rdz_model_name(header->model) && labels_known(&header->page) ? RIDGEZ_OK
+                                                                        : RIDGEZ_ERROR_UNSUPPORTED;
 }

@@ -80,6 +80,20 @@ Test(damage, causes_are_told_apart)
     cr_assert_eq(forged(4000, RDZ_MODEL_DEFAULT, 0, 0), RIDGEZ_ERROR_DAMAGED);
 }
 
+Test(damage, a_later_source_format_or_unit_is_no_damage)
+{
+    const ridgez_image pages[] = {{{1, 1}, .format = 15},
+                                  {{1, 1}, .resolution = {9, {1, 1}, {1, 1}}}};
+    for (int i = 0; i < 2; i++) {
+        rdz_writer writer = {0};
+        rdz_header_write(&writer,
+                         &(rdz_header){pages[i], .payload = (uint8_t[]){0}, .payload_size = 1});
+        cr_assert_eq(decoding((ridgez_buffer){writer.data, writer.size}, NULL, NULL),
+                     RIDGEZ_ERROR_UNSUPPORTED);
+        rdz_writer_free(&writer);
+    }
+}
+
 Test(damage, a_newer_stream_is_known_by_its_check)
 {
     ridgez_image image = {.bitmap = noise_bitmap(9, 9, 0.5F, 1)};
