@@ -68,6 +68,17 @@ match_counts_the_pairs_of_each_protocol() {
     said 'of one finger'
 }
 
+match_follows_links_but_not_in_circles() {
+    need jq
+    mkdir -p a/.hidden elsewhere
+    cp "$PRINTS"/101_[12].png elsewhere
+    cp "$PRINTS"/102_[12].png a/.hidden
+    ln -s ../elsewhere a/link
+    ln -s ../a elsewhere/back
+    expect 0 ridgez-lab match --json --measure pairs a
+    json '.overall.mates == 1'
+}
+
 bench_times_pairs() {
     need ridgez-bench
     expect 0 ridgez-bench --align "$PRINTS"/101_?.png
@@ -78,4 +89,4 @@ bench_times_pairs() {
 
 run_tests reports_a_pose_made_elsewhere gives_the_reason_when_not_aligned \
     draws_an_overlay_in_two_colours overwrites_only_when_forced_and_never_an_input \
-    match_counts_the_pairs_of_each_protocol bench_times_pairs
+    match_counts_the_pairs_of_each_protocol match_follows_links_but_not_in_circles bench_times_pairs

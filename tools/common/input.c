@@ -1,11 +1,11 @@
 /* Reading a whole file, or standard input. */
 #include "tools/common/input.h"
 
+#include "tools/common/descriptor.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
 #include "tools/common/protected.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdatomic.h>
@@ -52,7 +52,7 @@ static bool read_to_end(int fd, size_t expected, size_t limit, input_file *file)
         }
         if (count > 0)
             bytes->size += (size_t)count;
-        else if (errno != EINTR)
+        else if (!should_repeat(fd, POLLIN))
             return fail_errno(file->name, "cannot read");
     }
     return fail_too_large(file, limit);

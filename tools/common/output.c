@@ -1,15 +1,15 @@
 /* Safe output files. */
 #include "tools/common/output.h"
 
+#include "tools/common/descriptor.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
 #include "tools/common/protected.h"
-#include "tools/common/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <unistd.h>
 
 typedef enum {
@@ -133,7 +133,7 @@ bool output_write(output_file *file, const void *data, size_t size)
         ssize_t count = write(file->fd, (const char *)data + done, size - done);
         if (count >= 0)
             done += (size_t)count;
-        else if (errno != EINTR)
+        else if (!should_repeat(file->fd, POLLOUT))
             return fail_errno(file->rules.name, "cannot write");
     }
     return true;
@@ -165,18 +165,6 @@ static bool take_name(const output_file *file)
            fail_errno(file->rules.name, "cannot create");
 }
 
-/* Makes the new name outlast a power cut. Not every folder can be opened or synced. */
-static void sync_folder(const output_file *file)
-{
-    char *path = format_text("%.*s.", (int)(path_base(file->path) - file->path), file->path);
-    int fd = path ? openat(file->rules.folder, path, O_RDONLY | O_CLOEXEC) : -1;
-    if (fd >= 0) {
-        fsync(fd);
-        close(fd);
-    }
-    free(path);
-}
-
 static bool publish(const output_file *file, const struct stat *written)
 {
     /* Another thread may have made a file of this name since it was checked. */
@@ -185,8 +173,6 @@ static bool publish(const output_file *file, const struct stat *written)
     bool named =
         choose_route(file) != REFUSED && protect_file(written, PROTECTED_OUTPUT) && take_name(file);
     pthread_mutex_unlock(&naming);
-    if (named)
-        sync_folder(file);
     return named;
 }
 
@@ -205,7 +191,9 @@ bool output_commit(output_file *file)
     bool done =
         stored ? !drafted || publish(file, &written) : fail_errno(file->rules.name, "cannot write");
     output_discard(file);
-    return done;
+    /* After the temporary name is gone, so that a power cut does not bring it back. */
+    return done && (!drafted || sync_name(file->rules.folder, file->path) ||
+                    fail_errno(file->rules.name, "is written, but cannot be synced"));
 }
 
 void output_discard(output_file *file)

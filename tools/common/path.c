@@ -4,10 +4,14 @@
 #include "tools/common/message.h"
 #include "tools/common/text.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 bool path_is_standard(const char *path)
 {
@@ -26,16 +30,37 @@ const char *path_extension(const char *path)
     return dot && dot != base ? dot : strchr(base, 0);
 }
 
+bool is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool sync_name(int base, const char *path)
+{
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s.", (int)(path_base(path) - path), path);
+    int fd = openat(base, folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0)
+        return errno == EACCES;
+    int cause = fsync(fd) == 0 ? 0 : errno;
+    close(fd);
+    errno = cause;
+    /* File systems have several ways of saying that they do not sync folders. */
+    return !cause || cause == EINVAL || cause == EBADF || cause == ENOTSUP || cause == ENOSYS;
+}
+
+bool ensure_folder(int base, const char *path)
+{
+    return mkdirat(base, path, 0777) == 0 ? sync_name(base, path) : errno == EEXIST;
+}
+
 static bool make_folder(const char *path)
 {
     struct stat status;
-    if (mkdir(path, 0777) == 0)
-        return true;
-    int cause = errno;
-    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
-        return true;
-    errno = cause;
-    return fail_errno(path, "cannot create the folder");
+    if (stat(path, &status) != 0)
+        return ensure_folder(AT_FDCWD, path) || fail_errno(path, "cannot create the folder");
+    return S_ISDIR(status.st_mode) || fail(path, "cannot create the folder: a file has its name");
 }
 
 bool make_folders(const char *path)
@@ -51,4 +76,24 @@ bool make_folders(const char *path)
     }
     free(partial);
     return made;
+}
+
+bool visit_folder(const char *folder, path_visitor *visit, void *context)
+{
+    struct dirent **children;
+    int count = scandir(folder, &children, NULL, versionsort);
+    if (count < 0)
+        return fail_errno(folder, "cannot read the folder");
+    bool done = true;
+    for (int i = 0; i < count; i++) {
+        const char *name = children[i]->d_name;
+        if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0) {
+            char *child = format_text("%s%s%s", folder, *path_base(folder) ? "/" : "", name);
+            done &= child && visit(context, child);
+            free(child);
+        }
+        free(children[i]);
+    }
+    free(children);
+    return done;
 }

@@ -6,11 +6,10 @@
 #include "tools/common/path_list.h"
 #include "tools/common/text.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 
-bool visit_names(operands names, const name_list *list, name_visitor *visit, void *context)
+bool visit_names(operands names, const name_list *list, path_visitor *visit, void *context)
 {
     if (list->nul_separated && !list->file)
         usage_error("-0 needs --files-from");
@@ -78,24 +77,9 @@ static bool add_file(source_list *sources, const char *path, const struct stat *
 
 static bool add_path(source_list *sources, const char *path, bool named);
 
-static bool add_folder(source_list *sources, const char *path)
+static bool add_child(void *sources, const char *path)
 {
-    struct dirent **children;
-    int count = scandir(path, &children, NULL, versionsort);
-    if (count < 0)
-        return fail_errno(path, "cannot read the folder");
-    bool done = true;
-    for (int i = 0; i < count; i++) {
-        const char *name = children[i]->d_name;
-        if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0) {
-            char *child = format_text("%s%s%s", path, *path_base(path) ? "/" : "", name);
-            done &= child && add_path(sources, child, false);
-            free(child);
-        }
-        free(children[i]);
-    }
-    free(children);
-    return done;
+    return add_path(sources, path, false);
 }
 
 static bool add_path(source_list *sources, const char *path, bool named)
@@ -113,7 +97,7 @@ static bool add_path(source_list *sources, const char *path, bool named)
         return fail(path, "is neither a file nor a folder; not stored");
     if (!named && lstat(path, &status) == 0 && S_ISLNK(status.st_mode))
         return fail(path, "is a link to a folder, and not followed; name it as a PATH to store it");
-    return add_folder(sources, path);
+    return visit_folder(path, add_child, sources);
 }
 
 static bool add_named(void *context, const char *path)

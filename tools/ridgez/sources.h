@@ -3,6 +3,7 @@
 #define TOOLS_RIDGEZ_SOURCES_H
 
 #include "tools/common/options.h"
+#include "tools/common/path.h"
 
 #include <sys/stat.h>
 
@@ -16,10 +17,8 @@ typedef struct {
     OPTION_TEXT('T', "files-from", "LIST", &(list)->file, "read more " what " from LIST, or -"),   \
         OPTION_FLAG('0', "null", &(list)->nul_separated, "LIST is separated by NULs, not lines")
 
-typedef bool name_visitor(void *context, const char *name);
-
 /* Visits the operands and then the names in the list. Whether all went well. */
-bool visit_names(operands names, const name_list *list, name_visitor *visit, void *context);
+bool visit_names(operands names, const name_list *list, path_visitor *visit, void *context);
 
 typedef struct {
     char *path, *name;

@@ -27,15 +27,6 @@ typedef struct {
     int folder_fd;
 } unpacking;
 
-static int enter_folder(int parent, const char *name)
-{
-    if (mkdirat(parent, name, 0777) == 0)
-        fsync(parent); /* so that it outlasts a power cut, as its files do */
-    else if (errno != EEXIST)
-        return -1;
-    return openat(parent, name, FOLDER_FLAGS | O_NOFOLLOW);
-}
-
 /* Opens the folder of a file one step at a time, since a whole path would lead through links.
  * Cuts the name at its slashes. */
 static int open_parent(int top, char *name, const char *shown)
@@ -43,7 +34,8 @@ static int open_parent(int top, char *name, const char *shown)
     int fd = dup(top);
     for (char *slash; fd >= 0 && (slash = strchr(name, '/')); name = slash + 1) {
         *slash = 0;
-        int child = enter_folder(fd, name), cause = errno;
+        int child = ensure_folder(fd, name) ? openat(fd, name, FOLDER_FLAGS | O_NOFOLLOW) : -1;
+        int cause = errno;
         close(fd);
         fd = child;
         errno = cause;

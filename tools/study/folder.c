@@ -5,23 +5,21 @@
 #include "tools/common/text.h"
 #include "tools/study/report.h"
 
-#include <dirent.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+static bool remove_matching(void *pattern, const char *path)
+{
+    return fnmatch(pattern, path_base(path), FNM_EXTMATCH) != 0 || unlink(path) == 0 ||
+           fail_errno(path, "cannot remove an earlier study's file");
+}
+
 bool report_clear(const study *run, const char *name, const char *pattern, bool create)
 {
     char *path = format_text("%s/%s", run->options.folder, name);
-    bool good = path && (!create || make_folders(path));
-    DIR *folder = good ? opendir(path) : NULL;
-    good = good && (folder || !create || fail_errno(path, NULL));
-    for (const struct dirent *entry; folder && good && (entry = readdir(folder));)
-        if (fnmatch(pattern, entry->d_name, FNM_EXTMATCH) == 0 &&
-            unlinkat(dirfd(folder), entry->d_name, 0))
-            good = fail_errno(path, "cannot remove an earlier study's file");
-    if (folder)
-        closedir(folder);
+    bool good = path && (!create || make_folders(path)) &&
+                (!is_folder(path) || visit_folder(path, remove_matching, (void *)pattern));
     free(path);
     return good;
 }

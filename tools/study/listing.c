@@ -6,7 +6,6 @@
 #include "tools/common/text.h"
 #include "tools/train/prints.h"
 
-#include <dirent.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,34 +31,18 @@ bool listing_add(listing *list, listed_print print)
     return print.path && print.finger && print.impression;
 }
 
-static bool add_named(listing *list, const char *folder, const char *name)
+static bool add_named(void *list, const char *path)
 {
+    const char *name = path_base(path), *last = strrchr(name, '_');
+    if (is_litter(name) || is_folder(path))
+        return true;
     if (fnmatch("+([0-9])_?(+([0-9])_)+([0-9])?(.+([[:alnum:]]))", name, FNM_EXTMATCH) != 0)
-        return fail(folder,
-                    "cannot tell which finger '%s' shows. Name prints FINGER_IMPRESSION.tif or "
-                    "PERSON_FINGER_IMPRESSION.tif, in digits, or give " MANIFEST_FORM,
-                    name);
-    const char *last = strrchr(name, '_');
+        return fail(path, "cannot tell which finger it shows. Name prints FINGER_IMPRESSION.tif or "
+                          "PERSON_FINGER_IMPRESSION.tif, in digits, or give " MANIFEST_FORM);
     return listing_add(
-        list, (listed_print){
-                  format_text("%s/%s", folder, name), format_text("%.*s", (int)(last - name), name),
-                  format_text("%.*s", (int)(path_extension(name) - last - 1), last + 1), 0});
-}
-
-static bool folder_read(const char *folder, listing *list)
-{
-    DIR *entries = opendir(folder);
-    if (!entries)
-        return fail_errno(folder, NULL);
-    bool good = true;
-    for (const struct dirent *entry; good && (entry = readdir(entries));) {
-        struct stat status;
-        if (!is_litter(entry->d_name) &&
-            (fstatat(dirfd(entries), entry->d_name, &status, 0) != 0 || !S_ISDIR(status.st_mode)))
-            good = add_named(list, folder, entry->d_name);
-    }
-    closedir(entries);
-    return good;
+        list,
+        (listed_print){format_text("%s", path), format_text("%.*s", (int)(last - name), name),
+                       format_text("%.*s", (int)(path_extension(name) - last - 1), last + 1), 0});
 }
 
 static int in_order(const void *first, const void *second)
@@ -75,7 +58,8 @@ bool listing_read(const char *path, listing *list)
     struct stat status;
     if (stat(path, &status) != 0)
         return fail_errno(path, NULL);
-    if (!(S_ISDIR(status.st_mode) ? folder_read(path, list) : manifest_read(path, list)))
+    if (!(S_ISDIR(status.st_mode) ? visit_folder(path, add_named, list)
+                                  : manifest_read(path, list)))
         return false;
     if (!list->count)
         return fail(path, "no prints; a data set is a folder of them, or " MANIFEST_FORM);

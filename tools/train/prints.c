@@ -7,7 +7,6 @@
 #include "tools/common/path.h"
 #include "tools/common/text.h"
 
-#include <fts.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
@@ -49,20 +48,26 @@ bool is_litter(const char *name)
     return name[0] == '.';
 }
 
-static bool add_tree(print_set *set, char *root, const image_settings *settings)
+/* A folder, with those above it, since a link may lead back to one of them. */
+typedef struct descent {
+    print_set *set;
+    const image_settings *settings;
+    const struct descent *above;
+    struct stat folder;
+} descent;
+
+static bool add_tree(void *context, const char *path)
 {
-    FTS *tree = fts_open((char *[]){root, NULL}, FTS_LOGICAL, NULL);
-    if (!tree)
-        return fail_errno(root, NULL);
-    bool good = true;
-    for (FTSENT *entry; good && (entry = fts_read(tree));) {
-        if (entry->fts_level > 0 && is_litter(entry->fts_name))
-            fts_set(tree, entry, FTS_SKIP);
-        else if (entry->fts_info != FTS_D && entry->fts_info != FTS_DP && entry->fts_info != FTS_DC)
-            good = add_print(set, entry->fts_path, settings);
-    }
-    fts_close(tree);
-    return good;
+    const descent *from = context;
+    descent here = {.set = from->set, .settings = from->settings, .above = from};
+    if (from->above && is_litter(path_base(path)))
+        return true;
+    if (stat(path, &here.folder) != 0 || !S_ISDIR(here.folder.st_mode))
+        return add_print(here.set, path, here.settings);
+    for (; from->above; from = from->above)
+        if (from->folder.st_dev == here.folder.st_dev && from->folder.st_ino == here.folder.st_ino)
+            return true;
+    return visit_folder(path, add_tree, &here);
 }
 
 static int by_path(const void *a, const void *b)
@@ -75,7 +80,7 @@ bool prints_load(operands paths, const image_settings *settings, print_set *set)
     *set = (print_set){0};
     bool good = true;
     for (size_t i = 0; good && i < paths.count; i++)
-        good = add_tree(set, paths.names[i], settings);
+        good = add_tree(&(descent){.set = set, .settings = settings}, paths.names[i]);
     if (good && set->count) {
         qsort(set->entries, set->count, sizeof *set->entries, by_path);
         return true;
