@@ -94,7 +94,10 @@ typedef struct ridgez_image {
     ridgez_palette palette;
     ridgez_resolution resolution;
     ridgez_format format;
-    ridgez_buffer text;        /* keyword, NUL, value, NUL, and so on; RIDGEZ_MAX_TEXT at most */
+    /* Keyword, NUL, value, NUL, and so on; RIDGEZ_MAX_TEXT at most. From a PNG, a keyword may be
+     * followed by a tab, a language, a tab and its translation. A tab before it marks UTF-8 that
+     * stood in a chunk for Latin-1. */
+    ridgez_buffer text;
     struct ridgez_image *next; /* the following page */
 } ridgez_image;
 

@@ -138,6 +138,6 @@ ridgez_status rdz_image_read_binarized(const uint8_t *data, size_t size, uint64_
     ridgez_status status = rdz_image_read_grey(
         data, size, max_pixels, method ? binarize_page : NULL, &asked, image, remark);
     if (!status && asked.left_blank)
-        *remark = (rdz_remark){"no finger was found, so the binarized page is blank"};
+        *remark = (rdz_remark){.text = "no finger was found, so the binarized page is blank"};
     return status;
 }

@@ -2,6 +2,7 @@
 #include "lib/base/integer.h"
 #include "lib/image/formats.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -93,6 +94,16 @@ static ridgez_status fail_unbuilt(const format_entry *format, rdz_remark *remark
                     format->title);
 }
 
+/* Only errno tells whether a library failed for lack of memory, or for a fault of the file. */
+static ridgez_status explain(ridgez_status status, rdz_remark *remark)
+{
+    if (errno == ENOMEM) {
+        status = RIDGEZ_ERROR_MEMORY;
+        remark->text[0] = 0;
+    }
+    return rdz_fail(remark, status, "%s", ridgez_status_text(status));
+}
+
 ridgez_status rdz_image_read_grey(const uint8_t *data, size_t size, uint64_t max_pixels,
                                   rdz_grey_handler *handler, void *context, ridgez_image *image,
                                   rdz_remark *remark)
@@ -109,12 +120,13 @@ ridgez_status rdz_image_read_grey(const uint8_t *data, size_t size, uint64_t max
                      .context = context,
                      .remark = remark,
                      .image = image};
+    errno = 0;
     ridgez_status status = formats[format].read(data, size, &sink);
     rdz_sink_free(&sink);
     if (!status)
         return RIDGEZ_OK;
     ridgez_image_free(image);
-    return rdz_fail(remark, status, "%s", ridgez_status_text(status));
+    return explain(status, remark);
 }
 
 ridgez_status rdz_image_read(const uint8_t *data, size_t size, uint64_t max_pixels,
@@ -161,6 +173,7 @@ ridgez_status rdz_image_write(const ridgez_image *image, ridgez_format format, r
         return rdz_fail(remark, RIDGEZ_ERROR_UNSUPPORTED,
                         "%s cannot hold several pages; TIFF and PBM can", entry->title);
     rdz_writer writer = {0};
+    errno = 0;
     ridgez_status status = entry->write(image, format, &writer, remark);
     if (!status)
         status = rdz_writer_finish(&writer, file);
@@ -171,7 +184,7 @@ ridgez_status rdz_image_write(const ridgez_image *image, ridgez_format format, r
                         "write the format that it came from",
                         entry->title);
     if (status)
-        return rdz_fail(remark, status, "%s", ridgez_status_text(status));
+        return explain(status, remark);
     remark_on_loss(entry, lost, remark);
     return RIDGEZ_OK;
 }

@@ -1,6 +1,7 @@
 /* Reads PNG through libpng. */
 #include "lib/image/formats.h"
 
+#include <errno.h>
 #include <png.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,27 +34,41 @@ static void on_error(png_structp png, const char *message)
     png_longjmp(png, 1);
 }
 
-/* libpng only warns when it drops a chunk of text. */
-static void on_warning(png_structp png, const char *message)
+static bool is_about(const char *message, const char *chunk)
 {
-    if (!strncmp(message, "tEXt", 4) || !strncmp(message, "zTXt", 4) ||
-        !strncmp(message, "iTXt", 4))
-        on_error(png, message);
+    return strncmp(message, chunk, strlen(chunk)) == 0;
 }
 
-/* An iTXt chunk's language and translated keyword follow the keyword, after tabs. */
+/* libpng only warns when it drops a chunk, and when the pixels' checksum, read late, is wrong. */
+static void on_warning(png_structp png, const char *message)
+{
+    const decoder *in = png_get_error_ptr(png);
+    if (errno == ENOMEM || is_about(message, "tEXt") || is_about(message, "zTXt") ||
+        is_about(message, "iTXt") || is_about(message, "IDAT: incorrect data check"))
+        on_error(png, message);
+    if (is_about(message, "pHYs"))
+        rdz_fail(in->sink->remark, RIDGEZ_OK, "a malformed resolution is not kept (%s)", message);
+}
+
+/* See ridgez_image.text for what the tabs mean. Whether it fits. */
+static bool spell_keyword(const png_text *text, char *keyword, size_t size)
+{
+    if (text->lang && text->lang_key && (*text->lang || *text->lang_key))
+        return snprintf(keyword, size, "%s\t%s\t%s", text->key, text->lang, text->lang_key) <
+               (int)size;
+    bool latin1 = text->compression < PNG_ITXT_COMPRESSION_NONE && rdz_has_utf8(text->text);
+    return snprintf(keyword, size, "%s%s", latin1 ? "\t" : "", text->key) < (int)size;
+}
+
 static void take_text(decoder *in)
 {
     png_textp texts = NULL;
     int count = png_get_text(in->png, in->info, &texts, NULL);
     for (int i = 0; i < count; i++) {
-        const png_text *text = &texts[i];
         char keyword[1024];
-        bool translated = text->lang && text->lang_key && (*text->lang || *text->lang_key);
-        if (translated)
-            snprintf(keyword, sizeof keyword, "%s\t%s\t%s", text->key, text->lang, text->lang_key);
-        check(in, rdz_sink_text(in->sink, translated ? keyword : text->key, text->text,
-                                strlen(text->text)));
+        if (!spell_keyword(&texts[i], keyword, sizeof keyword))
+            rdz_fail(in->sink->remark, RIDGEZ_OK, "a translated keyword is cut short");
+        check(in, rdz_sink_text(in->sink, keyword, texts[i].text, strlen(texts[i].text)));
     }
     png_free_data(in->png, in->info, PNG_FREE_TEXT, -1);
 }

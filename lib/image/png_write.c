@@ -1,6 +1,7 @@
 /* Writes PNG through libpng. */
 #include "lib/image/formats.h"
 
+#include <errno.h>
 #include <png.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,10 +19,10 @@ static void on_error(png_structp png, const char *message)
     png_longjmp(png, 1);
 }
 
+/* It warns when it mends a keyword that PNG does not allow. */
 static void on_warning(png_structp png, const char *message)
 {
-    (void)png;
-    (void)message;
+    rdz_fail(png_get_error_ptr(png), RIDGEZ_OK, "the text is changed to suit PNG (%s)", message);
 }
 
 static void on_write(png_structp png, png_bytep bytes, size_t count)
@@ -34,33 +35,27 @@ static void on_flush(png_structp png)
     (void)png;
 }
 
-/* Text keeps its bytes: UTF-8 goes into iTXt, and ASCII and Latin-1 into tEXt. */
-static bool has_utf8(const char *text)
+/* libpng refuses a keyword that has no printing character. */
+static bool is_keyword(const char *keyword)
 {
-    bool found = false;
-    for (const uint8_t *c = (const uint8_t *)text; *c; c++) {
-        if (*c < 0x80)
-            continue;
-        if (*c < 0xc2 || *c > 0xf4)
-            return false;
-        for (int rest = 1 + (*c >= 0xe0) + (*c >= 0xf0); rest > 0; rest--)
-            if ((*++c & 0xc0) != 0x80)
-                return false;
-        found = true;
-    }
-    return found;
+    for (const uint8_t *c = (const uint8_t *)keyword; *c && *c != '\t'; c++)
+        if ((*c > ' ' && *c <= '~') || *c > 0xa0)
+            return true;
+    return false;
 }
 
+/* Text keeps its bytes: UTF-8 goes into iTXt, and ASCII and Latin-1 into tEXt. */
 static void set_text(encoder *out, const rdz_text_entry *entry)
 {
     free(out->keyword);
-    out->keyword = strdup(*entry->keyword ? entry->keyword : "Comment");
+    out->keyword = strdup(is_keyword(entry->keyword) ? entry->keyword : "Comment");
     if (!out->keyword)
         png_error(out->png, "out of memory");
     png_text text = {.text = (char *)entry->value, .lang_key = out->keyword};
     text.key = strsep(&text.lang_key, "\t");
     text.lang = strsep(&text.lang_key, "\t");
-    bool international = text.lang || has_utf8(text.text) || !strcmp(text.key, "XML:com.adobe.xmp");
+    bool utf8 = rdz_has_utf8(text.text) || !strcmp(text.key, "XML:com.adobe.xmp");
+    bool international = text.lang || (utf8 && !entry->latin1);
     text.compression = international ? PNG_ITXT_COMPRESSION_NONE : PNG_TEXT_COMPRESSION_NONE;
     png_set_text(out->png, out->info, &text, 1);
 }
@@ -118,9 +113,10 @@ ridgez_status rdz_rgb_write_png(const uint8_t *rgb, uint32_t width, uint32_t hei
     *file = (ridgez_buffer){malloc(size), 0};
     if (!file->data)
         return RIDGEZ_ERROR_MEMORY;
+    errno = 0;
     if (!png_image_write_to_memory(&picture, file->data, &size, 0, rgb, 0, NULL)) {
         ridgez_buffer_free(file);
-        return RIDGEZ_ERROR_ARGUMENT;
+        return errno == ENOMEM ? RIDGEZ_ERROR_MEMORY : RIDGEZ_ERROR_ARGUMENT;
     }
     file->size = size;
     return RIDGEZ_OK;

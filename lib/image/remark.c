@@ -6,8 +6,9 @@
 
 ridgez_status rdz_fail(rdz_remark *remark, ridgez_status status, const char *format, ...)
 {
-    if (remark->text[0])
+    if (remark->text[0] && (remark->failure || !status))
         return status;
+    remark->failure = status != RIDGEZ_OK;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(remark->text, sizeof remark->text, format, arguments);

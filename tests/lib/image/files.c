@@ -36,6 +36,16 @@ void expect_refusal(ridgez_buffer file, ridgez_status status, const char *words)
     cr_assert_null(image.bitmap.bits);
 }
 
+void expect_remark(ridgez_buffer file, const char *words)
+{
+    ridgez_image image;
+    rdz_remark remark;
+    cr_assert_eq(rdz_image_read(file.data, file.size, 0, &image, &remark), RIDGEZ_OK, "%s",
+                 remark.text);
+    cr_assert(strstr(remark.text, words), "no '%s' in '%s'", words, remark.text);
+    ridgez_image_free(&image);
+}
+
 void expect_pixels(ridgez_buffer file, const char *drawing)
 {
     ridgez_image image = read_file(file);

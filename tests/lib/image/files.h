@@ -19,6 +19,8 @@ ridgez_buffer write_file(const ridgez_image *image, ridgez_format format);
 ridgez_image through(const ridgez_image *image, ridgez_format format);
 
 void expect_refusal(ridgez_buffer file, ridgez_status status, const char *words);
+/* It is read, but with a word on what was lost. */
+void expect_remark(ridgez_buffer file, const char *words);
 /* The file is one page of black and white, drawn as in "#./.#". */
 void expect_pixels(ridgez_buffer file, const char *drawing);
 void expect_text(const ridgez_image *image, ridgez_buffer text);

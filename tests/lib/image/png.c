@@ -86,6 +86,60 @@ Test(png, every_kind_of_text_comes_back)
     ridgez_image_free(&image);
 }
 
+Test(png, utf8_comes_back_in_the_kind_of_chunk_that_held_it)
+{
+    const ridgez_buffer chunks[] = {FILE_OF("tEXtComment\0Zo\xc3\xab"),
+                                    FILE_OF("iTXtComment\0\0\0\0\0Zo\xc3\xab")};
+    for (size_t i = 0; i < RDZ_COUNT(chunks); i++) {
+        begin(1, 1, 1, 0);
+        put_chunk(chunks[i]);
+        ridgez_image image = read_file(end(FILE_OF("\0\0")));
+        ridgez_buffer back = write_file(&image, RIDGEZ_FORMAT_PNG);
+        cr_assert(memmem(back.data, back.size, chunks[i].data, chunks[i].size));
+        ridgez_image as_pbm = through(&image, RIDGEZ_FORMAT_PBM);
+        expect_text(&as_pbm, FILE_OF("Comment\0Zo\xc3\xab\0"));
+        ridgez_image_free(&as_pbm);
+        ridgez_buffer_free(&back);
+        ridgez_image_free(&image);
+    }
+}
+
+Test(png, a_keyword_that_png_forbids_is_mended)
+{
+    ridgez_image image = {.bitmap = {1, 1, (uint8_t[]){0}}, .text = FILE_OF(" \0a\0 Title\0b\0")};
+    ridgez_buffer written;
+    rdz_remark remark;
+    cr_assert_eq(rdz_image_write(&image, RIDGEZ_FORMAT_PNG, &written, &remark), RIDGEZ_OK);
+    cr_assert(strstr(remark.text, "the text is changed"), "%s", remark.text);
+    ridgez_image back = read_file(written);
+    expect_text(&back, FILE_OF("Comment\0a\0Title\0b\0"));
+    ridgez_image_free(&back);
+    ridgez_buffer_free(&written);
+}
+
+Test(png, the_loss_of_a_malformed_resolution_is_told_and_hides_no_error)
+{
+    begin(1, 1, 1, 0);
+    put_chunk(FILE_OF("pHYs\0\0\0\1"));
+    ridgez_buffer whole = end(FILE_OF("\0\0"));
+    expect_remark(whole, "resolution is not kept");
+    expect_refusal((ridgez_buffer){whole.data, whole.size - 1}, RIDGEZ_ERROR_DAMAGED, "truncated");
+}
+
+Test(png, a_wrong_checksum_in_a_chunk_after_the_last_row_is_damage)
+{
+    begin(1, 1, 1, 0);
+    put_chunk(FILE_OF("IDAT\x78\x01\x01\x02\0\xfd\xff\0\x80"));
+    size_t rows_end = file.size;
+    put_chunk(FILE_OF("IDAT\0\x82\0\x81"));
+    put_chunk(FILE_OF("IEND"));
+    expect_pixels((ridgez_buffer){file.data, file.size}, ".");
+    file.size = rows_end;
+    put_chunk(FILE_OF("IDAT\0\x02\0\x01"));
+    put_chunk(FILE_OF("IEND"));
+    expect_refusal((ridgez_buffer){file.data, file.size}, RIDGEZ_ERROR_DAMAGED, "data check");
+}
+
 Test(png, text_is_never_dropped_silently)
 {
     static uint8_t letters[RIDGEZ_MAX_TEXT / 2];
