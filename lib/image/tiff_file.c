@@ -1,6 +1,7 @@
 /* Gives libtiff a file in memory, and collects its complaints. */
 #include "lib/image/tiff_file.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -71,18 +72,19 @@ static int on_error(TIFF *tiff, void *handle, const char *module, const char *fo
     rdz_tiff_file *file = handle;
     if (!file->complaint.text[0])
         vsnprintf(file->complaint.text, sizeof file->complaint.text, format, arguments);
-    file->damaged = file->damaged || file->decoding;
+    file->damaged = file->damaged || file->decoding || errno == ENOMEM;
     return 1;
 }
 
-/* libtiff only warns when it pads a broken row, or drops a tag that lies past the file's end.
- * What a codec says before it decodes, and all that old JPEG says, is about dialects. */
+/* libtiff only warns when it pads a broken row, or drops a tag that lies past the file's end or
+ * finds no memory. What a codec says before it decodes, and all that old JPEG says, is about
+ * dialects. */
 static int on_warning(TIFF *tiff, void *handle, const char *module, const char *format,
                       va_list arguments)
 {
     rdz_tiff_file *file = handle;
     bool dialect = module && (strstr(module, "PreDecode") || strstr(module, "OJPEG"));
-    if ((file->decoding && !dialect) || strstr(format, "IO error")) {
+    if ((file->decoding && !dialect) || strstr(format, "IO error") || errno == ENOMEM) {
         file->damaged = true;
         on_error(tiff, handle, module, format, arguments);
     }

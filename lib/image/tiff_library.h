@@ -18,8 +18,14 @@ static inline ridgez_status rdz_tiff_load(rdz_remark *remark)
     return rdz_fail(remark, RIDGEZ_ERROR_UNSUPPORTED, "cannot load libtiff: %s", dlerror());
 }
 
+/* Each place of call remembers its function, since dlsym takes a lock that all threads share. */
+#define RDZ_LOADED(function)                                                                       \
+    ({                                                                                             \
+        static _Thread_local __typeof__(function) *found;                                          \
+        found ? found : (found = (__typeof__(found))dlsym(RTLD_DEFAULT, #function));               \
+    })
+
 /* A function that is missing from this list fails to link. */
-#define RDZ_LOADED(function) ((__typeof__(function) *)dlsym(RTLD_DEFAULT, #function))
 #define TIFFClientOpenExt RDZ_LOADED(TIFFClientOpenExt)
 #define TIFFClose RDZ_LOADED(TIFFClose)
 #define TIFFComputeStrip RDZ_LOADED(TIFFComputeStrip)
@@ -39,6 +45,7 @@ static inline ridgez_status rdz_tiff_load(rdz_remark *remark)
 #define TIFFReadScanline RDZ_LOADED(TIFFReadScanline)
 #define TIFFScanlineSize64 RDZ_LOADED(TIFFScanlineSize64)
 #define TIFFSetField RDZ_LOADED(TIFFSetField)
+#define TIFFSetMode RDZ_LOADED(TIFFSetMode)
 #define TIFFSwabArrayOfShort RDZ_LOADED(TIFFSwabArrayOfShort)
 #define TIFFWriteDirectory RDZ_LOADED(TIFFWriteDirectory)
 #define TIFFWriteScanline RDZ_LOADED(TIFFWriteScanline)

@@ -93,7 +93,8 @@ static ridgez_status read_layout(decoder *in)
     unsigned alphas = channels - (photometric == PHOTOMETRIC_RGB ? 3 : 1);
     if (photometric > PHOTOMETRIC_PALETTE || alphas > (photometric != PHOTOMETRIC_PALETTE))
         return unsupported(in, "channels other than grey, palette or RGB, such as CMYK");
-    if (depth < 1 || depth > 16 || short_field(in, TIFFTAG_SAMPLEFORMAT) != SAMPLEFORMAT_UINT)
+    unsigned numbers = short_field(in, TIFFTAG_SAMPLEFORMAT);
+    if (depth < 1 || depth > 16 || (numbers != SAMPLEFORMAT_UINT && numbers != SAMPLEFORMAT_VOID))
         return unsupported(in, "signed, floating-point or 32-bit samples");
     in->layout = (rdz_layout){.width = long_field(in, TIFFTAG_IMAGEWIDTH),
                               .height = long_field(in, TIFFTAG_IMAGELENGTH),
@@ -133,9 +134,11 @@ typedef struct {
 
 static bool decode_block(decoder *in, const block *part, uint32_t x, uint32_t y)
 {
+    /* Rows of a tile that lie below the image would take time that no limit counts. */
+    uint32_t rows = in->layout.height - y < part->height ? in->layout.height - y : part->height;
     for (uint16_t plane = 0; plane < part->planes; plane++) {
         uint8_t *samples = part->samples + plane * part->size;
-        tmsize_t size = (tmsize_t)part->size;
+        tmsize_t size = (tmsize_t)(rows * part->stride);
         if (TIFFIsTiled(in->tiff))
             size = TIFFReadEncodedTile(in->tiff, TIFFComputeTile(in->tiff, x, y, 0, plane), samples,
                                        size);
@@ -144,7 +147,7 @@ static bool decode_block(decoder *in, const block *part, uint32_t x, uint32_t y)
                 TIFFReadEncodedStrip(in->tiff, TIFFComputeStrip(in->tiff, y, plane), samples, size);
         if (size < 0 || in->file.damaged)
             return false;
-        rdz_tiff_order_bytes(samples, part->size, in->layout.depth);
+        rdz_tiff_order_bytes(samples, (size_t)size, in->layout.depth);
     }
     return true;
 }
@@ -199,6 +202,18 @@ static ridgez_status read_blocks(decoder *in, bool separate)
     return status;
 }
 
+/* The palette's colours are not multiplied by their alpha, which matters unless it is 0 or full. */
+static void remark_on_alpha(const decoder *in, const ridgez_palette *palette)
+{
+    uint16_t count = 0, *kinds = NULL;
+    if (palette->maxval &&
+        (palette->paper[3] % palette->maxval || palette->ink[3] % palette->maxval) &&
+        TIFFGetField(in->tiff, TIFFTAG_EXTRASAMPLES, &count, &kinds) && count &&
+        kinds[0] == EXTRASAMPLE_ASSOCALPHA)
+        rdz_fail(in->sink->remark, RIDGEZ_OK,
+                 "premultiplied alpha is kept as plain alpha, so a colour will look darker");
+}
+
 static ridgez_status read_page(decoder *in)
 {
     ridgez_status status = in->file.damaged ? damaged(in) : read_layout(in);
@@ -216,7 +231,10 @@ static ridgez_status read_page(decoder *in)
     if (status || (status = rdz_tiff_read_tags(in->tiff, in->sink)))
         return status;
     in->sink->page.format = RIDGEZ_FORMAT_TIFF;
-    return rdz_sink_end(in->sink);
+    status = rdz_sink_end(in->sink);
+    if (!status)
+        remark_on_alpha(in, &in->sink->last->palette);
+    return status;
 }
 
 ridgez_status rdz_tiff_read(const uint8_t *data, size_t size, rdz_sink *sink)

@@ -1,6 +1,8 @@
 /* Writes TIFF through libtiff: G4 for black and white, else LZW. */
 #include "lib/image/tiff_file.h"
 
+#include <fcntl.h>
+
 static bool write_layout(TIFF *tiff, const rdz_layout *layout, bool paged)
 {
     static const uint16_t alpha = EXTRASAMPLE_UNASSALPHA;
@@ -48,6 +50,8 @@ ridgez_status rdz_tiff_write(const ridgez_image *image, ridgez_format format, rd
     ridgez_status status = RIDGEZ_OK;
     for (const ridgez_image *page = image; page && !status; page = page->next)
         status = write_page(tiff, page, image->next != NULL);
+    if (status) /* closing would flush the page, and libtiff crashes on one that is half set up */
+        TIFFSetMode(tiff, O_RDONLY);
     TIFFClose(tiff);
     if (status && memory.complaint.text[0])
         rdz_fail(remark, status, "cannot write TIFF: %s", memory.complaint.text);

@@ -59,6 +59,9 @@ tiff() {
     for compression in none fax group4; do
         reads convert a.pbm -compress $compression -define tiff:fill-order=lsb tiff:-
     done
+    for compression in none zip rle group4; do
+        reads convert a.pbm -compress $compression -define tiff:tile-geometry=32x256 tiff:-
+    done
     reads convert a.pbm tiff64:-
 }
 

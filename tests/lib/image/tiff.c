@@ -8,7 +8,10 @@ enum {
     PHOTOMETRIC = 262,
     THRESHOLDING = 263,
     ORIENTATION = 274,
-    SAMPLES_PER_PIXEL = 277
+    SAMPLES_PER_PIXEL = 277,
+    PLANAR_CONFIGURATION = 284,
+    EXTRA_SAMPLES = 338,
+    SAMPLE_FORMAT = 339
 };
 
 static ridgez_buffer tiff_of(ridgez_image image)
@@ -51,6 +54,25 @@ Test(tiff, a_missing_polarity_is_the_usual_one)
     ridgez_image_free(&image);
     ridgez_buffer_free(&bits);
     ridgez_buffer_free(&greys);
+}
+
+Test(tiff, samples_of_no_stated_kind_are_unsigned)
+{
+    ridgez_buffer file = tiff_of(read_file(FILE_OF("P1 2 1 10")));
+    replace_tag(file, PLANAR_CONFIGURATION, SAMPLE_FORMAT, 4);
+    expect_pixels(file, "#.");
+    replace_tag(file, SAMPLE_FORMAT, SAMPLE_FORMAT, 2);
+    expect_refusal(file, RIDGEZ_ERROR_UNSUPPORTED, "signed");
+    ridgez_buffer_free(&file);
+}
+
+Test(tiff, premultiplied_alpha_does_not_change_its_meaning_in_silence)
+{
+    ridgez_buffer file = tiff_of((ridgez_image){
+        .bitmap = noise_bitmap(9, 9, 0.5F, 1), .palette = {255, {99, 99, 99, 99}, {0, 0, 0, 255}}});
+    replace_tag(file, EXTRA_SAMPLES, EXTRA_SAMPLES, 1);
+    expect_remark(file, "premultiplied");
+    ridgez_buffer_free(&file);
 }
 
 Test(tiff, a_strip_that_decodes_with_errors_is_damage)
