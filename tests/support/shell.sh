@@ -35,6 +35,13 @@ need() {
     done
 }
 
+need_strace() {
+    need strace
+    strace -o /dev/null true || skip 'strace may not trace here'
+    # LeakSanitizer cannot work in a process that is traced.
+    export ASAN_OPTIONS="${ASAN_OPTIONS:-}:detect_leaks=0"
+}
+
 # expect STATUS COMMAND...: runs it, keeping its output in $OUT and $ERR.
 expect() {
     expected=$1 status=0

@@ -82,10 +82,20 @@ a_full_disk_leaves_all_as_it_was() {
     same a.rdza before
 }
 
+a_bad_input_spares_the_old_archive() {
+    make_prints in 2 1
+    ridgez pack a.rdza in
+    cp a.rdza before
+    printf 'P4 45 45 cut' >in/2.pbm
+    expect 1 ridgez pack -f a.rdza in
+    said 'a.rdza: not replaced'
+    same a.rdza before
+    only_files a.rdza before in/1.pbm in/2.pbm
+}
+
 # strace kills the add just before each of its writes, and then of its syncs, in turn.
 a_kill_at_any_step_of_add_loses_nothing() {
-    need strace
-    strace -o /dev/null true || skip 'strace may not trace here'
+    need_strace
     make_prints new 2 1
     make_prints old 2 2
     ridgez pack before old
@@ -144,5 +154,6 @@ a_waiting_writer_finds_the_archive_replaced() {
 
 run_tests damage_loses_an_entry_and_its_dependants_only a_lost_index_is_rebuilt \
     a_truncated_archive_does_not_pass_for_whole a_full_disk_leaves_all_as_it_was \
+    a_bad_input_spares_the_old_archive \
     a_kill_at_any_step_of_add_loses_nothing messages_never_land_in_the_archive writers_take_turns \
     a_waiting_writer_finds_the_archive_replaced

@@ -23,6 +23,8 @@ static bool may_replace(const char *path)
     ridgez_archive *archive;
     ridgez_status status = ridgez_archive_open(path, &archive);
     ridgez_archive_close(archive);
+    if (status == RIDGEZ_ERROR_IO || status == RIDGEZ_ERROR_MEMORY)
+        return fail_status(path, status);
     return status != RIDGEZ_ERROR_FORMAT ||
            fail(path, "exists and is not an archive; name the archive first");
 }

@@ -186,6 +186,10 @@ static bool take_and_commit(store *self, storing *run, int fd)
         return false;
     if (!run->old && !run->taken)
         return fail(self->path, "not written: there is no image to store");
+    /* What the old archive holds of a file that cannot be read now may be its only copy. */
+    if (!run->old && !self->all_stored && self->sources.archive.st_size)
+        return fail(self->path, "not replaced, since not every file could be stored; "
+                                "leave those out, or pack under another name");
     return commit(run, fd);
 }
 
