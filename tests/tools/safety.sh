@@ -113,6 +113,13 @@ a_failing_stdout_is_an_error() {
     done
 }
 
+a_write_that_fails_only_at_the_close_is_an_error() {
+    need_strace
+    ridges 30 30 >a.pbm
+    expect 1 strace -o /dev/null -P "$OUT" -e inject=close:error=EDQUOT ridgez entropy a.pbm
+    said "\(stdout\): cannot write: Disk quota"
+}
+
 a_signal_ends_the_run_cleanly() {
     need timeout
     ridges 30 30 >a.pbm
@@ -222,7 +229,8 @@ names_cannot_steer_a_terminal() {
 run_tests overwriting_needs_force an_input_is_never_the_output one_name_for_two_inputs_is_an_error \
     a_link_at_the_output_is_replaced_not_followed devices_and_fifos_are_written_into \
     outputs_get_the_permissions_and_time_of_the_input a_full_disk_spares_the_old_file \
-    a_failing_stdout_is_an_error a_signal_ends_the_run_cleanly \
+    a_failing_stdout_is_an_error a_write_that_fails_only_at_the_close_is_an_error \
+    a_signal_ends_the_run_cleanly \
     damage_is_told_and_spares_the_old_file one_bad_file_does_not_stop_the_rest limits_are_kept \
     an_archive_is_told_from_a_stream a_terminal_gets_progress_and_no_binary \
     names_cannot_steer_a_terminal

@@ -30,9 +30,11 @@ void program_print_hint(void)
 
 int program_finish(int status)
 {
-    if (fflush(stdout) != 0)
+    bool failed_before = ferror(stdout);
+    /* On NFS a write may fail only at the close. */
+    if (fclose(stdout) != 0)
         fail_errno("(stdout)", "cannot write");
-    else if (ferror(stdout))
+    else if (failed_before)
         fail("(stdout)", "cannot write");
     else
         return status;

@@ -14,8 +14,8 @@
 #include <time.h>
 #include <unistd.h>
 
-static const int fatal_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGPIPE, SIGALRM,
-                                    SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
+static const int fatal_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGPIPE,   SIGALRM, SIGTERM,
+                                    SIGUSR1, SIGUSR2, SIGXCPU, SIGVTALRM, SIGPROF};
 
 /* A handler may not wait on a mutex, so a flag guards the list. A thread blocks signals while it
  * holds the flag, and so never waits for itself. */
@@ -59,7 +59,7 @@ void temporary_catch_signals(void)
     struct sigaction action = {.sa_handler = clean_up_and_die}, before;
     sigfillset(&action.sa_mask);
     for (size_t i = 0; i < RDZ_COUNT(fatal_signals); i++)
-        if (sigaction(fatal_signals[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+        if (sigaction(fatal_signals[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
             sigaction(fatal_signals[i], &action, NULL);
     /* A limit on file size then fails the write, as a full disk does. */
     signal(SIGXFSZ, SIG_IGN);

@@ -1,13 +1,14 @@
 /* What the subcommands on streams share. */
 #include "tools/ridgez/coder.h"
 
+#include "codec/archive/file.h"
 #include "codec/ridgez_archive.h"
 #include "lib/base/image.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -79,22 +80,25 @@ bool verify_stream(const char *name, const ridgez_buffer *stream, const ridgez_o
     return equal || fail(name, "verification failed: the stream decodes to another image");
 }
 
-bool is_archive_file(const char *path)
+bool probe_for_archive(const char *path, bool *is_archive)
 {
+    *is_archive = false;
     /* A look into a pipe would take bytes from it. */
     struct stat status;
     if (path_is_standard(path) || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return false;
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return false;
+        return true;
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return fail_errno(path, NULL);
     uint8_t head[64];
-    size_t size = fread(head, 1, sizeof head, file);
-    fclose(file);
+    size_t size = status.st_size < (off_t)sizeof head ? (size_t)status.st_size : sizeof head;
+    bool probed = check_status(path, rdz_read_at(fd, 0, head, size));
+    close(fd);
     ridgez_info info;
-    return ridgez_is_archive(head, size) ||
-           (strcmp(path_extension(path), ".rdza") == 0 &&
-            ridgez_inspect(head, size, &info) == RIDGEZ_ERROR_FORMAT);
+    *is_archive = probed && (ridgez_is_archive(head, size) ||
+                             (strcmp(path_extension(path), ".rdza") == 0 &&
+                              ridgez_inspect(head, size, &info) == RIDGEZ_ERROR_FORMAT));
+    return probed;
 }
 
 static bool inspect(const input_file *file, ridgez_info *info)
@@ -114,7 +118,10 @@ bool read_stream(const char *path, uint64_t max_pixels, input_file *file, ridgez
 {
     if (path_is_standard(path) && isatty(STDIN_FILENO))
         return fail(input_name(path), "a stream is not read from a terminal");
-    if (is_archive_file(path))
+    bool is_archive;
+    if (!probe_for_archive(path, &is_archive))
+        return false;
+    if (is_archive)
         return fail(path, "is an archive; use ridgez unpack or ridgez list");
     if (!input_read(path, file_size_limit(max_pixels, 1), file))
         return false;

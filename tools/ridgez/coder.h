@@ -48,8 +48,9 @@ bool encode_image(const char *name, const ridgez_image *image, const ridgez_opti
 bool verify_stream(const char *name, const ridgez_buffer *stream, const ridgez_options *options,
                    const ridgez_image *image, ridgez_cost *cost);
 
-/* Whether a regular file is an archive, by its first bytes or, should they be lost, its name. */
-bool is_archive_file(const char *path);
+/* Knows an archive by its first bytes or, should they be lost, its name. It fails only if a regular
+ * file cannot be read. */
+bool probe_for_archive(const char *path, bool *is_archive);
 
 /* Reads a stream and checks its headers. Free the file with input_free. */
 bool read_stream(const char *path, uint64_t max_pixels, input_file *file, ridgez_info *info);

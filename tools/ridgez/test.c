@@ -34,7 +34,10 @@ static bool test_files(trial *run, operands files)
     bool sound = true;
     run->streams = (operands){files.names, 0};
     for (size_t i = 0; i < files.count; i++) {
-        if (is_archive_file(files.names[i]))
+        bool is_archive;
+        if (!probe_for_archive(files.names[i], &is_archive))
+            sound = false;
+        else if (is_archive)
             sound &= test_archive(files.names[i], &run->coding.options, run->coding.threads) ==
                      EXIT_SUCCESS;
         else

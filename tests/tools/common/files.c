@@ -44,7 +44,8 @@ static void assert_only_the_old_file(void)
 Test(files, a_signal_while_writing_leaves_only_the_old_file)
 {
     put("file", "old", 3);
-    for (const int *number = (int[]){SIGHUP, SIGINT, SIGTERM, SIGPIPE, 0}; *number; number++) {
+    for (const int *number = (int[]){SIGHUP, SIGINT, SIGTERM, SIGPIPE, SIGPROF, 0}; *number;
+         number++) {
         if (fork() == 0) {
             output_file file;
             signal(*number, SIG_DFL);
