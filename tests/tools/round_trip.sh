@@ -27,7 +27,9 @@ a_file_comes_back() {
 
 narrow_images_come_back() {
     for width in 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17; do ridges $width 3 >$width.pbm; done
-    printf 'P4\n8 3\n\n \t' >blanks.pbm
+    printf 'P4\n8 3\n\n \t' >newline.pbm
+    printf 'P4\n8 3\n \t\n' >space.pbm
+    printf 'P4\n8 3\n\t\n ' >tab.pbm
     expect 0 ridgez compress --out-dir streams/new ./*.pbm
     expect 0 ridgez decompress --out-dir back/ streams/new/*
     for file in *.pbm; do same "$file" back/"$file"; done
@@ -38,6 +40,10 @@ threads_change_nothing() {
     expect 0 ridgez compress -j1 --out-dir one ./*.pbm
     expect 0 ridgez compress -j4 --out-dir four ./*.pbm
     expect 0 diff -r one four
+    ridges 300 300 >large.pbm
+    ridgez compress large.pbm
+    cat large.pbm ./?.pbm >joined
+    ridgez decompress -j4 -c large.pbm.rdz one/* | same - joined
 }
 
 pipes_work() {

@@ -120,6 +120,22 @@ a_write_that_fails_only_at_the_close_is_an_error() {
     said "\(stdout\): cannot write: Disk quota"
 }
 
+# syncs COMMAND...: prints the folder of each file that it syncs, each folder, and each new name.
+syncs() {
+    strace -o "$OUT" -y -e fsync,linkat "$@"
+    sed -n 's/^linkat.*/link/p; s|^fsync.*/\([a-z]*\)/\.ridgez.*|\1/file|p; s|^fsync.*/\([a-z]*\)>.*|\1|p' \
+        "$OUT" | xargs
+}
+
+a_file_is_synced_before_it_is_named_and_its_folder_after() {
+    need_strace
+    mkdir a b
+    for file in a/1 a/2 b/3; do ridges 9 9 >$file.pbm; done
+    equal "$(syncs ridgez compress -j1 a/1.pbm a/2.pbm b/3.pbm)" \
+        'a/file link a/file link b/file link a b'
+    equal "$(syncs ridgez compress --out-dir a/new a/1.pbm)" 'a new/file link new'
+}
+
 a_signal_ends_the_run_cleanly() {
     need timeout
     ridges 30 30 >a.pbm
@@ -230,7 +246,7 @@ run_tests overwriting_needs_force an_input_is_never_the_output one_name_for_two_
     a_link_at_the_output_is_replaced_not_followed devices_and_fifos_are_written_into \
     outputs_get_the_permissions_and_time_of_the_input a_full_disk_spares_the_old_file \
     a_failing_stdout_is_an_error a_write_that_fails_only_at_the_close_is_an_error \
-    a_signal_ends_the_run_cleanly \
+    a_file_is_synced_before_it_is_named_and_its_folder_after a_signal_ends_the_run_cleanly \
     damage_is_told_and_spares_the_old_file one_bad_file_does_not_stop_the_rest limits_are_kept \
     an_archive_is_told_from_a_stream a_terminal_gets_progress_and_no_binary \
     names_cannot_steer_a_terminal

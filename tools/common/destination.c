@@ -43,8 +43,11 @@ bool destination_plan(const destination *where, const input_file *input, size_t 
                       const char *suffix, output_plan *plan)
 {
     bool derived = destination_derives_name(where, input->path);
-    plan->rules = (output_rules){
-        .force = where->force, .only_file = derived, .like = &input->status, .source = input->name};
+    plan->rules = (output_rules){.force = where->force,
+                                 .only_file = derived,
+                                 .one_of_many = true,
+                                 .like = &input->status,
+                                 .source = input->name};
     plan->path = derived ? derive_name(where->folder, input->path, cut, suffix)
                          : format_text("%s", where->file ? where->file : "-");
     return plan->path != NULL;

@@ -5,6 +5,7 @@
 #include "tools/common/message.h"
 #include "tools/common/path.h"
 #include "tools/common/protected.h"
+#include "tools/common/sync.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -69,8 +70,7 @@ static bool may_write_to(const output_file *file, int fd)
 static bool is_open_as(int fd, const struct stat *target)
 {
     struct stat opened;
-    return fstat(fd, &opened) == 0 && opened.st_dev == target->st_dev &&
-           opened.st_ino == target->st_ino;
+    return fstat(fd, &opened) == 0 && is_same_file(&opened, target);
 }
 
 static route choose_route(const output_file *file)
@@ -192,8 +192,8 @@ bool output_commit(output_file *file)
         stored ? !drafted || publish(file, &written) : fail_errno(file->rules.name, "cannot write");
     output_discard(file);
     /* After the temporary name is gone, so that a power cut does not bring it back. */
-    return done && (!drafted || sync_name(file->rules.folder, file->path) ||
-                    fail_errno(file->rules.name, "is written, but cannot be synced"));
+    return done && (!drafted || sync_output(file->rules.folder, file->path, file->rules.name,
+                                            file->rules.one_of_many));
 }
 
 void output_discard(output_file *file)

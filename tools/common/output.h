@@ -17,6 +17,7 @@ typedef struct {
     bool unprotected; /* with force: may replace a protected file, as a checkpoint must */
     bool text;        /* may go to a terminal */
     bool only_file;   /* the name is not the user's: never write into a device, a FIFO or stdout */
+    bool one_of_many; /* its folder is synced once for all, before the program ends */
     /* A regular file whose permissions, owner and times to copy. An owner or a group of -1 is left
      * alone. */
     const struct stat *like;

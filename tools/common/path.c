@@ -10,7 +10,6 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 bool path_is_standard(const char *path)
@@ -36,13 +35,22 @@ bool is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-bool sync_name(int base, const char *path)
+bool is_same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+int open_folder_of(int base, const char *path)
 {
     char folder[PATH_MAX];
     snprintf(folder, sizeof folder, "%.*s.", (int)(path_base(path) - path), path);
-    int fd = openat(base, folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return openat(base, folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+bool sync_and_close(int fd)
+{
     if (fd < 0)
-        return errno == EACCES;
+        return errno == EACCES; /* a folder may be writable and not readable */
     int cause = fsync(fd) == 0 ? 0 : errno;
     close(fd);
     errno = cause;
@@ -52,7 +60,8 @@ bool sync_name(int base, const char *path)
 
 bool ensure_folder(int base, const char *path)
 {
-    return mkdirat(base, path, 0777) == 0 ? sync_name(base, path) : errno == EEXIST;
+    return mkdirat(base, path, 0777) == 0 ? sync_and_close(open_folder_of(base, path))
+                                          : errno == EEXIST;
 }
 
 static bool make_folder(const char *path)

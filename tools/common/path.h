@@ -3,6 +3,7 @@
 #define TOOLS_PATH_H
 
 #include <stdbool.h>
+#include <sys/stat.h>
 
 /* Whether it is "-", which stands for standard input or output. */
 bool path_is_standard(const char *path);
@@ -16,10 +17,13 @@ const char *path_extension(const char *path);
 /* Links are followed. */
 bool is_folder(const char *path);
 
-/* These two take a path relative to a descriptor, as openat does, and set errno if they fail. */
+bool is_same_file(const struct stat *a, const struct stat *b);
 
-/* Makes a new name outlast a power cut, wherever its folder can be synced. */
-bool sync_name(int base, const char *path);
+/* These three set errno if they fail. A path is relative to a descriptor, as for openat. */
+
+int open_folder_of(int base, const char *path);
+/* Takes what open_folder_of gave, even -1. A folder that can never be synced is no failure. */
+bool sync_and_close(int fd);
 /* Makes and syncs a folder, unless the name is taken. */
 bool ensure_folder(int base, const char *path);
 

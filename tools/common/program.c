@@ -4,6 +4,7 @@
 #include "codec/ridgez.h"
 #include "tools/common/message.h"
 #include "tools/common/options.h"
+#include "tools/common/sync.h"
 #include "tools/common/temporary.h"
 
 #include <ctype.h>
@@ -30,6 +31,8 @@ void program_print_hint(void)
 
 int program_finish(int status)
 {
+    if (!sync_finish())
+        status = EXIT_FAILURE;
     bool failed_before = ferror(stdout);
     /* On NFS a write may fail only at the close. */
     if (fclose(stdout) != 0)

@@ -22,7 +22,7 @@ int program_main(const program *self, int argc, char **argv);
 /* For options.c: the head of the running subcommand's help, and a line on where to find it. */
 void program_print_usage(void);
 void program_print_hint(void);
-/* Closes stdout. The exit status, which is a failure if it could not be written. */
+/* Syncs the last outputs and closes stdout. The exit status, which is a failure if either fails. */
 int program_finish(int status);
 
 #endif

@@ -18,8 +18,9 @@ static const int fatal_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGPIPE,   SIGALR
                                     SIGUSR1, SIGUSR2, SIGXCPU, SIGVTALRM, SIGPROF};
 
 /* A handler may not wait on a mutex, so a flag guards the list. A thread blocks signals while it
- * holds the flag, and so never waits for itself. */
+ * holds the flag or creates a file, and so never waits for itself. */
 static atomic_flag busy = ATOMIC_FLAG_INIT;
+static atomic_uint creating; /* how many files of the list may not exist yet */
 static temporary *live;
 
 static sigset_t lock(void)
@@ -32,16 +33,12 @@ static sigset_t lock(void)
     return before;
 }
 
-static void unlock(const sigset_t *before)
-{
-    atomic_flag_clear(&busy);
-    pthread_sigmask(SIG_SETMASK, before, NULL);
-}
-
 /* Keeps the flag, so that no thread makes another file before the process ends. */
 static void clean_up_and_die(int number)
 {
     while (atomic_flag_test_and_set(&busy))
+        continue;
+    while (creating)
         continue;
     for (const temporary *file = live; file; file = file->next)
         unlinkat(file->folder, file->path, 0);
@@ -65,6 +62,19 @@ void temporary_catch_signals(void)
     signal(SIGXFSZ, SIG_IGN);
 }
 
+static void forget(temporary *file)
+{
+    sigset_t before = lock();
+    temporary **link = &live;
+    while (*link != file)
+        link = &(*link)->next;
+    *link = file->next;
+    atomic_flag_clear(&busy);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    free(file->path);
+    file->path = NULL;
+}
+
 int temporary_create(temporary *file, int folder, const char *beside, mode_t mode)
 {
     static atomic_uint serial;
@@ -76,15 +86,17 @@ int temporary_create(temporary *file, int folder, const char *beside, mode_t mod
     if (!path)
         return -1;
     sigset_t before = lock();
+    *file = (temporary){folder, path, live};
+    live = file;
+    creating++;
+    /* Creating may wait for the disk, and other threads should not. */
+    atomic_flag_clear(&busy);
     int fd = openat(folder, path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     int cause = errno;
-    if (fd >= 0) {
-        *file = (temporary){folder, path, live};
-        live = file;
-    }
-    unlock(&before);
+    creating--;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (fd < 0)
-        free(path);
+        forget(file);
     errno = cause;
     return fd;
 }
@@ -94,12 +106,5 @@ void temporary_remove(temporary *file)
     if (!file->path)
         return;
     unlinkat(file->folder, file->path, 0);
-    sigset_t before = lock();
-    temporary **link = &live;
-    while (*link != file)
-        link = &(*link)->next;
-    *link = file->next;
-    unlock(&before);
-    free(file->path);
-    file->path = NULL;
+    forget(file);
 }

@@ -44,37 +44,51 @@ static bool may_join(const decompression *run, const char *name, ridgez_format f
                 rdz_format_name(format));
 }
 
-static bool decompress_into(const decompression *run, const input_file *input,
-                            const ridgez_info *info, const output_plan *plan)
-{
+typedef struct {
+    input_file input;
+    output_plan plan;
     ridgez_image image;
-    if (!decode_stream(input, info, &run->coding.options, &image))
-        return false;
-    apply_image_settings(&run->coding.images, &image);
-    ridgez_format format = run->format ? run->format : format_for_path(plan->path, &image);
-    bool done =
-        may_join(run, input->name, format) && save_image(plan->path, &plan->rules, &image, format);
+} decoded_file;
+
+static void free_file(decoded_file *file)
+{
+    ridgez_image_free(&file->image);
+    free(file->plan.path);
+    input_free(&file->input);
+}
+
+static bool write_file(void *context, size_t index, void *result)
+{
+    (void)index;
+    const decompression *run = context;
+    decoded_file *file = result;
+    const output_plan *plan = &file->plan;
+    ridgez_image *image = &file->image;
+    apply_image_settings(&run->coding.images, image);
+    ridgez_format format = run->format ? run->format : format_for_path(plan->path, image);
+    bool done = may_join(run, file->input.name, format) &&
+                save_image(plan->path, &plan->rules, image, format);
     if (done)
-        detail(input->name, "%zu bytes -> %ux%u %s, in %s", input->bytes.size, info->width,
-               info->height, rdz_format_name(format), output_name(plan->path, &plan->rules));
-    ridgez_image_free(&image);
+        detail(file->input.name, "%zu bytes -> %ux%u %s, in %s", file->input.bytes.size,
+               image->bitmap.width, image->bitmap.height, rdz_format_name(format),
+               output_name(plan->path, &plan->rules));
+    free_file(file);
     return done;
 }
 
+/* Images for standard output wait for their turn to be written. */
 static bool decompress_file(void *context, size_t index, void *result)
 {
-    (void)result;
     const decompression *run = context;
-    input_file input;
+    decoded_file *file = result;
     ridgez_info info;
-    if (!read_stream(run->files.names[index], run->coding.images.max_pixels, &input, &info))
-        return false;
-    output_plan plan = {0};
-    bool done = plan_output(run, &input, &plan) && output_allowed(plan.path, &plan.rules) &&
-                decompress_into(run, &input, &info, &plan);
-    free(plan.path);
-    input_free(&input);
-    return done;
+    if (read_stream(run->files.names[index], run->coding.images.max_pixels, &file->input, &info) &&
+        plan_output(run, &file->input, &file->plan) &&
+        output_allowed(file->plan.path, &file->plan.rules) &&
+        decode_stream(&file->input, &info, &run->coding.options, &file->image))
+        return run->where.to_stdout || write_file(context, index, file);
+    free_file(file);
+    return false;
 }
 
 int decompress_command(int argc, char **argv)
@@ -93,12 +107,12 @@ int decompress_command(int argc, char **argv)
     run.files = options_parse_inputs(argc, argv, table);
     if (!run.format)
         check_image_name(run.where.file);
-    if (run.where.to_stdout)
-        coding->threads = 1; /* keeps the images in order */
     bool done = destination_prepare(&run.where, run.files) &&
                 coder_run(coding, (job_list){.count = run.files.count,
                                              .label = "decompressing",
                                              .context = &run,
-                                             .work = decompress_file});
+                                             .result_size = sizeof(decoded_file),
+                                             .work = decompress_file,
+                                             .finish = run.where.to_stdout ? write_file : NULL});
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -87,7 +87,7 @@ static bool add_path(source_list *sources, const char *path, bool named)
     struct stat status;
     if (stat(path, &status) != 0)
         return fail_errno(path, NULL);
-    if (status.st_dev == sources->archive.st_dev && status.st_ino == sources->archive.st_ino) {
+    if (is_same_file(&status, &sources->archive)) {
         detail(path, "is the archive itself; left out");
         return true;
     }

@@ -4,6 +4,7 @@
 #include "codec/archive/packer.h"
 #include "lib/base/image.h"
 #include "tools/common/message.h"
+#include "tools/common/path.h"
 #include "tools/common/progress.h"
 #include "tools/common/temporary.h"
 #include "tools/ridgez/retrieve.h"
@@ -49,7 +50,7 @@ int open_locked(const char *path, int flags)
         struct stat opened, named;
         bool locked = wait_for_lock(path, fd) && !fstat(fd, &opened) && !stat(path, &named);
         /* The writer before may have been a `pack -f`, which puts another file in its place. */
-        if (locked && opened.st_dev == named.st_dev && opened.st_ino == named.st_ino)
+        if (locked && is_same_file(&opened, &named))
             return fd;
         int cause = errno;
         close(fd);

@@ -67,6 +67,7 @@ static bool write_file(const unpacking *self, char *name, const ridgez_attribute
                               self->folder && *path_base(self->folder) ? "/" : "", name);
     output_rules rules = {.force = self->force,
                           .only_file = true,
+                          .one_of_many = true,
                           .like = &like,
                           .folder = shown ? open_parent(self->folder_fd, name, shown) : -1,
                           .name = shown};
