@@ -91,4 +91,41 @@ bmp() {
     reads convert a.pbm -type TrueColor -define bmp:subtype=RGB565 bmp:-
 }
 
-run_tests png tiff tiff_pages_and_tags bmp
+either_palette_order_keeps_the_polarity() {
+    built_with BMP
+    need ppmtoppm pnmtopng ppmtobmp
+    ridges 37 21 >a.pbm
+    ppmtoppm <a.pbm >a.ppm
+    echo 'P3 2 1 255 0 0 0 255 255 255 ' >black_first
+    echo 'P3 2 1 255 255 255 255 0 0 0 ' >white_first
+    for order in black_first white_first; do
+        reads pnmtopng -palette $order a.ppm
+        cksum <in >>sums
+        reads ppmtobmp -mapfile $order a.ppm
+        cksum <in >>sums
+    done
+    equal "$(sort -u sums | grep -c .)" 4
+}
+
+a_folder_of_mixed_bmps_is_done_around_a_bad_one() {
+    built_with BMP
+    need ppmtobmp bmptopnm jq
+    mkdir in
+    ridges 37 21 >a.pbm
+    for depth in 1 4 8 24; do
+        for kind in windows os2; do ppmtobmp -quiet -$kind -bpp $depth a.pbm >in/$depth$kind.bmp; done
+    done
+    head -c 100 in/24os2.bmp >in/4cut.bmp
+    expect 1 ridgez entropy --json in/*
+    said '^ridgez: in/4cut.bmp: .*truncated'
+    json '[.files[].pixels] == [range(8) | 37 * 21]'
+    expect 1 ridgez pack a.rdza in
+    said '^ridgez: in/4cut.bmp: .*truncated'
+    ridgez unpack --out-dir out a.rdza
+    set -- out/in/*
+    equal $# 8
+    for file; do bmptopnm -quiet "$file" | same - a.pbm; done
+}
+
+run_tests png tiff tiff_pages_and_tags bmp either_palette_order_keeps_the_polarity \
+    a_folder_of_mixed_bmps_is_done_around_a_bad_one

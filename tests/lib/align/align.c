@@ -70,6 +70,28 @@ Test(align, is_not_misled_by_resolution_tags)
     rdz_bitmap_free(&print);
 }
 
+Test(align, joins_one_finger_at_500_and_569_ppi)
+{
+    const ridgez_resolution tags[][2] = {
+        {{RIDGEZ_UNIT_INCH, {500, 1}, {500, 1}}, {RIDGEZ_UNIT_INCH, {569, 1}, {569, 1}}},
+        {{RIDGEZ_UNIT_UNKNOWN}, {RIDGEZ_UNIT_UNKNOWN}}};
+    rdz_pose pose = {0.2, 500.0 / 569, 500.0 / 569};
+    ridgez_bitmap coarse = impression_of(1, 1), fine;
+    cr_assert_not(known_pose_draw(&coarse, &pose, &fine));
+    for (size_t i = 0; i < RDZ_COUNT(tags); i++) {
+        rdz_print *x, *y;
+        rdz_alignment found;
+        cr_assert_not(rdz_print_create(&x, &coarse, &tags[i][0]) ||
+                      rdz_print_create(&y, &fine, &tags[i][1]) ||
+                      rdz_align(x, y, RDZ_ALIGN_THOROUGH, &found));
+        expect_pose(&fine, &pose, &found, 1);
+        rdz_print_free(x);
+        rdz_print_free(y);
+    }
+    rdz_bitmap_free(&coarse);
+    rdz_bitmap_free(&fine);
+}
+
 Test(align, tells_mates_from_strangers)
 {
     enum {
