@@ -57,3 +57,4 @@ include tools/scripts.am
 include tests/support/local.am
 include tests/golden/local.am
 include tests/install/local.am
+include tests/faults/local.am

@@ -1,0 +1,88 @@
+#!/bin/sh
+# Each allocation and each call on a file fails in turn under each command. sweep.c judges the
+# outcomes; leaks of memory show in a build with AddressSanitizer.
+# shellcheck source=tests/support/shell.sh
+. "$(dirname "$0")/../support/shell.sh"
+
+# Leaves a.pbm and b.pbm one folder above an empty working folder.
+make_inputs() {
+    ridges 24 20 1 >a.pbm
+    ridges 24 20 2 >b.pbm
+    mkdir work
+    cd work
+}
+
+sweep() {
+    printf 'ridgez %s: ' "$*"
+    "$BUILD_DIR/tests/faults/ridgez" "$@"
+}
+
+compress() {
+    make_inputs
+    sweep compress -j2 --verify --out-dir new/folder ../a.pbm ../b.pbm
+    echo old >a.rdz
+    sweep compress -f --given ../b.pbm -o a.rdz ../a.pbm
+}
+
+decompress() {
+    make_inputs
+    ridgez compress --ppi 500 ../a.pbm ../b.pbm
+    echo old >a.png
+    sweep decompress -f -o a.png ../a.pbm.rdz
+    sweep decompress -qc ../a.pbm.rdz ../b.pbm.rdz
+}
+
+binarize() {
+    make_inputs
+    awk 'BEGIN { print "P2 32 32 255"; for (i = 0; i < 1024; i++) print int(128 + 90 * sin(i * 0.8)) }' >../g.pgm
+    for method in local ridge otsu; do
+        sweep binarize -f --method $method -o g.pbm ../g.pgm
+    done
+}
+
+pack() {
+    make_inputs
+    mkdir ../in
+    cp ../a.pbm ../b.pbm ../in
+    echo ../in >../list
+    ridgez pack -q prints ../in
+    ridges 24 20 3 >../in/b.pbm
+    sweep pack -qf -T ../list prints
+}
+
+add() {
+    make_inputs
+    ridgez pack -q a.rdza ../a.pbm
+    cp ../a.pbm ../copy.pbm
+    echo 'from an add that died' >>a.rdza
+    sweep add -q a.rdza ../a.pbm ../b.pbm ../copy.pbm
+}
+
+unpack() {
+    make_inputs
+    mkdir ../in
+    cp ../a.pbm ../in/copy.pbm
+    ridgez pack -q ../a.rdza ../a.pbm ../in
+    echo old >a.pbm
+    sweep unpack -f ../a.rdza
+}
+
+reports() {
+    make_inputs
+    ridgez pack -q ../a.rdza ../a.pbm
+    ridgez compress ../a.pbm
+    sweep list -v ../a.rdza
+    sweep test ../a.rdza ../a.pbm.rdz
+    sweep info --json ../a.pbm.rdz
+    sweep entropy --json ../a.pbm ../b.pbm
+}
+
+pairs() {
+    make_inputs
+    sweep align --overlay overlay.png ../a.pbm ../b.pbm
+    sweep mi --map map.png ../a.pbm ../a.pbm
+    printf '../a.pbm\t../b.pbm\n' >../list
+    sweep mi --json --pairs ../list
+}
+
+run_tests compress decompress binarize pack add unpack reports pairs
