@@ -13,7 +13,7 @@
 /* Call it before any function of libtiff. It may be called again, and from any thread. */
 static inline ridgez_status rdz_tiff_load(rdz_remark *remark)
 {
-    if (dlopen(TIFF_SONAME, RTLD_NOW | RTLD_GLOBAL))
+    if (dlopen(TIFF_SONAME, RTLD_NOW))
         return RIDGEZ_OK;
     return rdz_fail(remark, RIDGEZ_ERROR_UNSUPPORTED, "cannot load libtiff: %s", dlerror());
 }
@@ -22,7 +22,8 @@ static inline ridgez_status rdz_tiff_load(rdz_remark *remark)
 #define RDZ_LOADED(function)                                                                       \
     ({                                                                                             \
         static _Thread_local __typeof__(function) *found;                                          \
-        found ? found : (found = (__typeof__(found))dlsym(RTLD_DEFAULT, #function));               \
+        found ? found                                                                              \
+              : (found = (__typeof__(found))dlsym(dlopen(TIFF_SONAME, RTLD_NOW), #function));      \
     })
 
 /* A function that is missing from this list fails to link. */
