@@ -20,17 +20,23 @@ typedef struct {
     ridgez_status status;
 } decoder;
 
+/* Stops for this status, or for one that a warning has left. */
 static void check(decoder *in, ridgez_status status)
 {
-    in->status = status;
-    if (status)
+    if (!in->status)
+        in->status = status;
+    if (in->status)
         png_longjmp(in->png, 1);
+}
+
+static void note_damage(decoder *in, const char *message)
+{
+    in->status = rdz_fail(in->sink->remark, RIDGEZ_ERROR_DAMAGED, "damaged PNG: %s", message);
 }
 
 static void on_error(png_structp png, const char *message)
 {
-    decoder *in = png_get_error_ptr(png);
-    in->status = rdz_fail(in->sink->remark, RIDGEZ_ERROR_DAMAGED, "damaged PNG: %s", message);
+    note_damage(png_get_error_ptr(png), message);
     png_longjmp(png, 1);
 }
 
@@ -39,13 +45,14 @@ static bool is_about(const char *message, const char *chunk)
     return strncmp(message, chunk, strlen(chunk)) == 0;
 }
 
-/* libpng only warns when it drops a chunk, and when the pixels' checksum, read late, is wrong. */
+/* libpng only warns when it drops a chunk, and when the pixels' checksum, read late, is wrong.
+ * It expects this to return, and may hold memory until then. */
 static void on_warning(png_structp png, const char *message)
 {
-    const decoder *in = png_get_error_ptr(png);
+    decoder *in = png_get_error_ptr(png);
     if (errno == ENOMEM || is_about(message, "tEXt") || is_about(message, "zTXt") ||
         is_about(message, "iTXt") || is_about(message, "IDAT: incorrect data check"))
-        on_error(png, message);
+        note_damage(in, message);
     if (is_about(message, "pHYs"))
         rdz_fail(in->sink->remark, RIDGEZ_OK, "a malformed resolution is not kept (%s)", message);
 }
@@ -76,6 +83,7 @@ static void take_text(decoder *in)
 static void on_read(png_structp png, png_bytep bytes, size_t count)
 {
     decoder *in = png_get_io_ptr(png);
+    check(in, RIDGEZ_OK);
     /* Between chunks, so that the limit on text holds before more of it is inflated. */
     if (png_get_io_state(png) & PNG_IO_CHUNK_HDR)
         take_text(in);
@@ -166,17 +174,18 @@ static void decode(decoder *in)
         refuse_frames(in);
     read_resolution(in);
     in->sink->page.format = RIDGEZ_FORMAT_PNG;
-    in->status = rdz_sink_end(in->sink);
+    check(in, rdz_sink_end(in->sink));
 }
 
 ridgez_status rdz_png_read(const uint8_t *data, size_t size, rdz_sink *sink)
 {
-    decoder in = {
-        .file = {.data = data, .size = size}, .sink = sink, .status = RIDGEZ_ERROR_MEMORY};
+    decoder in = {.file = {.data = data, .size = size}, .sink = sink};
     in.png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &in, on_error, on_warning);
     in.info = png_create_info_struct(in.png);
     if (in.info)
         decode(&in);
+    else
+        in.status = RIDGEZ_ERROR_MEMORY;
     png_destroy_read_struct(&in.png, &in.info, NULL);
     free(in.row);
     return in.status;
