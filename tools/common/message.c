@@ -23,8 +23,7 @@ static void say(const char *file, const char *kind, const char *format, va_list 
 {
     char text[8192];
     vsnprintf(text, sizeof text, format, arguments);
-    flockfile(stderr);
-    progress_hide();
+    progress_lock();
     fprintf(stderr, "%s: ", program_name);
     if (file) {
         print_safely(stderr, file);
@@ -33,7 +32,7 @@ static void say(const char *file, const char *kind, const char *format, va_list 
     fputs(kind, stderr);
     print_safely(stderr, text);
     fputc('\n', stderr);
-    funlockfile(stderr);
+    progress_unlock();
 }
 
 bool fail(const char *file, const char *format, ...)

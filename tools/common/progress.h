@@ -12,5 +12,8 @@ void progress_end(void);
 
 /* Erases the line until the next step, to make way for other output. */
 void progress_hide(void);
+/* Erases it, and keeps other threads from drawing it or sending a message meanwhile. */
+void progress_lock(void);
+void progress_unlock(void);
 
 #endif
