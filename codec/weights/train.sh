@@ -1,39 +1,37 @@
 #!/bin/sh
-# The commands that made the built-in models: train.sh DATA/bilevel OUT_DIR
-# They take about 45 minutes on one core, and resume if stopped. Training is in floating point and
-# the channel model follows the aligner, so another CPU or version gives other weights of like worth.
+# The commands that made the built-in models: train.sh DATA OUT_DIR
+# They take about 100 minutes on one core, and resume if stopped. Training is in floating point and
+# channel models follow the aligner, so another CPU or version gives other weights of like worth.
 set -eu
-[ $# = 2 ] || { echo "usage: $0 DATA/bilevel OUT_DIR" >&2 && exit 2; }
-mkdir -p "$2"
-out=$(cd "$2" && pwd)
-cd "$1"
+[ $# = 2 ] || { echo "usage: $0 DATA OUT_DIR" >&2 && exit 2; }
+data=$1 out=$2 here=$(dirname "$0")
+# shellcheck source=codec/weights/prints.sh
+. "$here/prints.sh"
+[ -e "$out/variants/type" ] || "$here/variants.sh" "$data/grey" "$out/variants"
 
-# train NAME OPTION... reads its list of prints from standard input.
+# train NAME OPTION... reads its list of prints from standard input. Finger 105 only validates.
 train() {
     model=$out/$1.rdzm
     shift
-    [ -e "$model" ] || ridgez-lab train -o "$model" --files-from - --seed 1 --batch 4096 "$@"
+    [ -e "$model" ] || ridgez-lab train -o "$model" --files-from - --hold-out 105 --batch 8192 "$@"
 }
 
-# Every print of a binarizer but those of the test fingers: FVC's 106-110, and person 017.
-training_prints() {
-    printf '%s\n' "$1"/fvc*/10[1-5]_*.pbm "$1"/uareu/*.pbm "$1"/crossmatch/*.pbm | grep -v /017_
+plain() {
+    plain_prints "$data/bilevel" "$out/variants" | train "$@"
 }
 
-for binarizer in local nbis otsu; do training_prints $binarizer; done |
-    train plain --hold-out 105,013_3 --hidden 64,64,32 --steps 40000 --rate 0.004
+# channel NAME START OPTION...
+channel() {
+    name=$1 start=$out/$2.rdzm
+    shift 2
+    channel_prints "$data/bilevel" | train "$name" --channel --pairs 4 --start-from "$start" "$@"
+}
 
-{
-    training_prints local
-    printf '%s\n' nbis/fvc*db[123]/10[13]_*.pbm otsu/fvc*db[123]/10[24]_*.pbm
-    for set in nbis/uareu nbis/crossmatch otsu/uareu otsu/crossmatch; do
-        printf '%s\n' $set/012_[34]_*.pbm
-    done
-} | train broad --hold-out 105,013_3 --hidden 192,96,32 --steps 20000 --rate 0.004 \
-    --channel --pairs 3 --start-from "$out/plain.rdzm"
+plain fast_plain --level fast --steps 25000 --rate 0.006
+plain default_plain --steps 45000 --rate 0.004
+plain best_plain --level best --steps 45000 --rate 0.003
 
-# The clean Neurotechnology prints outnumber the rest, so the last steps are on the harder sensors.
-printf '%s\n' local/fvc*db[123]/10[1-5]_*.pbm nbis/fvc*db[123]/101_[1-4].pbm \
-    otsu/fvc*db[123]/102_[1-4].pbm |
-    train channel --hold-out 105 --hidden 192,96,32 --steps 2500 --rate 0.0007 \
-        --channel --pairs 4 --start-from "$out/broad.rdzm"
+# Aligning takes longer than a small network does, so a channel has the next level's network.
+channel fast_channel default_plain --steps 6000 --rate 0.003
+channel best_channel best_plain --level best --steps 16000 --rate 0.002
+channel default_channel best_channel --rows 10 --hidden 256,128,64 --steps 600 --rate 0.0003

@@ -32,8 +32,8 @@ scaled() {
 impression=2 turn=0
 for kind in gabor thinned sauvola local_mean scaled; do
     impression=$((impression + 1))
-    for print in "$grey"/fvc*db[123]/10[1-5]_$impression.tif \
-        "$grey"/uareu/*_[345]_$impression.tif "$grey"/crossmatch/*_[678]_$impression.tif; do
+    for print in "$grey"/fvc*db[123]/10[1-5]_"$impression".tif \
+        "$grey"/uareu/*_[345]_"$impression".tif "$grey"/crossmatch/*_[678]_"$impression".tif; do
         case $print in */017_*) continue ;; esac
         folder=$out/$kind/$(basename "$(dirname "$print")")
         mkdir -p "$folder"

@@ -20,11 +20,13 @@ any_folder_gets_every_table() {
     own=$(($(stream_size 'my prints/a b.pbm') + $(stream_size 'my prints/deeper/c.PBM')))
     jbig=$(find . -iname '*.pbm' -exec pbmtojbg -q -m 0 -p 0 -s 100000 {} \; | wc -c)
     expect 0 bench 'my prints'
-    printed "^\| ridgez, --omap auto \| $own \|"
-    printed "^\| libridgez \| $own \|"
-    printed "^\| JBIG1, [^|]* \| $jbig \| 1.000 \|\$"
+    printed "^\| ridgez default \| $own \|"
+    printed "^\| libridgez default \| $own \|"
+    printed "^\| JBIG1 \| $jbig \| 1.000 \|\$"
     printed "^\| libjbig \| $jbig \|"
-    printed '^\| 2 prints, a process for each \|'
+    printed '2 prints stacked|Skipped what needs .pnmcat'
+    printed '^\| best \| [0-9.]+ \|$'
+    printed '^\| fast \| 8 \|'
     printed '70x50 pixels|Skipped what needs .time'
 }
 
@@ -39,7 +41,7 @@ the_bench_set_is_picked_and_split_by_binarizer() {
     expect 0 bench . sizes
     printed '^2 prints'
     printed 'Ratio \| .local. \| Ratio \| .otsu. \|'
-    printed "auto \| $((first + second)) \| [0-9.]+ \| $first \| [0-9.]+ \| $second \|"
+    printed "default \| $((first + second)) \| [0-9.]+ \| $first \| [0-9.]+ \| $second \|"
 }
 
 wrong_data_is_named() {

@@ -7,7 +7,8 @@ export LC_ALL=C
 usage() {
     cat >&2 <<'END'
 usage: archive.sh size FOLDER [FINGERS]   FOLDER/fvc200[24]-db[123]/FINGER_N.pbm, shuffled and renamed;
-                                          FINGERS is a regular expression (default '10[6-9]|110')
+                                          FINGERS is a regular expression (default '10[6-9]|110'),
+                                          and $LEVEL is the level
        archive.sh scale [WIDTHxHEIGHT]    pack 500 and 5,000 synthetic prints (default 288x384)
        archive.sh lookup                  unpack one entry of 100,000, and one of 40
        archive.sh faults                  kill add or fill its disk, 200 times
@@ -53,8 +54,8 @@ part_size() {
     for set in "$data"/fvc200[24]-db[123]; do
         rm -rf p single a.rdza
         find "$set/" -regextype posix-extended -regex ".*/(${2:-10[6-9]|110})_[0-9]+\.pbm" | shuffle p
-        ridgez compress --out-dir single p/*
-        ridgez pack a.rdza p
+        ridgez compress --level "${LEVEL:-default}" --out-dir single p/*
+        ridgez pack --level "${LEVEL:-default}" a.rdza p
         restores a.rdza p
         echo "${set##*/}" "$(ridgez list a.rdza | wc -l)" "$(count_references a.rdza)" \
             "$(cat single/* | wc -c)" "$(wc -c <a.rdza)"

@@ -4,12 +4,11 @@ set -euo pipefail
 shopt -s inherit_errexit nullglob
 export LC_ALL=C
 
-JBIG_OPTIONS=(-q -m 0 -p 0 -s 100000)
-
 usage() {
     cat >&2 <<END
 bench: $1
-usage: make bench DATA=FOLDER [PARTS='sizes libraries commands memory']
+usage: make bench DATA=FOLDER [PARTS='sizes libraries commands start threads memory']
+The parts fax, large and chart (after sizes and commands) run only if named.
 FOLDER holds bi-level prints at any depth, or has the bench set as
 bilevel/BINARIZER/SET/FINGER_1.pbm. A relative path starts from the build folder.
 END
@@ -40,7 +39,7 @@ copy_prints() {
     mkdir "$work/prints"
     for i in "${!originals[@]}"; do
         prints[i]=$work/prints/$i.pbm
-        ridgez compress -f --omap none --strip -o "$work/copy.rdz" "${originals[i]}"
+        ridgez compress -f --level fast --strip -o "$work/copy.rdz" "${originals[i]}"
         ridgez decompress -q -o "${prints[i]}" "$work/copy.rdz"
     done
 }
@@ -51,6 +50,20 @@ part_libraries() {
     ridgez-bench "${prints[@]}"
 }
 
+# Tiles of the first print fill an image of 64 Mpixel.
+part_large() {
+    have ridgez-bench 'libjbig-dev, and configure again' && have pnmtile netpbm || return 0
+    pnmtile 8192 8192 "${prints[0]}" >"$work/large.pbm"
+    printf '\n### One print, and tiles of it\n\n'
+    ridgez-bench "${prints[0]}"
+    echo
+    ridgez-bench "$work/large.pbm"
+}
+
+# shellcheck source=tools/bench/codecs.sh
+. "$(dirname "$0")/codecs.sh"
+# shellcheck source=tools/bench/chart.sh
+. "$(dirname "$0")/chart.sh"
 # shellcheck source=tools/bench/sizes.sh
 . "$(dirname "$0")/sizes.sh"
 # shellcheck source=tools/bench/commands.sh
@@ -60,7 +73,7 @@ part_libraries() {
 find_prints "$(realpath -- "$1")"
 ((${#originals[@]})) || usage "no images in '$1'"
 shift
-(($#)) || set -- sizes libraries commands memory
+(($#)) || set -- sizes libraries commands start threads memory
 for part; do
     declare -F "part_$part" >/dev/null || usage "there is no part '$part'"
 done

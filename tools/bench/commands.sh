@@ -1,61 +1,80 @@
 # shellcheck shell=bash disable=SC2154 # bench.sh sets work and prints
 # The time and memory that the commands take, for bench.sh.
 
-ROUNDS=3
 MOST_STACKED=40
 
-# Each writes to standard output, so that no codec waits for a disk.
-encode_jbig() { pbmtojbg "${JBIG_OPTIONS[@]}" "$1"; }
-decode_jbig() { jbgtopbm "$1.jbig"; }
-encode_ridgez() { ridgez compress -j 1 -c "$1"; }
-decode_ridgez() { ridgez decompress -j 1 -c "$1.ridgez"; }
-
-# cpu_time STEP FILE...: prints the step, and the user and system seconds that it takes for them.
-cpu_time() {
-    local step=$1 TIMEFORMAT="$1 %3U %3S"
-    shift
-    { time for file; do "$step" "$file" >/dev/null 2>&3; done; } 3>&2 2>&1
+# least_time FORMAT COMMAND...: the least of up to 9 runs, in ms. It stops after 2 seconds of them.
+least_time() {
+    local TIMEFORMAT=$1 least='' spent=0 round user system ms
+    for ((round = 0; round < 9 && spent < 2000; round++)); do
+        { time "${@:2}" >/dev/null 2>&3; } 3>&2 2>"$work/time"
+        read -r user system <"$work/time"
+        ms=$((10#${user/./} + 10#0${system/./}))
+        spent=$((spent + ms))
+        least=$((${least:-ms} < ms ? ${least:-ms} : ms))
+    done
+    echo "$least"
 }
 
-# time_row LABEL FILE...
-time_row() {
-    local label=$1
-    shift
-    for file; do
-        encode_jbig "$file" >"$file.jbig"
-        encode_ridgez "$file" >"$file.ridgez"
-    done
-    for ((round = 0; round < ROUNDS; round++)); do
-        for step in {encode,decode}_{jbig,ridgez}; do cpu_time "$step" "$@"; done
-    done | awk -v label="$label" '
-        function cells(jbig, ridgez) {
-            return sprintf(" %d | %d | %s |", jbig, ridgez, jbig ? sprintf("%.2f", ridgez / jbig) : "")
-        }
-        { ms = int(1000 * ($2 + $3) + 0.5); if (!($1 in best) || ms < best[$1]) best[$1] = ms }
-        END {
-            print "| " label " |" cells(best["encode_jbig"], best["encode_ridgez"]) \
-                cells(best["decode_jbig"], best["decode_ridgez"])
-        }'
+cpu_time() { least_time '%3U %3S' "$@"; }
+wall_time() { least_time %3R "$@"; }
+
+# time_codec NAME KIND [OPTION...]: prints the name, and the ms to encode and to decode $image.
+time_codec() {
+    printf '%s\t%d\t%d\n' "$1" "$(cpu_time "to_$2" "$image" "$work/timed" "${@:3}")" \
+        "$(cpu_time "from_$2" "$work/timed")"
 }
 
 part_commands() {
-    have pbmtojbg jbigkit-bin || return 0
-    printf '\n### Time of the commands\n\n'
-    printf 'CPU milliseconds on one thread, start-up included, the best of %d turns.\n\n' $ROUNDS
-    echo '| Input | pbmtojbg | ridgez compress | Ratio | jbgtopbm | ridgez decompress | Ratio |'
-    echo '|---|--:|--:|--:|--:|--:|--:|'
-    time_row "${#prints[@]} prints, a process for each" "${prints[@]}"
     have pnmcat netpbm || return 0
     local count=$((${#prints[@]} < MOST_STACKED ? ${#prints[@]} : MOST_STACKED)) stacked=()
+    local image=$work/stack.pbm
     for ((i = 0; i < count; i++)); do stacked+=("${prints[i * ${#prints[@]} / count]}"); done
-    pnmcat -topbottom -white "${stacked[@]}" >"$work/stack.pbm"
-    time_row "$count prints stacked into one image" "$work/stack.pbm"
+    pnmcat -topbottom -white "${stacked[@]}" >"$image"
+    each_codec time_codec >"$work/times"
+    printf '\n### Time of the commands\n\n'
+    printf 'CPU time on one thread for %d prints stacked into one image, start-up included.\n\n' $count
+    printf '| Codec | Encoding, ms | Ratio | Decoding, ms | Ratio |\n|---|--:|--:|--:|--:|\n'
+    awk -F '\t' '
+        function cells(ms, first) { return " " ms " | " (first ? sprintf("%.2f", ms / first) : "") " |" }
+        NR == 1 { encoding = $2; decoding = $3 }
+        { print "| " $1 " |" cells($2, encoding) cells($3, decoding) }' "$work/times"
 }
 
-# memory_row SUBCOMMAND INPUT OUTPUT
+hundred_times() {
+    for _ in {1..100}; do "$@"; done
+}
+
+part_start() {
+    printf 'P4\n8 8\nUUUUUUUU' >"$work/tiny.pbm"
+    printf '\n### Start-up\n\nCPU time to start, load the model and compress 8x8 pixels.\n\n'
+    printf '| Level | ms |\n|---|--:|\n'
+    for level in "${LEVELS[@]}"; do
+        cpu_time hundred_times ridgez compress -c --level "$level" "$work/tiny.pbm" |
+            awk -v level="$level" '{ printf "| %s | %.2f |\n", level, $1 / 100 }'
+    done
+}
+
+# A fast stream is named four times, for a run long enough to time.
+part_threads() {
+    local many=()
+    printf '\n### Two threads\n\nThe wall-clock time of ridgez test for many streams.\n\n'
+    printf '| Level | Files | -j 1, ms | -j 2, ms | Gain |\n|---|--:|--:|--:|--:|\n'
+    for level in default fast; do
+        ridgez compress --level $level --out-dir "$work/$level" "${prints[@]}"
+        many=("$work/$level"/*)
+        [ $level = default ] || many+=("${many[@]}" "${many[@]}" "${many[@]}")
+        echo "$level" ${#many[@]} "$(wall_time ridgez test -j 1 "${many[@]}")" \
+            "$(wall_time ridgez test -j 2 "${many[@]}")"
+    done | awk '{ printf "| %s | %d | %d | %d | %.2f |\n", $1, $2, $3, $4, $3 / ($4 ? $4 : 1) }'
+}
+
+# memory_row PBM LEVEL
 memory_row() {
-    command time -f %M -o "$work/kilobytes" ridgez "$1" -c "$2" >"$3"
-    awk -v name="$1" '{ printf "| ridgez %s | %.1f |\n", name, $1 * 1024 / 1e6 }' "$work/kilobytes"
+    command time -f %M -o "$work/encoding" ridgez compress -c --level "$2" "$1" >"$work/largest.rdz"
+    command time -f %M -o "$work/decoding" ridgez decompress -c "$work/largest.rdz" >/dev/null
+    paste "$work"/{en,de}coding |
+        awk -v level="$2" '{ printf "| %s | %.1f | %.1f |\n", level, $1 * 1024 / 1e6, $2 * 1024 / 1e6 }'
 }
 
 part_memory() {
@@ -65,7 +84,6 @@ part_memory() {
         sed -n '$s/.* //p')
     printf '\n### Memory\n\nThe peak resident set for the largest print, %s pixels.\n\n' \
         "$(sed -n '2 { s/ /x/p; q }' "$largest")"
-    printf '| Command | MB |\n|---|--:|\n'
-    memory_row compress "$largest" "$work/largest.rdz"
-    memory_row decompress "$work/largest.rdz" /dev/null
+    printf '| Level | Encoding, MB | Decoding, MB |\n|---|--:|--:|\n'
+    for level in "${LEVELS[@]}"; do memory_row "$largest" "$level"; done
 }

@@ -15,16 +15,17 @@ enum {
     ROUNDS = 5
 };
 
+/* A codec that has had this many seconds for an image gets no more turns. */
+static const double ENOUGH = 0.1;
+
 typedef struct {
     const char *name;
-    bool (*encode)(const ridgez_image *image, ridgez_buffer *stream);
-    /* Also compares with the original, which takes no time to speak of. */
-    bool (*decode)(const ridgez_buffer *stream, const ridgez_bitmap *original);
+    ridgez_level level;
 } contender;
 
 typedef struct {
     size_t bytes;
-    double encoding, decoding; /* CPU seconds */
+    double encoding, decoding, spent; /* CPU seconds */
 } score;
 
 static void collect(unsigned char *bytes, size_t count, void *writer)
@@ -46,6 +47,7 @@ bool encode_jbig(const ridgez_image *image, ridgez_buffer *stream)
     return !rdz_writer_finish(&writer, stream);
 }
 
+/* Decoders also compare with the original, which takes no time to speak of. */
 static bool decode_jbig(const ridgez_buffer *stream, const ridgez_bitmap *original)
 {
     struct jbg_dec_state state;
@@ -56,11 +58,6 @@ static bool decode_jbig(const ridgez_buffer *stream, const ridgez_bitmap *origin
                                                              jbg_dec_getimage(&state, 0)});
     jbg_dec_free(&state);
     return exact;
-}
-
-static bool encode_ridgez(const ridgez_image *image, ridgez_buffer *stream)
-{
-    return !ridgez_compress(image, NULL, stream);
 }
 
 static bool decode_ridgez(const ridgez_buffer *stream, const ridgez_bitmap *original)
@@ -74,8 +71,10 @@ static bool decode_ridgez(const ridgez_buffer *stream, const ridgez_bitmap *orig
 
 /* The first is the one that the ratios are to. */
 static const contender contenders[] = {
-    {"libjbig", encode_jbig, decode_jbig},
-    {"libridgez", encode_ridgez, decode_ridgez},
+    {"libjbig", 0},
+    {"libridgez fast", RIDGEZ_LEVEL_FAST},
+    {"libridgez default", RIDGEZ_LEVEL_DEFAULT},
+    {"libridgez best", RIDGEZ_LEVEL_BEST},
 };
 
 enum {
@@ -93,29 +92,34 @@ static bool run_once(const contender *codec, const ridgez_image *image, score *b
 {
     ridgez_buffer stream = {0};
     double start = cpu_seconds();
-    bool encoded = codec->encode(image, &stream);
+    bool jbig = codec == contenders;
+    bool encoded = jbig
+                       ? encode_jbig(image, &stream)
+                       : !ridgez_compress(image, &(ridgez_options){.level = codec->level}, &stream);
     double middle = cpu_seconds();
-    bool exact = encoded && codec->decode(&stream, &image->bitmap);
+    bool exact = encoded && (jbig ? decode_jbig : decode_ridgez)(&stream, &image->bitmap);
     best->decoding = fmin(best->decoding, cpu_seconds() - middle);
     best->encoding = fmin(best->encoding, middle - start);
+    best->spent += cpu_seconds() - start;
     best->bytes = stream.size;
     ridgez_buffer_free(&stream);
     return exact;
 }
 
 /* The codecs take turns, so that both meet the same load and clock speed. */
-static bool add_print(const char *path, score *totals)
+static bool add_print(const char *path, score *totals, double *pixels)
 {
     ridgez_image image;
     if (!load_print(path, &(image_settings){.strip = true}, &image))
         return false;
     score best[CONTENDERS];
     for (int i = 0; i < CONTENDERS; i++)
-        best[i] = (score){0, INFINITY, INFINITY};
+        best[i] = (score){0, INFINITY, INFINITY, 0};
     bool exact = true;
     for (int turn = 0; exact && turn < ROUNDS * CONTENDERS; turn++) {
         const contender *codec = &contenders[turn % CONTENDERS];
-        exact = run_once(codec, &image, &best[turn % CONTENDERS]) ||
+        exact = best[turn % CONTENDERS].spent >= ENOUGH ||
+                run_once(codec, &image, &best[turn % CONTENDERS]) ||
                 fail(path, "the round trip through %s failed", codec->name);
     }
     for (int i = 0; i < CONTENDERS; i++) {
@@ -123,20 +127,22 @@ static bool add_print(const char *path, score *totals)
         totals[i].encoding += best[i].encoding;
         totals[i].decoding += best[i].decoding;
     }
+    *pixels += (double)rdz_bitmap_pixels(&image.bitmap);
     ridgez_image_free(&image);
     return exact;
 }
 
-static void print_table(const score *totals, int prints)
+static void print_table(const score *totals, double pixels)
 {
-    printf("CPU time a print on one thread, the best of %d turns for each print.\n\n", ROUNDS);
-    puts("| Library | Bytes | Ratio | Encoding, ms | Ratio | Decoding, ms | Ratio |\n"
+    printf("CPU time a pixel on one thread, the best of up to %d turns for each image.\n\n",
+           ROUNDS);
+    puts("| Library | Bytes | Ratio | Encoding, ns | Ratio | Decoding, ns | Ratio |\n"
          "|---|--:|--:|--:|--:|--:|--:|");
     for (int i = 0; i < CONTENDERS; i++) {
         const score *own = &totals[i];
         printf("| %s | %zu | %.3f | %.2f | %.2f | %.2f | %.2f |\n", contenders[i].name, own->bytes,
-               (double)own->bytes / (double)totals->bytes, 1000 * own->encoding / prints,
-               own->encoding / totals->encoding, 1000 * own->decoding / prints,
+               (double)own->bytes / (double)totals->bytes, 1e9 * own->encoding / pixels,
+               own->encoding / totals->encoding, 1e9 * own->decoding / pixels,
                own->decoding / totals->decoding);
     }
 }
@@ -152,9 +158,10 @@ int main(int argc, char **argv)
     if (aligning)
         return !time_aligning(argv + 2, (size_t)argc / 2 - 1);
     score totals[CONTENDERS] = {{0}};
+    double pixels = 0;
     for (int i = 1; i < argc; i++)
-        if (!add_print(argv[i], totals))
+        if (!add_print(argv[i], totals, &pixels))
             return 1;
-    print_table(totals, argc - 1);
+    print_table(totals, pixels);
     return 0;
 }

@@ -1,8 +1,9 @@
 #!/bin/sh
-# Mutual information on the pair set and on its control, as Markdown: pairs.sh DATA/bilevel/local
+# Mutual information on the pair set and on its control, as Markdown: pairs.sh DATA/bilevel/local [LEVEL]
 # ridgez and jq must be on the PATH.
 set -eu
-cd "${1:?usage: pairs.sh DATA/bilevel/local}"
+cd "${1:?usage: pairs.sh DATA/bilevel/local [LEVEL]}"
+LEVEL=${2:-default}
 FINGERS='106 107 108 109 110'
 
 # X is each test finger's first impression, and Y each of its others.
@@ -27,7 +28,7 @@ strangers() {
 measure() {
     lister=$1
     shift
-    for set in fvc200[24]-db[123]; do "$lister" "$set"; done | ridgez mi --json --pairs - "$@"
+    for set in fvc200[24]-db[123]; do "$lister" "$set"; done | ridgez mi --level "$LEVEL" --json --pairs - "$@"
 }
 
 # shellcheck disable=SC2016 # a jq program

@@ -1,44 +1,21 @@
 # shellcheck shell=bash disable=SC2154 # bench.sh sets work, prints and groups
-# The table of sizes, for bench.sh.
+# The tables of sizes, for bench.sh.
 
-# Each of these codes the PBM $1 as the file $2.
-to_jbig1() { pbmtojbg "${JBIG_OPTIONS[@]}" "$1" "$2"; }
-to_png() { pnmtopng -quiet "$1" >"$2" && optipng -quiet -o1 "$2"; }
-to_g4() { pamtotiff -quiet -g4 -rowsperstrip 100000 <"$1" >"$2"; }
-to_jb2() { cjb2 -lossless "$1" "$2"; }
-to_jpeg_xl() {
-    pnmtopng -quiet "$1" >"$2.png"
-    # Even with --quiet, it remarks on every file that has no colour profile.
-    cjxl --quiet -d 0 -e 9 "$2.png" "$2" 2>"$2.log" || { cat "$2.log" && false; }
-}
-to_ridgez() {
-    ridgez compress --omap "$3" -o "$2" "$1"
-    ridgez decompress -c "$2" | cmp - "$1"
-}
-
-# measure NAME CODER [ARGUMENT]: prints the name, the group and the bytes for each print.
+# measure NAME KIND [OPTION...]: prints the name, the group and the bytes for each print.
 measure() {
+    local bytes
     for i in "${!prints[@]}"; do
-        rm -f "$work"/coded*
-        "$2" "${prints[i]}" "$work/coded" "${3-}" >&2
-        printf '%s\t%s\t%d\n' "$1" "${groups[i]-}" "$(wc -c <"$work/coded")"
-    done
-}
-
-measure_all() {
-    ! have pbmtojbg jbigkit-bin || measure "JBIG1, pbmtojbg ${JBIG_OPTIONS[*]}" to_jbig1
-    ! { have optipng optipng && have pnmtopng netpbm; } || measure 'PNG, optipng -o1' to_png
-    ! have pamtotiff netpbm || measure 'TIFF G4, pamtotiff -g4, one strip' to_g4
-    ! have cjb2 djvulibre-bin || measure 'DjVu JB2, cjb2 -lossless' to_jb2
-    ! { have cjxl libjxl-tools && have pnmtopng netpbm; } ||
-        measure 'JPEG XL, cjxl -d 0 -e 9' to_jpeg_xl
-    for omap in none coded auto; do
-        measure "ridgez, --omap $omap" to_ridgez "$omap"
+        bytes=$(checked_size "${prints[i]}" "${@:2}")
+        printf '%s\t%s\t%d\n' "$1" "${groups[i]-}" "$bytes"
     done
 }
 
 part_sizes() {
-    measure_all >"$work/sizes"
+    {
+        each_codec measure
+        measure 'ridgez default, --omap none' ridgez --omap none
+        measure 'ridgez default, --omap coded' ridgez --omap coded
+    } >"$work/sizes"
     printf '\n### Size\n\n'
     printf 'Bytes, one file a print, and the ratio to the first row. '
     printf 'Every ridgez stream was decoded and compared.\n\n'
@@ -64,4 +41,29 @@ part_sizes() {
                 print row
             }
         }' "$work/sizes"
+}
+
+# fax_row NAME KIND [OPTION...]
+fax_row() {
+    printf '%s' "$1"
+    for page in "$work"/ccitt?.pbm; do printf '\t%d' "$(checked_size "$page" "${@:2}")"; done
+    echo
+}
+
+part_fax() {
+    local page
+    have jbgtopbm jbigkit-bin && have pamtopnm netpbm || return 0
+    for page in /usr/share/jbigkit-testdata/ccitt?.jbg; do
+        jbgtopbm "$page" | pamtopnm >"$work/$(basename "$page" .jbg).pbm"
+    done
+    [ -e "$work/ccitt8.pbm" ] || have ccitt8.jbg jbigkit-testdata || return 0
+    printf '\n### Fax pages\n\nThe eight CCITT pages, against JBIG1.\n\n'
+    printf '| Codec | 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | All |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n'
+    {
+        fax_row JBIG1 jbig1
+        for level in "${LEVELS[@]}"; do fax_row "ridgez $level" ridgez --level "$level"; done
+    } | awk -F '\t' '
+        { $10 = 0; for (i = 2; i < 10; i++) $10 += $i }
+        NR == 1 { for (i = 2; i <= 10; i++) jbig[i] = $i; next }
+        { printf "| %s |", $1; for (i = 2; i <= 10; i++) printf " %.3f |", $i / jbig[i]; print "" }'
 }

@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     const char *output, *list, *hold_out, *start, *pairs_checkpoint;
-    bool force, channel;
+    bool force, channel, frozen;
     ridgez_level level;
     const rdz_design *design;
     int step, rows, radius, pairs, threads;
@@ -98,8 +98,10 @@ static bool save_model(const request *want, const network *net, const output_rul
 {
     const char *path = want->output;
     ridgez_buffer file;
-    bool good = check_status(path, quantize_to_file(net, want->design, &file)) &&
-                output_save(path, rules, file.data, file.size);
+    bool good =
+        check_status(
+            path, quantize_to_file(net, want->frozen ? &(rdz_design){0} : want->design, &file)) &&
+        output_save(path, rules, file.data, file.size);
     ridgez_buffer_free(&file);
     return good;
 }
@@ -154,10 +156,10 @@ static void check_kind(const request *want, const request *usual)
                          paper->strangers || paper->brief))
         usage_error("the options for the paper's models need --kind lut, lr or nn");
     if (paper->kind &&
-        (want->start || want->level || want->step != usual->step || want->rows != usual->rows ||
-         want->radius != usual->radius || want->pairs != usual->pairs ||
-         want->plan.steps != usual->plan.steps || want->plan.batch_size != usual->plan.batch_size ||
-         want->plan.rate != usual->plan.rate ||
+        (want->start || want->frozen || want->level || want->step != usual->step ||
+         want->rows != usual->rows || want->radius != usual->radius ||
+         want->pairs != usual->pairs || want->plan.steps != usual->plan.steps ||
+         want->plan.batch_size != usual->plan.batch_size || want->plan.rate != usual->plan.rate ||
          memcmp(&want->hidden, &usual->hidden, sizeof want->hidden) != 0 ||
          memcmp(&want->window, &usual->window, sizeof want->window) != 0))
         usage_error("the paper fixes its models' shape and schedule; choose with --context, "
@@ -193,6 +195,7 @@ int train_command(int argc, char **argv)
         OPTION_INT(0, "rows", "N", &want.rows, 1, RDZ_MAX_LINES - 1, "rows of context above"),
         OPTION_INT(0, "radius", "N", &want.radius, 1, RDZ_MAX_RADIUS,
                    "columns of context on each side"),
+        OPTION_FLAG(0, "frozen", &want.frozen, "make a model that does not adapt to each image"),
         OPTION_TEXT(0, "start-from", "MODEL", &want.start, "begin with this model's weights"),
         OPTION_FLAG(0, "channel", &want.channel, "make a model for --given"),
         OPTION_CUSTOM(0, "window", "ABOVE,BELOW,SIDE", parse_numbers, &want.window,
