@@ -56,5 +56,6 @@ include tools/bench/local.am
 include tools/scripts.am
 include tests/support/local.am
 include tests/golden/local.am
+include tests/reference/local.am
 include tests/install/local.am
 include tests/faults/local.am

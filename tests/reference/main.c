@@ -1,0 +1,75 @@
+/*
+ * A second decoder, plain and slow, which proves that ridgez(5) is enough. It was written from that
+ * page alone and shares no code with the library: keep it so. Each file names its section.
+ *
+ *     decode [-g GIVEN.pbm] [-m MODEL.rdzm] WEIGHTS_FOLDER FILE OUT_FOLDER
+ *
+ * It writes the image of a stream as 1.pnm, and those of an archive as 1.pnm, 2.pnm and so on.
+ * What else the file says is printed. It does not tell one error from another by status.
+ */
+#include "stream.h"
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static void describe_page(const Page *page)
+{
+    printf("page source %" PRId64, page->source);
+    if (page->unit) {
+        const Int *r = page->resolution;
+        printf(" unit %" PRId64 " %" PRId64 "/%" PRId64 " %" PRId64 "/%" PRId64, page->unit, r[0],
+               r[1], r[2], r[3]);
+    }
+    if (page->maxval) {
+        printf(" maxval %" PRId64, page->maxval);
+        for (Int i = 0; i < 4; i++)
+            printf(" %" PRId64 ",%" PRId64, page->colours[i][0], page->colours[i][1]);
+    }
+    if (page->text.size)
+        fputs(" text ", stdout);
+    for (Int i = 0; i < page->text.size; i++) {
+        uint8_t byte = page->text.data[i];
+        printf(byte >= ' ' && byte <= '~' && byte != '<' ? "%c" : "<%02X>", byte);
+    }
+    putchar('\n');
+}
+
+static void deliver(const char *folder, int number, const Page *pages)
+{
+    char path[4096];
+    snprintf(path, sizeof path, "%s/%d.pnm", folder, number);
+    write_netpbm(path, pages);
+    for (const Page *page = pages; page; page = page->next)
+        describe_page(page);
+}
+
+int main(int argc, char **argv)
+{
+    Supplies supplies = {0};
+    Bitmap given;
+    for (int option; (option = getopt(argc, argv, "g:m:")) != -1;)
+        if (option == 'g') {
+            given = read_pbm(optarg);
+            supplies.given = &given;
+        } else {
+            require(option == 'm', "unknown option");
+            supplies.model_file = optarg;
+        }
+    require(argc - optind == 3, "the operands are WEIGHTS_FOLDER FILE OUT_FOLDER");
+    supplies.weights = argv[optind];
+    Bytes file = read_file(argv[optind + 1]);
+    const char *folder = argv[optind + 2];
+
+    if (file.data[0] != 0x8A) {
+        deliver(folder, 1, decode_stream(file, supplies));
+        return 0;
+    }
+    supplies.given = NULL;
+    int number = 0;
+    for (const Entry *entry = decode_archive(file, supplies); entry; entry = entry->next) {
+        printf("entry %d kind %" PRId64 " %03o %" PRId64 " %" PRId64 " %s\n", ++number, entry->kind,
+               (unsigned)entry->permissions, entry->seconds, entry->nanoseconds, entry->name);
+        deliver(folder, number, entry->pages);
+    }
+    return 0;
+}

@@ -1,0 +1,67 @@
+/* Just enough of Netpbm to read a given print and to write the golden images byte for byte. */
+#include "stream.h"
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+Bitmap read_pbm(const char *path)
+{
+    Bytes in = read_file(path);
+    require(take_unsigned(&in, 16) == 'P' * 256 + '4', "the given print is no raw PBM");
+    char *end;
+    Int width = strtol((const char *)in.data + in.at, &end, 10);
+    Int height = strtol(end, &end, 10);
+    Bitmap bitmap = new_bitmap(width, height);
+    in.at = end + 1 - (const char *)in.data;
+    for (Int y = 0; y < height; y++) {
+        Bytes row = take(&in, (width + 7) / 8);
+        for (Int x = 0; x < width; x++)
+            set_pixel(bitmap, x, y, (row.data[x / 8] >> (7 - x % 8)) & 1);
+    }
+    return bitmap;
+}
+
+/* Each line of each value. The keywords have no place in the file. */
+static void write_comments(FILE *out, Bytes text)
+{
+    bool in_value = false, in_line = false;
+    for (Int i = 0; i < text.size; i++) {
+        uint8_t byte = text.data[i];
+        if (in_value) {
+            fprintf(out, "%s%c", in_line ? "" : "# ", byte ? byte : '\n');
+            in_line = byte != 0 && byte != '\n';
+        }
+        if (byte == 0)
+            in_value = !in_value;
+    }
+}
+
+/* A page with a palette becomes a PGM of its reds. */
+static void write_page(FILE *out, const Page *page)
+{
+    Bitmap bitmap = page->bitmap;
+    fputs(page->maxval ? "P5\n" : "P4\n", out);
+    write_comments(out, page->text);
+    fprintf(out, "%" PRId64 " %" PRId64 "\n", bitmap.width, bitmap.height);
+    if (!page->maxval) {
+        Bytes rows = packed_rows(bitmap);
+        fwrite(rows.data, 1, (size_t)rows.size, out);
+        return;
+    }
+    fprintf(out, "%" PRId64 "\n", page->maxval);
+    for (Int i = 0; i < bitmap.width * bitmap.height; i++) {
+        int red = (int)page->colours[0][bitmap.pixels[i]];
+        if (page->maxval > 255)
+            fputc(red / 256, out);
+        fputc(red % 256, out);
+    }
+}
+
+void write_netpbm(const char *path, const Page *pages)
+{
+    FILE *out = fopen(path, "wb");
+    require(out != NULL, "cannot create a file");
+    for (const Page *page = pages; page; page = page->next)
+        write_page(out, page);
+    require(!ferror(out) && fclose(out) == 0, "cannot write a file");
+}

@@ -1,0 +1,39 @@
+/* STREAMS and ARCHIVES, and the images that come out of them. */
+#ifndef REFERENCE_STREAM_H
+#define REFERENCE_STREAM_H
+
+#include "fields.h"
+
+typedef struct Page {
+    Bitmap bitmap;
+    Int source;
+    Int unit, resolution[4];
+    Int maxval, colours[4][2]; /* red, green, blue and alpha, of paper and of ink */
+    Bytes text;
+    struct Page *next;
+} Page;
+
+/* What a stream may need beside itself. */
+typedef struct {
+    const char *weights;    /* the folder of the built-in models */
+    const char *model_file; /* or NULL */
+    const Bitmap *given;    /* or NULL */
+} Supplies;
+
+Page *decode_stream(Bytes in, Supplies supplies);
+
+typedef struct Entry {
+    const char *name;
+    Int kind, permissions, seconds, nanoseconds, hash;
+    Int depth; /* the entries of kind 1 on the way to kind 0 */
+    Page *pages;
+    struct Entry *next;
+} Entry;
+
+/* The entries that count, in the order of the index. */
+Entry *decode_archive(Bytes file, Supplies supplies);
+
+Bitmap read_pbm(const char *path);
+void write_netpbm(const char *path, const Page *pages);
+
+#endif
