@@ -1,4 +1,5 @@
 /* The kernel for AVX2 and BMI2. Only this file gets their compiler flags. */
+#define RDZ_VECTOR_KERNEL
 #include "lib/net/blocks_avx2.h"
 
 #include "codec/model/row.h"

@@ -1,4 +1,5 @@
 /* The kernel for NEON. */
+#define RDZ_VECTOR_KERNEL
 #include "lib/net/blocks_neon.h"
 
 #include "codec/model/row.h"

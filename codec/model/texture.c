@@ -37,7 +37,7 @@ typedef struct {
     uint64_t here, left, right;
 } word;
 
-RDZ_INLINE word word_at(const uint8_t *bytes)
+static inline word word_at(const uint8_t *bytes)
 {
     uint64_t here = rdz_bits_at(bytes, 0, 64);
     return (word){here, here >> 1 | (uint64_t)bytes[-1] << 63, here << 1 | bytes[8] >> 7};

@@ -38,11 +38,22 @@ RDZ_INLINE void rdz_weigh_levels(const rdz_net *net, const rdz_net_plan *plan,
     }
 }
 
-RDZ_INLINE void rdz_add_row(const int16_t *row, bool both, rdz_block *first, rdz_block *second)
+/* To a block and the next, if there is one. */
+RDZ_INLINE void rdz_add_row(const rdz_net_plan *plan, const int16_t *row, size_t block,
+                            rdz_block *first, rdz_block *second)
 {
-    rdz_block_add(first, row);
-    if (both)
-        rdz_block_add(second, row + RDZ_UNIT_BLOCK);
+    rdz_block_add(first, row + block * RDZ_UNIT_BLOCK);
+    if (block + 1 < plan->blocks[0])
+        rdz_block_add(second, row + (block + 1) * RDZ_UNIT_BLOCK);
+}
+
+RDZ_INLINE void rdz_add_line(const rdz_net *net, const rdz_net_plan *plan, size_t line, size_t bits,
+                             size_t block, rdz_block *first, rdz_block *second)
+{
+    RDZ_UNROLLED
+    for (size_t chunk = 0; chunk < RDZ_CHUNKS_PER_LINE; chunk++)
+        if (rdz_chunk_in_use(plan, line, chunk))
+            rdz_add_row(plan, rdz_table_row(net, plan, line, chunk, bits), block, first, second);
 }
 
 /* Adds the rest of the lines to that, but for the bits that rdz_forward takes. Two blocks go at
@@ -52,16 +63,15 @@ RDZ_INLINE void rdz_weigh_lines(const rdz_net *net, const rdz_net_plan *plan, co
 {
     for (size_t block = 0; block < plan->blocks[0]; block += 2) {
         bool both = block + 1 < plan->blocks[0];
-        size_t unit = block * RDZ_UNIT_BLOCK;
         rdz_block first = base[block], second = base[block + both];
-        rdz_add_row(rdz_table_row(net, plan, 0, 1, lines[0]) + unit, both, &first, &second);
-        RDZ_UNROLLED
-        for (size_t line = 1; line < plan->lines; line++) {
+        rdz_add_row(plan, rdz_table_row(net, plan, 0, 1, lines[0]), block, &first, &second);
+        if (__builtin_constant_p(plan->lines)) { /* NOLINT(bugprone-branch-clone): the pragma */
             RDZ_UNROLLED
-            for (size_t chunk = 0; chunk < RDZ_CHUNKS_PER_LINE; chunk++)
-                if (rdz_chunk_in_use(plan, line, chunk))
-                    rdz_add_row(rdz_table_row(net, plan, line, chunk, lines[line]) + unit, both,
-                                &first, &second);
+            for (size_t line = 1; line < plan->lines; line++)
+                rdz_add_line(net, plan, line, lines[line], block, &first, &second);
+        } else {
+            for (size_t line = 1; line < plan->lines; line++)
+                rdz_add_line(net, plan, line, lines[line], block, &first, &second);
         }
         sums[block + both] = second;
         sums[block] = first;

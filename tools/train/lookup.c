@@ -17,7 +17,7 @@ typedef union {
     float units[WIDTH];
 } table_row;
 
-#define EACH_VECTOR RDZ_UNROLLED for (size_t v = 0; v < VECTORS; v++)
+#define EACH_VECTOR _Pragma("GCC unroll 4") for (size_t v = 0; v < VECTORS; v++)
 
 size_t lookup_table_size(size_t chunks)
 {
