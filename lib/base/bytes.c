@@ -16,9 +16,10 @@ static bool reserve(rdz_writer *writer, size_t count)
 {
     if (count <= writer->capacity - writer->size)
         return true;
-    if (count > SIZE_MAX / 2 - writer->size)
+    size_t needed = writer->size + count;
+    if (needed < count || needed > SIZE_MAX / 3)
         return false;
-    size_t capacity = (writer->size + count) * 3 / 2 + 64;
+    size_t capacity = needed + needed / 2 + 64;
     uint8_t *data = realloc(writer->data, capacity);
     if (!data)
         return false;
@@ -90,6 +91,8 @@ uint64_t rdz_get_varint(rdz_reader *reader)
     uint64_t value = 0;
     for (unsigned shift = 0; shift < 64; shift += 7) {
         uint64_t byte = rdz_get_uint(reader, 1);
+        if (shift == 63 && byte > 1)
+            break;
         value |= (byte & 0x7f) << shift;
         if (byte < 0x80)
             return reader->failed ? 0 : value;
