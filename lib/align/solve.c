@@ -24,7 +24,7 @@ void rdz_system_factor(rdz_system *system)
 /* Near what the stream's adaptive code spends. */
 static double bits_to_code(double multiple)
 {
-    return multiple ? 4.5 + 2 * log2(fabs(multiple)) : 0.7;
+    return multiple != 0 ? 4.5 + 2 * log2(fabs(multiple)) : 0.7;
 }
 
 static double rounding_cost(double multiple, double wanted, double stiffness)
