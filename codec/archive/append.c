@@ -9,7 +9,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 static ridgez_status write_at_end(rdz_append *append, rdz_writer *bytes)
 {
@@ -19,11 +18,6 @@ static ridgez_status write_at_end(rdz_append *append, rdz_writer *bytes)
     append->file.end += bytes->size;
     rdz_writer_free(bytes);
     return status;
-}
-
-static ridgez_status sync_file(int fd)
-{
-    return fsync(fd) ? RIDGEZ_ERROR_IO : RIDGEZ_OK;
 }
 
 static bool holds(int fd, uint64_t position, const uint8_t commit[RDZ_COMMIT_SIZE])
@@ -41,7 +35,7 @@ static ridgez_status write_commit(int fd, uint64_t position, const rdz_commit *c
     if (!status && !holds(fd, position, bytes.data))
         status = rdz_write_at(fd, position, bytes.data, bytes.size);
     if (!status)
-        status = sync_file(fd);
+        status = rdz_sync(fd, position, bytes.size);
     if (!status && !holds(fd, position, bytes.data))
         status = rdz_write_was_lost();
     rdz_writer_free(&bytes);
@@ -57,6 +51,8 @@ static ridgez_status resume(rdz_append *append, ridgez_archive *old)
         status = rdz_table_add(&append->table, &entries[i]);
     if (status)
         return status;
+    if (!old->recognized)
+        return RIDGEZ_ERROR_FORMAT;
     if (old->rebuilt) {
         append->entries = old->entry_records;
         return RIDGEZ_OK;
@@ -69,17 +65,14 @@ static ridgez_status resume(rdz_append *append, ridgez_archive *old)
         return status;
     append->start = append->file.end = old->commit.end;
     bool unfinished = old->file.end > append->start;
-    return unfinished && ftruncate(append->file.fd, (off_t)append->start) ? RIDGEZ_ERROR_IO
-                                                                          : RIDGEZ_OK;
+    return unfinished ? rdz_truncate(append->file.fd, append->start) : RIDGEZ_OK;
 }
 
 ridgez_status rdz_append_begin(rdz_append *append, int fd, ridgez_archive *old)
 {
     uint64_t start = old && old->file.end > RDZ_COMMIT_SIZE ? old->file.end : RDZ_COMMIT_SIZE;
     *append = (rdz_append){.file = {fd, start}, .start = start};
-    if (!old)
-        return RIDGEZ_OK;
-    return old->recognized ? resume(append, old) : RIDGEZ_ERROR_FORMAT;
+    return old ? resume(append, old) : RIDGEZ_OK;
 }
 
 ridgez_status rdz_append_entry(rdz_append *append, rdz_stored *stored)
@@ -114,7 +107,7 @@ ridgez_status rdz_append_commit(rdz_append *append)
         status = write_at_end(append, &index);
     rdz_writer_free(&index);
     if (!status)
-        status = sync_file(append->file.fd);
+        status = rdz_sync(append->file.fd, append->start, append->file.end - append->start);
     if (!status)
         status = read_back(append);
     commit.end = append->file.end + RDZ_COMMIT_SIZE;
@@ -131,7 +124,7 @@ void rdz_append_end(rdz_append *append)
     int cause = errno;
     /* If this fails too, readers ignore the bytes and the next writer removes them. */
     if (append->file.end > append->start)
-        (void)!ftruncate(append->file.fd, (off_t)append->start);
+        rdz_truncate(append->file.fd, append->start);
     rdz_table_free(&append->table);
     errno = cause;
 }

@@ -16,9 +16,10 @@ static ridgez_status read_commit(int fd, uint64_t end, rdz_commit *commit)
 {
     uint8_t bytes[RDZ_COMMIT_SIZE] = {0};
     uint64_t start = end > sizeof bytes ? end - sizeof bytes : 0;
-    if (rdz_read_at(fd, start, bytes, sizeof bytes) == RIDGEZ_ERROR_IO)
+    size_t size = (size_t)(end - start);
+    if (rdz_read_at(fd, start, bytes, size) == RIDGEZ_ERROR_IO)
         return RIDGEZ_ERROR_IO;
-    return rdz_parse_commit(bytes, sizeof bytes, commit);
+    return rdz_parse_commit(bytes, size, commit);
 }
 
 static bool is_fatal(ridgez_status status)
@@ -28,7 +29,8 @@ static bool is_fatal(ridgez_status status)
 
 static ridgez_status read_root(ridgez_archive *archive)
 {
-    ridgez_status status = rdz_read_root(&archive->file, archive->commit.root, &archive->root);
+    rdz_extent committed = {archive->file.fd, archive->commit.end - RDZ_COMMIT_SIZE};
+    ridgez_status status = rdz_read_root(&committed, archive->commit.root, &archive->root);
     archive->indexed = !status;
     return status == RIDGEZ_ERROR_DAMAGED ? RIDGEZ_OK : status;
 }
@@ -49,8 +51,11 @@ static ridgez_status find_commit(ridgez_archive *archive)
     if (is_fatal(last_status))
         return last_status;
 
+    if (size < RDZ_COMMIT_SIZE)
+        first_status = last_status;
     bool cut_short = !first_status && first.end > size;
     bool ends_well = !last_status && last.end == size && !cut_short;
+    archive->unfinished = !first_status && last_status ? first.end : size;
     archive->recognized = first_status != RIDGEZ_ERROR_FORMAT || ends_well;
     if (ends_well) {
         archive->commit = last;
@@ -75,8 +80,15 @@ static ridgez_status rebuild(ridgez_archive *archive)
     if (status)
         return status;
     archive->rebuilt = true;
+    /* Bytes are missing before it, and the next commit's copy would overwrite it. */
+    if (archive->table.count && archive->table.entries[0].position < RDZ_COMMIT_SIZE)
+        archive->recognized = false;
     archive->entry_records = archive->table.count;
-    bool complete = archive->commit.end && archive->entry_records >= archive->commit.entries;
+    /* What an unfinished add left must not make up for what is lost. */
+    uint64_t committed = 0;
+    for (size_t i = 0; i < archive->table.count; i++)
+        committed += archive->table.entries[i].position < archive->unfinished;
+    bool complete = archive->commit.end && committed >= archive->commit.entries;
     archive->health = complete ? RIDGEZ_ARCHIVE_MENDED : RIDGEZ_ARCHIVE_INCOMPLETE;
     return RIDGEZ_OK;
 }
@@ -97,13 +109,14 @@ static ridgez_status fill_table(ridgez_archive *archive)
 
 ridgez_status rdz_archive_adopt(int fd, ridgez_archive **archive)
 {
-    ridgez_archive *opened = malloc(sizeof *opened);
+    ridgez_archive *opened = calloc(1, sizeof *opened);
     *archive = NULL;
-    if (!opened) {
+    if (!opened || pthread_mutex_init(&opened->lock, NULL)) {
+        free(opened);
         close(fd);
         return RIDGEZ_ERROR_MEMORY;
     }
-    *opened = (ridgez_archive){.file.fd = fd, .lock = PTHREAD_MUTEX_INITIALIZER};
+    opened->file.fd = fd;
     ridgez_status status = find_commit(opened);
     if (!status && !opened->indexed)
         status = fill_table(opened);
@@ -120,7 +133,7 @@ ridgez_status ridgez_archive_open(const char *path, ridgez_archive **archive)
 {
     *archive = NULL;
     /* Without O_NONBLOCK a FIFO would hang here, instead of failing at the first read. */
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
     return fd < 0 ? RIDGEZ_ERROR_IO : rdz_archive_adopt(fd, archive);
 }
 

@@ -7,14 +7,15 @@
 #include <pthread.h>
 
 struct ridgez_archive {
-    rdz_extent file;   /* all of it */
-    rdz_commit commit; /* zero if none is whole */
-    bool recognized;   /* by its start or its end, not just by records somewhere inside */
-    bool indexed;      /* `root` is that of the commit */
+    rdz_extent file;     /* all of it */
+    rdz_commit commit;   /* zero if none is whole */
+    uint64_t unfinished; /* where the bytes of an add that has not committed may begin */
+    bool indexed;        /* `root` is that of the commit */
     rdz_root root;
 
     pthread_mutex_t lock; /* guards the rest, which the first listing fills */
     bool listed, rebuilt;
+    bool recognized; /* by its start or its end, and no entry lies in the place of its start */
     rdz_table table;
     uint64_t entry_records; /* that a rebuilding found */
     ridgez_archive_health health;

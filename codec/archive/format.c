@@ -13,7 +13,7 @@ static const uint8_t magic[] = {0x8a, 'R', 'Z', 'A', '\r', '\n', 0x1a};
 
 enum {
     FORMAT_VERSION = 1,
-    TELLING_BYTES = 4, /* of the magic; the rest shows a transfer in text mode */
+    TELLING_BYTES = 4, /* of the magic; a transfer in text mode changes the rest */
     POSITION_SIZE = 6,
     CRC_SIZE = 4,
     HEAD_CHECK_SIZE = 2,
@@ -55,7 +55,7 @@ void rdz_put_commit(rdz_writer *out, const rdz_commit *commit)
 
 ridgez_status rdz_parse_commit(const uint8_t *data, size_t size, rdz_commit *commit)
 {
-    if (!ridgez_is_archive(data, size))
+    if (!size || memcmp(data, magic, size < TELLING_BYTES ? size : TELLING_BYTES) != 0)
         return RIDGEZ_ERROR_FORMAT;
     rdz_reader in = {.data = data, .size = size};
     rdz_get_bytes(&in, sizeof magic);
@@ -63,11 +63,12 @@ ridgez_status rdz_parse_commit(const uint8_t *data, size_t size, rdz_commit *com
     commit->end = rdz_get_uint(&in, POSITION_SIZE);
     commit->root = rdz_get_uint(&in, POSITION_SIZE);
     commit->entries = rdz_get_uint(&in, 4);
-    if (!get_check(&in, CRC_SIZE))
+    if (!get_check(&in, CRC_SIZE) || memcmp(data, magic, sizeof magic) != 0)
         return RIDGEZ_ERROR_DAMAGED;
     if (version != FORMAT_VERSION)
         return RIDGEZ_ERROR_UNSUPPORTED;
-    return commit->end > RDZ_COMMIT_SIZE ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
+    bool ordered = commit->root >= RDZ_COMMIT_SIZE && commit->root + RDZ_COMMIT_SIZE < commit->end;
+    return ordered ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
 }
 
 void rdz_put_record(rdz_writer *out, rdz_kind kind, unsigned bits, const rdz_writer *rest)
@@ -170,7 +171,7 @@ const char *rdz_get_name(rdz_reader *in)
 
 ridgez_status rdz_parse_entry(const rdz_record *record, rdz_stored *stored)
 {
-    if (record->kind > RDZ_COPY)
+    if (record->kind > RDZ_COPY || record->bits > (HAS_NANOSECONDS | PERMISSIONS))
         return RIDGEZ_ERROR_DAMAGED;
     rdz_reader in = record->rest;
     *stored = (rdz_stored){.entry.position = record->position,

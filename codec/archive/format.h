@@ -12,6 +12,7 @@
  * `end` is the length of the archive, this commit included. The commit at the start of the file is
  * a copy of the last one, and the only bytes that are ever overwritten. A reader takes the commit
  * that ends the file or else the copy; bytes past `end` are from an `add` that did not finish.
+ * Later versions keep the commit's size, version byte and crc, which tell them from damage.
  *
  *   record  = B7, v size of the body, u2 low half of the crc of those two, body, u4 crc of all that
  *   body    = u2 kind << 12 | bits, then by kind:
@@ -24,11 +25,14 @@
  *       take the bitmaps of the reference's pages. No reference is a copy.
  *   3 block: the bits are its height. v number of rows, v inflated size, then raw deflate of:
  *       each row's name and 00, each row's v distance, and at height 0 each row's u3 hash.
- *       The names ascend. A row of height 0 points to an entry, and any other to a block of the
- *       next lower height whose first name is the row's.
- *   4 root: for each tree of blocks, oldest first: v distance to its top, v number of entries.
- *       A tree lists entries that lie after the top of the tree before it.
+ *       A row of height 0 points to an entry, and any other to a block of the next lower height
+ *       whose first name is the row's. There are 1 to 128 rows, and the height is 7 at most.
+ *   4 root: the bits are 0. For each of at most 40 trees of blocks, oldest first: v distance to its
+ *       top, v number of entries. A tree lists entries that lie after the top of the tree before
+ *       it, and their names ascend throughout it, as unsigned bytes.
+ *   5 to 15 are for data that no entry needs, and are passed over.
  *
+ * A name has 1 to RIDGEZ_MAX_NAME bytes. A record that breaks one of these rules is damaged.
  * Of entries with one name the last counts. So the index says nothing that the entries do not, and
  * a scan for records can replace it. */
 #ifndef RDZ_ARCHIVE_FORMAT_H

@@ -29,7 +29,7 @@ ridgez_status rdz_read_root(const rdz_extent *file, uint64_t position, rdz_root 
         root->trees[root->count].top = rdz_get_distance(in, &record);
         root->trees[root->count].entries = rdz_get_varint(in);
     }
-    bool whole = record.kind == RDZ_ROOT && !in->failed && in->position == in->size;
+    bool whole = record.kind == RDZ_ROOT && !record.bits && !in->failed && in->position == in->size;
     ridgez_buffer_free(&record.bytes);
     return whole ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
 }
@@ -107,48 +107,53 @@ ridgez_status rdz_index_find(const rdz_extent *file, const rdz_root *root, const
     return status;
 }
 
+/* Loading checks all the order that finding relies on. With it, no block can be read twice. */
 typedef struct {
     const rdz_extent *file;
     rdz_table *table;
-    uint64_t least_size; /* of the entries listed so far; a bomb soon lists more than can fit */
-    uint64_t last_block; /* the blocks of height 0 lie in order, so none is read twice */
+    uint64_t least_size;     /* of the entries listed so far; a bomb soon lists more than can fit */
+    uint64_t least_position; /* of an entry of this tree */
+    const char *last_name;   /* in this tree */
 } loader;
 
-static ridgez_status load_rows(loader *l, uint64_t position, const block *b)
+static ridgez_status load_row(loader *l, const ridgez_entry *row)
 {
-    ridgez_status status = position > l->last_block ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
-    l->last_block = position;
-    for (size_t i = 0; i < b->count && !status; i++) {
-        l->least_size += LEAST_ENTRY_SIZE + strlen(b->rows[i].name);
-        status = l->least_size > l->file->end ? RIDGEZ_ERROR_DAMAGED
-                                              : rdz_table_add(l->table, &b->rows[i]);
-    }
+    l->least_size += LEAST_ENTRY_SIZE + strlen(row->name);
+    if (l->least_size > l->file->end || row->position < l->least_position ||
+        strcmp(l->last_name, row->name) >= 0)
+        return RIDGEZ_ERROR_DAMAGED;
+    ridgez_status status = rdz_table_add(l->table, row);
+    if (!status)
+        l->last_name = l->table->entries[l->table->count - 1].name;
     return status;
 }
 
-static ridgez_status load_tree(loader *l, uint64_t position, unsigned max_height)
+/* `link` points to the block, and has no name if that is the top. */
+static ridgez_status load_tree(loader *l, const ridgez_entry *link, unsigned max_height)
 {
     block b;
-    ridgez_status status = read_block(l->file, position, max_height, &b);
+    ridgez_status status = read_block(l->file, link->position, max_height, &b);
     if (status)
         return status;
-    if (!b.height)
-        status = load_rows(l, position, &b);
-    for (size_t i = 0; b.height && i < b.count && !status; i++)
-        status = load_tree(l, b.rows[i].position, b.height - 1);
+    if (link->name && (b.height != max_height || strcmp(link->name, b.rows[0].name) != 0))
+        status = RIDGEZ_ERROR_DAMAGED;
+    for (size_t i = 0; i < b.count && !status; i++)
+        status = b.height ? load_tree(l, &b.rows[i], b.height - 1) : load_row(l, &b.rows[i]);
     ridgez_buffer_free(&b.inflated);
     return status;
 }
 
 ridgez_status rdz_index_load(const rdz_extent *file, const rdz_root *root, rdz_table *table)
 {
-    loader l = {.file = file, .table = table};
+    loader l = {.file = file, .table = table, .least_position = RDZ_COMMIT_SIZE};
     ridgez_status status = RIDGEZ_OK;
     for (size_t i = 0; i < root->count && !status; i++) {
         size_t before = table->count;
-        status = load_tree(&l, root->trees[i].top, MAX_HEIGHT);
+        l.last_name = "";
+        status = load_tree(&l, &(ridgez_entry){.position = root->trees[i].top}, MAX_HEIGHT);
         if (!status && table->count - before != root->trees[i].entries)
             status = RIDGEZ_ERROR_DAMAGED;
+        l.least_position = root->trees[i].top + 1;
     }
     return status;
 }

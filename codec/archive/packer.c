@@ -7,12 +7,15 @@
 ridgez_status rdz_packer_create(rdz_packer **packer, const rdz_pack_settings *settings,
                                 size_t count)
 {
-    rdz_packer *p = *packer = malloc(sizeof *p);
-    if (!p)
+    rdz_packer *p = calloc(1, sizeof *p);
+    *packer = NULL;
+    if (!p || pthread_mutex_init(&p->spool.lock, NULL)) {
+        free(p);
         return RIDGEZ_ERROR_MEMORY;
-    *p = (rdz_packer){.settings = *settings,
-                      .options = {.max_pixels = settings->max_pixels, .level = settings->level},
-                      .spool = {.fd = settings->scratch, .lock = PTHREAD_MUTEX_INITIALIZER}};
+    }
+    p->settings = *settings;
+    p->options = (ridgez_options){.max_pixels = settings->max_pixels, .level = settings->level};
+    p->spool.fd = settings->scratch;
     ridgez_status status = settings->old
                                ? ridgez_archive_list(settings->old, &p->old_entries, &p->old_count)
                                : RIDGEZ_OK;
@@ -21,10 +24,10 @@ ridgez_status rdz_packer_create(rdz_packer **packer, const rdz_pack_settings *se
         calloc(count + (quota < p->old_count ? quota : p->old_count) + 1, sizeof *p->members);
     if (status || !p->members) {
         rdz_packer_free(p);
-        *packer = NULL;
         return status ? status : RIDGEZ_ERROR_MEMORY;
     }
     p->listed = p->count = count;
+    *packer = p;
     return RIDGEZ_OK;
 }
 

@@ -1,8 +1,9 @@
-/* Adding to an archive on a disk that fills up, loses writes, or loses power.
- * The pwrite and fsync defined here take the place of the C library's. */
+/* Adding to an archive on a disk that is interrupted, fills up, loses writes, or loses power.
+ * The pwrite, fsync and posix_fadvise defined here take the place of the C library's. */
 #include "tests/codec/archive/fixture.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,7 +17,9 @@ enum {
 typedef enum {
     NO_FAULT,
     FULL_DISK, /* half of the write is done, and all later calls fail */
-    LOST_WRITE
+    LOST_WRITE,
+    ONLY_CACHED, /* the write seems done until its bytes leave the cache */
+    STALLED      /* writes take nothing, and report no error */
 } fault;
 
 typedef struct {
@@ -27,6 +30,7 @@ typedef struct {
 
 static struct {
     bool watched;
+    unsigned interruptions; /* if not 0, it counts them: every other call, and each long write */
     fault fault;
     size_t faulty_call, count;
     call calls[MAX_CALLS];
@@ -43,16 +47,26 @@ static bool is_full(size_t first_failure)
     return disk.fault == FULL_DISK && disk.count > first_failure;
 }
 
+static bool is_interrupted(void)
+{
+    errno = EINTR;
+    return disk.interruptions && disk.interruptions++ % 2;
+}
+
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 ssize_t pwrite(int fd, const void *data, size_t size, off_t position)
 {
+    if (is_interrupted())
+        return -1;
     if (!disk.watched)
-        return really_write(fd, data, size, position);
+        return really_write(fd, data, disk.interruptions && size > 5 ? 5 : size, position);
     cr_assert(disk.count < MAX_CALLS && size <= sizeof disk.calls->data);
     bool faulty = disk.count == disk.faulty_call;
     disk.calls[disk.count] = (call){position, size, {0}};
     memcpy(disk.calls[disk.count++].data, data, size);
-    if (faulty && disk.fault)
+    if (disk.fault == STALLED)
+        return 0;
+    if (faulty && disk.fault && disk.fault != ONLY_CACHED)
         return disk.fault == LOST_WRITE ? (ssize_t)size
                                         : really_write(fd, data, size / 2, position);
     return is_full(disk.faulty_call) ? -1 : really_write(fd, data, size, position);
@@ -61,11 +75,25 @@ ssize_t pwrite(int fd, const void *data, size_t size, off_t position)
 int fsync(int fd)
 {
     (void)fd;
+    if (is_interrupted())
+        return -1;
     if (!disk.watched)
         return 0;
     cr_assert(disk.count < MAX_CALLS);
     disk.calls[disk.count++] = (call){0};
     return is_full(disk.faulty_call) ? -1 : 0;
+}
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+int posix_fadvise(int fd, off_t position, off_t size, int advice)
+{
+    if (!disk.watched || disk.fault != ONLY_CACHED || disk.count <= disk.faulty_call)
+        return 0;
+    const call *lost = &disk.calls[disk.faulty_call];
+    if (advice == POSIX_FADV_DONTNEED && position <= lost->position &&
+        lost->position + (off_t)lost->size <= position + size)
+        really_write(fd, (call){0}.data, lost->size, lost->position);
+    return 0;
 }
 
 static ridgez_status add_watched(int fd, unsigned first, fault kind, size_t faulty_call)
@@ -101,7 +129,7 @@ static void try_each_call(fault kind)
     for (size_t calls = disk.count, i = 0; i < calls; i++) {
         set_file_bytes(fd, before.data, before.size);
         ridgez_status status = add_watched(fd, OLD, kind, i);
-        bool harmless = kind == LOST_WRITE && !disk.calls[i].size;
+        bool harmless = kind != FULL_DISK && !disk.calls[i].size;
         cr_assert_eq(status, harmless ? RIDGEZ_OK : RIDGEZ_ERROR_IO, "call %zu", i);
         ridgez_buffer after = file_bytes(fd);
         if (!expect_all_or_none(fd, OLD))
@@ -120,6 +148,21 @@ Test(faults, a_full_disk_at_each_call)
 Test(faults, each_lost_write_is_noticed)
 {
     try_each_call(LOST_WRITE);
+    try_each_call(ONLY_CACHED);
+}
+
+Test(faults, a_write_that_takes_nothing_is_not_tried_for_ever)
+{
+    cr_assert_eq(add_watched(scratch_file(), 0, STALLED, 0), RIDGEZ_ERROR_IO);
+}
+
+Test(faults, signals_and_short_writes_do_no_harm)
+{
+    int fd = scratch_file();
+    disk.interruptions = 1;
+    cr_assert(!add_numbered(fd, 0, OLD) && !add_numbered(fd, OLD, NEW));
+    cr_assert_gt(disk.interruptions, 100);
+    expect_entries(fd, OLD + NEW);
 }
 
 /* Replays the calls before `end` on the old bytes. Those from `synced` on have not surely reached

@@ -1,0 +1,229 @@
+/* Archives whose checksums are right, but whose records break the rules or are made to do harm. */
+#include "tests/codec/archive/fixture.h"
+
+#include "codec/archive/scan.h"
+#include "lib/base/deflate.h"
+
+#include <string.h>
+
+enum {
+    COUNT = 4
+};
+
+/* Each test starts with a sound archive, and puts an index of its own after it. */
+static int fd;
+static ridgez_archive *sound;
+static const ridgez_entry *entries;
+static rdz_writer file;
+
+static void pack_some(void)
+{
+    fd = scratch_file();
+    cr_assert(!add_numbered(fd, 0, COUNT));
+    sound = must_open(fd);
+    cr_assert(!ridgez_archive_list(sound, &entries, &(size_t){0}));
+    ridgez_buffer bytes = file_bytes(fd);
+    file = (rdz_writer){bytes.data, bytes.size, bytes.size, false};
+}
+
+static void clean_up(void)
+{
+    ridgez_archive_close(sound);
+    rdz_writer_free(&file);
+}
+
+TestSuite(crafted, .init = pack_some, .fini = clean_up);
+
+typedef struct {
+    uint64_t rows, size; /* 0 for the truth */
+} lies;
+
+/* Gives the row that would point to it. */
+static ridgez_entry put_block(unsigned height, const ridgez_entry *rows, size_t count, lies lie)
+{
+    uint64_t position = file.size;
+    rdz_writer plain = {0}, rest = {0};
+    for (size_t i = 0; i < count; i++)
+        rdz_put_bytes(&plain, rows[i].name, strlen(rows[i].name) + 1);
+    for (size_t i = 0; i < count; i++)
+        rdz_put_varint(&plain, position - rows[i].position);
+    for (size_t i = 0; i < count && !height; i++)
+        rdz_put_uint(&plain, rows[i].hash, RDZ_HASH_SIZE);
+    ridgez_buffer packed;
+    cr_assert(!rdz_deflate(plain.data, plain.size, &packed));
+    rdz_put_varint(&rest, lie.rows ? lie.rows : count);
+    rdz_put_varint(&rest, lie.size ? lie.size : plain.size);
+    rdz_put_bytes(&rest, packed.data, packed.size);
+    rdz_put_record(&file, RDZ_BLOCK, height, &rest);
+    ridgez_buffer_free(&packed);
+    rdz_writer_free(&plain);
+    rdz_writer_free(&rest);
+    return (ridgez_entry){rows->name, position, 0};
+}
+
+static ridgez_entry put_leaf(size_t first, size_t count)
+{
+    return put_block(0, entries + first, count, (lies){0});
+}
+
+static rdz_commit put_root(const rdz_root *root, unsigned bits)
+{
+    rdz_commit commit = {.root = file.size, .entries = COUNT};
+    rdz_writer rest = {0};
+    for (size_t i = 0; i < root->count; i++) {
+        rdz_put_varint(&rest, commit.root - root->trees[i].top);
+        rdz_put_varint(&rest, root->trees[i].entries);
+    }
+    rdz_put_record(&file, RDZ_ROOT, bits, &rest);
+    rdz_writer_free(&rest);
+    commit.end = file.size + RDZ_COMMIT_SIZE;
+    return commit;
+}
+
+/* Whether the index is used. Either way, no entry may be lost. */
+static bool is_trusted(rdz_commit commit)
+{
+    rdz_put_commit(&file, &commit);
+    set_file_bytes(fd, file.data, file.size);
+    ridgez_archive *archive = must_open(fd);
+    cr_assert_eq(entry_count(archive), COUNT);
+    for (unsigned i = 0; i < COUNT; i++)
+        cr_assert_eq(read_numbered(archive, i), RIDGEZ_OK);
+    bool trusted = ridgez_archive_get_health(archive) == RIDGEZ_ARCHIVE_SOUND;
+    ridgez_archive_close(archive);
+    return trusted;
+}
+
+static bool trusts_tree(ridgez_entry top, uint64_t count)
+{
+    return is_trusted(put_root(&(rdz_root){1, {{top.position, count}}}, 0));
+}
+
+static bool trusts_branch(unsigned height, ridgez_entry first, ridgez_entry second)
+{
+    return trusts_tree(put_block(height, (ridgez_entry[]){first, second}, 2, (lies){0}), COUNT);
+}
+
+Test(crafted, an_index_that_would_mislead_a_search_is_rebuilt)
+{
+    ridgez_entry low = put_leaf(0, 2), high = put_leaf(2, 2);
+    cr_assert(trusts_branch(1, low, high));
+    cr_assert(!trusts_branch(2, low, high), "a height is left out");
+    cr_assert(!trusts_branch(1, low, (ridgez_entry){entries[3].name, high.position, 0}),
+              "a row has another name than its block");
+    ridgez_entry outer = put_block(0, (ridgez_entry[]){entries[0], entries[3]}, 2, (lies){0});
+    cr_assert(!trusts_branch(1, outer, put_leaf(1, 2)), "the names of two blocks overlap");
+}
+
+/* The next add would take these entries for the older tree's, and leave them out. */
+Test(crafted, a_tree_cannot_list_what_lies_before_the_one_before_it)
+{
+    ridgez_entry low = put_leaf(0, 2), high = put_leaf(2, 2);
+    cr_assert(!is_trusted(put_root(&(rdz_root){2, {{low.position, 2}, {high.position, 2}}}, 0)));
+}
+
+/* The next add would cut it off, as what an unfinished one left. */
+Test(crafted, a_root_cannot_lie_past_the_end)
+{
+    rdz_commit commit = put_root(&sound->root, 0);
+    commit.end = sound->commit.end;
+    rdz_writer first = {0};
+    rdz_put_commit(&first, &commit);
+    memcpy(file.data, first.data, first.size);
+    rdz_writer_free(&first);
+    set_file_bytes(fd, file.data, file.size);
+    cr_assert(!add_numbered(fd, COUNT, 1));
+    ridgez_buffer after = file_bytes(fd);
+    cr_assert(after.size > file.size &&
+              !memcmp(after.data + commit.root, file.data + commit.root, file.size - commit.root));
+    ridgez_buffer_free(&after);
+}
+
+Test(crafted, unused_bits_are_refused_and_unused_kinds_are_passed_over)
+{
+    cr_assert(!is_trusted(put_root(&sound->root, 1)));
+    rdz_record record;
+    cr_assert(!rdz_read_record(&sound->file, entries->position, &record));
+    record.bits |= 02000;
+    cr_assert_eq(rdz_parse_entry(&record, &(rdz_stored){0}), RIDGEZ_ERROR_DAMAGED);
+    ridgez_buffer_free(&record.bytes);
+
+    rdz_put_record(&file, (rdz_kind)15, 07777, &(rdz_writer){0});
+    cr_assert(is_trusted(put_root(&sound->root, 0)));
+    uint64_t damaged;
+    cr_assert(!rdz_scan(&(rdz_extent){fd, file.size}, 0, NULL, &damaged) && !damaged);
+}
+
+Test(crafted, huge_counts_and_sizes_in_the_index_cost_nothing)
+{
+    cr_assert(trusts_tree(put_leaf(0, COUNT), COUNT));
+    cr_assert(!trusts_tree(put_leaf(0, COUNT), UINT64_MAX));
+    cr_assert(!trusts_tree(put_block(0, entries, COUNT, (lies){.rows = UINT64_C(1) << 40}), COUNT));
+    cr_assert(!trusts_tree(put_block(0, entries, COUNT, (lies){.size = INT32_MAX}), COUNT));
+}
+
+/* Each row of a height points to the one block below, which makes 2^56 entries. */
+Test(crafted, blocks_cannot_be_shared)
+{
+    static const uint8_t padding[8192]; /* room for the entries of one block */
+    rdz_put_bytes(&file, padding, sizeof padding);
+    char names[RDZ_BLOCK_ROWS][2];
+    ridgez_entry rows[RDZ_BLOCK_ROWS], top = *entries;
+    for (unsigned height = 0; height < 8; height++) {
+        for (int i = 0; i < RDZ_BLOCK_ROWS; i++) {
+            memcpy(names[i], (uint8_t[]){(uint8_t)(i + 1), 0}, 2);
+            rows[i] = (ridgez_entry){names[i], top.position, 0};
+        }
+        top = put_block(height, rows, RDZ_BLOCK_ROWS, (lies){0});
+    }
+    cr_assert(!trusts_tree(top, UINT64_C(1) << 56));
+}
+
+Test(crafted, references_cannot_loop_or_chain_too_deep)
+{
+    set_file_bytes(fd, NULL, 0);
+    rdz_append append;
+    cr_assert(!rdz_append_begin(&append, fd, NULL));
+    uint64_t previous = 0;
+    for (unsigned i = 0; i <= RIDGEZ_MAX_DEPTH + 1; i++) {
+        uint64_t position = append.file.end;
+        cr_assert(!append_numbered(&append, i, i ? RDZ_CONDITIONAL : RDZ_ALONE, previous));
+        previous = position;
+    }
+    cr_assert(!append_numbered(&append, 10, RDZ_CONDITIONAL, append.file.end + 100));
+    cr_assert(!append_numbered(&append, 11, RDZ_COPY, RDZ_COMMIT_SIZE));
+    cr_assert(!rdz_append_commit(&append));
+    ridgez_archive *archive = must_open(fd);
+    cr_assert_eq(read_numbered(archive, RIDGEZ_MAX_DEPTH), RIDGEZ_OK);
+    cr_assert_eq(read_numbered(archive, RIDGEZ_MAX_DEPTH + 1), RIDGEZ_ERROR_DAMAGED);
+    cr_assert_eq(read_numbered(archive, 10), RIDGEZ_ERROR_NEED_REFERENCE);
+    cr_assert_eq(read_numbered(archive, 11), RIDGEZ_ERROR_NEED_REFERENCE);
+    ridgez_archive_close(archive);
+
+    cr_assert(!append_numbered(&append, 12, RDZ_CONDITIONAL, append.file.end));
+    cr_assert_eq(rdz_append_commit(&append), RIDGEZ_ERROR_IO, "it does not read back");
+    rdz_append_end(&append);
+}
+
+Test(crafted, a_file_of_false_heads_is_scanned_to_its_end)
+{
+    ridgez_buffer whole = file_bytes(fd);
+    rdz_writer body = {0};
+    file.size = 0;
+    static const uint8_t zeros[1 << 20];
+    rdz_put_bytes(&body, zeros, sizeof zeros);
+    rdz_put_record(&file, RDZ_ROOT, 0, &body);
+    for (size_t i = 6; i < file.size; i++)
+        file.data[i] = file.data[i - 6];
+    rdz_put_bytes(&file, zeros, sizeof zeros);
+    size_t junk = file.size;
+    rdz_put_bytes(&file, whole.data, whole.size);
+    set_file_bytes(fd, file.data, file.size);
+    rdz_table table = {0};
+    uint64_t damaged;
+    cr_assert(!rdz_scan(&(rdz_extent){fd, file.size}, 0, &table, &damaged));
+    cr_assert(table.count == COUNT && damaged == junk);
+    rdz_table_free(&table);
+    ridgez_buffer_free(&whole);
+    rdz_writer_free(&body);
+}
