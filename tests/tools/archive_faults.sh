@@ -64,7 +64,17 @@ a_truncated_archive_does_not_pass_for_whole() {
         said 'a.rdza: .*entries may be missing'
     done
     same in/1.pbm out/in/1.pbm
-    expect 0 ridgez unpack -c a.rdza in/1.pbm
+}
+
+an_entry_that_was_replaced_does_not_pass_for_the_latest() {
+    ridges 45 45 1 >a.pbm
+    ridgez pack whole.rdza a.pbm
+    size=$(size_of whole.rdza)
+    ridges 45 45 2 >a.pbm
+    ridgez add -f whole.rdza a.pbm
+    head -c $((size + 10)) whole.rdza >a.rdza
+    expect 1 ridgez unpack -c a.rdza a.pbm
+    said 'a.rdza: .*older'
 }
 
 a_full_disk_leaves_all_as_it_was() {
@@ -153,7 +163,8 @@ a_waiting_writer_finds_the_archive_replaced() {
 }
 
 run_tests damage_loses_an_entry_and_its_dependants_only a_lost_index_is_rebuilt \
-    a_truncated_archive_does_not_pass_for_whole a_full_disk_leaves_all_as_it_was \
     a_bad_input_spares_the_old_archive \
+    a_truncated_archive_does_not_pass_for_whole \
+    an_entry_that_was_replaced_does_not_pass_for_the_latest a_full_disk_leaves_all_as_it_was \
     a_kill_at_any_step_of_add_loses_nothing messages_never_land_in_the_archive writers_take_turns \
     a_waiting_writer_finds_the_archive_replaced

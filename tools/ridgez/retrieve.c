@@ -11,6 +11,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* A job decodes one tree of references, or this much of a huge one. */
 enum {
@@ -19,8 +20,11 @@ enum {
 
 bool check_opened(const char *path, ridgez_status status)
 {
+    struct stat file;
     if (status == RIDGEZ_ERROR_FORMAT)
-        return fail(path, "not a ridgez archive");
+        return fail(path, !stat(path, &file) && S_ISREG(file.st_mode) && !file.st_size
+                              ? "the file is empty"
+                              : "not a ridgez archive");
     if (status == RIDGEZ_ERROR_IO && errno == ESPIPE)
         return fail(path, "an archive cannot be read from a pipe; name its file");
     return check_status(path, status);
@@ -48,13 +52,13 @@ const char *health_text(ridgez_archive_health health)
 {
     return health == RIDGEZ_ARCHIVE_MENDED
                ? "the index is damaged, and was rebuilt with every entry"
-               : "damaged or truncated: the index was rebuilt, but entries may be missing";
+               : "damaged or truncated: entries may be missing, or be older ones of their names";
 }
 
 bool check_health(const retrieval *self)
 {
     ridgez_archive_health health = ridgez_archive_get_health(self->archive);
-    if (health == RIDGEZ_ARCHIVE_INCOMPLETE && self->whole_folders)
+    if (health == RIDGEZ_ARCHIVE_INCOMPLETE)
         return fail(self->path, "%s", health_text(health));
     if (health != RIDGEZ_ARCHIVE_SOUND)
         warning(self->path, "%s" REPAIR_HINT, health_text(health));
@@ -94,12 +98,10 @@ bool retrieval_select(retrieval *self, const char *name)
 {
     ridgez_entry entry;
     ridgez_status status = ridgez_archive_find(self->archive, name, &entry);
-    if (!status) {
+    if (!status)
         status = rdz_table_add(&self->selected, &entry);
-    } else if (status == RIDGEZ_ERROR_NOT_FOUND) {
-        self->whole_folders = true;
+    else if (status == RIDGEZ_ERROR_NOT_FOUND)
         status = select_folder(self, name);
-    }
     if (status == RIDGEZ_ERROR_NOT_FOUND)
         return fail(self->path, "%s: not found in the archive", name);
     return check_status(self->path, status);

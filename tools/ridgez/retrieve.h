@@ -15,7 +15,6 @@ typedef struct {
 
     ridgez_archive *archive;
     rdz_table selected;
-    bool whole_folders; /* are selected, so an entry that is missing would go unnoticed */
 } retrieval;
 
 bool retrieval_open(retrieval *self);
@@ -28,7 +27,7 @@ bool retrieval_select(retrieval *self, const char *name);
  * the visitor, if there is one. Whether all went well. */
 bool retrieval_run(retrieval *self, const char *label, image_visitor *visit, void *context);
 
-/* Says so if the index was damaged. False if the selection may lack entries. */
+/* Says so if the index was damaged. False if entries may be missing. */
 bool check_health(const retrieval *self);
 const char *health_text(ridgez_archive_health health);
 #define REPAIR_HINT "; ridgez add --repair saves the new index"
