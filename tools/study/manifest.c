@@ -23,6 +23,7 @@ enum {
     RESOLUTION,
     COLUMNS,
     MAX_FIELDS = 64,
+    MAX_WORD = 64,
     LOWEST_PPI = 100,
     HIGHEST_PPI = 10000
 };
@@ -40,8 +41,16 @@ typedef struct {
     int width;
 } layout;
 
+/* The time and the stack that these patterns take grow too fast to try them on long text. */
+static bool word_matches(const char *pattern, const char *text)
+{
+    return strnlen(text, MAX_WORD + 1) <= MAX_WORD &&
+           fnmatch(pattern, text, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+}
+
 static char *trim(char *start, char *end)
 {
+    *end = 0;
     while (start < end && (isspace((uint8_t)*start) || strncmp(start, NO_BREAK_SPACE, 2) == 0))
         start += *start & 0x80 ? 2 : 1;
     while (end > start && (isspace((uint8_t)end[-1]) ||
@@ -86,7 +95,7 @@ static int column_of(const char *heading)
         "finger?(?([ _-])@(id|name|no|number))", "impression?(?([ _-])@(id|no|number))",
         "@(resolution|ppi|dpi)?([ _[(-]*)"};
     int column = 0;
-    while (column < COLUMNS && fnmatch(patterns[column], heading, FNM_EXTMATCH | FNM_CASEFOLD) != 0)
+    while (column < COLUMNS && !word_matches(patterns[column], heading))
         column++;
     return column;
 }
@@ -109,6 +118,12 @@ static bool take_header(const row *parts, layout *form, const char **repeated)
     return true;
 }
 
+/* A file's name may begin with # too. */
+static bool is_comment(const char *line, bool one_field)
+{
+    return strspn(line, "#`") && (line[1] == ' ' || one_field);
+}
+
 /* Sets `first` to the line after the header, which titles may precede. Without a header the columns
  * have their usual order. */
 static bool find_layout(const operands *lines, layout *form, size_t *first)
@@ -127,7 +142,10 @@ static bool find_layout(const operands *lines, layout *form, size_t *first)
             if (found)
                 return good;
         }
-    const char *separator = lines->count ? strpbrk(lines->names[0], SEPARATORS) : NULL;
+    const char *separator = NULL;
+    for (size_t i = 0; i < lines->count && !separator; i++)
+        if (!is_comment(lines->names[i], false))
+            separator = strpbrk(lines->names[i], SEPARATORS);
     *form = (layout){form->path, separator ? *separator : ',', {0, 1, 2, 3}, COLUMNS};
     *first = 0;
     return true;
@@ -142,8 +160,8 @@ static bool parse_resolution(const char *text, double *ppi)
     for (size_t i = 1, scale = 10; i <= decimals && decimals < 3; i++, scale *= 10)
         *ppi += (end[i] - '0') / (double)scale;
     end += decimals && decimals < 3 ? decimals + 1 : 0;
-    return !*text || (*ppi >= LOWEST_PPI && *ppi <= HIGHEST_PPI &&
-                      fnmatch("*( )?([pd]pi)", end, FNM_EXTMATCH | FNM_CASEFOLD) == 0);
+    return !*text ||
+           (*ppi >= LOWEST_PPI && *ppi <= HIGHEST_PPI && word_matches("*( )?([pd]pi)", end));
 }
 
 /* Paths start from the manifest's folder. Backslashes part folders unless a file has that name. */
@@ -160,9 +178,9 @@ static char *resolve(const char *manifest, const char *name)
 /* Spreadsheets make 101 into 101.0 or 1.01E+02, and 012 into 12. They must stay one finger. */
 static char *label_of(const char *text)
 {
-    if (fnmatch("[0-9].+([0-9])[eE]?([+])+([0-9])", text, FNM_EXTMATCH) == 0)
+    if (word_matches("[0-9].+([0-9])e?([+])+([0-9])", text))
         return format_text("%.15g", strtod(text, NULL));
-    if (fnmatch("+([0-9])?([.,]+(0))", text, FNM_EXTMATCH) != 0)
+    if (!word_matches("+([0-9])?([.,]+(0))", text))
         return format_text("%s", text);
     while (*text == '0' && isdigit((uint8_t)text[1]))
         text++;
@@ -196,9 +214,11 @@ static bool check_fingers(const char *path, const listing *list)
 {
     const listed_print *stray = NULL;
     size_t words = 0;
-    for (const listed_print *print = list->prints; print < list->prints + list->count; print++)
-        if (print->finger[strspn(print->finger, DIGITS)] && !words++)
-            stray = print;
+    for (size_t i = 0; i < list->count; i++) {
+        const char *finger = list->prints[i].finger;
+        if (finger[strspn(finger, DIGITS)] && !words++)
+            stray = &list->prints[i];
+    }
     return !stray || 4 * words >= list->count ||
            fail(path, "the finger of %s is '%s', but nearly all others are numbers; give it one",
                 stray->path, stray->finger);
@@ -216,7 +236,7 @@ bool manifest_read(const char *path, listing *list)
         const char *line = lines.paths.names[at];
         row parts;
         good = split(line, form.separator, &parts);
-        bool comment = strspn(line, "#`") && (line[1] == ' ' || parts.count == 1);
+        bool comment = is_comment(line, parts.count == 1);
         good = good && (comment || add_row(&form, &parts, lines.line_numbers[at], list));
         free(parts.text);
     }

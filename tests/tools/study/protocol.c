@@ -116,6 +116,7 @@ Test(manifest, reads_the_same_however_it_was_saved)
     static const char *const forms[] = {
         "path,finger,impression,resolution\n\"d/a,b.png\",9,1,569\nd/c.png,10,1,\n",
         "\"d/a,b.png\",9,1,569\nd/c.png,1.0E+01,1",
+        "#notes\n# left, right\nd/c.png\t10\t1\nd/a,b.png\t9\t1\t569\n",
         "\xef\xbb\xbfsep=;\r\nMy prints;;;\r\n Finger ID ;File;Notes;Resolution "
         "(ppi);Impression\r\n"
         "10.0;d\\c.png;\"a \"\";\"\" b\";;1\r\n;;;;\r\n009;d/a,b.png;;569,0;1\r\n",
