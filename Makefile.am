@@ -59,3 +59,4 @@ include tests/golden/local.am
 include tests/reference/local.am
 include tests/install/local.am
 include tests/faults/local.am
+include tests/fuzz/local.am

@@ -1,0 +1,85 @@
+/* Fuzzes the decoder of streams, which must agree with the inspector. */
+#include "tests/fuzz/targets.h"
+
+#include "codec/stream/encode.h"
+#include "lib/base/bitmap.h"
+#include "lib/image/image_file.h"
+
+enum {
+    SIDE = 28
+};
+
+static void check_against_headers(const uint8_t *data, size_t size, const ridgez_image *image,
+                                  const ridgez_cost *cost)
+{
+    ridgez_info info;
+    REQUIRE(!ridgez_inspect(data, size, &info));
+    REQUIRE(info.width == image->bitmap.width && info.height == image->bitmap.height);
+    REQUIRE(info.pixels <= FUZZ_MAX_PIXELS && info.text_bytes == cost->text_bytes);
+    for (const ridgez_image *page = image; page; page = page->next, info.pages--)
+        info.pixels -= rdz_bitmap_pixels(&page->bitmap);
+    REQUIRE(info.pages == 0 && info.pixels == 0);
+    size_t payload_bytes = cost->warp_bytes + cost->map_bytes + cost->pixel_bytes;
+    REQUIRE(cost->header_bytes < size &&
+            cost->header_bytes + cost->text_bytes + payload_bytes == size);
+}
+
+static ridgez_status run(const uint8_t *data, size_t size)
+{
+    ridgez_bitmap given = fuzz_print(SIDE, SIDE, 0);
+    ridgez_options options = {.given = &given, .max_pixels = FUZZ_MAX_PIXELS};
+    ridgez_image image;
+    ridgez_cost cost;
+    ridgez_status status = ridgez_measure(data, size, &options, &image, &cost);
+    if (status) {
+        REQUIRE(status != RIDGEZ_ERROR_MEMORY && !image.bitmap.bits && !image.next);
+    } else {
+        check_against_headers(data, size, &image, &cost);
+        /* A stream can hold text, colours and resolutions that no image file does. */
+        ridgez_buffer file;
+        rdz_image_write(&image, image.format, &file, &(rdz_remark){0});
+        ridgez_buffer_free(&file);
+    }
+    ridgez_image_free(&image);
+    rdz_bitmap_free(&given);
+    return status;
+}
+
+static void take_coded(const ridgez_image *image, ridgez_options options, const rdz_warp *warp,
+                       fuzz_seed_taker *take, void *context)
+{
+    ridgez_buffer stream;
+    REQUIRE(!rdz_compress_warped(image, &options, warp, &stream));
+    take(stream.data, stream.size, context);
+    ridgez_buffer_free(&stream);
+}
+
+static void seed(fuzz_seed_taker *take, void *context)
+{
+    ridgez_image y = {.bitmap = fuzz_print(SIDE, SIDE, 0)}, x = {.bitmap = fuzz_print(SIDE, 20, 1)};
+    rdz_warp elastic = RDZ_IDENTITY_WARP;
+    for (int axis = 0; axis < 2; axis++) {
+        elastic.order[axis] = elastic.box_size[axis] = 3;
+        elastic.weights[axis][1][1] = 5;
+    }
+    elastic.step = 16;
+    for (ridgez_level level = RIDGEZ_LEVEL_DEFAULT; level <= RIDGEZ_LEVEL_BEST; level++)
+        for (ridgez_omap omap = RIDGEZ_OMAP_CODED; omap <= RIDGEZ_OMAP_NONE; omap++) {
+            ridgez_options options = {.given = &y.bitmap, .level = level, .omap = omap};
+            take_coded(&x, options, NULL, take, context);
+            take_coded(&x, options, omap == RIDGEZ_OMAP_NONE ? &elastic : &RDZ_IDENTITY_WARP, take,
+                       context);
+        }
+    take_coded(&y, (ridgez_options){.given = &y.bitmap}, &RDZ_IDENTITY_WARP, take, context);
+    ridgez_image full = {.bitmap = {5, 2, (uint8_t[]){0x58, 0xa0}},
+                         .palette = {1000, {900, 800, 700, 1000}, {1, 2, 3, 4}},
+                         .resolution = {RIDGEZ_UNIT_INCH, {569, 1}, {1000, 2}},
+                         .format = RIDGEZ_FORMAT_TIFF,
+                         .text = {(uint8_t[]){"Note\0one one"}, sizeof "Note\0one one"},
+                         .next = &x};
+    take_coded(&full, (ridgez_options){0}, NULL, take, context);
+    ridgez_image_free(&x);
+    ridgez_image_free(&y);
+}
+
+const fuzz_target fuzz_stream = {"stream", run, seed};
