@@ -1,40 +1,4 @@
-/* The bytes of an archive, format version 1.
- *
- * uN is an unsigned number of N bytes, high byte first; v is a varint, seven bits a byte, low bits
- * first; crc is zlib's CRC-32. A distance counts bytes back from the start of the record that holds
- * it and is never 0, so nothing can refer to itself in a cycle.
- *
- *   archive = commit, then for `pack` and for each `add`: entries, blocks, root, commit
- *
- *   commit  = 8A 'R' 'Z' 'A' 0D 0A 1A, u1 version, u6 end, u6 position of the root,
- *             u4 number of entry records so far, u4 crc of all that
- *
- * `end` is the length of the archive, this commit included. The commit at the start of the file is
- * a copy of the last one, and the only bytes that are ever overwritten. A reader takes the commit
- * that ends the file or else the copy; bytes past `end` are from an `add` that did not finish.
- * Later versions keep the commit's size, version byte and crc, which tell them from damage.
- *
- *   record  = B7, v size of the body, u2 low half of the crc of those two, body, u4 crc of all that
- *   body    = u2 kind << 12 | bits, then by kind:
- *
- *   0 alone, 1 conditional, 2 copy: an entry. The bits are the permissions, plus 01000 if
- *       nanoseconds follow. v seconds (zigzag), [u4 nanoseconds], u3 hash of the pixels,
- *       [v distance to the reference, unless alone], name, 00, stream.
- *       A conditional stream is decoded given the first page of the reference, and at most
- *       RIDGEZ_MAX_DEPTH of them are chained. The stream of a copy has pages of one pixel, which
- *       take the bitmaps of the reference's pages. No reference is a copy.
- *   3 block: the bits are its height. v number of rows, v inflated size, then raw deflate of:
- *       each row's name and 00, each row's v distance, and at height 0 each row's u3 hash.
- *       A row of height 0 points to an entry, and any other to a block of the next lower height
- *       whose first name is the row's. There are 1 to 128 rows, and the height is 7 at most.
- *   4 root: the bits are 0. For each of at most 40 trees of blocks, oldest first: v distance to its
- *       top, v number of entries. A tree lists entries that lie after the top of the tree before
- *       it, and their names ascend throughout it, as unsigned bytes.
- *   5 to 15 are for data that no entry needs, and are passed over.
- *
- * A name has 1 to RIDGEZ_MAX_NAME bytes. A record that breaks one of these rules is damaged.
- * Of entries with one name the last counts. So the index says nothing that the entries do not, and
- * a scan for records can replace it. */
+/* The commits, records and entries of an archive (.rdza). ridgez(5) has their layout. */
 #ifndef RDZ_ARCHIVE_FORMAT_H
 #define RDZ_ARCHIVE_FORMAT_H
 
