@@ -8,6 +8,9 @@
 #include <string.h>
 #include <zlib.h>
 
+static const uint8_t magic[] = {RDZ_MODEL_MAGIC >> 24, RDZ_MODEL_MAGIC >> 16 & 255,
+                                RDZ_MODEL_MAGIC >> 8 & 255, RDZ_MODEL_MAGIC & 255};
+
 static unsigned get_byte(rdz_reader *reader)
 {
     return (unsigned)rdz_get_uint(reader, 1);
@@ -71,15 +74,25 @@ ridgez_status rdz_model_parse_trusted(const uint8_t *data, size_t size, ridgez_m
     return version && parse_body(&reader, model) ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
 }
 
+/* Every version does, so that damage cannot pass for a newer one. It covers the magic as that
+ * should be, and so tells a damaged one from another file's. */
+static bool ends_with_checksum(const uint8_t *data, size_t size)
+{
+    if (size < sizeof magic + 4)
+        return false;
+    rdz_reader last = {.data = data, .size = size, .position = size - 4};
+    uLong crc = crc32_z(0, magic, sizeof magic);
+    crc = crc32_z(crc, data + sizeof magic, last.position - sizeof magic);
+    return rdz_checksum_matches(crc, rdz_get_uint(&last, 4));
+}
+
 ridgez_status rdz_model_parse(const uint8_t *data, size_t size, ridgez_model *model)
 {
     *model = (ridgez_model){0};
-    if (rdz_get_uint(&(rdz_reader){.data = data, .size = size}, 4) != RDZ_MODEL_MAGIC)
-        return RIDGEZ_ERROR_FORMAT;
-    /* Every version ends with the checksum, so that damage cannot pass for a newer one. */
-    rdz_reader last = {.data = data, .size = size, .position = size - 4};
-    if (!rdz_checksum_matches(crc32_z(0, data, size - 4), rdz_get_uint(&last, 4)))
-        return RIDGEZ_ERROR_DAMAGED;
+    bool named = size && memcmp(data, magic, size < sizeof magic ? size : sizeof magic) == 0;
+    bool whole = ends_with_checksum(data, size);
+    if (!named || !whole)
+        return named || whole ? RIDGEZ_ERROR_DAMAGED : RIDGEZ_ERROR_FORMAT;
     return rdz_model_parse_trusted(data, size, model);
 }
 

@@ -13,8 +13,11 @@ bool load_model(const char *path, ridgez_model **model)
         return true;
     if (!input_read(path, MAX_MODEL_BYTES, &file))
         return false;
-    ridgez_status status = ridgez_model_load(file.bytes.data, file.bytes.size, model);
+    size_t size = file.bytes.size;
+    ridgez_status status = ridgez_model_load(file.bytes.data, size, model);
     input_free(&file);
+    if (size == 0)
+        return fail(file.name, "the file is empty");
     if (status == RIDGEZ_ERROR_FORMAT)
         return fail(file.name, "not a model file; ridgez-lab train makes them");
     return status == RIDGEZ_OK ||

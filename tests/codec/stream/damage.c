@@ -129,12 +129,13 @@ Test(damage, model_files_are_checked)
 {
     ridgez_model *model;
     cr_assert_eq(load_changed(0, 0, true, &model), RIDGEZ_ERROR_FORMAT);
+    cr_assert_eq(load_changed(0, 0, false, &model), RIDGEZ_ERROR_DAMAGED);
     cr_assert_eq(load_changed(4, 2, true, &model), RIDGEZ_ERROR_UNSUPPORTED);
     cr_assert_eq(load_changed(4, 3, false, &model), RIDGEZ_ERROR_DAMAGED);
     cr_assert_eq(load_changed(999, ~weights[999], false, &model), RIDGEZ_ERROR_DAMAGED);
     for (size_t at = 5; at <= 12; at++)
         cr_assert_eq(load_changed(at, 200, true, &model), RIDGEZ_ERROR_DAMAGED, "byte %zu", at);
-    for (size_t size = 4; size < sizeof weights; size += 1 + size / 3)
+    for (size_t size = 1; size < sizeof weights; size += 1 + size / 3)
         cr_assert_eq(ridgez_model_load(weights, size, &model), RIDGEZ_ERROR_DAMAGED);
     cr_assert_null(model);
 }
