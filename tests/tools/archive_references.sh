@@ -60,5 +60,18 @@ damage_takes_only_the_mates() {
     diff -r -x "*-${root#*-}" ../in in
 }
 
+the_level_reaches_every_stream() {
+    need jq
+    cp "$SOURCE_DIR"/tests/golden/images/moved[123].pbm .
+    cp moved1.pbm same.pbm
+    for level in fast default best; do
+        ridgez pack -f --level $level a.rdza moved[12].pbm same.pbm
+        ridgez add --level $level a.rdza moved3.pbm
+        expect 0 ridgez list --json a.rdza
+        json "$LINKED | length == 3"
+        json ".entries | length == 4 and all(.level == \"$level\")"
+    done
+}
+
 run_tests mates_are_found_by_content threads_change_nothing add_refers_to_what_is_there \
-    damage_takes_only_the_mates
+    damage_takes_only_the_mates the_level_reaches_every_stream
