@@ -67,6 +67,11 @@ Test(replay, manifest)
     replay(&fuzz_manifest);
 }
 
+Test(replay, model)
+{
+    replay(&fuzz_model);
+}
+
 Test(replay, stream)
 {
     replay(&fuzz_stream);

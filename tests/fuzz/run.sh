@@ -7,13 +7,13 @@ set -eu
 cd "$(dirname "$0")/../.."
 top=$PWD
 export FUZZ_SECONDS="${1:-600}"
-if [ $# -gt 1 ]; then shift; else set -- image manifest archive stream; fi
+if [ $# -gt 1 ]; then shift; else set -- image manifest archive stream model; fi
 
 [ -x configure ] || autoreconf --install
 mkdir -p build-fuzz
 cd build-fuzz
-# The kernels have no branches worth finding, and counters would slow them many times.
-echo 'src:*lib/net/*' >uncounted.txt
+# These are long loops with no branches worth finding, and counters would slow them many times.
+printf 'src:*/%s.c\n' net/net model/curve model/engine model/kernel_c model/pixels >uncounted.txt
 [ -f Makefile ] || ../configure --quiet --disable-shared CC="${CC:-clang}" \
     CPPFLAGS=-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION \
     CFLAGS="-O2 -g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all \
@@ -29,7 +29,7 @@ trap 'exit 1' HUP INT TERM
 for target; do
     mkdir -p "$target/inputs"
     (cd "$target" && FUZZ_TARGET=$target ../fuzzer -close_fd_mask=2 -print_final_stats=1 \
-        -timeout=10 -rss_limit_mb=1024 -malloc_limit_mb=64 \
+        -entropic_scale_per_exec_time=1 -timeout=30 -rss_limit_mb=1024 -malloc_limit_mb=64 \
         inputs "$top/tests/fuzz/corpus/$target" >log.txt 2>&1) || {
         tail -n 60 "$target/log.txt"
         exit 1

@@ -3,25 +3,32 @@
 
 #include "codec/stream/encode.h"
 #include "lib/base/bitmap.h"
+#include "lib/base/image.h"
 #include "lib/image/image_file.h"
 
 enum {
     SIDE = 28
 };
 
-static void check_against_headers(const uint8_t *data, size_t size, const ridgez_image *image,
-                                  const ridgez_cost *cost)
+/* Measuring takes another loop through the pixels than decoding does. */
+static void check_against_others(const uint8_t *data, size_t size, const ridgez_options *options,
+                                 const ridgez_image *image)
 {
+    ridgez_image measured;
+    ridgez_cost cost;
+    REQUIRE(!ridgez_measure(data, size, options, &measured, &cost));
+    REQUIRE(rdz_image_equal(image, &measured));
+    ridgez_image_free(&measured);
     ridgez_info info;
     REQUIRE(!ridgez_inspect(data, size, &info));
     REQUIRE(info.width == image->bitmap.width && info.height == image->bitmap.height);
-    REQUIRE(info.pixels <= FUZZ_MAX_PIXELS && info.text_bytes == cost->text_bytes);
+    REQUIRE(info.pixels <= FUZZ_MAX_PIXELS && info.text_bytes == cost.text_bytes);
     for (const ridgez_image *page = image; page; page = page->next, info.pages--)
         info.pixels -= rdz_bitmap_pixels(&page->bitmap);
     REQUIRE(info.pages == 0 && info.pixels == 0);
-    size_t payload_bytes = cost->warp_bytes + cost->map_bytes + cost->pixel_bytes;
-    REQUIRE(cost->header_bytes < size &&
-            cost->header_bytes + cost->text_bytes + payload_bytes == size);
+    size_t payload_bytes = cost.warp_bytes + cost.map_bytes + cost.pixel_bytes;
+    REQUIRE(cost.header_bytes < size &&
+            cost.header_bytes + cost.text_bytes + payload_bytes == size);
 }
 
 static ridgez_status run(const uint8_t *data, size_t size)
@@ -29,12 +36,11 @@ static ridgez_status run(const uint8_t *data, size_t size)
     ridgez_bitmap given = fuzz_print(SIDE, SIDE, 0);
     ridgez_options options = {.given = &given, .max_pixels = FUZZ_MAX_PIXELS};
     ridgez_image image;
-    ridgez_cost cost;
-    ridgez_status status = ridgez_measure(data, size, &options, &image, &cost);
+    ridgez_status status = ridgez_decompress(data, size, &options, &image);
     if (status) {
         REQUIRE(status != RIDGEZ_ERROR_MEMORY && !image.bitmap.bits && !image.next);
     } else {
-        check_against_headers(data, size, &image, &cost);
+        check_against_others(data, size, &options, &image);
         /* A stream can hold text, colours and resolutions that no image file does. */
         ridgez_buffer file;
         rdz_image_write(&image, image.format, &file, &(rdz_remark){0});
@@ -56,7 +62,7 @@ static void take_coded(const ridgez_image *image, ridgez_options options, const 
 
 static void seed(fuzz_seed_taker *take, void *context)
 {
-    ridgez_image y = {.bitmap = fuzz_print(SIDE, SIDE, 0)}, x = {.bitmap = fuzz_print(SIDE, 20, 1)};
+    ridgez_image y = {.bitmap = fuzz_print(SIDE, SIDE, 0)}, x = {.bitmap = fuzz_print(99, 6, 1)};
     rdz_warp elastic = RDZ_IDENTITY_WARP;
     for (int axis = 0; axis < 2; axis++) {
         elastic.order[axis] = elastic.box_size[axis] = 3;

@@ -11,8 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
-static const fuzz_target *const targets[] = {&fuzz_archive, &fuzz_image, &fuzz_manifest,
-                                             &fuzz_stream, NULL};
+static const fuzz_target *const targets[] = {&fuzz_archive, &fuzz_image,  &fuzz_manifest,
+                                             &fuzz_model,   &fuzz_stream, NULL};
 
 const fuzz_target *fuzz_target_named(const char *name)
 {
@@ -56,6 +56,7 @@ ridgez_bitmap fuzz_print(uint32_t width, uint32_t height, unsigned variant)
     REQUIRE(!rdz_bitmap_create(&bitmap, width, height));
     for (uint32_t y = 0; y < height; y++)
         for (uint32_t x = 0; x < width; x++)
-            rdz_bitmap_set(&bitmap, x, y, (2 * x + y + !rdz_random_below(&random, 8)) % 18 < 8);
+            rdz_bitmap_set(&bitmap, x, y,
+                           x < 40 && (2 * x + y + !rdz_random_below(&random, 8)) % 18 < 8);
     return bitmap;
 }

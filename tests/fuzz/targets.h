@@ -17,7 +17,7 @@ typedef struct {
     void (*seed)(fuzz_seed_taker *take, void *context);
 } fuzz_target;
 
-extern const fuzz_target fuzz_archive, fuzz_image, fuzz_manifest, fuzz_stream;
+extern const fuzz_target fuzz_archive, fuzz_image, fuzz_manifest, fuzz_model, fuzz_stream;
 
 /* NULL if there is none of that name. */
 const fuzz_target *fuzz_target_named(const char *name);
@@ -33,7 +33,7 @@ typedef struct {
 /* The one scratch file of the process, which then holds just these bytes. */
 fuzz_file fuzz_file_of(const uint8_t *data, size_t size);
 
-/* Slanted ridges with some noise. The caller frees them. */
+/* Slanted ridges with some noise, and paper from column 40 on. The caller frees them. */
 ridgez_bitmap fuzz_print(uint32_t width, uint32_t height, unsigned variant);
 
 #endif

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Cuts and flipped bits in streams and archives give the exact image, or else exit 1
+# Cuts and flipped bits in streams, model files and archives give the exact image, or else exit 1
 # with the file's name and the cause, and no output. All of it runs in a gigabyte.
 # shellcheck source=tests/support/shell.sh
 . "$(dirname "$0")/../support/shell.sh"
@@ -65,6 +65,22 @@ streams_given_a_print() {
     said 'whole.rdz: wrong reference'
 }
 
+model_files() {
+    model=$SOURCE_DIR/tests/golden/v1/lr.rdzm
+    ridges 48 40 >a.pbm
+    ridgez compress --model "$model" a.pbm
+    spoil "$model" 31
+    for spoiled in bad/*; do
+        expect 1 ridgez decompress --model "$spoiled" --out-dir out a.pbm.rdz
+        said "^ridgez: $spoiled: .*(damaged|empty)"
+    done
+    equal "$(ls -A out)" ''
+    expect 1 ridgez decompress -c a.pbm.rdz
+    said 'a.pbm.rdz: missing model'
+    expect 1 ridgez decompress -c --model "$SOURCE_DIR/tests/golden/v1/nn.rdzm" a.pbm.rdz
+    said 'a.pbm.rdz: wrong model'
+}
+
 archives() {
     mkdir in
     ridges 20 20 1 >in/a.pbm
@@ -89,4 +105,27 @@ archives() {
         "$(printf '%s:\n' bad/* | sort)"
 }
 
-run_tests streams_of_each_level streams_with_pages_and_text streams_given_a_print archives
+# Cycles, huge counts, bombs and newer versions, all with true checksums.
+crafted_files_are_told_apart() {
+    mkdir out
+    cd "$SOURCE_DIR/tests/fuzz/corpus"
+    for case in 'bad:damaged' 'limit:over the size limit' 'unsupported:a newer one may read it'; do
+        for file in stream/"${case%:*}"-*; do
+            expect 1 ridgez decompress --max-pixels 2048 -o "$OLDPWD/out/image" "$file"
+            said "^ridgez: $file: .*${case#*:}"
+        done
+        for file in archive/"${case%:*}"-*; do
+            expect 1 ridgez test "$file"
+            said "^ridgez: $file: .*${case#*:}"
+        done
+        for file in model/"${case%:*}"-*; do
+            [ -e "$file" ] || continue
+            expect 1 ridgez test --model "$file" stream/good-one-pixel
+            said "^ridgez: $file: .*${case#*:}"
+        done
+    done
+    equal "$(ls -A "$OLDPWD/out")" ''
+}
+
+run_tests streams_of_each_level streams_with_pages_and_text streams_given_a_print model_files \
+    archives crafted_files_are_told_apart
