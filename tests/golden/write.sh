@@ -14,6 +14,15 @@ model() {
         ridgez-lab train -q -o "$file" "$@" --hold-out 103 "$SOURCE_DIR"/corpus/prints/10[1-3]_[12].png
 }
 
+# wild NAME SHAPE HIDDEN: see wild.awk. The trailer of gzip has the CRC, low byte first.
+wild() {
+    [ ! -e "$GOLDEN/v1/$1.rdzm" ] || return 0
+    body=$(awk -v shape="$2" -v hidden="$3" -f "$GOLDEN/wild.awk")
+    crc=$(printf %b "$body" | gzip | tail -c 8 | od -An -to1 -N4 |
+        awk '{ print "\\0" $4 "\\0" $3 "\\0" $2 "\\0" $1 }')
+    printf %b "$body$crc" >"$GOLDEN/v1/$1.rdzm"
+}
+
 # Tiny, and between them with every option of a model's shape.
 models() {
     set -- --steps 150 --batch 1024 --rate 0.02
@@ -25,6 +34,9 @@ models() {
     model lr --brief --kind lr --context 24 --omap
     model nn --brief --kind nn --context 12
     model nn_channel --brief --kind nn --context 12 --channel --match-area 24
+    wild wild_deep '4 15 10 0 0 0 0 44 255 255 255' '16 12 24 64'
+    wild wild_flat '1 1 1 0 0 0 0 16 255 1 0' ''
+    wild wild_channel '2 2 11 7 7 7 7 26 0 255 0' '17 33'
 }
 
 stream() {

@@ -52,6 +52,7 @@ says() {
 
 headers_agree() {
     says default_pages.rdz 'page source 2 unit 1 569/1 569/1 maxval 200 200,30 200,30 200,30 200,200'
+    says fast_colours.rdz 'page source 8 unit 1 500/1 500/1 maxval 1000 1000,10 900,20 700,300 1000,1000'
     says default_text.rdz 'page source 1 text Comment<00>Finger: left index<0A>a synthetic print<00>'
 }
 

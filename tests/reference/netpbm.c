@@ -36,11 +36,12 @@ static void write_comments(FILE *out, Bytes text)
     }
 }
 
-/* A page with a palette becomes a PGM of its reds. */
+/* A page with a palette becomes a PPM if it came from one, and else a PGM of its reds. */
 static void write_page(FILE *out, const Page *page)
 {
     Bitmap bitmap = page->bitmap;
-    fputs(page->maxval ? "P5\n" : "P4\n", out);
+    Int channels = page->source == 8 ? 3 : 1;
+    fputs(!page->maxval ? "P4\n" : channels == 1 ? "P5\n" : "P6\n", out);
     write_comments(out, page->text);
     fprintf(out, "%" PRId64 " %" PRId64 "\n", bitmap.width, bitmap.height);
     if (!page->maxval) {
@@ -49,11 +50,11 @@ static void write_page(FILE *out, const Page *page)
         return;
     }
     fprintf(out, "%" PRId64 "\n", page->maxval);
-    for (Int i = 0; i < bitmap.width * bitmap.height; i++) {
-        int red = (int)page->colours[0][bitmap.pixels[i]];
+    for (Int i = 0; i < bitmap.width * bitmap.height * channels; i++) {
+        int sample = (int)page->colours[i % channels][bitmap.pixels[i / channels]];
         if (page->maxval > 255)
-            fputc(red / 256, out);
-        fputc(red % 256, out);
+            fputc(sample / 256, out);
+        fputc(sample % 256, out);
     }
 }
 
