@@ -1,21 +1,22 @@
 #!/bin/sh
 # Builds the library with each compiler and for each kind of CPU, and holds every build to the golden
 # files. It needs Debian on x86-64; `.ci/run portable` installs the tools and runs it.
-# With arguments it makes one build: COMPILER OPTIMIZATION [ARCHITECTURE KERNELS]
+# With arguments it makes one build: COMPILER OPTIMIZATION [ARCHITECTURE KERNELS [EMULATOR]]
 set -eu
 cd "$(dirname "$0")/../.."
 TOP=$PWD
 WORK=$TOP/build-portable
 
+# The slowest come first, so that the cores end together.
 builds() {
     cat <<END
+aarch64-linux-gnu-gcc -O2 arm64 neon qemu-aarch64
+s390x-linux-gnu-gcc -O2 s390x c qemu-s390x
 gcc -O0
-gcc -O3
 clang -O0
+gcc -O3
 clang -O3
-i686-linux-gnu-gcc -O2 i386 avx2
-s390x-linux-gnu-gcc -O2 s390x c
-aarch64-linux-gnu-gcc -O2 arm64 c
+i686-linux-gnu-gcc -O2 i386 c
 END
 }
 
@@ -54,8 +55,7 @@ build_and_check() {
     if [ $# = 2 ]; then
         configure CC="$1" CFLAGS="$2"
     else
-        KERNELS=$4 EMULATOR=qemu-$("$1" -print-multiarch | cut -d- -f1)
-        export KERNELS EMULATOR
+        export KERNELS="$4" EMULATOR="${5:-}"
         configure CC="$1" CFLAGS="$2" --host="${1%-gcc}" LDFLAGS=--static \
             ZLIB_CFLAGS="-I$WORK/zlib/usr/include" \
             ZLIB_LIBS="-L$WORK/zlib/usr/lib/$("$1" -print-multiarch) -lz"

@@ -54,8 +54,7 @@ the_command_agrees() {
 is_what_it_is_named() {
     base=${1##*/}
     expect 0 ridgez info --json "$1"
-    json ".files[0] | .conditional == (\"$given\" != \"\") and
-        (.model == \"stored\") == (\"${base%%_*}\" == \"stored\")"
+    json ".files[0] | .model == \"${base%%_*}\" and .conditional == (\"$given\" != \"\")"
 }
 
 the_streams_cover_every_model() {
@@ -70,7 +69,7 @@ the_archives_keep_their_entries() {
     expect 0 ridgez list --json "$GOLDEN/v1/parts.rdza"
     json '.total.entries == 7'
     json '[.entries[] | select(.copy).reference] == ["moved1.pbm", "moved3.pbm"]'
-    json '[.entries[] | select(.depth > 0 and (.copy | not))] | length == 3'
+    json '[.entries[] | select(.depth > 0 and (.copy | not)).level] == ["fast", "default", "best"]'
     json '.entries[-2:] | map(.name + " " + .mode + " " + .modified) ==
         ["moved4.pbm 0644 2020-02-20T20:20:20Z", "pages.pgm 0755 1969-07-20T20:17:40Z"]'
     expect 0 ridgez list --json "$GOLDEN/v1/index.rdza"
