@@ -66,7 +66,8 @@ RDZ_INLINE uint64_t rdz_forecast(rdz_groundwork *ground, const rdz_pass *pass,
         rdz_prepare(ground, pass, design, at.x);
     size_t count = rdz_design_features(design), gate = rdz_gate(shape, ground->above, at.recent);
     if (design->layer_count) {
-        rdz_forward(&engine->net, &plan, ground->sums, at.recent % (1U << shape->radius), features);
+        rdz_forward(&engine->net, &plan, ground->sums, (size_t)at.recent % (1U << shape->radius),
+                    features);
     } else {
         memset(features, 0, count);
         rdz_raw_features(&pass->walk, at, ground->levels, features);
