@@ -30,14 +30,14 @@ typedef struct {
 } rdz_lesson;
 
 /* A correction would wrap around at 16 bits; errors vanish long before that. */
-RDZ_INLINE void rdz_learn(const rdz_design *design, const rdz_lesson *lessons, unsigned count)
+RDZ_INLINE void rdz_learn(const rdz_lesson *lessons, unsigned count)
 {
     RDZ_UNROLLED
     for (unsigned i = 0; i < RDZ_MAX_STEP; i++) {
         if (i == count)
             break;
         *lessons[i].near = (int16_t)(*lessons[i].near + lessons[i].near_move);
-        if (design->wide_rate)
+        if (lessons[i].wide)
             *lessons[i].wide = (int16_t)(*lessons[i].wide + lessons[i].wide_move);
     }
 }
@@ -90,7 +90,7 @@ RDZ_INLINE void rdz_code_step(rdz_row *row, unsigned count)
         lessons[done] = rdz_code_pixel(row, above << done, logits[nodes + row->at.recent % nodes],
                                        pixels >> (count - 1 - done) & 1);
     }
-    rdz_learn(row->design, lessons, count);
+    rdz_learn(lessons, count);
     rdz_walk_catch_up(&row->pass->walk, &row->design->shape, &row->at, count);
 }
 
@@ -138,7 +138,7 @@ RDZ_INLINE void rdz_code_overlapped_step(rdz_row *row, unsigned count)
             vote->prefix = vote->prefix ? 2 * vote->prefix + row->at.recent % 2 : 0;
         rdz_walk_catch_up(&pass->walk, shape, &row->at, 1);
     }
-    rdz_learn(design, lessons, count);
+    rdz_learn(lessons, count);
 }
 
 /* Codes whether the next pixels keep the context's colour, and if so moves past them. */

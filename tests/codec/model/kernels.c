@@ -111,7 +111,7 @@ Test(kernels, agree_on_the_designs_with_loops_of_their_own)
 Test(kernels, the_built_in_plain_models_have_those_designs)
 {
     const rdz_design *const designs[] = {&rdz_fast_design, &rdz_default_design};
-    for (unsigned i = 0; i < RDZ_COUNT(designs); i++) {
+    for (unsigned i = 0; i < 2; i++) {
         ridgez_model model;
         rdz_engine engine;
         cr_assert(!rdz_builtin_model(RDZ_MODEL_FAST + i, false, &model) &&
