@@ -31,8 +31,8 @@ RDZ_INLINE const int16_t *rdz_table_row(const rdz_net *net, const rdz_net_plan *
 RDZ_INLINE void rdz_weigh_levels(const rdz_net *net, const rdz_net_plan *plan,
                                  const uint8_t *levels, size_t line, rdz_block *base)
 {
-    const int16_t *row = rdz_table_row(net, plan, 0, RDZ_CHUNKS_PER_LINE - 1, line);
     for (size_t block = 0; block < plan->blocks[0]; block++) {
+        const int16_t *row = rdz_table_row(net, plan, 0, RDZ_CHUNKS_PER_LINE - 1, line);
         base[block] = rdz_dense_block(net->layers, block, levels, rdz_quads(plan->levels));
         rdz_block_add(base + block, row + block * RDZ_UNIT_BLOCK);
     }
