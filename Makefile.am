@@ -36,7 +36,7 @@ TESTS = $(check_PROGRAMS)
 BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = LICENSE README.md
-dist_man_MANS =
+dist_man_MANS = man/ridgez.1 man/ridgez-lab.1 man/ridgez.3 man/ridgez.5 man/ridgez.7
 .PHONY: $(PHONY_TARGETS)
 PHONY_TARGETS =
 
