@@ -56,9 +56,13 @@ int test_command(int argc, char **argv)
     trial run = {0};
     coder *coding = &run.coding;
     const option table[] = {
-        OPTION_JOBS(&coding->threads),      OPTION_MODEL(&coding->model_path),
-        OPTION_GIVEN(&coding->given_path),  OPTION_BINARIZE(&coding->images),
-        OPTION_MAX_PIXELS(&coding->images), OPTIONS_END,
+        OPTION_JOBS(&coding->threads),
+        OPTION_MODEL(&coding->model_path),
+        OPTION_GIVEN(&coding->given_path),
+        OPTION_BINARIZE(&coding->images),
+        OPTION_PPI(&coding->images),
+        OPTION_MAX_PIXELS(&coding->images),
+        OPTIONS_END,
     };
     operands files = options_parse_inputs(argc, argv, table);
     bool sound = coder_open(coding) && test_files(&run, files);
