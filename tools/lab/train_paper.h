@@ -2,8 +2,8 @@
 #ifndef TOOLS_LAB_TRAIN_PAPER_H
 #define TOOLS_LAB_TRAIN_PAPER_H
 
+#include "tools/common/prints.h"
 #include "tools/paper/fit.h"
-#include "tools/train/prints.h"
 
 /* Zero is the default of every member. */
 typedef struct {

@@ -3,7 +3,7 @@
 #define MATCH_GALLERY_H
 
 #include "lib/align/align.h"
-#include "tools/train/prints.h"
+#include "tools/common/prints.h"
 
 typedef struct {
     const print_entry *entry;

@@ -3,8 +3,8 @@
 
 #include "tools/common/message.h"
 #include "tools/common/path.h"
+#include "tools/common/prints.h"
 #include "tools/common/text.h"
-#include "tools/train/prints.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #include "codec/model/reference.h"
 #include "lib/base/random.h"
 #include "lib/warp/warp.h"
-#include "tools/train/prints.h"
+#include "tools/common/prints.h"
 
 typedef struct {
     size_t given;

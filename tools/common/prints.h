@@ -1,6 +1,6 @@
 /* A collection of prints, and which finger each shows. */
-#ifndef TRAIN_PRINTS_H
-#define TRAIN_PRINTS_H
+#ifndef TOOLS_PRINTS_H
+#define TOOLS_PRINTS_H
 
 #include "lib/ridgez_types.h"
 #include "tools/common/load.h"

@@ -1,5 +1,5 @@
 /* A collection of prints, and which finger each shows. */
-#include "tools/train/prints.h"
+#include "tools/common/prints.h"
 
 #include "lib/base/bitmap.h"
 #include "lib/base/random.h"
@@ -65,7 +65,7 @@ static bool add_tree(void *context, const char *path)
     if (stat(path, &here.folder) != 0 || !S_ISDIR(here.folder.st_mode))
         return add_print(here.set, path, here.settings);
     for (; from->above; from = from->above)
-        if (from->folder.st_dev == here.folder.st_dev && from->folder.st_ino == here.folder.st_ino)
+        if (is_same_file(&from->folder, &here.folder))
             return true;
     return visit_folder(path, add_tree, &here);
 }
