@@ -1,4 +1,4 @@
-/* What the subcommands on streams share: their options, and coding that reports its errors. */
+/* The options of the subcommands on streams, and encoding by them that reports its errors. */
 #ifndef TOOLS_RIDGEZ_CODER_H
 #define TOOLS_RIDGEZ_CODER_H
 
@@ -47,15 +47,5 @@ bool encode_image(const char *name, const ridgez_image *image, const ridgez_opti
 /* Decodes the stream and compares it with the image that it was made from. */
 bool verify_stream(const char *name, const ridgez_buffer *stream, const ridgez_options *options,
                    const ridgez_image *image, ridgez_cost *cost);
-
-/* Knows an archive by its first bytes or, should they be lost, its name. It fails only if a regular
- * file cannot be read. */
-bool probe_for_archive(const char *path, bool *is_archive);
-
-/* Reads a stream and checks its headers. Free the file with input_free. */
-bool read_stream(const char *path, uint64_t max_pixels, input_file *file, ridgez_info *info);
-
-bool decode_stream(const input_file *file, const ridgez_info *info, const ridgez_options *options,
-                   ridgez_image *image);
 
 #endif

@@ -2,9 +2,11 @@
 #include "lib/base/image.h"
 #include "lib/image/image_file.h"
 #include "tools/common/json.h"
+#include "tools/common/level.h"
+#include "tools/common/load.h"
 #include "tools/common/text.h"
-#include "tools/ridgez/coder.h"
 #include "tools/ridgez/commands.h"
+#include "tools/ridgez/stream_file.h"
 
 #include <inttypes.h>
 #include <math.h>

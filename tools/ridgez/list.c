@@ -6,6 +6,7 @@
 #include "tools/common/level.h"
 #include "tools/common/message.h"
 #include "tools/common/text.h"
+#include "tools/ridgez/archive_messages.h"
 #include "tools/ridgez/commands.h"
 #include "tools/ridgez/retrieve.h"
 

@@ -3,6 +3,7 @@
 #include "tools/common/message.h"
 #include "tools/common/path.h"
 #include "tools/ridgez/commands.h"
+#include "tools/ridgez/lock.h"
 #include "tools/ridgez/store.h"
 
 #include <fcntl.h>

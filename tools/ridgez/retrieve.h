@@ -1,4 +1,4 @@
-/* What list, unpack and test share: opening an archive, decoding many entries, and the messages. */
+/* What list, unpack and test share: opening an archive, and decoding many entries. */
 #ifndef TOOLS_RIDGEZ_RETRIEVE_H
 #define TOOLS_RIDGEZ_RETRIEVE_H
 
@@ -29,11 +29,5 @@ bool retrieval_run(retrieval *self, const char *label, image_visitor *visit, voi
 
 /* Says so if the index was damaged. False if entries may be missing. */
 bool check_health(const retrieval *self);
-const char *health_text(ridgez_archive_health health);
-#define REPAIR_HINT "; ridgez add --repair saves the new index"
-
-/* Report any failure to open an archive, or to read one of its entries. */
-bool check_opened(const char *path, ridgez_status status);
-bool check_entry(const char *path, const char *name, ridgez_status status);
 
 #endif

@@ -1,18 +1,15 @@
-/* What pack and add share: the lock, and storing files in an archive. */
+/* What pack and add share: storing files in an archive. */
 #include "tools/ridgez/store.h"
 
 #include "codec/archive/packer.h"
 #include "lib/base/image.h"
 #include "tools/common/message.h"
-#include "tools/common/path.h"
 #include "tools/common/progress.h"
 #include "tools/common/temporary.h"
-#include "tools/ridgez/retrieve.h"
+#include "tools/ridgez/archive_messages.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 typedef struct {
@@ -29,35 +26,6 @@ void store_collect(store *self, operands arguments)
         self->sources.archive = (struct stat){0};
     operands paths = {arguments.names + 1, arguments.count - 1};
     self->all_stored = sources_collect(&self->sources, paths, &self->list);
-}
-
-static bool wait_for_lock(const char *path, int fd)
-{
-    if (flock(fd, LOCK_EX | LOCK_NB) == 0)
-        return true;
-    if (errno != EWOULDBLOCK)
-        return false;
-    warning(path, "waiting for another writer to finish");
-    return flock(fd, LOCK_EX) == 0;
-}
-
-int open_locked(const char *path, int flags)
-{
-    for (;;) {
-        int fd = open(path, flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
-        if (fd < 0)
-            return -1;
-        struct stat opened, named;
-        bool locked = wait_for_lock(path, fd) && !fstat(fd, &opened) && !stat(path, &named);
-        /* The writer before may have been a `pack -f`, which puts another file in its place. */
-        if (locked && is_same_file(&opened, &named))
-            return fd;
-        int cause = errno;
-        close(fd);
-        errno = cause;
-        if (!locked)
-            return -1;
-    }
 }
 
 static bool fail_to_write(const store *self, ridgez_status status)

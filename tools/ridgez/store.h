@@ -1,4 +1,4 @@
-/* What pack and add share: their options, the lock, and storing files in an archive. */
+/* What pack and add share: their options, and storing files in an archive. */
 #ifndef TOOLS_RIDGEZ_STORE_H
 #define TOOLS_RIDGEZ_STORE_H
 
@@ -30,10 +30,6 @@ typedef struct {
 
 /* Finds the files of the operands that follow the archive's name. */
 void store_collect(store *self, operands arguments);
-
-/* Waits until no other writer has the file at `path`, and gives a descriptor that holds the lock,
- * or -1 with errno set. */
-int open_locked(const char *path, int flags);
 
 /* Stores the sources in the file, which is empty unless it is that of `old`. False if that
  * failed as a whole, which leaves `old` as it was. */

@@ -2,6 +2,7 @@
 #include "tools/common/message.h"
 #include "tools/ridgez/coder.h"
 #include "tools/ridgez/commands.h"
+#include "tools/ridgez/stream_file.h"
 #include "tools/ridgez/test_archive.h"
 
 #include <stdlib.h>

@@ -4,6 +4,7 @@
 #include "codec/archive/archive.h"
 #include "codec/archive/scan.h"
 #include "tools/common/message.h"
+#include "tools/ridgez/archive_messages.h"
 #include "tools/ridgez/retrieve.h"
 
 #include <inttypes.h>
