@@ -31,18 +31,22 @@ bool is_control(uint32_t code)
     return code < 0x20 || (code >= 0x7f && code < 0xa0) || reorders;
 }
 
+size_t print_character(FILE *stream, const char *text)
+{
+    uint32_t code;
+    size_t length = utf8_decode(text, &code);
+    if (length && !is_control(code)) {
+        fwrite(text, 1, length, stream);
+        return length;
+    }
+    fprintf(stream, "\\x%02x", (uint8_t)*text);
+    return 1;
+}
+
 void print_safely(FILE *stream, const char *text)
 {
-    while (*text) {
-        uint32_t code;
-        size_t length = utf8_decode(text, &code);
-        if (length && !is_control(code)) {
-            fwrite(text, 1, length, stream);
-            text += length;
-        } else {
-            fprintf(stream, "\\x%02x", (uint8_t)*text++);
-        }
-    }
+    while (*text)
+        text += print_character(stream, text);
 }
 
 char *format_text(const char *format, ...)
