@@ -5,6 +5,7 @@
 #include "tools/common/protected.h"
 #include "tools/common/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 bool destination_prepare(destination *where, operands inputs)
@@ -33,10 +34,11 @@ bool destination_derives_name(const destination *where, const char *input)
 
 static char *derive_name(const char *folder, const char *input, size_t cut, const char *suffix)
 {
-    if (!folder)
-        return format_text("%.*s%s", (int)(strlen(input) - cut), input, suffix);
-    const char *base = path_base(input), *slash = *path_base(folder) ? "/" : "";
-    return format_text("%s%s%.*s%s", folder, slash, (int)(strlen(base) - cut), base, suffix);
+    const char *kept = folder ? path_base(input) : input;
+    char *name = format_text("%.*s%s", (int)(strlen(kept) - cut), kept, suffix);
+    char *path = name ? path_join(folder, name) : NULL;
+    free(name);
+    return path;
 }
 
 bool destination_plan(const destination *where, const input_file *input, size_t cut,

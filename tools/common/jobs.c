@@ -33,7 +33,8 @@ typedef struct {
     pthread_cond_t slot_freed;
 } pool;
 
-int core_count(void)
+/* Those that this process may use. */
+static int core_count(void)
 {
 #ifdef CPU_COUNT
     cpu_set_t allowed;

@@ -25,7 +25,4 @@ typedef struct {
 /* Whether every job succeeded. */
 bool jobs_run(const job_list *jobs);
 
-/* How many cores this process may use. */
-int core_count(void);
-
 #endif

@@ -36,6 +36,7 @@ void parse_ppi(const option *spec, const char *value)
 {
     ridgez_resolution ppi = {.unit = RIDGEZ_UNIT_INCH};
     char *end;
+    /* strtod would take 0x1f4 for one number. */
     bool valid = value[0] != '0' && parse_ratio(value, &end, &ppi.x);
     ppi.y = ppi.x;
     if (valid && (*end == 'x' || *end == 'X'))

@@ -29,6 +29,12 @@ const char *path_extension(const char *path)
     return dot && dot != base ? dot : strchr(base, 0);
 }
 
+char *path_join(const char *folder, const char *name)
+{
+    folder = folder ? folder : "";
+    return format_text("%s%s%s", folder, *path_base(folder) ? "/" : "", name);
+}
+
 bool is_folder(const char *path)
 {
     struct stat status;
@@ -97,7 +103,7 @@ bool visit_folder(const char *folder, path_visitor *visit, void *context)
     for (int i = 0; i < count; i++) {
         const char *name = children[i]->d_name;
         if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0) {
-            char *child = format_text("%s%s%s", folder, *path_base(folder) ? "/" : "", name);
+            char *child = path_join(folder, name);
             done &= child && visit(context, child);
             free(child);
         }

@@ -14,6 +14,9 @@ const char *path_base(const char *path);
 /* The last dot of the base name and what follows it, or the empty end of the path. */
 const char *path_extension(const char *path);
 
+/* The name within the folder, from malloc. A NULL folder adds nothing. */
+char *path_join(const char *folder, const char *name);
+
 /* Links are followed. */
 bool is_folder(const char *path);
 

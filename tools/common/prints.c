@@ -2,6 +2,7 @@
 #include "tools/common/prints.h"
 
 #include "lib/base/bitmap.h"
+#include "lib/base/integer.h"
 #include "lib/base/random.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
@@ -42,7 +43,7 @@ static bool add_print(print_set *set, const char *path, const image_settings *se
 bool is_litter(const char *name)
 {
     static const char *const extensions[] = {".md", ".txt", ".csv", ".tsv", ".db", ".ini"};
-    for (size_t i = 0; i < sizeof extensions / sizeof *extensions; i++)
+    for (size_t i = 0; i < RDZ_COUNT(extensions); i++)
         if (strcasecmp(path_extension(name), extensions[i]) == 0)
             return true;
     return name[0] == '.';

@@ -2,6 +2,8 @@
 #include "tools/common/message.h"
 #include "tools/lab/commands.h"
 
+#include <stdlib.h>
+
 #ifdef HAVE_OPENBLAS
 
 #include "tools/common/destination.h"
@@ -12,7 +14,6 @@
 
 #include <cblas.h>
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* As a shell would take it back. */
@@ -136,7 +137,7 @@ int study_command(int argc, char **argv)
         OPTIONS_END,
     };
     operands paths = options_parse(argc, argv, table, 1, ANY_NUMBER);
-    if (!options->folder || !*options->folder)
+    if (!options->folder)
         usage_error("give the folder for the report with --out-dir");
     /* Whole models train side by side, so the number of threads changes no result. */
     openblas_set_num_threads(1);
@@ -147,7 +148,7 @@ int study_command(int argc, char **argv)
                options->full ? "" : " (a preview; --full runs the whole protocol)");
     }
     free(run.command);
-    return !good;
+    return good ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 #else
@@ -156,7 +157,8 @@ int study_command(int argc, char **argv)
 {
     (void)argc;
     (void)argv;
-    return !fail(NULL, NEEDS_OPENBLAS);
+    fail(NULL, NEEDS_OPENBLAS);
+    return EXIT_FAILURE;
 }
 
 #endif

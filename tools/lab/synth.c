@@ -94,5 +94,5 @@ int synth_command(int argc, char **argv)
                      .label = "making fingers",
                      .context = &base,
                      .work = write_finger};
-    return !(make_folders(base.folder) && jobs_run(&jobs));
+    return make_folders(base.folder) && jobs_run(&jobs) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -2,6 +2,8 @@
 #include "tools/common/message.h"
 #include "tools/lab/commands.h"
 
+#include <stdlib.h>
+
 #ifdef HAVE_OPENBLAS
 
 #include "tools/common/destination.h"
@@ -13,7 +15,6 @@
 #include "tools/train/trainer.h"
 
 #include <cblas.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -245,7 +246,7 @@ int train_command(int argc, char **argv)
     path_list_free(&list);
     free(checkpoint);
     free(pairs_checkpoint);
-    return !good;
+    return good ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 #else
@@ -254,7 +255,8 @@ int train_command(int argc, char **argv)
 {
     (void)argc;
     (void)argv;
-    return !fail(NULL, NEEDS_OPENBLAS);
+    fail(NULL, NEEDS_OPENBLAS);
+    return EXIT_FAILURE;
 }
 
 #endif

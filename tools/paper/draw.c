@@ -2,6 +2,7 @@
 #include "tools/paper/draw.h"
 
 #include "lib/base/bitmap.h"
+#include "lib/base/integer.h"
 #include "tools/paper/recipe.h"
 #include "tools/paper/view.h"
 
@@ -42,7 +43,7 @@ static ridgez_status walk_crop(drawing *draw, const crop *cut)
 {
     static const int maps[] = {FREE_MAP, FREE_MAP, RDZ_OMAP_FINEST, RDZ_OMAP_FINEST + 1};
     const rdz_shape *shape = &draw->pool->shape;
-    int map = maps[rdz_random_below(&draw->random, sizeof maps / sizeof *maps)];
+    int map = maps[rdz_random_below(&draw->random, RDZ_COUNT(maps))];
     int32_t deform = 1 + (int32_t)rdz_random_below(&draw->random, PAPER_MAX_DEFORM);
     crop_view view;
     ridgez_status status =

@@ -4,11 +4,11 @@
 
 #include "codec/model/shape.h"
 
-typedef enum {
+enum {
     KIND_LUT,
     KIND_LR,
     KIND_NN
-} model_kind;
+};
 
 enum {
     PAPER_UNITS = 50,

@@ -68,7 +68,7 @@ static bool measure_file(void *context, size_t index, void *result)
 static bool print_file(void *context, size_t index, void *result)
 {
     survey *run = context;
-    report_file(&run->report, run->files.names[index], result);
+    entropy_report_file(&run->report, run->files.names[index], result);
     return true;
 }
 
@@ -88,13 +88,13 @@ int entropy_command(int argc, char **argv)
     run.files = options_parse_inputs(argc, argv, table);
     coder_check_level(coding);
     run.report.level = coding->model_path ? NULL : level_name(coding->level);
-    report_begin(&run.report);
+    entropy_report_begin(&run.report);
     bool done = coder_run(coding, (job_list){.count = run.files.count,
                                              .label = "measuring",
                                              .context = &run,
                                              .result_size = sizeof(file_entropy),
                                              .work = measure_file,
                                              .finish = print_file});
-    report_end(&run.report, run.files.count);
+    entropy_report_end(&run.report, run.files.count);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

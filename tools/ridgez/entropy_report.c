@@ -94,7 +94,7 @@ static void print_heading(void)
          "  resolution         file");
 }
 
-void report_begin(entropy_report *report)
+void entropy_report_begin(entropy_report *report)
 {
     report->json.stream = stdout;
     if (report->as_json) {
@@ -104,7 +104,7 @@ void report_begin(entropy_report *report)
     }
 }
 
-void report_file(entropy_report *report, const char *path, const file_entropy *file)
+void entropy_report_file(entropy_report *report, const char *path, const file_entropy *file)
 {
     json_writer *json = &report->json;
     if (report->as_json) {
@@ -124,7 +124,7 @@ void report_file(entropy_report *report, const char *path, const file_entropy *f
     tally_add(&report->total, &file->sum);
 }
 
-void report_end(entropy_report *report, size_t files_given)
+void entropy_report_end(entropy_report *report, size_t files_given)
 {
     json_writer *json = &report->json;
     if (report->as_json) {

@@ -31,8 +31,8 @@ typedef struct {
     tally total;
 } entropy_report;
 
-void report_begin(entropy_report *report);
-void report_file(entropy_report *report, const char *path, const file_entropy *file);
-void report_end(entropy_report *report, size_t files_given);
+void entropy_report_begin(entropy_report *report);
+void entropy_report_file(entropy_report *report, const char *path, const file_entropy *file);
+void entropy_report_end(entropy_report *report, size_t files_given);
 
 #endif

@@ -39,8 +39,7 @@ static bool test_files(trial *run, operands files)
         if (!probe_for_archive(files.names[i], &is_archive))
             sound = false;
         else if (is_archive)
-            sound &= test_archive(files.names[i], &run->coding.options, run->coding.threads) ==
-                     EXIT_SUCCESS;
+            sound &= test_archive(files.names[i], &run->coding.options, run->coding.threads);
         else
             run->streams.names[run->streams.count++] = files.names[i];
     }

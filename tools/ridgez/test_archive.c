@@ -8,7 +8,6 @@
 #include "tools/ridgez/retrieve.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 /* Bytes that no entry needs are no loss, but their damage tells of a failing disk. */
 static bool check_unused_bytes(const retrieval *self)
@@ -39,10 +38,10 @@ static bool test_entries(retrieval *self)
     return true;
 }
 
-int test_archive(const char *path, const ridgez_options *options, int threads)
+bool test_archive(const char *path, const ridgez_options *options, int threads)
 {
     retrieval self = {.path = path, .options = *options, .threads = threads};
     bool sound = retrieval_open(&self) && test_entries(&self);
     retrieval_close(&self);
-    return sound ? EXIT_SUCCESS : EXIT_FAILURE;
+    return sound;
 }

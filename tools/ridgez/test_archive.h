@@ -4,8 +4,7 @@
 
 #include "codec/ridgez.h"
 
-/* Decodes every entry, names those that are lost, and returns an exit status. The options hold
- * --model and --max-pixels. No other jobs run meanwhile. */
-int test_archive(const char *path, const ridgez_options *options, int threads);
+/* Decodes every entry, and names those that are lost. Whether the archive is sound. */
+bool test_archive(const char *path, const ridgez_options *options, int threads);
 
 #endif

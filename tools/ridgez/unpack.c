@@ -63,8 +63,7 @@ static bool write_file(const unpacking *self, char *name, const ridgez_attribute
                         .st_atim.tv_nsec = UTIME_OMIT,
                         .st_mtim = {(time_t)attributes->seconds, (long)attributes->nanoseconds}};
     const char *base = path_base(name);
-    char *shown = format_text("%s%s%s", self->folder ? self->folder : "",
-                              self->folder && *path_base(self->folder) ? "/" : "", name);
+    char *shown = path_join(self->folder, name);
     output_rules rules = {.force = self->force,
                           .only_file = true,
                           .one_of_many = true,

@@ -1,6 +1,7 @@
 /* Charts of a table, as gnuplot scripts that hold their data. */
 #include "tools/study/table.h"
 
+#include "lib/base/integer.h"
 #include "tools/common/text.h"
 
 #include <math.h>
@@ -161,7 +162,7 @@ static void put_plot(const layout *self, FILE *stream)
     for (size_t i = 0; i < self->count; i++) {
         const series *line = self->series + i;
         bool level = self->plot->level && line->y == place_of(rows, self->plot->level);
-        const char *colour = level ? "000000" : COLOURS[i % (sizeof COLOURS / sizeof *COLOURS)];
+        const char *colour = level ? "000000" : COLOURS[i % (RDZ_COUNT(COLOURS))];
         const char *style = bars ? "boxes" : categories ? "yerrorbars" : "yerrorlines";
         if (level || (!bars && rows->form->columns[line->y].kind != INTERVAL))
             style = level ? "lines dt 2" : "lines";

@@ -2,7 +2,6 @@
 #include "tools/study/data_set.h"
 
 #include "lib/base/bitmap.h"
-#include "lib/base/image.h"
 #include "lib/image/image_file.h"
 #include "lib/print/area.h"
 #include "tools/common/jobs.h"

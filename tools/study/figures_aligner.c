@@ -1,6 +1,7 @@
 /* The figures on the aligner. */
 #include "tools/study/figures.h"
 
+#include "lib/base/integer.h"
 #include "tools/match/curve.h"
 
 #include <math.h>
@@ -78,7 +79,7 @@ static void fill_error_curve(table *rows, study *run, int set)
     static const double percentages[] = {0, 1, 2.4, 5.7, 7.1, 8.8, 10.3}; /* of He et al. */
     error_curve curve;
     bool scored = gather_scores(rows, run, set, &curve);
-    for (size_t i = 0; scored && i < sizeof percentages / sizeof *percentages; i++) {
+    for (size_t i = 0; scored && i < RDZ_COUNT(percentages); i++) {
         put_text(rows, "%s", run->sets[set].name);
         put_number(rows, percentages[i]);
         put_number(rows,

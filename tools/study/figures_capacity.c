@@ -1,4 +1,5 @@
 /* The figures on identification capacity. */
+#include "lib/base/integer.h"
 #include "tools/study/capacity.h"
 #include "tools/study/figures.h"
 
@@ -7,7 +8,7 @@ static void fill_capacity(table *rows, study *run, int set)
     static const int sides[] = {20, 40, 52, 80, 120, 160};
     interval mutual[MUTUAL_COLUMN_COUNT];
     mutual_columns(run, set, mutual);
-    for (size_t i = 0; i < sizeof sides / sizeof *sides; i++) {
+    for (size_t i = 0; i < RDZ_COUNT(sides); i++) {
         put_text(rows, "%s", run->sets[set].name);
         put_number(rows, sides[i]);
         for (const interval *mi = mutual; mi < mutual + MUTUAL_COLUMN_COUNT; mi++)
@@ -32,7 +33,7 @@ static void fill_smallest_sensor(table *rows, study *run, int set)
     static const double populations[] = {1e6, 8e9, PAPER_POPULATION};
     interval mutual[MUTUAL_COLUMN_COUNT];
     mutual_columns(run, set, mutual);
-    for (size_t i = 0; i < sizeof populations / sizeof *populations; i++) {
+    for (size_t i = 0; i < RDZ_COUNT(populations); i++) {
         double people = populations[i];
         put_text(rows, "%s", run->sets[set].name);
         put_number(rows, people);

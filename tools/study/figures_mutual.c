@@ -97,8 +97,8 @@ const figure control_figure = {
     "control",
     "The control: different fingers",
     "Bit/pixel with Y from another finger, at the best pose found however poor. The paper's "
-    "channel, "
-    "with the search, is trained anew on such pairs. A figure above 0 shows how far the method "
+    "channel, with the search, is trained anew on such pairs. A figure above 0 shows how far the "
+    "method "
     "inflates mutual information. Figures fall below 0 where the pose is paid for, and far below "
     "for the channel that has met only true pairs, since it trusts Y.",
     fill_control,

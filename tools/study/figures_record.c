@@ -1,4 +1,5 @@
 /* The record of what was used: data sets and models. */
+#include "lib/base/integer.h"
 #include "tools/study/figures.h"
 
 #include <math.h>
@@ -22,7 +23,7 @@ static void fill_sets(table *rows, study *run, int set)
                              own->fingers[ROLE_TEST],
                              (size_t)own->lists[CROPS_MATES].side};
     put_text(rows, "%s", own->name);
-    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
+    for (size_t i = 0; i < RDZ_COUNT(counts); i++)
         put_number(rows, (double)counts[i]);
     if (own->files.prints->ppi)
         put_text(rows, "%.4g ppi (manifest)", own->scale.x_ppi);

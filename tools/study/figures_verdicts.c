@@ -101,8 +101,8 @@ static void fill_verdicts(table *rows, study *run, int set)
 const figure verdicts_figure = {
     "verdicts", "The paper's claims",
     "Each claim is a test on two figures in bit/pixel, which are paper-protocol estimates unless "
-    "it "
-    "says otherwise. It is supported or contradicted if the 95% interval of the difference, taken "
+    "it says otherwise. It is supported or contradicted if the 95% interval of the difference, "
+    "taken "
     "finger by finger, lies wholly on one side. Only a full run gives verdicts.",
     fill_verdicts,
     .columns = {SET_COLUMN,

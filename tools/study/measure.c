@@ -5,9 +5,6 @@
 #include "tools/common/mutual.h"
 #include "tools/paper/cost.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 typedef struct {
     const paper_set *prints;
     const measure_spec *spec;

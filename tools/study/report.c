@@ -50,8 +50,7 @@ static const char HEAD[] =
     "<li><b>ridgez:</b> the same with the built-in models.</li>\n</ul>\n"
     "<p>Under each figure are its 95% interval, bootstrapped over the test fingers, and the pixels "
     "that it rests on. With few fingers such intervals are too narrow; with one there is no "
-    "figure. "
-    "ridgez(7) explains the method.</p>\n";
+    "figure. ridgez(7) explains the method.</p>\n";
 
 static bool exists(const study_options *options, const char *name, const char *extension)
 {

@@ -8,7 +8,6 @@
 #include "tools/train/vary.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     THINNING = 4,     /* one step in this many is kept, so that a pool spans more prints */

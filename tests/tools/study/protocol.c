@@ -1,5 +1,6 @@
 /* Crops, turning, the bootstrap and manifests. */
 #include "lib/base/bitmap.h"
+#include "lib/base/integer.h"
 #include "tools/paper/view.h"
 #include "tools/study/figures.h"
 
@@ -122,7 +123,7 @@ Test(manifest, reads_the_same_however_it_was_saved)
         "10.0;d\\c.png;\"a \"\";\"\" b\";;1\r\n;;;;\r\n009;d/a,b.png;;569,0;1\r\n",
         "# prints\npath\tfinger\timpression\tdpi\nd/a,b.png\t9\t1\t569 dpi\n# "
         "more\nd/c.png\t10\t1\n"};
-    for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
+    for (size_t i = 0; i < RDZ_COUNT(forms); i++) {
         listing list;
         cr_assert(read_text(forms[i], &list) && list.count == 2, "form %zu", i);
         cr_expect_str_eq(list.prints[0].path, "d/a,b.png");
@@ -144,7 +145,7 @@ Test(manifest, refuses_what_is_ambiguous)
                                         "a,b.png,1,1,500\n",
                                         "a.png,1,1\nb.png,01,1\n",
                                         "path,finger,finger,impression\na.png,1,2,1\n"};
-    for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
+    for (size_t i = 0; i < RDZ_COUNT(forms); i++) {
         listing list;
         cr_expect(!read_text(forms[i], &list), "form %zu", i);
         listing_free(&list);
