@@ -9,7 +9,7 @@ make_images() {
     for seed in 1 2 3 4; do
         ridges 48 40 $seed >a/$seed.pbm
         ridges 40 48 $seed | ridgez binarize --ppi 500 -o b/$seed.png
-        ridges 44 44 $seed | ridgez binarize -o b/$seed.tif 2>/dev/null || true
+        if has_feature TIFF; then ridges 44 44 $seed | ridgez binarize -o b/$seed.tif; fi
     done
 }
 

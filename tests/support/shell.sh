@@ -35,6 +35,15 @@ need() {
     done
 }
 
+# has_feature NAME: whether config.h has HAVE_NAME. built_with skips the test if not.
+has_feature() {
+    grep -q "define HAVE_$1 1" "$BUILD_DIR/config.h"
+}
+
+built_with() {
+    has_feature "$1" || skip "built without $1"
+}
+
 need_strace() {
     need strace
     strace -o /dev/null true || skip 'strace may not trace here'

@@ -4,10 +4,6 @@
 # shellcheck source=tests/support/shell.sh
 . "$(dirname "$0")/../support/shell.sh"
 
-built_with() {
-    grep -q "define HAVE_$1 1" "$BUILD_DIR/config.h" || skip "built without $1"
-}
-
 # reads COMMAND...: what it prints is read as the pixels of a.pbm, in silence.
 reads() {
     "$@" >in 2>/dev/null || fail "$* failed"

@@ -193,9 +193,10 @@ a_name_for_a_foreign_format_is_refused() {
 }
 
 a_transparent_bmp_comes_back() {
+    built_with BMP
     need convert
     ridges 21 20 | convert - -transparent white a.bmp
-    ridgez compress -q a.bmp 2>/dev/null || skip "built without BMP"
+    expect 0 ridgez compress -q a.bmp
     expect 0 ridgez decompress -o b.bmp a.bmp.rdz
     equal "$(convert b.bmp rgba:- | cksum)" "$(convert a.bmp rgba:- | cksum)"
     ridgez compress -c b.bmp | same - a.bmp.rdz

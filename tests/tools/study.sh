@@ -3,10 +3,6 @@
 # shellcheck source=tests/support/shell.sh
 . "$(dirname "$0")/../support/shell.sh"
 
-need_training() {
-    ridgez-lab train --help >/dev/null 2>&1 || skip 'built without OpenBLAS'
-}
-
 capacity_matches_the_paper() {
     need jq
     expect 0 ridgez-lab capacity --mi 0.0135 --sensor 80x80
@@ -23,7 +19,7 @@ capacity_matches_the_paper() {
 }
 
 papers_models_code_whole_prints() {
-    need_training
+    built_with OPENBLAS
     set -- "$SOURCE_DIR"/corpus/prints/10[12]_[12].png
     ridgez binarize -q -o x.pbm "$SOURCE_DIR/corpus/prints/108_1.png"
     for kind in 'lut --context 4' 'lr --context 12 --omap'; do
@@ -42,7 +38,7 @@ papers_models_code_whole_prints() {
 }
 
 bad_data_sets_are_explained() {
-    need_training
+    built_with OPENBLAS
     mkdir prints
     ridges 20 20 >prints/thumb.pbm
     expect 1 ridgez-lab study --out-dir out prints
@@ -55,7 +51,7 @@ bad_data_sets_are_explained() {
 }
 
 too_little_data_gives_no_number() {
-    need_training
+    built_with OPENBLAS
     need jq
     mkdir prints out
     for finger in $(seq 14); do
@@ -77,15 +73,16 @@ check_streams() {
     json ".streams.bytes == $(cat out/streams/* | wc -c)"
     bytes=$(cat out/streams/set1-"$1"-crop80-* | wc -c)
     json ".tables.entropy[0].$2 | (.value * .pixels / 8 - $bytes | fabs) < 0.01"
-    tr -d '"' <out/streams.csv | grep -e '-0001' | while IFS=, read -r stream _ model given _; do
+    tr -d '"' <out/streams.csv | grep -e '-0001' >first_streams
+    while IFS=, read -r stream _ model given _; do
         ridgez test ${model:+--model "out/$model"} ${given:+--given "out/$given"} "out/$stream" ||
             fail "$stream does not decode"
-    done
+    done <first_streams
 }
 
 # The training finger is blank, so only the built-in models have anything to do.
 report_is_checkable_and_repeats() {
-    need_training
+    built_with OPENBLAS
     need jq
     name="=<b>'\"\`touch ran\`&"
     mkdir "$name"
@@ -115,7 +112,7 @@ report_is_checkable_and_repeats() {
 # It trains some forty models, which takes two minutes of one core.
 whole_preview() {
     [ -n "${RIDGEZ_SLOW_TESTS:-}" ] || skip 'set RIDGEZ_SLOW_TESTS=1 to run it'
-    need_training
+    built_with OPENBLAS
     need jq gnuplot
     expect 0 ridgez-lab study --keep-streams --out-dir out "$SOURCE_DIR/corpus/prints"
     check_streams nn40-omap operational

@@ -4,7 +4,7 @@
 . "$(dirname "$0")/../support/shell.sh"
 
 prints() {
-    if ridgez-lab train 2>&1 | grep -q OpenBLAS; then skip "built without OpenBLAS"; fi
+    built_with OPENBLAS
     mkdir prints
     cp "$SOURCE_DIR"/corpus/prints/10[123]_[12].png prints
     PRINT=$SOURCE_DIR/corpus/prints/105_1.png
