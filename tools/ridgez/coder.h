@@ -24,8 +24,10 @@ typedef struct {
 option_parser parse_deform;
 
 #define OPTION_OMAP(omap)                                                                          \
-    OPTION_CHOICE(0, "omap", "auto|coded|none", omap,                                              \
-                  "code a map of the ridge orientation\n(default auto: if it saves bytes)")
+    OPTION_CHOICE(                                                                                 \
+        0, "omap", "auto|coded|none", omap,                                                        \
+        "code a map of the ridge orientation\n(default auto: if it saves bytes, but none at\n"     \
+        "levels fast and best or by another print)")
 #define OPTION_DEFORM(deform)                                                                      \
     OPTION_CUSTOM(0, "deform", "R", parse_deform, OPTION_TARGET(deform, int),                      \
                   "search R pixels of Y for local deformation (0: none)")

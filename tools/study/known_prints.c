@@ -4,8 +4,8 @@
 #include "lib/base/integer.h"
 
 /* Checksums of the first impression of each such finger: FVC2002 and FVC2004 fingers 101 to 105,
- * and Neurotechnology's samples but person 017. Each is there in grey, as the three binarizers of
- * ridgez make it, and as the three made it that the models were trained on. */
+ * and Neurotechnology's samples but person 017. Each is there in grey, as the three methods of
+ * ridgez binarize make it, and in the three bi-level forms that the models were trained on. */
 static const uint32_t checksums[] = {
     0x006db8e4, 0x00bb7d67, 0x00d518f5, 0x00d56480, 0x01064b6c, 0x012a4cd2, 0x0296c3ac, 0x034ecf96,
     0x044f42dd, 0x065980ed, 0x06ac5778, 0x06d744fd, 0x07848938, 0x0812cb1f, 0x0858f5cb, 0x08612075,
