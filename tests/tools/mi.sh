@@ -67,6 +67,9 @@ lists_are_pooled() {
     json '(.total.mi * .total.overlap_pixels - ([.pairs[] | .mi * .overlap_pixels] | add) | fabs) < 0.01'
     expect 1 ridgez mi --json missing.pbm y.pbm 'a b.pbm' 'c,d.pbm'
     json '.total.pairs == 1'
+    printf 'Y,X\na b.pbm,"c,d.pbm"\n' >list
+    expect 0 ridgez mi --json --pairs list
+    json '.pairs[0] | [.x, .y] == ["c,d.pbm", "a b.pbm"]'
     echo 'a b.pbm y.pbm' >list
     expect 1 ridgez mi --pairs list
     said 'line 1 is not two paths'

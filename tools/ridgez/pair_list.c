@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 #define SEPARATORS "\t,; "
@@ -55,7 +56,7 @@ bool pair_list_read(const char *file, path_list *list)
     operands lines = list->paths;
     operands *paths = &list->paths;
     *paths = (operands){(char **)calloc(2 * lines.count + 1, sizeof *lines.names), 0};
-    bool good = paths->names;
+    bool good = paths->names, y_first = false;
     if (!good)
         fail_status(NULL, RIDGEZ_ERROR_MEMORY);
     for (size_t i = 0; good && i < lines.count; i++) {
@@ -63,14 +64,18 @@ bool pair_list_read(const char *file, path_list *list)
         if (*rest == '#')
             continue;
         char *x = next_field(&rest, separator), *y = next_field(&rest, separator);
-        if (!x || (!paths->count && is_heading(x) && is_heading(y)))
+        if (!x)
             continue;
+        if (!paths->count && is_heading(x) && is_heading(y)) {
+            y_first = y && strcasecmp(x, "y") == 0 && strcasecmp(y, "x") == 0;
+            continue;
+        }
         if (!y || next_field(&rest, separator))
             good = fail(input_name(file),
                         "line %zu is not two paths; part them with a tab, or quote them",
                         list->line_numbers[i]);
-        paths->names[paths->count++] = x;
-        paths->names[paths->count++] = y;
+        paths->names[paths->count++] = y_first ? y : x;
+        paths->names[paths->count++] = y_first ? x : y;
     }
     free((void *)lines.names);
     good = good && (paths->count || fail(input_name(file), "lists no pairs"));

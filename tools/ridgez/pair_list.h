@@ -5,7 +5,8 @@
 #include "tools/common/path_list.h"
 
 /* The paths come as X, Y, X, Y and so on. A tab, comma, semicolon or blanks part the two, and
- * either may be in quotes. Comments after # and a line of column names are skipped. */
+ * either may be in quotes. Comments after # and a line of column names are skipped; if
+ * those are Y and then X, the columns are taken so. */
 bool pair_list_read(const char *file, path_list *list);
 
 #endif
