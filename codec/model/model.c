@@ -98,9 +98,10 @@ ridgez_status rdz_model_parse(const uint8_t *data, size_t size, ridgez_model *mo
 
 ridgez_status ridgez_model_load(const uint8_t *data, size_t size, ridgez_model **model)
 {
+    if (model)
+        *model = NULL;
     if (!model || !data)
         return RIDGEZ_ERROR_ARGUMENT;
-    *model = NULL;
     ridgez_model checked;
     ridgez_status status = rdz_model_parse(data, size, &checked);
     if (status)

@@ -143,10 +143,13 @@ ridgez_status rdz_measure_pixels(const uint8_t *stream, size_t size, const ridge
                                  ridgez_image *image, ridgez_cost *cost, float *costs)
 {
     static const ridgez_options defaults;
+    if (image)
+        *image = (ridgez_image){0};
+    if (cost)
+        *cost = (ridgez_cost){0};
     if (!image || (!stream && size))
         return RIDGEZ_ERROR_ARGUMENT;
     options = options ? options : &defaults;
-    *image = (ridgez_image){0};
     rdz_reader reader = {.data = stream, .size = size};
     ridgez_cost total = {.header_bytes = size};
     ridgez_status status = check_headers(reader, options->max_pixels);
@@ -163,8 +166,8 @@ ridgez_status rdz_measure_pixels(const uint8_t *stream, size_t size, const ridge
     }
     if (status)
         ridgez_image_free(image);
-    if (cost)
-        *cost = status ? (ridgez_cost){0} : total;
+    else if (cost)
+        *cost = total;
     return status;
 }
 

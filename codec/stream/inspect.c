@@ -20,9 +20,10 @@ static ridgez_info describe(const rdz_header *header)
 
 ridgez_status ridgez_inspect(const uint8_t *stream, size_t size, ridgez_info *info)
 {
+    if (info)
+        *info = (ridgez_info){0};
     if (!info || (!stream && size))
         return RIDGEZ_ERROR_ARGUMENT;
-    *info = (ridgez_info){0};
     rdz_reader reader = {.data = stream, .size = size};
     ridgez_info found = {0};
     rdz_header header;

@@ -58,6 +58,18 @@ Test(damage, inspecting_covers_all_pages)
     ridgez_image_free(&image);
 }
 
+Test(damage, a_missing_input_leaves_the_outputs_empty)
+{
+    ridgez_image image = {.bitmap.width = 1};
+    ridgez_cost cost = {.header_bytes = 1};
+    ridgez_info info = {.pages = 1};
+    ridgez_model *model = &(ridgez_model){0};
+    cr_assert_eq(ridgez_measure(NULL, 1, NULL, &image, &cost), RIDGEZ_ERROR_ARGUMENT);
+    cr_assert_eq(ridgez_inspect(NULL, 1, &info), RIDGEZ_ERROR_ARGUMENT);
+    cr_assert_eq(ridgez_model_load(NULL, 1, &model), RIDGEZ_ERROR_ARGUMENT);
+    cr_assert(!image.bitmap.width && !cost.header_bytes && !info.pages && !model);
+}
+
 static ridgez_status forged(uint32_t side, unsigned model, size_t changed_byte, uint8_t change)
 {
     static const uint8_t payload[80] = {0x80};
