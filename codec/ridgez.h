@@ -31,9 +31,10 @@ typedef enum {
     RIDGEZ_LEVEL_BEST  /* for entropy bounds */
 } ridgez_level;
 
-/* Whether a stream carries a map of the ridge orientation. */
+/* Whether a stream carries a map of the ridge orientation. AUTO tries one only with a model file,
+ * or at the default level for a page that is coded alone. */
 typedef enum {
-    RIDGEZ_OMAP_AUTO = 0, /* whichever is smaller; none at the levels fast and best */
+    RIDGEZ_OMAP_AUTO = 0, /* whichever is smaller */
     RIDGEZ_OMAP_CODED,
     RIDGEZ_OMAP_NONE
 } ridgez_omap;
@@ -43,16 +44,18 @@ typedef enum {
 
 /* Zero is the default of every member, and a null pointer stands for all defaults. */
 typedef struct {
-    const ridgez_model *model;  /* in place of the built-in one */
+    const ridgez_model *model;  /* in place of the built-in one of its kind, plain or channel */
     const ridgez_bitmap *given; /* another impression of the finger, to code the first page by */
-    uint64_t max_pixels;        /* over all pages; RIDGEZ_DEFAULT_MAX_PIXELS */
+    uint64_t max_pixels;        /* over all pages; 0 for RIDGEZ_DEFAULT_MAX_PIXELS */
     ridgez_level level;         /* compressing only */
     ridgez_omap omap;           /* compressing only */
-    int deform; /* compressing only: how many pixels to search `given` for local deformation */
+    /* Compressing only: how many pixels to search `given` for local deformation. With 0 the
+     * encoder chooses. */
+    int deform;
 } ridgez_options;
 
-/* Codes an image with all its pages. If `given` saves no bytes, the stream does not depend on it.
- */
+/* Codes an image with all its pages. If `given` does not align with the first, or saves no bytes,
+ * the stream does not depend on it. A channel model with no `given` is RIDGEZ_ERROR_WRONG_MODEL. */
 ridgez_status ridgez_compress(const ridgez_image *image, const ridgez_options *options,
                               ridgez_buffer *stream);
 
@@ -70,8 +73,8 @@ typedef struct {
     ridgez_palette palette;
     ridgez_resolution resolution;
     ridgez_format format;
-    uint32_t checksum;
-    const char *model;           /* the level's name, "stored" for raw bits, or "file" */
+    uint32_t checksum;           /* of the size and pixels */
+    const char *model;           /* the level's name, "file", or "stored": raw bits or a copy */
     uint32_t model_checksum;     /* for "file": the last four bytes of it, high byte first */
     int conditional;             /* decoding needs `given` */
     uint32_t reference_checksum; /* of the size and pixels of `given` */

@@ -66,7 +66,8 @@ typedef struct {
 } ridgez_entry_info;
 
 /* Both give RIDGEZ_ERROR_DAMAGED if the entry itself is damaged, and RIDGEZ_ERROR_NEED_REFERENCE
- * if one that it depends on is. Reading decodes the entry and its references, and no others. */
+ * if one that it depends on is. Reading decodes the entry and its references, and no others;
+ * it ignores `given` in the options. */
 ridgez_status ridgez_archive_inspect(const ridgez_archive *archive, const ridgez_entry *entry,
                                      ridgez_entry_info *info);
 ridgez_status ridgez_archive_read(const ridgez_archive *archive, const ridgez_entry *entry,

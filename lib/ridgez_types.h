@@ -11,7 +11,7 @@ extern "C" {
 
 #define RIDGEZ_MAX_SIDE 65535
 #define RIDGEZ_DEFAULT_MAX_PIXELS (UINT64_C(256) << 20)
-#define RIDGEZ_MAX_TEXT (1 << 20)
+#define RIDGEZ_MAX_TEXT (1 << 20) /* bytes on a page; all pages may have 16 times as many */
 
 typedef enum {
     RIDGEZ_OK = 0,
