@@ -64,7 +64,7 @@ ridgez_status rdz_parse_entry(const rdz_record *record, rdz_stored *stored);
 /* A name and its NUL. */
 const char *rdz_get_name(rdz_reader *in);
 
-/* The low bits of a CRC-32 over each page's rdz_bitmap_checksum, as u4. */
+/* The low bits of a CRC-32 over each page's rdz_bitmap_checksum, high byte first. */
 uint32_t rdz_pixels_hash(const ridgez_image *image);
 
 #endif

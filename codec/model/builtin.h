@@ -19,6 +19,7 @@ const char *rdz_model_name(unsigned id);
 
 unsigned rdz_model_of_level(ridgez_level level);
 
+/* The number is that of a level. */
 ridgez_status rdz_builtin_model(unsigned id, bool channel, ridgez_model *model);
 
 #endif

@@ -5,9 +5,9 @@
 #include "codec/model/shape.h"
 
 enum {
-    RDZ_LANE = 16,
+    RDZ_LANE = 16, /* bits for each row in rdz_above */
     RDZ_OVER = 8,
-    RDZ_WIDE_BITS = 15
+    RDZ_WIDE_BITS = 15 /* of the hash that picks a wide correction */
 };
 
 /* The three rows above a step's first pixel, a lane for each, with bit RDZ_OVER straight above.
@@ -29,7 +29,8 @@ RDZ_INLINE uint64_t rdz_span(int row, int left, int right)
     return ((UINT64_C(2) << (left + right)) - 1) << (RDZ_LANE * (row - 1) + RDZ_OVER - right);
 }
 
-/* The pixels to the left have the nearest in bit 0. */
+/* Picks the head, by the five pixels from straight above rightwards and the one to the left.
+ * Here and below, `left` has the nearest pixel in bit 0. */
 RDZ_INLINE size_t rdz_gate(const rdz_shape *shape, uint64_t above, uint64_t left)
 {
     size_t five = (size_t)(above & rdz_span(1, 0, 4)) >> (RDZ_OVER - 4);
@@ -44,12 +45,13 @@ RDZ_INLINE size_t rdz_near_group(uint64_t above)
     return (size_t)(spans * ((1U << 5) + (1U << 16)) >> 21) * 8;
 }
 
-/* The paper's table sees no further than its radius. */
+/* Three pixels, or as many as the shape's radius allows. */
 RDZ_INLINE size_t rdz_near_left(const rdz_shape *shape, uint64_t left)
 {
     return (size_t)left & 7 & ((1U << shape->radius) - 1);
 }
 
+/* A hash of 19 pixels above and four to the left. */
 RDZ_INLINE size_t rdz_wide_context(uint64_t above, uint64_t left)
 {
     uint64_t pixels = above & (rdz_span(1, 3, 3) | rdz_span(2, 3, 3) | rdz_span(3, 2, 2));

@@ -8,7 +8,7 @@
 typedef struct {
     rdz_shape shape;
     unsigned layer_count, units[RDZ_MAX_LAYERS];
-    unsigned near_rate, wide_rate, head_rate;
+    unsigned near_rate, wide_rate, head_rate; /* of learning: the two corrections, and learner.h */
 } rdz_design;
 
 enum {
@@ -16,26 +16,31 @@ enum {
 };
 
 static const rdz_design rdz_fast_design = {
-    {.step = 4, .rows = 5, .radius = 6, .flags = RDZ_SHAPE_USUAL}, 1, {32}, 112, 0, 0};
+    .shape = {.step = 4, .rows = 5, .radius = 6, .flags = RDZ_SHAPE_USUAL},
+    .layer_count = 1,
+    .units = {32},
+    .near_rate = 112,
+};
 
 static const rdz_design rdz_default_design = {
-    {.step = 4, .rows = 8, .radius = 10, .flags = RDZ_SHAPE_USUAL | RDZ_SHAPE_LOCAL},
-    2,
-    {64, 32},
-    48,
-    112,
-    0};
+    .shape = {.step = 4, .rows = 8, .radius = 10, .flags = RDZ_SHAPE_USUAL | RDZ_SHAPE_LOCAL},
+    .layer_count = 2,
+    .units = {64, 32},
+    .near_rate = 48,
+    .wide_rate = 112,
+};
 
 static const rdz_design rdz_best_design = {
-    {.step = 4,
-     .rows = 10,
-     .radius = 10,
-     .flags = RDZ_SHAPE_USUAL | RDZ_SHAPE_LOCAL | RDZ_SHAPE_OVERLAP},
-    3,
-    {256, 128, 64},
-    32,
-    64,
-    32};
+    .shape = {.step = 4,
+              .rows = 10,
+              .radius = 10,
+              .flags = RDZ_SHAPE_USUAL | RDZ_SHAPE_LOCAL | RDZ_SHAPE_OVERLAP},
+    .layer_count = 3,
+    .units = {256, 128, 64},
+    .near_rate = 32,
+    .wide_rate = 64,
+    .head_rate = 32,
+};
 
 RDZ_INLINE rdz_net_plan rdz_design_plan(const rdz_design *design)
 {

@@ -21,7 +21,8 @@ typedef struct {
     uint64_t left, right;
 } patch;
 
-/* `lag` is the distance back to the row above, where `columns` does not hold that row already. */
+/* `lag` is the distance back to the row above, where `columns` does not hold that row already.
+ * Both halves move `gap` columns away from the step. */
 static patch patch_at(const uint8_t *columns, ptrdiff_t lag, ptrdiff_t gap)
 {
     patch result;
@@ -39,7 +40,7 @@ static patch context_mask(unsigned radius)
     return patch_at(columns + SIDE, 0, 0);
 }
 
-/* Quick without a popcount instruction. */
+/* The set bits of both, quick without a popcount instruction. */
 static int32_t count(uint64_t a, uint64_t b)
 {
     a -= a >> 1 & 0x55 * EACH_BYTE;

@@ -4,6 +4,8 @@
 #include <limits.h>
 #include <stdlib.h>
 
+_Static_assert((int)RDZ_WARP_INK == RDZ_MAX_LEVEL, "warped pixels serve as levels");
+
 static size_t origin(const rdz_reference *reference)
 {
     return ((size_t)reference->stride + 1) * RDZ_REFERENCE_MARGIN;

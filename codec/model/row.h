@@ -66,7 +66,7 @@ RDZ_INLINE rdz_lesson rdz_code_pixel(rdz_row *row, uint64_t above, int64_t logit
                         rdz_move(error, design->wide_rate), error};
 }
 
-/* A decoder passes any pixels. */
+/* The pixels that an encoder is about to code. A decoder gets zeros, which the coder ignores. */
 RDZ_INLINE uint32_t rdz_pixels_ahead(const rdz_row *row, unsigned count)
 {
     return row->coder.writer ? rdz_read_pixels(row->pass->row, row->at.x, count) : 0;
@@ -111,7 +111,7 @@ RDZ_INLINE int32_t rdz_mean_vote(const rdz_vote *votes, unsigned count)
     return sum / voters;
 }
 
-/* The same, with a fresh vote from each pixel whose context is not blank. */
+/* As rdz_code_step, with a fresh vote from each pixel whose context is not blank. */
 RDZ_INLINE void rdz_code_overlapped_step(rdz_row *row, unsigned count)
 {
     const rdz_design *design = row->design;
@@ -209,6 +209,8 @@ RDZ_INLINE void rdz_code_row_of(rdz_pass *pass, const rdz_design *design)
     }
 }
 
+/* Takes the loop that was compiled for the design, if there is one, and the general one for the
+ * rest of the row. */
 RDZ_INLINE void rdz_code_row_quickly(rdz_pass *pass)
 {
     rdz_code_row_of(pass, &rdz_fast_design);

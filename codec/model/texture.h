@@ -26,6 +26,7 @@ void rdz_texture_free(rdz_texture *texture);
 /* Row y and the two above it, packed, with margins of at least 9 bytes. */
 void rdz_texture_add_row(rdz_texture *texture, uint8_t *const *rows, uint32_t y);
 
+/* Writes RDZ_LOCAL_LEVELS for the surroundings of a block. */
 void rdz_texture_local_levels(const rdz_texture *texture, size_t block, uint8_t *levels);
 
 #endif

@@ -25,7 +25,7 @@ enum {
     RDZ_BLANK_EDGE_LEFT = 2, /* the other colour lies a little further out */
     RDZ_BLANK_EDGE_RIGHT = 4,
     RDZ_BLANK_GIVEN_DIFFERS = 8,
-    RDZ_BLANK_RUN = 16, /* no step, but RDZ_RUN pixels with no edge near */
+    RDZ_BLANK_RUN = 16, /* not a step, but RDZ_RUN pixels with no edge near */
     RDZ_BLANK_KINDS = 32,
     RDZ_NOT_BLANK = -1
 };
@@ -35,10 +35,10 @@ enum {
     RDZ_RUN_SIDE = 12,  /* blank columns that a run needs on each side */
     RDZ_NEAR_SIDE = 24, /* columns on each side in which an edge counts as near */
     RDZ_GRID = 8,       /* binarizers that work by blocks leave marks on this grid */
-    /* Where line 0 has x % 4 from 1 to 3, whether x % 8 is over 3, and y % 8. */
-    RDZ_PHASE_BIT = 12,
-    RDZ_HALF_BIT = 15,
-    RDZ_ROW_BIT = 16
+    /* The bits of line 0 that tell a step's place in that grid. */
+    RDZ_PHASE_BIT = 12, /* one for each x % 4 from 1 to 3, if the steps overlap */
+    RDZ_HALF_BIT = 15,  /* x % 8 is over 3 */
+    RDZ_ROW_BIT = 16    /* one for each y % 8 */
 };
 
 typedef struct {

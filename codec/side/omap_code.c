@@ -9,7 +9,8 @@
 enum {
     HALF = RDZ_OMAP_ANGLES / 2,
     NEIGHBOURS = 3,
-    SIZE_BITS = 2
+    SIZE_BITS = 2,
+    ANGLE_BITS = 4
 };
 
 /* What the cells left, above and above right say of one. */
@@ -49,7 +50,7 @@ static unsigned code_angle(rdz_coder *coder, statistics *seen, forecast expected
     if (rdz_code_flag(coder, &seen->flat[expected.flat], angle == RDZ_OMAP_FLAT))
         return RDZ_OMAP_FLAT;
     if (expected.flat == NEIGHBOURS)
-        return rdz_code_bits(coder, angle, 4);
+        return rdz_code_bits(coder, angle, ANGLE_BITS);
     int32_t turn = (int32_t)((angle - expected.angle + HALF) % RDZ_OMAP_ANGLES) - HALF, size = 0;
     while (size < HALF &&
            rdz_code_flag(coder, &seen->further[expected.agree][size], abs(turn) > size))

@@ -43,7 +43,7 @@ static int32_t code_weight(rdz_coder *coder, rdz_flag *larger, int spread, int32
         size++;
     if (size < UNARY)
         return size && rdz_code_bits(coder, weight < 0, 1) ? -size : size;
-    /* Folding the gap shut leaves one value too few for zero, which takes one more bit. */
+    /* UNARY and its negative both have an excess of zero, so a sign follows that. */
     int32_t excess = weight < 0 ? weight + UNARY : weight - UNARY;
     excess = rdz_code_signed(coder, excess, (unsigned)rdz_max(spread - 3, 0));
     return (excess ? excess < 0 : rdz_code_bits(coder, weight < 0, 1)) ? excess - UNARY
@@ -69,7 +69,7 @@ static bool code_weights(rdz_coder *coder, rdz_warp *warp)
     return true;
 }
 
-static int32_t code_natural(rdz_coder *coder, int32_t value, int32_t usual, unsigned scale)
+static int32_t code_around(rdz_coder *coder, int32_t value, int32_t usual, unsigned scale)
 {
     return usual + rdz_code_signed(coder, value - usual, scale);
 }
@@ -81,8 +81,8 @@ bool rdz_code_warp(rdz_coder *coder, rdz_warp *warp)
         return rdz_warp_valid(warp);
     for (int axis = 0; axis < 2; axis++) {
         warp->order[axis] = (int32_t)rdz_code_bits(coder, (uint32_t)warp->order[axis], 4);
-        warp->box_start[axis] = code_natural(coder, warp->box_start[axis], 3, 1);
-        warp->box_size[axis] = code_natural(coder, warp->box_size[axis], 16, 2);
+        warp->box_start[axis] = code_around(coder, warp->box_start[axis], 3, 1);
+        warp->box_size[axis] = code_around(coder, warp->box_size[axis], 16, 2);
     }
     warp->step = (int32_t)rdz_code_bits(coder, (uint32_t)warp->step, 8);
     return rdz_warp_valid(warp) && code_weights(coder, warp);

@@ -7,7 +7,7 @@
 
 #include <stdbool.h>
 
-/* The best warp of `given` onto the first page, however poor. */
+/* The best warp of `given` onto the first page, however poor, and whether the two align. */
 ridgez_status rdz_find_warp(const ridgez_image *image, const ridgez_bitmap *given, rdz_warp *warp,
                             bool *aligned);
 

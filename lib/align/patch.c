@@ -8,8 +8,8 @@
 #define WORTH 0.05F /* the share of the Gaussian information that the coder gains */
 
 enum {
-    SIDE = RDZ_PATCH + 2
-}; /* with a rim, for gradients */
+    SIDE = RDZ_PATCH + 2 /* with a rim, for gradients */
+};
 
 typedef struct {
     float x[SIDE][SIDE], y[SIDE][SIDE];

@@ -6,8 +6,8 @@
 #include "lib/print/ridges.h"
 
 enum {
-    RDZ_PATCH = 12
-}; /* pixels a side */
+    RDZ_PATCH = 12 /* pixels a side */
+};
 
 /* Moving the square by d in Y gains about  slope . d - d . curvature d / 2  bits. */
 typedef struct {

@@ -6,8 +6,8 @@
 #include <string.h>
 
 enum {
-    STEP_UNITS = 256
-}; /* of rdz_warp.step, to the pixel */
+    STEP_UNITS = 256 /* of rdz_warp.step, to the pixel */
+};
 
 /* Sets the pose from a map of X to Y. Rounding errs least at the point `kept` of X. */
 static bool set_pose(rdz_warp *warp, const rdz_affine *to_y, const uint32_t x_size[2],

@@ -10,7 +10,7 @@ enum {
     RDZ_OMAP_FLAT = RDZ_OMAP_ANGLES, /* a cell with too few edges to have a direction */
     RDZ_OMAP_FINEST = 4,             /* log2 of a cell's side */
     RDZ_OMAP_COARSEST = 6,
-    RDZ_OMAP_LENGTH = 63
+    RDZ_OMAP_LENGTH = 63 /* of a direction */
 };
 
 /* A zeroed one is no map. */
@@ -26,6 +26,7 @@ typedef struct {
 } rdz_direction;
 
 rdz_direction rdz_omap_direction(unsigned angle);
+/* To a direction of any length. */
 unsigned rdz_omap_nearest_angle(int64_t x, int64_t y);
 
 /* All flat. */

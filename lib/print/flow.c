@@ -88,8 +88,8 @@ void rdz_line_filter_apply(const rdz_line_filter *filter, const rdz_plane *pictu
                            int row, float cell[CELL][CELL])
 {
     enum {
-        BIAS = RDZ_FLOW_MAX_REACH + 1
-    }; /* makes truncation round down */
+        BIAS = RDZ_FLOW_MAX_REACH + 1 /* makes truncation round down */
+    };
     float sum[CELL][CELL] = {0}, clamped[CELL][CELL] = {0};
     int down = fabsf(filter->step_x) == 1, across = !down;
     for (int i = -filter->reach; i <= filter->reach; i++) {

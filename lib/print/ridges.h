@@ -8,8 +8,8 @@
 #include <stdbool.h>
 
 enum {
-    RDZ_PERIOD_UNIT = 8
-}; /* steps to the pixel */
+    RDZ_PERIOD_UNIT = 8 /* steps to the pixel */
+};
 
 typedef struct {
     uint8_t phase;   /* 0 on a ridge's crest; it rises along the normal, a turn to each ridge */
