@@ -86,7 +86,7 @@ static bool ends_with_checksum(const uint8_t *data, size_t size)
     return rdz_checksum_matches(crc, rdz_get_uint(&last, 4));
 }
 
-ridgez_status rdz_model_parse(const uint8_t *data, size_t size, ridgez_model *model)
+static ridgez_status parse_checked(const uint8_t *data, size_t size, ridgez_model *model)
 {
     *model = (ridgez_model){0};
     bool named = size && memcmp(data, magic, size < sizeof magic ? size : sizeof magic) == 0;
@@ -103,13 +103,13 @@ ridgez_status ridgez_model_load(const uint8_t *data, size_t size, ridgez_model *
     if (!model || !data)
         return RIDGEZ_ERROR_ARGUMENT;
     ridgez_model checked;
-    ridgez_status status = rdz_model_parse(data, size, &checked);
+    ridgez_status status = parse_checked(data, size, &checked);
     if (status)
         return status;
     *model = malloc(sizeof **model + size);
     if (!*model)
         return RIDGEZ_ERROR_MEMORY;
-    return rdz_model_parse(memcpy(*model + 1, data, size), size, *model);
+    return rdz_model_parse_trusted(memcpy(*model + 1, data, size), size, *model);
 }
 
 void ridgez_model_free(ridgez_model *model)

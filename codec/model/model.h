@@ -22,9 +22,7 @@ struct ridgez_model {
     uint32_t checksum;
 };
 
-ridgez_status rdz_model_parse(const uint8_t *data, size_t size, ridgez_model *model);
-
-/* The same without testing the checksum, which would take longer than a small print does. */
+/* For a built-in file: testing its checksum would take longer than a small print does. */
 ridgez_status rdz_model_parse_trusted(const uint8_t *data, size_t size, ridgez_model *model);
 
 static inline unsigned rdz_model_features(const ridgez_model *model)

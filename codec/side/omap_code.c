@@ -2,7 +2,6 @@
 #include "codec/side/omap_code.h"
 
 #include "codec/coder/symbols.h"
-#include "lib/base/integer.h"
 
 #include <stdlib.h>
 

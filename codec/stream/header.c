@@ -2,7 +2,6 @@
 #include "codec/stream/header.h"
 
 #include "codec/model/builtin.h"
-#include "lib/base/bitmap.h"
 #include "lib/base/checksum.h"
 
 #include <string.h>

@@ -4,8 +4,6 @@
 
 #include "lib/align/pose.h"
 
-#include <stddef.h>
-
 enum {
     RDZ_AFFINE_TERMS = 3,
     RDZ_LANES = 8, /* counts of terms are multiples of this, for vector code */

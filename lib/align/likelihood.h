@@ -24,14 +24,14 @@ typedef struct {
 ridgez_status rdz_likelihood_init(rdz_likelihood *field, const rdz_minutiae *x, float gate);
 void rdz_likelihood_free(rdz_likelihood *field);
 
-typedef enum {
+enum {
     RDZ_AXIS_X, /* where the pivot lands */
     RDZ_AXIS_Y,
     RDZ_AXIS_ANGLE,
     RDZ_AXIS_LOG_SCALE_X,
     RDZ_AXIS_LOG_SCALE_Y,
     RDZ_AXES
-} rdz_axis;
+};
 
 /* The poses within `reach` of `centre` on every axis. Y is scaled and turned about the pivot. */
 typedef struct {

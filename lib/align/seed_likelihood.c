@@ -3,8 +3,6 @@
 #include "lib/align/hierarchy.h"
 #include "lib/align/seeds.h"
 
-#include "lib/base/integer.h"
-
 #define LEAST_SCALE 0.6
 #define GREATEST_SCALE 1.7
 #define POSITION_GATE 1.3F /* in ridge periods */

@@ -1,8 +1,6 @@
 /* Seeds from pairs of minutiae with like surroundings: ridge flow, and other minutiae. */
 #include "lib/align/seeds.h"
 
-#include "lib/base/integer.h"
-
 #include <stdlib.h>
 
 #define FIRST_RING 1.6F /* its radius, in ridge periods */

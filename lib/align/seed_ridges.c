@@ -3,8 +3,6 @@
  * ridges, so the places may be half a period apart. */
 #include "lib/align/seeds.h"
 
-#include "lib/base/integer.h"
-
 #include <stdlib.h>
 
 #define DISC_RADIUS 3.6F /* in ridge periods */

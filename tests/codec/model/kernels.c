@@ -1,7 +1,6 @@
 /* This CPU's kernel against the plain C one, on models of every shape with random weights. */
 #include "codec/model/builtin.h"
 #include "codec/model/pixels.h"
-#include "lib/base/integer.h"
 #include "lib/base/random.h"
 #include "tests/support/patterns.h"
 
