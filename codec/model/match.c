@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-#define EACH_BYTE (UINT64_MAX / 255)
-
 enum {
     SIDE = 8,
     /* Shifts along the ridges match by chance, so one has to earn its place and its length. */
@@ -43,12 +41,12 @@ static patch context_mask(unsigned radius)
 /* The set bits of both, quick without a popcount instruction. */
 static int32_t count(uint64_t a, uint64_t b)
 {
-    a -= a >> 1 & 0x55 * EACH_BYTE;
-    b -= b >> 1 & 0x55 * EACH_BYTE;
-    uint64_t nibbles = (a & 0x33 * EACH_BYTE) + (a >> 2 & 0x33 * EACH_BYTE) +
-                       (b & 0x33 * EACH_BYTE) + (b >> 2 & 0x33 * EACH_BYTE);
-    uint64_t bytes = (nibbles & 0x0f * EACH_BYTE) + (nibbles >> 4 & 0x0f * EACH_BYTE);
-    return (int32_t)(bytes * EACH_BYTE >> 56);
+    a -= a >> 1 & 0x55 * RDZ_EACH_BYTE;
+    b -= b >> 1 & 0x55 * RDZ_EACH_BYTE;
+    uint64_t nibbles = (a & 0x33 * RDZ_EACH_BYTE) + (a >> 2 & 0x33 * RDZ_EACH_BYTE) +
+                       (b & 0x33 * RDZ_EACH_BYTE) + (b >> 2 & 0x33 * RDZ_EACH_BYTE);
+    uint64_t bytes = (nibbles & 0x0f * RDZ_EACH_BYTE) + (nibbles >> 4 & 0x0f * RDZ_EACH_BYTE);
+    return (int32_t)(bytes * RDZ_EACH_BYTE >> 56);
 }
 
 static int32_t ink(patch a)
@@ -99,7 +97,7 @@ static shift search(patch coded, const uint8_t *given, ptrdiff_t stride, int32_t
 static void measure_fit(const uint8_t *lower, const uint8_t *upper, const uint8_t *given,
                         ptrdiff_t stride, shift moved, uint8_t *levels)
 {
-    const patch last_rows = {7 * EACH_BYTE, 7 * EACH_BYTE};
+    const patch last_rows = {7 * RDZ_EACH_BYTE, 7 * RDZ_EACH_BYTE};
     patch near = patch_at(lower, 0, 0), near_given = patch_at(given, stride, 0);
     patch beside = patch_at(lower, 0, SIDE), beside_given = patch_at(given, stride, SIDE);
     const uint8_t *higher = given - SIDE * stride;

@@ -6,8 +6,6 @@
 
 #include <stdlib.h>
 
-#define EACH_BYTE (UINT64_MAX / 255)
-
 enum {
     WORD_BLOCKS = 8,
     REACH = 2,            /* blocks on each side of a step's that count as local */
@@ -46,14 +44,14 @@ static inline word word_at(const uint8_t *bytes)
 /* Each byte becomes the number of its set bits. */
 static uint64_t count_by_byte(uint64_t bits)
 {
-    bits -= bits >> 1 & 0x55 * EACH_BYTE;
-    bits = (bits & 0x33 * EACH_BYTE) + (bits >> 2 & 0x33 * EACH_BYTE);
-    return (bits + (bits >> 4)) & 0x0f * EACH_BYTE;
+    bits -= bits >> 1 & 0x55 * RDZ_EACH_BYTE;
+    bits = (bits & 0x33 * RDZ_EACH_BYTE) + (bits >> 2 & 0x33 * RDZ_EACH_BYTE);
+    return (bits + (bits >> 4)) & 0x0f * RDZ_EACH_BYTE;
 }
 
 static int32_t count(uint64_t bits)
 {
-    return (int32_t)(count_by_byte(bits) * EACH_BYTE >> 56);
+    return (int32_t)(count_by_byte(bits) * RDZ_EACH_BYTE >> 56);
 }
 
 static uint8_t level(int32_t value)
@@ -106,8 +104,8 @@ static void add_to_page(rdz_page_counts *page, const word *rows, uint64_t inside
     page->thin_across += count(across & (a.here ^ a.left));
     page->thin_down += count(down & (b.here ^ rows[2].here));
     page->corners += count(corners);
-    page->odd_across += count(across & 0x55 * EACH_BYTE);
-    page->block_across += (int32_t)((across & EACH_BYTE) * EACH_BYTE >> 56);
+    page->odd_across += count(across & 0x55 * RDZ_EACH_BYTE);
+    page->block_across += (int32_t)((across & RDZ_EACH_BYTE) * RDZ_EACH_BYTE >> 56);
     page->odd_down += y % 2 ? downs : 0;
     page->block_down += y % 8 ? 0 : downs;
 }

@@ -28,7 +28,7 @@ static ridgez_status check_reference(const rdz_header *header, const ridgez_bitm
 {
     if (!given)
         return RIDGEZ_ERROR_NEED_REFERENCE;
-    if (!given->bits || rdz_check_size(given->width, given->height, UINT64_MAX))
+    if (!rdz_bitmap_valid(given))
         return RIDGEZ_ERROR_ARGUMENT;
     return rdz_checksum_matches(rdz_bitmap_checksum(given), header->reference_checksum)
                ? RIDGEZ_OK

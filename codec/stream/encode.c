@@ -24,8 +24,7 @@ static ridgez_status check_request(const ridgez_image *image, const ridgez_optio
     const ridgez_bitmap *given = options->given;
     if (!image || (unsigned)options->level > RIDGEZ_LEVEL_BEST ||
         (unsigned)options->omap > RIDGEZ_OMAP_NONE || options->deform < RIDGEZ_DEFORM_NONE ||
-        options->deform > RIDGEZ_MAX_DEFORM ||
-        (given && (!given->bits || rdz_check_size(given->width, given->height, UINT64_MAX))))
+        options->deform > RIDGEZ_MAX_DEFORM || (given && !rdz_bitmap_valid(given)))
         return RIDGEZ_ERROR_ARGUMENT;
     if (options->model && rdz_shape_is_channel(&options->model->shape) && !given)
         return RIDGEZ_ERROR_WRONG_MODEL;

@@ -177,7 +177,7 @@ ridgez_status rdz_alignment_warp(const rdz_print *x, const rdz_print *y,
     const ridgez_bitmap x_size = {x->width, x->height, NULL}, y_size = {y->width, y->height, NULL};
     /* A pose beyond the range of a warp is one that no two prints have. */
     if (rdz_matrix_warp(alignment->matrix, &x_size, &y_size, warp)) {
-        *warp = (rdz_warp){.linear = {1 << RDZ_WARP_LINEAR_BITS, 0, 0, 1 << RDZ_WARP_LINEAR_BITS}};
+        *warp = RDZ_IDENTITY_WARP;
         return RIDGEZ_OK;
     }
     return rdz_print_usable(x) && rdz_print_usable(y) ? fit_warp(x, y, alignment, warp) : RIDGEZ_OK;

@@ -15,6 +15,11 @@ ridgez_status rdz_check_size(uint64_t width, uint64_t height, uint64_t max_pixel
     return RIDGEZ_OK;
 }
 
+bool rdz_bitmap_valid(const ridgez_bitmap *bitmap)
+{
+    return bitmap->bits && !rdz_check_size(bitmap->width, bitmap->height, UINT64_MAX);
+}
+
 ridgez_status rdz_bitmap_create(ridgez_bitmap *bitmap, uint32_t width, uint32_t height)
 {
     *bitmap = (ridgez_bitmap){0};

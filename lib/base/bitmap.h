@@ -64,6 +64,9 @@ RDZ_INLINE uint64_t rdz_bits_at(const uint8_t *row, int32_t x, unsigned count)
 /* Whether a size is legal; a max_pixels of 0 is the default limit. */
 ridgez_status rdz_check_size(uint64_t width, uint64_t height, uint64_t max_pixels);
 
+/* Whether a caller's bitmap has bits and legal sides. */
+bool rdz_bitmap_valid(const ridgez_bitmap *bitmap);
+
 /* All paper. */
 ridgez_status rdz_bitmap_create(ridgez_bitmap *bitmap, uint32_t width, uint32_t height);
 ridgez_status rdz_bitmap_copy(ridgez_bitmap *copy, const ridgez_bitmap *bitmap);

@@ -8,8 +8,7 @@
 
 enum {
     RAW_WINDOW = -MAX_WBITS,
-    MEMORY_LEVEL = 8,
-    MAX_RATIO = 1032 /* no deflate stream expands more */
+    MEMORY_LEVEL = 8
 };
 
 ridgez_status rdz_deflate(const uint8_t *data, size_t size, ridgez_buffer *packed)
@@ -37,7 +36,7 @@ ridgez_status rdz_inflate(const uint8_t *packed, size_t packed_size, size_t size
     *data = (ridgez_buffer){0};
     if (size > INT32_MAX || packed_size > INT32_MAX)
         return RIDGEZ_ERROR_LIMIT;
-    if (size / MAX_RATIO > packed_size)
+    if (size / RDZ_DEFLATE_MAX_RATIO > packed_size)
         return RIDGEZ_ERROR_DAMAGED;
     z_stream z = {.next_in = packed, .avail_in = (uInt)packed_size, .avail_out = (uInt)size};
     if (inflateInit2(&z, RAW_WINDOW) != Z_OK)

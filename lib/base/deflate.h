@@ -4,6 +4,10 @@
 
 #include "lib/ridgez_types.h"
 
+enum {
+    RDZ_DEFLATE_MAX_RATIO = 1032 /* no deflate stream expands more */
+};
+
 ridgez_status rdz_deflate(const uint8_t *data, size_t size, ridgez_buffer *packed);
 
 /* Damaged unless the data inflates to exactly `size` bytes. */

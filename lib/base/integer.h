@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #define RDZ_COUNT(array) (sizeof(array) / sizeof *(array))
+#define RDZ_EACH_BYTE (UINT64_MAX / 255) /* times a byte, it gives eight of them */
 
 static inline int32_t rdz_min(int32_t a, int32_t b)
 {

@@ -1,4 +1,5 @@
 /* Reads PNG through libpng. */
+#include "lib/base/deflate.h"
 #include "lib/image/formats.h"
 
 #include <errno.h>
@@ -6,10 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum {
-    DEFLATE_BEST_RATIO = 1032
-};
 
 typedef struct {
     png_structp png;
@@ -123,7 +120,7 @@ static rdz_layout read_header(decoder *in)
     rdz_layout layout = {.width = png_get_image_width(png, in->info),
                          .height = png_get_image_height(png, in->info)};
     check(in, rdz_sink_check_size(in->sink, layout.width, layout.height));
-    if ((uint64_t)png_get_rowbytes(png, in->info) * layout.height / DEFLATE_BEST_RATIO >
+    if ((uint64_t)png_get_rowbytes(png, in->info) * layout.height / RDZ_DEFLATE_MAX_RATIO >
         in->file.size)
         png_error(png, "the file is too short for the size that it declares");
     if (png_get_color_type(png, in->info) == PNG_COLOR_TYPE_PALETTE ||

@@ -1,6 +1,7 @@
 /* The likelihood of poses, and branch and bound against trying them all. */
 #include "lib/align/hierarchy.h"
 
+#include "lib/base/integer.h"
 #include "lib/base/random.h"
 
 #include <criterion/criterion.h>
@@ -130,7 +131,7 @@ Test(likelihood, falls_with_distance_type_and_direction)
                  {minutia_at((rdz_point){40, 40}, 2, false), 0}};
     rdz_likelihood field;
     cr_assert_not(rdz_likelihood_init(&field, &x, GATE));
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    for (size_t i = 0; i < RDZ_COUNT(cases); i++) {
         rdz_minutiae y = {1, {cases[i].y}};
         cr_expect_float_eq(rdz_likelihood_bound(&field, &y, &(rdz_pose_cell){0}),
                            cases[i].likelihood, 0.02, "%zu", i);

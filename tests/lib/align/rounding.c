@@ -29,8 +29,7 @@ static double mismatch(const ridgez_bitmap *x, const ridgez_bitmap *y, const rdz
 Test(rounding, a_print_on_itself_is_the_identity)
 {
     ridgez_bitmap print = impression_of(1, 2);
-    rdz_warp warp,
-        identity = {.linear = {1 << RDZ_WARP_LINEAR_BITS, 0, 0, 1 << RDZ_WARP_LINEAR_BITS}};
+    rdz_warp warp, identity = RDZ_IDENTITY_WARP;
     align_bitmaps(&print, &print, RDZ_ALIGN_THOROUGH, &warp);
     cr_expect_arr_eq(&warp, &identity, sizeof warp);
     rdz_bitmap_free(&print);
