@@ -61,9 +61,9 @@ static ridgez_status copy_pixels(ridgez_image *copy, const ridgez_image *origina
     return copy || original ? RIDGEZ_ERROR_DAMAGED : RIDGEZ_OK;
 }
 
-static ridgez_status decode_next(rdz_cursor *cursor, const rdz_stored *link, ridgez_options options)
+static ridgez_status decode_next(rdz_trail *trail, const rdz_stored *link, ridgez_options options)
 {
-    ridgez_image *image = &cursor->images[cursor->length];
+    ridgez_image *image = &trail->images[trail->length];
     options.given = link->kind == RDZ_CONDITIONAL ? &image[-1].bitmap : NULL;
     ridgez_status status = ridgez_decompress(link->stream, link->stream_size, &options, image);
     if (!status && link->kind == RDZ_COPY)
@@ -71,39 +71,39 @@ static ridgez_status decode_next(rdz_cursor *cursor, const rdz_stored *link, rid
     if (status)
         ridgez_image_free(image);
     else
-        cursor->positions[cursor->length++] = link->entry.position;
+        trail->positions[trail->length++] = link->entry.position;
     return status == RIDGEZ_ERROR_WRONG_REFERENCE ? RIDGEZ_ERROR_NEED_REFERENCE
            : status == RIDGEZ_ERROR_FORMAT        ? RIDGEZ_ERROR_DAMAGED
                                                   : status;
 }
 
-static void shorten(rdz_cursor *cursor, unsigned length)
+static void shorten(rdz_trail *trail, unsigned length)
 {
-    while (cursor->length > length)
-        ridgez_image_free(&cursor->images[--cursor->length]);
+    while (trail->length > length)
+        ridgez_image_free(&trail->images[--trail->length]);
 }
 
-ridgez_status rdz_cursor_decode(rdz_cursor *cursor, const rdz_chain *chain,
-                                const ridgez_options *options, const ridgez_image **image)
+ridgez_status rdz_trail_decode(rdz_trail *trail, const rdz_chain *chain,
+                               const ridgez_options *options, const ridgez_image **image)
 {
     for (unsigned i = 0; i < chain->length; i++) {
         const rdz_stored *link = &chain->links[chain->length - 1 - i];
-        if (i < cursor->length && cursor->positions[i] == link->entry.position)
+        if (i < trail->length && trail->positions[i] == link->entry.position)
             continue;
-        shorten(cursor, i);
-        ridgez_status status = decode_next(cursor, link, options ? *options : (ridgez_options){0});
+        shorten(trail, i);
+        ridgez_status status = decode_next(trail, link, options ? *options : (ridgez_options){0});
         if (status == RIDGEZ_ERROR_DAMAGED && link != chain->links)
             return RIDGEZ_ERROR_NEED_REFERENCE;
         if (status)
             return status;
     }
-    *image = &cursor->images[chain->length - 1];
+    *image = &trail->images[chain->length - 1];
     return RIDGEZ_OK;
 }
 
-void rdz_cursor_free(rdz_cursor *cursor)
+void rdz_trail_free(rdz_trail *trail)
 {
-    shorten(cursor, 0);
+    shorten(trail, 0);
 }
 
 static int by_path(const void *first, const void *second)
@@ -170,13 +170,13 @@ ridgez_status ridgez_archive_read(const ridgez_archive *archive, const ridgez_en
                                   const ridgez_options *options, ridgez_image *image)
 {
     rdz_chain chain;
-    rdz_cursor cursor = {0};
+    rdz_trail trail = {0};
     const ridgez_image *decoded;
     ridgez_status status = rdz_chain_read(archive, entry, &chain);
     if (!status)
-        status = rdz_cursor_decode(&cursor, &chain, options, &decoded);
-    *image = status ? (ridgez_image){0} : cursor.images[--cursor.length];
-    rdz_cursor_free(&cursor);
+        status = rdz_trail_decode(&trail, &chain, options, &decoded);
+    *image = status ? (ridgez_image){0} : trail.images[--trail.length];
+    rdz_trail_free(&trail);
     rdz_chain_free(&chain);
     return status;
 }

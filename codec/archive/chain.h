@@ -26,12 +26,12 @@ typedef struct {
     unsigned length;
     uint64_t positions[RDZ_MAX_LINKS];
     ridgez_image images[RDZ_MAX_LINKS];
-} rdz_cursor;
+} rdz_trail;
 
-/* Decodes the links that the cursor does not hold yet. The image stays the cursor's. */
-ridgez_status rdz_cursor_decode(rdz_cursor *cursor, const rdz_chain *chain,
-                                const ridgez_options *options, const ridgez_image **image);
-void rdz_cursor_free(rdz_cursor *cursor);
+/* Decodes the links that the trail does not hold yet. The image stays the trail's. */
+ridgez_status rdz_trail_decode(rdz_trail *trail, const rdz_chain *chain,
+                               const ridgez_options *options, const ridgez_image **image);
+void rdz_trail_free(rdz_trail *trail);
 
 /* An entry and the positions of its chain, from the one that stands alone on. */
 typedef struct {
@@ -39,7 +39,7 @@ typedef struct {
     uint64_t path[RDZ_MAX_LINKS];
 } rdz_route;
 
-/* Makes a route of each entry, in an order in which a cursor decodes nothing twice. Routes that
+/* Makes a route of each entry, in an order in which a trail decodes nothing twice. Routes that
  * differ in path[0] share no work. */
 void rdz_plan_routes(const ridgez_archive *archive, const ridgez_entry *entries, size_t count,
                      rdz_route *routes);

@@ -94,22 +94,22 @@ ridgez_status rdz_member_from_entry(const rdz_packer *packer, const ridgez_entry
 
 ridgez_status rdz_spool_verified(rdz_packer *packer, const ridgez_buffer *stream,
                                  const ridgez_options *options, const ridgez_image *image,
-                                 rdz_span *span)
+                                 rdz_spooled *spooled)
 {
     ridgez_image decoded;
     ridgez_status status = ridgez_decompress(stream->data, stream->size, options, &decoded);
     if (!status && !rdz_image_equal(image, &decoded))
         status = RIDGEZ_ERROR_DAMAGED;
     ridgez_image_free(&decoded);
-    return status ? status : rdz_spool_put(&packer->spool, stream, span);
+    return status ? status : rdz_spool_put(&packer->spool, stream, spooled);
 }
 
-ridgez_status rdz_spool_plain(rdz_packer *packer, const ridgez_image *image, rdz_span *span)
+ridgez_status rdz_spool_plain(rdz_packer *packer, const ridgez_image *image, rdz_spooled *spooled)
 {
     ridgez_buffer stream;
     ridgez_status status = ridgez_compress(image, &packer->options, &stream);
     if (!status)
-        status = rdz_spool_verified(packer, &stream, &packer->options, image, span);
+        status = rdz_spool_verified(packer, &stream, &packer->options, image, spooled);
     ridgez_buffer_free(&stream);
     return status;
 }

@@ -9,7 +9,7 @@
 /* An image that was taken, or an entry of the old archive that may serve as a reference. */
 typedef struct rdz_member {
     rdz_stored stored;          /* no name if it was not taken; no position until it is written */
-    rdz_span stream;            /* what will be written; at first the plain stream */
+    rdz_spooled stream;         /* what will be written; at first the plain stream */
     struct rdz_member *parent;  /* its reference, unless stored.reference tells */
     unsigned depth;             /* of an old entry */
     rdz_descriptor *descriptor; /* NULL unless it takes part in the search for references */
@@ -44,9 +44,9 @@ ridgez_status rdz_member_from_entry(const rdz_packer *packer, const ridgez_entry
 /* Damaged unless the stream decodes to the image. */
 ridgez_status rdz_spool_verified(rdz_packer *packer, const ridgez_buffer *stream,
                                  const ridgez_options *options, const ridgez_image *image,
-                                 rdz_span *span);
+                                 rdz_spooled *spooled);
 /* The same for the image coded alone. */
-ridgez_status rdz_spool_plain(rdz_packer *packer, const ridgez_image *image, rdz_span *span);
+ridgez_status rdz_spool_plain(rdz_packer *packer, const ridgez_image *image, rdz_spooled *spooled);
 
 /* An old entry that cannot be read is of no use, and no reason to stop: this keeps only the
  * failures of the machine. */

@@ -17,9 +17,10 @@ typedef struct {
     uint64_t position;
     size_t size;
     uint32_t checksum;
-} rdz_span;
+} rdz_spooled;
 
-ridgez_status rdz_spool_put(rdz_spool *spool, const ridgez_buffer *bytes, rdz_span *span);
-ridgez_status rdz_spool_get(const rdz_spool *spool, const rdz_span *span, ridgez_buffer *bytes);
+ridgez_status rdz_spool_put(rdz_spool *spool, const ridgez_buffer *bytes, rdz_spooled *spooled);
+ridgez_status rdz_spool_get(const rdz_spool *spool, const rdz_spooled *spooled,
+                            ridgez_buffer *bytes);
 
 #endif

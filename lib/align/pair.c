@@ -65,7 +65,7 @@ static float sample_offset(const rdz_pair *pair, int index)
     return ((float)index - (SAMPLES - 1) / 2.0F) * (float)pair->spacing;
 }
 
-static void fill_block(const rdz_pair *pair, rdz_block *block, int column, int row)
+static void fill_block(const rdz_pair *pair, rdz_ridge_block *block, int column, int row)
 {
     const rdz_ridge_map *map = &pair->x->map;
     float side = (float)(SAMPLES * pair->spacing), first = floorf((float)pair->spacing / 2);
@@ -111,7 +111,7 @@ static void lay_out_blocks(rdz_pair *pair)
         pair->spacing++;
         pair->columns = (map->window.width - 1) / (SAMPLES * pair->spacing) + 1;
         pair->rows = (map->window.height - 1) / (SAMPLES * pair->spacing) + 1;
-    } while (pair->columns * pair->rows > RDZ_MAX_BLOCKS);
+    } while (pair->columns * pair->rows > RDZ_MAX_RIDGE_BLOCKS);
 }
 
 ridgez_status rdz_pair_init(rdz_pair *pair, const rdz_print *x, const rdz_print *y)
@@ -141,7 +141,7 @@ void rdz_pair_free(rdz_pair *pair)
     pair->blocks = NULL;
 }
 
-rdz_comparison rdz_compare_block(const rdz_pair *pair, const rdz_block *block,
+rdz_comparison rdz_compare_block(const rdz_pair *pair, const rdz_ridge_block *block,
                                  const rdz_place *place)
 {
     rdz_comparison result = {0};

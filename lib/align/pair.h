@@ -8,7 +8,7 @@
 enum {
     RDZ_STRETCH_TERMS = RDZ_ALIGN_MAX_TERMS / 2,
     RDZ_BLOCK_SAMPLES = 4, /* along a side */
-    RDZ_MAX_BLOCKS = 1536
+    RDZ_MAX_RIDGE_BLOCKS = 1536
 };
 
 /* An elastic map from X's window to Y's: the weights of the basis for each of Y's axes. */
@@ -33,7 +33,7 @@ typedef struct {
     uint8_t normal; /* its direction, with which the samples' normals agree */
     rdz_ridge_point samples[RDZ_BLOCK_SAMPLES][RDZ_BLOCK_SAMPLES];
     rdz_terms terms;
-} rdz_block;
+} rdz_ridge_block;
 
 typedef struct {
     const rdz_print *x, *y;
@@ -41,7 +41,7 @@ typedef struct {
     float prior[RDZ_STRETCH_TERMS]; /* the variance of each weight */
     int spacing;                    /* of the samples */
     int columns, rows;
-    rdz_block *blocks;
+    rdz_ridge_block *blocks;
     rdz_circle circle;
 } rdz_pair;
 
@@ -69,7 +69,7 @@ typedef struct {
     rdz_point wave;                        /* the block's, as it would lie in Y */
 } rdz_comparison;
 
-rdz_comparison rdz_compare_block(const rdz_pair *pair, const rdz_block *block,
+rdz_comparison rdz_compare_block(const rdz_pair *pair, const rdz_ridge_block *block,
                                  const rdz_place *place);
 
 /* The minutia of Y that one of X falls upon, or -1. */

@@ -8,7 +8,7 @@
 #define DETAIL_WEIGHT 14
 #define EXTREME_SCALE 16
 
-static void add_to_pose(rdz_pose_sums *sums, const rdz_block *block, const rdz_place *place,
+static void add_to_pose(rdz_pose_sums *sums, const rdz_ridge_block *block, const rdz_place *place,
                         float reach, double weight)
 {
     for (int corner = 0; corner < 4; corner++) {
@@ -24,7 +24,7 @@ static void judge_ridges(const rdz_pair *pair, rdz_fit *fit)
     float side = (float)(RDZ_BLOCK_SAMPLES * pair->spacing), overlap = 0, agreeing = 0;
     float detail_xy = 0, detail_xx = 0, detail_yy = 0;
     for (int i = 0; i < pair->columns * pair->rows; i++) {
-        const rdz_block *block = &pair->blocks[i];
+        const rdz_ridge_block *block = &pair->blocks[i];
         if (!block->on_finger)
             continue;
         rdz_place place = rdz_stretch_place(&fit->stretch, &block->terms);

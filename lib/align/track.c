@@ -33,8 +33,8 @@ typedef struct {
     rdz_stretch stretch;
     float covariance[STATE][STATE];
     float agreement;
-    uint8_t progress[RDZ_MAX_BLOCKS], tries[RDZ_MAX_BLOCKS];
-    uint16_t queue[RDZ_MAX_BLOCKS * MAX_TRIES];
+    uint8_t progress[RDZ_MAX_RIDGE_BLOCKS], tries[RDZ_MAX_RIDGE_BLOCKS];
+    uint16_t queue[RDZ_MAX_RIDGE_BLOCKS * MAX_TRIES];
     int head, tail;
 } tracker;
 
@@ -124,7 +124,7 @@ static void start(tracker *track, const rdz_pair *pair, const rdz_seed *seed)
     enqueue_neighbours(track, column, row);
 }
 
-static bool fit_block(tracker *track, const rdz_block *block)
+static bool fit_block(tracker *track, const rdz_ridge_block *block)
 {
     rdz_place place = rdz_stretch_place(&track->stretch, &block->terms);
     rdz_comparison seen = rdz_compare_block(track->pair, block, &place);

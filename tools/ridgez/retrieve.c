@@ -81,7 +81,7 @@ static bool follow_routes(void *context, size_t job, void *result)
 {
     (void)result;
     const tour *t = context;
-    rdz_cursor cursor = {0};
+    rdz_trail trail = {0};
     bool done = true;
     for (size_t i = t->starts[job]; i < t->starts[job + 1]; i++) {
         const ridgez_entry *entry = &t->routes[i].entry;
@@ -89,13 +89,13 @@ static bool follow_routes(void *context, size_t job, void *result)
         rdz_chain chain;
         ridgez_status status = rdz_chain_read(t->self->archive, entry, &chain);
         if (!status)
-            status = rdz_cursor_decode(&cursor, &chain, &t->self->options, &image);
+            status = rdz_trail_decode(&trail, &chain, &t->self->options, &image);
         done &= check_entry(t->self->path, entry->name, status) &&
                 (!t->visit || t->visit(t->context, chain.links, image));
         rdz_chain_free(&chain);
         progress_advance(1);
     }
-    rdz_cursor_free(&cursor);
+    rdz_trail_free(&trail);
     return done;
 }
 
