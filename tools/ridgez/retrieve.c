@@ -1,6 +1,7 @@
 /* What list, unpack and test share: opening an archive, and decoding many entries. */
 #include "tools/ridgez/retrieve.h"
 
+#include "codec/archive/trail.h"
 #include "tools/common/jobs.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
