@@ -4,6 +4,23 @@
 
 #include "lib/align/track.h"
 
+enum {
+    RDZ_MAX_SEEDS = 128
+};
+
+/* The best `capacity` seeds offered, best first. */
+typedef struct {
+    int capacity, count;
+    rdz_seed at[RDZ_MAX_SEEDS];
+} rdz_seeds;
+
+static inline bool rdz_seeds_want(const rdz_seeds *seeds, float merit)
+{
+    return seeds->count < seeds->capacity || merit > seeds->at[seeds->count - 1].merit;
+}
+
+void rdz_seeds_offer(rdz_seeds *seeds, const rdz_seed *seed);
+
 /* Offers the pairs of minutiae whose surroundings are most alike when Y has the given scale. */
 void rdz_seed_by_minutiae(const rdz_pair *pair, double scale_x, double scale_y, rdz_seeds *seeds);
 

@@ -38,17 +38,6 @@ typedef struct {
     int head, tail;
 } tracker;
 
-void rdz_seeds_offer(rdz_seeds *seeds, const rdz_seed *seed)
-{
-    if (!rdz_seeds_want(seeds, seed->merit))
-        return;
-    seeds->count = rdz_min(seeds->count + 1, seeds->capacity);
-    int i = seeds->count - 1;
-    for (; i > 0 && seeds->at[i - 1].merit < seed->merit; i--)
-        seeds->at[i] = seeds->at[i - 1];
-    seeds->at[i] = *seed;
-}
-
 /* A measurement of the terms' sum, taken along some direction of Y. */
 typedef struct {
     float gain[STATE]; /* its covariance with each weight */
