@@ -1,6 +1,7 @@
 /* Reads PNG through libpng. */
 #include "lib/base/deflate.h"
 #include "lib/image/formats.h"
+#include "lib/image/text.h"
 
 #include <errno.h>
 #include <png.h>

@@ -1,5 +1,6 @@
 /* Writes PNG through libpng. */
 #include "lib/image/formats.h"
+#include "lib/image/text.h"
 
 #include <errno.h>
 #include <png.h>

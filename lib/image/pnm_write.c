@@ -1,5 +1,6 @@
 /* Writes PBM, PGM and PPM, plain and raw. */
 #include "lib/image/formats.h"
+#include "lib/image/text.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-/* A page as a file's writer needs it: rows of samples, entries of text, a resolution. */
+/* A page as a file's writer needs it: rows of samples, and a resolution. */
 #ifndef RDZ_SOURCE_H
 #define RDZ_SOURCE_H
 
@@ -25,19 +25,6 @@ uint16_t rdz_source_binary_maxval(const ridgez_image *page);
 /* Lasts until the next call, and may be changed. */
 uint8_t *rdz_source_row(rdz_source *source, uint32_t y);
 void rdz_source_close(rdz_source *source);
-
-/* Starts zeroed. */
-typedef struct {
-    const char *keyword, *value;
-    bool latin1; /* by its file's word, though it looks like UTF-8 */
-    size_t end;
-} rdz_text_entry;
-
-bool rdz_text_next(const ridgez_buffer *text, rdz_text_entry *entry);
-/* Whether it is UTF-8 and not just ASCII. */
-bool rdz_has_utf8(const char *text);
-/* Whether it is a comment or a description, which needs no keyword to be understood. */
-bool rdz_text_is_free(const rdz_text_entry *entry);
 
 /* Whole pixels per metre, or the terms of an aspect ratio; false if the page has neither. */
 bool rdz_resolution_whole(const ridgez_resolution *resolution, uint32_t *x, uint32_t *y);

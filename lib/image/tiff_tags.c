@@ -1,5 +1,6 @@
 /* A page's resolution and text as TIFF tags. */
 #include "lib/base/integer.h"
+#include "lib/image/text.h"
 #include "lib/image/tiff_file.h"
 
 #include <math.h>
