@@ -55,7 +55,7 @@ void make_mates(ridgez_image mates[2])
     ridgez_image print;
     cr_assert(load_print(SOURCE_DIR "/corpus/prints/101_1.png", &(image_settings){0}, &print));
     for (uint32_t i = 0; i < 2; i++) {
-        mates[i] = (ridgez_image){.bitmap = noise_bitmap(MATE_SIDE, MATE_SIDE, 0, 0)};
+        mates[i] = (ridgez_image){.bitmap = blank_bitmap(MATE_SIDE, MATE_SIDE)};
         for (uint32_t y = 0; y < MATE_SIDE; y++)
             for (uint32_t x = 0; x < MATE_SIDE; x++)
                 rdz_bitmap_set(&mates[i].bitmap, x, y,

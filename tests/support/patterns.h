@@ -4,6 +4,10 @@
 
 #include "lib/ridgez_types.h"
 
+ridgez_bitmap blank_bitmap(uint32_t width, uint32_t height);
+ridgez_bitmap crop_of(const ridgez_bitmap *bitmap, uint32_t left, uint32_t top, uint32_t width,
+                      uint32_t height);
+
 /* Independent pixels, ink with the given probability. */
 ridgez_bitmap noise_bitmap(uint32_t width, uint32_t height, float ink, uint64_t seed);
 

@@ -58,8 +58,7 @@ static void check_design(const rdz_design *design, rdz_random *random)
         weights[i] = (int8_t)(rdz_random_below(random, range) - range / 2);
     const ridgez_model model = model_of(design, weights);
     uint32_t width = 60 + rdz_random_below(random, 30), height = 24;
-    ridgez_bitmap bitmap = ridge_bitmap(width, height, width),
-                  copy = noise_bitmap(width, height, 0, 0);
+    ridgez_bitmap bitmap = ridge_bitmap(width, height, width), copy = blank_bitmap(width, height);
     memset(bitmap.bits, 0, 2 * rdz_bitmap_stride(&bitmap));
     rdz_reference reference;
     rdz_omap map;

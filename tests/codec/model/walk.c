@@ -107,7 +107,7 @@ Test(walk, the_search_finds_a_shift_within_its_radius)
 static void texture_of_stripes(int across, int down, uint8_t *found)
 {
     const rdz_shape shape = {4, 2, 4, .flags = RDZ_SHAPE_LOCAL};
-    ridgez_bitmap bitmap = noise_bitmap(100, 64, 0, 0);
+    ridgez_bitmap bitmap = blank_bitmap(100, 64);
     for (int32_t y = 0; y < 64; y++)
         for (int32_t x = 0; x < 100; x++)
             rdz_bitmap_set(&bitmap, x, y, (across * x + down * y + 100) % 10 < 5);

@@ -41,7 +41,7 @@ Test(given, small_crops_never_lose)
 Test(given, a_stranger_or_a_blank_gives_the_plain_stream)
 {
     cr_assert_eq(ratio(corpus_print("101_1"), corpus_print("104_1")), 1);
-    cr_assert_eq(ratio(corpus_print("101_1"), noise_bitmap(200, 100, 0, 0)), 1);
+    cr_assert_eq(ratio(corpus_print("101_1"), blank_bitmap(200, 100)), 1);
     cr_assert_eq(ratio(noise_bitmap(1, 1, 1, 0), corpus_print("101_1")), 1);
 }
 

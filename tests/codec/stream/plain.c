@@ -87,7 +87,7 @@ Test(plain, a_negative_costs_what_its_print_does)
 /* No print looks like this, so only adaptation can find the pattern. */
 Test(plain, adapts_to_a_halftone)
 {
-    ridgez_bitmap bitmap = noise_bitmap(400, 400, 0, 0);
+    ridgez_bitmap bitmap = blank_bitmap(400, 400);
     for (uint32_t y = 0; y < 400; y++)
         for (uint32_t x = 0; x < 400; x++)
             rdz_bitmap_set(&bitmap, x, y, (x + 2 * y) % 5 < 2);

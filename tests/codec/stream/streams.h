@@ -18,10 +18,7 @@ static inline ridgez_bitmap corpus_crop(const char *name, uint32_t left, uint32_
     snprintf(path, sizeof path, "%s/corpus/prints/%s.png", SOURCE_DIR, name);
     ridgez_image image;
     cr_assert(load_print(path, &(image_settings){0}, &image));
-    ridgez_bitmap crop = noise_bitmap(width, height, 0, 0);
-    for (uint32_t y = 0; y < height; y++)
-        for (uint32_t x = 0; x < width; x++)
-            rdz_bitmap_set(&crop, x, y, rdz_bitmap_get(&image.bitmap, left + x, top + y));
+    ridgez_bitmap crop = crop_of(&image.bitmap, left, top, width, height);
     ridgez_image_free(&image);
     return crop;
 }

@@ -40,7 +40,7 @@ Test(align, finds_small_crops_either_way)
 {
     ridgez_bitmap print = impression_of(2, 1);
     for (uint32_t side = 52; side <= 108; side += 28) {
-        ridgez_bitmap crop = crop_of(&print, 101, 143, side);
+        ridgez_bitmap crop = crop_of(&print, 101, 143, side, side);
         rdz_alignment found = align_bitmaps(&print, &crop, RDZ_ALIGN_THOROUGH, NULL);
         expect_pose(&crop, &(rdz_pose){0, 1, 1, 101, 143}, &found, 1);
         found = align_bitmaps(&crop, &print, RDZ_ALIGN_THOROUGH, NULL);

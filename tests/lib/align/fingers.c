@@ -1,7 +1,6 @@
 /* Synthetic prints for the tests of alignment. */
 #include "tests/lib/align/fingers.h"
 
-#include "lib/base/bitmap.h"
 #include "tools/synth/synth.h"
 
 #include <criterion/criterion.h>
@@ -14,22 +13,6 @@ ridgez_bitmap impression_of(uint32_t finger, uint32_t impression)
     cr_assert_not(synth_impression(&made, impression, &print));
     synth_finger_free(&made);
     return print;
-}
-
-ridgez_bitmap blank_bitmap(uint32_t width, uint32_t height)
-{
-    ridgez_bitmap blank;
-    cr_assert_not(rdz_bitmap_create(&blank, width, height));
-    return blank;
-}
-
-ridgez_bitmap crop_of(const ridgez_bitmap *print, uint32_t left, uint32_t top, uint32_t side)
-{
-    ridgez_bitmap crop = blank_bitmap(side, side);
-    for (uint32_t y = 0; y < side; y++)
-        for (uint32_t x = 0; x < side; x++)
-            rdz_bitmap_set(&crop, x, y, rdz_bitmap_get(print, left + x, top + y));
-    return crop;
 }
 
 rdz_alignment align_bitmaps(const ridgez_bitmap *x, const ridgez_bitmap *y, rdz_align_effort effort,

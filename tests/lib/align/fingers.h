@@ -6,8 +6,6 @@
 
 /* 288 by 384 pixels. */
 ridgez_bitmap impression_of(uint32_t finger, uint32_t impression);
-ridgez_bitmap crop_of(const ridgez_bitmap *print, uint32_t left, uint32_t top, uint32_t side);
-ridgez_bitmap blank_bitmap(uint32_t width, uint32_t height);
 
 /* Fills the warp too, unless it is NULL. */
 rdz_alignment align_bitmaps(const ridgez_bitmap *x, const ridgez_bitmap *y, rdz_align_effort effort,

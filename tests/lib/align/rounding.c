@@ -3,6 +3,7 @@
 #include "lib/base/integer.h"
 #include "lib/print/area.h"
 #include "tests/lib/align/fingers.h"
+#include "tests/support/patterns.h"
 #include "tools/match/known_pose.h"
 
 #include <criterion/criterion.h>
@@ -71,7 +72,7 @@ Test(rounding, prints_that_are_analysed_reduced_fit_at_full_size)
 
 Test(rounding, a_matrix_is_kept_as_given)
 {
-    ridgez_bitmap print = impression_of(1, 1), crop = crop_of(&print, 90, 120, 75);
+    ridgez_bitmap print = impression_of(1, 1), crop = crop_of(&print, 90, 120, 75, 75);
     rdz_warp warp;
     cr_assert_not(rdz_matrix_warp((double[]){1, 0, -90, 0, 1, -120}, &crop, &print, &warp));
     cr_expect_eq(mismatch(&crop, &print, &warp), 0);

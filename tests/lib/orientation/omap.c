@@ -10,7 +10,7 @@ Test(omap, follows_stripes_and_leaves_paper_flat)
 {
     for (unsigned angle = 0; angle < RDZ_OMAP_ANGLES; angle++) {
         double turn = angle * M_PI / RDZ_OMAP_ANGLES;
-        ridgez_bitmap bitmap = noise_bitmap(131, 70, 0, 0);
+        ridgez_bitmap bitmap = blank_bitmap(131, 70);
         for (uint32_t y = 0; y < bitmap.height; y++)
             for (uint32_t x = 0; x < 70; x++)
                 rdz_bitmap_set(&bitmap, x, y, sin(0.6 * (y * cos(turn) - x * sin(turn))) > 0);

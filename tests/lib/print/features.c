@@ -2,7 +2,6 @@
 #include "lib/base/bitmap.h"
 #include "lib/print/area.h"
 #include "lib/print/minutiae.h"
-#include "tests/lib/align/fingers.h"
 #include "tests/support/patterns.h"
 
 #include <criterion/criterion.h>

@@ -3,7 +3,6 @@
 
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
-#include "tests/lib/align/fingers.h"
 #include "tests/support/patterns.h"
 
 #include <criterion/criterion.h>
