@@ -201,7 +201,7 @@ static ridgez_status grade(workspace *work, rdz_ridge_map *map)
         const float *cells = rdz_plane_row(&work->response, y / CELL);
         for (int x = 0; x < map->window.width; x++) {
             bool inside = finger[x] > 0.5F;
-            rdz_ridge_row(map, y)[x].quality = inside ? (uint8_t)cells[x / CELL] : 0;
+            rdz_ridge_row(map, y)[x].quality = (uint8_t)(inside ? cells[x / CELL] : 0);
             map->area += (float)inside;
         }
     }
