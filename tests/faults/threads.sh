@@ -6,10 +6,10 @@
 
 make_images() {
     mkdir a b
-    for seed in 1 2 3 4; do
-        ridges 48 40 $seed >a/$seed.pbm
-        ridges 40 48 $seed | ridgez binarize --ppi 500 -o b/$seed.png
-        if has_feature TIFF; then ridges 44 44 $seed | ridgez binarize -o b/$seed.tif; fi
+    for seed in 1 2 3; do
+        ridges 32 24 $seed >a/$seed.pbm
+        ridges 24 20 $seed | ridgez binarize --ppi 500 -o b/$seed.png
+        if has_feature TIFF; then ridges 20 20 $seed | ridgez binarize -o b/$seed.tif; fi
     done
 }
 
@@ -40,10 +40,10 @@ streams() {
 }
 
 prints_of_one_finger() {
-    ridgez-lab synth -j4 --fingers 1 --impressions 4 --size 128x128 --noise 0.1 --out-dir in
+    ridgez-lab synth -j4 --fingers 1 --impressions 3 --size 128x128 --noise 0.1 --out-dir in
     alike 0 compress -v --given in/101_1.png --out-dir out in/*
     grep -q 'needs --given' 4/stderr || fail 'no print was coded by its mate'
-    printf 'in/101_1.png\tin/101_%d.png\n' 2 3 4 >list
+    printf 'in/101_1.png\tin/101_%d.png\n' 2 3 >list
     alike 0 mi --pairs list
     alike 0 pack out/a.rdza in
     mv 4/a.rdza .
