@@ -24,6 +24,7 @@ extras  libjbig-dev       header   jbig.h
 extras  jbigkit-bin       program  pbmtojbg
 extras  netpbm            program  pnmcat
 extras  strace            program  strace
+extras  valgrind          program  valgrind
 extras  imagemagick       program  mogrify
 extras  gnuplot-nox       program  gnuplot
 extras  jq                program  jq
