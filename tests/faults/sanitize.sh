@@ -26,7 +26,7 @@ export TSAN_OPTIONS="$options:atexit_sleep_ms=0"
 
 # Criterion cannot start under ThreadSanitizer, nor can the sweep's own allocators.
 if [ "$sanitizer" = thread ]; then
-    set -- check_PROGRAMS= check_LTLIBRARIES= check_DATA= SWEEP_TESTS= ${1:+"TESTS=$*"}
+    set -- check_PROGRAMS= check_LTLIBRARIES= SWEEP_TESTS= ${1:+"TESTS=$*"}
 else
     set -- ${1:+"TESTS=$*"}
 fi
