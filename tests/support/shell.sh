@@ -90,8 +90,10 @@ only_files() {
     equal "$(find . ! -type d | sed 's|^\./||' | sort)" "$(printf '%s\n' "$@" | sort)"
 }
 
+# commands_of PROGRAM: those that this build has.
 commands_of() {
-    "$1" --help | sed -n 's/^  \([a-z][a-z]*\)  .*/\1/p'
+    "$1" --help | sed -n 's/^  \([a-z][a-z]*\)  .*/\1/p' |
+        if has_feature OPENBLAS; then cat; else grep -Evx 'train|study'; fi
 }
 
 size_of() {

@@ -39,7 +39,7 @@ the_manual_has_every_option() {
 }
 
 the_manual_has_no_other_option() {
-    for program in ridgez ridgez-lab; do
+    for program in ridgez $(has_feature OPENBLAS && echo ridgez-lab); do
         options_in_manual $program | grep ' defined ' >manual
         options_in_help $program >help
         while read -r command _ name; do
