@@ -40,8 +40,8 @@ the_manual_has_every_option() {
 
 the_manual_has_no_other_option() {
     for program in ridgez $(has_feature OPENBLAS && echo ridgez-lab); do
-        options_in_manual $program | grep ' defined ' >manual
-        options_in_help $program >help
+        options_in_manual "$program" | grep ' defined ' >manual
+        options_in_help "$program" >help
         while read -r command _ name; do
             grep -Eq "^$(echo "$command" | sed 's/^any$/[a-z]+/')( .*)? $name( |$)" help ||
                 fail "$program(1) has $command $name, but --help does not"
