@@ -1,7 +1,7 @@
 #!/bin/sh
 # Builds the library with each compiler and for each kind of CPU, and holds every build to the golden
 # files. It needs Debian on x86-64; `.ci/run portable` installs the tools and runs it.
-# With arguments it makes one build: COMPILER OPTIMIZATION [ARCHITECTURE KERNELS [EMULATOR]]
+# With arguments it makes one build: COMPILER OPTIMIZATION [ARCHITECTURE [KERNELS EMULATOR]]
 set -eu
 cd "$(dirname "$0")/../.."
 TOP=$PWD
@@ -16,7 +16,7 @@ gcc -O0
 clang -O0
 gcc -O3
 clang -O3
-i686-linux-gnu-gcc -O2 i386 c
+i686-linux-gnu-gcc -O2 i386
 END
 }
 
@@ -55,7 +55,7 @@ build_and_check() {
     if [ $# = 2 ]; then
         configure CC="$1" CFLAGS="$2"
     else
-        export KERNELS="$4" EMULATOR="${5:-}"
+        export KERNELS="${4:-}" EMULATOR="${5:-}"
         configure CC="$1" CFLAGS="$2" --host="${1%-gcc}" LDFLAGS=--static \
             ZLIB_CFLAGS="-I$WORK/zlib/usr/include" \
             ZLIB_LIBS="-L$WORK/zlib/usr/lib/$("$1" -print-multiarch) -lz"

@@ -13,15 +13,20 @@ check_passes() {
     expect 0 check "$@"
 }
 
-# The sets in $KERNELS must run, and so must any other that this CPU has.
+# Plain C, and each set that the build and this CPU have.
+kernels_here() {
+    echo c
+    for RIDGEZ_CPU in avx2 neon; do
+        export RIDGEZ_CPU
+        check ../v1/stored_noise.rdz noise.pbm || [ $? != 77 ] || continue
+        echo "$RIDGEZ_CPU"
+    done
+}
+
 every_set_of_kernels_agrees() {
     cd "$GOLDEN/images"
-    for RIDGEZ_CPU in c avx2 neon; do
+    for RIDGEZ_CPU in ${KERNELS:-$(kernels_here)}; do
         export RIDGEZ_CPU
-        case " c ${KERNELS:-} " in
-        *" $RIDGEZ_CPU "*) ;;
-        *) check ../v1/stored_noise.rdz noise.pbm || [ $? != 77 ] || continue ;;
-        esac
         echo "kernels: $RIDGEZ_CPU"
         each_stream check_passes
         for archive in "$GOLDEN"/v1/*.rdza; do check_passes "$archive"; done
