@@ -105,11 +105,11 @@ Test(kernels, agree_on_the_designs_with_loops_of_their_own)
         check_design(seed % 2 ? &rdz_fast_design : &rdz_default_design, &(rdz_random){seed});
 }
 
-/* Or they would fall back on the slow loop, unnoticed. */
-Test(kernels, the_built_in_plain_models_have_those_designs)
+/* Or the first two would fall back on the slow loop, unnoticed. */
+Test(kernels, the_built_in_plain_models_have_their_levels_designs)
 {
-    const rdz_design *const designs[] = {&rdz_fast_design, &rdz_default_design};
-    for (unsigned i = 0; i < 2; i++) {
+    const rdz_design *const designs[] = {&rdz_fast_design, &rdz_default_design, &rdz_best_design};
+    for (unsigned i = 0; i < 3; i++) {
         ridgez_model model;
         rdz_engine engine;
         cr_assert(!rdz_builtin_model(RDZ_MODEL_FAST + i, false, &model) &&
