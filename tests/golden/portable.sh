@@ -7,16 +7,15 @@ cd "$(dirname "$0")/../.."
 TOP=$PWD
 WORK=$TOP/build-portable
 
-# The slowest come first, so that the cores end together.
+# The slowest come first, so that the cores end together. GCC's levels ride on the cross builds, and
+# the ordinary tests have it at -O2.
 builds() {
     cat <<END
-aarch64-linux-gnu-gcc -O2 arm64 neon qemu-aarch64
-s390x-linux-gnu-gcc -O2 s390x c qemu-s390x
-gcc -O0
+aarch64-linux-gnu-gcc -O3 arm64 neon qemu-aarch64
+s390x-linux-gnu-gcc -O1 s390x c qemu-s390x
+i686-linux-gnu-gcc -O0 i386
 clang -O0
-gcc -O3
 clang -O3
-i686-linux-gnu-gcc -O2 i386
 END
 }
 
