@@ -16,8 +16,8 @@ part_chart() {
 set terminal svg size 720,440 background 'white' font 'sans,13'
 set datafile separator tab
 set logscale xy
-set xrange [0.03:400]
-set yrange [0.7:2.1]
+set xrange [0.3:400]
+set yrange [0.66:2.15]
 set ytics (0.7, 0.8, 0.9, 1, 1.25, 1.5, 2)
 set xlabel 'Time to decode, against JBIG1'
 set ylabel 'Bytes, against JBIG1'
