@@ -4,9 +4,11 @@
 # shellcheck source=tests/support/shell.sh
 . "$(dirname "$0")/../support/shell.sh"
 
-# Sanitizers reserve terabytes, and go without the cap.
+# Sanitizers reserve terabytes, and go without the cap. Their report of this try is no finding.
 # shellcheck disable=SC3045 # dash, bash and busybox have -v
-if (ulimit -v 1048576 && ridgez --version) >/dev/null 2>&1; then ulimit -v 1048576; fi
+if (ulimit -v 1048576 && ASAN_OPTIONS='' UBSAN_OPTIONS='' TSAN_OPTIONS='' ridgez --version) >/dev/null 2>&1; then
+    ulimit -v 1048576
+fi
 
 # spoil FILE STEP: fills bad/ with copies that are cut, or have a bit flipped, at every STEP'th byte
 # and at each of the first 32 and the last 8. A copy has the file's extension.
