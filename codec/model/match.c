@@ -38,15 +38,10 @@ static patch context_mask(unsigned radius)
     return patch_at(columns + SIDE, 0, 0);
 }
 
-/* The set bits of both, quick without a popcount instruction. */
+/* The set bits of both. */
 static int32_t count(uint64_t a, uint64_t b)
 {
-    a -= a >> 1 & 0x55 * RDZ_EACH_BYTE;
-    b -= b >> 1 & 0x55 * RDZ_EACH_BYTE;
-    uint64_t nibbles = (a & 0x33 * RDZ_EACH_BYTE) + (a >> 2 & 0x33 * RDZ_EACH_BYTE) +
-                       (b & 0x33 * RDZ_EACH_BYTE) + (b >> 2 & 0x33 * RDZ_EACH_BYTE);
-    uint64_t bytes = (nibbles & 0x0f * RDZ_EACH_BYTE) + (nibbles >> 4 & 0x0f * RDZ_EACH_BYTE);
-    return (int32_t)(bytes * RDZ_EACH_BYTE >> 56);
+    return rdz_sum_bytes(rdz_count_by_byte(a) + rdz_count_by_byte(b));
 }
 
 static int32_t ink(patch a)

@@ -41,17 +41,9 @@ static inline word word_at(const uint8_t *bytes)
     return (word){here, here >> 1 | (uint64_t)bytes[-1] << 63, here << 1 | bytes[8] >> 7};
 }
 
-/* Each byte becomes the number of its set bits. */
-static uint64_t count_by_byte(uint64_t bits)
-{
-    bits -= bits >> 1 & 0x55 * RDZ_EACH_BYTE;
-    bits = (bits & 0x33 * RDZ_EACH_BYTE) + (bits >> 2 & 0x33 * RDZ_EACH_BYTE);
-    return (bits + (bits >> 4)) & 0x0f * RDZ_EACH_BYTE;
-}
-
 static int32_t count(uint64_t bits)
 {
-    return (int32_t)(count_by_byte(bits) * RDZ_EACH_BYTE >> 56);
+    return rdz_sum_bytes(rdz_count_by_byte(bits));
 }
 
 static uint8_t level(int32_t value)
@@ -105,7 +97,7 @@ static void add_to_page(rdz_page_counts *page, const word *rows, uint64_t inside
     page->thin_down += count(down & (b.here ^ rows[2].here));
     page->corners += count(corners);
     page->odd_across += count(across & 0x55 * RDZ_EACH_BYTE);
-    page->block_across += (int32_t)((across & RDZ_EACH_BYTE) * RDZ_EACH_BYTE >> 56);
+    page->block_across += rdz_sum_bytes(across & RDZ_EACH_BYTE);
     page->odd_down += y % 2 ? downs : 0;
     page->block_down += y % 8 ? 0 : downs;
 }
@@ -115,15 +107,15 @@ static void add_to_blocks(struct rdz_local_counts *blocks, size_t used, const wo
     word a = rows[0], b = rows[1], c = rows[2];
     uint64_t across = a.here ^ a.right, down = a.here ^ b.here;
     const uint64_t counts[KINDS] = {
-        [INK] = count_by_byte(a.here),
-        [EDGES] = count_by_byte(across) + count_by_byte(down),
-        [CORNERS] = count_by_byte(down ^ a.right ^ b.right),
-        [THIN] =
-            count_by_byte(across & (a.here ^ a.left)) + count_by_byte(down & (b.here ^ c.here)),
-        [ACROSS] = count_by_byte(a.left ^ a.right),
-        [DOWN] = count_by_byte(a.here ^ c.here),
-        [FALLING] = count_by_byte(a.right ^ c.left),
-        [RISING] = count_by_byte(a.left ^ c.right),
+        [INK] = rdz_count_by_byte(a.here),
+        [EDGES] = rdz_count_by_byte(across) + rdz_count_by_byte(down),
+        [CORNERS] = rdz_count_by_byte(down ^ a.right ^ b.right),
+        [THIN] = rdz_count_by_byte(across & (a.here ^ a.left)) +
+                 rdz_count_by_byte(down & (b.here ^ c.here)),
+        [ACROSS] = rdz_count_by_byte(a.left ^ a.right),
+        [DOWN] = rdz_count_by_byte(a.here ^ c.here),
+        [FALLING] = rdz_count_by_byte(a.right ^ c.left),
+        [RISING] = rdz_count_by_byte(a.left ^ c.right),
     };
     for (size_t block = 0; block < used; block++) {
         uint16_t *sums = blocks[block].of;
