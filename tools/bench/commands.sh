@@ -21,8 +21,10 @@ wall_time() { least_time %3R "$@"; }
 
 # time_codec NAME KIND [OPTION...]: prints the name, and the ms to encode and to decode $image.
 time_codec() {
-    printf '%s\t%d\t%d\n' "$1" "$(cpu_time "to_$2" "$image" "$work/timed" "${@:3}")" \
-        "$(cpu_time "from_$2" "$work/timed")"
+    local encoding decoding
+    encoding=$(cpu_time "to_$2" "$image" "$work/timed" "${@:3}")
+    decoding=$(cpu_time "from_$2" "$work/timed")
+    printf '%s\t%d\t%d\n' "$1" "$encoding" "$decoding"
 }
 
 part_commands() {
@@ -57,15 +59,16 @@ part_start() {
 
 # A fast stream is named four times, for a run long enough to time.
 part_threads() {
-    local many=()
+    local many one two
     printf '\n### Two threads\n\nThe wall-clock time of ridgez test for many streams.\n\n'
     printf '| Level | Files | -j 1, ms | -j 2, ms | Gain |\n|---|--:|--:|--:|--:|\n'
     for level in default fast; do
         ridgez compress --level $level --out-dir "$work/$level" "${prints[@]}"
         many=("$work/$level"/*)
         [ $level = default ] || many+=("${many[@]}" "${many[@]}" "${many[@]}")
-        echo "$level" ${#many[@]} "$(wall_time ridgez test -j 1 "${many[@]}")" \
-            "$(wall_time ridgez test -j 2 "${many[@]}")"
+        one=$(wall_time ridgez test -j 1 "${many[@]}")
+        two=$(wall_time ridgez test -j 2 "${many[@]}")
+        echo "$level ${#many[@]} $one $two"
     done | awk '{ printf "| %s | %d | %d | %d | %.2f |\n", $1, $2, $3, $4, $3 / ($4 ? $4 : 1) }'
 }
 

@@ -31,7 +31,8 @@ sizes() {
 
 # part NAME MODEL [OPTION...]
 part() {
-    printf '%s\t%s\n' "$1" "$(sizes "$2" . "${@:3}")"
+    printf '%s\t' "$1"
+    sizes "$2" . "${@:3}"
 }
 
 NOTHING='^$' LONGER=(--steps 12000 --batch 8192)
@@ -58,7 +59,9 @@ weigh_parts() {
 unseen() {
     train "$1" "/$1/|/$2/" "${LONGER[@]}"
     for files in "/$1/" "/$2/" "/$2/$1/"; do
-        echo "$1 $2 $files $(sizes seen "$files") $(sizes "$1" "$files")"
+        seen=$(sizes seen "$files")
+        left_out=$(sizes "$1" "$files")
+        echo "$1 $2 $files $seen $left_out"
     done | awk '{
         printf "| `%s`, `%s` | `%s` | %d | %d | %.1f | %.3f |\n", $1, $2, substr($3, 2, length($3) - 2),
             $4, $7, 100 * $7 / $4 - 100, $7 / $9

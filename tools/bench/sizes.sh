@@ -45,8 +45,12 @@ part_sizes() {
 
 # fax_row NAME KIND [OPTION...]
 fax_row() {
+    local bytes
     printf '%s' "$1"
-    for page in "$work"/ccitt?.pbm; do printf '\t%d' "$(checked_size "$page" "${@:2}")"; done
+    for page in "$work"/ccitt?.pbm; do
+        bytes=$(checked_size "$page" "${@:2}")
+        printf '\t%d' "$bytes"
+    done
     echo
 }
 
