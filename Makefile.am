@@ -1,23 +1,28 @@
 # The targets. Each subject lists its files in a local.am of its own.
 ACLOCAL_AMFLAGS = -I .aux
 
-AM_CPPFLAGS = -include config.h -I$(top_srcdir) -I$(top_srcdir)/lib $(ZLIB_CFLAGS)
+AM_CPPFLAGS = -include config.h -I$(top_srcdir) -I$(top_srcdir)/lib $(ZLIB_CFLAGS) $(PNG_CFLAGS) \
+	$(TIFF_CFLAGS) $(BMP_CFLAGS)
 # Fused multiply-adds would make the float analysis differ from one CPU to the next.
 AM_CFLAGS = -std=gnu11 -ffp-contract=off -fno-math-errno -fno-trapping-math -ftree-vectorize $(WARNING_CFLAGS)
 
 # The programs and tests link libcore, since libridgez exports only the public names.
-noinst_LTLIBRARIES = libcore.la libimage.la libtools.la
+noinst_LTLIBRARIES = libcore.la libtools.la
 libcore_la_SOURCES =
-libcore_la_LIBADD = $(ZLIB_LIBS)
-libimage_la_SOURCES =
+libcore_la_LIBADD = $(ZLIB_LIBS) $(PNG_LIBS) $(TIFF_LIBS) $(BMP_LIBS)
 libtools_la_SOURCES =
-PROGRAM_LIBS = libtools.la libimage.la libcore.la
+PROGRAM_LIBS = libtools.la libcore.la
 
 lib_LTLIBRARIES = libridgez.la
 libridgez_la_SOURCES =
 libridgez_la_LIBADD = libcore.la
-libridgez_la_LDFLAGS = -version-info 0:0:0 -no-undefined -export-symbols-regex '^ridgez_'
-include_HEADERS = codec/ridgez.h lib/ridgez_types.h
+libridgez_la_LDFLAGS = -version-info 1:0:0 -no-undefined -export-symbols-regex '^ridgez_'
+include_HEADERS = \
+	codec/ridgez.h \
+	lib/ridgez_binarize.h \
+	lib/ridgez_image.h \
+	lib/ridgez_print.h \
+	lib/ridgez_types.h
 pkgconfig_DATA = ridgez.pc
 
 bin_PROGRAMS = ridgez ridgez-lab
@@ -32,6 +37,7 @@ TEST_LIBS = libsupport.la $(PROGRAM_LIBS) $(CRITERION_LIBS)
 check_LTLIBRARIES =
 check_PROGRAMS =
 TESTS = $(check_PROGRAMS)
+COMMAND_TESTS =
 
 BUILT_SOURCES =
 CLEANFILES =
@@ -46,8 +52,12 @@ include lib/binarize/local.am
 include lib/align/local.am
 include lib/net/local.am
 include codec/local.am
+include codec/bilevel/local.am
+include codec/file/local.am
 include codec/archive/local.am
 include tools/local.am
+include tools/ridgez/archive/local.am
+include tools/lab/local.am
 include tools/synth/local.am
 include tools/train/local.am
 include tools/match/local.am

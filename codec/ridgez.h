@@ -8,6 +8,9 @@
 #ifndef RIDGEZ_H
 #define RIDGEZ_H
 
+#include "ridgez_binarize.h"
+#include "ridgez_image.h"
+#include "ridgez_print.h"
 #include "ridgez_types.h"
 
 #ifdef __cplusplus
@@ -20,9 +23,20 @@ const char *ridgez_version(void);
 /* The weights of a model file from `ridgez-lab train`. Built-in models need no loading. */
 typedef struct ridgez_model ridgez_model;
 
-/* The model keeps no pointer into the data. */
+/* Makes the model ready to run. It keeps no pointer into the data. */
 ridgez_status ridgez_model_load(const uint8_t *data, size_t size, ridgez_model **model);
 void ridgez_model_free(ridgez_model *model);
+/* A channel model codes one print given another, and a plain one codes a print alone. */
+bool ridgez_model_is_channel(const ridgez_model *model);
+/* What a stream names it by: the last four bytes of its file, high byte first. */
+uint32_t ridgez_model_checksum(const ridgez_model *model);
+
+/* Keeps each built-in model ready to run from its first use on. A call without one prepares the
+ * models that it needs, which takes longer than coding a small image. Threads may share it. */
+typedef struct ridgez_cache ridgez_cache;
+
+ridgez_status ridgez_cache_create(ridgez_cache **cache);
+void ridgez_cache_free(ridgez_cache *cache);
 
 /* Which built-in models code a stream. A decoder reads the level from the stream. */
 typedef enum {
@@ -52,6 +66,16 @@ typedef struct {
     /* Compressing only: how many pixels to search `given` for local deformation. With 0 the
      * encoder chooses. */
     int deform;
+    const ridgez_model *second_model; /* one of the other kind than `model` */
+    ridgez_cache *cache;
+    const ridgez_monitor *monitor;
+    /* These save work that the caller has done: the analysis of the first page; that of `given`,
+     * which may then be null; and their alignment, found or from a matrix. */
+    const ridgez_print *print, *given_print;
+    const ridgez_alignment *alignment;
+    /* Use the other print however poorly it aligns, and whether or not it saves bytes. */
+    bool force;
+    uint64_t reserved[12];
 } ridgez_options;
 
 /* Codes an image with all its pages. If `given` does not align with the first, or saves no bytes,
@@ -63,6 +87,24 @@ ridgez_status ridgez_compress(const ridgez_image *image, const ridgez_options *o
  * ignored. */
 ridgez_status ridgez_decompress(const uint8_t *stream, size_t size, const ridgez_options *options,
                                 ridgez_image *image);
+
+/* Codes a file so that its very bytes come back: a bi-level image by its pixels and a recipe that
+ * rebuilds the file from them, and any other as deflated bytes. So is an image that cannot be read,
+ * and then the monitor gets a warning. */
+ridgez_status ridgez_compress_file(const uint8_t *data, size_t size, const ridgez_options *options,
+                                   ridgez_buffer *stream);
+
+/* Gives the bytes that ridgez_compress_file took, and verifies their checksum. A stream that holds
+ * only an image gives a new file in the image's format, or a PBM if it has none. */
+ridgez_status ridgez_decompress_file(const uint8_t *stream, size_t size,
+                                     const ridgez_options *options, ridgez_buffer *file);
+
+/* What a stream gives back. */
+typedef enum {
+    RIDGEZ_CONTENT_IMAGE = 0, /* the pixels, colours, resolution and text */
+    RIDGEZ_CONTENT_FILE,      /* those, and the bytes of the file that held them */
+    RIDGEZ_CONTENT_BYTES      /* the bytes of a file; the stream has no pages */
+} ridgez_content;
 
 /* What the header of a stream's first page says. */
 typedef struct {
@@ -79,6 +121,11 @@ typedef struct {
     int conditional;             /* decoding needs `given` */
     uint32_t reference_checksum; /* of the size and pixels of `given` */
     size_t text_bytes;           /* what descriptive text adds to the stream, over all pages */
+    ridgez_content content;
+    ridgez_kind kind;
+    bool binarized;     /* greys were discarded from some page */
+    uint64_t file_size; /* unless it holds only an image */
+    uint64_t reserved[8];
 } ridgez_info;
 
 /* Checks and reads the headers, and decodes nothing. */
@@ -91,6 +138,7 @@ typedef struct {
     size_t header_bytes, text_bytes, warp_bytes, map_bytes, pixel_bytes;
     double warp_bits, map_bits, pixel_bits; /* ideal lengths: sums of -log2 q */
     unsigned map_block;                     /* the first page's map cell in pixels; 0 for no map */
+    uint64_t reserved[8];
 } ridgez_cost;
 
 /* Does what ridgez_decompress does, and accounts for the bytes. */

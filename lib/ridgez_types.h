@@ -1,7 +1,11 @@
-/* The statuses and images of libridgez. Programs include ridgez.h, which includes this. */
+/* The statuses and images of libridgez. Programs include ridgez.h, which includes this.
+ *
+ * A structure that ends in `reserved` takes its later members from there, so its size never
+ * changes. Start from a zeroed one. */
 #ifndef RIDGEZ_TYPES_H
 #define RIDGEZ_TYPES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -28,11 +32,28 @@ typedef enum {
     RIDGEZ_ERROR_NEED_REFERENCE,
     RIDGEZ_ERROR_WRONG_REFERENCE,
     RIDGEZ_ERROR_CPU, /* RIDGEZ_CPU names kernels that cannot run here */
-    RIDGEZ_ERROR_NOT_FOUND
+    RIDGEZ_ERROR_NOT_FOUND,
+    RIDGEZ_ERROR_CANCELLED,
+    RIDGEZ_ERROR_NO_FINGER,
+    RIDGEZ_ERROR_EXISTS,    /* an archive has another file under that name */
+    RIDGEZ_ERROR_INCOMPLETE /* entries may be missing from an archive */
 } ridgez_status;
 
 /* A phrase for the status, in static storage. */
 const char *ridgez_status_text(ridgez_status status);
+
+/* How a call keeps its caller informed. Either function may be null. A call that uses several
+ * threads may call them from any, but from one at a time. */
+typedef struct {
+    /* So many steps of a stage, such as "coding", are done. False cancels the call, which then
+     * gives RIDGEZ_ERROR_CANCELLED. */
+    bool (*progress)(void *context, const char *stage, uint64_t done, uint64_t total);
+    /* The cause of the failure that the call is about to return, where there is more to say than
+     * ridgez_status_text does; or, with RIDGEZ_OK, a warning. The text may quote a file's bytes. */
+    void (*message)(void *context, ridgez_status status, const char *text);
+    void *context;
+    uint64_t reserved[2];
+} ridgez_monitor;
 
 /* Rows of (width + 7) / 8 bytes as in a raw PBM: the leftmost pixel is the high bit, and 1 is
  * ink. The library ignores the bits that pad a row, and writes them as 0. */
@@ -40,6 +61,28 @@ typedef struct {
     uint32_t width, height;
     uint8_t *bits;
 } ridgez_bitmap;
+
+static inline bool ridgez_bitmap_get(const ridgez_bitmap *bitmap, uint32_t x, uint32_t y)
+{
+    return (bitmap->bits[y * (((size_t)bitmap->width + 7) / 8) + x / 8] >> (7 - x % 8)) & 1;
+}
+
+uint64_t ridgez_bitmap_count_ink(const ridgez_bitmap *bitmap);
+/* For one that the library filled. */
+void ridgez_bitmap_free(ridgez_bitmap *bitmap);
+
+typedef enum {
+    RIDGEZ_KIND_BILEVEL = 0, /* two values at most, in a ridgez_bitmap */
+    RIDGEZ_KIND_GREY,        /* a ridgez_raster of one sample a pixel */
+    RIDGEZ_KIND_COLOUR       /* one of four: red, green, blue and alpha */
+} ridgez_kind;
+
+/* Rows with no padding. A sample runs from 0, which is black or transparent, to maxval. */
+typedef struct {
+    uint32_t width, height;
+    uint16_t maxval;
+    uint16_t *samples;
+} ridgez_raster;
 
 /* Red, green, blue and alpha of the two pixel values, each from 0 to maxval.
  * A maxval of 0 stands for black ink on white paper. */
@@ -66,6 +109,9 @@ typedef struct {
     ridgez_ratio x, y;
 } ridgez_resolution;
 
+/* Pixels per inch by axis; false if the resolution does not tell. */
+bool ridgez_resolution_ppi(const ridgez_resolution *resolution, double *x, double *y);
+
 /* The kind of file that an image came from. */
 typedef enum {
     RIDGEZ_FORMAT_UNKNOWN = 0,
@@ -77,7 +123,8 @@ typedef enum {
     RIDGEZ_FORMAT_PLAIN_PBM,
     RIDGEZ_FORMAT_PLAIN_PGM,
     RIDGEZ_FORMAT_PPM,
-    RIDGEZ_FORMAT_PLAIN_PPM
+    RIDGEZ_FORMAT_PLAIN_PPM,
+    RIDGEZ_FORMAT_PAM
 } ridgez_format;
 
 /* Bytes from malloc. */
@@ -88,9 +135,9 @@ typedef struct {
 
 void ridgez_buffer_free(ridgez_buffer *buffer);
 
-/* One page. Only the bitmap is required: zero is the default of every other member. */
+/* One page. Only the pixels are required: zero is the default of every other member. */
 typedef struct ridgez_image {
-    ridgez_bitmap bitmap;
+    ridgez_bitmap bitmap; /* the pixels of a bi-level page */
     ridgez_palette palette;
     ridgez_resolution resolution;
     ridgez_format format;
@@ -99,10 +146,19 @@ typedef struct ridgez_image {
      * stood in a chunk for Latin-1. */
     ridgez_buffer text;
     struct ridgez_image *next; /* the following page */
+    ridgez_kind kind;
+    bool binarized;       /* it was grey or colour, and its greys were discarded */
+    ridgez_raster raster; /* the pixels of every other kind of page */
+    uint64_t reserved[8];
 } ridgez_image;
 
-/* Frees the bits, text and further pages of an image that the library filled, and zeroes it. */
+/* Frees the pixels, text and further pages of an image that the library filled, and zeroes it. */
 void ridgez_image_free(ridgez_image *image);
+
+/* Whether two pages are of one kind and size, and have the same pixels. */
+bool ridgez_same_pixels(const ridgez_image *a, const ridgez_image *b);
+/* Compares all that a stream keeps of an image, on every page. */
+bool ridgez_image_equal(const ridgez_image *a, const ridgez_image *b);
 
 #ifdef __cplusplus
 }

@@ -3,7 +3,7 @@
 
 #include "codec/archive/chain.h"
 #include "lib/base/bitmap.h"
-#include "lib/base/image.h"
+#include "lib/ridgez_types.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -69,14 +69,14 @@ ridgez_status rdz_member_describe(rdz_member *member, const ridgez_image *image)
         pixels += rdz_bitmap_pixels(&page->bitmap);
     if (first < MIN_MATCHED_PIXELS || pixels > MAX_MATCHED_PIXELS)
         return RIDGEZ_OK;
-    rdz_print *print;
+    ridgez_print *print;
     ridgez_status status = rdz_print_create(&print, &image->bitmap, &image->resolution);
     if (status)
         return rdz_if_fatal(status);
     member->descriptor = malloc(sizeof *member->descriptor);
     if (member->descriptor)
         rdz_print_describe(print, member->descriptor);
-    rdz_print_free(print);
+    ridgez_print_free(print);
     return member->descriptor ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
 }
 
@@ -98,7 +98,7 @@ ridgez_status rdz_spool_verified(rdz_packer *packer, const ridgez_buffer *stream
 {
     ridgez_image decoded;
     ridgez_status status = ridgez_decompress(stream->data, stream->size, options, &decoded);
-    if (!status && !rdz_image_equal(image, &decoded))
+    if (!status && !ridgez_image_equal(image, &decoded))
         status = RIDGEZ_ERROR_DAMAGED;
     ridgez_image_free(&decoded);
     return status ? status : rdz_spool_put(&packer->spool, stream, spooled);

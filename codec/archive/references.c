@@ -22,7 +22,7 @@ typedef struct {
     rdz_member **members;
     rdz_forest forest;
     ridgez_image images[RDZ_MAX_GROUP];
-    rdz_print *prints[RDZ_MAX_GROUP];
+    ridgez_print *prints[RDZ_MAX_GROUP];
     uint64_t asked[RDZ_MAX_GROUP]; /* each y that the step is to try x with */
     uint64_t aligned[RDZ_MAX_GROUP], coded[RDZ_MAX_GROUP]; /* those that it was tried with */
     rdz_gains scores, savings;
@@ -60,7 +60,7 @@ static ridgez_status align_asked(void *context, size_t x)
     ridgez_status status = RIDGEZ_OK;
     g->aligned[x] |= g->asked[x];
     for (unsigned y = 0; y < g->forest.count && !status; y++) {
-        rdz_alignment alignment = {0};
+        ridgez_alignment alignment = {0};
         if (g->asked[x] & rdz_bit(y))
             status = rdz_align(g->prints[x], g->prints[y], RDZ_ALIGN_QUICK, &alignment);
         if (!status && alignment.aligned)
@@ -119,7 +119,7 @@ static ridgez_options options_given(const group *g, unsigned y)
 
 static ridgez_status code_pair(group *g, size_t x, unsigned y)
 {
-    rdz_alignment alignment;
+    ridgez_alignment alignment;
     ridgez_status status = rdz_align(g->prints[x], g->prints[y], RDZ_ALIGN_QUICK, &alignment);
     if (status || !alignment.aligned)
         return status;
@@ -191,7 +191,7 @@ static void free_group(group *g)
 {
     for (unsigned x = 0; x < g->forest.count; x++) {
         ridgez_image_free(&g->images[x]);
-        rdz_print_free(g->prints[x]);
+        ridgez_print_free(g->prints[x]);
         for (unsigned y = 0; y < g->forest.count; y++)
             ridgez_buffer_free(&g->streams[x][y]);
     }

@@ -11,7 +11,7 @@ static ridgez_status copy_pixels(ridgez_image *copy, const ridgez_image *origina
     if (!rdz_checksum_matches(rdz_pixels_hash(original), hash))
         return RIDGEZ_ERROR_NEED_REFERENCE;
     for (; copy && original; copy = copy->next, original = original->next) {
-        rdz_bitmap_free(&copy->bitmap);
+        ridgez_bitmap_free(&copy->bitmap);
         ridgez_status status = rdz_bitmap_copy(&copy->bitmap, &original->bitmap);
         if (status)
             return status;

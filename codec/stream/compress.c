@@ -6,13 +6,13 @@
 ridgez_status rdz_find_warp(const ridgez_image *image, const ridgez_bitmap *given, rdz_warp *warp,
                             bool *aligned)
 {
-    uint64_t ink = rdz_bitmap_count_ink(given);
+    uint64_t ink = ridgez_bitmap_count_ink(given);
     *warp = RDZ_IDENTITY_WARP;
     *aligned = ink > 0 && ink < rdz_bitmap_pixels(given) && rdz_bitmap_equal(&image->bitmap, given);
     if (*aligned)
         return RIDGEZ_OK;
-    rdz_print *x = NULL, *y = NULL;
-    rdz_alignment alignment = {0};
+    ridgez_print *x = NULL, *y = NULL;
+    ridgez_alignment alignment = {0};
     /* No resolution is passed, so that the warp depends on the pixels alone. */
     ridgez_status status = rdz_print_create(&x, &image->bitmap, NULL);
     if (!status)
@@ -22,8 +22,8 @@ ridgez_status rdz_find_warp(const ridgez_image *image, const ridgez_bitmap *give
     if (!status)
         status = rdz_alignment_warp(x, y, &alignment, warp);
     *aligned = alignment.aligned;
-    rdz_print_free(x);
-    rdz_print_free(y);
+    ridgez_print_free(x);
+    ridgez_print_free(y);
     return status;
 }
 

@@ -1,84 +1,14 @@
 /* Decodes the pages of a stream. */
 #include "codec/stream/decode.h"
 
-#include "codec/model/builtin.h"
+#include "codec/bilevel/bilevel.h"
 #include "codec/stream/budget.h"
 #include "codec/stream/header.h"
-#include "codec/stream/payload.h"
-#include "codec/stream/stored.h"
 #include "lib/base/checksum.h"
 #include "lib/base/deflate.h"
 
 #include <stdlib.h>
 #include <zlib.h>
-
-static ridgez_status find_model(const rdz_header *header, const ridgez_options *options,
-                                ridgez_model *model)
-{
-    if (header->model != RDZ_MODEL_FILE)
-        return rdz_builtin_model(header->model, header->conditional, model);
-    if (!options->model)
-        return RIDGEZ_ERROR_NEED_MODEL;
-    *model = *options->model;
-    return rdz_checksum_matches(model->checksum, header->model_checksum) ? RIDGEZ_OK
-                                                                         : RIDGEZ_ERROR_WRONG_MODEL;
-}
-
-static ridgez_status check_reference(const rdz_header *header, const ridgez_bitmap *given)
-{
-    if (!given)
-        return RIDGEZ_ERROR_NEED_REFERENCE;
-    if (!rdz_bitmap_valid(given))
-        return RIDGEZ_ERROR_ARGUMENT;
-    return rdz_checksum_matches(rdz_bitmap_checksum(given), header->reference_checksum)
-               ? RIDGEZ_OK
-               : RIDGEZ_ERROR_WRONG_REFERENCE;
-}
-
-static ridgez_status decode_modelled(const rdz_header *header, const ridgez_options *options,
-                                     ridgez_bitmap *bitmap, rdz_account *account)
-{
-    ridgez_model model;
-    rdz_engine engine = {0};
-    ridgez_status status = find_model(header, options, &model);
-    if (!status && rdz_shape_is_channel(&model.shape) != header->conditional)
-        status = RIDGEZ_ERROR_DAMAGED;
-    if (!status && header->conditional)
-        status = check_reference(header, options->given);
-    if (!status)
-        status = rdz_engine_create(&engine, &model);
-    if (!status)
-        status = rdz_payload_decode(&engine, header->payload, header->payload_size,
-                                    header->conditional ? options->given : NULL, bitmap, account);
-    rdz_engine_free(&engine);
-    return status;
-}
-
-static ridgez_status decode_copy(const rdz_header *header, const ridgez_bitmap *given,
-                                 ridgez_bitmap *bitmap)
-{
-    ridgez_status status = check_reference(header, given);
-    if (status)
-        return status;
-    if (header->payload_size != 1 || *header->payload != RDZ_COPY_PAYLOAD ||
-        given->width != bitmap->width || given->height != bitmap->height)
-        return RIDGEZ_ERROR_DAMAGED;
-    rdz_bitmap_free(bitmap);
-    return rdz_bitmap_copy(bitmap, given);
-}
-
-static ridgez_status decode_stored(const rdz_header *header, const ridgez_options *options,
-                                   ridgez_bitmap *bitmap, rdz_account *account)
-{
-    float cost = header->conditional ? 0 : 1;
-    if (account) {
-        account->pixel_bits = cost * (double)rdz_bitmap_pixels(bitmap);
-        for (size_t i = 0; account->costs && i < rdz_bitmap_pixels(bitmap); i++)
-            account->costs[i] = cost;
-    }
-    return header->conditional ? decode_copy(header, options->given, bitmap)
-                               : rdz_stored_decode(header->payload, header->payload_size, bitmap);
-}
 
 static ridgez_status decode_text(const rdz_header *header, ridgez_buffer *text)
 {
@@ -96,9 +26,7 @@ static ridgez_status decode_page(const rdz_header *header, const ridgez_options 
     ridgez_bitmap *bitmap = &page->bitmap;
     ridgez_status status = rdz_bitmap_create(bitmap, bitmap->width, bitmap->height);
     if (!status)
-        status = header->model == RDZ_MODEL_STORED
-                     ? decode_stored(header, options, bitmap, account)
-                     : decode_modelled(header, options, bitmap, account);
+        status = rdz_bilevel_decode(&header->coding, options, bitmap, account);
     if (!status && !rdz_checksum_matches(rdz_bitmap_checksum(bitmap), header->checksum))
         status = RIDGEZ_ERROR_DAMAGED;
     return status || !header->text_size ? status : decode_text(header, &page->text);
@@ -127,13 +55,13 @@ static size_t nearest_bytes(double bits, size_t most)
 
 static void add_cost(ridgez_cost *cost, const rdz_header *header, const rdz_account *account)
 {
-    size_t warp = nearest_bytes(account->warp_bits, header->payload_size);
-    size_t map = nearest_bytes(account->map_bits, header->payload_size - warp);
-    cost->header_bytes -= header->text_bytes + header->payload_size;
+    size_t warp = nearest_bytes(account->warp_bits, header->coding.payload_size);
+    size_t map = nearest_bytes(account->map_bits, header->coding.payload_size - warp);
+    cost->header_bytes -= header->text_bytes + header->coding.payload_size;
     cost->text_bytes += header->text_bytes;
     cost->warp_bytes += warp;
     cost->map_bytes += map;
-    cost->pixel_bytes += header->payload_size - warp - map;
+    cost->pixel_bytes += header->coding.payload_size - warp - map;
     cost->warp_bits += account->warp_bits;
     cost->map_bits += account->map_bits;
     cost->pixel_bits += account->pixel_bits;

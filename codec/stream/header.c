@@ -75,14 +75,14 @@ void rdz_header_write(rdz_writer *writer, const rdz_header *header)
     rdz_put_bytes(writer, signature, sizeof signature);
     size_t start = writer->size;
     rdz_put_uint(writer, flags, 1);
-    rdz_put_uint(writer, header->model | (header->conditional ? CONDITIONAL : 0), 1);
+    rdz_put_uint(writer, header->coding.model | (header->coding.conditional ? CONDITIONAL : 0), 1);
     rdz_put_uint(writer, page->bitmap.width, 2);
     rdz_put_uint(writer, page->bitmap.height, 2);
     rdz_put_uint(writer, header->checksum, 4);
-    if (header->model == RDZ_MODEL_FILE)
-        rdz_put_uint(writer, header->model_checksum, 4);
-    if (header->conditional)
-        rdz_put_uint(writer, header->reference_checksum, 4);
+    if (header->coding.model == RDZ_MODEL_FILE)
+        rdz_put_uint(writer, header->coding.model_checksum, 4);
+    if (header->coding.conditional)
+        rdz_put_uint(writer, header->coding.reference_checksum, 4);
     if (flags & HAS_RESOLUTION)
         put_resolution(writer, &page->resolution);
     if (flags & HAS_PALETTE)
@@ -94,10 +94,10 @@ void rdz_header_write(rdz_writer *writer, const rdz_header *header)
         rdz_put_bytes(writer, header->packed_text, header->packed_text_size);
     }
     if (flags & HAS_NEXT)
-        rdz_put_varint(writer, header->payload_size);
+        rdz_put_varint(writer, header->coding.payload_size);
     if (!writer->failed)
         rdz_put_uint(writer, header_check(writer->data + start, writer->size - start), 2);
-    rdz_put_bytes(writer, header->payload, header->payload_size);
+    rdz_put_bytes(writer, header->coding.payload, header->coding.payload_size);
 }
 
 static uint32_t get_at_most(rdz_reader *reader, uint32_t limit)
@@ -141,15 +141,15 @@ static void get_fields(rdz_reader *reader, rdz_header *header)
     unsigned flags = (unsigned)rdz_get_uint(reader, 1), model = (unsigned)rdz_get_uint(reader, 1);
     page->format = (ridgez_format)(flags & FORMAT_MASK);
     header->more_pages = flags & HAS_NEXT;
-    header->model = model % CONDITIONAL;
-    header->conditional = model & CONDITIONAL;
+    header->coding.model = model % CONDITIONAL;
+    header->coding.conditional = model & CONDITIONAL;
     page->bitmap.width = (uint32_t)rdz_get_uint(reader, 2);
     page->bitmap.height = (uint32_t)rdz_get_uint(reader, 2);
     header->checksum = (uint32_t)rdz_get_uint(reader, 4);
-    if (header->model == RDZ_MODEL_FILE)
-        header->model_checksum = (uint32_t)rdz_get_uint(reader, 4);
-    if (header->conditional)
-        header->reference_checksum = (uint32_t)rdz_get_uint(reader, 4);
+    if (header->coding.model == RDZ_MODEL_FILE)
+        header->coding.model_checksum = (uint32_t)rdz_get_uint(reader, 4);
+    if (header->coding.conditional)
+        header->coding.reference_checksum = (uint32_t)rdz_get_uint(reader, 4);
     if (flags & HAS_RESOLUTION)
         get_resolution(reader, &page->resolution);
     if (flags & HAS_PALETTE)
@@ -157,7 +157,7 @@ static void get_fields(rdz_reader *reader, rdz_header *header)
     if (flags & HAS_TEXT)
         get_text(reader, header);
     if (flags & HAS_NEXT)
-        header->payload_size = get_at_most(reader, UINT32_MAX);
+        header->coding.payload_size = get_at_most(reader, UINT32_MAX);
 }
 
 static bool get_checked_fields(rdz_reader *reader, rdz_header *header)
@@ -189,10 +189,11 @@ ridgez_status rdz_header_read(rdz_reader *reader, rdz_header *header)
     if (memcmp(found, signature, sizeof signature) != 0)
         return RIDGEZ_ERROR_DAMAGED;
     if (!header->more_pages)
-        header->payload_size = reader->size - reader->position;
-    header->payload = rdz_get_bytes(reader, header->payload_size);
-    if (reader->failed || !header->payload_size)
+        header->coding.payload_size = reader->size - reader->position;
+    header->coding.payload = rdz_get_bytes(reader, header->coding.payload_size);
+    if (reader->failed || !header->coding.payload_size)
         return RIDGEZ_ERROR_DAMAGED;
-    return rdz_model_name(header->model) && labels_known(&header->page) ? RIDGEZ_OK
-                                                                        : RIDGEZ_ERROR_UNSUPPORTED;
+    return rdz_model_name(header->coding.model) && labels_known(&header->page)
+               ? RIDGEZ_OK
+               : RIDGEZ_ERROR_UNSUPPORTED;
 }

@@ -2,6 +2,7 @@
 #ifndef RDZ_HEADER_H
 #define RDZ_HEADER_H
 
+#include "codec/page.h"
 #include "lib/base/bytes.h"
 
 enum {
@@ -11,16 +12,11 @@ enum {
 typedef struct {
     ridgez_image page; /* its bits, text and next page are not used */
     uint32_t checksum;
-    unsigned model;
-    uint32_t model_checksum;
-    bool conditional;
-    uint32_t reference_checksum;
+    rdz_coding coding;
     size_t text_size, packed_text_size;
     uint32_t text_checksum;
     const uint8_t *packed_text;
     bool more_pages;
-    size_t payload_size;
-    const uint8_t *payload;
     size_t text_bytes; /* set on reading: all that the text takes */
 } rdz_header;
 

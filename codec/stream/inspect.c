@@ -12,10 +12,10 @@ static ridgez_info describe(const rdz_header *header)
                          .resolution = header->page.resolution,
                          .format = header->page.format,
                          .checksum = header->checksum,
-                         .model = rdz_model_name(header->model),
-                         .model_checksum = header->model_checksum,
-                         .conditional = header->conditional,
-                         .reference_checksum = header->reference_checksum};
+                         .model = rdz_model_name(header->coding.model),
+                         .model_checksum = header->coding.model_checksum,
+                         .conditional = header->coding.conditional,
+                         .reference_checksum = header->coding.reference_checksum};
 }
 
 ridgez_status ridgez_inspect(const uint8_t *stream, size_t size, ridgez_info *info)

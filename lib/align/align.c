@@ -75,7 +75,7 @@ static void verify(search *state, const rdz_seeds *seeds, int most_tracks)
 }
 
 /* By the resolutions, or else 1, unless the ridge periods say otherwise. */
-static rdz_pose expected_scale(const rdz_print *x, const rdz_print *y)
+static ridgez_pose expected_scale(const ridgez_print *x, const ridgez_print *y)
 {
     double same = (double)y->map.window.reduction / x->map.window.reduction;
     double by_period = x->map.period / y->map.period;
@@ -83,13 +83,13 @@ static rdz_pose expected_scale(const rdz_print *x, const rdz_print *y)
         double scale_x = same * x->ppi_x / y->ppi_x, scale_y = same * x->ppi_y / y->ppi_y;
         if (fabs(log(sqrt(scale_x * scale_y) / by_period)) < PERIOD_DOUBT &&
             fabs(log(scale_x / scale_y)) < 1)
-            return (rdz_pose){.scale_x = scale_x, .scale_y = scale_y};
+            return (ridgez_pose){.scale_x = scale_x, .scale_y = scale_y};
     }
     double scale = fabs(log(same / by_period)) < 1.5 * PERIOD_DOUBT ? same : by_period;
-    return (rdz_pose){.scale_x = scale, .scale_y = scale};
+    return (ridgez_pose){.scale_x = scale, .scale_y = scale};
 }
 
-static void search_at_scale(search *state, const rdz_pose *scale, bool quick)
+static void search_at_scale(search *state, const ridgez_pose *scale, bool quick)
 {
     const rdz_pair *pair = &state->pair;
     rdz_seeds seeds = {.capacity = quick ? 8 : 24};
@@ -115,7 +115,7 @@ static ridgez_status polish(search *state)
 
 static ridgez_status find_best(search *state, rdz_align_effort effort)
 {
-    rdz_pose scale = expected_scale(state->pair.x, state->pair.y);
+    ridgez_pose scale = expected_scale(state->pair.x, state->pair.y);
     state->best = (rdz_fit){-INFINITY, 0, scale, rdz_pose_stretch(&state->pair.basis, &scale)};
     search_at_scale(state, &scale, effort == RDZ_ALIGN_QUICK);
     if (effort == RDZ_ALIGN_QUICK)
@@ -131,25 +131,25 @@ static ridgez_status find_best(search *state, rdz_align_effort effort)
     return polish(state);
 }
 
-static void report(const search *state, rdz_alignment *alignment)
+static void report(const search *state, ridgez_alignment *alignment)
 {
-    const rdz_print *x = state->pair.x, *y = state->pair.y;
-    const rdz_pose *pose = &state->best.pose;
+    const ridgez_print *x = state->pair.x, *y = state->pair.y;
+    const ridgez_pose *pose = &state->best.pose;
     rdz_affine whole =
         rdz_affine_chain(rdz_affine_invert(rdz_print_frame(y)), rdz_pose_affine(pose));
     whole = rdz_affine_chain(whole, rdz_print_frame(x));
     double reduced = (double)x->map.window.reduction / y->map.window.reduction;
-    alignment->pose = (rdz_pose){pose->angle, pose->scale_x * reduced, pose->scale_y * reduced,
-                                 whole.m[2], whole.m[5]};
+    alignment->pose = (ridgez_pose){pose->angle, pose->scale_x * reduced, pose->scale_y * reduced,
+                                    whole.m[2], whole.m[5]};
     memcpy(alignment->matrix, whole.m, sizeof whole.m);
     memcpy(alignment->stretch, &state->best.stretch, sizeof alignment->stretch);
     alignment->score = fmaxf(state->best.score, 0);
-    alignment->aligned = alignment->score >= RDZ_ALIGNED_SCORE;
+    alignment->aligned = alignment->score >= RIDGEZ_ALIGNED_SCORE;
     if (!alignment->aligned)
         alignment->reason = "no pose makes enough of the ridges agree";
 }
 
-static const char *obstacle(const rdz_print *x, const rdz_print *y)
+static const char *obstacle(const ridgez_print *x, const ridgez_print *y)
 {
     if (!x->map.points)
         return y->map.points ? "X is blank: it shows no ridges"
@@ -161,12 +161,12 @@ static const char *obstacle(const rdz_print *x, const rdz_print *y)
     return rdz_print_usable(y) ? NULL : "Y shows too little of a finger";
 }
 
-ridgez_status rdz_align(const rdz_print *x, const rdz_print *y, rdz_align_effort effort,
-                        rdz_alignment *alignment)
+ridgez_status rdz_align(const ridgez_print *x, const ridgez_print *y, rdz_align_effort effort,
+                        ridgez_alignment *alignment)
 {
-    *alignment = (rdz_alignment){.reason = obstacle(x, y),
-                                 .pose = {.scale_x = 1, .scale_y = 1},
-                                 .matrix = {1, 0, 0, 0, 1, 0}};
+    *alignment = (ridgez_alignment){.reason = obstacle(x, y),
+                                    .pose = {.scale_x = 1, .scale_y = 1},
+                                    .matrix = {1, 0, 0, 0, 1, 0}};
     if (alignment->reason)
         return RIDGEZ_OK;
     search state = {0};

@@ -48,7 +48,7 @@ static void mark_pair(rdz_descriptor *descriptor, const rdz_ridge_map *map, cons
     descriptor->bits[bit / 64] |= UINT64_C(1) << bit % 64;
 }
 
-void rdz_print_describe(const rdz_print *print, rdz_descriptor *descriptor)
+void rdz_print_describe(const ridgez_print *print, rdz_descriptor *descriptor)
 {
     *descriptor = (rdz_descriptor){0};
     const rdz_minutia *at = print->minutiae.at;

@@ -22,11 +22,11 @@ static rdz_pose_cell cell_of(const rdz_pose_grid *grid, const branch *part)
     return cell;
 }
 
-static rdz_pose centre_pose(const rdz_pose_cell *cell)
+static ridgez_pose centre_pose(const rdz_pose_cell *cell)
 {
     const float *centre = cell->centre;
-    rdz_pose pose = {centre[RDZ_AXIS_ANGLE], expf(centre[RDZ_AXIS_LOG_SCALE_X]),
-                     expf(centre[RDZ_AXIS_LOG_SCALE_Y]), 0, 0};
+    ridgez_pose pose = {centre[RDZ_AXIS_ANGLE], expf(centre[RDZ_AXIS_LOG_SCALE_X]),
+                        expf(centre[RDZ_AXIS_LOG_SCALE_Y]), 0, 0};
     rdz_pose_pin(&pose, cell->pivot, (rdz_point){centre[RDZ_AXIS_X], centre[RDZ_AXIS_Y]});
     return pose;
 }

@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     float likelihood; /* the one to beat, at first */
-    rdz_pose pose;
+    ridgez_pose pose;
     int budget; /* of bounds that may still be computed */
 } rdz_likeliest;
 

@@ -15,7 +15,7 @@ enum {
     SAMPLES = RDZ_BLOCK_SAMPLES
 };
 
-rdz_basis rdz_stretch_basis(const rdz_print *x)
+rdz_basis rdz_stretch_basis(const ridgez_print *x)
 {
     /* Cosines are flat at the ends of their box, and skin is not. */
     float margin = 3 * x->map.period;
@@ -26,7 +26,7 @@ rdz_basis rdz_stretch_basis(const rdz_print *x)
     return basis;
 }
 
-rdz_stretch rdz_pose_stretch(const rdz_basis *basis, const rdz_pose *pose)
+rdz_stretch rdz_pose_stretch(const rdz_basis *basis, const ridgez_pose *pose)
 {
     rdz_affine to_y = rdz_affine_invert(rdz_pose_affine(pose));
     double weights[2 * RDZ_AFFINE_TERMS];
@@ -114,7 +114,7 @@ static void lay_out_blocks(rdz_pair *pair)
     } while (pair->columns * pair->rows > RDZ_MAX_RIDGE_BLOCKS);
 }
 
-ridgez_status rdz_pair_init(rdz_pair *pair, const rdz_print *x, const rdz_print *y)
+ridgez_status rdz_pair_init(rdz_pair *pair, const ridgez_print *x, const ridgez_print *y)
 {
     *pair = (rdz_pair){.x = x, .y = y, .basis = rdz_stretch_basis(x)};
     rdz_circle_fill(&pair->circle);

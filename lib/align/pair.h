@@ -6,7 +6,7 @@
 #include "lib/align/print.h"
 
 enum {
-    RDZ_STRETCH_TERMS = RDZ_ALIGN_MAX_TERMS / 2,
+    RDZ_STRETCH_TERMS = RIDGEZ_STRETCH_TERMS / 2,
     RDZ_BLOCK_SAMPLES = 4, /* along a side */
     RDZ_MAX_RIDGE_BLOCKS = 1536
 };
@@ -36,7 +36,7 @@ typedef struct {
 } rdz_ridge_block;
 
 typedef struct {
-    const rdz_print *x, *y;
+    const ridgez_print *x, *y;
     rdz_basis basis;
     float prior[RDZ_STRETCH_TERMS]; /* the variance of each weight */
     int spacing;                    /* of the samples */
@@ -46,12 +46,12 @@ typedef struct {
 } rdz_pair;
 
 /* Both prints must be usable. */
-ridgez_status rdz_pair_init(rdz_pair *pair, const rdz_print *x, const rdz_print *y);
+ridgez_status rdz_pair_init(rdz_pair *pair, const ridgez_print *x, const ridgez_print *y);
 void rdz_pair_free(rdz_pair *pair);
 
 /* The basis of every stretch from this X. */
-rdz_basis rdz_stretch_basis(const rdz_print *x);
-rdz_stretch rdz_pose_stretch(const rdz_basis *basis, const rdz_pose *pose);
+rdz_basis rdz_stretch_basis(const ridgez_print *x);
+rdz_stretch rdz_pose_stretch(const rdz_basis *basis, const ridgez_pose *pose);
 rdz_terms rdz_terms_at(const rdz_basis *basis, rdz_point at);
 rdz_place rdz_stretch_place(const rdz_stretch *stretch, const rdz_terms *terms);
 /* Where an offset from the point of X leads. */

@@ -21,14 +21,14 @@ rdz_affine rdz_affine_chain(rdz_affine first, rdz_affine second)
     return both;
 }
 
-rdz_affine rdz_pose_affine(const rdz_pose *pose)
+rdz_affine rdz_pose_affine(const ridgez_pose *pose)
 {
     double cosine = cos(pose->angle), sine = sin(pose->angle);
     return (rdz_affine){{pose->scale_x * cosine, pose->scale_y * sine, pose->shift_x,
                          -pose->scale_x * sine, pose->scale_y * cosine, pose->shift_y}};
 }
 
-void rdz_pose_pin(rdz_pose *pose, rdz_point from, rdz_point to)
+void rdz_pose_pin(ridgez_pose *pose, rdz_point from, rdz_point to)
 {
     rdz_affine map = rdz_pose_affine(pose);
     rdz_point reached = rdz_affine_apply(&map, from);
@@ -50,7 +50,7 @@ void rdz_pose_add(rdz_pose_sums *sums, rdz_point from, rdz_point to, double weig
 }
 
 /* The best angle for given scales, and the best scales for a given angle, have closed forms. */
-rdz_pose rdz_pose_fit(const rdz_pose_sums *sums)
+ridgez_pose rdz_pose_fit(const rdz_pose_sums *sums)
 {
     enum {
         ALTERNATIONS = 30
@@ -61,7 +61,7 @@ rdz_pose rdz_pose_fit(const rdz_pose_sums *sums)
         for (int j = 0; j < 2; j++)
             cross[i][j] = sums->cross[i][j] - sums->to[i] * sums->from[j] / weight;
     }
-    rdz_pose pose = {.scale_x = 1, .scale_y = 1};
+    ridgez_pose pose = {.scale_x = 1, .scale_y = 1};
     for (int i = 0; i < ALTERNATIONS; i++) {
         pose.angle = atan2(pose.scale_y * cross[0][1] - pose.scale_x * cross[1][0],
                            pose.scale_x * cross[0][0] + pose.scale_y * cross[1][1]);

@@ -24,9 +24,9 @@ rdz_affine rdz_affine_invert(rdz_affine map);
 /* Applies `first`, then `second`. */
 rdz_affine rdz_affine_chain(rdz_affine first, rdz_affine second);
 
-rdz_affine rdz_pose_affine(const rdz_pose *pose);
+rdz_affine rdz_pose_affine(const ridgez_pose *pose);
 /* Sets the shift so that the pose takes `from` to `to`. */
-void rdz_pose_pin(rdz_pose *pose, rdz_point from, rdz_point to);
+void rdz_pose_pin(ridgez_pose *pose, rdz_point from, rdz_point to);
 
 /* Weighted sums over pairs of points, from which a pose is fitted. Starts zeroed. */
 typedef struct {
@@ -35,6 +35,6 @@ typedef struct {
 
 void rdz_pose_add(rdz_pose_sums *sums, rdz_point from, rdz_point to, double weight);
 /* By least squares. The points must spread in both axes. */
-rdz_pose rdz_pose_fit(const rdz_pose_sums *sums);
+ridgez_pose rdz_pose_fit(const rdz_pose_sums *sums);
 
 #endif

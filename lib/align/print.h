@@ -1,11 +1,11 @@
-/* The inside of rdz_print. Alignment works in the pixels of each print's window. */
+/* The inside of ridgez_print. Alignment works in the pixels of each print's window. */
 #ifndef RDZ_ALIGN_PRINT_H
 #define RDZ_ALIGN_PRINT_H
 
 #include "lib/align/pose.h"
 #include "lib/print/minutiae.h"
 
-struct rdz_print {
+struct ridgez_print {
     uint32_t width, height; /* of the bitmap */
     double ppi_x, ppi_y;    /* 0 if not known */
     rdz_ridge_map map;
@@ -13,9 +13,9 @@ struct rdz_print {
 };
 
 /* From the pixels of the window to those of the bitmap. */
-rdz_affine rdz_print_frame(const rdz_print *print);
+rdz_affine rdz_print_frame(const ridgez_print *print);
 
 /* Whether it shows enough of a finger to be searched. */
-bool rdz_print_usable(const rdz_print *print);
+bool rdz_print_usable(const ridgez_print *print);
 
 #endif

@@ -88,7 +88,7 @@ static void take_weights(refiner *fit, const double *weights)
         fit->weights[i % 2][i / 2] = (float)weights[i];
 }
 
-static void lay_knots(refiner *fit, const rdz_print *x, const rdz_stretch *start)
+static void lay_knots(refiner *fit, const ridgez_print *x, const rdz_stretch *start)
 {
     rdz_basis coarse = rdz_stretch_basis(x);
     for (int i = 0; i < fit->columns * fit->rows; i++) {
@@ -102,7 +102,7 @@ static void lay_knots(refiner *fit, const rdz_print *x, const rdz_stretch *start
     }
 }
 
-ridgez_status rdz_refine(const rdz_print *x, const rdz_print *y, const rdz_stretch *start,
+ridgez_status rdz_refine(const ridgez_print *x, const ridgez_print *y, const rdz_stretch *start,
                          const rdz_basis *basis, int steps, double *weights, rdz_system *system)
 {
     int columns = (x->map.window.width - 1) / RDZ_PATCH + 2;

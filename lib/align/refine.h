@@ -7,7 +7,7 @@
 
 /* Starts from a stretch, and leaves the weights of `basis` that take X's window to
  * Y's, with the factored system of one more step. */
-ridgez_status rdz_refine(const rdz_print *x, const rdz_print *y, const rdz_stretch *start,
+ridgez_status rdz_refine(const ridgez_print *x, const ridgez_print *y, const rdz_stretch *start,
                          const rdz_basis *basis, int steps, double *weights, rdz_system *system);
 
 /* The same, from a stretch to a better one. */

@@ -54,7 +54,8 @@ ridgez_status rdz_matrix_warp(const double matrix[6], const ridgez_bitmap *x,
 }
 
 /* The box is the part of X's window that Y's may cover, on the warp's grid. */
-static void set_box(rdz_warp *warp, const rdz_print *x, const rdz_print *y, const rdz_affine *to_y)
+static void set_box(rdz_warp *warp, const ridgez_print *x, const ridgez_print *y,
+                    const rdz_affine *to_y)
 {
     enum {
         STRIDE = 4
@@ -83,7 +84,7 @@ static void set_box(rdz_warp *warp, const rdz_print *x, const rdz_print *y, cons
 }
 
 /* The warp's own cosines, in the pixels of X's window. */
-static rdz_basis warp_basis(const rdz_warp *warp, const rdz_print *x)
+static rdz_basis warp_basis(const rdz_warp *warp, const ridgez_print *x)
 {
     const rdz_window *window = &x->map.window;
     const int origin[] = {window->left, window->top};
@@ -132,7 +133,7 @@ static void set_field(rdz_warp *warp, const rdz_basis *basis, const rdz_system *
     }
 }
 
-static bool set_fitted_pose(rdz_warp *warp, const rdz_print *x, const rdz_print *y,
+static bool set_fitted_pose(rdz_warp *warp, const ridgez_print *x, const ridgez_print *y,
                             const rdz_basis *basis, const double *weights)
 {
     rdz_point middle = {basis->start[0] + basis->size[0] / 2, basis->start[1] + basis->size[1] / 2};
@@ -144,8 +145,8 @@ static bool set_fitted_pose(rdz_warp *warp, const rdz_print *x, const rdz_print 
                     (uint32_t[]){y->width, y->height}, rdz_affine_apply(&frame, middle));
 }
 
-static ridgez_status fit_warp(const rdz_print *x, const rdz_print *y,
-                              const rdz_alignment *alignment, rdz_warp *warp)
+static ridgez_status fit_warp(const ridgez_print *x, const ridgez_print *y,
+                              const ridgez_alignment *alignment, rdz_warp *warp)
 {
     rdz_system *system = calloc(1, sizeof *system);
     if (!system)
@@ -171,8 +172,8 @@ static ridgez_status fit_warp(const rdz_print *x, const rdz_print *y,
     return status;
 }
 
-ridgez_status rdz_alignment_warp(const rdz_print *x, const rdz_print *y,
-                                 const rdz_alignment *alignment, rdz_warp *warp)
+ridgez_status rdz_alignment_warp(const ridgez_print *x, const ridgez_print *y,
+                                 const ridgez_alignment *alignment, rdz_warp *warp)
 {
     const ridgez_bitmap x_size = {x->width, x->height, NULL}, y_size = {y->width, y->height, NULL};
     /* A pose beyond the range of a warp is one that no two prints have. */

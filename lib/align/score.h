@@ -7,7 +7,8 @@
 typedef struct {
     float score;     /* about 1 for each matched minutia, or each 30 square periods that agree */
     float agreement; /* of the ridges over the overlap, from 0 to 1 */
-    rdz_pose pose;   /* from Y's window to X's: the nearest to the stretch where the ridges agree */
+    ridgez_pose
+        pose; /* from Y's window to X's: the nearest to the stretch where the ridges agree */
     rdz_stretch stretch;
 } rdz_fit;
 

@@ -26,7 +26,7 @@ typedef struct {
 
 typedef struct {
     const rdz_pair *pair;
-    const rdz_print *print;
+    const ridgez_print *print;
     float scale_x, scale_y;
     uint8_t scaled[RDZ_TURN]; /* what becomes of each direction */
 } view;
@@ -74,7 +74,7 @@ static void gather_neighbours(const view *seen, const rdz_minutia *centre, surro
     }
 }
 
-static void survey(const rdz_pair *pair, const rdz_print *print, double scale_x, double scale_y,
+static void survey(const rdz_pair *pair, const ridgez_print *print, double scale_x, double scale_y,
                    surroundings *all)
 {
     view seen = {pair, print, (float)scale_x, (float)scale_y, {0}};

@@ -35,7 +35,7 @@ typedef struct {
     float weight;
 } disc;
 
-static view view_of(const rdz_pair *pair, const rdz_print *print, double scale_x, double scale_y)
+static view view_of(const rdz_pair *pair, const ridgez_print *print, double scale_x, double scale_y)
 {
     view seen = {&print->map, {(float)scale_x, (float)scale_y}, {0}};
     for (int i = 0; i < RDZ_TURN; i++)

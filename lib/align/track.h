@@ -6,7 +6,7 @@
 
 /* A pose from Y's window to X's that is trusted near one point of X. */
 typedef struct {
-    rdz_pose pose;
+    ridgez_pose pose;
     rdz_point anchor;
     float merit; /* orders the seeds of one list */
 } rdz_seed;

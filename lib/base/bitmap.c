@@ -50,7 +50,7 @@ ridgez_status rdz_bitmap_copy(ridgez_bitmap *copy, const ridgez_bitmap *bitmap)
     return RIDGEZ_OK;
 }
 
-void rdz_bitmap_free(ridgez_bitmap *bitmap)
+void ridgez_bitmap_free(ridgez_bitmap *bitmap)
 {
     free(bitmap->bits);
     *bitmap = (ridgez_bitmap){0};
@@ -80,7 +80,7 @@ bool rdz_bitmap_equal(const ridgez_bitmap *a, const ridgez_bitmap *b)
     return true;
 }
 
-uint64_t rdz_bitmap_count_ink(const ridgez_bitmap *bitmap)
+uint64_t ridgez_bitmap_count_ink(const ridgez_bitmap *bitmap)
 {
     uint64_t count = 0;
     for (uint32_t y = 0; y < bitmap->height; y++) {

@@ -34,11 +34,6 @@ static inline uint8_t rdz_bitmap_tail_mask(const ridgez_bitmap *bitmap)
     return (uint8_t)(0xffU << (-bitmap->width & 7));
 }
 
-static inline bool rdz_bitmap_get(const ridgez_bitmap *bitmap, uint32_t x, uint32_t y)
-{
-    return (rdz_bitmap_row(bitmap, y)[x / 8] >> (7 - x % 8)) & 1;
-}
-
 static inline void rdz_bitmap_set(ridgez_bitmap *bitmap, uint32_t x, uint32_t y, bool ink)
 {
     uint8_t *byte = rdz_bitmap_row(bitmap, y) + x / 8;
@@ -70,11 +65,9 @@ bool rdz_bitmap_valid(const ridgez_bitmap *bitmap);
 /* All paper. */
 ridgez_status rdz_bitmap_create(ridgez_bitmap *bitmap, uint32_t width, uint32_t height);
 ridgez_status rdz_bitmap_copy(ridgez_bitmap *copy, const ridgez_bitmap *bitmap);
-void rdz_bitmap_free(ridgez_bitmap *bitmap);
 
 void rdz_bitmap_invert(ridgez_bitmap *bitmap);
 bool rdz_bitmap_equal(const ridgez_bitmap *a, const ridgez_bitmap *b);
-uint64_t rdz_bitmap_count_ink(const ridgez_bitmap *bitmap);
 
 /* CRC-32 of the size and the pixels. */
 uint32_t rdz_bitmap_checksum(const ridgez_bitmap *bitmap);

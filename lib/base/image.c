@@ -1,6 +1,4 @@
 /* Images in memory: pages with their palette, resolution and text. */
-#include "lib/base/image.h"
-
 #include "lib/base/bitmap.h"
 
 #include <stdlib.h>
@@ -11,6 +9,7 @@ void ridgez_image_free(ridgez_image *image)
     for (ridgez_image *page = image, *next; page; page = next) {
         next = page->next;
         free(page->bitmap.bits);
+        free(page->raster.samples);
         free(page->text.data);
         if (page != image)
             free(page);
@@ -35,17 +34,34 @@ static bool same_text(const ridgez_buffer *a, const ridgez_buffer *b)
     return a->size == b->size && (!a->size || memcmp(a->data, b->data, a->size) == 0);
 }
 
-bool rdz_image_equal(const ridgez_image *a, const ridgez_image *b)
+static bool same_raster(const ridgez_image *a, const ridgez_image *b)
+{
+    const ridgez_raster *x = &a->raster, *y = &b->raster;
+    size_t samples = (size_t)x->width * x->height * (a->kind == RIDGEZ_KIND_COLOUR ? 4 : 1);
+    return x->width == y->width && x->height == y->height && x->maxval == y->maxval &&
+           memcmp(x->samples, y->samples, samples * sizeof *x->samples) == 0;
+}
+
+bool ridgez_same_pixels(const ridgez_image *a, const ridgez_image *b)
+{
+    if (!a || !b || a->kind != b->kind)
+        return false;
+    return a->kind == RIDGEZ_KIND_BILEVEL ? rdz_bitmap_equal(&a->bitmap, &b->bitmap)
+                                          : same_raster(a, b);
+}
+
+bool ridgez_image_equal(const ridgez_image *a, const ridgez_image *b)
 {
     for (; a && b; a = a->next, b = b->next)
-        if (!rdz_bitmap_equal(&a->bitmap, &b->bitmap) || !same_palette(&a->palette, &b->palette) ||
+        if (!ridgez_same_pixels(a, b) || a->binarized != b->binarized ||
+            !same_palette(&a->palette, &b->palette) ||
             !same_resolution(&a->resolution, &b->resolution) || a->format != b->format ||
             !same_text(&a->text, &b->text))
             return false;
     return !a && !b;
 }
 
-bool rdz_resolution_ppi(const ridgez_resolution *resolution, double *x, double *y)
+bool ridgez_resolution_ppi(const ridgez_resolution *resolution, double *x, double *y)
 {
     double units_per_inch = resolution->unit == RIDGEZ_UNIT_INCH         ? 1
                             : resolution->unit == RIDGEZ_UNIT_CENTIMETRE ? 2.54

@@ -29,7 +29,7 @@ ridgez_status rdz_plane_from_bitmap(rdz_plane *plane, const ridgez_bitmap *bitma
     for (int y = 0; y < plane->height; y++) {
         float *row = rdz_plane_row(plane, y);
         for (int x = 0; x < plane->width; x++)
-            row[x] = rdz_bitmap_get(bitmap, (uint32_t)x, (uint32_t)y);
+            row[x] = ridgez_bitmap_get(bitmap, (uint32_t)x, (uint32_t)y);
     }
     return status;
 }

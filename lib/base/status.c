@@ -34,6 +34,14 @@ const char *ridgez_status_text(ridgez_status status)
         return "RIDGEZ_CPU names kernels that this build or this CPU lacks";
     case RIDGEZ_ERROR_NOT_FOUND:
         return "not found";
+    case RIDGEZ_ERROR_CANCELLED:
+        return "cancelled";
+    case RIDGEZ_ERROR_NO_FINGER:
+        return "no finger was found";
+    case RIDGEZ_ERROR_EXISTS:
+        return "the archive has another file of that name";
+    case RIDGEZ_ERROR_INCOMPLETE:
+        return "entries may be missing from the archive";
     }
     return "unknown status";
 }

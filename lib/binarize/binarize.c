@@ -2,9 +2,9 @@
 #include "lib/binarize/binarize.h"
 
 #include "lib/base/bitmap.h"
-#include "lib/base/image.h"
 #include "lib/base/integer.h"
 #include "lib/binarize/finger.h"
+#include "lib/ridgez_types.h"
 
 #include <math.h>
 
@@ -31,7 +31,7 @@ typedef struct {
 static float scale_of(const ridgez_resolution *resolution)
 {
     double x = 0, y = 0;
-    if (!rdz_resolution_ppi(resolution, &x, &y) || fmin(x, y) < 250 || fmax(x, y) > 2500)
+    if (!ridgez_resolution_ppi(resolution, &x, &y) || fmin(x, y) < 250 || fmax(x, y) > 2500)
         return 1;
     return (float)(sqrt(x * y) / 500);
 }
@@ -122,7 +122,7 @@ static ridgez_status binarize_page(rdz_plane *grey, ridgez_image *page, void *co
         draw(grey, otsu_threshold(grey, &mask), &mask, &page->bitmap);
     else if (!status)
         draw(&print.relief, -FLAT_MARGIN, &mask, &page->bitmap);
-    asked->left_blank = asked->left_blank || !rdz_bitmap_count_ink(&page->bitmap);
+    asked->left_blank = asked->left_blank || !ridgez_bitmap_count_ink(&page->bitmap);
     rdz_flow_free(&print.flow);
     rdz_plane_free(&print.relief);
     rdz_plane_free(&mask);

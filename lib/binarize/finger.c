@@ -2,7 +2,7 @@
 #include "lib/binarize/finger.h"
 
 #include "lib/base/bitmap.h"
-#include "lib/print/area.h"
+#include "lib/ridgez_print.h"
 
 #include <math.h>
 
@@ -78,14 +78,14 @@ static ridgez_status draw_mask(const ridgez_bitmap *area, float reduction, rdz_p
 {
     for (int y = 0; y < mask->height; y++)
         for (int x = 0; x < mask->width; x++)
-            rdz_plane_row(mask, y)[x] = rdz_bitmap_get(area, (uint32_t)((float)x / reduction),
-                                                       (uint32_t)((float)y / reduction));
+            rdz_plane_row(mask, y)[x] = ridgez_bitmap_get(area, (uint32_t)((float)x / reduction),
+                                                          (uint32_t)((float)y / reduction));
     return rdz_plane_blur(mask, OUTLINE_SIGMA * reduction);
 }
 
 ridgez_status rdz_find_finger(const rdz_grey_print *print, rdz_plane *mask)
 {
-    /* rdz_finger_area is made for 500 ppi, so a finer picture is reduced for it. */
+    /* ridgez_finger_area is made for 500 ppi, so a finer picture is reduced for it. */
     float reduction = fmaxf(print->scale, 1);
     int width = print->grey->width, height = print->grey->height;
     ridgez_bitmap lines = {0}, area = {0};
@@ -93,13 +93,13 @@ ridgez_status rdz_find_finger(const rdz_grey_print *print, rdz_plane *mask)
                                              (uint32_t)((float)(height - 1) / reduction) + 1);
     if (!status) {
         draw_sure_lines(print, reduction, &lines);
-        status = rdz_finger_area(&lines, &area);
+        status = ridgez_finger_area(&lines, &area);
     }
     if (!status)
         status = rdz_plane_create(mask, width, height);
     if (!status)
         status = draw_mask(&area, reduction, mask);
-    rdz_bitmap_free(&lines);
-    rdz_bitmap_free(&area);
+    ridgez_bitmap_free(&lines);
+    ridgez_bitmap_free(&area);
     return status;
 }

@@ -53,7 +53,8 @@ static ridgez_status write_with_alpha(const ridgez_image *image, const ridgez_pa
     rdz_bmp_set_masks(file, masks, sizeof masks);
     for (uint32_t y = bitmap->height; y-- > 0;)
         for (uint32_t x = 0; x < bitmap->width; x++) {
-            const uint16_t *colour = rdz_bitmap_get(bitmap, x, y) ? palette->ink : palette->paper;
+            const uint16_t *colour =
+                ridgez_bitmap_get(bitmap, x, y) ? palette->ink : palette->paper;
             put_colour(file, colour, colour[3]);
         }
     return RIDGEZ_OK;

@@ -53,17 +53,17 @@ static const format_entry *entry_of(ridgez_format format)
     return &formats[(size_t)format < RDZ_COUNT(formats) ? format : RIDGEZ_FORMAT_UNKNOWN];
 }
 
-const char *rdz_format_name(ridgez_format format)
+const char *ridgez_format_name(ridgez_format format)
 {
     return entry_of(format)->name;
 }
 
-const char *rdz_format_extension(ridgez_format format)
+const char *ridgez_format_extension(ridgez_format format)
 {
     return entry_of(format)->extension;
 }
 
-ridgez_format rdz_format_parse(const char *name)
+ridgez_format ridgez_format_parse(const char *name)
 {
     for (size_t i = 1; i < RDZ_COUNT(formats); i++)
         if (!strcasecmp(name, formats[i].name) || !strcasecmp(name, formats[i].extension))

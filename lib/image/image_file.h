@@ -4,6 +4,7 @@
 
 #include "lib/base/plane.h"
 #include "lib/image/remark.h"
+#include "lib/ridgez_image.h"
 
 /* Reads every page of a bi-level file. max_pixels limits all the pages together, and 0 is the
  * default limit. */
@@ -26,12 +27,5 @@ ridgez_status rdz_image_write(const ridgez_image *image, ridgez_format format, r
 /* A picture of three bytes a pixel, as PNG. */
 ridgez_status rdz_rgb_write_png(const uint8_t *rgb, uint32_t width, uint32_t height,
                                 ridgez_buffer *file);
-
-/* "png", "pbm", "plain-pbm" and so on. */
-const char *rdz_format_name(ridgez_format format);
-/* Without the dot. */
-const char *rdz_format_extension(ridgez_format format);
-/* From a name or an extension in any case; RIDGEZ_FORMAT_UNKNOWN if it is neither. */
-ridgez_format rdz_format_parse(const char *name);
 
 #endif

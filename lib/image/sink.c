@@ -102,7 +102,7 @@ static ridgez_status switch_to_grey(rdz_sink *sink)
         for (uint32_t x = 0; x < sink->layout.width; x++) {
             position at = upright(sink, x, y);
             rdz_plane_row(&sink->grey, (int)at.y)[at.x] =
-                levels[rdz_bitmap_get(bitmap, at.x, at.y)];
+                levels[ridgez_bitmap_get(bitmap, at.x, at.y)];
             rdz_bitmap_set(bitmap, at.x, at.y, false);
         }
     return RIDGEZ_OK;

@@ -2,7 +2,7 @@
 #include "lib/image/source.h"
 
 #include "lib/base/bitmap.h"
-#include "lib/base/image.h"
+#include "lib/ridgez_types.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -90,7 +90,7 @@ uint8_t *rdz_source_row(rdz_source *source, uint32_t y)
         source->row[rdz_bitmap_stride(bitmap) - 1] &= rdz_bitmap_tail_mask(bitmap);
     } else {
         for (uint32_t x = 0; x < bitmap->width; x++)
-            memcpy(source->row + x * pixel_size, source->pixels[rdz_bitmap_get(bitmap, x, y)],
+            memcpy(source->row + x * pixel_size, source->pixels[ridgez_bitmap_get(bitmap, x, y)],
                    pixel_size);
     }
     return source->row;
@@ -105,7 +105,7 @@ void rdz_source_close(rdz_source *source)
 bool rdz_resolution_whole(const ridgez_resolution *resolution, uint32_t *x, uint32_t *y)
 {
     double across = 0, down = 0;
-    if (rdz_resolution_ppi(resolution, &across, &down)) {
+    if (ridgez_resolution_ppi(resolution, &across, &down)) {
         across = round(across / 0.0254);
         down = round(down / 0.0254);
     } else if (resolution->unit == RIDGEZ_UNIT_ASPECT) {

@@ -1,5 +1,5 @@
 /* The finger area: cells of 4x4 pixels that hold an edge, joined and rid of specks and lines. */
-#include "lib/print/area.h"
+#include "lib/ridgez_print.h"
 
 #include "lib/base/bitmap.h"
 #include "lib/print/distance.h"
@@ -69,7 +69,7 @@ static void paint(const grid *area, const uint8_t *ridged, ridgez_bitmap *bitmap
     }
 }
 
-ridgez_status rdz_finger_area(const ridgez_bitmap *print, ridgez_bitmap *area)
+ridgez_status ridgez_finger_area(const ridgez_bitmap *print, ridgez_bitmap *area)
 {
     ridgez_status status = rdz_bitmap_create(area, print->width, print->height);
     if (status)
@@ -79,7 +79,7 @@ ridgez_status rdz_finger_area(const ridgez_bitmap *print, ridgez_bitmap *area)
     found.count = (size_t)found.width * (size_t)found.height;
     found.cells = calloc(2, found.count);
     if (!found.cells) {
-        rdz_bitmap_free(area);
+        ridgez_bitmap_free(area);
         return RIDGEZ_ERROR_MEMORY;
     }
     mark_edges(print, &found);

@@ -3,8 +3,8 @@
 
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
-#include "lib/print/area.h"
 #include "lib/print/flow.h"
+#include "lib/ridgez_print.h"
 
 #include <stdlib.h>
 
@@ -247,7 +247,7 @@ ridgez_status rdz_ridge_map_create(rdz_ridge_map *map, const ridgez_bitmap *prin
 {
     *map = (rdz_ridge_map){0};
     ridgez_bitmap area;
-    ridgez_status status = rdz_finger_area(print, &area);
+    ridgez_status status = ridgez_finger_area(print, &area);
     if (!status)
         status = analyse(map, print, &area, 1, USUAL_PERIOD);
     if (!status && (map->period < SHORT_PERIOD || map->period > LONG_PERIOD)) {
@@ -260,7 +260,7 @@ ridgez_status rdz_ridge_map_create(rdz_ridge_map *map, const ridgez_bitmap *prin
     }
     if (status)
         rdz_ridge_map_free(map);
-    rdz_bitmap_free(&area);
+    ridgez_bitmap_free(&area);
     return status;
 }
 

@@ -41,7 +41,7 @@ ridgez_status rdz_window_read(const rdz_window *window, const ridgez_bitmap *bit
         for (int first = window->left; first < window->left + side; first++)
             for (int x = 0; x < plane->width; x++)
                 row[x] +=
-                    share * (float)rdz_bitmap_get(bitmap, (uint32_t)(first + x * side), from_y);
+                    share * (float)ridgez_bitmap_get(bitmap, (uint32_t)(first + x * side), from_y);
     }
     return status;
 }

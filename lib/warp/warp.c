@@ -133,7 +133,7 @@ static inline int32_t inner_pair(const uint8_t *row, int32_t x)
 static inline int32_t bordered_pixel(const ridgez_bitmap *bitmap, int32_t x, int32_t y)
 {
     return (uint32_t)x < bitmap->width && (uint32_t)y < bitmap->height &&
-           rdz_bitmap_get(bitmap, (uint32_t)x, (uint32_t)y);
+           ridgez_bitmap_get(bitmap, (uint32_t)x, (uint32_t)y);
 }
 
 static inline uint8_t sample(const ridgez_bitmap *bitmap, int32_t u, int32_t v)

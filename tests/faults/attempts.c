@@ -2,7 +2,7 @@
 #include "tests/faults/attempts.h"
 
 #include "lib/base/bitmap.h"
-#include "lib/base/image.h"
+#include "lib/ridgez_types.h"
 #include "tests/faults/fault.h"
 #include "tools/common/load.h"
 
@@ -45,7 +45,7 @@ ridgez_status check_bytes(ridgez_status status, ridgez_buffer *found, const ridg
 ridgez_status check_image(ridgez_status status, ridgez_image *found, const ridgez_image *expected)
 {
     bool right = status ? !found->bitmap.bits && !found->text.data && !found->next
-                        : rdz_image_equal(found, expected);
+                        : ridgez_image_equal(found, expected);
     ridgez_image_free(found);
     return right ? status : WRONG;
 }
@@ -59,7 +59,7 @@ void make_mates(ridgez_image mates[2])
         for (uint32_t y = 0; y < MATE_SIDE; y++)
             for (uint32_t x = 0; x < MATE_SIDE; x++)
                 rdz_bitmap_set(&mates[i].bitmap, x, y,
-                               rdz_bitmap_get(&print.bitmap, 101 + x + 2 * i, 143 + y + i));
+                               ridgez_bitmap_get(&print.bitmap, 101 + x + 2 * i, 143 + y + i));
     }
     ridgez_image_free(&print);
 }

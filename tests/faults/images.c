@@ -35,9 +35,9 @@ static void sweep_files(ridgez_image sample)
     image = sample;
     image.bitmap = ridge_bitmap(21, 9, 1);
     cr_assert(!rdz_image_write(&image, image.format, &bytes, &remark), "%s", remark.text);
-    sweep(rdz_format_name(image.format), try_write);
-    sweep(rdz_format_name(image.format), try_read);
-    rdz_bitmap_free(&image.bitmap);
+    sweep(ridgez_format_name(image.format), try_write);
+    sweep(ridgez_format_name(image.format), try_read);
+    ridgez_bitmap_free(&image.bitmap);
     ridgez_buffer_free(&bytes);
 }
 

@@ -40,7 +40,7 @@ Test(no_memory, for_streams_of_each_level)
     options.omap = RIDGEZ_OMAP_CODED;
     for (; options.level <= RIDGEZ_LEVEL_BEST; options.level++)
         cr_assert_str_neq(sweep_streams().model, "stored");
-    rdz_bitmap_free(&image.bitmap);
+    ridgez_bitmap_free(&image.bitmap);
 }
 
 Test(no_memory, for_a_stream_given_a_print)

@@ -4,7 +4,7 @@
 #include "codec/archive/append.h"
 #include "codec/archive/file.h"
 #include "codec/stream/encode.h"
-#include "lib/base/image.h"
+#include "lib/ridgez_types.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -96,7 +96,7 @@ static void add_and_read_back(int fd, ridgez_archive *old)
     ridgez_image image;
     REQUIRE(!rdz_archive_adopt(dup(fd), &archive) && !ridgez_archive_find(archive, "new", &entry));
     REQUIRE(!ridgez_archive_read(archive, &entry, &options, &image));
-    REQUIRE(rdz_image_equal(&image, &dots));
+    REQUIRE(ridgez_image_equal(&image, &dots));
     require_entries_of(old, archive);
     ridgez_image_free(&image);
     ridgez_archive_close(archive);

@@ -2,9 +2,9 @@
 #include "tests/fuzz/targets.h"
 
 #include "lib/base/bitmap.h"
-#include "lib/base/image.h"
 #include "lib/base/integer.h"
 #include "lib/image/bmp.h"
+#include "lib/ridgez_types.h"
 
 #include <string.h>
 
@@ -24,7 +24,7 @@ static void write_and_read_back(const ridgez_image *image)
     rdz_remark remark;
     REQUIRE(!rdz_image_write(image, image->format, &file, &remark));
     REQUIRE(!rdz_image_read(file.data, file.size, 0, &again, &remark));
-    REQUIRE(rdz_image_equal(image, &again));
+    REQUIRE(ridgez_image_equal(image, &again));
     ridgez_image_free(&again);
     ridgez_buffer_free(&file);
 }

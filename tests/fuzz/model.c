@@ -5,7 +5,7 @@
  * a recipe: a header, and then bytes that are repeated to fill the rest. */
 #include "tests/fuzz/targets.h"
 
-#include "codec/stream/payload.h"
+#include "codec/bilevel/payload.h"
 #include "lib/base/bitmap.h"
 #include "lib/base/bytes.h"
 #include "lib/base/integer.h"
@@ -36,9 +36,9 @@ static void code_and_decode(const ridgez_model *model, unsigned variant)
     REQUIRE(rdz_bitmap_equal(&print, &decoded));
     ridgez_buffer_free(&payload);
     rdz_engine_free(&engine);
-    rdz_bitmap_free(&decoded);
-    rdz_bitmap_free(&other);
-    rdz_bitmap_free(&print);
+    ridgez_bitmap_free(&decoded);
+    ridgez_bitmap_free(&other);
+    ridgez_bitmap_free(&print);
 }
 
 static ridgez_status run_file(const uint8_t *data, size_t size)

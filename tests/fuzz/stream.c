@@ -3,8 +3,8 @@
 
 #include "codec/stream/encode.h"
 #include "lib/base/bitmap.h"
-#include "lib/base/image.h"
 #include "lib/image/image_file.h"
+#include "lib/ridgez_types.h"
 
 enum {
     SIDE = 28
@@ -17,7 +17,7 @@ static void check_against_others(const uint8_t *data, size_t size, const ridgez_
     ridgez_image measured;
     ridgez_cost cost;
     REQUIRE(!ridgez_measure(data, size, options, &measured, &cost));
-    REQUIRE(rdz_image_equal(image, &measured));
+    REQUIRE(ridgez_image_equal(image, &measured));
     ridgez_image_free(&measured);
     ridgez_info info;
     REQUIRE(!ridgez_inspect(data, size, &info));
@@ -47,7 +47,7 @@ static ridgez_status run(const uint8_t *data, size_t size)
         ridgez_buffer_free(&file);
     }
     ridgez_image_free(&image);
-    rdz_bitmap_free(&given);
+    ridgez_bitmap_free(&given);
     return status;
 }
 

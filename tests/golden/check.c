@@ -3,8 +3,8 @@
  *     check STREAM IMAGE [OPTION]...   as a line of streams.txt; --write makes the stream first
  *     check ARCHIVE                    each entry is the image of its base name */
 #include "codec/stream/encode.h"
-#include "lib/base/image.h"
 #include "lib/image/formats.h"
+#include "lib/ridgez_types.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,7 +68,7 @@ static ridgez_image read_image(const char *path)
 /* Frees both. */
 static void require_same(ridgez_image *decoded, ridgez_image *image, const char *name)
 {
-    require(rdz_image_equal(decoded, image), name, "decodes to another image");
+    require(ridgez_image_equal(decoded, image), name, "decodes to another image");
     ridgez_image_free(decoded);
     ridgez_image_free(image);
 }

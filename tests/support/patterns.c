@@ -20,7 +20,7 @@ ridgez_bitmap crop_of(const ridgez_bitmap *bitmap, uint32_t left, uint32_t top, 
     ridgez_bitmap crop = blank_bitmap(width, height);
     for (uint32_t y = 0; y < height; y++)
         for (uint32_t x = 0; x < width; x++)
-            rdz_bitmap_set(&crop, x, y, rdz_bitmap_get(bitmap, left + x, top + y));
+            rdz_bitmap_set(&crop, x, y, ridgez_bitmap_get(bitmap, left + x, top + y));
     return crop;
 }
 

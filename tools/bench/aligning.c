@@ -17,15 +17,15 @@ enum {
 
 static ridgez_status align_images(const ridgez_image *x, const ridgez_image *y)
 {
-    rdz_print *of_x = NULL, *of_y = NULL;
-    rdz_alignment alignment;
+    ridgez_print *of_x = NULL, *of_y = NULL;
+    ridgez_alignment alignment;
     ridgez_status status = rdz_print_create(&of_x, &x->bitmap, &x->resolution);
     if (!status)
         status = rdz_print_create(&of_y, &y->bitmap, &y->resolution);
     if (!status)
         status = rdz_align(of_x, of_y, RDZ_ALIGN_THOROUGH, &alignment);
-    rdz_print_free(of_x);
-    rdz_print_free(of_y);
+    ridgez_print_free(of_x);
+    ridgez_print_free(of_y);
     return status;
 }
 

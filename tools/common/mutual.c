@@ -6,8 +6,8 @@
 #include "codec/stream/encode.h"
 #include "lib/align/align.h"
 #include "lib/base/bitmap.h"
-#include "lib/base/image.h"
-#include "lib/print/area.h"
+#include "lib/ridgez_print.h"
+#include "lib/ridgez_types.h"
 
 typedef struct {
     const ridgez_image *x;
@@ -37,13 +37,13 @@ static ridgez_status code(const subject *pair, const ridgez_bitmap *given, const
     if (!status)
         status = rdz_measure_pixels(stream->data, stream->size, &options, &decoded, &cost,
                                     result->costs.values);
-    if (!status && !rdz_image_equal(pair->x, &decoded))
+    if (!status && !ridgez_image_equal(pair->x, &decoded))
         status = RIDGEZ_ERROR_DAMAGED;
     result->warp_bits = cost.warp_bits;
     result->overlap_bits = pair->map_share * cost.map_bits;
     for (uint32_t y = 0; !status && y < pair->overlap.height; y++)
         for (uint32_t x = 0; x < pair->overlap.width; x++)
-            if (rdz_bitmap_get(&pair->overlap, x, y))
+            if (ridgez_bitmap_get(&pair->overlap, x, y))
                 result->overlap_bits += rdz_plane_row(&result->costs, (int)y)[x];
     ridgez_image_free(&decoded);
     return status;
@@ -52,15 +52,15 @@ static ridgez_status code(const subject *pair, const ridgez_bitmap *given, const
 static ridgez_status find_overlap(subject *pair, const ridgez_bitmap *y, const rdz_warp *warp)
 {
     ridgez_bitmap x_area = {0}, y_area = {0};
-    ridgez_status status = rdz_finger_area(&pair->x->bitmap, &x_area);
+    ridgez_status status = ridgez_finger_area(&pair->x->bitmap, &x_area);
     if (!status)
-        status = rdz_finger_area(y, &y_area);
+        status = ridgez_finger_area(y, &y_area);
     if (!status)
         status = rdz_warp_overlap(warp, &x_area, &y_area, &pair->overlap);
-    uint64_t shared = rdz_bitmap_count_ink(&pair->overlap);
-    pair->map_share = shared ? (double)shared / (double)rdz_bitmap_count_ink(&x_area) : 0;
-    rdz_bitmap_free(&x_area);
-    rdz_bitmap_free(&y_area);
+    uint64_t shared = ridgez_bitmap_count_ink(&pair->overlap);
+    pair->map_share = shared ? (double)shared / (double)ridgez_bitmap_count_ink(&x_area) : 0;
+    ridgez_bitmap_free(&x_area);
+    ridgez_bitmap_free(&y_area);
     return status;
 }
 
@@ -76,7 +76,7 @@ static void keep_map(subject *pair, coding *alone, const coding *given, mutual_r
     for (int y = 0; y < alone->costs.height; y++) {
         float *row = rdz_plane_row(&alone->costs, y);
         for (int x = 0; x < alone->costs.width; x++)
-            row[x] = rdz_bitmap_get(&pair->overlap, (uint32_t)x, (uint32_t)y)
+            row[x] = ridgez_bitmap_get(&pair->overlap, (uint32_t)x, (uint32_t)y)
                          ? row[x] - rdz_plane_row(&given->costs, y)[x]
                          : 0;
     }
@@ -95,7 +95,7 @@ static ridgez_status compare(subject *pair, const ridgez_bitmap *y, const rdz_wa
     if (request->force || given.stream.size < plain->stream.size)
         sums->bytes_given = given.stream.size;
     result->given = given.stream;
-    sums->overlap_pixels = rdz_bitmap_count_ink(&pair->overlap);
+    sums->overlap_pixels = ridgez_bitmap_count_ink(&pair->overlap);
     if (!status && sums->overlap_pixels)
         status = code_blanked(pair, &blanked);
     if (!status && sums->overlap_pixels) {
@@ -136,7 +136,7 @@ ridgez_status mutual_measure(const ridgez_image *x, const ridgez_bitmap *y,
     if (!status && usable)
         status = compare(&pair, y, &warp, request, &plain, result);
     rdz_plane_free(&plain.costs);
-    rdz_bitmap_free(&pair.overlap);
+    ridgez_bitmap_free(&pair.overlap);
     return status;
 }
 
@@ -145,7 +145,7 @@ void mutual_free(mutual_result *result)
     ridgez_buffer_free(&result->alone);
     ridgez_buffer_free(&result->given);
     rdz_plane_free(&result->saved);
-    rdz_bitmap_free(&result->overlap);
+    ridgez_bitmap_free(&result->overlap);
 }
 
 void mutual_add(mutual_sums *total, const mutual_sums *part)

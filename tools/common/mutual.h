@@ -11,7 +11,7 @@
 typedef struct {
     ridgez_options options; /* `given` is ignored */
     bool force;             /* use the best pose however poor, and let the difference be negative */
-    const double *matrix;   /* a pose in place of the aligner's, as rdz_alignment has it */
+    const double *matrix;   /* a pose in place of the aligner's, as ridgez_alignment has it */
     bool keep_map;
 } mutual_request;
 

@@ -95,7 +95,7 @@ void prints_free(print_set *set)
     for (size_t i = 0; i < set->count; i++) {
         free(set->entries[i].path);
         free(set->entries[i].finger);
-        rdz_bitmap_free(&set->entries[i].bitmap);
+        ridgez_bitmap_free(&set->entries[i].bitmap);
     }
     free(set->entries);
     *set = (print_set){0};

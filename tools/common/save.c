@@ -12,7 +12,7 @@
 void parse_format(const option *spec, const char *value)
 {
     ridgez_format *format = spec->target;
-    *format = rdz_format_parse(value + (*value == '.'));
+    *format = ridgez_format_parse(value + (*value == '.'));
     if (!*format)
         usage_error("unknown image format '%s'", value);
 }
@@ -20,13 +20,13 @@ void parse_format(const option *spec, const char *value)
 static ridgez_format format_of_extension(const char *path)
 {
     const char *extension = path_extension(path);
-    return *extension ? rdz_format_parse(extension + 1) : RIDGEZ_FORMAT_UNKNOWN;
+    return *extension ? ridgez_format_parse(extension + 1) : RIDGEZ_FORMAT_UNKNOWN;
 }
 
 /* An extension does not tell a plain PBM from a raw one. */
 static bool share_extension(ridgez_format a, ridgez_format b)
 {
-    return a && b && strcmp(rdz_format_extension(a), rdz_format_extension(b)) == 0;
+    return a && b && strcmp(ridgez_format_extension(a), ridgez_format_extension(b)) == 0;
 }
 
 ridgez_format format_for_path(const char *path, const ridgez_image *image)
@@ -67,7 +67,7 @@ char *path_for_format(const char *path, ridgez_format format)
     if (share_extension(named, format))
         return format_text("%s", path);
     const char *end = named ? path_extension(path) : strchr(path, 0);
-    return format_text("%.*s.%s", (int)(end - path), path, rdz_format_extension(format));
+    return format_text("%.*s.%s", (int)(end - path), path, ridgez_format_extension(format));
 }
 
 bool save_image(const char *path, const output_rules *rules, const ridgez_image *image,

@@ -1,7 +1,7 @@
 /* The resolution that a per-mm2 figure rests on. */
 #include "tools/common/scale.h"
 
-#include "lib/base/image.h"
+#include "lib/ridgez_types.h"
 #include "tools/common/message.h"
 
 #include <math.h>
@@ -14,9 +14,9 @@ static const char *const source_names[] = {"option", "tag", "assumed"};
 print_scale scale_of(const char *name, const ridgez_image *page, const image_settings *settings)
 {
     double x, y;
-    if (rdz_resolution_ppi(&settings->ppi, &x, &y))
+    if (ridgez_resolution_ppi(&settings->ppi, &x, &y))
         return (print_scale){x, y, SCALE_FROM_OPTION};
-    if (rdz_resolution_ppi(&page->resolution, &x, &y)) {
+    if (ridgez_resolution_ppi(&page->resolution, &x, &y)) {
         if (fmin(x, y) >= LOWEST_BELIEVED_PPI)
             return (print_scale){x, y, SCALE_FROM_TAG};
         warning(name,

@@ -39,10 +39,10 @@ static bool write_impression(const database *base, const synth_finger *finger, u
 {
     ridgez_bitmap print = {0};
     char *path = format_text("%s/%u_%u.%s", base->folder, number, impression,
-                             rdz_format_extension(base->format));
+                             ridgez_format_extension(base->format));
     bool written = path && check_status(path, synth_impression(finger, impression, &print)) &&
                    save_print(base, print, path);
-    rdz_bitmap_free(&print);
+    ridgez_bitmap_free(&print);
     free(path);
     return written;
 }

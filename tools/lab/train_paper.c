@@ -2,7 +2,7 @@
 #include "tools/lab/train_paper.h"
 
 #include "lib/base/bitmap.h"
-#include "lib/print/area.h"
+#include "lib/ridgez_print.h"
 #include "tools/common/message.h"
 #include "tools/paper/draw.h"
 
@@ -46,7 +46,7 @@ static ridgez_status gather(const print_set *prints, paper_set *set)
                                .ppi = 1};
         status = rdz_bitmap_copy(&print->bitmap, &entry->bitmap);
         if (!status)
-            status = rdz_finger_area(&print->bitmap, &print->area);
+            status = ridgez_finger_area(&print->bitmap, &print->area);
     }
     return status;
 }

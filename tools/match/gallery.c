@@ -41,7 +41,7 @@ bool gallery_load(gallery *set, char *folder, const char *fingers, const image_s
 void gallery_free(gallery *set)
 {
     for (size_t i = 0; i < set->count; i++)
-        rdz_print_free(set->prints[i].print);
+        ridgez_print_free(set->prints[i].print);
     free(set->prints);
     prints_free(&set->files);
     *set = (gallery){0};

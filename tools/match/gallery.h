@@ -8,7 +8,7 @@
 typedef struct {
     const print_entry *entry;
     size_t impression; /* its place among those of its finger, from 0 */
-    rdz_print *print;
+    ridgez_print *print;
 } gallery_print;
 
 typedef struct {

@@ -3,12 +3,12 @@
 
 #include "lib/base/bitmap.h"
 #include "lib/base/plane.h"
-#include "lib/print/area.h"
+#include "lib/ridgez_print.h"
 
 #include <math.h>
 
 /* Samples a plane, and not a warp, so that the truth owes nothing to what is being measured. */
-ridgez_status known_pose_draw(const ridgez_bitmap *x, rdz_pose *pose, ridgez_bitmap *y)
+ridgez_status known_pose_draw(const ridgez_bitmap *x, ridgez_pose *pose, ridgez_bitmap *y)
 {
     double cosine = fabs(cos(pose->angle)), sine = fabs(sin(pose->angle));
     rdz_plane ink = {0};
@@ -32,23 +32,23 @@ ridgez_status known_pose_draw(const ridgez_bitmap *x, rdz_pose *pose, ridgez_bit
     return status;
 }
 
-ridgez_status known_pose_error(const ridgez_bitmap *y, const rdz_pose *pose, const double matrix[6],
-                               double *error)
+ridgez_status known_pose_error(const ridgez_bitmap *y, const ridgez_pose *pose,
+                               const double matrix[6], double *error)
 {
     rdz_affine difference = rdz_pose_affine(pose);
     for (int i = 0; i < 6; i++)
         difference.m[i] -= matrix[i];
     ridgez_bitmap area;
-    ridgez_status status = rdz_finger_area(y, &area);
+    ridgez_status status = ridgez_finger_area(y, &area);
     double worst = -1;
     for (uint32_t v = 0; v < area.height; v++) {
         for (uint32_t u = 0; u < area.width; u++) {
             rdz_point off = rdz_affine_apply(&difference, (rdz_point){(float)u, (float)v});
-            if (rdz_bitmap_get(&area, u, v))
+            if (ridgez_bitmap_get(&area, u, v))
                 worst = fmax(worst, off.x * off.x + off.y * off.y);
         }
     }
     *error = worst < 0 ? INFINITY : sqrt(worst);
-    rdz_bitmap_free(&area);
+    ridgez_bitmap_free(&area);
     return status;
 }

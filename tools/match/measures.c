@@ -33,7 +33,7 @@ static void add_curve(figures *found, const error_curve *curve)
         {"correct_at_1", "correct matches at 1% false", false, 1},
         {"correct_at_0", "correct matches at 0% false", false, 0},
     };
-    curve_point aligned = curve_at_threshold(curve, RDZ_ALIGNED_SCORE);
+    curve_point aligned = curve_at_threshold(curve, RIDGEZ_ALIGNED_SCORE);
     add_count(found, "mates", "pairs of one finger", curve->mate_count);
     add_count(found, "strangers", "pairs of two fingers", curve->stranger_count);
     add_share(found, "equal_error_rate", "equal error rate", curve_equal_error_rate(curve));
@@ -61,7 +61,7 @@ bool measure_pairs(const gallery *x, const gallery *y, figures *found)
     if (done) {
         add_count(found, "mates", "pairs of one finger", curve.mate_count);
         add_share(found, "mates_aligned", "pairs of one finger aligned",
-                  curve_at_threshold(&curve, RDZ_ALIGNED_SCORE).correct_matches);
+                  curve_at_threshold(&curve, RIDGEZ_ALIGNED_SCORE).correct_matches);
     }
     trials_free(&curve);
     return done;
@@ -108,11 +108,11 @@ static bool take_census(census *counted, const char *label, job_step *work)
                                 .finish = count_print});
 }
 
-static ridgez_status recover(const gallery_print *x, rdz_pose pose, bool *recovered)
+static ridgez_status recover(const gallery_print *x, ridgez_pose pose, bool *recovered)
 {
     ridgez_bitmap drawn;
-    rdz_print *y = NULL;
-    rdz_alignment alignment = {0};
+    ridgez_print *y = NULL;
+    ridgez_alignment alignment = {0};
     double error = INFINITY;
     ridgez_status status = known_pose_draw(&x->entry->bitmap, &pose, &drawn);
     if (!status)
@@ -123,8 +123,8 @@ static ridgez_status recover(const gallery_print *x, rdz_pose pose, bool *recove
         status = known_pose_error(&drawn, &pose, alignment.matrix, &error);
     *recovered = alignment.aligned && error <= RECOVERED_WITHIN;
     detail(x->entry->path, "scale %.2f: off by %.2f pixels", pose.scale_x, error);
-    rdz_print_free(y);
-    rdz_bitmap_free(&drawn);
+    ridgez_print_free(y);
+    ridgez_bitmap_free(&drawn);
     return status;
 }
 
@@ -133,8 +133,8 @@ static bool recover_poses(void *context, size_t index, void *result)
     const gallery_print *x = &((census *)context)->set->prints[index];
     ridgez_status status = RIDGEZ_OK;
     for (size_t i = 0; i < POSES && !status; i++) {
-        rdz_pose pose = {known_poses[i].degrees * M_PI / 180, known_poses[i].scale_x,
-                         known_poses[i].scale_y, 0, 0};
+        ridgez_pose pose = {known_poses[i].degrees * M_PI / 180, known_poses[i].scale_x,
+                            known_poses[i].scale_y, 0, 0};
         status = recover(x, pose, (bool *)result + i);
     }
     return check_status(x->entry->path, status);

@@ -72,7 +72,7 @@ static bool record_trial(void *context, size_t index, void *result)
 {
     const series *run = context;
     const trial *pair = &run->trials[index];
-    double score = ((const rdz_alignment *)result)->score;
+    double score = ((const ridgez_alignment *)result)->score;
     if (pair->mates)
         run->curve->mates[run->curve->mate_count++] = score;
     else
@@ -95,7 +95,7 @@ bool trials_run(const gallery *x, const gallery *y, trial_protocol protocol, err
                                     .threads = x->threads,
                                     .label = "aligning",
                                     .context = &run,
-                                    .result_size = sizeof(rdz_alignment),
+                                    .result_size = sizeof(ridgez_alignment),
                                     .work = score_trial,
                                     .finish = record_trial});
         sort_scores(curve->mates, curve->mate_count);

@@ -15,7 +15,7 @@ static void add_up(const crop_view *view, int32_t side, const float *costs, crop
     uint32_t first = (uint32_t)view->margin, end = first + (uint32_t)side;
     for (uint32_t y = first; y < end; y++)
         for (uint32_t x = first; x < end; x++) {
-            bool counts = rdz_bitmap_get(&view->counted, x, y);
+            bool counts = ridgez_bitmap_get(&view->counted, x, y);
             float bits = costs[y * view->pixels.width + x];
             cost->bits += counts ? bits : 0;
             cost->pixels += counts;

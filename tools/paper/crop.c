@@ -39,7 +39,7 @@ static uint32_t list_places(const ridgez_bitmap *area, uint32_t span, uint32_t *
     for (uint32_t row = 1; row <= area->height / CELL; row++)
         for (uint32_t column = 1, at = row * columns + 1; column < columns; column++, at++) {
             sums[at] = sums[at - 1] + sums[at - columns] - sums[at - columns - 1] +
-                       rdz_bitmap_get(area, column * CELL - 1, row * CELL - 1);
+                       ridgez_bitmap_get(area, column * CELL - 1, row * CELL - 1);
             if (row < span || column < span)
                 continue;
             uint32_t corner = at - span * columns - span;
@@ -95,7 +95,7 @@ ridgez_status crop_cut(const paper_set *set, const crop *cut, int32_t margin, ri
     for (uint32_t y = 0; !status && y < side; y++)
         for (uint32_t x = 0; top + y < print->height && x < side; x++)
             if (left + x < print->width)
-                rdz_bitmap_set(pixels, x, y, rdz_bitmap_get(print, left + x, top + y));
+                rdz_bitmap_set(pixels, x, y, ridgez_bitmap_get(print, left + x, top + y));
     return status;
 }
 

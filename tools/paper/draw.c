@@ -25,9 +25,9 @@ static ridgez_status walk_view(drawing *draw, const crop_view *view)
     ridgez_status status = rdz_walk_start(&walk, &draw->pool->shape, &view->scene);
     while (!status && walk.y < view->scene.height && draw->filled < draw->pool->count) {
         for (rdz_cursor at = rdz_walk_row_start(&walk); at.x < view->scene.width;) {
-            unsigned pixel = rdz_bitmap_get(&view->pixels, at.x, walk.y);
-            if (rdz_bitmap_get(&view->counted, at.x, walk.y) && draw->filled < draw->pool->count &&
-                rdz_random_below(&draw->random, THINNING) == 0)
+            unsigned pixel = ridgez_bitmap_get(&view->pixels, at.x, walk.y);
+            if (ridgez_bitmap_get(&view->counted, at.x, walk.y) &&
+                draw->filled < draw->pool->count && rdz_random_below(&draw->random, THINNING) == 0)
                 examples_add(draw->pool, draw->filled++, &walk, at, pixel, &draw->random);
             rdz_walk_advance(&walk, &walk.shape, &at, pixel, 1);
         }

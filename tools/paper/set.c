@@ -18,7 +18,7 @@ bool ink_near(const ridgez_bitmap *bitmap, rdz_point at)
 {
     float x = at.x + 0.5F, y = at.y + 0.5F;
     return x >= 0 && y >= 0 && x < (float)bitmap->width && y < (float)bitmap->height &&
-           rdz_bitmap_get(bitmap, (uint32_t)x, (uint32_t)y);
+           ridgez_bitmap_get(bitmap, (uint32_t)x, (uint32_t)y);
 }
 
 static bool wanted(const paper_print *x, const paper_print *y)
@@ -50,7 +50,7 @@ static size_t list_pairs(const paper_set *set, paper_pair *pairs)
 }
 
 /* Drops the scales of a pose, and keeps the middle of the overlap in its place. */
-static rdz_affine make_rigid(const paper_print *x, const paper_print *y, rdz_pose pose)
+static rdz_affine make_rigid(const paper_print *x, const paper_print *y, ridgez_pose pose)
 {
     const uint32_t stride = 4;
     rdz_affine to_y = rdz_affine_invert(rdz_pose_affine(&pose));
@@ -72,7 +72,7 @@ static rdz_affine make_rigid(const paper_print *x, const paper_print *y, rdz_pos
 
 typedef struct {
     const paper_set *set;
-    rdz_print **analysed;
+    ridgez_print **analysed;
 } aligner;
 
 static bool analyse(void *context, size_t index, void *result)
@@ -87,7 +87,7 @@ static bool align(void *context, size_t index, void *result)
 {
     const aligner *self = context;
     paper_pair *pair = self->set->pairs + index;
-    rdz_alignment *found = result;
+    ridgez_alignment *found = result;
     if (!check_status(NULL, rdz_align(self->analysed[pair->x], self->analysed[pair->y],
                                       RDZ_ALIGN_THOROUGH, found)))
         return false;
@@ -100,16 +100,16 @@ static bool align(void *context, size_t index, void *result)
 bool paper_set_align(paper_set *set, bool identity, int threads)
 {
     set->pairs = calloc(list_pairs(set, NULL) + 1, sizeof *set->pairs);
-    aligner self = {set, (rdz_print **)calloc(set->count, sizeof(rdz_print *))};
+    aligner self = {set, (ridgez_print **)calloc(set->count, sizeof(ridgez_print *))};
     bool good = (set->pairs && self.analysed) || fail_status(NULL, RIDGEZ_ERROR_MEMORY);
     if (good)
         set->pair_count = list_pairs(set, set->pairs);
     if (good && !identity)
         good = jobs_run(&(job_list){set->count, threads, "analysing", &self, 0, analyse, NULL}) &&
                jobs_run(&(job_list){set->pair_count, threads, "aligning", &self,
-                                    sizeof(rdz_alignment), align, NULL});
+                                    sizeof(ridgez_alignment), align, NULL});
     for (size_t i = 0; self.analysed && i < set->count; i++)
-        rdz_print_free(self.analysed[i]);
+        ridgez_print_free(self.analysed[i]);
     free((void *)self.analysed);
     return good;
 }
@@ -117,8 +117,8 @@ bool paper_set_align(paper_set *set, bool identity, int threads)
 void paper_set_free(paper_set *set)
 {
     for (size_t i = 0; i < set->count; i++) {
-        rdz_bitmap_free(&set->prints[i].bitmap);
-        rdz_bitmap_free(&set->prints[i].area);
+        ridgez_bitmap_free(&set->prints[i].bitmap);
+        ridgez_bitmap_free(&set->prints[i].area);
     }
     free(set->prints);
     free(set->pairs);

@@ -65,7 +65,7 @@ static void turn_level(crop_view *view, const paper_print *print, const crop *cu
 {
     uint32_t side = view->pixels.width;
     float middle = (float)cut->side / 2;
-    rdz_pose pose = {-mean_direction(&view->map), 1, 1, 0, 0};
+    ridgez_pose pose = {-mean_direction(&view->map), 1, 1, 0, 0};
     rdz_pose_pin(&pose, (rdz_point){MARGIN + middle, MARGIN + middle},
                  (rdz_point){(float)cut->left + middle, (float)cut->top + middle});
     rdz_affine to_print = rdz_pose_affine(&pose);
@@ -121,8 +121,8 @@ ridgez_status view_create(crop_view *view, const paper_set *set, const crop *cut
 
 void view_free(crop_view *view)
 {
-    rdz_bitmap_free(&view->pixels);
-    rdz_bitmap_free(&view->counted);
+    ridgez_bitmap_free(&view->pixels);
+    ridgez_bitmap_free(&view->counted);
     rdz_omap_free(&view->map);
     rdz_reference_free(&view->reference);
 }

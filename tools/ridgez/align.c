@@ -14,7 +14,7 @@
 
 typedef struct {
     ridgez_image image;
-    rdz_print *print;
+    ridgez_print *print;
 } operand;
 
 static bool load_operand(const char *path, const image_settings *settings, operand *loaded)
@@ -27,7 +27,7 @@ static bool load_operand(const char *path, const image_settings *settings, opera
 static void free_operand(operand *loaded)
 {
     ridgez_image_free(&loaded->image);
-    rdz_print_free(loaded->print);
+    ridgez_print_free(loaded->print);
 }
 
 /* Blue and orange, which the colour-blind tell apart too; ink in both is black. */
@@ -37,7 +37,7 @@ static void paint_overlay(const ridgez_bitmap *x, const uint8_t *warped_y, uint8
                                              {{60, 150, 255}, {0, 0, 0}}};
     for (uint32_t row = 0; row < x->height; row++) {
         for (uint32_t column = 0; column < x->width; column++) {
-            const uint8_t(*ends)[3] = colours[rdz_bitmap_get(x, column, row)];
+            const uint8_t(*ends)[3] = colours[ridgez_bitmap_get(x, column, row)];
             int ink = *warped_y++;
             for (int i = 0; i < 3; i++)
                 *rgb++ = (uint8_t)(ends[0][i] + (ends[1][i] - ends[0][i]) * ink / RDZ_WARP_INK);
@@ -46,7 +46,7 @@ static void paint_overlay(const ridgez_bitmap *x, const uint8_t *warped_y, uint8
 }
 
 static ridgez_status draw_overlay(const operand *x, const operand *y,
-                                  const rdz_alignment *alignment, ridgez_buffer *png)
+                                  const ridgez_alignment *alignment, ridgez_buffer *png)
 {
     const ridgez_bitmap *frame = &x->image.bitmap;
     size_t pixels = (size_t)rdz_bitmap_pixels(frame);
@@ -67,7 +67,7 @@ static ridgez_status draw_overlay(const operand *x, const operand *y,
 }
 
 static bool save_overlay(const char *path, const output_rules *rules, const operand *x,
-                         const operand *y, const rdz_alignment *alignment)
+                         const operand *y, const ridgez_alignment *alignment)
 {
     ridgez_buffer png = {0};
     bool saved = check_status(path, draw_overlay(x, y, alignment, &png)) &&
@@ -81,7 +81,7 @@ static double degrees(double radians)
     return radians * 180 / M_PI;
 }
 
-static void print_json(const rdz_alignment *alignment)
+static void print_json(const ridgez_alignment *alignment)
 {
     json_writer json = {.stream = stdout};
     json_begin_object(&json, NULL);
@@ -100,15 +100,15 @@ static void print_json(const rdz_alignment *alignment)
     json_end_object(&json);
 }
 
-static void print_text(const rdz_alignment *alignment)
+static void print_text(const ridgez_alignment *alignment)
 {
-    const rdz_pose *pose = &alignment->pose;
+    const ridgez_pose *pose = &alignment->pose;
     const double *m = alignment->matrix;
     if (alignment->aligned)
         puts("aligned  yes");
     else
         printf("aligned  no: %s\n", alignment->reason);
-    printf("score    %.2f (aligned from %d)\n", alignment->score, RDZ_ALIGNED_SCORE);
+    printf("score    %.2f (aligned from %d)\n", alignment->score, RIDGEZ_ALIGNED_SCORE);
     printf("scale    %.4f %.4f\n", pose->scale_x, pose->scale_y);
     printf("angle    %.2f degrees\n", degrees(pose->angle));
     printf("shift    %.2f %.2f\n", pose->shift_x, pose->shift_y);
@@ -133,7 +133,7 @@ int align_command(int argc, char **argv)
     };
     char **paths = options_parse(argc, argv, table, 2, 2).names;
     operand x = {0}, y = {0};
-    rdz_alignment alignment;
+    ridgez_alignment alignment;
     bool done = (!overlay || prepare_picture(overlay, paths, &rules)) &&
                 load_operand(paths[0], &settings, &x) && load_operand(paths[1], &settings, &y) &&
                 check_status(NULL, rdz_align(x.print, y.print, RDZ_ALIGN_THOROUGH, &alignment)) &&

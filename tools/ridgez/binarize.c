@@ -27,7 +27,7 @@ static ridgez_format choose_format(const request *asked, const ridgez_image *ima
     bool black_and_white = true;
     for (const ridgez_image *page = image; page; page = page->next)
         black_and_white = black_and_white && !page->palette.maxval;
-    const char *extension = rdz_format_extension(image->format);
+    const char *extension = ridgez_format_extension(image->format);
     if (black_and_white && (strcmp(extension, "pgm") == 0 || strcmp(extension, "ppm") == 0))
         source.format = RIDGEZ_FORMAT_PBM;
     return format_for_path(asked->where.file ? asked->where.file : "", &source);

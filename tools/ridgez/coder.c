@@ -1,7 +1,7 @@
 /* The options of the subcommands on streams, and encoding by them. */
 #include "tools/ridgez/coder.h"
 
-#include "lib/base/image.h"
+#include "lib/ridgez_types.h"
 #include "tools/common/message.h"
 
 void parse_deform(const option *spec, const char *value)
@@ -67,7 +67,7 @@ bool verify_stream(const char *name, const ridgez_buffer *stream, const ridgez_o
     ridgez_status status = ridgez_measure(stream->data, stream->size, options, &decoded, cost);
     if (status != RIDGEZ_OK)
         return fail(name, "verification failed: %s", ridgez_status_text(status));
-    bool equal = rdz_image_equal(image, &decoded);
+    bool equal = ridgez_image_equal(image, &decoded);
     ridgez_image_free(&decoded);
     return equal || fail(name, "verification failed: the stream decodes to another image");
 }

@@ -42,7 +42,7 @@ static bool may_join(const decompression *run, const char *name, ridgez_format f
         format == RIDGEZ_FORMAT_PGM)
         return true;
     return fail(name, "%s files cannot be joined; use --format pbm, or --out-dir",
-                rdz_format_name(format));
+                ridgez_format_name(format));
 }
 
 typedef struct {
@@ -71,7 +71,7 @@ static bool write_file(void *context, size_t index, void *result)
                 save_image(plan->path, &plan->rules, image, format);
     if (done)
         detail(file->input.name, "%zu bytes -> %ux%u %s, in %s", file->input.bytes.size,
-               image->bitmap.width, image->bitmap.height, rdz_format_name(format),
+               image->bitmap.width, image->bitmap.height, ridgez_format_name(format),
                output_name(plan->path, &plan->rules));
     free_file(file);
     return done;

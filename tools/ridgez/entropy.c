@@ -1,6 +1,6 @@
 /* ridgez entropy: the size of streams that decode, as a bound on the entropy of prints. */
 #include "lib/base/bitmap.h"
-#include "lib/print/area.h"
+#include "lib/ridgez_print.h"
 #include "tools/common/message.h"
 #include "tools/ridgez/coder.h"
 #include "tools/ridgez/commands.h"
@@ -18,16 +18,16 @@ static bool add_page(const char *name, const ridgez_image *page, const image_set
                      tally *sum)
 {
     ridgez_bitmap area;
-    if (!check_status(name, rdz_finger_area(&page->bitmap, &area)))
+    if (!check_status(name, ridgez_finger_area(&page->bitmap, &area)))
         return false;
     tally part = {.pages = 1,
                   .pixels = rdz_bitmap_pixels(&page->bitmap),
-                  .finger_pixels = rdz_bitmap_count_ink(&area),
+                  .finger_pixels = ridgez_bitmap_count_ink(&area),
                   .scale = scale_of(name, page, settings)};
     part.finger_mm2 = (double)part.finger_pixels / scale_pixels_per_mm2(&part.scale);
     part.assumed_pages = part.scale.source == SCALE_ASSUMED;
     tally_add(sum, &part);
-    rdz_bitmap_free(&area);
+    ridgez_bitmap_free(&area);
     return true;
 }
 

@@ -1,6 +1,6 @@
 /* ridgez info: what the headers of streams say. */
-#include "lib/base/image.h"
 #include "lib/image/image_file.h"
+#include "lib/ridgez_types.h"
 #include "tools/common/json.h"
 #include "tools/common/level.h"
 #include "tools/common/load.h"
@@ -20,7 +20,7 @@ static double bits_per_pixel(const input_file *file, const ridgez_info *info)
 static void print_resolution(const ridgez_resolution *resolution)
 {
     double x, y;
-    if (!rdz_resolution_ppi(resolution, &x, &y))
+    if (!ridgez_resolution_ppi(resolution, &x, &y))
         puts("  resolution  unknown");
     else if (x == y)
         printf("  resolution  %.5g ppi\n", x);
@@ -48,7 +48,7 @@ static void print_text(const input_file *file, const ridgez_info *info)
         print_colour("ink", info->palette.ink, info->palette.maxval);
         print_colour("paper", info->palette.paper, info->palette.maxval);
     }
-    printf("  source      %s\n", info->format ? rdz_format_name(info->format) : "unknown");
+    printf("  source      %s\n", info->format ? ridgez_format_name(info->format) : "unknown");
     if (info->text_bytes)
         printf("  text        %zu bytes\n", info->text_bytes);
     printf("  %-12s%s", level_of_model(info->model) ? "level" : "model", info->model);
@@ -91,7 +91,7 @@ static void json_palette(json_writer *json, const ridgez_palette *palette)
 static void print_json(json_writer *json, const input_file *file, const ridgez_info *info)
 {
     double ppi_x, ppi_y;
-    if (!rdz_resolution_ppi(&info->resolution, &ppi_x, &ppi_y))
+    if (!ridgez_resolution_ppi(&info->resolution, &ppi_x, &ppi_y))
         ppi_x = ppi_y = NAN;
     json_begin_object(json, NULL);
     json_string(json, "file", file->path);
@@ -105,7 +105,7 @@ static void print_json(json_writer *json, const input_file *file, const ridgez_i
     json_real(json, "ppi_x", ppi_x);
     json_real(json, "ppi_y", ppi_y);
     json_palette(json, &info->palette);
-    json_string(json, "format", info->format ? rdz_format_name(info->format) : NULL);
+    json_string(json, "format", info->format ? ridgez_format_name(info->format) : NULL);
     json_uint(json, "text_bytes", info->text_bytes);
     json_string(json, "level", level_of_model(info->model));
     json_string(json, "model", info->model);

@@ -30,8 +30,8 @@ ridgez_status mi_map_draw(const ridgez_bitmap *x, mutual_result *result, ridgez_
     size_t at = 0;
     for (uint32_t row = 0; !status && row < x->height; row++)
         for (uint32_t column = 0; column < x->width; column++, at++) {
-            bool shared = any && rdz_bitmap_get(&result->overlap, column, row);
-            paint(rdz_bitmap_get(x, column, row), shared, shared ? result->saved.values[at] : 0,
+            bool shared = any && ridgez_bitmap_get(&result->overlap, column, row);
+            paint(ridgez_bitmap_get(x, column, row), shared, shared ? result->saved.values[at] : 0,
                   rgb + 3 * at);
         }
     if (!status)

@@ -1,9 +1,9 @@
 /* ridgez test: decodes streams and archives, and writes nothing. */
 #include "tools/common/message.h"
+#include "tools/ridgez/archive/test_archive.h"
 #include "tools/ridgez/coder.h"
 #include "tools/ridgez/commands.h"
 #include "tools/ridgez/stream_file.h"
-#include "tools/ridgez/test_archive.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 
 #include "lib/base/bitmap.h"
 #include "lib/image/image_file.h"
-#include "lib/print/area.h"
+#include "lib/ridgez_print.h"
 #include "tools/common/jobs.h"
 #include "tools/common/message.h"
 
@@ -114,7 +114,7 @@ static bool load_one(void *context, size_t index, void *result)
     paper_print *print = self->set->prints[0].prints + index;
     ridgez_image original = {0};
     bool good = binarize(&file, &settings, print, found) &&
-                check_status(file.name, rdz_finger_area(&print->bitmap, &print->area)) &&
+                check_status(file.name, ridgez_finger_area(&print->bitmap, &print->area)) &&
                 check_status(file.name, rdz_image_read_grey(file.bytes.data, file.bytes.size,
                                                             settings.max_pixels, note_grey, found,
                                                             &original, &(rdz_remark){0}));
@@ -156,7 +156,7 @@ static bool take_one(void *context, size_t index, void *result)
                             (double)print->finger, print->role, print->ppi};
     set->checksum = (uint32_t)crc32_z(set->checksum, (const Bytef *)marks, sizeof marks);
     for (size_t i = 0; print->role == ROLE_TEST && set->prints[0].prints[i].role != ROLE_TEST; i++)
-        if (self->identities[i] == found->identity && rdz_bitmap_count_ink(&print->area))
+        if (self->identities[i] == found->identity && ridgez_bitmap_count_ink(&print->area))
             return fail(listed->path,
                         "is the same picture as %s, so training and test would "
                         "share a finger",

@@ -129,7 +129,7 @@ static ridgez_status walk_print(drawing *draw, size_t index)
     rdz_reference_free(&given);
     rdz_reference_free(&reference);
     rdz_omap_free(&map);
-    rdz_bitmap_free(&bitmap);
+    ridgez_bitmap_free(&bitmap);
     return status;
 }
 

@@ -57,8 +57,9 @@ ridgez_status vary_bitmap(const variation *view, const ridgez_bitmap *print, rid
     for (uint32_t y = 0; !status && y < v.height; y++) {
         uint8_t *row = rdz_bitmap_row(copy, y);
         for (uint32_t x = 0; x < v.width; x++)
-            row[x / 8] |= (uint8_t)(rdz_bitmap_get(&from, source(&v, 0, x, y), source(&v, 1, x, y))
-                                    << (7 - x % 8));
+            row[x / 8] |=
+                (uint8_t)(ridgez_bitmap_get(&from, source(&v, 0, x, y), source(&v, 1, x, y))
+                          << (7 - x % 8));
     }
     return status;
 }

@@ -2,7 +2,7 @@
 #include "tests/codec/archive/fixture.h"
 
 #include "codec/archive/file.h"
-#include "lib/base/image.h"
+#include "lib/ridgez_types.h"
 #include "tests/support/patterns.h"
 
 #include <stdio.h>
@@ -103,7 +103,7 @@ ridgez_status read_numbered(ridgez_archive *archive, unsigned number)
     ridgez_status status = ridgez_archive_find(archive, name.text, &entry);
     if (!status)
         status = ridgez_archive_read(archive, &entry, NULL, &image);
-    require(status || rdz_image_equal(&image, &expected), "an entry gave a wrong picture");
+    require(status || ridgez_image_equal(&image, &expected), "an entry gave a wrong picture");
     ridgez_image_free(&image);
     ridgez_image_free(&expected);
     return status;

@@ -86,8 +86,8 @@ static void check_design(const rdz_design *design, rdz_random *random)
     rdz_engine_free(&engine);
     rdz_omap_free(&map);
     rdz_reference_free(&reference);
-    rdz_bitmap_free(&bitmap);
-    rdz_bitmap_free(&copy);
+    ridgez_bitmap_free(&bitmap);
+    ridgez_bitmap_free(&copy);
 }
 
 Test(kernels, agree_on_any_design)

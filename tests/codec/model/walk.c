@@ -11,7 +11,7 @@ static const rdz_omap no_map;
 /* Paper above the picture; its edge pixels to the sides. */
 static bool pixel(const ridgez_bitmap *bitmap, int32_t x, int32_t y)
 {
-    return y >= 0 && rdz_bitmap_get(bitmap, rdz_clamp(x, 0, (int32_t)bitmap->width - 1), y);
+    return y >= 0 && ridgez_bitmap_get(bitmap, rdz_clamp(x, 0, (int32_t)bitmap->width - 1), y);
 }
 
 static bool step_is_right(const rdz_walk *walk, rdz_cursor at, const ridgez_bitmap *bitmap)
@@ -61,7 +61,7 @@ Test(walk, gives_the_causal_context)
                 take_step(&walk, &at, &bitmap);
             cr_assert_eq(walk.y, bitmap.height, "shape %zu, width %u, x %u", s, width, at.x);
             rdz_walk_free(&walk);
-            rdz_bitmap_free(&bitmap);
+            ridgez_bitmap_free(&bitmap);
         }
 }
 
@@ -86,11 +86,11 @@ static double share_tracked(unsigned match_radius, int32_t deform)
             rdz_walk_levels(&walk, at.x, levels);
             steps++;
             right += levels[rdz_shape_plain_levels(&shape) + RDZ_MATCH_LEVELS + 40] ==
-                     rdz_bitmap_get(&bitmap, at.x, walk.y) * 127;
+                     ridgez_bitmap_get(&bitmap, at.x, walk.y) * 127;
         }
     rdz_walk_free(&walk);
     rdz_reference_free(&reference);
-    rdz_bitmap_free(&bitmap);
+    ridgez_bitmap_free(&bitmap);
     return (double)right / steps;
 }
 
@@ -119,7 +119,7 @@ static void texture_of_stripes(int across, int down, uint8_t *found)
     rdz_walk_levels(&walk, 48, levels);
     memcpy(found, levels + RDZ_MAP_LEVELS, RDZ_PAGE_LEVELS + RDZ_LOCAL_LEVELS);
     rdz_walk_free(&walk);
-    rdz_bitmap_free(&bitmap);
+    ridgez_bitmap_free(&bitmap);
 }
 
 Test(walk, the_texture_tells_the_direction)

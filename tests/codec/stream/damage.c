@@ -75,9 +75,9 @@ static ridgez_status forged(uint32_t side, unsigned model, size_t changed_byte, 
     static const uint8_t payload[80] = {0x80};
     rdz_writer writer = {0};
     rdz_header_write(&writer, &(rdz_header){.page.bitmap = {side, side},
-                                            .model = model,
-                                            .payload = payload,
-                                            .payload_size = sizeof payload});
+                                            .coding.model = model,
+                                            .coding.payload = payload,
+                                            .coding.payload_size = sizeof payload});
     writer.data[changed_byte] ^= change;
     ridgez_status status = decoding((ridgez_buffer){writer.data, writer.size}, NULL, NULL);
     rdz_writer_free(&writer);
@@ -98,8 +98,8 @@ Test(damage, a_later_source_format_or_unit_is_no_damage)
                                   {{1, 1}, .resolution = {9, {1, 1}, {1, 1}}}};
     for (int i = 0; i < 2; i++) {
         rdz_writer writer = {0};
-        rdz_header_write(&writer,
-                         &(rdz_header){pages[i], .payload = (uint8_t[]){0}, .payload_size = 1});
+        rdz_header_write(&writer, &(rdz_header){pages[i], .coding.payload = (uint8_t[]){0},
+                                                .coding.payload_size = 1});
         cr_assert_eq(decoding((ridgez_buffer){writer.data, writer.size}, NULL, NULL),
                      RIDGEZ_ERROR_UNSUPPORTED);
         rdz_writer_free(&writer);

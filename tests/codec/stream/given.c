@@ -8,7 +8,7 @@ static double ratio(ridgez_bitmap x, ridgez_bitmap y)
 {
     size_t given = round_trip(&(ridgez_image){.bitmap = x},
                               &(ridgez_options){.given = &y, .omap = RIDGEZ_OMAP_NONE});
-    rdz_bitmap_free(&y);
+    ridgez_bitmap_free(&y);
     return (double)given / (double)size_of(x, RIDGEZ_OMAP_NONE);
 }
 
@@ -27,7 +27,7 @@ Test(given, a_mate_saves_bytes_at_every_level)
         cr_assert_lt(round_trip(&x, &(ridgez_options){.given = &y, .level = level}),
                      0.97 * round_trip(&x, &(ridgez_options){.level = level}));
     ridgez_image_free(&x);
-    rdz_bitmap_free(&y);
+    ridgez_bitmap_free(&y);
 }
 
 Test(given, small_crops_never_lose)
@@ -69,6 +69,6 @@ Test(given, any_warp_and_sizes_come_back)
         cr_assert_eq(decoding(stream, &options, &x), RIDGEZ_ERROR_WRONG_REFERENCE);
         ridgez_buffer_free(&stream);
         ridgez_image_free(&x);
-        rdz_bitmap_free(&y);
+        ridgez_bitmap_free(&y);
     }
 }

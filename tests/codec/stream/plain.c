@@ -19,7 +19,7 @@ Test(plain, odd_sizes_come_back)
         ridgez_options options = {.level = trial / 3 % 3, .omap = trial % 3};
         cr_assert_leq(round_trip(&(ridgez_image){.bitmap = bitmap}, &options),
                       (width * height + 7) / 8 + 16);
-        rdz_bitmap_free(&bitmap);
+        ridgez_bitmap_free(&bitmap);
     }
 }
 

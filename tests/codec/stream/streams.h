@@ -4,7 +4,7 @@
 
 #include "codec/ridgez.h"
 #include "lib/base/bitmap.h"
-#include "lib/base/image.h"
+#include "lib/ridgez_types.h"
 #include "tests/support/patterns.h"
 #include "tools/common/load.h"
 
@@ -41,7 +41,7 @@ static inline ridgez_status decoding(ridgez_buffer stream, const ridgez_options 
 {
     ridgez_image decoded;
     ridgez_status status = ridgez_decompress(stream.data, stream.size, options, &decoded);
-    cr_assert(status ? !decoded.bitmap.bits : rdz_image_equal(image, &decoded));
+    cr_assert(status ? !decoded.bitmap.bits : ridgez_image_equal(image, &decoded));
     ridgez_image_free(&decoded);
     return status;
 }
@@ -60,7 +60,7 @@ static inline size_t round_trip(const ridgez_image *image, const ridgez_options 
 static inline size_t size_of(ridgez_bitmap bitmap, ridgez_omap omap)
 {
     size_t size = round_trip(&(ridgez_image){.bitmap = bitmap}, &(ridgez_options){.omap = omap});
-    rdz_bitmap_free(&bitmap);
+    ridgez_bitmap_free(&bitmap);
     return size;
 }
 

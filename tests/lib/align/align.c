@@ -9,8 +9,8 @@
 #include <math.h>
 #include <string.h>
 
-static void expect_pose(const ridgez_bitmap *y, const rdz_pose *pose, const rdz_alignment *found,
-                        double pixels)
+static void expect_pose(const ridgez_bitmap *y, const ridgez_pose *pose,
+                        const ridgez_alignment *found, double pixels)
 {
     double error;
     cr_assert_not(known_pose_error(y, pose, found->matrix, &error));
@@ -23,17 +23,17 @@ static void expect_pose(const ridgez_bitmap *y, const rdz_pose *pose, const rdz_
 
 Test(align, recovers_known_poses)
 {
-    rdz_pose poses[] = {{0.14, 1.47, 1.17}, {-1.22, 1, 1},   {0, 0.85, 0.85}, {1.55, 0.6, 0.6},
-                        {-0.5, 1.7, 1.7},   {0.4, 0.7, 1.4}, {0.2, 0.5, 0.5}};
+    ridgez_pose poses[] = {{0.14, 1.47, 1.17}, {-1.22, 1, 1},   {0, 0.85, 0.85}, {1.55, 0.6, 0.6},
+                           {-0.5, 1.7, 1.7},   {0.4, 0.7, 1.4}, {0.2, 0.5, 0.5}};
     ridgez_bitmap x = impression_of(1, 1);
     for (size_t i = 0; i < RDZ_COUNT(poses); i++) {
         ridgez_bitmap y;
         cr_assert_not(known_pose_draw(&x, &poses[i], &y));
-        rdz_alignment found = align_bitmaps(&x, &y, RDZ_ALIGN_THOROUGH, NULL);
+        ridgez_alignment found = align_bitmaps(&x, &y, RDZ_ALIGN_THOROUGH, NULL);
         expect_pose(&y, &poses[i], &found, 1);
-        rdz_bitmap_free(&y);
+        ridgez_bitmap_free(&y);
     }
-    rdz_bitmap_free(&x);
+    ridgez_bitmap_free(&x);
 }
 
 Test(align, finds_small_crops_either_way)
@@ -41,13 +41,13 @@ Test(align, finds_small_crops_either_way)
     ridgez_bitmap print = impression_of(2, 1);
     for (uint32_t side = 52; side <= 108; side += 28) {
         ridgez_bitmap crop = crop_of(&print, 101, 143, side, side);
-        rdz_alignment found = align_bitmaps(&print, &crop, RDZ_ALIGN_THOROUGH, NULL);
-        expect_pose(&crop, &(rdz_pose){0, 1, 1, 101, 143}, &found, 1);
+        ridgez_alignment found = align_bitmaps(&print, &crop, RDZ_ALIGN_THOROUGH, NULL);
+        expect_pose(&crop, &(ridgez_pose){0, 1, 1, 101, 143}, &found, 1);
         found = align_bitmaps(&crop, &print, RDZ_ALIGN_THOROUGH, NULL);
-        expect_pose(&print, &(rdz_pose){0, 1, 1, -101, -143}, &found, 3);
-        rdz_bitmap_free(&crop);
+        expect_pose(&print, &(ridgez_pose){0, 1, 1, -101, -143}, &found, 3);
+        ridgez_bitmap_free(&crop);
     }
-    rdz_bitmap_free(&print);
+    ridgez_bitmap_free(&print);
 }
 
 Test(align, is_not_misled_by_resolution_tags)
@@ -57,17 +57,17 @@ Test(align, is_not_misled_by_resolution_tags)
                                        {RIDGEZ_UNIT_INCH, {569, 1}, {569, 1}},
                                        {RIDGEZ_UNIT_INCH, {350, 1}, {700, 1}}};
     ridgez_bitmap print = impression_of(3, 1);
-    rdz_print *x, *y;
+    ridgez_print *x, *y;
     cr_assert_not(rdz_print_create(&x, &print, &right));
     for (size_t i = 0; i < RDZ_COUNT(wrong); i++) {
-        rdz_alignment found;
+        ridgez_alignment found;
         cr_assert_not(rdz_print_create(&y, &print, &wrong[i]));
         cr_assert_not(rdz_align(x, y, RDZ_ALIGN_THOROUGH, &found));
-        expect_pose(&print, &(rdz_pose){0, 1, 1}, &found, 0.5);
-        rdz_print_free(y);
+        expect_pose(&print, &(ridgez_pose){0, 1, 1}, &found, 0.5);
+        ridgez_print_free(y);
     }
-    rdz_print_free(x);
-    rdz_bitmap_free(&print);
+    ridgez_print_free(x);
+    ridgez_bitmap_free(&print);
 }
 
 Test(align, joins_one_finger_at_500_and_569_ppi)
@@ -75,21 +75,21 @@ Test(align, joins_one_finger_at_500_and_569_ppi)
     const ridgez_resolution tags[][2] = {
         {{RIDGEZ_UNIT_INCH, {500, 1}, {500, 1}}, {RIDGEZ_UNIT_INCH, {569, 1}, {569, 1}}},
         {{RIDGEZ_UNIT_UNKNOWN}, {RIDGEZ_UNIT_UNKNOWN}}};
-    rdz_pose pose = {0.2, 500.0 / 569, 500.0 / 569};
+    ridgez_pose pose = {0.2, 500.0 / 569, 500.0 / 569};
     ridgez_bitmap coarse = impression_of(1, 1), fine;
     cr_assert_not(known_pose_draw(&coarse, &pose, &fine));
     for (size_t i = 0; i < RDZ_COUNT(tags); i++) {
-        rdz_print *x, *y;
-        rdz_alignment found;
+        ridgez_print *x, *y;
+        ridgez_alignment found;
         cr_assert_not(rdz_print_create(&x, &coarse, &tags[i][0]) ||
                       rdz_print_create(&y, &fine, &tags[i][1]) ||
                       rdz_align(x, y, RDZ_ALIGN_THOROUGH, &found));
         expect_pose(&fine, &pose, &found, 1);
-        rdz_print_free(x);
-        rdz_print_free(y);
+        ridgez_print_free(x);
+        ridgez_print_free(y);
     }
-    rdz_bitmap_free(&coarse);
-    rdz_bitmap_free(&fine);
+    ridgez_bitmap_free(&coarse);
+    ridgez_bitmap_free(&fine);
 }
 
 Test(align, tells_mates_from_strangers)
@@ -97,18 +97,18 @@ Test(align, tells_mates_from_strangers)
     enum {
         PRINTS = 6
     };
-    rdz_print *prints[PRINTS];
+    ridgez_print *prints[PRINTS];
     rdz_descriptor descriptors[PRINTS];
     for (uint32_t i = 0; i < PRINTS; i++) {
         ridgez_bitmap bitmap = impression_of(4 + i / 2, 1 + i % 2);
         cr_assert_not(rdz_print_create(&prints[i], &bitmap, NULL));
         rdz_print_describe(prints[i], &descriptors[i]);
-        rdz_bitmap_free(&bitmap);
+        ridgez_bitmap_free(&bitmap);
     }
     for (int i = 0; i < PRINTS; i++) {
         uint32_t to_mate = rdz_descriptor_distance(&descriptors[i], &descriptors[i ^ 1]);
         for (int j = 0; j < PRINTS; j++) {
-            rdz_alignment found;
+            ridgez_alignment found;
             cr_assert_not(rdz_align(prints[i], prints[j],
                                     i < j ? RDZ_ALIGN_THOROUGH : RDZ_ALIGN_QUICK, &found));
             cr_expect_eq(found.aligned, i / 2 == j / 2, "%d and %d score %g", i, j, found.score);
@@ -118,20 +118,20 @@ Test(align, tells_mates_from_strangers)
         }
     }
     for (int i = 0; i < PRINTS; i++)
-        rdz_print_free(prints[i]);
+        ridgez_print_free(prints[i]);
 }
 
 Test(align, says_which_print_is_blank)
 {
     ridgez_bitmap ridges = ridge_bitmap(90, 90, 1), blank = blank_bitmap(90, 70);
     rdz_warp warp;
-    rdz_alignment found = align_bitmaps(&ridges, &blank, RDZ_ALIGN_THOROUGH, &warp);
+    ridgez_alignment found = align_bitmaps(&ridges, &blank, RDZ_ALIGN_THOROUGH, &warp);
     cr_expect(!found.aligned && found.score == 0 && strstr(found.reason, "Y is blank"));
     rdz_bitmap_invert(&blank);
     found = align_bitmaps(&blank, &ridges, RDZ_ALIGN_THOROUGH, &warp);
     cr_expect(!found.aligned && found.score == 0 && strstr(found.reason, "X is blank"));
-    rdz_bitmap_free(&ridges);
-    rdz_bitmap_free(&blank);
+    ridgez_bitmap_free(&ridges);
+    ridgez_bitmap_free(&blank);
 }
 
 Test(align, gives_a_finite_pose_for_noise_of_any_shape)
@@ -143,12 +143,12 @@ Test(align, gives_a_finite_pose_for_noise_of_any_shape)
             ridgez_bitmap x = noise_bitmap(sizes[i][0], sizes[i][1], 0.5F, 1);
             ridgez_bitmap y = noise_bitmap(sizes[j][0], sizes[j][1], j % 2 ? 0.5F : 0.1F, 2);
             rdz_warp warp;
-            rdz_alignment found = align_bitmaps(&x, &y, RDZ_ALIGN_THOROUGH, &warp);
+            ridgez_alignment found = align_bitmaps(&x, &y, RDZ_ALIGN_THOROUGH, &warp);
             cr_expect(!found.aligned && found.score >= 0, "%zu %zu: %g", i, j, found.score);
             for (int k = 0; k < 6; k++)
                 cr_expect(isfinite(found.matrix[k]));
-            rdz_bitmap_free(&x);
-            rdz_bitmap_free(&y);
+            ridgez_bitmap_free(&x);
+            ridgez_bitmap_free(&y);
         }
     }
 }

@@ -15,11 +15,11 @@ ridgez_bitmap impression_of(uint32_t finger, uint32_t impression)
     return print;
 }
 
-rdz_alignment align_bitmaps(const ridgez_bitmap *x, const ridgez_bitmap *y, rdz_align_effort effort,
-                            rdz_warp *warp)
+ridgez_alignment align_bitmaps(const ridgez_bitmap *x, const ridgez_bitmap *y,
+                               rdz_align_effort effort, rdz_warp *warp)
 {
-    rdz_print *of_x, *of_y;
-    rdz_alignment alignment;
+    ridgez_print *of_x, *of_y;
+    ridgez_alignment alignment;
     cr_assert_not(rdz_print_create(&of_x, x, NULL));
     cr_assert_not(rdz_print_create(&of_y, y, NULL));
     cr_assert_not(rdz_align(of_x, of_y, effort, &alignment));
@@ -27,7 +27,7 @@ rdz_alignment align_bitmaps(const ridgez_bitmap *x, const ridgez_bitmap *y, rdz_
         cr_assert_not(rdz_alignment_warp(of_x, of_y, &alignment, warp));
         cr_assert(rdz_warp_valid(warp));
     }
-    rdz_print_free(of_x);
-    rdz_print_free(of_y);
+    ridgez_print_free(of_x);
+    ridgez_print_free(of_y);
     return alignment;
 }

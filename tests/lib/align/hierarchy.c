@@ -35,7 +35,7 @@ static rdz_minutiae scatter(rdz_random *random, int count)
     return set;
 }
 
-static rdz_minutiae moved(const rdz_minutiae *y, const rdz_pose *pose)
+static rdz_minutiae moved(const rdz_minutiae *y, const ridgez_pose *pose)
 {
     rdz_affine map = rdz_pose_affine(pose);
     rdz_minutiae x = *y;
@@ -68,7 +68,7 @@ Test(hierarchy, finds_what_exhaustive_search_finds)
     rdz_random random = {5};
     for (int round = 0; round < 6; round++) {
         rdz_minutiae y = scatter(&random, 4 + round);
-        rdz_pose truth = {-1.3 + 0.4 * round, expf(0.27F), expf(-0.12F)};
+        ridgez_pose truth = {-1.3 + 0.4 * round, expf(0.27F), expf(-0.12F)};
         rdz_pose_pin(&truth, grid.pivot, (rdz_point){58, 54});
         bool mates = round % 2;
         rdz_minutiae x = mates ? moved(&y, &truth) : scatter(&random, 7);

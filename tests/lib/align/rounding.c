@@ -1,7 +1,7 @@
 /* The warps that alignments and matrices become. */
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
-#include "lib/print/area.h"
+#include "lib/ridgez_print.h"
 #include "tests/lib/align/fingers.h"
 #include "tests/support/patterns.h"
 #include "tools/match/known_pose.h"
@@ -16,14 +16,14 @@ static double mismatch(const ridgez_bitmap *x, const ridgez_bitmap *y, const rdz
     uint8_t *greys = malloc(rdz_bitmap_pixels(x));
     cr_assert(greys);
     cr_assert_not(rdz_warp_apply(warp, y, x->width, x->height, greys, x->width));
-    cr_assert_not(rdz_finger_area(x, &area));
+    cr_assert_not(ridgez_finger_area(x, &area));
     double wrong = 0;
     for (uint32_t i = 0; i < rdz_bitmap_pixels(x); i++)
-        wrong += rdz_bitmap_get(&area, i % x->width, i / x->width) &&
-                 rdz_bitmap_get(x, i % x->width, i / x->width) != (greys[i] > RDZ_WARP_INK / 2);
-    wrong /= (double)rdz_bitmap_count_ink(&area);
+        wrong += ridgez_bitmap_get(&area, i % x->width, i / x->width) &&
+                 ridgez_bitmap_get(x, i % x->width, i / x->width) != (greys[i] > RDZ_WARP_INK / 2);
+    wrong /= (double)ridgez_bitmap_count_ink(&area);
     free(greys);
-    rdz_bitmap_free(&area);
+    ridgez_bitmap_free(&area);
     return wrong;
 }
 
@@ -33,7 +33,7 @@ Test(rounding, a_print_on_itself_is_the_identity)
     rdz_warp warp, identity = RDZ_IDENTITY_WARP;
     align_bitmaps(&print, &print, RDZ_ALIGN_THOROUGH, &warp);
     cr_expect_arr_eq(&warp, &identity, sizeof warp);
-    rdz_bitmap_free(&print);
+    ridgez_bitmap_free(&print);
 }
 
 Test(rounding, the_field_undoes_a_stretch_of_a_whole_ridge)
@@ -44,30 +44,30 @@ Test(rounding, the_field_undoes_a_stretch_of_a_whole_ridge)
             int u = (int)lround(column + 8 * sin(row / 70.0)),
                 v = (int)lround(row + 7 * cos(column / 60.0));
             rdz_bitmap_set(&x, column, row,
-                           rdz_bitmap_get(&y, (uint32_t)rdz_clamp(u, 0, (int)y.width - 1),
-                                          (uint32_t)rdz_clamp(v, 0, (int)y.height - 1)));
+                           ridgez_bitmap_get(&y, (uint32_t)rdz_clamp(u, 0, (int)y.width - 1),
+                                             (uint32_t)rdz_clamp(v, 0, (int)y.height - 1)));
         }
     }
     rdz_warp elastic, rigid;
-    rdz_alignment found = align_bitmaps(&x, &y, RDZ_ALIGN_THOROUGH, &elastic);
+    ridgez_alignment found = align_bitmaps(&x, &y, RDZ_ALIGN_THOROUGH, &elastic);
     cr_assert_not(rdz_matrix_warp(found.matrix, &x, &y, &rigid));
     cr_expect_gt(mismatch(&x, &y, &rigid), 0.25);
     cr_expect_lt(mismatch(&x, &y, &elastic), 0.05);
-    rdz_bitmap_free(&x);
-    rdz_bitmap_free(&y);
+    ridgez_bitmap_free(&x);
+    ridgez_bitmap_free(&y);
 }
 
 Test(rounding, prints_that_are_analysed_reduced_fit_at_full_size)
 {
     ridgez_bitmap print = impression_of(3, 2), large;
-    cr_assert_not(known_pose_draw(&print, &(rdz_pose){0.3, 0.4, 0.4}, &large));
+    cr_assert_not(known_pose_draw(&print, &(ridgez_pose){0.3, 0.4, 0.4}, &large));
     rdz_warp warp;
     align_bitmaps(&print, &large, RDZ_ALIGN_THOROUGH, &warp);
     cr_expect_lt(mismatch(&print, &large, &warp), 0.01);
     align_bitmaps(&large, &print, RDZ_ALIGN_THOROUGH, &warp);
     cr_expect_lt(mismatch(&large, &print, &warp), 0.02);
-    rdz_bitmap_free(&print);
-    rdz_bitmap_free(&large);
+    ridgez_bitmap_free(&print);
+    ridgez_bitmap_free(&large);
 }
 
 Test(rounding, a_matrix_is_kept_as_given)
@@ -76,8 +76,8 @@ Test(rounding, a_matrix_is_kept_as_given)
     rdz_warp warp;
     cr_assert_not(rdz_matrix_warp((double[]){1, 0, -90, 0, 1, -120}, &crop, &print, &warp));
     cr_expect_eq(mismatch(&crop, &print, &warp), 0);
-    rdz_bitmap_free(&print);
-    rdz_bitmap_free(&crop);
+    ridgez_bitmap_free(&print);
+    ridgez_bitmap_free(&crop);
 }
 
 Test(rounding, impossible_matrices_are_refused)

@@ -67,7 +67,7 @@ static float error_rate(const scene *view, rdz_binarize_method method, uint32_t 
     for (uint32_t y = 0; y < image.bitmap.height; y++)
         for (uint32_t x = 0; x < image.bitmap.width; x++) {
             float radius = radius_at(view, x, y);
-            bool ink = rdz_bitmap_get(&image.bitmap, x, y);
+            bool ink = ridgez_bitmap_get(&image.bitmap, x, y);
             stray += ink && radius > FINGER_RADIUS + RIM;
             count += radius < FINGER_RADIUS - 4;
             wrong += radius < FINGER_RADIUS - 4 && ink != (wave(radius) < 0);
@@ -108,7 +108,7 @@ Test(binarize, an_empty_sensor_gives_a_blank_page_and_says_so)
 {
     rdz_remark remark;
     ridgez_image image = binarize(&(scene){1, 0, 6, 257}, RDZ_BINARIZE_LOCAL, 500, &remark);
-    cr_assert_eq(rdz_bitmap_count_ink(&image.bitmap), 0);
+    cr_assert_eq(ridgez_bitmap_count_ink(&image.bitmap), 0);
     cr_assert_str_eq(remark.text, "no finger was found, so the binarized page is blank");
     ridgez_image_free(&image);
 }

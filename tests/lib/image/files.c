@@ -53,7 +53,7 @@ void expect_pixels(ridgez_buffer file, const char *drawing)
     cr_assert_lt(rdz_bitmap_pixels(&image.bitmap), sizeof found / 2);
     for (uint32_t y = 0; y < image.bitmap.height; y++, *end++ = '/')
         for (uint32_t x = 0; x < image.bitmap.width; x++)
-            *end++ = rdz_bitmap_get(&image.bitmap, x, y) ? '#' : '.';
+            *end++ = ridgez_bitmap_get(&image.bitmap, x, y) ? '#' : '.';
     end[-1] = 0;
     cr_assert_str_eq(found, drawing, "read %s, not %s", found, drawing);
     cr_assert(!image.palette.maxval && !image.next);

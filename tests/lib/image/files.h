@@ -3,9 +3,9 @@
 #define TEST_FILES_H
 
 #include "lib/base/bitmap.h"
-#include "lib/base/image.h"
 #include "lib/base/integer.h"
 #include "lib/image/image_file.h"
+#include "lib/ridgez_types.h"
 #include "tests/support/patterns.h"
 
 #include <criterion/criterion.h>

@@ -38,7 +38,7 @@ static void expect_round_trips(ridgez_image *image, int needs, const char *words
     for (size_t i = 0; i < RDZ_COUNT(formats); i++) {
         for (ridgez_image *page = image; page; page = page->next)
             page->format = formats[i].format;
-        const char *name = rdz_format_name(image->format);
+        const char *name = ridgez_format_name(image->format);
         ridgez_buffer file;
         rdz_remark remark;
         bool fits = !(needs & ~formats[i].holds);
@@ -48,7 +48,7 @@ static void expect_round_trips(ridgez_image *image, int needs, const char *words
                   remark.text);
         if (fits) {
             ridgez_image back = read_file(file);
-            cr_assert(rdz_image_equal(image, &back), "%s", name);
+            cr_assert(ridgez_image_equal(image, &back), "%s", name);
             ridgez_image_free(&back);
         }
         ridgez_buffer_free(&file);
@@ -130,7 +130,7 @@ static void expect_no_drift(uint32_t x, uint32_t y)
         ridgez_image_free(&image);
         image = next;
         double across = 0, down = 0;
-        cr_assert_eq(rdz_resolution_ppi(&image.resolution, &across, &down), x != 0);
+        cr_assert_eq(ridgez_resolution_ppi(&image.resolution, &across, &down), x != 0);
         double tolerance = image.format == RIDGEZ_FORMAT_TIFF ? 0 : 0.0127;
         cr_assert(fabs(across - x) <= tolerance && fabs(down - y) <= tolerance, "%g %g", across,
                   down);
@@ -172,8 +172,8 @@ Test(formats, a_cut_file_is_never_misread)
             ridgez_image back;
             rdz_remark remark;
             bool refused = rdz_image_read(file.data, size, 0, &back, &remark) && remark.text[0];
-            cr_assert(refused || rdz_image_equal(&image, &back), "%s cut to %zu",
-                      rdz_format_name(image.format), size);
+            cr_assert(refused || ridgez_image_equal(&image, &back), "%s cut to %zu",
+                      ridgez_format_name(image.format), size);
             ridgez_image_free(&back);
         }
         ridgez_buffer_free(&file);
@@ -198,7 +198,7 @@ Test(formats, other_files_are_named)
 Test(formats, names_and_extensions_parse)
 {
     for (size_t i = 0; i < RDZ_COUNT(formats); i++)
-        cr_assert_eq(rdz_format_parse(rdz_format_name(formats[i].format)), formats[i].format);
-    cr_assert_eq(rdz_format_parse("TIF"), RIDGEZ_FORMAT_TIFF);
-    cr_assert_eq(rdz_format_parse("jpeg"), RIDGEZ_FORMAT_UNKNOWN);
+        cr_assert_eq(ridgez_format_parse(ridgez_format_name(formats[i].format)), formats[i].format);
+    cr_assert_eq(ridgez_format_parse("TIF"), RIDGEZ_FORMAT_TIFF);
+    cr_assert_eq(ridgez_format_parse("jpeg"), RIDGEZ_FORMAT_UNKNOWN);
 }

@@ -64,7 +64,7 @@ Test(png, a_transparent_colour_is_paper_and_stays_transparent)
     ridgez_image image = read_file(end(FILE_OF("\0\x40"))), back = through(&image, image.format);
     cr_assert(image.bitmap.bits[0] == 0x40 && !image.palette.paper[3] &&
               image.palette.ink[3] == 255);
-    cr_assert(rdz_image_equal(&image, &back));
+    cr_assert(ridgez_image_equal(&image, &back));
     ridgez_image_free(&image);
     ridgez_image_free(&back);
 }

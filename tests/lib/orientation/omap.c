@@ -20,6 +20,6 @@ Test(omap, follows_stripes_and_leaves_paper_flat)
         cr_assert_eq(map.angles[map.columns + 1], angle);
         cr_assert_eq(map.angles[3], RDZ_OMAP_FLAT);
         rdz_omap_free(&map);
-        rdz_bitmap_free(&bitmap);
+        ridgez_bitmap_free(&bitmap);
     }
 }

@@ -1,7 +1,7 @@
 /* Finger area, ridge map and minutiae, on pictures whose answers are known. */
 #include "lib/base/bitmap.h"
-#include "lib/print/area.h"
 #include "lib/print/minutiae.h"
+#include "lib/ridgez_print.h"
 #include "tests/support/patterns.h"
 
 #include <criterion/criterion.h>
@@ -45,7 +45,7 @@ static rdz_minutiae minutiae_of(ridgez_bitmap print)
         found.at[i].y += (float)map.window.top;
     }
     rdz_ridge_map_free(&map);
-    rdz_bitmap_free(&print);
+    ridgez_bitmap_free(&print);
     return found;
 }
 
@@ -54,36 +54,36 @@ Test(area, covers_the_finger_and_its_blots_but_no_specks)
     ridgez_bitmap print = ridge_disc(0.6, 9, 0, 0), area, of_inverse;
     paint(&print, 60, 60, 40, 40, true);
     paint(&print, 14, 14, 3, 3, true);
-    cr_assert_not(rdz_finger_area(&print, &area));
+    cr_assert_not(ridgez_finger_area(&print, &area));
     int wrong = 0;
     for (int i = 0; i < SIDE * SIDE; i++) {
         div_t at = div(i, SIDE);
         double beyond = hypot(at.rem - MIDDLE, at.quot - MIDDLE) - RADIUS;
         wrong += fabs(beyond) > 6 &&
-                 rdz_bitmap_get(&area, (uint32_t)at.rem, (uint32_t)at.quot) != (beyond < 0);
+                 ridgez_bitmap_get(&area, (uint32_t)at.rem, (uint32_t)at.quot) != (beyond < 0);
     }
     cr_expect_eq(wrong, 0);
     rdz_bitmap_invert(&print);
-    cr_assert_not(rdz_finger_area(&print, &of_inverse));
+    cr_assert_not(ridgez_finger_area(&print, &of_inverse));
     cr_expect(rdz_bitmap_equal(&area, &of_inverse));
-    rdz_bitmap_free(&print);
-    rdz_bitmap_free(&area);
-    rdz_bitmap_free(&of_inverse);
+    ridgez_bitmap_free(&print);
+    ridgez_bitmap_free(&area);
+    ridgez_bitmap_free(&of_inverse);
 }
 
 Test(area, is_all_of_a_crop_and_none_of_a_blank)
 {
     for (uint32_t width = 49; width <= 56; width++) {
         ridgez_bitmap crop = ridge_bitmap(width, 52, width), blank = blank_bitmap(width, 52), area;
-        cr_assert_not(rdz_finger_area(&crop, &area));
-        cr_expect_eq(rdz_bitmap_count_ink(&area), rdz_bitmap_pixels(&crop));
-        rdz_bitmap_free(&area);
+        cr_assert_not(ridgez_finger_area(&crop, &area));
+        cr_expect_eq(ridgez_bitmap_count_ink(&area), rdz_bitmap_pixels(&crop));
+        ridgez_bitmap_free(&area);
         rdz_bitmap_invert(&blank);
-        cr_assert_not(rdz_finger_area(&blank, &area));
-        cr_expect_eq(rdz_bitmap_count_ink(&area), 0);
-        rdz_bitmap_free(&area);
-        rdz_bitmap_free(&crop);
-        rdz_bitmap_free(&blank);
+        cr_assert_not(ridgez_finger_area(&blank, &area));
+        cr_expect_eq(ridgez_bitmap_count_ink(&area), 0);
+        ridgez_bitmap_free(&area);
+        ridgez_bitmap_free(&crop);
+        ridgez_bitmap_free(&blank);
     }
 }
 
@@ -100,7 +100,7 @@ Test(ridges, have_the_period_direction_and_phase_drawn)
         cr_expect_float_eq(middle->normal * RDZ_TURN_UNIT, normal, 0.06);
         cr_expect_float_eq(middle->phase * RDZ_TURN_UNIT, 1, 0.25);
         rdz_ridge_map_free(&map);
-        rdz_bitmap_free(&print);
+        ridgez_bitmap_free(&print);
     }
 }
 

@@ -50,7 +50,7 @@ static double ink_near(const ridgez_bitmap *bitmap, double u, double v)
     for (int corner = 0; corner < 4; corner++) {
         int x = (int)floor(u) + corner % 2, y = (int)floor(v) + corner / 2;
         if ((uint32_t)x < bitmap->width && (uint32_t)y < bitmap->height)
-            ink += rdz_bitmap_get(bitmap, (uint32_t)x, (uint32_t)y) * (1 - fabs(x - u)) *
+            ink += ridgez_bitmap_get(bitmap, (uint32_t)x, (uint32_t)y) * (1 - fabs(x - u)) *
                    (1 - fabs(y - v));
     }
     return ink;
@@ -74,7 +74,7 @@ Test(warp, follows_its_definition_and_never_changes)
     cr_expect_lt(worst, 6, "%g", worst);
     /* Streams depend on every bit. */
     cr_expect_eq(crc32(0, *greys, sizeof greys), 0xb637e784);
-    rdz_bitmap_free(&y);
+    ridgez_bitmap_free(&y);
 }
 
 Test(warp, the_greatest_values_lead_outside_and_do_not_wrap)
@@ -100,7 +100,7 @@ Test(warp, the_greatest_values_lead_outside_and_do_not_wrap)
         cr_assert_not(rdz_warp_apply(&warp, &ink, 1, RIDGEZ_MAX_SIDE, greys, 1));
         cr_expect_arr_eq(greys, paper, sizeof greys);
     }
-    rdz_bitmap_free(&ink);
+    ridgez_bitmap_free(&ink);
 }
 
 Test(warp, values_past_their_limits_are_invalid)
@@ -133,10 +133,10 @@ Test(warp, the_overlap_is_in_both_areas)
     cr_assert_not(rdz_warp_overlap(&shifted, &x, &y, &overlap));
     for (uint32_t row = 0; row < x.height; row++)
         for (uint32_t i = 0; i < x.width; i++)
-            cr_assert_eq(rdz_bitmap_get(&overlap, i, row), rdz_bitmap_get(&x, i, row) &&
-                                                               i + 5 < y.width &&
-                                                               rdz_bitmap_get(&y, i + 5, row));
-    rdz_bitmap_free(&x);
-    rdz_bitmap_free(&y);
-    rdz_bitmap_free(&overlap);
+            cr_assert_eq(ridgez_bitmap_get(&overlap, i, row),
+                         ridgez_bitmap_get(&x, i, row) && i + 5 < y.width &&
+                             ridgez_bitmap_get(&y, i + 5, row));
+    ridgez_bitmap_free(&x);
+    ridgez_bitmap_free(&y);
+    ridgez_bitmap_free(&overlap);
 }

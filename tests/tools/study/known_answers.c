@@ -1,6 +1,6 @@
 /* The paper's models and the three methods, on sources whose entropy is known. */
 #include "lib/base/bitmap.h"
-#include "lib/print/area.h"
+#include "lib/ridgez_print.h"
 #include "tools/study/figures.h"
 
 #include <cblas.h>
@@ -40,12 +40,13 @@ static void draw(const source *law, rdz_random *random, const paper_print *first
     cr_assert(!rdz_bitmap_create(pixels, SIDE, SIDE));
     for (uint32_t y = 0; y < SIDE; y++)
         for (uint32_t x = 0; x < SIDE; x++) {
-            bool above = law->chain && y && rdz_bitmap_get(pixels, x, y - 1);
+            bool above = law->chain && y && ridgez_bitmap_get(pixels, x, y - 1);
             rdz_bitmap_set(pixels, x, y,
-                           first ? rdz_bitmap_get(&first->bitmap, x, y) ^ happens(random, law->flip)
+                           first ? ridgez_bitmap_get(&first->bitmap, x, y) ^
+                                       happens(random, law->flip)
                                  : above ^ happens(random, law->ink));
         }
-    cr_assert(!rdz_finger_area(pixels, &print->area));
+    cr_assert(!ridgez_finger_area(pixels, &print->area));
 }
 
 static paper_set make_set(source law)

@@ -25,8 +25,8 @@ static paper_print stripes(double angle, uint32_t first)
 
 static void free_print(paper_print *print)
 {
-    rdz_bitmap_free(&print->bitmap);
-    rdz_bitmap_free(&print->area);
+    ridgez_bitmap_free(&print->bitmap);
+    ridgez_bitmap_free(&print->area);
 }
 
 Test(crops, lie_on_the_finger)
@@ -64,7 +64,7 @@ Test(crops, free_and_paid_maps_agree_and_a_table_sees_level_ridges)
         for (int map = FREE_MAP; map <= RDZ_OMAP_FINEST; map += RDZ_OMAP_FINEST - FREE_MAP) {
             cr_assert(!view_create(&view, &set, &cut, &network, map, 0));
             cr_expect_eq(middle_angle(&view.map), angle);
-            cr_expect_eq(rdz_bitmap_count_ink(&view.counted), 80 * 80);
+            cr_expect_eq(ridgez_bitmap_count_ink(&view.counted), 80 * 80);
             view_free(&view);
         }
         rdz_omap turned;

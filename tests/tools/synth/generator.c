@@ -22,7 +22,7 @@ static bool equals_print(const ridgez_bitmap *print, uint64_t seed, uint32_t fin
 {
     ridgez_bitmap other = make_print((synth_options){seed, 64, 48, 0.4F}, finger, impression);
     bool equal = rdz_bitmap_equal(print, &other);
-    rdz_bitmap_free(&other);
+    ridgez_bitmap_free(&other);
     return equal;
 }
 
@@ -33,9 +33,9 @@ static double flipped_share(float noise)
     ridgez_bitmap noisy = make_print((synth_options){4, 120, 120, noise}, 101, 1);
     for (size_t i = 0; i < rdz_bitmap_size(&clean); i++)
         noisy.bits[i] ^= clean.bits[i];
-    double share = (double)rdz_bitmap_count_ink(&noisy) / (120 * 120);
-    rdz_bitmap_free(&clean);
-    rdz_bitmap_free(&noisy);
+    double share = (double)ridgez_bitmap_count_ink(&noisy) / (120 * 120);
+    ridgez_bitmap_free(&clean);
+    ridgez_bitmap_free(&noisy);
     return share;
 }
 
@@ -60,7 +60,7 @@ Test(synth, a_print_depends_on_seed_finger_and_impression_alone)
     cr_expect_not(equals_print(&print, 1, 3, 3));
     cr_expect_not(equals_print(&print, 1, 2, 2));
     cr_expect_not(equals_print(&print, 2, 1, 3));
-    rdz_bitmap_free(&print);
+    ridgez_bitmap_free(&print);
 }
 
 Test(synth, every_class_has_its_cores_and_deltas)
@@ -108,13 +108,13 @@ Test(synth, ridges_follow_the_flow_at_its_period)
 Test(synth, a_finger_keeps_its_size_on_a_large_sensor)
 {
     ridgez_bitmap print = make_print((synth_options){5, 801, 750, 1}, 101, 1);
-    uint64_t ink = rdz_bitmap_count_ink(&print), near_centre = 0;
+    uint64_t ink = ridgez_bitmap_count_ink(&print), near_centre = 0;
     for (uint32_t y = 125; y < 625; y++)
         for (uint32_t x = 200; x < 600; x++)
-            near_centre += rdz_bitmap_get(&print, x, y);
+            near_centre += ridgez_bitmap_get(&print, x, y);
     cr_expect_eq(near_centre, ink);
     cr_expect(ink > 15000 && ink < 50000);
-    rdz_bitmap_free(&print);
+    ridgez_bitmap_free(&print);
 }
 
 Test(synth, a_small_sensor_is_full_of_ridges)
@@ -123,9 +123,9 @@ Test(synth, a_small_sensor_is_full_of_ridges)
     for (uint32_t i = 0; i < RDZ_COUNT(sizes); i++) {
         ridgez_bitmap print = make_print((synth_options){i, sizes[i][0], sizes[i][1], 0}, 101, 1);
         cr_expect(print.width == sizes[i][0] && print.height == sizes[i][1]);
-        double ink = (double)rdz_bitmap_count_ink(&print) / (double)rdz_bitmap_pixels(&print);
+        double ink = (double)ridgez_bitmap_count_ink(&print) / (double)rdz_bitmap_pixels(&print);
         cr_expect_float_eq(ink, 0.5, 0.2);
-        rdz_bitmap_free(&print);
+        ridgez_bitmap_free(&print);
     }
 }
 

@@ -1,5 +1,5 @@
 /* The encoder's search for the smallest payload. */
-#include "codec/stream/search.h"
+#include "codec/bilevel/search.h"
 
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
@@ -39,9 +39,9 @@ static bool may_be_inverted(const ridgez_bitmap *bitmap)
 {
     uint32_t width = bitmap->width, height = bitmap->height, ink = 0;
     for (uint32_t x = 0; x < width; x++)
-        ink += (uint32_t)rdz_bitmap_get(bitmap, x, 0) + rdz_bitmap_get(bitmap, x, height - 1);
+        ink += (uint32_t)ridgez_bitmap_get(bitmap, x, 0) + ridgez_bitmap_get(bitmap, x, height - 1);
     for (uint32_t y = 0; y < height; y++)
-        ink += (uint32_t)rdz_bitmap_get(bitmap, 0, y) + rdz_bitmap_get(bitmap, width - 1, y);
+        ink += (uint32_t)ridgez_bitmap_get(bitmap, 0, y) + ridgez_bitmap_get(bitmap, width - 1, y);
     return 3 * ink > 2 * (width + height);
 }
 

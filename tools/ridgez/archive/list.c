@@ -1,14 +1,14 @@
 /* ridgez list: the names of an archive's entries or, with -v or --json, all about them. */
 #include "codec/archive/archive.h"
-#include "lib/base/image.h"
 #include "lib/image/image_file.h"
+#include "lib/ridgez_types.h"
 #include "tools/common/json.h"
 #include "tools/common/level.h"
 #include "tools/common/message.h"
 #include "tools/common/text.h"
-#include "tools/ridgez/archive_messages.h"
+#include "tools/ridgez/archive/archive_messages.h"
+#include "tools/ridgez/archive/retrieve.h"
 #include "tools/ridgez/commands.h"
-#include "tools/ridgez/retrieve.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -40,12 +40,12 @@ static void print_json(json_writer *json, const char *name, const ridgez_entry_i
         char mode[8];
         snprintf(mode, sizeof mode, "%04o", info->attributes.mode);
         double x_ppi, y_ppi;
-        bool has_ppi = rdz_resolution_ppi(&info->resolution, &x_ppi, &y_ppi);
+        bool has_ppi = ridgez_resolution_ppi(&info->resolution, &x_ppi, &y_ppi);
         json_uint(json, "bytes", info->bytes);
         json_uint(json, "width", info->width);
         json_uint(json, "height", info->height);
         json_uint(json, "pages", info->pages);
-        json_string(json, "format", info->format ? rdz_format_name(info->format) : NULL);
+        json_string(json, "format", info->format ? ridgez_format_name(info->format) : NULL);
         json_real(json, "ppi_x", has_ppi ? x_ppi : NAN);
         json_real(json, "ppi_y", has_ppi ? y_ppi : NAN);
         json_string(json, "level", level_of_model(info->model));

@@ -1,5 +1,5 @@
 /* The lock by which the writers of an archive take turns. */
-#include "tools/ridgez/lock.h"
+#include "tools/ridgez/archive/lock.h"
 
 #include "tools/common/message.h"
 #include "tools/common/path.h"

@@ -1,10 +1,10 @@
 /* ridgez add: appends to an archive, and writes its index anew if that was damaged. */
 #include "codec/archive/archive.h"
 #include "tools/common/message.h"
-#include "tools/ridgez/archive_messages.h"
+#include "tools/ridgez/archive/archive_messages.h"
+#include "tools/ridgez/archive/lock.h"
+#include "tools/ridgez/archive/store.h"
 #include "tools/ridgez/commands.h"
-#include "tools/ridgez/lock.h"
-#include "tools/ridgez/store.h"
 
 #include <errno.h>
 #include <fcntl.h>

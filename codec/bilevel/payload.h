@@ -4,6 +4,7 @@
 #define RDZ_PAYLOAD_H
 
 #include "codec/model/engine.h"
+#include "codec/page.h"
 #include "lib/warp/warp.h"
 
 /* The encoder's choices. */
@@ -13,13 +14,6 @@ typedef struct {
     int32_t deform;
     rdz_warp warp;
 } rdz_plan;
-
-/* Where a decoder found the bits to go. */
-typedef struct {
-    double warp_bits, map_bits, pixel_bits;
-    unsigned cell_bits;
-    float *costs; /* set by the caller: NULL, or room for the bits of each pixel */
-} rdz_account;
 
 /* `given` is for a channel model only. */
 ridgez_status rdz_payload_encode(const rdz_engine *engine, const ridgez_bitmap *bitmap,

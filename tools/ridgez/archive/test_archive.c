@@ -1,11 +1,11 @@
 /* What `ridgez test` does with an archive. */
-#include "tools/ridgez/test_archive.h"
+#include "tools/ridgez/archive/test_archive.h"
 
 #include "codec/archive/archive.h"
 #include "codec/archive/scan.h"
 #include "tools/common/message.h"
-#include "tools/ridgez/archive_messages.h"
-#include "tools/ridgez/retrieve.h"
+#include "tools/ridgez/archive/archive_messages.h"
+#include "tools/ridgez/archive/retrieve.h"
 
 #include <inttypes.h>
 

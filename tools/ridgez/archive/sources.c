@@ -1,5 +1,5 @@
 /* The files that pack and add store, and the names of their entries. */
-#include "tools/ridgez/sources.h"
+#include "tools/ridgez/archive/sources.h"
 
 #include "tools/common/message.h"
 #include "tools/common/path.h"

@@ -1,5 +1,5 @@
 /* What the commands say of an archive or an entry that they cannot read. */
-#include "tools/ridgez/archive_messages.h"
+#include "tools/ridgez/archive/archive_messages.h"
 
 #include "tools/common/message.h"
 

@@ -6,9 +6,9 @@
 #include "tools/common/path.h"
 #include "tools/common/save.h"
 #include "tools/common/text.h"
+#include "tools/ridgez/archive/retrieve.h"
+#include "tools/ridgez/archive/sources.h"
 #include "tools/ridgez/commands.h"
-#include "tools/ridgez/retrieve.h"
-#include "tools/ridgez/sources.h"
 
 #include <errno.h>
 #include <fcntl.h>

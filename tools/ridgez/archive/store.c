@@ -1,12 +1,12 @@
 /* What pack and add share: storing files in an archive. */
-#include "tools/ridgez/store.h"
+#include "tools/ridgez/archive/store.h"
 
 #include "codec/archive/packer.h"
-#include "lib/base/image.h"
+#include "lib/ridgez_types.h"
 #include "tools/common/message.h"
 #include "tools/common/progress.h"
 #include "tools/common/temporary.h"
-#include "tools/ridgez/archive_messages.h"
+#include "tools/ridgez/archive/archive_messages.h"
 
 #include <fcntl.h>
 #include <stdatomic.h>
@@ -56,7 +56,7 @@ static bool check_name(const storing *run, const source *file, const ridgez_attr
     ridgez_status status = ridgez_archive_inspect(run->old, &entry, &info);
     if (!status)
         status = ridgez_archive_read(run->old, &entry, &options, &kept);
-    bool equal = !status && rdz_image_equal(&kept, image);
+    bool equal = !status && ridgez_image_equal(&kept, image);
     ridgez_image_free(&kept);
     if (status == RIDGEZ_ERROR_DAMAGED || status == RIDGEZ_ERROR_NEED_REFERENCE) {
         warning(file->path, "its entry was damaged, and is stored anew");

@@ -1,5 +1,5 @@
 /* A page's payload. */
-#include "codec/stream/payload.h"
+#include "codec/bilevel/payload.h"
 
 #include "codec/coder/symbols.h"
 #include "codec/model/pixels.h"
@@ -37,7 +37,7 @@ static ridgez_status code_reference(rdz_coder *coder, const ridgez_bitmap *given
     ridgez_status status = set_polarity(plan, &given, &inverse);
     if (!status)
         status = rdz_reference_warp(reference, scene->width, scene->height, &plan->warp, given);
-    rdz_bitmap_free(&inverse);
+    ridgez_bitmap_free(&inverse);
     return status;
 }
 
@@ -84,7 +84,7 @@ ridgez_status rdz_payload_encode(const rdz_engine *engine, const ridgez_bitmap *
         status = rdz_writer_finish(&writer, payload);
     rdz_writer_free(&writer);
     rdz_omap_free(&map);
-    rdz_bitmap_free(&inverse);
+    ridgez_bitmap_free(&inverse);
     return status;
 }
 

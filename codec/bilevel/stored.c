@@ -1,5 +1,5 @@
 /* The payload of a picture that no model shrinks. */
-#include "codec/stream/stored.h"
+#include "codec/bilevel/stored.h"
 
 #include "lib/base/bitmap.h"
 
@@ -18,7 +18,7 @@ ridgez_status rdz_stored_encode(const ridgez_bitmap *bitmap, ridgez_buffer *payl
     uint64_t at = 0;
     for (uint32_t y = 0; y < bitmap->height; y++)
         for (uint32_t x = 0; x < bitmap->width; x++, at++)
-            bytes[at / 8] |= (uint8_t)(rdz_bitmap_get(bitmap, x, y) << (7 - at % 8));
+            bytes[at / 8] |= (uint8_t)(ridgez_bitmap_get(bitmap, x, y) << (7 - at % 8));
     *payload = (ridgez_buffer){bytes, rdz_stored_size(bitmap)};
     return RIDGEZ_OK;
 }

@@ -2,9 +2,9 @@
 #include "tools/common/destination.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
+#include "tools/ridgez/archive/lock.h"
+#include "tools/ridgez/archive/store.h"
 #include "tools/ridgez/commands.h"
-#include "tools/ridgez/lock.h"
-#include "tools/ridgez/store.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

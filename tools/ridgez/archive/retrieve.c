@@ -1,5 +1,5 @@
 /* What list, unpack and test share: opening an archive, and decoding many entries. */
-#include "tools/ridgez/retrieve.h"
+#include "tools/ridgez/archive/retrieve.h"
 
 #include "codec/archive/trail.h"
 #include "tools/common/jobs.h"
@@ -8,7 +8,7 @@
 #include "tools/common/progress.h"
 #include "tools/common/protected.h"
 #include "tools/common/text.h"
-#include "tools/ridgez/archive_messages.h"
+#include "tools/ridgez/archive/archive_messages.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef RDZ_SEARCH_H
 #define RDZ_SEARCH_H
 
-#include "codec/stream/payload.h"
+#include "codec/bilevel/payload.h"
 
 /* Chooses the polarity and the map by the bytes that each gives. `plan` brings the warp and the
  * deformation radius for a channel model. */

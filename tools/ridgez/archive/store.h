@@ -6,7 +6,7 @@
 #include "tools/common/jobs.h"
 #include "tools/common/level.h"
 #include "tools/common/load.h"
-#include "tools/ridgez/sources.h"
+#include "tools/ridgez/archive/sources.h"
 
 /* Starts zeroed. */
 typedef struct {

@@ -1,0 +1,82 @@
+/* Finds the model that a bi-level page names, and decodes its pixels. */
+#include "codec/bilevel/bilevel.h"
+#include "codec/bilevel/payload.h"
+#include "codec/bilevel/stored.h"
+#include "codec/model/builtin.h"
+#include "lib/base/bitmap.h"
+#include "lib/base/checksum.h"
+
+static ridgez_status find_model(const rdz_coding *coding, const ridgez_options *options,
+                                ridgez_model *model)
+{
+    if (coding->model != RDZ_MODEL_FILE)
+        return rdz_builtin_model(coding->model, coding->conditional, model);
+    if (!options->model)
+        return RIDGEZ_ERROR_NEED_MODEL;
+    *model = *options->model;
+    return rdz_checksum_matches(model->checksum, coding->model_checksum) ? RIDGEZ_OK
+                                                                         : RIDGEZ_ERROR_WRONG_MODEL;
+}
+
+static ridgez_status check_reference(const rdz_coding *coding, const ridgez_bitmap *given)
+{
+    if (!given)
+        return RIDGEZ_ERROR_NEED_REFERENCE;
+    if (!rdz_bitmap_valid(given))
+        return RIDGEZ_ERROR_ARGUMENT;
+    return rdz_checksum_matches(rdz_bitmap_checksum(given), coding->reference_checksum)
+               ? RIDGEZ_OK
+               : RIDGEZ_ERROR_WRONG_REFERENCE;
+}
+
+static ridgez_status decode_modelled(const rdz_coding *coding, const ridgez_options *options,
+                                     ridgez_bitmap *bitmap, rdz_account *account)
+{
+    ridgez_model model;
+    rdz_engine engine = {0};
+    ridgez_status status = find_model(coding, options, &model);
+    if (!status && rdz_shape_is_channel(&model.shape) != coding->conditional)
+        status = RIDGEZ_ERROR_DAMAGED;
+    if (!status && coding->conditional)
+        status = check_reference(coding, options->given);
+    if (!status)
+        status = rdz_engine_create(&engine, &model);
+    if (!status)
+        status = rdz_payload_decode(&engine, coding->payload, coding->payload_size,
+                                    coding->conditional ? options->given : NULL, bitmap, account);
+    rdz_engine_free(&engine);
+    return status;
+}
+
+static ridgez_status decode_copy(const rdz_coding *coding, const ridgez_bitmap *given,
+                                 ridgez_bitmap *bitmap)
+{
+    ridgez_status status = check_reference(coding, given);
+    if (status)
+        return status;
+    if (coding->payload_size != 1 || *coding->payload != RDZ_COPY_PAYLOAD ||
+        given->width != bitmap->width || given->height != bitmap->height)
+        return RIDGEZ_ERROR_DAMAGED;
+    ridgez_bitmap_free(bitmap);
+    return rdz_bitmap_copy(bitmap, given);
+}
+
+static ridgez_status decode_stored(const rdz_coding *coding, const ridgez_options *options,
+                                   ridgez_bitmap *bitmap, rdz_account *account)
+{
+    float cost = coding->conditional ? 0 : 1;
+    if (account) {
+        account->pixel_bits = cost * (double)rdz_bitmap_pixels(bitmap);
+        for (size_t i = 0; account->costs && i < rdz_bitmap_pixels(bitmap); i++)
+            account->costs[i] = cost;
+    }
+    return coding->conditional ? decode_copy(coding, options->given, bitmap)
+                               : rdz_stored_decode(coding->payload, coding->payload_size, bitmap);
+}
+
+ridgez_status rdz_bilevel_decode(const rdz_coding *coding, const ridgez_options *options,
+                                 ridgez_bitmap *bitmap, rdz_account *account)
+{
+    return coding->model == RDZ_MODEL_STORED ? decode_stored(coding, options, bitmap, account)
+                                             : decode_modelled(coding, options, bitmap, account);
+}

@@ -1,0 +1,46 @@
+/* Image files in memory, known by their content. Programs include ridgez.h. */
+#ifndef RIDGEZ_IMAGE_H
+#define RIDGEZ_IMAGE_H
+
+#include "ridgez_types.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* How many of a file's first bytes tell its format. */
+#define RIDGEZ_SIGNATURE_SIZE 64
+
+/* RIDGEZ_FORMAT_UNKNOWN unless a file that begins with these bytes claims to be an image in one of
+ * the formats. */
+ridgez_format ridgez_format_detect(const uint8_t *data, size_t size);
+/* "png", "pbm", "plain-pbm" and so on. */
+const char *ridgez_format_name(ridgez_format format);
+/* Without the dot. */
+const char *ridgez_format_extension(ridgez_format format);
+/* From a name or an extension in any case; RIDGEZ_FORMAT_UNKNOWN if it is neither. */
+ridgez_format ridgez_format_parse(const char *name);
+
+/* Zero is the default of every member, and a null pointer stands for all defaults. */
+typedef struct {
+    uint64_t max_pixels; /* over all pages; 0 for RIDGEZ_DEFAULT_MAX_PIXELS */
+    const ridgez_monitor *monitor;
+    bool bilevel_only; /* stop at a page's third value, with RIDGEZ_ERROR_NOT_BILEVEL */
+    uint64_t reserved[6];
+} ridgez_read_options;
+
+/* Reads every image of a file as a page, or fails. A page of at most two values is bi-level, and
+ * the darker one is its ink. */
+ridgez_status ridgez_image_read(const uint8_t *data, size_t size,
+                                const ridgez_read_options *options, ridgez_image *image);
+
+/* Writes every page. RIDGEZ_ERROR_UNSUPPORTED if the format is only read, or cannot hold the pages
+ * or their colours. If it cannot hold the resolution or the text, the monitor gets a warning. */
+ridgez_status ridgez_image_write(const ridgez_image *image, ridgez_format format,
+                                 const ridgez_monitor *monitor, ridgez_buffer *file);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
