@@ -70,7 +70,7 @@ ridgez_status rdz_member_describe(rdz_member *member, const ridgez_image *image)
     if (first < MIN_MATCHED_PIXELS || pixels > MAX_MATCHED_PIXELS)
         return RIDGEZ_OK;
     ridgez_print *print;
-    ridgez_status status = rdz_print_create(&print, &image->bitmap, &image->resolution);
+    ridgez_status status = ridgez_print_create(image, &print);
     if (status)
         return rdz_if_fatal(status);
     member->descriptor = malloc(sizeof *member->descriptor);

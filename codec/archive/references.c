@@ -42,7 +42,7 @@ static ridgez_status load(void *context, size_t x)
     group *g = context;
     ridgez_image *image = &g->images[x];
     ridgez_status status = rdz_member_image(g->packer, g->members[x], image);
-    return status ? status : rdz_print_create(&g->prints[x], &image->bitmap, &image->resolution);
+    return status ? status : ridgez_print_create(image, &g->prints[x]);
 }
 
 /* Asks for a pair unless it has been tried either way round. An old print can only be the y. */
@@ -62,7 +62,7 @@ static ridgez_status align_asked(void *context, size_t x)
     for (unsigned y = 0; y < g->forest.count && !status; y++) {
         ridgez_alignment alignment = {0};
         if (g->asked[x] & rdz_bit(y))
-            status = rdz_align(g->prints[x], g->prints[y], RDZ_ALIGN_QUICK, &alignment);
+            status = rdz_align_quickly(g->prints[x], g->prints[y], &alignment);
         if (!status && alignment.aligned)
             g->scores.of[x][y] = (uint32_t)(alignment.score * SCORE_STEPS);
     }
@@ -120,7 +120,7 @@ static ridgez_options options_given(const group *g, unsigned y)
 static ridgez_status code_pair(group *g, size_t x, unsigned y)
 {
     ridgez_alignment alignment;
-    ridgez_status status = rdz_align(g->prints[x], g->prints[y], RDZ_ALIGN_QUICK, &alignment);
+    ridgez_status status = rdz_align_quickly(g->prints[x], g->prints[y], &alignment);
     if (status || !alignment.aligned)
         return status;
     rdz_warp warp;

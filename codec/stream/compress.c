@@ -14,11 +14,11 @@ ridgez_status rdz_find_warp(const ridgez_image *image, const ridgez_bitmap *give
     ridgez_print *x = NULL, *y = NULL;
     ridgez_alignment alignment = {0};
     /* No resolution is passed, so that the warp depends on the pixels alone. */
-    ridgez_status status = rdz_print_create(&x, &image->bitmap, NULL);
+    ridgez_status status = ridgez_print_create(&(ridgez_image){.bitmap = image->bitmap}, &x);
     if (!status)
-        status = rdz_print_create(&y, given, NULL);
+        status = ridgez_print_create(&(ridgez_image){.bitmap = *given}, &y);
     if (!status)
-        status = rdz_align(x, y, RDZ_ALIGN_THOROUGH, &alignment);
+        status = ridgez_align(x, y, NULL, &alignment);
     if (!status)
         status = rdz_alignment_warp(x, y, &alignment, warp);
     *aligned = alignment.aligned;

@@ -5,6 +5,7 @@
 #include "lib/align/score.h"
 #include "lib/align/seeds.h"
 #include "lib/base/integer.h"
+#include "lib/base/monitor.h"
 
 #include <string.h>
 
@@ -113,12 +114,12 @@ static ridgez_status polish(search *state)
     return status;
 }
 
-static ridgez_status find_best(search *state, rdz_align_effort effort)
+static ridgez_status find_best(search *state, bool quick)
 {
     ridgez_pose scale = expected_scale(state->pair.x, state->pair.y);
     state->best = (rdz_fit){-INFINITY, 0, scale, rdz_pose_stretch(&state->pair.basis, &scale)};
-    search_at_scale(state, &scale, effort == RDZ_ALIGN_QUICK);
-    if (effort == RDZ_ALIGN_QUICK)
+    search_at_scale(state, &scale, quick);
+    if (quick)
         return RIDGEZ_OK;
     if (!settled(state)) {
         rdz_seeds seeds = {.capacity = RDZ_MAX_SEEDS};
@@ -161,8 +162,8 @@ static const char *obstacle(const ridgez_print *x, const ridgez_print *y)
     return rdz_print_usable(y) ? NULL : "Y shows too little of a finger";
 }
 
-ridgez_status rdz_align(const ridgez_print *x, const ridgez_print *y, rdz_align_effort effort,
-                        ridgez_alignment *alignment)
+static ridgez_status align(const ridgez_print *x, const ridgez_print *y, bool quick,
+                           ridgez_alignment *alignment)
 {
     *alignment = (ridgez_alignment){.reason = obstacle(x, y),
                                     .pose = {.scale_x = 1, .scale_y = 1},
@@ -172,9 +173,26 @@ ridgez_status rdz_align(const ridgez_print *x, const ridgez_print *y, rdz_align_
     search state = {0};
     ridgez_status status = rdz_pair_init(&state.pair, x, y);
     if (!status)
-        status = find_best(&state, effort);
+        status = find_best(&state, quick);
     if (!status)
         report(&state, alignment);
     rdz_pair_free(&state.pair);
     return status;
+}
+
+ridgez_status ridgez_align(const ridgez_print *x, const ridgez_print *y,
+                           const ridgez_monitor *monitor, ridgez_alignment *alignment)
+{
+    if (alignment)
+        *alignment = (ridgez_alignment){0};
+    if (!x || !y || !alignment)
+        return RIDGEZ_ERROR_ARGUMENT;
+    ridgez_status status = rdz_progress(monitor, "aligning", 0, 1);
+    return status ? status : align(x, y, false, alignment);
+}
+
+ridgez_status rdz_align_quickly(const ridgez_print *x, const ridgez_print *y,
+                                ridgez_alignment *alignment)
+{
+    return align(x, y, true, alignment);
 }

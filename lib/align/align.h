@@ -1,4 +1,4 @@
-/* Aligning two impressions of a finger. */
+/* What the library needs of the aligner beyond lib/ridgez_print.h. */
 #ifndef RDZ_ALIGN_H
 #define RDZ_ALIGN_H
 
@@ -6,10 +6,6 @@
 #include "lib/warp/warp.h"
 
 #include <stdbool.h>
-
-/* The resolution may be NULL, or wrong: it only orders the search. A blank print is no error. */
-ridgez_status rdz_print_create(ridgez_print **print, const ridgez_bitmap *bitmap,
-                               const ridgez_resolution *resolution);
 
 /* A signature by which to shortlist the impressions of a finger. */
 typedef struct {
@@ -21,15 +17,12 @@ void rdz_print_describe(const ridgez_print *print, rdz_descriptor *descriptor);
 /* Symmetric, and lower for likelier impressions of one finger. */
 uint32_t rdz_descriptor_distance(const rdz_descriptor *a, const rdz_descriptor *b);
 
-typedef enum {
-    RDZ_ALIGN_THOROUGH,
-    RDZ_ALIGN_QUICK /* tries only the likeliest scale and poses: for sifting many candidates */
-} rdz_align_effort;
+/* Like ridgez_align, but tries only the likeliest scale and poses: for sifting many candidates. */
+ridgez_status rdz_align_quickly(const ridgez_print *x, const ridgez_print *y,
+                                ridgez_alignment *alignment);
 
-ridgez_status rdz_align(const ridgez_print *x, const ridgez_print *y, rdz_align_effort effort,
-                        ridgez_alignment *alignment);
-
-/* Fits the alignment to the pixels, and rounds it to a valid warp that costs few bits. */
+/* The warp by which to code x given y. A rigid alignment is kept as it is; any other is fitted to
+ * the pixels, and rounded to a warp that costs few bits. */
 ridgez_status rdz_alignment_warp(const ridgez_print *x, const ridgez_print *y,
                                  const ridgez_alignment *alignment, rdz_warp *warp);
 

@@ -1,35 +1,53 @@
 /* The features of one print. */
 #include "lib/align/print.h"
 
-#include "lib/ridgez_types.h"
+#include "lib/base/bitmap.h"
 
 #include <stdlib.h>
 
-ridgez_status rdz_print_create(ridgez_print **print, const ridgez_bitmap *bitmap,
-                               const ridgez_resolution *resolution)
+static ridgez_status bilevel_view(const ridgez_image *page, ridgez_bitmap *bitmap)
 {
-    ridgez_print *made = *print = calloc(1, sizeof *made);
+    if (page->kind != RIDGEZ_KIND_BILEVEL)
+        return RIDGEZ_ERROR_NOT_BILEVEL;
+    return rdz_bitmap_valid(&page->bitmap) ? rdz_bitmap_copy(bitmap, &page->bitmap)
+                                           : RIDGEZ_ERROR_ARGUMENT;
+}
+
+ridgez_status ridgez_print_create(const ridgez_image *page, ridgez_print **print)
+{
+    if (print)
+        *print = NULL;
+    if (!page || !print)
+        return RIDGEZ_ERROR_ARGUMENT;
+    ridgez_print *made = calloc(1, sizeof *made);
     if (!made)
         return RIDGEZ_ERROR_MEMORY;
-    made->width = bitmap->width;
-    made->height = bitmap->height;
-    if (!resolution || !ridgez_resolution_ppi(resolution, &made->ppi_x, &made->ppi_y))
+    if (!ridgez_resolution_ppi(&page->resolution, &made->ppi_x, &made->ppi_y))
         made->ppi_x = made->ppi_y = 0;
-    ridgez_status status = rdz_ridge_map_create(&made->map, bitmap);
+    ridgez_status status = bilevel_view(page, &made->bitmap);
+    if (!status)
+        status = rdz_ridge_map_create(&made->map, &made->bitmap);
     if (!status)
         status = rdz_find_minutiae(&made->map, &made->minutiae);
-    if (status) {
+    if (status)
         ridgez_print_free(made);
-        *print = NULL;
-    }
+    else
+        *print = made;
     return status;
 }
 
 void ridgez_print_free(ridgez_print *print)
 {
-    if (print)
-        rdz_ridge_map_free(&print->map);
+    if (!print)
+        return;
+    ridgez_bitmap_free(&print->bitmap);
+    rdz_ridge_map_free(&print->map);
     free(print);
+}
+
+const ridgez_bitmap *ridgez_print_bitmap(const ridgez_print *print)
+{
+    return print ? &print->bitmap : NULL;
 }
 
 rdz_affine rdz_print_frame(const ridgez_print *print)

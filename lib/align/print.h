@@ -6,8 +6,8 @@
 #include "lib/print/minutiae.h"
 
 struct ridgez_print {
-    uint32_t width, height; /* of the bitmap */
-    double ppi_x, ppi_y;    /* 0 if not known */
+    ridgez_bitmap bitmap;
+    double ppi_x, ppi_y; /* 0 if not known */
     rdz_ridge_map map;
     rdz_minutiae minutiae;
 };

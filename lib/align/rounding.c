@@ -141,8 +141,9 @@ static bool set_fitted_pose(rdz_warp *warp, const ridgez_print *x, const ridgez_
     rdz_affine to_y = rdz_affine_chain((rdz_affine){{1, 0, -middle.x, 0, 1, -middle.y}}, centred);
     rdz_affine frame = rdz_print_frame(x);
     to_y = rdz_affine_chain(rdz_affine_chain(rdz_affine_invert(frame), to_y), rdz_print_frame(y));
-    return set_pose(warp, &to_y, (uint32_t[]){x->width, x->height},
-                    (uint32_t[]){y->width, y->height}, rdz_affine_apply(&frame, middle));
+    return set_pose(warp, &to_y, (uint32_t[]){x->bitmap.width, x->bitmap.height},
+                    (uint32_t[]){y->bitmap.width, y->bitmap.height},
+                    rdz_affine_apply(&frame, middle));
 }
 
 static ridgez_status fit_warp(const ridgez_print *x, const ridgez_print *y,
@@ -175,11 +176,74 @@ static ridgez_status fit_warp(const ridgez_print *x, const ridgez_print *y,
 ridgez_status rdz_alignment_warp(const ridgez_print *x, const ridgez_print *y,
                                  const ridgez_alignment *alignment, rdz_warp *warp)
 {
-    const ridgez_bitmap x_size = {x->width, x->height, NULL}, y_size = {y->width, y->height, NULL};
-    /* A pose beyond the range of a warp is one that no two prints have. */
-    if (rdz_matrix_warp(alignment->matrix, &x_size, &y_size, warp)) {
+    ridgez_status status = rdz_matrix_warp(alignment->matrix, &x->bitmap, &y->bitmap, warp);
+    if (status && !alignment->rigid) {
+        /* A found pose beyond the range of a warp is one that no two prints have. */
         *warp = RDZ_IDENTITY_WARP;
         return RIDGEZ_OK;
     }
-    return rdz_print_usable(x) && rdz_print_usable(y) ? fit_warp(x, y, alignment, warp) : RIDGEZ_OK;
+    if (!status && !alignment->rigid && rdz_print_usable(x) && rdz_print_usable(y))
+        status = fit_warp(x, y, alignment, warp);
+    warp->negated = alignment->negated;
+    return status;
+}
+
+/* The pose nearest to an affine map, which may shear as no pose does. */
+static ridgez_pose nearest_pose(const rdz_affine *map)
+{
+    rdz_affine linear = *map;
+    linear.m[2] = linear.m[5] = 0;
+    rdz_pose_sums sums = {0};
+    for (int corner = 0; corner < 4; corner++) {
+        rdz_point from = {corner & 1 ? 1 : -1, corner & 2 ? 1 : -1};
+        rdz_pose_add(&sums, from, rdz_affine_apply(&linear, from), 1);
+    }
+    ridgez_pose pose = rdz_pose_fit(&sums);
+    pose.shift_x = map->m[2];
+    pose.shift_y = map->m[5];
+    return pose;
+}
+
+ridgez_status ridgez_alignment_from_matrix(const double matrix[6], ridgez_alignment *alignment)
+{
+    if (!matrix || !alignment)
+        return RIDGEZ_ERROR_ARGUMENT;
+    rdz_affine map; /* a copy, since the matrix may be the alignment's own */
+    memcpy(map.m, matrix, sizeof map.m);
+    *alignment = (ridgez_alignment){0};
+    const ridgez_bitmap dot = {1, 1, NULL};
+    rdz_warp warp;
+    ridgez_status status = rdz_matrix_warp(map.m, &dot, &dot, &warp);
+    if (status)
+        return status;
+    *alignment = (ridgez_alignment){.aligned = true, .rigid = true, .pose = nearest_pose(&map)};
+    memcpy(alignment->matrix, map.m, sizeof map.m);
+    return RIDGEZ_OK;
+}
+
+ridgez_status ridgez_warp(const ridgez_print *x, const ridgez_print *y,
+                          const ridgez_alignment *alignment, ridgez_image *warped)
+{
+    if (warped)
+        *warped = (ridgez_image){0};
+    if (!x || !y || !alignment || !warped)
+        return RIDGEZ_ERROR_ARGUMENT;
+    uint32_t width = x->bitmap.width, height = x->bitmap.height;
+    size_t count = (size_t)width * height;
+    uint8_t *ink = malloc(count);
+    uint16_t *samples = calloc(count, sizeof *samples);
+    rdz_warp warp;
+    ridgez_status status =
+        ink && samples ? rdz_alignment_warp(x, y, alignment, &warp) : RIDGEZ_ERROR_MEMORY;
+    if (!status)
+        status = rdz_warp_apply(&warp, &y->bitmap, width, height, ink, width);
+    for (size_t i = 0; !status && i < count; i++)
+        samples[i] = (uint16_t)(RDZ_WARP_INK - ink[i]);
+    free(ink);
+    if (status)
+        free(samples);
+    else
+        *warped = (ridgez_image){.kind = RIDGEZ_KIND_GREY,
+                                 .raster = {width, height, RDZ_WARP_INK, samples}};
+    return status;
 }

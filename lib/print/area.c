@@ -71,6 +71,10 @@ static void paint(const grid *area, const uint8_t *ridged, ridgez_bitmap *bitmap
 
 ridgez_status ridgez_finger_area(const ridgez_bitmap *print, ridgez_bitmap *area)
 {
+    if (area)
+        *area = (ridgez_bitmap){0};
+    if (!area || !print || !rdz_bitmap_valid(print))
+        return RIDGEZ_ERROR_ARGUMENT;
     ridgez_status status = rdz_bitmap_create(area, print->width, print->height);
     if (status)
         return status;

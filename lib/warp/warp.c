@@ -180,13 +180,18 @@ static void warp_row(const warper *from, uint32_t row, uint8_t *greys)
 ridgez_status rdz_warp_apply(const rdz_warp *warp, const ridgez_bitmap *y, uint32_t width,
                              uint32_t height, uint8_t *plane, size_t stride)
 {
-    warper *from = warper_create(warp, y, width, height);
-    if (!from)
-        return RIDGEZ_ERROR_MEMORY;
-    for (uint32_t row = 0; row < height; row++)
+    ridgez_bitmap negative = {0};
+    warper *from = warper_create(warp, warp->negated ? &negative : y, width, height);
+    ridgez_status status = from ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
+    if (!status && warp->negated)
+        status = rdz_bitmap_copy(&negative, y);
+    if (negative.bits)
+        rdz_bitmap_invert(&negative);
+    for (uint32_t row = 0; !status && row < height; row++)
         warp_row(from, row, plane + row * stride);
+    ridgez_bitmap_free(&negative);
     free(from);
-    return RIDGEZ_OK;
+    return status;
 }
 
 ridgez_status rdz_warp_overlap(const rdz_warp *warp, const ridgez_bitmap *x_area,

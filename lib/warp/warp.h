@@ -31,6 +31,7 @@ typedef struct {
     int32_t order[2];                  /* cosines along x and y; 0 for no field */
     int32_t step;                      /* of the weights, in 1/256 pixel */
     int16_t weights[2][RDZ_WARP_MAX_ORDER][RDZ_WARP_MAX_ORDER]; /* axis, y and x frequency */
+    int32_t negated; /* 1 if ink and paper change places within Y; outside it is still paper */
 } rdz_warp;
 
 #define RDZ_IDENTITY_WARP                                                                          \
@@ -43,7 +44,7 @@ bool rdz_warp_valid(const rdz_warp *warp);
 ridgez_status rdz_warp_apply(const rdz_warp *warp, const ridgez_bitmap *y, uint32_t width,
                              uint32_t height, uint8_t *plane, size_t stride);
 
-/* Makes the part of X's finger area that lies within Y's. */
+/* Makes the part of X's finger area that lies within Y's. `negated` has no bearing on it. */
 ridgez_status rdz_warp_overlap(const rdz_warp *warp, const ridgez_bitmap *x_area,
                                const ridgez_bitmap *y_area, ridgez_bitmap *overlap);
 

@@ -19,11 +19,11 @@ static ridgez_status align_images(const ridgez_image *x, const ridgez_image *y)
 {
     ridgez_print *of_x = NULL, *of_y = NULL;
     ridgez_alignment alignment;
-    ridgez_status status = rdz_print_create(&of_x, &x->bitmap, &x->resolution);
+    ridgez_status status = ridgez_print_create(x, &of_x);
     if (!status)
-        status = rdz_print_create(&of_y, &y->bitmap, &y->resolution);
+        status = ridgez_print_create(y, &of_y);
     if (!status)
-        status = rdz_align(of_x, of_y, RDZ_ALIGN_THOROUGH, &alignment);
+        status = ridgez_align(of_x, of_y, NULL, &alignment);
     ridgez_print_free(of_x);
     ridgez_print_free(of_y);
     return status;

@@ -11,7 +11,9 @@ static bool analyse(void *context, size_t index, void *result)
 {
     (void)result;
     gallery_print *own = (gallery_print *)context + index;
-    return check_status(own->entry->path, rdz_print_create(&own->print, &own->entry->bitmap, NULL));
+    return check_status(
+        own->entry->path,
+        ridgez_print_create(&(ridgez_image){.bitmap = own->entry->bitmap}, &own->print));
 }
 
 bool gallery_load(gallery *set, char *folder, const char *fingers, const image_settings *settings,

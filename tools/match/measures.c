@@ -116,9 +116,9 @@ static ridgez_status recover(const gallery_print *x, ridgez_pose pose, bool *rec
     double error = INFINITY;
     ridgez_status status = known_pose_draw(&x->entry->bitmap, &pose, &drawn);
     if (!status)
-        status = rdz_print_create(&y, &drawn, NULL);
+        status = ridgez_print_create(&(ridgez_image){.bitmap = drawn}, &y);
     if (!status)
-        status = rdz_align(x->print, y, RDZ_ALIGN_THOROUGH, &alignment);
+        status = ridgez_align(x->print, y, NULL, &alignment);
     if (!status)
         status = known_pose_error(&drawn, &pose, alignment.matrix, &error);
     *recovered = alignment.aligned && error <= RECOVERED_WITHIN;

@@ -65,7 +65,7 @@ static bool score_trial(void *context, size_t index, void *result)
 {
     const trial *pair = &((series *)context)->trials[index];
     return check_status(pair->x->entry->path,
-                        rdz_align(pair->x->print, pair->y->print, RDZ_ALIGN_THOROUGH, result));
+                        ridgez_align(pair->x->print, pair->y->print, NULL, result));
 }
 
 static bool record_trial(void *context, size_t index, void *result)

@@ -80,7 +80,8 @@ static bool analyse(void *context, size_t index, void *result)
     (void)result;
     const aligner *self = context;
     return check_status(
-        NULL, rdz_print_create(self->analysed + index, &self->set->prints[index].bitmap, NULL));
+        NULL, ridgez_print_create(&(ridgez_image){.bitmap = self->set->prints[index].bitmap},
+                                  self->analysed + index));
 }
 
 static bool align(void *context, size_t index, void *result)
@@ -88,8 +89,8 @@ static bool align(void *context, size_t index, void *result)
     const aligner *self = context;
     paper_pair *pair = self->set->pairs + index;
     ridgez_alignment *found = result;
-    if (!check_status(NULL, rdz_align(self->analysed[pair->x], self->analysed[pair->y],
-                                      RDZ_ALIGN_THOROUGH, found)))
+    if (!check_status(NULL,
+                      ridgez_align(self->analysed[pair->x], self->analysed[pair->y], NULL, found)))
         return false;
     pair->score = found->score;
     pair->aligned = found->aligned;

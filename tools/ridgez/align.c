@@ -20,8 +20,7 @@ typedef struct {
 static bool load_operand(const char *path, const image_settings *settings, operand *loaded)
 {
     return load_print(path, settings, &loaded->image) &&
-           check_status(path, rdz_print_create(&loaded->print, &loaded->image.bitmap,
-                                               &loaded->image.resolution));
+           check_status(path, ridgez_print_create(&loaded->image, &loaded->print));
 }
 
 static void free_operand(operand *loaded)
@@ -136,7 +135,7 @@ int align_command(int argc, char **argv)
     ridgez_alignment alignment;
     bool done = (!overlay || prepare_picture(overlay, paths, &rules)) &&
                 load_operand(paths[0], &settings, &x) && load_operand(paths[1], &settings, &y) &&
-                check_status(NULL, rdz_align(x.print, y.print, RDZ_ALIGN_THOROUGH, &alignment)) &&
+                check_status(NULL, ridgez_align(x.print, y.print, NULL, &alignment)) &&
                 (!overlay || save_overlay(overlay, &rules, &x, &y, &alignment));
     if (done)
         (json ? print_json : print_text)(&alignment);

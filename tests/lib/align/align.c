@@ -29,7 +29,7 @@ Test(align, recovers_known_poses)
     for (size_t i = 0; i < RDZ_COUNT(poses); i++) {
         ridgez_bitmap y;
         cr_assert_not(known_pose_draw(&x, &poses[i], &y));
-        ridgez_alignment found = align_bitmaps(&x, &y, RDZ_ALIGN_THOROUGH, NULL);
+        ridgez_alignment found = align_bitmaps(&x, &y, NULL);
         expect_pose(&y, &poses[i], &found, 1);
         ridgez_bitmap_free(&y);
     }
@@ -41,9 +41,9 @@ Test(align, finds_small_crops_either_way)
     ridgez_bitmap print = impression_of(2, 1);
     for (uint32_t side = 52; side <= 108; side += 28) {
         ridgez_bitmap crop = crop_of(&print, 101, 143, side, side);
-        ridgez_alignment found = align_bitmaps(&print, &crop, RDZ_ALIGN_THOROUGH, NULL);
+        ridgez_alignment found = align_bitmaps(&print, &crop, NULL);
         expect_pose(&crop, &(ridgez_pose){0, 1, 1, 101, 143}, &found, 1);
-        found = align_bitmaps(&crop, &print, RDZ_ALIGN_THOROUGH, NULL);
+        found = align_bitmaps(&crop, &print, NULL);
         expect_pose(&print, &(ridgez_pose){0, 1, 1, -101, -143}, &found, 3);
         ridgez_bitmap_free(&crop);
     }
@@ -58,11 +58,12 @@ Test(align, is_not_misled_by_resolution_tags)
                                        {RIDGEZ_UNIT_INCH, {350, 1}, {700, 1}}};
     ridgez_bitmap print = impression_of(3, 1);
     ridgez_print *x, *y;
-    cr_assert_not(rdz_print_create(&x, &print, &right));
+    cr_assert_not(ridgez_print_create(&(ridgez_image){.bitmap = print, .resolution = right}, &x));
     for (size_t i = 0; i < RDZ_COUNT(wrong); i++) {
         ridgez_alignment found;
-        cr_assert_not(rdz_print_create(&y, &print, &wrong[i]));
-        cr_assert_not(rdz_align(x, y, RDZ_ALIGN_THOROUGH, &found));
+        cr_assert_not(
+            ridgez_print_create(&(ridgez_image){.bitmap = print, .resolution = wrong[i]}, &y));
+        cr_assert_not(ridgez_align(x, y, NULL, &found));
         expect_pose(&print, &(ridgez_pose){0, 1, 1}, &found, 0.5);
         ridgez_print_free(y);
     }
@@ -81,9 +82,10 @@ Test(align, joins_one_finger_at_500_and_569_ppi)
     for (size_t i = 0; i < RDZ_COUNT(tags); i++) {
         ridgez_print *x, *y;
         ridgez_alignment found;
-        cr_assert_not(rdz_print_create(&x, &coarse, &tags[i][0]) ||
-                      rdz_print_create(&y, &fine, &tags[i][1]) ||
-                      rdz_align(x, y, RDZ_ALIGN_THOROUGH, &found));
+        cr_assert_not(
+            ridgez_print_create(&(ridgez_image){.bitmap = coarse, .resolution = tags[i][0]}, &x) ||
+            ridgez_print_create(&(ridgez_image){.bitmap = fine, .resolution = tags[i][1]}, &y) ||
+            ridgez_align(x, y, NULL, &found));
         expect_pose(&fine, &pose, &found, 1);
         ridgez_print_free(x);
         ridgez_print_free(y);
@@ -101,7 +103,7 @@ Test(align, tells_mates_from_strangers)
     rdz_descriptor descriptors[PRINTS];
     for (uint32_t i = 0; i < PRINTS; i++) {
         ridgez_bitmap bitmap = impression_of(4 + i / 2, 1 + i % 2);
-        cr_assert_not(rdz_print_create(&prints[i], &bitmap, NULL));
+        cr_assert_not(ridgez_print_create(&(ridgez_image){.bitmap = bitmap}, &prints[i]));
         rdz_print_describe(prints[i], &descriptors[i]);
         ridgez_bitmap_free(&bitmap);
     }
@@ -109,8 +111,8 @@ Test(align, tells_mates_from_strangers)
         uint32_t to_mate = rdz_descriptor_distance(&descriptors[i], &descriptors[i ^ 1]);
         for (int j = 0; j < PRINTS; j++) {
             ridgez_alignment found;
-            cr_assert_not(rdz_align(prints[i], prints[j],
-                                    i < j ? RDZ_ALIGN_THOROUGH : RDZ_ALIGN_QUICK, &found));
+            cr_assert_not(i < j ? ridgez_align(prints[i], prints[j], NULL, &found)
+                                : rdz_align_quickly(prints[i], prints[j], &found));
             cr_expect_eq(found.aligned, i / 2 == j / 2, "%d and %d score %g", i, j, found.score);
             cr_expect_eq(found.aligned, !found.reason);
             if (i / 2 != j / 2)
@@ -125,10 +127,10 @@ Test(align, says_which_print_is_blank)
 {
     ridgez_bitmap ridges = ridge_bitmap(90, 90, 1), blank = blank_bitmap(90, 70);
     rdz_warp warp;
-    ridgez_alignment found = align_bitmaps(&ridges, &blank, RDZ_ALIGN_THOROUGH, &warp);
+    ridgez_alignment found = align_bitmaps(&ridges, &blank, &warp);
     cr_expect(!found.aligned && found.score == 0 && strstr(found.reason, "Y is blank"));
     rdz_bitmap_invert(&blank);
-    found = align_bitmaps(&blank, &ridges, RDZ_ALIGN_THOROUGH, &warp);
+    found = align_bitmaps(&blank, &ridges, &warp);
     cr_expect(!found.aligned && found.score == 0 && strstr(found.reason, "X is blank"));
     ridgez_bitmap_free(&ridges);
     ridgez_bitmap_free(&blank);
@@ -143,7 +145,7 @@ Test(align, gives_a_finite_pose_for_noise_of_any_shape)
             ridgez_bitmap x = noise_bitmap(sizes[i][0], sizes[i][1], 0.5F, 1);
             ridgez_bitmap y = noise_bitmap(sizes[j][0], sizes[j][1], j % 2 ? 0.5F : 0.1F, 2);
             rdz_warp warp;
-            ridgez_alignment found = align_bitmaps(&x, &y, RDZ_ALIGN_THOROUGH, &warp);
+            ridgez_alignment found = align_bitmaps(&x, &y, &warp);
             cr_expect(!found.aligned && found.score >= 0, "%zu %zu: %g", i, j, found.score);
             for (int k = 0; k < 6; k++)
                 cr_expect(isfinite(found.matrix[k]));

@@ -15,14 +15,13 @@ ridgez_bitmap impression_of(uint32_t finger, uint32_t impression)
     return print;
 }
 
-ridgez_alignment align_bitmaps(const ridgez_bitmap *x, const ridgez_bitmap *y,
-                               rdz_align_effort effort, rdz_warp *warp)
+ridgez_alignment align_bitmaps(const ridgez_bitmap *x, const ridgez_bitmap *y, rdz_warp *warp)
 {
     ridgez_print *of_x, *of_y;
     ridgez_alignment alignment;
-    cr_assert_not(rdz_print_create(&of_x, x, NULL));
-    cr_assert_not(rdz_print_create(&of_y, y, NULL));
-    cr_assert_not(rdz_align(of_x, of_y, effort, &alignment));
+    cr_assert_not(ridgez_print_create(&(ridgez_image){.bitmap = *x}, &of_x));
+    cr_assert_not(ridgez_print_create(&(ridgez_image){.bitmap = *y}, &of_y));
+    cr_assert_not(ridgez_align(of_x, of_y, NULL, &alignment));
     if (warp) {
         cr_assert_not(rdz_alignment_warp(of_x, of_y, &alignment, warp));
         cr_assert(rdz_warp_valid(warp));

@@ -8,7 +8,6 @@
 ridgez_bitmap impression_of(uint32_t finger, uint32_t impression);
 
 /* Fills the warp too, unless it is NULL. */
-ridgez_alignment align_bitmaps(const ridgez_bitmap *x, const ridgez_bitmap *y,
-                               rdz_align_effort effort, rdz_warp *warp);
+ridgez_alignment align_bitmaps(const ridgez_bitmap *x, const ridgez_bitmap *y, rdz_warp *warp);
 
 #endif

@@ -31,7 +31,7 @@ Test(rounding, a_print_on_itself_is_the_identity)
 {
     ridgez_bitmap print = impression_of(1, 2);
     rdz_warp warp, identity = RDZ_IDENTITY_WARP;
-    align_bitmaps(&print, &print, RDZ_ALIGN_THOROUGH, &warp);
+    align_bitmaps(&print, &print, &warp);
     cr_expect_arr_eq(&warp, &identity, sizeof warp);
     ridgez_bitmap_free(&print);
 }
@@ -49,7 +49,7 @@ Test(rounding, the_field_undoes_a_stretch_of_a_whole_ridge)
         }
     }
     rdz_warp elastic, rigid;
-    ridgez_alignment found = align_bitmaps(&x, &y, RDZ_ALIGN_THOROUGH, &elastic);
+    ridgez_alignment found = align_bitmaps(&x, &y, &elastic);
     cr_assert_not(rdz_matrix_warp(found.matrix, &x, &y, &rigid));
     cr_expect_gt(mismatch(&x, &y, &rigid), 0.25);
     cr_expect_lt(mismatch(&x, &y, &elastic), 0.05);
@@ -62,9 +62,9 @@ Test(rounding, prints_that_are_analysed_reduced_fit_at_full_size)
     ridgez_bitmap print = impression_of(3, 2), large;
     cr_assert_not(known_pose_draw(&print, &(ridgez_pose){0.3, 0.4, 0.4}, &large));
     rdz_warp warp;
-    align_bitmaps(&print, &large, RDZ_ALIGN_THOROUGH, &warp);
+    align_bitmaps(&print, &large, &warp);
     cr_expect_lt(mismatch(&print, &large, &warp), 0.01);
-    align_bitmaps(&large, &print, RDZ_ALIGN_THOROUGH, &warp);
+    align_bitmaps(&large, &print, &warp);
     cr_expect_lt(mismatch(&large, &print, &warp), 0.02);
     ridgez_bitmap_free(&print);
     ridgez_bitmap_free(&large);
@@ -90,4 +90,31 @@ Test(rounding, impossible_matrices_are_refused)
     for (size_t i = 0; i < RDZ_COUNT(matrices); i++)
         cr_expect_eq(rdz_matrix_warp(matrices[i], &size, &size, &warp), RIDGEZ_ERROR_ARGUMENT,
                      "%zu", i);
+}
+
+Test(rounding, draws_y_by_a_given_matrix_in_either_polarity)
+{
+    ridgez_bitmap print = ridge_bitmap(90, 80, 1), crop = crop_of(&print, 20, 30, 40, 45);
+    ridgez_print *x, *y;
+    ridgez_alignment given;
+    cr_assert_not(ridgez_print_create(&(ridgez_image){.bitmap = crop}, &x) ||
+                  ridgez_print_create(&(ridgez_image){.bitmap = print}, &y) ||
+                  ridgez_alignment_from_matrix((double[]){1, 0, -20, 0, 1, -30}, &given));
+    cr_expect(given.aligned && given.rigid && given.pose.scale_x == 1 && given.pose.shift_y == -30);
+    for (int negated = 0; negated < 2; negated++) {
+        ridgez_image warped;
+        given.negated = negated;
+        cr_assert_not(ridgez_warp(x, y, &given, &warped));
+        int wrong = 0;
+        for (uint32_t i = 0; i < rdz_bitmap_pixels(&crop); i++) {
+            bool ink = ridgez_bitmap_get(&crop, i % crop.width, i / crop.width) != negated;
+            wrong += warped.raster.samples[i] != (ink ? 0 : warped.raster.maxval);
+        }
+        cr_expect_eq(wrong, 0);
+        ridgez_image_free(&warped);
+    }
+    ridgez_print_free(x);
+    ridgez_print_free(y);
+    ridgez_bitmap_free(&print);
+    ridgez_bitmap_free(&crop);
 }
