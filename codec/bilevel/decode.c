@@ -3,19 +3,27 @@
 #include "codec/bilevel/payload.h"
 #include "codec/bilevel/stored.h"
 #include "codec/model/builtin.h"
+#include "codec/model/cache.h"
 #include "lib/base/bitmap.h"
 #include "lib/base/checksum.h"
+#include "lib/base/integer.h"
 
-static ridgez_status find_model(const rdz_coding *coding, const ridgez_options *options,
-                                ridgez_model *model)
+static ridgez_status find_model_file(const rdz_coding *coding, const ridgez_options *options,
+                                     const rdz_engine **engine)
 {
-    if (coding->model != RDZ_MODEL_FILE)
-        return rdz_builtin_model(coding->model, coding->conditional, model);
-    if (!options->model)
-        return RIDGEZ_ERROR_NEED_MODEL;
-    *model = *options->model;
-    return rdz_checksum_matches(model->checksum, coding->model_checksum) ? RIDGEZ_OK
-                                                                         : RIDGEZ_ERROR_WRONG_MODEL;
+    const ridgez_model *const models[] = {options->model, options->second_model};
+    ridgez_status status = RIDGEZ_ERROR_NEED_MODEL;
+    for (size_t i = 0; i < RDZ_COUNT(models); i++) {
+        if (!models[i])
+            continue;
+        if (rdz_checksum_matches(models[i]->checksum, coding->model_checksum)) {
+            *engine = models[i]->engine;
+            return ridgez_model_is_channel(models[i]) == coding->conditional ? RIDGEZ_OK
+                                                                             : RIDGEZ_ERROR_DAMAGED;
+        }
+        status = RIDGEZ_ERROR_WRONG_MODEL;
+    }
+    return status;
 }
 
 static ridgez_status check_reference(const rdz_coding *coding, const ridgez_bitmap *given)
@@ -32,19 +40,17 @@ static ridgez_status check_reference(const rdz_coding *coding, const ridgez_bitm
 static ridgez_status decode_modelled(const rdz_coding *coding, const ridgez_options *options,
                                      ridgez_bitmap *bitmap, rdz_account *account)
 {
-    ridgez_model model;
-    rdz_engine engine = {0};
-    ridgez_status status = find_model(coding, options, &model);
-    if (!status && rdz_shape_is_channel(&model.shape) != coding->conditional)
-        status = RIDGEZ_ERROR_DAMAGED;
+    rdz_engine own = {0};
+    rdz_setup setup = {NULL, coding->conditional ? options->given : NULL, options->monitor};
+    ridgez_status status = coding->model == RDZ_MODEL_FILE
+                               ? find_model_file(coding, options, &setup.engine)
+                               : rdz_builtin_engine(options->cache, coding->model,
+                                                    coding->conditional, &own, &setup.engine);
     if (!status && coding->conditional)
         status = check_reference(coding, options->given);
     if (!status)
-        status = rdz_engine_create(&engine, &model);
-    if (!status)
-        status = rdz_payload_decode(&engine, coding->payload, coding->payload_size,
-                                    coding->conditional ? options->given : NULL, bitmap, account);
-    rdz_engine_free(&engine);
+        status = rdz_payload_decode(&setup, coding->payload, coding->payload_size, bitmap, account);
+    rdz_engine_free(&own);
     return status;
 }
 

@@ -3,6 +3,7 @@
 #include "codec/bilevel/search.h"
 #include "codec/bilevel/stored.h"
 #include "codec/model/builtin.h"
+#include "codec/model/cache.h"
 #include "lib/base/bitmap.h"
 #include "lib/base/bytes.h"
 
@@ -16,17 +17,25 @@ static int32_t deform_radius(const ridgez_options *options, const rdz_warp *warp
     return warp->order[0] ? 0 : 2;
 }
 
-static ridgez_status choose_model(const ridgez_options *options, rdz_coding *coding,
-                                  ridgez_model *model)
+static const ridgez_model *model_file(const ridgez_options *options, bool channel)
 {
-    if (options->model && rdz_shape_is_channel(&options->model->shape) == coding->conditional) {
-        *model = *options->model;
+    if (options->model && ridgez_model_is_channel(options->model) == channel)
+        return options->model;
+    return ridgez_model_is_channel(options->second_model) == channel ? options->second_model : NULL;
+}
+
+static ridgez_status choose_model(const ridgez_options *options, rdz_coding *coding,
+                                  rdz_engine *own, const rdz_engine **engine)
+{
+    const ridgez_model *model = model_file(options, coding->conditional);
+    if (model) {
+        *engine = model->engine;
         coding->model = RDZ_MODEL_FILE;
         coding->model_checksum = model->checksum;
         return RIDGEZ_OK;
     }
     coding->model = rdz_model_of_level(options->level);
-    return rdz_builtin_model(coding->model, coding->conditional, model);
+    return rdz_builtin_engine(options->cache, coding->model, coding->conditional, own, engine);
 }
 
 /* Of the built-in models, only the default plain one gains enough to code a print twice. */
@@ -40,7 +49,8 @@ static ridgez_omap map_mode(const ridgez_options *options, const rdz_coding *cod
 static bool is_copy(const ridgez_bitmap *bitmap, const ridgez_options *options,
                     const rdz_warp *warp)
 {
-    return warp && !options->model && memcmp(warp, &RDZ_IDENTITY_WARP, sizeof *warp) == 0 &&
+    return warp && !model_file(options, true) &&
+           memcmp(warp, &RDZ_IDENTITY_WARP, sizeof *warp) == 0 &&
            rdz_bitmap_equal(bitmap, options->given);
 }
 
@@ -55,20 +65,17 @@ static ridgez_status encode_copy(rdz_coding *coding, ridgez_buffer *payload)
 static ridgez_status encode_pixels(const ridgez_bitmap *bitmap, const ridgez_options *options,
                                    const rdz_warp *warp, rdz_coding *coding, ridgez_buffer *payload)
 {
-    ridgez_model model;
-    rdz_engine engine = {0};
+    rdz_engine own = {0};
+    rdz_setup setup = {NULL, warp ? options->given : NULL, options->monitor};
     rdz_plan plan = {0};
     if (warp) {
         plan.warp = *warp;
         plan.deform = deform_radius(options, warp);
     }
-    ridgez_status status = choose_model(options, coding, &model);
+    ridgez_status status = choose_model(options, coding, &own, &setup.engine);
     if (!status)
-        status = rdz_engine_create(&engine, &model);
-    if (!status)
-        status = rdz_search_payload(&engine, bitmap, warp ? options->given : NULL,
-                                    map_mode(options, coding), &plan, payload);
-    rdz_engine_free(&engine);
+        status = rdz_search_payload(&setup, bitmap, map_mode(options, coding), &plan, payload);
+    rdz_engine_free(&own);
     if (status || warp || payload->size <= rdz_stored_size(bitmap))
         return status;
     ridgez_buffer_free(payload);

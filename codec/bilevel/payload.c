@@ -42,32 +42,32 @@ static ridgez_status code_reference(rdz_coder *coder, const ridgez_bitmap *given
 }
 
 /* The syntax, in both directions. The bitmap has its colours as the model sees them. */
-static ridgez_status code_payload(rdz_coder *coder, const rdz_engine *engine,
-                                  const ridgez_bitmap *bitmap, const ridgez_bitmap *given,
-                                  rdz_plan *plan, rdz_omap *map, rdz_account *account)
+static ridgez_status code_payload(rdz_coder *coder, const rdz_setup *setup,
+                                  const ridgez_bitmap *bitmap, rdz_plan *plan, rdz_omap *map,
+                                  rdz_account *account)
 {
     rdz_reference reference = {0};
-    rdz_scene scene = {bitmap->width, bitmap->height, map, NULL, 0};
+    rdz_scene scene = {bitmap->width, bitmap->height, map, NULL, 0, setup->monitor};
     coder->ideal_bits = account ? &account->pixel_bits : NULL;
     plan->inverted = rdz_code_bits(coder, plan->inverted, 1);
     coder->ideal_bits = account ? &account->warp_bits : NULL;
     ridgez_status status =
-        given ? code_reference(coder, given, plan, &scene, &reference) : RIDGEZ_OK;
+        setup->given ? code_reference(coder, setup->given, plan, &scene, &reference) : RIDGEZ_OK;
     coder->ideal_bits = account ? &account->map_bits : NULL;
     if (!status)
         status = rdz_code_omap(coder, map, bitmap->width, bitmap->height);
     coder->ideal_bits = account ? &account->pixel_bits : NULL;
     if (!status)
-        status = rdz_code_pixels(coder, engine, &scene, bitmap, account ? account->costs : NULL);
+        status =
+            rdz_code_pixels(coder, setup->engine, &scene, bitmap, account ? account->costs : NULL);
     if (!status && !rdz_coder_finish(coder))
         status = coder->writer ? RIDGEZ_ERROR_MEMORY : RIDGEZ_ERROR_DAMAGED;
     rdz_reference_free(&reference);
     return status;
 }
 
-ridgez_status rdz_payload_encode(const rdz_engine *engine, const ridgez_bitmap *bitmap,
-                                 const ridgez_bitmap *given, const rdz_plan *plan,
-                                 ridgez_buffer *payload)
+ridgez_status rdz_payload_encode(const rdz_setup *setup, const ridgez_bitmap *bitmap,
+                                 const rdz_plan *plan, ridgez_buffer *payload)
 {
     *payload = (ridgez_buffer){0};
     rdz_plan coded = *plan;
@@ -79,7 +79,7 @@ ridgez_status rdz_payload_encode(const rdz_engine *engine, const ridgez_bitmap *
     if (!status && plan->cell_bits)
         status = rdz_omap_estimate(&map, bitmap, plan->cell_bits);
     if (!status)
-        status = code_payload(&coder, engine, bitmap, given, &coded, &map, NULL);
+        status = code_payload(&coder, setup, bitmap, &coded, &map, NULL);
     if (!status)
         status = rdz_writer_finish(&writer, payload);
     rdz_writer_free(&writer);
@@ -88,14 +88,13 @@ ridgez_status rdz_payload_encode(const rdz_engine *engine, const ridgez_bitmap *
     return status;
 }
 
-ridgez_status rdz_payload_decode(const rdz_engine *engine, const uint8_t *payload, size_t size,
-                                 const ridgez_bitmap *given, ridgez_bitmap *bitmap,
-                                 rdz_account *account)
+ridgez_status rdz_payload_decode(const rdz_setup *setup, const uint8_t *payload, size_t size,
+                                 ridgez_bitmap *bitmap, rdz_account *account)
 {
     rdz_plan plan = {0};
     rdz_omap map = {0};
     rdz_coder coder = rdz_decoder(payload, size);
-    ridgez_status status = code_payload(&coder, engine, bitmap, given, &plan, &map, account);
+    ridgez_status status = code_payload(&coder, setup, bitmap, &plan, &map, account);
     if (!status && plan.inverted)
         rdz_bitmap_invert(bitmap);
     if (account)

@@ -15,14 +15,18 @@ typedef struct {
     rdz_warp warp;
 } rdz_plan;
 
-/* `given` is for a channel model only. */
-ridgez_status rdz_payload_encode(const rdz_engine *engine, const ridgez_bitmap *bitmap,
-                                 const ridgez_bitmap *given, const rdz_plan *plan,
-                                 ridgez_buffer *payload);
+/* What an encoder and its decoder both have. */
+typedef struct {
+    const rdz_engine *engine;
+    const ridgez_bitmap *given;    /* for a channel model only */
+    const ridgez_monitor *monitor; /* may be NULL */
+} rdz_setup;
+
+ridgez_status rdz_payload_encode(const rdz_setup *setup, const ridgez_bitmap *bitmap,
+                                 const rdz_plan *plan, ridgez_buffer *payload);
 
 /* Fills a bitmap of the right size. The account may be NULL. */
-ridgez_status rdz_payload_decode(const rdz_engine *engine, const uint8_t *payload, size_t size,
-                                 const ridgez_bitmap *given, ridgez_bitmap *bitmap,
-                                 rdz_account *account);
+ridgez_status rdz_payload_decode(const rdz_setup *setup, const uint8_t *payload, size_t size,
+                                 ridgez_bitmap *bitmap, rdz_account *account);
 
 #endif

@@ -11,8 +11,8 @@ enum {
 };
 
 typedef struct {
-    const rdz_engine *engine;
-    const ridgez_bitmap *bitmap, *given;
+    rdz_setup setup;
+    const ridgez_bitmap *bitmap;
     rdz_plan plan;
     ridgez_buffer best;
     ridgez_status status;
@@ -25,8 +25,7 @@ static bool attempt(search *self, bool inverted, unsigned cell_bits)
     self->plan.cell_bits = cell_bits;
     ridgez_buffer payload = {0};
     if (!self->status)
-        self->status =
-            rdz_payload_encode(self->engine, self->bitmap, self->given, &self->plan, &payload);
+        self->status = rdz_payload_encode(&self->setup, self->bitmap, &self->plan, &payload);
     bool better = !self->status && (!self->best.data || payload.size < self->best.size);
     ridgez_buffer_free(better ? &self->best : &payload);
     if (better)
@@ -54,6 +53,7 @@ static bool better_inverted(search *self)
     band.bits = rdz_bitmap_row(&band, ((uint32_t)height - band.height) / 2);
     search sample = *self;
     sample.bitmap = &band;
+    sample.setup.monitor = NULL;
     attempt(&sample, false, 0);
     bool inverted = attempt(&sample, true, 0);
     ridgez_buffer_free(&sample.best);
@@ -61,14 +61,13 @@ static bool better_inverted(search *self)
     return inverted;
 }
 
-ridgez_status rdz_search_payload(const rdz_engine *engine, const ridgez_bitmap *bitmap,
-                                 const ridgez_bitmap *given, ridgez_omap omap, const rdz_plan *plan,
-                                 ridgez_buffer *payload)
+ridgez_status rdz_search_payload(const rdz_setup *setup, const ridgez_bitmap *bitmap,
+                                 ridgez_omap omap, const rdz_plan *plan, ridgez_buffer *payload)
 {
-    const rdz_shape *shape = &engine->model.shape;
+    const rdz_shape *shape = &setup->engine->model.shape;
     if (shape->flags & RDZ_SHAPE_NO_MAP)
         omap = RIDGEZ_OMAP_NONE;
-    search self = {engine, bitmap, given, *plan, {0}, RIDGEZ_OK};
+    search self = {*setup, bitmap, *plan, {0}, RIDGEZ_OK};
     bool inverted = may_be_inverted(bitmap) && better_inverted(&self);
     if (omap != RIDGEZ_OMAP_CODED)
         attempt(&self, inverted, 0);

@@ -6,8 +6,7 @@
 
 /* Chooses the polarity and the map by the bytes that each gives. `plan` brings the warp and the
  * deformation radius for a channel model. */
-ridgez_status rdz_search_payload(const rdz_engine *engine, const ridgez_bitmap *bitmap,
-                                 const ridgez_bitmap *given, ridgez_omap omap, const rdz_plan *plan,
-                                 ridgez_buffer *payload);
+ridgez_status rdz_search_payload(const rdz_setup *setup, const ridgez_bitmap *bitmap,
+                                 ridgez_omap omap, const rdz_plan *plan, ridgez_buffer *payload);
 
 #endif

@@ -11,6 +11,7 @@ enum {
     RDZ_MODEL_FAST = 1,
     RDZ_MODEL_DEFAULT = 2,
     RDZ_MODEL_BEST = 3,
+    RDZ_BUILTIN_MODELS,
     RDZ_MODEL_FILE = 127
 };
 

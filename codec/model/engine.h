@@ -6,7 +6,7 @@
 #include "codec/model/kernels.h"
 #include "codec/model/model.h"
 
-typedef struct {
+typedef struct rdz_engine {
     ridgez_model model;
     rdz_design design;
     rdz_kernel *code_row;

@@ -1,6 +1,7 @@
 /* Reads model files. */
 #include "codec/model/model.h"
 
+#include "codec/model/engine.h"
 #include "lib/base/bytes.h"
 #include "lib/base/checksum.h"
 
@@ -106,13 +107,38 @@ ridgez_status ridgez_model_load(const uint8_t *data, size_t size, ridgez_model *
     ridgez_status status = parse_checked(data, size, &checked);
     if (status)
         return status;
-    *model = malloc(sizeof **model + size);
-    if (!*model)
+    struct {
+        ridgez_model model;
+        rdz_engine engine;
+        uint8_t file[];
+    } *loaded = malloc(sizeof *loaded + size);
+    if (!loaded)
         return RIDGEZ_ERROR_MEMORY;
-    return rdz_model_parse_trusted(memcpy(*model + 1, data, size), size, *model);
+    status = rdz_model_parse_trusted(memcpy(loaded->file, data, size), size, &loaded->model);
+    if (!status)
+        status = rdz_engine_create(&loaded->engine, &loaded->model);
+    if (status) {
+        free(loaded);
+        return status;
+    }
+    loaded->model.engine = &loaded->engine;
+    *model = &loaded->model;
+    return RIDGEZ_OK;
 }
 
 void ridgez_model_free(ridgez_model *model)
 {
+    if (model)
+        rdz_engine_free(model->engine);
     free(model);
+}
+
+bool ridgez_model_is_channel(const ridgez_model *model)
+{
+    return model && rdz_shape_is_channel(&model->shape);
+}
+
+uint32_t ridgez_model_checksum(const ridgez_model *model)
+{
+    return model ? model->checksum : 0;
 }

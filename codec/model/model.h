@@ -20,6 +20,7 @@ struct ridgez_model {
     const int8_t *head_weights;
     const uint8_t *head_biases, *table; /* see rdz_model_logit */
     uint32_t checksum;
+    struct rdz_engine *engine; /* ready to run, if it came from ridgez_model_load */
 };
 
 /* For a built-in file: testing its checksum would take longer than a small print does. */

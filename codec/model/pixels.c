@@ -2,9 +2,14 @@
 #include "codec/model/pixels.h"
 
 #include "codec/model/pass.h"
+#include "lib/base/monitor.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+    PIXELS_PER_REPORT = 1 << 15 /* a few hundredths of a second with the slowest model */
+};
 
 static rdz_pass *create_pass(const rdz_engine *engine)
 {
@@ -47,8 +52,13 @@ ridgez_status rdz_code_pixels(rdz_coder *coder, const rdz_engine *engine, const 
         return RIDGEZ_ERROR_MEMORY;
     pass->coder = *coder;
     ridgez_status status = rdz_walk_start(&pass->walk, &engine->model.shape, scene);
-    while (!status && pass->walk.y < scene->height && !rdz_coder_failed(&pass->coder))
+    const char *stage = coder->writer ? "coding" : "decoding";
+    uint32_t rows_per_report = 1 + PIXELS_PER_REPORT / scene->width;
+    while (!status && pass->walk.y < scene->height && !rdz_coder_failed(&pass->coder)) {
         code_row(pass, bitmap, costs);
+        if (pass->walk.y % rows_per_report == 0 || pass->walk.y == scene->height)
+            status = rdz_progress(scene->monitor, stage, pass->walk.y, scene->height);
+    }
     *coder = pass->coder;
     rdz_walk_free(&pass->walk);
     free(pass->learners);

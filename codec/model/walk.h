@@ -16,6 +16,7 @@ typedef struct {
     const rdz_omap *map;
     const rdz_reference *reference; /* for a channel model */
     int32_t deform;
+    const ridgez_monitor *monitor; /* hears of the rows as they are coded; may be NULL */
 } rdz_scene;
 
 /* What is known of a step whose whole context has one colour. Networks are not asked there

@@ -29,10 +29,11 @@ static void code_and_decode(const ridgez_model *model, unsigned variant)
     rdz_engine engine;
     ridgez_buffer payload;
     REQUIRE(!rdz_engine_create(&engine, model));
-    REQUIRE(!rdz_payload_encode(&engine, &print, given, &plan, &payload));
+    const rdz_setup setup = {&engine, given, NULL};
+    REQUIRE(!rdz_payload_encode(&setup, &print, &plan, &payload));
     engine.code_row = rdz_kernel_find("c");
     REQUIRE(!rdz_bitmap_create(&decoded, print.width, print.height));
-    REQUIRE(!rdz_payload_decode(&engine, payload.data, payload.size, given, &decoded, NULL));
+    REQUIRE(!rdz_payload_decode(&setup, payload.data, payload.size, &decoded, NULL));
     REQUIRE(rdz_bitmap_equal(&print, &decoded));
     ridgez_buffer_free(&payload);
     rdz_engine_free(&engine);

@@ -107,7 +107,7 @@ ridgez_status view_create(crop_view *view, const paper_set *set, const crop *cut
     int32_t margin = paid ? 0 : MARGIN;
     *view = (crop_view){.margin = margin,
                         .scene = {(uint32_t)(cut->side + 2 * margin),
-                                  (uint32_t)(cut->side + margin), &view->map, NULL, deform}};
+                                  (uint32_t)(cut->side + margin), &view->map, NULL, deform, NULL}};
     ridgez_status status = crop_cut(set, cut, margin, &view->pixels);
     if (!status)
         status = mark_counted(view, set, cut, paid);

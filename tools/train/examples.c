@@ -112,7 +112,7 @@ static ridgez_status walk_print(drawing *draw, size_t index)
     ridgez_bitmap bitmap = {0};
     rdz_omap map = {0};
     rdz_reference given = {0}, reference = {0};
-    rdz_scene scene = {view.width, view.height, &map, NULL, 0};
+    rdz_scene scene = {view.width, view.height, &map, NULL, 0, NULL};
     ridgez_status status = vary_bitmap(&view, original, &bitmap);
     unsigned cell_bits = pick_cell_bits(draw);
     if (!status && cell_bits)

@@ -64,7 +64,7 @@ static void check_design(const rdz_design *design, rdz_random *random)
     rdz_omap map;
     cr_assert(!rdz_reference_warp(&reference, width, height, &RDZ_IDENTITY_WARP, &bitmap));
     cr_assert(!rdz_omap_estimate(&map, &bitmap, RDZ_OMAP_FINEST));
-    const rdz_scene scene = {width, height, &map, &reference, 1};
+    const rdz_scene scene = {width, height, &map, &reference, 1, NULL};
 
     rdz_engine engine;
     cr_assert(!rdz_engine_create(&engine, &model));
