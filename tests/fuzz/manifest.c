@@ -2,8 +2,8 @@
 #include "tests/fuzz/targets.h"
 
 #include "lib/base/integer.h"
+#include "tools/common/collection.h"
 #include "tools/ridgez/pair_list.h"
-#include "tools/study/listing.h"
 
 #include <string.h>
 
@@ -22,14 +22,15 @@ static ridgez_status run(const uint8_t *data, size_t size)
 {
     const char *path = fuzz_file_of(data, size).path;
     read_pairs(path);
-    listing list;
-    bool accepted = listing_read(path, &list);
+    collection list;
+    bool accepted = collection_list((operands){(char *[]){(char *)path}, 1}, &list) &&
+                    collection_check_fingers(&list);
     for (size_t i = 0; accepted && i < list.count; i++) {
-        const listed_print *print = &list.prints[i];
+        const print_entry *print = &list.entries[i];
         REQUIRE(*print->path && *print->finger && *print->impression);
         REQUIRE(print->ppi == 0 || (print->ppi >= 100 && print->ppi <= 10000));
     }
-    listing_free(&list);
+    collection_free(&list);
     return accepted ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
 }
 

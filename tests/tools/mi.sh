@@ -70,6 +70,14 @@ lists_are_pooled() {
     printf 'Y,X\na b.pbm,"c,d.pbm"\n' >list
     expect 0 ridgez mi --json --pairs list
     json '.pairs[0] | [.x, .y] == ["c,d.pbm", "a b.pbm"]'
+    for text in 'x.pbm y.pbm 0.5' 'x.pbm,y.pbm,same\tfinger' '0;x.pbm;y.pbm' \
+        'map,y,x\nstranger.png,y.pbm,x.pbm' 'Pairs, v1.2\nprobe,gallery,label\nx.pbm,y.pbm,1'; do
+        printf '%b\n' "$text" >list
+        expect 0 ridgez mi --json --level fast --pairs list
+        json '[.pairs[] | .x, .y] == ["x.pbm", "y.pbm"]'
+    done
+    echo 'x.pbm,y.pbm,stranger.png' >list
+    expect 1 ridgez mi --pairs list
     echo 'a b.pbm y.pbm' >list
     expect 1 ridgez mi --pairs list
     said 'line 1 is not two paths'

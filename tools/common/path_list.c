@@ -1,7 +1,6 @@
 /* A list of paths, as find prints it or as an editor saves it. */
 #include "tools/common/path_list.h"
 
-#include "tools/common/input.h"
 #include "tools/common/message.h"
 
 #include <iconv.h>
@@ -52,6 +51,11 @@ static bool terminate_lines(input_file *file)
     return true;
 }
 
+bool read_lines(const char *path, input_file *file)
+{
+    return input_read(path, MAX_LIST_BYTES, file) && terminate_lines(file);
+}
+
 static char *trim(char *line)
 {
     char *start = line + strspn(line, BLANKS), *end = strchr(start, 0);
@@ -70,20 +74,17 @@ static char *trim(char *line)
 
 static bool split(path_list *list, size_t size, bool trimming)
 {
-    size_t most = 1, number = 1;
+    size_t most = 1;
     for (size_t i = 0; i < size; i++)
         most += list->text[i] && !list->text[i + 1];
     list->paths.names = (char **)calloc(most, sizeof *list->paths.names);
-    list->line_numbers = calloc(most, sizeof *list->line_numbers);
-    if (!list->paths.names || !list->line_numbers)
+    if (!list->paths.names)
         return fail_status(NULL, RIDGEZ_ERROR_MEMORY);
-    for (char *line = list->text, *next; line < list->text + size; line = next, number++) {
+    for (char *line = list->text, *next; line < list->text + size; line = next) {
         next = strchr(line, 0) + 1;
         char *path = trimming ? trim(line) : line;
-        if (*path) {
-            list->line_numbers[list->paths.count] = number;
+        if (*path)
             list->paths.names[list->paths.count++] = path;
-        }
     }
     return true;
 }
@@ -91,8 +92,7 @@ static bool split(path_list *list, size_t size, bool trimming)
 bool path_list_read(const char *file, bool nul_separated, path_list *list)
 {
     input_file input;
-    bool done =
-        input_read(file, MAX_LIST_BYTES, &input) && (nul_separated || terminate_lines(&input));
+    bool done = nul_separated ? input_read(file, MAX_LIST_BYTES, &input) : read_lines(file, &input);
     *list = (path_list){.text = (char *)input.bytes.data};
     done = done && split(list, input.bytes.size, !nul_separated);
     if (!done)
@@ -103,7 +103,6 @@ bool path_list_read(const char *file, bool nul_separated, path_list *list)
 void path_list_free(path_list *list)
 {
     free((void *)list->paths.names);
-    free(list->line_numbers);
     free(list->text);
     *list = (path_list){0};
 }

@@ -2,11 +2,11 @@
 #ifndef TOOLS_PATH_LIST_H
 #define TOOLS_PATH_LIST_H
 
+#include "tools/common/input.h"
 #include "tools/common/options.h"
 
 typedef struct {
     operands paths;
-    size_t *line_numbers; /* of each path, for messages */
     char *text;
 } path_list;
 
@@ -15,5 +15,8 @@ typedef struct {
  * name. With `nul_separated` every byte but NUL belongs to a path. */
 bool path_list_read(const char *file, bool nul_separated, path_list *list);
 void path_list_free(path_list *list);
+
+/* Reads such a text, and ends each line with a NUL. Free the file even after a failure. */
+bool read_lines(const char *path, input_file *file);
 
 #endif

@@ -64,7 +64,8 @@ static bool list_set(study *run, int index, const char *path)
             set->name = format_text("%s (%d)", name, index + 1);
             free(name);
         }
-    return set->name && listing_read(path, &set->files);
+    return set->name && collection_list((operands){(char *[]){(char *)path}, 1}, &set->files) &&
+           collection_check_fingers(&set->files);
 }
 
 static void announce(const char *set, const char *action, size_t count, const char *things)

@@ -12,6 +12,7 @@
 #include "tools/common/text.h"
 #include "tools/lab/train_paper.h"
 #include "tools/train/quantize.h"
+#include "tools/train/split.h"
 #include "tools/train/trainer.h"
 
 #include <cblas.h>
@@ -111,12 +112,12 @@ static bool train(const request *want, const rdz_shape *shape, operands paths)
 {
     const output_rules rules = {.force = want->force, .only_file = true};
     network net = {0};
-    print_set prints = {0};
+    collection prints = {0};
     pair_set pairs = {0};
     loss validation;
     bool good =
         output_allowed(want->output, &rules) && make_network(want, shape, &net) &&
-        prints_load(paths, &want->images, &prints) &&
+        collection_list(paths, &prints) && collection_load(&prints, &want->images) &&
         prints_hold_out(&prints, want->hold_out, want->plan.seed) &&
         (!want->channel || pairs_align(&pairs, &prints, (size_t)want->pairs, want->plan.seed,
                                        want->threads, want->pairs_checkpoint)) &&
@@ -130,7 +131,7 @@ static bool train(const request *want, const rdz_shape *shape, operands paths)
                validation.bits / validation.pixels);
     }
     pairs_free(&pairs);
-    prints_free(&prints);
+    collection_free(&prints);
     network_free(&net);
     return good;
 }
@@ -138,15 +139,15 @@ static bool train(const request *want, const rdz_shape *shape, operands paths)
 static bool train_paper(const request *want, const recipe *model, operands paths)
 {
     const output_rules rules = {.force = want->force, .only_file = true};
-    print_set prints = {0};
+    collection prints = {0};
     ridgez_buffer file = {0};
-    bool good = output_allowed(want->output, &rules) &&
-                prints_load(paths, &want->images, &prints) &&
+    bool good = output_allowed(want->output, &rules) && collection_list(paths, &prints) &&
+                collection_load(&prints, &want->images) &&
                 prints_hold_out(&prints, want->hold_out, want->plan.seed) &&
                 paper_train(&want->paper, model, &prints, want->plan.seed, want->threads, &file) &&
                 output_save(want->output, &rules, file.data, file.size);
     ridgez_buffer_free(&file);
-    prints_free(&prints);
+    collection_free(&prints);
     return good;
 }
 

@@ -32,7 +32,7 @@ recipe paper_recipe(const paper_request *want, bool channel)
     return model;
 }
 
-static ridgez_status gather(const print_set *prints, paper_set *set)
+static ridgez_status gather(const collection *prints, paper_set *set)
 {
     set->prints = calloc(prints->count, sizeof *set->prints);
     ridgez_status status = set->prints ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
@@ -44,14 +44,14 @@ static ridgez_status gather(const print_set *prints, paper_set *set)
                                .impression = same ? print[-1].impression + 1 : 0,
                                .role = entry->held_out ? ROLE_VALIDATION : ROLE_TRAINING,
                                .ppi = 1};
-        status = rdz_bitmap_copy(&print->bitmap, &entry->bitmap);
+        status = rdz_bitmap_copy(&print->bitmap, &entry->image.bitmap);
         if (!status)
             status = ridgez_finger_area(&print->bitmap, &print->area);
     }
     return status;
 }
 
-bool paper_train(const paper_request *want, const recipe *model, const print_set *prints,
+bool paper_train(const paper_request *want, const recipe *model, const collection *prints,
                  uint64_t seed, int threads, ridgez_buffer *file)
 {
     paper_set set = {0};

@@ -2,7 +2,7 @@
 #ifndef TOOLS_LAB_TRAIN_PAPER_H
 #define TOOLS_LAB_TRAIN_PAPER_H
 
-#include "tools/common/prints.h"
+#include "tools/common/collection.h"
 #include "tools/paper/fit.h"
 
 /* Zero is the default of every member. */
@@ -17,7 +17,7 @@ typedef struct {
 /* Exits on options that make no model of the paper's. */
 recipe paper_recipe(const paper_request *want, bool channel);
 
-bool paper_train(const paper_request *want, const recipe *model, const print_set *prints,
+bool paper_train(const paper_request *want, const recipe *model, const collection *prints,
                  uint64_t seed, int threads, ridgez_buffer *file);
 
 #endif

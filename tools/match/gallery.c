@@ -13,21 +13,22 @@ static bool analyse(void *context, size_t index, void *result)
     gallery_print *own = (gallery_print *)context + index;
     return check_status(
         own->entry->path,
-        ridgez_print_create(&(ridgez_image){.bitmap = own->entry->bitmap}, &own->print));
+        ridgez_print_create(&(ridgez_image){.bitmap = own->entry->image.bitmap}, &own->print));
 }
 
 bool gallery_load(gallery *set, char *folder, const char *fingers, const image_settings *settings,
                   int threads)
 {
     *set = (gallery){.folder = folder, .threads = threads};
-    if (!prints_load((operands){&folder, 1}, settings, &set->files))
+    if (!collection_list((operands){&folder, 1}, &set->files) ||
+        !collection_load(&set->files, settings))
         return false;
     set->prints = calloc(set->files.count, sizeof *set->prints);
     if (!set->prints)
         return fail_status(folder, RIDGEZ_ERROR_MEMORY);
-    for (size_t i = 0, impression = 0; i < set->files.count; i++) {
+    for (size_t i = 0; i < set->files.count; i++) {
         const print_entry *entry = &set->files.entries[i];
-        impression = i && prints_are_mates(entry - 1, entry) ? impression + 1 : 0;
+        size_t impression = i - set->files.fingers[entry->finger_index].first;
         if (fnmatch(fingers, entry->finger, FNM_EXTMATCH) == 0)
             set->prints[set->count++] = (gallery_print){entry, impression, NULL};
     }
@@ -45,6 +46,6 @@ void gallery_free(gallery *set)
     for (size_t i = 0; i < set->count; i++)
         ridgez_print_free(set->prints[i].print);
     free(set->prints);
-    prints_free(&set->files);
+    collection_free(&set->files);
     *set = (gallery){0};
 }

@@ -3,7 +3,7 @@
 #define MATCH_GALLERY_H
 
 #include "lib/align/align.h"
-#include "tools/common/prints.h"
+#include "tools/common/collection.h"
 
 typedef struct {
     const print_entry *entry;
@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     const char *folder;
     int threads; /* for all work on it; 0 for one a core */
-    print_set files;
+    collection files;
     gallery_print *prints;
     size_t count;
 } gallery;

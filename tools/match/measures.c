@@ -114,7 +114,7 @@ static ridgez_status recover(const gallery_print *x, ridgez_pose pose, bool *rec
     ridgez_print *y = NULL;
     ridgez_alignment alignment = {0};
     double error = INFINITY;
-    ridgez_status status = known_pose_draw(&x->entry->bitmap, &pose, &drawn);
+    ridgez_status status = known_pose_draw(&x->entry->image.bitmap, &pose, &drawn);
     if (!status)
         status = ridgez_print_create(&(ridgez_image){.bitmap = drawn}, &y);
     if (!status)

@@ -4,9 +4,9 @@
 
 #include "tools/common/path_list.h"
 
-/* The paths come as X, Y, X, Y and so on. A tab, comma, semicolon or blanks part the two, and
- * either may be in quotes. Comments after # and a line of column names are skipped; if
- * those are Y and then X, the columns are taken so. */
+/* The paths come as X, Y, X, Y and so on. The list is CSV, or parted by blanks, and may have other
+ * columns. A header may name the columns x and y; without one, X comes first. Titles, and comments
+ * after #, are skipped. */
 bool pair_list_read(const char *file, path_list *list);
 
 #endif

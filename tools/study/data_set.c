@@ -12,9 +12,9 @@
 #include <string.h>
 #include <zlib.h>
 
-static bool starts_finger(const listing *files, size_t index)
+static bool starts_finger(const collection *files, size_t index)
 {
-    return !index || strcmp(files->prints[index].finger, files->prints[index - 1].finger) != 0;
+    return !index || !prints_are_mates(files->entries + index, files->entries + index - 1);
 }
 
 /* The first half of the fingers trains, and the last fifth of that half validates. */
@@ -29,7 +29,7 @@ static finger_role role_of(size_t finger, size_t fingers)
 /* A preview keeps the first fingers of each half, and their first impressions. */
 static void split(data_set *set, bool full)
 {
-    listing *files = &set->files;
+    collection *files = &set->files;
     paper_print *prints = set->prints[0].prints;
     for (size_t i = 0, finger = 0; i < files->count; i++) {
         bool first = starts_finger(files, i);
@@ -48,12 +48,12 @@ static void split(data_set *set, bool full)
         print.finger -= print.finger >= half ? skipped : 0;
         if (passed_over || print.finger >= fingers ||
             (!full && print.impression >= PREVIEW_IMPRESSIONS)) {
-            listed_print_free(files->prints + i);
+            print_entry_free(files->entries + i);
             continue;
         }
         print.role = role_of(print.finger, fingers);
         set->fingers[print.role] += print.impression == 0;
-        files->prints[kept] = files->prints[i];
+        files->entries[kept] = files->entries[i];
         prints[kept++] = print;
     }
     files->count = kept;
@@ -101,7 +101,7 @@ static bool binarize(const input_file *file, const image_settings *settings, pap
 static bool load_one(void *context, size_t index, void *result)
 {
     const loader *self = context;
-    const listed_print *listed = self->set->files.prints + index;
+    const print_entry *listed = self->set->files.entries + index;
     loaded *found = result;
     image_settings settings = self->options->images;
     ridgez_ratio ppi = {(uint32_t)lround(100 * listed->ppi), 100};
@@ -136,7 +136,7 @@ static bool take_one(void *context, size_t index, void *result)
     loader *self = context;
     data_set *set = self->set;
     const loaded *found = result;
-    const listed_print *listed = set->files.prints + index;
+    const print_entry *listed = set->files.entries + index;
     paper_print *print = set->prints[0].prints + index;
     if (!index || memcmp(&self->tag, &found->resolution, sizeof self->tag) != 0)
         self->scale = scale_of(listed->path, &(ridgez_image){.resolution = found->resolution},
@@ -160,7 +160,7 @@ static bool take_one(void *context, size_t index, void *result)
             return fail(listed->path,
                         "is the same picture as %s, so training and test would "
                         "share a finger",
-                        set->files.prints[i].path);
+                        set->files.entries[i].path);
     return true;
 }
 
@@ -194,7 +194,7 @@ void data_set_free(data_set *set)
         paper_set_free(set->prints + i);
     for (int i = 0; i < CROP_LISTS; i++)
         free(set->lists[i].crops);
-    listing_free(&set->files);
+    collection_free(&set->files);
     free(set->name);
     *set = (data_set){0};
 }

@@ -2,9 +2,9 @@
 #ifndef STUDY_DATA_SET_H
 #define STUDY_DATA_SET_H
 
+#include "tools/common/collection.h"
 #include "tools/common/scale.h"
 #include "tools/paper/crop.h"
-#include "tools/study/listing.h"
 
 typedef struct {
     const char *folder; /* of the report */
@@ -38,8 +38,8 @@ typedef struct {
 
 typedef struct {
     char *name;
-    bool in_depth; /* it is the first, which some figures are made for alone */
-    listing files; /* those in use, in step with the prints */
+    bool in_depth;    /* it is the first, which some figures are made for alone */
+    collection files; /* those in use, in step with the prints */
     size_t listed_prints, listed_fingers, fingers[ROLE_TEST + 1];
     /* By binarizer; the others are read only in depth, and share the first's areas and crops. */
     paper_set prints[BINARIZERS];

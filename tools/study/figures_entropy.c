@@ -126,7 +126,7 @@ static void fill_fingers(table *rows, study *run, int set)
             continue;
         for (crop_choice crops = CROPS_80; crops <= CROPS_160; crops++) {
             put_text(rows, "%s", own->name);
-            put_text(rows, "%s", own->files.prints[i].finger);
+            put_text(rows, "%s", own->files.entries[i].finger);
             put_number(rows, own->lists[crops].side);
             for (method by = BY_ESTIMATE; by < METHODS; by++)
                 put_number(rows, finger_entropy(run, set, by, crops, print->finger));

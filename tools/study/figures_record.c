@@ -25,7 +25,7 @@ static void fill_sets(table *rows, study *run, int set)
     put_text(rows, "%s", own->name);
     for (size_t i = 0; i < RDZ_COUNT(counts); i++)
         put_number(rows, (double)counts[i]);
-    if (own->files.prints->ppi)
+    if (own->files.entries->ppi)
         put_text(rows, "%.4g ppi (manifest)", own->scale.x_ppi);
     else
         put_text(rows, "%s", scale_describe(&own->scale).text);

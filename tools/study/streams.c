@@ -36,7 +36,7 @@ static void put_stream(table *rows, const study *run, const measurement *own, si
     put_number(rows, cut->left);
     put_number(rows, cut->top);
     put_number(rows, cut->side);
-    put_text(rows, "%s", set->files.prints[cut->x].path);
+    put_text(rows, "%s", set->files.entries[cut->x].path);
 }
 
 static void fill_streams(table *rows, study *run, int set)

@@ -106,7 +106,7 @@ static int32_t pick_deform(drawing *draw)
 static ridgez_status walk_print(drawing *draw, size_t index)
 {
     const example_source *source = draw->source;
-    const ridgez_bitmap *original = &source->prints->entries[index].bitmap;
+    const ridgez_bitmap *original = &source->prints->entries[index].image.bitmap;
     variation view =
         source->held_out ? variation_none(original) : variation_pick(original, &draw->random);
     ridgez_bitmap bitmap = {0};
@@ -136,7 +136,7 @@ static ridgez_status walk_print(drawing *draw, size_t index)
 bool examples_draw(example_pool *pool, const example_source *source, uint64_t seed)
 {
     drawing draw = {pool, source, 0, {seed}};
-    const print_set *prints = source->prints;
+    const collection *prints = source->prints;
     for (unsigned barren = 0; draw.filled < pool->count;) {
         size_t index = rdz_random_below(&draw.random, (uint32_t)prints->count),
                before = draw.filled;

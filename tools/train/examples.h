@@ -19,7 +19,7 @@ typedef struct {
 } example_pool;
 
 typedef struct {
-    const print_set *prints;
+    const collection *prints;
     const pair_set *pairs; /* for a channel model */
     bool held_out;         /* draw from the validation prints, and do not vary them */
 } example_source;

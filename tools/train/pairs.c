@@ -5,6 +5,7 @@
 #include "tools/common/jobs.h"
 #include "tools/common/message.h"
 #include "tools/train/checkpoint.h"
+#include "tools/train/split.h"
 
 #include <stdlib.h>
 
@@ -15,7 +16,7 @@ enum {
 };
 
 /* Strangers come from the same side of the split, and mostly from the same sensor. */
-static size_t pick_stranger(const print_set *prints, size_t print, rdz_random *random)
+static size_t pick_stranger(const collection *prints, size_t print, rdz_random *random)
 {
     const print_entry *entries = prints->entries;
     size_t other = (print + rdz_random_below(random, 32)) % prints->count;
@@ -55,13 +56,14 @@ static bool align_pair(void *context, size_t index, void *result)
     if (pair->given == SIZE_MAX)
         return true;
     const print_entry *x = set->prints->entries + index / set->per_print;
-    const ridgez_image image = {.bitmap = x->bitmap};
+    const ridgez_image image = {.bitmap = x->image.bitmap};
     bool aligned;
-    return check_status(x->path, rdz_find_warp(&image, &set->prints->entries[pair->given].bitmap,
-                                               &pair->warp, &aligned));
+    return check_status(x->path,
+                        rdz_find_warp(&image, &set->prints->entries[pair->given].image.bitmap,
+                                      &pair->warp, &aligned));
 }
 
-bool pairs_align(pair_set *set, const print_set *prints, size_t per_print, uint64_t seed,
+bool pairs_align(pair_set *set, const collection *prints, size_t per_print, uint64_t seed,
                  int threads, const char *checkpoint_path)
 {
     size_t count = prints->count * per_print;
@@ -97,11 +99,11 @@ ridgez_status pairs_pick_reference(const pair_set *set, size_t print, rdz_random
     const print_entry *entries = set->prints->entries;
     const print_pair *pair =
         set->pairs + print * set->per_print + rdz_random_below(random, (uint32_t)set->per_print);
-    uint32_t width = entries[print].bitmap.width, height = entries[print].bitmap.height;
+    uint32_t width = entries[print].image.bitmap.width, height = entries[print].image.bitmap.height;
     if (pair->given == SIZE_MAX || rdz_random_below(random, BLANK_ODDS) == 0)
         return rdz_reference_create(reference, width, height);
     rdz_warp warp = pair->warp;
     if (rdz_random_below(random, RIGID_ODDS) == 0)
         warp.order[0] = warp.order[1] = 0;
-    return rdz_reference_warp(reference, width, height, &warp, &entries[pair->given].bitmap);
+    return rdz_reference_warp(reference, width, height, &warp, &entries[pair->given].image.bitmap);
 }

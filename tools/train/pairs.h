@@ -5,7 +5,7 @@
 #include "codec/model/reference.h"
 #include "lib/base/random.h"
 #include "lib/warp/warp.h"
-#include "tools/common/prints.h"
+#include "tools/common/collection.h"
 
 typedef struct {
     size_t given;
@@ -13,14 +13,14 @@ typedef struct {
 } print_pair;
 
 typedef struct {
-    const print_set *prints;
+    const collection *prints;
     size_t per_print;
     print_pair *pairs;
 } pair_set;
 
 /* Aligns each print to `per_print` others. Most are its mates, whether or not they align; a few
  * are of other fingers, so that the model learns when to ignore what it is given. */
-bool pairs_align(pair_set *set, const print_set *prints, size_t per_print, uint64_t seed,
+bool pairs_align(pair_set *set, const collection *prints, size_t per_print, uint64_t seed,
                  int threads, const char *checkpoint_path);
 void pairs_free(pair_set *set);
 

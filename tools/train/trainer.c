@@ -6,6 +6,7 @@
 #include "tools/train/checkpoint.h"
 #include "tools/train/optimizer.h"
 #include "tools/train/quantize.h"
+#include "tools/train/split.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -139,7 +140,7 @@ static bool run(trainer *self, loss *validation)
     return good;
 }
 
-bool train_network(network *net, const print_set *prints, const pair_set *pairs,
+bool train_network(network *net, const collection *prints, const pair_set *pairs,
                    const schedule *plan, loss *validation)
 {
     trainer self = {.net = net, .plan = plan, .source = {prints, pairs, false}};

@@ -13,7 +13,7 @@ typedef struct {
 
 /* The same prints, schedule and number of threads give the same network, interrupted or not.
  * `validation` is the cost on the held-out fingers with rounded weights. */
-bool train_network(network *net, const print_set *prints, const pair_set *pairs,
+bool train_network(network *net, const collection *prints, const pair_set *pairs,
                    const schedule *plan, loss *validation);
 
 #endif

@@ -70,8 +70,7 @@ Test(files, a_name_taken_while_writing_is_not_overwritten)
     assert_only_the_old_file();
 }
 
-static void assert_list(const char *bytes, size_t size, bool nul_separated, const char *first,
-                        size_t second_line)
+static void assert_list(const char *bytes, size_t size, bool nul_separated, const char *first)
 {
     path_list list;
     put("file", bytes, size);
@@ -79,7 +78,6 @@ static void assert_list(const char *bytes, size_t size, bool nul_separated, cons
     cr_assert_eq(list.paths.count, 2, "%s", bytes);
     cr_assert_str_eq(list.paths.names[0], first);
     cr_assert_str_eq(list.paths.names[1], "\xc3\xa9");
-    cr_assert_eq(list.line_numbers[1], second_line);
     path_list_free(&list);
 }
 
@@ -87,16 +85,16 @@ static void assert_list(const char *bytes, size_t size, bool nul_separated, cons
 
 Test(files, lists_are_read_as_users_save_them)
 {
-    assert_list(BYTES("a b\n\xc3\xa9"), false, "a b", 2);
+    assert_list(BYTES("a b\n\xc3\xa9"), false, "a b");
     assert_list(BYTES("\xef\xbb\xbf"
                       "a b\r\n\r\n \t\r\n\xc3\xa9\r\n"),
-                false, "a b", 4);
-    assert_list(BYTES("a b\r\xc3\xa9\r"), false, "a b", 2);
-    assert_list(BYTES(" \"a b\" \n\xc3\xa9\t\n"), false, "a b", 2);
-    assert_list(BYTES("\xff\xfex\0\r\0\n\0\xe9\0"), false, "x", 2);
-    assert_list(BYTES(" a\r\n\0\xc3\xa9\0"), true, " a\r\n", 2);
+                false, "a b");
+    assert_list(BYTES("a b\r\xc3\xa9\r"), false, "a b");
+    assert_list(BYTES(" \"a b\" \n\xc3\xa9\t\n"), false, "a b");
+    assert_list(BYTES("\xff\xfex\0\r\0\n\0\xe9\0"), false, "x");
+    assert_list(BYTES(" a\r\n\0\xc3\xa9\0"), true, " a\r\n");
     put(" file ", "", 0);
-    assert_list(BYTES(" file \n\xc3\xa9\n"), false, " file ", 2);
+    assert_list(BYTES(" file \n\xc3\xa9\n"), false, " file ");
 }
 
 Test(files, a_list_with_nuls_needs_the_option)

@@ -1,4 +1,4 @@
-/* Crops, turning, the bootstrap and manifests. */
+/* Crops, turning and the bootstrap. */
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
 #include "tools/paper/view.h"
@@ -99,55 +99,4 @@ Test(bootstrap, resamples_fingers_and_pairs_the_terms)
     cr_expect_float_eq(gap.high, 0.2, 1e-12);
     a.terms[0].count = 4;
     cr_expect(isnan(quantity_interval(a, 1).value));
-}
-
-static bool read_text(const char *text, listing *list)
-{
-    char path[] = "manifest-XXXXXX";
-    int file = mkstemp(path);
-    cr_assert(file >= 0 && dprintf(file, "%s", text) >= 0);
-    close(file);
-    bool good = listing_read(path, list);
-    unlink(path);
-    return good;
-}
-
-Test(manifest, reads_the_same_however_it_was_saved)
-{
-    static const char *const forms[] = {
-        "path,finger,impression,resolution\n\"d/a,b.png\",9,1,569\nd/c.png,10,1,\n",
-        "\"d/a,b.png\",9,1,569\nd/c.png,1.0E+01,1",
-        "#notes\n# left, right\nd/c.png\t10\t1\nd/a,b.png\t9\t1\t569\n",
-        "\xef\xbb\xbfsep=;\r\nMy prints;;;\r\n Finger ID ;File;Notes;Resolution "
-        "(ppi);Impression\r\n"
-        "10.0;d\\c.png;\"a \"\";\"\" b\";;1\r\n;;;;\r\n009;d/a,b.png;;569,0;1\r\n",
-        "# prints\npath\tfinger\timpression\tdpi\nd/a,b.png\t9\t1\t569 dpi\n# "
-        "more\nd/c.png\t10\t1\n"};
-    for (size_t i = 0; i < RDZ_COUNT(forms); i++) {
-        listing list;
-        cr_assert(read_text(forms[i], &list) && list.count == 2, "form %zu", i);
-        cr_expect_str_eq(list.prints[0].path, "d/a,b.png");
-        cr_expect_str_eq(list.prints[0].finger, "9");
-        cr_expect_str_eq(list.prints[1].path, "d/c.png");
-        cr_expect_str_eq(list.prints[1].finger, "10");
-        cr_expect(list.prints[0].ppi == 569 && list.prints[1].ppi == 0);
-        listing_free(&list);
-    }
-}
-
-Test(manifest, refuses_what_is_ambiguous)
-{
-    static const char *const forms[] = {"",
-                                        "a.png,1,1,\"1,000\"\n",
-                                        "a.png,1,1,1.000\n",
-                                        "a.png,,1,500\n",
-                                        "a,1,1\nb,1,2\nc,n/a,1\nd,2,1\ne,2,2\n",
-                                        "a,b.png,1,1,500\n",
-                                        "a.png,1,1\nb.png,01,1\n",
-                                        "path,finger,finger,impression\na.png,1,2,1\n"};
-    for (size_t i = 0; i < RDZ_COUNT(forms); i++) {
-        listing list;
-        cr_expect(!read_text(forms[i], &list), "form %zu", i);
-        listing_free(&list);
-    }
 }

@@ -1,0 +1,188 @@
+/* A collection of prints, and which finger each shows. */
+#include "tools/common/collection.h"
+
+#include "lib/base/array.h"
+#include "tools/common/manifest.h"
+#include "tools/common/message.h"
+#include "tools/common/path.h"
+#include "tools/common/text.h"
+#include "tools/common/walk.h"
+
+#include <ctype.h>
+#include <math.h>
+
+#define MANIFEST_EXTENSIONS ".csv|.tsv|.txt"
+#define NOTE_EXTENSIONS MANIFEST_EXTENSIONS "|.md|.db|.ini|.json|.xml|.log|.pdf|.html|.xlsx"
+#define NOTE_NAMES "README|LICENSE|COPYING|__MACOSX"
+
+void print_entry_free(print_entry *entry)
+{
+    free(entry->path);
+    free(entry->source);
+    free(entry->finger);
+    free(entry->impression);
+    ridgez_image_free(&entry->image);
+}
+
+/* Takes the strings, and fails if one is missing. */
+static bool add_entry(collection *set, print_entry entry)
+{
+    bool whole = entry.path && entry.source && entry.finger && entry.impression;
+    if (whole && ARRAY_APPEND(set->entries, set->count, set->capacity, entry))
+        return true;
+    print_entry_free(&entry);
+    return whole && fail_status(NULL, RIDGEZ_ERROR_MEMORY);
+}
+
+/* The underscore of FINGER_NUMBER.ext, or NULL. */
+static const char *find_impression(const char *path)
+{
+    const char *name = path_base(path), *end = path_extension(path), *digits = end;
+    while (digits > name && isdigit((unsigned char)digits[-1]))
+        digits--;
+    return digits < end && digits > name + 1 && digits[-1] == '_' ? digits - 1 : NULL;
+}
+
+static bool add_file(collection *set, const char *path)
+{
+    const char *name = path_base(path), *end = path_extension(path), *mark = find_impression(path);
+    const char *number = mark ? mark + 1 : end;
+    return add_entry(
+        set, (print_entry){.path = format_text("%s", path),
+                           .source = format_text("%.*s", (int)(name - path), path),
+                           .finger = format_text("%.*s", (int)((mark ? mark : end) - name), name),
+                           .impression = format_text("%.*s", (int)(end - number), number)});
+}
+
+static walk_answer add_found(void *set, const walk_entry *entry)
+{
+    const char *name = path_base(entry->path);
+    bool folder = S_ISDIR(entry->status.st_mode);
+    if (entry->parent && (*name == '.' || choice_index(NOTE_NAMES, name) >= 0 ||
+                          (!folder && choice_index(NOTE_EXTENSIONS, path_extension(name)) >= 0)))
+        return WALK_SKIP;
+    return folder || add_file(set, entry->path) ? WALK_GO_ON : WALK_FAILED;
+}
+
+typedef struct {
+    collection *set;
+    const char *path;
+} manifest_reader;
+
+static bool add_listed(void *context, const manifest_row *row)
+{
+    const manifest_reader *reader = context;
+    return add_entry(reader->set, (print_entry){.path = format_text("%s", row->path),
+                                                .source = format_text("%s", reader->path),
+                                                .finger = format_text("%s", row->finger),
+                                                .impression = format_text("%s", row->impression),
+                                                .ppi = row->ppi});
+}
+
+static bool is_manifest(const char *path, bool alone)
+{
+    struct stat status;
+    if (!path_is_standard(path) && (stat(path, &status) != 0 || S_ISDIR(status.st_mode)))
+        return false;
+    return choice_index(MANIFEST_EXTENSIONS, path_extension(path)) >= 0 ||
+           (alone && !find_impression(path));
+}
+
+static int by_finger(const print_entry *a, const print_entry *b)
+{
+    int order = compare_names(a->source, b->source);
+    return order ? order : compare_names(a->finger, b->finger);
+}
+
+static int in_order(const void *first, const void *second)
+{
+    const print_entry *a = first, *b = second;
+    int order = by_finger(a, b);
+    if (!order)
+        order = compare_names(a->impression, b->impression);
+    return order ? order : strcmp(a->path, b->path);
+}
+
+static bool group_fingers(collection *set)
+{
+    qsort(set->entries, set->count, sizeof *set->entries, in_order);
+    bool one_source = strcmp(set->entries[0].source, set->entries[set->count - 1].source) == 0;
+    for (size_t i = 0; i < set->count; i++) {
+        print_entry *entry = set->entries + i;
+        if (!i || by_finger(entry - 1, entry)) {
+            if (!ARRAY_RESERVE(set->fingers, set->finger_capacity, set->finger_count + 1))
+                return fail_status(NULL, RIDGEZ_ERROR_MEMORY);
+            char *label = path_join(one_source ? NULL : entry->source, entry->finger);
+            if (!label)
+                return false;
+            set->fingers[set->finger_count++] = (finger_entry){label, i, 0};
+        }
+        entry->finger_index = set->finger_count - 1;
+        set->fingers[entry->finger_index].count++;
+    }
+    return true;
+}
+
+bool collection_list(operands paths, collection *set)
+{
+    *set = (collection){0};
+    bool good = true;
+    for (size_t i = 0; good && i < paths.count; i++) {
+        const char *path = paths.names[i];
+        good = is_manifest(path, paths.count == 1)
+                   ? manifest_read(path, add_listed, &(manifest_reader){set, path})
+                   : walk_tree(path, add_found, set);
+    }
+    if (good && !set->count)
+        good = fail(paths.count == 1 ? input_name(paths.names[0]) : NULL,
+                    "no prints were found; give a folder of them, or " MANIFEST_FORM);
+    good = good && group_fingers(set);
+    if (!good)
+        collection_free(set);
+    return good;
+}
+
+bool collection_check_fingers(const collection *set)
+{
+    for (const print_entry *entry = set->entries; entry < set->entries + set->count; entry++) {
+        if (!*entry->impression)
+            return fail(entry->path,
+                        "cannot tell which finger it shows. Name prints FINGER_IMPRESSION, as in "
+                        "101_1.tif or anna-thumb_2.png, or give " MANIFEST_FORM);
+        if (entry > set->entries && prints_are_mates(entry - 1, entry) &&
+            strcmp(entry[-1].impression, entry->impression) == 0)
+            return fail(NULL, "%s and %s are both impression %s of finger %s", entry[-1].path,
+                        entry->path, entry->impression, entry->finger);
+    }
+    return true;
+}
+
+image_settings collection_settings(const print_entry *entry, const image_settings *settings)
+{
+    image_settings own = *settings;
+    ridgez_ratio ppi = {(uint32_t)lround(100 * entry->ppi), 100};
+    if (ppi.numerator)
+        own.ppi = (ridgez_resolution){RIDGEZ_UNIT_INCH, ppi, ppi};
+    return own;
+}
+
+bool collection_load(collection *set, const image_settings *settings)
+{
+    for (print_entry *entry = set->entries; entry < set->entries + set->count; entry++) {
+        image_settings own = collection_settings(entry, settings);
+        if (!load_print(entry->path, &own, &entry->image))
+            return false;
+    }
+    return true;
+}
+
+void collection_free(collection *set)
+{
+    for (size_t i = 0; i < set->count; i++)
+        print_entry_free(set->entries + i);
+    for (size_t i = 0; i < set->finger_count; i++)
+        free(set->fingers[i].label);
+    free(set->entries);
+    free(set->fingers);
+    *set = (collection){0};
+}

@@ -1,0 +1,58 @@
+/* A collection of prints, and which finger each shows.
+ *
+ * A file named FINGER_NUMBER.ext is that impression of FINGER, so 012_3_1.tif shows finger 012_3.
+ * Prints are of one finger if they have its name in one folder, or in one manifest. */
+#ifndef TOOLS_COLLECTION_H
+#define TOOLS_COLLECTION_H
+
+#include "tools/common/load.h"
+
+typedef struct {
+    char *path;
+    char *source; /* the folder that holds it, or the manifest that lists it */
+    char *finger;
+    char
+        *impression; /* empty if the file's name has no number; the whole name is then its finger */
+    size_t finger_index;
+    double ppi;         /* from a manifest, or 0 */
+    ridgez_image image; /* empty until collection_load */
+    bool held_out;      /* kept from training */
+} print_entry;
+
+typedef struct {
+    char *label;         /* its name; with several sources, SOURCE/NAME */
+    size_t first, count; /* of its entries */
+} finger_entry;
+
+/* In order of source, finger and impression, with numbers by value. */
+typedef struct {
+    print_entry *entries;
+    size_t count, capacity;
+    finger_entry *fingers;
+    size_t finger_count, finger_capacity;
+} collection;
+
+/* Lists files, folders to any depth, and manifests, and reads no pixels. A manifest is a file that
+ * ends in .csv, .tsv or .txt, or one that is given alone and not named like a print. Notes and
+ * hidden files in a folder are passed over. It fails if there is no print. */
+bool collection_list(operands paths, collection *set);
+
+/* For figures by finger: fails if a print's finger is not known, or two prints claim to be the same
+ * impression. */
+bool collection_check_fingers(const collection *set);
+
+/* The settings to load a print with: a manifest's resolution replaces any other. */
+image_settings collection_settings(const print_entry *entry, const image_settings *settings);
+
+/* Reads every print into memory. */
+bool collection_load(collection *set, const image_settings *settings);
+
+void print_entry_free(print_entry *entry);
+void collection_free(collection *set);
+
+static inline bool prints_are_mates(const print_entry *a, const print_entry *b)
+{
+    return a->finger_index == b->finger_index;
+}
+
+#endif

@@ -1,0 +1,31 @@
+/* Walking a folder to any depth. */
+#ifndef TOOLS_WALK_H
+#define TOOLS_WALK_H
+
+#include <stdbool.h>
+#include <sys/stat.h>
+
+typedef struct walk_entry {
+    const char *path;
+    struct stat status; /* of what a link leads to, or of the link itself if it leads nowhere */
+    bool is_link;
+    const struct walk_entry *parent; /* the folder that holds it; NULL where the walk began */
+} walk_entry;
+
+typedef enum {
+    WALK_GO_ON, /* and enter it, if it is a folder */
+    WALK_SKIP,
+    WALK_FAILED /* the visitor has said why; the walk goes on with the next entry */
+} walk_answer;
+
+typedef walk_answer walk_visitor(void *context, const walk_entry *entry);
+
+/* Visits the path and all below it: a folder before its entries, and those in the order of
+ * compare_names. A link back to a folder that the walk is in is visited, but never entered.
+ * Whether all could be read, and no visit failed. */
+bool walk_tree(const char *path, walk_visitor *visit, void *context);
+
+/* As strcmp, but runs of digits compare by value, so "9" comes before "10". */
+int compare_names(const char *a, const char *b);
+
+#endif
