@@ -1,143 +1,98 @@
-/* Bi-level prints from grey ones. Each method leaves a plane that is below a threshold on ink. */
-#include "lib/binarize/binarize.h"
+/* The public calls that make bi-level prints of grey and colour pages. */
+#include "lib/ridgez_binarize.h"
 
 #include "lib/base/bitmap.h"
-#include "lib/base/integer.h"
-#include "lib/binarize/finger.h"
-#include "lib/ridgez_types.h"
+#include "lib/base/checksum.h"
+#include "lib/base/monitor.h"
+#include "lib/binarize/legacy.h"
 
-#include <math.h>
+#include <stdlib.h>
 
-/* In pixels at 500 ppi. */
-#define NOISE_SIGMA 0.7F
-#define MEAN_SIGMA 4.0F
-#define FLOW_SIGMA 8.0F
-#define ALONG_SIGMA 4.0F
+static const ridgez_binarize_options defaults;
 
-/* In grey levels. It keeps rounding errors from drawing on flat areas. */
-#define FLAT_MARGIN 0.01F
-
-enum {
-    LEVELS = 1024
-};
-
-typedef struct {
-    rdz_binarize_method method;
-    const ridgez_resolution *resolution;
-    bool left_blank;
-} request;
-
-/* Tags outside this range, such as 72 and 96, are a program's default and no sensor's. */
-static float scale_of(const ridgez_resolution *resolution)
+static bool valid(const ridgez_image *page, const ridgez_binarize_options *options)
 {
-    double x = 0, y = 0;
-    if (!ridgez_resolution_ppi(resolution, &x, &y) || fmin(x, y) < 250 || fmax(x, y) > 2500)
-        return 1;
-    return (float)(sqrt(x * y) / 500);
+    const ridgez_raster *raster = &page->raster;
+    if ((unsigned)options->method > RIDGEZ_BINARIZE_OTSU)
+        return false;
+    if (page->kind == RIDGEZ_KIND_BILEVEL)
+        return rdz_bitmap_valid(&page->bitmap);
+    return (page->kind == RIDGEZ_KIND_GREY || page->kind == RIDGEZ_KIND_COLOUR) &&
+           raster->samples && raster->maxval &&
+           !rdz_check_size(raster->width, raster->height, UINT64_MAX);
 }
 
-/* Makes the lightest pixel white, since 16-bit files often hold only 10 or 12 bits. */
-static void brighten(rdz_plane *grey)
+static ridgez_status draw_print(const ridgez_image *page, const ridgez_binarize_options *options,
+                                ridgez_bitmap *print)
 {
-    float lightest = 0;
-    for (size_t i = 0; i < rdz_plane_count(grey); i++)
-        if (grey->values[i] > lightest)
-            lightest = grey->values[i];
-    float gain = lightest > 0 ? 255 / lightest : 1;
-    for (size_t i = 0; i < rdz_plane_count(grey); i++)
-        grey->values[i] *= gain;
+    if (page->kind == RIDGEZ_KIND_BILEVEL)
+        return rdz_bitmap_copy(print, &page->bitmap);
+    ridgez_status status = rdz_binarize_legacy(page, options, false, print);
+    return status || ridgez_bitmap_count_ink(print) ? status : RIDGEZ_ERROR_NO_FINGER;
 }
 
-static ridgez_status find_relief(const rdz_plane *grey, float scale, rdz_plane *relief)
+static ridgez_status binarize_page(const ridgez_image *page, const ridgez_binarize_options *options,
+                                   ridgez_image *result)
 {
-    rdz_plane mean = {0};
-    ridgez_status status = rdz_plane_copy(&mean, grey);
-    if (!status)
-        status = rdz_plane_blur(&mean, MEAN_SIGMA * scale);
-    if (!status)
-        status = rdz_plane_copy(relief, grey);
-    if (!status)
-        status = rdz_plane_blur(relief, NOISE_SIGMA * scale);
-    for (size_t i = 0; !status && i < rdz_plane_count(relief); i++)
-        relief->values[i] -= mean.values[i];
-    rdz_plane_free(&mean);
-    return status;
-}
-
-/* Otsu's threshold: it parts the finger's greys with the most variance between the parts. */
-static float otsu_threshold(const rdz_plane *grey, const rdz_plane *mask)
-{
-    double counts[LEVELS] = {0}, count = 0, sum = 0;
-    for (size_t i = 0; i < rdz_plane_count(grey); i++)
-        if (mask->values[i] > 0.5F) {
-            int level = rdz_min((int)(grey->values[i] * (LEVELS / 256.0F)), LEVELS - 1);
-            counts[level]++;
-            count++;
-            sum += level;
-        }
-    double dark_count = 0, dark_sum = 0, best = 0;
-    int first_light = 0;
-    for (int level = 0; (dark_count += counts[level]) < count; level++) {
-        dark_sum += level * counts[level];
-        double gap = sum * dark_count - dark_sum * count;
-        if (gap * gap > best * dark_count * (count - dark_count)) {
-            best = gap * gap / (dark_count * (count - dark_count));
-            first_light = level + 1;
-        }
+    if (!valid(page, options) || (page->text.size && !page->text.data))
+        return RIDGEZ_ERROR_ARGUMENT;
+    bool bilevel = page->kind == RIDGEZ_KIND_BILEVEL;
+    *result = (ridgez_image){.palette = bilevel ? page->palette : (ridgez_palette){0},
+                             .resolution = page->resolution,
+                             .format = page->format,
+                             .binarized = page->binarized || !bilevel};
+    if (page->text.size) {
+        result->text = (ridgez_buffer){malloc(page->text.size), page->text.size};
+        if (!result->text.data)
+            return RIDGEZ_ERROR_MEMORY;
+        memcpy(result->text.data, page->text.data, page->text.size);
     }
-    return (float)first_light * (256.0F / LEVELS);
+    return draw_print(page, options, &result->bitmap);
 }
 
-static void draw(const rdz_plane *plane, float threshold, const rdz_plane *mask,
-                 ridgez_bitmap *print)
+ridgez_status ridgez_binarize(const ridgez_image *image, const ridgez_binarize_options *options,
+                              ridgez_image *bilevel)
 {
-    for (int y = 0; y < plane->height; y++)
-        for (int x = 0; x < plane->width; x++)
-            rdz_bitmap_set(print, (uint32_t)x, (uint32_t)y,
-                           rdz_plane_row(plane, y)[x] < threshold &&
-                               rdz_plane_row(mask, y)[x] > 0.5F);
-}
-
-static ridgez_status smooth(rdz_plane *relief, const rdz_flow *flow, float scale)
-{
-    ridgez_status status = rdz_smooth_along_ridges(relief, flow, ALONG_SIGMA * scale);
-    return status ? status : rdz_plane_blur(relief, NOISE_SIGMA * scale);
-}
-
-static ridgez_status binarize_page(rdz_plane *grey, ridgez_image *page, void *context)
-{
-    request *asked = context;
-    float scale = scale_of(asked->resolution->unit ? asked->resolution : &page->resolution);
-    rdz_grey_print print = {.grey = grey, .scale = scale};
-    rdz_plane mask = {0};
-    brighten(grey);
-    ridgez_status status = find_relief(grey, scale, &print.relief);
-    if (!status)
-        status = rdz_flow_estimate(&print.flow, &print.relief, FLOW_SIGMA * scale);
-    if (!status)
-        status = rdz_find_finger(&print, &mask);
-    if (!status && asked->method == RDZ_BINARIZE_RIDGE)
-        status = smooth(&print.relief, &print.flow, scale);
-    if (!status && asked->method == RDZ_BINARIZE_OTSU)
-        draw(grey, otsu_threshold(grey, &mask), &mask, &page->bitmap);
-    else if (!status)
-        draw(&print.relief, -FLAT_MARGIN, &mask, &page->bitmap);
-    asked->left_blank = asked->left_blank || !ridgez_bitmap_count_ink(&page->bitmap);
-    rdz_flow_free(&print.flow);
-    rdz_plane_free(&print.relief);
-    rdz_plane_free(&mask);
+    if (!image || !bilevel || image == bilevel)
+        return RIDGEZ_ERROR_ARGUMENT;
+    options = options ? options : &defaults;
+    *bilevel = (ridgez_image){0};
+    ridgez_status status = binarize_page(image, options, bilevel);
+    size_t number = 1;
+    ridgez_image *last = bilevel;
+    for (const ridgez_image *page = image->next; page && !status; page = page->next, number++) {
+        last = last->next = calloc(1, sizeof *last);
+        status = last ? binarize_page(page, options, last) : RIDGEZ_ERROR_MEMORY;
+    }
+    if (status)
+        ridgez_image_free(bilevel);
+    if (status == RIDGEZ_ERROR_NO_FINGER && image->next)
+        rdz_report(options->monitor, status, "no finger was found on page %zu", number);
     return status;
 }
 
-ridgez_status rdz_image_read_binarized(const uint8_t *data, size_t size, uint64_t max_pixels,
-                                       rdz_binarize_method method,
-                                       const ridgez_resolution *resolution, ridgez_image *image,
-                                       rdz_remark *remark)
+/* Keeps a print that was made only if it is the one that the stream names. */
+static ridgez_status confirm(ridgez_status made, uint32_t checksum, ridgez_bitmap *print)
 {
-    request asked = {method, resolution, false};
-    ridgez_status status = rdz_image_read_grey(
-        data, size, max_pixels, method ? binarize_page : NULL, &asked, image, remark);
-    if (!status && asked.left_blank)
-        *remark = (rdz_remark){.text = "no finger was found, so the binarized page is blank"};
+    if (!made && rdz_checksum_matches(rdz_bitmap_checksum(print), checksum))
+        return RIDGEZ_OK;
+    ridgez_bitmap_free(print);
+    return made && made != RIDGEZ_ERROR_NO_FINGER ? made : RIDGEZ_ERROR_WRONG_REFERENCE;
+}
+
+ridgez_status ridgez_binarize_reference(const ridgez_image *page,
+                                        const ridgez_binarize_options *options, uint32_t checksum,
+                                        ridgez_bitmap *print)
+{
+    options = options ? options : &defaults;
+    if (print)
+        *print = (ridgez_bitmap){0};
+    if (!page || !print || !valid(page, options))
+        return RIDGEZ_ERROR_ARGUMENT;
+    ridgez_status status = confirm(draw_print(page, options, print), checksum, print);
+    if (page->kind == RIDGEZ_KIND_BILEVEL)
+        return status;
+    for (int new_libm = 0; new_libm <= 1 && status == RIDGEZ_ERROR_WRONG_REFERENCE; new_libm++)
+        status = confirm(rdz_binarize_legacy(page, options, new_libm, print), checksum, print);
     return status;
 }

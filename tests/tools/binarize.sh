@@ -56,5 +56,21 @@ one_bad_file_does_not_stop_the_rest() {
     same c.pbm out/c.pbm
 }
 
+# Release 0.1.0 wrote these, as `compress --binarize=METHOD --given Y x.pbm`. y.png has colour,
+# alpha, 16 bits and a tag of 569 ppi. The pictures are synthetic.
+released_streams_open_with_their_grey_print() {
+    cd "$SOURCE_DIR/tests/golden/binarize"
+    for method in local ridge otsu; do
+        set -- ridgez decompress -c --binarize=$method
+        expect 0 "$@" --given y.pgm grey_$method.rdz
+        same "$OUT" x.pbm
+        expect 0 "$@" --given y.png colour_$method.rdz
+        same "$OUT" x.pbm
+        expect 0 "$@" --given y.pgm --ppi 450 ppi_$method.rdz
+        same "$OUT" x.pbm
+    done
+    expect 1 "$@" --given y.png grey_otsu.rdz
+}
+
 run_tests names_its_outputs methods_differ never_replaces_its_input \
-    one_bad_file_does_not_stop_the_rest
+    one_bad_file_does_not_stop_the_rest released_streams_open_with_their_grey_print

@@ -2,7 +2,7 @@
 #include "tools/common/load.h"
 
 #include "codec/ridgez_archive.h"
-#include "lib/binarize/binarize.h"
+#include "lib/binarize/read.h"
 #include "tools/common/message.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* Binarizing pictures whose true ridges are known. */
-#include "lib/binarize/binarize.h"
+#include "lib/ridgez_binarize.h"
 
 #include "lib/base/bitmap.h"
 #include "lib/base/random.h"
@@ -33,13 +33,12 @@ static float wave(float radius)
     return sinf(2 * (float)M_PI * radius / 9);
 }
 
-static ridgez_image binarize(const scene *view, rdz_binarize_method method, uint32_t ppi,
-                             rdz_remark *remark)
+static ridgez_image binarize(const scene *view, ridgez_binarize_method method, uint32_t ppi)
 {
     uint32_t side = SIDE * view->zoom;
-    uint8_t *file = malloc(2 * side * side + 32);
+    uint16_t *file = malloc(2 * side * side);
     cr_assert(file);
-    size_t size = (size_t)sprintf((char *)file, "P5 %u %u 65535\n", side, side);
+    size_t size = 0;
     rdz_random random = {1};
     for (uint32_t y = 0; y < side; y++)
         for (uint32_t x = 0; x < side; x++) {
@@ -47,22 +46,22 @@ static ridgez_image binarize(const scene *view, rdz_binarize_method method, uint
             grey += rdz_random_between(&random, -view->noise, view->noise);
             grey += radius < FINGER_RADIUS ? view->depth * (wave(radius) - 1) : 0;
             unsigned sample = (unsigned)((x < FRAME * view->zoom ? 255 : grey) * view->gain);
-            file[size++] = (uint8_t)(sample >> 8);
-            file[size++] = (uint8_t)sample;
+            file[size++] = (uint16_t)sample;
         }
     ridgez_resolution resolution = {RIDGEZ_UNIT_INCH, {ppi, 1}, {ppi, 1}};
     ridgez_image image;
-    cr_assert_eq(rdz_image_read_binarized(file, size, 0, method, &resolution, &image, remark),
+    ridgez_image page = {
+        .kind = RIDGEZ_KIND_GREY, .raster = {side, side, 65535, file}, .resolution = resolution};
+    cr_assert_eq(ridgez_binarize(&page, &(ridgez_binarize_options){.method = method}, &image),
                  RIDGEZ_OK);
     free(file);
     return image;
 }
 
 /* The share of the finger's pixels that are wrong. The background must be paper. */
-static float error_rate(const scene *view, rdz_binarize_method method, uint32_t ppi)
+static float error_rate(const scene *view, ridgez_binarize_method method, uint32_t ppi)
 {
-    rdz_remark remark;
-    ridgez_image image = binarize(view, method, ppi, &remark);
+    ridgez_image image = binarize(view, method, ppi);
     int wrong = 0, count = 0, stray = 0;
     for (uint32_t y = 0; y < image.bitmap.height; y++)
         for (uint32_t x = 0; x < image.bitmap.width; x++) {
@@ -79,36 +78,27 @@ static float error_rate(const scene *view, rdz_binarize_method method, uint32_t 
 
 Test(binarize, every_method_finds_the_ridges_and_clears_the_background)
 {
-    for (rdz_binarize_method method = RDZ_BINARIZE_LOCAL; method <= RDZ_BINARIZE_OTSU; method++)
+    for (ridgez_binarize_method method = RIDGEZ_BINARIZE_LOCAL; method <= RIDGEZ_BINARIZE_OTSU;
+         method++)
         cr_assert_lt(error_rate(&plain, method, 500), 0.07F, "method %d", method);
 }
 
 Test(binarize, ten_bits_in_sixteen_are_enough)
 {
-    cr_assert_lt(error_rate(&(scene){1, 40, 6, 4}, RDZ_BINARIZE_LOCAL, 500), 0.05F);
+    cr_assert_lt(error_rate(&(scene){1, 40, 6, 4}, RIDGEZ_BINARIZE_LOCAL, 500), 0.05F);
 }
 
 Test(binarize, filters_grow_with_the_resolution)
 {
     const scene fine = {3, 40, 20, 257};
-    cr_assert_lt(error_rate(&fine, RDZ_BINARIZE_LOCAL, 1500), 0.05F);
+    cr_assert_lt(error_rate(&fine, RIDGEZ_BINARIZE_LOCAL, 1500), 0.05F);
 }
 
 Test(binarize, a_default_tag_counts_as_500_ppi)
 {
-    rdz_remark remark;
-    ridgez_image true_tag = binarize(&plain, RDZ_BINARIZE_RIDGE, 500, &remark);
-    ridgez_image false_tag = binarize(&plain, RDZ_BINARIZE_RIDGE, 72, &remark);
+    ridgez_image true_tag = binarize(&plain, RIDGEZ_BINARIZE_RIDGE, 500);
+    ridgez_image false_tag = binarize(&plain, RIDGEZ_BINARIZE_RIDGE, 72);
     cr_assert(rdz_bitmap_equal(&true_tag.bitmap, &false_tag.bitmap));
     ridgez_image_free(&true_tag);
     ridgez_image_free(&false_tag);
-}
-
-Test(binarize, an_empty_sensor_gives_a_blank_page_and_says_so)
-{
-    rdz_remark remark;
-    ridgez_image image = binarize(&(scene){1, 0, 6, 257}, RDZ_BINARIZE_LOCAL, 500, &remark);
-    cr_assert_eq(ridgez_bitmap_count_ink(&image.bitmap), 0);
-    cr_assert_str_eq(remark.text, "no finger was found, so the binarized page is blank");
-    ridgez_image_free(&image);
 }
