@@ -1,7 +1,7 @@
-/* Reading the archives (.rdza) that `ridgez pack` writes. Programs include ridgez.h.
+/* Reading, checking, creating and changing archives (.rdza). Programs include ridgez.h.
  *
  * Any number of threads may use one open archive at once. It shows the entries that were committed
- * when it was opened, even while `ridgez add` is at work on the file. */
+ * when it was opened, even while a writer changes or replaces the file. */
 #ifndef RIDGEZ_ARCHIVE_H
 #define RIDGEZ_ARCHIVE_H
 
@@ -24,15 +24,22 @@ bool ridgez_is_archive(const uint8_t *data, size_t size);
 ridgez_status ridgez_archive_open(const char *path, ridgez_archive **archive);
 void ridgez_archive_close(ridgez_archive *archive);
 
+/* The bytes of the file when it was opened. */
+uint64_t ridgez_archive_size(const ridgez_archive *archive);
+
 typedef struct {
-    const char *name;  /* any bytes: check it before using it as a path */
+    const char *name;  /* any bytes: check it before using it as a path. A folder's ends in "/" */
     uint64_t position; /* of its record in the file */
     uint32_t hash;     /* the same for entries with equal pixels */
+    uint32_t reserved;
 } ridgez_entry;
 
-/* Every entry, in the order of strcmp. The array lasts until the archive is closed. */
+/* The entries of the files, or of the folders, in the order of strcmp. The array lasts until the
+ * archive is closed. */
 ridgez_status ridgez_archive_list(ridgez_archive *archive, const ridgez_entry **entries,
                                   size_t *count);
+ridgez_status ridgez_archive_list_folders(ridgez_archive *archive, const ridgez_entry **entries,
+                                          size_t *count);
 
 /* Reads only a few blocks of the index. The entry points to the caller's name. */
 ridgez_status ridgez_archive_find(ridgez_archive *archive, const char *name, ridgez_entry *entry);
@@ -46,32 +53,201 @@ typedef enum {
 
 ridgez_archive_health ridgez_archive_get_health(ridgez_archive *archive);
 
-/* Of the file that an entry came from. */
+/* Of the file or folder that an entry came from. */
 typedef struct {
     int64_t seconds; /* when it was modified, since 1970 UTC */
     uint32_t nanoseconds;
-    unsigned mode; /* the nine permission bits */
+    unsigned mode;   /* the nine permission bits */
+    unsigned hidden; /* whom the folders above it kept out, as ridgez_path_hidden tells */
+    uint32_t reserved[3];
 } ridgez_attributes;
+
+/* Whom the folders on the way to a file, or into a folder, keep out: 077 for all but the owner,
+ * 007 for all but the owner and a group, or 0. If `beside` is not null, the folders that also lie
+ * on the way to it do not count. A path that cannot be followed gives 077. */
+unsigned ridgez_path_hidden(const char *path, const char *beside);
 
 typedef struct {
     ridgez_attributes attributes;
-    uint32_t width, height, pages;
+    uint32_t width, height, pages; /* 0 if it holds no image */
     ridgez_format format;
     ridgez_resolution resolution;
     const char *model;                   /* that coded its pixels, as in ridgez_info */
-    uint64_t bytes;                      /* of its record */
+    uint64_t bytes;                      /* that it takes in the archive */
     unsigned depth;                      /* how many other prints its pixels are decoded from */
     bool copy;                           /* its pixels are those of `reference` */
     char reference[RIDGEZ_MAX_NAME + 1]; /* empty if it stands alone */
+    ridgez_content content;
+    ridgez_kind kind;
+    uint64_t file_size; /* unless it holds only an image */
+    bool binarized;     /* greys were discarded */
+    bool sensor;        /* it is coded with a sensor's pattern */
+    bool corrected;     /* it, or an entry that it depends on, has one wrong byte in the file */
+    uint64_t reserved[8];
 } ridgez_entry_info;
 
-/* Both give RIDGEZ_ERROR_DAMAGED if the entry itself is damaged, and RIDGEZ_ERROR_NEED_REFERENCE
- * if one that it depends on is. Reading decodes the entry and its references, and no others;
- * it ignores `given` in the options. */
+/* Takes the next bytes of a file. False cancels the call. */
+typedef bool ridgez_sink(void *context, const uint8_t *data, size_t size);
+
+/* All three give RIDGEZ_ERROR_DAMAGED if the entry itself is damaged, and
+ * RIDGEZ_ERROR_NEED_REFERENCE if one that it depends on is. Reading decodes the entry and its
+ * references, and no others; it ignores `given` in the options. It corrects one wrong byte in each,
+ * with a warning. */
 ridgez_status ridgez_archive_inspect(const ridgez_archive *archive, const ridgez_entry *entry,
                                      ridgez_entry_info *info);
+/* RIDGEZ_ERROR_FORMAT if the entry holds no image. */
 ridgez_status ridgez_archive_read(const ridgez_archive *archive, const ridgez_entry *entry,
                                   const ridgez_options *options, ridgez_image *image);
+/* Gives the bytes that ridgez_decompress_file would, those of a large file in pieces. They are
+ * right only if the call succeeds. */
+ridgez_status ridgez_archive_read_file(const ridgez_archive *archive, const ridgez_entry *entry,
+                                       const ridgez_options *options, ridgez_sink *sink,
+                                       void *context);
+
+/* What a call that handles many entries has done with one, or found it to be. */
+typedef enum {
+    RIDGEZ_EVENT_STORED = 0,
+    RIDGEZ_EVENT_REPLACED,
+    RIDGEZ_EVENT_REMOVED,
+    RIDGEZ_EVENT_SAME,      /* the archive has it as it is */
+    RIDGEZ_EVENT_CHANGED,   /* the archive has something else under its name */
+    RIDGEZ_EVENT_NEW,       /* the archive lacks it */
+    RIDGEZ_EVENT_MISSING,   /* the archive has it, and its path leads nowhere */
+    RIDGEZ_EVENT_CORRECTED, /* it was read whole in spite of a wrong byte */
+    RIDGEZ_EVENT_LOST,      /* to damage. With no name: entries whose names are lost too */
+    RIDGEZ_EVENT_FAILED,    /* it could not be read or stored */
+    RIDGEZ_EVENT_WARNING    /* comes beside one of the others */
+} ridgez_event_kind;
+
+typedef struct {
+    ridgez_event_kind kind;
+    const char *name;
+    const char *path;     /* of the file that it concerns, or null */
+    ridgez_status status; /* why it is lost or has failed */
+    const char *text;     /* that in words, or the warning; otherwise null */
+    uint64_t reserved[4];
+} ridgez_event;
+
+/* Zero is the default of every member, and a null pointer stands for all defaults. */
+typedef struct {
+    const ridgez_monitor *monitor;
+    /* Called from any thread, but from one at a time. Without it, an event that has a text goes to
+     * the monitor. */
+    void (*notify)(void *context, const ridgez_event *event);
+    void *context;
+    unsigned threads;    /* the caller's among them. The archive is the same for any number */
+    uint64_t max_pixels; /* of an image; 0 for RIDGEZ_DEFAULT_MAX_PIXELS */
+
+    ridgez_level level;
+    bool no_references; /* make every new entry stand alone */
+    bool replace;       /* an entry that differs from what is added under its name */
+    bool repair;        /* check every entry, and go on without those that are lost */
+
+    /* Of an image file, keep the image and not the bytes. The three that follow imply it. */
+    bool image_only;
+    bool strip;                              /* drop the text */
+    const ridgez_binarize_options *binarize; /* discard the greys */
+    ridgez_resolution resolution;            /* replaces the image's, if it has a unit */
+    uint64_t reserved[8];
+} ridgez_archive_options;
+
+/* An entry that has been decoded. All of it lasts until the visitor returns. */
+typedef struct {
+    size_t index; /* among the entries that were asked for */
+    const ridgez_entry *entry;
+    const ridgez_entry_info *info;
+    const ridgez_image *image; /* null if it holds none */
+    uint64_t reserved[4];
+} ridgez_visit;
+
+/* Runs on any thread, beside others. A status other than RIDGEZ_OK becomes the entry's event, but
+ * for RIDGEZ_ERROR_CANCELLED, which ends the call. */
+typedef ridgez_status ridgez_visitor(void *context, const ridgez_visit *visit);
+
+/* Decodes many entries, in an order in which they share the work on their references. One that
+ * cannot be read gets an event in place of a visit, and the call goes on and gives its status. */
+ridgez_status ridgez_archive_visit(const ridgez_archive *archive, const ridgez_entry *entries,
+                                   size_t count, const ridgez_archive_options *options,
+                                   ridgez_visitor *visitor, void *context);
+/* ridgez_archive_read_file for the entry of a visit. */
+ridgez_status ridgez_visit_read_file(const ridgez_visit *visit, ridgez_sink *sink, void *context);
+
+typedef struct {
+    ridgez_archive_health health;
+    uint64_t entries;          /* of files */
+    uint64_t lost, corrected;  /* entries, and copies of a sensor's pattern among the corrected */
+    uint64_t missing;          /* entries that the archive counts, and that are not found */
+    uint64_t damaged_bytes;    /* that nothing in the archive needs */
+    uint64_t unfinished_bytes; /* at its end, from a writer that has not committed */
+    uint64_t reserved[6];
+} ridgez_archive_report;
+
+/* Decodes every entry, and rebuilds every file. RIDGEZ_ERROR_DAMAGED if the archive needs repair.
+ * The report, which may be null, is filled even then. */
+ridgez_status ridgez_archive_check(ridgez_archive *archive, const ridgez_archive_options *options,
+                                   ridgez_archive_report *report);
+
+/* Something to store, or to compare with an entry: the first of a path, a file's bytes and an image
+ * that is not null. With none of them it is a folder. */
+typedef struct {
+    const char *name; /* parts that are neither empty, "." nor "..", with a slash between them */
+    const char *path; /* of a file or a folder, which stands for itself and not for its files */
+    const ridgez_buffer *file;
+    const ridgez_image *image;
+    /* Null for those of the path, or else for the present time and the owner's rights alone. */
+    const ridgez_attributes *attributes;
+    uint64_t reserved[4];
+} ridgez_source;
+
+/* Gives each source an event: same, changed, new, missing, lost or failed. It compares bytes, or
+ * images where the entry holds only an image; never times or permissions. A difference is no
+ * error. */
+ridgez_status ridgez_archive_compare(ridgez_archive *archive, const ridgez_source *sources,
+                                     size_t count, const ridgez_archive_options *options);
+
+/* Gathers changes to an archive, and commits all of them in one step or none. One thread at a time
+ * may use it. */
+typedef struct ridgez_archive_writer ridgez_archive_writer;
+
+typedef enum {
+    RIDGEZ_ARCHIVE_CREATE = 0, /* RIDGEZ_ERROR_EXISTS if the path is taken */
+    RIDGEZ_ARCHIVE_OVERWRITE,  /* the same, but an archive that is there is replaced */
+    RIDGEZ_ARCHIVE_CHANGE,
+    RIDGEZ_ARCHIVE_CHANGE_OR_CREATE
+} ridgez_archive_mode;
+
+/* To change an archive it waits for other writers, and keeps them waiting until the end.
+ * RIDGEZ_ERROR_INCOMPLETE if entries may be missing, unless the options say to repair.
+ * What the options point to must last as long as the writer. */
+ridgez_status ridgez_archive_begin(const char *path, ridgez_archive_mode mode,
+                                   const ridgez_archive_options *options,
+                                   ridgez_archive_writer **writer);
+
+/* The archive as it was at the beginning, or null for a new one. The writer closes it. */
+ridgez_archive *ridgez_archive_before(ridgez_archive_writer *writer);
+
+/* Reads and codes the sources, and keeps no pointer to them. Each gets an event: stored, replaced,
+ * same or failed. If some fail, it gives the status of the first, and the rest can still be
+ * committed. A name that the archive has for something else is RIDGEZ_ERROR_EXISTS, and a file
+ * that changes while it is read is RIDGEZ_ERROR_IO with errno EBUSY. */
+ridgez_status ridgez_archive_add(ridgez_archive_writer *writer, const ridgez_source *sources,
+                                 size_t count);
+
+/* Adds entries of another archive, which must stay open until the end, under the same rules. */
+ridgez_status ridgez_archive_copy(ridgez_archive_writer *writer, ridgez_archive *from,
+                                  const ridgez_entry *entries, size_t count);
+
+/* Removes the file of that name, or the folder and all below it. */
+ridgez_status ridgez_archive_remove(ridgez_archive_writer *writer, const char *name);
+
+/* Appends what was added. If anything was removed, replaced or repaired, a new file without it
+ * takes the place of the old. A failure, a kill or a power cut leaves the archive whole: as it was,
+ * or with every change. RIDGEZ_ERROR_INCOMPLETE if an entry that it has to copy is lost, unless the
+ * options say to repair. Afterwards the writer can only be ended. */
+ridgez_status ridgez_archive_commit(ridgez_archive_writer *writer);
+
+/* Frees the writer, and drops what it has not committed. */
+void ridgez_archive_end(ridgez_archive_writer *writer);
 
 #ifdef __cplusplus
 }

@@ -180,7 +180,7 @@ ridgez_status ridgez_archive_find(ridgez_archive *archive, const char *name, rid
     size_t i = rdz_entries_before(entries, count, name);
     if (i == count || strcmp(entries[i].name, name) != 0)
         return RIDGEZ_ERROR_NOT_FOUND;
-    *entry = (ridgez_entry){name, entries[i].position, entries[i].hash};
+    *entry = (ridgez_entry){name, entries[i].position, entries[i].hash, 0};
     return RIDGEZ_OK;
 }
 

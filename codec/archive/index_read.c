@@ -92,7 +92,7 @@ static ridgez_status find_in_tree(const rdz_extent *file, uint64_t position, con
             return RIDGEZ_ERROR_NOT_FOUND;
         position = b.rows[exact ? i : i - 1].position;
         if (!b.height) {
-            *entry = (ridgez_entry){name, position, b.rows[i].hash};
+            *entry = (ridgez_entry){name, position, b.rows[i].hash, 0};
             return RIDGEZ_OK;
         }
     }

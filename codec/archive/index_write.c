@@ -36,7 +36,7 @@ static uint64_t put_tree(rdz_writer *out, uint64_t start, ridgez_entry *rows, si
             uint64_t position = start + out->size;
             put_block(out, position, rows + i,
                       count - i < RDZ_BLOCK_ROWS ? count - i : RDZ_BLOCK_ROWS, height);
-            rows[blocks++] = (ridgez_entry){rows[i].name, position, 0};
+            rows[blocks++] = (ridgez_entry){rows[i].name, position, 0, 0};
         }
         count = blocks;
     }

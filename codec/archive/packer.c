@@ -47,7 +47,7 @@ ridgez_status rdz_packer_take(rdz_packer *packer, size_t index, const char *name
 {
     if (strlen(name) > RIDGEZ_MAX_NAME)
         return RIDGEZ_ERROR_LIMIT;
-    rdz_member member = {.stored = {.entry = {name, 0, rdz_pixels_hash(image)},
+    rdz_member member = {.stored = {.entry = {name, 0, rdz_pixels_hash(image), 0},
                                     .kind = RDZ_ALONE,
                                     .attributes = *attributes}};
     ridgez_status status = rdz_spool_plain(packer, image, &member.stream);

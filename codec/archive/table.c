@@ -17,7 +17,7 @@ ridgez_status rdz_table_add(rdz_table *table, const ridgez_entry *entry)
     char *name = strdup(entry->name);
     if (!name)
         return RIDGEZ_ERROR_MEMORY;
-    table->entries[table->count++] = (ridgez_entry){name, entry->position, entry->hash};
+    table->entries[table->count++] = (ridgez_entry){name, entry->position, entry->hash, 0};
     return RIDGEZ_OK;
 }
 

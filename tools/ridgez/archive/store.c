@@ -77,7 +77,7 @@ static bool take_image(storing *run, size_t index, const struct stat *status,
 {
     const source *file = &run->self->sources.files[index];
     ridgez_attributes attributes = {status->st_mtim.tv_sec, (uint32_t)status->st_mtim.tv_nsec,
-                                    status->st_mode & 0777};
+                                    status->st_mode & 0777, 0, {0}};
     bool wanted;
     bool allowed = check_name(run, file, &attributes, image, &wanted);
     if (!allowed || !wanted)
