@@ -30,6 +30,12 @@ LT_INIT
 AC_SEARCH_LIBS([log2], [m])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 
+# macOS has its own names for the times of a file.
+AC_CHECK_MEMBER([struct stat.st_mtim], [], [
+    AC_DEFINE([st_atim], [st_atimespec], [The time of access.])
+    AC_DEFINE([st_ctim], [st_ctimespec], [The time of change.])
+    AC_DEFINE([st_mtim], [st_mtimespec], [The time of modification.])], [[#include <sys/stat.h>]])
+
 m4_include([lib/image/libraries.m4])
 
 AC_ARG_WITH([openblas], [AS_HELP_STRING([--without-openblas], [build without training])])

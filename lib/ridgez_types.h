@@ -42,6 +42,9 @@ typedef enum {
 /* A phrase for the status, in static storage. */
 const char *ridgez_status_text(ridgez_status status);
 
+/* How many threads this process can keep busy: its cores, or a container's CPU quota if less. */
+unsigned ridgez_core_count(void);
+
 /* How a call keeps its caller informed. Either function may be null. A call that uses several
  * threads may call them from any, but from one at a time. */
 typedef struct {
@@ -151,6 +154,17 @@ typedef struct ridgez_image {
     ridgez_raster raster; /* the pixels of every other kind of page */
     uint64_t reserved[8];
 } ridgez_image;
+
+/* The size of a page of any kind. */
+static inline uint32_t ridgez_image_width(const ridgez_image *page)
+{
+    return page->kind == RIDGEZ_KIND_BILEVEL ? page->bitmap.width : page->raster.width;
+}
+
+static inline uint32_t ridgez_image_height(const ridgez_image *page)
+{
+    return page->kind == RIDGEZ_KIND_BILEVEL ? page->bitmap.height : page->raster.height;
+}
 
 /* Frees the pixels, text and further pages of an image that the library filled, and zeroes it. */
 void ridgez_image_free(ridgez_image *image);

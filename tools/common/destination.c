@@ -3,6 +3,7 @@
 
 #include "tools/common/path.h"
 #include "tools/common/protected.h"
+#include "tools/common/reach.h"
 #include "tools/common/text.h"
 
 #include <stdlib.h>
@@ -48,9 +49,12 @@ bool destination_plan(const destination *where, const input_file *input, size_t 
     plan->rules = (output_rules){.force = where->force,
                                  .only_file = derived,
                                  .one_of_many = true,
-                                 .like = &input->status,
+                                 .like = &plan->like,
                                  .source = input->name};
     plan->path = derived ? derive_name(where->folder, input->path, cut, suffix)
                          : format_text("%s", where->file ? where->file : "-");
+    plan->like = input->status;
+    if (plan->path && !path_is_standard(input->path))
+        plan->like.st_mode = reachable_mode(input->path, &input->status, plan->path);
     return plan->path != NULL;
 }

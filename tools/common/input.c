@@ -1,6 +1,7 @@
 /* Reading a whole file, or standard input. */
 #include "tools/common/input.h"
 
+#include "codec/ridgez.h"
 #include "tools/common/descriptor.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
@@ -10,9 +11,11 @@
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
+    CLOCK_TICK_NS = 11000000, /* a little over the longest that Linux has */
     PIPE_CHUNK = 1 << 16,
     HEADER_ROOM = 64 << 20
 };
@@ -33,47 +36,92 @@ static bool fail_too_large(const input_file *file, uint64_t limit)
     return fail(file->name, "the file is over the size limit of %" PRIu64 " bytes", limit);
 }
 
-static bool read_to_end(int fd, size_t expected, size_t limit, input_file *file)
+static bool same_time(struct timespec a, struct timespec b)
 {
-    ridgez_buffer *bytes = &file->bytes;
-    for (size_t capacity = 0; bytes->size <= limit;) {
-        if (bytes->size == capacity) {
-            capacity = capacity ? capacity * 2 : expected + 1;
-            capacity = capacity > limit ? limit + 1 : capacity;
-            uint8_t *grown = realloc(bytes->data, capacity);
-            if (!grown)
-                return fail_status(file->name, RIDGEZ_ERROR_MEMORY);
-            bytes->data = grown;
-        }
-        ssize_t count = read(fd, bytes->data + bytes->size, capacity - bytes->size);
-        if (count == 0) {
-            bytes->data[bytes->size] = 0;
-            return true;
-        }
-        if (count > 0)
-            bytes->size += (size_t)count;
-        else if (!should_repeat(fd, POLLIN))
-            return fail_errno(file->name, "cannot read");
-    }
-    return fail_too_large(file, limit);
+    return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
 }
 
-static bool read_descriptor(int fd, uint64_t limit, input_file *file)
+/* A write within the clock tick of the last one leaves the file's times as they are. So a file that
+ * was just written is read only after that tick. */
+void input_settle(const struct stat *status)
+{
+    struct timespec now;
+    if (!S_ISREG(status->st_mode) || clock_gettime(CLOCK_REALTIME, &now) != 0)
+        return;
+    double age = difftime(now.tv_sec, status->st_ctim.tv_sec) * 1e9 +
+                 (double)(now.tv_nsec - status->st_ctim.tv_nsec);
+    if (age >= 0 && age < CLOCK_TICK_NS)
+        nanosleep(&(struct timespec){.tv_nsec = CLOCK_TICK_NS - (long)age}, NULL);
+}
+
+bool input_unchanged(int fd, const struct stat *before, const char *name)
+{
+    struct stat after;
+    if (!S_ISREG(before->st_mode))
+        return true;
+    if (fstat(fd, &after) != 0)
+        return fail_errno(name, NULL);
+    return (after.st_size == before->st_size && same_time(after.st_mtim, before->st_mtim) &&
+            same_time(after.st_ctim, before->st_ctim)) ||
+           fail(name, "file changed as we read it");
+}
+
+/* Reads on until the file ends or has `wanted` bytes, for which there is room after it. */
+static bool read_up_to(int fd, size_t wanted, input_file *file)
+{
+    ridgez_buffer *bytes = &file->bytes;
+    uint8_t *grown = realloc(bytes->data, wanted + 1);
+    if (!grown)
+        return fail_status(file->name, RIDGEZ_ERROR_MEMORY);
+    bytes->data = grown;
+    for (ssize_t count = 1; count && bytes->size < wanted;) {
+        count = read(fd, bytes->data + bytes->size, wanted - bytes->size);
+        if (count > 0)
+            bytes->size += (size_t)count;
+        else if (count < 0 && !should_repeat(fd, POLLIN))
+            return fail_errno(file->name, "cannot read");
+    }
+    bytes->data[bytes->size] = 0;
+    return true;
+}
+
+static bool read_to_end(int fd, size_t expected, size_t limit, input_check *check, input_file *file)
+{
+    size_t wanted = RIDGEZ_SIGNATURE_SIZE;
+    if (!read_up_to(fd, wanted, file) || (check && !check(file)))
+        return false;
+    while (file->bytes.size == wanted && wanted <= limit) {
+        wanted = wanted <= expected ? expected + 1 : 2 * wanted;
+        wanted = wanted > limit ? limit + 1 : wanted;
+        if (!read_up_to(fd, wanted, file))
+            return false;
+    }
+    return file->bytes.size <= limit || fail_too_large(file, limit);
+}
+
+static bool read_descriptor(int fd, uint64_t limit, input_check *check, input_file *file)
 {
     if (fstat(fd, &file->status) != 0)
         return fail_errno(file->name, NULL);
     if (S_ISDIR(file->status.st_mode))
         return fail(file->name, "is a directory; name the files in it");
     uint64_t size = S_ISREG(file->status.st_mode) ? (uint64_t)file->status.st_size : 0;
-    if (limit > SIZE_MAX / 2)
-        limit = SIZE_MAX / 2;
+    if (limit > SIZE_MAX / 4)
+        limit = SIZE_MAX / 4;
     if (size > limit)
         return fail_too_large(file, limit);
+    input_settle(&file->status);
     return protect_file(&file->status, PROTECTED_INPUT) &&
-           read_to_end(fd, size ? (size_t)size : PIPE_CHUNK, (size_t)limit, file);
+           read_to_end(fd, size ? (size_t)size : PIPE_CHUNK, (size_t)limit, check, file) &&
+           input_unchanged(fd, &file->status, file->name);
 }
 
 bool input_read(const char *path, uint64_t limit, input_file *file)
+{
+    return input_read_checked(path, limit, NULL, file);
+}
+
+bool input_read_checked(const char *path, uint64_t limit, input_check *check, input_file *file)
 {
     *file = (input_file){.path = path, .name = input_name(path)};
     static atomic_flag stdin_read = ATOMIC_FLAG_INIT;
@@ -83,7 +131,7 @@ bool input_read(const char *path, uint64_t limit, input_file *file)
     int fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
     if (fd < 0)
         return fail_errno(file->name, NULL);
-    bool done = read_descriptor(fd, limit, file);
+    bool done = read_descriptor(fd, limit, check, file);
     if (!standard)
         close(fd);
     if (!done)

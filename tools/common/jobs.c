@@ -5,7 +5,6 @@
 #include "tools/common/progress.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -32,18 +31,6 @@ typedef struct {
     pthread_mutex_t mutex;
     pthread_cond_t slot_freed;
 } pool;
-
-/* Those that this process may use. */
-static int core_count(void)
-{
-#ifdef CPU_COUNT
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-        return CPU_COUNT(&allowed);
-#endif
-    long online = sysconf(_SC_NPROCESSORS_ONLN);
-    return online > 1 ? (int)online : 1;
-}
 
 static void *result_of(const pool *shared, size_t index)
 {
@@ -124,7 +111,7 @@ bool jobs_run(const job_list *jobs)
 {
     if (jobs->count == 0)
         return true;
-    size_t threads = (size_t)(jobs->threads > 0 ? jobs->threads : core_count());
+    size_t threads = jobs->threads > 0 ? (size_t)jobs->threads : ridgez_core_count();
     threads = threads < jobs->count ? threads : jobs->count;
     pool shared = {.jobs = jobs,
                    .slots = threads * SLOTS_PER_THREAD,

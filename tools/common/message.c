@@ -95,3 +95,24 @@ bool check_status(const char *file, ridgez_status status)
 {
     return status == RIDGEZ_OK || fail_status(file, status);
 }
+
+static void take_message(void *context, ridgez_status status, const char *text)
+{
+    file_monitor *self = context;
+    if (status)
+        snprintf(self->cause, sizeof self->cause, "%s", text);
+    else
+        warning(self->file, "%s", text);
+}
+
+const ridgez_monitor *monitor_file(file_monitor *self, const char *file)
+{
+    *self = (file_monitor){.monitor = {.message = take_message, .context = self}, .file = file};
+    return &self->monitor;
+}
+
+bool check_monitored(const file_monitor *self, ridgez_status status)
+{
+    return status && *self->cause ? fail(self->file, "%s", self->cause)
+                                  : check_status(self->file, status);
+}

@@ -23,6 +23,18 @@ bool fail_status(const char *file, ridgez_status status);
 /* True for RIDGEZ_OK, and otherwise fail_status. */
 bool check_status(const char *file, ridgez_status status);
 
+/* Speaks for the library about one file: prints its warnings, and keeps the cause of a failure. */
+typedef struct {
+    ridgez_monitor monitor;
+    const char *file;
+    char cause[1024];
+} file_monitor;
+
+/* Returns the monitor to hand to the library. */
+const ridgez_monitor *monitor_file(file_monitor *self, const char *file);
+/* As check_status, but in the library's own words if it gave any. */
+bool check_monitored(const file_monitor *self, ridgez_status status);
+
 void warning(const char *file, const char *format, ...) MESSAGE_FORMAT;
 void detail(const char *file, const char *format, ...) MESSAGE_FORMAT;
 

@@ -1,6 +1,7 @@
 /* Safe output files. */
 #include "tools/common/output.h"
 
+#include "lib/base/disk.h"
 #include "tools/common/descriptor.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
@@ -182,8 +183,8 @@ bool output_commit(output_file *file)
     bool drafted = file->draft.path != NULL;
     if (drafted && file->rules.like)
         copy_attributes(file->fd, file->rules.like);
-    bool stored =
-        !drafted || ((fsync(file->fd) == 0 || errno == EINVAL) && !fstat(file->fd, &written));
+    bool stored = !drafted ||
+                  ((sync_to_disk(file->fd) == 0 || errno == EINVAL) && !fstat(file->fd, &written));
     if (stored) {
         stored = close(file->fd) == 0;
         file->fd = -1;

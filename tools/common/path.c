@@ -1,6 +1,7 @@
 /* File names and folders. */
 #include "tools/common/path.h"
 
+#include "lib/base/disk.h"
 #include "tools/common/message.h"
 #include "tools/common/text.h"
 
@@ -57,7 +58,7 @@ bool sync_and_close(int fd)
 {
     if (fd < 0)
         return errno == EACCES; /* a folder may be writable and not readable */
-    int cause = fsync(fd) == 0 ? 0 : errno;
+    int cause = sync_to_disk(fd) == 0 ? 0 : errno;
     close(fd);
     errno = cause;
     /* File systems have several ways of saying that they do not sync folders. */
