@@ -20,17 +20,26 @@ const char *ridgez_format_name(ridgez_format format);
 const char *ridgez_format_extension(ridgez_format format);
 /* From a name or an extension in any case; RIDGEZ_FORMAT_UNKNOWN if it is neither. */
 ridgez_format ridgez_format_parse(const char *name);
+/* False for a format that is only read, such as WSQ. */
+bool ridgez_format_writable(ridgez_format format);
 
 /* Zero is the default of every member, and a null pointer stands for all defaults. */
 typedef struct {
     uint64_t max_pixels; /* over all pages; 0 for RIDGEZ_DEFAULT_MAX_PIXELS */
     const ridgez_monitor *monitor;
     bool bilevel_only; /* stop at a page's third value, with RIDGEZ_ERROR_NOT_BILEVEL */
-    uint64_t reserved[6];
+    bool no_colour;    /* stop in the same way at a page that needs colour or alpha */
+    /* Pass over the images that would be `lossy` pages, without decoding them.
+     * RIDGEZ_ERROR_NOT_FOUND if the file has no other. */
+    bool skip_lossy;
+    /* A file of just so many bytes that is no other image is read as 8-bit pixels, 0 for black. */
+    uint32_t raw_width, raw_height;
+    uint64_t reserved[5];
 } ridgez_read_options;
 
 /* Reads every image of a file as a page, or fails. A page of at most two values is bi-level, and
- * the darker one is its ink. */
+ * the darker one is its ink. Another is grey if all its pixels are opaque greys, however the file
+ * stores them. Samples keep the file's scale. */
 ridgez_status ridgez_image_read(const uint8_t *data, size_t size,
                                 const ridgez_read_options *options, ridgez_image *image);
 

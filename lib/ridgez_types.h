@@ -127,7 +127,14 @@ typedef enum {
     RIDGEZ_FORMAT_PLAIN_PGM,
     RIDGEZ_FORMAT_PPM,
     RIDGEZ_FORMAT_PLAIN_PPM,
-    RIDGEZ_FORMAT_PAM
+    RIDGEZ_FORMAT_PAM,
+    /* These are only read. */
+    RIDGEZ_FORMAT_WSQ,
+    RIDGEZ_FORMAT_JPEG,
+    RIDGEZ_FORMAT_JPEG2000,
+    RIDGEZ_FORMAT_ANSI_NIST,
+    RIDGEZ_FORMAT_ISO_19794,
+    RIDGEZ_FORMAT_RAW /* a sensor's 8-bit pixels, with no header */
 } ridgez_format;
 
 /* Bytes from malloc. */
@@ -151,6 +158,7 @@ typedef struct ridgez_image {
     struct ridgez_image *next; /* the following page */
     ridgez_kind kind;
     bool binarized;       /* it was grey or colour, and its greys were discarded */
+    bool lossy;           /* from a decoder, such as JPEG's, that may give other pixels elsewhere */
     ridgez_raster raster; /* the pixels of every other kind of page */
     uint64_t reserved[8];
 } ridgez_image;

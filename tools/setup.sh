@@ -17,7 +17,6 @@ build   pkg-config        program  pkg-config
 build   zlib1g-dev        module   zlib
 build   libpng-dev        module   libpng
 formats libtiff-dev       module   libtiff-4
-formats libstb-dev        module   stb
 test    libcriterion-dev  module   criterion
 extras  libopenblas-dev   module   openblas
 extras  libjbig-dev       header   jbig.h

@@ -21,12 +21,4 @@ static inline uint32_t rdz_bmp_stride(uint32_t width, uint32_t depth)
     return (width * depth + 31) / 32 * 4;
 }
 
-/* Of an uncompressed file that has the layout's size, the last row first. */
-void rdz_bmp_put_header(rdz_writer *file, const rdz_layout *layout, uint32_t depth,
-                        const ridgez_resolution *resolution, uint32_t header_size,
-                        uint32_t colours);
-
-/* Puts colour masks into the V4 header at the start of the file. */
-void rdz_bmp_set_masks(rdz_writer *file, const uint8_t *masks, size_t size);
-
 #endif

@@ -1,16 +1,15 @@
-/* Reads BMP. stb_image decodes direct colour. It knows no run lengths, misreads OS/2 palettes and
- * does not notice truncation, so the header is checked here and indexed rows go to the sink. */
+/* Reads BMP. Files that follow one another are pages. No packaged library reads run lengths, OS/2
+ * palettes and fields of over 8 bits, and notices truncation. */
 #include "lib/image/bmp.h"
 
-#include <limits.h>
-#include <stb_image.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     UNCOMPRESSED,
     RLE8,
-    RLE4
+    RLE4,
+    ALPHA_BITFIELDS = 6
 };
 
 enum {
@@ -25,6 +24,7 @@ typedef struct {
     uint32_t offset, header_size, depth, compression;
     rdz_layout layout;
     rdz_colour palette[256];
+    uint32_t masks[4]; /* of red, green, blue and alpha */
 } decoder;
 
 static uint32_t get_little(rdz_reader *file, unsigned count)
@@ -61,7 +61,7 @@ static void read_header(decoder *in)
 }
 
 /* Entries that the file leaves out are black, as other programs show them. */
-static void read_palette(decoder *in)
+static void read_palette(decoder *in, unsigned depth)
 {
     unsigned entry_size = in->header_size == RDZ_BMP_OS2_HEADER ? 3 : 4;
     rdz_reader table = {in->file.data, in->offset, RDZ_BMP_FILE_HEADER + in->header_size, false};
@@ -70,6 +70,9 @@ static void read_palette(decoder *in)
         in->palette[i] = rdz_rgba(entry >> 16 & 255, entry >> 8 & 255, entry & 255, 255);
     }
     in->layout.palette = in->palette;
+    in->layout.depth = depth;
+    in->layout.channels = 1;
+    in->layout.maxval = 255;
 }
 
 /* Returns the column after the run. Pixels past the row's end are padding. */
@@ -113,32 +116,81 @@ static ridgez_status read_runs(decoder *in, uint8_t *row)
     return status;
 }
 
-/* stb_image takes only some of the headers, and no gap after them, so it gets a plain one. */
-static ridgez_status read_direct(decoder *in, const uint8_t *raster, size_t size)
+/* Masks follow a header of 40 bytes, and are part of a longer one. Without a mask for alpha, the
+ * bits that are left over are filler. */
+static ridgez_status read_masks(decoder *in)
 {
-    rdz_writer plain = {0};
-    rdz_bmp_put_header(&plain, &in->layout, in->depth, &in->sink->page.resolution,
-                       RDZ_BMP_V4_HEADER, 0);
-    rdz_put_bytes(&plain, raster, size);
-    if (in->compression == RDZ_BMP_BITFIELDS) {
-        size_t masks = RDZ_BMP_FILE_HEADER + RDZ_BMP_HEADER;
-        size_t masks_size = in->header_size >= RDZ_BMP_HEADER + 16 ? 16 : 12;
-        bool present = masks + masks_size <= in->offset;
-        rdz_bmp_set_masks(&plain, in->file.data + (present ? masks : 0), present ? masks_size : 0);
+    static const uint32_t five_bits[] = {0x7c00, 0x3e0, 0x1f}, bytes[] = {0xff0000, 0xff00, 0xff};
+    rdz_reader table = {in->file.data, in->offset, RDZ_BMP_FILE_HEADER + RDZ_BMP_HEADER, false};
+    bool given = in->compression != UNCOMPRESSED;
+    bool alpha = in->compression == ALPHA_BITFIELDS || in->header_size >= RDZ_BMP_HEADER + 16;
+    for (size_t i = 0; i < 3; i++)
+        in->masks[i] = given ? get_little(&table, 4) : (in->depth == 16 ? five_bits : bytes)[i];
+    in->masks[3] = given && alpha ? get_little(&table, 4) : 0;
+    in->layout.depth = 8;
+    for (size_t i = 0; i < 4; i++) {
+        uint32_t field = in->masks[i] ? in->masks[i] >> __builtin_ctz(in->masks[i]) : 0;
+        if ((!field && i < 3) || field > UINT16_MAX || field & (field + 1))
+            return damaged(in, "its colour masks are malformed");
+        if (field >> in->layout.depth)
+            in->layout.depth = rdz_exact_depth((uint16_t)field);
     }
-    int width = 0, height = 0, channels = 0;
-    uint8_t *pixels =
-        plain.failed || plain.size > INT_MAX
-            ? NULL
-            : stbi_load_from_memory(plain.data, (int)plain.size, &width, &height, &channels, 4);
-    ridgez_status status = plain.failed ? RIDGEZ_ERROR_MEMORY : RIDGEZ_OK;
-    rdz_writer_free(&plain);
-    if (!pixels)
-        return status ? status : damaged(in, "its colours cannot be decoded");
-    for (uint32_t y = 0; y < in->layout.height && !status; y++)
-        status = rdz_sink_row(
-            in->sink, pixels + (size_t)(in->layout.height - 1 - y) * in->layout.width * 4, y);
-    stbi_image_free(pixels);
+    in->layout.maxval = (uint16_t)((1U << in->layout.depth) - 1);
+    return RIDGEZ_OK;
+}
+
+/* A narrow field is widened by repeating its bits, so that its highest value stays the highest. */
+static uint32_t field_of(uint32_t pixel, uint32_t mask, unsigned depth)
+{
+    unsigned shift = (unsigned)__builtin_ctz(mask),
+             width = 32 - (unsigned)__builtin_clz(mask) - shift;
+    uint32_t field = (pixel & mask) >> shift << (depth - width);
+    for (; width < depth; width *= 2)
+        field |= field >> width;
+    return field;
+}
+
+static uint32_t pixel_at(const decoder *in, const uint8_t *raster, size_t x, size_t y)
+{
+    const uint8_t *bytes =
+        raster + y * rdz_bmp_stride(in->layout.width, in->depth) + x * in->depth / 8;
+    uint32_t pixel = 0;
+    for (unsigned i = in->depth / 8; i-- > 0;)
+        pixel = pixel << 8 | bytes[i];
+    return pixel;
+}
+
+/* Many programs declare alpha and leave it all at zero. */
+static bool uses_alpha(const decoder *in, const uint8_t *raster)
+{
+    for (size_t y = 0; in->masks[3] && y < in->layout.height; y++)
+        for (size_t x = 0; x < in->layout.width; x++)
+            if (pixel_at(in, raster, x, y) & in->masks[3])
+                return true;
+    return false;
+}
+
+static ridgez_status read_direct(decoder *in, const uint8_t *raster)
+{
+    unsigned depth = in->layout.depth;
+    rdz_layout layout = in->layout;
+    layout.depth = 16;
+    layout.channels = uses_alpha(in, raster) ? 4 : 3;
+    uint8_t *row = malloc(rdz_layout_stride(&layout));
+    ridgez_status status = row ? rdz_sink_begin(in->sink, &layout) : RIDGEZ_ERROR_MEMORY;
+    for (uint32_t y = 0; y < layout.height && !status; y++) {
+        uint8_t *byte = row;
+        for (size_t x = 0; x < layout.width; x++) {
+            uint32_t pixel = pixel_at(in, raster, x, y);
+            for (size_t i = 0; i < layout.channels; i++) {
+                uint32_t sample = field_of(pixel, in->masks[i], depth);
+                *byte++ = (uint8_t)(sample >> 8);
+                *byte++ = (uint8_t)sample;
+            }
+        }
+        status = rdz_sink_row(in->sink, row, y);
+    }
+    free(row);
     return status;
 }
 
@@ -149,6 +201,8 @@ static ridgez_status read_raster(decoder *in, bool runs)
         rdz_get_bytes(&in->file, runs ? 0 : (uint64_t)stride * in->layout.height);
     if (!raster)
         return damaged(in, "");
+    if (!in->layout.palette)
+        return read_direct(in, raster);
     ridgez_status status = rdz_sink_begin(in->sink, &in->layout);
     if (status)
         return status;
@@ -158,43 +212,60 @@ static ridgez_status read_raster(decoder *in, bool runs)
         free(row);
         return status;
     }
-    if (!in->layout.palette)
-        return read_direct(in, raster, stride * in->layout.height);
     for (uint32_t y = 0; y < in->layout.height && !status; y++)
         status = rdz_sink_row(in->sink, raster + y * stride, y);
     return status;
 }
 
-ridgez_status rdz_bmp_read(const uint8_t *data, size_t size, rdz_sink *sink)
+static ridgez_status read_page(decoder *in)
 {
-    decoder in = {.file = {.data = data, .size = size}, .sink = sink};
-    read_header(&in);
-    in.file.failed = in.file.failed || in.offset > size;
-    if (in.file.failed || in.header_size < RDZ_BMP_OS2_HEADER ||
-        in.offset < RDZ_BMP_FILE_HEADER + in.header_size)
-        return damaged(&in, "its header is malformed");
-    ridgez_status status = rdz_sink_check_size(sink, in.layout.width, in.layout.height);
+    read_header(in);
+    in->file.failed = in->file.failed || in->offset > in->file.size;
+    uint64_t headers = (uint64_t)RDZ_BMP_FILE_HEADER + in->header_size;
+    if (in->file.failed || in->header_size < RDZ_BMP_OS2_HEADER || in->offset < headers)
+        return damaged(in, "its header is malformed");
+    ridgez_status status = rdz_sink_check_size(in->sink, in->layout.width, in->layout.height);
     if (status)
         return status;
-    bool indexed = in.depth == 1 || in.depth == 2 || in.depth == 4 || in.depth == 8;
-    bool maskable = in.depth == 16 || in.depth == 32;
-    bool runs =
-        (in.compression == RLE8 && in.depth == 8) || (in.compression == RLE4 && in.depth == 4);
-    if (!runs && !(in.compression == RDZ_BMP_BITFIELDS && maskable) &&
-        !(in.compression == UNCOMPRESSED && (indexed || maskable || in.depth == 24)))
-        return rdz_fail(sink->remark, RIDGEZ_ERROR_UNSUPPORTED,
+    uint32_t depth = in->depth, compression = in->compression;
+    bool indexed = depth == 1 || depth == 2 || depth == 4 || depth == 8;
+    bool maskable = depth == 16 || depth == 32;
+    bool masked = maskable && (compression == RDZ_BMP_BITFIELDS || compression == ALPHA_BITFIELDS);
+    bool runs = (compression == RLE8 && depth == 8) || (compression == RLE4 && depth == 4);
+    if (!runs && !masked && !(compression == UNCOMPRESSED && (indexed || maskable || depth == 24)))
+        return rdz_fail(in->sink->remark, RIDGEZ_ERROR_UNSUPPORTED,
                         "a BMP of depth %u and compression %u, which ridgez does not read; "
                         "convert it to PNG",
-                        in.depth, in.compression);
-    if (indexed && in.offset == RDZ_BMP_FILE_HEADER + in.header_size)
-        return damaged(&in, "it has no palette");
+                        depth, compression);
+    if (indexed && in->offset == headers)
+        return damaged(in, "it has no palette");
     if (indexed)
-        read_palette(&in);
-    in.layout.depth = indexed && !runs ? in.depth : 8;
-    in.layout.channels = indexed ? 1 : 4;
-    in.layout.maxval = 255;
-    in.file.position = in.offset;
-    sink->page.format = RIDGEZ_FORMAT_BMP;
-    status = read_raster(&in, runs);
-    return status ? status : rdz_sink_end(sink);
+        read_palette(in, runs ? 8 : depth);
+    else
+        status = read_masks(in);
+    in->file.position = in->offset;
+    in->sink->page.format = RIDGEZ_FORMAT_BMP;
+    if (!status)
+        status = read_raster(in, runs);
+    return status ? status : rdz_sink_end(in->sink);
+}
+
+/* Text can begin with "BM" too, but lacks the zeros in the header's size. */
+bool rdz_is_bmp(const uint8_t *data, size_t size)
+{
+    return size >= 18 && !memcmp(data, "BM", 2) && !memcmp(data + 15, "\0\0\0", 3) &&
+           data[14] >= RDZ_BMP_OS2_HEADER;
+}
+
+ridgez_status rdz_bmp_read(const uint8_t *data, size_t size, rdz_sink *sink)
+{
+    ridgez_status status = RIDGEZ_OK;
+    for (size_t start = 0; start < size && !status;) {
+        decoder in = {.file = {.data = data + start, .size = size - start}, .sink = sink};
+        status = read_page(&in);
+        /* Padding or a colour profile may follow the pixels, and the stated size is often wrong. */
+        for (start += in.file.position; start < size && !rdz_is_bmp(data + start, size - start);)
+            start++;
+    }
+    return status;
 }

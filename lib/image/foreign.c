@@ -5,7 +5,7 @@
 #include <string.h>
 
 #define SIGNATURE(bytes) bytes, sizeof(bytes) - 1
-#define THEN_BINARIZE ", then use --binarize"
+#define THEN_BINARIZE ""
 #define JPEG_2000                                                                                  \
     "a JPEG 2000 image; convert it to PNG (opj_decompress, from OpenJPEG)" THEN_BINARIZE
 #define ANSI_NIST "an ANSI/NIST-ITL transaction; extract its images (an2ktool, from NIST's NBIS)"
@@ -28,7 +28,6 @@ static const struct {
     {SIGNATURE("FMR\0"), "an ISO 19794-2 or INCITS 378 minutiae record, which holds no image; give "
                          "the print that it was made from"},
     {SIGNATURE("GIF8"), "a GIF image; convert it to PNM (giftopnm, from Netpbm)"},
-    {SIGNATURE("P7\n"), "a PAM image; convert it to PNM (pamtopnm, from Netpbm)"},
     {SIGNATURE("%PDF"), "a PDF document; extract its images (pdfimages -png, from Poppler)"},
     {SIGNATURE("\x1f\x8b"), "a gzip file; unpack it first"},
     {SIGNATURE("PK\3\4"), "a ZIP archive; unpack it first"},

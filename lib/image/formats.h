@@ -3,6 +3,7 @@
 #define RDZ_FORMATS_H
 
 #include "lib/image/source.h"
+#include "lib/ridgez_image.h"
 
 /* A reader gives every page to the sink. */
 typedef ridgez_status rdz_format_reader(const uint8_t *data, size_t size, rdz_sink *sink);
@@ -14,7 +15,8 @@ typedef ridgez_status rdz_format_writer(const ridgez_image *image, ridgez_format
 rdz_format_reader rdz_pnm_read, rdz_png_read, rdz_tiff_read, rdz_bmp_read;
 rdz_format_writer rdz_pnm_write, rdz_png_write, rdz_tiff_write, rdz_bmp_write;
 
-bool rdz_is_pnm(const uint8_t *data, size_t size);
+ridgez_format rdz_pnm_detect(const uint8_t *data, size_t size);
+bool rdz_is_bmp(const uint8_t *data, size_t size);
 
 /* What a file that no reader takes is, and what to do with it. */
 const char *rdz_describe_foreign(const uint8_t *data, size_t size);

@@ -10,7 +10,6 @@ AS_IF([test "$with_$2" = yes], [AC_DEFINE([HAVE_$1], [1], [Define to read and wr
 
 dnl Before 4.5, libtiff's error handlers were global.
 RIDGEZ_IMAGE_FORMAT([TIFF], [tiff], [libtiff-4 >= 4.5], [Debian: libtiff-dev, Fedora: libtiff-devel])
-RIDGEZ_IMAGE_FORMAT([BMP], [bmp], [stb], [Debian: libstb-dev])
 
 dnl A shared libtiff is not linked, but loaded by the name that linking it records.
 AS_IF([test "$with_tiff" = yes], [

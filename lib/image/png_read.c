@@ -52,7 +52,8 @@ static void on_warning(png_structp png, const char *message)
         is_about(message, "iTXt") || is_about(message, "IDAT: incorrect data check"))
         note_damage(in, message);
     if (is_about(message, "pHYs"))
-        rdz_fail(in->sink->remark, RIDGEZ_OK, "a malformed resolution is not kept (%s)", message);
+        rdz_report(in->sink->remark->monitor, RIDGEZ_OK, "a malformed resolution is not kept (%s)",
+                   message);
 }
 
 /* See ridgez_image.text for what the tabs mean. Whether it fits. */
@@ -72,7 +73,7 @@ static void take_text(decoder *in)
     for (int i = 0; i < count; i++) {
         char keyword[1024];
         if (!spell_keyword(&texts[i], keyword, sizeof keyword))
-            rdz_fail(in->sink->remark, RIDGEZ_OK, "a translated keyword is cut short");
+            rdz_report(in->sink->remark->monitor, RIDGEZ_OK, "a translated keyword is cut short");
         check(in, rdz_sink_text(in->sink, keyword, texts[i].text, strlen(texts[i].text)));
     }
     png_free_data(in->png, in->info, PNG_FREE_TEXT, -1);

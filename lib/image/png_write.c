@@ -2,7 +2,6 @@
 #include "lib/image/formats.h"
 #include "lib/image/text.h"
 
-#include <errno.h>
 #include <png.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +22,8 @@ static void on_error(png_structp png, const char *message)
 /* It warns when it mends a keyword that PNG does not allow. */
 static void on_warning(png_structp png, const char *message)
 {
-    rdz_fail(png_get_error_ptr(png), RIDGEZ_OK, "the text is changed to suit PNG (%s)", message);
+    const rdz_remark *remark = png_get_error_ptr(png);
+    rdz_report(remark->monitor, RIDGEZ_OK, "the text is changed to suit PNG (%s)", message);
 }
 
 static void on_write(png_structp png, png_bytep bytes, size_t count)
@@ -45,6 +45,15 @@ static bool is_keyword(const char *keyword)
     return false;
 }
 
+/* Returns what follows the tab, or NULL. */
+static char *cut_at_tab(char *text)
+{
+    char *rest = text ? strchr(text, '\t') : NULL;
+    if (rest)
+        *rest++ = 0;
+    return rest;
+}
+
 /* Text keeps its bytes: UTF-8 goes into iTXt, and ASCII and Latin-1 into tEXt. */
 static void set_text(encoder *out, const rdz_text_entry *entry)
 {
@@ -52,9 +61,9 @@ static void set_text(encoder *out, const rdz_text_entry *entry)
     out->keyword = strdup(is_keyword(entry->keyword) ? entry->keyword : "Comment");
     if (!out->keyword)
         png_error(out->png, "out of memory");
-    png_text text = {.text = (char *)entry->value, .lang_key = out->keyword};
-    text.key = strsep(&text.lang_key, "\t");
-    text.lang = strsep(&text.lang_key, "\t");
+    png_text text = {.key = out->keyword, .text = (char *)entry->value};
+    text.lang = cut_at_tab(text.key);
+    text.lang_key = cut_at_tab(text.lang);
     bool utf8 = rdz_has_utf8(text.text) || !strcmp(text.key, "XML:com.adobe.xmp");
     bool international = text.lang || (utf8 && !entry->latin1);
     text.compression = international ? PNG_ITXT_COMPRESSION_NONE : PNG_TEXT_COMPRESSION_NONE;
@@ -79,11 +88,19 @@ static ridgez_status encode(encoder *out, const ridgez_image *image, rdz_writer 
                                                                   : PNG_RESOLUTION_METER);
     for (rdz_text_entry entry = {0}; rdz_text_next(&image->text, &entry);)
         set_text(out, &entry);
+    /* Tells a reader how many bits the samples had before they were scaled. */
+    png_byte bits =
+        image->kind == RIDGEZ_KIND_BILEVEL ? 0 : (png_byte)rdz_exact_depth(image->raster.maxval);
+    if (bits && bits < layout->depth)
+        png_set_sBIT(out->png, out->info, &(png_color_8){bits, bits, bits, bits, bits});
     png_write_info(out->png, out->info);
-    if (layout->depth == 1)
+    if (!layout->maxval)
         png_set_invert_mono(out->png);
-    for (uint32_t y = 0; y < layout->height; y++)
-        png_write_row(out->png, rdz_source_row(&out->source, y));
+    for (uint32_t y = 0; y < layout->height; y++) {
+        if (rdz_source_row(&out->source, y))
+            return RIDGEZ_ERROR_CANCELLED;
+        png_write_row(out->png, out->source.row);
+    }
     png_write_end(out->png, NULL);
     return RIDGEZ_OK;
 }
@@ -92,8 +109,15 @@ ridgez_status rdz_png_write(const ridgez_image *image, ridgez_format format, rdz
                             rdz_remark *remark)
 {
     (void)format;
+    rdz_needs needs = rdz_page_needs(image);
+    unsigned depth = rdz_byte_depth(&needs);
+    if (needs.black_and_white ||
+        (image->kind == RIDGEZ_KIND_GREY && (needs.maxval == 3 || needs.maxval == 15)))
+        depth = rdz_exact_depth(needs.maxval);
     encoder out = {0};
-    ridgez_status status = rdz_source_open(&out.source, image, rdz_source_binary_maxval(image), 1);
+    ridgez_status status =
+        rdz_source_open(&out.source, image, rdz_needed_channels(&needs), depth,
+                        needs.black_and_white ? 0 : (uint16_t)((1U << depth) - 1), remark);
     if (status)
         return status;
     out.png = png_create_write_struct(PNG_LIBPNG_VER_STRING, remark, on_error, on_warning);
@@ -103,22 +127,4 @@ ridgez_status rdz_png_write(const ridgez_image *image, ridgez_format format, rdz
     rdz_source_close(&out.source);
     free(out.keyword);
     return status;
-}
-
-ridgez_status rdz_rgb_write_png(const uint8_t *rgb, uint32_t width, uint32_t height,
-                                ridgez_buffer *file)
-{
-    png_image picture = {
-        .version = PNG_IMAGE_VERSION, .width = width, .height = height, .format = PNG_FORMAT_RGB};
-    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(picture);
-    *file = (ridgez_buffer){malloc(size), 0};
-    if (!file->data)
-        return RIDGEZ_ERROR_MEMORY;
-    errno = 0;
-    if (!png_image_write_to_memory(&picture, file->data, &size, 0, rgb, 0, NULL)) {
-        ridgez_buffer_free(file);
-        return errno == ENOMEM ? RIDGEZ_ERROR_MEMORY : RIDGEZ_ERROR_ARGUMENT;
-    }
-    file->size = size;
-    return RIDGEZ_OK;
 }

@@ -1,4 +1,4 @@
-/* Reads PBM, PGM and PPM, plain and raw. Images that follow one another are pages. */
+/* Reads PBM, PGM and PPM, plain and raw, and PAM. Images that follow one another are pages. */
 #include "lib/image/formats.h"
 
 #include <stdlib.h>
@@ -60,15 +60,24 @@ static void skip_filler(parser *in)
 
 static bool at_magic(const parser *in)
 {
-    return in->end - in->at > 2 && in->at[0] == 'P' && in->at[1] >= '1' && in->at[1] <= '6' &&
+    return in->end - in->at > 2 && in->at[0] == 'P' && in->at[1] >= '1' && in->at[1] <= '7' &&
            (is_space(in->at[2]) || in->at[2] == '#');
 }
 
-bool rdz_is_pnm(const uint8_t *data, size_t size)
+static ridgez_format format_at_magic(const parser *in)
+{
+    static const ridgez_format formats[] = {RIDGEZ_FORMAT_PLAIN_PBM, RIDGEZ_FORMAT_PLAIN_PGM,
+                                            RIDGEZ_FORMAT_PLAIN_PPM, RIDGEZ_FORMAT_PBM,
+                                            RIDGEZ_FORMAT_PGM,       RIDGEZ_FORMAT_PPM,
+                                            RIDGEZ_FORMAT_PAM};
+    return at_magic(in) ? formats[in->at[1] - '1'] : RIDGEZ_FORMAT_UNKNOWN;
+}
+
+ridgez_format rdz_pnm_detect(const uint8_t *data, size_t size)
 {
     parser in = {.at = data, .end = data + size};
     skip_filler(&in);
-    return at_magic(&in);
+    return format_at_magic(&in);
 }
 
 /* Saturates. */
@@ -129,8 +138,9 @@ static void check_sample(parser *in, uint32_t sample)
 static void read_raw_raster(parser *in, const rdz_layout *layout)
 {
     size_t stride = rdz_layout_stride(layout), step = layout->depth / 8;
+    bool may_exceed = layout->maxval < (1U << layout->depth) - 1;
     for (uint32_t y = 0; y < layout->height && !in->status; y++, in->at += stride) {
-        for (size_t i = 0; step && i < stride; i += step)
+        for (size_t i = 0; may_exceed && i < stride; i += step)
             check_sample(in, step == 1 ? in->at[i] : (uint32_t)in->at[i] << 8 | in->at[i + 1]);
         if (!in->status)
             in->status = rdz_sink_row(in->sink, in->at, y);
@@ -156,18 +166,71 @@ static void read_plain_raster(parser *in, const rdz_layout *layout)
     free(row);
 }
 
+static bool take_word(parser *in, const char *word)
+{
+    bool found = looks_at(in, word);
+    in->at += found ? strlen(word) : 0;
+    return found;
+}
+
+/* Whether the rest of the line has "_ALPHA". */
+static bool read_tuple_type(parser *in)
+{
+    bool alpha = false;
+    for (; in->at < in->end && *in->at != '\n' && *in->at != '\r'; in->at++)
+        alpha = alpha || looks_at(in, "_ALPHA");
+    return alpha;
+}
+
+/* Returns the maximum value. */
+static uint32_t read_pam_header(parser *in, rdz_layout *layout)
+{
+    uint32_t maxval = 0;
+    bool alpha = false, rgb = false;
+    for (skip_filler(in); !in->status && !take_word(in, "ENDHDR"); skip_filler(in)) {
+        if (take_word(in, "WIDTH")) {
+            layout->width = read_number(in, false);
+        } else if (take_word(in, "HEIGHT")) {
+            layout->height = read_number(in, false);
+        } else if (take_word(in, "DEPTH")) {
+            layout->channels = read_number(in, false);
+        } else if (take_word(in, "MAXVAL")) {
+            maxval = read_number(in, false);
+        } else if (take_word(in, "TUPLTYPE")) {
+            while (take_word(in, " ") || take_word(in, "\t"))
+                continue;
+            rgb = looks_at(in, "RGB");
+            alpha = read_tuple_type(in);
+        } else {
+            damaged(in,
+                    in->at == in->end ? "the file is truncated" : "its header has an unknown line");
+        }
+    }
+    /* Planes of any other kind may be images of their own, or inks. */
+    if (!in->status && layout->channels != 1 && layout->channels != (rgb ? 3U : 1U) + alpha)
+        in->status = rdz_fail(in->sink->remark, RIDGEZ_ERROR_UNSUPPORTED,
+                              "a PAM of %u planes that are not grey, RGB or alpha, which ridgez "
+                              "does not read; part them with pamchannel",
+                              layout->channels);
+    return maxval;
+}
+
 static void read_page(parser *in)
 {
-    static const ridgez_format formats[] = {RIDGEZ_FORMAT_PLAIN_PBM, RIDGEZ_FORMAT_PLAIN_PGM,
-                                            RIDGEZ_FORMAT_PLAIN_PPM, RIDGEZ_FORMAT_PBM,
-                                            RIDGEZ_FORMAT_PGM,       RIDGEZ_FORMAT_PPM};
+    ridgez_format format = format_at_magic(in);
     int kind = in->at[1] - '1';
     in->at += 2;
-    bool plain = kind < 3, bits = kind % 3 == 0, crlf = looks_at(in, "\r\n");
+    bool pam = format == RIDGEZ_FORMAT_PAM;
+    bool plain = kind < 3, bits = !pam && kind % 3 == 0, crlf = looks_at(in, "\r\n");
     rdz_layout layout = {.channels = kind % 3 == 2 ? 3 : 1, .zero_is_white = bits};
-    layout.width = read_number(in, false);
-    layout.height = read_number(in, false);
-    uint32_t maxval = bits ? 1 : read_number(in, false);
+    uint32_t maxval = 1;
+    if (pam) {
+        maxval = read_pam_header(in, &layout);
+    } else {
+        layout.width = read_number(in, false);
+        layout.height = read_number(in, false);
+        maxval = bits ? 1 : read_number(in, false);
+    }
     if (maxval == 0 || maxval > UINT16_MAX)
         damaged(in, "the maximum value is not from 1 to 65535");
     layout.maxval = (uint16_t)maxval;
@@ -183,7 +246,7 @@ static void read_page(parser *in)
         damaged(in, "the file is truncated");
     if (in->status || (in->status = rdz_sink_begin(in->sink, &layout)))
         return;
-    in->sink->page.format = formats[kind];
+    in->sink->page.format = format;
     (plain ? read_plain_raster : read_raw_raster)(in, &layout);
 }
 

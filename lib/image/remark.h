@@ -1,18 +1,17 @@
-/* What the user is told about an image file. */
+/* What the caller is told about an image file. */
 #ifndef RDZ_REMARK_H
 #define RDZ_REMARK_H
 
 #include "lib/ridgez_types.h"
 
-#include <stdbool.h>
-
-/* The cause of a failure or, after a success, what was lost. Empty if nothing. */
+/* A library may complain many times about one fault, so only the first cause is kept. It goes to
+ * the monitor once the call has failed. */
 typedef struct {
+    const ridgez_monitor *monitor;
     char text[256];
-    bool failure;
 } rdz_remark;
 
-/* Keeps the first cause of a failure or, until there is one, the first loss. Returns the status. */
+/* Returns the status. */
 ridgez_status rdz_fail(rdz_remark *remark, ridgez_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 

@@ -7,13 +7,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    MAX_TEXT_OF_FILE = 16 * RIDGEZ_MAX_TEXT
+};
+
 static inline rdz_colour colour_at(const rdz_layout *layout, const uint8_t *samples, size_t x)
 {
     size_t at = x * layout->channels;
     unsigned depth = layout->depth, first = rdz_sample_at(samples, at, depth);
     if (layout->palette)
         return layout->palette[first];
-    unsigned alpha = layout->channels % 2
+    unsigned alpha = layout->channels % 2 || layout->alpha_unused
                          ? layout->maxval
                          : rdz_sample_at(samples, at + layout->channels - 1, depth);
     if (layout->channels > 2)
@@ -51,10 +55,8 @@ ridgez_status rdz_sink_check_size(const rdz_sink *sink, uint64_t width, uint64_t
                         height, RIDGEZ_MAX_SIDE);
     if (width * height > sink->max_pixels - sink->pixels)
         return rdz_fail(sink->remark, RIDGEZ_ERROR_LIMIT,
-                        "%" PRIu64 "x%" PRIu64 "%s is over the limit of %" PRIu64
-                        " pixels; --max-pixels raises it",
-                        width, height, sink->last ? " with the pages before it" : "",
-                        sink->max_pixels);
+                        "%" PRIu64 "x%" PRIu64 "%s is over the limit of %" PRIu64 " pixels", width,
+                        height, sink->last ? " with the pages before it" : "", sink->max_pixels);
     return RIDGEZ_OK;
 }
 
@@ -71,9 +73,9 @@ ridgez_status rdz_sink_begin(rdz_sink *sink, const rdz_layout *layout)
         sink->colours[!layout->zero_is_white] = rdz_rgba(1, 1, 1, 1);
         sink->colour_count = 2;
     }
-    return rdz_bitmap_create(&sink->page.bitmap,
-                             layout->transposed ? layout->height : layout->width,
-                             layout->transposed ? layout->width : layout->height);
+    sink->width = layout->transposed ? layout->height : layout->width;
+    sink->height = layout->transposed ? layout->width : layout->height;
+    return rdz_bitmap_create(&sink->page.bitmap, sink->width, sink->height);
 }
 
 typedef struct {
@@ -83,34 +85,65 @@ typedef struct {
 static inline position upright(const rdz_sink *sink, uint32_t x, uint32_t y)
 {
     position at = sink->layout.transposed ? (position){y, x} : (position){x, y};
-    return (position){sink->layout.mirrored ? sink->page.bitmap.width - 1 - at.x : at.x,
-                      sink->layout.upside_down ? sink->page.bitmap.height - 1 - at.y : at.y};
+    return (position){sink->layout.mirrored ? sink->width - 1 - at.x : at.x,
+                      sink->layout.upside_down ? sink->height - 1 - at.y : at.y};
 }
 
-static ridgez_status switch_to_grey(rdz_sink *sink)
+static inline rdz_colour opaque_grey(const rdz_sink *sink, uint16_t grey)
 {
-    if (!sink->handler)
+    return rdz_rgba(grey, grey, grey, sink->layout.maxval);
+}
+
+static inline bool is_opaque_grey(const rdz_sink *sink, rdz_colour colour)
+{
+    return colour == opaque_grey(sink, channel(colour, 0));
+}
+
+static inline void set_samples(ridgez_image *page, position at, rdz_colour colour)
+{
+    size_t index = (size_t)at.y * page->raster.width + at.x;
+    if (page->kind == RIDGEZ_KIND_GREY)
+        page->raster.samples[index] = channel(colour, 0);
+    else
+        for (int i = 0; i < 4; i++)
+            page->raster.samples[4 * index + (size_t)i] = channel(colour, i);
+}
+
+/* Changes the page to the next kind that holds both its pixels so far and this colour. */
+static ridgez_status widen(rdz_sink *sink, rdz_colour colour)
+{
+    if (sink->bilevel_only)
+        return rdz_fail(sink->remark, RIDGEZ_ERROR_NOT_BILEVEL, "%s",
+                        ridgez_status_text(RIDGEZ_ERROR_NOT_BILEVEL));
+    bool grey = is_opaque_grey(sink, colour) && is_opaque_grey(sink, sink->colours[0]) &&
+                is_opaque_grey(sink, sink->colours[1]);
+    if (!grey && sink->no_colour)
         return rdz_fail(sink->remark, RIDGEZ_ERROR_NOT_BILEVEL,
-                        "not bi-level: the image has more than two values; --binarize makes a "
-                        "bi-level print of it, discarding the grey levels");
-    ridgez_bitmap *bitmap = &sink->page.bitmap;
-    if (rdz_plane_create(&sink->grey, (int)bitmap->width, (int)bitmap->height))
+                        "not bi-level or grey: the image has colours or transparency");
+    uint16_t *samples =
+        calloc((size_t)sink->width * sink->height, (grey ? 1 : 4) * sizeof *samples);
+    if (!samples)
         return RIDGEZ_ERROR_MEMORY;
-    const float levels[] = {lightness(sink->colours[0], sink->layout.maxval),
-                            lightness(sink->colours[1], sink->layout.maxval)};
+    ridgez_bitmap bits = sink->page.bitmap;
+    uint16_t *greys = sink->page.raster.samples;
+    sink->page.kind = grey ? RIDGEZ_KIND_GREY : RIDGEZ_KIND_COLOUR;
+    sink->page.bitmap = (ridgez_bitmap){0};
+    sink->page.raster = (ridgez_raster){sink->width, sink->height, sink->layout.maxval, samples};
     for (uint32_t y = 0; y < sink->rows_reached; y++)
         for (uint32_t x = 0; x < sink->layout.width; x++) {
             position at = upright(sink, x, y);
-            rdz_plane_row(&sink->grey, (int)at.y)[at.x] =
-                levels[ridgez_bitmap_get(bitmap, at.x, at.y)];
-            rdz_bitmap_set(bitmap, at.x, at.y, false);
+            set_samples(&sink->page, at,
+                        greys ? opaque_grey(sink, greys[(size_t)at.y * sink->width + at.x])
+                              : sink->colours[ridgez_bitmap_get(&bits, at.x, at.y)]);
         }
+    ridgez_bitmap_free(&bits);
+    free(greys);
     return RIDGEZ_OK;
 }
 
 static ridgez_status put_pixel(rdz_sink *sink, position at, rdz_colour colour)
 {
-    if (!sink->grey.values) {
+    if (sink->page.kind == RIDGEZ_KIND_BILEVEL) {
         if (sink->colour_count == 0 || (sink->colour_count == 1 && colour != sink->colours[0]))
             sink->colours[sink->colour_count++] = colour;
         bool second = colour != sink->colours[0];
@@ -119,28 +152,48 @@ static ridgez_status put_pixel(rdz_sink *sink, position at, rdz_colour colour)
                 (uint8_t)(second << 7 >> at.x % 8);
             return RIDGEZ_OK;
         }
-        ridgez_status status = switch_to_grey(sink);
-        if (status)
-            return status;
     }
-    rdz_plane_row(&sink->grey, (int)at.y)[at.x] = lightness(colour, sink->layout.maxval);
-    return RIDGEZ_OK;
+    bool fits = sink->page.kind == RIDGEZ_KIND_COLOUR ||
+                (sink->page.kind == RIDGEZ_KIND_GREY && is_opaque_grey(sink, colour));
+    ridgez_status status = fits ? RIDGEZ_OK : widen(sink, colour);
+    if (!status)
+        set_samples(&sink->page, at, colour);
+    return status;
+}
+
+/* The two usual kinds of row need no look at each pixel. False if this one is neither. */
+static bool copy_row(rdz_sink *sink, const uint8_t *samples, uint32_t y)
+{
+    const rdz_layout *layout = &sink->layout;
+    if (layout->transposed || layout->mirrored || layout->channels != 1 || layout->palette)
+        return false;
+    y = upright(sink, 0, y).y;
+    if (layout->depth == 1) {
+        ridgez_bitmap *bitmap = &sink->page.bitmap;
+        uint8_t *row = rdz_bitmap_row(bitmap, y);
+        memcpy(row, samples, rdz_bitmap_stride(bitmap));
+        row[rdz_bitmap_stride(bitmap) - 1] &= rdz_bitmap_tail_mask(bitmap);
+        return true;
+    }
+    if (layout->depth != 8 || layout->zero_is_white || sink->page.kind != RIDGEZ_KIND_GREY)
+        return false;
+    uint16_t *row = sink->page.raster.samples + (size_t)y * layout->width;
+    for (size_t x = 0, width = layout->width; x < width; x++)
+        row[x] = samples[x];
+    return true;
 }
 
 ridgez_status rdz_sink_span(rdz_sink *sink, const uint8_t *samples, uint32_t y, uint32_t x,
                             uint32_t step, uint32_t x_end)
 {
     const rdz_layout *layout = &sink->layout;
-    if (is_packed_bits(layout) && !layout->transposed && !layout->mirrored && x == 0 && step == 1 &&
-        x_end == layout->width) {
-        ridgez_bitmap *bitmap = &sink->page.bitmap;
-        uint8_t *row = rdz_bitmap_row(bitmap, upright(sink, 0, y).y);
-        memcpy(row, samples, rdz_bitmap_stride(bitmap));
-        row[rdz_bitmap_stride(bitmap) - 1] &= rdz_bitmap_tail_mask(bitmap);
-        return RIDGEZ_OK;
-    }
+    if (y % RDZ_PROGRESS_ROWS == 0 &&
+        rdz_progress(sink->remark->monitor, "reading", y, layout->height))
+        return RIDGEZ_ERROR_CANCELLED;
     if (y >= sink->rows_reached)
         sink->rows_reached = y + 1;
+    if (x == 0 && step == 1 && x_end == layout->width && copy_row(sink, samples, y))
+        return RIDGEZ_OK;
     ridgez_status status = RIDGEZ_OK;
     for (size_t i = 0; x < x_end && !status; i++, x += step)
         status = put_pixel(sink, upright(sink, x, y), colour_at(layout, samples, i));
@@ -158,6 +211,9 @@ ridgez_status rdz_sink_text(rdz_sink *sink, const char *keyword, const char *val
     if (keyword_size + length >= RIDGEZ_MAX_TEXT - sink->text.size)
         return rdz_fail(sink->remark, RIDGEZ_ERROR_LIMIT,
                         "the image's text is over the limit of %d bytes", RIDGEZ_MAX_TEXT);
+    if (sink->earlier_text + sink->text.size + keyword_size + length >= MAX_TEXT_OF_FILE)
+        return rdz_fail(sink->remark, RIDGEZ_ERROR_LIMIT,
+                        "the text of all pages is over the limit of %d bytes", MAX_TEXT_OF_FILE);
     if (!keyword)
         sink->text.data[sink->text.size - 1] = '\n';
     rdz_put_bytes(&sink->text, keyword, keyword_size);
@@ -192,13 +248,11 @@ static void assign_ink(rdz_sink *sink)
 ridgez_status rdz_sink_end(rdz_sink *sink)
 {
     ridgez_status status = rdz_writer_finish(&sink->text, &sink->page.text);
-    if (!sink->grey.values)
-        assign_ink(sink);
-    else if (!status)
-        status = sink->handler(&sink->grey, &sink->page, sink->context);
-    rdz_plane_free(&sink->grey);
     if (status)
         return status;
+    sink->earlier_text += sink->page.text.size;
+    if (sink->page.kind == RIDGEZ_KIND_BILEVEL)
+        assign_ink(sink);
     ridgez_image *page = sink->last ? malloc(sizeof *page) : sink->image;
     if (!page)
         return RIDGEZ_ERROR_MEMORY;
@@ -210,9 +264,16 @@ ridgez_status rdz_sink_end(rdz_sink *sink)
     return RIDGEZ_OK;
 }
 
+ridgez_status rdz_sink_page(rdz_sink *sink, const rdz_layout *layout, const uint8_t *rows)
+{
+    ridgez_status status = rdz_sink_begin(sink, layout);
+    for (uint32_t y = 0; y < layout->height && !status; y++)
+        status = rdz_sink_row(sink, rows + y * rdz_layout_stride(layout), y);
+    return status ? status : rdz_sink_end(sink);
+}
+
 void rdz_sink_free(rdz_sink *sink)
 {
     ridgez_image_free(&sink->page);
     rdz_writer_free(&sink->text);
-    rdz_plane_free(&sink->grey);
 }

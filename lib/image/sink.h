@@ -3,7 +3,8 @@
 #define RDZ_SINK_H
 
 #include "lib/base/bytes.h"
-#include "lib/image/image_file.h"
+#include "lib/base/monitor.h"
+#include "lib/image/remark.h"
 
 /* Red, green, blue and alpha, 16 bits each, red highest. */
 typedef uint64_t rdz_colour;
@@ -19,6 +20,7 @@ typedef struct {
     unsigned depth;    /* bits a sample, 16 at most */
     unsigned channels; /* grey; grey and alpha; RGB; RGB and alpha */
     uint16_t maxval;
+    bool alpha_unused; /* the second or fourth channel is only filler */
     bool zero_is_white;
     const rdz_colour *palette;              /* if set, a sample indexes its 2^depth colours */
     bool transposed, mirrored, upside_down; /* applied in this order */
@@ -42,21 +44,27 @@ static inline size_t rdz_layout_stride(const rdz_layout *layout)
     return ((size_t)layout->width * layout->channels * layout->depth + 7) / 8;
 }
 
+enum {
+    RDZ_PROGRESS_ROWS = 256 /* between two reports to the monitor */
+};
+
+/* A page starts as a bitmap, and becomes grey or colour only when a pixel demands it. So a large
+ * bi-level page takes one bit a pixel, whatever its file's depth. */
 typedef struct {
     uint64_t max_pixels, pixels;
-    rdz_grey_handler *handler;
-    void *context;
+    bool bilevel_only, no_colour, skip_lossy;
     rdz_remark *remark;
     ridgez_image *image, *last;
+    size_t earlier_text; /* bytes on the finished pages */
 
-    /* The page in progress. Its reader sets the format and the resolution. */
+    /* The page in progress. Its reader sets the format, the resolution and `lossy`. */
     ridgez_image page;
     rdz_writer text;
     rdz_layout layout;
-    rdz_colour colours[2]; /* of the bits 0 and 1 */
+    uint32_t width, height; /* once it is upright */
+    rdz_colour colours[2];  /* of the bits 0 and 1 */
     unsigned colour_count;
     uint32_t rows_reached;
-    rdz_plane grey; /* replaces the bits once a third colour has appeared */
 } rdz_sink;
 
 /* Whether one more page of this size is within the limits. */
@@ -70,6 +78,8 @@ ridgez_status rdz_sink_row(rdz_sink *sink, const uint8_t *samples, uint32_t y);
 /* Without a keyword, adds a line to the last value. */
 ridgez_status rdz_sink_text(rdz_sink *sink, const char *keyword, const char *value, size_t length);
 ridgez_status rdz_sink_end(rdz_sink *sink);
+/* From rdz_sink_begin to rdz_sink_end, for rows that follow one another in memory. */
+ridgez_status rdz_sink_page(rdz_sink *sink, const rdz_layout *layout, const uint8_t *rows);
 
 /* Frees the page in progress. */
 void rdz_sink_free(rdz_sink *sink);

@@ -2,26 +2,33 @@
 #include "lib/image/source.h"
 
 #include "lib/base/bitmap.h"
-#include "lib/ridgez_types.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_grey(const uint16_t colour[4])
+static void note_colour(rdz_needs *needs, const uint16_t colour[4])
 {
-    return colour[0] == colour[1] && colour[0] == colour[2];
+    needs->colour |= colour[0] != colour[1] || colour[0] != colour[2];
+    needs->alpha |= colour[3] != needs->maxval;
 }
 
-bool rdz_palette_is_grey(const ridgez_palette *palette)
+rdz_needs rdz_page_needs(const ridgez_image *page)
 {
-    return !palette->maxval || (is_grey(palette->paper) && is_grey(palette->ink));
-}
-
-bool rdz_palette_is_opaque(const ridgez_palette *palette)
-{
-    return !palette->maxval ||
-           (palette->paper[3] == palette->maxval && palette->ink[3] == palette->maxval);
+    if (page->kind == RIDGEZ_KIND_BILEVEL) {
+        rdz_needs needs = {page->bitmap.width, page->bitmap.height, .maxval = page->palette.maxval};
+        if (!needs.maxval)
+            return (rdz_needs){needs.width, needs.height, 1, .black_and_white = true};
+        note_colour(&needs, page->palette.paper);
+        note_colour(&needs, page->palette.ink);
+        return needs;
+    }
+    const ridgez_raster *raster = &page->raster;
+    rdz_needs needs = {raster->width, raster->height, .maxval = raster->maxval};
+    if (page->kind == RIDGEZ_KIND_COLOUR)
+        for (size_t i = 0; i < (size_t)raster->width * raster->height; i++)
+            note_colour(&needs, raster->samples + 4 * i);
+    return needs;
 }
 
 bool rdz_palette_rescale(const ridgez_palette *palette, uint16_t maxval, ridgez_palette *scaled)
@@ -41,59 +48,63 @@ bool rdz_palette_rescale(const ridgez_palette *palette, uint16_t maxval, ridgez_
     return true;
 }
 
-uint16_t rdz_source_binary_maxval(const ridgez_image *page)
+ridgez_status rdz_source_open(rdz_source *source, const ridgez_image *page, unsigned channels,
+                              unsigned depth, uint16_t maxval, const rdz_remark *remark)
 {
-    if (!page->palette.maxval)
-        return 0;
-    return 255 % page->palette.maxval ? 65535 : 255;
-}
-
-static void pack_pixel(uint8_t *bytes, const uint16_t colour[4], const rdz_layout *layout)
-{
-    for (unsigned i = 0; i < layout->channels; i++) {
-        uint16_t sample = colour[layout->channels == 2 && i == 1 ? 3 : i];
-        if (layout->depth == 16)
-            *bytes++ = (uint8_t)(sample >> 8);
-        *bytes++ = (uint8_t)sample;
-    }
-}
-
-ridgez_status rdz_source_open(rdz_source *source, const ridgez_image *page, uint16_t maxval,
-                              unsigned min_channels)
-{
-    *source = (rdz_source){.bitmap = &page->bitmap};
-    rdz_layout *layout = &source->layout;
-    *layout = (rdz_layout){page->bitmap.width, page->bitmap.height, 1, 1, .maxval = maxval};
-    if (maxval) {
-        ridgez_palette palette;
-        if (!rdz_palette_rescale(&page->palette, maxval, &palette))
-            return RIDGEZ_ERROR_UNSUPPORTED;
-        layout->depth = maxval > 255 ? 16 : 8;
-        layout->channels = rdz_palette_is_grey(&palette) ? min_channels : 3;
-        layout->channels += !rdz_palette_is_opaque(&palette);
-        pack_pixel(source->pixels[0], palette.paper, layout);
-        pack_pixel(source->pixels[1], palette.ink, layout);
-    }
-    size_t stride = rdz_layout_stride(layout);
-    if (!stride)
-        return RIDGEZ_ERROR_ARGUMENT;
-    source->row = malloc(stride);
+    bool bilevel = page->kind == RIDGEZ_KIND_BILEVEL;
+    *source = (rdz_source){.page = page,
+                           .monitor = remark->monitor,
+                           .layout = {bilevel ? page->bitmap.width : page->raster.width,
+                                      bilevel ? page->bitmap.height : page->raster.height, depth,
+                                      channels, .maxval = maxval}};
+    if (bilevel ? !rdz_palette_rescale(&page->palette, maxval, &source->palette)
+                : maxval < page->raster.maxval)
+        return RIDGEZ_ERROR_UNSUPPORTED;
+    if (!bilevel && maxval % page->raster.maxval)
+        rdz_report(remark->monitor, RIDGEZ_OK,
+                   "the samples are scaled from a maximum of %d to %d; PGM and PAM keep them",
+                   page->raster.maxval, maxval);
+    source->row = malloc(rdz_layout_stride(&source->layout));
     return source->row ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
 }
 
-uint8_t *rdz_source_row(rdz_source *source, uint32_t y)
+/* Channels 0 to 3 are red, green, blue and alpha. */
+static inline uint32_t sample_of(const rdz_source *source, uint32_t x, uint32_t y, unsigned channel)
 {
-    const ridgez_bitmap *bitmap = source->bitmap;
-    size_t pixel_size = source->layout.channels * source->layout.depth / 8;
-    if (source->layout.depth == 1) {
+    const ridgez_image *page = source->page;
+    if (page->kind == RIDGEZ_KIND_BILEVEL)
+        return ridgez_bitmap_get(&page->bitmap, x, y) ? source->palette.ink[channel]
+                                                      : source->palette.paper[channel];
+    size_t index = (size_t)y * page->raster.width + x;
+    uint32_t from = page->raster.maxval, to = source->layout.maxval;
+    uint32_t sample =
+        page->raster.samples[page->kind == RIDGEZ_KIND_GREY ? index : 4 * index + channel];
+    return from == to ? sample : (sample * to + from / 2) / from;
+}
+
+ridgez_status rdz_source_row(rdz_source *source, uint32_t y)
+{
+    const rdz_layout *layout = &source->layout;
+    if (y % RDZ_PROGRESS_ROWS == 0 && rdz_progress(source->monitor, "writing", y, layout->height))
+        return RIDGEZ_ERROR_CANCELLED;
+    if (!layout->maxval) {
+        const ridgez_bitmap *bitmap = &source->page->bitmap;
         memcpy(source->row, rdz_bitmap_row(bitmap, y), rdz_bitmap_stride(bitmap));
         source->row[rdz_bitmap_stride(bitmap) - 1] &= rdz_bitmap_tail_mask(bitmap);
-    } else {
-        for (uint32_t x = 0; x < bitmap->width; x++)
-            memcpy(source->row + x * pixel_size, source->pixels[ridgez_bitmap_get(bitmap, x, y)],
-                   pixel_size);
+        return RIDGEZ_OK;
     }
-    return source->row;
+    uint8_t *byte = source->row;
+    uint32_t bits = 0, count = 0;
+    for (uint32_t x = 0; x < layout->width; x++)
+        for (unsigned i = 0; i < layout->channels; i++) {
+            bool alpha = layout->channels == 2 && i == 1;
+            bits = bits << layout->depth | sample_of(source, x, y, alpha ? 3 : i);
+            for (count += layout->depth; count >= 8; count -= 8)
+                *byte++ = (uint8_t)(bits >> (count - 8));
+        }
+    if (count)
+        *byte = (uint8_t)(bits << (8 - count));
+    return RIDGEZ_OK;
 }
 
 void rdz_source_close(rdz_source *source)

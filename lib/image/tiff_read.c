@@ -210,8 +210,8 @@ static void remark_on_alpha(const decoder *in, const ridgez_palette *palette)
         (palette->paper[3] % palette->maxval || palette->ink[3] % palette->maxval) &&
         TIFFGetField(in->tiff, TIFFTAG_EXTRASAMPLES, &count, &kinds) && count &&
         kinds[0] == EXTRASAMPLE_ASSOCALPHA)
-        rdz_fail(in->sink->remark, RIDGEZ_OK,
-                 "premultiplied alpha is kept as plain alpha, so a colour will look darker");
+        rdz_report(in->sink->remark->monitor, RIDGEZ_OK,
+                   "premultiplied alpha is kept as plain alpha, so a colour will look darker");
 }
 
 static ridgez_status read_page(decoder *in)
@@ -256,7 +256,7 @@ ridgez_status rdz_tiff_read(const uint8_t *data, size_t size, rdz_sink *sink)
             status = read_page(&in);
     }
     if (!status && thumbnail)
-        rdz_fail(sink->remark, RIDGEZ_OK, "the TIFF's thumbnail is not kept");
+        rdz_report(sink->remark->monitor, RIDGEZ_OK, "the TIFF's thumbnail is not kept");
     TIFFClose(in.tiff);
     free(in.palette);
     return status;

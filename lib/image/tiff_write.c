@@ -6,7 +6,7 @@
 static bool write_layout(TIFF *tiff, const rdz_layout *layout, bool paged)
 {
     static const uint16_t alpha = EXTRASAMPLE_UNASSALPHA;
-    bool bits = layout->depth == 1;
+    bool bits = !layout->maxval;
     int photometric = layout->channels > 2 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK;
     return TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, layout->width) &&
            TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, layout->height) &&
@@ -21,20 +21,26 @@ static bool write_layout(TIFF *tiff, const rdz_layout *layout, bool paged)
            (!paged || TIFFSetField(tiff, TIFFTAG_SUBFILETYPE, FILETYPE_PAGE));
 }
 
-static ridgez_status write_page(TIFF *tiff, const ridgez_image *page, bool paged)
+static ridgez_status write_page(TIFF *tiff, const ridgez_image *page, bool paged,
+                                const rdz_remark *remark)
 {
+    rdz_needs needs = rdz_page_needs(page);
+    unsigned depth = rdz_exact_depth(needs.maxval);
+    if (!needs.black_and_white && (depth < 2 || page->kind == RIDGEZ_KIND_BILEVEL))
+        depth = depth > 8 ? depth : rdz_byte_depth(&needs);
     rdz_source source;
-    ridgez_status status = rdz_source_open(&source, page, rdz_source_binary_maxval(page), 1);
+    ridgez_status status =
+        rdz_source_open(&source, page, rdz_needed_channels(&needs), depth,
+                        needs.black_and_white ? 0 : (uint16_t)((1U << depth) - 1), remark);
     if (status)
         return status;
     bool done = write_layout(tiff, &source.layout, paged) && rdz_tiff_write_tags(tiff, page);
-    for (uint32_t y = 0; y < page->bitmap.height && done; y++) {
-        uint8_t *row = rdz_source_row(&source, y);
-        rdz_tiff_order_bytes(row, rdz_layout_stride(&source.layout), source.layout.depth);
-        done = TIFFWriteScanline(tiff, row, y, 0) == 1;
+    for (uint32_t y = 0; y < needs.height && done && !(status = rdz_source_row(&source, y)); y++) {
+        rdz_tiff_order_bytes(source.row, rdz_layout_stride(&source.layout), depth);
+        done = TIFFWriteScanline(tiff, source.row, y, 0) == 1;
     }
     rdz_source_close(&source);
-    return done && TIFFWriteDirectory(tiff) ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
+    return status || (done && TIFFWriteDirectory(tiff)) ? status : RIDGEZ_ERROR_MEMORY;
 }
 
 ridgez_status rdz_tiff_write(const ridgez_image *image, ridgez_format format, rdz_writer *file,
@@ -49,7 +55,7 @@ ridgez_status rdz_tiff_write(const ridgez_image *image, ridgez_format format, rd
         return RIDGEZ_ERROR_MEMORY;
     ridgez_status status = RIDGEZ_OK;
     for (const ridgez_image *page = image; page && !status; page = page->next)
-        status = write_page(tiff, page, image->next != NULL);
+        status = write_page(tiff, page, image->next != NULL, remark);
     if (status) /* closing would flush the page, and libtiff crashes on one that is half set up */
         TIFFSetMode(tiff, O_RDONLY);
     TIFFClose(tiff);

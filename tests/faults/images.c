@@ -1,40 +1,29 @@
-/* Image files when memory runs out, in libpng, libtiff, stb and zlib too. */
+/* Image files when memory runs out, in libpng, libtiff and zlib too. */
 #include "lib/base/bitmap.h"
-#include "lib/image/image_file.h"
+#include "lib/ridgez_image.h"
 #include "tests/faults/attempts.h"
-
-#include <string.h>
 
 static ridgez_image image;
 static ridgez_buffer bytes;
 
-static ridgez_status check_remark(ridgez_status status, const rdz_remark *remark)
-{
-    return strcmp(remark->text, status ? ridgez_status_text(status) : "") == 0 ? status : WRONG;
-}
-
 static ridgez_status try_write(void)
 {
     ridgez_buffer found;
-    rdz_remark remark;
-    ridgez_status status = rdz_image_write(&image, image.format, &found, &remark);
-    return check_remark(check_bytes(status, &found, &bytes), &remark);
+    return check_bytes(ridgez_image_write(&image, image.format, NULL, &found), &found, &bytes);
 }
 
 static ridgez_status try_read(void)
 {
     ridgez_image found;
-    rdz_remark remark;
-    ridgez_status status = rdz_image_read(bytes.data, bytes.size, 0, &found, &remark);
-    return check_remark(check_image(status, &found, &image), &remark);
+    return check_image(ridgez_image_read(bytes.data, bytes.size, NULL, &found), &found, &image);
 }
 
 static void sweep_files(ridgez_image sample)
 {
-    rdz_remark remark;
     image = sample;
-    image.bitmap = ridge_bitmap(21, 9, 1);
-    cr_assert(!rdz_image_write(&image, image.format, &bytes, &remark), "%s", remark.text);
+    if (image.kind == RIDGEZ_KIND_BILEVEL)
+        image.bitmap = ridge_bitmap(21, 9, 1);
+    cr_assert(!ridgez_image_write(&image, image.format, NULL, &bytes));
     sweep(ridgez_format_name(image.format), try_write);
     sweep(ridgez_format_name(image.format), try_read);
     ridgez_bitmap_free(&image.bitmap);
@@ -57,8 +46,10 @@ Test(no_memory, for_image_files)
                                .resolution = {RIDGEZ_UNIT_INCH, {500, 1}, {569, 1}},
                                .next = &page});
 #endif
-#ifdef HAVE_BMP
+    uint16_t greys_then_red[] = {1, 1, 1, 9, 2, 2, 2, 9, 3, 3, 3, 9, 9, 0, 0, 9};
+    sweep_files((ridgez_image){.format = RIDGEZ_FORMAT_PAM,
+                               .kind = RIDGEZ_KIND_COLOUR,
+                               .raster = {2, 2, 9, greys_then_red}});
     sweep_files((ridgez_image){.format = RIDGEZ_FORMAT_BMP});
     sweep_files((ridgez_image){.format = RIDGEZ_FORMAT_BMP, .palette = clear});
-#endif
 }

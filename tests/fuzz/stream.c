@@ -3,7 +3,7 @@
 
 #include "codec/stream/encode.h"
 #include "lib/base/bitmap.h"
-#include "lib/image/image_file.h"
+#include "lib/ridgez_image.h"
 #include "lib/ridgez_types.h"
 
 enum {
@@ -43,7 +43,7 @@ static ridgez_status run(const uint8_t *data, size_t size)
         check_against_others(data, size, &options, &image);
         /* A stream can hold text, colours and resolutions that no image file does. */
         ridgez_buffer file;
-        rdz_image_write(&image, image.format, &file, &(rdz_remark){0});
+        ridgez_image_write(&image, image.format, NULL, &file);
         ridgez_buffer_free(&file);
     }
     ridgez_image_free(&image);

@@ -40,7 +40,7 @@ fetch_zlib() (
 configure() {
     # The checker reads no PNG, and these two variables stand in for finding libpng.
     "$TOP/configure" --quiet --enable-werror --disable-shared --disable-dependency-tracking \
-        --without-tiff --without-bmp PNG_CFLAGS=' ' PNG_LIBS=' ' "$@"
+        --without-tiff PNG_CFLAGS=' ' PNG_LIBS=' ' "$@"
 }
 
 # The checker aligns nothing, and the aligner would take half the time of the build.

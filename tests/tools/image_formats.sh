@@ -75,7 +75,6 @@ tiff_pages_and_tags() {
 }
 
 bmp() {
-    built_with BMP
     need convert ppmtobmp
     ridges 37 21 >a.pbm
     writes bmp bmptopnm
@@ -88,7 +87,6 @@ bmp() {
 }
 
 either_palette_order_keeps_the_polarity() {
-    built_with BMP
     need ppmtoppm pnmtopng ppmtobmp
     ridges 37 21 >a.pbm
     ppmtoppm <a.pbm >a.ppm
@@ -104,7 +102,6 @@ either_palette_order_keeps_the_polarity() {
 }
 
 a_folder_of_mixed_bmps_is_done_around_a_bad_one() {
-    built_with BMP
     need ppmtobmp bmptopnm jq
     mkdir in
     ridges 37 21 >a.pbm

@@ -193,7 +193,6 @@ a_name_for_a_foreign_format_is_refused() {
 }
 
 a_transparent_bmp_comes_back() {
-    built_with BMP
     need convert
     ridges 21 20 | convert - -transparent white a.bmp
     expect 0 ridgez compress -q a.bmp

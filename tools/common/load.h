@@ -4,20 +4,24 @@
 
 #include "codec/ridgez.h"
 #include "tools/common/input.h"
+#include "tools/common/message.h"
 #include "tools/common/options.h"
 
 /* Zero is the default of every member. */
 typedef struct {
+    bool greys;            /* grey and colour pages are wanted; else they are an error */
     bool binarize;         /* a grey image; a bi-level one is never changed */
     int method;            /* an index into BINARIZE_METHODS */
+    bool no_mask, invert;  /* for binarizing */
     ridgez_resolution ppi; /* replaces the file's resolution, if it has a unit */
+    uint32_t raw_width, raw_height;
     bool strip;
     uint64_t max_pixels;
 } image_settings;
 
 #define BINARIZE_METHODS "local|ridge|otsu"
 
-option_parser parse_binarize, parse_ppi;
+option_parser parse_binarize, parse_ppi, parse_raw;
 
 /* Each takes a pointer to image_settings. */
 #define OPTION_BINARIZE(settings)                                                                  \
@@ -27,6 +31,14 @@ option_parser parse_binarize, parse_ppi;
         .help = "binarize grey images, losing their grey levels\n(default method: local)",         \
         .implied = "local"                                                                         \
     }
+#define OPTION_NO_MASK(settings)                                                                   \
+    OPTION_FLAG(0, "no-mask", &(settings)->no_mask,                                                \
+                "binarize the whole page, and not only the fingers")
+#define OPTION_INVERT(settings)                                                                    \
+    OPTION_FLAG(0, "invert", &(settings)->invert, "binarize light ridges on a dark ground")
+#define OPTION_RAW(settings)                                                                       \
+    OPTION_CUSTOM(0, "raw", "WxH", parse_raw, OPTION_TARGET(settings, image_settings),             \
+                  "read files of W x H bytes as 8-bit pixels")
 #define OPTION_PPI(settings)                                                                       \
     OPTION_CUSTOM(0, "ppi", "N|XxY", parse_ppi, &(settings)->ppi,                                  \
                   "pixels per inch, in place of the file's tag")
@@ -35,12 +47,26 @@ option_parser parse_binarize, parse_ppi;
     OPTION_UINT64(0, "max-pixels", "N", &(settings)->max_pixels, 1,                                \
                   "refuse images of over N pixels (default 256Mi)")
 #define IMAGE_OPTIONS(settings)                                                                    \
-    OPTION_BINARIZE(settings), OPTION_PPI(settings), OPTION_STRIP(settings),                       \
+    OPTION_BINARIZE(settings), OPTION_NO_MASK(settings), OPTION_INVERT(settings),                  \
+        OPTION_RAW(settings), OPTION_PPI(settings), OPTION_STRIP(settings),                        \
         OPTION_MAX_PIXELS(settings)
 #define OPTION_MODEL(path)                                                                         \
     OPTION_TEXT(0, "model", "FILE", path, "use a model from ridgez-lab train")
 
-/* Reads every page of a file or of "-". Free it with ridgez_image_free. */
+/* The settings as the library takes them. */
+ridgez_read_options read_options(const image_settings *settings, const ridgez_monitor *monitor);
+ridgez_binarize_options binarize_options(const image_settings *settings,
+                                         const ridgez_monitor *monitor);
+
+/* As check_monitored, for a call that read the file as an image. It names an option that helps. */
+bool check_image_read(const file_monitor *monitor, const input_file *file, ridgez_status status);
+
+/* Unless a file has that very name, "FILE:N" stands for the Nth image of FILE. Returns N, or 0 for
+ * any other path, and sets the length of the file's name. */
+size_t picked_page(const char *path, size_t *length);
+
+/* Reads every page of a file or of "-", or the one that is picked. Free it with ridgez_image_free.
+ */
 bool load_image(const char *path, const image_settings *settings, ridgez_image *image);
 /* The same, but refuses a file of several pages. */
 bool load_print(const char *path, const image_settings *settings, ridgez_image *image);

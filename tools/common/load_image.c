@@ -2,11 +2,11 @@
 #include "tools/common/load.h"
 
 #include "codec/ridgez_archive.h"
-#include "lib/binarize/read.h"
-#include "tools/common/message.h"
+#include "tools/common/text.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define FILE_BYTES_PER_PIXEL 8 /* of 16-bit RGBA */
 #define MAX_PPI 100000
@@ -47,6 +47,42 @@ void parse_ppi(const option *spec, const char *value)
     *(ridgez_resolution *)spec->target = ppi;
 }
 
+static bool parse_side(const char *text, char **end, uint32_t *side)
+{
+    unsigned long value = strtoul(text, end, 10);
+    *side = (uint32_t)value;
+    return value >= 1 && value <= RIDGEZ_MAX_SIDE;
+}
+
+void parse_raw(const option *spec, const char *value)
+{
+    image_settings *settings = spec->target;
+    char *end;
+    if (!parse_side(value, &end, &settings->raw_width) || (*end != 'x' && *end != 'X') ||
+        !parse_side(end + 1, &end, &settings->raw_height) || *end)
+        usage_error("--raw takes a width and a height from 1 to %d, as in 256x360, not '%s'",
+                    RIDGEZ_MAX_SIDE, value);
+}
+
+ridgez_read_options read_options(const image_settings *settings, const ridgez_monitor *monitor)
+{
+    return (ridgez_read_options){.max_pixels = settings->max_pixels,
+                                 .monitor = monitor,
+                                 .bilevel_only = !settings->greys && !settings->binarize,
+                                 .raw_width = settings->raw_width,
+                                 .raw_height = settings->raw_height};
+}
+
+ridgez_binarize_options binarize_options(const image_settings *settings,
+                                         const ridgez_monitor *monitor)
+{
+    return (ridgez_binarize_options){.method = (ridgez_binarize_method)settings->method,
+                                     .no_mask = settings->no_mask,
+                                     .invert = settings->invert,
+                                     .resolution = settings->ppi,
+                                     .monitor = monitor};
+}
+
 void apply_image_settings(const image_settings *settings, ridgez_image *image)
 {
     for (ridgez_image *page = image; page; page = page->next) {
@@ -57,38 +93,121 @@ void apply_image_settings(const image_settings *settings, ridgez_image *image)
     }
 }
 
+bool check_image_read(const file_monitor *monitor, const input_file *file, ridgez_status status)
+{
+    ridgez_info info;
+    if (status == RIDGEZ_ERROR_FORMAT &&
+        (ridgez_is_archive(file->bytes.data, file->bytes.size) ||
+         ridgez_inspect(file->bytes.data, file->bytes.size, &info) != RIDGEZ_ERROR_FORMAT))
+        return fail(file->name, "is already compressed by ridgez, and not an image");
+    if (status == RIDGEZ_ERROR_NOT_BILEVEL)
+        return fail(file->name,
+                    "%s; --binarize makes a bi-level print of it, discarding the grey levels",
+                    ridgez_status_text(status));
+    /* The limits on a side and on text are fixed, and their messages end otherwise. */
+    const char *last_word = strrchr(monitor->cause, ' ');
+    if (status == RIDGEZ_ERROR_LIMIT && last_word && strcmp(last_word, " pixels") == 0)
+        return fail(file->name, "%s; --max-pixels raises it", monitor->cause);
+    return check_monitored(monitor, status);
+}
+
+/* Comments and blank lines may push a PNM's signature past the first bytes. */
+static bool may_be_image(const input_file *file)
+{
+    const uint8_t *start = file->bytes.data;
+    if (ridgez_format_detect(start, file->bytes.size) ||
+        (file->bytes.size && *start && strchr("# \t\r\n\xef", *start)))
+        return true;
+    file_monitor told;
+    ridgez_read_options options = {.monitor = monitor_file(&told, file->name)};
+    ridgez_image none;
+    return check_image_read(&told, file,
+                            ridgez_image_read(start, file->bytes.size, &options, &none));
+}
+
 bool read_image_file(const char *path, const image_settings *settings, input_file *file)
 {
-    return input_read(path, file_size_limit(settings->max_pixels, FILE_BYTES_PER_PIXEL), file);
+    return input_read_checked(path, file_size_limit(settings->max_pixels, FILE_BYTES_PER_PIXEL),
+                              settings->raw_width ? NULL : may_be_image, file);
+}
+
+static size_t count_pages(const ridgez_image *image)
+{
+    size_t count = 0;
+    for (; image; image = image->next)
+        count++;
+    return count;
+}
+
+static bool keep_page(const char *name, size_t number, ridgez_image *image)
+{
+    ridgez_image *page = image;
+    for (size_t i = 1; page && i < number; i++)
+        page = page->next;
+    if (!page)
+        return fail(name, "has no image %zu; the last is %zu", number, count_pages(image));
+    ridgez_image kept = *page;
+    *page = (ridgez_image){.next = kept.next};
+    ridgez_image_free(image);
+    *image = kept;
+    image->next = NULL;
+    return true;
+}
+
+/* A number of 0 stands for all pages. */
+static bool parse_pages(const input_file *file, const image_settings *settings, size_t number,
+                        ridgez_image *image)
+{
+    file_monitor told;
+    ridgez_read_options options = read_options(settings, monitor_file(&told, file->name));
+    bool bilevel_only = options.bilevel_only;
+    options.bilevel_only = bilevel_only && !number;
+    bool good =
+        check_image_read(&told, file,
+                         ridgez_image_read(file->bytes.data, file->bytes.size, &options, image)) &&
+        (!number || keep_page(file->name, number, image));
+    if (good && bilevel_only && image->kind != RIDGEZ_KIND_BILEVEL)
+        good = check_image_read(&told, file, RIDGEZ_ERROR_NOT_BILEVEL);
+    if (good && settings->binarize) {
+        ridgez_image greys = *image;
+        ridgez_binarize_options how = binarize_options(settings, &told.monitor);
+        *image = (ridgez_image){0};
+        good = check_monitored(&told, ridgez_binarize(&greys, &how, image));
+        ridgez_image_free(&greys);
+    }
+    if (good)
+        apply_image_settings(settings, image);
+    else
+        ridgez_image_free(image);
+    return good;
 }
 
 bool parse_image(const input_file *file, const image_settings *settings, ridgez_image *image)
 {
-    rdz_remark remark = {0};
-    rdz_binarize_method method =
-        settings->binarize ? RDZ_BINARIZE_LOCAL + (unsigned)settings->method : RDZ_BINARIZE_NONE;
-    ridgez_status status =
-        rdz_image_read_binarized(file->bytes.data, file->bytes.size, settings->max_pixels, method,
-                                 &settings->ppi, image, &remark);
-    ridgez_info info;
-    if (status == RIDGEZ_ERROR_FORMAT &&
-        (ridgez_is_archive(file->bytes.data, file->bytes.size) ||
-         ridgez_inspect(file->bytes.data, file->bytes.size, &info) == RIDGEZ_OK))
-        return fail(file->name, "is already compressed by ridgez, and not an image");
-    if (status != RIDGEZ_OK)
-        return fail(file->name, "%s", *remark.text ? remark.text : ridgez_status_text(status));
-    if (*remark.text)
-        warning(file->name, "%s", remark.text);
-    apply_image_settings(settings, image);
-    return true;
+    return parse_pages(file, settings, 0, image);
+}
+
+size_t picked_page(const char *path, size_t *length)
+{
+    const char *colon = strrchr(path, ':');
+    struct stat status;
+    bool picks = colon && colon != path && !colon[1 + strspn(colon + 1, "0123456789")] &&
+                 lstat(path, &status) != 0;
+    size_t number = picks ? strtoul(colon + 1, NULL, 10) : 0;
+    *length = number ? (size_t)(colon - path) : strlen(path);
+    return number;
 }
 
 bool load_image(const char *path, const image_settings *settings, ridgez_image *image)
 {
-    input_file file;
+    size_t length, number = picked_page(path, &length);
+    char *name = format_text("%.*s", (int)length, path);
+    input_file file = {0};
     *image = (ridgez_image){0};
-    bool loaded = read_image_file(path, settings, &file) && parse_image(&file, settings, image);
+    bool loaded = name && read_image_file(name, settings, &file) &&
+                  parse_pages(&file, settings, number, image);
     input_free(&file);
+    free(name);
     return loaded;
 }
 
@@ -96,8 +215,11 @@ bool load_print(const char *path, const image_settings *settings, ridgez_image *
 {
     if (!load_image(path, settings, image))
         return false;
-    if (!image->next)
+    size_t count = count_pages(image);
+    if (count == 1)
         return true;
     ridgez_image_free(image);
-    return fail(input_name(path), "has several pages, but a single print is needed here");
+    return fail(input_name(path),
+                "has %zu images, but a single print is needed here; pick one as %s:1 to %s:%zu",
+                count, path, path, count);
 }

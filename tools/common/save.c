@@ -1,12 +1,13 @@
 /* Saving an image, and choosing its format and its name. */
 #include "tools/common/save.h"
 
-#include "lib/image/image_file.h"
-#include "tools/common/message.h"
+#include "tools/common/load.h"
 #include "tools/common/path.h"
 #include "tools/common/protected.h"
+#include "tools/common/reach.h"
 #include "tools/common/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 void parse_format(const option *spec, const char *value)
@@ -15,6 +16,8 @@ void parse_format(const option *spec, const char *value)
     *format = ridgez_format_parse(value + (*value == '.'));
     if (!*format)
         usage_error("unknown image format '%s'", value);
+    if (!ridgez_format_writable(*format))
+        usage_error("ridgez reads %s files, but does not write them", ridgez_format_name(*format));
 }
 
 static ridgez_format format_of_extension(const char *path)
@@ -32,18 +35,20 @@ static bool share_extension(ridgez_format a, ridgez_format b)
 ridgez_format format_for_path(const char *path, const ridgez_image *image)
 {
     ridgez_format named = format_of_extension(path);
-    if (named && !share_extension(named, image->format))
+    if (ridgez_format_writable(named) && !share_extension(named, image->format))
         return named;
-    if (image->format)
+    if (ridgez_format_writable(image->format))
         return image->format;
-    return image->palette.maxval ? RIDGEZ_FORMAT_PNG : RIDGEZ_FORMAT_PBM;
+    if (!image->format && image->kind == RIDGEZ_KIND_BILEVEL && !image->palette.maxval)
+        return RIDGEZ_FORMAT_PBM;
+    return image->next ? RIDGEZ_FORMAT_TIFF : RIDGEZ_FORMAT_PNG;
 }
 
 void check_image_name(const char *path)
 {
     const char *extension = path ? path_extension(path) : "";
-    if (*extension &&
-        choice_index("jpg|jpeg|jp2|j2k|jxl|wsq|an2|gif|webp|pdf|svg", extension + 1) >= 0)
+    if (*extension && choice_index("jpg|jpeg|jp2|j2k|jxl|wsq|an2|eft|fir|iso|raw|gif|webp|pdf|svg",
+                                   extension + 1) >= 0)
         usage_error("cannot write %s files", extension);
 }
 
@@ -54,11 +59,18 @@ bool prepare_picture(const char *path, char *const prints[2], output_rules *rule
     if (path_is_standard(path) || (named && named != RIDGEZ_FORMAT_PNG))
         usage_error("the picture needs a PNG file of its own");
     for (int i = 0; i < 2; i++) {
+        size_t length;
+        picked_page(prints[i], &length);
+        char *print = format_text("%.*s", (int)length, prints[i]);
         struct stat status;
-        if (stat(prints[i], &status) == 0 && !(status.st_mode & S_IROTH))
+        bool good = print && protect_input(print);
+        if (good && stat(print, &status) == 0 && !(reachable_mode(print, &status, path) & S_IROTH))
             rules->like = &output_private;
+        free(print);
+        if (!good)
+            return false;
     }
-    return protect_input(prints[0]) && protect_input(prints[1]) && output_allowed(path, rules);
+    return output_allowed(path, rules);
 }
 
 char *path_for_format(const char *path, ridgez_format format)
@@ -73,15 +85,11 @@ char *path_for_format(const char *path, ridgez_format format)
 bool save_image(const char *path, const output_rules *rules, const ridgez_image *image,
                 ridgez_format format)
 {
-    const char *name = output_name(path, rules);
-    ridgez_buffer file = {0};
-    rdz_remark remark = {0};
-    ridgez_status status = rdz_image_write(image, format, &file, &remark);
-    if (status != RIDGEZ_OK)
-        return fail(name, "%s", *remark.text ? remark.text : ridgez_status_text(status));
-    bool saved = output_save(path, rules, file.data, file.size);
-    if (saved && *remark.text)
-        warning(name, "%s", remark.text);
+    file_monitor told;
+    const ridgez_monitor *monitor = monitor_file(&told, output_name(path, rules));
+    ridgez_buffer file;
+    bool saved = check_monitored(&told, ridgez_image_write(image, format, monitor, &file)) &&
+                 output_save(path, rules, file.data, file.size);
     ridgez_buffer_free(&file);
     return saved;
 }

@@ -1,7 +1,7 @@
 /* ridgez-lab synth: writes a database of synthetic prints, named as FVC names them. */
 #include "tools/synth/synth.h"
 #include "lib/base/bitmap.h"
-#include "lib/image/image_file.h"
+#include "lib/ridgez_image.h"
 #include "tools/common/destination.h"
 #include "tools/common/jobs.h"
 #include "tools/common/message.h"

@@ -1,7 +1,7 @@
 /* ridgez align: finds the pose that takes print Y onto print X. */
 #include "lib/align/align.h"
 #include "lib/base/bitmap.h"
-#include "lib/image/image_file.h"
+#include "lib/ridgez_image.h"
 #include "tools/common/destination.h"
 #include "tools/common/json.h"
 #include "tools/common/load.h"
@@ -30,7 +30,7 @@ static void free_operand(operand *loaded)
 }
 
 /* Blue and orange, which the colour-blind tell apart too; ink in both is black. */
-static void paint_overlay(const ridgez_bitmap *x, const uint8_t *warped_y, uint8_t *rgb)
+static void paint_overlay(const ridgez_bitmap *x, const uint8_t *warped_y, uint16_t *rgb)
 {
     static const uint8_t colours[2][2][3] = {{{255, 255, 255}, {255, 150, 30}},
                                              {{60, 150, 255}, {0, 0, 0}}};
@@ -40,6 +40,7 @@ static void paint_overlay(const ridgez_bitmap *x, const uint8_t *warped_y, uint8
             int ink = *warped_y++;
             for (int i = 0; i < 3; i++)
                 *rgb++ = (uint8_t)(ends[0][i] + (ends[1][i] - ends[0][i]) * ink / RDZ_WARP_INK);
+            *rgb++ = 255;
         }
     }
 }
@@ -49,7 +50,7 @@ static ridgez_status draw_overlay(const operand *x, const operand *y,
 {
     const ridgez_bitmap *frame = &x->image.bitmap;
     size_t pixels = (size_t)rdz_bitmap_pixels(frame);
-    uint8_t *warped = calloc(pixels, 4);
+    uint8_t *warped = calloc(pixels, 10);
     if (!warped)
         return RIDGEZ_ERROR_MEMORY;
     rdz_warp warp;
@@ -58,8 +59,11 @@ static ridgez_status draw_overlay(const operand *x, const operand *y,
         status = rdz_warp_apply(&warp, &y->image.bitmap, frame->width, frame->height, warped,
                                 frame->width);
     if (!status) {
-        paint_overlay(frame, warped, warped + pixels);
-        status = rdz_rgb_write_png(warped + pixels, frame->width, frame->height, png);
+        ridgez_image picture = {
+            .kind = RIDGEZ_KIND_COLOUR,
+            .raster = {frame->width, frame->height, 255, (uint16_t *)warped + pixels}};
+        paint_overlay(frame, warped, picture.raster.samples);
+        status = ridgez_image_write(&picture, RIDGEZ_FORMAT_PNG, NULL, png);
     }
     free(warped);
     return status;

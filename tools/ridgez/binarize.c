@@ -1,5 +1,5 @@
 /* ridgez binarize: makes bi-level prints from grey ones. */
-#include "lib/image/image_file.h"
+#include "lib/ridgez_image.h"
 #include "tools/common/destination.h"
 #include "tools/common/jobs.h"
 #include "tools/common/load.h"
@@ -23,7 +23,7 @@ static ridgez_format choose_format(const request *asked, const ridgez_image *ima
     if (asked->format)
         return asked->format;
     /* Black and white need none of the greys or colours of PGM and PPM. */
-    ridgez_image source = {.format = image->format};
+    ridgez_image source = {.format = image->format, .next = image->next};
     bool black_and_white = true;
     for (const ridgez_image *page = image; page; page = page->next)
         black_and_white = black_and_white && !page->palette.maxval;
@@ -80,6 +80,9 @@ int binarize_command(int argc, char **argv)
         DESTINATION_OPTIONS(&asked.where),
         OPTION_FORMAT(&asked.format),
         OPTION_JOBS(&jobs.threads),
+        OPTION_NO_MASK(&asked.image),
+        OPTION_INVERT(&asked.image),
+        OPTION_RAW(&asked.image),
         OPTION_PPI(&asked.image),
         OPTION_STRIP(&asked.image),
         OPTION_MAX_PIXELS(&asked.image),

@@ -1,5 +1,5 @@
 /* ridgez decompress: streams to images. */
-#include "lib/image/image_file.h"
+#include "lib/ridgez_image.h"
 #include "tools/common/destination.h"
 #include "tools/common/jobs.h"
 #include "tools/common/message.h"

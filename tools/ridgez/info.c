@@ -1,5 +1,5 @@
 /* ridgez info: what the headers of streams say. */
-#include "lib/image/image_file.h"
+#include "lib/ridgez_image.h"
 #include "lib/ridgez_types.h"
 #include "tools/common/json.h"
 #include "tools/common/level.h"

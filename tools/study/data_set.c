@@ -2,7 +2,7 @@
 #include "tools/study/data_set.h"
 
 #include "lib/base/bitmap.h"
-#include "lib/image/image_file.h"
+#include "lib/ridgez_image.h"
 #include "lib/ridgez_print.h"
 #include "tools/common/jobs.h"
 #include "tools/common/message.h"
@@ -73,15 +73,20 @@ typedef struct {
     ridgez_resolution resolution;
 } loaded;
 
-static ridgez_status note_grey(rdz_plane *grey, ridgez_image *page, void *context)
+static bool note_grey(const input_file *file, const image_settings *settings, loaded *found)
 {
-    (void)page;
-    loaded *found = context;
-    found->grey = true;
+    ridgez_read_options options = read_options(settings, NULL);
+    ridgez_image page;
+    if (!check_status(file->name,
+                      ridgez_image_read(file->bytes.data, file->bytes.size, &options, &page)))
+        return false;
+    found->grey = page.kind != RIDGEZ_KIND_BILEVEL;
     found->identity = 0;
-    for (size_t i = 0; i < rdz_plane_count(grey); i++)
-        found->identity = found->identity * 0x01000193U + (uint32_t)lrintf(grey->values[i]);
-    return RIDGEZ_OK;
+    size_t count = (size_t)page.raster.width * page.raster.height;
+    for (size_t i = 0; i < count * (page.kind == RIDGEZ_KIND_COLOUR ? 4 : 1); i++)
+        found->identity = found->identity * 0x01000193U + page.raster.samples[i];
+    ridgez_image_free(&page);
+    return true;
 }
 
 static bool binarize(const input_file *file, const image_settings *settings, paper_print *print,
@@ -112,12 +117,9 @@ static bool load_one(void *context, size_t index, void *result)
     if (!read_image_file(listed->path, &settings, &file))
         return false;
     paper_print *print = self->set->prints[0].prints + index;
-    ridgez_image original = {0};
     bool good = binarize(&file, &settings, print, found) &&
                 check_status(file.name, ridgez_finger_area(&print->bitmap, &print->area)) &&
-                check_status(file.name, rdz_image_read_grey(file.bytes.data, file.bytes.size,
-                                                            settings.max_pixels, note_grey, found,
-                                                            &original, &(rdz_remark){0}));
+                note_grey(&file, &settings, found);
     if (good && !found->grey)
         found->identity = rdz_bitmap_checksum(&print->bitmap);
     int binarizers = self->set->in_depth ? BINARIZERS : 1;
@@ -126,7 +128,6 @@ static bool load_one(void *context, size_t index, void *result)
         good = binarize(&file, &settings, other, found) &&
                check_status(file.name, rdz_bitmap_copy(&other->area, &print->area));
     }
-    ridgez_image_free(&original);
     input_free(&file);
     return good;
 }

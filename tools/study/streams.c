@@ -1,5 +1,5 @@
 /* The measured streams, and all that it takes to decode them. */
-#include "lib/image/image_file.h"
+#include "lib/ridgez_image.h"
 #include "tools/common/message.h"
 #include "tools/common/text.h"
 #include "tools/study/figures.h"
@@ -89,8 +89,7 @@ static bool save_given(const study *run, int set)
         ridgez_buffer file = {0};
         const ridgez_image image = {.bitmap = prints->prints[i].bitmap};
         if (prints->prints[i].role == ROLE_TEST)
-            good = check_status(
-                       NULL, rdz_image_write(&image, RIDGEZ_FORMAT_PBM, &file, &(rdz_remark){0})) &&
+            good = check_status(NULL, ridgez_image_write(&image, RIDGEZ_FORMAT_PBM, NULL, &file)) &&
                    report_save(run, format_text(GIVEN_NAME, set + 1, i + 1), file.data, file.size);
         ridgez_buffer_free(&file);
     }

@@ -49,3 +49,42 @@ Test(bmp, faults_are_named)
     expect_refusal(bmp(1, INT32_MIN, 24, 0, 0, FILE_OF("")), RIDGEZ_ERROR_LIMIT, "65535");
     expect_refusal(bmp(1, 1, 0, 4, 0, FILE_OF("")), RIDGEZ_ERROR_UNSUPPORTED, "convert");
 }
+
+Test(bmp, filler_is_not_alpha)
+{
+    expect_pixels(bmp(2, 1, 32, 0, 0, FILE_OF("\xff\xff\xff\xff\0\0\0\0")), ".#");
+    expect_pixels(bmp(2, 1, 16, 0, 0, FILE_OF("\xff\xff\0\0")), ".#");
+    expect_pixels(
+        bmp(2, 1, 32, 6, 16, FILE_OF("\0\0\xff\0\0\xff\0\0\xff\0\0\0\0\0\0\xff" WHITE_BLACK)),
+        ".#");
+}
+
+#define TEN_BIT_MASKS "\0\0\xf0\x3f\0\xfc\x0f\0\xff\3\0\0"
+
+Test(bmp, fields_of_ten_bits_keep_them_all)
+{
+    expect_pixels(bmp(2, 1, 32, 3, 12, FILE_OF(TEN_BIT_MASKS "\xff\xff\xff\x3f\0\0\0\0")), ".#");
+    ridgez_image image = read_file(
+        bmp(3, 1, 32, 3, 12, FILE_OF(TEN_BIT_MASKS "\xff\xff\xff\x3f\0\0\0\0\1\4\x10\0")));
+    cr_assert(image.kind == RIDGEZ_KIND_GREY && image.raster.maxval == 1023);
+    cr_assert_arr_eq(image.raster.samples, ((uint16_t[]){1023, 0, 1}), 6);
+    ridgez_image back = through(&image, RIDGEZ_FORMAT_BMP);
+    cr_assert(ridgez_image_equal(&image, &back));
+    ridgez_image_free(&image);
+    ridgez_image_free(&back);
+}
+
+Test(bmp, joined_files_are_pages)
+{
+    uint8_t joined[256] = {0};
+    ridgez_buffer first = bmp(2, 1, 8, 1, 8, FILE_OF(WHITE_BLACK "\2\1\0\0\0\1"));
+    memcpy(joined, first.data, first.size);
+    ridgez_buffer second = bmp(3, 1, 1, 0, 8, FILE_OF(WHITE_BLACK "\x40\0\0\0"));
+    memcpy(joined + first.size + 3, second.data, second.size);
+    ridgez_buffer file = {joined, first.size + 3 + second.size};
+    ridgez_image image = read_file(file);
+    cr_assert(image.bitmap.bits[0] == 0xc0 && image.next && image.next->bitmap.bits[0] == 0x40);
+    ridgez_image_free(&image);
+    file.size--;
+    expect_refusal(file, RIDGEZ_ERROR_DAMAGED, "truncated");
+}

@@ -1,20 +1,51 @@
 /* Assertions on image files in memory. */
 #include "tests/lib/image/files.h"
 
+#include <stdio.h>
+
+char told[1024];
+
+static void listen(void *context, ridgez_status status, const char *text)
+{
+    (void)context;
+    (void)status;
+    snprintf(told + strlen(told), sizeof told - strlen(told), "%s\n", text);
+}
+
+static const ridgez_monitor monitor = {.message = listen};
+
+ridgez_status try_read(ridgez_buffer file, ridgez_read_options options, ridgez_image *image)
+{
+    told[0] = 0;
+    options.monitor = &monitor;
+    return ridgez_image_read(file.data, file.size, &options, image);
+}
+
+ridgez_status try_write(const ridgez_image *image, ridgez_format format, ridgez_buffer *file)
+{
+    told[0] = 0;
+    return ridgez_image_write(image, format, &monitor, file);
+}
+
+uint8_t *find_bytes(ridgez_buffer file, ridgez_buffer bytes)
+{
+    for (size_t i = 0; i + bytes.size <= file.size; i++)
+        if (memcmp(file.data + i, bytes.data, bytes.size) == 0)
+            return file.data + i;
+    return NULL;
+}
+
 ridgez_image read_file(ridgez_buffer file)
 {
     ridgez_image image;
-    rdz_remark remark;
-    cr_assert_eq(rdz_image_read(file.data, file.size, 0, &image, &remark), RIDGEZ_OK, "%s",
-                 remark.text);
+    cr_assert_eq(try_read(file, (ridgez_read_options){0}, &image), RIDGEZ_OK, "%s", told);
     return image;
 }
 
 ridgez_buffer write_file(const ridgez_image *image, ridgez_format format)
 {
     ridgez_buffer file;
-    rdz_remark remark;
-    cr_assert_eq(rdz_image_write(image, format, &file, &remark), RIDGEZ_OK, "%s", remark.text);
+    cr_assert_eq(try_write(image, format, &file), RIDGEZ_OK, "%s", told);
     return file;
 }
 
@@ -29,20 +60,17 @@ ridgez_image through(const ridgez_image *image, ridgez_format format)
 void expect_refusal(ridgez_buffer file, ridgez_status status, const char *words)
 {
     ridgez_image image;
-    rdz_remark remark;
-    cr_assert_eq(rdz_image_read(file.data, file.size, 0, &image, &remark), status,
-                 "expected '%s', got '%s'", words, remark.text);
-    cr_assert(strstr(remark.text, words), "no '%s' in '%s'", words, remark.text);
-    cr_assert_null(image.bitmap.bits);
+    cr_assert_eq(try_read(file, (ridgez_read_options){0}, &image), status,
+                 "expected '%s', got '%s'", words, told);
+    cr_assert(strstr(told, words), "no '%s' in '%s'", words, told);
+    cr_assert(!image.bitmap.bits && !image.raster.samples);
 }
 
 void expect_remark(ridgez_buffer file, const char *words)
 {
     ridgez_image image;
-    rdz_remark remark;
-    cr_assert_eq(rdz_image_read(file.data, file.size, 0, &image, &remark), RIDGEZ_OK, "%s",
-                 remark.text);
-    cr_assert(strstr(remark.text, words), "no '%s' in '%s'", words, remark.text);
+    cr_assert_eq(try_read(file, (ridgez_read_options){0}, &image), RIDGEZ_OK, "%s", told);
+    cr_assert(strstr(told, words), "no '%s' in '%s'", words, told);
     ridgez_image_free(&image);
 }
 

@@ -4,14 +4,21 @@
 
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
-#include "lib/image/image_file.h"
-#include "lib/ridgez_types.h"
+#include "lib/ridgez_image.h"
 #include "tests/support/patterns.h"
 
 #include <criterion/criterion.h>
 #include <string.h>
 
 #define FILE_OF(literal) ((ridgez_buffer){(uint8_t *)(literal), sizeof(literal) - 1})
+
+/* All that the monitor was told during the last try_read or try_write. */
+extern char told[1024];
+
+ridgez_status try_read(ridgez_buffer file, ridgez_read_options options, ridgez_image *image);
+ridgez_status try_write(const ridgez_image *image, ridgez_format format, ridgez_buffer *file);
+/* Where the bytes first are in the file, or NULL. */
+uint8_t *find_bytes(ridgez_buffer file, ridgez_buffer bytes);
 
 ridgez_image read_file(ridgez_buffer file);
 ridgez_buffer write_file(const ridgez_image *image, ridgez_format format);

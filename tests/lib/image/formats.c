@@ -2,6 +2,7 @@
 #include "tests/lib/image/files.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum {
     PAGES = 1,
@@ -23,13 +24,12 @@ static const struct {
     {RIDGEZ_FORMAT_PLAIN_PGM, PAGES | TEXT | GREY | DEEP},
     {RIDGEZ_FORMAT_PPM, ~(RESOLUTION | ALPHA)},
     {RIDGEZ_FORMAT_PLAIN_PPM, ~(RESOLUTION | ALPHA)},
+    {RIDGEZ_FORMAT_PAM, ~RESOLUTION},
     {RIDGEZ_FORMAT_PNG, ~PAGES},
 #ifdef HAVE_TIFF
     {RIDGEZ_FORMAT_TIFF, ~0},
 #endif
-#ifdef HAVE_BMP
     {RIDGEZ_FORMAT_BMP, RESOLUTION | GREY | COLOUR | ALPHA},
-#endif
 };
 
 /* Each format gives the image back whole, or else says what it cannot hold. */
@@ -40,12 +40,10 @@ static void expect_round_trips(ridgez_image *image, int needs, const char *words
             page->format = formats[i].format;
         const char *name = ridgez_format_name(image->format);
         ridgez_buffer file;
-        rdz_remark remark;
         bool fits = !(needs & ~formats[i].holds);
-        cr_assert_eq(rdz_image_write(image, image->format, &file, &remark),
+        cr_assert_eq(try_write(image, image->format, &file),
                      fits ? RIDGEZ_OK : RIDGEZ_ERROR_UNSUPPORTED, "%s", name);
-        cr_assert(fits ? !remark.text[0] : strstr(remark.text, words) != NULL, "%s: %s", name,
-                  remark.text);
+        cr_assert(fits ? !told[0] : strstr(told, words) != NULL, "%s: %s", name, told);
         if (fits) {
             ridgez_image back = read_file(file);
             cr_assert(ridgez_image_equal(image, &back), "%s", name);
@@ -84,6 +82,125 @@ Test(formats, colours_come_back_or_are_refused)
     }
 }
 
+static ridgez_image noise_page(ridgez_kind kind, uint16_t maxval, bool alpha)
+{
+    enum {
+        WIDTH = 19,
+        HEIGHT = 5
+    };
+    size_t count = (size_t)WIDTH * HEIGHT * (kind == RIDGEZ_KIND_GREY ? 1 : 4);
+    ridgez_image page = {.kind = kind, .raster = {WIDTH, HEIGHT, maxval, malloc(2 * count)}};
+    for (uint32_t i = 0; i < count; i++)
+        page.raster.samples[i] = kind == RIDGEZ_KIND_COLOUR && i % 4 == 3 && !alpha
+                                     ? maxval
+                                     : (uint16_t)((i * i * 2654435761U >> 9) % (maxval + 1U));
+    return page;
+}
+
+Test(formats, grey_and_colour_pages_come_back_or_are_refused)
+{
+    for (int deep = 0; deep <= DEEP; deep += DEEP) {
+        uint16_t maxval = deep ? 65535 : 255;
+        ridgez_image pages[] = {noise_page(RIDGEZ_KIND_GREY, maxval, false),
+                                noise_page(RIDGEZ_KIND_COLOUR, maxval, false),
+                                noise_page(RIDGEZ_KIND_COLOUR, maxval, true)};
+        const int needs[] = {GREY, COLOUR, COLOUR | ALPHA};
+        for (size_t i = 0; i < RDZ_COUNT(pages); i++) {
+            expect_round_trips(&pages[i], needs[i] | deep, "greys or colours");
+            ridgez_image_free(&pages[i]);
+        }
+    }
+}
+
+Test(formats, every_depth_of_grey_is_kept_or_its_scaling_is_told)
+{
+    for (unsigned depth = 2; depth <= 16; depth++)
+        for (size_t i = 0; i < RDZ_COUNT(formats); i++) {
+            if (!(formats[i].holds & (depth > 8 ? DEEP : GREY)))
+                continue;
+            ridgez_image page = noise_page(RIDGEZ_KIND_GREY, (uint16_t)((1U << depth) - 1), false);
+            ridgez_buffer file = write_file(&page, formats[i].format);
+            bool warned = strstr(told, "scaled");
+            ridgez_image back = read_file(file);
+            uint32_t from = page.raster.maxval, to = back.raster.maxval;
+            cr_assert(back.kind == RIDGEZ_KIND_GREY && warned == (to % from != 0));
+            cr_assert(from == to || back.format == RIDGEZ_FORMAT_PNG ||
+                      back.format == RIDGEZ_FORMAT_BMP);
+            for (size_t at = 0; at < (size_t)page.raster.width * page.raster.height; at++)
+                cr_assert_eq((back.raster.samples[at] * from + to / 2) / to,
+                             page.raster.samples[at]);
+            ridgez_image_free(&page);
+            ridgez_image_free(&back);
+            ridgez_buffer_free(&file);
+        }
+}
+
+Test(formats, a_page_is_of_the_narrowest_kind_that_holds_it)
+{
+    ridgez_image grey = read_file(FILE_OF("P3 2 2 9 1 1 1 7 7 7 7 7 7 4 4 4"));
+    cr_assert(grey.kind == RIDGEZ_KIND_GREY && grey.raster.maxval == 9 && !grey.bitmap.bits);
+    cr_assert_arr_eq(grey.raster.samples, ((uint16_t[]){1, 7, 7, 4}), 8);
+    ridgez_buffer file = FILE_OF("P3 2 2 9 1 1 1 7 7 7 4 4 4 4 4 5");
+    ridgez_image colour = read_file(file), none;
+    cr_assert_eq(colour.kind, RIDGEZ_KIND_COLOUR);
+    cr_assert_arr_eq(colour.raster.samples,
+                     ((uint16_t[]){1, 1, 1, 9, 7, 7, 7, 9, 4, 4, 4, 9, 4, 4, 5, 9}), 32);
+    cr_assert_eq(try_read(file, (ridgez_read_options){.bilevel_only = true}, &none),
+                 RIDGEZ_ERROR_NOT_BILEVEL);
+    cr_assert_eq(try_read(file, (ridgez_read_options){.no_colour = true}, &none),
+                 RIDGEZ_ERROR_NOT_BILEVEL);
+    ridgez_image_free(&grey);
+    ridgez_image_free(&colour);
+}
+
+Test(formats, raw_pixels_are_known_by_their_number_whatever_they_begin_with)
+{
+    const ridgez_read_options options = {.raw_width = 4, .raw_height = 2};
+    const ridgez_buffer dumps[] = {FILE_OF("\1\2\3\4\5\6\7\x08"), FILE_OF("P5 \xff\xfe\xfd\7\x08"),
+                                   FILE_OF("\xff\xd8\xff\xe0\xff\xfe\7\x08")};
+    ridgez_image image;
+    for (size_t i = 0; i < RDZ_COUNT(dumps); i++) {
+        cr_assert_eq(try_read(dumps[i], options, &image), RIDGEZ_OK, "%s", told);
+        cr_assert(image.format == RIDGEZ_FORMAT_RAW && image.raster.width == 4 &&
+                  image.raster.samples[7] == 8 && !*told);
+        ridgez_image_free(&image);
+    }
+    cr_assert(!try_read(FILE_OF("P1 1 1 1"), options, &image) && image.bitmap.width == 1);
+    ridgez_image_free(&image);
+    cr_assert_eq(try_read(FILE_OF("1234567"), options, &image), RIDGEZ_ERROR_FORMAT);
+    cr_assert(strstr(told, "has 7 bytes"), "%s", told);
+}
+
+static bool stop(void *context, const char *stage, uint64_t done, uint64_t total)
+{
+    (void)context;
+    (void)stage;
+    return done == 0 && total > 0;
+}
+
+Test(formats, calls_can_be_cancelled_and_check_their_arguments)
+{
+    const ridgez_monitor monitor = {.progress = stop};
+    ridgez_image image = {.bitmap = noise_bitmap(3, 600, 0.5F, 1)}, back;
+    ridgez_buffer none;
+    for (size_t i = 0; i < RDZ_COUNT(formats); i++) {
+        cr_assert_eq(ridgez_image_write(&image, formats[i].format, &monitor, &none),
+                     RIDGEZ_ERROR_CANCELLED);
+        ridgez_buffer file = write_file(&image, formats[i].format);
+        cr_assert_eq(ridgez_format_detect(file.data, RIDGEZ_SIGNATURE_SIZE), formats[i].format);
+        cr_assert_eq(ridgez_image_read(file.data, file.size,
+                                       &(ridgez_read_options){.monitor = &monitor}, &back),
+                     RIDGEZ_ERROR_CANCELLED);
+        ridgez_buffer_free(&file);
+    }
+    ridgez_image too_light = {.kind = RIDGEZ_KIND_GREY, .raster = {1, 1, 9, (uint16_t[]){10}}};
+    cr_assert_eq(try_write(&too_light, RIDGEZ_FORMAT_PGM, &none), RIDGEZ_ERROR_ARGUMENT);
+    cr_assert_eq(try_write(NULL, RIDGEZ_FORMAT_PGM, &none), RIDGEZ_ERROR_ARGUMENT);
+    cr_assert_eq(try_write(&image, RIDGEZ_FORMAT_WSQ, &none), RIDGEZ_ERROR_UNSUPPORTED);
+    cr_assert_eq(ridgez_image_read(NULL, 0, NULL, &back), RIDGEZ_ERROR_ARGUMENT);
+    ridgez_image_free(&image);
+}
+
 Test(formats, pages_come_back_or_are_refused)
 {
     ridgez_image third = {.bitmap = {1, 1, (uint8_t[]){0x80}}};
@@ -92,13 +209,15 @@ Test(formats, pages_come_back_or_are_refused)
     expect_round_trips(&first, PAGES, "pages");
 }
 
-/* The image after a stay in one format, read from a file of its own. */
-static ridgez_image after_stay(const ridgez_image *image, ridgez_format stay, ridgez_format own,
-                               rdz_remark *remark)
+/* The image after a stay in one format, read from a file of its own. `told` is about the stay. */
+static ridgez_image after_stay(const ridgez_image *image, ridgez_format stay, ridgez_format own)
 {
     ridgez_buffer file;
-    cr_assert_eq(rdz_image_write(image, stay, &file, remark), RIDGEZ_OK);
+    cr_assert_eq(try_write(image, stay, &file), RIDGEZ_OK);
+    char said[sizeof told];
+    memcpy(said, told, sizeof told);
     ridgez_image there = read_file(file), back = through(&there, own);
+    memcpy(told, said, sizeof told);
     ridgez_buffer_free(&file);
     ridgez_image_free(&there);
     return back;
@@ -109,12 +228,11 @@ Test(formats, text_comes_back_or_its_loss_is_told)
     ridgez_image image = {.bitmap = {1, 1, (uint8_t[]){0}},
                           .text = FILE_OF("Comment\0Zo\xc3\xab\n1 1\0")};
     for (size_t i = 0; i < RDZ_COUNT(formats); i++) {
-        rdz_remark remark;
-        ridgez_image back = after_stay(&image, formats[i].format, RIDGEZ_FORMAT_PBM, &remark);
+        ridgez_image back = after_stay(&image, formats[i].format, RIDGEZ_FORMAT_PBM);
         if (formats[i].holds & TEXT)
             expect_text(&back, image.text);
         else
-            cr_assert(strstr(remark.text, "cannot hold the text"));
+            cr_assert(strstr(told, "cannot hold the text"));
         ridgez_image_free(&back);
     }
 }
@@ -150,12 +268,11 @@ Test(formats, a_metric_resolution_stays_exact_or_its_loss_is_told)
     ridgez_resolution metric = {RIDGEZ_UNIT_METRE, {19686, 1}, {22401, 1}};
     ridgez_image image = {.bitmap = {1, 1, (uint8_t[]){0}}, .resolution = metric};
     for (size_t i = 0; i < RDZ_COUNT(formats); i++) {
-        rdz_remark remark;
-        ridgez_image back = after_stay(&image, formats[i].format, RIDGEZ_FORMAT_PNG, &remark);
+        ridgez_image back = after_stay(&image, formats[i].format, RIDGEZ_FORMAT_PNG);
         if (formats[i].holds & RESOLUTION)
             cr_assert_arr_eq(&back.resolution, &metric, sizeof metric);
         else
-            cr_assert(strstr(remark.text, "cannot hold the resolution"));
+            cr_assert(strstr(told, "cannot hold the resolution"));
         ridgez_image_free(&back);
     }
 }
@@ -170,8 +287,9 @@ Test(formats, a_cut_file_is_never_misread)
         ridgez_buffer file = write_file(&image, image.format = formats[i].format);
         for (size_t size = 0; size < file.size; size++) {
             ridgez_image back;
-            rdz_remark remark;
-            bool refused = rdz_image_read(file.data, size, 0, &back, &remark) && remark.text[0];
+            bool refused =
+                try_read((ridgez_buffer){file.data, size}, (ridgez_read_options){0}, &back) &&
+                told[0];
             cr_assert(refused || ridgez_image_equal(&image, &back), "%s cut to %zu",
                       ridgez_format_name(image.format), size);
             ridgez_image_free(&back);
@@ -200,5 +318,5 @@ Test(formats, names_and_extensions_parse)
     for (size_t i = 0; i < RDZ_COUNT(formats); i++)
         cr_assert_eq(ridgez_format_parse(ridgez_format_name(formats[i].format)), formats[i].format);
     cr_assert_eq(ridgez_format_parse("TIF"), RIDGEZ_FORMAT_TIFF);
-    cr_assert_eq(ridgez_format_parse("jpeg"), RIDGEZ_FORMAT_UNKNOWN);
+    cr_assert_eq(ridgez_format_parse("gif"), RIDGEZ_FORMAT_UNKNOWN);
 }

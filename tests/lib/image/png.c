@@ -80,8 +80,8 @@ Test(png, every_kind_of_text_comes_back)
     ridgez_image image = read_file((ridgez_buffer){file.data, file.size});
     expect_text(&image, FILE_OF("Author\0Zo\xeb\0Subject\00017\0Title\tfi\tOtsikko\0\xc3\xa4\0"));
     ridgez_buffer back = write_file(&image, RIDGEZ_FORMAT_PNG);
-    cr_assert(memmem(back.data, back.size, "tEXtAuthor\0Zo\xeb", 14));
-    cr_assert(memmem(back.data, back.size, "iTXtTitle\0\0\0fi\0Otsikko\0\xc3\xa4", 25));
+    cr_assert(find_bytes(back, FILE_OF("tEXtAuthor\0Zo\xeb")));
+    cr_assert(find_bytes(back, FILE_OF("iTXtTitle\0\0\0fi\0Otsikko\0\xc3\xa4")));
     ridgez_buffer_free(&back);
     ridgez_image_free(&image);
 }
@@ -95,7 +95,7 @@ Test(png, utf8_comes_back_in_the_kind_of_chunk_that_held_it)
         put_chunk(chunks[i]);
         ridgez_image image = read_file(end(FILE_OF("\0\0")));
         ridgez_buffer back = write_file(&image, RIDGEZ_FORMAT_PNG);
-        cr_assert(memmem(back.data, back.size, chunks[i].data, chunks[i].size));
+        cr_assert(find_bytes(back, chunks[i]));
         ridgez_image as_pbm = through(&image, RIDGEZ_FORMAT_PBM);
         expect_text(&as_pbm, FILE_OF("Comment\0Zo\xc3\xab\0"));
         ridgez_image_free(&as_pbm);
@@ -108,9 +108,8 @@ Test(png, a_keyword_that_png_forbids_is_mended)
 {
     ridgez_image image = {.bitmap = {1, 1, (uint8_t[]){0}}, .text = FILE_OF(" \0a\0 Title\0b\0")};
     ridgez_buffer written;
-    rdz_remark remark;
-    cr_assert_eq(rdz_image_write(&image, RIDGEZ_FORMAT_PNG, &written, &remark), RIDGEZ_OK);
-    cr_assert(strstr(remark.text, "the text is changed"), "%s", remark.text);
+    cr_assert_eq(try_write(&image, RIDGEZ_FORMAT_PNG, &written), RIDGEZ_OK);
+    cr_assert(strstr(told, "the text is changed"), "%s", told);
     ridgez_image back = read_file(written);
     expect_text(&back, FILE_OF("Comment\0a\0Title\0b\0"));
     ridgez_image_free(&back);
@@ -175,16 +174,4 @@ Test(png, a_tiny_file_cannot_declare_a_huge_image)
     expect_refusal(end(FILE_OF("\0\0")), RIDGEZ_ERROR_LIMIT, "60000x60000");
     begin(16000, 16000, 1, 0);
     expect_refusal(end(FILE_OF("\0\0")), RIDGEZ_ERROR_DAMAGED, "too short");
-}
-
-Test(png, an_rgb_picture_keeps_its_colours)
-{
-    ridgez_buffer picture;
-    cr_assert_eq(rdz_rgb_write_png((const uint8_t[]){1, 2, 3, 250, 251, 252}, 1, 2, &picture),
-                 RIDGEZ_OK);
-    ridgez_image image = read_file(picture);
-    cr_assert_arr_eq(&image.palette, (&(ridgez_palette){255, {250, 251, 252, 255}, {1, 2, 3, 255}}),
-                     sizeof image.palette);
-    ridgez_image_free(&image);
-    ridgez_buffer_free(&picture);
 }

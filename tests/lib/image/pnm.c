@@ -19,6 +19,11 @@ Test(pnm, every_kind_gives_the_same_pixels)
         FILE_OF("P4 3 2 # c\n\xa0\x60"),
         FILE_OF("P5 3 2 255 \0\xff\0\xff\0\0"),
         FILE_OF("P5 3 2 256 \0\0\1\0\0\0\1\0\0\0\0\0"),
+        FILE_OF("P7\nWIDTH 3\nHEIGHT 2\nDEPTH 1\nMAXVAL 1\nTUPLTYPE "
+                "BLACKANDWHITE\nENDHDR\n\0\1\0\1\0\0"),
+        FILE_OF("P7\r\n# a\r\nMAXVAL 9\r\nDEPTH 2\r\nTUPLTYPE GRAYSCALE_ALPHA\r\nHEIGHT 2\r\nWIDTH "
+                "3\r\n"
+                "ENDHDR\r\n\0\t\t\t\0\t\t\t\0\t\0\t"),
         FILE_OF("P6 3 2 1 \0\0\0\1\1\1\0\0\0\1\1\1\0\0\0\0\0\0"),
     };
     for (size_t i = 0; i < RDZ_COUNT(files); i++)
@@ -63,9 +68,10 @@ Test(pnm, images_in_a_row_are_pages_and_comments_are_text)
 
 Test(pnm, faults_are_named)
 {
-    expect_refusal(FILE_OF("P2 3 1 255 0 128 255"), RIDGEZ_ERROR_NOT_BILEVEL, "--binarize");
-    expect_refusal(FILE_OF("P5 3 1 65535 \0\0\0\1\xff\xff"), RIDGEZ_ERROR_NOT_BILEVEL,
-                   "two values");
+    expect_refusal(
+        FILE_OF("P7\nWIDTH 1\nHEIGHT 1\nDEPTH 4\nMAXVAL 9\nTUPLTYPE CMYK\nENDHDR\n\1\2\3\4"),
+        RIDGEZ_ERROR_UNSUPPORTED, "4 planes");
+    expect_refusal(FILE_OF("P7\nWIDTH 1\nHEIGHT 1\n"), RIDGEZ_ERROR_DAMAGED, "truncated");
     expect_refusal(FILE_OF("P1 2 1 0 2"), RIDGEZ_ERROR_DAMAGED, "above");
     expect_refusal(FILE_OF("P5 1 1 7 \x08"), RIDGEZ_ERROR_DAMAGED, "above");
     expect_refusal(FILE_OF("P1 2 1 0 1 1"), RIDGEZ_ERROR_DAMAGED, "more data");
@@ -73,7 +79,7 @@ Test(pnm, faults_are_named)
     expect_refusal(FILE_OF("P4 -1 1 a"), RIDGEZ_ERROR_DAMAGED, "number");
     expect_refusal(FILE_OF("P4 0 1 "), RIDGEZ_ERROR_DAMAGED, "no pixels");
     expect_refusal(FILE_OF("P4 16000 16000 a"), RIDGEZ_ERROR_DAMAGED, "truncated");
-    expect_refusal(FILE_OF("P4 60000 60000 a"), RIDGEZ_ERROR_LIMIT, "--max-pixels");
+    expect_refusal(FILE_OF("P4 60000 60000 a"), RIDGEZ_ERROR_LIMIT, "268435456 pixels");
     expect_refusal(FILE_OF("P4 18446744073709551617 1 a"), RIDGEZ_ERROR_LIMIT, "65535");
 }
 
@@ -81,8 +87,8 @@ Test(pnm, the_limit_counts_all_pages)
 {
     ridgez_buffer file = FILE_OF("P1 2 1 01 P1 2 1 10");
     ridgez_image image;
-    rdz_remark remark;
-    cr_assert_eq(rdz_image_read(file.data, file.size, 3, &image, &remark), RIDGEZ_ERROR_LIMIT);
-    cr_assert_eq(rdz_image_read(file.data, file.size, 4, &image, &remark), RIDGEZ_OK);
+    cr_assert_eq(try_read(file, (ridgez_read_options){.max_pixels = 3}, &image),
+                 RIDGEZ_ERROR_LIMIT);
+    cr_assert_eq(try_read(file, (ridgez_read_options){.max_pixels = 4}, &image), RIDGEZ_OK);
     ridgez_image_free(&image);
 }

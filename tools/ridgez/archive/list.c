@@ -1,6 +1,6 @@
 /* ridgez list: the names of an archive's entries or, with -v or --json, all about them. */
 #include "codec/archive/archive.h"
-#include "lib/image/image_file.h"
+#include "lib/ridgez_image.h"
 #include "lib/ridgez_types.h"
 #include "tools/common/json.h"
 #include "tools/common/level.h"
