@@ -46,6 +46,17 @@ AS_IF([test "$have_openblas" = yes],
     [AC_DEFINE([HAVE_OPENBLAS], [1], [Define to build ridgez-lab train.])],
     [AC_MSG_NOTICE([no OpenBLAS (Debian: libopenblas-dev): ridgez-lab will not train])])
 
+# A shared OpenBLAS is not linked, but loaded by the name that linking it records.
+AS_IF([test "$have_openblas" = yes], [
+    other_libs=$LIBS LIBS="$OPENBLAS_LIBS $LIBS"
+    AC_LINK_IFELSE([AC_LANG_CALL([], [cblas_sgemm])],
+        [openblas_soname=$($OBJDUMP -p conftest$EXEEXT | sed -n 's/^ *NEEDED *libopenblas/libopenblas/p')])
+    LIBS=$other_libs])
+AS_IF([test -n "$openblas_soname"], [
+    AC_DEFINE_UNQUOTED([OPENBLAS_SONAME], ["$openblas_soname"], [The name to load OpenBLAS by.])
+    OPENBLAS_LIBS=
+    AC_SEARCH_LIBS([dlopen], [dl])])
+
 m4_include([tools/bench/libraries.m4])
 
 PKG_CHECK_MODULES([CRITERION], [criterion], [have_criterion=yes], [have_criterion=no])

@@ -45,6 +45,11 @@ typedef enum {
     RIDGEZ_LEVEL_BEST  /* for entropy bounds */
 } ridgez_level;
 
+/* Whether the built-in models were trained or validated on this page's finger, so that its size is
+ * no bound on entropy. The public prints are known by their pixels: in grey, as ridgez_binarize
+ * makes them, and in the bi-level forms of training. Any other copy is not recognised. */
+bool ridgez_seen_in_training(const ridgez_image *page);
+
 /* Whether a stream carries a map of the ridge orientation. AUTO tries one only with a model file,
  * or at the default level for a page that is coded alone. */
 typedef enum {

@@ -34,7 +34,8 @@ for kind in gabor thinned sauvola local_mean scaled; do
     impression=$((impression + 1))
     for print in "$grey"/fvc*db[123]/10[1-5]_"$impression".tif \
         "$grey"/uareu/*_[345]_"$impression".tif "$grey"/crossmatch/*_[678]_"$impression".tif; do
-        case $print in */017_*) continue ;; esac
+        case $print in */017_*.tif) continue ;; esac
+        [ -e "$print" ] || continue
         folder=$out/$kind/$(basename "$(dirname "$print")")
         mkdir -p "$folder"
         turn=$((turn + 1))
@@ -44,7 +45,7 @@ done
 
 # Scanned type, for the forms and labels that archives hold beside the prints.
 mkdir -p "$out/type/pages"
-for font in Serif Serif-Italic Sans Sans-Bold Mono; do
+for font in ${FONTS:-Serif Serif-Italic Sans Sans-Bold Mono}; do
     for size in 20 26 34 48; do
         turn=$((turn + 1))
         convert -size 900x420 xc:white -font Liberation-$font -pointsize $size \

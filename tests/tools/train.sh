@@ -69,6 +69,46 @@ a_channel_model_starts_from_a_plain_one() {
     said 'do not fit'
 }
 
+# outcome: the validation loss at the start and at the end, from the last command's output.
+outcome() {
+    sed -n 's/^began at \([0-9.]*\).*/\1/p; s/^validation: \([0-9.]*\).*/\1/p' "$OUT" | xargs
+}
+
+fine_tuning_ends_no_worse() {
+    prints
+    expect 0 ridgez-lab train --start-from fast --steps 20 --rate 0.1 -o kept prints
+    printed 'no step did better'
+    outcome | { read -r first last && equal "$first" "$last"; }
+    ridgez compress --level fast -o level.rdz "$PRINT"
+    ridgez compress --omap none --model kept -o kept.rdz "$PRINT"
+    [ "$(size_of kept.rdz)" -le $(($(size_of level.rdz) + 8)) ] || fail "the weights were changed"
+    expect 0 ridgez-lab train --start-from fast --steps 100 -o tuned prints
+    outcome | awk '{ exit !($2 < $1) }' || fail "nothing was learned: $(outcome)"
+}
+
+one_start_of_each_kind() {
+    prints
+    weights=$SOURCE_DIR/codec/weights
+    set -- --steps 1 --batch 1024 --level fast prints
+    plain=--start-from=$weights/fast_plain.rdzm channel=--start-from=$weights/fast_channel.rdzm
+    expect 0 ridgez-lab train -o first "$plain" "$channel" "$@"
+    expect 0 ridgez-lab train -o second "$channel" "$plain" "$@"
+    same first second
+    expect 2 ridgez-lab train -o third "$plain" "$plain" "$@"
+    said 'two plain models'
+    expect 0 ridgez-lab train -o third --channel --start-from fast --steps 1 --pairs 1 prints
+}
+
+little_memory_hangs_nothing() {
+    prints
+    need timeout
+    limited='ulimit -v 150000 && exec timeout 60 ridgez-lab "$@"'
+    if grep -aq '__[at]san_init' "$BUILD_DIR/ridgez-lab"; then skip 'sanitizers need more'; fi
+    expect 0 sh -c "$limited" sh --version
+    expect 1 sh -c "$limited" sh train -j 2 --steps 1 -o model prints
+    said 'memory|cannot load OpenBLAS'
+}
+
 fingers_are_split() {
     prints
     expect 1 small -o model prints/101_1.png prints/101_2.png
@@ -80,4 +120,5 @@ fingers_are_split() {
 }
 
 run_tests training_makes_a_model_that_codes the_seed_decides_the_model an_interrupted_run_resumes \
-    a_channel_model_starts_from_a_plain_one fingers_are_split
+    a_channel_model_starts_from_a_plain_one fingers_are_split fine_tuning_ends_no_worse \
+    one_start_of_each_kind little_memory_hangs_nothing

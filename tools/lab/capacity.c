@@ -1,11 +1,24 @@
 /* ridgez-lab capacity: from mutual information to people told apart, and back. */
 #include "tools/study/capacity.h"
-#include "lib/ridgez_types.h"
+#include "codec/ridgez.h"
+#include "lib/base/bitmap.h"
 #include "tools/common/json.h"
 #include "tools/lab/commands.h"
 
 #include <float.h>
 #include <stdlib.h>
+
+void parse_sensor_size(const option *spec, const char *value)
+{
+    char *end;
+    unsigned long width = strtoul(value, &end, 10), height = width;
+    if (*end == 'x' || *end == 'X')
+        height = strtoul(end + 1, &end, 10);
+    if (*end || rdz_check_size(width, height, 0))
+        usage_error("--%s takes WxH or N, each 1 to %d and 256Mi pixels in all, not '%s'",
+                    spec->name, RIDGEZ_MAX_SIDE, value);
+    *(ridgez_bitmap *)spec->target = (ridgez_bitmap){(uint32_t)width, (uint32_t)height, NULL};
+}
 
 static void print_capacity(double bits)
 {
@@ -47,6 +60,7 @@ int capacity_command(int argc, char **argv)
     if (as_json) {
         json_writer json = {.stream = stdout};
         json_begin_object(&json, NULL);
+        json_string(&json, "version", ridgez_version());
         json_real(&json, "mi", mi);
         json_real(&json, "pixels", pixels);
         json_real(&json, "side", side);

@@ -9,11 +9,12 @@ int synth_command(int argc, char **argv);
 int match_command(int argc, char **argv);
 int study_command(int argc, char **argv);
 int capacity_command(int argc, char **argv);
+int checksums_command(int argc, char **argv);
 
 #define NEEDS_OPENBLAS                                                                             \
     "training needs OpenBLAS: install it (Debian: libopenblas-dev) and build again"
 
-/* Stores the width and height of a ridgez_bitmap. */
+/* For synth --size and capacity --sensor. Stores the width and height of a ridgez_bitmap. */
 option_parser parse_sensor_size;
 
 #endif

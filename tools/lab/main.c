@@ -8,6 +8,7 @@ static const subcommand subcommands[] = {
     {"match", match_command, "DIR...", "measure how well alignment tells fingers apart"},
     {"study", study_command, "DATASET...", "run the entropy study, and write its report"},
     {"capacity", capacity_command, "", "count the fingers that a sensor tells apart"},
+    {"checksums", checksums_command, "PATH...", "print what training prints are recognised by"},
     {0},
 };
 

@@ -11,8 +11,8 @@
 #include "tools/common/path.h"
 #include "tools/common/text.h"
 #include "tools/study/report.h"
+#include "tools/train/matrix.h"
 
-#include <cblas.h>
 #include <ctype.h>
 #include <string.h>
 
@@ -141,8 +141,7 @@ int study_command(int argc, char **argv)
     if (!options->folder)
         usage_error("give the folder for the report with --out-dir");
     /* Whole models train side by side, so the number of threads changes no result. */
-    openblas_set_num_threads(1);
-    bool good = run_study(&run, paths);
+    bool good = matrix_start(1) && run_study(&run, paths);
     if (good && !message_quiet) {
         print_safely(stdout, options->folder);
         printf("/index.html%s\n",

@@ -6,28 +6,52 @@
 
 #ifdef HAVE_OPENBLAS
 
+#include "codec/model/builtin.h"
 #include "tools/common/destination.h"
 #include "tools/common/level.h"
+#include "tools/common/path.h"
 #include "tools/common/path_list.h"
 #include "tools/common/text.h"
 #include "tools/lab/train_paper.h"
+#include "tools/train/matrix.h"
 #include "tools/train/quantize.h"
 #include "tools/train/split.h"
 #include "tools/train/trainer.h"
 
-#include <cblas.h>
 #include <string.h>
 #include <unistd.h>
+
+enum {
+    MODEL_KIND_COUNT = 2, /* plain and channel */
+    NO_LEVEL = -1
+};
+
+/* At the usual rate a trained model forgets much of what it knew. */
+static const double USUAL_RATE = 0.005, FINE_TUNING_RATE = 0.0005;
+
+typedef struct {
+    const char *names[MODEL_KIND_COUNT];
+    int count;
+} start_list;
+
+/* The model that training begins with. */
+typedef struct {
+    const char *name;
+    const ridgez_model *model; /* NULL for none */
+    ridgez_model built_in, *files[MODEL_KIND_COUNT];
+} starting_point;
 
 typedef struct {
     int values[RDZ_MAX_LAYERS], count;
 } number_list;
 
 typedef struct {
-    const char *output, *list, *hold_out, *start, *pairs_checkpoint;
+    const char *output, *list, *hold_out, *pairs_checkpoint;
     bool force, channel, frozen;
-    ridgez_level level;
-    const rdz_design *design;
+    start_list starts;
+    starting_point start;
+    int level; /* an index into LEVEL_NAMES */
+    rdz_design design;
     int step, rows, radius, pairs, threads;
     number_list hidden, window;
     schedule plan;
@@ -51,19 +75,82 @@ static void parse_numbers(const option *spec, const char *value)
     }
 }
 
-/* The level's design fills in what the options left open. */
-static const rdz_design *follow_level(request *want)
+static void parse_start(const option *spec, const char *value)
 {
-    const rdz_design *design = want->level == RIDGEZ_LEVEL_FAST   ? &rdz_fast_design
-                               : want->level == RIDGEZ_LEVEL_BEST ? &rdz_best_design
-                                                                  : &rdz_default_design;
+    start_list *list = spec->target;
+    if (list->count == MODEL_KIND_COUNT)
+        usage_error("--start-from takes one plain model and one channel model at most");
+    list->names[list->count++] = value;
+}
+
+static const struct {
+    ridgez_level level;
+    const rdz_design *design;
+} levels[] = {{RIDGEZ_LEVEL_FAST, &rdz_fast_design},
+              {RIDGEZ_LEVEL_DEFAULT, &rdz_default_design},
+              {RIDGEZ_LEVEL_BEST, &rdz_best_design}};
+
+/* Of a plain model and a channel, the one of the kind being trained is taken. A level's name stands
+ * for both of its models, unless a file has that name. */
+static bool load_start(request *want)
+{
+    starting_point *start = &want->start;
+    for (int i = 0; i < want->starts.count; i++) {
+        const char *name = want->starts.names[i];
+        int level = choice_index(LEVEL_NAMES, name);
+        if (level >= 0 && (access(name, F_OK) != 0 || is_folder(name))) {
+            if (want->starts.count > 1)
+                usage_error("--start-from %s names both kinds of model; give no other", name);
+            *start = (starting_point){.name = name, .model = &start->built_in};
+            return check_status(name, rdz_builtin_model(rdz_model_of_level(levels[level].level),
+                                                        want->channel, &start->built_in));
+        }
+        if (!load_model(name, start->files + i))
+            return false;
+        bool channel = ridgez_model_is_channel(start->files[i]);
+        if (i && channel == ridgez_model_is_channel(start->model))
+            usage_error("--start-from has two %s models; give one of each kind at most",
+                        channel ? "channel" : "plain");
+        if (!i || channel == want->channel) {
+            start->name = name;
+            start->model = start->files[i];
+        }
+    }
+    return true;
+}
+
+static rdz_design design_of_model(const ridgez_model *model)
+{
+    rdz_design design = {.shape = model->shape,
+                         .layer_count = model->layer_count,
+                         .near_rate = model->near_rate,
+                         .wide_rate = model->wide_rate,
+                         .head_rate = model->head_rate};
+    for (unsigned i = 0; i < model->layer_count; i++)
+        design.units[i] = model->layers[i].units;
+    return design;
+}
+
+/* The design of the level, or of the built-in model to start from, fills in what the options left
+ * open. */
+static void follow_design(request *want)
+{
+    const ridgez_model *start = want->start.model;
+    if (want->level != NO_LEVEL)
+        want->design = *levels[want->level].design;
+    else
+        want->design = start == &want->start.built_in ? design_of_model(start) : rdz_default_design;
+    const rdz_design *design = &want->design;
     want->step = want->step ? want->step : (int)design->shape.step;
     want->rows = want->rows ? want->rows : (int)design->shape.rows;
     want->radius = want->radius ? want->radius : (int)design->shape.radius;
     if (!want->hidden.count)
         for (unsigned i = 0; i < design->layer_count; i++)
             want->hidden.values[want->hidden.count++] = (int)design->units[i];
-    return design;
+    bool fine_tuning = start && ridgez_model_is_channel(start) == want->channel;
+    if (!want->plan.rate)
+        want->plan.rate = fine_tuning ? FINE_TUNING_RATE : USUAL_RATE;
+    want->plan.keep_best = start;
 }
 
 static rdz_shape shape_of(const request *want)
@@ -71,7 +158,7 @@ static rdz_shape shape_of(const request *want)
     rdz_shape shape = {.step = (unsigned)want->step,
                        .rows = (unsigned)want->rows,
                        .radius = (unsigned)want->radius,
-                       .flags = want->design->shape.flags};
+                       .flags = want->design.shape.flags};
     if (want->channel) {
         shape.window_above = (unsigned)want->window.values[0];
         shape.window_below = (unsigned)want->window.values[1];
@@ -87,13 +174,10 @@ static rdz_shape shape_of(const request *want)
 static bool make_network(const request *want, const rdz_shape *shape, network *net)
 {
     rdz_random random = {want->plan.seed};
-    ridgez_model *start = NULL;
-    bool good = network_create(net, shape, want->hidden.values, want->hidden.count, &random) &&
-                load_model(want->start, &start) &&
-                (!start || start_from_model(net, start) ||
-                 fail(want->start, "its design, context or layers do not fit the new model's"));
-    ridgez_model_free(start);
-    return good;
+    const starting_point *start = &want->start;
+    return network_create(net, shape, want->hidden.values, want->hidden.count, &random) &&
+           (!start->model || start_from_model(net, start->model) ||
+            fail(start->name, "its design, context or layers do not fit the new model's"));
 }
 
 static bool save_model(const request *want, const network *net, const output_rules *rules)
@@ -102,21 +186,37 @@ static bool save_model(const request *want, const network *net, const output_rul
     ridgez_buffer file;
     bool good =
         check_status(
-            path, quantize_to_file(net, want->frozen ? &(rdz_design){0} : want->design, &file)) &&
+            path, quantize_to_file(net, want->frozen ? &(rdz_design){0} : &want->design, &file)) &&
         output_save(path, rules, file.data, file.size);
     ridgez_buffer_free(&file);
     return good;
 }
 
-static bool train(const request *want, const rdz_shape *shape, operands paths)
+static void print_outcome(const request *want, const validation_loss *validation)
 {
+    if (want->plan.keep_best && validation->step)
+        printf("began at %.5f bit/pixel; keeping the weights of step %llu\n", validation->first,
+               (unsigned long long)validation->step);
+    else if (want->plan.keep_best)
+        printf("began at %.5f bit/pixel, and no step did better; keeping the first weights\n",
+               validation->first);
+    printf("validation: %.5f bit/pixel outside blank areas (an estimate, before adaptation)\n",
+           validation->last);
+}
+
+static bool train(request *want, operands paths)
+{
+    if (!load_start(want))
+        return false;
+    follow_design(want);
+    const rdz_shape shape = shape_of(want);
     const output_rules rules = {.force = want->force, .only_file = true};
     network net = {0};
     collection prints = {0};
     pair_set pairs = {0};
-    loss validation;
+    validation_loss validation;
     bool good =
-        output_allowed(want->output, &rules) && make_network(want, shape, &net) &&
+        output_allowed(want->output, &rules) && make_network(want, &shape, &net) &&
         collection_list(paths, &prints) && collection_load(&prints, &want->images) &&
         prints_hold_out(&prints, want->hold_out, want->plan.seed) &&
         (!want->channel || pairs_align(&pairs, &prints, (size_t)want->pairs, want->plan.seed,
@@ -127,8 +227,7 @@ static bool train(const request *want, const rdz_shape *shape, operands paths)
         unlink(want->plan.checkpoint);
         if (want->channel)
             unlink(want->pairs_checkpoint);
-        printf("validation: %.5f bit/pixel outside blank areas (an estimate, before adaptation)\n",
-               validation.bits / validation.pixels);
+        print_outcome(want, &validation);
     }
     pairs_free(&pairs);
     collection_free(&prints);
@@ -158,8 +257,8 @@ static void check_kind(const request *want, const request *usual)
                          paper->strangers || paper->brief))
         usage_error("the options for the paper's models need --kind lut, lr or nn");
     if (paper->kind &&
-        (want->start || want->frozen || want->level || want->step != usual->step ||
-         want->rows != usual->rows || want->radius != usual->radius ||
+        (want->starts.count || want->frozen || want->level != NO_LEVEL ||
+         want->step != usual->step || want->rows != usual->rows || want->radius != usual->radius ||
          want->pairs != usual->pairs || want->plan.steps != usual->plan.steps ||
          want->plan.batch_size != usual->plan.batch_size || want->plan.rate != usual->plan.rate ||
          memcmp(&want->hidden, &usual->hidden, sizeof want->hidden) != 0 ||
@@ -172,8 +271,9 @@ int train_command(int argc, char **argv)
 {
     const request usual = {.pairs = 2,
                            .threads = 1,
+                           .level = NO_LEVEL,
                            .window = {{5, 4, 4}, 3},
-                           .plan = {.seed = 1, .steps = 10000, .batch_size = 2048, .rate = 0.005}};
+                           .plan = {.seed = 1, .steps = 10000, .batch_size = 2048}};
     request want = usual;
     const option table[] = {
         OPTION_TEXT('o', "output", "MODEL", &want.output, "write the model to this file"),
@@ -186,9 +286,9 @@ int train_command(int argc, char **argv)
         OPTION_INT(0, "batch", "N", &want.plan.batch_size, SLICE, 65536,
                    "examples in a batch (default 2048)"),
         OPTION_REAL(0, "rate", "R", &want.plan.rate, 1e-6, 0.1,
-                    "peak learning rate (default 0.005)"),
-        OPTION_CUSTOM(
-            0, "level", LEVEL_NAMES, parse_level, &want.level,
+                    "peak learning rate (default 0.005; to fine-tune, 0.0005)"),
+        OPTION_CHOICE(
+            0, "level", LEVEL_NAMES, &want.level,
             "take the design of this level's model, and so\nthe defaults of the next four options"),
         OPTION_CUSTOM(0, "hidden", "N[,N...]", parse_numbers, &want.hidden,
                       "1 to 4 layers of up to 512 units"),
@@ -198,7 +298,8 @@ int train_command(int argc, char **argv)
         OPTION_INT(0, "radius", "N", &want.radius, 1, RDZ_MAX_RADIUS,
                    "columns of context on each side"),
         OPTION_FLAG(0, "frozen", &want.frozen, "make a model that does not adapt to each image"),
-        OPTION_TEXT(0, "start-from", "MODEL", &want.start, "begin with this model's weights"),
+        OPTION_CUSTOM(0, "start-from", "MODEL|LEVEL", parse_start, &want.starts,
+                      "begin with these weights, and end no worse"),
         OPTION_FLAG(0, "channel", &want.channel, "make a model for --given"),
         OPTION_CUSTOM(0, "window", "ABOVE,BELOW,SIDE", parse_numbers, &want.window,
                       "what it sees of the given print (default 5,4,4)"),
@@ -229,22 +330,21 @@ int train_command(int argc, char **argv)
     if (want.plan.batch_size % SLICE)
         usage_error("--batch is a multiple of %d", SLICE);
     check_kind(&want, &usual);
-    want.design = follow_level(&want);
-    rdz_shape shape = shape_of(&want);
     recipe model = want.paper.kind ? paper_recipe(&want.paper, want.channel) : (recipe){0};
-    openblas_set_num_threads(want.paper.kind ? 1 : want.threads);
 
     path_list list = {0};
     char *checkpoint = format_text("%s.checkpoint", want.output);
     char *pairs_checkpoint = format_text("%s.pairs.checkpoint", want.output);
     want.plan.checkpoint = checkpoint;
     want.pairs_checkpoint = pairs_checkpoint;
-    bool good =
-        checkpoint && pairs_checkpoint && (!want.list || path_list_read(want.list, false, &list));
+    bool good = checkpoint && pairs_checkpoint &&
+                matrix_start(want.paper.kind ? 1 : want.threads) &&
+                (!want.list || path_list_read(want.list, false, &list));
     paths = want.list ? list.paths : paths;
-    good =
-        good && (want.paper.kind ? train_paper(&want, &model, paths) : train(&want, &shape, paths));
+    good = good && (want.paper.kind ? train_paper(&want, &model, paths) : train(&want, paths));
     path_list_free(&list);
+    for (int i = 0; i < MODEL_KIND_COUNT; i++)
+        ridgez_model_free(want.start.files[i]);
     free(checkpoint);
     free(pairs_checkpoint);
     return good ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -4,9 +4,8 @@
 #include "codec/model/context.h"
 #include "lib/base/integer.h"
 #include "tools/common/message.h"
-#include "tools/train/lanes.h"
+#include "tools/train/matrix.h"
 
-#include <cblas.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -165,10 +164,9 @@ void backprop_forward(backprop *work, const float *parameters, const example_poo
     }
     for (int i = 0; i <= net->hidden_count; i++) {
         const float_layer *layer = net->layers + i;
-        cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, SLICE, layer->units,
-                    dense_inputs(net, i), 1, work->values[i], dense_inputs(net, i),
-                    parameters + dense_weights(net, i), layer->inputs, 0, work->values[i + 1],
-                    layer->units);
+        matrix_multiply(AS_IS, TRANSPOSED, SLICE, layer->units, dense_inputs(net, i), 1,
+                        work->values[i], dense_inputs(net, i), parameters + dense_weights(net, i),
+                        layer->inputs, 0, work->values[i + 1], layer->units);
         if (i == 0)
             lookup_forward(&work->bits, parameters, work->values[1]);
         if (i < net->hidden_count)
@@ -222,14 +220,14 @@ void backprop_backward(backprop *work, const float *parameters, float scale)
     for (int i = net->hidden_count; i >= 0; i--) {
         const float_layer *layer = net->layers + i;
         float *errors = work->errors[i % 2], *earlier = work->errors[(i + 1) % 2];
-        cblas_sgemm(CblasRowMajor, CblasTrans, CblasNoTrans, layer->units, dense_inputs(net, i),
-                    SLICE, scale, errors, layer->units, work->values[i], dense_inputs(net, i), 1,
-                    work->gradients + dense_weights(net, i), layer->inputs);
+        matrix_multiply(TRANSPOSED, AS_IS, layer->units, dense_inputs(net, i), SLICE, scale, errors,
+                        layer->units, work->values[i], dense_inputs(net, i), 1,
+                        work->gradients + dense_weights(net, i), layer->inputs);
         add_rows(work->gradients + layer->biases, errors, (size_t)layer->units, scale);
         if (i > 0) {
-            cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, SLICE, layer->inputs,
-                        layer->units, 1, errors, layer->units, parameters + layer->weights,
-                        layer->inputs, 0, earlier, layer->inputs);
+            matrix_multiply(AS_IS, AS_IS, SLICE, layer->inputs, layer->units, 1, errors,
+                            layer->units, parameters + layer->weights, layer->inputs, 0, earlier,
+                            layer->inputs);
             if (i == net->hidden_count)
                 follow_paths(work, parameters, scale, earlier);
             mask_flat(earlier, work->values[i], SLICE * (size_t)layer->inputs);

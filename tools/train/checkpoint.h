@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 enum {
-    CHECKPOINT_BLOCKS = 3
+    CHECKPOINT_BLOCKS = 5
 };
 
 typedef struct {

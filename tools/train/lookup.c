@@ -1,7 +1,7 @@
 /* The first layer's bit inputs by table look-up. */
 #include "tools/train/lookup.h"
 
-#include "tools/train/lanes.h"
+#include "tools/train/matrix.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 
 #include "lib/base/integer.h"
 #include "tools/common/message.h"
+#include "tools/train/matrix.h"
 
-#include <cblas.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,19 +33,23 @@ static const float *orthogonalize(float *matrix, int rows, int columns)
     int count = rows * columns, side = rdz_min(rows, columns);
     bool wide = rows <= columns;
     float *next = matrix + count, *gram = next + count, *polynomial = gram + count;
-    cblas_sscal(count, 1 / (cblas_snrm2(count, matrix, 1) + 1e-12F), matrix, 1);
+    double squares = 0;
+    for (int i = 0; i < count; i++)
+        squares += (double)matrix[i] * matrix[i];
+    float shrink = (float)(1 / (sqrt(squares) + 1e-12));
+    for (int i = 0; i < count; i++)
+        matrix[i] *= shrink;
     for (int round = 0; round < 5; round++) {
-        cblas_sgemm(CblasRowMajor, wide ? CblasNoTrans : CblasTrans,
-                    wide ? CblasTrans : CblasNoTrans, side, side, rdz_max(rows, columns), 1, matrix,
-                    columns, matrix, columns, 0, gram, side);
+        matrix_multiply(wide ? AS_IS : TRANSPOSED, wide ? TRANSPOSED : AS_IS, side, side,
+                        rdz_max(rows, columns), 1, matrix, columns, matrix, columns, 0, gram, side);
         memcpy(polynomial, gram, (size_t)side * (size_t)side * sizeof *gram);
-        cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, side, side, side, 2.0315F, gram,
-                    side, gram, side, -4.775F, polynomial, side);
+        matrix_multiply(AS_IS, AS_IS, side, side, side, 2.0315F, gram, side, gram, side, -4.775F,
+                        polynomial, side);
         for (int i = 0; i < side; i++)
             polynomial[i * side + i] += 3.4445F;
-        cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, rows, columns, side, 1,
-                    wide ? polynomial : matrix, wide ? side : columns, wide ? matrix : polynomial,
-                    columns, 0, next, columns);
+        matrix_multiply(AS_IS, AS_IS, rows, columns, side, 1, wide ? polynomial : matrix,
+                        wide ? side : columns, wide ? matrix : polynomial, columns, 0, next,
+                        columns);
         float *previous = matrix;
         matrix = next;
         next = previous;

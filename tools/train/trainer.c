@@ -30,7 +30,7 @@ typedef struct {
     example_pool pool, validation;
     backprop work;
     optimizer optimizer;
-    float *rounded;
+    float *rounded, *best;
     uint64_t step;
 } trainer;
 
@@ -58,7 +58,8 @@ static bool prepare(trainer *self)
     const network *net = self->net;
     example_source held_out = self->source;
     held_out.held_out = true;
-    self->rounded = calloc(net->size, sizeof *self->rounded);
+    self->rounded = calloc(2 * net->size, sizeof *self->rounded);
+    self->best = self->rounded ? self->rounded + net->size : NULL;
     return (self->rounded || fail_status(NULL, RIDGEZ_ERROR_MEMORY)) &&
            backprop_create(&self->work, net) && optimizer_create(&self->optimizer, net) &&
            examples_create(&self->pool, &net->shape, pool_size(self->plan, POOL_EXAMPLES)) &&
@@ -67,13 +68,13 @@ static bool prepare(trainer *self)
            examples_draw(&self->validation, &held_out, 0);
 }
 
-static loss validate(trainer *self)
+static double validate(trainer *self)
 {
     loss total = {0};
     quantize_parameters(self->net, self->rounded);
     for (size_t first = 0; first < self->validation.count; first += SLICE)
         backprop_forward(&self->work, self->rounded, &self->validation, first, &total);
-    return total;
+    return total.bits / total.pixels;
 }
 
 /* Near the end the gradients come from the rounded weights, so the others make up for them. */
@@ -106,42 +107,62 @@ static bool run_round(trainer *self, loss *total)
     return true;
 }
 
-static bool run(trainer *self, loss *validation)
+/* Measures the network, and notes it as the one to end with unless an earlier one is to stay. */
+static double review(trainer *self, validation_loss *kept)
 {
-    uint64_t steps = self->plan->steps;
+    double now = validate(self);
+    if (!self->step)
+        kept->first = now;
+    if (!self->plan->keep_best || !self->step || now < kept->last) {
+        kept->last = now;
+        kept->step = self->step;
+        memcpy(self->best, self->net->parameters, self->net->size * sizeof(float));
+    }
+    return now;
+}
+
+static bool run(trainer *self, validation_loss *validation)
+{
+    const schedule *plan = self->plan;
     size_t size = self->net->size * sizeof(float);
-    checkpoint state = {self->plan->checkpoint,
+    checkpoint state = {plan->checkpoint,
                         identify_run(self),
                         {{&self->step, sizeof self->step},
                          {self->net->parameters, size},
-                         {self->optimizer.moments, 2 * size}}};
+                         {self->optimizer.moments, 2 * size},
+                         {self->best, size},
+                         {validation, sizeof *validation}}};
+    *validation = (validation_loss){NAN, NAN, 0};
     if (!checkpoint_load(&state))
         return false;
     if (self->step && !message_quiet)
         printf("resuming at step %llu\n", (unsigned long long)self->step);
-    progress_begin("training", steps - self->step);
+    if (!self->step && plan->keep_best)
+        review(self, validation);
+    progress_begin("training", plan->steps - self->step);
     bool good = true;
-    for (loss training = {0}; good && self->step < steps;) {
-        uint64_t reports = self->step * REPORTS / steps;
-        good = run_round(self, &training) && checkpoint_save(&state);
-        if (good && !message_quiet && self->step * REPORTS / steps > reports) {
-            loss held_out = validate(self);
+    for (loss training = {0}; good && self->step < plan->steps;) {
+        uint64_t reports = self->step * REPORTS / plan->steps;
+        good = run_round(self, &training);
+        bool due = good && self->step * REPORTS / plan->steps > reports;
+        double held_out = due ? review(self, validation) : NAN;
+        good = good && checkpoint_save(&state);
+        if (good && due && !message_quiet) {
             progress_hide();
             printf("step %llu of %llu: training %.5f, validation %.5f bit/pixel\n",
-                   (unsigned long long)self->step, (unsigned long long)steps,
-                   training.bits / training.pixels, held_out.bits / held_out.pixels);
+                   (unsigned long long)self->step, (unsigned long long)plan->steps,
+                   training.bits / training.pixels, held_out);
             fflush(stdout);
             training = (loss){0};
         }
     }
     progress_end();
-    if (good)
-        *validation = validate(self);
+    memcpy(self->net->parameters, self->best, size);
     return good;
 }
 
 bool train_network(network *net, const collection *prints, const pair_set *pairs,
-                   const schedule *plan, loss *validation)
+                   const schedule *plan, validation_loss *validation)
 {
     trainer self = {.net = net, .plan = plan, .source = {prints, pairs, false}};
     bool good = prepare(&self) && run(&self, validation);

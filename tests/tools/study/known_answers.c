@@ -2,8 +2,8 @@
 #include "lib/base/bitmap.h"
 #include "lib/ridgez_print.h"
 #include "tools/study/figures.h"
+#include "tools/train/matrix.h"
 
-#include <cblas.h>
 #include <criterion/criterion.h>
 #include <math.h>
 #include <stdlib.h>
@@ -51,7 +51,7 @@ static void draw(const source *law, rdz_random *random, const paper_print *first
 
 static paper_set make_set(source law)
 {
-    openblas_set_num_threads(1);
+    cr_assert(matrix_start(1));
     rdz_random random = {7};
     paper_set set = {calloc(PRINTS, sizeof(paper_print)), PRINTS, NULL, 0};
     cr_assert(set.prints);
