@@ -1,0 +1,260 @@
+/* Predicts the literals and matches that a Deflate writer chooses. All constants are the format's.
+ */
+#include "codec/file/matcher.h"
+
+#include "lib/base/integer.h"
+
+#include <string.h>
+
+enum {
+    WINDOW = 1 << RDZ_DISTANCE_BITS,
+    ZLIB_MARGIN = 263, /* zlib stays this far short of its window */
+    ZLIB_FAR = 4096,   /* a match of three bytes is not worth more distance than this */
+    LIBDEFLATE_FAR = 8192,
+    FILTERED_MIN_MATCH = 6,
+    LIBDEFLATE_TAIL = 5, /* it does not search with fewer bytes left */
+    SAMPLE = 4096,       /* the bytes that set a block's first least length */
+    FIRST_REVIEW = 10000,
+    NEAREST_CHAIN = 4096
+};
+
+const rdz_deflate_writer rdz_deflate_writers[RDZ_DEFLATE_WRITERS] = {
+    /* zlib: Z_HUFFMAN_ONLY, levels 1 to 9, and Z_RLE. */
+    {false, 0, 0, 0, 258, 258, 258, false},
+    {false, 0, 0, 4, 8, 4, 4, false},
+    {false, 1, 0, 8, 16, 4, 5, false},
+    {false, 1, 0, 32, 32, 4, 6, false},
+    {false, 1, 1, 16, 16, 4, 4, false},
+    {false, 1, 1, 32, 32, 8, 16, false},
+    {false, 2, 1, 128, 128, 8, 16, false},
+    {false, 3, 1, 256, 128, 8, 32, false},
+    {false, 3, 1, 1024, 258, 32, 128, false},
+    {false, 3, 1, 4096, 258, 32, 258, false},
+    {false, 0, 0, 1, 258, 258, 258, true},
+    /* libdeflate: levels 2 to 9. */
+    {true, 1, 0, 6, 10, 0, 258, false},
+    {true, 1, 0, 12, 14, 0, 258, false},
+    {true, 1, 0, 16, 30, 0, 258, false},
+    {true, 1, 1, 16, 30, 0, 30, false},
+    {true, 2, 1, 35, 65, 0, 65, false},
+    {true, 2, 1, 100, 130, 0, 130, false},
+    {true, 3, 2, 300, 258, 0, 258, false},
+    {true, 3, 2, 600, 258, 0, 258, false}};
+
+static const rdz_token literal = {1, 0};
+
+void rdz_matcher_start(rdz_matcher *matcher, unsigned writer, uint32_t window, const uint8_t *data,
+                       uint32_t size)
+{
+    /* Tables that were never used are zero, and are left untouched. */
+    if (matcher->writer)
+        memset(matcher->heads, 0, sizeof *matcher->heads << matcher->hash_bits);
+    if (matcher->writer && matcher->writer->libdeflate)
+        memset(matcher->short_heads, 0, sizeof matcher->short_heads);
+    memset(matcher, 0, offsetof(rdz_matcher, heads));
+    matcher->writer = &rdz_deflate_writers[writer % RDZ_WRITER_FILTERED];
+    matcher->data = data;
+    matcher->size = size;
+    bool libdeflate = matcher->writer->libdeflate;
+    /* libpng states a smaller window than it used if that holds all the data. */
+    window = window >= size || window > WINDOW ? WINDOW : window;
+    matcher->reach = libdeflate                   ? WINDOW - 1
+                     : matcher->writer->runs_only ? 1
+                     : window > ZLIB_MARGIN       ? window - ZLIB_MARGIN
+                                                  : 0;
+    matcher->hash_bits = libdeflate || writer & RDZ_WRITER_WIDE_HASH ? 16 : 15;
+    matcher->min_length = writer & RDZ_WRITER_FILTERED ? FILTERED_MIN_MATCH : RDZ_MIN_MATCH;
+    matcher->inserted = !libdeflate; /* to zlib, position 0 means none */
+}
+
+static uint16_t push(uint32_t *head, uint32_t at)
+{
+    uint32_t distance = *head ? at + 1 - *head : UINT16_MAX;
+    *head = at + 1;
+    return (uint16_t)(distance < UINT16_MAX ? distance : UINT16_MAX);
+}
+
+/* Enters the positions up to `last`, which has the bytes that a hash needs. */
+static void insert(rdz_matcher *matcher, uint32_t last)
+{
+    uint32_t at = matcher->inserted;
+    const uint8_t *bytes = matcher->data + at;
+    if (matcher->writer->libdeflate) {
+        for (; at <= last; at++, bytes++) {
+            const uint32_t factor = at ? 0x1e35a7bd : 0;
+            uint32_t three = bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16;
+            uint32_t four = three | (uint32_t)bytes[3] << 24;
+            matcher->short_links[at % 4] = push(&matcher->short_heads[three * factor >> 17], at);
+            matcher->links[at % RDZ_MATCHER_RING] = push(&matcher->heads[four * factor >> 16], at);
+        }
+    } else {
+        const uint32_t shift = (matcher->hash_bits + 2) / 3, mask = (1U << matcher->hash_bits) - 1;
+        for (; at <= last; at++, bytes++) {
+            uint32_t hash = (((uint32_t)bytes[0] << shift ^ bytes[1]) << shift ^ bytes[2]) & mask;
+            matcher->links[at % RDZ_MATCHER_RING] = push(&matcher->heads[hash], at);
+        }
+    }
+    matcher->inserted = at;
+}
+
+static uint32_t common_length(const uint8_t *a, const uint8_t *b, uint32_t most)
+{
+    uint32_t length = 0;
+    for (uint64_t x, y; length + sizeof x <= most; length += sizeof x) {
+        memcpy(&x, a + length, sizeof x);
+        memcpy(&y, b + length, sizeof y);
+        if (x != y)
+            return length + (uint32_t)(__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+                                           ? __builtin_clzll(x ^ y)
+                                           : __builtin_ctzll(x ^ y)) /
+                                8;
+    }
+    while (length < most && a[length] == b[length])
+        length++;
+    return length;
+}
+
+/* The nearest of the longest matches at `at` that have at least `least` bytes, or a literal. */
+static rdz_token search(rdz_matcher *matcher, uint32_t at, uint32_t least, uint32_t chain,
+                        uint32_t nice)
+{
+    const bool libdeflate = matcher->writer->libdeflate;
+    uint32_t most = matcher->size - at < RDZ_MAX_MATCH ? matcher->size - at : RDZ_MAX_MATCH;
+    if (most < least || (libdeflate && most < LIBDEFLATE_TAIL) || !at)
+        return literal;
+    insert(matcher, at);
+    const uint8_t *here = matcher->data + at;
+    const uint16_t *links = matcher->links;
+    const uint32_t reach = matcher->reach;
+    rdz_token best = literal;
+    if (libdeflate && least == RDZ_MIN_MATCH) {
+        uint16_t distance = matcher->short_links[at % 4];
+        if (distance <= reach && memcmp(here, here - distance, RDZ_MIN_MATCH) == 0)
+            best = (rdz_token){RDZ_MIN_MATCH, distance};
+        least++;
+    }
+    for (uint32_t distance = links[at % RDZ_MATCHER_RING]; chain-- && distance <= reach;
+         distance += links[(at - distance) % RDZ_MATCHER_RING]) {
+        const uint8_t *there = here - distance;
+        if (memcmp(there + least - 2, here + least - 2, 2) != 0)
+            continue;
+        uint32_t length = common_length(here, there, most);
+        if (length < least)
+            continue;
+        best = (rdz_token){(uint16_t)length, (uint16_t)distance};
+        if (length >= nice || length == most)
+            break;
+        least = length + 1;
+    }
+    return best;
+}
+
+/* libdeflate takes short matches only where there are many kinds of literal. */
+static void set_min_length(rdz_matcher *matcher, const uint32_t counts[256], uint32_t rare)
+{
+    static const uint8_t kinds_needed[] = {80, 45, 16, 10, 8, 6, 0}; /* for 3, 4, and so on */
+    uint32_t kinds = 0, length = RDZ_MIN_MATCH, chain = matcher->writer->chain;
+    for (size_t i = 0; i < 256; i++)
+        kinds += counts[i] > rare;
+    while (kinds < kinds_needed[length - RDZ_MIN_MATCH])
+        length++;
+    uint32_t most = chain < 10 ? 5 : chain < 16 ? 7 : length;
+    matcher->min_length = length < most ? length : most;
+}
+
+void rdz_matcher_start_block(rdz_matcher *matcher)
+{
+    if (!matcher->writer->libdeflate)
+        return;
+    uint32_t counts[256] = {0};
+    for (uint32_t at = matcher->at; at < matcher->size && at - matcher->at < SAMPLE; at++)
+        counts[matcher->data[at]] = 1;
+    set_min_length(matcher, counts, 0);
+    matcher->block_start = matcher->at;
+    matcher->next_review = matcher->at + FIRST_REVIEW;
+}
+
+static void review_min_length(rdz_matcher *matcher, const uint32_t counts[256])
+{
+    uint32_t total = 0;
+    for (size_t i = 0; i < 256; i++)
+        total += counts[i];
+    set_min_length(matcher, counts, total >> 10);
+    matcher->next_review += matcher->at - matcher->block_start;
+}
+
+static rdz_token first_match(rdz_matcher *matcher, const uint32_t literal_counts[256])
+{
+    const rdz_deflate_writer *writer = matcher->writer;
+    if (writer->libdeflate && writer->lookahead && matcher->at >= matcher->next_review)
+        review_min_length(matcher, literal_counts);
+    rdz_token match =
+        search(matcher, matcher->at, writer->libdeflate ? matcher->min_length : RDZ_MIN_MATCH,
+               writer->chain, writer->nice);
+    uint32_t far = writer->libdeflate ? (writer->lookahead ? LIBDEFLATE_FAR : ZLIB_FAR)
+                                      : (writer->lookahead ? ZLIB_FAR : WINDOW);
+    return match.length < matcher->min_length ||
+                   (match.length == RDZ_MIN_MATCH && match.distance > far)
+               ? literal
+               : match;
+}
+
+/* The match so many bytes on, if the writer would give up `match` for it; or a literal. */
+static rdz_token better_match(rdz_matcher *matcher, rdz_token match, uint32_t ahead)
+{
+    const rdz_deflate_writer *writer = matcher->writer;
+    uint32_t at = matcher->at + ahead;
+    if (!writer->libdeflate)
+        return search(matcher, at, match.length + 1U,
+                      match.length >= writer->good ? writer->chain / 4U : writer->chain,
+                      writer->nice);
+    rdz_token next =
+        search(matcher, at, match.length, (uint32_t)writer->chain >> ahead, writer->nice);
+    if (!next.distance)
+        return literal;
+    int gain = 4 * (next.length - match.length) + __builtin_clz(next.distance) -
+               __builtin_clz(match.distance);
+    return gain > 4 * (int)ahead - 2 ? next : literal;
+}
+
+rdz_token rdz_matcher_predict(rdz_matcher *matcher, const uint32_t literal_counts[256])
+{
+    const rdz_deferral deferred = matcher->next_deferred = matcher->deferred;
+    if (deferred.at > matcher->at)
+        return matcher->predicted = literal;
+    rdz_token match =
+        deferred.match.distance ? deferred.match : first_match(matcher, literal_counts);
+    matcher->next_deferred = (rdz_deferral){0};
+    for (uint32_t ahead = 1; ahead <= matcher->writer->lookahead && match.distance &&
+                             match.length < matcher->writer->lazy;
+         ahead++) {
+        rdz_token next = better_match(matcher, match, ahead);
+        if (next.distance) {
+            matcher->next_deferred = (rdz_deferral){matcher->at + ahead, next};
+            match = literal;
+        }
+    }
+    return matcher->predicted = match;
+}
+
+uint32_t rdz_matcher_nearest(rdz_matcher *matcher, uint32_t length)
+{
+    if (length == RDZ_MIN_MATCH && matcher->writer->libdeflate)
+        return search(matcher, matcher->at, length, 0, length).distance;
+    return search(matcher, matcher->at, length, NEAREST_CHAIN, length).distance;
+}
+
+void rdz_matcher_take(rdz_matcher *matcher, rdz_token token)
+{
+    bool foreseen = memcmp(&token, &matcher->predicted, sizeof token) == 0;
+    matcher->deferred = foreseen ? matcher->next_deferred : (rdz_deferral){0};
+    matcher->at += token.length;
+    if (!matcher->writer->lookahead && token.length > matcher->writer->lazy)
+        matcher->inserted = matcher->at;
+}
+
+void rdz_matcher_skip(rdz_matcher *matcher, uint32_t count)
+{
+    matcher->deferred = (rdz_deferral){0};
+    matcher->at += count;
+}

@@ -1,0 +1,79 @@
+/* Predicts the literals and matches that a Deflate writer chooses.
+ *
+ * These are frozen models of zlib and libdeflate at their usual levels. They are part of the
+ * format, and do not follow those libraries: what a later version does differently is corrected. */
+#ifndef RDZ_MATCHER_H
+#define RDZ_MATCHER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    RDZ_MIN_MATCH = 3,
+    RDZ_MAX_MATCH = 258,
+    RDZ_DISTANCE_BITS = 15,
+    RDZ_DEFLATE_WRITERS = 19,
+    RDZ_MATCHER_RING = 1 << 16
+};
+
+/* A literal has length 1 and distance 0. */
+typedef struct {
+    uint16_t length, distance;
+} rdz_token;
+
+typedef struct {
+    bool libdeflate;
+    uint8_t hint;      /* the level that it states in the zlib header */
+    uint8_t lookahead; /* at how many later bytes it looks for a better match */
+    uint16_t chain;    /* how many earlier places it tries */
+    uint16_t nice;     /* a match this long ends a search */
+    uint16_t good;     /* after a match this long it tries a quarter as many */
+    uint16_t lazy;     /* after one this long it does not look ahead; if it never does, a longer
+                          one's bytes stay out of the hash table */
+    bool runs_only;
+} rdz_deflate_writer;
+
+extern const rdz_deflate_writer rdz_deflate_writers[RDZ_DEFLATE_WRITERS];
+
+/* A writer's number, plus these options of zlib. */
+enum {
+    RDZ_WRITER_FILTERED = 32,  /* Z_FILTERED, which PNG writers use: no short matches */
+    RDZ_WRITER_WIDE_HASH = 64, /* memory level 9 */
+    RDZ_WRITER_BITS = 7
+};
+
+/* A match that was found while looking ahead, and that the writer takes up at `at`. */
+typedef struct {
+    uint32_t at;
+    rdz_token match;
+} rdz_deferral;
+
+typedef struct {
+    const rdz_deflate_writer *writer;
+    const uint8_t *data;
+    uint32_t size, reach, hash_bits, min_length;
+    uint32_t at, inserted;
+    uint32_t block_start, next_review;
+    rdz_token predicted;
+    rdz_deferral deferred, next_deferred;
+
+    /* Positions plus one, by hash; and the distance from each to the one before it. */
+    uint32_t heads[1 << 16], short_heads[1 << 15];
+    uint16_t links[RDZ_MATCHER_RING], short_links[4];
+} rdz_matcher;
+
+/* `window` is the size that the zlib header states. */
+void rdz_matcher_start(rdz_matcher *matcher, unsigned writer, uint32_t window, const uint8_t *data,
+                       uint32_t size);
+void rdz_matcher_start_block(rdz_matcher *matcher);
+/* The token at `at`. The counts are those of the block's literals so far. */
+rdz_token rdz_matcher_predict(rdz_matcher *matcher, const uint32_t literal_counts[256]);
+/* After a prediction: the distance of the nearest match of this length, or 0. */
+uint32_t rdz_matcher_nearest(rdz_matcher *matcher, uint32_t length);
+/* After a prediction: moves past the token that was actually written. */
+void rdz_matcher_take(rdz_matcher *matcher, rdz_token token);
+/* Moves past the bytes of a stored block. */
+void rdz_matcher_skip(rdz_matcher *matcher, uint32_t count);
+
+#endif
