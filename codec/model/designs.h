@@ -45,8 +45,8 @@ static const rdz_design rdz_best_design = {
 RDZ_INLINE rdz_net_plan rdz_design_plan(const rdz_design *design)
 {
     const rdz_shape *shape = &design->shape;
-    rdz_net_plan plan = {rdz_shape_lines(shape),  rdz_shape_line_bits(shape), shape->radius,
-                         rdz_shape_levels(shape), design->layer_count,        {0}};
+    rdz_net_plan plan = {rdz_shape_lines(shape),    rdz_shape_line_bits(shape), shape->radius,
+                         rdz_shape_features(shape), design->layer_count,        {0}};
     RDZ_UNROLLED
     for (unsigned i = 0; i < RDZ_MAX_LAYERS; i++)
         plan.blocks[i] = rdz_blocks(design->units[i]);
@@ -54,7 +54,7 @@ RDZ_INLINE rdz_net_plan rdz_design_plan(const rdz_design *design)
 }
 
 /* What the head weighs, rounded up for the kernels. */
-RDZ_INLINE unsigned rdz_design_features(const rdz_design *design)
+RDZ_INLINE unsigned rdz_design_head_inputs(const rdz_design *design)
 {
     unsigned layers = design->layer_count;
     return RDZ_UNIT_BLOCK *

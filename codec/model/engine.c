@@ -9,21 +9,21 @@ static ridgez_status create_heads(rdz_engine *engine)
 {
     const ridgez_model *model = &engine->model;
     size_t gates = rdz_shape_gates(&model->shape), nodes = rdz_shape_nodes(&model->shape);
-    size_t features = rdz_model_features(model);
-    size_t head_size = (size_t)rdz_design_features(&engine->design) * RDZ_NODE_SLOTS;
+    size_t head_inputs = rdz_model_head_inputs(model);
+    size_t head_size = (size_t)rdz_design_head_inputs(&engine->design) * RDZ_NODE_SLOTS;
     engine->heads = aligned_alloc(RDZ_CACHE_LINE, gates * head_size);
     if (!engine->heads)
         return RIDGEZ_ERROR_MEMORY;
     memset(engine->heads, 0, gates * head_size);
     const int8_t *row = model->head_weights;
     for (size_t gate = 0; gate < gates; gate++)
-        for (size_t slot = 1; slot <= nodes; slot++, row += features) {
+        for (size_t slot = 1; slot <= nodes; slot++, row += head_inputs) {
             int8_t *quad = engine->heads + gate * head_size + slot * RDZ_QUAD;
             size_t i = 0;
-            for (; i + RDZ_QUAD <= features; i += RDZ_QUAD)
+            for (; i + RDZ_QUAD <= head_inputs; i += RDZ_QUAD)
                 memcpy(quad + i * RDZ_NODE_SLOTS, row + i, RDZ_QUAD);
-            if (i < features)
-                memcpy(quad + i * RDZ_NODE_SLOTS, row + i, features - i);
+            if (i < head_inputs)
+                memcpy(quad + i * RDZ_NODE_SLOTS, row + i, head_inputs - i);
         }
     for (size_t slot = 1; slot <= nodes; slot++)
         engine->head_biases[slot] = rdz_model_logit(model->head_biases, slot - 1);

@@ -90,7 +90,7 @@ static shift search(patch coded, const uint8_t *given, ptrdiff_t stride, int32_t
 
 /* Each is a sum of products of the two prints, which a small network would learn only slowly. */
 static void measure_fit(const uint8_t *lower, const uint8_t *upper, const uint8_t *given,
-                        ptrdiff_t stride, shift moved, uint8_t *levels)
+                        ptrdiff_t stride, shift moved, uint8_t *features)
 {
     const patch last_rows = {7 * RDZ_EACH_BYTE, 7 * RDZ_EACH_BYTE};
     patch near = patch_at(lower, 0, 0), near_given = patch_at(given, stride, 0);
@@ -104,41 +104,41 @@ static void measure_fit(const uint8_t *lower, const uint8_t *upper, const uint8_
     int32_t up = distance(near, patch_at(given - stride, stride, 0));
     int32_t down = distance(near, patch_at(given + stride, stride, 0));
     int32_t given_ink = ink(near_given), thicker = ink(near) - given_ink;
-    const int32_t values[RDZ_MATCH_LEVELS] = {
+    const int32_t values[RDZ_MATCH_FEATURES] = {
         3 * here,
         (here + sideways + above + corners) * 3 / 4,
         6 * distance_within(near, near_given, last_rows),
-        RDZ_MID_LEVEL + 2 * (right - left),
-        RDZ_MID_LEVEL + 2 * (down - up),
-        RDZ_MID_LEVEL / 2 + 2 * (left + right - 2 * here),
-        RDZ_MID_LEVEL / 2 + 2 * (up + down - 2 * here),
-        RDZ_MID_LEVEL + 2 * thicker,
-        RDZ_MID_LEVEL + thicker + ink(beside) - ink(beside_given),
+        RDZ_MID_INPUT + 2 * (right - left),
+        RDZ_MID_INPUT + 2 * (down - up),
+        RDZ_MID_INPUT / 2 + 2 * (left + right - 2 * here),
+        RDZ_MID_INPUT / 2 + 2 * (up + down - 2 * here),
+        RDZ_MID_INPUT + 2 * thicker,
+        RDZ_MID_INPUT + thicker + ink(beside) - ink(beside_given),
         4 * given_ink,
-        RDZ_MID_LEVEL + 24 * moved.x,
-        RDZ_MID_LEVEL + 24 * moved.y,
+        RDZ_MID_INPUT + 24 * moved.x,
+        RDZ_MID_INPUT + 24 * moved.y,
     };
-    for (int i = 0; i < RDZ_MATCH_LEVELS; i++)
-        levels[i] = (uint8_t)rdz_clamp(values[i], 0, RDZ_MAX_LEVEL);
+    for (int i = 0; i < RDZ_MATCH_FEATURES; i++)
+        features[i] = (uint8_t)rdz_clamp(values[i], 0, RDZ_MAX_INPUT);
 }
 
-void rdz_match_levels(const rdz_reference *reference, const rdz_shape *shape, int32_t deform,
-                      const rdz_coded_columns *coded, int32_t x, int32_t y, uint8_t *levels)
+void rdz_match_features(const rdz_reference *reference, const rdz_shape *shape, int32_t deform,
+                        const rdz_coded_columns *coded, int32_t x, int32_t y, uint8_t *features)
 {
     ptrdiff_t stride = reference->stride, at = y * stride + x;
     shift moved = search(patch_at(coded->lower + x, 0, 0), reference->columns + at, stride, deform,
                          shape->match_radius);
     at += moved.y * stride + moved.x;
     if (shape->flags & RDZ_SHAPE_BARE)
-        memset(levels, RDZ_MID_LEVEL, RDZ_MATCH_LEVELS);
+        memset(features, RDZ_MID_INPUT, RDZ_MATCH_FEATURES);
     else
         measure_fit(coded->lower + x, coded->upper + x, reference->columns + at, stride, moved,
-                    levels);
+                    features);
 
     size_t width = rdz_shape_window_width(shape);
     const uint8_t *window =
         reference->grey + at - (ptrdiff_t)shape->window_above * stride - shape->window_side;
-    levels += RDZ_MATCH_LEVELS;
-    for (unsigned row = rdz_shape_window_height(shape); row--; levels += width, window += stride)
-        memcpy(levels, window, width);
+    features += RDZ_MATCH_FEATURES;
+    for (unsigned row = rdz_shape_window_height(shape); row--; features += width, window += stride)
+        memcpy(features, window, width);
 }

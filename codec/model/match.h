@@ -21,9 +21,9 @@ RDZ_INLINE void rdz_columns_add(const rdz_coded_columns *coded, uint32_t x, uint
     }
 }
 
-/* Shifts the reference by up to `deform` pixels to fit at (x, y), and writes RDZ_MATCH_LEVELS
+/* Shifts the reference by up to `deform` pixels to fit at (x, y), and writes RDZ_MATCH_FEATURES
  * measures of the fit and then the window there. */
-void rdz_match_levels(const rdz_reference *reference, const rdz_shape *shape, int32_t deform,
-                      const rdz_coded_columns *coded, int32_t x, int32_t y, uint8_t *levels);
+void rdz_match_features(const rdz_reference *reference, const rdz_shape *shape, int32_t deform,
+                        const rdz_coded_columns *coded, int32_t x, int32_t y, uint8_t *features);
 
 #endif

@@ -26,7 +26,7 @@ struct ridgez_model {
 /* For a built-in file: testing its checksum would take longer than a small print does. */
 ridgez_status rdz_model_parse_trusted(const uint8_t *data, size_t size, ridgez_model *model);
 
-static inline unsigned rdz_model_features(const ridgez_model *model)
+static inline unsigned rdz_model_head_inputs(const ridgez_model *model)
 {
     return model->layer_count ? model->layers[model->layer_count - 1].units
                               : rdz_shape_inputs(&model->shape);

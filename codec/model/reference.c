@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-_Static_assert((int)RDZ_WARP_INK == RDZ_MAX_LEVEL, "warped pixels serve as levels");
+_Static_assert((int)RDZ_WARP_INK == RDZ_MAX_INPUT, "warped pixels serve as features");
 
 static size_t origin(const rdz_reference *reference)
 {
@@ -30,7 +30,7 @@ void rdz_reference_index(rdz_reference *reference)
         const uint8_t *grey = reference->grey + y * stride;
         uint8_t *columns = reference->columns + y * stride;
         for (ptrdiff_t x = 0; x < width; x++)
-            columns[x] = (uint8_t)(columns[x - stride] << 1 | (grey[x] >= RDZ_MID_LEVEL));
+            columns[x] = (uint8_t)(columns[x - stride] << 1 | (grey[x] >= RDZ_MID_INPUT));
     }
 }
 

@@ -13,7 +13,7 @@ enum {
 typedef struct {
     int32_t width, height;
     ptrdiff_t stride;
-    uint8_t *grey;    /* 0 for paper to RDZ_MAX_LEVEL */
+    uint8_t *grey;    /* 0 for paper to RDZ_MAX_INPUT */
     uint8_t *columns; /* the eight pixels that end at each one, thresholded, the lowest in bit 0 */
 } rdz_reference;
 

@@ -75,8 +75,9 @@ RDZ_INLINE uint32_t rdz_pixels_ahead(const rdz_row *row, unsigned count)
 RDZ_INLINE void rdz_code_step(rdz_row *row, unsigned count)
 {
     _Alignas(RDZ_CACHE_LINE) int32_t logits[RDZ_NODE_SLOTS];
-    _Alignas(RDZ_CACHE_LINE) uint8_t features[RDZ_MAX_UNITS];
-    uint64_t above = rdz_forecast(row->ground, row->pass, row->design, row->at, features, logits);
+    _Alignas(RDZ_CACHE_LINE) uint8_t head_inputs[RDZ_MAX_UNITS];
+    uint64_t above =
+        rdz_forecast(row->ground, row->pass, row->design, row->at, head_inputs, logits);
     /* This fills the CPU's idle units while the pixels wait on one another. */
     if (row->quick)
         rdz_prepare(row->ground, row->pass, row->design, row->at.x + count);
@@ -119,20 +120,21 @@ RDZ_INLINE void rdz_code_overlapped_step(rdz_row *row, unsigned count)
     rdz_pass *pass = row->pass;
     rdz_vote *votes = row->votes;
     rdz_lesson lessons[RDZ_MAX_STEP] = {0};
-    _Alignas(RDZ_CACHE_LINE) uint8_t features[RDZ_MAX_UNITS];
+    _Alignas(RDZ_CACHE_LINE) uint8_t head_inputs[RDZ_MAX_UNITS];
     uint64_t above = 0;
     for (unsigned done = 0; done < count; done++, above <<= 1) {
         bool fresh = !done || rdz_walk_blank(&pass->walk, shape, row->at) == RDZ_NOT_BLANK;
-        size_t feature_count = fresh ? rdz_design_features(design) : 0;
+        size_t input_count = fresh ? rdz_design_head_inputs(design) : 0;
         votes[done].prefix = fresh;
         if (fresh)
-            above = rdz_forecast(row->ground, pass, design, row->at, features, votes[done].logits);
+            above =
+                rdz_forecast(row->ground, pass, design, row->at, head_inputs, votes[done].logits);
         rdz_learner *learner = pass->learners + rdz_learner_set(above, row->at.recent);
-        int32_t logit =
-            rdz_mean_vote(votes, shape->step) + rdz_learner_logit(learner, features, feature_count);
+        int32_t logit = rdz_mean_vote(votes, shape->step) +
+                        rdz_learner_logit(learner, head_inputs, input_count);
         lessons[done] = rdz_code_pixel(row, above, rdz_clamp(logit, INT16_MIN, INT16_MAX),
                                        rdz_pixels_ahead(row, 1));
-        rdz_learner_update(learner, features, feature_count, lessons[done].error,
+        rdz_learner_update(learner, head_inputs, input_count, lessons[done].error,
                            design->head_rate);
         for (rdz_vote *vote = votes; vote < votes + shape->step; vote++)
             vote->prefix = vote->prefix ? 2 * vote->prefix + row->at.recent % 2 : 0;

@@ -12,10 +12,10 @@ enum {
     RDZ_MAX_STEP = 4,
     RDZ_MAX_RADIUS = 11,
     RDZ_MAX_WINDOW_RADIUS = 7,
-    RDZ_MAP_LEVELS = 8,
-    RDZ_PAGE_LEVELS = 8,
-    RDZ_LOCAL_LEVELS = 8,
-    RDZ_MATCH_LEVELS = 12,
+    RDZ_MAP_FEATURES = 8,
+    RDZ_PAGE_FEATURES = 8,
+    RDZ_LOCAL_FEATURES = 8,
+    RDZ_MATCH_FEATURES = 12,
     RDZ_GATES = 64,
     RDZ_TABLE_SIZE = 1 << 14
 };
@@ -68,23 +68,23 @@ static inline unsigned rdz_shape_line_bits(const rdz_shape *shape)
     return 2 * shape->radius + shape->step;
 }
 
-/* A channel model's levels begin with these too, so that it can start from a plain model. */
-static inline unsigned rdz_shape_plain_levels(const rdz_shape *shape)
+/* A channel model's features begin with these too, so that it can start from a plain model. */
+static inline unsigned rdz_shape_plain_features(const rdz_shape *shape)
 {
-    return RDZ_MAP_LEVELS + (shape->flags & RDZ_SHAPE_BARE ? 0U : RDZ_PAGE_LEVELS) +
-           (shape->flags & RDZ_SHAPE_LOCAL ? RDZ_LOCAL_LEVELS : 0U);
+    return RDZ_MAP_FEATURES + (shape->flags & RDZ_SHAPE_BARE ? 0U : RDZ_PAGE_FEATURES) +
+           (shape->flags & RDZ_SHAPE_LOCAL ? RDZ_LOCAL_FEATURES : 0U);
 }
 
-static inline unsigned rdz_shape_levels(const rdz_shape *shape)
+static inline unsigned rdz_shape_features(const rdz_shape *shape)
 {
     unsigned window = rdz_shape_window_width(shape) * rdz_shape_window_height(shape);
-    return rdz_shape_plain_levels(shape) +
-           (rdz_shape_is_channel(shape) ? RDZ_MATCH_LEVELS + window : 0);
+    return rdz_shape_plain_features(shape) +
+           (rdz_shape_is_channel(shape) ? RDZ_MATCH_FEATURES + window : 0);
 }
 
 static inline unsigned rdz_shape_inputs(const rdz_shape *shape)
 {
-    return rdz_shape_lines(shape) * RDZ_LINE_BITS + rdz_shape_levels(shape);
+    return rdz_shape_lines(shape) * RDZ_LINE_BITS + rdz_shape_features(shape);
 }
 
 static inline unsigned rdz_shape_nodes(const rdz_shape *shape)

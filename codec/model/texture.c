@@ -48,29 +48,29 @@ static int32_t count(uint64_t bits)
 
 static uint8_t level(int32_t value)
 {
-    return (uint8_t)rdz_clamp(value, 0, RDZ_MAX_LEVEL);
+    return (uint8_t)rdz_clamp(value, 0, RDZ_MAX_INPUT);
 }
 
-static void set_page_levels(rdz_texture *texture)
+static void set_page_features(rdz_texture *texture)
 {
     const rdz_page_counts c = texture->page;
     const int32_t few = 64, some = 512; /* keep the first rows from swinging the ratios */
     int32_t edges = c.across + c.down + few;
-    uint8_t *levels = texture->page_levels;
-    levels[0] = level(1200 * c.thin_across / (c.across + few));
-    levels[1] = level(1200 * c.thin_down / (c.down + few));
-    levels[2] = level(260 * c.corners / edges - 100);
-    levels[3] = level(RDZ_MID_LEVEL + 128 * (c.across - c.down) / edges);
-    levels[4] = level(RDZ_MID_LEVEL + 400 * (2 * c.odd_across - c.across) / (c.across + some));
-    levels[5] = level(RDZ_MID_LEVEL + 400 * (2 * c.odd_down - c.down) / (c.down + some));
-    levels[6] = level(RDZ_MID_LEVEL + 100 * (8 * c.block_across - c.across) / (c.across + some));
-    levels[7] = level(RDZ_MID_LEVEL + 100 * (8 * c.block_down - c.down) / (c.down + some));
+    uint8_t *features = texture->page_features;
+    features[0] = level(1200 * c.thin_across / (c.across + few));
+    features[1] = level(1200 * c.thin_down / (c.down + few));
+    features[2] = level(260 * c.corners / edges - 100);
+    features[3] = level(RDZ_MID_INPUT + 128 * (c.across - c.down) / edges);
+    features[4] = level(RDZ_MID_INPUT + 400 * (2 * c.odd_across - c.across) / (c.across + some));
+    features[5] = level(RDZ_MID_INPUT + 400 * (2 * c.odd_down - c.down) / (c.down + some));
+    features[6] = level(RDZ_MID_INPUT + 100 * (8 * c.block_across - c.across) / (c.across + some));
+    features[7] = level(RDZ_MID_INPUT + 100 * (8 * c.block_down - c.down) / (c.down + some));
 }
 
 ridgez_status rdz_texture_create(rdz_texture *texture, uint32_t width, bool local)
 {
     *texture = (rdz_texture){.blocks = (width + 7) / 8};
-    set_page_levels(texture);
+    set_page_features(texture);
     /* The kernels may ask about the block after the last. */
     if (local)
         texture->local = calloc(texture->blocks + 2 * REACH + 1, sizeof *texture->local);
@@ -147,7 +147,7 @@ void rdz_texture_add_row(rdz_texture *texture, uint8_t *const *rows, uint32_t y)
     while (page.across + page.down > PAGE_MEMORY)
         halve(&page);
     texture->page = page;
-    set_page_levels(texture);
+    set_page_features(texture);
 }
 
 static int32_t steepness(const struct rdz_local_counts *block)
@@ -155,7 +155,7 @@ static int32_t steepness(const struct rdz_local_counts *block)
     return block->of[ACROSS] - block->of[DOWN];
 }
 
-void rdz_texture_local_levels(const rdz_texture *texture, size_t block, uint8_t *levels)
+void rdz_texture_local_features(const rdz_texture *texture, size_t block, uint8_t *features)
 {
     const struct rdz_local_counts *b = texture->local + block;
     uint16_t s[KINDS];
@@ -166,12 +166,12 @@ void rdz_texture_local_levels(const rdz_texture *texture, size_t block, uint8_t 
     int32_t slant = s[FALLING] * s[FALLING] - s[RISING] * s[RISING], norm = across + down + 200;
     int32_t darker = b[3].of[INK] + b[4].of[INK] - b[0].of[INK] - b[1].of[INK];
     int32_t turn = steepness(b + 3) + steepness(b + 4) - steepness(b) - steepness(b + 1);
-    levels[0] = level(s[INK] / 5);
-    levels[1] = level(edges / 4);
-    levels[2] = level(RDZ_MID_LEVEL + 64 * (across - down) / norm);
-    levels[3] = level(RDZ_MID_LEVEL + 32 * slant / norm);
-    levels[4] = level(128 * s[CORNERS] / edges);
-    levels[5] = level(1000 * s[THIN] / edges);
-    levels[6] = level(RDZ_MID_LEVEL + darker / 48);
-    levels[7] = level(RDZ_MID_LEVEL + turn / 32);
+    features[0] = level(s[INK] / 5);
+    features[1] = level(edges / 4);
+    features[2] = level(RDZ_MID_INPUT + 64 * (across - down) / norm);
+    features[3] = level(RDZ_MID_INPUT + 32 * slant / norm);
+    features[4] = level(128 * s[CORNERS] / edges);
+    features[5] = level(1000 * s[THIN] / edges);
+    features[6] = level(RDZ_MID_INPUT + darker / 48);
+    features[7] = level(RDZ_MID_INPUT + turn / 32);
 }

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     size_t blocks; /* of 8 columns */
     rdz_page_counts page;
-    uint8_t page_levels[RDZ_PAGE_LEVELS];
+    uint8_t page_features[RDZ_PAGE_FEATURES];
     struct rdz_local_counts *local; /* for each block, fading row by row; may be NULL */
 } rdz_texture;
 
@@ -26,7 +26,7 @@ void rdz_texture_free(rdz_texture *texture);
 /* Row y and the two above it, packed, with margins of at least 9 bytes. */
 void rdz_texture_add_row(rdz_texture *texture, uint8_t *const *rows, uint32_t y);
 
-/* Writes RDZ_LOCAL_LEVELS for the surroundings of a block. */
-void rdz_texture_local_levels(const rdz_texture *texture, size_t block, uint8_t *levels);
+/* Writes RDZ_LOCAL_FEATURES for the surroundings of a block. */
+void rdz_texture_local_features(const rdz_texture *texture, size_t block, uint8_t *features);
 
 #endif

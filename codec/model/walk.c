@@ -116,10 +116,10 @@ void rdz_walk_free(rdz_walk *walk)
     *walk = (rdz_walk){0};
 }
 
-static void map_levels(const rdz_walk *walk, uint32_t x, uint8_t *levels)
+static void map_features(const rdz_walk *walk, uint32_t x, uint8_t *features)
 {
     const rdz_omap *map = walk->scene.map;
-    memset(levels, RDZ_MID_LEVEL, RDZ_MAP_LEVELS);
+    memset(features, RDZ_MID_INPUT, RDZ_MAP_FEATURES);
     if (!map->cell_bits || walk->shape.flags & RDZ_SHAPE_NO_MAP)
         return;
     cell_pair cells = cells_around(map, x, map->columns);
@@ -127,31 +127,33 @@ static void map_levels(const rdz_walk *walk, uint32_t x, uint8_t *levels)
     const struct rdz_map_column *right = walk->map_columns + cells.after;
     rdz_direction d = blend(map, left->direction, right->direction, cells.past);
     rdz_direction change = blend(map, left->change, right->change, cells.past);
-    levels[0] = (uint8_t)(RDZ_MID_LEVEL + d.x);
-    levels[1] = (uint8_t)(RDZ_MID_LEVEL + d.y);
-    levels[2] = (uint8_t)(RDZ_MID_LEVEL + ((d.x * d.x - d.y * d.y) >> 6));
-    levels[3] = (uint8_t)rdz_clamp(RDZ_MID_LEVEL + (d.x * d.y >> 5), 0, RDZ_MAX_LEVEL);
+    features[0] = (uint8_t)(RDZ_MID_INPUT + d.x);
+    features[1] = (uint8_t)(RDZ_MID_INPUT + d.y);
+    features[2] = (uint8_t)(RDZ_MID_INPUT + ((d.x * d.x - d.y * d.y) >> 6));
+    features[3] = (uint8_t)rdz_clamp(RDZ_MID_INPUT + (d.x * d.y >> 5), 0, RDZ_MAX_INPUT);
     if (walk->shape.flags & RDZ_SHAPE_BARE)
         return;
-    levels[4] = (uint8_t)(RDZ_MID_LEVEL + (change.x >> 1));
-    levels[5] = (uint8_t)(RDZ_MID_LEVEL + (change.y >> 1));
-    levels[6] = (uint8_t)(RDZ_MID_LEVEL + 20 * (RDZ_OMAP_COARSEST + 1 - map->cell_bits));
-    levels[7] = RDZ_MAX_LEVEL;
+    features[4] = (uint8_t)(RDZ_MID_INPUT + (change.x >> 1));
+    features[5] = (uint8_t)(RDZ_MID_INPUT + (change.y >> 1));
+    features[6] = (uint8_t)(RDZ_MID_INPUT + 20 * (RDZ_OMAP_COARSEST + 1 - map->cell_bits));
+    features[7] = RDZ_MAX_INPUT;
 }
 
-uint32_t rdz_walk_levels(const rdz_walk *walk, uint32_t x, uint8_t *levels)
+uint32_t rdz_walk_features(const rdz_walk *walk, uint32_t x, uint8_t *features)
 {
     const rdz_shape *shape = &walk->shape;
     uint32_t block = x / RDZ_GRID;
     bool bare = shape->flags & RDZ_SHAPE_BARE, local = shape->flags & RDZ_SHAPE_LOCAL;
-    map_levels(walk, bare ? x : block * RDZ_GRID + RDZ_GRID / 2, levels);
+    map_features(walk, bare ? x : block * RDZ_GRID + RDZ_GRID / 2, features);
     if (!bare)
-        memcpy(levels + RDZ_MAP_LEVELS, walk->texture.page_levels, RDZ_PAGE_LEVELS);
+        memcpy(features + RDZ_MAP_FEATURES, walk->texture.page_features, RDZ_PAGE_FEATURES);
     if (local)
-        rdz_texture_local_levels(&walk->texture, block, levels + RDZ_MAP_LEVELS + RDZ_PAGE_LEVELS);
+        rdz_texture_local_features(&walk->texture, block,
+                                   features + RDZ_MAP_FEATURES + RDZ_PAGE_FEATURES);
     if (rdz_shape_is_channel(shape))
-        rdz_match_levels(walk->scene.reference, shape, walk->scene.deform, &walk->columns,
-                         (int32_t)x, (int32_t)walk->y, levels + rdz_shape_plain_levels(shape));
+        rdz_match_features(walk->scene.reference, shape, walk->scene.deform, &walk->columns,
+                           (int32_t)x, (int32_t)walk->y,
+                           features + rdz_shape_plain_features(shape));
     if (bare || rdz_shape_is_channel(shape))
         return x + 1;
     return local || walk->scene.map->cell_bits ? (block + 1) * RDZ_GRID : UINT32_MAX;

@@ -65,8 +65,8 @@ typedef struct {
 ridgez_status rdz_walk_start(rdz_walk *walk, const rdz_shape *shape, const rdz_scene *scene);
 void rdz_walk_free(rdz_walk *walk);
 
-/* Fills the shape's levels for the step at x, and returns the x up to which they hold. */
-uint32_t rdz_walk_levels(const rdz_walk *walk, uint32_t x, uint8_t *levels);
+/* Fills the shape's features for the step at x, and returns the x up to which they hold. */
+uint32_t rdz_walk_features(const rdz_walk *walk, uint32_t x, uint8_t *features);
 
 /* Begins the next row, and returns the finished one: packed, with any bits after its end. */
 const uint8_t *rdz_walk_next_row(rdz_walk *walk);

@@ -72,20 +72,20 @@ RDZ_INLINE __m256i rdz_activate(const rdz_block *block, int shift)
     return _mm256_max_epi8(packed, _mm256_setzero_si256());
 }
 
-RDZ_INLINE void rdz_block_levels(const rdz_block *block, int shift, uint8_t *levels)
+RDZ_INLINE void rdz_block_activations(const rdz_block *block, int shift, uint8_t *activations)
 {
-    _mm256_storeu_si256((__m256i *)levels, rdz_in_order(rdz_activate(block, shift)));
+    _mm256_storeu_si256((__m256i *)activations, rdz_in_order(rdz_activate(block, shift)));
 }
 
 /* As packing leaves them, since putting them in order is slow. */
-RDZ_INLINE size_t rdz_feature_place(size_t feature)
+RDZ_INLINE size_t rdz_head_place(size_t feature)
 {
     return (feature & ~(size_t)24) | (feature & 8) << 1 | (feature & 16) >> 1;
 }
 
-RDZ_INLINE void rdz_block_features(const rdz_block *block, int shift, uint8_t *features)
+RDZ_INLINE void rdz_block_head_inputs(const rdz_block *block, int shift, uint8_t *head_inputs)
 {
-    _mm256_storeu_si256((__m256i *)features, rdz_activate(block, shift));
+    _mm256_storeu_si256((__m256i *)head_inputs, rdz_activate(block, shift));
 }
 
 RDZ_INLINE __m256i rdz_logits(__m256i sums, __m256i biases)
@@ -97,14 +97,14 @@ RDZ_INLINE __m256i rdz_logits(__m256i sums, __m256i biases)
 }
 
 RDZ_INLINE void rdz_head_logits(const int8_t *weights, const int32_t *biases,
-                                const uint8_t *features, size_t quads, int32_t *logits)
+                                const uint8_t *head_inputs, size_t quads, int32_t *logits)
 {
     enum {
         BLOCK_QUADS = RDZ_UNIT_BLOCK / RDZ_QUAD
     };
     __m256i low = _mm256_setzero_si256(), high = low;
     for (size_t block = 0; block < quads / BLOCK_QUADS; block++) {
-        __m256i both = rdz_load(features, block);
+        __m256i both = rdz_load(head_inputs, block);
         __m256i a = _mm256_permute2x128_si256(both, both, 0x00);
         __m256i b = _mm256_permute2x128_si256(both, both, 0x11);
         const __m256i in[BLOCK_QUADS] = {

@@ -60,33 +60,33 @@ RDZ_INLINE void rdz_block_add(rdz_block *block, const int16_t *row)
         block->parts[i] = rdz_wrapping_add(block->parts[i], vld1q_s16(row + i * RDZ_SHORTS));
 }
 
-RDZ_INLINE void rdz_block_levels(const rdz_block *block, int shift, uint8_t *levels)
+RDZ_INLINE void rdz_block_activations(const rdz_block *block, int shift, uint8_t *activations)
 {
     RDZ_UNROLLED
     for (size_t i = 0; i < RDZ_BLOCK_VECTORS; i++) {
         uint8x8_t positive = vqmovun_s16(vshlq_s16(block->parts[i], vdupq_n_s16((int16_t)-shift)));
-        vst1_u8(levels + i * RDZ_SHORTS, vmin_u8(positive, vdup_n_u8(RDZ_MAX_LEVEL)));
+        vst1_u8(activations + i * RDZ_SHORTS, vmin_u8(positive, vdup_n_u8(RDZ_MAX_INPUT)));
     }
 }
 
-RDZ_INLINE size_t rdz_feature_place(size_t feature)
+RDZ_INLINE size_t rdz_head_place(size_t feature)
 {
     return feature;
 }
 
-RDZ_INLINE void rdz_block_features(const rdz_block *block, int shift, uint8_t *features)
+RDZ_INLINE void rdz_block_head_inputs(const rdz_block *block, int shift, uint8_t *head_inputs)
 {
-    rdz_block_levels(block, shift, features);
+    rdz_block_activations(block, shift, head_inputs);
 }
 
 RDZ_INLINE void rdz_head_logits(const int8_t *weights, const int32_t *biases,
-                                const uint8_t *features, size_t quads, int32_t *logits)
+                                const uint8_t *head_inputs, size_t quads, int32_t *logits)
 {
     int16x8_t sums[RDZ_NODE_SLOTS / RDZ_INTS] = {0};
     for (size_t quad = 0; quad < quads; quad++) {
         RDZ_UNROLLED
         for (size_t i = 0; i < RDZ_NODE_SLOTS / RDZ_INTS; i++, weights += RDZ_BYTES)
-            sums[i] = rdz_wrapping_add(sums[i], rdz_pairs(weights, features + quad * RDZ_QUAD));
+            sums[i] = rdz_wrapping_add(sums[i], rdz_pairs(weights, head_inputs + quad * RDZ_QUAD));
     }
     RDZ_UNROLLED
     for (size_t i = 0; i < RDZ_NODE_SLOTS / RDZ_INTS; i++) {

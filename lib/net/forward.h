@@ -27,13 +27,13 @@ RDZ_INLINE const int16_t *rdz_table_row(const rdz_net *net, const rdz_net_plan *
     return table + (bits >> chunk * RDZ_CHUNK_BITS) % RDZ_CHUNK_VALUES * units;
 }
 
-/* The share of the levels and of line 0's top chunk, which can be kept until they change. */
-RDZ_INLINE void rdz_weigh_levels(const rdz_net *net, const rdz_net_plan *plan,
-                                 const uint8_t *levels, size_t line, rdz_block *base)
+/* The share of the features and of line 0's top chunk, which can be kept until they change. */
+RDZ_INLINE void rdz_weigh_features(const rdz_net *net, const rdz_net_plan *plan,
+                                   const uint8_t *features, size_t line, rdz_block *base)
 {
     for (size_t block = 0; block < plan->blocks[0]; block++) {
         const int16_t *row = rdz_table_row(net, plan, 0, RDZ_CHUNKS_PER_LINE - 1, line);
-        base[block] = rdz_dense_block(net->layers, block, levels, rdz_quads(plan->levels));
+        base[block] = rdz_dense_block(net->layers, block, features, rdz_quads(plan->features));
         rdz_block_add(base + block, row + block * RDZ_UNIT_BLOCK);
     }
 }
@@ -79,21 +79,22 @@ RDZ_INLINE void rdz_weigh_lines(const rdz_net *net, const rdz_net_plan *plan, co
 }
 
 RDZ_INLINE void rdz_activate_block(const rdz_net_plan *plan, unsigned layer, size_t block,
-                                   const rdz_block *sums, uint8_t *levels, uint8_t *features)
+                                   const rdz_block *sums, uint8_t *activations,
+                                   uint8_t *head_inputs)
 {
     int shift = layer ? 0 : RDZ_FIRST_SHIFT;
     if (layer + 1 < plan->layer_count)
-        rdz_block_levels(sums, shift, levels + block * RDZ_UNIT_BLOCK);
+        rdz_block_activations(sums, shift, activations + block * RDZ_UNIT_BLOCK);
     else
-        rdz_block_features(sums, shift, features + block * RDZ_UNIT_BLOCK);
+        rdz_block_head_inputs(sums, shift, head_inputs + block * RDZ_UNIT_BLOCK);
 }
 
 /* Gives the last layer's activations. `late` holds the low bits of line 0, which a decoder has only
  * just learned. */
 RDZ_INLINE void rdz_forward(const rdz_net *net, const rdz_net_plan *plan, const rdz_block *sums,
-                            size_t late, uint8_t *features)
+                            size_t late, uint8_t *head_inputs)
 {
-    _Alignas(RDZ_CACHE_LINE) uint8_t levels[2][RDZ_MAX_UNITS];
+    _Alignas(RDZ_CACHE_LINE) uint8_t activations[2][RDZ_MAX_UNITS];
     const int16_t *low = rdz_table_row(net, plan, 0, 0, late),
                   *high = rdz_table_row(net, plan, 0, 1, late);
     for (size_t block = 0; block < plan->blocks[0]; block++) {
@@ -101,13 +102,14 @@ RDZ_INLINE void rdz_forward(const rdz_net *net, const rdz_net_plan *plan, const 
         if (plan->late_bits > RDZ_CHUNK_BITS)
             rdz_block_add(&whole, high + block * RDZ_UNIT_BLOCK);
         rdz_block_add(&whole, low + block * RDZ_UNIT_BLOCK);
-        rdz_activate_block(plan, 0, block, &whole, levels[0], features);
+        rdz_activate_block(plan, 0, block, &whole, activations[0], head_inputs);
     }
     for (unsigned layer = 1; layer < plan->layer_count; layer++)
         for (size_t block = 0; block < plan->blocks[layer]; block++) {
-            rdz_block whole = rdz_dense_block(net->layers + layer, block, levels[(layer - 1) % 2],
-                                              rdz_quads(plan->blocks[layer - 1] * RDZ_UNIT_BLOCK));
-            rdz_activate_block(plan, layer, block, &whole, levels[layer % 2], features);
+            rdz_block whole =
+                rdz_dense_block(net->layers + layer, block, activations[(layer - 1) % 2],
+                                rdz_quads(plan->blocks[layer - 1] * RDZ_UNIT_BLOCK));
+            rdz_activate_block(plan, layer, block, &whole, activations[layer % 2], head_inputs);
         }
 }
 

@@ -75,7 +75,7 @@ ridgez_status rdz_net_create(rdz_net *net, const rdz_net_plan *plan, const rdz_l
 {
     *net = (rdz_net){0};
     ridgez_status status =
-        create_dense(net->layers, layers, plan->lines * RDZ_LINE_BITS, rdz_quads(plan->levels));
+        create_dense(net->layers, layers, plan->lines * RDZ_LINE_BITS, rdz_quads(plan->features));
     for (unsigned i = 1; i < plan->layer_count && !status; i++)
         status = create_dense(net->layers + i, layers + i, 0,
                               rdz_quads(plan->blocks[i - 1] * RDZ_UNIT_BLOCK));

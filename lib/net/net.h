@@ -16,7 +16,7 @@ enum {
     /* The spare row keeps the blank rows of all chunks from sharing one set of the cache. */
     RDZ_TABLE_ROWS = RDZ_CHUNK_VALUES + 1,
     RDZ_MAX_LINES = 16,
-    RDZ_MAX_LEVELS = 384,
+    RDZ_MAX_FEATURES = 384,
     RDZ_MAX_LAYERS = 4,
     RDZ_MAX_UNITS = 512,
     RDZ_UNIT_BLOCK = 32, /* the kernels round every layer up to a multiple of this */
@@ -24,8 +24,8 @@ enum {
     RDZ_NODE_SLOTS = 16, /* outputs of the head */
 
     /* Two products of a level and a weight fit 16 bits, so vector multiply-adds never saturate. */
-    RDZ_MAX_LEVEL = 127,
-    RDZ_MID_LEVEL = 64,
+    RDZ_MAX_INPUT = 127,
+    RDZ_MID_INPUT = 64,
     RDZ_MAX_BIAS = 1 << 24,
 
     /* Fraction bits. */
@@ -54,12 +54,12 @@ typedef struct {
 typedef struct {
     unsigned lines, line_bits; /* line 0 may use all RDZ_LINE_BITS */
     unsigned late_bits;        /* the lowest of line 0; at most two chunks */
-    unsigned levels;
+    unsigned features;
     unsigned layer_count, blocks[RDZ_MAX_LAYERS];
 } rdz_net_plan;
 
 typedef struct {
-    rdz_dense layers[RDZ_MAX_LAYERS]; /* the first covers the levels only */
+    rdz_dense layers[RDZ_MAX_LAYERS]; /* the first covers the features only */
     int16_t *tables;                  /* by chunk, its value, and unit of the first layer */
 } rdz_net;
 

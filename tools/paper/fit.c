@@ -40,7 +40,7 @@ static bool input_varies(const rdz_shape *shape, unsigned input)
                (input < RDZ_LINE_BITS ? shape->radius : 2 * shape->radius + 1);
     if (input < bits + BARE_MAP_LEVELS)
         return !(shape->flags & RDZ_SHAPE_NO_MAP);
-    return input >= bits + RDZ_MAP_LEVELS + RDZ_MATCH_LEVELS;
+    return input >= bits + RDZ_MAP_FEATURES + RDZ_MATCH_FEATURES;
 }
 
 /* The walk has room for more inputs than the paper's. Left in, each would act as another bias. */

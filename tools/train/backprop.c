@@ -10,12 +10,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_ACTIVATION (RDZ_MAX_LEVEL / ACTIVATION_SCALE)
+#define MAX_ACTIVATION (RDZ_MAX_INPUT / ACTIVATION_SCALE)
 
 /* The inputs of a layer that go through a matrix product. They are its last. */
 static int dense_inputs(const network *net, int index)
 {
-    return index ? net->layers[index].inputs : (int)rdz_shape_levels(&net->shape);
+    return index ? net->layers[index].inputs : (int)rdz_shape_features(&net->shape);
 }
 
 static size_t dense_weights(const network *net, int index)
@@ -68,8 +68,8 @@ static void unpack(const rdz_shape *shape, const example *record, uint8_t *restr
         for (unsigned bit = 0; bit < RDZ_LINE_BITS; bit += CHUNK_BITS)
             *chunks++ = (record->lines[line] >> bit) % CHUNK_VALUES;
     const uint8_t *levels = (const uint8_t *)(record->lines + lines);
-    for (size_t i = 0, count = rdz_shape_levels(shape); i < count; i++)
-        inputs[i] = (float)(levels[i] - RDZ_MID_LEVEL) / (2 * RDZ_MID_LEVEL);
+    for (size_t i = 0, count = rdz_shape_features(shape); i < count; i++)
+        inputs[i] = (float)(levels[i] - RDZ_MID_INPUT) / (2 * RDZ_MID_INPUT);
 }
 
 WIDEST static void activate(float *restrict sums, const float *biases, size_t units)

@@ -16,7 +16,7 @@ enum {
 
 bool examples_create(example_pool *pool, const rdz_shape *shape, size_t count)
 {
-    size_t words = 1 + rdz_shape_lines(shape) + (rdz_shape_levels(shape) + 3) / 4;
+    size_t words = 1 + rdz_shape_lines(shape) + (rdz_shape_features(shape) + 3) / 4;
     *pool = (example_pool){*shape, count, 4 * words, calloc(count, 4 * words),
                            calloc(count, sizeof *pool->order)};
     if (pool->records && pool->order)
@@ -39,7 +39,7 @@ void examples_add(example_pool *pool, size_t index, const rdz_walk *walk, rdz_cu
     example *record = (example *)(pool->records + index * pool->record_size);
     *record = (example){(uint16_t)pixels, (uint16_t)rdz_walk_count(walk, shape, at.x)};
     rdz_walk_lines(walk, shape, at, record->lines);
-    rdz_walk_levels(walk, at.x, (uint8_t *)(record->lines + rdz_shape_lines(shape)));
+    rdz_walk_features(walk, at.x, (uint8_t *)(record->lines + rdz_shape_lines(shape)));
 
     uint32_t place = rdz_random_below(random, (uint32_t)index + 1);
     pool->order[index] = pool->order[place];

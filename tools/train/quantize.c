@@ -47,7 +47,7 @@ static float bias_scale(int layer)
 static int32_t bias_offset(int layer, int32_t weight_sum)
 {
     int32_t half = (int32_t)(bias_scale(layer) / ACTIVATION_SCALE / 2);
-    return layer == 0 ? half - RDZ_MID_LEVEL * weight_sum : half;
+    return layer == 0 ? half - RDZ_MID_INPUT * weight_sum : half;
 }
 
 static void put_layer(rdz_writer *writer, const network *net, int index)
@@ -162,7 +162,7 @@ static bool fits(const network *net, const ridgez_model *model)
 static void take_node(network *net, const ridgez_model *model, unsigned node)
 {
     const float_layer *head = net->layers + net->hidden_count;
-    size_t gates = rdz_shape_gates(&net->shape), features = rdz_model_features(model);
+    size_t gates = rdz_shape_gates(&net->shape), features = rdz_model_head_inputs(model);
     size_t nodes = rdz_shape_nodes(&net->shape);
     float *row = cleared_row(net, net->hidden_count, node), weights[RDZ_GATES];
     for (size_t feature = 0; feature < features; feature++) {

@@ -106,7 +106,7 @@ Test(kernels, agree_on_the_designs_with_loops_of_their_own)
 }
 
 /* Or the first two would fall back on the slow loop, unnoticed. */
-Test(kernels, the_built_in_plain_models_have_their_levels_designs)
+Test(kernels, the_built_in_plain_models_have_their_features_designs)
 {
     const rdz_design *const designs[] = {&rdz_fast_design, &rdz_default_design, &rdz_best_design};
     for (unsigned i = 0; i < 3; i++) {

@@ -82,10 +82,10 @@ static double share_tracked(unsigned match_radius, int32_t deform)
     int steps = 0, right = 0;
     for (rdz_cursor at = rdz_walk_row_start(&walk); walk.y < 50; take_step(&walk, &at, &bitmap))
         if (walk.y > 12 && at.x > 12 && at.x < 48) {
-            uint8_t levels[RDZ_MAX_LEVELS];
-            rdz_walk_levels(&walk, at.x, levels);
+            uint8_t features[RDZ_MAX_FEATURES];
+            rdz_walk_features(&walk, at.x, features);
             steps++;
-            right += levels[rdz_shape_plain_levels(&shape) + RDZ_MATCH_LEVELS + 40] ==
+            right += features[rdz_shape_plain_features(&shape) + RDZ_MATCH_FEATURES + 40] ==
                      ridgez_bitmap_get(&bitmap, at.x, walk.y) * 127;
         }
     rdz_walk_free(&walk);
@@ -103,7 +103,7 @@ Test(walk, the_search_finds_a_shift_within_its_radius)
     }
 }
 
-/* The page's levels and then the local ones, at the foot of stripes that run in one direction. */
+/* The page's features and then the local ones, at the foot of stripes that run in one direction. */
 static void texture_of_stripes(int across, int down, uint8_t *found)
 {
     const rdz_shape shape = {4, 2, 4, .flags = RDZ_SHAPE_LOCAL};
@@ -115,9 +115,9 @@ static void texture_of_stripes(int across, int down, uint8_t *found)
     cr_assert(!rdz_walk_start(&walk, &shape, &(rdz_scene){100, 64, &no_map}));
     for (rdz_cursor at = rdz_walk_row_start(&walk); walk.y < 63;)
         take_step(&walk, &at, &bitmap);
-    uint8_t levels[RDZ_MAX_LEVELS];
-    rdz_walk_levels(&walk, 48, levels);
-    memcpy(found, levels + RDZ_MAP_LEVELS, RDZ_PAGE_LEVELS + RDZ_LOCAL_LEVELS);
+    uint8_t features[RDZ_MAX_FEATURES];
+    rdz_walk_features(&walk, 48, features);
+    memcpy(found, features + RDZ_MAP_FEATURES, RDZ_PAGE_FEATURES + RDZ_LOCAL_FEATURES);
     rdz_walk_free(&walk);
     ridgez_bitmap_free(&bitmap);
 }
@@ -126,7 +126,7 @@ Test(walk, the_texture_tells_the_direction)
 {
     enum {
         PAGE_UPRIGHT = 3,
-        UPRIGHT = RDZ_PAGE_LEVELS + 2,
+        UPRIGHT = RDZ_PAGE_FEATURES + 2,
         SLANT,
         COUNT = 16
     };
@@ -138,6 +138,6 @@ Test(walk, the_texture_tells_the_direction)
     cr_assert(upright[PAGE_UPRIGHT] > 120 && level[PAGE_UPRIGHT] < 8);
     cr_assert(upright[UPRIGHT] > 120 && level[UPRIGHT] < 8);
     cr_assert(rising[SLANT] > 120 && falling[SLANT] < 8);
-    cr_assert_float_eq(upright[SLANT], RDZ_MID_LEVEL, 2);
-    cr_assert_float_eq(rising[UPRIGHT], RDZ_MID_LEVEL, 2);
+    cr_assert_float_eq(upright[SLANT], RDZ_MID_INPUT, 2);
+    cr_assert_float_eq(rising[UPRIGHT], RDZ_MID_INPUT, 2);
 }
