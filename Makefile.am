@@ -19,6 +19,7 @@ libridgez_la_LIBADD = libcore.la
 libridgez_la_LDFLAGS = -version-info 1:0:0 -no-undefined -export-symbols-regex '^ridgez_'
 include_HEADERS = \
 	codec/ridgez.h \
+	codec/ridgez_entropy.h \
 	lib/ridgez_binarize.h \
 	lib/ridgez_image.h \
 	lib/ridgez_print.h \

@@ -6,6 +6,7 @@
 
 /* How a page's pixels are coded. */
 typedef struct {
+    unsigned version; /* of the stream; set on reading */
     unsigned model;
     uint32_t model_checksum; /* of a model file */
     bool conditional;

@@ -71,15 +71,23 @@ typedef struct {
     /* Compressing only: how many pixels to search `given` for local deformation. With 0 the
      * encoder chooses. */
     int deform;
+    const ridgez_image *given_page;   /* in place of `given`: a page of any kind */
     const ridgez_model *second_model; /* one of the other kind than `model` */
     ridgez_cache *cache;
     const ridgez_monitor *monitor;
-    /* These save work that the caller has done: the analysis of the first page; that of `given`,
-     * which may then be null; and their alignment, found or from a matrix. */
+    /* These save work that the caller has done: the analysis of the first page; that of the other
+     * print, which stands for `given` if there is none; and their alignment, found or from a
+     * matrix. */
     const ridgez_print *print, *given_print;
     const ridgez_alignment *alignment;
     /* Use the other print however poorly it aligns, and whether or not it saves bytes. */
     bool force;
+    /* For ridgez_compress_file: to fail on an image that it cannot read; the size of a raw dump, as
+     * in ridgez_read_options; and a resolution for the pages, though not for the file's bytes. */
+    bool strict;
+    uint32_t raw_width, raw_height;
+    ridgez_resolution resolution;
+    const struct ridgez_pattern *pattern; /* the library's own: an archive's sensor pattern */
     uint64_t reserved[12];
 } ridgez_options;
 
@@ -89,13 +97,16 @@ ridgez_status ridgez_compress(const ridgez_image *image, const ridgez_options *o
                               ridgez_buffer *stream);
 
 /* Decodes a stream and verifies its checksums. A model or a print that it does not need is
- * ignored. */
+ * ignored. A stream of a file's bytes gives what ridgez_image_read makes of them. */
 ridgez_status ridgez_decompress(const uint8_t *stream, size_t size, const ridgez_options *options,
                                 ridgez_image *image);
 
-/* Codes a file so that its very bytes come back: a bi-level image by its pixels and a recipe that
- * rebuilds the file from them, and any other as deflated bytes. So is an image that cannot be read,
- * and then the monitor gets a warning. */
+#define RIDGEZ_MAX_FILE INT32_MAX
+
+/* Codes a file so that its very bytes come back: a bi-level or grey image by its pixels and a
+ * recipe that rebuilds the file from them, and any other as deflated bytes. So is an image that
+ * cannot be read, and then the monitor gets a warning. RIDGEZ_ERROR_LIMIT past RIDGEZ_MAX_FILE
+ * bytes. */
 ridgez_status ridgez_compress_file(const uint8_t *data, size_t size, const ridgez_options *options,
                                    ridgez_buffer *stream);
 
@@ -128,6 +139,7 @@ typedef struct {
     size_t text_bytes;           /* what descriptive text adds to the stream, over all pages */
     ridgez_content content;
     ridgez_kind kind;
+    uint16_t maxval;    /* of a grey page */
     bool binarized;     /* greys were discarded from some page */
     uint64_t file_size; /* unless it holds only an image */
     uint64_t reserved[8];
@@ -143,6 +155,7 @@ typedef struct {
     size_t header_bytes, text_bytes, warp_bytes, map_bytes, pixel_bytes;
     double warp_bits, map_bits, pixel_bits; /* ideal lengths: sums of -log2 q */
     unsigned map_block;                     /* the first page's map cell in pixels; 0 for no map */
+    size_t recipe_bytes;                    /* the part of the header that rebuilds the file */
     uint64_t reserved[8];
 } ridgez_cost;
 
@@ -155,5 +168,6 @@ ridgez_status ridgez_measure(const uint8_t *stream, size_t size, const ridgez_op
 #endif
 
 #include "ridgez_archive.h"
+#include "ridgez_entropy.h"
 
 #endif

@@ -1,56 +1,115 @@
-/* The public encoder: the smaller of a plain stream and one given the other print. */
+/* The public encoder: the smallest of a plain stream, one given the other print, and one of the
+ * file's own bytes. */
+#include "codec/file/recipe.h"
 #include "codec/stream/encode.h"
-#include "lib/align/align.h"
-#include "lib/base/bitmap.h"
+#include "codec/stream/given.h"
+#include "lib/base/monitor.h"
 
-ridgez_status rdz_find_warp(const ridgez_image *image, const ridgez_bitmap *given, rdz_warp *warp,
-                            bool *aligned)
+/* The pixel models beat deflate on pixels, so the file's bytes can win only where the recipe is a
+ * fair part of the stream: more than one in this many bytes. */
+enum {
+    RECIPE_SHARE = 4
+};
+
+static const ridgez_options defaults;
+
+static void keep_smaller(ridgez_buffer *stream, ridgez_buffer *other)
 {
-    uint64_t ink = ridgez_bitmap_count_ink(given);
-    *warp = RDZ_IDENTITY_WARP;
-    *aligned = ink > 0 && ink < rdz_bitmap_pixels(given) && rdz_bitmap_equal(&image->bitmap, given);
-    if (*aligned)
+    if (other->data && (!stream->data || other->size < stream->size)) {
+        ridgez_buffer_free(stream);
+        *stream = *other;
+    } else {
+        ridgez_buffer_free(other);
+    }
+}
+
+/* Makes no stream unless the prints align: it must not come to need a stranger's print for the
+ * sake of a chance byte. A grey page gains nothing from a print that is not grey. */
+static ridgez_status try_given(const rdz_content *content, const ridgez_options *options,
+                               ridgez_buffer *stream)
+{
+    const ridgez_image *page = &content->image;
+    rdz_given given;
+    rdz_warp warp;
+    bool aligned = false;
+    ridgez_status status = rdz_given_open(&given, options);
+    const ridgez_image *other = given.options.given_page;
+    bool usable = other && (page->kind == RIDGEZ_KIND_BILEVEL || other->kind == page->kind);
+    if (!status && usable && other->lossy)
+        status = rdz_report(options->monitor, RIDGEZ_ERROR_ARGUMENT,
+                            "the other print comes from a lossy decoder, whose pixels may differ "
+                            "between versions; convert it first, and keep that file");
+    if (!status && usable)
+        status = rdz_given_for_encoding(&given, page);
+    if (!status && usable)
+        status = rdz_find_warp(page, &given.options, &warp, &aligned);
+    ridgez_buffer candidate = {0};
+    if (!status && usable && (aligned || options->force))
+        status = rdz_encode_pages(content, &given.options, &warp, &candidate);
+    keep_smaller(stream, &candidate);
+    rdz_given_close(&given);
+    return status == RIDGEZ_ERROR_NO_FINGER ? RIDGEZ_OK : status;
+}
+
+static ridgez_status try_bytes(const rdz_content *content, const ridgez_options *options,
+                               ridgez_buffer *stream)
+{
+    uint64_t file_size =
+        content->recipe.size ? content->file_size : rdz_recipe_plain_size(&content->image);
+    if (stream->size <= file_size && content->recipe.size <= stream->size / RECIPE_SHARE)
         return RIDGEZ_OK;
-    ridgez_print *x = NULL, *y = NULL;
-    ridgez_alignment alignment = {0};
-    /* No resolution is passed, so that the warp depends on the pixels alone. */
-    ridgez_status status = ridgez_print_create(&(ridgez_image){.bitmap = image->bitmap}, &x);
+    ridgez_buffer file, candidate = {0};
+    ridgez_status status = rdz_content_to_file(content, options, &file);
     if (!status)
-        status = ridgez_print_create(&(ridgez_image){.bitmap = *given}, &y);
-    if (!status)
-        status = ridgez_align(x, y, NULL, &alignment);
-    if (!status)
-        status = rdz_alignment_warp(x, y, &alignment, warp);
-    *aligned = alignment.aligned;
-    ridgez_print_free(x);
-    ridgez_print_free(y);
+        status = rdz_encode_bytes(&file, &candidate);
+    keep_smaller(stream, &candidate);
+    ridgez_buffer_free(&file);
     return status;
 }
 
-/* A stream must not come to need a stranger's print for the sake of a chance byte. */
-static ridgez_status try_given(const ridgez_image *image, const ridgez_options *options,
-                               ridgez_buffer *stream)
+ridgez_status rdz_content_encode(const rdz_content *content, const ridgez_options *options,
+                                 ridgez_buffer *stream)
 {
-    rdz_warp warp;
-    bool aligned;
-    ridgez_buffer other = {0};
-    ridgez_status status = rdz_find_warp(image, options->given, &warp, &aligned);
-    if (!status && aligned)
-        status = rdz_compress_warped(image, options, &warp, &other);
-    bool better = other.data && other.size < stream->size;
-    ridgez_buffer_free(status || better ? stream : &other);
-    if (better)
-        *stream = other;
+    *stream = (ridgez_buffer){0};
+    if (content->holds == RIDGEZ_CONTENT_BYTES)
+        return rdz_encode_bytes(&content->bytes, stream);
+    ridgez_buffer given = {0};
+    ridgez_status status = rdz_check_request(&content->image, options);
+    if (!status)
+        status = try_given(content, options, &given);
+    if (!status && !(options->force && given.data))
+        status = rdz_encode_pages(content, options, NULL, stream);
+    keep_smaller(stream, &given);
+    if (!status && content->holds == RIDGEZ_CONTENT_FILE && !options->force)
+        status = try_bytes(content, options, stream);
+    if (status)
+        ridgez_buffer_free(stream);
     return status;
 }
 
 ridgez_status ridgez_compress(const ridgez_image *image, const ridgez_options *options,
                               ridgez_buffer *stream)
 {
-    static const ridgez_options defaults;
-    if (!stream)
+    if (stream)
+        *stream = (ridgez_buffer){0};
+    if (!image || !stream)
+        return RIDGEZ_ERROR_ARGUMENT;
+    return rdz_content_encode(&(rdz_content){.image = *image}, options ? options : &defaults,
+                              stream);
+}
+
+ridgez_status ridgez_compress_file(const uint8_t *data, size_t size, const ridgez_options *options,
+                                   ridgez_buffer *stream)
+{
+    if (stream)
+        *stream = (ridgez_buffer){0};
+    if ((!data && size) || !stream)
         return RIDGEZ_ERROR_ARGUMENT;
     options = options ? options : &defaults;
-    ridgez_status status = rdz_compress_warped(image, options, NULL, stream);
-    return status || !options->given ? status : try_given(image, options, stream);
+    rdz_content content;
+    ridgez_status status = rdz_content_from_file(data, size, options, &content);
+    if (!status)
+        status = rdz_content_encode(&content, options, stream);
+    rdz_content_free(&content);
+    return status;
 }

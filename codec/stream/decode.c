@@ -1,14 +1,31 @@
-/* Decodes the pages of a stream. */
-#include "codec/stream/decode.h"
-
-#include "codec/bilevel/bilevel.h"
-#include "codec/stream/budget.h"
+/* Decodes a stream. */
+#include "codec/kind.h"
+#include "codec/stream/content.h"
+#include "codec/stream/given.h"
 #include "codec/stream/header.h"
 #include "lib/base/checksum.h"
 #include "lib/base/deflate.h"
 
 #include <stdlib.h>
 #include <zlib.h>
+
+static const ridgez_options defaults;
+
+/* All headers are checked before any page costs time or memory. */
+static ridgez_status check_headers(rdz_reader reader, uint64_t max_pixels, rdz_header *first)
+{
+    ridgez_status status = rdz_header_read(&reader, first);
+    if (status || first->holds == RIDGEZ_CONTENT_BYTES)
+        return status;
+    rdz_totals totals = {0};
+    for (rdz_header header = *first; !status; status = rdz_header_read(&reader, &header)) {
+        if (!rdz_totals_add(&totals, &header.page, header.text_size, max_pixels))
+            return RIDGEZ_ERROR_LIMIT;
+        if (!header.more_pages)
+            break;
+    }
+    return status;
+}
 
 static ridgez_status decode_text(const rdz_header *header, ridgez_buffer *text)
 {
@@ -19,32 +36,19 @@ static ridgez_status decode_text(const rdz_header *header, ridgez_buffer *text)
     return status;
 }
 
-static ridgez_status decode_page(const rdz_header *header, const ridgez_options *options,
-                                 ridgez_image *page, rdz_account *account)
+static ridgez_status decode_page(const rdz_header *header, rdz_given *given, ridgez_image *page,
+                                 rdz_account *account)
 {
     *page = header->page;
-    ridgez_bitmap *bitmap = &page->bitmap;
-    ridgez_status status = rdz_bitmap_create(bitmap, bitmap->width, bitmap->height);
+    const rdz_kind *kind = rdz_kind_of(page);
+    ridgez_status status = kind->allocate(page);
+    if (!status && header->coding.conditional)
+        status = rdz_given_for_decoding(given, page, header->coding.reference_checksum);
     if (!status)
-        status = rdz_bilevel_decode(&header->coding, options, bitmap, account);
-    if (!status && !rdz_checksum_matches(rdz_bitmap_checksum(bitmap), header->checksum))
+        status = kind->decode(&header->coding, &given->options, page, account);
+    if (!status && !rdz_checksum_matches(kind->checksum(page), header->checksum))
         status = RIDGEZ_ERROR_DAMAGED;
     return status || !header->text_size ? status : decode_text(header, &page->text);
-}
-
-/* All headers are checked before any page costs time or memory. */
-static ridgez_status check_headers(rdz_reader reader, uint64_t max_pixels)
-{
-    rdz_budget budget = rdz_budget_of(max_pixels);
-    rdz_header header;
-    do {
-        ridgez_status status = rdz_header_read(&reader, &header);
-        if (status)
-            return status;
-        if (!rdz_budget_spend(&budget, &header.page.bitmap, header.text_size))
-            return RIDGEZ_ERROR_LIMIT;
-    } while (header.more_pages);
-    return RIDGEZ_OK;
 }
 
 static size_t nearest_bytes(double bits, size_t most)
@@ -59,6 +63,7 @@ static void add_cost(ridgez_cost *cost, const rdz_header *header, const rdz_acco
     size_t map = nearest_bytes(account->map_bits, header->coding.payload_size - warp);
     cost->header_bytes -= header->text_bytes + header->coding.payload_size;
     cost->text_bytes += header->text_bytes;
+    cost->recipe_bytes += header->recipe_bytes;
     cost->warp_bytes += warp;
     cost->map_bytes += map;
     cost->pixel_bytes += header->coding.payload_size - warp - map;
@@ -67,46 +72,112 @@ static void add_cost(ridgez_cost *cost, const rdz_header *header, const rdz_acco
     cost->pixel_bits += account->pixel_bits;
 }
 
-ridgez_status rdz_measure_pixels(const uint8_t *stream, size_t size, const ridgez_options *options,
-                                 ridgez_image *image, ridgez_cost *cost, float *costs)
+static ridgez_status decode_pages(rdz_reader reader, const ridgez_options *options,
+                                  ridgez_image *image, ridgez_cost *cost, float *pixel_costs)
 {
-    static const ridgez_options defaults;
-    if (image)
-        *image = (ridgez_image){0};
-    if (cost)
-        *cost = (ridgez_cost){0};
-    if (!image || (!stream && size))
-        return RIDGEZ_ERROR_ARGUMENT;
-    options = options ? options : &defaults;
-    rdz_reader reader = {.data = stream, .size = size};
-    ridgez_cost total = {.header_bytes = size};
-    ridgez_status status = check_headers(reader, options->max_pixels);
+    rdz_given given;
+    ridgez_status status = rdz_given_open(&given, options);
     for (ridgez_image *page = image; page && !status; page = page->next) {
         rdz_header header;
-        rdz_account account = {.costs = page == image ? costs : NULL};
+        rdz_account account = {.costs = page == image ? pixel_costs : NULL};
         rdz_header_read(&reader, &header);
-        status = decode_page(&header, options, page, cost ? &account : NULL);
-        add_cost(&total, &header, &account);
-        if (page == image && account.cell_bits)
-            total.map_block = 1U << account.cell_bits;
+        status = decode_page(&header, &given, page, cost ? &account : NULL);
+        if (cost)
+            add_cost(cost, &header, &account);
+        if (cost && page == image && account.cell_bits)
+            cost->map_block = 1U << account.cell_bits;
         if (!status && header.more_pages && !(page->next = calloc(1, sizeof *page)))
             status = RIDGEZ_ERROR_MEMORY;
     }
-    if (status)
-        ridgez_image_free(image);
-    else if (cost)
-        *cost = total;
+    rdz_given_close(&given);
     return status;
 }
 
-ridgez_status ridgez_measure(const uint8_t *stream, size_t size, const ridgez_options *options,
-                             ridgez_image *image, ridgez_cost *cost)
+static ridgez_status decode_bytes(const rdz_header *header, ridgez_buffer *bytes)
 {
-    return rdz_measure_pixels(stream, size, options, image, cost, NULL);
+    const rdz_coding *coding = &header->coding;
+    ridgez_status status =
+        coding->model == RDZ_BYTES_DEFLATED
+            ? rdz_inflate(coding->payload, coding->payload_size, header->file_size, bytes)
+            : rdz_buffer_copy(bytes, coding->payload, coding->payload_size);
+    if (status)
+        return status;
+    return bytes->size == header->file_size &&
+                   rdz_checksum_matches(crc32_z(0, bytes->data, bytes->size), header->file_checksum)
+               ? RIDGEZ_OK
+               : RIDGEZ_ERROR_DAMAGED;
+}
+
+ridgez_status rdz_content_decode(const uint8_t *stream, size_t size, const ridgez_options *options,
+                                 rdz_content *content, ridgez_cost *cost, float *pixel_costs)
+{
+    const rdz_reader reader = {.data = stream, .size = size};
+    rdz_header first;
+    ridgez_cost total = {.header_bytes = size};
+    ridgez_status status = check_headers(reader, options->max_pixels, &first);
+    *content = (rdz_content){
+        .holds = first.holds, .file_size = first.file_size, .file_checksum = first.file_checksum};
+    if (!status && first.holds == RIDGEZ_CONTENT_BYTES) {
+        status = decode_bytes(&first, &content->bytes);
+        add_cost(&total, &first,
+                 &(rdz_account){.pixel_bits = 8.0 * (double)first.coding.payload_size});
+    } else if (!status) {
+        status = decode_pages(reader, options, &content->image, cost ? &total : NULL, pixel_costs);
+        if (!status)
+            status = rdz_buffer_copy(&content->recipe, first.recipe, first.recipe_size);
+    }
+    if (status)
+        rdz_content_free(content);
+    if (cost)
+        *cost = status ? (ridgez_cost){0} : total;
+    return status;
+}
+
+static ridgez_status decode_image(const uint8_t *stream, size_t size, const ridgez_options *options,
+                                  ridgez_image *image, ridgez_cost *cost)
+{
+    if (image)
+        *image = (ridgez_image){0};
+    if (!image || (!stream && size))
+        return RIDGEZ_ERROR_ARGUMENT;
+    options = options ? options : &defaults;
+    rdz_content content;
+    ridgez_status status = rdz_content_decode(stream, size, options, &content, cost, NULL);
+    return status ? status : rdz_content_take_image(&content, options, image);
 }
 
 ridgez_status ridgez_decompress(const uint8_t *stream, size_t size, const ridgez_options *options,
                                 ridgez_image *image)
 {
-    return rdz_measure_pixels(stream, size, options, image, NULL, NULL);
+    return decode_image(stream, size, options, image, NULL);
+}
+
+ridgez_status ridgez_measure(const uint8_t *stream, size_t size, const ridgez_options *options,
+                             ridgez_image *image, ridgez_cost *cost)
+{
+    if (!cost) {
+        if (image)
+            *image = (ridgez_image){0};
+        return RIDGEZ_ERROR_ARGUMENT;
+    }
+    ridgez_status status = decode_image(stream, size, options, image, cost);
+    if (status)
+        *cost = (ridgez_cost){0};
+    return status;
+}
+
+ridgez_status ridgez_decompress_file(const uint8_t *stream, size_t size,
+                                     const ridgez_options *options, ridgez_buffer *file)
+{
+    if (file)
+        *file = (ridgez_buffer){0};
+    if (!file || (!stream && size))
+        return RIDGEZ_ERROR_ARGUMENT;
+    options = options ? options : &defaults;
+    rdz_content content;
+    ridgez_status status = rdz_content_decode(stream, size, options, &content, NULL, NULL);
+    if (!status)
+        status = rdz_content_to_file(&content, options, file);
+    rdz_content_free(&content);
+    return status;
 }

@@ -1,43 +1,60 @@
-/* Encodes the pages of an image into a stream. */
+/* Writes a stream of pages, or of bytes. */
 #include "codec/stream/encode.h"
 
-#include "codec/bilevel/bilevel.h"
-#include "codec/model/builtin.h"
-#include "codec/stream/budget.h"
+#include "codec/kind.h"
+#include "codec/stream/given.h"
 #include "codec/stream/header.h"
 #include "lib/base/deflate.h"
+#include "lib/base/monitor.h"
 
 #include <zlib.h>
 
-static ridgez_status check_request(const ridgez_image *image, const ridgez_options *options)
+/* A channel model alone would go unused without another print. */
+static bool lacks_print(const ridgez_options *options)
 {
-    const ridgez_bitmap *given = options->given;
-    if (!image || (unsigned)options->level > RIDGEZ_LEVEL_BEST ||
+    const ridgez_model *only = !options->model         ? options->second_model
+                               : options->second_model ? NULL
+                                                       : options->model;
+    return only && ridgez_model_is_channel(only) && !options->given && !options->given_page &&
+           !options->given_print;
+}
+
+ridgez_status rdz_check_request(const ridgez_image *image, const ridgez_options *options)
+{
+    if ((unsigned)options->level > RIDGEZ_LEVEL_BEST ||
         (unsigned)options->omap > RIDGEZ_OMAP_NONE || options->deform < RIDGEZ_DEFORM_NONE ||
-        options->deform > RIDGEZ_MAX_DEFORM || (given && !rdz_bitmap_valid(given)))
+        options->deform > RIDGEZ_MAX_DEFORM)
         return RIDGEZ_ERROR_ARGUMENT;
-    if (options->model && rdz_shape_is_channel(&options->model->shape) && !given)
-        return RIDGEZ_ERROR_WRONG_MODEL;
-    rdz_budget budget = rdz_budget_of(options->max_pixels);
+    if (lacks_print(options))
+        return rdz_report(options->monitor, RIDGEZ_ERROR_WRONG_MODEL,
+                          "wrong model: it codes one print given another, and there is no other");
+    rdz_totals totals = {0};
     for (const ridgez_image *page = image; page; page = page->next) {
-        if (!page->bitmap.bits || !rdz_page_valid(page) || (page->text.size && !page->text.data))
+        const rdz_kind *kind = rdz_kind_of(page);
+        if (!kind && page->kind <= RIDGEZ_KIND_COLOUR)
+            return rdz_report(options->monitor, RIDGEZ_ERROR_NOT_BILEVEL,
+                              "the image is neither bi-level nor grey");
+        if (!kind || !rdz_page_valid(page) || (page->text.size && !page->text.data))
             return RIDGEZ_ERROR_ARGUMENT;
-        if (!rdz_budget_spend(&budget, &page->bitmap, page->text.size))
+        if (!rdz_totals_add(&totals, page, page->text.size, options->max_pixels))
             return RIDGEZ_ERROR_LIMIT;
+        if (!kind->valid(page))
+            return RIDGEZ_ERROR_ARGUMENT;
     }
     return RIDGEZ_OK;
 }
 
-static ridgez_status encode_page(rdz_writer *writer, const ridgez_image *page,
+/* The header comes with what it says of the whole stream. */
+static ridgez_status encode_page(rdz_writer *writer, rdz_header header, const ridgez_image *page,
                                  const ridgez_options *options, const rdz_warp *warp)
 {
-    rdz_header header = {.page = *page,
-                         .checksum = rdz_bitmap_checksum(&page->bitmap),
-                         .text_size = page->text.size,
-                         .more_pages = page->next};
+    const rdz_kind *kind = rdz_kind_of(page);
+    header.page = *page;
+    header.checksum = kind->checksum(page);
+    header.text_size = page->text.size;
+    header.more_pages = page->next;
     ridgez_buffer payload = {0}, text = {0};
-    ridgez_status status =
-        rdz_bilevel_encode(&page->bitmap, options, warp, &header.coding, &payload);
+    ridgez_status status = kind->encode(page, options, warp, &header.coding, &payload);
     if (!status && page->text.size) {
         status = rdz_deflate(page->text.data, page->text.size, &text);
         header.text_checksum = (uint32_t)crc32_z(0, page->text.data, page->text.size);
@@ -53,17 +70,52 @@ static ridgez_status encode_page(rdz_writer *writer, const ridgez_image *page,
     return status;
 }
 
-ridgez_status rdz_compress_warped(const ridgez_image *image, const ridgez_options *options,
-                                  const rdz_warp *warp, ridgez_buffer *stream)
+ridgez_status rdz_encode_pages(const rdz_content *content, const ridgez_options *options,
+                               const rdz_warp *warp, ridgez_buffer *stream)
 {
+    const ridgez_image *image = &content->image;
+    const rdz_header first = {.holds = content->holds,
+                              .file_size = content->file_size,
+                              .file_checksum = content->file_checksum,
+                              .recipe = content->recipe.data,
+                              .recipe_size = content->recipe.size};
     *stream = (ridgez_buffer){0};
     rdz_writer writer = {0};
-    ridgez_status status =
-        warp && !options->given ? RIDGEZ_ERROR_ARGUMENT : check_request(image, options);
-    for (const ridgez_image *page = image; page && !status; page = page->next)
-        status = encode_page(&writer, page, options, page == image ? warp : NULL);
+    rdz_given given;
+    ridgez_status status = rdz_given_open(&given, options);
+    if (!status)
+        status = rdz_check_request(image, options);
+    if (!status && warp)
+        status = rdz_given_for_encoding(&given, image);
+    if (!status)
+        status = encode_page(&writer, first, image, &given.options, warp);
+    given.options.pattern = NULL; /* it is the first page's */
+    for (const ridgez_image *page = image->next; page && !status; page = page->next)
+        status = encode_page(&writer, (rdz_header){0}, page, &given.options, NULL);
+    rdz_given_close(&given);
     if (!status)
         return rdz_writer_finish(&writer, stream);
     rdz_writer_free(&writer);
     return status;
+}
+
+ridgez_status rdz_encode_bytes(const ridgez_buffer *file, ridgez_buffer *stream)
+{
+    *stream = (ridgez_buffer){0};
+    ridgez_buffer packed;
+    ridgez_status status = rdz_deflate(file->data, file->size, &packed);
+    if (status)
+        return status;
+    const ridgez_buffer *payload = packed.size < file->size ? &packed : file;
+    const rdz_header header = {
+        .holds = RIDGEZ_CONTENT_BYTES,
+        .file_size = (uint32_t)file->size,
+        .file_checksum = (uint32_t)crc32_z(0, file->data, file->size),
+        .coding = {.model = payload == file ? RDZ_BYTES_STORED : RDZ_BYTES_DEFLATED,
+                   .payload = payload->data,
+                   .payload_size = payload->size}};
+    rdz_writer writer = {0};
+    rdz_header_write(&writer, &header);
+    ridgez_buffer_free(&packed);
+    return rdz_writer_finish(&writer, stream);
 }

@@ -1,28 +1,51 @@
-/* The header of a page in a stream. */
+/* The header of a page in a stream.
+ *
+ * Every version starts with the fields of version 1 and their check, so that any reader can tell a
+ * newer stream from a damaged one. What those fields cannot say follows in an extension. */
 #include "codec/stream/header.h"
 
+#include "codec/kind.h"
 #include "codec/model/builtin.h"
+#include "lib/base/bitmap.h"
 #include "lib/base/checksum.h"
 
 #include <string.h>
 #include <zlib.h>
 
-static const uint8_t signature[] = {0x89, 'Z', RDZ_STREAM_VERSION};
+static const uint8_t first_signature[] = {0x89, 'Z', 1};
 
+/* The format fixes all these numbers. */
 enum {
-    FORMAT_MASK = 15,
+    MAGIC_SIZE = 2, /* the signature without its version */
+    CHANNELS = 4,
+
+    /* The first byte of the fields: a form, and flags. */
+    LAST_SHORT_SOURCE = RIDGEZ_FORMAT_PLAIN_PPM, /* up to here: a bi-level image of that source */
+    FORM_PLAIN_PBM = 13,
+    FORM_BYTES = 14,
+    FORM_EXTENDED = 15,
+    FORM_MASK = 15,
     HAS_RESOLUTION = 16,
     HAS_PALETTE = 32,
     HAS_TEXT = 64,
     HAS_NEXT = 128,
+
     CONDITIONAL = 128, /* in the model's byte */
-    CHANNELS = 4
+
+    /* The flags of an extension. */
+    IS_FILE = 1,
+    HAS_RECIPE = 2,
+    IS_GREY = 4,
+    IS_BINARIZED = 8,
+    KNOWN_FLAGS = 15,
+
+    PAGES_OF_TEXT = 16 /* a stream has at most this many times a page's text */
 };
 
 /* A later version may add to these lists. */
 static bool labels_known(const ridgez_image *page)
 {
-    return (unsigned)page->format <= RIDGEZ_FORMAT_PLAIN_PPM &&
+    return (unsigned)page->format <= RIDGEZ_FORMAT_RAW &&
            (unsigned)page->resolution.unit <= RIDGEZ_UNIT_ASPECT;
 }
 
@@ -33,7 +56,7 @@ static bool numbers_valid(const ridgez_image *page)
     for (int i = 0; palette->maxval && i < CHANNELS; i++)
         if (palette->paper[i] > palette->maxval || palette->ink[i] > palette->maxval)
             return false;
-    return page->bitmap.width && page->bitmap.height &&
+    return rdz_page_pixels(page) && (page->kind == RIDGEZ_KIND_BILEVEL || page->raster.maxval) &&
            (!resolution->unit || (resolution->x.denominator && resolution->y.denominator));
 }
 
@@ -42,10 +65,35 @@ bool rdz_page_valid(const ridgez_image *page)
     return labels_known(page) && numbers_valid(page);
 }
 
-/* Covers the signature as it should be, and so tells a damaged one from another file's. */
-static uint16_t header_check(const uint8_t *fields, size_t size)
+bool rdz_totals_add(rdz_totals *totals, const ridgez_image *page, size_t text_size,
+                    uint64_t max_pixels)
 {
-    return (uint16_t)crc32_z(crc32_z(0, signature, sizeof signature), fields, size);
+    totals->pixels += rdz_page_pixels(page);
+    totals->text += text_size;
+    return !rdz_check_size(ridgez_image_width(page), ridgez_image_height(page), max_pixels) &&
+           totals->pixels <= (max_pixels ? max_pixels : RIDGEZ_DEFAULT_MAX_PIXELS) &&
+           text_size <= RIDGEZ_MAX_TEXT &&
+           totals->text <= (uint64_t)PAGES_OF_TEXT * RIDGEZ_MAX_TEXT;
+}
+
+/* The check is that of version 1 plus the versions since, so it names the version even when the
+ * signature is damaged, and no newer header passes for an older one. */
+static uint16_t fields_check(const uint8_t *fields, size_t size, unsigned version)
+{
+    uLong crc = crc32_z(crc32_z(0, first_signature, sizeof first_signature), fields, size);
+    return (uint16_t)(crc + version - 1);
+}
+
+static unsigned form_of(const rdz_header *header)
+{
+    const ridgez_image *page = &header->page;
+    if (header->holds == RIDGEZ_CONTENT_BYTES)
+        return FORM_BYTES;
+    if (page->kind != RIDGEZ_KIND_BILEVEL || page->binarized || header->recipe_size)
+        return FORM_EXTENDED;
+    if (header->holds == RIDGEZ_CONTENT_FILE)
+        return page->format == RIDGEZ_FORMAT_PBM ? FORM_PLAIN_PBM : FORM_EXTENDED;
+    return (unsigned)page->format <= LAST_SHORT_SOURCE ? page->format : FORM_EXTENDED;
 }
 
 static void put_resolution(rdz_writer *writer, const ridgez_resolution *resolution)
@@ -66,18 +114,21 @@ static void put_palette(rdz_writer *writer, const ridgez_palette *palette)
     }
 }
 
-void rdz_header_write(rdz_writer *writer, const rdz_header *header)
+static void put_fields(rdz_writer *writer, const rdz_header *header, unsigned form)
 {
     const ridgez_image *page = &header->page;
-    unsigned flags = page->format | (page->resolution.unit ? HAS_RESOLUTION : 0) |
+    unsigned flags = form | (page->resolution.unit ? HAS_RESOLUTION : 0) |
                      (page->palette.maxval ? HAS_PALETTE : 0) | (header->text_size ? HAS_TEXT : 0) |
                      (header->more_pages ? HAS_NEXT : 0);
-    rdz_put_bytes(writer, signature, sizeof signature);
-    size_t start = writer->size;
     rdz_put_uint(writer, flags, 1);
     rdz_put_uint(writer, header->coding.model | (header->coding.conditional ? CONDITIONAL : 0), 1);
-    rdz_put_uint(writer, page->bitmap.width, 2);
-    rdz_put_uint(writer, page->bitmap.height, 2);
+    if (form == FORM_BYTES) {
+        rdz_put_uint(writer, header->file_size, 4);
+        rdz_put_uint(writer, header->file_checksum, 4);
+        return;
+    }
+    rdz_put_uint(writer, ridgez_image_width(page), 2);
+    rdz_put_uint(writer, ridgez_image_height(page), 2);
     rdz_put_uint(writer, header->checksum, 4);
     if (header->coding.model == RDZ_MODEL_FILE)
         rdz_put_uint(writer, header->coding.model_checksum, 4);
@@ -95,8 +146,43 @@ void rdz_header_write(rdz_writer *writer, const rdz_header *header)
     }
     if (flags & HAS_NEXT)
         rdz_put_varint(writer, header->coding.payload_size);
+}
+
+static void put_extension(rdz_writer *writer, const rdz_header *header)
+{
+    const ridgez_image *page = &header->page;
+    unsigned flags = (header->holds == RIDGEZ_CONTENT_FILE ? IS_FILE : 0) |
+                     (header->recipe_size ? HAS_RECIPE : 0) |
+                     (page->kind == RIDGEZ_KIND_GREY ? IS_GREY : 0) |
+                     (page->binarized ? IS_BINARIZED : 0);
+    size_t start = writer->size;
+    rdz_put_uint(writer, flags, 1);
+    rdz_put_uint(writer, page->format, 1);
+    if (flags & IS_GREY)
+        rdz_put_uint(writer, page->raster.maxval, 2);
+    if (flags & HAS_RECIPE) {
+        rdz_put_varint(writer, header->file_size);
+        rdz_put_uint(writer, header->file_checksum, 4);
+        rdz_put_varint(writer, header->recipe_size);
+        rdz_put_bytes(writer, header->recipe, header->recipe_size);
+    }
     if (!writer->failed)
-        rdz_put_uint(writer, header_check(writer->data + start, writer->size - start), 2);
+        rdz_put_uint(writer, (uint16_t)crc32_z(0, writer->data + start, writer->size - start), 2);
+}
+
+void rdz_header_write(rdz_writer *writer, const rdz_header *header)
+{
+    unsigned form = form_of(header);
+    rdz_put_bytes(writer, first_signature, MAGIC_SIZE);
+    rdz_put_uint(writer, RDZ_STREAM_VERSION, 1);
+    size_t start = writer->size;
+    put_fields(writer, header, form);
+    if (!writer->failed)
+        rdz_put_uint(writer,
+                     fields_check(writer->data + start, writer->size - start, RDZ_STREAM_VERSION),
+                     2);
+    if (form == FORM_EXTENDED)
+        put_extension(writer, header);
     rdz_put_bytes(writer, header->coding.payload, header->coding.payload_size);
 }
 
@@ -135,11 +221,11 @@ static void get_text(rdz_reader *reader, rdz_header *header)
     header->text_bytes = reader->position - start;
 }
 
-static void get_fields(rdz_reader *reader, rdz_header *header)
+/* Returns the form and its flags. The size goes to the bitmap, whatever the kind. */
+static unsigned get_fields(rdz_reader *reader, rdz_header *header)
 {
     ridgez_image *page = &header->page;
     unsigned flags = (unsigned)rdz_get_uint(reader, 1), model = (unsigned)rdz_get_uint(reader, 1);
-    page->format = (ridgez_format)(flags & FORMAT_MASK);
     header->more_pages = flags & HAS_NEXT;
     header->coding.model = model % CONDITIONAL;
     header->coding.conditional = model & CONDITIONAL;
@@ -158,42 +244,122 @@ static void get_fields(rdz_reader *reader, rdz_header *header)
         get_text(reader, header);
     if (flags & HAS_NEXT)
         header->coding.payload_size = get_at_most(reader, UINT32_MAX);
+    return flags;
 }
 
-static bool get_checked_fields(rdz_reader *reader, rdz_header *header)
+static ridgez_status get_extension(rdz_reader *reader, rdz_header *header)
 {
+    ridgez_image *page = &header->page;
     size_t start = reader->position;
-    get_fields(reader, header);
+    unsigned flags = (unsigned)rdz_get_uint(reader, 1);
+    page->format = (ridgez_format)rdz_get_uint(reader, 1);
+    page->binarized = flags & IS_BINARIZED;
+    header->holds = flags & IS_FILE ? RIDGEZ_CONTENT_FILE : RIDGEZ_CONTENT_IMAGE;
+    if (flags & IS_GREY) {
+        page->kind = RIDGEZ_KIND_GREY;
+        page->raster = (ridgez_raster){page->bitmap.width, page->bitmap.height,
+                                       (uint16_t)rdz_get_uint(reader, 2), NULL};
+        page->bitmap = (ridgez_bitmap){0};
+    }
+    if (flags & HAS_RECIPE) {
+        size_t before = reader->position;
+        header->file_size = get_at_most(reader, RIDGEZ_MAX_FILE);
+        header->file_checksum = (uint32_t)rdz_get_uint(reader, 4);
+        header->recipe_size = get_at_most(reader, UINT32_MAX);
+        header->recipe = rdz_get_bytes(reader, header->recipe_size);
+        header->recipe_bytes = reader->position - before;
+    }
     if (reader->failed)
-        return false;
-    uint16_t check = header_check(reader->data + start, reader->position - start);
-    return rdz_checksum_matches(check, rdz_get_uint(reader, 2)) && numbers_valid(&header->page);
+        return RIDGEZ_ERROR_DAMAGED;
+    uint16_t check = (uint16_t)crc32_z(0, reader->data + start, reader->position - start);
+    bool sound = rdz_checksum_matches(check, rdz_get_uint(reader, 2)) && flags <= KNOWN_FLAGS &&
+                 (!(flags & HAS_RECIPE) || (flags & IS_FILE && header->recipe_size));
+    return sound ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
 }
 
-/* What a file is whose first header is not whole. Version 0 begins a model file. */
+/* A stream of bytes has the file's size and checksum where a page has its own. */
+static ridgez_status take_as_bytes(rdz_header *header, unsigned flags)
+{
+    header->holds = RIDGEZ_CONTENT_BYTES;
+    header->file_size = header->page.bitmap.width << 16 | header->page.bitmap.height;
+    header->file_checksum = header->checksum;
+    header->page = (ridgez_image){0};
+    return flags != FORM_BYTES || header->coding.conditional ? RIDGEZ_ERROR_DAMAGED
+           : header->coding.model > RDZ_BYTES_DEFLATED       ? RIDGEZ_ERROR_UNSUPPORTED
+                                                             : RIDGEZ_OK;
+}
+
+static ridgez_status take_form(rdz_reader *reader, rdz_header *header, unsigned flags)
+{
+    unsigned form = flags & FORM_MASK;
+    if (form <= LAST_SHORT_SOURCE) {
+        header->page.format = (ridgez_format)form;
+        return RIDGEZ_OK;
+    }
+    if (header->coding.version == 1 || form < FORM_PLAIN_PBM)
+        return RIDGEZ_ERROR_UNSUPPORTED;
+    if (form == FORM_PLAIN_PBM) {
+        header->page.format = RIDGEZ_FORMAT_PBM;
+        header->holds = RIDGEZ_CONTENT_FILE;
+        return RIDGEZ_OK;
+    }
+    return form == FORM_BYTES ? take_as_bytes(header, flags) : get_extension(reader, header);
+}
+
+/* The version whose check the fields pass, or 0. The one that the signature claims goes first. */
+static unsigned checked_version(rdz_reader *reader, size_t start, unsigned claimed)
+{
+    size_t size = reader->position - start;
+    uint64_t check = rdz_get_uint(reader, 2);
+    if (reader->failed)
+        return 0;
+    if (claimed && claimed <= RDZ_STREAM_VERSION &&
+        rdz_checksum_matches(fields_check(reader->data + start, size, claimed), check))
+        return claimed;
+    unsigned version = (uint16_t)(check - fields_check(reader->data + start, size, 0));
+    return version <= RDZ_STREAM_VERSION ? version : 0;
+}
+
+/* What a file is whose first header fails its check. Version 0 begins a model file. */
 static ridgez_status diagnose(const uint8_t *data, size_t size)
 {
-    if (!size || memcmp(data, signature, size < 2 ? size : 2) != 0 || (size > 2 && data[2] == 0))
+    if (!size || memcmp(data, first_signature, size < MAGIC_SIZE ? size : MAGIC_SIZE) != 0 ||
+        (size > MAGIC_SIZE && data[MAGIC_SIZE] == 0))
         return RIDGEZ_ERROR_FORMAT;
-    return size > 2 && data[2] > RDZ_STREAM_VERSION ? RIDGEZ_ERROR_UNSUPPORTED
-                                                    : RIDGEZ_ERROR_DAMAGED;
+    return size > MAGIC_SIZE && data[MAGIC_SIZE] > RDZ_STREAM_VERSION ? RIDGEZ_ERROR_UNSUPPORTED
+                                                                      : RIDGEZ_ERROR_DAMAGED;
+}
+
+static ridgez_status check_page(const rdz_header *header)
+{
+    const rdz_kind *kind = rdz_kind_of(&header->page);
+    if (!header->coding.payload_size || !numbers_valid(&header->page))
+        return RIDGEZ_ERROR_DAMAGED;
+    return kind && kind->model_name(header->coding.model) && labels_known(&header->page)
+               ? RIDGEZ_OK
+               : RIDGEZ_ERROR_UNSUPPORTED;
 }
 
 ridgez_status rdz_header_read(rdz_reader *reader, rdz_header *header)
 {
     *header = (rdz_header){0};
     bool first = reader->position == 0;
-    const uint8_t *found = rdz_get_bytes(reader, sizeof signature);
-    if (!get_checked_fields(reader, header))
+    const uint8_t *signature = rdz_get_bytes(reader, sizeof first_signature);
+    size_t start = reader->position;
+    unsigned flags = get_fields(reader, header);
+    header->coding.version = signature ? checked_version(reader, start, signature[MAGIC_SIZE]) : 0;
+    if (!header->coding.version)
         return first ? diagnose(reader->data, reader->size) : RIDGEZ_ERROR_DAMAGED;
-    if (memcmp(found, signature, sizeof signature) != 0)
+    if (memcmp(signature, first_signature, MAGIC_SIZE) != 0 ||
+        signature[MAGIC_SIZE] != header->coding.version)
         return RIDGEZ_ERROR_DAMAGED;
+    ridgez_status status = take_form(reader, header, flags);
+    if (status)
+        return status;
     if (!header->more_pages)
         header->coding.payload_size = reader->size - reader->position;
     header->coding.payload = rdz_get_bytes(reader, header->coding.payload_size);
-    if (reader->failed || !header->coding.payload_size)
+    if (reader->failed || (!first && header->holds))
         return RIDGEZ_ERROR_DAMAGED;
-    return rdz_model_name(header->coding.model) && labels_known(&header->page)
-               ? RIDGEZ_OK
-               : RIDGEZ_ERROR_UNSUPPORTED;
+    return header->holds == RIDGEZ_CONTENT_BYTES ? RIDGEZ_OK : check_page(header);
 }

@@ -1,21 +1,33 @@
 /* Reports what a stream's headers say. */
-#include "codec/model/builtin.h"
+#include "codec/file/recipe.h"
+#include "codec/kind.h"
 #include "codec/stream/header.h"
-#include "lib/base/bitmap.h"
+
+static const char *model_name(const rdz_header *header)
+{
+    if (header->holds == RIDGEZ_CONTENT_BYTES)
+        return header->coding.model == RDZ_BYTES_DEFLATED ? "deflate" : "stored";
+    return rdz_kind_of(&header->page)->model_name(header->coding.model);
+}
 
 static ridgez_info describe(const rdz_header *header)
 {
-    return (ridgez_info){.version = RDZ_STREAM_VERSION,
-                         .width = header->page.bitmap.width,
-                         .height = header->page.bitmap.height,
-                         .palette = header->page.palette,
-                         .resolution = header->page.resolution,
-                         .format = header->page.format,
+    const ridgez_image *page = &header->page;
+    return (ridgez_info){.version = header->coding.version,
+                         .width = ridgez_image_width(page),
+                         .height = ridgez_image_height(page),
+                         .palette = page->palette,
+                         .resolution = page->resolution,
+                         .format = page->format,
                          .checksum = header->checksum,
-                         .model = rdz_model_name(header->coding.model),
+                         .model = model_name(header),
                          .model_checksum = header->coding.model_checksum,
                          .conditional = header->coding.conditional,
-                         .reference_checksum = header->coding.reference_checksum};
+                         .reference_checksum = header->coding.reference_checksum,
+                         .content = header->holds,
+                         .kind = page->kind,
+                         .maxval = page->raster.maxval,
+                         .file_size = header->file_size};
 }
 
 ridgez_status ridgez_inspect(const uint8_t *stream, size_t size, ridgez_info *info)
@@ -25,18 +37,25 @@ ridgez_status ridgez_inspect(const uint8_t *stream, size_t size, ridgez_info *in
     if (!info || (!stream && size))
         return RIDGEZ_ERROR_ARGUMENT;
     rdz_reader reader = {.data = stream, .size = size};
-    ridgez_info found = {0};
     rdz_header header;
-    do {
-        ridgez_status status = rdz_header_read(&reader, &header);
+    ridgez_status status = rdz_header_read(&reader, &header);
+    if (status)
+        return status;
+    ridgez_info found = describe(&header);
+    bool plain = header.holds == RIDGEZ_CONTENT_FILE && !header.recipe_size;
+    while (found.content != RIDGEZ_CONTENT_BYTES) {
+        found.pages++;
+        found.pixels += rdz_page_pixels(&header.page);
+        found.text_bytes += header.text_bytes;
+        found.binarized |= header.page.binarized;
+        if (plain)
+            found.file_size += rdz_recipe_plain_size(&header.page);
+        if (!header.more_pages)
+            break;
+        status = rdz_header_read(&reader, &header);
         if (status)
             return status;
-        if (!found.pages)
-            found = describe(&header);
-        found.pages++;
-        found.pixels += rdz_bitmap_pixels(&header.page.bitmap);
-        found.text_bytes += header.text_bytes;
-    } while (header.more_pages);
+    }
     *info = found;
     return RIDGEZ_OK;
 }

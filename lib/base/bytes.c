@@ -100,3 +100,15 @@ uint64_t rdz_get_varint(rdz_reader *reader)
     reader->failed = true;
     return 0;
 }
+
+ridgez_status rdz_buffer_copy(ridgez_buffer *copy, const uint8_t *data, size_t size)
+{
+    *copy = (ridgez_buffer){0};
+    if (!size)
+        return RIDGEZ_OK;
+    if (!(copy->data = malloc(size)))
+        return RIDGEZ_ERROR_MEMORY;
+    memcpy(copy->data, data, size);
+    copy->size = size;
+    return RIDGEZ_OK;
+}

@@ -6,6 +6,8 @@
 
 #include <stdbool.h>
 
+ridgez_status rdz_buffer_copy(ridgez_buffer *copy, const uint8_t *data, size_t size);
+
 /* Starts zeroed, and grows. */
 typedef struct {
     uint8_t *data;

@@ -1,6 +1,7 @@
 /* Fuzzes the decoder of streams, which must agree with the inspector. */
 #include "tests/fuzz/targets.h"
 
+#include "codec/kind.h"
 #include "codec/stream/encode.h"
 #include "lib/base/bitmap.h"
 #include "lib/ridgez_image.h"
@@ -21,10 +22,13 @@ static void check_against_others(const uint8_t *data, size_t size, const ridgez_
     ridgez_image_free(&measured);
     ridgez_info info;
     REQUIRE(!ridgez_inspect(data, size, &info));
-    REQUIRE(info.width == image->bitmap.width && info.height == image->bitmap.height);
+    /* The image of a stream of bytes, or of a record, is read from the file. */
+    if (!info.pages || !ridgez_format_writable(image->format))
+        return;
+    REQUIRE(info.width == ridgez_image_width(image) && info.height == ridgez_image_height(image));
     REQUIRE(info.pixels <= FUZZ_MAX_PIXELS && info.text_bytes == cost.text_bytes);
     for (const ridgez_image *page = image; page; page = page->next, info.pages--)
-        info.pixels -= rdz_bitmap_pixels(&page->bitmap);
+        info.pixels -= rdz_page_pixels(page);
     REQUIRE(info.pages == 0 && info.pixels == 0);
     size_t payload_bytes = cost.warp_bytes + cost.map_bytes + cost.pixel_bytes;
     REQUIRE(cost.header_bytes < size &&
@@ -46,6 +50,9 @@ static ridgez_status run(const uint8_t *data, size_t size)
         ridgez_image_write(&image, image.format, NULL, &file);
         ridgez_buffer_free(&file);
     }
+    ridgez_buffer original;
+    REQUIRE(ridgez_decompress_file(data, size, &options, &original) != RIDGEZ_ERROR_MEMORY);
+    ridgez_buffer_free(&original);
     ridgez_image_free(&image);
     ridgez_bitmap_free(&given);
     return status;
@@ -84,6 +91,15 @@ static void seed(fuzz_seed_taker *take, void *context)
                          .text = {(uint8_t[]){"Note\0one one"}, sizeof "Note\0one one"},
                          .next = &x};
     take_coded(&full, (ridgez_options){0}, NULL, take, context);
+    ridgez_buffer file, stream;
+    REQUIRE(!ridgez_image_write(&y, RIDGEZ_FORMAT_PLAIN_PBM, NULL, &file));
+    REQUIRE(!ridgez_compress_file(file.data, file.size, &(ridgez_options){.force = true}, &stream));
+    take(stream.data, stream.size, context);
+    ridgez_buffer_free(&stream);
+    REQUIRE(!rdz_encode_bytes(&file, &stream));
+    take(stream.data, stream.size, context);
+    ridgez_buffer_free(&stream);
+    ridgez_buffer_free(&file);
     ridgez_image_free(&x);
     ridgez_image_free(&y);
 }

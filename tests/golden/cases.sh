@@ -18,10 +18,6 @@ each_stream() {
             esac
         done
         # shellcheck disable=SC2086 # a list of words
-        "$1" "$GOLDEN/v1/$stream" "$image" $options
+        "$1" "$GOLDEN/$stream" "$image" $options
     done 3<"$GOLDEN/streams.txt"
-}
-
-weight_checksums() {
-    (cd "$SOURCE_DIR/codec/weights" && cksum ./*.rdzm)
 }

@@ -1,14 +1,16 @@
-/* Holds the library to one golden file. It needs only zlib, so that it builds for any target.
+/* Holds the library to one golden file. It needs no test framework, so it builds for any target.
  *
  *     check STREAM IMAGE [OPTION]...   as a line of streams.txt; --write makes the stream first
- *     check ARCHIVE                    each entry is the image of its base name */
+ *     check ARCHIVE                    each entry is the image of its base name
+ *
+ * A stream must decode for good. The encoder is free to change, but all builds must agree, so the
+ * checker prints the CRC of what it writes for the same image. */
 #include "codec/stream/encode.h"
-#include "lib/image/formats.h"
-#include "lib/ridgez_types.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 enum {
     MAX_FILE = 1 << 20,
@@ -56,21 +58,17 @@ static ridgez_buffer read_file(const char *path)
 
 static ridgez_image read_image(const char *path)
 {
-    ridgez_image image = {0};
-    rdz_remark remark = {0};
-    rdz_sink sink = {.max_pixels = RIDGEZ_DEFAULT_MAX_PIXELS, .remark = &remark, .image = &image};
+    ridgez_image image;
     ridgez_buffer file = read_file(path);
-    require_ok(rdz_pnm_read(file.data, file.size, &sink), path);
-    rdz_sink_free(&sink);
+    require_ok(ridgez_image_read(file.data, file.size, NULL, &image), path);
     return image;
 }
 
-/* Frees both. */
-static void require_same(ridgez_image *decoded, ridgez_image *image, const char *name)
+/* Frees the first. */
+static void require_same(ridgez_image *decoded, const ridgez_image *image, const char *name)
 {
     require(ridgez_image_equal(decoded, image), name, "decodes to another image");
     ridgez_image_free(decoded);
-    ridgez_image_free(image);
 }
 
 /* What follows the prefix in the word that has it, or "". */
@@ -112,36 +110,72 @@ static void write_file(const char *path, const ridgez_buffer *bytes)
             path, "cannot write");
 }
 
-static void check_coding(const char *path, ridgez_image *image, const ridgez_options *options,
+static bool has_word(char **words, const char *word)
+{
+    while (*words && strcmp(*words, word) != 0)
+        words++;
+    return *words;
+}
+
+static void require_image(ridgez_buffer stream, const ridgez_options *options,
+                          const ridgez_image *image, const char *name)
+{
+    ridgez_image decoded;
+    require_ok(ridgez_decompress(stream.data, stream.size, options, &decoded), name);
+    require_same(&decoded, image, name);
+}
+
+static void check_coding(const char *path, const ridgez_image *image, const ridgez_options *options,
                          char **words)
 {
     rdz_warp warp = warp_of(words);
     ridgez_buffer stream;
-    require_ok(rdz_compress_warped(image, options, options->given ? &warp : NULL, &stream), path);
-    if (*words && strcmp(*words, "--write") == 0)
+    require_ok(rdz_compress_warped(image, options, options->given_page ? &warp : NULL, &stream),
+               path);
+    if (has_word(words, "--write"))
         write_file(path, &stream);
-    ridgez_buffer golden = read_file(path);
+    require_image(read_file(path), options, image, path);
+    require_image(stream, options, image, path);
     /* Each zlib deflates text in its own way. */
-    bool same = image->text.size ||
-                (stream.size == golden.size && memcmp(stream.data, golden.data, golden.size) == 0);
-    ridgez_image decoded;
-    require_ok(ridgez_decompress(golden.data, golden.size, options, &decoded), path);
-    require_same(&decoded, image, path);
-    require(same, path, "the image encodes to other bytes");
+    if (!image->text.size)
+        printf("encoded %s %08lx\n", strrchr(path, '/') + 1, crc32_z(0, stream.data, stream.size));
     ridgez_buffer_free(&stream);
+}
+
+/* A recipe holds deflated bytes too, so only the decoder is checked. */
+static void check_file(const char *path, const char *file_path, const ridgez_options *options,
+                       char **words)
+{
+    ridgez_buffer made, file, stream;
+    if (has_word(words, "--write")) {
+        file = read_file(file_path);
+        require_ok(ridgez_compress_file(file.data, file.size, options, &made), path);
+        write_file(path, &made);
+        ridgez_buffer_free(&made);
+    }
+    stream = read_file(path);
+    require_ok(ridgez_decompress_file(stream.data, stream.size, options, &made), path);
+    file = read_file(file_path);
+    require(made.size == file.size && (!file.size || memcmp(made.data, file.data, file.size) == 0),
+            path, "decodes to other bytes");
+    ridgez_buffer_free(&made);
 }
 
 static void check_stream(const char *path, const char *image_path, char **words)
 {
     const char *given_path = value_of(words, "--given="), *model_path = value_of(words, "--model=");
     uint32_t ppi = number_of(words, "--ppi=");
+    ridgez_options options = choices_of(words);
+    if (has_word(words, "--file")) {
+        check_file(path, image_path, &options, words);
+        return;
+    }
     ridgez_image image = read_image(image_path), given = {0};
     for (ridgez_image *page = &image; page && ppi; page = page->next)
         page->resolution = (ridgez_resolution){RIDGEZ_UNIT_INCH, {ppi, 1}, {ppi, 1}};
-    ridgez_options options = choices_of(words);
     if (*given_path) {
         given = read_image(given_path);
-        options.given = &given.bitmap;
+        options.given_page = &given;
     }
     ridgez_model *model = NULL;
     if (*model_path) {
@@ -151,6 +185,7 @@ static void check_stream(const char *path, const char *image_path, char **words)
     }
     check_coding(path, &image, &options, words);
     ridgez_model_free(model);
+    ridgez_image_free(&image);
     ridgez_image_free(&given);
 }
 
@@ -162,6 +197,7 @@ static void check_entry(ridgez_archive *archive, const char *name)
     require_ok(ridgez_archive_read(archive, &entry, NULL, &decoded), name);
     ridgez_image image = read_image(strrchr(name, '/') ? strrchr(name, '/') + 1 : name);
     require_same(&decoded, &image, name);
+    ridgez_image_free(&image);
 }
 
 /* The second handle is never listed, so it finds each name through the index on disk. */

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Files of format version 1, which must decode for good. Streams without text must also be written
-# again byte for byte.
+# Files that stand for users' own, and must decode for good. The encoder may change, but all sets of
+# kernels must write the same bytes.
 # shellcheck source=tests/support/shell.sh
 . "$(dirname "$0")/../support/shell.sh"
 . "$SOURCE_DIR/tests/golden/cases.sh"
@@ -11,6 +11,7 @@ check() {
 
 check_passes() {
     expect 0 check "$@"
+    cat "$OUT" >>"$scratch/encoded-$RIDGEZ_CPU"
 }
 
 # Plain C, and each set that the build and this CPU have.
@@ -18,7 +19,7 @@ kernels_here() {
     echo c
     for RIDGEZ_CPU in avx2 neon; do
         export RIDGEZ_CPU
-        check ../v1/stored_noise.rdz noise.pbm || [ $? != 77 ] || continue
+        check ../v1/stored_noise.rdz noise.pbm >/dev/null || [ $? != 77 ] || continue
         echo "$RIDGEZ_CPU"
     done
 }
@@ -29,13 +30,15 @@ every_set_of_kernels_agrees() {
         export RIDGEZ_CPU
         echo "kernels: $RIDGEZ_CPU"
         each_stream check_passes
-        for archive in "$GOLDEN"/v1/*.rdza; do check_passes "$archive"; done
+        for archive in "$GOLDEN"/v*/*.rdza; do check_passes "$archive"; done
     done
+    for encoded in "$scratch"/encoded-*; do same "$encoded" "$scratch/encoded-$RIDGEZ_CPU"; done
+    echo "encoded: $(cksum <"$encoded")"
 }
 
 the_checker_can_fail() {
     cd "$GOLDEN/images"
-    expect 1 check ../v1/default_none.rdz c.pbm --omap=coded
+    expect 1 check ../v1/default_none.rdz b.pbm --file
     said 'other bytes'
     expect 1 check ../v1/default_none.rdz b.pbm
     said 'another image'
@@ -44,11 +47,6 @@ the_checker_can_fail() {
 through_the_command() {
     expect 0 ridgez decompress ${given:+--given "$given"} ${model:+--model "$model"} -c "$1"
     same "$OUT" "$2"
-    [ -z "$given" ] && [ "$2" != text.pbm ] || return 0
-    stream=$1
-    shift
-    expect 0 ridgez compress -c "$@"
-    same "$OUT" "$stream"
 }
 
 the_command_agrees() {
@@ -65,7 +63,7 @@ is_what_it_is_named() {
 the_streams_cover_every_model() {
     need jq
     each_stream is_what_it_is_named
-    equal "$(cd "$GOLDEN/v1" && ls ./*.rdz)" \
+    equal "$(cd "$GOLDEN" && ls ./v*/*.rdz)" \
         "$(awk '$1 != "#" { print "./" $1 }' "$GOLDEN/streams.txt" | sort)"
 }
 
@@ -82,9 +80,10 @@ the_archives_keep_their_entries() {
     expect 0 ridgez test "$GOLDEN"/v1/*.rdza
 }
 
-# A stream names a built-in model by number alone, so its weights may never change.
+# A stream names a built-in model by number alone, so released weights may never change.
 weights_are_unchanged() {
-    equal "$(weight_checksums)" "$(cat "$GOLDEN/v1/weights.cksum")"
+    equal "$(cd "$SOURCE_DIR/codec/weights" && cut -d' ' -f3 "$GOLDEN/v1/weights.cksum" | xargs cksum)" \
+        "$(cat "$GOLDEN/v1/weights.cksum")"
 }
 
 run_tests every_set_of_kernels_agrees the_checker_can_fail the_command_agrees \

@@ -36,9 +36,9 @@ gives_its_images() {
 }
 
 every_file_decodes() {
-    for archive in "$GOLDEN"/v1/*.rdza; do gives_its_images "$archive"; done
+    for archive in "$GOLDEN"/v*/*.rdza; do gives_its_images "$archive"; done
     each_stream gives_its_image
-    equal "$(echo weights.cksum | sort -u - "$scratch/read")" "$(ls -A "$GOLDEN/v1")"
+    equal "$(echo weights.cksum | sort -u - "$scratch/read")" "$(cd "$GOLDEN" && find v1 v2 -type f | cut -d/ -f2 | sort)"
     headers_agree
     entries_agree
 }

@@ -4,8 +4,8 @@
  *
  *     decode [-g GIVEN.pbm] [-m MODEL.rdzm] WEIGHTS_FOLDER FILE OUT_FOLDER
  *
- * It writes the image of a stream as 1.pnm, and those of an archive as 1.pnm, 2.pnm and so on.
- * What else the file says is printed. It does not tell one error from another by status.
+ * It writes the image or the file of a stream as 1.pnm, and those of an archive as 1.pnm, 2.pnm and
+ * so on. What else the file says is printed. It does not tell one error from another by status.
  */
 #include "stream.h"
 #include <inttypes.h>
@@ -34,10 +34,22 @@ static void describe_page(const Page *page)
     putchar('\n');
 }
 
+static void write_bytes(const char *path, Bytes bytes)
+{
+    FILE *file = fopen(path, "wb");
+    require(file && fwrite(bytes.data, 1, (size_t)bytes.size, file) == (size_t)bytes.size &&
+                fclose(file) == 0,
+            "cannot write");
+}
+
 static void deliver(const char *folder, int number, const Page *pages)
 {
     char path[4096];
     snprintf(path, sizeof path, "%s/%d.pnm", folder, number);
+    if (pages->is_bytes) {
+        write_bytes(path, pages->bytes);
+        return;
+    }
     write_netpbm(path, pages);
     for (const Page *page = pages; page; page = page->next)
         describe_page(page);

@@ -2,15 +2,19 @@
 #include "stream.h"
 #include "scene.h"
 #include <stdio.h>
+#include <string.h>
 
 enum {
     STORED = 0,
-    FROM_FILE = 127
+    FROM_FILE = 127,
+    PLAIN_PBM = 13,
+    BYTES = 14,
+    EXTENDED = 15
 };
 
 typedef struct {
     bool conditional, more;
-    Int model, checksum, model_bytes, given_checksum;
+    Int version, model, checksum, model_bytes, given_checksum;
     Bytes payload;
 } Header;
 
@@ -41,14 +45,51 @@ static void take_text(Bytes *in, Page *page)
     }
 }
 
+static void take_check(Bytes *in, Int start, Int version)
+{
+    Int size = in->at - start;
+    uint8_t *as_version_1 = memcpy(allocate(size, 1), in->data + start, (size_t)size);
+    as_version_1[2] = 1;
+    require(take_unsigned(in, 16) == mod(crc(as_version_1, size) + version - 1, power(16)),
+            "the header's CRC fails");
+}
+
+static void take_extension(Bytes *in, Page *page)
+{
+    Int start = in->at, flags = take_unsigned(in, 8);
+    page->source = take_unsigned(in, 8);
+    page->is_file = flags & 1;
+    page->binarized = flags & 8;
+    require(flags < 16 && flags % 4 != 2 && page->source <= 16,
+            "bad flags or source in an extension");
+    if (flags & 4) {
+        page->grey_maxval = take_unsigned(in, 16);
+        require(page->grey_maxval > 0, "a grey page has no maxval");
+    }
+    if (flags & 2) {
+        page->file_size = take_varint_in(in, 0, power(31) - 1);
+        page->file_crc = take_unsigned(in, 32);
+        page->recipe = take(in, take_varint_in(in, 1, power(32) - 1));
+    }
+    take_crc(in, start, 16, "the extension's CRC fails");
+}
+
 static Header take_header(Bytes *in, Page *page)
 {
     Int start = in->at;
-    require(take_unsigned(in, 24) == 0x895A01, "not a stream of version 1");
+    require(take_unsigned(in, 16) == 0x895A, "not a stream");
+    Int version = take_unsigned(in, 8);
+    require(version == 1 || version == 2, "unknown version");
     Int flags = take_unsigned(in, 8), coding = take_unsigned(in, 8);
-    Header header = {.more = flags & 128, .model = coding % 128, .conditional = coding / 128};
-    page->source = flags % 16;
-    require(page->source <= 9, "unknown source format");
+    Header header = {.version = version,
+                     .more = flags & 128,
+                     .model = coding % 128,
+                     .conditional = coding / 128};
+    Int form = flags % 16;
+    require(form <= 9 || (version == 2 && form >= PLAIN_PBM), "unknown form");
+    page->source = form == PLAIN_PBM ? 1 : form;
+    page->is_file = form == PLAIN_PBM || form == BYTES;
+    page->is_bytes = form == BYTES;
     Int width = take_unsigned(in, 16), height = take_unsigned(in, 16);
     header.checksum = take_unsigned(in, 32);
     if (header.model == FROM_FILE)
@@ -62,8 +103,17 @@ static Header take_header(Bytes *in, Page *page)
     if (flags & 64)
         take_text(in, page);
     Int size = header.more ? take_varint_in(in, 0, power(32) - 1) : 0;
-    take_crc(in, start, 16, "the header's CRC fails");
+    take_check(in, start, version);
+    if (form == EXTENDED)
+        take_extension(in, page);
+    require(start == 0 || !page->is_file, "a later page claims the file");
     header.payload = header.more ? take(in, size) : take_rest(in);
+    if (page->is_bytes) {
+        require(flags == BYTES && coding <= 1, "bad header of a stream of bytes");
+        page->file_size = width * power(16) + height;
+        page->file_crc = header.checksum;
+        return header;
+    }
     require(header.payload.size > 0, "a payload is empty");
     page->bitmap = new_bitmap(width, height);
     return header;
@@ -133,6 +183,14 @@ Page *decode_stream(Bytes in, Supplies supplies)
     Page *first = allocate(1, sizeof *first);
     for (Page *page = first; page; page = page->next) {
         Header header = take_header(&in, page);
+        if (page->is_bytes) {
+            page->bytes =
+                header.model == STORED ? header.payload : inflated(header.payload, page->file_size);
+            require(page->bytes.size == page->file_size &&
+                        crc(page->bytes.data, page->bytes.size) == page->file_crc,
+                    "the file's CRC fails");
+            break;
+        }
         page->bitmap = decode_payload(&header, page->bitmap, supplies);
         require(bitmap_checksum(page->bitmap) == header.checksum, "the page's checksum fails");
         if (header.more)

@@ -11,6 +11,12 @@ typedef struct Page {
     Int maxval, colours[4][2]; /* red, green, blue and alpha, of paper and of ink */
     Bytes text;
     struct Page *next;
+    bool binarized;
+    Int grey_maxval; /* 0 for a bi-level page */
+    /* Of the first page: whether the stream holds a file, and how that is made. */
+    bool is_file, is_bytes;
+    Bytes recipe, bytes;
+    Int file_size, file_crc;
 } Page;
 
 /* What a stream may need beside itself. */

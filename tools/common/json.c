@@ -106,3 +106,10 @@ void json_bool(json_writer *json, const char *key, bool value)
     begin_value(json, key);
     fputs(value ? "true" : "false", json->stream);
 }
+
+void json_checksum(json_writer *json, const char *key, bool present, uint32_t checksum)
+{
+    char digits[9];
+    snprintf(digits, sizeof digits, "%08" PRIx32, checksum);
+    json_string(json, key, present ? digits : NULL);
+}

@@ -30,6 +30,8 @@ void json_string(json_writer *json, const char *key, const char *value);
 void json_uint(json_writer *json, const char *key, uint64_t value);
 /* Ten significant digits. NaN and the infinities become null. */
 void json_real(json_writer *json, const char *key, double value);
+/* Eight hexadecimal digits, or null if it is not present. */
+void json_checksum(json_writer *json, const char *key, bool present, uint32_t checksum);
 void json_bool(json_writer *json, const char *key, bool value);
 void json_null(json_writer *json, const char *key);
 

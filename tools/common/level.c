@@ -1,4 +1,4 @@
-/* The option --level, and the names of the levels. */
+/* The option --level, and the names that reports give to levels, contents and kinds. */
 #include "tools/common/level.h"
 
 void parse_level(const option *spec, const char *value)
@@ -20,4 +20,16 @@ const char *level_name(ridgez_level level)
 const char *level_of_model(const char *model)
 {
     return choice_index(LEVEL_NAMES, model) >= 0 ? model : NULL;
+}
+
+const char *content_name(ridgez_content content)
+{
+    return content == RIDGEZ_CONTENT_FILE    ? "file"
+           : content == RIDGEZ_CONTENT_BYTES ? "bytes"
+                                             : "image";
+}
+
+const char *kind_name(ridgez_kind kind)
+{
+    return kind == RIDGEZ_KIND_GREY ? "grey" : kind == RIDGEZ_KIND_COLOUR ? "colour" : "bilevel";
 }

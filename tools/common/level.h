@@ -1,4 +1,4 @@
-/* The option --level, and the names of the levels. */
+/* The option --level, and the names that reports give to levels, contents and kinds. */
 #ifndef TOOLS_LEVEL_H
 #define TOOLS_LEVEL_H
 
@@ -17,5 +17,10 @@ const char *level_name(ridgez_level level);
 
 /* The level that ridgez_info.model names, or NULL for raw bits and for a model file. */
 const char *level_of_model(const char *model);
+
+/* "image", "file" or "bytes" */
+const char *content_name(ridgez_content content);
+/* "bilevel", "grey" or "colour" */
+const char *kind_name(ridgez_kind kind);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "codec/ridgez.h"
 #include "tools/common/input.h"
+#include "tools/common/json.h"
 #include "tools/common/message.h"
 #include "tools/common/options.h"
 
@@ -50,8 +51,6 @@ option_parser parse_binarize, parse_ppi, parse_raw;
     OPTION_BINARIZE(settings), OPTION_NO_MASK(settings), OPTION_INVERT(settings),                  \
         OPTION_RAW(settings), OPTION_PPI(settings), OPTION_STRIP(settings),                        \
         OPTION_MAX_PIXELS(settings)
-#define OPTION_MODEL(path)                                                                         \
-    OPTION_TEXT(0, "model", "FILE", path, "use a model from ridgez-lab train")
 
 /* The settings as the library takes them. */
 ridgez_read_options read_options(const image_settings *settings, const ridgez_monitor *monitor);
@@ -78,7 +77,7 @@ bool parse_image(const input_file *file, const image_settings *settings, ridgez_
 /* Applies --ppi and --strip to every page. */
 void apply_image_settings(const image_settings *settings, ridgez_image *image);
 
-/* A NULL path gives a NULL model, which stands for the built-in one. */
-bool load_model(const char *path, ridgez_model **model);
+/* Adds "binarizer": null, or its method; and its options if it ran. */
+void binarizer_to_json(json_writer *json, const image_settings *settings);
 
 #endif

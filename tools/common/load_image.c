@@ -83,6 +83,16 @@ ridgez_binarize_options binarize_options(const image_settings *settings,
                                      .monitor = monitor};
 }
 
+void binarizer_to_json(json_writer *json, const image_settings *settings)
+{
+    static const char *const methods[] = {"local", "ridge", "otsu"};
+    json_string(json, "binarizer", settings->binarize ? methods[settings->method] : NULL);
+    if (settings->binarize) {
+        json_bool(json, "binarizer_no_mask", settings->no_mask);
+        json_bool(json, "binarizer_invert", settings->invert);
+    }
+}
+
 void apply_image_settings(const image_settings *settings, ridgez_image *image)
 {
     for (ridgez_image *page = image; page; page = page->next) {

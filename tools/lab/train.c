@@ -1,5 +1,6 @@
 /* ridgez-lab train: makes a model file from prints. */
 #include "tools/common/message.h"
+#include "tools/common/models.h"
 #include "tools/lab/commands.h"
 
 #include <stdlib.h>

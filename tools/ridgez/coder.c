@@ -1,7 +1,6 @@
-/* The options of the subcommands on streams, and encoding by them. */
+/* The options that the subcommands on streams share. */
 #include "tools/ridgez/coder.h"
 
-#include "lib/ridgez_types.h"
 #include "tools/common/message.h"
 
 void parse_deform(const option *spec, const char *value)
@@ -14,60 +13,102 @@ void parse_deform(const option *spec, const char *value)
         *deform = RIDGEZ_DEFORM_NONE;
 }
 
-void coder_check_level(const coder *self)
+void coder_check_level(const coder *self, bool uses_channel)
 {
-    if (self->model_path && self->level != RIDGEZ_LEVEL_DEFAULT)
+    if (self->models.count > (size_t)uses_channel && self->level != RIDGEZ_LEVEL_DEFAULT)
         usage_error("--level picks a built-in model, which --model replaces; give one of them");
+}
+
+static bool load_unbinarized(const char *path, const image_settings *settings, bool one_page,
+                             ridgez_image *image)
+{
+    image_settings as_it_is = *settings;
+    as_it_is.binarize = false;
+    as_it_is.greys = true;
+    return (one_page ? load_print : load_image)(path, &as_it_is, image);
+}
+
+/* Frees the image if it fails. */
+static bool binarize_if_asked(const char *path, const image_settings *settings, ridgez_image *image)
+{
+    if (!settings->binarize)
+        return true;
+    file_monitor watcher;
+    ridgez_binarize_options options =
+        binarize_options(settings, monitor_file(&watcher, input_name(path)));
+    ridgez_image bilevel;
+    ridgez_status status = ridgez_binarize(image, &options, &bilevel);
+    bilevel.lossy = image->lossy;
+    ridgez_image_free(image);
+    *image = bilevel;
+    return check_monitored(&watcher, status);
+}
+
+static bool load_given(coder *self)
+{
+    if (!self->given_path)
+        return true;
+    self->options.given_page = &self->given;
+    return load_unbinarized(self->given_path, &self->images, true, &self->given) &&
+           (self->decodes || binarize_if_asked(self->given_path, &self->images, &self->given));
 }
 
 bool coder_open(coder *self)
 {
-    if (!load_model(self->model_path, &self->model) ||
-        (self->given_path && !load_print(self->given_path, &self->images, &self->given))) {
-        coder_close(self);
+    if (!models_load(&self->models))
         return false;
-    }
-    self->options = (ridgez_options){.model = self->model,
-                                     .given = self->given_path ? &self->given.bitmap : NULL,
-                                     .max_pixels = self->images.max_pixels,
+    self->options = (ridgez_options){.max_pixels = self->images.max_pixels,
                                      .level = self->level,
                                      .omap = (ridgez_omap)self->omap,
                                      .deform = self->deform};
-    return true;
+    models_use(&self->models, &self->options);
+    return check_status(NULL, ridgez_cache_create(&self->options.cache)) && load_given(self);
 }
 
 void coder_close(coder *self)
 {
-    ridgez_model_free(self->model);
-    self->model = NULL;
+    models_free(&self->models);
+    ridgez_cache_free(self->options.cache);
     ridgez_image_free(&self->given);
+    self->options = (ridgez_options){0};
 }
 
-bool coder_run(coder *self, job_list jobs)
+bool coder_run(const coder *self, job_list jobs)
 {
     jobs.threads = self->threads;
-    bool done = coder_open(self) && jobs_run(&jobs);
-    coder_close(self);
-    return done;
+    return jobs_run(&jobs);
 }
 
-bool encode_image(const char *name, const ridgez_image *image, const ridgez_options *options,
-                  ridgez_buffer *stream)
+/* The models may have seen a print in grey, or binarized as it is now. */
+static bool was_seen(const ridgez_image *image)
 {
-    ridgez_status status = ridgez_compress(image, options, stream);
-    if (status == RIDGEZ_ERROR_WRONG_MODEL)
-        return fail(name, "wrong model: it codes one print given another, and needs --given");
-    return check_status(name, status);
+    for (const ridgez_image *page = image; page; page = page->next)
+        if (ridgez_seen_in_training(page))
+            return true;
+    return false;
 }
 
-bool verify_stream(const char *name, const ridgez_buffer *stream, const ridgez_options *options,
-                   const ridgez_image *image, ridgez_cost *cost)
+static bool is_measurable(const coder *self, const char *name, const ridgez_image *image)
 {
-    ridgez_image decoded;
-    ridgez_status status = ridgez_measure(stream->data, stream->size, options, &decoded, cost);
-    if (status != RIDGEZ_OK)
-        return fail(name, "verification failed: %s", ridgez_status_text(status));
-    bool equal = ridgez_image_equal(image, &decoded);
-    ridgez_image_free(&decoded);
-    return equal || fail(name, "verification failed: the stream decodes to another image");
+    for (const ridgez_image *page = image; page; page = page->next) {
+        if (page->kind == RIDGEZ_KIND_COLOUR)
+            return fail(name, "is in colour, and neither bi-level nor grey; use --binarize");
+        if (page->kind == RIDGEZ_KIND_GREY && self->models.count)
+            return fail(name, "is grey, and model files code bi-level prints; use --binarize");
+    }
+    return true;
+}
+
+bool coder_load(const coder *self, const char *path, const image_settings *settings, bool one_page,
+                ridgez_image *image, bool *seen)
+{
+    if (!load_unbinarized(path, settings, one_page, image))
+        return false;
+    *seen = was_seen(image);
+    if (binarize_if_asked(path, settings, image) && is_measurable(self, input_name(path), image)) {
+        *seen = *seen || (settings->binarize && was_seen(image));
+        return true;
+    }
+    ridgez_image_free(image);
+    return false;
 }

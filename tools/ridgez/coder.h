@@ -1,21 +1,23 @@
-/* The options of the subcommands on streams, and encoding by them that reports its errors. */
+/* The options that the subcommands on streams share, and what they load: models and a print. */
 #ifndef TOOLS_RIDGEZ_CODER_H
 #define TOOLS_RIDGEZ_CODER_H
 
 #include "tools/common/jobs.h"
 #include "tools/common/level.h"
 #include "tools/common/load.h"
+#include "tools/common/models.h"
 
 #define STREAM_SUFFIX ".rdz"
 
 /* Starts zeroed. Options fill the first part, and coder_open the rest. */
 typedef struct {
     image_settings images;
-    const char *model_path, *given_path;
+    model_files models;
+    const char *given_path;
     ridgez_level level;
     int omap, deform, threads;
+    bool decodes; /* set by a subcommand that reads streams: a grey print then stays grey */
 
-    ridgez_model *model;
     ridgez_image given;
     ridgez_options options;
 } coder;
@@ -34,20 +36,18 @@ option_parser parse_deform;
 #define OPTION_GIVEN(path)                                                                         \
     OPTION_TEXT(0, "given", "Y", path, "code by Y, another impression of the finger")
 
-/* For commands that code prints alone, where a model file leaves --level nothing to choose. */
-void coder_check_level(const coder *self);
+/* Exits if model files leave --level nothing to choose. */
+void coder_check_level(const coder *self, bool uses_channel);
 
 bool coder_open(coder *self);
 void coder_close(coder *self);
 
-/* Opens the coder, runs the jobs on its threads, and closes it. */
-bool coder_run(coder *self, job_list jobs);
+/* Runs jobs on the coder's threads. */
+bool coder_run(const coder *self, job_list jobs);
 
-bool encode_image(const char *name, const ridgez_image *image, const ridgez_options *options,
-                  ridgez_buffer *stream);
-
-/* Decodes the stream and compares it with the image that it was made from. */
-bool verify_stream(const char *name, const ridgez_buffer *stream, const ridgez_options *options,
-                   const ridgez_image *image, ridgez_cost *cost);
+/* Loads an image to measure: binarized if the settings say so, and otherwise as it is. `seen` tells
+ * whether the built-in models were trained on it. */
+bool coder_load(const coder *self, const char *path, const image_settings *settings, bool one_page,
+                ridgez_image *image, bool *seen);
 
 #endif

@@ -1,89 +1,183 @@
-/* ridgez compress: images to streams. */
-#include "lib/base/bitmap.h"
+/* ridgez compress: files to streams. */
 #include "tools/common/destination.h"
-#include "tools/common/jobs.h"
 #include "tools/common/message.h"
+#include "tools/common/path.h"
 #include "tools/ridgez/coder.h"
 #include "tools/ridgez/commands.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A stream is made in memory. An archive takes a larger file in pieces. */
+#define MAX_OTHER_FILE_MIB 64
 
 typedef struct {
     coder coding;
     destination where;
     operands files;
-    bool verify;
+    bool verify, image_only;
 } compression;
+
+/* What goes into one stream: the file's bytes, or else its image. */
+typedef struct {
+    input_file input;
+    bool image_only;
+    ridgez_image image;
+    ridgez_options options;
+    file_monitor watcher;
+} source;
+
+static bool check_size(const input_file *file)
+{
+    return file->status.st_size <= MAX_OTHER_FILE_MIB << 20 ||
+           ridgez_format_detect(file->bytes.data, file->bytes.size) ||
+           fail(file->name, "not an image, and over %d MiB; ridgez pack takes any file",
+                MAX_OTHER_FILE_MIB);
+}
+
+/* A pipe or a device may have no end, so it is read only if it starts as an image does. */
+static bool read_source(const compression *run, const char *path, input_file *input)
+{
+    const image_settings *settings = &run->coding.images;
+    struct stat status;
+    bool found = (path_is_standard(path) ? fstat(STDIN_FILENO, &status) : stat(path, &status)) == 0;
+    if (run->image_only || settings->raw_width || !found || !S_ISREG(status.st_mode))
+        return read_image_file(path, settings, input);
+    return input_read_checked(path, RIDGEZ_MAX_FILE, check_size, input);
+}
+
+static bool prepare(const compression *run, source *from)
+{
+    const ridgez_buffer *bytes = &from->input.bytes;
+    from->options = run->coding.options;
+    from->options.monitor = monitor_file(&from->watcher, from->input.name);
+    from->image_only = run->image_only;
+    if (from->image_only)
+        return parse_image(&from->input, &run->coding.images, &from->image);
+    ridgez_info info;
+    if (ridgez_is_archive(bytes->data, bytes->size) ||
+        ridgez_inspect(bytes->data, bytes->size, &info) == RIDGEZ_OK)
+        return fail(from->input.name, "is already compressed by ridgez, and not an image");
+    return true;
+}
+
+static bool encode(source *from, ridgez_buffer *stream, ridgez_info *info)
+{
+    const ridgez_buffer *bytes = &from->input.bytes;
+    ridgez_status status =
+        from->image_only ? ridgez_compress(&from->image, &from->options, stream)
+                         : ridgez_compress_file(bytes->data, bytes->size, &from->options, stream);
+    if (status == RIDGEZ_ERROR_WRONG_MODEL)
+        return fail(from->input.name,
+                    "wrong model: it codes one print given another, and needs --given");
+    if (!status)
+        status = ridgez_inspect(stream->data, stream->size, info);
+    if (!status && !info->pages && !from->options.raw_width &&
+        !ridgez_format_detect(bytes->data, bytes->size))
+        warning(from->input.name, "not an image that ridgez reads, so it is only deflated");
+    return check_image_read(&from->watcher, &from->input, status);
+}
 
 /* A stream coded given its own image is no copy of it. Among several inputs, as in
  * `--given a.png *.png`, that is never meant. */
-static ridgez_options options_for(const compression *run, const char *name,
-                                  const ridgez_image *image)
+static bool avoid_own_print(const compression *run, source *from, ridgez_buffer *stream,
+                            ridgez_info *info)
 {
-    ridgez_options options = run->coding.options;
-    if (options.given && rdz_bitmap_equal(options.given, &image->bitmap)) {
-        if (run->files.count > 1)
-            options.given = NULL;
-        else
-            warning(name, "is the same as the --given print, which decoding may need");
+    if (!info->conditional || info->checksum != info->reference_checksum)
+        return true;
+    if (run->files.count == 1) {
+        warning(from->input.name, "is the same as the --given print, which decoding needs");
+        return true;
     }
-    return options;
+    ridgez_buffer_free(stream);
+    from->options.given_page = NULL;
+    from->options.model = run->coding.models.plain;
+    from->options.second_model = NULL;
+    return encode(from, stream, info);
 }
 
-static void report(const input_file *input, const ridgez_buffer *stream, const output_plan *plan,
-                   bool verified)
+static bool verify(const source *from, const ridgez_buffer *stream)
 {
-    ridgez_info info;
-    if (message_verbose && ridgez_inspect(stream->data, stream->size, &info) == RIDGEZ_OK)
-        detail(input->name, "%zu -> %zu bytes, %.4f bit/pixel%s%s, in %s", input->bytes.size,
-               stream->size, 8.0 * (double)stream->size / (double)info.pixels,
-               info.conditional ? ", needs --given" : "", verified ? ", verified" : "",
-               output_name(plan->path, &plan->rules));
-}
-
-static bool compress_into(const compression *run, const input_file *input, const output_plan *plan)
-{
-    ridgez_image image;
-    if (!parse_image(input, &run->coding.images, &image))
-        return false;
-    ridgez_options options = options_for(run, input->name, &image);
-    ridgez_buffer stream;
-    ridgez_cost cost;
-    bool done = encode_image(input->name, &image, &options, &stream) &&
-                (!run->verify || verify_stream(input->name, &stream, &options, &image, &cost)) &&
-                output_save(plan->path, &plan->rules, stream.data, stream.size);
-    if (done)
-        report(input, &stream, plan, run->verify);
-    ridgez_buffer_free(&stream);
+    const ridgez_buffer *bytes = &from->input.bytes;
+    ridgez_image image = {0};
+    ridgez_buffer file = {0};
+    ridgez_status status =
+        from->image_only
+            ? ridgez_decompress(stream->data, stream->size, &from->options, &image)
+            : ridgez_decompress_file(stream->data, stream->size, &from->options, &file);
+    bool equal = from->image_only
+                     ? ridgez_image_equal(&from->image, &image)
+                     : file.size == bytes->size &&
+                           (!file.size || memcmp(file.data, bytes->data, file.size) == 0);
     ridgez_image_free(&image);
-    return done;
+    ridgez_buffer_free(&file);
+    return (!status && equal) ||
+           fail(from->input.name, "verification failed: %s",
+                status ? ridgez_status_text(status) : "the stream decodes to something else");
+}
+
+static void report(const input_file *input, const ridgez_buffer *stream, const ridgez_info *info,
+                   const output_plan *plan, bool verified)
+{
+    char rate[32] = "kept as bytes";
+    if (info->pixels)
+        snprintf(rate, sizeof rate, "%.4f bit/pixel",
+                 8.0 * (double)stream->size / (double)info->pixels);
+    detail(input->name, "%zu -> %zu bytes, %s%s%s, in %s", input->bytes.size, stream->size, rate,
+           info->conditional ? ", needs --given" : "", verified ? ", verified" : "",
+           output_name(plan->path, &plan->rules));
 }
 
 static bool compress_file(void *context, size_t index, void *result)
 {
     (void)result;
     const compression *run = context;
-    input_file input;
+    source from = {0};
     output_plan plan = {0};
-    bool done = read_image_file(run->files.names[index], &run->coding.images, &input) &&
-                destination_plan(&run->where, &input, 0, STREAM_SUFFIX, &plan) &&
-                output_allowed(plan.path, &plan.rules) && compress_into(run, &input, &plan);
+    ridgez_buffer stream = {0};
+    ridgez_info info = {0};
+    bool done = read_source(run, run->files.names[index], &from.input) &&
+                destination_plan(&run->where, &from.input, 0, STREAM_SUFFIX, &plan) &&
+                output_allowed(plan.path, &plan.rules) && prepare(run, &from) &&
+                encode(&from, &stream, &info) && avoid_own_print(run, &from, &stream, &info) &&
+                (!run->verify || verify(&from, &stream)) &&
+                output_save(plan.path, &plan.rules, stream.data, stream.size);
+    if (done)
+        report(&from.input, &stream, &info, &plan, run->verify);
+    ridgez_buffer_free(&stream);
     free(plan.path);
-    input_free(&input);
+    ridgez_image_free(&from.image);
+    input_free(&from.input);
     return done;
+}
+
+static bool compress_files(compression *run)
+{
+    coder *coding = &run->coding;
+    coding->options.strict = true;
+    coding->options.raw_width = coding->images.raw_width;
+    coding->options.raw_height = coding->images.raw_height;
+    coding->options.resolution = coding->images.ppi;
+    return coder_run(coding, (job_list){.count = run->files.count,
+                                        .label = "compressing",
+                                        .context = run,
+                                        .work = compress_file});
 }
 
 int compress_command(int argc, char **argv)
 {
-    compression run = {0};
+    compression run = {.coding.images.greys = true};
     coder *coding = &run.coding;
     const option table[] = {
         DESTINATION_OPTIONS(&run.where),
         OPTION_JOBS(&coding->threads),
         OPTION_FLAG(0, "verify", &run.verify, "decode and compare each stream before writing it"),
+        OPTION_FLAG(0, "image-only", &run.image_only,
+                    "keep the image, and not the file's very bytes"),
         OPTION_LEVEL(&coding->level),
         OPTION_OMAP(&coding->omap),
-        OPTION_MODEL(&coding->model_path),
+        OPTION_MODELS(&coding->models),
         OPTION_GIVEN(&coding->given_path),
         OPTION_DEFORM(&coding->deform),
         IMAGE_OPTIONS(&coding->images),
@@ -92,12 +186,10 @@ int compress_command(int argc, char **argv)
     run.files = options_parse_inputs(argc, argv, table);
     if (coding->deform && !coding->given_path)
         usage_error("--deform needs --given");
-    if (!coding->given_path)
-        coder_check_level(coding);
-    bool done = destination_prepare(&run.where, run.files) &&
-                coder_run(coding, (job_list){.count = run.files.count,
-                                             .label = "compressing",
-                                             .context = &run,
-                                             .work = compress_file});
+    coder_check_level(coding, coding->given_path);
+    run.image_only |= coding->images.strip || coding->images.binarize;
+    bool done =
+        destination_prepare(&run.where, run.files) && coder_open(coding) && compress_files(&run);
+    coder_close(coding);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,5 +1,4 @@
-/* ridgez decompress: streams to images. */
-#include "lib/ridgez_image.h"
+/* ridgez decompress: streams to the files that went in, or to images in another format. */
 #include "tools/common/destination.h"
 #include "tools/common/jobs.h"
 #include "tools/common/message.h"
@@ -35,27 +34,84 @@ static bool plan_output(const decompression *run, const input_file *input, outpu
     return plan->path != NULL;
 }
 
-/* Only Netpbm's raw formats make a valid file when one follows another. */
-static bool may_join(const decompression *run, const char *name, ridgez_format format)
-{
-    if (!run->where.to_stdout || run->files.count == 1 || format == RIDGEZ_FORMAT_PBM ||
-        format == RIDGEZ_FORMAT_PGM)
-        return true;
-    return fail(name, "%s files cannot be joined; use --format pbm, or --out-dir",
-                ridgez_format_name(format));
-}
-
+/* The result is in `image` if it is to be written anew, and otherwise in `bytes`. */
 typedef struct {
     input_file input;
+    ridgez_info info;
     output_plan plan;
+    bool converted;
     ridgez_image image;
+    ridgez_buffer bytes;
+    ridgez_format format; /* unknown for a file that is no image */
 } decoded_file;
 
 static void free_file(decoded_file *file)
 {
     ridgez_image_free(&file->image);
+    ridgez_buffer_free(&file->bytes);
     free(file->plan.path);
     input_free(&file->input);
+}
+
+/* Whether the output's name asks for another format. One with the extension that the file had never
+ * does, even if that belied its content. */
+static bool name_converts(const decompression *run, const decoded_file *file)
+{
+    const char *name = run->where.file, *stream = file->input.path;
+    if (!name || !file->format)
+        return false;
+    const char *extension = path_extension(name);
+    size_t length = strlen(extension), stem = (size_t)(path_extension(stream) - stream);
+    if (!length || (stem >= length && strncasecmp(stream + stem - length, extension, length) == 0))
+        return false;
+    ridgez_format named = ridgez_format_parse(extension + 1);
+    if (named)
+        return strcmp(ridgez_format_extension(named), ridgez_format_extension(file->format)) != 0;
+    if (ridgez_format_writable(file->format))
+        check_image_name(name);
+    return false;
+}
+
+static bool converts(const decompression *run, const decoded_file *file)
+{
+    const image_settings *settings = &run->coding.images;
+    if (file->info.content == RIDGEZ_CONTENT_IMAGE || (run->format && run->format != file->format))
+        return true;
+    return (file->format && (settings->strip || settings->ppi.unit)) ||
+           (!run->format && name_converts(run, file));
+}
+
+static bool decode(const decompression *run, decoded_file *file)
+{
+    const coder *coding = &run->coding;
+    /* A stream of bytes tells its format only once it is decoded. */
+    bool bytes_first = file->info.content == RIDGEZ_CONTENT_BYTES;
+    if (bytes_first && !decode_stream(coding, &file->input, &file->info, NULL, &file->bytes))
+        return false;
+    file->format =
+        bytes_first ? ridgez_format_detect(file->bytes.data, file->bytes.size) : file->info.format;
+    file->converted = converts(run, file);
+    if (!file->converted)
+        return bytes_first || decode_stream(coding, &file->input, &file->info, NULL, &file->bytes);
+    if (bytes_first && !file->format)
+        return fail(file->input.name, "holds a file that is no image, so it cannot be converted");
+    if (!run->format)
+        check_image_name(run->where.file);
+    if (!decode_stream(coding, &file->input, &file->info, &file->image, NULL))
+        return false;
+    apply_image_settings(&coding->images, &file->image);
+    file->format = run->format ? run->format : format_for_path(file->plan.path, &file->image);
+    return true;
+}
+
+/* Of the image formats, only Netpbm's raw ones make a valid file when one follows another. */
+static bool may_join(const decompression *run, const char *name, ridgez_format format)
+{
+    if (!run->where.to_stdout || run->files.count == 1 || !format || format == RIDGEZ_FORMAT_PBM ||
+        format == RIDGEZ_FORMAT_PGM)
+        return true;
+    return fail(name, "%s files cannot be joined; use --format pbm, or --out-dir",
+                ridgez_format_name(format));
 }
 
 static bool write_file(void *context, size_t index, void *result)
@@ -64,29 +120,31 @@ static bool write_file(void *context, size_t index, void *result)
     const decompression *run = context;
     decoded_file *file = result;
     const output_plan *plan = &file->plan;
-    ridgez_image *image = &file->image;
-    apply_image_settings(&run->coding.images, image);
-    ridgez_format format = run->format ? run->format : format_for_path(plan->path, image);
-    bool done = may_join(run, file->input.name, format) &&
-                save_image(plan->path, &plan->rules, image, format);
-    if (done)
-        detail(file->input.name, "%zu bytes -> %ux%u %s, in %s", file->input.bytes.size,
-               image->bitmap.width, image->bitmap.height, ridgez_format_name(format),
-               output_name(plan->path, &plan->rules));
+    const char *name = file->input.name, *output = output_name(plan->path, &plan->rules);
+    bool done = may_join(run, name, file->format) &&
+                (file->converted
+                     ? save_image(plan->path, &plan->rules, &file->image, file->format)
+                     : output_save(plan->path, &plan->rules, file->bytes.data, file->bytes.size));
+    if (done && file->converted)
+        detail(name, "%zu bytes -> %ux%u %s, in %s", file->input.bytes.size,
+               ridgez_image_width(&file->image), ridgez_image_height(&file->image),
+               ridgez_format_name(file->format), output);
+    else if (done)
+        detail(name, "%zu -> %zu bytes, as they went in, in %s", file->input.bytes.size,
+               file->bytes.size, output);
     free_file(file);
     return done;
 }
 
-/* Images for standard output wait for their turn to be written. */
+/* Files for standard output wait for their turn to be written. */
 static bool decompress_file(void *context, size_t index, void *result)
 {
     const decompression *run = context;
     decoded_file *file = result;
-    ridgez_info info;
-    if (read_stream(run->files.names[index], run->coding.images.max_pixels, &file->input, &info) &&
+    if (read_stream(run->files.names[index], run->coding.images.max_pixels, &file->input,
+                    &file->info) &&
         plan_output(run, &file->input, &file->plan) &&
-        output_allowed(file->plan.path, &file->plan.rules) &&
-        decode_stream(&file->input, &info, &run->coding.options, &file->image))
+        output_allowed(file->plan.path, &file->plan.rules) && decode(run, file))
         return run->where.to_stdout || write_file(context, index, file);
     free_file(file);
     return false;
@@ -94,26 +152,25 @@ static bool decompress_file(void *context, size_t index, void *result)
 
 int decompress_command(int argc, char **argv)
 {
-    decompression run = {.where.joins = true};
+    decompression run = {.coding.decodes = true, .where.joins = true};
     coder *coding = &run.coding;
     const option table[] = {
         DESTINATION_OPTIONS(&run.where),
         OPTION_JOBS(&coding->threads),
         OPTION_FORMAT(&run.format),
-        OPTION_MODEL(&coding->model_path),
+        OPTION_MODELS(&coding->models),
         OPTION_GIVEN(&coding->given_path),
         IMAGE_OPTIONS(&coding->images),
         OPTIONS_END,
     };
     run.files = options_parse_inputs(argc, argv, table);
-    if (!run.format)
-        check_image_name(run.where.file);
-    bool done = destination_prepare(&run.where, run.files) &&
+    bool done = destination_prepare(&run.where, run.files) && coder_open(coding) &&
                 coder_run(coding, (job_list){.count = run.files.count,
                                              .label = "decompressing",
                                              .context = &run,
                                              .result_size = sizeof(decoded_file),
                                              .work = decompress_file,
                                              .finish = run.where.to_stdout ? write_file : NULL});
+    coder_close(coding);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,8 +1,5 @@
 /* ridgez entropy: the size of streams that decode, as a bound on the entropy of prints. */
-#include "lib/base/bitmap.h"
-#include "lib/ridgez_print.h"
 #include "tools/common/message.h"
-#include "tools/ridgez/coder.h"
 #include "tools/ridgez/commands.h"
 #include "tools/ridgez/entropy_report.h"
 
@@ -11,56 +8,66 @@
 typedef struct {
     coder coding;
     operands files;
+    bool by_finger;
+    collection prints;
     entropy_report report;
 } survey;
+
+static const char *path_of(const survey *run, size_t index)
+{
+    return run->by_finger ? run->prints.entries[index].path : run->files.names[index];
+}
 
 static bool add_page(const char *name, const ridgez_image *page, const image_settings *settings,
                      tally *sum)
 {
-    ridgez_bitmap area;
-    if (!check_status(name, ridgez_finger_area(&page->bitmap, &area)))
-        return false;
     tally part = {.pages = 1,
-                  .pixels = rdz_bitmap_pixels(&page->bitmap),
-                  .finger_pixels = ridgez_bitmap_count_ink(&area),
+                  .grey_pages = page->kind == RIDGEZ_KIND_GREY,
+                  .pixels = (uint64_t)ridgez_image_width(page) * ridgez_image_height(page),
                   .scale = scale_of(name, page, settings)};
+    if (!check_status(name, ridgez_finger_pixels(page, &part.finger_pixels)))
+        return false;
     part.finger_mm2 = (double)part.finger_pixels / scale_pixels_per_mm2(&part.scale);
     part.assumed_pages = part.scale.source == SCALE_ASSUMED;
     tally_add(sum, &part);
-    ridgez_bitmap_free(&area);
     return true;
 }
 
-static bool measure_stream(const char *name, const ridgez_image *image,
-                           const ridgez_options *options, file_entropy *file)
+static bool measure_stream(const char *name, const ridgez_image *image, ridgez_options options,
+                           file_entropy *file)
 {
-    ridgez_buffer stream;
+    file_monitor watcher;
+    options.monitor = monitor_file(&watcher, name);
     ridgez_cost cost;
-    bool verified = encode_image(name, image, options, &stream) &&
-                    verify_stream(name, &stream, options, image, &cost);
-    ridgez_buffer_free(&stream);
-    if (verified)
-        *file = (file_entropy){.sum = {.header_bytes = cost.header_bytes,
-                                       .map_bytes = cost.map_bytes,
-                                       .pixel_bytes = cost.pixel_bytes,
-                                       .map_bits = cost.map_bits,
-                                       .pixel_bits = cost.pixel_bits},
-                               .width = image->bitmap.width,
-                               .height = image->bitmap.height,
-                               .map_block = cost.map_block};
-    return verified;
+    ridgez_status status = ridgez_measure_entropy(image, &options, &cost, NULL);
+    *file = (file_entropy){.sum = {.files = 1,
+                                   .header_bytes = cost.header_bytes,
+                                   .map_bytes = cost.map_bytes,
+                                   .pixel_bytes = cost.pixel_bytes,
+                                   .map_bits = cost.map_bits,
+                                   .pixel_bits = cost.pixel_bits},
+                           .width = ridgez_image_width(image),
+                           .height = ridgez_image_height(image),
+                           .map_block = cost.map_block};
+    return check_monitored(&watcher, status);
 }
 
 static bool measure_file(void *context, size_t index, void *result)
 {
     const survey *run = context;
-    const char *path = run->files.names[index], *name = input_name(path);
+    const coder *coding = &run->coding;
+    const char *path = path_of(run, index), *name = input_name(path);
+    const image_settings settings =
+        run->by_finger ? collection_settings(&run->prints.entries[index], &coding->images)
+                       : coding->images;
     file_entropy *file = result;
     ridgez_image image;
-    bool done = load_image(path, &run->coding.images, &image) &&
-                measure_stream(name, &image, &run->coding.options, file);
+    bool seen = false;
+    bool done = coder_load(coding, path, &settings, false, &image, &seen) &&
+                measure_stream(name, &image, coding->options, file);
+    file->sum.seen_files = seen && !coding->models.plain;
     for (const ridgez_image *page = &image; done && page; page = page->next)
-        done = add_page(name, page, &run->coding.images, &file->sum);
+        done = add_page(name, page, &settings, &file->sum);
     ridgez_image_free(&image);
     return done;
 }
@@ -68,33 +75,54 @@ static bool measure_file(void *context, size_t index, void *result)
 static bool print_file(void *context, size_t index, void *result)
 {
     survey *run = context;
-    entropy_report_file(&run->report, run->files.names[index], result);
+    entropy_report_file(&run->report, index, path_of(run, index), result);
     return true;
+}
+
+static bool list_fingers(survey *run)
+{
+    if (!collection_list(run->files, &run->prints) || !collection_check_fingers(&run->prints))
+        return false;
+    run->report.prints = &run->prints;
+    run->report.fingers = calloc(run->prints.finger_count, sizeof *run->report.fingers);
+    return run->report.fingers || fail_status(NULL, RIDGEZ_ERROR_MEMORY);
+}
+
+static bool measure_files(survey *run)
+{
+    size_t count = run->by_finger ? run->prints.count : run->files.count;
+    entropy_report_begin(&run->report);
+    bool done = coder_run(&run->coding, (job_list){.count = count,
+                                                   .label = "measuring",
+                                                   .context = run,
+                                                   .result_size = sizeof(file_entropy),
+                                                   .work = measure_file,
+                                                   .finish = print_file});
+    entropy_report_end(&run->report, count);
+    return done;
 }
 
 int entropy_command(int argc, char **argv)
 {
-    survey run = {.coding.images.strip = true};
+    survey run = {.coding.images.strip = true, .report.coding = &run.coding};
     coder *coding = &run.coding;
     const option table[] = {
         OPTION_JSON(&run.report.as_json),
+        OPTION_FLAG(
+            0, "by-finger", &run.by_finger,
+            "take folders or a manifest, and give a row for each\nfinger and 95% intervals"),
         OPTION_JOBS(&coding->threads),
         OPTION_LEVEL(&coding->level),
         OPTION_OMAP(&coding->omap),
-        OPTION_MODEL(&coding->model_path),
+        OPTION_MODELS(&coding->models),
         IMAGE_OPTIONS(&coding->images),
         OPTIONS_END,
     };
     run.files = options_parse_inputs(argc, argv, table);
-    coder_check_level(coding);
-    run.report.level = coding->model_path ? NULL : level_name(coding->level);
-    entropy_report_begin(&run.report);
-    bool done = coder_run(coding, (job_list){.count = run.files.count,
-                                             .label = "measuring",
-                                             .context = &run,
-                                             .result_size = sizeof(file_entropy),
-                                             .work = measure_file,
-                                             .finish = print_file});
-    entropy_report_end(&run.report, run.files.count);
+    coder_check_level(coding, false);
+    bool done = coder_open(coding) && (!run.by_finger || list_fingers(&run)) && measure_files(&run);
+    free(run.report.fingers);
+    collection_free(&run.prints);
+    coder_close(coding);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -2,11 +2,14 @@
 #ifndef TOOLS_RIDGEZ_ENTROPY_REPORT_H
 #define TOOLS_RIDGEZ_ENTROPY_REPORT_H
 
+#include "tools/common/collection.h"
 #include "tools/common/scale.h"
+#include "tools/ridgez/coder.h"
 
-/* The figures of a page, a file or all files. Zero is the empty sum. */
+/* The figures of a page, a file, a finger or all files. Zero is the empty sum. */
 typedef struct {
-    uint64_t pages, pixels, finger_pixels;
+    uint64_t files, seen_files; /* the second: that the built-in models were trained on */
+    uint64_t pages, grey_pages, pixels, finger_pixels;
     uint64_t header_bytes, map_bytes, pixel_bytes;
     double map_bits, pixel_bits, finger_mm2;
     print_scale scale;
@@ -22,17 +25,20 @@ typedef struct {
     unsigned map_block;
 } file_entropy;
 
-/* Starts zeroed, but for as_json and level. */
+/* Starts zeroed, but for the first four members. */
 typedef struct {
     bool as_json;
-    const char *level; /* NULL for a model file */
+    const coder *coding;
+    const collection *prints; /* to report by finger; otherwise NULL */
+    tally *fingers;           /* then one for each finger */
     json_writer json;
-    size_t files;
     tally total;
 } entropy_report;
 
 void entropy_report_begin(entropy_report *report);
-void entropy_report_file(entropy_report *report, const char *path, const file_entropy *file);
+/* The index is that among the collection's prints, if there is one. */
+void entropy_report_file(entropy_report *report, size_t index, const char *path,
+                         const file_entropy *file);
 void entropy_report_end(entropy_report *report, size_t files_given);
 
 #endif

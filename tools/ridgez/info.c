@@ -1,6 +1,4 @@
 /* ridgez info: what the headers of streams say. */
-#include "lib/ridgez_image.h"
-#include "lib/ridgez_types.h"
 #include "tools/common/json.h"
 #include "tools/common/level.h"
 #include "tools/common/load.h"
@@ -14,7 +12,17 @@
 
 static double bits_per_pixel(const input_file *file, const ridgez_info *info)
 {
-    return 8.0 * (double)file->bytes.size / (double)info->pixels;
+    return info->pixels ? 8.0 * (double)file->bytes.size / (double)info->pixels : NAN;
+}
+
+static void print_content(const ridgez_info *info)
+{
+    if (info->content == RIDGEZ_CONTENT_IMAGE)
+        printf("  holds       the image only%s\n",
+               info->binarized ? "; its greys were discarded" : "");
+    else
+        printf("  holds       a file of %" PRIu64 " bytes, byte for byte%s\n", info->file_size,
+               info->content == RIDGEZ_CONTENT_BYTES ? ", and no pixels" : "");
 }
 
 static void print_resolution(const ridgez_resolution *resolution)
@@ -34,12 +42,11 @@ static void print_colour(const char *name, const uint16_t *colour, unsigned maxv
            maxval);
 }
 
-static void print_text(const input_file *file, const ridgez_info *info)
+static void print_pages(const ridgez_info *info)
 {
-    print_safely(stdout, file->name);
-    printf("\n  stream      %zu bytes, %.4f bit/pixel, format version %u\n", file->bytes.size,
-           bits_per_pixel(file, info), info->version);
     printf("  size        %" PRIu32 " x %" PRIu32 "\n", info->width, info->height);
+    if (info->kind == RIDGEZ_KIND_GREY)
+        printf("  pixels      grey, from 0 to %u\n", info->maxval);
     if (info->pages > 1)
         printf("  pages       %" PRIu32 ", with %" PRIu64 " pixels in all\n", info->pages,
                info->pixels);
@@ -51,6 +58,18 @@ static void print_text(const input_file *file, const ridgez_info *info)
     printf("  source      %s\n", info->format ? ridgez_format_name(info->format) : "unknown");
     if (info->text_bytes)
         printf("  text        %zu bytes\n", info->text_bytes);
+}
+
+static void print_text(const input_file *file, const ridgez_info *info)
+{
+    print_safely(stdout, file->name);
+    printf("\n  stream      %zu bytes, ", file->bytes.size);
+    if (info->pages)
+        printf("%.4f bit/pixel, ", bits_per_pixel(file, info));
+    printf("format version %u\n", info->version);
+    print_content(info);
+    if (info->pages)
+        print_pages(info);
     printf("  %-12s%s", level_of_model(info->model) ? "level" : "model", info->model);
     if (info->model_checksum)
         printf(" with checksum %08" PRIx32 " (needs --model)", info->model_checksum);
@@ -58,13 +77,6 @@ static void print_text(const input_file *file, const ridgez_info *info)
         printf("\n  reference   a print with checksum %08" PRIx32 " (needs --given)",
                info->reference_checksum);
     printf("\n  checksum    %08" PRIx32 "\n", info->checksum);
-}
-
-static void json_checksum(json_writer *json, const char *key, bool present, uint32_t checksum)
-{
-    char digits[9];
-    snprintf(digits, sizeof digits, "%08" PRIx32, checksum);
-    json_string(json, key, present ? digits : NULL);
 }
 
 static void json_colour(json_writer *json, const char *key, const uint16_t *colour)
@@ -97,6 +109,11 @@ static void print_json(json_writer *json, const input_file *file, const ridgez_i
     json_string(json, "file", file->path);
     json_uint(json, "bytes", file->bytes.size);
     json_uint(json, "version", info->version);
+    json_string(json, "content", content_name(info->content));
+    json_real(json, "file_bytes", info->content ? (double)info->file_size : NAN);
+    json_string(json, "kind", info->pages ? kind_name(info->kind) : NULL);
+    json_real(json, "maxval", info->maxval ? (double)info->maxval : NAN);
+    json_bool(json, "binarized", info->binarized);
     json_uint(json, "width", info->width);
     json_uint(json, "height", info->height);
     json_uint(json, "pages", info->pages);

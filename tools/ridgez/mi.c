@@ -1,141 +1,196 @@
 /* ridgez mi: the information that one impression of a finger holds about another. */
-#include "lib/align/align.h"
-#include "tools/common/destination.h"
 #include "tools/common/message.h"
 #include "tools/common/save.h"
-#include "tools/ridgez/coder.h"
 #include "tools/ridgez/commands.h"
 #include "tools/ridgez/mi_map.h"
 #include "tools/ridgez/mi_report.h"
 #include "tools/ridgez/pair_list.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct {
     coder coding;
-    mutual_request request;
-    double matrix[6];
-    const char *map_path;
+    bool force, by_finger;
+    ridgez_alignment pose; /* aligned if --pose gave it */
+    const char *list_path, *map_path;
     output_rules map_rules;
-    operands paths;
+    path_list list;
+    collection set;
+    pair_plan plan;
     mi_report report;
 } survey;
-
-typedef struct {
-    mutual_sums sums;
-    print_scale scale;
-} pair_result;
 
 /* It takes what `ridgez align` prints, as text or as JSON. */
 static void parse_pose(const option *spec, const char *value)
 {
     static const char *const between = "[], \t\r\n";
-    survey *run = spec->target;
+    double matrix[6];
     const char *next = strcmp(value, "identity") == 0 ? "1,0,0,0,1,0" : value;
     int count = 0;
     for (char *end; count < 6; count++, next = end) {
         next += strspn(next, between);
-        run->matrix[count] = strtod(next, &end);
-        if (end == next || !isfinite(run->matrix[count]))
+        matrix[count] = strtod(next, &end);
+        if (end == next || !isfinite(matrix[count]))
             break;
     }
     if (count < 6 || next[strspn(next, between)])
         usage_error("--pose takes identity or six numbers a,b,c,d,e,f, not '%s'", value);
-    rdz_warp warp;
-    const ridgez_bitmap dot = {1, 1, NULL};
-    if (rdz_matrix_warp(run->matrix, &dot, &dot, &warp))
+    if (ridgez_alignment_from_matrix(matrix, spec->target))
         usage_error("--pose is singular, or scales or shifts too far");
-    run->request.matrix = run->matrix;
 }
 
-static bool save_map(const survey *run, const ridgez_bitmap *x, mutual_result *result)
+static bool save_map(const survey *run, const ridgez_print *x, const ridgez_mi_details *details)
 {
     ridgez_buffer png = {0};
-    bool saved = check_status(run->map_path, mi_map_draw(x, result, &png)) &&
+    bool saved = check_status(run->map_path, mi_map_draw(ridgez_print_bitmap(x), details, &png)) &&
                  output_save(run->map_path, &run->map_rules, png.data, png.size);
     ridgez_buffer_free(&png);
     return saved;
 }
 
-static bool measure_pair(void *context, size_t index, void *slot)
+static bool make_room_for_map(const ridgez_image *x, ridgez_mi_details *details)
 {
-    const survey *run = context;
-    char *const *paths = run->paths.names + 2 * index;
-    const image_settings *settings = &run->coding.images;
-    mutual_request request = run->request;
-    request.options = run->coding.options;
-    ridgez_image x = {0}, y = {0};
-    mutual_result result = {0};
-    bool done = load_print(paths[0], settings, &x) && load_print(paths[1], settings, &y) &&
-                check_status(paths[0], mutual_measure(&x, &y.bitmap, &request, &result)) &&
-                (!run->map_path || save_map(run, &x.bitmap, &result));
-    if (done)
-        *(pair_result *)slot = (pair_result){result.sums, scale_of(paths[0], &x, settings)};
-    mutual_free(&result);
-    ridgez_image_free(&x);
-    ridgez_image_free(&y);
+    size_t pixels = (size_t)ridgez_image_width(x) * ridgez_image_height(x);
+    details->costs_alone = calloc(pixels, sizeof *details->costs_alone);
+    details->costs_given = calloc(pixels, sizeof *details->costs_given);
+    return (details->costs_alone && details->costs_given) || fail_status(NULL, RIDGEZ_ERROR_MEMORY);
+}
+
+/* Different fingers seldom align, so a control pair is measured at its best pose, however poor. */
+static bool measure(const survey *run, const shared_print *x, const shared_print *y, bool control,
+                    mi_sums *sums)
+{
+    file_monitor watcher;
+    ridgez_options options = run->coding.options;
+    options.monitor = monitor_file(&watcher, input_name(x->path));
+    options.given_page = &y->image;
+    options.print = x->analysis;
+    options.given_print = y->analysis;
+    options.alignment = run->pose.aligned ? &run->pose : NULL;
+    options.force = run->force || control;
+    ridgez_mi mi = {0};
+    ridgez_mi_details details = {0};
+    bool done = (!run->map_path || make_room_for_map(&x->image, &details)) &&
+                check_monitored(&watcher, ridgez_measure_mi(&x->image, &options, &mi, &details)) &&
+                (!run->map_path || save_map(run, x->analysis, &details));
+    free(details.costs_alone);
+    free(details.costs_given);
+    *sums = (mi_sums){.pairs = 1,
+                      .aligned = mi.aligned && !(control && run->pose.aligned),
+                      .negated = mi.aligned && mi.negated,
+                      .grey = x->image.kind == RIDGEZ_KIND_GREY,
+                      .seen = (x->seen || y->seen) && run->coding.models.count < 2,
+                      .assumed = x->scale.source == SCALE_ASSUMED,
+                      .bytes_alone = mi.bytes_alone,
+                      .bytes_given = mi.bytes_given,
+                      .overlap_pixels = mi.overlap_pixels,
+                      .bits_alone = mi.bits_alone,
+                      .bits_given = mi.bits_given,
+                      .warp_bits = mi.warp_bits,
+                      .overlap_mm2 = (double)mi.overlap_pixels / scale_pixels_per_mm2(&x->scale)};
     return done;
 }
 
-static bool print_pair(void *context, size_t index, void *slot)
+static bool measure_pair(void *context, size_t index, void *result)
+{
+    const survey *run = context;
+    const planned_pair *pair = &run->plan.pairs[index];
+    shared_print *x = &run->plan.prints[pair->x], *y = &run->plan.prints[pair->y];
+    bool done = print_acquire(x, &run->coding) && print_acquire(y, &run->coding) &&
+                measure(run, x, y, pair->control, result);
+    print_release(x);
+    print_release(y);
+    return done;
+}
+
+static bool print_pair(void *context, size_t index, void *result)
 {
     survey *run = context;
-    const pair_result *result = slot;
-    char *const *paths = run->paths.names + 2 * index;
-    mi_report_pair(&run->report, paths[0], paths[1], &result->sums, &result->scale);
+    mi_report_pair(&run->report, index, result);
     return true;
 }
 
-static bool may_write_map(survey *run)
+static bool plan_pairs(survey *run, operands paths)
 {
-    if (run->report.is_list)
+    const image_settings *settings = &run->coding.images;
+    if (run->by_finger) {
+        run->report.set = &run->set;
+        return collection_list(paths, &run->set) && collection_check_fingers(&run->set) &&
+               plan_by_finger(&run->plan, &run->set, settings, run->report.seed);
+    }
+    if (run->list_path)
+        return pair_list_read(run->list_path, &run->list) &&
+               plan_listed_pairs(&run->plan, run->list.paths, settings);
+    return plan_listed_pairs(&run->plan, paths, settings);
+}
+
+static bool measure_pairs(survey *run)
+{
+    run->report.results = calloc(run->plan.count + 1, sizeof *run->report.results);
+    if (!run->report.results)
+        return fail_status(NULL, RIDGEZ_ERROR_MEMORY);
+    bool done = coder_run(&run->coding, (job_list){.count = run->plan.count,
+                                                   .label = "measuring",
+                                                   .context = run,
+                                                   .result_size = sizeof(mi_sums),
+                                                   .work = measure_pair,
+                                                   .finish = print_pair});
+    done = mi_report_end(&run->report) && done;
+    free(run->report.results);
+    return done;
+}
+
+static void check_usage(const survey *run, operands paths)
+{
+    if (run->by_finger && (run->list_path || !paths.count))
+        usage_error("--by-finger takes folders or a manifest, and no --pairs");
+    if (!run->by_finger && (paths.count % 2 || (run->list_path != NULL) == (paths.count > 0)))
+        usage_error(
+            "give prints in pairs, X then Y, a list with --pairs, or a folder with --by-finger");
+    if (run->map_path && run->report.is_list)
         usage_error("--map takes one pair");
-    run->request.keep_map = true;
-    return prepare_picture(run->map_path, run->paths.names, &run->map_rules);
+    coder_check_level(&run->coding, true);
 }
 
 int mi_command(int argc, char **argv)
 {
-    survey run = {.coding.images.strip = true};
+    survey run = {.coding.images.strip = true,
+                  .report = {.coding = &run.coding, .plan = &run.plan, .seed = 1}};
     coder *coding = &run.coding;
-    const char *list_path = NULL;
     const option table[] = {
         OPTION_JSON(&run.report.as_json),
-        OPTION_TEXT(0, "pairs", "LIST", &list_path,
+        OPTION_FLAG(0, "by-finger", &run.by_finger,
+                    "take folders or a manifest, pair the impressions of\neach finger, and give "
+                    "95% intervals and a control"),
+        OPTION_INT(0, "seed", "N", &run.report.seed, 0, INT_MAX,
+                   "pick the control pairs by N (default 1)"),
+        OPTION_TEXT(0, "pairs", "LIST", &run.list_path,
                     "measure the pairs in LIST, X and Y on each line"),
         OPTION_TEXT(0, "map", "OUT.png", &run.map_path, "draw where the shared information lies"),
         OPTION_FLAG('f', "overwrite", &run.map_rules.force, "overwrite an existing map"),
-        OPTION_FLAG(0, "force", &run.request.force,
+        OPTION_FLAG(0, "force", &run.force,
                     "use the best pose however poor, with no\nfallback and no clamping at 0"),
-        OPTION_CUSTOM(0, "pose", "identity|MATRIX", parse_pose, &run,
+        OPTION_CUSTOM(0, "pose", "identity|MATRIX", parse_pose, &run.pose,
                       "take Y onto X by this pose: a,b,c,d,e,f"),
         OPTION_LEVEL(&coding->level),
         OPTION_DEFORM(&coding->deform),
         OPTION_OMAP(&coding->omap),
-        OPTION_MODEL(&coding->model_path),
+        OPTION_MODELS(&coding->models),
         OPTION_JOBS(&coding->threads),
         IMAGE_OPTIONS(&coding->images),
         OPTIONS_END,
     };
-    run.paths = options_parse(argc, argv, table, 0, ANY_NUMBER);
-    if (run.paths.count % 2 || (list_path != NULL) == (run.paths.count > 0))
-        usage_error("give prints in pairs, X then Y, or a list with --pairs");
-    run.report.level = level_name(coding->level);
-    run.report.is_list = run.paths.count != 2;
-    path_list list = {0};
-    bool done =
-        (!run.map_path || may_write_map(&run)) && (!list_path || pair_list_read(list_path, &list));
-    if (list_path)
-        run.paths = list.paths;
-    done = done && coder_run(coding, (job_list){.count = run.paths.count / 2,
-                                                .label = "measuring",
-                                                .context = &run,
-                                                .result_size = sizeof(pair_result),
-                                                .work = measure_pair,
-                                                .finish = print_pair});
-    mi_report_end(&run.report);
-    path_list_free(&list);
+    operands paths = options_parse(argc, argv, table, 0, ANY_NUMBER);
+    run.report.is_list = run.by_finger || paths.count != 2;
+    check_usage(&run, paths);
+    bool done = (!run.map_path || prepare_picture(run.map_path, paths.names, &run.map_rules)) &&
+                coder_open(coding) && plan_pairs(&run, paths) && measure_pairs(&run);
+    plan_free(&run.plan);
+    collection_free(&run.set);
+    path_list_free(&run.list);
+    coder_close(coding);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

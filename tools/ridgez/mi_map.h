@@ -2,10 +2,11 @@
 #ifndef TOOLS_RIDGEZ_MI_MAP_H
 #define TOOLS_RIDGEZ_MI_MAP_H
 
-#include "tools/common/mutual.h"
+#include "codec/ridgez.h"
 
 /* X in faint grey, and the overlap tinted: orange where Y saves bits and blue where it costs them.
- * It smooths the result's map. */
-ridgez_status mi_map_draw(const ridgez_bitmap *x, mutual_result *result, ridgez_buffer *png);
+ * It uses the costs of the details as scratch space. */
+ridgez_status mi_map_draw(const ridgez_bitmap *x, const ridgez_mi_details *details,
+                          ridgez_buffer *png);
 
 #endif

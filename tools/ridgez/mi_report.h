@@ -1,21 +1,33 @@
-/* What `ridgez mi` prints: a table or JSON, for one pair or a list. */
+/* What `ridgez mi` prints: a table or JSON, for one pair, a list, or the fingers of a collection.
+ */
 #ifndef TOOLS_RIDGEZ_MI_REPORT_H
 #define TOOLS_RIDGEZ_MI_REPORT_H
 
-#include "tools/common/mutual.h"
-#include "tools/common/scale.h"
+#include "tools/ridgez/mi_pairs.h"
+
+/* The figures of a pair, or of many. Zero is the empty sum. */
+typedef struct {
+    uint64_t pairs, aligned, negated, grey;
+    uint64_t seen;    /* with a print that the built-in models were trained on */
+    uint64_t assumed; /* whose resolution is a guess */
+    uint64_t bytes_alone, bytes_given, overlap_pixels;
+    double bits_alone, bits_given, warp_bits, overlap_mm2;
+} mi_sums;
 
 typedef struct {
     bool as_json, is_list;
-    const char *level;
+    const coder *coding;
+    const pair_plan *plan;
+    const collection *set; /* to report by finger; otherwise NULL */
+    int seed;
+
+    mi_sums *results; /* by planned pair; empty where one failed */
+    size_t reported;
     json_writer json;
-    mutual_sums total;
-    double total_mm2;
-    uint64_t assumed_pairs; /* whose resolution is a guess */
 } mi_report;
 
-void mi_report_pair(mi_report *report, const char *x, const char *y, const mutual_sums *sums,
-                    const print_scale *scale);
-void mi_report_end(mi_report *report);
+/* Takes the results in order. A list's rows are printed as they come. */
+void mi_report_pair(mi_report *report, size_t index, const mi_sums *sums);
+bool mi_report_end(mi_report *report);
 
 #endif

@@ -1,15 +1,16 @@
 /* Reading and decoding the file of a stream, and telling it from an archive. */
 #include "tools/ridgez/stream_file.h"
 
-#include "codec/archive/file.h"
-#include "codec/ridgez_archive.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <string.h>
 #include <unistd.h>
+
+#define STREAM_BYTES_A_PIXEL 8 /* of 16-bit RGBA, kept as bytes */
 
 bool probe_for_archive(const char *path, bool *is_archive)
 {
@@ -22,8 +23,9 @@ bool probe_for_archive(const char *path, bool *is_archive)
     if (fd < 0)
         return fail_errno(path, NULL);
     uint8_t head[64];
-    size_t size = status.st_size < (off_t)sizeof head ? (size_t)status.st_size : sizeof head;
-    bool probed = check_status(path, rdz_read_at(fd, 0, head, size));
+    ssize_t count = read(fd, head, sizeof head);
+    bool probed = count >= 0 || fail_errno(path, "cannot read");
+    size_t size = (size_t)count;
     close(fd);
     ridgez_info info;
     *is_archive = probed && (ridgez_is_archive(head, size) ||
@@ -45,6 +47,15 @@ static bool inspect(const input_file *file, ridgez_info *info)
     return check_status(file->name, status);
 }
 
+/* A stream with one wrong byte in its signature is worth reading, to be called damaged. */
+static bool check_start(const input_file *file)
+{
+    const uint8_t *start = file->bytes.data;
+    ridgez_info info;
+    return file->bytes.size < RIDGEZ_SIGNATURE_SIZE || start[0] == 0x89 || start[1] == 'Z' ||
+           inspect(file, &info);
+}
+
 bool read_stream(const char *path, uint64_t max_pixels, input_file *file, ridgez_info *info)
 {
     if (path_is_standard(path) && isatty(STDIN_FILENO))
@@ -54,7 +65,8 @@ bool read_stream(const char *path, uint64_t max_pixels, input_file *file, ridgez
         return false;
     if (is_archive)
         return fail(path, "is an archive; use ridgez unpack or ridgez list");
-    if (!input_read(path, file_size_limit(max_pixels, 1), file))
+    if (!input_read_checked(path, file_size_limit(max_pixels, STREAM_BYTES_A_PIXEL), check_start,
+                            file))
         return false;
     if (inspect(file, info))
         return true;
@@ -62,14 +74,54 @@ bool read_stream(const char *path, uint64_t max_pixels, input_file *file, ridgez
     return false;
 }
 
-bool decode_stream(const input_file *file, const ridgez_info *info, const ridgez_options *options,
-                   ridgez_image *image)
+/* A bi-level stream names the print that a grey Y was binarized to. That takes far longer than
+ * decoding, so each is kept for the run: one for each version of the binarizer at most. */
+static ridgez_status binarized_print(const coder *coding, uint32_t checksum,
+                                     const ridgez_bitmap **print)
 {
-    ridgez_status status = ridgez_decompress(file->bytes.data, file->bytes.size, options, image);
-    uint64_t limit = options->max_pixels ? options->max_pixels : RIDGEZ_DEFAULT_MAX_PIXELS;
+    enum {
+        BINARIZERS = 2
+    };
+    static struct {
+        uint32_t checksum;
+        ridgez_bitmap print;
+    } kept[BINARIZERS];
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    const ridgez_binarize_options options = binarize_options(&coding->images, NULL);
+    pthread_mutex_lock(&mutex);
+    size_t i = 0;
+    while (i < BINARIZERS && kept[i].print.bits && kept[i].checksum != checksum)
+        i++;
+    ridgez_status status = i < BINARIZERS ? RIDGEZ_OK : RIDGEZ_ERROR_WRONG_REFERENCE;
+    if (!status && !kept[i].print.bits) {
+        kept[i].checksum = checksum;
+        status = ridgez_binarize_reference(&coding->given, &options, checksum, &kept[i].print);
+    }
+    pthread_mutex_unlock(&mutex);
+    *print = status ? NULL : &kept[i].print;
+    return status;
+}
+
+bool decode_stream(const coder *coding, const input_file *file, const ridgez_info *info,
+                   ridgez_image *image, ridgez_buffer *bytes)
+{
+    const ridgez_buffer *stream = &file->bytes;
+    file_monitor watcher;
+    ridgez_options options = coding->options;
+    options.monitor = monitor_file(&watcher, file->name);
+    ridgez_status status = RIDGEZ_OK;
+    if (info->conditional && info->kind == RIDGEZ_KIND_BILEVEL &&
+        coding->given.kind != RIDGEZ_KIND_BILEVEL) {
+        options.given_page = NULL;
+        status = binarized_print(coding, info->reference_checksum, &options.given);
+    }
+    if (!status)
+        status = image ? ridgez_decompress(stream->data, stream->size, &options, image)
+                       : ridgez_decompress_file(stream->data, stream->size, &options, bytes);
+    uint64_t limit = options.max_pixels ? options.max_pixels : RIDGEZ_DEFAULT_MAX_PIXELS;
     if (status == RIDGEZ_ERROR_LIMIT && info->pixels > limit)
         return fail(file->name,
                     "%" PRIu64 " pixels are over the size limit; --max-pixels raises it",
                     info->pixels);
-    return check_status(file->name, status);
+    return check_monitored(&watcher, status);
 }

@@ -18,13 +18,16 @@ static bool test_stream(void *context, size_t index, void *result)
     const trial *run = context;
     input_file input;
     ridgez_info info;
-    ridgez_image image;
+    ridgez_image image = {0};
+    ridgez_buffer bytes = {0};
     if (!read_stream(run->streams.names[index], run->coding.images.max_pixels, &input, &info))
         return false;
-    bool sound = decode_stream(&input, &info, &run->coding.options, &image);
+    bool sound = decode_stream(&run->coding, &input, &info,
+                               info.content == RIDGEZ_CONTENT_IMAGE ? &image : NULL, &bytes);
     if (sound)
         detail(input.name, "OK");
     ridgez_image_free(&image);
+    ridgez_buffer_free(&bytes);
     input_free(&input);
     return sound;
 }
@@ -53,16 +56,14 @@ static bool test_files(trial *run, operands files)
 
 int test_command(int argc, char **argv)
 {
-    trial run = {0};
+    trial run = {.coding.decodes = true};
     coder *coding = &run.coding;
     const option table[] = {
-        OPTION_JOBS(&coding->threads),
-        OPTION_MODEL(&coding->model_path),
-        OPTION_GIVEN(&coding->given_path),
-        OPTION_BINARIZE(&coding->images),
-        OPTION_PPI(&coding->images),
-        OPTION_MAX_PIXELS(&coding->images),
-        OPTIONS_END,
+        OPTION_JOBS(&coding->threads),      OPTION_MODELS(&coding->models),
+        OPTION_GIVEN(&coding->given_path),  OPTION_BINARIZE(&coding->images),
+        OPTION_NO_MASK(&coding->images),    OPTION_INVERT(&coding->images),
+        OPTION_RAW(&coding->images),        OPTION_PPI(&coding->images),
+        OPTION_MAX_PIXELS(&coding->images), OPTIONS_END,
     };
     operands files = options_parse_inputs(argc, argv, table);
     bool sound = coder_open(coding) && test_files(&run, files);

@@ -2,7 +2,6 @@
 #include "tools/study/work.h"
 
 #include "lib/base/bytes.h"
-#include "tools/common/mutual.h"
 #include "tools/paper/cost.h"
 
 typedef struct {
@@ -28,19 +27,27 @@ static ridgez_status measure_mutual(const meter *self, const crop *cut, sample *
     bool pre_aligned = true;
     for (int i = 0; i < 6; i++)
         pre_aligned = pre_aligned && cut->to_y.m[i] == identity[i];
-    const mutual_request request = {.force = self->spec->crops == CROPS_STRANGERS,
-                                    .matrix = pre_aligned ? shifted : NULL};
+    ridgez_alignment known;
+    const ridgez_options options = {.given = &self->prints->prints[cut->y].bitmap,
+                                    .force = self->spec->crops == CROPS_STRANGERS,
+                                    .alignment = pre_aligned ? &known : NULL};
     ridgez_image x = {0};
-    mutual_result result = {0};
+    ridgez_mi mi = {0};
+    ridgez_buffer alone = {0}, given = {0};
     ridgez_status status = crop_cut(self->prints, cut, 0, &x.bitmap);
+    if (!status && pre_aligned)
+        status = ridgez_alignment_from_matrix(shifted, &known);
     if (!status)
-        status = mutual_measure(&x, &self->prints->prints[cut->y].bitmap, &request, &result);
-    found->pixels = (double)result.sums.overlap_pixels;
-    found->sums[BITS] = result.sums.bits_alone - result.sums.bits_given;
-    found->sums[ALONE_BITS] = result.sums.bits_alone;
-    take_stream(self, &result.alone, STREAM_ALONE, found);
-    take_stream(self, &result.given, STREAM_GIVEN, found);
-    mutual_free(&result);
+        status =
+            ridgez_measure_mi(&x, &options, &mi,
+                              &(ridgez_mi_details){.stream_alone = &alone, .stream_given = &given});
+    found->pixels = (double)mi.overlap_pixels;
+    found->sums[BITS] = mi.bits_alone - mi.bits_given;
+    found->sums[ALONE_BITS] = mi.bits_alone;
+    take_stream(self, &alone, STREAM_ALONE, found);
+    take_stream(self, &given, STREAM_GIVEN, found);
+    ridgez_buffer_free(&alone);
+    ridgez_buffer_free(&given);
     ridgez_image_free(&x);
     return status;
 }

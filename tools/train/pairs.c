@@ -1,7 +1,7 @@
 /* The prints that each training print is given, for a channel model. */
 #include "tools/train/pairs.h"
 
-#include "codec/stream/encode.h"
+#include "codec/stream/given.h"
 #include "tools/common/jobs.h"
 #include "tools/common/message.h"
 #include "tools/train/checkpoint.h"
@@ -57,10 +57,9 @@ static bool align_pair(void *context, size_t index, void *result)
         return true;
     const print_entry *x = set->prints->entries + index / set->per_print;
     const ridgez_image image = {.bitmap = x->image.bitmap};
+    const ridgez_options options = {.given_page = &set->prints->entries[pair->given].image};
     bool aligned;
-    return check_status(x->path,
-                        rdz_find_warp(&image, &set->prints->entries[pair->given].image.bitmap,
-                                      &pair->warp, &aligned));
+    return check_status(x->path, rdz_find_warp(&image, &options, &pair->warp, &aligned));
 }
 
 bool pairs_align(pair_set *set, const collection *prints, size_t per_print, uint64_t seed,

@@ -94,11 +94,12 @@ Test(damage, causes_are_told_apart)
 
 Test(damage, a_later_source_format_or_unit_is_no_damage)
 {
-    const ridgez_image pages[] = {{{1, 1}, .format = 15},
+    const ridgez_image pages[] = {{{1, 1}, .format = 200},
                                   {{1, 1}, .resolution = {9, {1, 1}, {1, 1}}}};
     for (int i = 0; i < 2; i++) {
         rdz_writer writer = {0};
-        rdz_header_write(&writer, &(rdz_header){pages[i], .coding.payload = (uint8_t[]){0},
+        rdz_header_write(&writer, &(rdz_header){.page = pages[i],
+                                                .coding.payload = (uint8_t[]){0},
                                                 .coding.payload_size = 1});
         cr_assert_eq(decoding((ridgez_buffer){writer.data, writer.size}, NULL, NULL),
                      RIDGEZ_ERROR_UNSUPPORTED);

@@ -1,0 +1,94 @@
+/* The table of the kinds of pixels. */
+#include "codec/kind.h"
+
+#include "codec/bilevel/bilevel.h"
+#include "codec/model/builtin.h"
+#include "lib/base/bitmap.h"
+
+#include <stdlib.h>
+#include <zlib.h>
+
+static bool bilevel_valid(const ridgez_image *page)
+{
+    return page->bitmap.bits;
+}
+
+static ridgez_status bilevel_allocate(ridgez_image *page)
+{
+    return rdz_bitmap_create(&page->bitmap, page->bitmap.width, page->bitmap.height);
+}
+
+static uint32_t bilevel_checksum(const ridgez_image *page)
+{
+    return rdz_bitmap_checksum(&page->bitmap);
+}
+
+static ridgez_status bilevel_encode(const ridgez_image *page, const ridgez_options *options,
+                                    const rdz_warp *warp, rdz_coding *coding,
+                                    ridgez_buffer *payload)
+{
+    return rdz_bilevel_encode(&page->bitmap, options, warp, coding, payload);
+}
+
+static ridgez_status bilevel_decode(const rdz_coding *coding, const ridgez_options *options,
+                                    ridgez_image *page, rdz_account *account)
+{
+    return rdz_bilevel_decode(coding, options, &page->bitmap, account);
+}
+
+static bool grey_valid(const ridgez_image *page)
+{
+    const ridgez_raster *raster = &page->raster;
+    uint16_t highest = 0;
+    for (size_t i = 0; raster->samples && i < rdz_page_pixels(page); i++)
+        highest = raster->samples[i] > highest ? raster->samples[i] : highest;
+    return raster->samples && highest <= raster->maxval;
+}
+
+static ridgez_status grey_allocate(ridgez_image *page)
+{
+    page->raster.samples = calloc((size_t)rdz_page_pixels(page), sizeof *page->raster.samples);
+    return page->raster.samples ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
+}
+
+/* Takes each word high byte first. */
+static uLong crc_of_words(uLong crc, const uint16_t *words, size_t count)
+{
+    enum {
+        BATCH = 2048
+    };
+    uint8_t bytes[2 * BATCH];
+    for (size_t done = 0; done < count; done += BATCH) {
+        size_t batch = count - done < BATCH ? count - done : BATCH;
+        for (size_t i = 0; i < batch; i++) {
+            bytes[2 * i] = (uint8_t)(words[done + i] >> 8);
+            bytes[2 * i + 1] = (uint8_t)words[done + i];
+        }
+        crc = crc32_z(crc, bytes, 2 * batch);
+    }
+    return crc;
+}
+
+uint32_t rdz_raster_checksum(const ridgez_raster *raster)
+{
+    const uint16_t shape[] = {(uint16_t)raster->width, (uint16_t)raster->height, raster->maxval};
+    return (uint32_t)crc_of_words(crc_of_words(0, shape, 3), raster->samples,
+                                  (size_t)raster->width * raster->height);
+}
+
+static uint32_t grey_checksum(const ridgez_image *page)
+{
+    return rdz_raster_checksum(&page->raster);
+}
+
+static const rdz_kind kinds[] = {
+    [RIDGEZ_KIND_BILEVEL] = {bilevel_valid, bilevel_allocate, bilevel_checksum, rdz_model_name,
+                             bilevel_encode, bilevel_decode},
+    [RIDGEZ_KIND_GREY] = {grey_valid, grey_allocate, grey_checksum},
+};
+
+const rdz_kind *rdz_kind_of(const ridgez_image *page)
+{
+    bool listed = (size_t)page->kind < sizeof kinds / sizeof *kinds;
+    return listed && kinds[page->kind].encode ? &kinds[page->kind] : NULL;
+}

@@ -1,0 +1,170 @@
+/* Between a file and what a stream holds of it. */
+#include "codec/stream/content.h"
+
+#include "codec/file/recipe.h"
+#include "codec/kind.h"
+#include "codec/stream/header.h"
+#include "lib/base/checksum.h"
+#include "lib/base/deflate.h"
+#include "lib/base/monitor.h"
+
+#include <stdio.h>
+#include <zlib.h>
+
+/* The format fixes these. */
+enum {
+    FILE_BYTES_A_PIXEL = 32, /* 16-bit RGB as text takes 18 */
+    FILE_HEADER_ROOM = 1 << 16
+};
+
+/* A small stream must not make a decoder take much memory, so a recipe may claim only a file that
+ * it and the pages could fill. */
+static bool claim_is_fair(const rdz_content *content)
+{
+    uint64_t limit = (uint64_t)RDZ_DEFLATE_MAX_RATIO * content->recipe.size + FILE_HEADER_ROOM;
+    for (const ridgez_image *page = &content->image; page; page = page->next)
+        limit += FILE_BYTES_A_PIXEL * rdz_page_pixels(page) + page->text.size;
+    return content->file_size <= limit;
+}
+
+typedef struct {
+    char text[512];
+} failure;
+
+/* The reader's warnings are of things that an image leaves out, and the recipe keeps those. */
+static void keep_failure(void *context, ridgez_status status, const char *text)
+{
+    failure *cause = context;
+    if (status)
+        snprintf(cause->text, sizeof cause->text, "%s", text);
+}
+
+/* Leaves the image empty if the file is to be kept as bytes. */
+static ridgez_status read_pages(const uint8_t *data, size_t size, const ridgez_options *options,
+                                ridgez_image *image)
+{
+    ridgez_format format = ridgez_format_detect(data, size);
+    failure cause = {0};
+    const ridgez_read_options reading = {
+        .max_pixels = options->max_pixels,
+        .no_colour = true,
+        .skip_lossy = format != RIDGEZ_FORMAT_TIFF, /* whose pages are all kept, or none */
+        .raw_width = options->raw_width,
+        .raw_height = options->raw_height,
+        .monitor = &(ridgez_monitor){.message = keep_failure, .context = &cause}};
+    ridgez_status status = ridgez_image_read(data, size, &reading, image);
+    for (ridgez_image *page = image; !status && page && options->resolution.unit; page = page->next)
+        page->resolution = options->resolution;
+    if (!status || status == RIDGEZ_ERROR_MEMORY)
+        return status;
+    if (status == RIDGEZ_ERROR_NOT_FOUND || status == RIDGEZ_ERROR_NOT_BILEVEL ||
+        (!format && !(options->strict && options->raw_width)))
+        return RIDGEZ_OK;
+    const char *why = *cause.text ? cause.text : ridgez_status_text(status);
+    if (options->strict)
+        return rdz_report(options->monitor, status, "%s", why);
+    return rdz_report(options->monitor, RIDGEZ_OK, "kept as bytes, since the image %s: %s",
+                      status == RIDGEZ_ERROR_DAMAGED ? "looks damaged" : "cannot be read", why);
+}
+
+/* RIDGEZ_ERROR_UNSUPPORTED if a stream cannot give the file by its pages. */
+static ridgez_status find_recipe(const uint8_t *data, size_t size, const ridgez_options *options,
+                                 rdz_content *content)
+{
+    rdz_totals totals = {0};
+    for (const ridgez_image *page = &content->image; page; page = page->next)
+        if (!rdz_kind_of(page) || page->lossy || !rdz_page_valid(page) ||
+            !rdz_totals_add(&totals, page, page->text.size, options->max_pixels))
+            return RIDGEZ_ERROR_UNSUPPORTED;
+    ridgez_status status = rdz_recipe_make(data, size, &content->image, &content->recipe);
+    if (status || !content->recipe.size)
+        return status;
+    content->file_size = (uint32_t)size;
+    content->file_checksum = (uint32_t)crc32_z(0, data, size);
+    return claim_is_fair(content) ? RIDGEZ_OK : RIDGEZ_ERROR_UNSUPPORTED;
+}
+
+ridgez_status rdz_content_from_file(const uint8_t *data, size_t size, const ridgez_options *options,
+                                    rdz_content *content)
+{
+    *content = (rdz_content){.holds = RIDGEZ_CONTENT_FILE};
+    if (size > RIDGEZ_MAX_FILE)
+        return RIDGEZ_ERROR_LIMIT;
+    ridgez_status status = read_pages(data, size, options, &content->image);
+    if (status)
+        return status;
+    status = find_recipe(data, size, options, content);
+    if (status)
+        rdz_content_free(content);
+    if (status != RIDGEZ_ERROR_UNSUPPORTED)
+        return status;
+    content->holds = RIDGEZ_CONTENT_BYTES;
+    return rdz_buffer_copy(&content->bytes, data, size);
+}
+
+static ridgez_status rebuild(const rdz_content *content, ridgez_buffer *file)
+{
+    const ridgez_buffer *recipe = &content->recipe;
+    if (!claim_is_fair(content))
+        return RIDGEZ_ERROR_DAMAGED;
+    uint64_t size = recipe->size ? content->file_size : rdz_recipe_plain_size(&content->image);
+    ridgez_status status = rdz_recipe_run(recipe->data, recipe->size, &content->image, size, file);
+    if (status || !recipe->size ||
+        rdz_checksum_matches(crc32_z(0, file->data, file->size), content->file_checksum))
+        return status;
+    ridgez_buffer_free(file);
+    return RIDGEZ_ERROR_DAMAGED;
+}
+
+ridgez_status rdz_content_to_file(const rdz_content *content, const ridgez_options *options,
+                                  ridgez_buffer *file)
+{
+    const ridgez_image *image = &content->image;
+    *file = (ridgez_buffer){0};
+    if (content->holds == RIDGEZ_CONTENT_BYTES)
+        return rdz_buffer_copy(file, content->bytes.data, content->bytes.size);
+    if (content->holds == RIDGEZ_CONTENT_FILE)
+        return rebuild(content, file);
+    ridgez_format plain =
+        image->kind == RIDGEZ_KIND_BILEVEL ? RIDGEZ_FORMAT_PBM : RIDGEZ_FORMAT_PGM;
+    ridgez_format format =
+        image->format && ridgez_format_writable(image->format) ? image->format : plain;
+    return ridgez_image_write(image, format, options->monitor, file);
+}
+
+/* A record's lossy images are in its recipe, and not among its pages. */
+static bool has_all_pages(const rdz_content *content)
+{
+    ridgez_format format = content->image.format;
+    return content->holds == RIDGEZ_CONTENT_IMAGE ||
+           (content->holds == RIDGEZ_CONTENT_FILE && format != RIDGEZ_FORMAT_ANSI_NIST &&
+            format != RIDGEZ_FORMAT_ISO_19794);
+}
+
+ridgez_status rdz_content_take_image(rdz_content *content, const ridgez_options *options,
+                                     ridgez_image *image)
+{
+    ridgez_status status = RIDGEZ_OK;
+    if (has_all_pages(content)) {
+        *image = content->image;
+        content->image = (ridgez_image){0};
+    } else {
+        const ridgez_read_options reading = {.max_pixels = options->max_pixels,
+                                             .monitor = options->monitor};
+        ridgez_buffer file;
+        status = rdz_content_to_file(content, options, &file);
+        if (!status)
+            status = ridgez_image_read(file.data, file.size, &reading, image);
+        ridgez_buffer_free(&file);
+    }
+    rdz_content_free(content);
+    return status;
+}
+
+void rdz_content_free(rdz_content *content)
+{
+    ridgez_image_free(&content->image);
+    ridgez_buffer_free(&content->recipe);
+    ridgez_buffer_free(&content->bytes);
+    *content = (rdz_content){0};
+}
