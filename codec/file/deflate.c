@@ -20,6 +20,8 @@ enum {
 
 enum {
     FIRST_LENGTH_SYMBOL = RDZ_END_OF_BLOCK + 1,
+    ZLIB_HEADER_BITS = 16,
+    NARROW_BLOCK = 16383, /* the tokens in a block of zlib at memory level 8 */
     LONGEST_SYMBOL = 285, /* stands for RDZ_MAX_MATCH alone */
     LENGTH_CLASSES = 4,   /* of the format: predictions of a literal, of 3 bytes, 4, and more */
     CLOSE_FIT = 4,        /* misses that a writer may have, beside one in each KiB of the stream */
@@ -254,7 +256,7 @@ static ridgez_status code_blocks(stream_job *job, const rdz_rows *rows, uint32_t
         return RIDGEZ_ERROR_DAMAGED;
     rdz_matcher_start(job->matcher, model->writer, 256U << (model->header >> 12), rows->data,
                       (uint32_t)rows->size);
-    job->in.bit = 16;
+    job->in.bit = ZLIB_HEADER_BITS;
     job->misses = 0;
     ridgez_status status = RIDGEZ_OK;
     for (bool last = false; !last && !status;)
@@ -286,28 +288,46 @@ static ridgez_status try_writer(stream_job *job, const rdz_rows *rows, uint32_t 
     return status;
 }
 
-/* The writers that state the header's level, the likelier first. */
-static size_t list_writers(const stream_model *model, bool is_first, uint32_t *writers)
+/* The first block shows zlib's options: whether it has short matches, and how many tokens. */
+static uint32_t guess_options(stream_job *job)
 {
-    static const uint8_t options[] = {RDZ_WRITER_WIDE_HASH | RDZ_WRITER_FILTERED, 0,
-                                      RDZ_WRITER_WIDE_HASH, RDZ_WRITER_FILTERED};
+    job->in.bit = ZLIB_HEADER_BITS + 1;
+    if (rdz_read_low_bits(&job->in, 2) != DYNAMIC)
+        return 0;
+    rdz_read_header(&job->in, &job->codes);
+    const uint8_t *short_matches = job->codes.literals.lengths + FIRST_LENGTH_SYMBOL;
+    bool filtered = !short_matches[0] && !short_matches[1] && !short_matches[2];
+    uint32_t count = 0;
+    while (count <= NARROW_BLOCK && job->in.size > NARROW_BLOCK / 2 && read_token(job).length)
+        count++;
+    return (filtered ? RDZ_WRITER_FILTERED : 0) |
+           (count == NARROW_BLOCK ? 0 : RDZ_WRITER_WIDE_HASH);
+}
+
+/* The writers that state the header's level, the likelier first. */
+static size_t list_writers(stream_job *job, uint32_t *writers)
+{
+    static const uint8_t order[RDZ_DEFLATE_WRITERS] = {1, 10, 0,  2,  3,  4,  5,  6,  7, 9,
+                                                       8, 16, 15, 17, 18, 14, 13, 12, 11};
+    const uint32_t guess = guess_options(job);
     size_t count = 0;
-    if (!is_first)
-        writers[count++] = model->writer;
-    for (uint32_t i = 0; i < RDZ_DEFLATE_WRITERS; i++) {
-        const rdz_deflate_writer *writer = &rdz_deflate_writers[i];
-        for (size_t j = 0; j < RDZ_COUNT(options) && writer->hint == (model->header >> 6 & 3); j++)
-            if (!options[j] ||
-                (!writer->libdeflate && (writer->lookahead || !(options[j] & RDZ_WRITER_FILTERED))))
-                writers[count++] = i | options[j];
-    }
+    for (uint32_t other = 0; other <= RDZ_WRITER_WIDE_HASH; other += RDZ_WRITER_WIDE_HASH)
+        for (size_t i = 0; i < RDZ_DEFLATE_WRITERS; i++) {
+            const rdz_deflate_writer *writer = &rdz_deflate_writers[order[i]];
+            uint32_t options = writer->libdeflate  ? 0
+                               : writer->lookahead ? guess ^ other
+                                                   : (guess ^ other) & RDZ_WRITER_WIDE_HASH;
+            if (writer->hint == (job->model->header >> 6 & 3) && !(writer->libdeflate && other))
+                writers[count++] = order[i] | options;
+        }
     return count;
 }
 
 static ridgez_status encode_blocks(stream_job *job, const rdz_rows *rows)
 {
-    uint32_t writers[1 + 4 * RDZ_DEFLATE_WRITERS], best = 0, furthest = 0;
-    size_t count = list_writers(job->model, !job->matcher->writer, writers);
+    uint32_t writers[1 + 2 * RDZ_DEFLATE_WRITERS] = {job->model->writer}, best = 0, furthest = 0;
+    size_t count = job->matcher->writer != NULL; /* the last piece's comes first */
+    count += list_writers(job, writers + count);
     for (size_t i = 0; i < 2 * count; i++) {
         job->allowed_misses = i < count ? CLOSE_FIT : LOOSE_FIT;
         ridgez_status status = try_writer(job, rows, writers[i % count]);

@@ -186,8 +186,12 @@ static void predict_lengths(const uint32_t *counts, unsigned size, bool libdefla
         leaves[depth]--;
         leaves[depth + 1] += 2;
     }
-    memset(lengths, 0, size);
-    for (unsigned i = 0, length = limit; i < 2 * joins; i++)
+    bool too_deep = false;
+    for (unsigned s = 0; s < size; s++) {
+        lengths[s] = (uint8_t)depths[s];
+        too_deep |= depths[s] > limit;
+    }
+    for (unsigned i = 0, length = limit; too_deep && i < 2 * joins; i++)
         if (joined[i] < size) {
             while (!leaves[length])
                 length--;

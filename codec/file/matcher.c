@@ -1,4 +1,4 @@
-/* Predicts the literals and matches that a Deflate writer chooses. All constants are the format's.
+/* Predicts the literals and matches that a Deflate writer chooses. The format fixes the constants.
  */
 #include "codec/file/matcher.h"
 
@@ -16,6 +16,12 @@ enum {
     SAMPLE = 4096,       /* the bytes that set a block's first least length */
     FIRST_REVIEW = 10000,
     NEAREST_CHAIN = 4096
+};
+
+/* These two change only the speed. */
+enum {
+    INSERT_AHEAD = 2 * RDZ_MAX_MATCH,
+    SHORT_CHAIN = 16
 };
 
 const rdz_deflate_writer rdz_deflate_writers[RDZ_DEFLATE_WRITERS] = {
@@ -64,7 +70,9 @@ void rdz_matcher_start(rdz_matcher *matcher, unsigned writer, uint32_t window, c
                                                   : 0;
     matcher->hash_bits = libdeflate || writer & RDZ_WRITER_WIDE_HASH ? 16 : 15;
     matcher->min_length = writer & RDZ_WRITER_FILTERED ? FILTERED_MIN_MATCH : RDZ_MIN_MATCH;
-    matcher->inserted = !libdeflate; /* to zlib, position 0 means none */
+    matcher->hashed_bytes = RDZ_MIN_MATCH + libdeflate;
+    /* To zlib, position 0 means none. libdeflate files it as if it held zeros. */
+    matcher->inserted = matcher->first = !libdeflate || size < 4 || memcmp(data, "\0\0\0", 4) != 0;
 }
 
 static uint16_t push(uint32_t *head, uint32_t at)
@@ -74,27 +82,34 @@ static uint16_t push(uint32_t *head, uint32_t at)
     return (uint16_t)(distance < UINT16_MAX ? distance : UINT16_MAX);
 }
 
-/* Enters the positions up to `last`, which has the bytes that a hash needs. */
-static void insert(rdz_matcher *matcher, uint32_t last)
+#define PLACE(at) (matcher->places[(at) % RDZ_MATCHER_RING])
+
+static inline void enter(rdz_matcher *matcher, uint32_t hash, uint32_t at)
 {
-    uint32_t at = matcher->inserted;
+    uint16_t link = PLACE(at).link = push(&matcher->heads[hash], at);
+    PLACE(at).rank = (uint16_t)((PLACE(at - link).rank + 1) & -(link < WINDOW));
+}
+
+/* Enters the positions before `end`, as far as they have the bytes that a hash needs. */
+static void insert(rdz_matcher *matcher, uint32_t end)
+{
+    uint32_t at = matcher->inserted, last = matcher->size - matcher->hashed_bytes;
     const uint8_t *bytes = matcher->data + at;
+    matcher->inserted = end;
+    last = last < end ? last : end - 1;
     if (matcher->writer->libdeflate) {
         for (; at <= last; at++, bytes++) {
-            const uint32_t factor = at ? 0x1e35a7bd : 0;
+            const uint32_t factor = 0x1e35a7bd;
             uint32_t three = bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16;
-            uint32_t four = three | (uint32_t)bytes[3] << 24;
-            matcher->short_links[at % 4] = push(&matcher->short_heads[three * factor >> 17], at);
-            matcher->links[at % RDZ_MATCHER_RING] = push(&matcher->heads[four * factor >> 16], at);
+            matcher->short_links[at % RDZ_SHORT_RING] =
+                push(&matcher->short_heads[three * factor >> 17], at);
+            enter(matcher, (three | (uint32_t)bytes[3] << 24) * factor >> 16, at);
         }
-    } else {
-        const uint32_t shift = (matcher->hash_bits + 2) / 3, mask = (1U << matcher->hash_bits) - 1;
-        for (; at <= last; at++, bytes++) {
-            uint32_t hash = (((uint32_t)bytes[0] << shift ^ bytes[1]) << shift ^ bytes[2]) & mask;
-            matcher->links[at % RDZ_MATCHER_RING] = push(&matcher->heads[hash], at);
-        }
+        return;
     }
-    matcher->inserted = at;
+    const uint32_t shift = (matcher->hash_bits + 2) / 3, mask = (1U << matcher->hash_bits) - 1;
+    for (; at <= last; at++, bytes++)
+        enter(matcher, (((uint32_t)bytes[0] << shift ^ bytes[1]) << shift ^ bytes[2]) & mask, at);
 }
 
 static uint32_t common_length(const uint8_t *a, const uint8_t *b, uint32_t most)
@@ -114,37 +129,94 @@ static uint32_t common_length(const uint8_t *a, const uint8_t *b, uint32_t most)
     return length;
 }
 
+typedef struct {
+    uint32_t at, least, most, reach, chain;
+    uint32_t offset;   /* from `at`, of the position whose chain is followed */
+    uint32_t compared; /* the offsets whose chains have been weighed */
+} search_state;
+
+/* A match of `least` bytes shares the hash of every position inside it, so any of their chains
+ * leads to it. This moves to a much shorter one, which saves most steps on a blank background. */
+static void choose_chain(const rdz_matcher *matcher, search_state *s)
+{
+    uint32_t shortest = PLACE(s->at + s->offset).rank;
+    for (; shortest > SHORT_CHAIN && s->compared + matcher->hashed_bytes <= s->least; s->compared++)
+        if (2U * PLACE(s->at + s->compared).rank < shortest) {
+            s->offset = s->compared;
+            shortest = PLACE(s->at + s->offset).rank;
+        }
+}
+
+/* Not 0 unless the two bytes at a are those at b. */
+static inline uint32_t pair_differs(const uint8_t *a, const uint8_t *b)
+{
+    uint16_t x, y;
+    memcpy(&x, a, sizeof x);
+    memcpy(&y, b, sizeof y);
+    return (uint32_t)(x ^ y);
+}
+
+/* The next match along the chain that is long enough, or a literal. The ranks tell whether the
+ * writer, which follows the chain of `at` itself, would have come so far. */
+static inline rdz_token follow_chain(const rdz_matcher *matcher, const search_state *s,
+                                     uint32_t distance)
+{
+    const uint8_t *here = matcher->data + s->at;
+    const uint32_t rank = PLACE(s->at).rank, from = s->at + s->offset;
+    const uint32_t head = matcher->hashed_bytes - 2, tail = s->least - 2;
+    for (; distance <= s->reach; distance += PLACE(from - distance).link) {
+        const uint8_t *there = here - distance;
+        uint32_t differs = pair_differs(here, there) | pair_differs(here + head, there + head);
+        uint32_t steps = (uint16_t)(rank - PLACE(s->at - distance).rank);
+        if ((steps & -(uint32_t)(!s->offset | !differs)) > s->chain)
+            break;
+        if (differs | pair_differs(here + tail, there + tail) |
+            pair_differs(here + tail / 2, there + tail / 2))
+            continue;
+        uint32_t length = common_length(here, there, s->most);
+        if (length >= s->least)
+            return (rdz_token){(uint16_t)length, (uint16_t)distance};
+    }
+    return literal;
+}
+
 /* The nearest of the longest matches at `at` that have at least `least` bytes, or a literal. */
 static rdz_token search(rdz_matcher *matcher, uint32_t at, uint32_t least, uint32_t chain,
                         uint32_t nice)
 {
-    const bool libdeflate = matcher->writer->libdeflate;
+    const bool libdeflate = matcher->writer->libdeflate, lazy = matcher->writer->lookahead;
     uint32_t most = matcher->size - at < RDZ_MAX_MATCH ? matcher->size - at : RDZ_MAX_MATCH;
-    if (most < least || (libdeflate && most < LIBDEFLATE_TAIL) || !at)
+    if (most < least || (libdeflate && most < LIBDEFLATE_TAIL) || at <= matcher->first)
         return literal;
-    insert(matcher, at);
-    const uint8_t *here = matcher->data + at;
-    const uint16_t *links = matcher->links;
-    const uint32_t reach = matcher->reach;
+    /* A greedy writer may yet leave the later positions out. */
+    if (matcher->inserted <= at + (lazy ? RDZ_MAX_MATCH : 0))
+        insert(matcher, at + (lazy ? INSERT_AHEAD : 1));
+    uint32_t reach = at - matcher->first < matcher->reach ? at - matcher->first : matcher->reach;
     rdz_token best = literal;
     if (libdeflate && least == RDZ_MIN_MATCH) {
-        uint16_t distance = matcher->short_links[at % 4];
+        uint16_t distance = matcher->short_links[at % RDZ_SHORT_RING];
+        const uint8_t *here = matcher->data + at;
         if (distance <= reach && memcmp(here, here - distance, RDZ_MIN_MATCH) == 0)
             best = (rdz_token){RDZ_MIN_MATCH, distance};
         least++;
     }
-    for (uint32_t distance = links[at % RDZ_MATCHER_RING]; chain-- && distance <= reach;
-         distance += links[(at - distance) % RDZ_MATCHER_RING]) {
-        const uint8_t *there = here - distance;
-        if (memcmp(there + least - 2, here + least - 2, 2) != 0)
-            continue;
-        uint32_t length = common_length(here, there, most);
-        if (length < least)
-            continue;
-        best = (rdz_token){(uint16_t)length, (uint16_t)distance};
-        if (length >= nice || length == most)
+    search_state s = {at, least, most, reach, chain, 0, 1};
+    for (uint32_t passed = 0, distance = PLACE(at).link; distance <= reach;) {
+        uint32_t offset = s.offset;
+        if (lazy)
+            choose_chain(matcher, &s);
+        if (s.offset != offset)
+            for (distance = 0; distance <= passed;)
+                distance += PLACE(at + s.offset - distance).link;
+        rdz_token match = follow_chain(matcher, &s, distance);
+        if (!match.distance)
             break;
-        least = length + 1;
+        best = match;
+        if (match.length >= nice || match.length == most)
+            break;
+        s.least = match.length + 1U;
+        passed = match.distance;
+        distance = passed + PLACE(at + s.offset - passed).link;
     }
     return best;
 }
@@ -189,8 +261,7 @@ static rdz_token first_match(rdz_matcher *matcher, const uint32_t literal_counts
     if (writer->libdeflate && writer->lookahead && matcher->at >= matcher->next_review)
         review_min_length(matcher, literal_counts);
     rdz_token match =
-        search(matcher, matcher->at, writer->libdeflate ? matcher->min_length : RDZ_MIN_MATCH,
-               writer->chain, writer->nice);
+        search(matcher, matcher->at, matcher->min_length, writer->chain, writer->nice);
     uint32_t far = writer->libdeflate ? (writer->lookahead ? LIBDEFLATE_FAR : ZLIB_FAR)
                                       : (writer->lookahead ? ZLIB_FAR : WINDOW);
     return match.length < matcher->min_length ||

@@ -14,7 +14,8 @@ enum {
     RDZ_MAX_MATCH = 258,
     RDZ_DISTANCE_BITS = 15,
     RDZ_DEFLATE_WRITERS = 19,
-    RDZ_MATCHER_RING = 1 << 16
+    RDZ_MATCHER_RING = 1 << 16, /* the window, and what is entered ahead */
+    RDZ_SHORT_RING = 1 << 10
 };
 
 /* A literal has length 1 and distance 0. */
@@ -52,15 +53,19 @@ typedef struct {
 typedef struct {
     const rdz_deflate_writer *writer;
     const uint8_t *data;
-    uint32_t size, reach, hash_bits, min_length;
-    uint32_t at, inserted;
+    uint32_t size, reach, hash_bits, hashed_bytes, min_length;
+    uint32_t at, first, inserted; /* positions: the next token's, and the range in the tables */
     uint32_t block_start, next_review;
     rdz_token predicted;
     rdz_deferral deferred, next_deferred;
 
-    /* Positions plus one, by hash; and the distance from each to the one before it. */
+    /* By hash, the last position plus one. By position, the distance to the one before it with its
+     * hash, and how many came before it. The short tables are libdeflate's for three bytes. */
     uint32_t heads[1 << 16], short_heads[1 << 15];
-    uint16_t links[RDZ_MATCHER_RING], short_links[4];
+    struct {
+        uint16_t link, rank;
+    } places[RDZ_MATCHER_RING];
+    uint16_t short_links[RDZ_SHORT_RING];
 } rdz_matcher;
 
 /* `window` is the size that the zlib header states. */

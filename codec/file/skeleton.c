@@ -9,17 +9,19 @@ static const uint8_t png_end[] = "\0\0\0\0IEND\xae\x42\x60\x82";
 
 enum {
     MAX_TEXT = 4096,
-    MAX_DICTIONARY = (3 + 4) * 256 + sizeof png_start + sizeof png_end + MAX_TEXT,
+    MAX_DICTIONARY = (3 + 4 + 4) * 256 + sizeof png_start + sizeof png_end + MAX_TEXT,
     MEMORY_LEVEL = 7
 };
 
-/* The grey palettes of PNG and BMP, the ends of a PNG, and the text that the first page holds. */
+/* The grey palettes of PNG and BMP, the latter with either fourth byte; the ends of a PNG; and the
+ * text that the first page holds. */
 static uInt make_dictionary(const ridgez_image *image, uint8_t dictionary[MAX_DICTIONARY])
 {
     size_t size = 0, text_size = image->text.size < MAX_TEXT ? image->text.size : MAX_TEXT;
-    for (size_t entry_size = 3; entry_size <= 4; entry_size++)
-        for (size_t i = 0; i < 256 * entry_size; i++)
-            dictionary[size++] = i % entry_size < 3 ? (uint8_t)(i / entry_size) : 0;
+    for (size_t kind = 0; kind < 3; kind++)
+        for (size_t grey = 0; grey < 256; grey++)
+            for (size_t i = 0; i < (kind ? 4 : 3); i++)
+                dictionary[size++] = kind == 2 && i == 3 ? 0 : (uint8_t)grey;
     memcpy(dictionary + size, png_start, sizeof png_start - 1);
     size += sizeof png_start - 1;
     memcpy(dictionary + size, png_end, sizeof png_end - 1);
