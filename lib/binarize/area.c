@@ -67,7 +67,16 @@ ridgez_status rdz_join_cells(uint8_t *cells, int width, int height)
     spread(&filled, true, BLOT_RADIUS, false);
     spread(&filled, false, BLOT_RADIUS, true);
     for (size_t i = 0; i < count; i++)
-        cells[i] |= filled.cells[i];
+        cells[i] = cells[i]          ? RDZ_CELL_RIDGED
+                   : filled.cells[i] ? RDZ_CELL_FILLED
+                                     : RDZ_CELL_OUTSIDE;
     free(filled.cells);
     return RIDGEZ_OK;
+}
+
+void rdz_keep_wide_patches(uint8_t *cells, int width, int height)
+{
+    grid patches = {cells, width, height};
+    spread(&patches, false, BLOT_RADIUS, false);
+    spread(&patches, true, BLOT_RADIUS, false);
 }

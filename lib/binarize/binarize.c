@@ -4,6 +4,7 @@
 #include "lib/base/bitmap.h"
 #include "lib/base/checksum.h"
 #include "lib/base/monitor.h"
+#include "lib/binarize/draw.h"
 #include "lib/binarize/legacy.h"
 
 #include <stdlib.h>
@@ -27,7 +28,7 @@ static ridgez_status draw_print(const ridgez_image *page, const ridgez_binarize_
 {
     if (page->kind == RIDGEZ_KIND_BILEVEL)
         return rdz_bitmap_copy(print, &page->bitmap);
-    ridgez_status status = rdz_binarize_legacy(page, options, false, print);
+    ridgez_status status = rdz_draw_print(page, options, print);
     return status || ridgez_bitmap_count_ink(print) ? status : RIDGEZ_ERROR_NO_FINGER;
 }
 

@@ -297,7 +297,8 @@ static bool find_finger(analysis *print)
     for (int y = 0; done && y < print->mask.height; y++)
         for (int x = 0; x < print->mask.width; x++)
             *at(&print->mask, x, y) =
-                cells[reduced(y, reduction) / CELL * columns + reduced(x, reduction) / CELL];
+                cells[reduced(y, reduction) / CELL * columns + reduced(x, reduction) / CELL] !=
+                RDZ_CELL_OUTSIDE;
     free(cells);
     return done && blur_in_place(&print->mask, mul(OUTLINE_SIGMA, reduction));
 }

@@ -64,6 +64,8 @@ static inline float series_atan(float slope)
                   {1.1875F, 1, 1, 0.78539812565F, 3.7748947079e-8F},
                   {2.4375F, 1.5F, 1, 0.98279368877F, 3.4473217170e-8F},
                   {0, 1, 0, 1.5707962513F, 7.5497894159e-8F}};
+    if (slope >= 0x1p25F)
+        return 1.5707963705F; /* a right angle, to the last bit */
     int i = 0;
     while (pivots[i].run > 0 && slope >= pivots[i].limit)
         i++;
