@@ -47,7 +47,7 @@ configure() {
 make_checker() {
     # shellcheck disable=SC2016 # for make to expand
     objects=$(make -s --eval 'objects: ; @echo $(filter-out lib/align/% lib/print/%,$(libcore_la_OBJECTS))' objects)
-    make -s libcore_la_OBJECTS="$objects" tests/golden/check
+    make -s libcore_la_OBJECTS="$objects" tests/golden/check tests/golden/prints
 }
 
 build_and_check() {
@@ -59,7 +59,8 @@ build_and_check() {
             ZLIB_CFLAGS="-I$WORK/zlib/usr/include" \
             ZLIB_LIBS="-L$WORK/zlib/usr/lib/$("$1" -print-multiarch) -lz"
     fi &&
-        make_checker && sh "$TOP/tests/golden/streams.sh" every_set_of_kernels_agrees
+        make_checker && sh "$TOP/tests/golden/streams.sh" every_set_of_kernels_agrees &&
+        sh "$TOP/tests/golden/prints.sh" the_library_draws_the_golden_prints
 }
 
 if [ $# = 0 ]; then

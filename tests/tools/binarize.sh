@@ -56,6 +56,55 @@ one_bad_file_does_not_stop_the_rest() {
     same c.pbm out/c.pbm
 }
 
+# An empty sensor: noise on a slope.
+no_print() {
+    awk 'BEGIN {
+        print "P2\n80 80\n255"
+        for (i = 0; i < 6400; i++)
+            print int(180 + i / 400 + 12 * rand())
+    }'
+}
+
+no_finger_is_an_error_for_that_file() {
+    grey_print >a.pgm
+    no_print >empty.pgm
+    expect 1 ridgez binarize empty.pgm a.pgm
+    said 'empty.pgm: no finger'
+    expect 1 ridgez compress --binarize empty.pgm a.pgm
+    said 'empty.pgm: no finger'
+    only_files a.pgm empty.pgm a.bilevel.pbm a.pgm.rdz
+    expect 1 ridgez pack --binarize prints.rdza empty.pgm a.pgm
+    said 'empty.pgm: no finger'
+    if ridgez list prints.rdza | grep empty; then fail 'the blank page was stored'; fi
+}
+
+no_mask_draws_the_whole_page() {
+    no_print >empty.pgm
+    expect 0 ridgez binarize --no-mask --format plain-pbm -c empty.pgm
+    ink=$(sed 1,2d "$OUT" | tr -cd 1 | wc -c)
+    [ "$ink" -gt 2500 ] || fail "only $ink pixels are ink"
+}
+
+invert_undoes_a_negative() {
+    grey_print >a.pgm
+    awk 'NR > 4 { $0 = 255 - $0 } 1' a.pgm >negative.pgm
+    ridgez binarize a.pgm
+    expect 0 ridgez binarize --invert -c negative.pgm
+    same "$OUT" a.bilevel.pbm
+}
+
+a_stream_opens_with_its_grey_print() {
+    golden=$SOURCE_DIR/tests/golden/binarize
+    for options in --binarize=ridge '--binarize=otsu --no-mask'; do
+        # shellcheck disable=SC2086 # a list of words
+        set -- $options --given "$golden/y.png" -c
+        ridgez compress "$@" "$golden/x.pbm" >x.rdz
+        expect 1 ridgez decompress -c x.rdz
+        expect 0 ridgez decompress "$@" x.rdz
+        same "$OUT" "$golden/x.pbm"
+    done
+}
+
 # Release 0.1.0 wrote these, as `compress --binarize=METHOD --given Y x.pbm`. y.png has colour,
 # alpha, 16 bits and a tag of 569 ppi. The pictures are synthetic.
 released_streams_open_with_their_grey_print() {
@@ -73,4 +122,6 @@ released_streams_open_with_their_grey_print() {
 }
 
 run_tests names_its_outputs methods_differ never_replaces_its_input \
-    one_bad_file_does_not_stop_the_rest released_streams_open_with_their_grey_print
+    one_bad_file_does_not_stop_the_rest no_finger_is_an_error_for_that_file \
+    no_mask_draws_the_whole_page invert_undoes_a_negative a_stream_opens_with_its_grey_print \
+    released_streams_open_with_their_grey_print
