@@ -119,6 +119,15 @@ ridges() {
     }')"
 }
 
+# grey_ridges SHIFT: prints a plain PGM of rings.
+grey_ridges() {
+    awk -v seed="$1" 'BEGIN {
+        print "P2 96 96 255"
+        for (i = 0; i < 96 * 96; i++)
+            print int(128 + 100 * sin(0.7 * sqrt((i % 96 - 40 - seed) ^ 2 + (i / 96 - 30) ^ 2)))
+    }'
+}
+
 # on_terminal 'COMMAND LINE': runs it with a terminal for its output. Call `need script` first.
 on_terminal() {
     SHELL=/bin/sh script -qec "$1" /dev/null </dev/null

@@ -32,7 +32,11 @@ mates_share_information() {
 strangers_share_none() {
     prints
     expect 0 ridgez mi --json x.pbm stranger.png
-    json '(.aligned | not) and .overlap_pixels == 0 and .mi == 0 and .bytes_given == .bytes_alone'
+    json '(.aligned | not) and .overlap_pixels == 0 and .bytes_given == .bytes_alone'
+    json '[.h_x, .h_x_given_y, .mi, .mi_per_mm2, .warp_bits] == [null, null, null, null, null]'
+    expect 0 ridgez mi --level fast x.pbm stranger.png
+    printed ' 0( +-){6}  x.pbm given'
+    if grep -q 'upper bound' "$OUT"; then fail "nothing was measured, yet it is called a bound"; fi
     expect 0 ridgez mi --json --force x.pbm stranger.png
     json '.overlap_pixels > 0 and .mi < 0.004 and .mi != 0'
 }
@@ -84,4 +88,22 @@ lists_are_pooled() {
     expect 2 ridgez mi x.pbm
 }
 
-run_tests mates_share_information strangers_share_none a_pose_can_be_given lists_are_pooled
+takes_a_model_of_each_kind() {
+    prints
+    plain=$SOURCE_DIR/codec/weights/fast_plain.rdzm channel=$SOURCE_DIR/codec/weights/fast_channel.rdzm
+    expect 0 ridgez mi --json --model "$plain" --model "$channel" x.pbm y.pbm
+    json '.level == null and .models.plain.checksum != .models.channel.checksum'
+    json '[.models[].checksum | length] == [8, 8]'
+    ridgez mi --json --model "$channel" --model "$plain" x.pbm y.pbm | same - "$OUT"
+    expect 0 ridgez mi --model "$channel" x.pbm y.pbm
+    printed 'given Y by the model file'
+    if grep -q 'level default' "$OUT"; then fail "a model file is called a level"; fi
+    expect 1 ridgez mi --model "$plain" --model "$plain" x.pbm y.pbm
+    said 'second plain model'
+    set -- --model "$channel" --model "$plain"
+    expect 0 ridgez compress "$@" --given y.pbm x.pbm
+    ridgez decompress -c "$@" --given y.pbm x.pbm.rdz | same - x.pbm
+    expect 0 ridgez entropy "$@" x.pbm
+}
+
+run_tests takes_a_model_of_each_kind mates_share_information strangers_share_none a_pose_can_be_given lists_are_pooled

@@ -5,14 +5,6 @@
 
 PRINTS=$SOURCE_DIR/corpus/prints
 
-grey_print() {
-    awk -v seed="$1" 'BEGIN {
-        print "P2 96 96 255"
-        for (i = 0; i < 96 * 96; i++)
-            print int(128 + 100 * sin(0.7 * sqrt((i % 96 - 40 - seed) ^ 2 + (i / 96 - 30) ^ 2)))
-    }'
-}
-
 a_file_comes_back() {
     ridges 100 80 >a.pbm
     expect 0 ridgez compress --verify a.pbm
@@ -20,7 +12,7 @@ a_file_comes_back() {
     mv a.pbm original
     expect 0 ridgez test a.pbm.rdz
     expect 0 ridgez decompress -v a.pbm.rdz
-    said "a.pbm.rdz: $(size_of a.pbm.rdz) bytes -> 100x80 pbm"
+    said "a.pbm.rdz: $(size_of a.pbm.rdz) -> $(size_of a.pbm) bytes, as they went in"
     same a.pbm original
     only_files a.pbm a.pbm.rdz original
 }
@@ -72,7 +64,7 @@ pages_come_back() {
     said "several pages"
     absent both.png
     expect 1 ridgez compress --given both.pbm -c 1.pbm
-    said "both.pbm: has several pages"
+    said "both.pbm: has 2 images.*both.pbm:1"
 }
 
 magic_of() {
@@ -118,8 +110,9 @@ text_is_kept_unless_stripped() {
 
 resolution_is_kept_or_its_loss_told() {
     need jq
-    ridges 20 20 >a.pbm
+    ridges 100 100 >a.pbm
     ridgez compress --ppi 500x1000 a.pbm
+    ridgez decompress -c a.pbm.rdz | same - a.pbm
     expect 0 ridgez decompress -o a.png a.pbm.rdz
     ridgez compress a.png
     expect 0 ridgez info --json a.pbm.rdz a.png.rdz
@@ -134,10 +127,8 @@ resolution_is_kept_or_its_loss_told() {
 }
 
 grey_is_binarized_only_when_asked() {
-    grey_print 0 >g.pgm
-    expect 1 ridgez compress g.pgm
-    said "g.pgm: not bi-level.*--binarize"
-    only_files g.pgm
+    grey_ridges 0 >g.pgm
+    ridgez compress -c g.pgm | ridgez decompress | same - g.pgm
     ridgez compress -c --binarize g.pgm >default
     ridgez compress -c --binarize=local g.pgm | same - default
     ridgez compress -c --binarize=ridge g.pgm >ridge.rdz
@@ -209,12 +200,11 @@ a_reference_among_the_inputs_stands_alone() {
 }
 
 a_grey_reference_is_binarized() {
-    grey_print 0 >x.pgm
-    grey_print 1 >y.pgm
+    grey_ridges 0 >x.pgm
+    grey_ridges 1 >y.pgm
     ridgez compress -c --binarize x.pgm | ridgez decompress >expected
     expect 0 ridgez compress --binarize --given y.pgm x.pgm
-    expect 1 ridgez test --given y.pgm x.pgm.rdz
-    said "y.pgm: .*--binarize"
+    expect 0 ridgez test --given y.pgm x.pgm.rdz
     ridgez decompress -c --binarize --given y.pgm x.pgm.rdz | same - expected
     ridgez compress -qf --binarize --ppi 1000 --given y.pgm y.pgm
     expect 1 ridgez test --binarize --given y.pgm y.pgm.rdz

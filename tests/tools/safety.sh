@@ -199,8 +199,53 @@ limits_are_kept() {
     expect 1 ridgez test --max-pixels 999 a.pbm.rdz
     said "--max-pixels"
     dd if=/dev/null of=sparse bs=1048576 seek=100 2>/dev/null
-    expect 1 ridgez compress --max-pixels 1000 sparse
+    expect 1 ridgez compress --image-only --max-pixels 1000 sparse
     said "sparse: .*size limit"
+    expect 1 ridgez compress sparse
+    said "sparse: not an image.*pack"
+}
+
+endless_input_is_refused_by_its_start() {
+    for command in 'compress -o out' 'decompress -o out' test info entropy 'binarize -o out.png'; do
+        # shellcheck disable=SC2086 # a command and its option
+        expect 1 ridgez $command /dev/zero
+        said '/dev/zero: .*(not|unknown)'
+        if grep -q limit "$ERR"; then fail "$command read on to the limit"; fi
+    done
+}
+
+a_private_folder_gives_private_outputs() {
+    mkdir -p private/open group public
+    ridges 20 20 | tee private/a.pbm private/open/b.pbm group/c.pbm >public/d.pbm
+    chmod 644 ./*/*.pbm private/open/b.pbm
+    chmod 755 public private/open
+    chmod 750 group
+    chmod 700 private
+    ln -s ../private/a.pbm public/link.pbm
+    expect 0 ridgez compress --out-dir out ./*/*.pbm private/open/b.pbm
+    equal "$(cd out && stat -c %a a.* b.* c.* d.* link.* | xargs)" '600 600 640 644 600'
+    # Beside its input, the same folder guards it.
+    expect 0 ridgez compress private/a.pbm
+    expect 0 ridgez decompress -o back.pbm private/a.pbm.rdz
+    equal "$(stat -c %a private/a.pbm.rdz back.pbm | xargs)" '644 600'
+}
+
+# strace stops the program after its first read, and the file is rewritten meanwhile.
+a_file_that_changes_is_not_stored() {
+    need_strace
+    ridges 200 200 >a.pbm
+    ridges 200 200 1 >other
+    touch -r a.pbm other
+    # shellcheck disable=SC2016 # for the inner shell
+    strace -o trace -P "$PWD/a.pbm" -e trace=read -e inject=read:signal=STOP:when=1 \
+        sh -c 'echo $$ >pid; exec ridgez compress a.pbm' 2>"$ERR" &
+    until grep -qs 'stopped by' trace; do kill -0 $! && sleep 0.05; done
+    dd if=other of=a.pbm conv=notrunc 2>/dev/null
+    touch -r other a.pbm
+    kill -CONT "$(cat pid)"
+    if wait $!; then fail "the change went unseen"; fi
+    said 'a.pbm: file changed as we read it'
+    absent a.pbm.rdz
 }
 
 an_archive_is_told_from_a_stream() {
@@ -249,4 +294,5 @@ run_tests overwriting_needs_force an_input_is_never_the_output one_name_for_two_
     a_file_is_synced_before_it_is_named_and_its_folder_after a_signal_ends_the_run_cleanly \
     damage_is_told_and_spares_the_old_file one_bad_file_does_not_stop_the_rest limits_are_kept \
     an_archive_is_told_from_a_stream a_terminal_gets_progress_and_no_binary \
-    names_cannot_steer_a_terminal
+    names_cannot_steer_a_terminal endless_input_is_refused_by_its_start \
+    a_private_folder_gives_private_outputs a_file_that_changes_is_not_stored
