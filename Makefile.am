@@ -64,6 +64,7 @@ include tools/train/local.am
 include tools/match/local.am
 include tools/study/local.am
 include tools/bench/local.am
+include tools/python/local.am
 include tools/scripts.am
 include tests/support/local.am
 include tests/golden/local.am

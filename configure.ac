@@ -59,6 +59,10 @@ AS_IF([test -n "$openblas_soname"], [
 
 m4_include([tools/bench/libraries.m4])
 
+# The Python module is a layer over the shared library.
+AM_PATH_PYTHON([3.9], [], [:])
+AM_CONDITIONAL([HAVE_PYTHON], [test "$PYTHON" != : && test "$enable_shared" = yes])
+
 PKG_CHECK_MODULES([CRITERION], [criterion], [have_criterion=yes], [have_criterion=no])
 AM_CONDITIONAL([HAVE_CRITERION], [test "$have_criterion" = yes])
 

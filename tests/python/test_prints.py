@@ -1,0 +1,139 @@
+"""Streams, figures and image files, against the program where it has the same."""
+
+import io
+import json
+import os
+import pickle
+import subprocess
+import sys
+import threading
+import unittest
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+
+import ridgez
+
+TOP = Path(os.environ["SOURCE_DIR"])
+X_PATH, Y_PATH = TOP / "tests/tools/pair/x.pbm", TOP / "tests/tools/pair/y.pbm"
+X, Y = ridgez.read(X_PATH), ridgez.read(Y_PATH)
+STRANGER = ridgez.read(TOP / "corpus/prints/104_1.png")
+ROWS, COLUMNS = np.mgrid[:96, :110]
+GREY = (128 + 100 * np.sin(0.7 * np.hypot(ROWS - 30, COLUMNS - 40))).astype(np.uint8)
+
+
+def report(*arguments):
+    return json.loads(subprocess.check_output(["ridgez", *arguments, "--json"]))
+
+
+class Streams(unittest.TestCase):
+    def assert_same(self, a, b):
+        self.assertEqual((a.dtype, a.shape), (b.dtype, b.shape))
+        np.testing.assert_array_equal(a, b)
+
+    def test_true_is_ink(self):
+        Path("dot.pbm").write_bytes(b"P1 3 1 0 1 0\n")
+        self.assertEqual(ridgez.read("dot.pbm").tolist(), [[False, True, False]])
+
+    def test_any_layout_comes_back(self):
+        for x in X, X.T, X[::-2, 3:20], X[:1, :1], GREY, GREY.T, GREY.astype(np.uint16) * 200:
+            self.assert_same(ridgez.decompress(ridgez.compress(x, "fast")), x)
+        self.assertEqual(ridgez.compress(GREY.astype(">u2")), ridgez.compress(GREY.astype("<u2")))
+
+    def test_a_stream_needs_its_print(self):
+        stream = ridgez.compress(X, given=Y)
+        self.assertLess(len(stream), len(ridgez.compress(X)))
+        self.assertEqual(stream, ridgez.compress(ridgez.Print(X), given=ridgez.Print(Y)))
+        self.assert_same(ridgez.decompress(bytearray(stream), given=Y), X)
+        for given, status in (None, "NEED_REFERENCE"), (STRANGER, "WRONG_REFERENCE"):
+            with self.assertRaises(ridgez.Error) as caught:
+                ridgez.decompress(stream, given=given)
+            self.assertEqual(pickle.loads(pickle.dumps(caught.exception)).status, status)
+
+    def test_a_model_file_is_used(self):
+        model = TOP / "tests/golden/v1/step2.rdzm"
+        stream = ridgez.compress(X, model=model)
+        self.assert_same(ridgez.decompress(stream, model=[model]), X)
+        self.assertRaisesRegex(ridgez.Error, "missing model", ridgez.decompress, stream)
+        self.assertRaises(ValueError, ridgez.compress, X, model=[model, model])
+
+    def test_files_come_back(self):
+        for data in (TOP / "corpus/prints/101_1.png").read_bytes(), b"notes", b"":
+            self.assertEqual(ridgez.decompress_file(ridgez.compress_file(data, "fast")), data)
+        with self.assertWarnsRegex(UserWarning, "kept as bytes"):
+            ridgez.compress_file(X_PATH.read_bytes()[:100])
+
+    def test_pages_are_not_dropped(self):
+        Path("two.pbm").write_bytes(X_PATH.read_bytes() + Y_PATH.read_bytes())
+        self.assertRaisesRegex(ValueError, "2 pages", ridgez.read, "two.pbm")
+        self.assert_same(ridgez.read("two.pbm", page=1), Y)
+
+    def test_bad_arguments_raise(self):
+        self.assertRaises(TypeError, ridgez.compress, X.astype(float))
+        self.assertRaises(TypeError, ridgez.compress, X.astype(int))
+        self.assertRaises(TypeError, ridgez.decompress, 5)
+        self.assertRaises(ValueError, ridgez.compress, X[0])
+        self.assertRaises(ValueError, ridgez.compress, X[:0])
+        self.assertRaises(ValueError, ridgez.compress, X, "quick")
+        self.assertRaises(ValueError, ridgez.mi, X, Y, pose=np.zeros((2, 3)))
+        self.assertRaises(FileNotFoundError, ridgez.read, "missing.png")
+        self.assertRaisesRegex(ridgez.Error, "damaged", ridgez.decompress, ridgez.compress(X)[:-9])
+
+    def test_other_threads_run_during_a_call(self):
+        """With no forced switches, this thread gets to run only if the call lets go."""
+        page, call = ridgez._pages.page_of(np.tile(X, (4, 4))), ridgez._library.Call()
+        stream = ridgez._structs.Buffer()
+        worker = threading.Thread(target=call, args=("compress", page, None, stream))
+        self.addCleanup(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(1000)
+        worker.start()
+        still_coding = worker.is_alive()
+        worker.join()
+        self.assertTrue(still_coding and ridgez._library.take_bytes(stream))
+
+
+class Figures(unittest.TestCase):
+    def test_entropy_is_the_programs(self):
+        found, expected = ridgez.entropy(X), report("entropy", X_PATH)["files"][0]
+        for key in "bytes", "finger_pixels", "bits_per_finger_pixel", "seen_in_training":
+            self.assertAlmostEqual(getattr(found, key), expected[key])
+        self.assertAlmostEqual(found.costs.sum() / expected["ideal_pixel_bits"], 1, 3)
+        self.assertEqual(ridgez.finger_area(X).sum(), found.finger_pixels)
+
+    def test_mi_is_the_programs(self):
+        found, expected = ridgez.mi(X, Y), report("mi", X_PATH, Y_PATH)
+        for key in "mi", "h_x", "bytes_given", "overlap_pixels":
+            self.assertAlmostEqual(getattr(found, key), expected[key])
+        self.assertEqual(np.isfinite(found.costs_given).sum(), found.overlap_pixels)
+        self.assertIsNone(ridgez.mi(X, STRANGER, "fast").mi)
+
+    def test_a_known_shift_is_found(self):
+        found = ridgez.align(STRANGER[20:, 30:], STRANGER)
+        self.assertTrue(found.aligned)
+        np.testing.assert_allclose(found.matrix, [[1, 0, -30], [0, 1, -20]], atol=0.5)
+        self.assertGreater(ridgez.mi(STRANGER[20:, 30:], STRANGER, "fast", pose=found).mi, 0.1)
+
+    def test_dark_ridges_become_ink(self):
+        inner = np.s_[20:-20, 20:-20]
+        self.assertGreater((ridgez.binarize(GREY) == (GREY < 128))[inner].mean(), 0.9)
+        self.assertGreater((ridgez.binarize(GREY, invert=True) == (GREY > 128))[inner].mean(), 0.9)
+        with self.assertRaises(ridgez.Error) as caught:
+            ridgez.binarize(COLUMNS.astype(np.uint8))
+        self.assertEqual(caught.exception.status, "NO_FINGER")
+
+
+@unittest.skipUnless(find_spec("PIL"), "Pillow is not installed")
+class Pillow(unittest.TestCase):
+    def test_opens_streams(self):
+        from PIL import Image
+        picture = Image.open(io.BytesIO(ridgez.compress(X, ppi=569)))
+        self.assertEqual((picture.mode, picture.info["dpi"]), ("1", (569, 569)))
+        np.testing.assert_array_equal(np.asarray(picture), ~X)
+        self.assertRaises(TypeError, ridgez.compress, picture)
+        picture = Image.open(io.BytesIO(ridgez.compress(GREY)))
+        np.testing.assert_array_equal(np.asarray(picture), GREY)
+        with Image.open(TOP / "tests/golden/v1/default_pages.rdz") as pages:
+            pages.seek(1)
+            self.assertEqual((pages.n_frames, pages.tell()), (2, 1))
+        self.assertRaises(OSError, Image.open, io.BytesIO(ridgez.compress(X)[:-9]))

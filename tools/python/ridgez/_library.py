@@ -1,0 +1,104 @@
+"""The shared library, and calls into it that raise exceptions."""
+
+import ctypes
+import os
+import warnings
+import weakref
+from pathlib import Path
+from typing import Any, Optional
+
+from . import _structs
+
+# `make install` leaves a relative link here, so the module works under any prefix.
+library = ctypes.CDLL(str(Path(__file__).with_name("libridgez").resolve()), use_errno=True)
+library.ridgez_version.restype = library.ridgez_status_text.restype = ctypes.c_char_p
+for _name in "model_is_channel", "resolution_ppi", "seen_in_training":
+    getattr(library, "ridgez_" + _name).restype = ctypes.c_bool
+
+# The values of ridgez_status, in order.
+STATUSES = """OK MEMORY ARGUMENT IO FORMAT DAMAGED UNSUPPORTED LIMIT NOT_BILEVEL NEED_MODEL
+    WRONG_MODEL NEED_REFERENCE WRONG_REFERENCE CPU NOT_FOUND CANCELLED NO_FINGER EXISTS
+    INCOMPLETE""".split()
+
+
+class Error(Exception):
+    """A failure of the library. `status` is its name in ridgez(3), such as "DAMAGED"."""
+
+    def __init__(self, message: str, status: str) -> None:
+        super().__init__(message, status)
+        self.status = status
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class ArgumentError(Error, ValueError):
+    """An argument that the library does not take."""
+
+
+def version() -> str:
+    return str(library.ridgez_version().decode())
+
+
+class Call:
+    """Calls the library, and turns what it says into warnings and exceptions."""
+
+    def __init__(self, path: Optional[str] = None) -> None:
+        self._path = path
+        heard: list[tuple[int, str]] = []
+        self._heard = heard
+        hear = _structs.MESSAGE(
+            lambda _, status, text: heard.append((status, text.decode(errors="backslashreplace"))))
+        self.monitor = ctypes.pointer(_structs.Monitor(message=hear))
+
+    def __call__(self, function: str, *arguments: Any) -> None:
+        """Passes a structure by address and an int as a size_t."""
+        status = getattr(library, "ridgez_" + function)(*map(_passed, arguments))
+        errno = ctypes.get_errno()
+        heard, self._heard[:] = self._heard[:], []
+        for failure, text in heard:
+            if not failure:
+                warnings.warn(text, stacklevel=3)
+        if status:
+            raise self._exception(status, errno, "; ".join(t for failed, t in heard if failed))
+
+    def _exception(self, status: int, errno: int, cause: str) -> Exception:
+        name = STATUSES[status] if status < len(STATUSES) else str(status)
+        if name == "IO":
+            return OSError(errno, cause or os.strerror(errno), self._path)
+        if name == "MEMORY":
+            return MemoryError()
+        text = cause or library.ridgez_status_text(status).decode()
+        kind = ArgumentError if name == "ARGUMENT" else Error
+        return kind(f"{self._path}: {text}" if self._path else text, name)
+
+
+def _passed(argument: Any) -> Any:
+    if isinstance(argument, ctypes.Structure):
+        return ctypes.byref(argument)
+    return ctypes.c_size_t(argument) if isinstance(argument, int) else argument
+
+
+class Handle:
+    """An object of the library. It is freed once nothing refers to it, so never during a call."""
+
+    def __init__(self, call: Call, create: str, free: str, *arguments: Any) -> None:
+        self.pointer = self._as_parameter_ = ctypes.c_void_p()
+        call(create, *arguments, ctypes.byref(self.pointer))
+        # At exit a daemon thread may still be using it.
+        weakref.finalize(self, getattr(library, "ridgez_" + free), self.pointer).atexit = False
+
+
+def take_bytes(buffer: _structs.Buffer) -> bytes:
+    """Frees the buffer."""
+    try:
+        return ctypes.string_at(buffer.data, buffer.size) if buffer.size else b""
+    finally:
+        library.ridgez_buffer_free(ctypes.byref(buffer))
+
+
+def choice(what: str, word: str, words: str) -> int:
+    """The value in an enumeration whose names are these words."""
+    if word not in words.split():
+        raise ValueError(f"{what} must be one of {', '.join(words.split())}, not {word!r}")
+    return words.split().index(word)

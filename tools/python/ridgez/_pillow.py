@@ -1,0 +1,73 @@
+"""Lets Pillow open streams."""
+
+import ctypes
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageFile
+
+from . import _structs
+from ._codec import STREAM_SIGNATURE, decode, options_for
+from ._library import Call, Error, library
+from ._pages import array_of, free, pages_in
+
+
+def _picture_of(page: _structs.Image) -> Any:
+    """Pillow has no maxval, so greys and colours are stretched to the range of their type."""
+    pixels, palette = array_of(page), page.palette
+    if page.kind != _structs.BILEVEL:
+        maxval = page.raster.maxval
+    elif not palette.maxval:
+        return Image.fromarray(~pixels)
+    else:
+        colours, maxval = np.array([palette.paper, palette.ink]), palette.maxval
+        grey = (colours[:, :3] == colours[:, :1]).all() and (colours[:, 3] == maxval).all()
+        pixels = (colours[:, 0] if grey else colours)[pixels.view(np.uint8)]
+    top = 65535 if maxval > 255 and pixels.ndim == 2 else 255
+    stretched = (pixels.astype(np.uint32) * top + maxval // 2) // maxval
+    return Image.fromarray(stretched.astype(np.min_scalar_type(top)))
+
+
+class StreamFile(ImageFile.ImageFile):  # type: ignore[misc]
+    format = "RIDGEZ"
+    format_description = "ridgez stream"
+    tile: list[Any]
+
+    def _open(self) -> None:
+        call = Call()
+        options = options_for(call)
+        options.max_pixels = 2 * (Image.MAX_IMAGE_PIXELS or 0)  # where Pillow itself refuses
+        try:
+            image = decode(self.fp.read(), call, options)
+        except Error as error:
+            raise OSError(str(error)) from error
+        try:
+            self._pictures = [_picture_of(page) for page in pages_in(image)]
+            x, y = ctypes.c_double(), ctypes.c_double()
+            if library.ridgez_resolution_ppi(*map(ctypes.byref, (image.resolution, x, y))):
+                self.info["dpi"] = (x.value, y.value)
+        finally:
+            free(image)
+        self.n_frames = len(self._pictures)
+        self.is_animated = self.n_frames > 1
+        self._show(0)
+
+    def _show(self, frame: int) -> None:
+        picture = self._pictures[frame]
+        self._frame, self._size, self.im, self.tile = frame, picture.size, picture.im, []
+        # From Pillow 10.1 on, `mode` cannot be set.
+        self.__dict__.update(mode=picture.mode, _mode=picture.mode)
+
+    def load(self) -> Any:
+        return Image.Image.load(self)
+
+    def seek(self, frame: int) -> None:
+        if self._seek_check(frame):
+            self._show(frame)
+
+    def tell(self) -> int:
+        return self._frame
+
+
+Image.register_open(StreamFile.format, StreamFile, lambda start: start[:2] == STREAM_SIGNATURE)
+Image.register_extension(StreamFile.format, ".rdz")

@@ -1,0 +1,118 @@
+"""The structures of the installed headers, each named as there without its prefix."""
+
+from ctypes import (CFUNCTYPE, POINTER, Structure, c_bool, c_char_p, c_double, c_float, c_int,
+                    c_size_t, c_uint, c_uint16, c_uint32, c_uint64, c_void_p)
+from typing import Any
+
+BILEVEL, GREY, COLOUR = range(3)
+SOUND, MENDED, INCOMPLETE = range(3)
+MESSAGE = CFUNCTYPE(None, c_void_p, c_int, c_char_p)
+SINK = CFUNCTYPE(c_bool, c_void_p, c_void_p, c_size_t)
+
+
+def _of(kind: Any, names: str) -> list[tuple[str, Any]]:
+    return [(name, kind) for name in names.split()]
+
+
+def _reserved(words: int) -> list[tuple[str, Any]]:
+    return [("reserved", c_uint64 * words)]
+
+
+class Monitor(Structure):
+    _fields_ = [("progress", c_void_p), ("message", MESSAGE), ("context", c_void_p), *_reserved(2)]
+
+
+class Bitmap(Structure):
+    _fields_ = [*_of(c_uint32, "width height"), ("bits", c_void_p)]
+
+
+class Raster(Structure):
+    _fields_ = [*_of(c_uint32, "width height"), ("maxval", c_uint16), ("samples", c_void_p)]
+
+
+class Palette(Structure):
+    _fields_ = [("maxval", c_uint16), *_of(c_uint16 * 4, "paper ink")]
+
+
+class Ratio(Structure):
+    _fields_ = _of(c_uint32, "numerator denominator")
+
+
+class Resolution(Structure):
+    _fields_ = [("unit", c_int), *_of(Ratio, "x y")]
+
+
+class Buffer(Structure):
+    _fields_ = [("data", c_void_p), ("size", c_size_t)]
+
+
+class Image(Structure):
+    pass
+
+
+Image._fields_ = [
+    ("bitmap", Bitmap), ("palette", Palette), ("resolution", Resolution), ("format", c_int),
+    ("text", Buffer), ("next", POINTER(Image)), ("kind", c_int), *_of(c_bool, "binarized lossy"),
+    ("raster", Raster), *_reserved(8)]
+
+
+class ReadOptions(Structure):
+    _fields_ = [("max_pixels", c_uint64), ("monitor", POINTER(Monitor)),
+                *_of(c_bool, "bilevel_only no_colour skip_lossy"),
+                *_of(c_uint32, "raw_width raw_height"), *_reserved(5)]
+
+
+class BinarizeOptions(Structure):
+    _fields_ = [("method", c_int), *_of(c_bool, "no_mask invert"), ("resolution", Resolution),
+                ("monitor", POINTER(Monitor)), *_reserved(6)]
+
+
+class Pose(Structure):
+    _fields_ = _of(c_double, "angle scale_x scale_y shift_x shift_y")
+
+
+class Alignment(Structure):
+    _fields_ = [*_of(c_bool, "aligned negated rigid"), ("score", c_double), ("reason", c_char_p),
+                ("pose", Pose), ("matrix", c_double * 6), ("stretch", c_float * 64), *_reserved(8)]
+
+
+class Options(Structure):
+    _fields_ = [
+        *_of(c_void_p, "model given"), ("max_pixels", c_uint64), *_of(c_int, "level omap deform"),
+        ("given_page", POINTER(Image)), *_of(c_void_p, "second_model cache"),
+        ("monitor", POINTER(Monitor)), *_of(c_void_p, "print given_print"),
+        ("alignment", POINTER(Alignment)), *_of(c_bool, "force strict"),
+        *_of(c_uint32, "raw_width raw_height"), ("resolution", Resolution), ("pattern", c_void_p),
+        *_reserved(12)]
+
+
+class Cost(Structure):
+    _fields_ = [*_of(c_size_t, "header_bytes text_bytes warp_bytes map_bytes pixel_bytes"),
+                *_of(c_double, "warp_bits map_bits pixel_bits"), ("map_block", c_uint),
+                ("recipe_bytes", c_size_t), *_reserved(8)]
+
+
+class Mi(Structure):
+    _fields_ = [*_of(c_bool, "aligned negated"),
+                *_of(c_uint64, "bytes_alone bytes_given overlap_pixels"),
+                *_of(c_double, "bits_alone bits_given warp_bits"), *_reserved(8)]
+
+
+class MiDetails(Structure):
+    _fields_ = [*_of(c_void_p, "costs_alone costs_given stream_alone stream_given"), *_reserved(4)]
+
+
+class Entry(Structure):
+    _fields_ = [("name", c_char_p), ("position", c_uint64), *_of(c_uint32, "hash reserved")]
+
+
+class ArchiveOptions(Structure):
+    _fields_ = [("monitor", POINTER(Monitor)), *_of(c_void_p, "notify context"),
+                ("threads", c_uint), ("max_pixels", c_uint64), ("level", c_int),
+                *_of(c_bool, "no_references replace repair image_only strip"),
+                ("binarize", c_void_p), ("resolution", Resolution), *_reserved(8)]
+
+
+class Source(Structure):
+    _fields_ = [*_of(c_char_p, "name path"), ("file", POINTER(Buffer)), ("image", POINTER(Image)),
+                ("attributes", c_void_p), *_reserved(4)]
