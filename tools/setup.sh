@@ -30,11 +30,16 @@ extras  jq                program  jq
 extras  parallel          program  parallel
 extras  bsdutils          program  script
 extras  time              file     /usr/bin/time
+extras  python3-numpy     file     /usr/lib/python3/dist-packages/numpy
+extras  python3-pil       file     /usr/lib/python3/dist-packages/PIL
+lint    flake8            program  flake8
+lint    mypy              program  mypy
 lint    clang-format      program  clang-format
 lint    clang-tidy        program  clang-tidy
 lint    shellcheck        program  shellcheck
 lint    mandoc            program  mandoc
 cross   clang                  program  clang
+cross   musl-tools             program  musl-gcc
 cross   qemu-user              program  qemu-s390x
 cross   gcc-aarch64-linux-gnu  program  aarch64-linux-gnu-gcc
 cross   gcc-i686-linux-gnu     program  i686-linux-gnu-gcc
