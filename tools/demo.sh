@@ -17,19 +17,12 @@ row() {
     printf '%-12s %10s %13s  %s\n' "$@"
 }
 
-# Two PNG files of one image may differ with zlib's version, so it is their pixels that are compared.
-pixels() {
-    "$ridgez" binarize -q --format pbm -c "$1" >"$2"
-}
-
 echo
 row Print 'PNG bytes' 'ridgez bytes' 'Round trip'
 count=0 png_total=0 stream_total=0
 for print in corpus/prints/*.png; do
     name=${print##*/}
-    pixels "$print" "$out/before.pbm"
-    pixels "$out/restored/$name" "$out/after.pbm"
-    if ! cmp -s "$out/before.pbm" "$out/after.pbm"; then
+    if ! cmp -s "$print" "$out/restored/$name"; then
         echo "$name did not come back the same" >&2
         exit 1
     fi
@@ -37,7 +30,6 @@ for print in corpus/prints/*.png; do
     row "$name" $png $stream exact
     count=$((count + 1)) png_total=$((png_total + png)) stream_total=$((stream_total + stream))
 done
-rm "$out/before.pbm" "$out/after.pbm"
 row Total $png_total $stream_total "all $count exact"
 
 echo

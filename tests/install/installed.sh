@@ -4,11 +4,18 @@
 . "$(dirname "$0")/../support/shell.sh"
 
 : "${CC:?}" "${bindir:?}" "${libdir:?}" "${mandir:?}" "${completiondir:?}" "${PKG_CONFIG_PATH:?}"
+: "${PYTHON:?}" "${pythondir=}"
 PATH=$bindir:$PATH
+
+# example_in SECTION: prints the first example in that section of ridgez(3).
+example_in() {
+    sed "1,/^\.SH $1/d" "$mandir/man3/ridgez.3" |
+        sed -e '1,/^\.EX/d' -e '/^\.EE/,$d' -e 's/\\-/-/g' -e 's/\\e/\\/g'
+}
 
 # example_works OPTION...: builds the example of ridgez(3), and runs it.
 example_works() {
-    sed -e '1,/^\.EX/d' -e '/^\.EE/,$d' -e 's/\\-/-/g' -e 's/\\e/\\/g' "$mandir/man3/ridgez.3" >rings.c
+    example_in EXAMPLES >rings.c
     # shellcheck disable=SC2046,SC2086 # lists of words
     expect 0 $CC -std=c99 -Wall -Wextra -pedantic -Werror -o rings rings.c \
         $(pkg-config --cflags ridgez) "$@"
@@ -30,9 +37,29 @@ static_library_works() {
     example_works -static $(pkg-config --static --libs ridgez)
 }
 
-the_synopsis_agrees_with_the_headers() {
-    sed -e '1,/^\.nf/d' -e '/^\.fi/,$d' -e 's/^\.B //' -e '/^\./d' -e 's/\\f.//g' \
-        "$mandir/man3/ridgez.3" >synopsis.c
+the_python_example_works() {
+    [ -d "$pythondir/ridgez" ] || skip 'the Python module was not installed'
+    "$PYTHON" -c 'import numpy' || skip 'Python lacks NumPy'
+    example_in PYTHON >example.py
+    cp "$SOURCE_DIR"/corpus/prints/101_[12].png .
+    expect 0 env PYTHONPATH="$pythondir" "$PYTHON" -B example.py
+    printed '^0\.[0-9]+ 0\.0[0-9]+$'
+}
+
+# The program is built once more, from its own folders and what is installed.
+the_program_is_a_client() {
+    [ -e "$libdir/libridgez.so" ] || skip 'no shared library was built'
+    mkdir tools
+    cp -R "$SOURCE_DIR/tools/ridgez" "$SOURCE_DIR/tools/common" tools
+    # shellcheck disable=SC2046,SC2086 # lists of words
+    expect 0 $CC -std=gnu11 -Werror=implicit -include "$BUILD_DIR/config.h" -I. -o client \
+        $(find tools -name '*.c') $(pkg-config --cflags --libs ridgez) -lm -pthread
+    expect 0 env LD_LIBRARY_PATH="$libdir" ./client --version
+}
+
+the_prototypes_agree_with_the_headers() {
+    sed -e '/^\.SH EXAMPLES/,$d' "$mandir/man3/ridgez.3" | sed -n '/^\.nf/,/^\.fi/p' |
+        sed -e 's/^\.B //' -e '/^\./d' -e 's/\\f.//g' >synopsis.c
     grep -q ridgez_version synopsis.c
     # shellcheck disable=SC2046,SC2086 # lists of words
     expect 0 $CC -Werror -c synopsis.c $(pkg-config --cflags ridgez)
@@ -42,7 +69,7 @@ exports_are_what_the_headers_declare() {
     [ -e "$libdir/libridgez.so" ] || skip 'no shared library was built'
     exported=$(nm -D --defined-only "$libdir/libridgez.so" | awk '{ print $3 }' | sort)
     declared=$(cat "$(pkg-config --variable=includedir ridgez)"/ridgez*.h |
-        grep -Eo 'ridgez_[a-z0-9_]+\(' | tr -d '(' | sort -u)
+        grep -E '^[a-z]' | grep -Ev '^(static|typedef)' | grep -Eo 'ridgez_[a-z0-9_]+\(' | tr -d '(' | sort -u)
     equal "$exported" "$declared"
 }
 
@@ -71,6 +98,7 @@ completion_loads_by_either_name() {
     done
 }
 
-run_tests shared_library_works static_library_works the_synopsis_agrees_with_the_headers \
+run_tests shared_library_works static_library_works the_python_example_works \
+    the_program_is_a_client the_prototypes_agree_with_the_headers \
     exports_are_what_the_headers_declare programs_work every_page_is_installed \
     completion_loads_by_either_name

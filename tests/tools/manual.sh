@@ -53,11 +53,10 @@ public_names() {
     sed 's/\\f./ /g' "$@" | grep -Eow '(ridgez|RIDGEZ)_[A-Za-z0-9_]+' | sort -u
 }
 
-# No call of the library gives NOT_BILEVEL.
-LEFT_TO_THE_HEADERS='_H$|^ridgez_types$|^RIDGEZ_(FORMAT|UNIT)_|NOT_BILEVEL'
+LEFT_TO_THE_HEADERS='_H$|^ridgez_(types|entropy)$|^RIDGEZ_(FORMAT|UNIT)_'
 
 the_manual_has_every_public_name() {
-    public_names "$SOURCE_DIR"/codec/ridgez*.h "$SOURCE_DIR/lib/ridgez_types.h" >declared
+    public_names "$SOURCE_DIR"/codec/ridgez*.h "$SOURCE_DIR"/lib/ridgez*.h >declared
     public_names "$SOURCE_DIR/man/ridgez.3" >documented
     equal "$(comm -13 declared documented)" ''
     equal "$(comm -23 declared documented | grep -Ev "$LEFT_TO_THE_HEADERS")" ''
