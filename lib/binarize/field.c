@@ -32,9 +32,9 @@ int rdz_bell(int distance, int radius)
 /* The centre takes what rounding leaves over, so that a flat area keeps its value. */
 static void fill_taps(int16_t *taps, int reach, int radius)
 {
-    int total = 0, centre = 1 << TAP_BITS;
-    for (int i = -reach; i <= reach; i++)
-        total += rdz_bell(i * RDZ_UNIT, radius);
+    int total = 1 << BELL_BITS, centre = 1 << TAP_BITS;
+    for (int i = 1; i <= reach; i++)
+        total += 2 * rdz_bell(i * RDZ_UNIT, radius);
     for (int i = 1; i <= reach; i++) {
         taps[i] = (int16_t)((rdz_bell(i * RDZ_UNIT, radius) << TAP_BITS) / total);
         centre -= 2 * taps[i];

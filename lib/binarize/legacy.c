@@ -1,7 +1,7 @@
 /* The binarizer of release 0.1.0, kept to open the streams that were coded by its prints.
  *
  * It is frozen, faults and all: every constant, and the order of every sum, decides some pixel.
- * So it shares no filter with the rest of the library. ridgez(5) says what it is for. */
+ * So it shares no filter with the rest of the library. */
 #include "lib/binarize/legacy.h"
 
 #include "lib/base/bitmap.h"
@@ -168,7 +168,7 @@ static bool find_relief(analysis *print)
     plane mean = {0};
     bool done = blur(&print->grey, mul(MEAN_SIGMA, print->scale), &mean) &&
                 blur(&print->grey, mul(NOISE_SIGMA, print->scale), &print->relief);
-    for (size_t i = 0; done && i < count_of(&mean); i++)
+    for (size_t i = 0; done && i < count_of(&print->relief); i++)
         print->relief.values[i] = sub(print->relief.values[i], mean.values[i]);
     free(mean.values);
     return done;

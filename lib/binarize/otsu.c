@@ -134,7 +134,7 @@ ridgez_status rdz_find_thresholds(const rdz_survey *survey, const uint8_t *cells
     partition parts = {.grey = &survey->grey,
                        .width = survey->normal.width,
                        .height = survey->normal.height,
-                       .pending = malloc(count),
+                       .pending = calloc(count, 1),
                        .keys = calloc(count, sizeof *parts.keys),
                        .queue = calloc(count, sizeof *parts.queue)};
     ridgez_status status = parts.pending && parts.keys && parts.queue

@@ -37,7 +37,7 @@ typedef float arctangent(float y, float x);
 /* Correctly rounded. */
 static inline float exact_atan2(float y, float x)
 {
-    return rounded((float)atan2(y, x));
+    return rounded((float)atan2((double)y, (double)x));
 }
 
 /* Every second coefficient of the arctangent's series, from `first` on, by Horner's rule. */
@@ -79,8 +79,8 @@ static inline float series_atan(float slope)
 /* Rounded as by glibc 2.36 on x86-64, whose coefficients are those of Sun's fdlibm. */
 static inline float series_atan2(float y, float x)
 {
-    const float pi = 3.1415927410F, pi_rest = -8.7422776573e-8F, steepest = 0x1p60F;
-    if (y == 0 || fabsf(y) >= mul(steepest, fabsf(x)))
+    const float pi = 3.1415927410F, pi_rest = -8.7422776573e-8F;
+    if (y == 0 || x == 0)
         return exact_atan2(y, x);
     float angle = series_atan(fabsf(divide(y, x)));
     return copysignf(x < 0 ? sub(pi, sub(angle, pi_rest)) : angle, y);
