@@ -124,7 +124,7 @@ what_is_left_out_is_named() {
     for name in notes.txt grey.pgm fifo dangling loop missing; do said "$name: "; done
     holds a.rdza in/a.pbm in/b.pbm in/link.pbm in/sub/c.pbm
     expect 1 ridgez add a.rdza in/notes.txt
-    expect 0 ridgez add --binarize=otsu a.rdza in/grey.pgm
+    expect 0 ridgez add --binarize=otsu --no-mask a.rdza in/grey.pgm
 }
 
 pack_overwrites_only_archives_and_only_if_forced() {
