@@ -2,14 +2,14 @@
 ACLOCAL_AMFLAGS = -I .aux
 
 AM_CPPFLAGS = -include config.h -I$(top_srcdir) -I$(top_srcdir)/lib $(ZLIB_CFLAGS) $(PNG_CFLAGS) \
-	$(TIFF_CFLAGS)
+	$(TIFF_CFLAGS) $(JPEG_CFLAGS) $(JPEG2000_CFLAGS)
 # Fused multiply-adds would make the float analysis differ from one CPU to the next.
 AM_CFLAGS = -std=gnu11 -ffp-contract=off -fno-math-errno -fno-trapping-math -ftree-vectorize $(WARNING_CFLAGS)
 
 # The programs and tests link libcore, since libridgez exports only the public names.
 noinst_LTLIBRARIES = libcore.la libtools.la
 libcore_la_SOURCES =
-libcore_la_LIBADD = $(ZLIB_LIBS) $(PNG_LIBS) $(TIFF_LIBS)
+libcore_la_LIBADD = $(ZLIB_LIBS) $(PNG_LIBS) $(TIFF_LIBS) $(JPEG_LIBS) $(JPEG2000_LIBS)
 libtools_la_SOURCES =
 PROGRAM_LIBS = libtools.la libcore.la
 

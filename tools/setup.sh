@@ -17,6 +17,8 @@ build   pkg-config        program  pkg-config
 build   zlib1g-dev        module   zlib
 build   libpng-dev        module   libpng
 formats libtiff-dev       module   libtiff-4
+formats libjpeg-dev       module   libjpeg
+formats libopenjp2-7-dev  module   libopenjp2
 test    libcriterion-dev  module   criterion
 extras  libopenblas-dev   module   openblas
 extras  libjbig-dev       header   jbig.h

@@ -1,4 +1,4 @@
-/* Reads BMP. Files that follow one another are pages. No packaged library reads run lengths, OS/2
+/* Reads BMP. No packaged library reads run lengths, OS/2
  * palettes and fields of over 8 bits, and notices truncation. */
 #include "lib/image/bmp.h"
 
@@ -124,9 +124,13 @@ static ridgez_status read_masks(decoder *in)
     rdz_reader table = {in->file.data, in->offset, RDZ_BMP_FILE_HEADER + RDZ_BMP_HEADER, false};
     bool given = in->compression != UNCOMPRESSED;
     bool alpha = in->compression == ALPHA_BITFIELDS || in->header_size >= RDZ_BMP_HEADER + 16;
-    for (size_t i = 0; i < 3; i++)
-        in->masks[i] = given ? get_little(&table, 4) : (in->depth == 16 ? five_bits : bytes)[i];
-    in->masks[3] = given && alpha ? get_little(&table, 4) : 0;
+    for (size_t i = 0; i < 3; i++) {
+        uint32_t stated = get_little(&table, 4);
+        in->masks[i] = given ? stated : (in->depth == 16 ? five_bits : bytes)[i];
+    }
+    in->masks[3] = alpha ? get_little(&table, 4) : 0;
+    if (!given && (in->depth != 32 || in->masks[3] != 0xff000000))
+        in->masks[3] = 0;
     in->layout.depth = 8;
     for (size_t i = 0; i < 4; i++) {
         uint32_t field = in->masks[i] ? in->masks[i] >> __builtin_ctz(in->masks[i]) : 0;
@@ -259,13 +263,8 @@ bool rdz_is_bmp(const uint8_t *data, size_t size)
 
 ridgez_status rdz_bmp_read(const uint8_t *data, size_t size, rdz_sink *sink)
 {
-    ridgez_status status = RIDGEZ_OK;
-    for (size_t start = 0; start < size && !status;) {
-        decoder in = {.file = {.data = data + start, .size = size - start}, .sink = sink};
-        status = read_page(&in);
-        /* Padding or a colour profile may follow the pixels, and the stated size is often wrong. */
-        for (start += in.file.position; start < size && !rdz_is_bmp(data + start, size - start);)
-            start++;
-    }
+    decoder in = {.file = {.data = data, .size = size}, .sink = sink};
+    ridgez_status status = read_page(&in);
+    sink->bytes_read = in.file.position;
     return status;
 }

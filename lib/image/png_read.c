@@ -15,6 +15,8 @@ typedef struct {
     rdz_reader file;
     rdz_sink *sink;
     uint8_t *row;
+    rdz_colour palette[PNG_MAX_PALETTE_LENGTH];
+    int palette_size;
     ridgez_status status;
 } decoder;
 
@@ -43,17 +45,21 @@ static bool is_about(const char *message, const char *chunk)
     return strncmp(message, chunk, strlen(chunk)) == 0;
 }
 
-/* libpng only warns when it drops a chunk, and when the pixels' checksum, read late, is wrong.
- * It expects this to return, and may hold memory until then. */
+/* libpng only warns when it drops a chunk, when rows are left over, and when the pixels' checksum,
+ * read late, is wrong. It expects this to return, and may hold memory until then. */
 static void on_warning(png_structp png, const char *message)
 {
     decoder *in = png_get_error_ptr(png);
-    if (errno == ENOMEM || is_about(message, "tEXt") || is_about(message, "zTXt") ||
-        is_about(message, "iTXt") || is_about(message, "IDAT: incorrect data check"))
+    const ridgez_monitor *monitor = in->sink->remark->monitor;
+    if (errno == ENOMEM || is_about(message, "IDAT:") ||
+        (is_about(message, "tRNS:") && !strstr(message, "alpha channel")))
         note_damage(in, message);
-    if (is_about(message, "pHYs"))
-        rdz_report(in->sink->remark->monitor, RIDGEZ_OK, "a malformed resolution is not kept (%s)",
-                   message);
+    else if (is_about(message, "tEXt") || is_about(message, "zTXt") || is_about(message, "iTXt"))
+        rdz_report(monitor, RIDGEZ_OK, "damaged text is not read (%s)", message);
+    else if (is_about(message, "pHYs"))
+        rdz_report(monitor, RIDGEZ_OK, "a damaged resolution is not read (%s)", message);
+    else if (strstr(message, "CRC error"))
+        rdz_report(monitor, RIDGEZ_OK, "a chunk that holds no pixels is damaged (%s)", message);
 }
 
 /* See ridgez_image.text for what the tabs mean. Whether it fits. */
@@ -95,7 +101,7 @@ static void on_read(png_structp png, png_bytep bytes, size_t count)
 static void refuse_frames(decoder *in)
 {
     check(in, rdz_fail(in->sink->remark, RIDGEZ_ERROR_UNSUPPORTED,
-                       "a PNG of several images (animated or joined), which ridgez does not read; "
+                       "an animated PNG of several images, which ridgez does not read; "
                        "save them as the pages of a TIFF, or one to a file"));
 }
 
@@ -108,13 +114,26 @@ static int on_unknown_chunk(png_structp png, png_unknown_chunkp chunk)
     return ancillary ? 1 : -1;
 }
 
+/* libpng would expand an index beyond the palette to black, and say nothing. */
+static void read_palette(decoder *in)
+{
+    png_colorp colours = NULL;
+    png_bytep alphas = NULL;
+    int alpha_count = 0;
+    png_get_PLTE(in->png, in->info, &colours, &in->palette_size);
+    png_get_tRNS(in->png, in->info, &alphas, &alpha_count, NULL);
+    for (int i = 0; i < in->palette_size; i++)
+        in->palette[i] = rdz_rgba(colours[i].red, colours[i].green, colours[i].blue,
+                                  i < alpha_count ? alphas[i] : 255);
+}
+
 static rdz_layout read_header(decoder *in)
 {
     png_structp png = in->png;
     png_set_read_fn(png, in, on_read);
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
     png_set_chunk_cache_max(png, 0);
-    png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
+    png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_WARN_DISCARD);
     png_set_read_user_chunk_fn(png, NULL, on_unknown_chunk);
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER,
                                 (png_const_bytep) "acTL\0fdAT\0iCCP\0sPLT", 4);
@@ -125,13 +144,16 @@ static rdz_layout read_header(decoder *in)
     if ((uint64_t)png_get_rowbytes(png, in->info) * layout.height / RDZ_DEFLATE_MAX_RATIO >
         in->file.size)
         png_error(png, "the file is too short for the size that it declares");
-    if (png_get_color_type(png, in->info) == PNG_COLOR_TYPE_PALETTE ||
-        png_get_valid(png, in->info, PNG_INFO_tRNS))
+    if (png_get_color_type(png, in->info) == PNG_COLOR_TYPE_PALETTE) {
+        read_palette(in);
+        layout.palette = in->palette;
+    } else if (png_get_valid(png, in->info, PNG_INFO_tRNS)) {
         png_set_expand(png);
+    }
     png_read_update_info(png, in->info);
     layout.depth = png_get_bit_depth(png, in->info);
     layout.channels = png_get_channels(png, in->info);
-    layout.maxval = (uint16_t)((1U << layout.depth) - 1);
+    layout.maxval = layout.palette ? 255 : (uint16_t)((1U << layout.depth) - 1);
     return layout;
 }
 
@@ -140,6 +162,9 @@ static void read_pass(decoder *in, uint32_t x, uint32_t x_step, uint32_t y, uint
     const rdz_layout *layout = &in->sink->layout;
     for (; x < layout->width && y < layout->height; y += y_step) {
         png_read_row(in->png, in->row, NULL);
+        for (size_t i = 0; layout->palette && x + i * x_step < layout->width; i++)
+            if (rdz_sample_at(in->row, i, layout->depth) >= (unsigned)in->palette_size)
+                png_error(in->png, "a pixel's colour is not in the palette");
         check(in, rdz_sink_span(in->sink, in->row, y, x, x_step, layout->width));
     }
 }
@@ -168,9 +193,7 @@ static void decode(decoder *in)
             read_pass(in, PNG_PASS_START_COL(pass), 1U << PNG_PASS_COL_SHIFT(pass),
                       PNG_PASS_START_ROW(pass), 1U << PNG_PASS_ROW_SHIFT(pass));
     png_read_end(in->png, in->info);
-    const uint8_t *rest = rdz_get_bytes(&in->file, 8);
-    if (rest && !png_sig_cmp(rest, 0, 8))
-        refuse_frames(in);
+    in->sink->bytes_read = in->file.position;
     read_resolution(in);
     in->sink->page.format = RIDGEZ_FORMAT_PNG;
     check(in, rdz_sink_end(in->sink));

@@ -257,11 +257,14 @@ ridgez_status rdz_pnm_read(const uint8_t *data, size_t size, rdz_sink *sink)
     while (!in.status && in.at < in.end) {
         if (at_magic(&in))
             read_page(&in);
+        else if (ridgez_format_detect(in.at, (size_t)(in.end - in.at)))
+            break;
         else
             damaged(&in, "more data follows than the header's size holds");
         skip_filler(&in);
         if (!in.status)
             in.status = rdz_sink_end(sink);
     }
+    sink->bytes_read = (size_t)(in.at - data);
     return in.status;
 }

@@ -15,4 +15,8 @@ typedef struct {
 ridgez_status rdz_fail(rdz_remark *remark, ridgez_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* Ends a call that failed, which began by clearing errno: reports the cause, and returns the
+ * status. */
+ridgez_status rdz_explain(ridgez_status status, const rdz_remark *remark);
+
 #endif

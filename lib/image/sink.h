@@ -56,6 +56,7 @@ typedef struct {
     rdz_remark *remark;
     ridgez_image *image, *last;
     size_t earlier_text; /* bytes on the finished pages */
+    size_t bytes_read;   /* by the last reader, which sets it; another file may follow */
 
     /* The page in progress. Its reader sets the format, the resolution and `lossy`. */
     ridgez_image page;

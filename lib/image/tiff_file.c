@@ -1,6 +1,8 @@
 /* Gives libtiff a file in memory, and collects its complaints. */
 #include "lib/image/tiff_file.h"
 
+#include "lib/base/integer.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -76,6 +78,24 @@ static int on_error(TIFF *tiff, void *handle, const char *module, const char *fo
     return 1;
 }
 
+/* Whether libtiff goes on without a tag that changes what the pixels are. */
+static bool drops_pixel_tag(const char *format, va_list arguments)
+{
+    static const char *const tags[] = {
+        "\"Predictor\"",     "\"FillOrder\"", "\"PhotometricInterpretation\"",
+        "\"Orientation\"",   "\"ColorMap\"",  "\"Group3Options\"",
+        "\"Group4Options\"", "\"JPEGTables\""};
+    char message[256];
+    va_list copy;
+    va_copy(copy, arguments);
+    vsnprintf(message, sizeof message, format, copy);
+    va_end(copy);
+    for (size_t i = 0; i < RDZ_COUNT(tags); i++)
+        if (strstr(message, tags[i]) && strstr(message, "ignored"))
+            return true;
+    return false;
+}
+
 /* libtiff only warns when it pads a broken row, or drops a tag that lies past the file's end or
  * finds no memory. What a codec says before it decodes, and all that old JPEG says, is about
  * dialects. */
@@ -84,7 +104,8 @@ static int on_warning(TIFF *tiff, void *handle, const char *module, const char *
 {
     rdz_tiff_file *file = handle;
     bool dialect = module && (strstr(module, "PreDecode") || strstr(module, "OJPEG"));
-    if ((file->decoding && !dialect) || strstr(format, "IO error") || errno == ENOMEM) {
+    if ((file->decoding && !dialect) || strstr(format, "IO error") || errno == ENOMEM ||
+        drops_pixel_tag(format, arguments)) {
         file->damaged = true;
         on_error(tiff, handle, module, format, arguments);
     }
@@ -98,7 +119,8 @@ TIFF *rdz_tiff_open(rdz_tiff_file *file)
         return NULL;
     TIFFOpenOptionsSetErrorHandlerExtR(options, on_error, file);
     TIFFOpenOptionsSetWarningHandlerExtR(options, on_warning, file);
-    TIFF *tiff = TIFFClientOpenExt("TIFF", file->output ? "wl" : "r", file, on_read, on_write,
+    /* To read: leave the strips whole, and go to no directory yet. */
+    TIFF *tiff = TIFFClientOpenExt("TIFF", file->output ? "wl" : "rch", file, on_read, on_write,
                                    on_seek, on_close, on_size, on_map, NULL, options);
     TIFFOpenOptionsFree(options);
     return tiff;

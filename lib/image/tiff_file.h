@@ -3,6 +3,7 @@
 #define RDZ_TIFF_FILE_H
 
 #include "lib/image/formats.h"
+#include "lib/image/tiff_directory.h"
 #include "lib/image/tiff_library.h"
 
 typedef struct {
@@ -20,8 +21,19 @@ TIFF *rdz_tiff_open(rdz_tiff_file *file);
 /* Swaps 16-bit samples between this CPU's order, which libtiff uses, and high byte first. */
 void rdz_tiff_order_bytes(void *samples, size_t size, unsigned depth);
 
+/* The page that libtiff is at. */
+typedef struct {
+    TIFF *tiff;
+    const rdz_tiff_index *index;
+    uint64_t directory;
+    const rdz_layout *layout;
+} rdz_tiff_page;
+
+/* Fails if the page holds more images, or more or fewer pixels, than libtiff will give. */
+ridgez_status rdz_tiff_check_page(const rdz_tiff_page *page, rdz_remark *remark);
+
 /* The resolution and the text of the sink's page in progress. */
-ridgez_status rdz_tiff_read_tags(TIFF *tiff, rdz_sink *sink);
+ridgez_status rdz_tiff_read_tags(const rdz_tiff_page *page, rdz_sink *sink);
 bool rdz_tiff_write_tags(TIFF *tiff, const ridgez_image *page);
 
 #endif

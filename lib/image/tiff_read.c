@@ -11,6 +11,7 @@ enum {
 typedef struct {
     TIFF *tiff;
     rdz_tiff_file file;
+    rdz_tiff_index index;
     rdz_sink *sink;
     rdz_layout layout;
     rdz_colour *palette;
@@ -76,6 +77,13 @@ static ridgez_status read_palette(decoder *in)
     return RIDGEZ_OK;
 }
 
+static uint16_t extra_sample_kind(const decoder *in)
+{
+    uint16_t count = 0, *kinds = NULL;
+    bool stated = TIFFGetField(in->tiff, TIFFTAG_EXTRASAMPLES, &count, &kinds) && count;
+    return stated ? kinds[0] : EXTRASAMPLE_UNSPECIFIED;
+}
+
 static ridgez_status read_layout(decoder *in)
 {
     unsigned depth = short_field(in, TIFFTAG_BITSPERSAMPLE);
@@ -96,15 +104,17 @@ static ridgez_status read_layout(decoder *in)
     unsigned numbers = short_field(in, TIFFTAG_SAMPLEFORMAT);
     if (depth < 1 || depth > 16 || (numbers != SAMPLEFORMAT_UINT && numbers != SAMPLEFORMAT_VOID))
         return unsupported(in, "signed, floating-point or 32-bit samples");
-    in->layout = (rdz_layout){.width = long_field(in, TIFFTAG_IMAGEWIDTH),
-                              .height = long_field(in, TIFFTAG_IMAGELENGTH),
-                              .depth = depth,
-                              .channels = channels,
-                              .maxval = (uint16_t)((1U << depth) - 1),
-                              .zero_is_white = photometric == PHOTOMETRIC_MINISWHITE,
-                              .transposed = turn & 4,
-                              .mirrored = (turn + 1) & 2,
-                              .upside_down = turn & 2};
+    in->layout =
+        (rdz_layout){.width = long_field(in, TIFFTAG_IMAGEWIDTH),
+                     .height = long_field(in, TIFFTAG_IMAGELENGTH),
+                     .depth = depth,
+                     .channels = channels,
+                     .maxval = (uint16_t)((1U << depth) - 1),
+                     .alpha_unused = alphas && extra_sample_kind(in) == EXTRASAMPLE_UNSPECIFIED,
+                     .zero_is_white = photometric == PHOTOMETRIC_MINISWHITE,
+                     .transposed = turn & 4,
+                     .mirrored = (turn + 1) & 2,
+                     .upside_down = turn & 2};
     return photometric == PHOTOMETRIC_PALETTE ? read_palette(in) : RIDGEZ_OK;
 }
 
@@ -202,21 +212,37 @@ static ridgez_status read_blocks(decoder *in, bool separate)
     return status;
 }
 
-/* The palette's colours are not multiplied by their alpha, which matters unless it is 0 or full. */
-static void remark_on_alpha(const decoder *in, const ridgez_palette *palette)
+/* A page's colours are not multiplied by their alpha, which matters unless it is 0 or full. */
+static void warn_of_extra_sample(const decoder *in, const ridgez_image *page)
 {
-    uint16_t count = 0, *kinds = NULL;
-    if (palette->maxval &&
-        (palette->paper[3] % palette->maxval || palette->ink[3] % palette->maxval) &&
-        TIFFGetField(in->tiff, TIFFTAG_EXTRASAMPLES, &count, &kinds) && count &&
-        kinds[0] == EXTRASAMPLE_ASSOCALPHA)
-        rdz_report(in->sink->remark->monitor, RIDGEZ_OK,
-                   "premultiplied alpha is kept as plain alpha, so a colour will look darker");
+    const ridgez_monitor *monitor = in->sink->remark->monitor;
+    const ridgez_palette *palette = &page->palette;
+    bool translucent = palette->maxval &&
+                       (palette->paper[3] % palette->maxval || palette->ink[3] % palette->maxval);
+    if (in->layout.alpha_unused)
+        rdz_report(monitor, RIDGEZ_OK, "an extra channel of no stated meaning is not read");
+    else if (extra_sample_kind(in) == EXTRASAMPLE_ASSOCALPHA &&
+             (translucent || page->kind == RIDGEZ_KIND_COLOUR))
+        rdz_report(monitor, RIDGEZ_OK,
+                   "premultiplied alpha is kept as plain alpha, so a colour may look darker");
 }
 
-static ridgez_status read_page(decoder *in)
+/* Whether another version of the codec may give other pixels. */
+static bool is_lossy(uint16_t compression)
 {
-    ridgez_status status = in->file.damaged ? damaged(in) : read_layout(in);
+    return compression == COMPRESSION_JPEG || compression == COMPRESSION_OJPEG ||
+           compression == COMPRESSION_JP2000 || compression == COMPRESSION_WEBP ||
+           compression == COMPRESSION_LERC || compression == COMPRESSION_JXL;
+}
+
+static ridgez_status read_page(decoder *in, uint64_t directory)
+{
+    if (!TIFFSetSubDirectory(in->tiff, directory) || in->file.damaged)
+        return damaged(in);
+    bool lossy = is_lossy(short_field(in, TIFFTAG_COMPRESSION));
+    if (lossy && in->sink->skip_lossy)
+        return RIDGEZ_OK;
+    ridgez_status status = read_layout(in);
     if (status || (status = rdz_sink_begin(in->sink, &in->layout)))
         return status;
     bool separate =
@@ -228,12 +254,40 @@ static ridgez_status read_page(decoder *in)
     in->file.decoding = true;
     status = by_row ? read_rows(in) : read_blocks(in, separate);
     in->file.decoding = false;
-    if (status || (status = rdz_tiff_read_tags(in->tiff, in->sink)))
+    const rdz_tiff_page page = {in->tiff, &in->index, directory, &in->layout};
+    if (status || (status = rdz_tiff_check_page(&page, in->sink->remark)) ||
+        (status = rdz_tiff_read_tags(&page, in->sink)))
         return status;
     in->sink->page.format = RIDGEZ_FORMAT_TIFF;
+    in->sink->page.lossy = lossy;
     status = rdz_sink_end(in->sink);
     if (!status)
-        remark_on_alpha(in, &in->sink->last->palette);
+        warn_of_extra_sample(in, in->sink->last);
+    return status;
+}
+
+/* Whether the directory says that its image is a smaller copy of another. */
+static bool is_thumbnail(const rdz_tiff_index *index, uint64_t directory)
+{
+    rdz_tiff_field bits = rdz_tiff_find(index, directory, TIFFTAG_SUBFILETYPE);
+    rdz_tiff_field old = rdz_tiff_find(index, directory, TIFFTAG_OSUBFILETYPE);
+    return rdz_tiff_value(index, &bits, 0) & FILETYPE_REDUCEDIMAGE ||
+           rdz_tiff_value(index, &old, 0) == OFILETYPE_REDUCEDIMAGE;
+}
+
+static ridgez_status read_pages(decoder *in)
+{
+    const rdz_tiff_index *index = &in->index;
+    size_t thumbnails = 0;
+    for (size_t i = 0; i < index->count; i++)
+        thumbnails += is_thumbnail(index, index->directories[i]);
+    bool skip = thumbnails && thumbnails < index->count;
+    ridgez_status status = RIDGEZ_OK;
+    for (size_t i = 0; i < index->count && !status; i++)
+        if (!skip || !is_thumbnail(index, index->directories[i]))
+            status = read_page(in, index->directories[i]);
+    if (!status && skip)
+        rdz_report(in->sink->remark->monitor, RIDGEZ_OK, "the TIFF's thumbnail is not read");
     return status;
 }
 
@@ -242,22 +296,18 @@ ridgez_status rdz_tiff_read(const uint8_t *data, size_t size, rdz_sink *sink)
     if (rdz_tiff_load(sink->remark))
         return RIDGEZ_ERROR_UNSUPPORTED;
     decoder in = {.file = {.data = data, .size = size}, .sink = sink};
-    in.tiff = rdz_tiff_open(&in.file);
-    if (!in.tiff)
-        return damaged(&in);
-    bool thumbnail = false;
-    ridgez_status status = read_page(&in);
-    while (!status && !TIFFLastDirectory(in.tiff)) {
-        if (!TIFFReadDirectory(in.tiff))
-            status = damaged(&in);
-        else if (long_field(&in, TIFFTAG_SUBFILETYPE) == FILETYPE_REDUCEDIMAGE)
-            thumbnail = true;
-        else
-            status = read_page(&in);
+    ridgez_status status = rdz_tiff_make_index(data, size, &in.index);
+    if (status == RIDGEZ_ERROR_DAMAGED)
+        rdz_fail(sink->remark, status,
+                 "damaged TIFF: the file is truncated, or a directory is misplaced");
+    if (!status) {
+        in.tiff = rdz_tiff_open(&in.file);
+        status = in.tiff ? read_pages(&in) : damaged(&in);
     }
-    if (!status && thumbnail)
-        rdz_report(sink->remark->monitor, RIDGEZ_OK, "the TIFF's thumbnail is not kept");
-    TIFFClose(in.tiff);
+    if (in.tiff)
+        TIFFClose(in.tiff);
+    sink->bytes_read = in.index.end;
+    free(in.index.directories);
     free(in.palette);
     return status;
 }

@@ -5,6 +5,9 @@
 
 #include <math.h>
 #include <string.h>
+#include <time.h>
+
+#define CREATION_TIME "Creation Time"
 
 /* PNG's keywords, where it has one. */
 static const struct {
@@ -16,7 +19,7 @@ static const struct {
     {TIFFTAG_PAGENAME, "Page Name"},
     {TIFFTAG_ARTIST, "Author"},
     {TIFFTAG_COPYRIGHT, "Copyright"},
-    {TIFFTAG_DATETIME, "Creation Time"},
+    {TIFFTAG_DATETIME, CREATION_TIME},
     {TIFFTAG_SOFTWARE, "Software"},
     {TIFFTAG_MAKE, "Make"},
     {TIFFTAG_MODEL, "Source"},
@@ -50,14 +53,29 @@ static ridgez_resolution read_resolution(TIFF *tiff, bool transposed)
     return found;
 }
 
-ridgez_status rdz_tiff_read_tags(TIFF *tiff, rdz_sink *sink)
+/* A tag may hold several strings, which become the lines of one value. */
+static ridgez_status read_text(const rdz_tiff_field *field, const char *keyword, rdz_sink *sink)
 {
-    sink->page.resolution = read_resolution(tiff, sink->layout.transposed);
+    ridgez_status status = RIDGEZ_OK;
+    for (size_t at = 0; field->size == 1 && at < field->count && !status; at++) {
+        const char *string = (const char *)field->values + at;
+        size_t length = strnlen(string, (size_t)field->count - at);
+        if (length) {
+            status = rdz_sink_text(sink, keyword, string, length);
+            keyword = NULL;
+        }
+        at += length;
+    }
+    return status;
+}
+
+ridgez_status rdz_tiff_read_tags(const rdz_tiff_page *page, rdz_sink *sink)
+{
+    sink->page.resolution = read_resolution(page->tiff, sink->layout.transposed);
     ridgez_status status = RIDGEZ_OK;
     for (size_t i = 0; i < RDZ_COUNT(text_tags) && !status; i++) {
-        const char *value = NULL;
-        if (TIFFGetField(tiff, text_tags[i].tag, &value) && value && *value)
-            status = rdz_sink_text(sink, text_tags[i].keyword, value, strlen(value));
+        rdz_tiff_field field = rdz_tiff_find(page->index, page->directory, text_tags[i].tag);
+        status = read_text(&field, text_tags[i].keyword, sink);
     }
     return status;
 }
@@ -88,40 +106,78 @@ static bool write_resolution(TIFF *tiff, const ridgez_resolution *resolution)
            TIFFSetField(tiff, TIFFTAG_RESOLUTIONUNIT, unit);
 }
 
-static size_t tag_index(const char *keyword)
+#define DATE_TIME_FORM "%Y:%m:%d %H:%M:%S"
+
+typedef struct {
+    char text[sizeof "YYYY:MM:DD HH:MM:SS"];
+} date_time;
+
+/* DateTime has one fixed form, and no zone. This knows that form, and those that PNG and XMP
+ * recommend. Any other gives an empty text. */
+static date_time date_time_of(const char *value)
 {
-    size_t index = RDZ_COUNT(text_tags) - 1;
-    while (index > 0 && strcmp(keyword, text_tags[index].keyword) != 0)
-        index--;
-    return index;
+    static const char *const forms[] = {DATE_TIME_FORM, "%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M:%S",
+                                        "%a, %d %b %Y %H:%M:%S", "%d %b %Y %H:%M:%S"};
+    date_time fixed;
+    for (size_t i = 0; i < RDZ_COUNT(forms); i++) {
+        struct tm parts = {0};
+        if (strptime(value, forms[i], &parts) &&
+            strftime(fixed.text, sizeof fixed.text, DATE_TIME_FORM, &parts) ==
+                sizeof fixed.text - 1)
+            return fixed;
+    }
+    return (date_time){0};
 }
 
-/* Text that has no tag of its own becomes lines of the description. */
-static bool write_text(TIFF *tiff, const ridgez_buffer *text, size_t index)
+/* Of the first creation time that can be understood. */
+static date_time find_date_time(const ridgez_buffer *text)
 {
+    date_time found = {0};
+    for (rdz_text_entry entry = {0}; !*found.text && rdz_text_next(text, &entry);)
+        if (strcmp(entry.keyword, CREATION_TIME) == 0)
+            found = date_time_of(entry.value);
+    return found;
+}
+
+/* Text that has no tag of its own, or that its tag would change, goes to the description. */
+static uint32_t tag_of(const rdz_text_entry *entry, const date_time *date)
+{
+    if (strcmp(entry->keyword, CREATION_TIME) == 0 &&
+        (!*date->text || strcmp(entry->value, date->text) != 0))
+        return TIFFTAG_IMAGEDESCRIPTION;
+    for (size_t i = 0; i < RDZ_COUNT(text_tags); i++)
+        if (strcmp(entry->keyword, text_tags[i].keyword) == 0)
+            return text_tags[i].tag;
+    return TIFFTAG_IMAGEDESCRIPTION;
+}
+
+static bool write_text(TIFF *tiff, const ridgez_buffer *text, const date_time *date, uint32_t tag)
+{
+    if (tag == TIFFTAG_DATETIME)
+        return !*date->text || TIFFSetField(tiff, tag, date->text);
     rdz_writer lines = {0};
     for (rdz_text_entry entry = {0}; rdz_text_next(text, &entry);) {
-        if (tag_index(entry.keyword) != index)
+        if (tag_of(&entry, date) != tag)
             continue;
         if (lines.size)
             rdz_put_uint(&lines, '\n', 1);
-        if (index == 0 && !rdz_text_is_free(&entry)) {
+        if (tag == TIFFTAG_IMAGEDESCRIPTION && !rdz_text_is_free(&entry)) {
             rdz_put_bytes(&lines, entry.keyword, strlen(entry.keyword));
             rdz_put_bytes(&lines, ": ", 2);
         }
         rdz_put_bytes(&lines, entry.value, strlen(entry.value));
     }
     rdz_put_uint(&lines, 0, 1);
-    bool done =
-        !lines.failed && (lines.size == 1 || TIFFSetField(tiff, text_tags[index].tag, lines.data));
+    bool done = !lines.failed && (lines.size == 1 || TIFFSetField(tiff, tag, lines.data));
     rdz_writer_free(&lines);
     return done;
 }
 
 bool rdz_tiff_write_tags(TIFF *tiff, const ridgez_image *page)
 {
+    date_time date = find_date_time(&page->text);
     for (size_t i = 0; i < RDZ_COUNT(text_tags); i++)
-        if (!write_text(tiff, &page->text, i))
+        if (!write_text(tiff, &page->text, &date, text_tags[i].tag))
             return false;
     return write_resolution(tiff, &page->resolution);
 }

@@ -60,6 +60,9 @@ Test(replay, archive)
 Test(replay, image)
 {
     replay(&fuzz_image);
+    replay(&fuzz_wsq);
+    replay(&fuzz_ansi_nist);
+    replay(&fuzz_iso_19794);
 }
 
 Test(replay, manifest)

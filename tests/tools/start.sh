@@ -18,4 +18,19 @@ only_a_tiff_needs_libtiff() {
     only_files a.pbm a.pbm.rdz a.tif "$soname"
 }
 
-run_tests only_a_tiff_needs_libtiff
+the_jpeg_libraries_are_loaded_when_needed() {
+    ridges 20 20 >a.pbm
+    printf '\377\330\377\340' >JPEG
+    printf '\377\117\377\121' >JPEG2000
+    export LD_LIBRARY_PATH="$PWD${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+    for format in JPEG JPEG2000; do
+        soname=$(sed -n "s/^#define ${format}_SONAME \"\(.*\)\"/\1/p" "$BUILD_DIR/config.h")
+        [ -n "$soname" ] || skip "this build has no shared library for $format"
+        : >"$soname"
+        expect 0 ridgez convert -f a.pbm
+        expect 1 ridgez convert $format
+        said "cannot load .*$soname"
+    done
+}
+
+run_tests only_a_tiff_needs_libtiff the_jpeg_libraries_are_loaded_when_needed

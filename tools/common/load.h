@@ -74,6 +74,8 @@ bool load_print(const char *path, const image_settings *settings, ridgez_image *
 bool read_image_file(const char *path, const image_settings *settings, input_file *file);
 bool parse_image(const input_file *file, const image_settings *settings, ridgez_image *image);
 
+size_t count_pages(const ridgez_image *image);
+
 /* Applies --ppi and --strip to every page. */
 void apply_image_settings(const image_settings *settings, ridgez_image *image);
 

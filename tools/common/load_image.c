@@ -110,6 +110,9 @@ bool check_image_read(const file_monitor *monitor, const input_file *file, ridge
         (ridgez_is_archive(file->bytes.data, file->bytes.size) ||
          ridgez_inspect(file->bytes.data, file->bytes.size, &info) != RIDGEZ_ERROR_FORMAT))
         return fail(file->name, "is already compressed by ridgez, and not an image");
+    if (status == RIDGEZ_ERROR_FORMAT && strstr(monitor->cause, "not an image"))
+        return fail(file->name, "%s; if it is a sensor's bare pixels, give --raw WxH",
+                    monitor->cause);
     if (status == RIDGEZ_ERROR_NOT_BILEVEL)
         return fail(file->name,
                     "%s; --binarize makes a bi-level print of it, discarding the grey levels",
@@ -141,7 +144,7 @@ bool read_image_file(const char *path, const image_settings *settings, input_fil
                               settings->raw_width ? NULL : may_be_image, file);
 }
 
-static size_t count_pages(const ridgez_image *image)
+size_t count_pages(const ridgez_image *image)
 {
     size_t count = 0;
     for (; image; image = image->next)

@@ -10,6 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Of the formats that are only read, which go by several. */
+#define READ_ONLY_EXTENSIONS "wsq|jpg|jpeg|jp2|j2k|an2|eft|ebts|nist|fir|iso|raw"
+
 void parse_format(const option *spec, const char *value)
 {
     ridgez_format *format = spec->target;
@@ -47,8 +50,8 @@ ridgez_format format_for_path(const char *path, const ridgez_image *image)
 void check_image_name(const char *path)
 {
     const char *extension = path ? path_extension(path) : "";
-    if (*extension && choice_index("jpg|jpeg|jp2|j2k|jxl|wsq|an2|eft|fir|iso|raw|gif|webp|pdf|svg",
-                                   extension + 1) >= 0)
+    if (*extension &&
+        choice_index(READ_ONLY_EXTENSIONS "|jxl|gif|webp|pdf|svg", extension + 1) >= 0)
         usage_error("cannot write %s files", extension);
 }
 
@@ -78,7 +81,9 @@ char *path_for_format(const char *path, ridgez_format format)
     ridgez_format named = format_of_extension(path);
     if (share_extension(named, format))
         return format_text("%s", path);
-    const char *end = named ? path_extension(path) : strchr(path, 0);
+    const char *end = path_extension(path);
+    if (!named && *end && choice_index(READ_ONLY_EXTENSIONS, end + 1) < 0)
+        end = strchr(end, 0);
     return format_text("%.*s.%s", (int)(end - path), path, ridgez_format_extension(format));
 }
 

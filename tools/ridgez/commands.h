@@ -10,6 +10,7 @@ int entropy_command(int argc, char **argv);
 int align_command(int argc, char **argv);
 int mi_command(int argc, char **argv);
 int binarize_command(int argc, char **argv);
+int convert_command(int argc, char **argv);
 int pack_command(int argc, char **argv);
 int add_command(int argc, char **argv);
 int list_command(int argc, char **argv);

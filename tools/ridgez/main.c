@@ -11,6 +11,7 @@ static const subcommand subcommands[] = {
     {"align", align_command, "X Y", "find the pose that takes print Y onto print X"},
     {"mi", mi_command, "X Y [X Y]...", "estimate the mutual information of two prints"},
     {"binarize", binarize_command, "FILE...", "make bi-level prints from grey ones"},
+    {"convert", convert_command, "FILE...", "write each image of any readable file as a file"},
     {"pack", pack_command, "ARCHIVE PATH...", "make an archive of prints"},
     {"add", add_command, "ARCHIVE PATH...", "add prints to an archive"},
     {"list", list_command, "ARCHIVE", "list the entries of an archive"},

@@ -1,6 +1,8 @@
 /* Assertions on image files in memory. */
 #include "tests/lib/image/files.h"
 
+#include "tests/support/records.h"
+
 #include <stdio.h>
 
 char told[1024];
@@ -92,4 +94,15 @@ void expect_text(const ridgez_image *image, ridgez_buffer text)
 {
     cr_assert_eq(image->text.size, text.size);
     cr_assert_arr_eq(image->text.data, text.data, text.size);
+}
+
+void expect_sample_greys(const ridgez_image *page, int width, int height)
+{
+    const ridgez_raster *raster = &page->raster;
+    cr_assert(page->kind == RIDGEZ_KIND_GREY && raster->maxval == 255);
+    cr_assert(raster->width == (uint32_t)width && raster->height == (uint32_t)height);
+    int wrong = 0;
+    for (int i = 0; i < width * height; i++)
+        wrong += raster->samples[i] != sample_grey(i % width, i / width);
+    cr_assert_eq(wrong, 0, "%d wrong pixels in %dx%d", wrong, width, height);
 }

@@ -30,6 +30,8 @@ void expect_refusal(ridgez_buffer file, ridgez_status status, const char *words)
 void expect_remark(ridgez_buffer file, const char *words);
 /* The file is one page of black and white, drawn as in "#./.#". */
 void expect_pixels(ridgez_buffer file, const char *drawing);
+/* The page is the picture of tests/support/records.h. */
+void expect_sample_greys(const ridgez_image *page, int width, int height);
 void expect_text(const ridgez_image *image, ridgez_buffer text);
 
 #endif

@@ -299,16 +299,33 @@ Test(formats, a_cut_file_is_never_misread)
     ridgez_image_free(&image);
 }
 
+Test(formats, joined_files_of_any_two_formats_are_pages)
+{
+    ridgez_image one = {.bitmap = ridge_bitmap(21, 9, 1)}, two = {.bitmap = ridge_bitmap(9, 11, 2)};
+    for (size_t i = 0; i < RDZ_COUNT(formats) * RDZ_COUNT(formats); i++) {
+        ridgez_buffer first = write_file(&one, formats[i / RDZ_COUNT(formats)].format);
+        ridgez_buffer second = write_file(&two, formats[i % RDZ_COUNT(formats)].format);
+        uint8_t both[4096];
+        memcpy(both, first.data, first.size);
+        memcpy(both + first.size, second.data, second.size);
+        ridgez_image image = read_file((ridgez_buffer){both, first.size + second.size});
+        cr_assert(ridgez_same_pixels(&image, &one) && ridgez_same_pixels(image.next, &two) &&
+                      !image.next->next,
+                  "pair %zu", i);
+        expect_refusal((ridgez_buffer){both, first.size + second.size / 2}, RIDGEZ_ERROR_DAMAGED,
+                       "damaged");
+        ridgez_image_free(&image);
+        ridgez_buffer_free(&first);
+        ridgez_buffer_free(&second);
+    }
+    ridgez_image_free(&one);
+    ridgez_image_free(&two);
+}
+
 Test(formats, other_files_are_named)
 {
     expect_refusal(FILE_OF(""), RIDGEZ_ERROR_FORMAT, "empty");
-    expect_refusal(FILE_OF("\xff\xa0\xff\xa8"), RIDGEZ_ERROR_FORMAT, "WSQ");
-    expect_refusal(FILE_OF("\xff\xd8\xff\xe0"), RIDGEZ_ERROR_FORMAT, "JPEG image");
-    expect_refusal(FILE_OF("\0\0\0\x0cjP  \r\n"), RIDGEZ_ERROR_FORMAT, "JPEG 2000");
-    expect_refusal(FILE_OF("1.001:245\x1d"), RIDGEZ_ERROR_FORMAT, "ANSI/NIST");
-    expect_refusal(FILE_OF("FIR\0"
-                           "020\0"),
-                   RIDGEZ_ERROR_FORMAT, "ISO 19794-4");
+    expect_refusal(FILE_OF("1.01: the first rule"), RIDGEZ_ERROR_FORMAT, "not an image");
     expect_refusal(FILE_OF("FMR\0 20\0"), RIDGEZ_ERROR_FORMAT, "minutiae");
     expect_refusal(FILE_OF("BMI of the subjects, by age"), RIDGEZ_ERROR_FORMAT, "not an image");
 }

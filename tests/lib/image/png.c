@@ -121,7 +121,7 @@ Test(png, the_loss_of_a_malformed_resolution_is_told_and_hides_no_error)
     begin(1, 1, 1, 0);
     put_chunk(FILE_OF("pHYs\0\0\0\1"));
     ridgez_buffer whole = end(FILE_OF("\0\0"));
-    expect_remark(whole, "resolution is not kept");
+    expect_remark(whole, "resolution is not read");
     expect_refusal((ridgez_buffer){whole.data, whole.size - 1}, RIDGEZ_ERROR_DAMAGED, "truncated");
 }
 
@@ -149,11 +149,12 @@ Test(png, text_is_never_dropped_silently)
     expect_refusal(end(FILE_OF("\0\0")), RIDGEZ_ERROR_LIMIT, "text");
     begin(1, 1, 1, 0);
     put_chunk(FILE_OF("zTXtComment\0\0not deflated"));
-    expect_refusal(end(FILE_OF("\0\0")), RIDGEZ_ERROR_DAMAGED, "zTXt");
+    expect_remark(end(FILE_OF("\0\0")), "damaged text is not read (zTXt");
     begin(1, 1, 1, 0);
     put_chunk(FILE_OF("tEXtComment\0a"));
     file.data[file.size - 5]++;
-    expect_refusal(end(FILE_OF("\0\0")), RIDGEZ_ERROR_DAMAGED, "CRC");
+    expect_pixels(end(FILE_OF("\0\0")), "#");
+    cr_assert(strstr(told, "damaged text is not read (tEXt: CRC"), "%s", told);
 }
 
 Test(png, several_images_are_not_cut_to_the_first)
@@ -161,11 +162,30 @@ Test(png, several_images_are_not_cut_to_the_first)
     begin(1, 1, 1, 0);
     put_chunk(FILE_OF("acTL\0\0\0\2\0\0\0\0"));
     expect_refusal(end(FILE_OF("\0\0")), RIDGEZ_ERROR_UNSUPPORTED, "several images");
+}
+
+Test(png, other_data_may_follow_the_image)
+{
     begin(1, 1, 1, 0);
     end(FILE_OF("\0\0"));
+    rdz_put_bytes(&file, "a note", 6);
+    expect_pixels((ridgez_buffer){file.data, file.size}, "#");
+    cr_assert_str_empty(told);
     rdz_put_bytes(&file, "\x89PNG\r\n\x1a\n", 8);
-    expect_refusal((ridgez_buffer){file.data, file.size}, RIDGEZ_ERROR_UNSUPPORTED,
-                   "several images");
+    expect_remark((ridgez_buffer){file.data, file.size}, "data after the image is not read");
+}
+
+Test(png, what_libpng_would_pass_over_in_the_pixels_is_damage)
+{
+    begin(1, 1, 1, 0);
+    expect_refusal(end(FILE_OF("\0\0\0\x80")), RIDGEZ_ERROR_DAMAGED, "Too much image data");
+    begin(2, 1, 2, 3);
+    put_chunk(FILE_OF("PLTE\xff\xff\xff\x80\x80\x80"));
+    expect_refusal(end(FILE_OF("\0\x20")), RIDGEZ_ERROR_DAMAGED, "not in the palette");
+    begin(1, 1, 1, 0);
+    put_chunk(FILE_OF("tRNS\0\0"));
+    file.data[file.size - 5]++;
+    expect_refusal(end(FILE_OF("\0\0")), RIDGEZ_ERROR_DAMAGED, "tRNS");
 }
 
 Test(png, a_tiny_file_cannot_declare_a_huge_image)

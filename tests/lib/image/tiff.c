@@ -104,3 +104,28 @@ Test(tiff, text_has_its_own_tags_or_joins_the_description)
     expect_text(&back, FILE_OF("Description\0left\nSubject: x7\0Author\0me\0"));
     ridgez_image_free(&back);
 }
+
+Test(tiff, a_creation_time_takes_the_fixed_form_and_its_own_words_are_kept)
+{
+    const ridgez_buffer cases[][2] = {
+        {FILE_OF("Creation Time\0"
+                 "2009:07:28 12:00:05\0"),
+         FILE_OF("Creation Time\0"
+                 "2009:07:28 12:00:05\0")},
+        {FILE_OF("Creation Time\0Tue, 28 Jul 2009 12:00:05 +0200\0"),
+         FILE_OF("Description\0Creation Time: Tue, 28 Jul 2009 12:00:05 +0200\0Creation Time\0"
+                 "2009:07:28 12:00:05\0")},
+        {FILE_OF("Creation Time\0"
+                 "2009-07-28T12:00:05Z\0"),
+         FILE_OF("Description\0Creation Time: 2009-07-28T12:00:05Z\0Creation Time\0"
+                 "2009:07:28 12:00:05\0")},
+        {FILE_OF("Creation Time\0last summer\0"),
+         FILE_OF("Description\0Creation Time: last summer\0")}};
+    for (size_t i = 0; i < RDZ_COUNT(cases); i++) {
+        ridgez_image back =
+            through(&(ridgez_image){.bitmap = {1, 1, (uint8_t[]){0}}, .text = cases[i][0]},
+                    RIDGEZ_FORMAT_TIFF);
+        expect_text(&back, cases[i][1]);
+        ridgez_image_free(&back);
+    }
+}

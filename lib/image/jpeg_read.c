@@ -1,0 +1,135 @@
+/* Reads JPEG through libjpeg. */
+#include "lib/image/formats.h"
+#include "lib/image/library.h"
+
+#include <setjmp.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include <jpeglib.h>
+
+#include <jerror.h>
+
+#ifdef JPEG_SONAME
+#define JPEG(function) RDZ_LOADED(JPEG_SONAME, function)
+#else
+#define JPEG(function) function
+#endif
+
+enum {
+    MAX_SCANS = 500 /* each takes a pass over the image, and can be a few bytes long */
+};
+
+typedef struct {
+    struct jpeg_decompress_struct jpeg;
+    struct jpeg_error_mgr errors;
+    struct jpeg_progress_mgr progress;
+    jmp_buf escape;
+    rdz_sink *sink;
+    bool decoding;
+    uint8_t *row;
+    ridgez_status status;
+} decoder;
+
+static void check(decoder *in, ridgez_status status)
+{
+    in->status = status;
+    if (status)
+        longjmp(in->escape, 1);
+}
+
+static void on_error(j_common_ptr jpeg)
+{
+    decoder *in = jpeg->client_data;
+    char message[JMSG_LENGTH_MAX];
+    jpeg->err->format_message(jpeg, message);
+    int code = jpeg->err->msg_code;
+    if (code == JERR_SOF_UNSUPPORTED || code == JERR_BAD_PRECISION)
+        check(in,
+              rdz_fail(
+                  in->sink->remark, RIDGEZ_ERROR_UNSUPPORTED,
+                  "a lossless, hierarchical or 12-bit JPEG, which this libjpeg does not read (%s)",
+                  message));
+    check(in, code == JERR_OUT_OF_MEMORY
+                  ? RIDGEZ_ERROR_MEMORY
+                  : rdz_fail(in->sink->remark, RIDGEZ_ERROR_DAMAGED, "damaged JPEG: %s", message));
+}
+
+/* libjpeg only warns when it makes up pixels for data that is corrupt or missing. */
+static void on_message(j_common_ptr jpeg, int level)
+{
+    const decoder *in = jpeg->client_data;
+    if (level < 0 && (in->decoding || jpeg->err->msg_code == JWRN_JPEG_EOF))
+        on_error(jpeg);
+}
+
+static void on_progress(j_common_ptr jpeg)
+{
+    decoder *in = jpeg->client_data;
+    if (in->jpeg.input_scan_number > MAX_SCANS)
+        check(in, rdz_fail(in->sink->remark, RIDGEZ_ERROR_LIMIT,
+                           "the JPEG is over the limit of %d scans", MAX_SCANS));
+}
+
+static void read_tags(decoder *in)
+{
+    static const ridgez_unit units[] = {RIDGEZ_UNIT_ASPECT, RIDGEZ_UNIT_INCH,
+                                        RIDGEZ_UNIT_CENTIMETRE};
+    const struct jpeg_decompress_struct *jpeg = &in->jpeg;
+    bool square = jpeg->density_unit == 0 && jpeg->X_density == jpeg->Y_density;
+    if (jpeg->density_unit <= 2 && jpeg->X_density && jpeg->Y_density && !square)
+        in->sink->page.resolution = (ridgez_resolution){
+            units[jpeg->density_unit], {jpeg->X_density, 1}, {jpeg->Y_density, 1}};
+    for (jpeg_saved_marker_ptr comment = jpeg->marker_list; comment; comment = comment->next)
+        check(in, rdz_take_comment(in->sink, comment->data, comment->data_length));
+}
+
+static void decode(decoder *in, const uint8_t *data, size_t size)
+{
+    if (setjmp(in->escape))
+        return;
+    struct jpeg_decompress_struct *jpeg = &in->jpeg;
+    JPEG(jpeg_CreateDecompress)(jpeg, JPEG_LIB_VERSION, sizeof *jpeg);
+    jpeg->progress = &in->progress;
+    JPEG(jpeg_mem_src)(jpeg, data, size);
+    JPEG(jpeg_save_markers)(jpeg, JPEG_COM, UINT16_MAX);
+    JPEG(jpeg_read_header)(jpeg, TRUE);
+    if (jpeg->out_color_space != JCS_GRAYSCALE && jpeg->out_color_space != JCS_RGB)
+        check(in, rdz_fail(in->sink->remark, RIDGEZ_ERROR_UNSUPPORTED,
+                           "a JPEG with channels other than grey or RGB, such as CMYK, which "
+                           "ridgez does not read; convert it to PNG"));
+    const rdz_layout layout = {jpeg->image_width, jpeg->image_height, 8,
+                               (unsigned)jpeg->num_components, .maxval = 255};
+    check(in, rdz_sink_begin(in->sink, &layout));
+    read_tags(in);
+    in->row = malloc(rdz_layout_stride(&layout));
+    check(in, in->row ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY);
+    in->decoding = true;
+    JPEG(jpeg_start_decompress)(jpeg);
+    for (uint32_t y = 0; y < layout.height; y++) {
+        JPEG(jpeg_read_scanlines)(jpeg, &in->row, 1);
+        check(in, rdz_sink_row(in->sink, in->row, y));
+    }
+    JPEG(jpeg_finish_decompress)(jpeg);
+    in->sink->bytes_read = size - jpeg->src->bytes_in_buffer;
+    check(in, rdz_sink_end(in->sink));
+}
+
+ridgez_status rdz_jpeg_read(const uint8_t *data, size_t size, rdz_sink *sink)
+{
+#ifdef JPEG_SONAME
+    if (rdz_load_library(JPEG_SONAME, "libjpeg", sink->remark))
+        return RIDGEZ_ERROR_UNSUPPORTED;
+#endif
+    decoder in = {.sink = sink, .progress.progress_monitor = on_progress};
+    in.jpeg.client_data = &in;
+    in.jpeg.err = JPEG(jpeg_std_error)(&in.errors);
+    in.errors.error_exit = on_error;
+    in.errors.emit_message = on_message;
+    sink->page.format = RIDGEZ_FORMAT_JPEG;
+    sink->page.lossy = true;
+    decode(&in, data, size);
+    JPEG(jpeg_destroy_decompress)(&in.jpeg);
+    free(in.row);
+    return in.status;
+}

@@ -1,0 +1,181 @@
+/* Reads the images of a biometric record. Real records name the wrong compression, size or depth,
+ * so an image's own bytes count for more than the header before them. */
+#include "lib/image/record.h"
+
+#include "lib/image/places.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* How an image is stored. The format is unknown if its bytes fit nothing. */
+typedef struct {
+    ridgez_format format;
+    rdz_layout layout; /* if it is raw */
+    bool unpadded;     /* then a row may begin within a byte */
+} storage;
+
+static storage raw_storage(const rdz_record_image *image, unsigned depth, unsigned channels)
+{
+    return (storage){RIDGEZ_FORMAT_RAW,
+                     {image->width, image->height, depth, channels,
+                      .maxval = (uint16_t)((1U << depth) - 1),
+                      .zero_is_white = image->zero_is_white},
+                     false};
+}
+
+static uint64_t raw_size(const storage *raw)
+{
+    uint64_t row_bits = (uint64_t)raw->layout.width * raw->layout.channels * raw->layout.depth;
+    return raw->unpadded ? (row_bits * raw->layout.height + 7) / 8
+                         : (row_bits + 7) / 8 * raw->layout.height;
+}
+
+/* The first layout that has just the data's size: by the stated depth, and then by the usual ones.
+ * Failing that, uncompressed data may have a few bytes to spare. */
+static storage find_layout(const rdz_record_image *image)
+{
+    unsigned channels = image->depth == 24 || image->depth == 48 ? 3 : 1,
+             depth = image->depth / channels;
+    depth = depth >= 1 && depth <= 16 ? depth : 8;
+    storage choices[] = {raw_storage(image, depth, channels), raw_storage(image, depth, channels),
+                         raw_storage(image, 8, 1), raw_storage(image, 16, 1),
+                         raw_storage(image, 8, 3)};
+    choices[1].unpadded = true;
+    if (!image->width || !image->height || image->width > RIDGEZ_MAX_SIDE ||
+        image->height > RIDGEZ_MAX_SIDE)
+        return (storage){0};
+    for (size_t i = 0; i < sizeof choices / sizeof *choices; i++)
+        if (raw_size(&choices[i]) == image->size)
+            return choices[i];
+    bool padded = image->uncompressed && image->size - raw_size(&choices[0]) < sizeof(uint32_t);
+    return padded ? choices[0] : (storage){0};
+}
+
+static storage storage_of(const rdz_record_image *image)
+{
+    storage raw = find_layout(image);
+    ridgez_format format = ridgez_format_detect(image->data, image->size);
+    /* Raw pixels can begin like the short signatures of the lossy formats. */
+    bool embedded = format == RIDGEZ_FORMAT_PNG ||
+                    ((format == RIDGEZ_FORMAT_BMP || rdz_format_is_lossy(format)) &&
+                     !(image->uncompressed && raw.format));
+    return embedded ? (storage){.format = format} : raw;
+}
+
+/* Samples may fill only the low bits of their bytes, unless one shows that the depth is wrong. */
+static uint16_t maxval_of(const rdz_record_image *image, const rdz_layout *layout)
+{
+    if (layout->channels > 1 || !image->depth || image->depth >= layout->depth)
+        return layout->maxval;
+    for (size_t i = 0; i < (size_t)layout->width * layout->height; i++)
+        if (rdz_sample_at(image->data, i, layout->depth) >> image->depth)
+            return layout->maxval;
+    return (uint16_t)((1U << image->depth) - 1);
+}
+
+static ridgez_status read_unpadded(const rdz_record_image *image, const rdz_layout *layout,
+                                   rdz_sink *sink)
+{
+    size_t stride = rdz_layout_stride(layout);
+    uint8_t *row = malloc(stride);
+    ridgez_status status = row ? rdz_sink_begin(sink, layout) : RIDGEZ_ERROR_MEMORY;
+    for (uint32_t y = 0; y < layout->height && !status; y++) {
+        uint64_t bit = (uint64_t)y * layout->width * layout->depth;
+        for (size_t i = 0, at = (size_t)(bit / 8); i < stride; i++, at++) {
+            unsigned pair =
+                (unsigned)image->data[at] << 8 | (at + 1 < image->size ? image->data[at + 1] : 0);
+            row[i] = (uint8_t)(pair >> (8 - bit % 8));
+        }
+        status = rdz_sink_row(sink, row, y);
+    }
+    free(row);
+    return status ? status : rdz_sink_end(sink);
+}
+
+static ridgez_status read_pixels(const rdz_record_image *image, storage stored, rdz_sink *sink)
+{
+    if (!stored.format && image->uncompressed)
+        return rdz_fail(sink->remark, RIDGEZ_ERROR_DAMAGED,
+                        "damaged: %zu bytes are not %ux%u pixels of %u bits", image->size,
+                        image->width, image->height, image->depth);
+    if (!stored.format)
+        return rdz_fail(
+            sink->remark, RIDGEZ_ERROR_UNSUPPORTED,
+            "its compression is not WSQ, JPEG, JPEG 2000 or PNG, and ridgez reads no other");
+    if (stored.format != RIDGEZ_FORMAT_RAW)
+        return rdz_read_format(stored.format, image->data, image->size, sink);
+    stored.layout.maxval = maxval_of(image, &stored.layout);
+    return stored.unpadded ? read_unpadded(image, &stored.layout, sink)
+                           : rdz_sink_page(sink, &stored.layout, image->data);
+}
+
+static ridgez_status read_image(const rdz_record_image *image, ridgez_format format, rdz_sink *sink)
+{
+    storage stored = storage_of(image);
+    if (sink->skip_lossy && rdz_format_is_lossy(stored.format))
+        return RIDGEZ_OK;
+    ridgez_status status = RIDGEZ_OK;
+    if (*image->position)
+        status = rdz_sink_text(sink, "Finger Position", image->position, strlen(image->position));
+    if (status || (status = read_pixels(image, stored, sink)))
+        return status;
+    ridgez_image *page = sink->last;
+    page->format = format;
+    if (image->resolution.unit &&
+        (image->resolution.unit != RIDGEZ_UNIT_ASPECT || !page->resolution.unit))
+        page->resolution = image->resolution;
+    return RIDGEZ_OK;
+}
+
+static ridgez_status parse(ridgez_format format, const uint8_t *data, size_t size,
+                           rdz_record *record, rdz_remark *remark)
+{
+    if (format == RIDGEZ_FORMAT_ANSI_NIST)
+        return rdz_ansi_nist_parse(data, size, record, remark);
+    return format == RIDGEZ_FORMAT_ISO_19794 ? rdz_iso_19794_parse(data, size, record, remark)
+                                             : RIDGEZ_ERROR_FORMAT;
+}
+
+ridgez_status rdz_record_read(const uint8_t *data, size_t size, rdz_sink *sink)
+{
+    ridgez_format format = ridgez_format_detect(data, size);
+    rdz_record record = {0};
+    ridgez_status status = parse(format, data, size, &record, sink->remark);
+    for (size_t i = 0; i < record.count && !status; i++) {
+        status = read_image(&record.images[i], format, sink);
+        if (status && *sink->remark->text) {
+            rdz_remark cause = *sink->remark;
+            *sink->remark->text = 0;
+            rdz_fail(sink->remark, status, "image %zu: %s", i + 1, cause.text);
+        }
+    }
+    sink->bytes_read = record.size;
+    free(record.images);
+    return status;
+}
+
+ridgez_status rdz_image_places(const uint8_t *data, size_t size, rdz_place **places, size_t *count)
+{
+    rdz_record record = {0};
+    *places = NULL;
+    *count = 0;
+    ridgez_status status =
+        parse(ridgez_format_detect(data, size), data, size, &record, &(rdz_remark){0});
+    if (!status && !(*places = calloc(record.count + 1, sizeof **places)))
+        status = RIDGEZ_ERROR_MEMORY;
+    for (size_t i = 0, page = 0; i < record.count && !status; i++) {
+        const rdz_record_image *image = &record.images[i];
+        storage stored = storage_of(image);
+        bool raw = stored.format == RIDGEZ_FORMAT_RAW;
+        if (rdz_format_is_lossy(stored.format))
+            continue;
+        if (stored.format && !stored.unpadded)
+            (*places)[(*count)++] = (rdz_place){(size_t)(image->data - data),
+                                                raw ? (size_t)raw_size(&stored) : image->size, page,
+                                                raw, stored.layout.depth * stored.layout.channels};
+        page++;
+    }
+    free(record.images);
+    return status;
+}

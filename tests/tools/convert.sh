@@ -1,0 +1,130 @@
+#!/bin/sh
+# ridgez convert, the formats that are only read, and picking one image of several.
+# shellcheck source=tests/support/shell.sh
+. "$(dirname "$0")/../support/shell.sh"
+
+# greys WIDTH HEIGHT SEED
+greys() {
+    pgmnoise -randomseed "$3" "$1" "$2" | pnmsmooth -quiet
+}
+
+# transaction FILE...: a type-14 record around each file, which is 40x30 pixels if it is raw.
+transaction() {
+    printf '1.001:%06d\0351.003:1\037%02d' $((24 + 6 * $#)) $#
+    for file; do printf '\03614\03701'; done
+    printf '\034'
+    for file; do
+        printf '14.001:%06d\035' $((82 + $(size_of "$file")))
+        printf '14.006:40\03514.007:30\03514.008:1\03514.009:569\03514.010:569\03514.013:7\03514.999:'
+        cat "$file"
+        printf '\034'
+    done
+}
+
+the_images_of_a_record_become_files_whose_names_sort() {
+    need pgmnoise pnmsmooth pngtopam identify
+    for i in 01 02 03 04 05 06 07 08 09 10; do
+        greys 40 30 "${i#0}" >$i.pgm
+        tail -c 1200 $i.pgm >$i.raw
+    done
+    transaction ./*.raw >card.eft
+    expect 0 ridgez convert --out-dir out card.eft
+    set -- out/*
+    equal "$# $1 ${10}" '10 out/card.01.png out/card.10.png'
+    for file; do pngtopam "$file"; done >all.pgm
+    cat ./??.pgm | same - all.pgm
+    equal "$(identify -units PixelsPerInch -format '%[fx:round(resolution.x)] %[Finger Position]' "$1")" '569 7'
+    expect 1 ridgez convert --out-dir out card.eft
+    said 'exists'
+    expect 1 ridgez convert -o one.png card.eft
+    said 'has 10 images.*--out-dir'
+}
+
+names_and_formats_follow_the_request() {
+    need pgmnoise pnmsmooth pngtopam
+    greys 40 30 1 >101.1
+    expect 0 ridgez convert 101.1
+    pngtopam 101.1.png | same - 101.1
+    expect 0 ridgez convert -o a.pgm 101.1.png
+    same a.pgm 101.1
+    expect 1 ridgez convert -f 101.1.png
+    expect 1 ridgez convert --format pbm a.pgm
+    said 'PBM cannot hold'
+    expect 2 ridgez convert --format wsq a.pgm
+    expect 2 ridgez convert -o a.jp2 a.pgm
+    only_files 101.1 101.1.png a.pgm
+}
+
+raw_pixels_need_their_size() {
+    need pgmnoise pnmsmooth
+    greys 40 30 1 >a.pgm
+    tail -c 1200 a.pgm >dump.raw
+    expect 1 ridgez convert dump.raw
+    said 'not an image.*--raw'
+    expect 1 ridgez convert --raw 40x31 dump.raw
+    said 'has 1200 bytes, and raw pixels of 40x31 take 1240'
+    expect 2 ridgez convert --raw 40 dump.raw
+    expect 0 ridgez convert --raw 40x30 --format pgm dump.raw
+    same dump.pgm a.pgm
+}
+
+one_image_of_several_is_picked_by_its_number() {
+    x=$SOURCE_DIR/tests/tools/pair/x.pbm y=$SOURCE_DIR/tests/tools/pair/y.pbm
+    cat "$y" "$x" >both.pbm
+    expect 1 ridgez align both.pbm "$y"
+    said 'has 2 images.*both.pbm:1 to both.pbm:2'
+    expect 1 ridgez align both.pbm:3 "$y"
+    said 'has no image 3'
+    ridgez compress --given "$y" -o given.rdz "$x"
+    expect 1 ridgez decompress --given both.pbm:2 -o back.pbm given.rdz
+    expect 0 ridgez decompress --given both.pbm:1 -o back.pbm given.rdz
+    same back.pbm "$x"
+    cp "$y" both.pbm:2
+    expect 0 ridgez decompress --given both.pbm:2 -fo back.pbm given.rdz
+}
+
+# reads FILE PNM: also inside a record, and when joined to itself. Cut short, it is refused.
+reads() {
+    expect 0 ridgez convert -f --strip -o "back.${2#*.}" "$1"
+    same "back.${2#*.}" "$2"
+    transaction "$1" >record
+    cat "$1" "$1" >joined
+    expect 0 ridgez convert -f --strip --format "${2#*.}" record joined
+    for name in record joined.1 joined.2; do same "$name.${2#*.}" "$2"; done
+    head -c $(($(size_of "$1") - 40)) "$1" >short
+    expect 1 ridgez convert short
+    said 'damaged JPEG'
+}
+
+jpeg() {
+    built_with JPEG
+    need pgmnoise pnmsmooth pnmtojpeg jpegtopnm pgmtoppm identify
+    greys 37 21 1 >a.pgm
+    for kind in -baseline -progressive; do
+        pnmtojpeg $kind -density=500x569dpi -comment 'left thumb' a.pgm >a.jpg
+        jpegtopnm -quiet a.jpg >b.pgm
+        reads a.jpg b.pgm
+    done
+    expect 0 ridgez convert a.jpg
+    equal "$(identify -units PixelsPerInch -format '%[fx:round(resolution.y)] %c' a.png)" '569 left thumb'
+    pgmtoppm red a.pgm | pnmtojpeg >red.jpg
+    jpegtopnm -quiet red.jpg >red.ppm
+    reads red.jpg red.ppm
+}
+
+jpeg2000() {
+    built_with JPEG2000
+    need pgmnoise pnmsmooth opj_compress pamdepth pgmtoppm
+    greys 37 33 1 >8.pgm
+    pamdepth 4095 8.pgm >12.pgm
+    pgmtoppm red 8.pgm >red.ppm
+    for source in 8.pgm 12.pgm red.ppm; do
+        for kind in jp2 j2k; do
+            opj_compress -i $source -o a.$kind >/dev/null
+            reads a.$kind $source
+        done
+    done
+}
+
+run_tests the_images_of_a_record_become_files_whose_names_sort names_and_formats_follow_the_request \
+    raw_pixels_need_their_size one_image_of_several_is_picked_by_its_number jpeg jpeg2000
