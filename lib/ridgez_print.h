@@ -38,7 +38,8 @@ typedef struct {
 typedef struct {
     bool aligned;
     bool negated;       /* the ridges are ink in one print and paper in the other */
-    bool rigid;         /* the matrix was given, and is used as it is */
+    bool rigid;         /* the matrix is used as it is: it was given, or moves whole pixels */
+    bool reversed;      /* for the library's own use: `stretch` runs from Y to X */
     double score;       /* from 0 up; aligned from RIDGEZ_ALIGNED_SCORE */
     const char *reason; /* why they are not aligned, in static storage; null if they are */
     ridgez_pose pose;
@@ -47,12 +48,13 @@ typedef struct {
     uint64_t reserved[8];
 } ridgez_alignment;
 
-/* Finds the pose that takes y onto x. Prints that do not align are no error. */
+/* Finds the pose that takes y onto x, at any angle and in either polarity. Prints that do not align
+ * are no error. */
 ridgez_status ridgez_align(const ridgez_print *x, const ridgez_print *y,
                            const ridgez_monitor *monitor, ridgez_alignment *alignment);
 
-/* Makes a rigid alignment of a pose that is known. RIDGEZ_ERROR_ARGUMENT if the matrix is singular,
- * not finite, or beyond what a stream can hold. */
+/* Makes a rigid alignment of a pose that is known; `negated` may be set afterwards.
+ * RIDGEZ_ERROR_ARGUMENT if the matrix is singular, not finite, or beyond what a stream can hold. */
 ridgez_status ridgez_alignment_from_matrix(const double matrix[6], ridgez_alignment *alignment);
 
 /* Draws y as the coder sees it when it codes x: a grey page of x's size, with ink black. */

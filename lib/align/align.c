@@ -1,6 +1,20 @@
-/* The order of the search: the likeliest scale first, and costlier ways only while in doubt. */
+/* Aligning two prints: the order of the search.
+ *
+ * Skin stretches by more than the width of a ridge, so no pose lays one whole impression on
+ * another. The search therefore has three steps:
+ *
+ *   1. Find seeds: poses that may be right near one point, the anchor (seeds.h).
+ *   2. Track a seed: grow from its anchor a stretch, an elastic map from X to Y (track.h).
+ *   3. Score the stretch (score.h). A stretch with its score is a fit, and the best fit wins.
+ *
+ * There are three sources of seeds, and each is used only if the cheaper ones leave doubt. The best
+ * fit is then tried in the other polarity, and refined on the pixels (refine.h). Copies are seen
+ * before the search if they fill the same frame, and otherwise after it (copy.h).
+ *
+ * Until the result is reported, all places are in the pixels of the prints' windows (print.h). */
 #include "lib/align/align.h"
 
+#include "lib/align/copy.h"
 #include "lib/align/refine.h"
 #include "lib/align/score.h"
 #include "lib/align/seeds.h"
@@ -9,175 +23,303 @@
 
 #include <string.h>
 
-#define SURE_SCORE 16
-#define WHOLE_AGREEMENT 0.7F /* with less, part of the fit may have slipped a ridge */
-#define PERIOD_DOUBT 0.15    /* between impressions, as a logarithm */
-#define SAME_PLACE 0.4F      /* in ridge periods */
+#define SURE_SCORE 16        /* three times what strangers reach */
+#define WHOLE_AGREEMENT 0.7F /* with less, part of a fit may have slipped by a ridge */
+#define SURE_DETAIL 0.25F    /* pores and edges correlate so well only in the right polarity */
+#define SAME_PLACE 0.4F      /* in ridge periods: nearer than this is on the same ridge */
+#define MERIT_WEIGHT 4       /* of a seed's own merit, beside the result of tracking it nearby */
+/* How far the ridge periods of two impressions may differ from their true ratio, as a logarithm,
+ * before the resolution tags are disbelieved; and before equal resolutions are. */
+#define TAG_DOUBT 0.15
+#define EQUAL_DOUBT 0.225
+#define MAX_TAG_ASPECT 2.7 /* between the scales of the two axes */
+#define LARGER 2           /* the ratio of areas from which the search runs from Y to X */
 
 enum {
-    FEW_MINUTIAE = 8
+    FEW_MINUTIAE = 8 /* with fewer, only the ridges can find a print */
 };
 
+/* How hard one source of seeds is worked. */
 typedef struct {
-    rdz_pair pair;
+    int seeds;        /* are tracked near their anchors */
+    int tracks;       /* the best of those are tracked to the end */
+    float least_rank; /* but none that ranks below this */
+} budget;
+
+typedef struct {
+    const ridgez_print *x, *y;
+    const ridgez_monitor *monitor;
+    ridgez_pose scale; /* the one expected */
+    bool negated;      /* the polarity expected */
     rdz_fit best;
-    rdz_point anchor; /* from which it was tracked */
+    rdz_point anchor; /* from which the best was tracked */
 } search;
 
-/* Whether tracking a seed would only find a fit again. */
-static bool lies_on(const rdz_pair *pair, const rdz_seed *seed, const rdz_stretch *stretch)
+/* By the resolutions, or else 1, unless the ridge periods say otherwise. */
+static ridgez_pose expected_scale(const ridgez_print *x, const ridgez_print *y)
 {
-    rdz_terms terms = rdz_terms_at(&pair->basis, seed->anchor);
-    rdz_affine to_x = rdz_pose_affine(&seed->pose);
-    rdz_point back = rdz_affine_apply(&to_x, rdz_stretch_place(stretch, &terms).at);
-    return hypotf(back.x - seed->anchor.x, back.y - seed->anchor.y) <
-           SAME_PLACE * pair->x->map.period;
+    double equal = (double)y->map.window.reduction / x->map.window.reduction;
+    double by_period = x->map.period / y->map.period;
+    if (x->ppi_x > 0 && y->ppi_x > 0) {
+        double scale_x = equal * x->ppi_x / y->ppi_x, scale_y = equal * x->ppi_y / y->ppi_y;
+        if (fabs(log(sqrt(scale_x * scale_y) / by_period)) < TAG_DOUBT &&
+            fmax(scale_x / scale_y, scale_y / scale_x) < MAX_TAG_ASPECT)
+            return (ridgez_pose){.scale_x = scale_x, .scale_y = scale_y};
+    }
+    double scale = fabs(log(equal / by_period)) < EQUAL_DOUBT ? equal : by_period;
+    return (ridgez_pose){.scale_x = scale, .scale_y = scale};
 }
 
-static bool settled(const search *state)
+static search start_search(const ridgez_print *x, const ridgez_print *y,
+                           const ridgez_monitor *monitor)
 {
-    return state->best.score >= SURE_SCORE && state->best.agreement >= WHOLE_AGREEMENT;
+    search state = {.x = x, .y = y, .monitor = monitor, .scale = expected_scale(x, y)};
+    state.negated = x->map.dark_ground != y->map.dark_ground;
+    state.best = (rdz_fit){.stretch = rdz_affine_stretch(&x->blocks, rdz_pose_affine(&state.scale)),
+                           .score = -INFINITY,
+                           .pose = state.scale};
+    return state;
+}
+
+/* The prints are surely of one finger. */
+static bool is_sure(const search *state)
+{
+    return state->best.score >= SURE_SCORE;
+}
+
+/* And the best fit is right all over, so that no other can be much better. */
+static bool is_settled(const search *state)
+{
+    return is_sure(state) && state->best.agreement >= WHOLE_AGREEMENT;
+}
+
+/* Where the best fit takes a point of X. */
+static rdz_point best_place(const search *state, rdz_point at)
+{
+    return rdz_stretch_place(&state->x->blocks, &state->best.stretch, at).at;
+}
+
+/* Whether tracking a seed would only find the best fit again. */
+static bool repeats_best(const search *state, const rdz_seed *seed)
+{
+    rdz_affine to_x = rdz_pose_affine(&seed->pose);
+    rdz_point back = rdz_affine_apply(&to_x, best_place(state, seed->anchor));
+    return seed->negated == state->best.negated &&
+           hypotf(back.x - seed->anchor.x, back.y - seed->anchor.y) <
+               SAME_PLACE * state->x->map.period;
 }
 
 static void try_seed(search *state, const rdz_seed *seed)
 {
-    rdz_stretch stretch = rdz_track(&state->pair, seed);
-    rdz_fit fit = rdz_judge(&state->pair, &stretch);
+    rdz_stretch stretch = rdz_track(state->x, state->y, seed);
+    rdz_fit fit = rdz_score(state->x, state->y, &stretch, seed->negated);
     if (fit.score > state->best.score) {
         state->best = fit;
         state->anchor = seed->anchor;
     }
 }
 
-/* A seed's rough angle and scales pull on the whole fit; those fitted since are truer. */
-static void track_again(search *state)
-{
-    rdz_seed seed = {.pose = state->best.pose, .anchor = state->anchor};
-    rdz_terms terms = rdz_terms_at(&state->pair.basis, seed.anchor);
-    rdz_pose_pin(&seed.pose, rdz_stretch_place(&state->best.stretch, &terms).at, seed.anchor);
-    try_seed(state, &seed);
-}
-
-/* Ranks the seeds by the ridges near each, and tracks the best few to the end. */
-static void verify(search *state, const rdz_seeds *seeds, int most_tracks)
+/* Ranks seeds by the ridges near their anchors, and tracks the best few to the end. */
+static void try_seeds(search *state, const rdz_seeds *seeds, bool negated, budget work)
 {
     rdz_seeds ranked = {.capacity = RDZ_MAX_SEEDS};
     for (int i = 0; i < seeds->count; i++) {
         rdz_seed seed = seeds->at[i];
-        seed.merit = 4 * seed.merit + rdz_track_nearby(&state->pair, &seed);
-        rdz_seeds_offer(&ranked, &seed);
+        seed.negated = negated;
+        seed.merit = MERIT_WEIGHT * seed.merit + rdz_track_nearby(state->x, state->y, &seed);
+        if (seed.merit >= work.least_rank)
+            rdz_seeds_offer(&ranked, &seed);
     }
-    for (int i = 0; i < ranked.count && most_tracks; i++) {
-        if (settled(state) && lies_on(&state->pair, &ranked.at[i], &state->best.stretch))
+    for (int i = 0; i < ranked.count && work.tracks; i++) {
+        if (is_settled(state) && repeats_best(state, &ranked.at[i]))
             continue;
-        most_tracks--;
+        work.tracks--;
         try_seed(state, &ranked.at[i]);
     }
 }
 
-/* By the resolutions, or else 1, unless the ridge periods say otherwise. */
-static ridgez_pose expected_scale(const ridgez_print *x, const ridgez_print *y)
+static ridgez_status try_minutiae(search *state, bool negated, budget work)
 {
-    double same = (double)y->map.window.reduction / x->map.window.reduction;
-    double by_period = x->map.period / y->map.period;
-    if (x->ppi_x > 0 && y->ppi_x > 0) {
-        double scale_x = same * x->ppi_x / y->ppi_x, scale_y = same * x->ppi_y / y->ppi_y;
-        if (fabs(log(sqrt(scale_x * scale_y) / by_period)) < PERIOD_DOUBT &&
-            fabs(log(scale_x / scale_y)) < 1)
-            return (ridgez_pose){.scale_x = scale_x, .scale_y = scale_y};
-    }
-    double scale = fabs(log(same / by_period)) < 1.5 * PERIOD_DOUBT ? same : by_period;
-    return (ridgez_pose){.scale_x = scale, .scale_y = scale};
+    rdz_seeds seeds = {.capacity = work.seeds};
+    ridgez_status status = rdz_seed_by_minutiae(state->x, state->y, state->scale.scale_x,
+                                                state->scale.scale_y, &seeds);
+    try_seeds(state, &seeds, negated, work);
+    return status;
 }
 
-static void search_at_scale(search *state, const ridgez_pose *scale, bool quick)
+static void try_ridges(search *state, budget work)
 {
-    const rdz_pair *pair = &state->pair;
-    rdz_seeds seeds = {.capacity = quick ? 8 : 24};
-    rdz_seed_by_minutiae(pair, scale->scale_x, scale->scale_y, &seeds);
-    verify(state, &seeds, quick ? 2 : 4);
-    bool few = rdz_min(pair->x->minutiae.count, pair->y->minutiae.count) < FEW_MINUTIAE;
-    if (state->best.score >= SURE_SCORE || (quick && !few))
+    rdz_seeds seeds = {.capacity = work.seeds};
+    rdz_seed_by_ridges(state->x, state->y, state->scale.scale_x, state->scale.scale_y, &seeds);
+    try_seeds(state, &seeds, state->negated, work);
+}
+
+static ridgez_status try_other_scales(search *state, budget work)
+{
+    rdz_seeds seeds = {.capacity = work.seeds};
+    ridgez_status status = rdz_seed_by_likelihood(state->x, state->y, &seeds);
+    try_seeds(state, &seeds, is_sure(state) ? state->best.negated : state->negated, work);
+    return status;
+}
+
+/* A seed with the best fit's pose, which takes its anchor where the best fit takes `at`. */
+static rdz_seed seed_from_best(const search *state, rdz_point at)
+{
+    rdz_seed seed = {
+        .pose = state->best.pose, .anchor = state->anchor, .negated = state->best.negated};
+    rdz_pose_pin(&seed.pose, best_place(state, at), seed.anchor);
+    return seed;
+}
+
+/* A print also fits its mate's negative, half a ridge off, with each ridge in a valley. So a fit
+ * may be such a one, and the right fit half a ridge to either side of it. */
+static void try_other_polarity(search *state)
+{
+    if (state->best.detail >= SURE_DETAIL || state->best.score < 2)
         return;
-    seeds = (rdz_seeds){.capacity = few && !quick ? 80 : 12};
-    rdz_seed_by_ridges(pair, scale->scale_x, scale->scale_y, &seeds);
-    verify(state, &seeds, seeds.capacity / 6);
+    const rdz_ridge_map *map = &state->x->map;
+    rdz_point at = state->anchor;
+    int normal = rdz_normal(rdz_ridge_at(map, at.x, at.y));
+    rdz_point half = {map->period / 2 * rdz_turn_cosine(normal),
+                      map->period / 2 * rdz_turn_sine(normal)};
+    rdz_seed sides[] = {seed_from_best(state, (rdz_point){at.x + half.x, at.y + half.y}),
+                        seed_from_best(state, (rdz_point){at.x - half.x, at.y - half.y})};
+    for (size_t i = 0; i < RDZ_COUNT(sides); i++) {
+        sides[i].negated = !sides[i].negated;
+        try_seed(state, &sides[i]);
+    }
 }
 
-static ridgez_status polish(search *state)
+/* A seed's rough angle and scales pull on the whole fit; those fitted since are truer. */
+static void track_again(search *state)
+{
+    rdz_seed seed = seed_from_best(state, state->anchor);
+    try_seed(state, &seed);
+}
+
+static ridgez_status refine(search *state)
 {
     rdz_stretch stretch = state->best.stretch;
-    ridgez_status status = rdz_refine_stretch(&state->pair, &stretch);
-    rdz_fit fit = rdz_judge(&state->pair, &stretch);
+    ridgez_status status = rdz_refine_stretch(state->x, state->y, state->best.negated, &stretch);
+    rdz_fit fit = rdz_score(state->x, state->y, &stretch, state->best.negated);
     if (isfinite(fit.score))
         state->best = fit;
     return status;
 }
 
-static ridgez_status find_best(search *state, bool quick)
+static bool has_few_minutiae(const search *state)
 {
-    ridgez_pose scale = expected_scale(state->pair.x, state->pair.y);
-    state->best = (rdz_fit){-INFINITY, 0, scale, rdz_pose_stretch(&state->pair.basis, &scale)};
-    search_at_scale(state, &scale, quick);
-    if (quick)
-        return RIDGEZ_OK;
-    if (!settled(state)) {
-        rdz_seeds seeds = {.capacity = RDZ_MAX_SEEDS};
-        ridgez_status status = rdz_seed_by_likelihood(&state->pair, &seeds);
-        if (status)
-            return status;
-        verify(state, &seeds, 4);
-    }
-    track_again(state);
-    return polish(state);
+    return rdz_min(state->x->minutiae.count, state->y->minutiae.count) < FEW_MINUTIAE;
 }
 
-static void report(const search *state, ridgez_alignment *alignment)
+static ridgez_status search_quickly(search *state)
 {
-    const ridgez_print *x = state->pair.x, *y = state->pair.y;
-    const ridgez_pose *pose = &state->best.pose;
+    ridgez_status status = try_minutiae(state, state->negated, (budget){8, 2, 0});
+    if (!is_sure(state) && has_few_minutiae(state))
+        try_ridges(state, (budget){15, 2, -INFINITY});
+    if (state->best.score >= RIDGEZ_ALIGNED_SCORE)
+        try_other_polarity(state);
+    return status;
+}
+
+static ridgez_status search_thoroughly(search *state)
+{
+    const char *stage = "aligning";
+    ridgez_status status = rdz_progress(state->monitor, stage, 0, 2);
+    if (!status)
+        status = try_minutiae(state, state->negated, (budget){32, 4, -INFINITY});
+    if (!status && !is_sure(state))
+        status = try_minutiae(state, !state->negated, (budget){12, 2, -99});
+    if (!status && !is_sure(state))
+        try_ridges(state, has_few_minutiae(state) ? (budget){160, 16, -INFINITY}
+                                                  : (budget){20, 2, -INFINITY});
+    if (!status)
+        status = rdz_progress(state->monitor, stage, 1, 2);
+    if (!status && !is_settled(state))
+        status = try_other_scales(state, (budget){RDZ_MAX_SEEDS, 4, -INFINITY});
+    if (status || !isfinite(state->best.score))
+        return status;
+    track_again(state);
+    try_other_polarity(state);
+    return refine(state);
+}
+
+/* Restates the best fit in the pixels of the bitmaps. With `reversed`, the search's X is the
+ * caller's y. */
+static void report(const search *state, bool reversed, ridgez_alignment *alignment)
+{
+    const rdz_fit *best = &state->best;
+    if (!isfinite(best->score))
+        return;
+    const ridgez_print *x = reversed ? state->y : state->x, *y = reversed ? state->x : state->y;
+    ridgez_pose pose = rdz_pose_fit(&best->pairs, reversed ? 0 : 1);
     rdz_affine whole =
-        rdz_affine_chain(rdz_affine_invert(rdz_print_frame(y)), rdz_pose_affine(pose));
+        rdz_affine_chain(rdz_affine_invert(rdz_print_frame(y)), rdz_pose_affine(&pose));
     whole = rdz_affine_chain(whole, rdz_print_frame(x));
     double reduced = (double)x->map.window.reduction / y->map.window.reduction;
-    alignment->pose = (ridgez_pose){pose->angle, pose->scale_x * reduced, pose->scale_y * reduced,
+    alignment->pose = (ridgez_pose){pose.angle, pose.scale_x * reduced, pose.scale_y * reduced,
                                     whole.m[2], whole.m[5]};
     memcpy(alignment->matrix, whole.m, sizeof whole.m);
-    memcpy(alignment->stretch, &state->best.stretch, sizeof alignment->stretch);
-    alignment->score = fmaxf(state->best.score, 0);
-    alignment->aligned = alignment->score >= RIDGEZ_ALIGNED_SCORE;
-    if (!alignment->aligned)
-        alignment->reason = "no pose makes enough of the ridges agree";
+    memcpy(alignment->stretch, &best->stretch, sizeof alignment->stretch);
+    alignment->rigid = false;
+    alignment->reversed = reversed;
+    alignment->negated = best->negated;
+    alignment->score = fmaxf(best->score, 0);
 }
 
-static const char *obstacle(const ridgez_print *x, const ridgez_print *y)
+/* A copy is aligned whatever it shows. If that is a finger, it scores as any other fit would. */
+static double score_of_copy(const ridgez_print *x, const ridgez_print *y,
+                            const ridgez_alignment *alignment)
+{
+    if (!x->usable || !y->usable)
+        return RIDGEZ_ALIGNED_SCORE;
+    rdz_affine to_x = rdz_affine_invert(rdz_mapping_of(x, y, alignment).to_y);
+    rdz_stretch stretch = rdz_affine_stretch(&x->blocks, to_x);
+    return fmaxf(rdz_score(x, y, &stretch, alignment->negated).score, RIDGEZ_ALIGNED_SCORE);
+}
+
+static const char *why_not_aligned(const ridgez_print *x, const ridgez_print *y)
 {
     if (!x->map.points)
         return y->map.points ? "X is blank: it shows no ridges"
                              : "X and Y are blank: they show no ridges";
     if (!y->map.points)
         return "Y is blank: it shows no ridges";
-    if (!rdz_print_usable(x))
+    if (!x->usable)
         return "X shows too little of a finger";
-    return rdz_print_usable(y) ? NULL : "Y shows too little of a finger";
+    return y->usable ? "no pose makes enough of the ridges agree"
+                     : "Y shows too little of a finger";
 }
 
-static ridgez_status align(const ridgez_print *x, const ridgez_print *y, bool quick,
+static float square_periods(const ridgez_print *print)
+{
+    return print->map.area / (print->map.period * print->map.period);
+}
+
+static ridgez_status align(const ridgez_print *x, const ridgez_print *y,
+                           const ridgez_monitor *monitor, ridgez_status (*run)(search *),
                            ridgez_alignment *alignment)
 {
-    *alignment = (ridgez_alignment){.reason = obstacle(x, y),
-                                    .pose = {.scale_x = 1, .scale_y = 1},
-                                    .matrix = {1, 0, 0, 0, 1, 0}};
-    if (alignment->reason)
-        return RIDGEZ_OK;
-    search state = {0};
-    ridgez_status status = rdz_pair_init(&state.pair, x, y);
-    if (!status)
-        status = find_best(&state, quick);
-    if (!status)
-        report(&state, alignment);
-    rdz_pair_free(&state.pair);
-    return status;
+    ridgez_alignment found = {
+        .rigid = true, .pose = {.scale_x = 1, .scale_y = 1}, .matrix = {1, 0, 0, 0, 1, 0}};
+    if (rdz_find_copy(&x->bitmap, &y->bitmap, &found)) {
+        found.score = score_of_copy(x, y, &found);
+    } else if (x->usable && y->usable) {
+        /* A stretch spreads its few terms over all of the print that it starts from. So a slap is
+         * searched from its finger, whichever of them is x. */
+        bool reversed = square_periods(x) > LARGER * square_periods(y);
+        search state = reversed ? start_search(y, x, monitor) : start_search(x, y, monitor);
+        ridgez_status status = run(&state);
+        if (status)
+            return status;
+        report(&state, reversed, &found);
+        if (found.score >= RIDGEZ_ALIGNED_SCORE)
+            rdz_snap_to_pixels(x, y, &found);
+    }
+    found.aligned = found.score >= RIDGEZ_ALIGNED_SCORE;
+    found.reason = found.aligned ? NULL : why_not_aligned(x, y);
+    *alignment = found;
+    return RIDGEZ_OK;
 }
 
 ridgez_status ridgez_align(const ridgez_print *x, const ridgez_print *y,
@@ -187,12 +329,20 @@ ridgez_status ridgez_align(const ridgez_print *x, const ridgez_print *y,
         *alignment = (ridgez_alignment){0};
     if (!x || !y || !alignment)
         return RIDGEZ_ERROR_ARGUMENT;
-    ridgez_status status = rdz_progress(monitor, "aligning", 0, 1);
-    return status ? status : align(x, y, false, alignment);
+    return align(x, y, monitor, search_thoroughly, alignment);
 }
 
 ridgez_status rdz_align_quickly(const ridgez_print *x, const ridgez_print *y,
                                 ridgez_alignment *alignment)
 {
-    return align(x, y, true, alignment);
+    *alignment = (ridgez_alignment){0};
+    return align(x, y, NULL, search_quickly, alignment);
+}
+
+void rdz_alignment_reverse(ridgez_alignment *alignment)
+{
+    rdz_affine inverse = rdz_affine_invert(rdz_affine_of(alignment->matrix));
+    memcpy(alignment->matrix, inverse.m, sizeof inverse.m);
+    alignment->pose = rdz_affine_pose(&inverse);
+    alignment->reversed = !alignment->reversed;
 }

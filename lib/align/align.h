@@ -21,6 +21,13 @@ uint32_t rdz_descriptor_distance(const rdz_descriptor *a, const rdz_descriptor *
 ridgez_status rdz_align_quickly(const ridgez_print *x, const ridgez_print *y,
                                 ridgez_alignment *alignment);
 
+/* Estimates the bits that coding x given y would save, without fitting a warp or coding. */
+ridgez_status rdz_alignment_saving(const ridgez_print *x, const ridgez_print *y,
+                                   const ridgez_alignment *alignment, double *bits);
+
+/* Turns an alignment of y onto x into one of x onto y, which is cheaper than aligning again. */
+void rdz_alignment_reverse(ridgez_alignment *alignment);
+
 /* The warp by which to code x given y. A rigid alignment is kept as it is; any other is fitted to
  * the pixels, and rounded to a warp that costs few bits. */
 ridgez_status rdz_alignment_warp(const ridgez_print *x, const ridgez_print *y,

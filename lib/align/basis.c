@@ -3,9 +3,10 @@
 
 #include <math.h>
 
-#define FINGERTIP 33 /* across, in ridge periods */
-#define STRETCH 1.8F /* of the smoothest terms, likewise */
-#define FALL 1.05F   /* the power of the squared frequency by which it falls */
+/* The spectrum of skin stretch, with constants chosen on real impressions. */
+#define FINGERTIP 33 /* the width of one, in ridge periods */
+#define STRETCH 1.8F /* the spread of the smoothest terms over a fingertip, in ridge periods */
+#define FALL 1.05F   /* the spread falls as this power of the squared frequency */
 
 enum {
     ORDER = RDZ_WARP_MAX_ORDER
@@ -19,7 +20,7 @@ static float squared_frequency(const rdz_basis *basis, int along_x, int along_y)
 
 void rdz_basis_choose(rdz_basis *basis, int count)
 {
-    int next_x[ORDER] = {1}; /* by y frequency */
+    int next_x[ORDER] = {1}; /* for each y frequency, the lowest x frequency not yet taken */
     basis->count = count;
     for (int term = RDZ_AFFINE_TERMS; term < count; term++) {
         int lowest = 0;
@@ -33,22 +34,16 @@ void rdz_basis_choose(rdz_basis *basis, int count)
     }
 }
 
-void rdz_basis_values(const rdz_basis *basis, rdz_point at, float *values)
+void rdz_basis_factors(const rdz_basis *basis, int axis, float coordinate, float *factors)
 {
-    const float place[] = {at.x - basis->start[0], at.y - basis->start[1]};
-    float cosines[2][ORDER];
-    values[0] = 1;
-    for (int axis = 0; axis < 2; axis++) {
-        float *row = cosines[axis], share = place[axis] / basis->size[axis];
-        values[1 + axis] = place[axis] - basis->size[axis] / 2;
-        row[0] = 1;
-        row[1] = cosf((float)M_PI * (share < 0 ? 0 : share > 1 ? 1 : share));
-        for (int i = 2; i < ORDER; i++)
-            row[i] = 2 * row[1] * row[i - 1] - row[i - 2];
-    }
+    float inside = coordinate - basis->start[axis], size = basis->size[axis];
+    float cosines[ORDER] = {1, cosf((float)M_PI * rdz_lesser(rdz_greater(inside / size, 0), 1))};
+    for (int i = 2; i < ORDER; i++) /* Chebyshev's recurrence */
+        cosines[i] = 2 * cosines[1] * cosines[i - 1] - cosines[i - 2];
+    factors[0] = factors[1] = factors[2] = 1;
+    factors[1 + axis] = inside - size / 2;
     for (int term = RDZ_AFFINE_TERMS; term < basis->count; term++)
-        values[term] =
-            cosines[0][basis->frequency[term][0]] * cosines[1][basis->frequency[term][1]];
+        factors[term] = cosines[basis->frequency[term][axis]];
 }
 
 float rdz_basis_spread(const rdz_basis *basis, int term, float ridge_period)

@@ -21,8 +21,8 @@ static float ridges_crossed(const rdz_ridge_map *map, const rdz_minutia *from,
     int total = 0, previous = 0;
     for (int i = 1; i < steps; i++) {
         float share = (float)i / (float)steps;
-        const rdz_ridge_point *point = rdz_ridge_at(map, from->x + x * share, from->y + y * share);
-        normal += rdz_turn_between_lines(point->normal - normal);
+        rdz_ridge_point point = rdz_ridge_at(map, from->x + x * share, from->y + y * share);
+        normal += rdz_turn_between_lines(rdz_normal(point) - normal);
         int phase = rdz_phase_along(point, normal);
         total += i > 1 ? rdz_turn_signed(phase - previous) : 0;
         previous = phase;
@@ -38,8 +38,7 @@ static void mark_pair(rdz_descriptor *descriptor, const rdz_ridge_map *map, cons
     /* Each in units of its usual error. */
     const float measures[] = {(x * from->cosine + y * from->sine) / map->period / 1.4F,
                               ridges_crossed(map, from, to) / 0.75F,
-                              (float)(uint8_t)(turn + RDZ_QUARTER_TURN) / 16,
-                              (float)from->direction / RDZ_QUARTER_TURN};
+                              (float)(uint8_t)(turn + RDZ_QUARTER_TURN) / 16};
     rdz_random hash = {0};
     for (size_t i = 0; i < RDZ_COUNT(measures); i++)
         hash.state = rdz_random_next(&hash) + (uint64_t)(int64_t)floorf(measures[i] + 0.25F);

@@ -1,4 +1,4 @@
-/* The likelihood of a pose given two sets of minutiae, after He, Tian, Ren and Yang (2003).
+/* The likeliest pose of two sets of minutiae, after He, Tian, Ren and Yang (2003).
  *
  * A minutia of Y, once mapped, is as likely as exp(-d), where d is its distance to the nearest of X
  * within the angle gate, in position gates; a difference of type adds to d. From d = 1 on it counts
@@ -42,5 +42,23 @@ typedef struct {
 /* No pose of the cell has a higher log-likelihood. With no reach, it is that of the centre. */
 float rdz_likelihood_bound(const rdz_likelihood *field, const rdz_minutiae *y,
                            const rdz_pose_cell *cell);
+
+/* The poses  first + i * step  for i from 0 to count - 1, on each axis. */
+typedef struct {
+    rdz_point pivot;
+    float first[RDZ_AXES], step[RDZ_AXES];
+    int count[RDZ_AXES];
+} rdz_pose_grid;
+
+typedef struct {
+    float likelihood; /* the one to beat, at first */
+    ridgez_pose pose;
+    int budget; /* of bounds that may still be computed */
+} rdz_likeliest;
+
+/* By branch and bound. Improves `best` if the grid has a likelier pose, and says so. While any
+ * budget is left, the result is that of trying every pose. */
+bool rdz_search_poses(const rdz_likelihood *field, const rdz_minutiae *y, const rdz_pose_grid *grid,
+                      rdz_likeliest *best);
 
 #endif

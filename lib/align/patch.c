@@ -1,129 +1,146 @@
-/* The correlation of a square of X's pixels with Y, and how it changes as Y shifts. */
+/* The correlation of a square of X's pixels with Y, and how it changes as Y shifts. The loops over
+ * pixels are in integers and of fixed length, so that they become vector code. */
 #include "lib/align/patch.h"
 
-#include "lib/base/integer.h"
+#include "lib/base/vectorized.h"
 
 #include <string.h>
 
-#define WORTH 0.05F /* the share of the Gaussian information that the coder gains */
+/* Two Gaussian signals with a correlation r share -log2(1 - r^2) / 2 bits a sample. The coder gains
+ * only this share of that, since most of what Y tells, X's own context has told already. */
+#define WORTH 0.05F
+#define COLLAPSED 0.01 /* a square that maps to this share of its area says nothing */
 
 enum {
-    SIDE = RDZ_PATCH + 2 /* with a rim, for gradients */
+    SIDE = RDZ_PATCH,
+    PIXELS = SIDE * SIDE,
+    FEWEST_PIXELS = 2 * SIDE,
+    LEAST_VARIANCE = 400, /* added to that of the greys, so that flat squares do not correlate */
+    FRACTION_BITS = 7,    /* of a place between pixels */
+    ONE = 1 << FRACTION_BITS,
+    DAMPING = 9 /* in 128ths; see gather */
 };
 
+static inline float between(float from, float to, int pixel)
+{
+    return from + (to - from) * ((float)pixel / SIDE);
+}
+
+/* In fixed point, counted from the 0 that lies before the first grey. */
+static inline int clamped_place(float at, int size)
+{
+    return (int)(rdz_lesser(rdz_greater(at + 1, 0), (float)size + 1) * ONE + 0.5F);
+}
+
+RDZ_VECTORIZED bool rdz_patch_draw(const rdz_ridge_map *y, bool negated, const rdz_point corners[4],
+                                   uint8_t *drawn, ptrdiff_t stride)
+{
+    bool on_finger = false;
+    for (int i = 0; i < 4; i++)
+        on_finger = on_finger || rdz_quality(rdz_ridge_at(y, corners[i].x, corners[i].y));
+    if (!on_finger)
+        return false;
+    int y_stride = rdz_grey_stride(y), indices[PIXELS];
+    uint16_t across[PIXELS], down[PIXELS];
+    for (int j = 0; j < SIDE; j++) {
+        rdz_point first = {between(corners[0].x, corners[2].x, j),
+                           between(corners[0].y, corners[2].y, j)};
+        rdz_point last = {between(corners[1].x, corners[3].x, j),
+                          between(corners[1].y, corners[3].y, j)};
+        for (int i = 0; i < SIDE; i++) {
+            int u = clamped_place(between(first.x, last.x, i), y->window.width);
+            int v = clamped_place(between(first.y, last.y, i), y->window.height);
+            indices[j * SIDE + i] = (v >> FRACTION_BITS) * y_stride + (u >> FRACTION_BITS);
+            across[j * SIDE + i] = u & (ONE - 1);
+            down[j * SIDE + i] = v & (ONE - 1);
+        }
+    }
+    const uint8_t *greys = rdz_grey_row(y, -1) - 1;
+    uint8_t upper[PIXELS][2], lower[PIXELS][2], square[PIXELS];
+#pragma GCC unroll 4
+    for (int i = 0; i < PIXELS; i++) {
+        memcpy(upper[i], greys + indices[i], sizeof *upper);
+        memcpy(lower[i], greys + y_stride + indices[i], sizeof *lower);
+    }
+    uint8_t flip = negated ? UINT8_MAX : 0;
+    for (int i = 0; i < PIXELS; i++) {
+        uint16_t rest = (uint16_t)(ONE - across[i]), half = ONE / 2;
+        uint16_t above = (uint16_t)(upper[i][0] * rest + upper[i][1] * across[i] + half) / ONE;
+        uint16_t below = (uint16_t)(lower[i][0] * rest + lower[i][1] * across[i] + half) / ONE;
+        uint16_t grey = (uint16_t)(above * (ONE - down[i]) + below * down[i] + half) / ONE;
+        bool inside = (upper[i][0] > 0) & (upper[i][1] > 0) & (lower[i][0] > 0) & (lower[i][1] > 0);
+        /* The negative of a grey from 1 to 255 is 256 less it. */
+        square[i] = inside ? (uint8_t)((grey ^ flip) - flip) : 0;
+    }
+    for (ptrdiff_t j = 0; j < SIDE; j++)
+        memcpy(drawn + j * stride, square + j * SIDE, SIDE);
+    return true;
+}
+
+/* A pixel counts if both prints show the finger on its four sides; any other has all of these 0.
+ * Gradients are central differences, so twice the true ones. */
 typedef struct {
-    float x[SIDE][SIDE], y[SIDE][SIDE];
-    float shared[SIDE][SIDE]; /* 1 where both show the finger */
+    int16_t counts[PIXELS], x[PIXELS], y[PIXELS];
+    int16_t x_gradient[2][PIXELS], y_gradient[2][PIXELS];
 } pixels;
 
-static rdz_point between(rdz_point from, rdz_point to, int pixel)
+/* Only detail that both prints show holds the fit, so the curvature is the product of X's gradient
+ * with Y's, and not the square of Y's as is usual. A little of Y's added to X's damps the steps. */
+static inline void gather(const uint8_t *x, const uint8_t *y, ptrdiff_t stride,
+                          pixels *restrict square)
 {
-    float share = (float)pixel / RDZ_PATCH;
-    return (rdz_point){from.x + (to.x - from.x) * share, from.y + (to.y - from.y) * share};
-}
-
-/* False outside the finger. */
-static bool sample(const rdz_ridge_map *map, rdz_point at, float *value)
-{
-    if (!(at.x >= 0 && at.y >= 0 && at.x < (float)(map->window.width - 1) &&
-          at.y < (float)(map->window.height - 1)))
-        return false;
-    const rdz_ridge_point *upper = rdz_ridge_row(map, (int)at.y) + (int)at.x;
-    const rdz_ridge_point *lower = upper + map->window.width;
-    float across = at.x - (float)(int)at.x, down = at.y - (float)(int)at.y;
-    float above = (float)upper->grey * (1 - across) + (float)upper[1].grey * across;
-    float below = (float)lower->grey * (1 - across) + (float)lower[1].grey * across;
-    *value = above + (below - above) * down;
-    return upper->quality;
-}
-
-static void gather(const rdz_ridge_map *x, const rdz_ridge_map *y, int left, int top,
-                   const rdz_point corners[4], pixels *square)
-{
-    memset(square, 0, sizeof *square);
-    for (int j = rdz_max(-1, -top); j < rdz_min(SIDE - 1, x->window.height - top); j++) {
-        rdz_point first = between(corners[0], corners[2], j);
-        rdz_point last = between(corners[1], corners[3], j);
-        const rdz_ridge_point *row = rdz_ridge_row(x, top + j) + left;
-        for (int i = rdz_max(-1, -left); i < rdz_min(SIDE - 1, x->window.width - left); i++) {
-            square->x[j + 1][i + 1] = (float)row[i].grey;
-            square->shared[j + 1][i + 1] =
-                (float)(row[i].quality &&
-                        sample(y, between(first, last, i), &square->y[j + 1][i + 1]));
+    for (int j = 0; j < SIDE; j++, x += stride, y += stride) {
+        for (int i = 0; i < SIDE; i++) {
+            bool in_x = (x[i - 1] > 0) & (x[i + 1] > 0) & (x[i - stride] > 0) & (x[i + stride] > 0);
+            bool in_y = (y[i - 1] > 0) & (y[i + 1] > 0) & (y[i - stride] > 0) & (y[i + stride] > 0);
+            int16_t on = (int16_t)(in_x & in_y);
+            int16_t across = (int16_t)(y[i + 1] - y[i - 1]),
+                    down = (int16_t)(y[i + stride] - y[i - stride]);
+            int at = j * SIDE + i;
+            square->counts[at] = on;
+            square->x[at] = (int16_t)(on * x[i]);
+            square->y[at] = (int16_t)(on * y[i]);
+            square->y_gradient[0][at] = (int16_t)(on * across);
+            square->y_gradient[1][at] = (int16_t)(on * down);
+            square->x_gradient[0][at] =
+                (int16_t)(on *
+                          (x[i + 1] - x[i - 1] + ((int16_t)(across * DAMPING) >> FRACTION_BITS)));
+            square->x_gradient[1][at] =
+                (int16_t)(on * (x[i + stride] - x[i - stride] +
+                                ((int16_t)(down * DAMPING) >> FRACTION_BITS)));
         }
     }
 }
 
-enum {
-    COUNT,
-    X,
-    Y,
-    XX,
-    XY,
-    YY,
-    GRADIENT,                  /* of Y, by axis */
-    X_GRADIENT = GRADIENT + 2, /* that times X */
-    Y_GRADIENT = X_GRADIENT + 2,
-    CROSS = Y_GRADIENT + 2, /* the product of both gradients: xx, xy, yy */
-    SUMS = CROSS + 3
-};
-
-/* Only detail that both prints show holds the fit, so the curvature is mostly the product of the
- * two gradients; a little of Y's own square damps the steps. */
-static void add_up(const pixels *restrict square, float *sums)
+static inline float dot(const int16_t *a, const int16_t *b)
 {
-    float damping = 0.07F, columns[SUMS][RDZ_PATCH] = {0};
-    const float(*x)[SIDE] = square->x, (*y)[SIDE] = square->y, (*in)[SIDE] = square->shared;
-    for (int j = 1; j <= RDZ_PATCH; j++) {
-        for (int k = 0; k < RDZ_PATCH; k++) {
-            int i = k + 1;
-            float on = in[j][i - 1] * in[j][i + 1] * in[j - 1][i] * in[j + 1][i];
-            float a = on * x[j][i], b = on * y[j][i];
-            float bx = on * (y[j][i + 1] - y[j][i - 1]) / 2,
-                  by = on * (y[j + 1][i] - y[j - 1][i]) / 2;
-            float ax = (x[j][i + 1] - x[j][i - 1]) / 2 + damping * bx;
-            float ay = (x[j + 1][i] - x[j - 1][i]) / 2 + damping * by;
-            columns[COUNT][k] += on;
-            columns[X][k] += a;
-            columns[Y][k] += b;
-            columns[XX][k] += a * a;
-            columns[XY][k] += a * b;
-            columns[YY][k] += b * b;
-            columns[GRADIENT][k] += bx;
-            columns[GRADIENT + 1][k] += by;
-            columns[X_GRADIENT][k] += a * bx;
-            columns[X_GRADIENT + 1][k] += a * by;
-            columns[Y_GRADIENT][k] += b * bx;
-            columns[Y_GRADIENT + 1][k] += b * by;
-            columns[CROSS][k] += ax * bx;
-            columns[CROSS + 1][k] += (ax * by + ay * bx) / 2;
-            columns[CROSS + 2][k] += ay * by;
-        }
-    }
-    for (int sum = 0; sum < SUMS; sum++)
-        for (int k = 0; k < RDZ_PATCH; k++)
-            sums[sum] += columns[sum][k];
+    int32_t sum = 0;
+#pragma GCC unroll 4
+    for (int i = 0; i < PIXELS; i++)
+        sum += a[i] * b[i];
+    return (float)sum;
 }
 
 /* Raises a negative eigenvalue to zero, and the other with it. */
-static void make_convex(float *curvature)
+static inline void make_convex(float *curvature)
 {
-    float least =
-        (curvature[0] + curvature[2]) / 2 - hypotf((curvature[0] - curvature[2]) / 2, curvature[1]);
-    curvature[0] -= fminf(least, 0);
-    curvature[2] -= fminf(least, 0);
+    float half_gap = (curvature[0] - curvature[2]) / 2;
+    float least = (curvature[0] + curvature[2]) / 2 -
+                  sqrtf(half_gap * half_gap + curvature[1] * curvature[1]);
+    curvature[0] -= rdz_lesser(least, 0);
+    curvature[2] -= rdz_lesser(least, 0);
 }
 
 /* Restates shifts of the square in X as shifts in Y. */
-static rdz_patch in_y(const rdz_patch *patch, const rdz_point corners[4])
+static inline rdz_patch in_y(const rdz_patch *patch, const rdz_point corners[4])
 {
-    rdz_affine steps = {
-        {(corners[1].x - corners[0].x) / RDZ_PATCH, (corners[2].x - corners[0].x) / RDZ_PATCH, 0,
-         (corners[1].y - corners[0].y) / RDZ_PATCH, (corners[2].y - corners[0].y) / RDZ_PATCH, 0}};
-    if (steps.m[0] * steps.m[4] - steps.m[1] * steps.m[3] < 0.01)
+    rdz_point by_x = {(corners[1].x - corners[0].x) / SIDE, (corners[1].y - corners[0].y) / SIDE};
+    rdz_point by_y = {(corners[2].x - corners[0].x) / SIDE, (corners[2].y - corners[0].y) / SIDE};
+    float area = by_x.x * by_y.y - by_y.x * by_x.y;
+    if (!(area > COLLAPSED))
         return (rdz_patch){0};
-    rdz_affine back = rdz_affine_invert(steps);
-    float a = (float)back.m[0], b = (float)back.m[1], c = (float)back.m[3], d = (float)back.m[4];
+    /* The matrix that takes a shift in Y to one in X, by rows. */
+    float a = by_y.y / area, b = -by_y.x / area, c = -by_x.y / area, d = by_x.x / area;
     float xx = patch->curvature[0], xy = patch->curvature[1], yy = patch->curvature[2];
     return (rdz_patch){
         patch->bits,
@@ -132,40 +149,39 @@ static rdz_patch in_y(const rdz_patch *patch, const rdz_point corners[4])
          b * b * xx + 2 * b * d * xy + d * d * yy}};
 }
 
-rdz_patch rdz_patch_compare(const rdz_ridge_map *x, const rdz_ridge_map *y, int left, int top,
-                            const rdz_point corners[4])
+RDZ_VECTORIZED rdz_patch rdz_patch_compare(const uint8_t *x, const uint8_t *drawn, ptrdiff_t stride,
+                                           const rdz_point corners[4])
 {
-    enum {
-        LEAST_VARIANCE = 400
-    };
-    bool on_finger = false;
-    for (int i = 0; i < 4; i++)
-        on_finger = on_finger || rdz_ridge_at(y, corners[i].x, corners[i].y)->quality;
-    if (!on_finger)
-        return (rdz_patch){0};
     pixels square;
-    float sums[SUMS] = {0};
-    gather(x, y, left, top, corners, &square);
-    add_up(&square, sums);
-    float count = sums[COUNT];
-    if (count < 2 * RDZ_PATCH)
+    gather(x, drawn, stride, &square);
+    float count = dot(square.counts, square.counts);
+    if (count < FEWEST_PIXELS)
         return (rdz_patch){0};
-    float mean_x = sums[X] / count, mean_y = sums[Y] / count;
-    float xx = sums[XX] - mean_x * sums[X] + LEAST_VARIANCE * count;
-    float yy = sums[YY] - mean_y * sums[Y] + LEAST_VARIANCE * count;
-    float xy = sums[XY] - mean_x * sums[Y], scale = 1 / sqrtf(xx * yy), correlation = xy * scale;
+    float mean_x = dot(square.x, square.counts) / count,
+          mean_y = dot(square.y, square.counts) / count;
+    float xx = dot(square.x, square.x) + (LEAST_VARIANCE - mean_x * mean_x) * count;
+    float yy = dot(square.y, square.y) + (LEAST_VARIANCE - mean_y * mean_y) * count;
+    float xy = dot(square.x, square.y) - mean_x * mean_y * count;
+    float scale = 1 / sqrtf(xx * yy), correlation = xy * scale;
     if (correlation <= 0)
         return (rdz_patch){0};
-    /* As for Gaussian signals, but most of what Y tells, X's own context has told already. */
     float worth = WORTH * count, unexplained = 1 - correlation * correlation;
     rdz_patch patch = {.bits = -worth * log2f(unexplained) / 2};
+    /* From a change in xy to one in the correlation, and from that to one in bits. */
     scale *= worth * (float)M_LOG2E * correlation / unexplained;
-    for (int axis = 0; axis < 2; axis++)
-        patch.slope[axis] =
-            scale * (sums[X_GRADIENT + axis] - mean_x * sums[GRADIENT + axis] -
-                     xy / yy * (sums[Y_GRADIENT + axis] - mean_y * sums[GRADIENT + axis]));
-    for (int i = 0; i < 3; i++)
-        patch.curvature[i] = scale * sums[CROSS + i];
+    for (int axis = 0; axis < 2; axis++) {
+        /* The gradient of Y against what of X the best linear fit by Y leaves. */
+        const int16_t *gradient = square.y_gradient[axis];
+        float total = dot(gradient, square.counts);
+        patch.slope[axis] = scale / 2 *
+                            (dot(gradient, square.x) - mean_x * total -
+                             xy / yy * (dot(gradient, square.y) - mean_y * total));
+    }
+    const int16_t *x_across = square.x_gradient[0], *x_down = square.x_gradient[1];
+    const int16_t *y_across = square.y_gradient[0], *y_down = square.y_gradient[1];
+    patch.curvature[0] = scale / 4 * dot(x_across, y_across);
+    patch.curvature[1] = scale / 4 * (dot(x_across, y_down) + dot(x_down, y_across)) / 2;
+    patch.curvature[2] = scale / 4 * dot(x_down, y_down);
     make_convex(patch.curvature);
     return in_y(&patch, corners);
 }

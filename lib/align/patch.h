@@ -6,7 +6,7 @@
 #include "lib/print/ridges.h"
 
 enum {
-    RDZ_PATCH = 12 /* pixels a side */
+    RDZ_PATCH = 16 /* pixels a side; a row of them is one vector */
 };
 
 /* Moving the square by d in Y gains about  slope . d - d . curvature d / 2  bits. */
@@ -16,9 +16,15 @@ typedef struct {
     float curvature[3]; /* xx, xy and yy; never negative in any direction */
 } rdz_patch;
 
-/* The corners are where the square's first pixel, and those of the squares to the right, below,
- * and both, lie in Y. */
-rdz_patch rdz_patch_compare(const rdz_ridge_map *x, const rdz_ridge_map *y, int left, int top,
+/* In both functions, the corners are where the square's first pixel, and those of the squares to
+ * the right, below, and both, lie in Y. Greys are as in a ridge map, in rows `stride` apart. */
+
+/* Draws Y's greys on a square of X. False if they would all be 0. */
+bool rdz_patch_draw(const rdz_ridge_map *y, bool negated, const rdz_point corners[4],
+                    uint8_t *drawn, ptrdiff_t stride);
+
+/* Compares X's greys with those drawn. It also reads the pixels that border on both squares. */
+rdz_patch rdz_patch_compare(const uint8_t *x, const uint8_t *drawn, ptrdiff_t stride,
                             const rdz_point corners[4]);
 
 #endif

@@ -1,4 +1,4 @@
-/* Poses and affine maps of the plane. */
+/* Points, affine maps and poses of the plane, and fitting a pose to pairs of points. */
 #include "lib/align/pose.h"
 
 #include <math.h>
@@ -36,41 +36,47 @@ void rdz_pose_pin(ridgez_pose *pose, rdz_point from, rdz_point to)
     pose->shift_y += to.y - reached.y;
 }
 
-void rdz_pose_add(rdz_pose_sums *sums, rdz_point from, rdz_point to, double weight)
+ridgez_pose rdz_affine_pose(const rdz_affine *map)
 {
-    const double source[] = {from.x, from.y}, target[] = {to.x, to.y};
-    sums->weight += weight;
-    for (int i = 0; i < 2; i++) {
-        sums->from[i] += weight * source[i];
-        sums->to[i] += weight * target[i];
-        sums->from_square[i] += weight * source[i] * source[i];
-        for (int j = 0; j < 2; j++)
-            sums->cross[i][j] += weight * target[i] * source[j];
-    }
+    /* The sums over any points that spread evenly about the origin. */
+    const double *m = map->m;
+    const rdz_pose_sums sums = {
+        .weight = 1, .square = {{0, 0}, {1, 1}}, .product = {{m[0], m[1]}, {m[3], m[4]}}};
+    ridgez_pose pose = rdz_pose_fit(&sums, 1);
+    pose.shift_x = m[2];
+    pose.shift_y = m[5];
+    return pose;
 }
 
-/* The best angle for given scales, and the best scales for a given angle, have closed forms. */
-ridgez_pose rdz_pose_fit(const rdz_pose_sums *sums)
+/* The best angle for given scales, and the best scales for a given angle, have closed forms. So the
+ * two are found in turn, until the angle stands still. */
+ridgez_pose rdz_pose_fit(const rdz_pose_sums *sums, int from_side)
 {
     enum {
-        ALTERNATIONS = 30
+        MOST_ROUNDS = 30
     };
-    double weight = sums->weight, spread[2], cross[2][2];
+    const double still = 1e-7; /* radians */
+    const double *from = sums->sum[from_side], *to = sums->sum[!from_side];
+    double weight = sums->weight, variance[2],
+           covariance[2][2]; /* by the axes of `to` and `from` */
     for (int i = 0; i < 2; i++) {
-        spread[i] = sums->from_square[i] - sums->from[i] * sums->from[i] / weight;
+        variance[i] = sums->square[from_side][i] - from[i] * from[i] / weight;
         for (int j = 0; j < 2; j++)
-            cross[i][j] = sums->cross[i][j] - sums->to[i] * sums->from[j] / weight;
+            covariance[i][j] =
+                (from_side ? sums->product[i][j] : sums->product[j][i]) - to[i] * from[j] / weight;
     }
-    ridgez_pose pose = {.scale_x = 1, .scale_y = 1};
-    for (int i = 0; i < ALTERNATIONS; i++) {
-        pose.angle = atan2(pose.scale_y * cross[0][1] - pose.scale_x * cross[1][0],
-                           pose.scale_x * cross[0][0] + pose.scale_y * cross[1][1]);
+    ridgez_pose pose = {.angle = INFINITY, .scale_x = 1, .scale_y = 1};
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        double before = pose.angle;
+        pose.angle = atan2(pose.scale_y * covariance[0][1] - pose.scale_x * covariance[1][0],
+                           pose.scale_x * covariance[0][0] + pose.scale_y * covariance[1][1]);
         double cosine = cos(pose.angle), sine = sin(pose.angle);
-        pose.scale_x = (cosine * cross[0][0] - sine * cross[1][0]) / spread[0];
-        pose.scale_y = (sine * cross[0][1] + cosine * cross[1][1]) / spread[1];
+        pose.scale_x = (cosine * covariance[0][0] - sine * covariance[1][0]) / variance[0];
+        pose.scale_y = (sine * covariance[0][1] + cosine * covariance[1][1]) / variance[1];
+        if (fabs(pose.angle - before) < still)
+            break;
     }
-    rdz_pose_pin(&pose,
-                 (rdz_point){(float)(sums->from[0] / weight), (float)(sums->from[1] / weight)},
-                 (rdz_point){(float)(sums->to[0] / weight), (float)(sums->to[1] / weight)});
+    rdz_pose_pin(&pose, (rdz_point){(float)(from[0] / weight), (float)(from[1] / weight)},
+                 (rdz_point){(float)(to[0] / weight), (float)(to[1] / weight)});
     return pose;
 }

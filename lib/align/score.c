@@ -1,54 +1,62 @@
-/* The score adds three kinds of evidence. An elastic fit can lay a stranger's ridges on X's for a
- * while, but it cannot match the minutiae too, and never the pores and edges. */
+/* The score adds three kinds of evidence: ridges, detail and minutiae. A stretch can lay a
+ * stranger's ridges on X's for a while, but it cannot match the minutiae too, and never the pores
+ * and edges. The weights were chosen to tell real fingers apart. */
 #include "lib/align/score.h"
 
-#define SQUARE_PERIODS_A_POINT 30
-#define UNMATCHED_COST 0.25F
-#define CHANCE_DETAIL 0.1F /* the correlation that fitting gives strangers */
+#define SQUARE_PERIODS_A_POINT 30 /* of ridges that agree; as many that do not cost a point */
+#define UNMATCHED_COST 0.25F      /* of a clear minutia that has no partner; a pair gains 1 */
+#define CHANCE_DETAIL 0.1F        /* the correlation that fitting gives strangers */
+#define MAX_DETAIL 0.99F          /* keeps the score of a copy finite */
 #define DETAIL_WEIGHT 14
-#define EXTREME_SCALE 16
+#define EXTREME_SCALE 16   /* a pose that scales by more, or by under its inverse, has collapsed */
+#define FAINT_WEIGHT 1e-4F /* lets a block decide the pose only if none agrees */
 
-static void add_to_pose(rdz_pose_sums *sums, const rdz_ridge_block *block, const rdz_place *place,
-                        float reach, double weight)
+/* A block gives four points, so that one block alone makes a pose. */
+static void add_pairs(rdz_pose_sums *pairs, const rdz_blocks *blocks, const rdz_ridge_block *block,
+                      const rdz_place *place, float weight)
 {
+    float reach = (float)blocks->side / 4;
     for (int corner = 0; corner < 4; corner++) {
         float x = corner & 1 ? reach : -reach, y = corner & 2 ? reach : -reach;
-        rdz_pose_add(sums, rdz_place_offset(place, x, y),
-                     (rdz_point){block->centre.x + x, block->centre.y + y}, weight);
+        rdz_pose_add(pairs, (rdz_point){block->centre.x + x, block->centre.y + y},
+                     rdz_place_offset(place, x, y), weight);
     }
 }
 
-static void judge_ridges(const rdz_pair *pair, rdz_fit *fit)
+RDZ_VECTORIZED static void score_blocks(const ridgez_print *x, const ridgez_print *y, rdz_fit *fit)
 {
-    rdz_pose_sums sums = {0};
-    float side = (float)(RDZ_BLOCK_SAMPLES * pair->spacing), overlap = 0, agreeing = 0;
+    const rdz_blocks *blocks = &x->blocks;
+    float overlap = 0, agreeing = 0; /* in clear blocks */
     float detail_xy = 0, detail_xx = 0, detail_yy = 0;
-    for (int i = 0; i < pair->columns * pair->rows; i++) {
-        const rdz_ridge_block *block = &pair->blocks[i];
+    for (int i = 0; i < blocks->columns * blocks->rows; i++) {
+        const rdz_ridge_block *block = &blocks->at[i];
         if (!block->on_finger)
             continue;
-        rdz_place place = rdz_stretch_place(&fit->stretch, &block->terms);
-        rdz_comparison seen = rdz_compare_block(pair, block, &place);
-        float agreement = fmaxf(seen.cosine, 0);
+        rdz_comparison seen =
+            rdz_compare_block(blocks, block, &fit->stretch, &y->map, fit->negated);
+        float agreement = rdz_greater(seen.cosine, 0);
         overlap += seen.weight;
         agreeing += seen.weight * agreement;
         detail_xy += seen.detail_xy;
         detail_xx += seen.detail_xx;
         detail_yy += seen.detail_yy;
-        add_to_pose(&sums, block, &place, side / 4, 1e-4 + seen.weight * agreement * agreement);
+        if (agreement > 0 || fit->pairs.weight == 0)
+            add_pairs(&fit->pairs, blocks, block, &seen.place,
+                      FAINT_WEIGHT + seen.weight * agreement * agreement);
     }
-    float period = pair->x->map.period;
-    float points = side * side / (SQUARE_PERIODS_A_POINT * period * period);
-    float detail = fminf(detail_xy / (sqrtf(detail_xx) * sqrtf(detail_yy) + 1), 0.99F);
-    fit->pose = rdz_pose_fit(&sums);
-    fit->agreement = agreeing / (overlap + 1e-3F);
-    fit->score += points * (2 * agreeing - overlap);
-    /* Fisher's z of the correlation. */
-    if (detail > CHANCE_DETAIL)
-        fit->score += DETAIL_WEIGHT * sqrtf(points * overlap) * (atanhf(detail) - CHANCE_DETAIL);
+    float periods = (float)blocks->side / x->map.period;
+    float points_a_block = periods * periods / SQUARE_PERIODS_A_POINT;
+    fit->agreement = overlap > 0 ? agreeing / overlap : 0;
+    fit->score += points_a_block * (agreeing - (overlap - agreeing));
+    /* A correlation is as significant as Fisher's z, its inverse hyperbolic tangent, times the root
+     * of the size of the sample. */
+    fit->detail = rdz_lesser(detail_xy / (sqrtf(detail_xx) * sqrtf(detail_yy) + 1), MAX_DETAIL);
+    if (fit->detail > CHANCE_DETAIL)
+        fit->score +=
+            DETAIL_WEIGHT * sqrtf(points_a_block * overlap) * (atanhf(fit->detail) - CHANCE_DETAIL);
 }
 
-static float both_qualities(uint8_t first, uint8_t second)
+static float both_qualities(int first, int second)
 {
     return (float)(first * second) / (UINT8_MAX * UINT8_MAX);
 }
@@ -56,30 +64,29 @@ static float both_qualities(uint8_t first, uint8_t second)
 /* A minutia is missed only as far as the other print is clear at its place. */
 static float unmatched_cost(const rdz_minutia *minutia, const rdz_ridge_map *other, rdz_point at)
 {
-    float sure = both_qualities(minutia->quality, rdz_ridge_at(other, at.x, at.y)->quality);
+    float sure = both_qualities(minutia->quality, rdz_quality(rdz_ridge_at(other, at.x, at.y)));
     return UNMATCHED_COST * sure * sure;
 }
 
-static void judge_minutiae(const rdz_pair *pair, rdz_fit *fit)
+static void score_minutiae(const ridgez_print *x, const ridgez_print *y, rdz_fit *fit)
 {
-    const rdz_minutiae *of_x = &pair->x->minutiae, *of_y = &pair->y->minutiae;
+    const rdz_minutiae *of_x = &x->minutiae, *of_y = &y->minutiae;
     bool taken[RDZ_MAX_MINUTIAE] = {0};
     for (const rdz_minutia *own = of_x->at; own < of_x->at + of_x->count; own++) {
-        rdz_terms terms = rdz_terms_at(&pair->basis, (rdz_point){own->x, own->y});
-        rdz_place place = rdz_stretch_place(&fit->stretch, &terms);
-        int partner = rdz_partner(pair, own, &place);
+        rdz_place place = rdz_stretch_place(&x->blocks, &fit->stretch, (rdz_point){own->x, own->y});
+        int partner = rdz_partner(own, &place, of_y, y->map.period);
         if (partner >= 0 && !taken[partner]) {
             taken[partner] = true;
             fit->score += both_qualities(own->quality, of_y->at[partner].quality);
         } else {
-            fit->score -= unmatched_cost(own, &pair->y->map, place.at);
+            fit->score -= unmatched_cost(own, &y->map, place.at);
         }
     }
     rdz_affine to_x = rdz_pose_affine(&fit->pose);
     for (int i = 0; i < of_y->count; i++) {
         rdz_point at = rdz_affine_apply(&to_x, (rdz_point){of_y->at[i].x, of_y->at[i].y});
         if (!taken[i])
-            fit->score -= unmatched_cost(&of_y->at[i], &pair->x->map, at);
+            fit->score -= unmatched_cost(&of_y->at[i], &x->map, at);
     }
 }
 
@@ -88,12 +95,15 @@ static bool plausible(double scale)
     return scale > 1.0 / EXTREME_SCALE && scale < EXTREME_SCALE;
 }
 
-rdz_fit rdz_judge(const rdz_pair *pair, const rdz_stretch *stretch)
+rdz_fit rdz_score(const ridgez_print *x, const ridgez_print *y, const rdz_stretch *stretch,
+                  bool negated)
 {
-    rdz_fit fit = {.stretch = *stretch};
-    judge_ridges(pair, &fit);
-    judge_minutiae(pair, &fit);
-    if (!plausible(fit.pose.scale_x) || !plausible(fit.pose.scale_y))
+    rdz_fit fit = {.stretch = *stretch, .negated = negated};
+    score_blocks(x, y, &fit);
+    fit.pose = rdz_pose_fit(&fit.pairs, 1);
+    if (plausible(fit.pose.scale_x) && plausible(fit.pose.scale_y))
+        score_minutiae(x, y, &fit);
+    else
         fit.score = -INFINITY;
     return fit;
 }

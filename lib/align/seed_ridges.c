@@ -1,103 +1,142 @@
-/* Seeds from the ridges alone. A disc of the smaller print slides over the other, turned at each
- * place so that the flows agree; the strength of their common wave ignores the shift across the
- * ridges, so the places may be half a period apart. */
+/* Seeds from the ridges alone, for prints with few or poor minutiae.
+ *
+ * A disc of the smaller print slides over the larger. At each place it is turned so that the flows
+ * agree at its middle, which leaves two ways round. A few probes on its rim reject most places by
+ * their flow. At the rest, the merit is how steady the difference of the two phases is over the
+ * disc. That ignores a shift across the ridges, so the places may be half a period apart. */
 #include "lib/align/seeds.h"
+
+#include "lib/base/integer.h"
 
 #include <stdlib.h>
 
 #define DISC_RADIUS 3.6F /* in ridge periods */
 #define PLACE_STEP 0.45F /* likewise */
+#define GOLDEN_ANGLE 2.39996F
+#define OVERHANG_COST                                                                              \
+    0.3F /* what a probe off the other finger counts for, beside one that differs */
 
 enum {
-    PROBES = 60,
-    FLOW_PROBES = 8, /* the outermost, which reject most places */
-    FLOW_TOLERANCE = 9,
-    TILE = 4, /* places a side, of which only the best is offered */
-    MAX_PLACES = 3000,
-    DISCS = 5
+    PROBES = 64,
+    RIM_PROBES = RDZ_LANES,
+    FLOW_TOLERANCE = 9, /* 13 degrees, on average over the rim */
+    TILE = 4,           /* places a side, of which only the best is offered */
+    MAX_PLACES = 6000   /* bounds the time; in a larger print they are further apart */
 };
 
 /* A print as it would look at X's scale. */
 typedef struct {
     const rdz_ridge_map *map;
     rdz_point scale;
-    uint8_t normals[RDZ_TURN];
-} view;
+    rdz_ridge_point changes[RDZ_TURN]; /* for each normal, the bits of a point that change */
+} scaled_print;
 
 typedef struct {
-    const rdz_pair *pair;
-    view small, large;
+    scaled_print small, large;
     bool small_is_x;
+    float period;
+    float offset_x[PROBES], offset_y[PROBES]; /* of the probes from the middle */
+    /* The disc that is sliding. Its phases are those along the normal at its middle. */
     rdz_point centre;
     int normal;
-    rdz_point offsets[PROBES];
-    rdz_ridge_point points[PROBES];
-    float weight;
-} disc;
+    int phases[PROBES], normals[PROBES];
+    float qualities[PROBES];
+    float weight; /* the sum of their qualities */
+} slider;
 
-static view view_of(const rdz_pair *pair, const ridgez_print *print, double scale_x, double scale_y)
-{
-    view seen = {&print->map, {(float)scale_x, (float)scale_y}, {0}};
-    for (int i = 0; i < RDZ_TURN; i++)
-        seen.normals[i] =
-            rdz_turn_of(pair->circle.at[i][0] / seen.scale.x, pair->circle.at[i][1] / seen.scale.y);
-    return seen;
-}
-
-static rdz_ridge_point look(const view *seen, float x, float y)
-{
-    rdz_ridge_point point = *rdz_ridge_at(seen->map, x / seen->scale.x, y / seen->scale.y);
-    point.normal = seen->normals[point.normal];
-    return point;
-}
-
-static rdz_point extent(const view *seen)
-{
-    return (rdz_point){(float)seen->map->window.width * seen->scale.x,
-                       (float)seen->map->window.height * seen->scale.y};
-}
-
-/* The probes lie on a sunflower spiral, from the rim inwards. */
-static bool cut_disc(disc *patch, rdz_point centre)
-{
-    const float golden_angle = 2.39996F;
-    rdz_point size = extent(&patch->small);
-    float radius = fminf(DISC_RADIUS * patch->pair->x->map.period, fmaxf(size.x, size.y) / 2);
-    rdz_ridge_point middle = look(&patch->small, centre.x, centre.y);
-    patch->centre = centre;
-    patch->normal = middle.normal;
-    patch->weight = 0;
-    for (int i = 0; i < PROBES; i++) {
-        float distance = radius * sqrtf(1 - (float)i / PROBES), angle = golden_angle * (float)i;
-        rdz_point offset = patch->offsets[i] =
-            (rdz_point){distance * cosf(angle), distance * sinf(angle)};
-        patch->points[i] = look(&patch->small, centre.x + offset.x, centre.y + offset.y);
-        patch->weight += (float)patch->points[i].quality;
-    }
-    return middle.quality && patch->weight > 0;
-}
-
+/* The disc laid on the larger print. */
 typedef struct {
-    float merit, lag; /* the lag is the disc's phase less the other's, in radians */
     rdz_point at;
     int turn;
+    float merit;
+    float lag; /* the disc's phase less that under it, in radians */
 } placing;
 
-static rdz_ridge_point look_under(const disc *patch, const placing *where, int probe)
+static scaled_print scaled_by(const ridgez_print *print, double scale_x, double scale_y)
 {
-    const float *unit = patch->pair->circle.at[(uint8_t)where->turn];
-    rdz_point offset = patch->offsets[probe];
-    return look(&patch->large, where->at.x + unit[0] * offset.x - unit[1] * offset.y,
-                where->at.y + unit[1] * offset.x + unit[0] * offset.y);
+    scaled_print scaled = {&print->map, {(float)scale_x, (float)scale_y}, {0}};
+    for (int i = 0; i < RDZ_TURN; i++) {
+        int normal =
+            rdz_turn_of(rdz_turn_cosine(i) / scaled.scale.x, rdz_turn_sine(i) / scaled.scale.y);
+        scaled.changes[i] = rdz_ridge_pack(0, i ^ normal, 0, 0);
+    }
+    return scaled;
 }
 
-static bool settle_turn(const disc *patch, placing *where)
+static inline rdz_ridge_point scaled_point(const scaled_print *scaled, int index)
 {
+    rdz_ridge_point point = scaled->map->points[index];
+    return point ^ scaled->changes[rdz_normal(point)];
+}
+
+static inline rdz_ridge_point point_at(const scaled_print *scaled, rdz_point at)
+{
+    return scaled_point(
+        scaled, rdz_ridge_index(scaled->map, at.x / scaled->scale.x, at.y / scaled->scale.y));
+}
+
+/* Reads the first `count` probes about a place, turned. */
+static inline void probe(const slider *disc, const scaled_print *scaled, rdz_point at, int turn,
+                         int count, rdz_ridge_point *restrict points)
+{
+    float cosine = rdz_turn_cosine(turn), sine = rdz_turn_sine(turn);
+    rdz_point unscale = {1 / scaled->scale.x, 1 / scaled->scale.y};
+    int indices[PROBES];
+    for (int i = 0; i < count; i++) {
+        float x = at.x + cosine * disc->offset_x[i] - sine * disc->offset_y[i];
+        float y = at.y + sine * disc->offset_x[i] + cosine * disc->offset_y[i];
+        indices[i] = rdz_ridge_index(scaled->map, x * unscale.x, y * unscale.y);
+    }
+#pragma GCC unroll 8
+    for (int i = 0; i < count; i++)
+        points[i] = scaled_point(scaled, indices[i]);
+}
+
+static rdz_point extent(const scaled_print *scaled)
+{
+    return (rdz_point){(float)scaled->map->window.width * scaled->scale.x,
+                       (float)scaled->map->window.height * scaled->scale.y};
+}
+
+/* The probes lie on a sunflower spiral, which covers a disc evenly, from the rim inwards. */
+static void lay_probes(slider *disc)
+{
+    rdz_point size = extent(&disc->small);
+    float radius = fminf(DISC_RADIUS * disc->period, fmaxf(size.x, size.y) / 2);
+    for (int i = 0; i < PROBES; i++) {
+        float distance = radius * sqrtf(1 - (float)i / PROBES), angle = GOLDEN_ANGLE * (float)i;
+        disc->offset_x[i] = distance * cosf(angle);
+        disc->offset_y[i] = distance * sinf(angle);
+    }
+}
+
+/* False if there is no finger there. */
+static bool cut_disc(slider *disc, rdz_point centre)
+{
+    rdz_ridge_point middle = point_at(&disc->small, centre);
+    disc->centre = centre;
+    disc->normal = rdz_normal(middle);
+    disc->weight = 0;
+    rdz_ridge_point points[PROBES];
+    probe(disc, &disc->small, centre, 0, PROBES, points);
+    for (int i = 0; i < PROBES; i++) {
+        disc->phases[i] = rdz_phase_along(points[i], disc->normal);
+        disc->normals[i] = rdz_normal(points[i]);
+        disc->qualities[i] = (float)rdz_quality(points[i]);
+        disc->weight += disc->qualities[i];
+    }
+    return rdz_quality(middle) && disc->weight > 0;
+}
+
+/* Whether the flows agree on the rim. Their mean difference corrects the turn. */
+static inline bool rim_agrees(const slider *disc, placing *where)
+{
+    rdz_ridge_point under[RIM_PROBES];
+    probe(disc, &disc->large, where->at, where->turn, RIM_PROBES, under);
     int count = 0, sum = 0, spread = 0;
-    for (int i = 0; i < FLOW_PROBES; i++) {
-        rdz_ridge_point under = look_under(patch, where, i);
-        int angle = rdz_turn_between_lines(under.normal - patch->points[i].normal - where->turn);
-        int both = under.quality && patch->points[i].quality;
+    for (int i = 0; i < RIM_PROBES; i++) {
+        int angle = rdz_turn_between_lines(rdz_normal(under[i]) - disc->normals[i] - where->turn);
+        int both = (rdz_quality(under[i]) > 0) & (disc->qualities[i] > 0);
         count += both;
         sum += both * angle;
         spread += both * abs(angle);
@@ -106,79 +145,91 @@ static bool settle_turn(const disc *patch, placing *where)
     return count > 1 && spread < FLOW_TOLERANCE * count;
 }
 
-static void try_place(const disc *patch, rdz_point at, placing *best)
+static inline void compare_phases(const slider *disc, placing *where)
 {
-    rdz_ridge_point middle = look(&patch->large, at.x, at.y);
-    placing here = {.at = at, .turn = rdz_turn_between_lines(middle.normal - patch->normal)};
-    if (!middle.quality || !settle_turn(patch, &here))
-        return;
-    float cosine = 0, sine = 0, weight = 1;
+    rdz_ridge_point under[PROBES];
+    probe(disc, &disc->large, where->at, where->turn, PROBES, under);
+    float shared[PROBES], weights[PROBES], cosines[PROBES], sines[PROBES];
+    int normal = disc->normal + where->turn;
     for (int i = 0; i < PROBES; i++) {
-        const rdz_ridge_point *own = &patch->points[i];
-        rdz_ridge_point under = look_under(patch, &here, i);
-        int lag = rdz_phase_along(own, patch->normal) -
-                  rdz_phase_along(&under, patch->normal + here.turn);
-        float shared = (float)(under.quality ? own->quality : 0);
-        cosine += shared * patch->pair->circle.at[(uint8_t)lag][0];
-        sine += shared * patch->pair->circle.at[(uint8_t)lag][1];
-        weight += shared;
+        int lag = disc->phases[i] - rdz_phase_along(under[i], normal);
+        shared[i] = rdz_quality(under[i]) ? 1.0F : 0.0F;
+        weights[i] = shared[i] * disc->qualities[i];
+        cosines[i] = rdz_turn_cosine(lag);
+        sines[i] = rdz_turn_sine(lag);
     }
-    /* A disc that hangs over the edge counts for a little less. */
-    here.merit = sqrtf(cosine * cosine + sine * sine) / (0.7F * weight + 0.3F * patch->weight);
-    if (here.merit > best->merit) {
-        here.lag = atan2f(sine, cosine);
-        *best = here;
+    float cosine = rdz_dot(weights, cosines, PROBES), sine = rdz_dot(weights, sines, PROBES);
+    float total = rdz_dot(shared, disc->qualities, PROBES);
+    where->merit =
+        sqrtf(cosine * cosine + sine * sine) / (total + OVERHANG_COST * (disc->weight - total));
+    where->lag = rdz_radians_of(cosine, sine);
+}
+
+RDZ_VECTORIZED static void try_place(const slider *disc, rdz_point at, placing *best)
+{
+    rdz_ridge_point middle = point_at(&disc->large, at);
+    for (int way = 0; rdz_quality(middle) && way < RDZ_TURN; way += RDZ_HALF_TURN) {
+        placing here = {.at = at, .turn = rdz_normal(middle) - disc->normal + way};
+        if (!rim_agrees(disc, &here))
+            continue;
+        compare_phases(disc, &here);
+        if (here.merit > best->merit)
+            *best = here;
     }
 }
 
-static void offer(const disc *patch, const placing *where, rdz_seeds *seeds)
+/* The disc is shifted across the ridges until the phases agree. */
+static void offer(const slider *disc, const placing *where, rdz_seeds *seeds)
 {
-    const float *across = patch->pair->circle.at[(uint8_t)(patch->normal + where->turn)];
-    float shift = where->lag / (2 * RDZ_PI) * patch->pair->x->map.period;
-    rdz_point reached = {where->at.x + shift * across[0], where->at.y + shift * across[1]};
-    rdz_point scale = (patch->small_is_x ? patch->large : patch->small).scale;
-    rdz_point in_y = patch->small_is_x ? reached : patch->centre;
+    int across = disc->normal + where->turn;
+    float shift = where->lag / (2 * RDZ_PI) * disc->period;
+    rdz_point in_large = {where->at.x + shift * rdz_turn_cosine(across),
+                          where->at.y + shift * rdz_turn_sine(across)};
+    rdz_point scale = (disc->small_is_x ? &disc->large : &disc->small)->scale;
+    rdz_point in_y = disc->small_is_x ? in_large : disc->centre;
     double turn = (float)where->turn * RDZ_TURN_UNIT;
-    rdz_seed seed = {{patch->small_is_x ? turn : -turn, scale.x, scale.y, 0, 0},
-                     patch->small_is_x ? patch->centre : reached,
-                     where->merit};
+    rdz_seed seed = {.pose = {disc->small_is_x ? turn : -turn, scale.x, scale.y, 0, 0},
+                     .anchor = disc->small_is_x ? disc->centre : in_large,
+                     .merit = where->merit};
     rdz_pose_pin(&seed.pose, (rdz_point){in_y.x / scale.x, in_y.y / scale.y}, seed.anchor);
     rdz_seeds_offer(seeds, &seed);
 }
 
-static void slide(const disc *patch, rdz_seeds *seeds)
+static void slide(const slider *disc, rdz_seeds *seeds)
 {
-    rdz_point size = extent(&patch->large);
-    float step =
-        fmaxf(PLACE_STEP * patch->pair->x->map.period, sqrtf(size.x * size.y / MAX_PLACES));
+    rdz_point size = extent(&disc->large);
+    float step = fmaxf(PLACE_STEP * disc->period, sqrtf(size.x * size.y / MAX_PLACES));
     for (int top = 0; (float)top * step < size.y; top += TILE) {
         for (int left = 0; (float)left * step < size.x; left += TILE) {
             placing best = {0};
             for (int row = top; row < top + TILE; row++)
                 for (int column = left; column < left + TILE; column++)
-                    try_place(patch, (rdz_point){(float)column * step, (float)row * step}, &best);
+                    try_place(disc, (rdz_point){(float)column * step, (float)row * step}, &best);
             if (best.merit > 0)
-                offer(patch, &best, seeds);
+                offer(disc, &best, seeds);
         }
     }
 }
 
-void rdz_seed_by_ridges(const rdz_pair *pair, double scale_x, double scale_y, rdz_seeds *seeds)
+void rdz_seed_by_ridges(const ridgez_print *x, const ridgez_print *y, double scale_x,
+                        double scale_y, rdz_seeds *seeds)
 {
-    static const rdz_point centres[DISCS] = {
+    /* As shares of the window's sides. */
+    static const rdz_point centres[] = {
         {0.5F, 0.5F}, {0.3F, 0.3F}, {0.7F, 0.3F}, {0.3F, 0.7F}, {0.7F, 0.7F}};
-    view x = view_of(pair, pair->x, 1, 1), y = view_of(pair, pair->y, scale_x, scale_y);
-    bool small_is_x = x.map->area <= y.map->area * scale_x * scale_y;
-    disc patch = {.pair = pair,
-                  .small = small_is_x ? x : y,
-                  .large = small_is_x ? y : x,
-                  .small_is_x = small_is_x};
-    rdz_point size = extent(&patch.small);
-    for (int i = 0; i < DISCS; i++) {
+    scaled_print of_x = scaled_by(x, 1, 1), of_y = scaled_by(y, scale_x, scale_y);
+    bool small_is_x = x->map.area <= y->map.area * scale_x * scale_y;
+    slider disc = {.small = small_is_x ? of_x : of_y,
+                   .large = small_is_x ? of_y : of_x,
+                   .small_is_x = small_is_x,
+                   .period = x->map.period};
+    lay_probes(&disc);
+    rdz_point size = extent(&disc.small);
+    for (size_t i = 0; i < RDZ_COUNT(centres); i++) {
         /* A disc of plain ridges fits many places well, and must not crowd out the others. */
-        rdz_seeds own = {.capacity = seeds->capacity / DISCS};
-        if (cut_disc(&patch, (rdz_point){centres[i].x * size.x, centres[i].y * size.y}))
-            slide(&patch, &own);
+        rdz_seeds own = {.capacity = rdz_max(seeds->capacity / (int)RDZ_COUNT(centres), 1)};
+        if (cut_disc(&disc, (rdz_point){centres[i].x * size.x, centres[i].y * size.y}))
+            slide(&disc, &own);
         for (int j = 0; j < own.count; j++)
             rdz_seeds_offer(seeds, &own.at[j]);
     }

@@ -1,189 +1,246 @@
-/* A Kalman filter over the weights of a stretch. A block's phase gives its shift across the ridges
- * only up to a whole ridge, so blocks are taken next to those already fitted, where the shift is
- * predicted to a fraction of one. */
+/* Tracking, by a Kalman filter whose state is the weights of a stretch.
+ *
+ * Comparing a block's phase with Y's measures its shift across the ridges, but only up to a whole
+ * ridge. So blocks are taken breadth first from the anchor, each beside one already fitted: there
+ * the filter predicts the shift to a fraction of a ridge, and the measurement is unambiguous. */
 #include "lib/align/track.h"
 
 #include "lib/base/integer.h"
 
-#define ANCHOR_ERROR 0.2F   /* in ridge periods */
-#define MINUTIA_ERROR 0.25F /* likewise */
-#define ANCHOR_SLOPE_ERROR 0.07F
+#include <string.h>
+
+/* The standard deviations of measurements. */
+#define ANCHOR_ERROR 0.2F        /* of a seed's place, in ridge periods */
+#define ANCHOR_SLOPE_ERROR 0.07F /* of its scales and angle */
+#define MINUTIA_ERROR 0.25F      /* of a minutia's place, in ridge periods */
+/* The variance of a clear block's phase, in square radians, and what incoherence adds to it. */
+#define PHASE_NOISE 0.05F
+#define INCOHERENT_NOISE 0.6F
+
+/* A block is passed over if it fails any of these. It is tried again when a neighbour is fitted. */
 #define LEAST_WEIGHT 0.08F
-#define LEAST_COHERENCE 0.6F   /* of the phase differences in a block */
-#define CHANCE_AGREEMENT 0.65F /* of strangers near a seed */
-#define MAX_DOUBT 2.5F         /* in square radians: with more, the ridge may be the wrong one */
-#define MAX_SQUARE_LAG 4.5F
-#define OUTLIER 7 /* in variances */
-#define NEARBY_BLOCKS 30
+#define LEAST_COHERENCE 0.6F /* of its phase differences */
+#define MAX_VARIANCE 2.5F    /* of the predicted phase: with more, the ridge may be the wrong one */
+#define MAX_SQUARE_LAG 4.5F  /* a third of a ridge, in square radians */
+#define OUTLIER 7            /* the squared lag, in variances */
+
+/* Near a seed, a block agrees mostly if its ridges run alike, and partly if they coincide too. */
+#define COINCIDENCE_SHARE 0.3F
+#define CHANCE_AGREEMENT 0.65F /* what a wrong seed gets */
 
 enum {
     TERMS = RDZ_STRETCH_TERMS,
     STATE = 2 * TERMS,
-    MAX_TRIES = 3
+    NEARBY_TERMS =
+        TERMS / 2, /* the smoother half suffice near the anchor, at a quarter of the cost */
+    MAX_TRIES = 3,
+    NEARBY_BLOCKS = 30, /* a disc of about five periods' radius */
+    BLOCKS_BETWEEN_MINUTIAE = 48
 };
 
 typedef enum {
     IDLE,
     QUEUED,
     FITTED
-} progress;
+} block_state;
 
 typedef struct {
-    const rdz_pair *pair;
+    /* The state is the first `terms` weights of one axis, and then those of the other. */
+    _Alignas(RDZ_LANES * sizeof(float)) float covariance[STATE][STATE];
+    int terms;
     rdz_stretch stretch;
-    float covariance[STATE][STATE];
-    float agreement;
-    uint8_t progress[RDZ_MAX_RIDGE_BLOCKS], tries[RDZ_MAX_RIDGE_BLOCKS];
+    const ridgez_print *x, *y;
+    bool negated;
+    float agreement; /* above chance, summed over the blocks tried */
+    uint8_t states[RDZ_MAX_RIDGE_BLOCKS], tries[RDZ_MAX_RIDGE_BLOCKS];
     uint16_t queue[RDZ_MAX_RIDGE_BLOCKS * MAX_TRIES];
     int head, tail;
 } tracker;
 
-/* A measurement of the terms' sum, taken along some direction of Y. */
+/* What the filter expects of a measurement. */
 typedef struct {
-    float gain[STATE]; /* its covariance with each weight */
+    float covariance[STATE]; /* with each weight */
     float variance;
-} forecast;
+} prediction;
 
-static forecast foresee(const tracker *track, const float *terms, rdz_point along)
+/* The measurement is the weighted sum of `terms`, a vector in Y, projected on `along`. */
+RDZ_VECTORIZED static void predict(const tracker *track, const float *terms, rdz_point along,
+                                   prediction *expected)
 {
-    forecast result = {0};
-    for (int i = 0; i < TERMS; i++) {
-        rdz_add_scaled(result.gain, track->covariance[i], along.x * terms[i], STATE);
-        rdz_add_scaled(result.gain, track->covariance[TERMS + i], along.y * terms[i], STATE);
+    int count = track->terms;
+    float *restrict covariance = expected->covariance;
+    for (int j = 0; j < 2 * count; j += RDZ_LANES) {
+        float with_x[RDZ_LANES] = {0}, with_y[RDZ_LANES] = {0};
+#pragma GCC unroll 8
+        for (int i = 0; i < count; i++) {
+            rdz_add_scaled(with_x, track->covariance[i] + j, terms[i], RDZ_LANES);
+            rdz_add_scaled(with_y, track->covariance[count + i] + j, terms[i], RDZ_LANES);
+        }
+        for (int i = 0; i < RDZ_LANES; i++)
+            covariance[j + i] = along.x * with_x[i] + along.y * with_y[i];
     }
-    result.variance = fmaxf(along.x * rdz_dot(result.gain, terms, TERMS) +
-                                along.y * rdz_dot(result.gain + TERMS, terms, TERMS),
-                            0);
-    return result;
+    expected->variance = rdz_greater(along.x * rdz_dot(covariance, terms, count) +
+                                         along.y * rdz_dot(covariance + count, terms, count),
+                                     0);
 }
 
-static void learn(tracker *track, const forecast *expected, float surprise, float noise)
+/* `innovation` is what was measured less what was predicted, and `noise` its variance. */
+RDZ_VECTORIZED static void update(tracker *restrict track, const prediction *restrict expected,
+                                  float innovation, float noise)
 {
+    const float *covariance = expected->covariance;
     float share = 1 / (expected->variance + noise);
-    rdz_add_scaled(track->stretch.weights[0], expected->gain, surprise * share, TERMS);
-    rdz_add_scaled(track->stretch.weights[1], expected->gain + TERMS, surprise * share, TERMS);
-    for (int i = 0; i < STATE; i++)
-        rdz_add_scaled(track->covariance[i], expected->gain, -expected->gain[i] * share, STATE);
+    int count = track->terms;
+    rdz_add_scaled(track->stretch.weights[0], covariance, innovation * share, count);
+    rdz_add_scaled(track->stretch.weights[1], covariance + count, innovation * share, count);
+    for (int j = 0; j < 2 * count; j += 2 * RDZ_LANES) {
+        float gains[2 * RDZ_LANES]; /* these stay in registers */
+        for (int i = 0; i < 2 * RDZ_LANES; i++)
+            gains[i] = -share * covariance[j + i];
+#pragma GCC unroll 4
+        for (int i = 0; i < 2 * count; i++)
+            rdz_add_scaled(track->covariance[i] + j, gains, covariance[i], 2 * RDZ_LANES);
+    }
 }
 
-static void learn_vector(tracker *track, const float *terms, rdz_point surprise, float deviation)
+/* Measures both axes, one after the other. */
+static void update_by_vector(tracker *track, const float *terms, rdz_point innovation, float error)
 {
-    forecast expected = foresee(track, terms, (rdz_point){1, 0});
-    float before = rdz_dot(track->stretch.weights[1], terms, TERMS);
-    learn(track, &expected, surprise.x, deviation * deviation);
-    surprise.y -= rdz_dot(track->stretch.weights[1], terms, TERMS) - before;
-    expected = foresee(track, terms, (rdz_point){0, 1});
-    learn(track, &expected, surprise.y, deviation * deviation);
+    prediction expected;
+    float y_before = rdz_dot(track->stretch.weights[1], terms, TERMS);
+    predict(track, terms, (rdz_point){1, 0}, &expected);
+    update(track, &expected, innovation.x, error * error);
+    innovation.y -= rdz_dot(track->stretch.weights[1], terms, TERMS) - y_before;
+    predict(track, terms, (rdz_point){0, 1}, &expected);
+    update(track, &expected, innovation.y, error * error);
 }
 
-static void enqueue(tracker *track, int column, int row)
+static inline void enqueue(tracker *track, int column, int row)
 {
-    const rdz_pair *pair = track->pair;
-    int index = row * pair->columns + column;
-    if (column < 0 || column >= pair->columns || row < 0 || row >= pair->rows ||
-        !pair->blocks[index].on_finger || track->progress[index] != IDLE ||
+    const rdz_blocks *blocks = &track->x->blocks;
+    int index = row * blocks->columns + column;
+    if (column < 0 || column >= blocks->columns || row < 0 || row >= blocks->rows ||
+        track->states[index] != IDLE || !blocks->at[index].on_finger ||
         track->tries[index] == MAX_TRIES)
         return;
-    track->progress[index] = QUEUED;
+    track->states[index] = QUEUED;
     track->tries[index]++;
     track->queue[track->tail++] = (uint16_t)index;
 }
 
-static void enqueue_neighbours(tracker *track, int column, int row)
+static void enqueue_neighbours(tracker *track, const rdz_ridge_block *block)
 {
     static const int steps[][2] = {{1, 0}, {0, 1},  {-1, 0},  {0, -1},
                                    {1, 1}, {-1, 1}, {-1, -1}, {1, -1}};
     for (size_t i = 0; i < RDZ_COUNT(steps); i++)
-        enqueue(track, column + steps[i][0], row + steps[i][1]);
+        enqueue(track, block->column + steps[i][0], block->row + steps[i][1]);
 }
 
-static void start(tracker *track, const rdz_pair *pair, const rdz_seed *seed)
+/* The stretch starts as the seed's pose. Measurements that agree with it then make the filter sure
+ * of its place and slopes at the anchor, and leave it free further out. */
+static void start(tracker *track, const ridgez_print *x, const ridgez_print *y,
+                  const rdz_seed *seed, int count)
 {
-    *track = (tracker){.pair = pair};
-    track->stretch = rdz_pose_stretch(&pair->basis, &seed->pose);
-    for (int i = 0; i < STATE; i++)
-        track->covariance[i][i] = pair->prior[i % TERMS];
-    rdz_terms terms = rdz_terms_at(&pair->basis, seed->anchor);
-    learn_vector(track, terms.value, (rdz_point){0}, ANCHOR_ERROR * pair->y->map.period);
-    learn_vector(track, terms.by_x, (rdz_point){0}, ANCHOR_SLOPE_ERROR);
-    learn_vector(track, terms.by_y, (rdz_point){0}, ANCHOR_SLOPE_ERROR);
-    int side = RDZ_BLOCK_SAMPLES * pair->spacing;
-    int column = (int)seed->anchor.x / side, row = (int)seed->anchor.y / side;
-    enqueue(track, column, row);
-    enqueue_neighbours(track, column, row);
+    const rdz_blocks *blocks = &x->blocks;
+    track->terms = count;
+    track->x = x;
+    track->y = y;
+    track->negated = seed->negated;
+    track->agreement = 0;
+    track->head = track->tail = 0;
+    memset(track->states, IDLE, (size_t)blocks->columns * (size_t)blocks->rows);
+    memset(track->tries, 0, (size_t)blocks->columns * (size_t)blocks->rows);
+    track->stretch = rdz_affine_stretch(blocks, rdz_pose_affine(&seed->pose));
+    for (int i = 0; i < 2 * count; i++) {
+        float spread = blocks->spread[i % count] * y->map.period / x->map.period;
+        memset(track->covariance[i], 0, 2 * (size_t)count * sizeof(float));
+        track->covariance[i][i] = spread * spread;
+    }
+    rdz_terms terms;
+    rdz_terms_at(blocks, seed->anchor, &terms);
+    update_by_vector(track, terms.value, (rdz_point){0}, ANCHOR_ERROR * y->map.period);
+    update_by_vector(track, terms.by_x, (rdz_point){0}, ANCHOR_SLOPE_ERROR);
+    update_by_vector(track, terms.by_y, (rdz_point){0}, ANCHOR_SLOPE_ERROR);
+    const rdz_ridge_block *first = rdz_block_near(blocks, seed->anchor);
+    enqueue(track, first->column, first->row);
+    enqueue_neighbours(track, first);
 }
 
 static bool fit_block(tracker *track, const rdz_ridge_block *block)
 {
-    rdz_place place = rdz_stretch_place(&track->stretch, &block->terms);
-    rdz_comparison seen = rdz_compare_block(track->pair, block, &place);
+    const rdz_blocks *blocks = &track->x->blocks;
+    rdz_comparison seen =
+        rdz_compare_block(blocks, block, &track->stretch, &track->y->map, track->negated);
     if (seen.weight < LEAST_WEIGHT)
         return false;
     float coherence = sqrtf(seen.cosine * seen.cosine + seen.sine * seen.sine);
-    track->agreement += seen.weight * (0.7F * coherence + 0.3F * seen.cosine - CHANCE_AGREEMENT);
-    if (coherence < LEAST_COHERENCE)
+    track->agreement += seen.weight * ((1 - COINCIDENCE_SHARE) * coherence +
+                                       COINCIDENCE_SHARE * seen.cosine - CHANCE_AGREEMENT);
+    float lag = rdz_radians_of(seen.cosine, seen.sine);
+    if (coherence < LEAST_COHERENCE || lag * lag > MAX_SQUARE_LAG)
         return false;
-    float lag = atan2f(seen.sine, seen.cosine);
-    float noise = (0.05F + 0.6F * (1 - coherence)) / seen.weight;
-    forecast expected = foresee(track, block->terms.value, seen.wave);
-    if (expected.variance > MAX_DOUBT ||
-        lag * lag > fminf(OUTLIER * (expected.variance + noise), MAX_SQUARE_LAG))
+    float noise = (PHASE_NOISE + INCOHERENT_NOISE * (1 - coherence)) / seen.weight;
+    rdz_terms terms;
+    prediction expected;
+    rdz_terms_at(blocks, block->centre, &terms);
+    predict(track, terms.value, seen.wave, &expected);
+    if (expected.variance > MAX_VARIANCE || lag * lag > OUTLIER * (expected.variance + noise))
         return false;
-    learn(track, &expected, lag, noise);
+    update(track, &expected, lag, noise);
     return true;
 }
 
-static void grow(tracker *track, int most_blocks)
+static void grow(tracker *track, int count)
 {
-    const rdz_pair *pair = track->pair;
-    while (track->head < rdz_min(track->tail, most_blocks)) {
+    for (; count && track->head < track->tail; count--) {
         int index = track->queue[track->head++];
-        track->progress[index] = fit_block(track, &pair->blocks[index]) ? FITTED : IDLE;
-        if (track->progress[index] == FITTED)
-            enqueue_neighbours(track, index % pair->columns, index / pair->columns);
+        const rdz_ridge_block *block = &track->x->blocks.at[index];
+        track->states[index] = fit_block(track, block) ? FITTED : IDLE;
+        if (track->states[index] == FITTED)
+            enqueue_neighbours(track, block);
     }
 }
 
-float rdz_track_nearby(const rdz_pair *pair, const rdz_seed *seed)
+float rdz_track_nearby(const ridgez_print *x, const ridgez_print *y, const rdz_seed *seed)
 {
     tracker track;
-    start(&track, pair, seed);
+    start(&track, x, y, seed, NEARBY_TERMS);
     grow(&track, NEARBY_BLOCKS);
     return track.agreement;
 }
 
-/* Phase says nothing of shifts along the ridges, but minutiae do. */
-static void pin_minutiae(tracker *track, bool *pinned)
+/* Phase says nothing of shifts along the ridges, but minutiae do. Each that the tracking has
+ * reached is used once, when it first finds a partner. */
+static void fit_minutiae(tracker *track, bool *used)
 {
-    const rdz_pair *pair = track->pair;
-    int side = RDZ_BLOCK_SAMPLES * pair->spacing;
-    for (int i = 0; i < pair->x->minutiae.count; i++) {
-        const rdz_minutia *own = &pair->x->minutiae.at[i];
-        if (pinned[i] || !track->tries[(int)own->y / side * pair->columns + (int)own->x / side])
+    const ridgez_print *x = track->x, *y = track->y;
+    for (int i = 0; i < x->minutiae.count; i++) {
+        const rdz_minutia *own = &x->minutiae.at[i];
+        rdz_point at = {own->x, own->y};
+        if (used[i] || !track->tries[rdz_block_near(&x->blocks, at) - x->blocks.at])
             continue;
-        rdz_terms terms = rdz_terms_at(&pair->basis, (rdz_point){own->x, own->y});
-        rdz_place place = rdz_stretch_place(&track->stretch, &terms);
-        int partner = rdz_partner(pair, own, &place);
+        rdz_place place = rdz_stretch_place(&x->blocks, &track->stretch, at);
+        int partner = rdz_partner(own, &place, &y->minutiae, y->map.period);
         if (partner < 0)
             continue;
-        const rdz_minutia *other = &pair->y->minutiae.at[partner];
-        learn_vector(track, terms.value, (rdz_point){other->x - place.at.x, other->y - place.at.y},
-                     MINUTIA_ERROR * pair->y->map.period);
-        pinned[i] = true;
+        const rdz_minutia *other = &y->minutiae.at[partner];
+        rdz_terms terms;
+        rdz_terms_at(&x->blocks, at, &terms);
+        update_by_vector(track, terms.value,
+                         (rdz_point){other->x - place.at.x, other->y - place.at.y},
+                         MINUTIA_ERROR * y->map.period);
+        used[i] = true;
     }
 }
 
-rdz_stretch rdz_track(const rdz_pair *pair, const rdz_seed *seed)
+rdz_stretch rdz_track(const ridgez_print *x, const ridgez_print *y, const rdz_seed *seed)
 {
-    enum {
-        BLOCKS_BETWEEN_PINS = 48
-    };
     tracker track;
-    bool pinned[RDZ_MAX_MINUTIAE] = {0};
-    start(&track, pair, seed);
+    bool used[RDZ_MAX_MINUTIAE] = {0};
+    start(&track, x, y, seed, TERMS);
     while (track.head < track.tail) {
-        grow(&track, track.head + BLOCKS_BETWEEN_PINS);
-        pin_minutiae(&track, pinned);
+        grow(&track, BLOCKS_BETWEEN_MINUTIAE);
+        fit_minutiae(&track, used);
     }
     return track.stretch;
 }

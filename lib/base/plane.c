@@ -3,6 +3,7 @@
 
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
+#include "lib/base/vectorized.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -59,7 +60,8 @@ float rdz_plane_sample(const rdz_plane *plane, float x, float y)
     return above + (y - (float)top) * (below - above);
 }
 
-static void add_pair(float *restrict sum, const float *a, const float *b, float weight, int count)
+RDZ_VECTORIZED static void add_pair(float *restrict sum, const float *a, const float *b,
+                                    float weight, int count)
 {
     for (int i = 0; i < count; i++)
         sum[i] += weight * (a[i] + b[i]);

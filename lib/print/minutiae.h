@@ -5,7 +5,7 @@
 #include "lib/print/ridges.h"
 
 enum {
-    RDZ_MAX_MINUTIAE = 128
+    RDZ_MAX_MINUTIAE = 512 /* enough for a slap of four fingers */
 };
 
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
     uint8_t direction;  /* along the ridges, towards the side that has one more */
     float cosine, sine; /* of the direction */
     uint8_t quality;
-    bool bifurcation;
+    bool bifurcation; /* or else an ending; in a negative, each is the other */
 } rdz_minutia;
 
 typedef struct {

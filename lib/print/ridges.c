@@ -1,211 +1,258 @@
-/* The ridge map, by smoothing along the ridges and a complex Gabor filter across them. */
+/* The ridge map. The window is blurred a little, its flow is estimated, and it is smoothed along
+ * the flow. What is left is near a sine wave across the ridges: its slope gives a rough period, and
+ * a Gabor filter tuned to that gives the phase and the amplitude. */
 #include "lib/print/ridges.h"
 
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
-#include "lib/print/flow.h"
+#include "lib/base/vectorized.h"
+#include "lib/print/filters.h"
 #include "lib/ridgez_print.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-#define CLEAR_RESPONSE 0.22F /* of the filter to ridges as good as any */
+/* The sigmas of Gaussians, in ridge periods. */
+#define GREY_SIGMA 0.1F   /* rounds the steps of the pixels, and keeps the pores */
+#define FLOW_SIGMA 0.9F   /* takes in a few ridges */
+#define ALONG_SIGMA 0.5F  /* bridges pores and creases, but not the gap at a minutia */
+#define PERIOD_SIGMA 1.1F /* takes in a few ridges */
 
+#define POWER_SIGMA 1.2F      /* in cells: fills the dip in amplitude at each minutia */
+#define CLEAR_AMPLITUDE 0.22F /* of the Gabor filter's output, for ridges as good as any */
+#define CLEAR_COHERENCE 0.7F  /* of the flow, likewise; curved ridges have less than 1 */
+#define DETAIL_SCALE 0.49F    /* fits a difference of two greys into a signed byte */
+#define NEAR_FINGER 0.125F    /* with less finger around it, a cell is not filtered */
+#define LEAST_GROUND 0.02F    /* the share of a page from which its ground has a colour */
+
+/* Ridge periods, in window pixels. */
 enum {
-    CELL = RDZ_FLOW_CELL,
     MIN_PERIOD = 4,
     MAX_PERIOD = 28,
-    USUAL_PERIOD = 9,
-    SHORT_PERIOD = 7,
+    USUAL_PERIOD = 9, /* at 500 ppi; the first analysis is sized for it */
+    SHORT_PERIOD = 7, /* outside these two, the print is analysed again */
     LONG_PERIOD = 13,
     REDUCE_ABOVE_PERIOD = 17
 };
 
+enum {
+    CELL = RDZ_FLOW_CELL
+};
+
+/* Planes with a value for each cell. All but FINGER and POWER are means over nearby finger. */
+enum {
+    FINGER, /* 1 on the finger, else 0 */
+    NEARBY, /* the share of the surroundings that is finger */
+    MEAN,
+    VARIANCE,
+    SLOPE, /* the mean square of the gradient */
+    PERIOD,
+    POWER, /* the squared amplitude of the wave */
+    CELL_PLANES
+};
+
 typedef struct {
-    rdz_plane picture, finger;  /* by pixel */
-    rdz_plane variance, slope;  /* by cell: mean squares of the picture and of its gradient */
-    rdz_plane response, weight; /* by cell: mean square of the filter's output; share of finger */
+    rdz_plane picture;
+    uint8_t *phases;
     rdz_flow flow;
-    float frequency_sum, trust_sum;
+    rdz_plane cells[CELL_PLANES];
 } workspace;
+
+static ridgez_status workspace_create(workspace *work, const rdz_window *window)
+{
+    *work = (workspace){.phases = calloc((size_t)window->width, (size_t)window->height)};
+    ridgez_status status = work->phases ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
+    for (int i = 0; i < CELL_PLANES && !status; i++)
+        status = rdz_plane_create(&work->cells[i], window->width / CELL, window->height / CELL);
+    return status;
+}
 
 static void workspace_free(workspace *work)
 {
-    rdz_plane *planes[] = {
-        &work->picture, &work->finger, &work->variance, &work->slope, &work->response,
-        &work->weight,  NULL};
-    for (size_t i = 0; planes[i]; i++)
-        rdz_plane_free(planes[i]);
+    rdz_plane_free(&work->picture);
+    free(work->phases);
     rdz_flow_free(&work->flow);
+    for (int i = 0; i < CELL_PLANES; i++)
+        rdz_plane_free(&work->cells[i]);
 }
 
-static ridgez_status smooth(workspace *work, rdz_ridge_map *map)
+static ridgez_status mark_finger(workspace *work, rdz_ridge_map *map, const ridgez_bitmap *area)
 {
-    size_t count = rdz_plane_count(&work->picture);
-    ridgez_status status = rdz_plane_blur(&work->picture, 0.1F * map->period);
-    for (size_t i = 0; i < count; i++)
-        map->points[i].grey = (uint8_t)(work->picture.values[i] * UINT8_MAX + 0.5F);
-    if (!status)
-        status = rdz_flow_estimate(&work->flow, &work->picture, 0.9F * map->period);
-    if (!status)
-        status = rdz_smooth_along_ridges(&work->picture, &work->flow, 0.5F * map->period);
-    for (size_t i = 0; i < count; i++)
-        map->points[i].detail =
-            (int8_t)(((float)map->points[i].grey - work->picture.values[i] * UINT8_MAX) * 0.49F);
-    return status;
+    const rdz_window *window = &map->window;
+    int side = CELL * window->reduction, count = 0;
+    for (int row = 0; row < window->height / CELL; row++) {
+        for (int column = 0; column < window->width / CELL; column++) {
+            bool inside =
+                ridgez_bitmap_get(area, (uint32_t)(window->left + column * side + side / 2),
+                                  (uint32_t)(window->top + row * side + side / 2));
+            rdz_plane_row(&work->cells[FINGER], row)[column] = inside;
+            rdz_plane_row(&work->cells[NEARBY], row)[column] = inside;
+            count += inside;
+        }
+    }
+    map->area = (float)(count * CELL * CELL);
+    return rdz_plane_blur(&work->cells[NEARBY], PERIOD_SIGMA * map->period / CELL);
 }
 
-static void add_energies(workspace *work, rdz_plane *mean)
+RDZ_VECTORIZED static void keep_greys(const workspace *work, rdz_ridge_map *map)
 {
-    const rdz_plane *picture = &work->picture;
-    for (int y = 1; y < picture->height - 1; y++) {
-        const float *row = rdz_plane_row(picture, y), *finger = rdz_plane_row(&work->finger, y);
-        size_t first = (size_t)(y / CELL) * (size_t)mean->width;
-        /* Every other pixel is plenty. */
-        for (int x = 1 + y % 2; x < picture->width - 1; x += 2) {
-            float gx = row[x + 1] - row[x - 1];
-            float gy = row[x + picture->width] - row[x - picture->width];
-            size_t cell = first + (size_t)x / CELL;
-            work->weight.values[cell] += finger[x];
-            mean->values[cell] += finger[x] * row[x];
-            work->variance.values[cell] += finger[x] * row[x] * row[x];
-            work->slope.values[cell] += finger[x] * (gx * gx + gy * gy) / 4;
+    int width = map->window.width;
+    for (int y = 0; y < map->window.height; y++) {
+        const float *ink = rdz_plane_row(&work->picture, y);
+        uint8_t *restrict greys = rdz_grey_row(map, y);
+        for (int x = 0; x < width; x++)
+            greys[x] = (uint8_t)(int)(1.5F + ink[x] * (UINT8_MAX - 1));
+    }
+}
+
+/* The middle two rows of each cell are plenty. */
+RDZ_VECTORIZED static void sample_energies(workspace *work)
+{
+    enum {
+        SAMPLES = 2 * CELL
+    };
+    int width = work->picture.width;
+    for (int row = 0; row < work->cells[FINGER].height; row++) {
+        const float *upper = rdz_plane_row(&work->picture, row * CELL + 1), *lower = upper + width;
+        const float *finger = rdz_plane_row(&work->cells[FINGER], row);
+        for (int column = 0; column < width / CELL; column++, upper += CELL, lower += CELL) {
+            if (finger[column] == 0)
+                continue;
+            float ink[SAMPLES], by_x[SAMPLES], by_y[SAMPLES];
+#pragma GCC unroll 4
+            for (int i = 0; i < CELL; i++) {
+                ink[i] = upper[i];
+                ink[CELL + i] = lower[i];
+                by_x[i] = upper[i + 1] - upper[i - 1];
+                by_x[CELL + i] = lower[i + 1] - lower[i - 1];
+                by_y[i] = lower[i] - upper[i - width];
+                by_y[CELL + i] = lower[i + width] - upper[i];
+            }
+            rdz_plane_row(&work->cells[MEAN], row)[column] = rdz_sum_lanes(ink) / SAMPLES;
+            rdz_plane_row(&work->cells[VARIANCE], row)[column] =
+                rdz_dot(ink, ink, SAMPLES) / SAMPLES;
+            /* At the window's sides, the neighbour in memory is a pixel of another row. That is
+             * one sample of the hundreds in a mean. */
+            rdz_plane_row(&work->cells[SLOPE], row)[column] =
+                (rdz_dot(by_x, by_x, SAMPLES) + rdz_dot(by_y, by_y, SAMPLES)) / (4 * SAMPLES);
         }
     }
 }
 
-static ridgez_status measure_energies(workspace *work, float period)
-{
-    rdz_plane mean = {0};
-    rdz_plane *sums[] = {&mean, &work->variance, &work->slope, &work->weight, NULL};
-    int columns = work->flow.normal.width, rows = work->flow.normal.height;
-    ridgez_status status = rdz_plane_create(&work->response, columns, rows);
-    for (size_t i = 0; sums[i] && !status; i++)
-        status = rdz_plane_create(sums[i], columns, rows);
-    if (!status)
-        add_energies(work, &mean);
-    for (size_t i = 0; sums[i] && !status; i++)
-        status = rdz_plane_blur(sums[i], 1.1F * period / CELL);
-    for (size_t i = 0; !status && i < rdz_plane_count(&mean); i++) {
-        float total = work->weight.values[i] + 1e-6F, level = mean.values[i] / total;
-        work->variance.values[i] = fmaxf(work->variance.values[i] / total - level * level, 1e-4F);
-        work->slope.values[i] /= total;
-    }
-    rdz_plane_free(&mean);
-    return status;
-}
-
-/* A wave's central differences are sin(frequency) times its height. */
+/* Central differences of a wave are sin(frequency) times its height. The arcsine is the start of
+ * its series, which is near enough for all but the shortest periods. */
 static float period_of(float slope, float variance)
 {
-    float sine = sqrtf(slope / variance);
-    return 2 * RDZ_PI /
-           asinf(fminf(fmaxf(sine, 2 * RDZ_PI / MAX_PERIOD), sinf(2 * RDZ_PI / MIN_PERIOD)));
+    float sine = rdz_lesser(rdz_greater(sqrtf(slope / variance), 2 * RDZ_PI / MAX_PERIOD), 1);
+    float square = sine * sine;
+    return 2 * RDZ_PI / (sine * (1 + square * (1.0F / 6 + square * square / 4)));
 }
 
-static float mean_period(const workspace *work)
+/* How much a cell counts towards the mean period. */
+static float period_weight(const workspace *work, size_t cell)
 {
-    float slope = 0, variance = 0;
-    for (size_t i = 0; i < rdz_plane_count(&work->slope); i++) {
-        float trust = work->weight.values[i] * work->flow.coherence.values[i];
-        slope += trust * trust * work->slope.values[i];
-        variance += trust * trust * work->variance.values[i];
-    }
-    return variance > 0 ? period_of(slope, variance) : USUAL_PERIOD;
+    float weight = work->cells[NEARBY].values[cell] * work->flow.coherence.values[cell];
+    return weight * weight;
 }
 
-/* The even filter ignores the level of ink; the odd one is left as the imaginary part. */
-static void make_gabor(rdz_line_filter *even, rdz_line_filter *odd, float normal, float period)
+/* Gives each cell and the map a rough period, and leaves NEARBY above 0 only near the finger. */
+static ridgez_status estimate_periods(workspace *work, rdz_ridge_map *map)
 {
-    float sigma = 0.5F * period, envelope[2 * RDZ_FLOW_MAX_REACH + 1], total = 0, level = 0;
-    rdz_line_filter_aim(even, normal, 2.2F * sigma);
-    *odd = *even;
-    int reach = even->reach;
-    float turn = 2 * RDZ_PI * even->step_length / period, turn_x = cosf(turn), turn_y = sinf(turn);
-    float decay = expf(-even->step_length * even->step_length / (2 * sigma * sigma));
-    float x = 1, y = 0, height = 1, fall = decay;
-    for (int i = 0; i <= reach; i++) {
-        envelope[i] = height;
-        even->taps[reach + i] = height * x;
-        odd->taps[reach + i] = -height * y;
-        total += i ? 2 * height : height;
-        level += i ? 2 * height * x : height;
-        float next_x = x * turn_x - y * turn_y;
-        y = x * turn_y + y * turn_x;
-        x = next_x;
-        height *= fall;
-        fall *= decay * decay;
+    const float least_share = 1e-6F, least_variance = 1e-4F; /* so as not to divide by 0 */
+    sample_energies(work);
+    ridgez_status status = RIDGEZ_OK;
+    for (int i = MEAN; i <= SLOPE && !status; i++)
+        status = rdz_plane_blur(&work->cells[i], PERIOD_SIGMA * map->period / CELL);
+    float all_slope = 0, all_variance = 0;
+    for (size_t i = 0; i < rdz_plane_count(&work->cells[MEAN]); i++) {
+        float scale = 1 / (work->cells[NEARBY].values[i] + least_share);
+        float mean = work->cells[MEAN].values[i] * scale;
+        float variance =
+            rdz_greater(work->cells[VARIANCE].values[i] * scale - mean * mean, least_variance);
+        float slope = work->cells[SLOPE].values[i] * scale;
+        work->cells[PERIOD].values[i] = period_of(slope, variance);
+        all_slope += period_weight(work, i) * slope;
+        all_variance += period_weight(work, i) * variance;
+        if (work->cells[NEARBY].values[i] < NEAR_FINGER)
+            work->cells[NEARBY].values[i] = 0;
     }
-    for (int i = 0; i <= reach; i++) {
-        even->taps[reach + i] = (even->taps[reach + i] - envelope[i] * level / total) / total;
-        even->taps[reach - i] = even->taps[reach + i];
-        odd->taps[reach + i] /= total;
-        odd->taps[reach - i] = -odd->taps[reach + i];
-    }
+    if (all_variance > 0)
+        map->period = period_of(all_slope, all_variance);
+    return status;
 }
 
-/* The frequency of a cell's wave, from the turn of its phase between neighbouring pixels. */
-static float frequency_of(float real[CELL][CELL], float imaginary[CELL][CELL])
+/* The turn of the phase over the pixels of a cell's side, each `step` from the last. */
+static int phase_gained(const uint8_t *phase, ptrdiff_t step)
 {
-    float across[2] = {0}, down[2] = {0};
-    for (int i = 0; i < CELL; i++) {
-        for (int j = 1; j < CELL; j++) {
-            across[0] += real[i][j] * real[i][j - 1] + imaginary[i][j] * imaginary[i][j - 1];
-            across[1] += imaginary[i][j] * real[i][j - 1] - real[i][j] * imaginary[i][j - 1];
-            down[0] += real[j][i] * real[j - 1][i] + imaginary[j][i] * imaginary[j - 1][i];
-            down[1] += imaginary[j][i] * real[j - 1][i] - real[j][i] * imaginary[j - 1][i];
+    int total = 0;
+    for (int i = 1; i < CELL; i++)
+        total += rdz_turn_signed(phase[i * step] - phase[(i - 1) * step]);
+    return total;
+}
+
+/* Blots lengthen the period that the energies give, but not that of the phase. */
+static void refine_period(const workspace *work, rdz_ridge_map *map)
+{
+    ptrdiff_t width = map->window.width;
+    float turns = 0, total = 0;
+    for (int row = 0; row < map->window.height / CELL; row += 2) {
+        for (int column = 0; column < width / CELL; column += 2) {
+            const uint8_t *phase = work->phases + (row * width + column) * CELL;
+            int across = phase_gained(phase + width, 1), down = phase_gained(phase + 1, width);
+            float weight = period_weight(work, (size_t)(row * (width / CELL) + column));
+            turns += weight * sqrtf((float)(across * across + down * down)) / RDZ_TURN;
+            total += weight;
         }
     }
-    return hypotf(atan2f(across[1], across[0]), atan2f(down[1], down[0]));
-}
-
-static void demodulate_cell(workspace *work, rdz_ridge_map *map, int column, int row)
-{
-    size_t cell = (size_t)row * (size_t)work->slope.width + (size_t)column;
-    float normal = work->flow.normal.values[cell];
-    float period = period_of(work->slope.values[cell], work->variance.values[cell]);
-    period = fminf(fmaxf(period, 0.65F * map->period), fminf(1.4F * map->period, MAX_PERIOD));
-    rdz_line_filter even, odd;
-    float real[CELL][CELL], imaginary[CELL][CELL], energy = 0;
-    make_gabor(&even, &odd, normal, period);
-    rdz_line_filter_apply(&even, &work->picture, column, row, real);
-    rdz_line_filter_apply(&odd, &work->picture, column, row, imaginary);
-    for (int y = 0; y < rdz_min(CELL, map->window.height - row * CELL); y++) {
-        rdz_ridge_point *point = rdz_ridge_row(map, row * CELL + y) + (ptrdiff_t)column * CELL;
-        for (int x = 0; x < rdz_min(CELL, map->window.width - column * CELL); x++, point++) {
-            point->phase = rdz_turn_of(real[y][x], imaginary[y][x]);
-            point->normal = rdz_turn_from_radians(normal);
-            point->period = (uint8_t)(period * RDZ_PERIOD_UNIT + 0.5F);
-            energy += real[y][x] * real[y][x] + imaginary[y][x] * imaginary[y][x];
-        }
-    }
-    work->response.values[cell] = energy / (CELL * CELL);
-    if (row % 2 || column % 2)
-        return;
-    float trust = work->flow.coherence.values[cell] * work->weight.values[cell];
-    work->frequency_sum += trust * trust * frequency_of(real, imaginary);
-    work->trust_sum += trust * trust;
+    if (turns > 0)
+        map->period = fminf(fmaxf((CELL - 1) * total / turns, MIN_PERIOD), MAX_PERIOD);
 }
 
 /* Quality is the strength of the wave, times the coherence of its direction. */
-static ridgez_status grade(workspace *work, rdz_ridge_map *map)
+static uint8_t quality_of(const workspace *work, size_t cell)
 {
-    ridgez_status status = rdz_plane_blur(&work->response, 1.2F);
-    float *grades = work->response.values;
-    for (size_t i = 0; i < rdz_plane_count(&work->response); i++) {
-        float strength = fminf(sqrtf(grades[i]) / CLEAR_RESPONSE, 1);
-        grades[i] =
-            1 + (UINT8_MAX - 1) * strength * fminf(0.3F + work->flow.coherence.values[i], 1);
-    }
+    float strength = rdz_lesser(sqrtf(work->cells[POWER].values[cell]) / CLEAR_AMPLITUDE, 1);
+    float order = rdz_lesser(1 - CLEAR_COHERENCE + work->flow.coherence.values[cell], 1);
+    return (uint8_t)(work->cells[FINGER].values[cell] * (1 + (UINT8_MAX - 1) * strength * order));
+}
+
+RDZ_VECTORIZED static void fill_points(const workspace *work, rdz_ridge_map *map)
+{
+    int width = map->window.width;
+    rdz_ridge_point shared[RDZ_WINDOW_MAX_SIDE]; /* along a row, what each cell gives its pixels */
     for (int y = 0; y < map->window.height; y++) {
-        const float *finger = rdz_plane_row(&work->finger, y);
-        const float *cells = rdz_plane_row(&work->response, y / CELL);
-        for (int x = 0; x < map->window.width; x++) {
-            bool inside = finger[x] > 0.5F;
-            rdz_ridge_row(map, y)[x].quality = (uint8_t)(inside ? cells[x / CELL] : 0);
-            map->area += (float)inside;
+        for (int x = 0; y % CELL == 0 && x < width; x += CELL) {
+            size_t cell = (size_t)(y / CELL * (width / CELL) + x / CELL);
+            int normal = rdz_turn_from_radians(work->flow.normal.values[cell]);
+            rdz_ridge_point point = rdz_ridge_pack(0, normal, quality_of(work, cell), 0);
+            for (int i = 0; i < CELL; i++)
+                shared[x + i] = point;
+        }
+        const float *smooth = rdz_plane_row(&work->picture, y);
+        const uint8_t *phases = work->phases + (ptrdiff_t)y * width;
+        uint8_t *restrict greys = rdz_grey_row(map, y);
+        rdz_ridge_point *restrict points = rdz_ridge_row(map, y);
+        for (int x = 0; x < width; x++) {
+            float detail = (float)(greys[x] - 1) - smooth[x] * (UINT8_MAX - 1);
+            points[x] = shared[x] | rdz_ridge_pack(phases[x], 0, 0, (int)(detail * DETAIL_SCALE));
+            greys[x] &= rdz_quality(shared[x]) ? UINT8_MAX : 0;
         }
     }
-    return status;
+}
+
+/* Leaves the greys in the map, and the flow and the smoothed picture in the workspace. */
+static ridgez_status smooth(workspace *work, rdz_ridge_map *map, const ridgez_bitmap *print)
+{
+    ridgez_status status = rdz_window_read(&map->window, print, &work->picture);
+    if (!status)
+        status = rdz_plane_blur(&work->picture, GREY_SIGMA * map->period);
+    if (status)
+        return status;
+    keep_greys(work, map);
+    status = rdz_flow_estimate(&work->flow, &work->picture, FLOW_SIGMA * map->period);
+    return status ? status
+                  : rdz_filter_along(&work->picture, &work->flow, &work->cells[NEARBY],
+                                     ALONG_SIGMA * map->period);
 }
 
 /* The filters are sized for `period`, and the map gets the period found. */
@@ -213,34 +260,45 @@ static ridgez_status analyse(rdz_ridge_map *map, const ridgez_bitmap *print,
                              const ridgez_bitmap *area, int least_reduction, float period)
 {
     *map = (rdz_ridge_map){.window = rdz_window_around(area, least_reduction), .period = period};
-    if (!map->window.width)
+    size_t width = (size_t)map->window.width, height = (size_t)map->window.height;
+    if (!width)
         return RIDGEZ_OK;
-    workspace work = {0};
-    map->points =
-        calloc((size_t)map->window.width * (size_t)map->window.height, sizeof *map->points);
-    ridgez_status status = map->points ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
+    map->points = calloc(width * height + 1, sizeof *map->points);
+    map->greys = calloc(width + 2 * RDZ_GREY_MARGIN, height + 2 * RDZ_GREY_MARGIN);
+    if (!map->points || !map->greys)
+        return RIDGEZ_ERROR_MEMORY;
+    workspace work;
+    ridgez_status status = workspace_create(&work, &map->window);
     if (!status)
-        status = rdz_window_read(&map->window, print, &work.picture);
+        status = mark_finger(&work, map, area);
     if (!status)
-        status = rdz_window_read(&map->window, area, &work.finger);
+        status = smooth(&work, map, print);
     if (!status)
-        status = smooth(&work, map);
+        status = estimate_periods(&work, map);
     if (!status)
-        status = measure_energies(&work, period);
+        status =
+            rdz_filter_across(&work.picture, &work.flow, &work.cells[NEARBY], &work.cells[PERIOD],
+                              map->period, work.phases, &work.cells[POWER]);
+    if (!status)
+        status = rdz_plane_blur(&work.cells[POWER], POWER_SIGMA);
     if (!status) {
-        map->period = mean_period(&work);
-        for (int row = 0; row < work.weight.height; row++)
-            for (int column = 0; column < work.weight.width; column++)
-                if (rdz_plane_row(&work.weight, row)[column] > 1)
-                    demodulate_cell(&work, map, column, row);
-        /* Blots lengthen the period that the energies give, but not that of the phase. */
-        if (work.frequency_sum > 0)
-            map->period = fminf(fmaxf(2 * RDZ_PI * work.trust_sum / work.frequency_sum, MIN_PERIOD),
-                                MAX_PERIOD);
-        status = grade(&work, map);
+        refine_period(&work, map);
+        fill_points(&work, map);
     }
     workspace_free(&work);
     return status;
+}
+
+/* The area is whole half bytes, and the ground has few edges, so a pixel of each byte will do. */
+static bool has_dark_ground(const ridgez_bitmap *print, const ridgez_bitmap *area)
+{
+    size_t size = rdz_bitmap_size(print), ground = 0, ink = 0;
+    for (size_t i = 0; i < size; i++) {
+        unsigned outside = area->bits[i] >> 7 ^ 1U;
+        ground += outside;
+        ink += outside & print->bits[i] >> 7;
+    }
+    return (float)ground > LEAST_GROUND * (float)size && 2 * ink > ground;
 }
 
 ridgez_status rdz_ridge_map_create(rdz_ridge_map *map, const ridgez_bitmap *print)
@@ -260,6 +318,8 @@ ridgez_status rdz_ridge_map_create(rdz_ridge_map *map, const ridgez_bitmap *prin
     }
     if (status)
         rdz_ridge_map_free(map);
+    else
+        map->dark_ground = has_dark_ground(print, &area);
     ridgez_bitmap_free(&area);
     return status;
 }
@@ -267,5 +327,6 @@ ridgez_status rdz_ridge_map_create(rdz_ridge_map *map, const ridgez_bitmap *prin
 void rdz_ridge_map_free(rdz_ridge_map *map)
 {
     free(map->points);
+    free(map->greys);
     *map = (rdz_ridge_map){0};
 }

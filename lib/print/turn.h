@@ -15,17 +15,24 @@ enum {
 #define RDZ_TURN_UNIT (2 * RDZ_PI / RDZ_TURN) /* in radians */
 
 /* For angles above -4 turns. */
-static inline uint8_t rdz_turn_from_radians(float angle)
+static inline int rdz_turn_from_radians(float angle)
 {
-    return (uint8_t)(int)(angle * (1 / RDZ_TURN_UNIT) + (4 * RDZ_TURN + 0.5F));
+    return (int)(angle * (1 / RDZ_TURN_UNIT) + (4 * RDZ_TURN + 0.5F)) & (RDZ_TURN - 1);
 }
 
-/* The angle of a vector to a quarter of a degree, many times faster than atan2f. */
-static inline uint8_t rdz_turn_of(float x, float y)
+/* atan2f(y, x) to a quarter of a degree, and many times faster. Within a quadrant, `ratio` is the
+ * tangent of the angle from the diagonal, whose arctangent a parabola fits. */
+static inline float rdz_radians_of(float x, float y)
 {
+    const float bulge = 0.273F;
     float ratio = (fabsf(y) - fabsf(x)) / (fabsf(y) + fabsf(x) + 1e-20F);
-    float from_y_axis = RDZ_PI / 4 - ratio * (RDZ_PI / 4 + 0.273F * (1 - fabsf(ratio)));
-    return rdz_turn_from_radians(copysignf(RDZ_PI / 2 - copysignf(from_y_axis, x), y));
+    float from_y_axis = RDZ_PI / 4 - ratio * (RDZ_PI / 4 + bulge * (1 - fabsf(ratio)));
+    return copysignf(RDZ_PI / 2 - copysignf(from_y_axis, x), y);
+}
+
+static inline int rdz_turn_of(float x, float y)
+{
+    return rdz_turn_from_radians(rdz_radians_of(x, y));
 }
 
 /* The same angle from -128 to 127. */
@@ -46,17 +53,19 @@ static inline int rdz_turn_opposed(int angle)
     return (angle + RDZ_QUARTER_TURN) & RDZ_HALF_TURN;
 }
 
-/* Cosine and sine by angle. */
-typedef struct {
-    float at[RDZ_TURN][2];
-} rdz_circle;
-
-static inline void rdz_circle_fill(rdz_circle *circle)
+/* Within 0.0011: a parabola over each half turn, sharpened by its own square. It needs no table, so
+ * loops over it become vector code. */
+static inline float rdz_turn_sine(int angle)
 {
-    for (int i = 0; i < RDZ_TURN; i++) {
-        circle->at[i][0] = cosf((float)i * RDZ_TURN_UNIT);
-        circle->at[i][1] = sinf((float)i * RDZ_TURN_UNIT);
-    }
+    const float sharpening = 0.225F;
+    float halves = (float)rdz_turn_signed(angle) * (1.0F / RDZ_HALF_TURN);
+    float parabola = 4 * halves * (1 - fabsf(halves));
+    return parabola * (1 - sharpening + sharpening * fabsf(parabola));
+}
+
+static inline float rdz_turn_cosine(int angle)
+{
+    return rdz_turn_sine(angle + RDZ_QUARTER_TURN);
 }
 
 #endif

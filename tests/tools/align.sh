@@ -11,8 +11,24 @@ reports_a_pose_made_elsewhere() {
     pngtopnm "$PRINTS/101_1.png" | pamcut -left 30 -top 50 -width 200 -height 250 | pamflip -cw >y.pbm
     expect 0 ridgez align --json "$PRINTS/101_1.png" y.pbm
     json '.aligned and .reason == null and (.angle - 90 | fabs) < 0.1'
-    json '[[.matrix, [0, 1, 30, -1, 0, 299]] | transpose[] | .[0] - .[1] | fabs] | max < 0.3'
+    json '.exact and (.negated | not) and .matrix == [0, 1, 30, -1, 0, 299] and .binarizer == null'
     json '[.shift_x, .shift_y] == [.matrix[2, 5]] and (.scale_x * .scale_y - 1 | fabs) < 0.01'
+}
+
+reports_a_mate_that_is_negated_and_upside_down() {
+    need jq pngtopnm pamflip pnminvert
+    pngtopnm "$PRINTS/101_2.png" | pamflip -r180 | pnminvert >y.pbm
+    expect 0 ridgez align --json "$PRINTS/101_1.png" y.pbm
+    json '.aligned and .negated and (.exact | not) and (.angle | fabs) > 150'
+    expect 0 ridgez align y.pbm "$PRINTS/101_1.png"
+    printed '^negated  yes'
+}
+
+binarizes_a_grey_print_unasked() {
+    need jq pngtopnm pamdepth pnmsmooth
+    pngtopnm "$PRINTS/101_2.png" | pamdepth -quiet 255 | pnmsmooth -quiet >y.pgm
+    expect 0 ridgez align --json "$PRINTS/101_1.png" y.pgm
+    json '.aligned and .binarizer != null'
 }
 
 gives_the_reason_when_not_aligned() {
@@ -52,7 +68,7 @@ match_counts_the_pairs_of_each_protocol() {
     mkdir a b
     cp "$PRINTS"/101_?.png "$PRINTS"/10[23]_[12].png a
     cp "$PRINTS"/10[234]_3.png b
-    expect 0 ridgez-lab match --json --fingers '10[12]' a
+    expect 0 ridgez-lab match --json --fingers '1@(01|0@(2|7))' a
     json '.overall | [.mates, .strangers, .equal_error_rate, .strangers_aligned] == [7, 6, 0, 0]'
     expect 0 ridgez-lab match --json --against b a
     json '.sets[0] | [.folder, .mates, .strangers, .mates_aligned] == ["a", 4, 4, 100]'
@@ -87,6 +103,7 @@ bench_times_pairs() {
     expect 2 ridgez-bench --align "$PRINTS/101_1.png"
 }
 
-run_tests reports_a_pose_made_elsewhere gives_the_reason_when_not_aligned \
+run_tests reports_a_pose_made_elsewhere reports_a_mate_that_is_negated_and_upside_down \
+    binarizes_a_grey_print_unasked gives_the_reason_when_not_aligned \
     draws_an_overlay_in_two_colours overwrites_only_when_forced_and_never_an_input \
     match_counts_the_pairs_of_each_protocol match_follows_links_but_not_in_circles bench_times_pairs

@@ -54,6 +54,8 @@ static bool measure_sets(request *asked, operands folders, const gallery *agains
     bool done = true;
     if (asked->as_json) {
         json_begin_object(&asked->json, NULL);
+        json_string(&asked->json, "version", ridgez_version());
+        binarizer_to_json(&asked->json, &asked->image);
         json_begin_array(&asked->json, "sets");
     }
     for (size_t i = 0; done && i < folders.count; i++) {

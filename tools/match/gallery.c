@@ -5,7 +5,33 @@
 #include "tools/common/message.h"
 
 #include <fnmatch.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+/* A shell pattern, in which @(a|b) stands for either. POSIX has no such form, so the last one,
+ * which holds no other, is replaced by each of its choices in turn. */
+static bool matches(const char *pattern, const char *name)
+{
+    const char *open = NULL;
+    for (const char *found = strstr(pattern, "@("); found; found = strstr(found + 1, "@("))
+        open = found;
+    const char *close = open ? strchr(open, ')') : NULL;
+    if (!close)
+        return fnmatch(pattern, name, 0) == 0;
+    size_t size = strlen(pattern);
+    char *chosen = malloc(size);
+    bool found = false;
+    for (const char *choice = open + 2; chosen && !found && choice <= close;) {
+        size_t length = strcspn(choice, "|)");
+        snprintf(chosen, size, "%.*s%.*s%s", (int)(open - pattern), pattern, (int)length, choice,
+                 close + 1);
+        found = matches(chosen, name);
+        choice += length + 1;
+    }
+    free(chosen);
+    return found;
+}
 
 static bool analyse(void *context, size_t index, void *result)
 {
@@ -29,7 +55,7 @@ bool gallery_load(gallery *set, char *folder, const char *fingers, const image_s
     for (size_t i = 0; i < set->files.count; i++) {
         const print_entry *entry = &set->files.entries[i];
         size_t impression = i - set->files.fingers[entry->finger_index].first;
-        if (fnmatch(fingers, entry->finger, FNM_EXTMATCH) == 0)
+        if (matches(fingers, entry->finger))
             set->prints[set->count++] = (gallery_print){entry, impression, NULL};
     }
     if (!set->count)

@@ -1,7 +1,4 @@
 /* ridgez align: finds the pose that takes print Y onto print X. */
-#include "lib/align/align.h"
-#include "lib/base/bitmap.h"
-#include "lib/ridgez_image.h"
 #include "tools/common/destination.h"
 #include "tools/common/json.h"
 #include "tools/common/load.h"
@@ -12,65 +9,61 @@
 #include <math.h>
 #include <stdlib.h>
 
-typedef struct {
-    ridgez_image image;
-    ridgez_print *print;
-} operand;
+enum {
+    CHANNELS = 4 /* of a colour page: red, green, blue and alpha */
+};
 
-static bool load_operand(const char *path, const image_settings *settings, operand *loaded)
+/* Sets `binarized` if the print was grey. */
+static bool analyse(const char *path, const image_settings *settings, ridgez_print **print,
+                    bool *binarized)
 {
-    return load_print(path, settings, &loaded->image) &&
-           check_status(path, ridgez_print_create(&loaded->image, &loaded->print));
-}
-
-static void free_operand(operand *loaded)
-{
-    ridgez_image_free(&loaded->image);
-    ridgez_print_free(loaded->print);
+    ridgez_image image = {0};
+    bool done = load_print(path, settings, &image) &&
+                check_status(path, ridgez_print_create(&image, print));
+    *binarized = *binarized || image.binarized;
+    ridgez_image_free(&image);
+    return done;
 }
 
 /* Blue and orange, which the colour-blind tell apart too; ink in both is black. */
-static void paint_overlay(const ridgez_bitmap *x, const uint8_t *warped_y, uint16_t *rgb)
+static void paint_overlay(const ridgez_bitmap *x, const ridgez_raster *warped_y, uint16_t *samples)
 {
-    static const uint8_t colours[2][2][3] = {{{255, 255, 255}, {255, 150, 30}},
-                                             {{60, 150, 255}, {0, 0, 0}}};
+    /* By X's pixel, then for paper and for ink in Y. */
+    static const uint8_t colours[2][2][CHANNELS] = {{{255, 255, 255, 255}, {255, 150, 30, 255}},
+                                                    {{60, 150, 255, 255}, {0, 0, 0, 255}}};
+    const uint16_t *grey = warped_y->samples;
+    int full = warped_y->maxval;
     for (uint32_t row = 0; row < x->height; row++) {
         for (uint32_t column = 0; column < x->width; column++) {
-            const uint8_t(*ends)[3] = colours[ridgez_bitmap_get(x, column, row)];
-            int ink = *warped_y++;
-            for (int i = 0; i < 3; i++)
-                *rgb++ = (uint8_t)(ends[0][i] + (ends[1][i] - ends[0][i]) * ink / RDZ_WARP_INK);
-            *rgb++ = 255;
+            const uint8_t(*ends)[CHANNELS] = colours[ridgez_bitmap_get(x, column, row)];
+            int ink = full - *grey++;
+            for (int i = 0; i < CHANNELS; i++)
+                *samples++ = (uint16_t)(ends[0][i] + (ends[1][i] - ends[0][i]) * ink / full);
         }
     }
 }
 
-static ridgez_status draw_overlay(const operand *x, const operand *y,
+static ridgez_status draw_overlay(const ridgez_print *x, const ridgez_print *y,
                                   const ridgez_alignment *alignment, ridgez_buffer *png)
 {
-    const ridgez_bitmap *frame = &x->image.bitmap;
-    size_t pixels = (size_t)rdz_bitmap_pixels(frame);
-    uint8_t *warped = calloc(pixels, 10);
-    if (!warped)
+    const ridgez_bitmap *frame = ridgez_print_bitmap(x);
+    uint16_t *samples = calloc((size_t)frame->width * frame->height, CHANNELS * sizeof *samples);
+    if (!samples)
         return RIDGEZ_ERROR_MEMORY;
-    rdz_warp warp;
-    ridgez_status status = rdz_alignment_warp(x->print, y->print, alignment, &warp);
-    if (!status)
-        status = rdz_warp_apply(&warp, &y->image.bitmap, frame->width, frame->height, warped,
-                                frame->width);
+    ridgez_image warped, overlay = {.kind = RIDGEZ_KIND_COLOUR,
+                                    .raster = {frame->width, frame->height, UINT8_MAX, samples}};
+    ridgez_status status = ridgez_warp(x, y, alignment, &warped);
     if (!status) {
-        ridgez_image picture = {
-            .kind = RIDGEZ_KIND_COLOUR,
-            .raster = {frame->width, frame->height, 255, (uint16_t *)warped + pixels}};
-        paint_overlay(frame, warped, picture.raster.samples);
-        status = ridgez_image_write(&picture, RIDGEZ_FORMAT_PNG, NULL, png);
+        paint_overlay(frame, &warped.raster, samples);
+        status = ridgez_image_write(&overlay, RIDGEZ_FORMAT_PNG, NULL, png);
     }
-    free(warped);
+    ridgez_image_free(&warped);
+    free(samples);
     return status;
 }
 
-static bool save_overlay(const char *path, const output_rules *rules, const operand *x,
-                         const operand *y, const ridgez_alignment *alignment)
+static bool save_overlay(const char *path, const output_rules *rules, const ridgez_print *x,
+                         const ridgez_print *y, const ridgez_alignment *alignment)
 {
     ridgez_buffer png = {0};
     bool saved = check_status(path, draw_overlay(x, y, alignment, &png)) &&
@@ -84,13 +77,17 @@ static double degrees(double radians)
     return radians * 180 / M_PI;
 }
 
-static void print_json(const ridgez_alignment *alignment)
+static void print_json(const ridgez_alignment *alignment, const image_settings *settings)
 {
     json_writer json = {.stream = stdout};
     json_begin_object(&json, NULL);
+    json_string(&json, "version", ridgez_version());
+    binarizer_to_json(&json, settings);
     json_bool(&json, "aligned", alignment->aligned);
     json_real(&json, "score", alignment->score);
     json_string(&json, "reason", alignment->reason);
+    json_bool(&json, "negated", alignment->negated);
+    json_bool(&json, "exact", alignment->aligned && alignment->rigid);
     json_real(&json, "angle", degrees(alignment->pose.angle));
     json_real(&json, "scale_x", alignment->pose.scale_x);
     json_real(&json, "scale_y", alignment->pose.scale_y);
@@ -116,11 +113,13 @@ static void print_text(const ridgez_alignment *alignment)
     printf("angle    %.2f degrees\n", degrees(pose->angle));
     printf("shift    %.2f %.2f\n", pose->shift_x, pose->shift_y);
     printf("matrix   %.6f,%.6f,%.3f,%.6f,%.6f,%.3f\n", m[0], m[1], m[2], m[3], m[4], m[5]);
+    printf("negated  %s\n", alignment->negated ? "yes" : "no");
+    printf("exact    %s\n", alignment->aligned && alignment->rigid ? "yes" : "no");
 }
 
 int align_command(int argc, char **argv)
 {
-    image_settings settings = {.strip = true};
+    image_settings settings = {.binarize = true, .strip = true};
     output_rules rules = {0};
     const char *overlay = NULL;
     bool json = false;
@@ -130,20 +129,28 @@ int align_command(int argc, char **argv)
                     "draw X in blue, Y fitted onto it in orange,\nand ink in both in black"),
         OPTION_FORCE(&rules.force),
         OPTION_BINARIZE(&settings),
+        OPTION_NO_MASK(&settings),
+        OPTION_INVERT(&settings),
+        OPTION_RAW(&settings),
         OPTION_PPI(&settings),
         OPTION_MAX_PIXELS(&settings),
         OPTIONS_END,
     };
     char **paths = options_parse(argc, argv, table, 2, 2).names;
-    operand x = {0}, y = {0};
+    ridgez_print *x = NULL, *y = NULL;
     ridgez_alignment alignment;
+    bool binarized = false;
     bool done = (!overlay || prepare_picture(overlay, paths, &rules)) &&
-                load_operand(paths[0], &settings, &x) && load_operand(paths[1], &settings, &y) &&
-                check_status(NULL, ridgez_align(x.print, y.print, NULL, &alignment)) &&
-                (!overlay || save_overlay(overlay, &rules, &x, &y, &alignment));
-    if (done)
-        (json ? print_json : print_text)(&alignment);
-    free_operand(&x);
-    free_operand(&y);
+                analyse(paths[0], &settings, &x, &binarized) &&
+                analyse(paths[1], &settings, &y, &binarized) &&
+                check_status(NULL, ridgez_align(x, y, NULL, &alignment)) &&
+                (!overlay || save_overlay(overlay, &rules, x, y, &alignment));
+    settings.binarize = binarized;
+    if (done && json)
+        print_json(&alignment, &settings);
+    else if (done)
+        print_text(&alignment);
+    ridgez_print_free(x);
+    ridgez_print_free(y);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -23,8 +23,9 @@ static void expect_pose(const ridgez_bitmap *y, const ridgez_pose *pose,
 
 Test(align, recovers_known_poses)
 {
-    ridgez_pose poses[] = {{0.14, 1.47, 1.17}, {-1.22, 1, 1},   {0, 0.85, 0.85}, {1.55, 0.6, 0.6},
-                           {-0.5, 1.7, 1.7},   {0.4, 0.7, 1.4}, {0.2, 0.5, 0.5}};
+    ridgez_pose poses[] = {{0.14, 1.47, 1.17}, {-1.22, 1, 1},    {0, 0.85, 0.85},
+                           {1.55, 0.6, 0.6},   {-0.5, 1.7, 1.7}, {0.4, 0.7, 1.4},
+                           {0.2, 0.5, 0.5},    {3, 1, 1},        {-2.4, 1.3, 1.1}};
     ridgez_bitmap x = impression_of(1, 1);
     for (size_t i = 0; i < RDZ_COUNT(poses); i++) {
         ridgez_bitmap y;
@@ -48,6 +49,123 @@ Test(align, finds_small_crops_either_way)
         ridgez_bitmap_free(&crop);
     }
     ridgez_bitmap_free(&print);
+}
+
+/* Crops show no ground, so nothing but the ridges tells their polarity. */
+Test(align, finds_mates_at_any_angle_in_either_polarity)
+{
+    ridgez_bitmap x = impression_of(1, 1), mate = impression_of(1, 2);
+    ridgez_alignment upright = align_bitmaps(&x, &mate, NULL);
+    cr_assert(upright.aligned && !upright.negated && !upright.rigid);
+    for (int i = 0; i < 8; i++) {
+        ridgez_bitmap turned;
+        ridgez_pose pose = {0.4 + 0.8 * i, 1, 1};
+        cr_assert_not(known_pose_draw(&mate, &pose, &turned));
+        bool negated = i % 2, cropped = i / 2 % 2;
+        ridgez_bitmap y =
+            cropped ? crop_of(&turned, turned.width / 2 - 70, turned.height / 2 - 70, 140, 140)
+                    : crop_of(&turned, 0, 0, turned.width, turned.height);
+        if (negated)
+            rdz_bitmap_invert(&y);
+        rdz_warp warp;
+        ridgez_alignment found = align_bitmaps(&x, &y, &warp);
+        cr_expect(found.aligned && found.negated == negated && warp.negated == negated, "%d", i);
+        cr_expect_gt(cos(found.pose.angle - upright.pose.angle - pose.angle), cos(0.1), "%d", i);
+        cr_expect(cropped || found.score > 0.85 * upright.score, "%d: %g", i, found.score);
+        ridgez_bitmap_free(&turned);
+        ridgez_bitmap_free(&y);
+    }
+    ridgez_bitmap_free(&x);
+    ridgez_bitmap_free(&mate);
+}
+
+Test(align, finds_each_finger_of_a_slap_in_both_orders)
+{
+    ridgez_bitmap slap = blank_bitmap(1600, 1000);
+    for (uint32_t finger = 0; finger < 4; finger++) {
+        ridgez_bitmap print = impression_of(1 + finger, 1);
+        paste(&slap, &print, 20 + 420 * finger, 200 * finger);
+        ridgez_bitmap_free(&print);
+    }
+    ridgez_print *prints[2] = {print_of(&slap)};
+    for (uint32_t finger = 0; finger < 5; finger++) {
+        ridgez_bitmap mate = impression_of(1 + finger, 2);
+        prints[1] = print_of(&mate);
+        for (int order = 0; order < 2; order++) {
+            ridgez_alignment found;
+            cr_assert_not(ridgez_align(prints[order], prints[!order], NULL, &found));
+            cr_expect_eq(found.aligned, finger < 4, "finger %u, order %d", finger, order);
+            if (order)
+                rdz_alignment_reverse(&found);
+            rdz_affine to_slap = rdz_affine_of(found.matrix);
+            rdz_point middle = rdz_affine_apply(&to_slap, (rdz_point){144, 192});
+            cr_expect(finger == 4 ||
+                      hypot(middle.x - 164 - 420 * finger, middle.y - 192 - 200 * finger) < 100);
+        }
+        ridgez_print_free(prints[1]);
+        ridgez_bitmap_free(&mate);
+    }
+    ridgez_print_free(prints[0]);
+    ridgez_bitmap_free(&slap);
+}
+
+Test(align, sees_a_grey_page_binarized)
+{
+    ridgez_bitmap print = impression_of(1, 1);
+    uint16_t *samples = calloc(rdz_bitmap_pixels(&print), sizeof *samples);
+    ridgez_image grey = {.kind = RIDGEZ_KIND_GREY,
+                         .raster = {print.width, print.height, 255, samples}};
+    ridgez_print *x = print_of(&print), *y;
+    for (int blank = 0; blank < 2; blank++) {
+        for (uint32_t i = 0; i < rdz_bitmap_pixels(&print); i++)
+            samples[i] = (uint16_t)(i % 3 + (!blank && ridgez_bitmap_get(&print, i % print.width,
+                                                                         i / print.width)
+                                                 ? 60
+                                                 : 220));
+        ridgez_alignment found;
+        cr_assert_not(ridgez_print_create(&grey, &y) || ridgez_align(x, y, NULL, &found));
+        cr_expect_eq(ridgez_print_bitmap(y)->height, print.height);
+        if (blank)
+            cr_expect(!found.aligned && strstr(found.reason, "Y is blank"));
+        else
+            expect_pose(&print, &(ridgez_pose){0, 1, 1}, &found, 0.5);
+        ridgez_print_free(y);
+    }
+    ridgez_print_free(x);
+    ridgez_bitmap_free(&print);
+    free(samples);
+}
+
+static bool refuse(void *context, const char *stage, uint64_t done, uint64_t total)
+{
+    return false;
+}
+
+Test(align, can_be_cancelled_and_refuses_null_pointers)
+{
+    ridgez_bitmap first = ridge_bitmap(90, 90, 1), second = ridge_bitmap(80, 90, 2), area;
+    ridgez_print *x = print_of(&first), *y = print_of(&second), *none;
+    ridgez_alignment found;
+    ridgez_image warped;
+    cr_expect_eq(ridgez_align(x, y, &(ridgez_monitor){.progress = refuse}, &found),
+                 RIDGEZ_ERROR_CANCELLED);
+    const ridgez_status refused[] = {ridgez_align(NULL, y, NULL, &found),
+                                     ridgez_align(x, NULL, NULL, &found),
+                                     ridgez_align(x, y, NULL, NULL),
+                                     ridgez_print_create(NULL, &none),
+                                     ridgez_print_create(&(ridgez_image){0}, &none),
+                                     ridgez_print_create(&(ridgez_image){.bitmap = first}, NULL),
+                                     ridgez_finger_area(NULL, &area),
+                                     ridgez_finger_area(&first, NULL),
+                                     ridgez_alignment_from_matrix(NULL, &found),
+                                     ridgez_warp(x, y, NULL, &warped),
+                                     ridgez_warp(x, y, &found, NULL)};
+    for (size_t i = 0; i < RDZ_COUNT(refused); i++)
+        cr_expect_eq(refused[i], RIDGEZ_ERROR_ARGUMENT, "%zu", i);
+    ridgez_print_free(x);
+    ridgez_print_free(y);
+    ridgez_bitmap_free(&first);
+    ridgez_bitmap_free(&second);
 }
 
 Test(align, is_not_misled_by_resolution_tags)

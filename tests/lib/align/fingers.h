@@ -7,6 +7,9 @@
 /* 288 by 384 pixels. */
 ridgez_bitmap impression_of(uint32_t finger, uint32_t impression);
 
+ridgez_print *print_of(const ridgez_bitmap *bitmap);
+void paste(ridgez_bitmap *page, const ridgez_bitmap *picture, uint32_t left, uint32_t top);
+
 /* Fills the warp too, unless it is NULL. */
 ridgez_alignment align_bitmaps(const ridgez_bitmap *x, const ridgez_bitmap *y, rdz_warp *warp);
 

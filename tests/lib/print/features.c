@@ -94,11 +94,11 @@ Test(ridges, have_the_period_direction_and_phase_drawn)
         ridgez_bitmap print = ridge_disc(normal, period, 0, 1);
         rdz_ridge_map map;
         cr_assert_not(rdz_ridge_map_create(&map, &print));
-        const rdz_ridge_point *middle =
-            rdz_ridge_row(&map, MIDDLE - map.window.top) + MIDDLE - map.window.left;
+        rdz_ridge_point middle =
+            rdz_ridge_row(&map, MIDDLE - map.window.top)[MIDDLE - map.window.left];
         cr_expect_float_eq(map.period, period, 0.05 * period);
-        cr_expect_float_eq(middle->normal * RDZ_TURN_UNIT, normal, 0.06);
-        cr_expect_float_eq(middle->phase * RDZ_TURN_UNIT, 1, 0.25);
+        cr_expect_float_eq(rdz_normal(middle) * RDZ_TURN_UNIT, normal, 0.06);
+        cr_expect_float_eq(rdz_phase(middle) * RDZ_TURN_UNIT, 1, 0.25);
         rdz_ridge_map_free(&map);
         ridgez_bitmap_free(&print);
     }

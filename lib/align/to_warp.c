@@ -1,12 +1,20 @@
-/* From an alignment, or a matrix, to the integers of a warp. */
+/* From an alignment, or a matrix, to the integers of a warp.
+ *
+ * A warp is paid for in the stream, so it is not the alignment's stretch rounded. It is fitted
+ * afresh, with cosines over the overlap alone, and each weight is rounded by what it costs against
+ * what it saves. */
 #include "lib/align/refine.h"
 #include "lib/base/integer.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+#define SQUARE_PERIODS_A_TERM                                                                      \
+    20 /* of the overlap's box: finer terms cost more bits than they save */
+
 enum {
-    STEP_UNITS = 256 /* of rdz_warp.step, to the pixel */
+    STEP_UNITS = 256, /* of rdz_warp.step, to the pixel; the format fixes it */
+    FITTING_STEPS = 4
 };
 
 /* Sets the pose from a map of X to Y. Rounding errs least at the point `kept` of X. */
@@ -34,18 +42,11 @@ static bool set_pose(rdz_warp *warp, const rdz_affine *to_y, const uint32_t x_si
     return true;
 }
 
-static rdz_affine matrix_inverse(const double matrix[6])
-{
-    rdz_affine map;
-    memcpy(map.m, matrix, sizeof map.m);
-    return rdz_affine_invert(map);
-}
-
 ridgez_status rdz_matrix_warp(const double matrix[6], const ridgez_bitmap *x,
                               const ridgez_bitmap *y, rdz_warp *warp)
 {
     *warp = (rdz_warp){0};
-    rdz_affine to_y = matrix_inverse(matrix);
+    rdz_affine to_y = rdz_affine_invert(rdz_affine_of(matrix));
     rdz_point middle = {(float)x->width / 2, (float)x->height / 2};
     bool fits = set_pose(warp, &to_y, (uint32_t[]){x->width, x->height},
                          (uint32_t[]){y->width, y->height}, middle);
@@ -58,15 +59,15 @@ static void set_box(rdz_warp *warp, const ridgez_print *x, const ridgez_print *y
                     const rdz_affine *to_y)
 {
     enum {
-        STRIDE = 4
+        STRIDE = 8 /* pixels between the points that are tried */
     };
     const rdz_window *window = &x->map.window;
     int low[] = {window->width, window->height}, high[] = {0, 0};
     for (int row = 0; row < window->height; row += STRIDE) {
         for (int column = 0; column < window->width; column += STRIDE) {
             rdz_point at = rdz_affine_apply(to_y, (rdz_point){(float)column, (float)row});
-            if (!rdz_ridge_row(&x->map, row)[column].quality ||
-                !rdz_ridge_at(&y->map, at.x, at.y)->quality)
+            if (!rdz_quality(rdz_ridge_row(&x->map, row)[column]) ||
+                !rdz_quality(rdz_ridge_at(&y->map, at.x, at.y)))
                 continue;
             low[0] = rdz_min(low[0], column);
             low[1] = rdz_min(low[1], row);
@@ -95,8 +96,7 @@ static rdz_basis warp_basis(const rdz_warp *warp, const ridgez_print *x)
         basis.size[axis] =
             (float)(warp->box_size[axis] * RDZ_WARP_BOX_UNIT) / (float)window->reduction;
     }
-    /* A term for each 20 square periods: finer ones do not earn their bits. */
-    float per_term = 20 * x->map.period * x->map.period;
+    float per_term = SQUARE_PERIODS_A_TERM * x->map.period * x->map.period;
     int lanes = (int)(basis.size[0] * basis.size[1] / per_term) / RDZ_LANES + 1;
     rdz_basis_choose(&basis, rdz_min(lanes * RDZ_LANES, RDZ_MAX_TERMS));
     return basis;
@@ -119,6 +119,7 @@ static int32_t cheapest_step(const rdz_system *system, const double *weights, do
     return best;
 }
 
+/* `step_unit` is a unit of rdz_warp.step in the pixels of Y's window. */
 static void set_field(rdz_warp *warp, const rdz_basis *basis, const rdz_system *system,
                       double *weights, double step_unit)
 {
@@ -133,6 +134,7 @@ static void set_field(rdz_warp *warp, const rdz_basis *basis, const rdz_system *
     }
 }
 
+/* The pose is the affine terms of the fit, taken from the windows to the bitmaps. */
 static bool set_fitted_pose(rdz_warp *warp, const ridgez_print *x, const ridgez_print *y,
                             const rdz_basis *basis, const double *weights)
 {
@@ -149,19 +151,16 @@ static bool set_fitted_pose(rdz_warp *warp, const ridgez_print *x, const ridgez_
 static ridgez_status fit_warp(const ridgez_print *x, const ridgez_print *y,
                               const ridgez_alignment *alignment, rdz_warp *warp)
 {
-    rdz_system *system = calloc(1, sizeof *system);
+    rdz_system *system = malloc(sizeof *system);
     if (!system)
         return RIDGEZ_ERROR_MEMORY;
-    rdz_affine to_y = rdz_affine_chain(rdz_print_frame(x), matrix_inverse(alignment->matrix));
-    to_y = rdz_affine_chain(to_y, rdz_affine_invert(rdz_print_frame(y)));
+    rdz_mapping start = rdz_mapping_of(x, y, alignment);
     rdz_warp fitted = {0};
-    set_box(&fitted, x, y, &to_y);
+    set_box(&fitted, x, y, &start.to_y);
     rdz_basis basis = warp_basis(&fitted, x);
     double weights[RDZ_MAX_UNKNOWNS] = {0};
-    rdz_basis_affine(&basis, &to_y, weights);
-    rdz_stretch start;
-    memcpy(&start, alignment->stretch, sizeof start);
-    ridgez_status status = rdz_refine(x, y, &start, &basis, 4, weights, system);
+    rdz_basis_affine(&basis, &start.to_y, weights);
+    ridgez_status status = rdz_refine(&start, &basis, FITTING_STEPS, weights, system);
     if (!status) {
         set_field(&fitted, &basis, system, weights, 1.0 / STEP_UNITS / y->map.window.reduction);
         if (!fitted.order[0])
@@ -182,41 +181,24 @@ ridgez_status rdz_alignment_warp(const ridgez_print *x, const ridgez_print *y,
         *warp = RDZ_IDENTITY_WARP;
         return RIDGEZ_OK;
     }
-    if (!status && !alignment->rigid && rdz_print_usable(x) && rdz_print_usable(y))
+    if (!status && !alignment->rigid && x->usable && y->usable)
         status = fit_warp(x, y, alignment, warp);
     warp->negated = alignment->negated;
     return status;
-}
-
-/* The pose nearest to an affine map, which may shear as no pose does. */
-static ridgez_pose nearest_pose(const rdz_affine *map)
-{
-    rdz_affine linear = *map;
-    linear.m[2] = linear.m[5] = 0;
-    rdz_pose_sums sums = {0};
-    for (int corner = 0; corner < 4; corner++) {
-        rdz_point from = {corner & 1 ? 1 : -1, corner & 2 ? 1 : -1};
-        rdz_pose_add(&sums, from, rdz_affine_apply(&linear, from), 1);
-    }
-    ridgez_pose pose = rdz_pose_fit(&sums);
-    pose.shift_x = map->m[2];
-    pose.shift_y = map->m[5];
-    return pose;
 }
 
 ridgez_status ridgez_alignment_from_matrix(const double matrix[6], ridgez_alignment *alignment)
 {
     if (!matrix || !alignment)
         return RIDGEZ_ERROR_ARGUMENT;
-    rdz_affine map; /* a copy, since the matrix may be the alignment's own */
-    memcpy(map.m, matrix, sizeof map.m);
+    rdz_affine map = rdz_affine_of(matrix); /* the matrix may be the alignment's own */
     *alignment = (ridgez_alignment){0};
     const ridgez_bitmap dot = {1, 1, NULL};
     rdz_warp warp;
     ridgez_status status = rdz_matrix_warp(map.m, &dot, &dot, &warp);
     if (status)
         return status;
-    *alignment = (ridgez_alignment){.aligned = true, .rigid = true, .pose = nearest_pose(&map)};
+    *alignment = (ridgez_alignment){.aligned = true, .rigid = true, .pose = rdz_affine_pose(&map)};
     memcpy(alignment->matrix, map.m, sizeof map.m);
     return RIDGEZ_OK;
 }

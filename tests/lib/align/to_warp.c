@@ -27,7 +27,7 @@ static double mismatch(const ridgez_bitmap *x, const ridgez_bitmap *y, const rdz
     return wrong;
 }
 
-Test(rounding, a_print_on_itself_is_the_identity)
+Test(to_warp, a_print_on_itself_is_the_identity)
 {
     ridgez_bitmap print = impression_of(1, 2);
     rdz_warp warp, identity = RDZ_IDENTITY_WARP;
@@ -36,7 +36,7 @@ Test(rounding, a_print_on_itself_is_the_identity)
     ridgez_bitmap_free(&print);
 }
 
-Test(rounding, the_field_undoes_a_stretch_of_a_whole_ridge)
+Test(to_warp, the_field_undoes_a_stretch_of_a_whole_ridge)
 {
     ridgez_bitmap y = impression_of(2, 2), x = blank_bitmap(y.width, y.height);
     for (uint32_t row = 0; row < x.height; row++) {
@@ -57,7 +57,7 @@ Test(rounding, the_field_undoes_a_stretch_of_a_whole_ridge)
     ridgez_bitmap_free(&y);
 }
 
-Test(rounding, prints_that_are_analysed_reduced_fit_at_full_size)
+Test(to_warp, prints_that_are_analysed_reduced_fit_at_full_size)
 {
     ridgez_bitmap print = impression_of(3, 2), large;
     cr_assert_not(known_pose_draw(&print, &(ridgez_pose){0.3, 0.4, 0.4}, &large));
@@ -70,7 +70,33 @@ Test(rounding, prints_that_are_analysed_reduced_fit_at_full_size)
     ridgez_bitmap_free(&large);
 }
 
-Test(rounding, a_matrix_is_kept_as_given)
+Test(to_warp, a_reversed_alignment_fits_as_well_as_a_found_one)
+{
+    ridgez_bitmap first = impression_of(2, 1), second = impression_of(2, 2),
+                  other = impression_of(3, 1);
+    ridgez_print *x = print_of(&first), *y = print_of(&second), *stranger = print_of(&other);
+    ridgez_alignment found;
+    rdz_warp direct, reversed;
+    align_bitmaps(&first, &second, &direct);
+    cr_assert_not(rdz_align_quickly(y, x, &found));
+    rdz_alignment_reverse(&found);
+    cr_assert_not(rdz_alignment_warp(x, y, &found, &reversed));
+    cr_expect_float_eq(mismatch(&first, &second, &reversed), mismatch(&first, &second, &direct),
+                       0.005);
+    double by_mate, by_stranger;
+    cr_assert_not(rdz_alignment_saving(x, y, &found, &by_mate) ||
+                  rdz_align_quickly(x, stranger, &found) ||
+                  rdz_alignment_saving(x, stranger, &found, &by_stranger));
+    cr_expect_gt(by_mate, 3 * by_stranger);
+    ridgez_print_free(x);
+    ridgez_print_free(y);
+    ridgez_print_free(stranger);
+    ridgez_bitmap_free(&first);
+    ridgez_bitmap_free(&second);
+    ridgez_bitmap_free(&other);
+}
+
+Test(to_warp, a_matrix_is_kept_as_given)
 {
     ridgez_bitmap print = impression_of(1, 1), crop = crop_of(&print, 90, 120, 75, 75);
     rdz_warp warp;
@@ -80,7 +106,7 @@ Test(rounding, a_matrix_is_kept_as_given)
     ridgez_bitmap_free(&crop);
 }
 
-Test(rounding, impossible_matrices_are_refused)
+Test(to_warp, impossible_matrices_are_refused)
 {
     const double matrices[][6] = {{1, 2, 0, 2, 4, 0},        {NAN, 0, 0, 0, 1, 0},
                                   {1, 0, INFINITY, 0, 1, 0}, {0.01, 0, 0, 0, 1, 0},
@@ -92,7 +118,7 @@ Test(rounding, impossible_matrices_are_refused)
                      "%zu", i);
 }
 
-Test(rounding, draws_y_by_a_given_matrix_in_either_polarity)
+Test(to_warp, draws_y_by_a_given_matrix_in_either_polarity)
 {
     ridgez_bitmap print = ridge_bitmap(90, 80, 1), crop = crop_of(&print, 20, 30, 40, 45);
     ridgez_print *x, *y;

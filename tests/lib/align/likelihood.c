@@ -1,5 +1,5 @@
 /* The likelihood of poses, and branch and bound against trying them all. */
-#include "lib/align/hierarchy.h"
+#include "lib/align/likelihood.h"
 
 #include "lib/base/integer.h"
 #include "lib/base/random.h"
@@ -63,7 +63,7 @@ static float likeliest_of_all(const rdz_likelihood *field, const rdz_minutiae *y
     }
 }
 
-Test(hierarchy, finds_what_exhaustive_search_finds)
+Test(likelihood, finds_what_exhaustive_search_finds)
 {
     rdz_random random = {5};
     for (int round = 0; round < 6; round++) {
