@@ -26,8 +26,9 @@ static ridgez_status write_page(TIFF *tiff, const ridgez_image *page, bool paged
 {
     rdz_needs needs = rdz_page_needs(page);
     unsigned depth = rdz_exact_depth(needs.maxval);
-    if (!needs.black_and_white && (depth < 2 || page->kind == RIDGEZ_KIND_BILEVEL))
-        depth = depth > 8 ? depth : rdz_byte_depth(&needs);
+    bool few_bits = depth == 1 || (page->kind == RIDGEZ_KIND_BILEVEL && 255 % needs.maxval == 0);
+    if (!needs.black_and_white && (!depth || few_bits))
+        depth = rdz_byte_depth(&needs);
     rdz_source source;
     ridgez_status status =
         rdz_source_open(&source, page, rdz_needed_channels(&needs), depth,

@@ -13,6 +13,8 @@
 
 enum {
     SPLITS = 21,                  /* each turns one region into four, and 1 + 3 * 21 = 64 */
+    MAX_TERMS = RDZ_MAX_TAPS + 1, /* of one sample: half the taps of each filter */
+    TERMS_A_PASS = 4,
     MARGIN = RDZ_MAX_TAPS / 4 + 2 /* coefficients beyond a band's end that a filter can reach */
 };
 
@@ -86,7 +88,7 @@ typedef struct {
 
 typedef struct {
     bool odd; /* the filters' lengths */
-    tap taps[2][RDZ_MAX_TAPS + 1];
+    tap taps[2][MAX_TERMS];
     int tap_counts[2];
     int reach;                 /* the largest shift, either way */
     float *bands[2], *sums[2]; /* room for one row */
@@ -150,10 +152,24 @@ static int band_start(int band, int length, bool reversed)
     return (band == HIGH) == reversed ? 0 : first_length(length, reversed);
 }
 
-static void accumulate(float *restrict sums, const float *restrict values, float weight, int count)
+typedef struct {
+    const float *values;
+    float weight;
+} term;
+
+/* Adds up weighted rows, four in a pass, since the time goes into loading and storing the sums.
+ * The array of terms has room to be filled up. */
+static void add_up(float *restrict sums, int length, term *terms, int count)
 {
-    for (int i = 0; i < count; i++)
-        sums[i] += weight * values[i];
+    for (; count % TERMS_A_PASS; count++)
+        terms[count] = (term){terms[0].values, 0};
+    memset(sums, 0, (size_t)length * sizeof *sums);
+    for (const term *next = terms; next < terms + count; next += TERMS_A_PASS) {
+        const term a = next[0], b = next[1], c = next[2], d = next[3];
+        for (int i = 0; i < length; i++)
+            sums[i] += (a.weight * a.values[i] + b.weight * b.values[i]) +
+                       (c.weight * c.values[i] + d.weight * d.values[i]);
+    }
 }
 
 /* Makes row y of a region from its upper and lower bands. */
@@ -161,15 +177,17 @@ static void join_columns(const synthesizer *self, const rdz_plane *plane, const 
                          float *row)
 {
     const rdz_region *region = &node->region;
-    memset(row, 0, (size_t)region->width * sizeof *row);
+    term terms[MAX_TERMS];
+    int count = 0;
     for (int i = 0; i < self->tap_counts[y % 2]; i++) {
-        tap term = self->taps[y % 2][i];
-        mirrored from = mirror(self, term.band, y / 2 + term.shift, region->height);
-        int source = region->y + band_start(term.band, region->height, node->reversed_y);
+        tap next = self->taps[y % 2][i];
+        mirrored from = mirror(self, next.band, y / 2 + next.shift, region->height);
+        int source = region->y + band_start(next.band, region->height, node->reversed_y);
         if (from.sign != 0)
-            accumulate(row, rdz_plane_row(plane, source + from.index) + region->x,
-                       from.sign * term.weight, region->width);
+            terms[count++] = (term){rdz_plane_row(plane, source + from.index) + region->x,
+                                    from.sign * next.weight};
     }
+    add_up(row, region->width, terms, count);
 }
 
 /* Joins the left and right bands of a row, in place. */
@@ -186,15 +204,19 @@ static void join_row(const synthesizer *self, float *row, int length, bool rever
         }
     }
     for (int phase = 0; phase < 2; phase++) {
-        float *sums = self->sums[phase];
-        memset(sums, 0, (size_t)half * sizeof *sums);
+        term terms[MAX_TERMS];
         for (int i = 0; i < self->tap_counts[phase]; i++) {
-            tap term = self->taps[phase][i];
-            accumulate(sums, self->bands[term.band] + term.shift, term.weight, half);
+            tap next = self->taps[phase][i];
+            terms[i] = (term){self->bands[next.band] + next.shift, next.weight};
         }
-        for (int x = phase; x < length; x += 2)
-            row[x] = sums[x / 2];
+        add_up(self->sums[phase], half, terms, self->tap_counts[phase]);
     }
+    for (size_t k = 0; k < (size_t)length / 2; k++) {
+        row[2 * k] = self->sums[0][k];
+        row[2 * k + 1] = self->sums[1][k];
+    }
+    if (length % 2)
+        row[length - 1] = self->sums[0][half - 1];
 }
 
 static void join(const synthesizer *self, rdz_plane *plane, const split *node, rdz_plane *joined)

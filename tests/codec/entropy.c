@@ -50,7 +50,8 @@ Test(entropy, the_costs_of_a_pair_add_up_over_the_overlap)
     cr_assert(
         !ridgez_measure_mi(&x, &options, &mi, &(ridgez_mi_details){alone, given, NULL, &stream}));
     uint64_t count;
-    cr_assert_float_eq(sum_of(alone, &count), mi.bits_alone, 8); /* the bits that say "no map" */;
+    cr_assert_float_eq(sum_of(alone, &count), mi.bits_alone, 8); /* the bits that say "no map" */
+    ;
     cr_assert_float_eq(sum_of(given, &count) + mi.warp_bits, mi.bits_given, 8);
     cr_assert(count == mi.overlap_pixels && count > PIXELS / 2);
     cr_assert(mi.bits_given < mi.bits_alone / 2 && stream.size == mi.bytes_given);

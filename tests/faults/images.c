@@ -2,6 +2,7 @@
 #include "lib/base/bitmap.h"
 #include "lib/ridgez_image.h"
 #include "tests/faults/attempts.h"
+#include "tests/support/records.h"
 
 static ridgez_image image;
 static ridgez_buffer bytes;
@@ -52,4 +53,20 @@ Test(no_memory, for_image_files)
                                .raster = {2, 2, 9, greys_then_red}});
     sweep_files((ridgez_image){.format = RIDGEZ_FORMAT_BMP});
     sweep_files((ridgez_image){.format = RIDGEZ_FORMAT_BMP, .palette = clear});
+}
+
+Test(no_memory, for_records)
+{
+    rdz_writer wsq = {0}, file = {0};
+    put_wsq(&wsq, 9, 7, wavelet_pairs[0], 0);
+    const sample_image images[] = {{4, 9, 7, 8, 1, true, wsq.data, wsq.size},
+                                   {6, 3, 3, 1, 2, false, wsq.data, 2}};
+    put_ansi_nist(&file, images, 2);
+    put_iso_19794(&file, ISO_2011, images, 2);
+    cr_assert(!rdz_writer_finish(&file, &bytes) &&
+              !ridgez_image_read(bytes.data, bytes.size, NULL, &image));
+    sweep("records", try_read);
+    ridgez_image_free(&image);
+    ridgez_buffer_free(&bytes);
+    rdz_writer_free(&wsq);
 }

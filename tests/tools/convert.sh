@@ -38,6 +38,8 @@ the_images_of_a_record_become_files_whose_names_sort() {
     said 'exists'
     expect 1 ridgez convert -o one.png card.eft
     said 'has 10 images.*--out-dir'
+    expect 0 ridgez convert card.eft:3
+    same card.03.png out/card.03.png
 }
 
 names_and_formats_follow_the_request() {

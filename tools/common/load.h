@@ -75,6 +75,8 @@ bool read_image_file(const char *path, const image_settings *settings, input_fil
 bool parse_image(const input_file *file, const image_settings *settings, ridgez_image *image);
 
 size_t count_pages(const ridgez_image *image);
+/* Fails if the image has fewer pages. */
+bool check_page_number(const char *name, const ridgez_image *image, size_t number);
 
 /* Applies --ppi and --strip to every page. */
 void apply_image_settings(const image_settings *settings, ridgez_image *image);

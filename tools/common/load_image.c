@@ -152,19 +152,32 @@ size_t count_pages(const ridgez_image *image)
     return count;
 }
 
+bool check_page_number(const char *name, const ridgez_image *image, size_t number)
+{
+    size_t count = count_pages(image);
+    return number <= count || fail(name, "has no image %zu; the last is %zu", number, count);
+}
+
 static bool keep_page(const char *name, size_t number, ridgez_image *image)
 {
+    if (!check_page_number(name, image, number))
+        return false;
     ridgez_image *page = image;
-    for (size_t i = 1; page && i < number; i++)
+    while (--number && page->next)
         page = page->next;
-    if (!page)
-        return fail(name, "has no image %zu; the last is %zu", number, count_pages(image));
     ridgez_image kept = *page;
     *page = (ridgez_image){.next = kept.next};
     ridgez_image_free(image);
     *image = kept;
     image->next = NULL;
     return true;
+}
+
+static bool is_bilevel(const ridgez_image *image)
+{
+    while (image && image->kind == RIDGEZ_KIND_BILEVEL)
+        image = image->next;
+    return !image;
 }
 
 /* A number of 0 stands for all pages. */
@@ -179,9 +192,9 @@ static bool parse_pages(const input_file *file, const image_settings *settings, 
         check_image_read(&told, file,
                          ridgez_image_read(file->bytes.data, file->bytes.size, &options, image)) &&
         (!number || keep_page(file->name, number, image));
-    if (good && bilevel_only && image->kind != RIDGEZ_KIND_BILEVEL)
+    if (good && bilevel_only && !is_bilevel(image))
         good = check_image_read(&told, file, RIDGEZ_ERROR_NOT_BILEVEL);
-    if (good && settings->binarize) {
+    if (good && settings->binarize && !is_bilevel(image)) {
         ridgez_image greys = *image;
         ridgez_binarize_options how = binarize_options(settings, &told.monitor);
         *image = (ridgez_image){0};

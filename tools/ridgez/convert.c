@@ -47,24 +47,39 @@ static bool save_page(const request *asked, const input_file *input, ridgez_imag
     return saved;
 }
 
+/* `picked` is the number of the only page to save, or 0 for all. */
+static bool save_pages(const request *asked, const input_file *input, const ridgez_image *image,
+                       size_t picked)
+{
+    size_t count = count_pages(image), number = 1;
+    if (!check_page_number(input->name, image, picked))
+        return false;
+    if (!picked && count > 1 && !destination_derives_name(&asked->where, input->path))
+        return fail(
+            input->name,
+            "has %zu images, and each needs a file; use --out-dir, or pick one as %s:1 to %s:%zu",
+            count, input->path, input->path, count);
+    for (const ridgez_image *page = image; page; page = page->next, number++)
+        if ((!picked || number == picked) && !save_page(asked, input, *page, number, count))
+            return false;
+    return true;
+}
+
 static bool convert_file(void *context, size_t index, void *result)
 {
     (void)result;
     const request *asked = context;
-    input_file input;
-    if (!read_image_file(asked->inputs.names[index], &asked->image, &input))
-        return false;
+    const char *operand = asked->inputs.names[index];
+    size_t length, picked = picked_page(operand, &length);
+    char *path = format_text("%.*s", (int)length, operand);
+    input_file input = {0};
     ridgez_image image = {0};
-    bool done = parse_image(&input, &asked->image, &image);
-    size_t count = count_pages(&image), number = 0;
-    if (done && count > 1 && !destination_derives_name(&asked->where, input.path))
-        done =
-            fail(input.name,
-                 "has %zu images, and each needs a file; name the input, and use --out-dir", count);
-    for (const ridgez_image *page = &image; page && done; page = page->next)
-        done = save_page(asked, &input, *page, ++number, count);
+    bool done = path && read_image_file(path, &asked->image, &input) &&
+                parse_image(&input, &asked->image, &image) &&
+                save_pages(asked, &input, &image, picked);
     ridgez_image_free(&image);
     input_free(&input);
+    free(path);
     return done;
 }
 
