@@ -93,7 +93,7 @@ static uint32_t packing_of(uint64_t compression)
         uint16_t compression;
         uint8_t packing;
     } known[] = {{1, RDZ_PACKING_RAW},
-                 {4, RDZ_PACKING_G4},
+                 {4, RDZ_PACKING_G4},{2,RDZ_PACKING_FAX_RUNS},{3,RDZ_PACKING_G3},
                  {5, RDZ_PACKING_LZW},
                  {8, RDZ_PACKING_DEFLATE},
                  {32946, RDZ_PACKING_DEFLATE},

@@ -6,10 +6,26 @@
 
 #include <string.h>
 
+/* The numbers are part of the format. */
+typedef enum {
+    RDZ_PACKING_RAW,
+    RDZ_PACKING_DECIMAL,
+    RDZ_PACKING_PACKBITS,
+    RDZ_PACKING_RLE8,
+    RDZ_PACKING_LZW,
+    RDZ_PACKING_DEFLATE,
+    RDZ_PACKING_FAX_RUNS, /* each row starts a byte, and is coded by its runs */
+    RDZ_PACKING_G3,       /* each follows an end-of-line code instead */
+    RDZ_PACKING_G3_2D,    /* and a bit, which is 0 if it is coded by the row above */
+    RDZ_PACKING_G4,       /* all are coded by the row above, with nothing in between */
+    RDZ_PACKINGS
+} rdz_packing_number;
+
 typedef struct {
     uint8_t *data;
     size_t size, stride;
     uint32_t row_bits, depth; /* without padding; of a sample */
+rdz_packing_number packing;
 } rdz_rows;
 
 /* A packing at work. A decoder writes bytes. An encoder has no room and only counts them, which
@@ -34,7 +50,7 @@ typedef struct {
 } rdz_packing;
 
 extern const rdz_packing rdz_decimal_packing, rdz_packbits_packing, rdz_rle8_packing,
-    rdz_lzw_packing, rdz_g4_packing, rdz_deflate_packing;
+    rdz_lzw_packing, rdz_deflate_packing, rdz_fax_packing;
 
 static inline bool rdz_packer_encodes(const rdz_packer *packer)
 {

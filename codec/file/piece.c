@@ -28,7 +28,7 @@ static const rdz_packing raw_packing = {unpack_raw, pack_raw, 1, 1};
 
 static const rdz_packing *const packings[RDZ_PACKINGS] = {
     &raw_packing,     &rdz_decimal_packing, &rdz_packbits_packing, &rdz_rle8_packing,
-    &rdz_lzw_packing, &rdz_g4_packing,      &rdz_deflate_packing};
+    &rdz_lzw_packing, &rdz_deflate_packing, &rdz_fax_packing, &rdz_fax_packing, &rdz_fax_packing, &rdz_fax_packing};
 
 static bool spend(rdz_rebuild *rebuild, uint64_t samples)
 {
@@ -47,7 +47,7 @@ static ridgez_status code_layout(rdz_rebuild *rebuild, rdz_piece_layout next)
         return RIDGEZ_OK;
     layout->page =
         rdz_correct(coder, &rebuild->same_page, next.page, layout->page + rebuild->has_layout, 0);
-    layout->packing = rdz_code_bits(coder, next.packing, 3);
+    layout->packing = rdz_code_bits(coder, next.packing, 4);
     layout->filter = rdz_code_bits(coder, next.filter, 2);
     layout->depth = 1 + rdz_code_bits(coder, next.depth - 1, 4);
     layout->channels = 1 + rdz_code_bits(coder, next.channels - 1, 2);
@@ -126,7 +126,7 @@ static ridgez_status start_region(rdz_rebuild *rebuild, uint32_t index, size_t p
     if (!data)
         return RIDGEZ_ERROR_MEMORY;
     region->rows =
-        (rdz_rows){data, (size_t)size, region->passes[0].stride, width * pixel_bits, layout->depth};
+        (rdz_rows){data, (size_t)size, region->passes[0].stride, width * pixel_bits, layout->depth, layout->packing};
     for (rdz_row_pass *pass = region->passes; pass < region->passes + region->pass_count; pass++) {
         pass->first_row = data + typed;
         data += pass->stride * pass->rows;

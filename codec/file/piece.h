@@ -9,18 +9,7 @@
 
 #include "codec/file/packing.h"
 
-/* The numbers of both enums are part of the format. */
-typedef enum {
-    RDZ_PACKING_RAW,
-    RDZ_PACKING_DECIMAL,
-    RDZ_PACKING_PACKBITS,
-    RDZ_PACKING_RLE8,
-    RDZ_PACKING_LZW,
-    RDZ_PACKING_G4,
-    RDZ_PACKING_DEFLATE,
-    RDZ_PACKINGS
-} rdz_packing_number;
-
+/* The numbers are part of the format. */
 typedef enum {
     RDZ_FILTER_NONE,
     RDZ_FILTER_DIFFERENCE, /* TIFF's predictor 2 */

@@ -1,4 +1,5 @@
-/* Group 4 fax coding, ITU-T T.6. The standard leaves a writer no choice but how to end.
+/* The fax codings of TIFF: ITU-T T.4 (Group 3) and T.6 (Group 4). They leave a writer no choice
+ * within a row.
  *
  * A row is held as the columns where its colour changes, starting from white, which is 0. */
 #include "codec/file/packing.h"
@@ -16,10 +17,15 @@ enum {
     PASS = 2 * MAX_SHIFT + 1,
     HORIZONTAL,
     MODES,
-    END_OF_BLOCK = 0x001001,
+    END_OF_LINE_BITS = 12, /* zeros and a 1, after any more zeros that fill a byte */
+END_OF_BLOCK = 0x001001,
     END_OF_BLOCK_BITS = 24,
     SENTINELS = 3 /* copies of the width after a row's changes */
 };
+
+typedef struct {
+    rdz_flag filled, by_runs[4], end[2];
+} fax_model;
 
 /* Each code follows a leading 1, which tells its length. */
 static const uint16_t mode_codes[MODES] = {0x82, 0x42, 0xa, 0x3, 0xb, 0x43, 0x83, 0x11, 0x9};
@@ -132,6 +138,32 @@ static bool unpack_row(bit_reader *in, uint8_t *row, int32_t width, const int32_
     return true;
 }
 
+static bool unpack_runs(bit_reader *in, uint8_t *row, int32_t width)
+{
+    unsigned colour = 0;
+    for (int32_t x = 0, end; x < width; x = end, colour ^= 1) {
+        end = read_run(in, colour, x, width);
+        if (!paint(row, x, end, width, colour))
+            return false;
+    }
+    return true;
+}
+
+static bool read_bit(bit_reader *in)
+{
+    return rdz_peek_bits(in->data, in->size, in->bit++, 1);
+}
+
+/* Passes what comes before a row, and tells whether the row is coded by its runs. */
+static bool read_row_start(bit_reader *in, rdz_packing_number kind)
+{
+    if (kind == RDZ_PACKING_FAX_RUNS)
+        in->bit += -in->bit & 7;
+    while ((kind == RDZ_PACKING_G3 || kind == RDZ_PACKING_G3_2D) && in->bit / 8 < in->size && !read_bit(in))
+        continue;
+    return kind == RDZ_PACKING_G3_2D ? read_bit(in) : kind != RDZ_PACKING_G4;
+}
+
 static ridgez_status unpack(const uint8_t *packed, size_t size, const rdz_rows *rows)
 {
     int32_t width = (int32_t)rows->row_bits;
@@ -141,8 +173,11 @@ static ridgez_status unpack(const uint8_t *packed, size_t size, const rdz_rows *
     find_changes(rows->data, width, above); /* the row is still white */
     bit_reader in = {packed, size, 0};
     uint8_t *row = rows->data, *end = row + rows->size;
-    for (; row < end && unpack_row(&in, row, width, above); row += rows->stride)
+    for (; row < end; row += rows->stride) {
+        if (!(read_row_start(&in, rows->packing) ? unpack_runs(&in, row, width) : unpack_row(&in, row, width, above)))
+            break;
         find_changes(row, width, above);
+    }
     free(above);
     return row == end ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
 }
@@ -185,8 +220,33 @@ static void pack_row(rdz_packer *packer, const int32_t *row, int32_t width, cons
     }
 }
 
-static ridgez_status pack(rdz_packer *packer, const rdz_rows *rows, void *model)
+static void pack_runs(rdz_packer *packer, const int32_t *row, int32_t width)
 {
+    for (int32_t i = 0, x = 0; x < width; x = row[i++])
+        emit_run(packer, (unsigned)i % 2, row[i] - x);
+}
+
+/* Writers of RDZ_PACKING_G3_2D code every second or fourth row by its runs. */
+static bool code_row_start(rdz_packer *packer, fax_model *model, rdz_packing_number kind, size_t y)
+{
+    if (kind == RDZ_PACKING_FAX_RUNS)
+        rdz_emit_bits(packer, 0, -packer->bit_count & 7);
+    if (kind == RDZ_PACKING_FAX_RUNS || kind == RDZ_PACKING_G4)
+        return kind == RDZ_PACKING_FAX_RUNS;
+    unsigned fill = -(packer->bit_count + END_OF_LINE_BITS) & 7;
+    if (fill && rdz_code_flag(packer->coder, &model->filled, !rdz_actual_bits(packer, END_OF_LINE_BITS)))
+        rdz_emit_bits(packer, 0, fill);
+    rdz_emit_bits(packer, 1, END_OF_LINE_BITS);
+    if (kind == RDZ_PACKING_G3)
+        return true;
+    bool by_runs = rdz_code_flag(packer->coder, &model->by_runs[y % 4], rdz_actual_bits(packer, 1));
+    rdz_emit_bits(packer, by_runs, 1);
+    return by_runs;
+}
+
+static ridgez_status pack(rdz_packer *packer, const rdz_rows *rows, void *state)
+{
+    fax_model *model = state;
     int32_t width = (int32_t)rows->row_bits;
     size_t span = rows->row_bits + SENTINELS;
     int32_t *changes = malloc(2 * span * sizeof *changes);
@@ -195,13 +255,17 @@ static ridgez_status pack(rdz_packer *packer, const rdz_rows *rows, void *model)
     for (size_t i = 0; i < SENTINELS; i++)
         changes[span + i] = width;
     for (size_t y = 0; y < rows->size / rows->stride && !rdz_packer_overflows(packer); y++) {
-        find_changes(rows->data + y * rows->stride, width, changes + y % 2 * span);
-        pack_row(packer, changes + y % 2 * span, width, changes + (y + 1) % 2 * span);
+        int32_t *row = changes + y % 2 * span;
+        find_changes(rows->data + y * rows->stride, width, row);
+        if (code_row_start(packer, model, rows->packing, y))
+            pack_runs(packer, row, width);
+        else
+            pack_row(packer, row, width, changes + (y + 1) % 2 * span);
     }
     free(changes);
-    rdz_emit_end(packer, model, END_OF_BLOCK, END_OF_BLOCK_BITS);
+    rdz_emit_end(packer, model->end, END_OF_BLOCK, END_OF_BLOCK_BITS);
     return RIDGEZ_OK;
 }
 
 /* A row that equals the one above it may take a single bit. */
-const rdz_packing rdz_g4_packing = {unpack, pack, 2 * sizeof(rdz_flag), UINT32_MAX};
+const rdz_packing rdz_fax_packing = {unpack, pack, sizeof(fax_model), UINT32_MAX};
