@@ -319,9 +319,11 @@ void rdz_matcher_take(rdz_matcher *matcher, rdz_token token)
 {
     bool foreseen = memcmp(&token, &matcher->predicted, sizeof token) == 0;
     matcher->deferred = foreseen ? matcher->next_deferred : (rdz_deferral){0};
+    if (!matcher->writer->lookahead && token.length > matcher->writer->lazy) {
+        insert(matcher, matcher->at + 1);
+        matcher->inserted = matcher->at + token.length;
+    }
     matcher->at += token.length;
-    if (!matcher->writer->lookahead && token.length > matcher->writer->lazy)
-        matcher->inserted = matcher->at;
 }
 
 void rdz_matcher_skip(rdz_matcher *matcher, uint32_t count)
