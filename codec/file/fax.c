@@ -18,7 +18,7 @@ enum {
     HORIZONTAL,
     MODES,
     END_OF_LINE_BITS = 12, /* zeros and a 1, after any more zeros that fill a byte */
-END_OF_BLOCK = 0x001001,
+    END_OF_BLOCK = 0x001001,
     END_OF_BLOCK_BITS = 24,
     SENTINELS = 3 /* copies of the width after a row's changes */
 };
@@ -159,7 +159,8 @@ static bool read_row_start(bit_reader *in, rdz_packing_number kind)
 {
     if (kind == RDZ_PACKING_FAX_RUNS)
         in->bit += -in->bit & 7;
-    while ((kind == RDZ_PACKING_G3 || kind == RDZ_PACKING_G3_2D) && in->bit / 8 < in->size && !read_bit(in))
+    while ((kind == RDZ_PACKING_G3 || kind == RDZ_PACKING_G3_2D) && in->bit / 8 < in->size &&
+           !read_bit(in))
         continue;
     return kind == RDZ_PACKING_G3_2D ? read_bit(in) : kind != RDZ_PACKING_G4;
 }
@@ -174,7 +175,8 @@ static ridgez_status unpack(const uint8_t *packed, size_t size, const rdz_rows *
     bit_reader in = {packed, size, 0};
     uint8_t *row = rows->data, *end = row + rows->size;
     for (; row < end; row += rows->stride) {
-        if (!(read_row_start(&in, rows->packing) ? unpack_runs(&in, row, width) : unpack_row(&in, row, width, above)))
+        if (!(read_row_start(&in, rows->packing) ? unpack_runs(&in, row, width)
+                                                 : unpack_row(&in, row, width, above)))
             break;
         find_changes(row, width, above);
     }
@@ -234,7 +236,8 @@ static bool code_row_start(rdz_packer *packer, fax_model *model, rdz_packing_num
     if (kind == RDZ_PACKING_FAX_RUNS || kind == RDZ_PACKING_G4)
         return kind == RDZ_PACKING_FAX_RUNS;
     unsigned fill = -(packer->bit_count + END_OF_LINE_BITS) & 7;
-    if (fill && rdz_code_flag(packer->coder, &model->filled, !rdz_actual_bits(packer, END_OF_LINE_BITS)))
+    if (fill &&
+        rdz_code_flag(packer->coder, &model->filled, !rdz_actual_bits(packer, END_OF_LINE_BITS)))
         rdz_emit_bits(packer, 0, fill);
     rdz_emit_bits(packer, 1, END_OF_LINE_BITS);
     if (kind == RDZ_PACKING_G3)

@@ -40,9 +40,9 @@ static bool text_at(const rdz_finder *finder, uint64_t at, const char *text)
 
 static uint64_t raster_size(const rdz_finder *finder, const rdz_piece_layout *layout)
 {
-    uint64_t bits = (uint64_t)rdz_page_width(finder->page) * layout->channels * layout->depth;
+    uint64_t bits = (uint64_t)ridgez_image_width(finder->page) * layout->channels * layout->depth;
     return (layout->word_aligned ? (bits + 31) / 32 * 4 : (bits + 7) / 8) *
-           rdz_page_height(finder->page);
+           ridgez_image_height(finder->page);
 }
 
 /* The next byte in `low`..`high` that is not in a comment, or the end. */

@@ -19,6 +19,7 @@ enum {
     STRIP_HEIGHT,
     STRIP_SIZES,
     PLANAR,
+    T4,
     PREDICTOR,
     TILE_WIDTH,
     TILE_HEIGHT,
@@ -29,7 +30,7 @@ enum {
 };
 
 static const uint16_t tags[FIELDS] = {256, 257, 258, 259, 266, 273, 274, 277, 278,
-                                      279, 284, 317, 322, 323, 324, 325, 330};
+                                      279, 284, 292, 317, 322, 323, 324, 325, 330};
 
 enum {
     BIG_TIFF = 43,
@@ -93,7 +94,9 @@ static uint32_t packing_of(uint64_t compression)
         uint16_t compression;
         uint8_t packing;
     } known[] = {{1, RDZ_PACKING_RAW},
-                 {4, RDZ_PACKING_G4},{2,RDZ_PACKING_FAX_RUNS},{3,RDZ_PACKING_G3},
+                 {4, RDZ_PACKING_G4},
+                 {2, RDZ_PACKING_FAX_RUNS},
+                 {3, RDZ_PACKING_G3},
                  {5, RDZ_PACKING_LZW},
                  {8, RDZ_PACKING_DEFLATE},
                  {32946, RDZ_PACKING_DEFLATE},
@@ -126,6 +129,8 @@ static void add_pieces(tiff *in, const field fields[FIELDS], rdz_piece_layout la
         (layout.packing == RDZ_PACKING_LZW || layout.packing == RDZ_PACKING_DEFLATE))
         layout.filter = RDZ_FILTER_DIFFERENCE;
 
+    if (layout.packing == RDZ_PACKING_G3 && value(in, &fields[T4], 0, 0) & 1)
+        layout.packing = RDZ_PACKING_G3_2D;
     const field *offsets = &fields[fields[TILE_OFFSETS].count ? TILE_OFFSETS : STRIP_OFFSETS];
     const field *sizes = &fields[fields[TILE_SIZES].count ? TILE_SIZES : STRIP_SIZES];
     uint64_t per_plane = offsets->count / planes;
@@ -144,8 +149,9 @@ static void find_in_directory(tiff *in, const field fields[FIELDS])
                                .upside_down = turn % 4 >= 2};
     uint64_t width = value(in, &fields[WIDTH], 0, 0), height = value(in, &fields[HEIGHT], 0, 0);
     const ridgez_image *page = in->finder->page;
-    if (layout.packing == LOSSY || (layout.transposed ? height : width) != rdz_page_width(page) ||
-        (layout.transposed ? width : height) != rdz_page_height(page))
+    if (layout.packing == LOSSY ||
+        (layout.transposed ? height : width) != ridgez_image_width(page) ||
+        (layout.transposed ? width : height) != ridgez_image_height(page))
         return;
     if (layout.packing != OTHER_PACKING)
         add_pieces(in, fields, layout, (uint32_t)height);

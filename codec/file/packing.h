@@ -25,7 +25,7 @@ typedef struct {
     uint8_t *data;
     size_t size, stride;
     uint32_t row_bits, depth; /* without padding; of a sample */
-rdz_packing_number packing;
+    rdz_packing_number packing;
 } rdz_rows;
 
 /* A packing at work. A decoder writes bytes. An encoder has no room and only counts them, which

@@ -28,7 +28,8 @@ static const rdz_packing raw_packing = {unpack_raw, pack_raw, 1, 1};
 
 static const rdz_packing *const packings[RDZ_PACKINGS] = {
     &raw_packing,     &rdz_decimal_packing, &rdz_packbits_packing, &rdz_rle8_packing,
-    &rdz_lzw_packing, &rdz_deflate_packing, &rdz_fax_packing, &rdz_fax_packing, &rdz_fax_packing, &rdz_fax_packing};
+    &rdz_lzw_packing, &rdz_deflate_packing, &rdz_fax_packing,      &rdz_fax_packing,
+    &rdz_fax_packing, &rdz_fax_packing};
 
 static bool spend(rdz_rebuild *rebuild, uint64_t samples)
 {
@@ -91,8 +92,8 @@ static ridgez_status start_region(rdz_rebuild *rebuild, uint32_t index, size_t p
                                                          {1, 0, 2, 2}, {0, 1, 1, 2}};
     const rdz_piece_layout *layout = &rebuild->layout;
     const ridgez_image *page = region->page = rebuild->pages[layout->page];
-    region->width = layout->transposed ? rdz_page_height(page) : rdz_page_width(page);
-    region->height = layout->transposed ? rdz_page_width(page) : rdz_page_height(page);
+    region->width = layout->transposed ? ridgez_image_height(page) : ridgez_image_width(page);
+    region->height = layout->transposed ? ridgez_image_width(page) : ridgez_image_height(page);
     uint32_t width = layout->tile_width ? layout->tile_width : region->width;
     uint32_t height = layout->tile_height ? layout->tile_height : region->height;
     uint32_t across = divide_up(region->width, width);
@@ -126,7 +127,8 @@ static ridgez_status start_region(rdz_rebuild *rebuild, uint32_t index, size_t p
     if (!data)
         return RIDGEZ_ERROR_MEMORY;
     region->rows =
-        (rdz_rows){data, (size_t)size, region->passes[0].stride, width * pixel_bits, layout->depth, layout->packing};
+        (rdz_rows){data,          (size_t)size,   region->passes[0].stride, width * pixel_bits,
+                   layout->depth, layout->packing};
     for (rdz_row_pass *pass = region->passes; pass < region->passes + region->pass_count; pass++) {
         pass->first_row = data + typed;
         data += pass->stride * pass->rows;

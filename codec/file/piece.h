@@ -122,14 +122,4 @@ static inline uint32_t rdz_page_maxval(const ridgez_image *page)
     return page->kind == RIDGEZ_KIND_BILEVEL ? 1 : page->raster.maxval;
 }
 
-static inline uint32_t rdz_page_width(const ridgez_image *page)
-{
-    return page->kind == RIDGEZ_KIND_BILEVEL ? page->bitmap.width : page->raster.width;
-}
-
-static inline uint32_t rdz_page_height(const ridgez_image *page)
-{
-    return page->kind == RIDGEZ_KIND_BILEVEL ? page->bitmap.height : page->raster.height;
-}
-
 #endif

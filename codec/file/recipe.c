@@ -4,6 +4,7 @@
 
 #include "codec/file/find.h"
 #include "codec/file/skeleton.h"
+#include "codec/kind.h"
 #include "lib/base/array.h"
 #include "lib/base/bitmap.h"
 
@@ -30,16 +31,11 @@ enum {
 static size_t plain_header(const ridgez_image *page, char text[MAX_PLAIN_HEADER])
 {
     bool grey = page->kind != RIDGEZ_KIND_BILEVEL;
-    int size = sprintf(text, "P%c\n%hu %hu\n", grey ? '5' : '4', (uint16_t)rdz_page_width(page),
-                       (uint16_t)rdz_page_height(page));
+    int size = sprintf(text, "P%c\n%hu %hu\n", grey ? '5' : '4', (uint16_t)ridgez_image_width(page),
+                       (uint16_t)ridgez_image_height(page));
     if (grey)
         size += sprintf(text + size, "%hu\n", page->raster.maxval);
     return (size_t)size;
-}
-
-static uint64_t page_pixels(const ridgez_image *page)
-{
-    return (uint64_t)rdz_page_width(page) * rdz_page_height(page);
 }
 
 uint64_t rdz_recipe_plain_size(const ridgez_image *image)
@@ -47,9 +43,10 @@ uint64_t rdz_recipe_plain_size(const ridgez_image *image)
     uint64_t size = 0;
     char text[MAX_PLAIN_HEADER];
     for (const ridgez_image *page = image; page; page = page->next)
-        size += plain_header(page, text) + (page->kind == RIDGEZ_KIND_BILEVEL
-                                                ? rdz_bitmap_size(&page->bitmap)
-                                                : page_pixels(page) << (page->raster.maxval > 255));
+        size +=
+            plain_header(page, text) + (page->kind == RIDGEZ_KIND_BILEVEL
+                                            ? rdz_bitmap_size(&page->bitmap)
+                                            : rdz_page_pixels(page) << (page->raster.maxval > 255));
     return size;
 }
 
@@ -87,7 +84,7 @@ static ridgez_status list_pages(rdz_rebuild *rebuild, const ridgez_image *image)
     for (const ridgez_image *page = image; page; page = page->next) {
         if (!ARRAY_APPEND(rebuild->pages, rebuild->page_count, capacity, page))
             return RIDGEZ_ERROR_MEMORY;
-        rebuild->samples_left += SAMPLES_PER_PIXEL * page_pixels(page);
+        rebuild->samples_left += SAMPLES_PER_PIXEL * rdz_page_pixels(page);
     }
     return RIDGEZ_OK;
 }

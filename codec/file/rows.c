@@ -101,8 +101,8 @@ static void put_pixels(const row_job *job, const rdz_row_pass *pass, uint32_t y,
     const uint8_t *bits = page->kind == RIDGEZ_KIND_BILEVEL ? page->bitmap.bits : NULL;
     int64_t pitch = bits ? 8 * (int64_t)rdz_bitmap_stride(&page->bitmap) : page->raster.width;
     int64_t right = layout->mirrored ? -1 : 1, down = layout->upside_down ? -pitch : pitch;
-    int64_t at = (layout->mirrored ? rdz_page_width(page) - 1 : 0) +
-                 (layout->upside_down ? rdz_page_height(page) - 1 : 0) * pitch +
+    int64_t at = (layout->mirrored ? ridgez_image_width(page) - 1 : 0) +
+                 (layout->upside_down ? ridgez_image_height(page) - 1 : 0) * pitch +
                  (layout->transposed ? pass->x * down + y * right : pass->x * right + y * down);
     const int64_t step = (layout->transposed ? down : right) * pass->x_step;
 

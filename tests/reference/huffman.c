@@ -12,7 +12,8 @@ typedef struct {
     Int node_count, h[289], size, taken[2 * 288], taken_count;
 } Tree;
 
-static const Int header_order[19] = {16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15};
+static const Int header_order[19] = {16, 17, 18, 0, 8,  7, 9,  6, 10, 5,
+                                     11, 4,  12, 3, 13, 2, 14, 1, 15};
 
 static bool at_most(const Tree *t, Int a, Int b)
 {
@@ -142,7 +143,8 @@ void read_codes(Code *code, CodeFlags *kept, bool libdeflate, Huffman *literals,
             kind = 1;
         kind = fix(code, &kept->KIND, kind, 2);
         Int n = extra_bits[kind];
-        extras[count] = kind ? fix(code, &kept->EXTRA, clamp(r - base[kind], 0, power(n) - 1), n) : 0;
+        extras[count] =
+            kind ? fix(code, &kept->EXTRA, clamp(r - base[kind], 0, power(n) - 1), n) : 0;
         symbols[count] = kind ? 15 + kind : L[i];
         own.count[symbols[count]]++;
         i += base[kind] + extras[count];

@@ -7,7 +7,7 @@
  * It writes the image or the file of a stream as 1.pnm, and those of an archive as 1.pnm, 2.pnm and
  * so on. What else the file says is printed. It does not tell one error from another by status.
  */
-#include "stream.h"
+#include "recipe.h"
 #include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -50,7 +50,10 @@ static void deliver(const char *folder, int number, const Page *pages)
         write_bytes(path, pages->bytes);
         return;
     }
-    write_netpbm(path, pages);
+    if (pages->recipe.size)
+        write_bytes(path, run_recipe(pages));
+    else
+        write_netpbm(path, pages);
     for (const Page *page = pages; page; page = page->next)
         describe_page(page);
 }

@@ -26,7 +26,8 @@ void pack_decimal(Code *code, Packing *kept, Data data, Output *out)
     for (Int row = 0; row < data.N; row += data.S)
         for (Int i = 0; i < data.row_bits; i += data.depth, count++) {
             char digits[16];
-            Int n = snprintf(digits, sizeof digits, "%d", (int)bits_at(data.D + row, i, data.depth));
+            Int n =
+                snprintf(digits, sizeof digits, "%d", (int)bits_at(data.D + row, i, data.depth));
             Int length = out->bits / 8 - start, r = i == 0;
             Int b = flag(code, &kept->BREAK[r][count == kept->usual][length + n >= kept->longest]);
             Int k = b * (1 + r);

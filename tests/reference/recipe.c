@@ -95,7 +95,8 @@ static void read_layout(Recipe *r)
     if (l->pixels && flag(code, &r->LAYOUT))
         return;
     Int page = fix(code, &r->PAGE, l->pixels ? l->page + 1 : 0, 0);
-    *l = (Layout){.page = page, .pixels = r->pages, .index = -1, .first = -1, .slope = {1, 1, 1, 1}};
+    *l =
+        (Layout){.page = page, .pixels = r->pages, .index = -1, .first = -1, .slope = {1, 1, 1, 1}};
     l->packing = bits(code, 4);
     l->filter = bits(code, 2);
     l->depth = 1 + bits(code, 4);
@@ -130,7 +131,8 @@ static Int frame_value(const Layout *l, Int frame_x, Int frame_y)
 {
     Bitmap page = l->pixels->bitmap;
     Int x = l->transposed ? frame_y : frame_x, y = l->transposed ? frame_x : frame_y;
-    return pixel_at(page, l->mirrored ? page.width - 1 - x : x, l->flipped ? page.height - 1 - y : y);
+    return pixel_at(page, l->mirrored ? page.width - 1 - x : x,
+                    l->flipped ? page.height - 1 - y : y);
 }
 
 /* Lists the rows of the next piece, and after them one that has only its `at`. */
@@ -355,7 +357,8 @@ Bytes run_recipe(const Page *pages)
     }
     finish_code(&r->code);
     put_bytes(&file, skeleton.data + skeleton.at, skeleton.size - skeleton.at);
-    require(file.bits / 8 == pages->file_size && crc(file.data, pages->file_size) == pages->file_crc,
+    require(file.bits / 8 == pages->file_size &&
+                crc(file.data, pages->file_size) == pages->file_crc,
             "the file's CRC fails");
     return (Bytes){file.data, pages->file_size, 0};
 }
