@@ -304,38 +304,40 @@ static uint32_t guess_options(stream_job *job)
            (count == NARROW_BLOCK ? 0 : RDZ_WRITER_WIDE_HASH);
 }
 
-/* The writers that state the header's level, the likelier first. */
-static size_t list_writers(stream_job *job, uint32_t *writers)
+/* The likelier first: either those that state the header's level, with both hashes, or all. */
+static size_t list_writers(const stream_job *job, uint32_t options, bool all, uint32_t *writers)
 {
     static const uint8_t order[RDZ_DEFLATE_WRITERS] = {1, 10, 0,  2,  3,  4,  5,  6,  7, 9,
                                                        8, 16, 15, 17, 18, 14, 13, 12, 11};
-    const uint32_t guess = guess_options(job);
     size_t count = 0;
-    for (uint32_t other = 0; other <= RDZ_WRITER_WIDE_HASH; other += RDZ_WRITER_WIDE_HASH)
+    for (int round = all; round < 2; round++, options ^= RDZ_WRITER_WIDE_HASH)
         for (size_t i = 0; i < RDZ_DEFLATE_WRITERS; i++) {
             const rdz_deflate_writer *writer = &rdz_deflate_writers[order[i]];
-            uint32_t options = writer->libdeflate  ? 0
-                               : writer->lookahead ? guess ^ other
-                                                   : (guess ^ other) & RDZ_WRITER_WIDE_HASH;
-            if (writer->hint == (job->model->header >> 6 & 3) && !(writer->libdeflate && other))
-                writers[count++] = order[i] | options;
+            if (!all &&
+                (writer->hint != (job->model->header >> 6 & 3) || (writer->libdeflate && round)))
+                continue;
+            writers[count++] = order[i] | (writer->libdeflate  ? 0
+                                           : writer->lookahead ? options
+                                                               : options & RDZ_WRITER_WIDE_HASH);
         }
     return count;
 }
 
 static ridgez_status encode_blocks(stream_job *job, const rdz_rows *rows)
 {
-    uint32_t writers[1 + 2 * RDZ_DEFLATE_WRITERS] = {job->model->writer}, best = 0, furthest = 0;
-    size_t count = job->matcher->writer != NULL; /* the last piece's comes first */
-    count += list_writers(job, writers + count);
-    for (size_t i = 0; i < 2 * count; i++) {
-        job->allowed_misses = i < count ? CLOSE_FIT : LOOSE_FIT;
-        ridgez_status status = try_writer(job, rows, writers[i % count]);
+    uint32_t writers[1 + 3 * RDZ_DEFLATE_WRITERS] = {job->model->writer}, best = 0, furthest = 0;
+    uint32_t options = guess_options(job);
+    size_t likely = job->matcher->writer != NULL; /* the last piece's comes first */
+    likely += list_writers(job, options, false, writers + likely);
+    size_t count = likely + list_writers(job, options, true, writers + likely);
+    for (size_t i = 0; i < count; i++) {
+        job->allowed_misses = i < likely ? CLOSE_FIT : LOOSE_FIT;
+        ridgez_status status = try_writer(job, rows, writers[i]);
         if (status != RIDGEZ_ERROR_UNSUPPORTED)
             return status;
         if (job->matcher->at > furthest) {
             furthest = job->matcher->at;
-            best = writers[i % count];
+            best = writers[i];
         }
     }
     job->allowed_misses = UINT32_MAX;

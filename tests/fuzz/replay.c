@@ -75,6 +75,16 @@ Test(replay, model)
     replay(&fuzz_model);
 }
 
+Test(replay, pieces)
+{
+    replay(&fuzz_pieces);
+}
+
+Test(replay, recipe)
+{
+    replay(&fuzz_recipe);
+}
+
 Test(replay, stream)
 {
     replay(&fuzz_stream);

@@ -11,9 +11,9 @@
 #include <string.h>
 #include <unistd.h>
 
-static const fuzz_target *const targets[] = {&fuzz_archive,   &fuzz_image,     &fuzz_manifest,
-                                             &fuzz_model,     &fuzz_stream,    &fuzz_wsq,
-                                             &fuzz_ansi_nist, &fuzz_iso_19794, NULL};
+static const fuzz_target *const targets[] = {
+    &fuzz_archive,   &fuzz_image,     &fuzz_manifest, &fuzz_model,  &fuzz_stream, &fuzz_wsq,
+    &fuzz_ansi_nist, &fuzz_iso_19794, &fuzz_pieces,   &fuzz_recipe, NULL};
 
 const fuzz_target *fuzz_target_named(const char *name)
 {
