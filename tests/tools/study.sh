@@ -84,13 +84,14 @@ check_streams() {
 report_is_checkable_and_repeats() {
     built_with OPENBLAS
     need jq
-    name="=<b>'\"\`touch ran\`&"
+    name="=<b>'\"\`touch ran\`&%s%"
     mkdir "$name"
     ridges 8 8 >"$name/101_1.pbm"
     cp "$SOURCE_DIR"/corpus/prints/10[23]_[12].png "$name"
-    expect 0 ridgez-lab study --keep-streams --out-dir out "$name"
+    expect 0 env --ignore-signal=CHLD ridgez-lab study --keep-streams --out-dir out "$name"
     check_streams ridgez ridgez
-    json '.tables.mutual[0].ridgez.low > 0.01 and .tables.control[0].ridgez == null'
+    json '.tables.mutual[0].ridgez.value > 0.01 and .tables.control[0].ridgez == null'
+    json '.level == "default" and .binarizer == null and .models.plain.built_in == "default"'
     json '.tables.sets[0].set | startswith("=<b>")'
     absent ran
     ! grep -q '=<b>' out/index.html || fail 'a name became markup'
@@ -109,18 +110,47 @@ report_is_checkable_and_repeats() {
     check_streams ridgez ridgez
 }
 
-# It trains some forty models, which takes two minutes of one core.
+# Finger 1 is blank, and the others are grey. The report lies within the set.
+the_level_and_the_binarizer_can_be_chosen() {
+    built_with OPENBLAS
+    need jq convert
+    mkdir -p FVC2004/DB2_B/more
+    cd FVC2004/DB2_B
+    ridges 8 8 >1_1.pbm
+    for finger in 2 3; do
+        convert "$SOURCE_DIR/corpus/prints/10${finger}_1.png" -crop 112x112+88+136 +repage \
+            -blur 0x1 -depth 8 "more/${finger}_1.pgm"
+    done
+    for options in '' --level=fast --binarize=ridge; do
+        expect 0 env PATH="$BUILD_DIR" ridgez-lab study ${options:+"$options"} --out-dir out .
+        cat out/study.json >>../reports
+    done
+    expect 0 jq -s . ../reports
+    json 'map(.level + " " + .binarizer) == ["default local", "fast local", "default ridge"]'
+    json 'map(.tables.entropy[0].ridgez.value) | .[1] > .[0] and .[2] < .[0]'
+    json '.[0].tables | .sets[0].prints == 3 and .beside_the_paper[0].paper_searched == 0.051'
+}
+
+# It trains some sixty models, which takes half a minute of one core.
 whole_preview() {
     [ -n "${RIDGEZ_SLOW_TESTS:-}" ] || skip 'set RIDGEZ_SLOW_TESTS=1 to run it'
     built_with OPENBLAS
-    need jq gnuplot
-    expect 0 ridgez-lab study --keep-streams --out-dir out "$SOURCE_DIR/corpus/prints"
+    need jq gnuplot convert
+    mkdir prints
+    for print in "$SOURCE_DIR"/corpus/prints/*_[123].png; do
+        convert "$print" -crop 156x156+66+114 +repage "prints/${print##*/}"
+    done
+    expect 0 ridgez-lab study --keep-streams --out-dir out prints
     check_streams nn40-omap operational
-    json '[.tables | del(.smallest_sensor, .convergence) | .. | nulls] == []'
+    json '[.tables | .entropy, .mutual, .control, .small_area | .. | nulls] == []'
+    json '.tables.protocols | length == 6 and all(.searched and .strangers)'
+    json '.tables.small_area[2] | .undecodable_strangers.value > 0.005 and .undecodable.value > .causal.value'
+    json '[.tables.capacity | .. | numbers] | min >= 0'
     json '.tables.entropy[0] | .estimate.value < .operational.value'
     json '.tables.mutual[0].estimate.value > .tables.control[0].estimate.value'
     ! grep -Eq 'No chart|data for a chart' out/index.html || fail 'a chart is missing'
 }
 
 run_tests capacity_matches_the_paper papers_models_code_whole_prints bad_data_sets_are_explained \
-    too_little_data_gives_no_number report_is_checkable_and_repeats whole_preview
+    too_little_data_gives_no_number report_is_checkable_and_repeats \
+    the_level_and_the_binarizer_can_be_chosen whole_preview

@@ -15,7 +15,7 @@
 #define NOTE_EXTENSIONS MANIFEST_EXTENSIONS "|.md|.db|.ini|.json|.xml|.log|.pdf|.html|.xlsx"
 #define NOTE_NAMES "README|LICENSE|COPYING|__MACOSX"
 
-void print_entry_free(print_entry *entry)
+static void free_entry(print_entry *entry)
 {
     free(entry->path);
     free(entry->source);
@@ -30,7 +30,7 @@ static bool add_entry(collection *set, print_entry entry)
     bool whole = entry.path && entry.source && entry.finger && entry.impression;
     if (whole && ARRAY_APPEND(set->entries, set->count, set->capacity, entry))
         return true;
-    print_entry_free(&entry);
+    free_entry(&entry);
     return whole && fail_status(NULL, RIDGEZ_ERROR_MEMORY);
 }
 
@@ -54,14 +54,22 @@ static bool add_file(collection *set, const char *path)
                            .impression = format_text("%.*s", (int)(end - number), number)});
 }
 
-static walk_answer add_found(void *set, const walk_entry *entry)
+typedef struct {
+    collection *set;
+    const struct stat *output; /* NULL for none */
+} folder_reader;
+
+static walk_answer add_found(void *context, const walk_entry *entry)
 {
+    const folder_reader *reader = context;
+    if (entry->parent && reader->output && is_same_file(reader->output, &entry->status))
+        return WALK_SKIP;
     const char *name = path_base(entry->path);
     bool folder = S_ISDIR(entry->status.st_mode);
     if (entry->parent && (*name == '.' || choice_index(NOTE_NAMES, name) >= 0 ||
                           (!folder && choice_index(NOTE_EXTENSIONS, path_extension(name)) >= 0)))
         return WALK_SKIP;
-    return folder || add_file(set, entry->path) ? WALK_GO_ON : WALK_FAILED;
+    return folder || add_file(reader->set, entry->path) ? WALK_GO_ON : WALK_FAILED;
 }
 
 typedef struct {
@@ -125,13 +133,20 @@ static bool group_fingers(collection *set)
 
 bool collection_list(operands paths, collection *set)
 {
+    return collection_list_around(paths, NULL, set);
+}
+
+bool collection_list_around(operands paths, const char *output, collection *set)
+{
+    struct stat status;
+    folder_reader reader = {set, output && stat(output, &status) == 0 ? &status : NULL};
     *set = (collection){0};
     bool good = true;
     for (size_t i = 0; good && i < paths.count; i++) {
         const char *path = paths.names[i];
         good = is_manifest(path, paths.count == 1)
                    ? manifest_read(path, add_listed, &(manifest_reader){set, path})
-                   : walk_tree(path, add_found, set);
+                   : walk_tree(path, add_found, &reader);
     }
     if (good && !set->count)
         good = fail(paths.count == 1 ? input_name(paths.names[0]) : NULL,
@@ -179,7 +194,7 @@ bool collection_load(collection *set, const image_settings *settings)
 void collection_free(collection *set)
 {
     for (size_t i = 0; i < set->count; i++)
-        print_entry_free(set->entries + i);
+        free_entry(set->entries + i);
     for (size_t i = 0; i < set->finger_count; i++)
         free(set->fingers[i].label);
     free(set->entries);

@@ -36,6 +36,8 @@ typedef struct {
  * ends in .csv, .tsv or .txt, or one that is given alone and not named like a print. Notes and
  * hidden files in a folder are passed over. It fails if there is no print. */
 bool collection_list(operands paths, collection *set);
+/* The same, but it does not look into the folder `output`, which need not exist. */
+bool collection_list_around(operands paths, const char *output, collection *set);
 
 /* For figures by finger: fails if a print's finger is not known, or two prints claim to be the same
  * impression. */
@@ -47,7 +49,6 @@ image_settings collection_settings(const print_entry *entry, const image_setting
 /* Reads every print into memory. */
 bool collection_load(collection *set, const image_settings *settings);
 
-void print_entry_free(print_entry *entry);
 void collection_free(collection *set);
 
 static inline bool prints_are_mates(const print_entry *a, const print_entry *b)

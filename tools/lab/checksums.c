@@ -37,7 +37,7 @@ static bool print_sum(void *context, size_t index, void *result)
 
 int checksums_command(int argc, char **argv)
 {
-    request asked = {.images.strip = true};
+    request asked = {.images = {.greys = true, .strip = true}};
     const char *list_path = NULL;
     int threads = 0;
     const option table[] = {

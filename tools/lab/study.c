@@ -8,6 +8,7 @@
 
 #include "tools/common/destination.h"
 #include "tools/common/jobs.h"
+#include "tools/common/level.h"
 #include "tools/common/path.h"
 #include "tools/common/text.h"
 #include "tools/study/report.h"
@@ -15,6 +16,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 /* As a shell would take it back. */
 static char *quote_command(int argc, char **argv)
@@ -58,13 +60,20 @@ static bool list_set(study *run, int index, const char *path)
     data_set *set = run->sets + index;
     set->name = short_name(path);
     set->in_depth = index == 0;
+    char *real = realpath(path, NULL);
+    set->published = published_find(path);
+    if (!set->published && real)
+        set->published = published_find(real);
+    free(real);
     for (int i = 0; set->name && i < index; i++)
         if (strcmp(set->name, run->sets[i].name) == 0) {
             char *name = set->name;
             set->name = format_text("%s (%d)", name, index + 1);
             free(name);
         }
-    return set->name && collection_list((operands){(char *[]){(char *)path}, 1}, &set->files) &&
+    return set->name &&
+           collection_list_around((operands){(char *[]){(char *)path}, 1}, run->options.folder,
+                                  &set->files) &&
            collection_check_fingers(&set->files);
 }
 
@@ -88,7 +97,7 @@ static bool conduct(study *run, operands paths)
     }
     good = good && report_prepare(options);
     for (data_set *set = run->sets; good && set < run->sets + run->set_count; set++) {
-        announce(set->name, options->full ? "aligning" : "previewing on", set->files.count,
+        announce(set->name, options->full ? "aligning" : "previewing on", set->prints->count,
                  "prints");
         good = data_set_cut(set, options);
     }
@@ -129,6 +138,10 @@ int study_command(int argc, char **argv)
         OPTION_FLAG(0, "keep-streams", &options->keep_streams,
                     "leave the measured streams in DIR/streams"),
         OPTION_UINT64(0, "seed", "N", &options->seed, 0, "seed every choice (default 1)"),
+        OPTION_LEVEL(&options->level),
+        OPTION_BINARIZE(&options->images),
+        OPTION_NO_MASK(&options->images),
+        OPTION_INVERT(&options->images),
         OPTION_PPI(&options->images),
         OPTION_CHOICE(0, "pose", POSE_CHOICES, &options->identity,
                       "identity: a finger's prints are aligned already"),

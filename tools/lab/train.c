@@ -176,7 +176,7 @@ static bool make_network(const request *want, const rdz_shape *shape, network *n
 {
     rdz_random random = {want->plan.seed};
     const starting_point *start = &want->start;
-    return network_create(net, shape, want->hidden.values, want->hidden.count, &random) &&
+    return network_create(net, shape, 0, want->hidden.values, want->hidden.count, &random) &&
            (!start->model || start_from_model(net, start->model) ||
             fail(start->name, "its design, context or layers do not fit the new model's"));
 }

@@ -19,8 +19,13 @@ static int radius_of(int pixels, const char *name)
 
 recipe paper_recipe(const paper_request *want, bool channel)
 {
-    recipe model = {want->kind - 1, radius_of(want->context, "context"),       want->map || channel,
-                    channel,        radius_of(want->match_area, "match-area"), want->strangers};
+    recipe model = {.kind = want->kind - 1,
+                    .radius = radius_of(want->context, "context"),
+                    .map = want->map || channel ? MAP_AT_PIXEL : MAP_NONE,
+                    .turned = want->kind - 1 == KIND_LUT,
+                    .channel = channel,
+                    .pairs = want->strangers ? PAIRS_STRANGERS : PAIRS_WHOLE,
+                    .match_radius = radius_of(want->match_area, "match-area")};
     if (!model.radius)
         model.radius = model.kind == KIND_LUT ? PAPER_MAX_LUT_RADIUS : PAPER_RADIUS;
     if (channel && model.kind != KIND_NN)
@@ -39,9 +44,9 @@ static ridgez_status gather(const collection *prints, paper_set *set)
     for (size_t i = 0; !status && i < prints->count; i++) {
         const print_entry *entry = prints->entries + i;
         paper_print *print = set->prints + set->count++;
-        bool same = i && prints_are_mates(entry - 1, entry);
-        *print = (paper_print){.finger = i ? print[-1].finger + !same : 0,
-                               .impression = same ? print[-1].impression + 1 : 0,
+        *print = (paper_print){.finger = entry->finger_index,
+                               .impression = i - prints->fingers[entry->finger_index].first,
+                               .entry = i,
                                .role = entry->held_out ? ROLE_VALIDATION : ROLE_TRAINING,
                                .ppi = 1};
         status = rdz_bitmap_copy(&print->bitmap, &entry->image.bitmap);
@@ -55,11 +60,16 @@ bool paper_train(const paper_request *want, const recipe *model, const collectio
                  uint64_t seed, int threads, ridgez_buffer *file)
 {
     paper_set set = {0};
-    fit_outcome outcome = {0};
-    bool good = check_status(NULL, gather(prints, &set)) &&
-                (!model->channel || paper_set_align(&set, want->identity, threads));
+    paper_model made = {0};
+    bool good =
+        check_status(NULL, gather(prints, &set)) && (!model->channel || paper_set_pair(&set));
+    paper_set_keep(&set, model->pairs);
+    good = good && (!model->channel || want->identity || paper_set_align(&set, threads));
     ridgez_status status =
-        good ? paper_fit(&set, model, &(fit_plan){seed, want->brief}, file, &outcome) : RIDGEZ_OK;
+        good ? paper_fit(&set, model, &(fit_plan){seed, want->brief}, &made) : RIDGEZ_OK;
+    fit_outcome outcome = made.outcome;
+    *file = made.file;
+    network_free(&made.net);
     paper_set_free(&set);
     if (status == RIDGEZ_ERROR_NOT_FOUND)
         return fail(NULL, "no %s has room for a crop of %dx%d pixels that is all finger",

@@ -1,48 +1,57 @@
 /* What a crop costs under a model. */
 #include "tools/paper/cost.h"
 
-#include "codec/model/pixels.h"
-#include "codec/stream/encode.h"
-#include "lib/base/bitmap.h"
 #include "tools/paper/view.h"
+#include "tools/train/backprop.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static void add_up(const crop_view *view, int32_t side, const float *costs, crop_cost *cost,
-                   float *each)
+/* `costs` are of the pixels that count, in their order. */
+static void spread_costs(const crop_view *view, const float *costs, float *each)
 {
-    uint32_t first = (uint32_t)view->margin, end = first + (uint32_t)side;
+    uint32_t first = (uint32_t)view->margin, end = view->pixels.width - first;
     for (uint32_t y = first; y < end; y++)
-        for (uint32_t x = first; x < end; x++) {
-            bool counts = ridgez_bitmap_get(&view->counted, x, y);
-            float bits = costs[y * view->pixels.width + x];
-            cost->bits += counts ? bits : 0;
-            cost->pixels += counts;
-            if (each)
-                *each++ = counts ? bits : NAN;
-        }
+        for (uint32_t x = first; x < end; x++)
+            *each++ = ridgez_bitmap_get(&view->counted, x, y) ? *costs++ : NAN;
 }
 
-ridgez_status crop_estimate(const paper_set *set, const crop *cut, const rdz_engine *engine,
+static ridgez_status run_network(const network *net, const example_pool *pool, float *costs)
+{
+    backprop work;
+    if (!backprop_create(&work, net))
+        return RIDGEZ_ERROR_MEMORY;
+    for (size_t first = 0; first < pool->count; first += SLICE) {
+        backprop_forward(&work, net->parameters, pool, first, &(loss){0});
+        memcpy(costs + first, work.costs, sizeof work.costs);
+    }
+    backprop_free(&work);
+    return RIDGEZ_OK;
+}
+
+ridgez_status crop_estimate(const paper_set *set, const crop *cut, const paper_model *model,
                             int32_t deform, crop_cost *cost, float *each)
 {
-    *cost = (crop_cost){0};
     crop_view view;
-    rdz_writer discarded = {0};
-    rdz_coder coder = rdz_encoder(&discarded);
-    double ideal_bits = 0;
-    coder.ideal_bits = &ideal_bits;
-    ridgez_status status = view_create(&view, set, cut, &engine->model.shape, FREE_MAP, deform);
-    float *costs = status ? NULL : calloc(rdz_bitmap_pixels(&view.pixels), sizeof *costs);
-    if (costs)
-        status = rdz_code_pixels(&coder, engine, &view.scene, &view.pixels, costs);
-    if (!status && (!costs || rdz_coder_failed(&coder)))
+    example_pool pool = {0};
+    ridgez_status status = view_create(&view, set, cut, &model->design, FREE_MAP, deform);
+    /* The last slice is made up with copies of the first example. */
+    size_t filled = 0, count = (ridgez_bitmap_count_ink(&view.counted) / SLICE + 1) * SLICE;
+    float *costs = calloc(count, sizeof *costs);
+    if (!status && (!costs || !examples_create(&pool, &model->net.shape,
+                                               recipe_extra_inputs(&model->design), count)))
         status = RIDGEZ_ERROR_MEMORY;
     if (!status)
-        add_up(&view, cut->side, costs, cost, each);
+        status = view_examples(&view, &pool, &filled, NULL);
+    if (!status)
+        status = run_network(&model->net, &pool, costs);
+    *cost = (crop_cost){0, (double)filled};
+    for (size_t i = 0; !status && i < filled; i++)
+        cost->bits += costs[i];
+    if (!status && each)
+        spread_costs(&view, costs, each);
     free(costs);
-    rdz_writer_free(&discarded);
+    examples_free(&pool);
     view_free(&view);
     return status;
 }
@@ -56,26 +65,26 @@ static double counted_pixels(const paper_set *set, const crop *cut)
     return count;
 }
 
-ridgez_status crop_stream(const paper_set *set, const crop *cut, const ridgez_model *model,
-                          int32_t deform, crop_cost *cost, ridgez_cost *parts,
-                          ridgez_buffer *stream)
+ridgez_status crop_stream(const paper_set *set, const crop *cut, const ridgez_options *options,
+                          crop_cost *cost, ridgez_cost *parts, ridgez_buffer *stream)
 {
-    bool channel = model && rdz_shape_is_channel(&model->shape);
-    const ridgez_options options = {.model = model,
-                                    .given = channel ? &set->prints[cut->y].bitmap : NULL,
-                                    .omap = model ? RIDGEZ_OMAP_CODED : RIDGEZ_OMAP_AUTO,
-                                    .deform = deform ? deform : RIDGEZ_DEFORM_NONE};
+    ridgez_options own = *options;
     ridgez_image image = {0}, decoded = {0};
-    rdz_warp warp;
+    ridgez_alignment alignment;
     *stream = (ridgez_buffer){0};
     ridgez_status status = crop_cut(set, cut, 0, &image.bitmap);
-    if (!status && channel)
-        status = crop_warp(set, cut, 0, &warp);
+    if (!status && own.model && ridgez_model_is_channel(own.model)) {
+        rdz_affine pose = crop_pose(cut, 0);
+        status = ridgez_alignment_from_matrix(pose.m, &alignment);
+        own.given = &set->prints[cut->y].bitmap;
+        own.alignment = &alignment;
+        own.force = true;
+    }
     if (!status)
-        status = rdz_compress_warped(&image, &options, channel ? &warp : NULL, stream);
+        status = ridgez_compress(&image, &own, stream);
     if (!status)
-        status = ridgez_measure(stream->data, stream->size, &options, &decoded, parts);
-    if (!status && !rdz_bitmap_equal(&image.bitmap, &decoded.bitmap))
+        status = ridgez_measure(stream->data, stream->size, &own, &decoded, parts);
+    if (!status && !ridgez_same_pixels(&image, &decoded))
         status = RIDGEZ_ERROR_DAMAGED;
     *cost = (crop_cost){8 * (double)stream->size, counted_pixels(set, cut)};
     ridgez_image_free(&decoded);

@@ -1,8 +1,6 @@
 /* Random square crops that are at least 99% finger. */
 #include "tools/paper/crop.h"
 
-#include "lib/base/bitmap.h"
-
 #include <stdlib.h>
 
 enum {
@@ -20,15 +18,29 @@ crop crop_of_print(size_t print, int32_t side)
 crop crop_of_pair(const paper_pair *pair, bool swapped, int32_t side)
 {
     if (swapped)
-        return (crop){pair->y, pair->x, true, pair->pose, 0, 0, side};
-    return (crop){pair->x, pair->y, true, rdz_affine_invert(pair->pose), 0, 0, side};
+        return (crop){pair->y, pair->x, true, pair->pose, pair->y_part, pair->x_part, 0, 0, side};
+    return (crop){pair->x, pair->y, true, rdz_affine_invert(pair->pose), pair->x_part, pair->y_part,
+                  0,       0,       side};
 }
 
 bool crop_counts(const paper_set *set, const crop *cut, int32_t x, int32_t y)
 {
-    rdz_point at = {(float)x, (float)y};
-    return !cut->paired || (ink_near(&set->prints[cut->x].area, at) &&
-                            ink_near(&set->prints[cut->y].area, rdz_affine_apply(&cut->to_y, at)));
+    if (!cut->paired)
+        return true;
+    rdz_point at = {(float)x, (float)y}, there = rdz_affine_apply(&cut->to_y, at);
+    return ink_near(&set->prints[cut->x].area, at) && ink_near(&set->prints[cut->y].area, there) &&
+           square_holds(cut->y_part, there);
+}
+
+/* A part was placed on the finger, so any place within it will do. */
+static uint32_t list_places_in_part(const crop *cut, uint32_t columns, uint32_t *places)
+{
+    const square *part = &cut->x_part;
+    uint32_t count = 0;
+    for (int32_t top = part->top; top + cut->side <= part->top + part->side; top += CELL)
+        for (int32_t left = part->left; left + cut->side <= part->left + part->side; left += CELL)
+            places[count++] = (uint32_t)top / CELL * columns + (uint32_t)left / CELL;
+    return count;
 }
 
 /* `sums` is a summed-area table of the cells. The places are indexes into it. */
@@ -68,7 +80,8 @@ ridgez_status crop_place(const paper_set *set, crop *cut, rdz_random *random)
     if (!sums)
         return RIDGEZ_ERROR_MEMORY;
     uint32_t *places = sums + cells;
-    uint32_t count = list_places(area, (uint32_t)cut->side / CELL, sums, places);
+    uint32_t count = cut->x_part.side ? list_places_in_part(cut, columns, places)
+                                      : list_places(area, (uint32_t)cut->side / CELL, sums, places);
     int most = 0;
     crop candidate = *cut;
     for (int i = 0; count && i < (cut->paired ? CANDIDATES : 1); i++) {
@@ -87,24 +100,14 @@ ridgez_status crop_place(const paper_set *set, crop *cut, rdz_random *random)
 
 ridgez_status crop_cut(const paper_set *set, const crop *cut, int32_t margin, ridgez_bitmap *pixels)
 {
-    const ridgez_bitmap *print = &set->prints[cut->x].bitmap;
-    uint32_t side = (uint32_t)(cut->side + 2 * margin);
-    /* Before the first row or column these wrap around, and so fall outside too. */
-    uint32_t left = (uint32_t)(cut->left - margin), top = (uint32_t)(cut->top - margin);
-    ridgez_status status = rdz_bitmap_create(pixels, side, side);
-    for (uint32_t y = 0; !status && y < side; y++)
-        for (uint32_t x = 0; top + y < print->height && x < side; x++)
-            if (left + x < print->width)
-                rdz_bitmap_set(pixels, x, y, ridgez_bitmap_get(print, left + x, top + y));
-    return status;
+    const square part = {cut->left - margin, cut->top - margin, cut->side + 2 * margin};
+    return cut_square(&set->prints[cut->x].bitmap, part, pixels);
 }
 
-ridgez_status crop_warp(const paper_set *set, const crop *cut, int32_t margin, rdz_warp *warp)
+rdz_affine crop_pose(const crop *cut, int32_t margin)
 {
     rdz_affine pose = rdz_affine_invert(cut->to_y);
     pose.m[2] -= cut->left - margin;
     pose.m[5] -= cut->top - margin;
-    uint32_t side = (uint32_t)(cut->side + 2 * margin);
-    return rdz_matrix_warp(pose.m, &(ridgez_bitmap){side, side, NULL}, &set->prints[cut->y].bitmap,
-                           warp);
+    return pose;
 }

@@ -1,56 +1,36 @@
 /* Training examples from random crops. */
 #include "tools/paper/draw.h"
 
-#include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
-#include "tools/paper/recipe.h"
 #include "tools/paper/view.h"
 
 enum {
-    THINNING = 4, /* one pixel in this many is kept, so that a pool spans more crops */
     PATIENCE = 50 /* times as many fruitless picks in a row as there are prints or pairs */
 };
 
 typedef struct {
     example_pool *pool;
     const paper_set *set;
-    bool strangers;
+    const recipe *model;
     size_t filled;
     rdz_random random;
 } drawing;
 
-static ridgez_status walk_view(drawing *draw, const crop_view *view)
-{
-    rdz_walk walk;
-    ridgez_status status = rdz_walk_start(&walk, &draw->pool->shape, &view->scene);
-    while (!status && walk.y < view->scene.height && draw->filled < draw->pool->count) {
-        for (rdz_cursor at = rdz_walk_row_start(&walk); at.x < view->scene.width;) {
-            unsigned pixel = ridgez_bitmap_get(&view->pixels, at.x, walk.y);
-            if (ridgez_bitmap_get(&view->counted, at.x, walk.y) &&
-                draw->filled < draw->pool->count && rdz_random_below(&draw->random, THINNING) == 0)
-                examples_add(draw->pool, draw->filled++, &walk, at, pixel, &draw->random);
-            rdz_walk_advance(&walk, &walk.shape, &at, pixel, 1);
-        }
-        rdz_walk_next_row(&walk);
-    }
-    rdz_walk_free(&walk);
-    return status;
-}
-
 /* A model meets the free map and a stream's as often, so that its estimate and its bound are both
- * fair. The table counts turned crops only, as the paper defines it. */
+ * fair. No stream has turned crops, or the map of the context. */
 static ridgez_status walk_crop(drawing *draw, const crop *cut)
 {
     static const int maps[] = {FREE_MAP, FREE_MAP, RDZ_OMAP_FINEST, RDZ_OMAP_FINEST + 1};
-    const rdz_shape *shape = &draw->pool->shape;
+    const recipe *model = draw->model;
     int map = maps[rdz_random_below(&draw->random, RDZ_COUNT(maps))];
     int32_t deform = 1 + (int32_t)rdz_random_below(&draw->random, PAPER_MAX_DEFORM);
     crop_view view;
     ridgez_status status =
-        view_create(&view, draw->set, cut, shape, shape->flags & RDZ_SHAPE_TABLE ? FREE_MAP : map,
-                    shape->match_radius ? deform : 0);
+        view_create(&view, draw->set, cut, model,
+                    model->turned || model->map == MAP_IN_CONTEXT ? FREE_MAP : map,
+                    model->match_radius ? deform : 0);
     if (!status)
-        status = walk_view(draw, &view);
+        status = view_examples(&view, draw->pool, &draw->filled, &draw->random);
     view_free(&view);
     return status;
 }
@@ -59,9 +39,9 @@ static ridgez_status pick_crop(drawing *draw, size_t sources, finger_role role, 
 {
     size_t index = rdz_random_below(&draw->random, (uint32_t)sources);
     *cut = crop_of_print(index, TRAINING_SIDE);
-    if (rdz_shape_is_channel(&draw->pool->shape)) {
+    if (draw->model->channel) {
         const paper_pair *pair = draw->set->pairs + index;
-        if (draw->strangers ? pair->mates : !pair->mates || !pair->aligned)
+        if (pair->kind != draw->model->pairs || (pair->kind != PAIRS_STRANGERS && !pair->aligned))
             return RIDGEZ_ERROR_NOT_FOUND;
         *cut = crop_of_pair(pair, rdz_random_below(&draw->random, 2), TRAINING_SIDE);
     }
@@ -69,11 +49,11 @@ static ridgez_status pick_crop(drawing *draw, size_t sources, finger_role role, 
                                                   : RIDGEZ_ERROR_NOT_FOUND;
 }
 
-ridgez_status paper_draw(example_pool *pool, const paper_set *set, finger_role role, bool strangers,
-                         uint64_t seed)
+ridgez_status paper_draw(example_pool *pool, const paper_set *set, finger_role role,
+                         const recipe *model, uint64_t seed)
 {
-    drawing draw = {pool, set, strangers, 0, {seed}};
-    size_t sources = rdz_shape_is_channel(&pool->shape) ? set->pair_count : set->count;
+    drawing draw = {pool, set, model, 0, {seed}};
+    size_t sources = model->channel ? set->pair_count : set->count;
     for (size_t fruitless = 0; draw.filled < pool->count;) {
         if (fruitless++ >= PATIENCE * sources)
             return RIDGEZ_ERROR_NOT_FOUND;

@@ -9,10 +9,9 @@ enum {
     TRAINING_SIDE = 80
 };
 
-/* Fills the pool from the fingers of a role or, for a channel model, from their pairs: those of one
- * finger that aligned, or with `strangers` those of two. RIDGEZ_ERROR_NOT_FOUND if they have no
- * room for a crop. */
-ridgez_status paper_draw(example_pool *pool, const paper_set *set, finger_role role, bool strangers,
-                         uint64_t seed);
+/* Fills the pool from the fingers of a role or, for a channel model, from its kind of their pairs.
+ * Mates must have aligned. RIDGEZ_ERROR_NOT_FOUND if there is no room for a crop. */
+ridgez_status paper_draw(example_pool *pool, const paper_set *set, finger_role role,
+                         const recipe *model, uint64_t seed);
 
 #endif

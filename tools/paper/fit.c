@@ -11,24 +11,25 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A full run has 1.6 million examples. */
 enum {
-    ROUND_EXAMPLES = 1 << 18,
+    ROUNDS = 12,
+    ROUND_EXAMPLES = 1 << 17,
+    BRIEF_ROUNDS = 3,
     BRIEF_ROUND_EXAMPLES = 1 << 16,
-    STALLS = 5,
     WARM_UP_STEPS = 16,
-    BARE_MAP_LEVELS = 4
+    BARE_MAP_FEATURES = 4 /* of the map's inputs, those that a bare shape fills */
 };
 
-static const double LEAST_GAIN = 0.001;
-static const float NETWORK_RATE = 0.012F, REGRESSION_RATE = 0.15F;
+static const float NETWORK_RATE = 0.02F, REGRESSION_RATE = 0.15F;
 
 typedef struct {
-    network net;
+    network *net;
     backprop work;
     optimizer optimizer;
-    example_pool pool, validation;
+    example_pool pool;
     float *rounded;
-    uint64_t step;
+    uint64_t step, steps;
     uint32_t counts[RDZ_TABLE_SIZE][2];
 } fitter;
 
@@ -38,9 +39,10 @@ static bool input_varies(const rdz_shape *shape, unsigned input)
     if (input < bits)
         return input % RDZ_LINE_BITS <
                (input < RDZ_LINE_BITS ? shape->radius : 2 * shape->radius + 1);
-    if (input < bits + BARE_MAP_LEVELS)
+    if (input < bits + BARE_MAP_FEATURES)
         return !(shape->flags & RDZ_SHAPE_NO_MAP);
-    return input >= bits + RDZ_MAP_FEATURES + RDZ_MATCH_FEATURES;
+    return input >=
+           bits + RDZ_MAP_FEATURES + (rdz_shape_is_channel(shape) ? RDZ_MATCH_FEATURES : 0);
 }
 
 /* The walk has room for more inputs than the paper's. Left in, each would act as another bias. */
@@ -53,36 +55,27 @@ static void drop_constant_inputs(const network *net, float *weights)
                 weights[at] = 0;
 }
 
-static void descend(fitter *self, int stalls)
+static void descend(fitter *self)
 {
-    network *net = &self->net;
-    float rate = ldexpf(net->hidden_count ? NETWORK_RATE : REGRESSION_RATE, -stalls);
+    network *net = self->net;
+    float rate = net->hidden_count ? NETWORK_RATE : REGRESSION_RATE;
     for (size_t first = 0; first < self->pool.count; first += SLICE) {
         quantize_parameters(net, self->rounded);
         memset(self->work.gradients, 0, net->size * sizeof(float));
         backprop_forward(&self->work, self->rounded, &self->pool, first, &(loss){0});
         backprop_backward(&self->work, self->rounded, 1.0F / SLICE);
         drop_constant_inputs(net, self->work.gradients);
-        self->step++;
+        float left = 1 - (float)self->step++ / (float)self->steps;
         optimizer_step(&self->optimizer, net, self->work.gradients,
-                       rate * fminf(1, (float)self->step / WARM_UP_STEPS), self->step);
+                       rate * left * fminf(1, (float)self->step / WARM_UP_STEPS), self->step);
     }
-}
-
-static double network_loss(fitter *self)
-{
-    loss total = {0};
-    quantize_parameters(&self->net, self->rounded);
-    for (size_t first = 0; first < self->validation.count; first += SLICE)
-        backprop_forward(&self->work, self->rounded, &self->validation, first, &total);
-    return total.bits / total.pixels;
 }
 
 /* The near context holds the whole of the paper's largest table. */
 static size_t table_entry(const fitter *self, const example *record)
 {
-    return rdz_near_group(rdz_above(&self->net.shape, record->lines)) +
-           rdz_near_left(&self->net.shape, record->lines[0]);
+    return rdz_near_group(rdz_above(&self->net->shape, record->lines)) +
+           rdz_near_left(&self->net->shape, record->lines[0]);
 }
 
 /* Half a count on each side keeps an unseen context from being certain. */
@@ -93,46 +86,36 @@ static void count_contexts(fitter *self)
         self->counts[table_entry(self, record)][record->pixels]++;
     }
     for (size_t i = 0; i < RDZ_TABLE_SIZE; i++)
-        self->net.parameters[self->net.table + i] =
+        self->net->parameters[self->net->table + i] =
             (float)log((self->counts[i][1] + 0.5) / (self->counts[i][0] + 0.5)) / TABLE_GAIN;
 }
 
-static double table_loss(const fitter *self)
+static ridgez_status train(fitter *self, const paper_set *set, const recipe *design, int rounds,
+                           rdz_random *seeds)
 {
-    double bits = 0;
-    for (size_t i = 0; i < self->validation.count; i++) {
-        const example *record = examples_get(&self->validation, i);
-        float logit =
-            TABLE_GAIN * self->net.parameters[self->net.table + table_entry(self, record)];
-        bits += log2f(1 + expf(record->pixels ? -logit : logit));
+    self->steps = (uint64_t)rounds * self->pool.count / SLICE;
+    for (int round = 0; round < rounds; round++) {
+        ridgez_status status =
+            paper_draw(&self->pool, set, ROLE_TRAINING, design, rdz_random_next(seeds));
+        if (status)
+            return status;
+        (design->kind == KIND_LUT ? count_contexts : descend)(self);
     }
-    return bits / (double)self->validation.count;
+    quantize_parameters(self->net, self->rounded);
+    return RIDGEZ_OK;
 }
 
-static ridgez_status run(fitter *self, const paper_set *set, bool strangers, const fit_plan *plan,
-                         fit_outcome *outcome)
+static ridgez_status validate(fitter *self, const paper_set *set, const recipe *design,
+                              uint64_t seed, double *cost)
 {
-    rdz_random seeds = {plan->seed};
-    uint64_t seed = rdz_random_next(&seeds);
-    ridgez_status status = paper_draw(&self->validation, set, ROLE_VALIDATION, strangers, seed);
+    self->pool.count /= 2;
+    ridgez_status status = paper_draw(&self->pool, set, ROLE_VALIDATION, design, seed);
     if (status == RIDGEZ_ERROR_NOT_FOUND)
-        status = paper_draw(&self->validation, set, ROLE_TRAINING, strangers, seed);
-    bool table = self->net.shape.flags & RDZ_SHAPE_TABLE;
-    double best = INFINITY;
-    for (int stalls = 0; !status && stalls < STALLS;) {
-        status = paper_draw(&self->pool, set, ROLE_TRAINING, strangers, rdz_random_next(&seeds));
-        if (status)
-            break;
-        if (table)
-            count_contexts(self);
-        else
-            descend(self, stalls);
-        outcome->examples += (double)self->pool.count;
-        outcome->validation = table ? table_loss(self) : network_loss(self);
-        /* The second term ends a source that is certain, whose loss would shrink for ever. */
-        stalls += plan->brief || !(outcome->validation < best * (1 - LEAST_GAIN) - 1e-5);
-        best = fmin(best, outcome->validation);
-    }
+        status = paper_draw(&self->pool, set, ROLE_TRAINING, design, seed);
+    loss total = {0};
+    for (size_t first = 0; !status && first < self->pool.count; first += SLICE)
+        backprop_forward(&self->work, self->rounded, &self->pool, first, &total);
+    *cost = total.bits / total.pixels;
     return status;
 }
 
@@ -146,44 +129,64 @@ static void rescale_inputs(network *net)
     }
 }
 
-static bool prepare(fitter *self, const recipe *model, const fit_plan *plan)
+ridgez_status paper_model_create(paper_model *model, const recipe *design, uint64_t seed)
 {
-    network *net = &self->net;
-    rdz_shape shape = recipe_shape(model);
-    size_t examples = plan->brief ? BRIEF_ROUND_EXAMPLES : ROUND_EXAMPLES;
-    if (!network_create(net, &shape, (int[]){PAPER_UNITS}, model->kind == KIND_NN,
-                        &(rdz_random){plan->seed}))
-        return false;
+    *model = (paper_model){.design = *design};
+    network *net = &model->net;
+    rdz_shape shape = recipe_shape(design);
+    if (!network_create(net, &shape, recipe_extra_inputs(design), (int[]){PAPER_UNITS},
+                        design->kind == KIND_NN, &(rdz_random){seed}))
+        return RIDGEZ_ERROR_MEMORY;
     if (!net->hidden_count)
         memset(net->parameters, 0, net->size * sizeof(float));
     drop_constant_inputs(net, net->parameters);
-    self->rounded = calloc(net->size, sizeof *self->rounded);
-    return self->rounded && backprop_create(&self->work, net) &&
-           optimizer_create(&self->optimizer, net) &&
-           examples_create(&self->pool, &shape, examples) &&
-           examples_create(&self->validation, &shape, examples / 2);
+    return RIDGEZ_OK;
 }
 
-ridgez_status paper_fit(const paper_set *set, const recipe *model, const fit_plan *plan,
-                        ridgez_buffer *file, fit_outcome *outcome)
+void paper_model_free(paper_model *model)
 {
-    *file = (ridgez_buffer){0};
-    *outcome = (fit_outcome){0};
+    network_free(&model->net);
+    ridgez_buffer_free(&model->file);
+}
+
+static ridgez_status run(fitter *self, const paper_set *set, const fit_plan *plan,
+                         paper_model *model)
+{
+    const recipe *design = &model->design;
+    network *net = self->net = &model->net;
+    int rounds = plan->brief ? BRIEF_ROUNDS : ROUNDS;
+    size_t examples = plan->brief ? BRIEF_ROUND_EXAMPLES : ROUND_EXAMPLES;
+    self->rounded = calloc(net->size, sizeof *self->rounded);
+    if (!self->rounded || !backprop_create(&self->work, net) ||
+        !optimizer_create(&self->optimizer, net) ||
+        !examples_create(&self->pool, &net->shape, recipe_extra_inputs(design), examples))
+        return RIDGEZ_ERROR_MEMORY;
+    rdz_random seeds = {plan->seed};
+    uint64_t validation_seed = rdz_random_next(&seeds);
+    model->outcome.examples = (double)examples * rounds;
+    ridgez_status status = train(self, set, design, rounds, &seeds);
+    if (!status)
+        status = validate(self, set, design, validation_seed, &model->outcome.validation);
+    if (!status && design->kind == KIND_LR)
+        rescale_inputs(net);
+    if (!status && recipe_has_file(design))
+        status = quantize_to_file(net, &(rdz_design){0}, &model->file);
+    memcpy(net->parameters, self->rounded, net->size * sizeof *self->rounded);
+    return status;
+}
+
+ridgez_status paper_fit(const paper_set *set, const recipe *design, const fit_plan *plan,
+                        paper_model *model)
+{
+    ridgez_status status = paper_model_create(model, design, plan->seed);
     fitter *self = calloc(1, sizeof *self);
     if (!self)
         return RIDGEZ_ERROR_MEMORY;
-    ridgez_status status = prepare(self, model, plan)
-                               ? run(self, set, model->strangers, plan, outcome)
-                               : RIDGEZ_ERROR_MEMORY;
-    if (!status && model->kind == KIND_LR)
-        rescale_inputs(&self->net);
     if (!status)
-        status = quantize_to_file(&self->net, &(rdz_design){0}, file);
+        status = run(self, set, plan, model);
     examples_free(&self->pool);
-    examples_free(&self->validation);
     backprop_free(&self->work);
     optimizer_free(&self->optimizer);
-    network_free(&self->net);
     free(self->rounded);
     free(self);
     return status;

@@ -2,23 +2,35 @@
 #ifndef PAPER_FIT_H
 #define PAPER_FIT_H
 
-#include "tools/paper/recipe.h"
 #include "tools/paper/set.h"
+#include "tools/train/network.h"
 
+/* Every model gets as many examples at the same falling rate, so that a difference between two is
+ * not one of training. */
 typedef struct {
     uint64_t seed;
-    /* The rate halves after a round that fails to lower the validation loss by 0.1%, and the fifth
-     * such round is the last. A brief run has five short rounds. */
-    bool brief;
+    bool brief; /* for a preview */
 } fit_plan;
 
 typedef struct {
     double examples, validation; /* the second in bit/pixel */
 } fit_outcome;
 
-/* Validates on the training fingers if no others have a crop. RIDGEZ_ERROR_NOT_FOUND if those have
- * none either. The same set and plan give the same file. Any thread may call. */
-ridgez_status paper_fit(const paper_set *set, const recipe *model, const fit_plan *plan,
-                        ridgez_buffer *file, fit_outcome *outcome);
+typedef struct {
+    recipe design;
+    network net;        /* with the weights rounded as in a file */
+    ridgez_buffer file; /* empty unless recipe_has_file */
+    fit_outcome outcome;
+} paper_model;
+
+/* Gives it its untrained network. Free it even after a failure. */
+ridgez_status paper_model_create(paper_model *model, const recipe *design, uint64_t seed);
+void paper_model_free(paper_model *model);
+
+/* Creates and trains it. It validates on the training fingers if no others have room for a crop,
+ * and gives RIDGEZ_ERROR_NOT_FOUND if those have none either. The same set and plan give the same
+ * model. Any thread may call. */
+ridgez_status paper_fit(const paper_set *set, const recipe *design, const fit_plan *plan,
+                        paper_model *model);
 
 #endif

@@ -1,6 +1,7 @@
 /* Lists and aligns the pairs of a set. */
 #include "tools/paper/set.h"
 
+#include "lib/base/array.h"
 #include "lib/base/bitmap.h"
 #include "tools/common/jobs.h"
 #include "tools/common/message.h"
@@ -14,11 +15,16 @@ enum {
     STRANGER_IMPRESSIONS = 3
 };
 
-bool ink_near(const ridgez_bitmap *bitmap, rdz_point at)
+ridgez_status cut_square(const ridgez_bitmap *whole, square part, ridgez_bitmap *pixels)
 {
-    float x = at.x + 0.5F, y = at.y + 0.5F;
-    return x >= 0 && y >= 0 && x < (float)bitmap->width && y < (float)bitmap->height &&
-           ridgez_bitmap_get(bitmap, (uint32_t)x, (uint32_t)y);
+    /* Before the first row or column these wrap around, and so fall outside too. */
+    uint32_t left = (uint32_t)part.left, top = (uint32_t)part.top, side = (uint32_t)part.side;
+    ridgez_status status = rdz_bitmap_create(pixels, side, side);
+    for (uint32_t y = 0; !status && y < side; y++)
+        for (uint32_t x = 0; top + y < whole->height && x < side; x++)
+            if (left + x < whole->width)
+                rdz_bitmap_set(pixels, x, y, ridgez_bitmap_get(whole, left + x, top + y));
+    return status;
 }
 
 static bool wanted(const paper_print *x, const paper_print *y)
@@ -31,34 +37,50 @@ static bool wanted(const paper_print *x, const paper_print *y)
            y->impression < STRANGER_IMPRESSIONS;
 }
 
-/* Counts them, and lists them unless `pairs` is NULL. */
-static size_t list_pairs(const paper_set *set, paper_pair *pairs)
+bool paper_set_pair(paper_set *set)
 {
     const paper_print *prints = set->prints;
-    size_t count = 0;
     for (size_t x = 0; x < set->count; x++)
         for (size_t y = x + 1; y < set->count && prints[y].finger < prints[x].finger + NEAR_FINGERS;
              y++) {
-            if (!wanted(prints + x, prints + y))
-                continue;
             bool mates = prints[x].finger == prints[y].finger;
-            if (pairs)
-                pairs[count] = (paper_pair){x, y, 0, mates, mates, {{1, 0, 0, 0, 1, 0}}};
-            count++;
+            const paper_pair pair = {.x = x,
+                                     .y = y,
+                                     .kind = mates ? PAIRS_WHOLE : PAIRS_STRANGERS,
+                                     .aligned = mates,
+                                     .pose = {{1, 0, 0, 0, 1, 0}}};
+            if (wanted(prints + x, prints + y) &&
+                !ARRAY_APPEND(set->pairs, set->pair_count, set->pair_capacity, pair))
+                return fail_status(NULL, RIDGEZ_ERROR_MEMORY);
         }
-    return count;
+    return true;
 }
 
-/* Drops the scales of a pose, and keeps the middle of the overlap in its place. */
-static rdz_affine make_rigid(const paper_print *x, const paper_print *y, ridgez_pose pose)
+void paper_set_keep(paper_set *set, int kind)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < set->pair_count; i++)
+        if (set->pairs[i].kind == kind)
+            set->pairs[kept++] = set->pairs[i];
+    set->pair_count = kept;
+}
+
+/* Takes a pose between the pair's parts to one between the whole prints. It drops the scales, and
+ * keeps the middle of the overlap in its place. */
+static rdz_affine make_rigid(const paper_set *set, const paper_pair *pair, ridgez_pose pose)
 {
     const uint32_t stride = 4;
+    const paper_print *x = set->prints + pair->x, *y = set->prints + pair->y;
+    rdz_pose_pin(&pose, (rdz_point){(float)pair->y_part.left, (float)pair->y_part.top},
+                 (rdz_point){(float)(pose.shift_x + pair->x_part.left),
+                             (float)(pose.shift_y + pair->x_part.top)});
     rdz_affine to_y = rdz_affine_invert(rdz_pose_affine(&pose));
     double sum_x = x->area.width / 2.0, sum_y = x->area.height / 2.0, count = 1;
     for (uint32_t row = 0; row < x->area.height; row += stride)
         for (uint32_t column = 0; column < x->area.width; column += stride) {
-            rdz_point at = {(float)column, (float)row};
-            if (ink_near(&x->area, at) && ink_near(&y->area, rdz_affine_apply(&to_y, at))) {
+            rdz_point at = {(float)column, (float)row}, there = rdz_affine_apply(&to_y, at);
+            if (ink_near(&x->area, at) && square_holds(pair->x_part, at) &&
+                ink_near(&y->area, there) && square_holds(pair->y_part, there)) {
                 sum_x += column;
                 sum_y += row;
                 count++;
@@ -72,46 +94,65 @@ static rdz_affine make_rigid(const paper_print *x, const paper_print *y, ridgez_
 
 typedef struct {
     const paper_set *set;
-    ridgez_print **analysed;
+    ridgez_print **whole;
 } aligner;
 
-static bool analyse(void *context, size_t index, void *result)
+static bool analyse_whole(void *context, size_t index, void *result)
 {
     (void)result;
     const aligner *self = context;
-    return check_status(
-        NULL, ridgez_print_create(&(ridgez_image){.bitmap = self->set->prints[index].bitmap},
-                                  self->analysed + index));
+    const ridgez_image page = {.bitmap = self->set->prints[index].bitmap};
+    return check_status(NULL, ridgez_print_create(&page, self->whole + index));
+}
+
+static ridgez_status analyse_part(const paper_print *print, square part, ridgez_print **analysed)
+{
+    ridgez_image page = {0};
+    ridgez_status status = cut_square(&print->bitmap, part, &page.bitmap);
+    if (!status)
+        status = ridgez_print_create(&page, analysed);
+    ridgez_image_free(&page);
+    return status;
 }
 
 static bool align(void *context, size_t index, void *result)
 {
     const aligner *self = context;
+    const paper_print *prints = self->set->prints;
     paper_pair *pair = self->set->pairs + index;
     ridgez_alignment *found = result;
-    if (!check_status(NULL,
-                      ridgez_align(self->analysed[pair->x], self->analysed[pair->y], NULL, found)))
-        return false;
-    pair->score = found->score;
-    pair->aligned = found->aligned;
-    pair->pose = make_rigid(self->set->prints + pair->x, self->set->prints + pair->y, found->pose);
-    return true;
+    ridgez_print *x = NULL, *y = NULL;
+    ridgez_status status = RIDGEZ_OK;
+    if (pair->kind == PAIRS_CROPPED) {
+        status = analyse_part(prints + pair->x, pair->x_part, &x);
+        if (!status)
+            status = analyse_part(prints + pair->y, pair->y_part, &y);
+    }
+    if (!status)
+        status =
+            ridgez_align(x ? x : self->whole[pair->x], y ? y : self->whole[pair->y], NULL, found);
+    if (!status) {
+        pair->score = found->score;
+        pair->aligned = found->aligned;
+        pair->pose = make_rigid(self->set, pair, found->pose);
+    }
+    ridgez_print_free(x);
+    ridgez_print_free(y);
+    return check_status(NULL, status);
 }
 
-bool paper_set_align(paper_set *set, bool identity, int threads)
+bool paper_set_align(paper_set *set, int threads)
 {
-    set->pairs = calloc(list_pairs(set, NULL) + 1, sizeof *set->pairs);
     aligner self = {set, (ridgez_print **)calloc(set->count, sizeof(ridgez_print *))};
-    bool good = (set->pairs && self.analysed) || fail_status(NULL, RIDGEZ_ERROR_MEMORY);
-    if (good)
-        set->pair_count = list_pairs(set, set->pairs);
-    if (good && !identity)
-        good = jobs_run(&(job_list){set->count, threads, "analysing", &self, 0, analyse, NULL}) &&
-               jobs_run(&(job_list){set->pair_count, threads, "aligning", &self,
-                                    sizeof(ridgez_alignment), align, NULL});
-    for (size_t i = 0; self.analysed && i < set->count; i++)
-        ridgez_print_free(self.analysed[i]);
-    free((void *)self.analysed);
+    if (!self.whole)
+        return fail_status(NULL, RIDGEZ_ERROR_MEMORY);
+    bool good =
+        jobs_run(&(job_list){set->count, threads, "analysing", &self, 0, analyse_whole, NULL}) &&
+        jobs_run(&(job_list){set->pair_count, threads, "aligning", &self, sizeof(ridgez_alignment),
+                             align, NULL});
+    for (size_t i = 0; i < set->count; i++)
+        ridgez_print_free(self.whole[i]);
+    free((void *)self.whole);
     return good;
 }
 

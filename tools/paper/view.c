@@ -3,12 +3,17 @@
 
 #include "lib/base/bitmap.h"
 #include "lib/print/flow.h"
+#include "tools/paper/search.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum {
     MARGIN = 12, /* holds the widest context, and the window after a search */
-    FREE_CELL_BITS = 2
+    FREE_CELL_BITS = 2,
+    THINNING = 4, /* one pixel in this many trains */
+    HALF_TURN = 180
 };
 
 _Static_assert(1 << FREE_CELL_BITS == RDZ_FLOW_CELL, "the free map has the flow's cells");
@@ -33,6 +38,41 @@ static ridgez_status estimate_free_map(crop_view *view)
     }
     rdz_flow_free(&flow);
     rdz_plane_free(&picture);
+    return status;
+}
+
+/* The direction along the ridges is square to the gradients, whose doubled angles are averaged. */
+static ridgez_status estimate_degrees(crop_view *view)
+{
+    rdz_plane picture = {0}, cosines = {0}, sines = {0};
+    ridgez_status status = rdz_plane_from_bitmap(&picture, &view->pixels);
+    int width = picture.width;
+    if (!status)
+        status = rdz_plane_blur(&picture, EDGE_SIGMA);
+    if (!status)
+        status = rdz_plane_create(&cosines, width, picture.height);
+    if (!status)
+        status = rdz_plane_create(&sines, width, picture.height);
+    for (int y = 1; !status && y < picture.height - 1; y++)
+        for (int x = 1; x < width - 1; x++) {
+            const float *at = rdz_plane_row(&picture, y) + x;
+            float across = at[1] - at[-1], down = at[width] - at[-width];
+            rdz_plane_row(&cosines, y)[x] = across * across - down * down;
+            rdz_plane_row(&sines, y)[x] = 2 * across * down;
+        }
+    if (!status)
+        status = rdz_plane_blur(&cosines, FLOW_SIGMA);
+    if (!status)
+        status = rdz_plane_blur(&sines, FLOW_SIGMA);
+    if (!status && !(view->degrees = malloc(rdz_plane_count(&picture))))
+        status = RIDGEZ_ERROR_MEMORY;
+    for (size_t i = 0; !status && i < rdz_plane_count(&picture); i++) {
+        float turns = atan2f(sines.values[i], cosines.values[i]) / (2 * (float)M_PI) + 0.5F;
+        view->degrees[i] = (uint8_t)(1 + (int)(turns * HALF_TURN) % HALF_TURN);
+    }
+    rdz_plane_free(&picture);
+    rdz_plane_free(&cosines);
+    rdz_plane_free(&sines);
     return status;
 }
 
@@ -90,33 +130,40 @@ static ridgez_status mark_counted(crop_view *view, const paper_set *set, const c
     return status;
 }
 
-static ridgez_status add_reference(crop_view *view, const paper_set *set, const crop *cut)
+static ridgez_status add_reference(crop_view *view, const paper_set *set, const crop *cut,
+                                   int32_t deform)
 {
+    const ridgez_bitmap *given = &set->prints[cut->y].bitmap;
+    rdz_affine pose = crop_pose(cut, view->margin);
     rdz_warp warp;
-    ridgez_status status = crop_warp(set, cut, view->margin, &warp);
-    view->scene.reference = &view->reference;
-    return status ? status
-                  : rdz_reference_warp(&view->reference, view->pixels.width, view->pixels.height,
-                                       &warp, &set->prints[cut->y].bitmap);
+    ridgez_status status = rdz_matrix_warp(pose.m, &view->pixels, given, &warp);
+    if (!status)
+        status = rdz_reference_warp(&view->reference, view->pixels.width, view->pixels.height,
+                                    &warp, given);
+    if (status || !deform)
+        return status;
+    view->shifts = calloc(rdz_bitmap_pixels(&view->pixels), sizeof *view->shifts);
+    return view->shifts
+               ? search_shifts(&view->pixels, &view->reference, &view->model, deform, view->shifts)
+               : RIDGEZ_ERROR_MEMORY;
 }
 
 ridgez_status view_create(crop_view *view, const paper_set *set, const crop *cut,
-                          const rdz_shape *shape, int cell_bits, int32_t deform)
+                          const recipe *model, int cell_bits, int32_t deform)
 {
-    bool paid = cell_bits != FREE_MAP, turned = !paid && shape->flags & RDZ_SHAPE_TABLE;
-    int32_t margin = paid ? 0 : MARGIN;
-    *view = (crop_view){.margin = margin,
-                        .scene = {(uint32_t)(cut->side + 2 * margin),
-                                  (uint32_t)(cut->side + margin), &view->map, NULL, deform, NULL}};
-    ridgez_status status = crop_cut(set, cut, margin, &view->pixels);
+    bool paid = cell_bits != FREE_MAP;
+    *view = (crop_view){.model = *model, .margin = paid ? 0 : MARGIN};
+    ridgez_status status = crop_cut(set, cut, view->margin, &view->pixels);
     if (!status)
         status = mark_counted(view, set, cut, paid);
-    if (!status && (turned || !(shape->flags & RDZ_SHAPE_NO_MAP)))
+    if (!status && (model->turned || model->map == MAP_AT_PIXEL))
         status = paid ? rdz_omap_estimate(&view->map, &view->pixels, (unsigned)cell_bits)
                       : estimate_free_map(view);
-    if (!status && turned)
+    if (!status && model->map == MAP_IN_CONTEXT)
+        status = estimate_degrees(view);
+    if (!status && model->turned)
         turn_level(view, set->prints + cut->x, cut);
-    return !status && rdz_shape_is_channel(shape) ? add_reference(view, set, cut) : status;
+    return !status && model->channel ? add_reference(view, set, cut, deform) : status;
 }
 
 void view_free(crop_view *view)
@@ -125,4 +172,53 @@ void view_free(crop_view *view)
     ridgez_bitmap_free(&view->counted);
     rdz_omap_free(&view->map);
     rdz_reference_free(&view->reference);
+    free(view->degrees);
+    free(view->shifts);
+}
+
+/* What follows a plain model's inputs: Y's window as a bare channel has it, and then the map of the
+ * context. */
+static void put_inputs(const crop_view *view, ptrdiff_t x, ptrdiff_t y, uint8_t *inputs)
+{
+    const ptrdiff_t width = (ptrdiff_t)view->pixels.width, radius = view->model.radius;
+    if (view->model.channel) {
+        const ptrdiff_t reach = PAPER_WINDOW_RADIUS, stride = view->reference.stride;
+        const uint8_t *middle = view->reference.grey + y * stride + x;
+        middle += view->shifts ? view->shifts[y * width + x] : 0;
+        memset(inputs, RDZ_MID_INPUT, RDZ_MATCH_FEATURES);
+        inputs += RDZ_MATCH_FEATURES;
+        for (ptrdiff_t row = -reach; row <= reach; row++, inputs += 2 * reach + 1)
+            memcpy(inputs, middle + row * stride - reach, (size_t)(2 * reach + 1));
+    }
+    for (ptrdiff_t row = -radius; view->degrees && row <= 0; row++, inputs += 2 * radius + 1)
+        memcpy(inputs, view->degrees + (y + row) * width + x - radius,
+               (size_t)(row ? 2 * radius + 1 : radius));
+}
+
+ridgez_status view_examples(const crop_view *view, example_pool *pool, size_t *filled,
+                            rdz_random *random)
+{
+    recipe plain = view->model;
+    plain.channel = plain.match_radius = 0;
+    const rdz_shape shape = recipe_shape(&plain);
+    const rdz_scene scene = {.width = view->pixels.width,
+                             .height = view->pixels.height - (uint32_t)view->margin,
+                             .map = &view->map};
+    rdz_walk walk;
+    ridgez_status status = rdz_walk_start(&walk, &shape, &scene);
+    for (; !status && walk.y < scene.height && *filled < pool->count; rdz_walk_next_row(&walk)) {
+        uint32_t phase = random ? rdz_random_below(random, THINNING) : 0;
+        for (rdz_cursor at = rdz_walk_row_start(&walk); at.x < scene.width;) {
+            unsigned pixel = ridgez_bitmap_get(&view->pixels, at.x, walk.y);
+            if ((!random || at.x % THINNING == phase) && *filled < pool->count &&
+                ridgez_bitmap_get(&view->counted, at.x, walk.y)) {
+                uint8_t *inputs = examples_add(pool, (*filled)++, &walk, at, pixel, random);
+                put_inputs(view, (ptrdiff_t)at.x, (ptrdiff_t)walk.y,
+                           inputs + rdz_shape_plain_features(&shape));
+            }
+            rdz_walk_advance(&walk, &shape, &at, pixel, 1);
+        }
+    }
+    rdz_walk_free(&walk);
+    return status;
 }

@@ -6,10 +6,11 @@
 
 #define PAPER_POPULATION 1.07e11 /* everyone who ever lived */
 
-/* The base-2 logarithm of the fingers that it tells apart. */
+/* The base-2 logarithm of the fingers that it tells apart. An estimate of MI may fall below 0, but
+ * no capacity can. */
 static inline double capacity_bits(double mi, double pixels)
 {
-    return mi * pixels;
+    return mi < 0 ? 0 : mi * pixels;
 }
 
 /* INFINITY if there is no information. */

@@ -1,9 +1,8 @@
 /* Splits a data set by finger, and loads it. */
 #include "tools/study/data_set.h"
 
+#include "codec/model/training_prints.h"
 #include "lib/base/bitmap.h"
-#include "lib/ridgez_image.h"
-#include "lib/ridgez_print.h"
 #include "tools/common/jobs.h"
 #include "tools/common/message.h"
 
@@ -12,9 +11,15 @@
 #include <string.h>
 #include <zlib.h>
 
-static bool starts_finger(const collection *files, size_t index)
+static int method_of(const study_options *options, int index)
 {
-    return !index || !prints_are_mates(files->entries + index, files->entries + index - 1);
+    return (options->images.method + index) % BINARIZERS;
+}
+
+const char *binarizer_name(const study_options *options, int index)
+{
+    static const char *const names[BINARIZERS] = {"local", "ridge", "otsu"};
+    return names[method_of(options, index)];
 }
 
 /* The first half of the fingers trains, and the last fifth of that half validates. */
@@ -29,34 +34,20 @@ static finger_role role_of(size_t finger, size_t fingers)
 /* A preview keeps the first fingers of each half, and their first impressions. */
 static void split(data_set *set, bool full)
 {
-    collection *files = &set->files;
-    paper_print *prints = set->prints[0].prints;
-    for (size_t i = 0, finger = 0; i < files->count; i++) {
-        bool first = starts_finger(files, i);
-        finger += first;
-        prints[i] = (paper_print){.finger = finger - 1,
-                                  .impression = first ? 0 : prints[i - 1].impression + 1};
-        set->listed_fingers = finger;
+    const collection *files = &set->files;
+    paper_set *chosen = set->prints;
+    size_t half = files->finger_count / 2;
+    bool all = full || half < PREVIEW_FINGERS;
+    size_t fingers = all ? files->finger_count : 2 * PREVIEW_FINGERS;
+    for (size_t finger = 0; finger < fingers; finger++) {
+        size_t skipped = all || finger < PREVIEW_FINGERS ? 0 : half - PREVIEW_FINGERS;
+        const finger_entry *listed = files->fingers + skipped + finger;
+        finger_role role = role_of(finger, fingers);
+        set->fingers[role]++;
+        for (size_t i = 0; i < listed->count && (full || i < PREVIEW_IMPRESSIONS); i++)
+            chosen->prints[chosen->count++] = (paper_print){
+                .finger = finger, .impression = i, .entry = listed->first + i, .role = role};
     }
-    set->listed_prints = files->count;
-    size_t half = set->listed_fingers / 2, kept = 0;
-    size_t skipped = !full && half > PREVIEW_FINGERS ? half - PREVIEW_FINGERS : 0;
-    size_t fingers = full || half < PREVIEW_FINGERS ? set->listed_fingers : 2 * PREVIEW_FINGERS;
-    for (size_t i = 0; i < files->count; i++) {
-        paper_print print = prints[i];
-        bool passed_over = print.finger < half && print.finger >= half - skipped;
-        print.finger -= print.finger >= half ? skipped : 0;
-        if (passed_over || print.finger >= fingers ||
-            (!full && print.impression >= PREVIEW_IMPRESSIONS)) {
-            print_entry_free(files->entries + i);
-            continue;
-        }
-        print.role = role_of(print.finger, fingers);
-        set->fingers[print.role] += print.impression == 0;
-        files->entries[kept] = files->entries[i];
-        prints[kept++] = print;
-    }
-    files->count = kept;
 }
 
 typedef struct {
@@ -68,67 +59,52 @@ typedef struct {
 } loader;
 
 typedef struct {
-    bool grey;
+    bool grey, seen;
     uint32_t identity;
     ridgez_resolution resolution;
 } loaded;
 
-static bool note_grey(const input_file *file, const image_settings *settings, loaded *found)
+/* A print that shows no finger stays in the set as a blank one, which has room for no crop. */
+static bool binarize(const char *path, const ridgez_image *page, const image_settings *settings,
+                     ridgez_bitmap *print)
 {
-    ridgez_read_options options = read_options(settings, NULL);
-    ridgez_image page;
-    if (!check_status(file->name,
-                      ridgez_image_read(file->bytes.data, file->bytes.size, &options, &page)))
-        return false;
-    found->grey = page.kind != RIDGEZ_KIND_BILEVEL;
-    found->identity = 0;
-    size_t count = (size_t)page.raster.width * page.raster.height;
-    for (size_t i = 0; i < count * (page.kind == RIDGEZ_KIND_COLOUR ? 4 : 1); i++)
-        found->identity = found->identity * 0x01000193U + page.raster.samples[i];
-    ridgez_image_free(&page);
-    return true;
-}
-
-static bool binarize(const input_file *file, const image_settings *settings, paper_print *print,
-                     loaded *found)
-{
-    ridgez_image image;
-    if (!parse_image(file, settings, &image))
-        return false;
-    bool good = !image.next || fail(file->name, "has several pages, and a print has one");
-    print->bitmap = image.bitmap;
-    found->resolution = image.resolution;
-    image.bitmap.bits = NULL;
-    ridgez_image_free(&image);
-    return good;
+    ridgez_binarize_options how = binarize_options(settings, NULL);
+    ridgez_image made;
+    ridgez_status status = ridgez_binarize(page, &how, &made);
+    if (status == RIDGEZ_ERROR_NO_FINGER) {
+        warning(path, "shows no finger, and is not measured");
+        return check_status(path,
+                            rdz_bitmap_create(print, page->raster.width, page->raster.height));
+    }
+    *print = made.bitmap;
+    made.bitmap.bits = NULL;
+    ridgez_image_free(&made);
+    return check_status(path, status);
 }
 
 static bool load_one(void *context, size_t index, void *result)
 {
     const loader *self = context;
-    const print_entry *listed = self->set->files.entries + index;
-    loaded *found = result;
-    image_settings settings = self->options->images;
-    ridgez_ratio ppi = {(uint32_t)lround(100 * listed->ppi), 100};
-    if (ppi.numerator)
-        settings.ppi = (ridgez_resolution){RIDGEZ_UNIT_INCH, ppi, ppi};
-    settings.binarize = true;
-    input_file file;
-    if (!read_image_file(listed->path, &settings, &file))
+    data_set *set = self->set;
+    paper_print *print = set->prints[0].prints + index;
+    const print_entry *listed = set->files.entries + print->entry;
+    image_settings settings = collection_settings(listed, &self->options->images);
+    settings.binarize = false;
+    settings.greys = true;
+    ridgez_image page;
+    if (!load_print(listed->path, &settings, &page))
         return false;
-    paper_print *print = self->set->prints[0].prints + index;
-    bool good = binarize(&file, &settings, print, found) &&
-                check_status(file.name, ridgez_finger_area(&print->bitmap, &print->area)) &&
-                note_grey(&file, &settings, found);
-    if (good && !found->grey)
-        found->identity = rdz_bitmap_checksum(&print->bitmap);
-    int binarizers = self->set->in_depth ? BINARIZERS : 1;
-    for (settings.method = 1; good && settings.method < binarizers; settings.method++) {
-        paper_print *other = self->set->prints[settings.method].prints + index;
-        good = binarize(&file, &settings, other, found) &&
-               check_status(file.name, rdz_bitmap_copy(&other->area, &print->area));
+    *(loaded *)result = (loaded){page.kind != RIDGEZ_KIND_BILEVEL, ridgez_seen_in_training(&page),
+                                 rdz_training_checksum(&page), page.resolution};
+    bool good = binarize(listed->path, &page, &settings, &print->bitmap) &&
+                check_status(listed->path, ridgez_finger_area(&print->bitmap, &print->area));
+    for (int i = 1; good && set->in_depth && i < BINARIZERS; i++) {
+        paper_print *other = set->prints[i].prints + index;
+        settings.method = method_of(self->options, i);
+        good = binarize(listed->path, &page, &settings, &other->bitmap) &&
+               check_status(listed->path, rdz_bitmap_copy(&other->area, &print->area));
     }
-    input_free(&file);
+    ridgez_image_free(&page);
     return good;
 }
 
@@ -137,8 +113,8 @@ static bool take_one(void *context, size_t index, void *result)
     loader *self = context;
     data_set *set = self->set;
     const loaded *found = result;
-    const print_entry *listed = set->files.entries + index;
     paper_print *print = set->prints[0].prints + index;
+    const print_entry *listed = set->files.entries + print->entry;
     if (!index || memcmp(&self->tag, &found->resolution, sizeof self->tag) != 0)
         self->scale = scale_of(listed->path, &(ridgez_image){.resolution = found->resolution},
                                &self->options->images);
@@ -151,7 +127,7 @@ static bool take_one(void *context, size_t index, void *result)
     set->scale.y_ppi += (scale.y_ppi - set->scale.y_ppi) / (double)(index + 1);
     set->scale.source = scale.source > set->scale.source ? scale.source : set->scale.source;
     set->grey |= found->grey;
-    set->built_in_knows[print->role] |= built_in_trained_on(found->identity);
+    set->built_in_knows[print->role] |= found->seen;
     self->identities[index] = found->identity;
     const double marks[] = {found->identity, rdz_bitmap_checksum(&print->bitmap),
                             (double)print->finger, print->role, print->ppi};
@@ -161,7 +137,7 @@ static bool take_one(void *context, size_t index, void *result)
             return fail(listed->path,
                         "is the same picture as %s, so training and test would "
                         "share a finger",
-                        set->files.entries[i].path);
+                        set->files.entries[set->prints[0].prints[i].entry].path);
     return true;
 }
 
@@ -176,13 +152,14 @@ bool data_set_load(data_set *set, const study_options *options)
     if (good)
         split(set, options->full);
     for (int i = 0; good && i < BINARIZERS; i++) {
-        set->prints[i].count = set->files.count;
+        set->prints[i].count = set->prints[0].count;
         memmove(set->prints[i].prints, set->prints[0].prints,
                 set->files.count * sizeof(paper_print));
     }
-    const uint64_t marks[] = {options->seed, options->full, (uint64_t)options->identity};
+    const uint64_t marks[] = {options->seed, options->full, (uint64_t)options->identity,
+                              (uint64_t)options->images.method};
     set->checksum = (uint32_t)crc32_z(0, (const Bytef *)marks, sizeof marks);
-    good = good ? jobs_run(&(job_list){set->files.count, options->threads, "reading", &self,
+    good = good ? jobs_run(&(job_list){set->prints[0].count, options->threads, "reading", &self,
                                        sizeof(loaded), load_one, take_one})
                 : fail_status(NULL, RIDGEZ_ERROR_MEMORY);
     free(self.identities);

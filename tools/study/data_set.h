@@ -5,12 +5,14 @@
 #include "tools/common/collection.h"
 #include "tools/common/scale.h"
 #include "tools/paper/crop.h"
+#include "tools/study/published.h"
 
 typedef struct {
     const char *folder; /* of the report */
     bool full, keep_streams, force;
     uint64_t seed;
     int identity, threads;
+    ridgez_level level; /* of the built-in models */
     image_settings images;
 } study_options;
 
@@ -25,8 +27,9 @@ typedef enum {
     CROPS_80,
     CROPS_120,
     CROPS_160,
-    CROPS_MATES,
-    CROPS_STRANGERS,
+    CROPS_MATES, /* from here on, a list for each kind of pair */
+    CROPS_CROPPED = CROPS_MATES + PAIRS_CROPPED,
+    CROPS_STRANGERS = CROPS_MATES + PAIRS_STRANGERS,
     CROP_LISTS
 } crop_choice;
 
@@ -38,10 +41,12 @@ typedef struct {
 
 typedef struct {
     char *name;
-    bool in_depth;    /* it is the first, which some figures are made for alone */
-    collection files; /* those in use, in step with the prints */
-    size_t listed_prints, listed_fingers, fingers[ROLE_TEST + 1];
-    /* By binarizer; the others are read only in depth, and share the first's areas and crops. */
+    bool in_depth; /* it is the first, which some figures are made for alone */
+    collection files;
+    const published_set *published; /* the paper's figures for its sensor, or NULL */
+    size_t fingers[ROLE_TEST + 1];
+    /* By binarizer, from the chosen one on; the others are read only in depth, and share the
+     * first's areas and crops. */
     paper_set prints[BINARIZERS];
     bool grey, built_in_knows[ROLE_TEST + 1];
     print_scale scale; /* the mean */
@@ -55,7 +60,7 @@ bool data_set_load(data_set *set, const study_options *options);
 bool data_set_cut(data_set *set, const study_options *options);
 void data_set_free(data_set *set);
 
-/* Whether the built-in models were trained on the print whose pixels have this checksum. */
-bool built_in_trained_on(uint32_t checksum);
+/* The name of the method behind prints[index]. */
+const char *binarizer_name(const study_options *options, int index);
 
 #endif

@@ -9,7 +9,7 @@
 
 static bool is_test_pair(const paper_set *prints, const paper_pair *pair)
 {
-    return prints->prints[pair->x].role == ROLE_TEST;
+    return prints->prints[pair->x].role == ROLE_TEST && pair->kind != PAIRS_CROPPED;
 }
 
 /* False unless there are pairs of both kinds. Free `mates` in any case. */
@@ -22,7 +22,7 @@ static bool gather_scores(table *rows, const study *run, int set, error_curve *c
         return false;
     curve->strangers = curve->mates + prints->pair_count;
     for (const paper_pair *pair = prints->pairs; pair < prints->pairs + prints->pair_count; pair++)
-        if (is_test_pair(prints, pair) && pair->mates)
+        if (is_test_pair(prints, pair) && pair->kind == PAIRS_WHOLE)
             curve->mates[curve->mate_count++] = pair->score;
         else if (is_test_pair(prints, pair))
             curve->strangers[curve->stranger_count++] = pair->score;
@@ -31,20 +31,21 @@ static bool gather_scores(table *rows, const study *run, int set, error_curve *c
     return curve->mate_count && curve->stranger_count;
 }
 
-static void put_aligned_share(table *rows, const study *run, const paper_set *prints, bool mates)
+static void put_aligned_share(table *rows, const paper_set *prints, int kind)
 {
     measurement pairs = {.samples = calloc(prints->pair_count + 1, sizeof(sample))};
     rows->failed |= !pairs.samples;
     for (size_t i = 0; pairs.samples && i < prints->pair_count; i++) {
         const paper_pair *pair = prints->pairs + i;
-        if (is_test_pair(prints, pair) && pair->mates == mates)
+        if (prints->prints[pair->x].role == ROLE_TEST && pair->kind == kind)
             pairs.samples[pairs.count++] =
                 (sample){prints->prints[pair->x].finger, 1, .sums = {100.0 * pair->aligned}};
     }
-    interval share = quantity_interval(mean_of(&pairs, BITS), run->options.seed);
+    reading share = quantity_read(mean_of(&pairs, BITS));
     share.pixels = 0;
+    share.high = share.high > 100 ? 100 : share.high;
     put_number(rows, (double)pairs.count);
-    put_interval(rows, share);
+    put_reading(rows, share);
     free(pairs.samples);
 }
 
@@ -54,9 +55,10 @@ static void fill_aligned(table *rows, study *run, int set)
     bool scored = gather_scores(rows, run, set, &curve);
     if (!run->options.identity) {
         put_text(rows, "%s", run->sets[set].name);
-        put_aligned_share(rows, run, run->sets[set].prints, true);
-        put_aligned_share(rows, run, run->sets[set].prints, false);
+        put_aligned_share(rows, run->sets[set].prints, PAIRS_WHOLE);
+        put_aligned_share(rows, run->sets[set].prints, PAIRS_STRANGERS);
         put_number(rows, scored ? 100 * curve_equal_error_rate(&curve) : NAN);
+        put_aligned_share(rows, run->sets[set].prints, PAIRS_CROPPED);
     }
     free(curve.mates);
 }
@@ -64,15 +66,18 @@ static void fill_aligned(table *rows, study *run, int set)
 const figure aligned_figure = {
     "aligned", "Pairs that aligned",
     "Whole prints of the test fingers: the pairs of one finger, and pairs of two among their first "
-    "three impressions. Mutual information is measured only on pairs that aligned, as in the "
-    "paper, so it flatters a set where many did not.",
+    "three impressions. The last columns are for random crops of mates. Mutual information is "
+    "measured only on pairs that aligned, as in the paper, so it flatters a set where many did "
+    "not.",
     fill_aligned,
     .columns = {SET_COLUMN,
                 {"mates", "Pairs of one finger", NUMBER, 0},
                 {"mates_aligned", "Aligned (%)", INTERVAL, 1},
                 {"strangers", "Pairs of two fingers", NUMBER, 0},
                 {"strangers_aligned", "Wrongly aligned (%)", INTERVAL, 1},
-                {"equal_error_rate", "Equal error rate (%)", NUMBER, 2}}};
+                {"equal_error_rate", "Equal error rate (%)", NUMBER, 2},
+                {"cropped", "Pairs of crops", NUMBER, 0},
+                {"cropped_aligned", "Crops aligned (%)", INTERVAL, 1}}};
 
 static void fill_error_curve(table *rows, study *run, int set)
 {

@@ -3,16 +3,22 @@
 #include "tools/study/capacity.h"
 #include "tools/study/figures.h"
 
+static reading capacity_of(reading mi, double pixels)
+{
+    return (reading){capacity_bits(mi.value, pixels), capacity_bits(mi.low, pixels),
+                     capacity_bits(mi.high, pixels), mi.pixels};
+}
+
 static void fill_capacity(table *rows, study *run, int set)
 {
     static const int sides[] = {20, 40, 52, 80, 120, 160};
-    interval mutual[MUTUAL_COLUMN_COUNT];
+    reading mutual[MUTUAL_COLUMN_COUNT];
     mutual_columns(run, set, mutual);
     for (size_t i = 0; i < RDZ_COUNT(sides); i++) {
         put_text(rows, "%s", run->sets[set].name);
         put_number(rows, sides[i]);
-        for (const interval *mi = mutual; mi < mutual + MUTUAL_COLUMN_COUNT; mi++)
-            put_interval(rows, interval_scale(*mi, capacity_bits(1, sides[i] * sides[i])));
+        for (const reading *mi = mutual; mi < mutual + MUTUAL_COLUMN_COUNT; mi++)
+            put_reading(rows, capacity_of(*mi, sides[i] * sides[i]));
     }
 }
 
@@ -20,27 +26,27 @@ const figure capacity_figure = {
     "capacity",
     "Capacity against sensor size",
     "Bits: a sensor whose two impressions overlap wholly tells apart about 2 to the power of this "
-    "many fingers, and none if it is not above 0. It is the area times the mutual information, so "
+    "many fingers. It is the area times the mutual information, or 0 where that is not above 0, so "
     "below the crops' size it extrapolates, and it takes the alignment for granted.",
     fill_capacity,
     .columns = {SET_COLUMN, {"side", "Sensor (pixels a side)", NUMBER, 0}, MUTUAL_COLUMNS(1)},
-    .charts = {
-        {"Capacity by the estimate, with the search (bits)", "side", "set", .y = {"estimate"}},
-        {"Capacity by ridgez (bits)", "side", "set", .y = {"ridgez"}}}};
+    .charts = {{"Capacity by the estimate, with the search (bits)", "side", "set",
+                .y = {"estimate"}, .from_zero = true},
+               {"Capacity by ridgez (bits)", "side", "set", .y = {"ridgez"}, .from_zero = true}}};
 
 static void fill_smallest_sensor(table *rows, study *run, int set)
 {
     static const double populations[] = {1e6, 8e9, PAPER_POPULATION};
-    interval mutual[MUTUAL_COLUMN_COUNT];
+    reading mutual[MUTUAL_COLUMN_COUNT];
     mutual_columns(run, set, mutual);
     for (size_t i = 0; i < RDZ_COUNT(populations); i++) {
         double people = populations[i];
         put_text(rows, "%s", run->sets[set].name);
         put_number(rows, people);
-        for (const interval *mi = mutual; mi < mutual + MUTUAL_COLUMN_COUNT; mi++)
-            put_interval(rows, (interval){sqrt(capacity_pixels(mi->value, people)),
-                                          sqrt(capacity_pixels(mi->high, people)),
-                                          sqrt(capacity_pixels(mi->low, people)), mi->pixels});
+        for (const reading *mi = mutual; mi < mutual + MUTUAL_COLUMN_COUNT; mi++)
+            put_reading(rows, (reading){sqrt(capacity_pixels(mi->value, people)),
+                                        sqrt(capacity_pixels(mi->high, people)),
+                                        sqrt(capacity_pixels(mi->low, people)), mi->pixels});
     }
 }
 

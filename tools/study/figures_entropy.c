@@ -1,6 +1,8 @@
 /* The figures on the entropy of single prints. */
 #include "tools/study/figures.h"
 
+#include "lib/base/integer.h"
+
 #include <math.h>
 
 #define BIN 0.05
@@ -10,17 +12,20 @@ quantity entropy_of(study *run, model_spec trained, method by, crop_choice crops
     return mean_of(work_measurement(run, (measure_spec){trained, (int)by, (int)crops, 0}), BITS);
 }
 
-void put_quantity(table *rows, const study *run, quantity sum)
+void put_quantity(table *rows, quantity sum)
 {
-    put_interval(rows, quantity_interval(sum, run->options.seed));
+    put_reading(rows, quantity_read(sum));
 }
 
 static void put_methods(table *rows, study *run, model_spec trained, crop_choice crops,
                         double scale)
 {
     for (method by = BY_ESTIMATE; by < METHODS; by++)
-        put_quantity(rows, run,
-                     quantity_add((quantity){0}, scale, entropy_of(run, trained, by, crops)));
+        if (by == BY_STREAMS && !recipe_has_file(&trained.model))
+            put_dash(rows);
+        else
+            put_quantity(rows,
+                         quantity_add((quantity){0}, scale, entropy_of(run, trained, by, crops)));
 }
 
 static void fill_entropy(table *rows, study *run, int set)
@@ -30,8 +35,8 @@ static void fill_entropy(table *rows, study *run, int set)
         work_measurement(run, (measure_spec){best, BY_STREAMS, CROPS_80, 0});
     put_text(rows, "%s", run->sets[set].name);
     put_methods(rows, run, best, CROPS_80, 1);
-    put_number(rows, quantity_interval(mean_of(streams, MAP_BITS), 0).value);
-    put_number(rows, quantity_interval(mean_of(streams, HEADER_BITS), 0).value);
+    put_number(rows, quantity_read(mean_of(streams, MAP_BITS)).value);
+    put_number(rows, quantity_read(mean_of(streams, HEADER_BITS)).value);
     put_trained_on(rows, run->sets + set);
 }
 
@@ -62,16 +67,25 @@ const figure entropy_area_figure = {
 
 static void fill_context(table *rows, study *run, int set)
 {
-    static const char *const names[] = {"LUT", "LR", "NN"};
-    for (int kind = KIND_LUT; kind <= KIND_NN; kind++)
-        for (int map = 0; map <= (kind != KIND_LUT); map++)
-            for (int radius = 1;
-                 radius <= (kind == KIND_LUT ? PAPER_MAX_LUT_RADIUS : PAPER_MAX_RADIUS); radius++) {
-                put_text(rows, "%s%s", names[kind], map ? " + OMAP" : "");
-                put_number(rows, context_pixels(radius));
-                put_methods(rows, run, (model_spec){set, 0, {kind, radius, map, 0, 0, 0}}, CROPS_80,
-                            1);
-            }
+    static const struct {
+        const char *name;
+        recipe model;
+    } series[] = {{"LUT", {.kind = KIND_LUT, .turned = true}},
+                  {"LUT, unturned", {.kind = KIND_LUT}},
+                  {"LR", {.kind = KIND_LR}},
+                  {"LR + OMAP", {.kind = KIND_LR, .map = MAP_AT_PIXEL}},
+                  {"NN", {.kind = KIND_NN}},
+                  {"NN + OMAP", {.kind = KIND_NN, .map = MAP_AT_PIXEL}},
+                  {"NN + full map", {.kind = KIND_NN, .map = MAP_IN_CONTEXT}}};
+    for (size_t i = 0; i < RDZ_COUNT(series); i++) {
+        recipe model = series[i].model;
+        int largest = model.kind == KIND_LUT ? PAPER_MAX_LUT_RADIUS : PAPER_MAX_RADIUS;
+        for (model.radius = 1; model.radius <= largest; model.radius++) {
+            put_text(rows, "%s", series[i].name);
+            put_number(rows, context_pixels(model.radius));
+            put_methods(rows, run, (model_spec){set, 0, model}, CROPS_80, 1);
+        }
+    }
 }
 
 const figure context_figure = {
@@ -79,19 +93,17 @@ const figure context_figure = {
     "Entropy against context size",
     "Bit/pixel on crops of 80x80. For its estimate the look-up table (LUT) sees each crop turned "
     "until its ridges lie level, which resamples the pixels. Its streams hold the crop as it is, "
-    "which the table was not made for. ridgez has one context, and is drawn as a level.",
+    "which that table was not made for. The unturned table is trained as the other models are. The "
+    "full map gives the direction at every pixel of the context, as the paper does; no stream can "
+    "hold it. ridgez has one context, and is drawn as a level.",
     fill_context,
-    .first_set_only = true,
+    .scope = FOR_FIRST_SET,
     .columns = {{"model", "Model", TEXT, 0},
                 {"context", "Context (pixels)", NUMBER, 0},
                 METHOD_COLUMNS(INTERVAL, 4)},
-    .charts = {{"Paper-protocol estimate (bit/pixel)", "context", "model", .y = {"estimate"}},
-               {"Operational bound (bit/pixel)",
-                "context",
-                "model",
-                {"operational"},
-                "ridgez",
-                CHART_LINES}}};
+    .charts = {
+        {"Paper-protocol estimate (bit/pixel)", "context", "model", .y = {"estimate"}},
+        {"Operational bound (bit/pixel)", "context", "model", {"operational"}, .level = "ridgez"}}};
 
 static void fill_crop_size(table *rows, study *run, int set)
 {
@@ -126,7 +138,8 @@ static void fill_fingers(table *rows, study *run, int set)
             continue;
         for (crop_choice crops = CROPS_80; crops <= CROPS_160; crops++) {
             put_text(rows, "%s", own->name);
-            put_text(rows, "%s", own->files.entries[i].finger);
+            put_text(rows, "%s",
+                     own->files.fingers[own->files.entries[print->entry].finger_index].label);
             put_number(rows, own->lists[crops].side);
             for (method by = BY_ESTIMATE; by < METHODS; by++)
                 put_number(rows, finger_entropy(run, set, by, crops, print->finger));
@@ -178,19 +191,18 @@ const figure histogram_figure = {
     "Histograms of the fingers' entropy",
     "Test fingers in bins of 0.05 bit/pixel, named by their middles.",
     fill_histogram,
-    .first_set_only = true,
+    .scope = FOR_FIRST_SET,
     .columns = {{"crop", "Crop", TEXT, 0},
                 {"entropy", "Entropy (bit/pixel)", NUMBER, 3},
                 METHOD_COLUMNS(NUMBER, 0)},
-    .charts = {{"Fingers, by the estimate", "entropy", "crop", {"estimate"}, NULL, CHART_BARS},
-               {"Fingers, by the bound", "entropy", "crop", {"operational"}, NULL, CHART_BARS},
-               {"Fingers, by ridgez", "entropy", "crop", {"ridgez"}, NULL, CHART_BARS}}};
+    .charts = {{"Fingers, by the estimate", "entropy", "crop", {"estimate"}, .style = CHART_BARS},
+               {"Fingers, by the bound", "entropy", "crop", {"operational"}, .style = CHART_BARS},
+               {"Fingers, by ridgez", "entropy", "crop", {"ridgez"}, .style = CHART_BARS}}};
 
 static void fill_binarizer(table *rows, study *run, int set)
 {
-    static const char *const names[BINARIZERS] = {"local", "ridge", "otsu"};
     for (int i = 0; run->sets[set].grey && i < BINARIZERS; i++) {
-        put_text(rows, "%s", names[i]);
+        put_text(rows, "%s", binarizer_name(&run->options, i));
         put_methods(rows, run, (model_spec){set, i, BEST_MODEL}, CROPS_80, 1);
     }
 }
@@ -199,8 +211,8 @@ const figure binarizer_figure = {
     "binarizer",
     "The effect of the binarizer",
     "Bit/pixel on the same crops of 80x80, with a network trained for each method of ridgez "
-    "binarize. All other figures use the local method. This needs grey prints.",
+    "binarize. All other figures use the first. This needs grey prints.",
     fill_binarizer,
-    .first_set_only = true,
+    .scope = FOR_FIRST_SET,
     .columns = {{"binarizer", "Binarizer", TEXT, 0}, METHOD_COLUMNS(INTERVAL, 4)},
     .charts = {{"Entropy (bit/pixel)", "binarizer", .y = METHOD_KEYS}}};

@@ -7,7 +7,7 @@
 void put_trained_on(table *rows, const data_set *set)
 {
     const bool *knows = set->built_in_knows;
-    put_text(rows, knows[ROLE_TEST]                                 ? "its TEST fingers"
+    put_text(rows, knows[ROLE_TEST]                                 ? TRAINED_ON_TEST
                    : knows[ROLE_TRAINING] || knows[ROLE_VALIDATION] ? "its training fingers"
                                                                     : "none recognised");
 }
@@ -15,9 +15,9 @@ void put_trained_on(table *rows, const data_set *set)
 static void fill_sets(table *rows, study *run, int set)
 {
     const data_set *own = run->sets + set;
-    const size_t counts[] = {own->listed_prints,
-                             own->files.count,
-                             own->listed_fingers,
+    const size_t counts[] = {own->files.count,
+                             own->prints->count,
+                             own->files.finger_count,
                              own->fingers[ROLE_TRAINING],
                              own->fingers[ROLE_VALIDATION],
                              own->fingers[ROLE_TEST],
@@ -58,19 +58,31 @@ static void fill_training(table *rows, study *run, int set)
         if (own->spec.set != set)
             continue;
         put_text(rows, "%s", run->sets[set].name);
-        put_text(rows, own->model ? "models/%s.rdzm" : "%s: not made", own->name);
-        put_number(rows, own->model ? own->outcome.examples : NAN);
-        put_number(rows, own->model ? own->outcome.validation : NAN);
+        const paper_model *model = &own->model;
+        put_text(rows,
+                 model->file.size ? "models/%s.rdzm"
+                 : own->made      ? "%s: no file"
+                                  : "%s: not made",
+                 own->name);
+        put_number(rows, own->made ? model->outcome.examples : NAN);
+        put_number(rows, own->made ? model->outcome.validation : NAN);
+        const uint8_t *last = model->file.size ? model->file.data + model->file.size - 4 : NULL;
+        if (last)
+            put_text(rows, "%02x%02x%02x%02x", last[0], last[1], last[2], last[3]);
+        else
+            put_text(rows, "%s", "");
     }
 }
 
 const figure training_figure = {
     "models", "The models",
-    "Each works with ridgez compress --model. Half of its training crops come as the paper's "
-    "protocol has them and half as streams do, and the validation loss is over that mixture. A "
-    "model needs training prints with room for a crop of 80x80, and a channel needs aligned pairs.",
+    "Each file works with ridgez compress --model. No file can hold the full map or an undecodable "
+    "search. Half of a model's training crops come as the paper's protocol has them and half as "
+    "streams do, and the validation loss is over that mixture. A model needs training prints with "
+    "room for a crop of 80x80, and a channel needs aligned pairs.",
     fill_training,
     .columns = {SET_COLUMN,
                 {"file", "File", TEXT, 0},
                 {"examples", "Training examples", NUMBER, 0},
-                {"validation", "Validation (bit/pixel)", NUMBER, 4}}};
+                {"validation", "Validation (bit/pixel)", NUMBER, 4},
+                {"checksum", "Checksum", TEXT, 0}}};

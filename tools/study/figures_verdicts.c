@@ -11,14 +11,11 @@ typedef struct {
 
 static const char *judge(const claim *own, const study *run)
 {
-    uint64_t seed = run->options.seed;
-    const interval sure = {1, 1, 1, 0};
-    interval above = isinf(own->least)
-                         ? sure
-                         : quantity_interval(quantity_add(own->a, -own->least, own->b), seed);
-    interval below = isinf(own->most)
-                         ? interval_scale(sure, -1)
-                         : quantity_interval(quantity_add(own->a, -own->most, own->b), seed);
+    const reading sure = {1, 1, 1, 0};
+    reading above =
+        isinf(own->least) ? sure : quantity_read(quantity_add(own->a, -own->least, own->b));
+    reading below = isinf(own->most) ? reading_scale(sure, -1)
+                                     : quantity_read(quantity_add(own->a, -own->most, own->b));
     if (isnan(above.value) || isnan(below.value))
         return "too little data";
     if (!run->options.full)
@@ -34,8 +31,8 @@ static void put_claim(table *rows, const study *run, int set, claim own)
     put_text(rows, "%s", own.text);
     put_text(rows, "%s", judge(&own, run));
     put_text(rows, "%s", own.test);
-    put_quantity(rows, run, own.a);
-    put_quantity(rows, run, own.b);
+    put_quantity(rows, own.a);
+    put_quantity(rows, own.b);
 }
 
 static quantity estimate(study *run, int set, recipe model, crop_choice crops)
@@ -48,8 +45,8 @@ static void put_model_claims(table *rows, study *run, int set)
     quantity of[KIND_NN + 1][2];
     for (int kind = KIND_LR; kind <= KIND_NN; kind++)
         for (int map = 0; map < 2; map++)
-            of[kind][map] =
-                estimate(run, set, (recipe){kind, PAPER_RADIUS, map, 0, 0, 0}, CROPS_80);
+            of[kind][map] = estimate(
+                run, set, (recipe){.kind = kind, .radius = PAPER_RADIUS, .map = map}, CROPS_80);
     put_claim(rows, run, set,
               (claim){"The network beats regression", "NN (A) is below LR (B), at 40 pixels",
                       of[KIND_NN][0], of[KIND_LR][0], -INFINITY, 1});
@@ -64,7 +61,7 @@ static void put_model_claims(table *rows, study *run, int set)
 
 static quantity mutual(study *run, int set, method by, int deform)
 {
-    return mutual_of(run, set, by, PAPER_MAX_RADIUS, deform);
+    return mutual_of(run, set, by == BY_RIDGEZ ? CHANNEL_MODEL(0) : PAPER_CHANNEL, by, deform);
 }
 
 static void put_sensor_claim(table *rows, study *run, int set, const char *test, quantity mi)
@@ -101,9 +98,9 @@ static void fill_verdicts(table *rows, study *run, int set)
 const figure verdicts_figure = {
     "verdicts", "The paper's claims",
     "Each claim is a test on two figures in bit/pixel, which are paper-protocol estimates unless "
-    "it says otherwise. It is supported or contradicted if the 95% interval of the difference, "
-    "taken "
-    "finger by finger, lies wholly on one side. Only a full run gives verdicts.",
+    "it says otherwise. Their MI is I(X;Y|O) on crops that were aligned. A claim is supported or "
+    "contradicted if the 95% interval of the difference, taken finger by finger, lies wholly on "
+    "one side. Only a full run gives verdicts.",
     fill_verdicts,
     .columns = {SET_COLUMN,
                 {"claim", "Claim", TEXT, 0},

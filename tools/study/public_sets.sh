@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs the study of corpus/RESULTS.md: on the public sets in DATA, and on two synthetic ones.
+# Runs the study of corpus/RESULTS.md: on the paper's six FVC sensors, from DATA/grey.
 # Usage: public_sets.sh DATA OUT [OPTION]...      ridgez-lab must be on the PATH.
 set -eu
 
@@ -13,7 +13,7 @@ mkdir -p "$sets"
 
 # The files' own tags say 72 ppi, so each set gets a manifest. The first is studied in depth.
 for entry in fvc2002-db3:500 fvc2002-db1:500 fvc2002-db2:569 fvc2004-db1:500 fvc2004-db2:500 \
-    fvc2004-db3:512 fvc2002-db4:500 fvc2004-db4:500; do
+    fvc2004-db3:512; do
     name=${entry%:*}
     ln -sfn "$data/grey/$name" "$sets/$name"
     {
@@ -27,6 +27,4 @@ for entry in fvc2002-db3:500 fvc2002-db1:500 fvc2002-db2:569 fvc2004-db1:500 fvc
     set -- "$@" "$sets/$name.csv"
 done
 
-ridgez-lab synth -f --noise 0 --out-dir "$sets/synth-clean"
-ridgez-lab synth -f --noise 0.8 --out-dir "$sets/synth-noisy"
-exec ridgez-lab study --full --out-dir "$out" "$@" "$sets/synth-clean" "$sets/synth-noisy"
+exec ridgez-lab study --full --out-dir "$out" "$@"

@@ -1,14 +1,10 @@
-/* Figures from samples, with 95% intervals by the bootstrap over fingers. */
+/* Figures from samples, with 95% intervals over fingers. */
 #include "tools/study/quantity.h"
 
-#include "tools/match/curve.h"
+#include "tools/common/interval.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-enum {
-    RESAMPLES = 2000
-};
 
 quantity mean_of(const measurement *found, sample_field field)
 {
@@ -43,11 +39,11 @@ static totals totals_of(const quantity *sum, size_t finger)
     return own;
 }
 
-static void add_totals(totals *all, const totals *part)
+static void add_totals(totals *all, const totals *part, double sign)
 {
     for (int i = 0; i < MAX_TERMS; i++) {
-        all->bits[i] += part->bits[i];
-        all->pixels[i] += part->pixels[i];
+        all->bits[i] += sign * part->bits[i];
+        all->pixels[i] += sign * part->pixels[i];
     }
 }
 
@@ -65,25 +61,25 @@ double quantity_of_finger(quantity sum, size_t finger)
     return evaluate(&sum, &own);
 }
 
-static interval resample(const quantity *sum, const totals *fingers, size_t count, uint64_t seed)
+/* `without` has room for a value for each finger. */
+static reading jackknife(const quantity *sum, const totals *fingers, size_t count, double *without)
 {
-    double values[RESAMPLES];
-    rdz_random random = {seed};
     totals all = {0};
-    for (size_t i = 0; i < count; i++)
-        add_totals(&all, fingers + i);
-    for (int kept = 0; kept < RESAMPLES; kept += !isnan(values[kept])) {
-        totals drawn = {0};
-        for (size_t i = 0; i < count; i++)
-            add_totals(&drawn, fingers + rdz_random_below(&random, (uint32_t)count));
-        values[kept] = evaluate(sum, &drawn);
+    bool non_negative = true;
+    for (size_t i = 0; i < count; i++) {
+        add_totals(&all, fingers + i, 1);
+        non_negative &= evaluate(sum, fingers + i) >= 0;
     }
-    sort_scores(values, RESAMPLES);
-    return (interval){evaluate(sum, &all), values[RESAMPLES / 40],
-                      values[RESAMPLES - 1 - RESAMPLES / 40], all.pixels[0]};
+    for (size_t i = 0; i < count; i++) {
+        totals rest = all;
+        add_totals(&rest, fingers + i, -1);
+        without[i] = evaluate(sum, &rest);
+    }
+    interval range = interval_by_jackknife(evaluate(sum, &all), without, count, non_negative);
+    return (reading){range.value, range.low, range.high, all.pixels[0]};
 }
 
-interval quantity_interval(quantity sum, uint64_t seed)
+reading quantity_read(quantity sum)
 {
     size_t end = 0, count = 0, present[MAX_TERMS] = {0};
     for (const struct quantity_term *term = sum.terms; term < sum.terms + sum.count; term++)
@@ -99,15 +95,17 @@ interval quantity_interval(quantity sum, uint64_t seed)
         }
         count += seen;
     }
-    bool enough = fingers;
+    double *without = calloc(count + 1, sizeof *without);
+    bool enough = fingers && without;
     for (int i = 0; i < sum.count; i++)
         enough = enough && present[i] > 1;
-    interval range = enough ? resample(&sum, fingers, count, seed) : (interval){NAN, NAN, NAN, 0};
+    reading range = enough ? jackknife(&sum, fingers, count, without) : (reading){NAN, NAN, NAN, 0};
+    free(without);
     free(fingers);
     return range;
 }
 
-interval interval_scale(interval range, double factor)
+reading reading_scale(reading range, double factor)
 {
-    return (interval){range.value * factor, range.low * factor, range.high * factor, range.pixels};
+    return (reading){range.value * factor, range.low * factor, range.high * factor, range.pixels};
 }

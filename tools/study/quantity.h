@@ -1,4 +1,4 @@
-/* Figures from samples, with 95% intervals by the bootstrap over fingers. */
+/* Figures from samples, with 95% intervals over fingers. */
 #ifndef STUDY_QUANTITY_H
 #define STUDY_QUANTITY_H
 
@@ -8,8 +8,8 @@ enum {
     MAX_TERMS = 4
 };
 
-/* A constant plus a weighted sum of means, each of them bits over pixels. All its terms are
- * resampled together, so a difference is judged finger by finger. */
+/* A constant plus a weighted sum of means, each of them bits over pixels. The jackknife leaves a
+ * finger out of all its terms together, so a difference is judged finger by finger. */
 typedef struct {
     double constant;
     int count;
@@ -25,14 +25,14 @@ quantity mean_of(const measurement *found, sample_field field);
 /* a + weight * b */
 quantity quantity_add(quantity a, double weight, quantity b);
 
-/* The value is NAN unless every term has two fingers or more. */
+/* A value with its interval. It is NAN unless every term has two fingers or more. */
 typedef struct {
     double value, low, high;
     double pixels; /* of the first term */
-} interval;
+} reading;
 
-interval quantity_interval(quantity sum, uint64_t seed);
-interval interval_scale(interval range, double factor);
+reading quantity_read(quantity sum);
+reading reading_scale(reading range, double factor);
 
 /* Over one finger's samples; NAN if it has none. */
 double quantity_of_finger(quantity sum, size_t finger);

@@ -2,11 +2,13 @@
 #include "tools/study/report.h"
 
 #include "lib/base/integer.h"
+#include "tools/common/level.h"
 #include "tools/common/message.h"
+#include "tools/common/models.h"
 #include "tools/common/path.h"
 #include "tools/common/text.h"
-#include "tools/study/cache.h"
 #include "tools/study/figures.h"
+#include "tools/study/folder.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -16,13 +18,34 @@ enum {
     OPEN_ROWS = 16 /* a longer table that has a chart is folded */
 };
 
-static const figure *const figures[] = {
-    &sets_figure,          &entropy_figure,     &entropy_area_figure, &context_figure,
-    &crop_size_figure,     &histogram_figure,   &fingers_figure,      &binarizer_figure,
-    &mutual_figure,        &mutual_area_figure, &control_figure,      &maps_figure,
-    &map_histogram_figure, &convergence_figure, &match_area_figure,   &reach_figure,
-    &aligned_figure,       &error_curve_figure, &capacity_figure,     &smallest_sensor_figure,
-    &verdicts_figure,      &training_figure,    &streams_figure,      NULL};
+static const figure *const figures[] = {&beside_figure,
+                                        &protocols_figure,
+                                        &small_area_figure,
+                                        &sets_figure,
+                                        &entropy_figure,
+                                        &entropy_area_figure,
+                                        &context_figure,
+                                        &crop_size_figure,
+                                        &histogram_figure,
+                                        &fingers_figure,
+                                        &binarizer_figure,
+                                        &mutual_figure,
+                                        &mutual_area_figure,
+                                        &control_figure,
+                                        &maps_figure,
+                                        &map_histogram_figure,
+                                        &convergence_figure,
+                                        &match_area_figure,
+                                        &reach_figure,
+                                        &aligned_figure,
+                                        &error_curve_figure,
+                                        &capacity_figure,
+                                        &smallest_sensor_figure,
+                                        &verdicts_figure,
+                                        &published_figure,
+                                        &training_figure,
+                                        &streams_figure,
+                                        NULL};
 
 static const char HEAD[] =
     "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
@@ -41,16 +64,19 @@ static const char HEAD[] =
     ".notice { background: #fff3cd; padding: .6em 1em }\n"
     "</style>\n</head>\n<body>\n<h1>Fingerprint entropy study</h1>\n"
     "<p>The study of Yankov, Olsen, Stegmann, Christensen and Forchhammer (IEEE TIFS 15, 2020), "
-    "beside the sizes of real streams. Most tables have three columns, all from the same "
-    "crops:</p>\n"
-    "<ul>\n<li><b>Paper-protocol estimate:</b> the paper's model, with the orientation map (OMAP) "
+    "beside the sizes of real streams.</p>\n";
+
+static const char LEGEND[] =
+    "<h2 id=\"reading\">Reading the tables</h2>\n"
+    "<p>Most have three columns, all from the same crops:</p>\n"
+    "<ul>\n<li><b>Paper-protocol estimate:</b> the paper's model, with the orientation map (OMAP, "
+    "or O) "
     "and the crop's borders given free. No stream has this size, and it is no bound.</li>\n"
     "<li><b>Operational bound:</b> 8 times the bytes of that model's streams, with everything "
     "paid. Each stream was decoded and compared.</li>\n"
     "<li><b>ridgez:</b> the same with the built-in models.</li>\n</ul>\n"
-    "<p>Under each figure are its 95% interval, bootstrapped over the test fingers, and the pixels "
-    "that it rests on. With few fingers such intervals are too narrow; with one there is no "
-    "figure. ridgez(7) explains the method.</p>\n";
+    "<p>Under each figure are its 95% interval over the test fingers, and the pixels that it rests "
+    "on. With one finger there is no figure. ridgez(7) explains the method.</p>\n";
 
 static bool exists(const study_options *options, const char *name, const char *extension)
 {
@@ -111,7 +137,7 @@ static bool draft_open(draft *self)
 static bool draft_save(draft *self, const study *run, char *name)
 {
     if (fflush(self->stream) == 0 && !ferror(self->stream))
-        return report_save(run, name, self->text, self->size);
+        return folder_save(run->options.folder, name, self->text, self->size);
     free(name);
     return fail_status(NULL, RIDGEZ_ERROR_MEMORY);
 }
@@ -170,7 +196,7 @@ static bool write_figure(writer *self, const table *rows)
     const figure *form = rows->form;
     FILE *page = self->page;
     fprintf(page, "<h2 id=\"%s\">%s</h2>\n<p>%s", form->name, form->title, form->about);
-    if (form->first_set_only) {
+    if (form->scope == FOR_FIRST_SET) {
         fputs(" On the first data set, ", page);
         html_text(page, self->run->sets->name);
         fputc('.', page);
@@ -189,7 +215,8 @@ static bool write_figure(writer *self, const table *rows)
     if (!form->csv_only)
         table_to_json(rows, &self->json);
     if (!form->csv_only && rows->count) {
-        bool open = table_height(rows) <= OPEN_ROWS || form == &verdicts_figure;
+        bool open = table_height(rows) <= OPEN_ROWS || form == &verdicts_figure ||
+                    form == &protocols_figure;
         fprintf(page, "<details%s><summary>Table</summary>\n", open ? " open" : "");
         table_to_html(rows, page);
         fputs("</details>\n", page);
@@ -197,13 +224,19 @@ static bool write_figure(writer *self, const table *rows)
     return good;
 }
 
-static void write_opening(writer *self)
+static void write_opening(writer *self, const table *tables)
 {
     const study_options *options = &self->run->options;
     stream_totals streams = streams_count(self->run);
     json_writer *json = &self->json;
     json_begin_object(json, NULL);
     json_string(json, "version", ridgez_version());
+    models_to_json(json, &(model_files){0}, options->level, true);
+    image_settings images = options->images;
+    images.binarize = false;
+    for (int set = 0; set < self->run->set_count; set++)
+        images.binarize |= self->run->sets[set].grey;
+    binarizer_to_json(json, &images);
     json_uint(json, "seed", options->seed);
     json_string(json, "command", self->run->command);
     json_bool(json, "full", options->full);
@@ -221,10 +254,15 @@ static void write_opening(writer *self)
                 "trained each model only briefly. The tables give the counts. Publish figures only "
                 "from a run with --full.</p>\n",
                 PREVIEW_FINGERS, PREVIEW_IMPRESSIONS);
+    findings_write(self->page, tables);
+    fputs(LEGEND, self->page);
     fprintf(self->page,
-            "<p>Made by ridgez %s with seed %" PRIu64 ", from %" PRIu64 " streams of %" PRIu64
-            " bytes in all. <a href=\"study.json\">JSON</a><br><code>",
-            ridgez_version(), options->seed, streams.count, streams.bytes);
+            "<p>Made by ridgez %s at level %s, with %s%s and seed %" PRIu64 ", from %" PRIu64
+            " streams of %" PRIu64 " bytes in all. <a href=\"study.json\">JSON</a><br><code>",
+            ridgez_version(), level_name(options->level),
+            images.binarize ? "the binarizer " : "bi-level prints",
+            images.binarize ? binarizer_name(options, 0) : "", options->seed, streams.count,
+            streams.bytes);
     html_text(self->page, self->run->command);
     fputs("</code></p>\n<nav><ol>\n", self->page);
     for (size_t i = 0; figures[i]; i++)
@@ -235,13 +273,16 @@ static void write_opening(writer *self)
 
 static bool write_all(writer *self)
 {
-    write_opening(self);
+    table tables[RDZ_COUNT(figures)] = {0};
     bool good = true;
+    for (size_t i = 0; good && figures[i]; i++)
+        good = table_fill(tables + i, figures[i], self->run);
+    if (good)
+        write_opening(self, tables);
     json_begin_object(&self->json, "tables");
-    for (size_t i = 0; good && figures[i]; i++) {
-        table rows;
-        good = table_fill(&rows, figures[i], self->run) && write_figure(self, &rows);
-        table_free(&rows);
+    for (size_t i = 0; figures[i]; i++) {
+        good = good && write_figure(self, tables + i);
+        table_free(tables + i);
     }
     json_end_object(&self->json);
     json_end_object(&self->json);
@@ -255,7 +296,8 @@ bool report_write(study *run)
 {
     draft page = {0}, json = {0};
     bool good = streams_save(run) &&
-                report_clear(run, "charts", "+([a-z_0-9])-[0-9].@(gp|svg)", true) &&
+                folder_clear(run->options.folder, "charts", "[a-z]*-[0-9].gp", true) &&
+                folder_clear(run->options.folder, "charts", "[a-z]*-[0-9].svg", false) &&
                 draft_open(&page) && draft_open(&json) &&
                 write_all(&(writer){run, page.stream, {.stream = json.stream}, NULL}) &&
                 draft_save(&json, run, format_text("study.json")) &&

@@ -12,11 +12,8 @@ bool report_ask(study *run);
 
 bool report_write(study *run);
 
-/* Saves a file under the report's folder, and frees the name. It fails if that is NULL. */
-bool report_save(const study *run, char *name, const void *data, size_t size);
-
-/* Removes an earlier study's files, by a pattern, from one of its folders, which it may create. */
-bool report_clear(const study *run, const char *name, const char *pattern, bool create);
+/* `tables` has every figure's. */
+void findings_write(FILE *page, const table *tables);
 
 typedef struct {
     uint64_t count, bytes;

@@ -3,6 +3,7 @@
 #include "tools/common/message.h"
 #include "tools/common/text.h"
 #include "tools/study/figures.h"
+#include "tools/study/folder.h"
 #include "tools/study/report.h"
 
 #define STREAM_NAME "streams/%s-%04zu%s.rdz"
@@ -36,7 +37,7 @@ static void put_stream(table *rows, const study *run, const measurement *own, si
     put_number(rows, cut->left);
     put_number(rows, cut->top);
     put_number(rows, cut->side);
-    put_text(rows, "%s", set->files.entries[cut->x].path);
+    put_text(rows, "%s", set->files.entries[set->prints->prints[cut->x].entry].path);
 }
 
 static void fill_streams(table *rows, study *run, int set)
@@ -72,9 +73,9 @@ static bool save_measured(const study *run, const measurement *own)
     for (size_t i = 0; i < own->count; i++)
         for (int kind = 0; kind < STREAM_KINDS; kind++) {
             size_t size = own->samples[i].stream_bytes[kind];
-            if (size &&
-                !report_save(run, format_text(STREAM_NAME, own->name, i + 1, suffixes[kind]), next,
-                             size))
+            if (size && !folder_save(run->options.folder,
+                                     format_text(STREAM_NAME, own->name, i + 1, suffixes[kind]),
+                                     next, size))
                 return false;
             next += size;
         }
@@ -90,7 +91,8 @@ static bool save_given(const study *run, int set)
         const ridgez_image image = {.bitmap = prints->prints[i].bitmap};
         if (prints->prints[i].role == ROLE_TEST)
             good = check_status(NULL, ridgez_image_write(&image, RIDGEZ_FORMAT_PBM, NULL, &file)) &&
-                   report_save(run, format_text(GIVEN_NAME, set + 1, i + 1), file.data, file.size);
+                   folder_save(run->options.folder, format_text(GIVEN_NAME, set + 1, i + 1),
+                               file.data, file.size);
         ridgez_buffer_free(&file);
     }
     return good;
@@ -99,12 +101,13 @@ static bool save_given(const study *run, int set)
 bool streams_save(const study *run)
 {
     bool keep = run->options.keep_streams;
-    bool good = report_clear(run, "models", "set[0-9]*-*.rdzm", true) &&
-                report_clear(run, "streams", "set[0-9]*-*.rdz", keep) &&
-                report_clear(run, "given", "set[0-9]*-print*.pbm", keep);
+    bool good = folder_clear(run->options.folder, "models", "set[0-9]*-*.rdzm", true) &&
+                folder_clear(run->options.folder, "streams", "set[0-9]*-*.rdz", keep) &&
+                folder_clear(run->options.folder, "given", "set[0-9]*-print*.pbm", keep);
     for (const study_model *own = run->models; good && own < run->models + run->model_count; own++)
-        good = !own->model ||
-               report_save(run, format_text(MODEL_NAME, own->name), own->file.data, own->file.size);
+        good = !own->model.file.size ||
+               folder_save(run->options.folder, format_text(MODEL_NAME, own->name),
+                           own->model.file.data, own->model.file.size);
     for (int set = 0; good && keep && set < run->set_count; set++)
         good = save_given(run, set);
     for (size_t i = 0; good && keep && i < run->measurement_count; i++)

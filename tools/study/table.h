@@ -20,7 +20,10 @@ typedef enum {
     CHART_LINES, /* or, over a column of text, points */
     CHART_BARS,
     CHART_LOG_BARS,
-    CHART_PICTURES /* each `y` column as a picture, whose rows are numbered by `group` */
+    /* The rest draw each `y` column as a picture, whose rows are numbered by `group`. */
+    CHART_INK,
+    CHART_PROBABILITY,
+    CHART_DIFFERENCE
 } chart_style;
 
 enum {
@@ -35,15 +38,23 @@ typedef struct {
     const char *x, *group, *y[MAX_CHART_COLUMNS];
     const char *level; /* a column that is the same for every group, and so is drawn once */
     chart_style style;
+    bool from_zero; /* the axis shows 0 */
 } chart;
 
 typedef struct table table;
 
+/* Which sets a figure's `fill` is called for. For none, it is called once. */
+typedef enum {
+    FOR_EACH_SET,
+    FOR_FIRST_SET,
+    FOR_NO_SET
+} figure_scope;
+
 typedef struct {
     const char *name, *title, *about;
     void (*fill)(table *rows, study *run, int set);
-    bool first_set_only; /* else `fill` is called for each */
-    bool csv_only;       /* too long for the page and the JSON */
+    figure_scope scope;
+    bool csv_only; /* too long for the page and the JSON */
     column columns[MAX_COLUMNS];
     chart charts[MAX_CHARTS];
 } figure;
@@ -51,13 +62,14 @@ typedef struct {
 /* A value of NAN stands for too little data. */
 typedef struct {
     char *text;
-    interval range;
+    reading range;
+    bool dash; /* no figure belongs here */
 } cell;
 
 /* Cells are put row after row. Failure is sticky. */
 struct table {
     const figure *form;
-    size_t width, count;
+    size_t width, count, capacity;
     cell *cells;
     bool failed;
 };
@@ -68,7 +80,11 @@ void table_free(table *rows);
 
 void put_text(table *rows, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void put_number(table *rows, double value);
-void put_interval(table *rows, interval range);
+void put_reading(table *rows, reading range);
+void put_dash(table *rows);
+
+/* The place of the column with that key. MAX_COLUMNS for none, or for NULL. */
+size_t table_column(const table *rows, const char *key);
 
 static inline size_t table_height(const table *rows)
 {

@@ -84,11 +84,13 @@ void html_text(FILE *stream, const char *text)
 
 static void html_cell(FILE *stream, const cell *own, const column *form)
 {
-    const interval *range = &own->range;
+    const reading *range = &own->range;
     int decimals = form->decimals;
     fputs(form->kind == TEXT ? "<td class=\"text\">" : "<td>", stream);
     if (form->kind == TEXT)
         html_text(stream, own->text);
+    else if (own->dash)
+        fputs("&ndash;", stream);
     else if (isnan(range->value))
         fputs("<em>too little data</em>", stream);
     else if (isinf(range->value))

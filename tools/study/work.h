@@ -32,9 +32,8 @@ enum {
 typedef struct study_model {
     model_spec spec;
     char name[NAME_SIZE];
-    ridgez_buffer file; /* empty if there was too little to train on */
-    ridgez_model *model;
-    fit_outcome outcome;
+    bool made; /* false if there was too little to train on */
+    paper_model model;
 } study_model;
 
 typedef enum {
@@ -88,9 +87,10 @@ bool work_train(study *self);
 bool work_measure(study *self);
 void work_free(study *self);
 
-/* Measures every crop of a list. The result holds the samples and, with `keep`, the streams. */
+/* Measures every crop of a list, with the model or for BY_RIDGEZ at the level. The result holds the
+ * samples and, with `keep`, the streams. */
 ridgez_status measure_crops(const paper_set *prints, const crop_list *list,
-                            const measure_spec *spec, const ridgez_model *model, bool keep,
-                            ridgez_buffer *result);
+                            const measure_spec *spec, const paper_model *model, ridgez_level level,
+                            bool keep, ridgez_buffer *result);
 
 #endif

@@ -15,7 +15,8 @@
 /* The inputs of a layer that go through a matrix product. They are its last. */
 static int dense_inputs(const network *net, int index)
 {
-    return index ? net->layers[index].inputs : (int)rdz_shape_features(&net->shape);
+    int bits = index ? 0 : (int)rdz_shape_lines(&net->shape) * RDZ_LINE_BITS;
+    return net->layers[index].inputs - bits;
 }
 
 static size_t dense_weights(const network *net, int index)
@@ -60,15 +61,15 @@ void backprop_free(backprop *work)
     *work = (backprop){0};
 }
 
-static void unpack(const rdz_shape *shape, const example *record, uint8_t *restrict chunks,
-                   float *restrict inputs)
+WIDEST static void unpack(const rdz_shape *shape, const example *record, uint8_t *restrict chunks,
+                          float *restrict inputs, size_t count)
 {
     unsigned lines = rdz_shape_lines(shape);
     for (unsigned line = 0; line < lines; line++)
         for (unsigned bit = 0; bit < RDZ_LINE_BITS; bit += CHUNK_BITS)
             *chunks++ = (record->lines[line] >> bit) % CHUNK_VALUES;
     const uint8_t *levels = (const uint8_t *)(record->lines + lines);
-    for (size_t i = 0, count = rdz_shape_features(shape); i < count; i++)
+    for (size_t i = 0; i < count; i++)
         inputs[i] = (float)(levels[i] - RDZ_MID_INPUT) / (2 * RDZ_MID_INPUT);
 }
 
@@ -121,7 +122,7 @@ WIDEST static void add_scaled(float *restrict sums, const float *values, size_t 
 }
 
 /* Only the nodes on the path of the step's pixels have an error. */
-static void score(const backprop *work, const float *parameters, size_t row, unsigned pixels,
+static void score(backprop *work, const float *parameters, size_t row, unsigned pixels,
                   float *errors, loss *total)
 {
     const float max_logit = 16; /* keeps likelihoods, and so gradients, clear of denormals */
@@ -145,7 +146,7 @@ static void score(const backprop *work, const float *parameters, size_t row, uns
         errors[node] = sign * (right - 1);
         likelihood *= right;
     }
-    total->bits -= log2f(likelihood);
+    total->bits += work->costs[row] = -log2f(likelihood);
     total->pixels += path->count;
 }
 
@@ -159,7 +160,7 @@ void backprop_forward(backprop *work, const float *parameters, const example_poo
             __builtin_prefetch(soon + (at < pool->record_size ? at : pool->record_size));
         unpack(&net->shape, examples_get(pool, first + row),
                work->bits.values + row * work->bits.chunks,
-               work->values[0] + row * (size_t)dense_inputs(net, 0));
+               work->values[0] + row * (size_t)dense_inputs(net, 0), (size_t)dense_inputs(net, 0));
         trace(&net->shape, examples_get(pool, first + row), work->paths + row);
     }
     for (int i = 0; i <= net->hidden_count; i++) {

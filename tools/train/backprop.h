@@ -20,6 +20,7 @@ typedef struct {
     const network *net;
     lookup bits;
     step_path paths[SLICE];
+    float costs[SLICE];                /* the bits of each example of the last slice */
     float *values[RDZ_MAX_LAYERS + 2]; /* the levels, then each layer's outputs */
     float *errors[2];
     float *gradients;

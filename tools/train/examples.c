@@ -14,9 +14,10 @@ enum {
     MAX_BARREN = 1000 /* prints in a row that may give no example */
 };
 
-bool examples_create(example_pool *pool, const rdz_shape *shape, size_t count)
+bool examples_create(example_pool *pool, const rdz_shape *shape, unsigned extra_inputs,
+                     size_t count)
 {
-    size_t words = 1 + rdz_shape_lines(shape) + (rdz_shape_features(shape) + 3) / 4;
+    size_t words = 1 + rdz_shape_lines(shape) + (rdz_shape_features(shape) + extra_inputs + 3) / 4;
     *pool = (example_pool){*shape, count, 4 * words, calloc(count, 4 * words),
                            calloc(count, sizeof *pool->order)};
     if (pool->records && pool->order)
@@ -32,18 +33,20 @@ void examples_free(example_pool *pool)
     *pool = (example_pool){0};
 }
 
-void examples_add(example_pool *pool, size_t index, const rdz_walk *walk, rdz_cursor at,
-                  unsigned pixels, rdz_random *random)
+uint8_t *examples_add(example_pool *pool, size_t index, const rdz_walk *walk, rdz_cursor at,
+                      unsigned pixels, rdz_random *random)
 {
-    const rdz_shape *shape = &pool->shape;
+    const rdz_shape *shape = &walk->shape;
     example *record = (example *)(pool->records + index * pool->record_size);
     *record = (example){(uint16_t)pixels, (uint16_t)rdz_walk_count(walk, shape, at.x)};
     rdz_walk_lines(walk, shape, at, record->lines);
-    rdz_walk_features(walk, at.x, (uint8_t *)(record->lines + rdz_shape_lines(shape)));
+    uint8_t *inputs = (uint8_t *)(record->lines + rdz_shape_lines(shape));
+    rdz_walk_features(walk, at.x, inputs);
 
-    uint32_t place = rdz_random_below(random, (uint32_t)index + 1);
+    uint32_t place = random ? rdz_random_below(random, (uint32_t)index + 1) : (uint32_t)index;
     pool->order[index] = pool->order[place];
     pool->order[place] = (uint32_t)index;
+    return inputs;
 }
 
 typedef struct {

@@ -24,12 +24,15 @@ typedef struct {
     bool held_out;         /* draw from the validation prints, and do not vary them */
 } example_source;
 
-bool examples_create(example_pool *pool, const rdz_shape *shape, size_t count);
+/* Each example has room for `extra_inputs` bytes after those of the shape. */
+bool examples_create(example_pool *pool, const rdz_shape *shape, unsigned extra_inputs,
+                     size_t count);
 void examples_free(example_pool *pool);
 
-/* Stores the step at the cursor as the next example, and shuffles it in among the earlier ones. */
-void examples_add(example_pool *pool, size_t index, const rdz_walk *walk, rdz_cursor at,
-                  unsigned pixels, rdz_random *random);
+/* Stores the step at the cursor as the next example, and with `random` shuffles it in among the
+ * earlier ones. Returns its inputs after the lines. */
+uint8_t *examples_add(example_pool *pool, size_t index, const rdz_walk *walk, rdz_cursor at,
+                      unsigned pixels, rdz_random *random);
 
 /* Fills the pool anew. The same seed gives the same examples. */
 bool examples_draw(example_pool *pool, const example_source *source, uint64_t seed);

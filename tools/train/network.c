@@ -6,11 +6,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-bool network_create(network *net, const rdz_shape *shape, const int *units, int hidden_count,
-                    rdz_random *random)
+bool network_create(network *net, const rdz_shape *shape, unsigned extra_inputs, const int *units,
+                    int hidden_count, rdz_random *random)
 {
     *net = (network){.shape = *shape, .hidden_count = hidden_count};
-    int inputs = (int)rdz_shape_inputs(shape);
+    int inputs = (int)(rdz_shape_inputs(shape) + extra_inputs);
     for (int i = 0; i <= hidden_count; i++) {
         int count = i < hidden_count ? units[i] : (int)rdz_shape_nodes(shape);
         size_t biases = net->size + (size_t)inputs * (size_t)count;

@@ -33,8 +33,9 @@ static inline size_t head_weights(const network *net)
     return head->biases - head->weights;
 }
 
-bool network_create(network *net, const rdz_shape *shape, const int *units, int hidden_count,
-                    rdz_random *random);
+/* The first layer takes `extra_inputs` after those of the shape. No model file can hold any. */
+bool network_create(network *net, const rdz_shape *shape, unsigned extra_inputs, const int *units,
+                    int hidden_count, rdz_random *random);
 void network_free(network *net);
 
 #endif

@@ -62,8 +62,8 @@ static bool prepare(trainer *self)
     self->best = self->rounded ? self->rounded + net->size : NULL;
     return (self->rounded || fail_status(NULL, RIDGEZ_ERROR_MEMORY)) &&
            backprop_create(&self->work, net) && optimizer_create(&self->optimizer, net) &&
-           examples_create(&self->pool, &net->shape, pool_size(self->plan, POOL_EXAMPLES)) &&
-           examples_create(&self->validation, &net->shape,
+           examples_create(&self->pool, &net->shape, 0, pool_size(self->plan, POOL_EXAMPLES)) &&
+           examples_create(&self->validation, &net->shape, 0,
                            pool_size(self->plan, VALIDATION_EXAMPLES)) &&
            examples_draw(&self->validation, &held_out, 0);
 }
