@@ -143,11 +143,12 @@ typedef struct {
     bool replace;       /* an entry that differs from what is added under its name */
     bool repair;        /* check every entry, and go on without those that are lost */
 
-    /* Of an image file, keep the image and not the bytes. The three that follow imply it. */
+    /* Of an image file, keep the image and not the bytes. The two that follow imply it. */
     bool image_only;
     bool strip;                              /* drop the text */
     const ridgez_binarize_options *binarize; /* discard the greys */
     ridgez_resolution resolution;            /* replaces the image's, if it has a unit */
+    uint32_t raw_width, raw_height;          /* as in ridgez_read_options */
     uint64_t reserved[8];
 } ridgez_archive_options;
 
@@ -165,7 +166,8 @@ typedef struct {
 typedef ridgez_status ridgez_visitor(void *context, const ridgez_visit *visit);
 
 /* Decodes many entries, in an order in which they share the work on their references. One that
- * cannot be read gets an event in place of a visit, and the call goes on and gives its status. */
+ * cannot be read gets an event in place of a visit, and the call goes on and gives its status.
+ * With `image_only`, it also reads the image in a file that is kept as bytes. */
 ridgez_status ridgez_archive_visit(const ridgez_archive *archive, const ridgez_entry *entries,
                                    size_t count, const ridgez_archive_options *options,
                                    ridgez_visitor *visitor, void *context);
@@ -190,7 +192,9 @@ ridgez_status ridgez_archive_check(ridgez_archive *archive, const ridgez_archive
 /* Something to store, or to compare with an entry: the first of a path, a file's bytes and an image
  * that is not null. With none of them it is a folder. */
 typedef struct {
-    const char *name; /* parts that are neither empty, "." nor "..", with a slash between them */
+    /* Parts that are neither empty, "." nor "..", with a slash between them. The folder that holds
+     * all is named ".". */
+    const char *name;
     const char *path; /* of a file or a folder, which stands for itself and not for its files */
     const ridgez_buffer *file;
     const ridgez_image *image;

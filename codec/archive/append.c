@@ -1,4 +1,4 @@
-/* Appending entries to an archive, all of them or none.
+/* Appending records to an archive, all of them or none.
  *
  * Three writes are synced in turn: the records, the commit after them, and its copy at the start of
  * the file. Whichever of them a crash cuts off, one whole commit points to records on the disk. */
@@ -10,7 +10,7 @@
 #include <errno.h>
 #include <string.h>
 
-static ridgez_status write_at_end(rdz_append *append, rdz_writer *bytes)
+ridgez_status rdz_append_record(rdz_append *append, rdz_writer *bytes)
 {
     ridgez_status status =
         bytes->failed ? RIDGEZ_ERROR_MEMORY
@@ -20,7 +20,7 @@ static ridgez_status write_at_end(rdz_append *append, rdz_writer *bytes)
     return status;
 }
 
-static bool holds(int fd, uint64_t position, const uint8_t commit[RDZ_COMMIT_SIZE])
+static bool file_holds(int fd, uint64_t position, const uint8_t commit[RDZ_COMMIT_SIZE])
 {
     uint8_t found[RDZ_COMMIT_SIZE];
     return rdz_read_at(fd, position, found, sizeof found) == RIDGEZ_OK &&
@@ -32,28 +32,29 @@ static ridgez_status write_commit(int fd, uint64_t position, const rdz_commit *c
     rdz_writer bytes = {0};
     rdz_put_commit(&bytes, commit);
     ridgez_status status = bytes.failed ? RIDGEZ_ERROR_MEMORY : RIDGEZ_OK;
-    if (!status && !holds(fd, position, bytes.data))
+    if (!status && !file_holds(fd, position, bytes.data))
         status = rdz_write_at(fd, position, bytes.data, bytes.size);
     if (!status)
         status = rdz_sync(fd, position, bytes.size);
-    if (!status && !holds(fd, position, bytes.data))
-        status = rdz_write_was_lost();
+    if (!status && !file_holds(fd, position, bytes.data))
+        status = rdz_io_error(EIO);
     rdz_writer_free(&bytes);
     return status;
 }
 
 static ridgez_status resume(rdz_append *append, ridgez_archive *old)
 {
-    const ridgez_entry *entries;
-    size_t count;
-    ridgez_status status = ridgez_archive_list(old, &entries, &count);
-    for (size_t i = 0; i < count && !status; i++)
-        status = rdz_table_add(&append->table, &entries[i]);
+    ridgez_status status = rdz_archive_load_table(old);
+    for (size_t i = 0; !status && i < old->table.count; i++)
+        status = rdz_table_add(&append->table, &old->table.entries[i]);
     if (status)
         return status;
     if (!old->recognized)
         return RIDGEZ_ERROR_FORMAT;
+    if (old->health == RIDGEZ_ARCHIVE_INCOMPLETE)
+        return RIDGEZ_ERROR_INCOMPLETE; /* a new commit would hide the loss */
     if (old->rebuilt) {
+        append->root.sensors = old->root.sensors;
         append->entries = old->entry_records;
         return RIDGEZ_OK;
     }
@@ -84,27 +85,27 @@ ridgez_status rdz_append_entry(rdz_append *append, rdz_stored *stored)
     append->entries++;
     rdz_writer bytes = {0};
     rdz_put_entry(&bytes, stored);
-    ridgez_status status = write_at_end(append, &bytes);
+    ridgez_status status = rdz_append_record(append, &bytes);
     return status ? status : rdz_table_add(&append->table, &stored->entry);
 }
 
 static ridgez_status read_back(const rdz_append *append)
 {
-    uint64_t damaged_bytes;
-    ridgez_status status = rdz_scan(&append->file, append->start, NULL, &damaged_bytes);
-    return status == RIDGEZ_ERROR_DAMAGED || (!status && damaged_bytes) ? rdz_write_was_lost()
-                                                                        : status;
+    rdz_findings found = {0};
+    ridgez_status status = rdz_scan(&append->file, append->start, &found);
+    bool lost = status == RIDGEZ_ERROR_DAMAGED || (!status && found.damaged_bytes);
+    return lost ? rdz_io_error(EIO) : status;
 }
 
 ridgez_status rdz_append_commit(rdz_append *append)
 {
-    rdz_commit commit = {.entries = append->entries};
+    rdz_commit commit = {.version = RDZ_ARCHIVE_VERSION, .entries = append->entries};
     rdz_writer index = {0};
-    rdz_table_settle(&append->table);
+    rdz_table_sort(&append->table);
     ridgez_status status =
         rdz_put_index(&index, append->file.end, &append->table, &append->root, &commit.root);
     if (!status)
-        status = write_at_end(append, &index);
+        status = rdz_append_record(append, &index);
     rdz_writer_free(&index);
     if (!status)
         status = rdz_sync(append->file.fd, append->start, append->file.end - append->start);

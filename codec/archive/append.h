@@ -1,4 +1,4 @@
-/* Appending entries to an archive, all of them or none. */
+/* Appending records to an archive, all of them or none. */
 #ifndef RDZ_ARCHIVE_APPEND_H
 #define RDZ_ARCHIVE_APPEND_H
 
@@ -7,14 +7,16 @@
 typedef struct {
     rdz_extent file;  /* up to the last byte written */
     uint64_t start;   /* what the file is cut back to if the append fails */
-    uint64_t entries; /* records, replaced ones included */
+    uint64_t entries; /* records, superseded ones included */
     rdz_root root;
     rdz_table table;
 } rdz_append;
 
-/* Starts a new archive in an empty file if `old` is NULL. Otherwise `fd` is the descriptor of
+/* Starts a new archive in an empty file if `old` is NULL. Otherwise `fd` is a descriptor of
  * `old`, and the caller has locked it since before it was opened. Always end the append. */
 ridgez_status rdz_append_begin(rdz_append *append, int fd, ridgez_archive *old);
+/* Writes a record that is no entry, and frees its bytes. */
+ridgez_status rdz_append_record(rdz_append *append, rdz_writer *bytes);
 /* Sets the entry's position. */
 ridgez_status rdz_append_entry(rdz_append *append, rdz_stored *stored);
 /* Success means that all has been synced, and read back. */

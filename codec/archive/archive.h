@@ -1,27 +1,48 @@
-/* An open archive. */
+/* An open archive.
+ *
+ * The files of this folder, from the bytes up:
+ *
+ *     record, format, index, scan    the layout, and finding entries with or without the index
+ *     archive, chain, decode, visit  reading: one entry with its references, or many entries
+ *     source                         the files that are stored, or compared with entries
+ *     writer, add, merge             gathering changes
+ *     carry, commit                  making them in one step
+ *     copies, groups, references     choosing what each new image is coded by
+ *     coding                         coding it
+ *     append, place                  getting it onto the disk safely
+ */
 #ifndef RDZ_ARCHIVE_H
 #define RDZ_ARCHIVE_H
 
 #include "codec/archive/index.h"
 
 #include <pthread.h>
+#include <sys/types.h>
 
 struct ridgez_archive {
-    rdz_extent file;     /* all of it */
+    rdz_extent file; /* all of it */
+    mode_t mode;
     rdz_commit commit;   /* zero if none is whole */
     uint64_t unfinished; /* where the bytes of an add that has not committed may begin */
     bool indexed;        /* `root` is that of the commit */
     rdz_root root;
+    struct rdz_summaries *summaries;
+    ridgez_cache *models;
 
-    pthread_mutex_t lock; /* guards the rest, which the first listing fills */
+    pthread_mutex_t lock; /* guards the rest and root.sensors, which the first listing fills */
     bool listed, rebuilt;
     bool recognized; /* by its start or its end, and no entry lies in the place of its start */
-    rdz_table table;
-    uint64_t entry_records; /* that a rebuilding found */
+    rdz_table table; /* the files, and then the folders */
+    size_t file_count;
+    uint64_t entry_records, missing; /* that a rebuilding has found, and has not */
     ridgez_archive_health health;
+    char path[];
 };
 
-/* Takes the descriptor over, even if it fails. */
-ridgez_status rdz_archive_adopt(int fd, ridgez_archive **archive);
+/* Takes the descriptor over, even if it fails. -1 is RIDGEZ_ERROR_IO. */
+ridgez_status rdz_archive_adopt(int fd, const char *path, ridgez_archive **archive);
+
+/* After this nothing in the archive's struct changes, so it can be read without the lock. */
+ridgez_status rdz_archive_load_table(ridgez_archive *archive);
 
 #endif

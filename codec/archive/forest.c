@@ -27,12 +27,15 @@ uint64_t rdz_connected(const uint64_t neighbours[RDZ_MAX_GROUP], unsigned from)
     return found;
 }
 
-/* The longest path from `at` that avoids `from`. An old print has an imagined tail, which leaves
- * it just the depth that it has left, keeps two old ones out of one tree, and puts every other
- * print of its tree too far out to be the root. */
+/* The longest path from `at` that avoids `from`.
+ *
+ * An old print counts as having a path of RIDGEZ_MAX_DEPTH plus its depth attached. The limit on a
+ * tree's diameter then does three jobs: it leaves that print just the depth that it has left, keeps
+ * two old ones out of one tree, and puts every other print of its tree too far out to be the root.
+ */
 static unsigned reach(const rdz_forest *forest, unsigned at, unsigned from)
 {
-    unsigned longest = forest->old[at] ? RIDGEZ_MAX_DEPTH + forest->depth[at] : 0;
+    unsigned longest = forest->old[at] ? RIDGEZ_MAX_DEPTH + forest->depth[at] : forest->height[at];
     for (uint64_t next = forest->joined[at] & ~rdz_bit(from); next; next &= next - 1) {
         unsigned length = 1 + reach(forest, first_of(next), at);
         longest = length > longest ? length : longest;
@@ -86,7 +89,7 @@ void rdz_forest_hang(const rdz_forest *forest, const rdz_gains *gains,
                      unsigned parents[RDZ_MAX_GROUP])
 {
     uint64_t best[RDZ_MAX_GROUP] = {0}; /* by the first print of each tree */
-    unsigned unused[RDZ_MAX_GROUP];
+    unsigned best_radius[RDZ_MAX_GROUP] = {0}, unused[RDZ_MAX_GROUP];
     for (unsigned i = 0; i < forest->count; i++)
         parents[i] = i;
     for (unsigned root = 0; root < forest->count; root++) {
@@ -94,7 +97,10 @@ void rdz_forest_hang(const rdz_forest *forest, const rdz_gains *gains,
             continue;
         unsigned tree = first_of(rdz_connected(forest->joined, root));
         uint64_t total = hang(forest, gains, root, root, unused);
-        if (total > best[tree])
+        unsigned radius = reach(forest, root, root);
+        if (total > best[tree] || (total == best[tree] && radius < best_radius[tree])) {
             best[tree] = hang(forest, gains, root, root, parents);
+            best_radius[tree] = radius;
+        }
     }
 }

@@ -2,7 +2,8 @@
  *
  * The best such forest is NP-hard to find. Two prints share about as much one way as the other, so
  * this is Kruskal's algorithm on undirected pairs, refusing any that makes a path longer than twice
- * the depth. Each tree is then hung from the root that saves most. */
+ * the depth. Each tree is then hung from the root that saves most, and of equals from the most
+ * central. */
 #ifndef RDZ_ARCHIVE_FOREST_H
 #define RDZ_ARCHIVE_FOREST_H
 
@@ -20,8 +21,9 @@ typedef struct {
 
 typedef struct {
     unsigned count;
-    bool old[RDZ_MAX_GROUP];        /* it is written already, and so must be a root */
-    unsigned depth[RDZ_MAX_GROUP];  /* of an old one */
+    bool old[RDZ_MAX_GROUP];        /* it is coded already, and so must be a root */
+    unsigned depth[RDZ_MAX_GROUP];  /* of an old one: how many references lie above it */
+    unsigned height[RDZ_MAX_GROUP]; /* of a new one: the longest chain that hangs from it already */
     uint64_t joined[RDZ_MAX_GROUP]; /* a bit for each neighbour */
 } rdz_forest;
 

@@ -1,9 +1,8 @@
-/* Commits, records and entries to and from bytes. */
+/* Commits and entries to and from bytes. */
 #include "codec/archive/format.h"
 
-#include "codec/archive/file.h"
-#include "lib/base/bitmap.h"
-#include "lib/base/checksum.h"
+#include "codec/kind.h"
+#include "lib/base/deflate.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,45 +11,36 @@
 static const uint8_t magic[] = {0x8a, 'R', 'Z', 'A', '\r', '\n', 0x1a};
 
 enum {
-    FORMAT_VERSION = 1,
     TELLING_BYTES = 4, /* of the magic; a transfer in text mode changes the rest */
     POSITION_SIZE = 6,
-    CRC_SIZE = 4,
-    HEAD_CHECK_SIZE = 2,
-    KIND_SIZE = 2,
-    KIND_SHIFT = 12,
-    PERMISSIONS = 0777,
-    HAS_NANOSECONDS = 01000
+    COUNT_SIZE = 4,
+    NANOSECONDS_SIZE = 4,
+    NANOSECONDS_PER_SECOND = 1000000000,
+
+    /* In an entry's `extra`, above the permissions. */
+    HAS_NANOSECONDS = 01000,
+    HAS_FLAGS = 02000,
+    /* In its flags. */
+    HIDDEN_FROM_OTHERS = 1,
+    HIDDEN_FROM_GROUP = 2,
+    HAS_SENSOR = 4,
+    HAS_FILE_SIZE = 8 /* of a copy */
 };
-
-/* Appends the low bytes of the CRC of what `out` holds from `start` on. */
-static void put_check(rdz_writer *out, size_t start, unsigned size)
-{
-    if (!out->failed)
-        rdz_put_uint(out, crc32_z(0, out->data + start, out->size - start), size);
-}
-
-/* Whether the next bytes are the low ones of the CRC of all that came before. */
-static bool get_check(rdz_reader *in, unsigned size)
-{
-    uint64_t crc = crc32_z(0, in->data, in->position) & ((UINT64_C(1) << 8 * size) - 1);
-    return rdz_checksum_matches(crc, rdz_get_uint(in, size)) && !in->failed;
-}
 
 bool ridgez_is_archive(const uint8_t *data, size_t size)
 {
-    return size >= TELLING_BYTES && memcmp(data, magic, TELLING_BYTES) == 0;
+    return data && size >= TELLING_BYTES && memcmp(data, magic, TELLING_BYTES) == 0;
 }
 
 void rdz_put_commit(rdz_writer *out, const rdz_commit *commit)
 {
     size_t start = out->size;
     rdz_put_bytes(out, magic, sizeof magic);
-    rdz_put_uint(out, FORMAT_VERSION, 1);
+    rdz_put_uint(out, commit->version, 1);
     rdz_put_uint(out, commit->end, POSITION_SIZE);
     rdz_put_uint(out, commit->root, POSITION_SIZE);
-    rdz_put_uint(out, commit->entries, 4);
-    put_check(out, start, CRC_SIZE);
+    rdz_put_uint(out, commit->entries, COUNT_SIZE);
+    rdz_put_check(out, start, RDZ_CRC_SIZE);
 }
 
 ridgez_status rdz_parse_commit(const uint8_t *data, size_t size, rdz_commit *commit)
@@ -59,107 +49,60 @@ ridgez_status rdz_parse_commit(const uint8_t *data, size_t size, rdz_commit *com
         return RIDGEZ_ERROR_FORMAT;
     rdz_reader in = {.data = data, .size = size};
     rdz_get_bytes(&in, sizeof magic);
-    uint64_t version = rdz_get_uint(&in, 1);
+    commit->version = (unsigned)rdz_get_uint(&in, 1);
     commit->end = rdz_get_uint(&in, POSITION_SIZE);
     commit->root = rdz_get_uint(&in, POSITION_SIZE);
-    commit->entries = rdz_get_uint(&in, 4);
-    if (!get_check(&in, CRC_SIZE) || memcmp(data, magic, sizeof magic) != 0)
+    commit->entries = rdz_get_uint(&in, COUNT_SIZE);
+    if (!rdz_get_check(&in, RDZ_CRC_SIZE) || memcmp(data, magic, sizeof magic) != 0)
         return RIDGEZ_ERROR_DAMAGED;
-    if (version != FORMAT_VERSION)
+    if (commit->version == 0 || commit->version > RDZ_ARCHIVE_VERSION)
         return RIDGEZ_ERROR_UNSUPPORTED;
     bool ordered = commit->root >= RDZ_COMMIT_SIZE && commit->root + RDZ_COMMIT_SIZE < commit->end;
     return ordered ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
 }
 
-void rdz_put_record(rdz_writer *out, rdz_kind kind, unsigned bits, const rdz_writer *rest)
+/* Numbers 0, -1, 1, -2 and so on in turn, so that a small one of either sign is a short varint. */
+static uint64_t to_zigzag(int64_t value)
 {
-    size_t start = out->size;
-    out->failed = out->failed || rest->failed;
-    rdz_put_uint(out, RDZ_RECORD_MARK, 1);
-    rdz_put_varint(out, KIND_SIZE + rest->size);
-    put_check(out, start, HEAD_CHECK_SIZE);
-    rdz_put_uint(out, (unsigned)kind << KIND_SHIFT | bits, KIND_SIZE);
-    rdz_put_bytes(out, rest->data, rest->size);
-    put_check(out, start, CRC_SIZE);
+    uint64_t doubled = (uint64_t)value << 1;
+    return value < 0 ? ~doubled : doubled;
 }
 
-/* Leaves `in` at the body, and gives its size or 0. */
-static uint64_t get_head(rdz_reader *in)
+static int64_t from_zigzag(uint64_t code)
 {
-    if (rdz_get_uint(in, 1) != RDZ_RECORD_MARK)
-        return 0;
-    uint64_t size = rdz_get_varint(in);
-    return get_check(in, HEAD_CHECK_SIZE) && size >= KIND_SIZE && size < SIZE_MAX / 2 ? size : 0;
-}
-
-uint64_t rdz_record_size(const uint8_t *head, size_t size)
-{
-    rdz_reader in = {.data = head, .size = size};
-    uint64_t body = get_head(&in);
-    return body ? in.position + body + CRC_SIZE : 0;
-}
-
-static ridgez_status parse_record(rdz_record *record)
-{
-    rdz_reader in = {.data = record->bytes.data, .size = record->bytes.size};
-    uint64_t size = get_head(&in);
-    const uint8_t *body = rdz_get_bytes(&in, size);
-    if (!size || !get_check(&in, CRC_SIZE))
-        return RIDGEZ_ERROR_DAMAGED;
-    record->rest = (rdz_reader){.data = body, .size = (size_t)size};
-    unsigned word = (unsigned)rdz_get_uint(&record->rest, KIND_SIZE);
-    record->kind = word >> KIND_SHIFT;
-    record->bits = word % (1U << KIND_SHIFT);
-    return RIDGEZ_OK;
-}
-
-ridgez_status rdz_read_record(const rdz_extent *file, uint64_t position, rdz_record *record)
-{
-    *record = (rdz_record){.position = position};
-    uint8_t head[RDZ_MAX_RECORD_HEAD];
-    uint64_t room = position < file->end ? file->end - position : 0;
-    size_t head_size = room < sizeof head ? (size_t)room : sizeof head;
-    ridgez_status status = rdz_read_at(file->fd, position, head, head_size);
-    if (status)
-        return status;
-    uint64_t size = rdz_record_size(head, head_size);
-    if (!size || size > room)
-        return RIDGEZ_ERROR_DAMAGED;
-    record->bytes = (ridgez_buffer){malloc((size_t)size), (size_t)size};
-    status = record->bytes.data ? rdz_read_at(file->fd, position, record->bytes.data, (size_t)size)
-                                : RIDGEZ_ERROR_MEMORY;
-    if (!status)
-        status = parse_record(record);
-    if (status)
-        ridgez_buffer_free(&record->bytes);
-    return status;
-}
-
-uint64_t rdz_get_distance(rdz_reader *in, const rdz_record *record)
-{
-    uint64_t distance = rdz_get_varint(in);
-    in->failed = in->failed || distance == 0;
-    /* Bytes lost from the file can make it point before the start. No record lies at 0. */
-    return distance < record->position ? record->position - distance : 0;
+    return code & 1 ? ~(int64_t)(code >> 1) : (int64_t)(code >> 1);
 }
 
 void rdz_put_entry(rdz_writer *out, const rdz_stored *stored)
 {
     const ridgez_attributes *attributes = &stored->attributes;
-    rdz_writer rest = {0};
-    uint64_t doubled = (uint64_t)attributes->seconds << 1;
-    rdz_put_varint(&rest, attributes->seconds < 0 ? ~doubled : doubled);
+    unsigned flags = (attributes->hidden & RDZ_OTHERS ? HIDDEN_FROM_OTHERS : 0) |
+                     (attributes->hidden & RDZ_GROUP ? HIDDEN_FROM_GROUP : 0) |
+                     (stored->sensor ? HAS_SENSOR : 0) |
+                     (stored->type == RDZ_RECORD_COPY && stored->file_size ? HAS_FILE_SIZE : 0);
+    unsigned extra = (attributes->mode & RDZ_ALL_PERMISSIONS) |
+                     (attributes->nanoseconds ? HAS_NANOSECONDS : 0) | (flags ? HAS_FLAGS : 0);
+    rdz_writer content = {0};
+    if (flags)
+        rdz_put_uint(&content, flags, 1);
+    rdz_put_varint(&content, to_zigzag(attributes->seconds));
     if (attributes->nanoseconds)
-        rdz_put_uint(&rest, attributes->nanoseconds, 4);
-    rdz_put_uint(&rest, stored->entry.hash, RDZ_HASH_SIZE);
-    if (stored->kind != RDZ_ALONE)
-        rdz_put_varint(&rest, stored->entry.position - stored->reference);
-    rdz_put_bytes(&rest, stored->entry.name, strlen(stored->entry.name) + 1);
-    rdz_put_bytes(&rest, stored->stream, stored->stream_size);
-    unsigned bits = attributes->mode & PERMISSIONS;
-    rdz_put_record(out, stored->kind, attributes->nanoseconds ? bits | HAS_NANOSECONDS : bits,
-                   &rest);
-    rdz_writer_free(&rest);
+        rdz_put_uint(&content, attributes->nanoseconds, NANOSECONDS_SIZE);
+    rdz_put_uint(&content, stored->entry.hash, RDZ_HASH_SIZE);
+    if (rdz_has_reference(stored->type))
+        rdz_put_varint(&content, stored->entry.position - stored->reference);
+    if (stored->sensor)
+        rdz_put_varint(&content, stored->entry.position - stored->sensor);
+    rdz_put_bytes(&content, stored->entry.name, strlen(stored->entry.name) + 1);
+    if (stored->type == RDZ_RECORD_BYTES || flags & HAS_FILE_SIZE)
+        rdz_put_varint(&content, stored->file_size);
+    if (stored->type == RDZ_RECORD_BYTES) {
+        rdz_put_uint(&content, stored->file_checksum, RDZ_CRC_SIZE);
+        rdz_put_varint(&content, stored->chunk_bytes);
+    }
+    rdz_put_bytes(&content, stored->data, stored->data_size);
+    rdz_put_record(out, stored->type, extra, &content);
+    rdz_writer_free(&content);
 }
 
 const char *rdz_get_name(rdz_reader *in)
@@ -169,36 +112,117 @@ const char *rdz_get_name(rdz_reader *in)
     return (const char *)rdz_get_bytes(in, length + 1);
 }
 
-ridgez_status rdz_parse_entry(const rdz_record *record, rdz_stored *stored)
+bool rdz_is_folder_name(const char *name)
 {
-    if (record->kind > RDZ_COPY || record->bits > (HAS_NANOSECONDS | PERMISSIONS))
-        return RIDGEZ_ERROR_DAMAGED;
-    rdz_reader in = record->rest;
-    *stored = (rdz_stored){.entry.position = record->position,
-                           .kind = (rdz_kind)record->kind,
-                           .attributes.mode = record->bits & PERMISSIONS};
-    uint64_t zigzag = rdz_get_varint(&in);
-    stored->attributes.seconds = zigzag & 1 ? ~(int64_t)(zigzag >> 1) : (int64_t)(zigzag >> 1);
-    if (record->bits & HAS_NANOSECONDS)
-        stored->attributes.nanoseconds = (uint32_t)rdz_get_uint(&in, 4);
-    stored->entry.hash = (uint32_t)rdz_get_uint(&in, RDZ_HASH_SIZE);
-    if (stored->kind != RDZ_ALONE)
-        stored->reference = rdz_get_distance(&in, record);
-    stored->entry.name = rdz_get_name(&in);
-    stored->stream = in.data + in.position;
-    stored->stream_size = in.size - in.position;
-    return in.failed || stored->attributes.nanoseconds > 999999999 ? RIDGEZ_ERROR_DAMAGED
-                                                                   : RIDGEZ_OK;
+    return *name && name[strlen(name) - 1] == '/';
 }
 
+static ridgez_attributes get_attributes(rdz_reader *in, unsigned extra, unsigned flags)
+{
+    ridgez_attributes attributes = {.mode = extra & RDZ_ALL_PERMISSIONS,
+                                    .hidden = (flags & HIDDEN_FROM_OTHERS ? RDZ_OTHERS : 0) |
+                                              (flags & HIDDEN_FROM_GROUP ? RDZ_GROUP : 0)};
+    attributes.seconds = from_zigzag(rdz_get_varint(in));
+    if (extra & HAS_NANOSECONDS)
+        attributes.nanoseconds = (uint32_t)rdz_get_uint(in, NANOSECONDS_SIZE);
+    in->failed = in->failed || attributes.nanoseconds >= NANOSECONDS_PER_SECOND;
+    return attributes;
+}
+
+ridgez_status rdz_parse_entry(const rdz_record *record, rdz_stored *stored)
+{
+    rdz_reader in = record->content;
+    unsigned flags = record->extra & HAS_FLAGS ? (unsigned)rdz_get_uint(&in, 1) : 0;
+    if (!rdz_is_entry(record->type) || record->extra >= 2 * HAS_FLAGS || flags >= 2 * HAS_FILE_SIZE)
+        return RIDGEZ_ERROR_DAMAGED;
+    *stored =
+        (rdz_stored){.entry.position = record->position, .type = (rdz_record_type)record->type};
+    stored->attributes = get_attributes(&in, record->extra, flags);
+    stored->entry.hash = (uint32_t)rdz_get_uint(&in, RDZ_HASH_SIZE);
+    if (rdz_has_reference(stored->type))
+        stored->reference = rdz_get_distance(&in, record);
+    if (flags & HAS_SENSOR)
+        stored->sensor = rdz_get_distance(&in, record);
+    stored->entry.name = rdz_get_name(&in);
+    if (stored->type == RDZ_RECORD_BYTES || flags & HAS_FILE_SIZE)
+        stored->file_size = rdz_get_varint(&in);
+    if (stored->type == RDZ_RECORD_BYTES) {
+        stored->file_checksum = (uint32_t)rdz_get_uint(&in, RDZ_CRC_SIZE);
+        stored->chunk_bytes = rdz_get_varint(&in);
+    }
+    stored->data = in.data + in.position;
+    stored->data_size = in.size - in.position;
+    bool valid =
+        !in.failed && rdz_is_folder_name(stored->entry.name) == (stored->type == RDZ_RECORD_FOLDER);
+    return valid ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
+}
+
+/* The low bits of a CRC over the pages' checksums, each with its high byte first. */
 uint32_t rdz_pixels_hash(const ridgez_image *image)
 {
     uLong crc = 0;
     for (const ridgez_image *page = image; page; page = page->next) {
-        uint32_t sum = rdz_bitmap_checksum(&page->bitmap);
+        uint32_t sum = rdz_kind_of(page)->checksum(page);
         uint8_t bytes[] = {(uint8_t)(sum >> 24), (uint8_t)(sum >> 16), (uint8_t)(sum >> 8),
                            (uint8_t)sum};
         crc = crc32_z(crc, bytes, sizeof bytes);
     }
     return (uint32_t)crc % (1U << 8 * RDZ_HASH_SIZE);
+}
+
+/* A chunk is stored with 1 added to each byte. Otherwise an archive within an archive, which does
+ * not deflate, would show its records to a scan for the outer one's. */
+static ridgez_status copy_shifted(const uint8_t *data, size_t size, int shift, ridgez_buffer *copy)
+{
+    *copy = (ridgez_buffer){malloc(size + 1), size};
+    for (size_t i = 0; copy->data && i < size; i++)
+        copy->data[i] = (uint8_t)(data[i] + shift);
+    return copy->data ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
+}
+
+ridgez_status rdz_pack_chunk(const uint8_t *data, size_t size, ridgez_buffer *packed)
+{
+    ridgez_buffer deflated;
+    *packed = (ridgez_buffer){0};
+    ridgez_status status = rdz_deflate(data, size, &deflated);
+    if (!status)
+        status = deflated.size < size ? copy_shifted(deflated.data, deflated.size, 1, packed)
+                                      : copy_shifted(data, size, 1, packed);
+    ridgez_buffer_free(&deflated);
+    return status;
+}
+
+ridgez_status rdz_unpack_chunk(const uint8_t *packed, size_t packed_size, size_t size,
+                               ridgez_buffer *data)
+{
+    *data = (ridgez_buffer){0};
+    if (packed_size > size)
+        return RIDGEZ_ERROR_DAMAGED;
+    if (packed_size == size)
+        return copy_shifted(packed, size, -1, data);
+    ridgez_buffer deflated;
+    ridgez_status status = copy_shifted(packed, packed_size, -1, &deflated);
+    if (!status)
+        status = rdz_inflate(deflated.data, deflated.size, size, data);
+    ridgez_buffer_free(&deflated);
+    return status;
+}
+
+void rdz_put_sensor(rdz_writer *out, uint64_t position, uint64_t first,
+                    const ridgez_buffer *pattern)
+{
+    rdz_writer content = {0};
+    if (first)
+        rdz_put_varint(&content, position - first);
+    rdz_put_bytes(&content, pattern->data, pattern->size);
+    rdz_put_record(out, RDZ_RECORD_SENSOR, first != 0, &content);
+    rdz_writer_free(&content);
+}
+
+ridgez_status rdz_parse_sensor(rdz_record *record, uint64_t *first)
+{
+    if (record->type != RDZ_RECORD_SENSOR || record->extra > 1)
+        return RIDGEZ_ERROR_DAMAGED;
+    *first = record->extra ? rdz_get_distance(&record->content, record) : record->position;
+    return record->content.failed ? RIDGEZ_ERROR_DAMAGED : RIDGEZ_OK;
 }

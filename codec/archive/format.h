@@ -1,70 +1,85 @@
-/* The commits, records and entries of an archive (.rdza). ridgez(5) has their layout. */
+/* The commits and entries of an archive (.rdza). ridgez(5) has their layout, which fixes every
+ * constant here. */
 #ifndef RDZ_ARCHIVE_FORMAT_H
 #define RDZ_ARCHIVE_FORMAT_H
 
+#include "codec/archive/record.h"
 #include "codec/ridgez_archive.h"
-#include "lib/base/bytes.h"
 
 enum {
+    RDZ_ARCHIVE_VERSION = 2,
     RDZ_COMMIT_SIZE = 28,
-    RDZ_RECORD_MARK = 0xb7,
-    RDZ_MAX_RECORD_HEAD = 13,
-    RDZ_HASH_SIZE = 3
+    RDZ_HASH_SIZE = 3,
+    RDZ_CHUNK_SIZE = 1 << 18,
+    /* Permission bits. */
+    RDZ_ALL_PERMISSIONS = 0777,
+    RDZ_GROUP = 070,
+    RDZ_OTHERS = 007
 };
 
+/* Closes each batch of records. A copy of the last one opens the file. */
 typedef struct {
-    uint64_t end, root, entries;
+    unsigned version;
+    uint64_t end, root; /* positions: after the commit, and of the index's root */
+    uint64_t entries;   /* records so far, superseded ones included */
 } rdz_commit;
 
 void rdz_put_commit(rdz_writer *out, const rdz_commit *commit);
 /* Tells other files, newer archives and damaged ones apart. */
 ridgez_status rdz_parse_commit(const uint8_t *data, size_t size, rdz_commit *commit);
 
-typedef enum {
-    RDZ_ALONE,
-    RDZ_CONDITIONAL,
-    RDZ_COPY,
-    RDZ_BLOCK,
-    RDZ_ROOT
-} rdz_kind;
-
-/* The part of a file that records are read from. */
-typedef struct {
-    int fd;
-    uint64_t end;
-} rdz_extent;
-
-typedef struct {
-    uint64_t position;
-    ridgez_buffer bytes;
-    unsigned kind, bits;
-    rdz_reader rest; /* of the body */
-} rdz_record;
-
-void rdz_put_record(rdz_writer *out, rdz_kind kind, unsigned bits, const rdz_writer *rest);
-/* The size of the record that begins so, or 0 if none does. */
-uint64_t rdz_record_size(const uint8_t *head, size_t size);
-ridgez_status rdz_read_record(const rdz_extent *file, uint64_t position, rdz_record *record);
-/* Reads a distance from `in`, and gives the position that it points to. */
-uint64_t rdz_get_distance(rdz_reader *in, const rdz_record *record);
-
 /* An entry as its record has it. */
 typedef struct {
     ridgez_entry entry;
-    rdz_kind kind;
+    rdz_record_type type;
     ridgez_attributes attributes;
-    uint64_t reference; /* a position */
-    const uint8_t *stream;
-    size_t stream_size;
+    uint64_t reference, sensor; /* positions, or 0 */
+    uint64_t file_size;         /* unless the stream tells it */
+
+    /* Of a file that is kept as bytes. All its chunks but the last are records of their own, which
+     * fill the `chunk_bytes` before this one. */
+    uint64_t chunk_bytes;
+    uint32_t file_checksum;
+
+    const uint8_t *data; /* the stream, or the last chunk */
+    size_t data_size;
 } rdz_stored;
+
+static inline bool rdz_holds_image(unsigned type)
+{
+    return type <= RDZ_RECORD_COPY;
+}
+
+static inline bool rdz_has_reference(unsigned type)
+{
+    return type == RDZ_RECORD_CONDITIONAL || type == RDZ_RECORD_COPY;
+}
+
+static inline bool rdz_is_entry(unsigned type)
+{
+    return rdz_holds_image(type) || type == RDZ_RECORD_FOLDER || type == RDZ_RECORD_BYTES;
+}
 
 void rdz_put_entry(rdz_writer *out, const rdz_stored *stored);
 /* The result points into the record. */
 ridgez_status rdz_parse_entry(const rdz_record *record, rdz_stored *stored);
 /* A name and its NUL. */
 const char *rdz_get_name(rdz_reader *in);
+bool rdz_is_folder_name(const char *name);
 
-/* The low bits of a CRC-32 over each page's rdz_bitmap_checksum, high byte first. */
+/* Equal for images whose pages have equal pixels. */
 uint32_t rdz_pixels_hash(const ridgez_image *image);
+
+/* A chunk of a file to and from the bytes that a record holds of it. */
+ridgez_status rdz_pack_chunk(const uint8_t *data, size_t size, ridgez_buffer *packed);
+ridgez_status rdz_unpack_chunk(const uint8_t *packed, size_t packed_size, size_t size,
+                               ridgez_buffer *data);
+
+/* A sensor's pattern is stored twice. The spare points to the first, as entries do; `first` is 0
+ * for the first itself. */
+void rdz_put_sensor(rdz_writer *out, uint64_t position, uint64_t first,
+                    const ridgez_buffer *pattern);
+/* Gives the position of the first of the two, and leaves the record's content at the pattern. */
+ridgez_status rdz_parse_sensor(rdz_record *record, uint64_t *first);
 
 #endif

@@ -1,36 +1,132 @@
 /* Sorting the prints into groups that are small enough to match in memory, and that keep the
- * impressions of a finger together. Each print nominates those with the nearest descriptors, and
- * its neighbours in the listing. The closest pairs are then joined first, while they fit. */
+ * impressions of a finger together.
+ *
+ * Each new print gets an edge to those with the nearest descriptors, and to its neighbours in the
+ * order of arrival. Single-linkage clustering then joins the shortest edges first, while the groups
+ * stay within their size. */
 #include "codec/archive/forest.h"
-#include "codec/archive/members.h"
+#include "codec/archive/writer.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     NEAREST = 8,
     NEIGHBOURS = 4, /* on each side */
-    NOMINEES = NEAREST + 2 * NEIGHBOURS,
-    /* A neighbour is ranked as if the listing had only so many prints. */
+    EDGES = NEAREST + 2 * NEIGHBOURS,
+    /* Neighbours are often mates, so one is ranked as if there were only this many prints. */
     NEIGHBOURHOOD = 64,
-    /* Descriptors are compared this far along the listing, which keeps the time linear for good. */
-    HORIZON = 1 << 17
+    /* Descriptors are compared this far along the prints, which keeps the time linear for good. */
+    HORIZON = 1 << 17,
+
+    /* An old entry must be decoded to be matched. So only some are, whose number follows the size
+     * of the change and not that of the archive: those next to a new name, and the latest. */
+    OLD_NEIGHBOURS = 2, /* on each side */
+    LATEST = 64
 };
 
 typedef struct {
     uint32_t distance, a, b; /* a equals b in an unused one */
-} nomination;
+} edge;
+
+/* Each print has one. The last three count only for a group's leader. */
+typedef struct {
+    size_t leader, next; /* the next print of its group */
+    size_t last;
+    unsigned size;
+} membership;
 
 typedef struct {
-    size_t leader, next, last; /* the last two chain the members, starting at the leader */
-    unsigned size;
+    ridgez_archive_writer *writer;
+    rdz_members prints; /* the new ones, and then the old */
+    size_t new_count;
+    edge *edges; /* EDGES for each new print */
 } grouping;
 
-typedef struct {
-    const rdz_packer *packer;
-    nomination *nominations; /* NOMINEES for each print of the listing */
-} ballot;
+static void mark_old_neighbours(const ridgez_archive_writer *writer, const char *name)
+{
+    const ridgez_entry *files = writer->before->table.entries;
+    size_t count = writer->before->file_count, at = rdz_entries_before(files, count, name);
+    for (size_t i = at > OLD_NEIGHBOURS ? at - OLD_NEIGHBOURS : 0;
+         i < at + OLD_NEIGHBOURS && i < count; i++) {
+        rdz_member *member = rdz_member_find(writer, files[i].name);
+        if (member)
+            member->candidate = true;
+    }
+}
 
-static void keep_nearest(nomination nearest[NEAREST], size_t *count, nomination candidate)
+/* Lists the old members to match with. An orphan has had its own marked already. */
+static ridgez_status choose_old_members(const grouping *g, rdz_members *chosen)
+{
+    const rdz_members *members = &g->writer->members;
+    size_t added = 0;
+    for (size_t i = 0; i < g->new_count; i++) {
+        added += !g->prints.at[i]->origin;
+        if (g->writer->before && !g->prints.at[i]->origin)
+            mark_old_neighbours(g->writer, g->prints.at[i]->name);
+    }
+    size_t latest = added ? LATEST : 0;
+    ridgez_status status = RIDGEZ_OK;
+    for (size_t i = members->count; i-- > 0 && !status;) {
+        rdz_member *member = members->at[i];
+        if (!member->present || !member->from || member->depth_unknown ||
+            !(member->candidate || latest))
+            continue;
+        rdz_chain chain;
+        ridgez_entry entry = rdz_member_origin(member);
+        status = rdz_chain_read(member->from, &entry, &chain);
+        if (!status && chain.links[0]->stored.type <= RDZ_RECORD_CONDITIONAL) {
+            latest -= latest && !member->candidate;
+            member->depth = chain.depth;
+            status = chain.depth < RIDGEZ_MAX_DEPTH ? rdz_members_add(chosen, member) : RIDGEZ_OK;
+        }
+        status = rdz_is_fatal(status) ? status : RIDGEZ_OK;
+    }
+    return status;
+}
+
+typedef struct {
+    ridgez_archive_writer *writer;
+    rdz_members members;
+} old_members;
+
+/* An old entry that cannot be read is of no use here, and no reason to stop. */
+static ridgez_status analyse_old(void *context, const rdz_visit *visit)
+{
+    const old_members *old = context;
+    if (visit->status)
+        return rdz_is_fatal(visit->status) ? visit->status : RIDGEZ_OK;
+    return rdz_member_analyse(old->writer, old->members.at[visit->index],
+                              rdz_decoder_content(visit->decoder));
+}
+
+static ridgez_status add_prints(grouping *g, const rdz_members *members)
+{
+    ridgez_status status = RIDGEZ_OK;
+    for (size_t i = 0; i < members->count && !status; i++)
+        if (members->at[i]->present && members->at[i]->descriptor)
+            status = rdz_members_add(&g->prints, members->at[i]);
+    return status;
+}
+
+static ridgez_status list_prints(grouping *g)
+{
+    old_members old = {.writer = g->writer};
+    ridgez_status status = add_prints(g, &g->writer->members);
+    g->new_count = g->prints.count;
+    if (!status && g->new_count)
+        status = choose_old_members(g, &old.members);
+    if (!status)
+        status =
+            rdz_visit_members(g->writer, "reading the archive", &old.members, analyse_old, &old);
+    if (!status)
+        status = add_prints(g, &old.members);
+    free((void *)old.members.at);
+    return status;
+}
+
+/* An insertion into a sorted list of at most NEAREST. */
+static void keep_nearest(edge nearest[NEAREST], size_t *count, edge candidate)
 {
     size_t i = *count;
     if (i < NEAREST)
@@ -42,29 +138,28 @@ static void keep_nearest(nomination nearest[NEAREST], size_t *count, nomination 
     nearest[i] = candidate;
 }
 
-static nomination measure(const rdz_member *members, size_t a, size_t b)
+static edge measure(const grouping *g, size_t a, size_t b)
 {
-    if (a == b || !members[b].descriptor)
-        return (nomination){0};
-    return (nomination){rdz_descriptor_distance(members[a].descriptor, members[b].descriptor),
-                        (uint32_t)a, (uint32_t)b};
+    const rdz_member *first = g->prints.at[a], *second = g->prints.at[b];
+    if (a == b || first->kind != second->kind)
+        return (edge){0};
+    return (edge){rdz_descriptor_distance(first->descriptor, second->descriptor), (uint32_t)a,
+                  (uint32_t)b};
 }
 
-static ridgez_status nominate(void *context, size_t index)
+static ridgez_status find_edges(void *context, size_t index)
 {
-    const ballot *b = context;
-    const rdz_packer *packer = b->packer;
-    if (!packer->members[index].descriptor)
-        return RIDGEZ_OK;
-    nomination *nearest = b->nominations + index * NOMINEES, *neighbours = nearest + NEAREST;
-    size_t near_count = 0, neighbour_count = 0, compared = 0, closer[2 * NEIGHBOURS] = {0};
+    const grouping *g = context;
+    edge *nearest = g->edges + index * EDGES, *neighbours = nearest + NEAREST;
+    size_t near_count = 0, neighbour_count = 0, compared = 0;
+    size_t closer[2 * NEIGHBOURS] = {0}; /* how many prints are nearer than each neighbour */
     for (size_t i = index > NEIGHBOURS ? index - NEIGHBOURS : 0;
-         i <= index + NEIGHBOURS && i < packer->listed; i++)
+         i <= index + NEIGHBOURS && i < g->new_count; i++)
         if (i != index)
-            neighbours[neighbour_count++] = measure(packer->members, index, i);
+            neighbours[neighbour_count++] = measure(g, index, i);
     for (size_t i = index > HORIZON ? index - HORIZON : 0;
-         i <= index + HORIZON && i < packer->count; i++) {
-        nomination candidate = measure(packer->members, index, i);
+         i <= index + HORIZON && i < g->prints.count; i++) {
+        edge candidate = measure(g, index, i);
         if (candidate.a == candidate.b)
             continue;
         compared++;
@@ -82,7 +177,7 @@ static ridgez_status nominate(void *context, size_t index)
 
 static int by_distance(const void *first, const void *second)
 {
-    const nomination *p = first, *q = second;
+    const edge *p = first, *q = second;
     if (p->distance != q->distance)
         return p->distance < q->distance ? -1 : 1;
     if (p->a != q->a)
@@ -90,9 +185,9 @@ static int by_distance(const void *first, const void *second)
     return (p->b > q->b) - (p->b < q->b);
 }
 
-static void join(grouping *groups, size_t a, size_t b)
+static void join(membership *groups, size_t a, size_t b)
 {
-    grouping *kept = &groups[groups[a].leader], *taken = &groups[groups[b].leader];
+    membership *kept = &groups[groups[a].leader], *taken = &groups[groups[b].leader];
     if (kept == taken || kept->size + taken->size > RDZ_MAX_GROUP)
         return;
     groups[kept->last].next = taken->leader;
@@ -102,40 +197,48 @@ static void join(grouping *groups, size_t a, size_t b)
         groups[i].leader = kept->leader;
 }
 
-static ridgez_status match_groups(rdz_packer *packer, const grouping *groups)
+static ridgez_status match_groups(const grouping *g, const membership *groups)
 {
-    ridgez_status status = RIDGEZ_OK;
-    packer->settings.begin("matching", (uint64_t)packer->count * RDZ_MATCH_STEPS);
-    for (size_t leader = 0; leader < packer->count && !status; leader++) {
+    rdz_task *task = &g->writer->task;
+    ridgez_status status = rdz_task_stage(task, "matching", g->prints.count);
+    for (size_t leader = 0; leader < g->prints.count && !status; leader++) {
         rdz_member *members[RDZ_MAX_GROUP];
         unsigned size = groups[leader].size;
         for (size_t n = 0, i = leader; n < size; n++, i = groups[i].next)
-            members[n] = &packer->members[i];
-        if (size > 1)
-            status = rdz_match_group(packer, members, size);
-        else
-            packer->settings.advance(size * RDZ_MATCH_STEPS);
+            members[n] = g->prints.at[i];
+        status =
+            size > 1 ? rdz_match_group(g->writer, members, size) : rdz_task_advance(task, size);
     }
     return status;
 }
 
-ridgez_status rdz_find_references(rdz_packer *packer)
+static ridgez_status group_and_match(grouping *g)
 {
-    size_t count = packer->listed * NOMINEES;
-    ballot b = {packer, calloc(count + 1, sizeof *b.nominations)};
-    grouping *groups = calloc(packer->count + 1, sizeof *groups);
-    ridgez_status status = b.nominations && groups ? rdz_packer_run(packer, "shortlisting",
-                                                                    packer->listed, nominate, &b)
-                                                   : RIDGEZ_ERROR_MEMORY;
+    size_t count = g->new_count * EDGES;
+    g->edges = calloc(count, sizeof *g->edges);
+    membership *groups = calloc(g->prints.count, sizeof *groups);
+    ridgez_status status = g->edges && groups ? rdz_task_run(&g->writer->task, "shortlisting",
+                                                             g->new_count, find_edges, g)
+                                              : RIDGEZ_ERROR_MEMORY;
     if (!status) {
-        for (size_t i = 0; i < packer->count; i++)
-            groups[i] = (grouping){.leader = i, .last = i, .size = 1};
-        qsort(b.nominations, count, sizeof *b.nominations, by_distance);
+        for (size_t i = 0; i < g->prints.count; i++)
+            groups[i] = (membership){.leader = i, .last = i, .size = 1};
+        qsort(g->edges, count, sizeof *g->edges, by_distance);
         for (size_t i = 0; i < count; i++)
-            join(groups, b.nominations[i].a, b.nominations[i].b);
-        status = match_groups(packer, groups);
+            join(groups, g->edges[i].a, g->edges[i].b);
+        status = match_groups(g, groups);
     }
-    free(b.nominations);
+    free(g->edges);
     free(groups);
+    return status;
+}
+
+ridgez_status rdz_find_references(ridgez_archive_writer *writer)
+{
+    grouping g = {.writer = writer};
+    ridgez_status status = list_prints(&g);
+    if (!status && g.new_count)
+        status = group_and_match(&g);
+    free((void *)g.prints.at);
     return status;
 }

@@ -3,16 +3,18 @@
 
 #include "lib/base/deflate.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+/* The format fixes these. */
 enum {
     MAX_HEIGHT = 7,
     MAX_BLOCK_SIZE = RDZ_BLOCK_ROWS * (RIDGEZ_MAX_NAME + 16),
-    LEAST_ENTRY_SIZE = 16 /* beside its name */
+    LEAST_ENTRY_SIZE = 15 /* of a record, beside its name */
 };
 
 typedef struct {
-    unsigned height;
+    unsigned height; /* 0 for a leaf, whose rows point to entries */
     size_t count;
     ridgez_entry rows[RDZ_BLOCK_ROWS];
     ridgez_buffer inflated; /* holds the names */
@@ -24,12 +26,21 @@ ridgez_status rdz_read_root(const rdz_extent *file, uint64_t position, rdz_root 
     ridgez_status status = rdz_read_record(file, position, &record);
     if (status)
         return status;
-    rdz_reader *in = &record.rest;
+    rdz_reader *in = &record.content;
+    rdz_sensor_places *sensors = &root->sensors;
+    sensors->count = record.extra <= RDZ_MAX_SENSORS ? record.extra : 0;
+    for (size_t i = 0; i < sensors->count; i++) {
+        sensors->at[i].first = rdz_get_distance(in, &record);
+        sensors->at[i].spare = rdz_get_distance(in, &record);
+    }
     for (root->count = 0; in->position < in->size && root->count < RDZ_MAX_TREES; root->count++) {
         root->trees[root->count].top = rdz_get_distance(in, &record);
         root->trees[root->count].entries = rdz_get_varint(in);
     }
-    bool whole = record.kind == RDZ_ROOT && !record.bits && !in->failed && in->position == in->size;
+    bool whole = record.type == RDZ_RECORD_ROOT && record.extra == sensors->count && !in->failed &&
+                 in->position == in->size;
+    if (!whole)
+        root->count = sensors->count = 0;
     ridgez_buffer_free(&record.bytes);
     return whole ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
 }
@@ -51,12 +62,12 @@ static bool parse_rows(const rdz_record *record, block *b)
 
 static ridgez_status parse_block(rdz_record *record, unsigned max_height, block *b)
 {
-    rdz_reader *in = &record->rest;
+    rdz_reader *in = &record->content;
     uint64_t count = rdz_get_varint(in), size = rdz_get_varint(in);
-    if (record->kind != RDZ_BLOCK || record->bits > max_height || in->failed || count == 0 ||
-        count > RDZ_BLOCK_ROWS || size > MAX_BLOCK_SIZE)
+    if (record->type != RDZ_RECORD_BLOCK || record->extra > max_height || in->failed ||
+        count == 0 || count > RDZ_BLOCK_ROWS || size > MAX_BLOCK_SIZE)
         return RIDGEZ_ERROR_DAMAGED;
-    b->height = record->bits;
+    b->height = record->extra;
     b->count = (size_t)count;
     ridgez_status status =
         rdz_inflate(in->data + in->position, in->size - in->position, (size_t)size, &b->inflated);
@@ -111,7 +122,7 @@ ridgez_status rdz_index_find(const rdz_extent *file, const rdz_root *root, const
 typedef struct {
     const rdz_extent *file;
     rdz_table *table;
-    uint64_t least_size;     /* of the entries listed so far; a bomb soon lists more than can fit */
+    uint64_t least_size;     /* of the entries listed so far, which must fit into the file */
     uint64_t least_position; /* of an entry of this tree */
     const char *last_name;   /* in this tree */
 } loader;
@@ -143,6 +154,22 @@ static ridgez_status load_tree(loader *l, const ridgez_entry *link, unsigned max
     return status;
 }
 
+static int by_position(const void *first, const void *second)
+{
+    const ridgez_entry *a = first, *b = second;
+    return (a->position > b->position) - (a->position < b->position);
+}
+
+static bool has_distinct_records(rdz_table *table)
+{
+    if (table->count)
+        qsort(table->entries, table->count, sizeof *table->entries, by_position);
+    for (size_t i = 1; i < table->count; i++)
+        if (table->entries[i].position == table->entries[i - 1].position)
+            return false;
+    return true;
+}
+
 ridgez_status rdz_index_load(const rdz_extent *file, const rdz_root *root, rdz_table *table)
 {
     loader l = {.file = file, .table = table, .least_position = RDZ_COMMIT_SIZE};
@@ -155,5 +182,5 @@ ridgez_status rdz_index_load(const rdz_extent *file, const rdz_root *root, rdz_t
             status = RIDGEZ_ERROR_DAMAGED;
         l.least_position = root->trees[i].top + 1;
     }
-    return status;
+    return status || has_distinct_records(table) ? status : RIDGEZ_ERROR_DAMAGED;
 }

@@ -6,10 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The columns are kept apart, since like bytes deflate better together. */
 static void put_block(rdz_writer *out, uint64_t position, const ridgez_entry *rows, size_t count,
                       unsigned height)
 {
-    rdz_writer plain = {0}, rest = {0};
+    rdz_writer plain = {0}, content = {0};
     for (size_t i = 0; i < count; i++)
         rdz_put_bytes(&plain, rows[i].name, strlen(rows[i].name) + 1);
     for (size_t i = 0; i < count; i++)
@@ -17,14 +18,14 @@ static void put_block(rdz_writer *out, uint64_t position, const ridgez_entry *ro
     for (size_t i = 0; i < count && !height; i++)
         rdz_put_uint(&plain, rows[i].hash, RDZ_HASH_SIZE);
     ridgez_buffer packed = {0};
-    rest.failed = plain.failed || rdz_deflate(plain.data, plain.size, &packed) != RIDGEZ_OK;
-    rdz_put_varint(&rest, count);
-    rdz_put_varint(&rest, plain.size);
-    rdz_put_bytes(&rest, packed.data, packed.size);
-    rdz_put_record(out, RDZ_BLOCK, height, &rest);
+    content.failed = plain.failed || rdz_deflate(plain.data, plain.size, &packed) != RIDGEZ_OK;
+    rdz_put_varint(&content, count);
+    rdz_put_varint(&content, plain.size);
+    rdz_put_bytes(&content, packed.data, packed.size);
+    rdz_put_record(out, RDZ_RECORD_BLOCK, height, &content);
     ridgez_buffer_free(&packed);
     rdz_writer_free(&plain);
-    rdz_writer_free(&rest);
+    rdz_writer_free(&content);
 }
 
 /* Gives the position of the top. Each height leaves the rows of the next at the front of `rows`. */
@@ -43,6 +44,7 @@ static uint64_t put_tree(rdz_writer *out, uint64_t start, ridgez_entry *rows, si
     return rows[0].position;
 }
 
+/* Copies the entries that no tree of the root lists: those that lie after its last tree. */
 static size_t copy_unlisted(const rdz_table *table, const rdz_root *root, ridgez_entry *rows)
 {
     uint64_t listed = root->count ? root->trees[root->count - 1].top : 0;
@@ -55,13 +57,17 @@ static size_t copy_unlisted(const rdz_table *table, const rdz_root *root, ridgez
 
 static void put_root(rdz_writer *out, uint64_t position, const rdz_root *root)
 {
-    rdz_writer rest = {0};
-    for (size_t i = 0; i < root->count; i++) {
-        rdz_put_varint(&rest, position - root->trees[i].top);
-        rdz_put_varint(&rest, root->trees[i].entries);
+    rdz_writer content = {0};
+    for (size_t i = 0; i < root->sensors.count; i++) {
+        rdz_put_varint(&content, position - root->sensors.at[i].first);
+        rdz_put_varint(&content, position - root->sensors.at[i].spare);
     }
-    rdz_put_record(out, RDZ_ROOT, 0, &rest);
-    rdz_writer_free(&rest);
+    for (size_t i = 0; i < root->count; i++) {
+        rdz_put_varint(&content, position - root->trees[i].top);
+        rdz_put_varint(&content, root->trees[i].entries);
+    }
+    rdz_put_record(out, RDZ_RECORD_ROOT, (unsigned)root->sensors.count, &content);
+    rdz_writer_free(&content);
 }
 
 ridgez_status rdz_put_index(rdz_writer *out, uint64_t start, const rdz_table *table, rdz_root *root,
@@ -71,6 +77,7 @@ ridgez_status rdz_put_index(rdz_writer *out, uint64_t start, const rdz_table *ta
     if (!rows)
         return RIDGEZ_ERROR_MEMORY;
     size_t count = copy_unlisted(table, root, rows);
+    /* The new tree absorbs each one that is not twice its size. */
     while (root->count == RDZ_MAX_TREES ||
            (root->count && root->trees[root->count - 1].entries / 2 < count)) {
         root->count--;

@@ -1,75 +1,102 @@
-/* Finding the references within a group of prints. Aligning a pair is cheap and coding it is dear,
- * so many pairs are aligned, the best of them are coded, and the bytes decide. */
+/* Finding the references within a group of prints.
+ *
+ * Aligning a pair is cheap and coding it is dear. So the likely pairs are aligned, each alignment
+ * gives an estimate of the bits that it would save, and the forest of references is chosen by
+ * those estimates. Only then is each print coded, given its parent. */
 #include "codec/archive/forest.h"
-#include "codec/archive/members.h"
-#include "codec/stream/encode.h"
+#include "codec/archive/writer.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    NEAREST = 8,       /* by descriptor, aligned with each print */
-    CODED_FORESTS = 3, /* of the best alignments, with no pair in common */
-    SCORE_STEPS = 16,
-    /* A reference must be worth its distance field, and the risk of depending on another entry. */
-    DISTANCE_BYTES = 3,
-    LEAST_SAVING_SHARE = 200
+    NEAREST = 8 /* by descriptor, aligned with each print */
 };
 
-/* Sets of prints are bits. Job x of a step writes only what belongs to print x. */
+/* A set of prints is a word with a bit for each. Job x of a step writes only what belongs to x. */
 typedef struct {
-    rdz_packer *packer;
+    ridgez_archive_writer *writer;
     rdz_member **members;
     rdz_forest forest;
-    ridgez_image images[RDZ_MAX_GROUP];
-    ridgez_print *prints[RDZ_MAX_GROUP];
-    uint64_t asked[RDZ_MAX_GROUP]; /* each y that the step is to try x with */
-    uint64_t aligned[RDZ_MAX_GROUP], coded[RDZ_MAX_GROUP]; /* those that it was tried with */
-    rdz_gains scores, savings;
-    ridgez_buffer streams[RDZ_MAX_GROUP][RDZ_MAX_GROUP];
+    uint64_t wanted[RDZ_MAX_GROUP]; /* each y that the next step is to align x with */
+    uint64_t tried[RDZ_MAX_GROUP];  /* those that it has been aligned with */
+    ridgez_alignment *alignments[RDZ_MAX_GROUP][RDZ_MAX_GROUP]; /* NULL unless they align */
+    rdz_gains savings;
     unsigned parents[RDZ_MAX_GROUP];
+    rdz_members unloaded; /* the old members that must be decoded again */
 } group;
 
-static ridgez_status run(group *g, rdz_step *step)
+static ridgez_status for_each_print(group *g, rdz_job *job)
 {
-    ridgez_status status = rdz_packer_run(g->packer, NULL, g->forest.count, step, g);
-    memset(g->asked, 0, sizeof g->asked);
-    return status;
+    return rdz_task_run(&g->writer->task, NULL, g->forest.count, job, g);
 }
 
-static ridgez_status load(void *context, size_t x)
+static ridgez_status load_old(void *context, const rdz_visit *visit)
 {
     group *g = context;
-    ridgez_image *image = &g->images[x];
-    ridgez_status status = rdz_member_image(g->packer, g->members[x], image);
-    return status ? status : ridgez_print_create(image, &g->prints[x]);
+    return visit->status ? visit->status
+                         : rdz_member_load(g->writer, g->unloaded.at[visit->index],
+                                           rdz_decoder_content(visit->decoder));
+}
+
+static ridgez_status load_new(void *context, size_t x)
+{
+    group *g = context;
+    return rdz_member_load(g->writer, g->members[x], NULL);
+}
+
+static ridgez_status load_prints(group *g)
+{
+    ridgez_status status = RIDGEZ_OK;
+    for (unsigned x = 0; x < g->forest.count && !status; x++)
+        if (g->forest.old[x] && !g->members[x]->loaded)
+            status = rdz_members_add(&g->unloaded, g->members[x]);
+    if (!status)
+        status = rdz_visit_members(g->writer, NULL, &g->unloaded, load_old, g);
+    return status ? status : for_each_print(g, load_new);
 }
 
 /* Asks for a pair unless it has been tried either way round. An old print can only be the y. */
-static void ask(group *g, const uint64_t *tried, unsigned a, unsigned b)
+static void want_pair(group *g, unsigned a, unsigned b)
 {
     unsigned x = g->forest.old[a] ? b : a, y = a + b - x;
-    if (x != y && !g->forest.old[x] && !(tried[x] & rdz_bit(y)) &&
-        !((tried[y] | g->asked[y]) & rdz_bit(x)))
-        g->asked[x] |= rdz_bit(y);
+    if (x != y && !g->forest.old[x] && !(g->tried[x] & rdz_bit(y)) &&
+        !((g->tried[y] | g->wanted[y]) & rdz_bit(x)))
+        g->wanted[x] |= rdz_bit(y);
 }
 
-static ridgez_status align_asked(void *context, size_t x)
+static ridgez_status align_pair(group *g, size_t x, unsigned y)
+{
+    const ridgez_print *first = g->members[x]->loaded->print,
+                       *second = g->members[y]->loaded->print;
+    ridgez_alignment alignment;
+    ridgez_status status = rdz_align_quickly(first, second, &alignment);
+    double bits = 0;
+    if (!status && alignment.aligned)
+        status = rdz_alignment_saving(first, second, &alignment, &bits);
+    if (status || !alignment.aligned)
+        return status;
+    g->alignments[x][y] = malloc(sizeof alignment);
+    if (!g->alignments[x][y])
+        return RIDGEZ_ERROR_MEMORY;
+    *g->alignments[x][y] = alignment;
+    g->savings.of[x][y] = bits > 1 ? (uint32_t)bits : 1;
+    return RIDGEZ_OK;
+}
+
+static ridgez_status align_wanted(void *context, size_t x)
 {
     group *g = context;
     ridgez_status status = RIDGEZ_OK;
-    g->aligned[x] |= g->asked[x];
-    for (unsigned y = 0; y < g->forest.count && !status; y++) {
-        ridgez_alignment alignment = {0};
-        if (g->asked[x] & rdz_bit(y))
-            status = rdz_align_quickly(g->prints[x], g->prints[y], &alignment);
-        if (!status && alignment.aligned)
-            g->scores.of[x][y] = (uint32_t)(alignment.score * SCORE_STEPS);
-    }
+    for (unsigned y = 0; y < g->forest.count && !status; y++)
+        if (g->wanted[x] & rdz_bit(y))
+            status = align_pair(g, x, y);
+    g->tried[x] |= g->wanted[x];
+    g->wanted[x] = 0;
     return status;
 }
 
-static void ask_nearest(group *g, unsigned x)
+static void want_nearest(group *g, unsigned x)
 {
     uint32_t distances[RDZ_MAX_GROUP];
     for (unsigned y = 0; y < g->forest.count; y++)
@@ -81,21 +108,21 @@ static void ask_nearest(group *g, unsigned x)
             rank +=
                 z != x && (distances[z] < distances[y] || (distances[z] == distances[y] && z < y));
         if (rank < NEAREST)
-            ask(g, g->aligned, x, y);
+            want_pair(g, x, y);
     }
 }
 
-static void ask_mates_of_mates(group *g)
+static void want_mates_of_mates(group *g)
 {
     uint64_t mates[RDZ_MAX_GROUP] = {0};
     for (unsigned x = 0; x < g->forest.count; x++)
         for (unsigned y = 0; y < g->forest.count; y++)
-            mates[x] |= g->scores.of[x][y] || g->scores.of[y][x] ? rdz_bit(y) : 0;
+            mates[x] |= g->alignments[x][y] || g->alignments[y][x] ? rdz_bit(y) : 0;
     for (unsigned x = 0; x < g->forest.count; x++) {
         uint64_t finger = rdz_connected(mates, x);
         for (unsigned y = 0; y < x; y++)
             if (finger & rdz_bit(y))
-                ask(g, g->aligned, x, y);
+                want_pair(g, x, y);
     }
 }
 
@@ -103,120 +130,69 @@ static ridgez_status align_pairs(group *g)
 {
     for (unsigned x = 0; x < g->forest.count; x++)
         if (!g->forest.old[x])
-            ask_nearest(g, x);
-    ridgez_status status = run(g, align_asked);
-    ask_mates_of_mates(g);
-    return status ? status : run(g, align_asked);
-}
-
-static ridgez_options options_given(const group *g, unsigned y)
-{
-    ridgez_options options = g->packer->options;
-    options.given = &g->images[y].bitmap;
-    options.omap = RIDGEZ_OMAP_NONE; /* Y tells the orientation */
-    return options;
-}
-
-static ridgez_status code_pair(group *g, size_t x, unsigned y)
-{
-    ridgez_alignment alignment;
-    ridgez_status status = rdz_align_quickly(g->prints[x], g->prints[y], &alignment);
-    if (status || !alignment.aligned)
+            want_nearest(g, x);
+    ridgez_status status = for_each_print(g, align_wanted);
+    if (status)
         return status;
-    rdz_warp warp;
-    ridgez_buffer *stream = &g->streams[x][y];
-    ridgez_options options = options_given(g, y);
-    status = rdz_alignment_warp(g->prints[x], g->prints[y], &alignment, &warp);
-    if (!status)
-        status = rdz_compress_warped(&g->images[x], &options, &warp, stream);
-    size_t plain = g->members[x]->stream.size, cost = stream->size + DISTANCE_BYTES;
-    if (!status && cost + plain / LEAST_SAVING_SHARE < plain)
-        g->savings.of[x][y] = (uint32_t)(plain - cost);
-    return rdz_if_fatal(status);
+    want_mates_of_mates(g);
+    return for_each_print(g, align_wanted);
 }
 
-static ridgez_status code_asked(void *context, size_t x)
+static void choose_parents(group *g)
 {
-    group *g = context;
-    ridgez_status status = RIDGEZ_OK;
-    g->coded[x] |= g->asked[x];
-    for (unsigned y = 0; y < g->forest.count && !status; y++)
-        if (g->asked[x] & rdz_bit(y))
-            status = code_pair(g, x, y);
-    return status;
+    /* Two prints share about as much one way as the other. */
+    for (unsigned x = 0; x < g->forest.count; x++)
+        for (unsigned y = 0; y < g->forest.count; y++)
+            if (g->alignments[x][y] && !g->forest.old[y])
+                g->savings.of[y][x] = g->savings.of[x][y];
+    rdz_forest_grow(&g->forest, &g->savings);
+    rdz_forest_hang(&g->forest, &g->savings, g->parents);
 }
 
-static ridgez_status code_best_pairs(group *g)
-{
-    for (int i = 0; i < CODED_FORESTS; i++) {
-        rdz_forest_grow(&g->forest, &g->scores);
-        for (unsigned x = 0; x < g->forest.count; x++) {
-            for (unsigned y = 0; y < g->forest.count; y++) {
-                if (g->forest.joined[x] & rdz_bit(y) && g->scores.of[x][y]) {
-                    ask(g, g->coded, x, y);
-                    g->scores.of[x][y] = 0;
-                }
-            }
-        }
-    }
-    return run(g, code_asked);
-}
-
-static ridgez_status adopt_parent(void *context, size_t x)
+static ridgez_status code_print(void *context, size_t x)
 {
     group *g = context;
     unsigned y = g->parents[x];
-    if (y == x)
-        return RIDGEZ_OK;
-    rdz_member *member = g->members[x];
-    member->stored.kind = RDZ_CONDITIONAL;
-    member->parent = g->members[y];
-    ridgez_options options = options_given(g, y);
-    return rdz_spool_verified(g->packer, &g->streams[x][y], &options, &g->images[x],
-                              &member->stream);
-}
-
-/* Codes the pairs of the forest the other way round too, since the roots depend on it. */
-static ridgez_status choose_parents(group *g)
-{
-    rdz_forest_grow(&g->forest, &g->savings);
-    for (unsigned x = 0; x < g->forest.count; x++)
-        g->asked[x] = g->forest.old[x] ? 0 : g->forest.joined[x] & ~g->coded[x];
-    ridgez_status status = run(g, code_asked);
-    rdz_forest_hang(&g->forest, &g->savings, g->parents);
-    return status ? status : run(g, adopt_parent);
-}
-
-static void free_group(group *g)
-{
-    for (unsigned x = 0; x < g->forest.count; x++) {
-        ridgez_image_free(&g->images[x]);
-        ridgez_print_free(g->prints[x]);
-        for (unsigned y = 0; y < g->forest.count; y++)
-            ridgez_buffer_free(&g->streams[x][y]);
+    ridgez_alignment alignment = {0};
+    if (g->alignments[x][y]) {
+        alignment = *g->alignments[x][y];
+    } else if (g->alignments[y][x]) {
+        alignment = *g->alignments[y][x];
+        rdz_alignment_reverse(&alignment);
     }
-    free(g);
+    ridgez_status status =
+        g->forest.old[x]
+            ? RIDGEZ_OK
+            : rdz_member_code(g->writer, g->members[x], y == x ? NULL : g->members[y], &alignment);
+    return status ? status : rdz_task_advance(&g->writer->task, 1);
 }
 
-ridgez_status rdz_match_group(rdz_packer *packer, rdz_member **members, unsigned count)
+ridgez_status rdz_match_group(ridgez_archive_writer *writer, rdz_member **members, unsigned count)
 {
     group *g = calloc(1, sizeof *g);
     if (!g)
         return RIDGEZ_ERROR_MEMORY;
-    g->packer = packer;
+    g->writer = writer;
     g->members = members;
     g->forest.count = count;
     for (unsigned x = 0; x < count; x++) {
-        g->forest.old[x] = members[x]->stored.entry.position != 0;
+        g->forest.old[x] = members[x]->from != NULL;
         g->forest.depth[x] = members[x]->depth;
+        g->forest.height[x] = members[x]->height;
     }
-    ridgez_status status = run(g, load);
+    ridgez_status status = load_prints(g);
     if (!status)
         status = align_pairs(g);
-    if (!status)
-        status = code_best_pairs(g);
-    if (!status)
-        status = choose_parents(g);
-    free_group(g);
+    if (!status) {
+        choose_parents(g);
+        status = for_each_print(g, code_print);
+    }
+    for (unsigned x = 0; x < count; x++) {
+        rdz_member_unload(members[x]);
+        for (unsigned y = 0; y < count; y++)
+            free(g->alignments[x][y]);
+    }
+    free((void *)g->unloaded.at);
+    free(g);
     return status;
 }

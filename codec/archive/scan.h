@@ -2,12 +2,19 @@
 #ifndef RDZ_ARCHIVE_SCAN_H
 #define RDZ_ARCHIVE_SCAN_H
 
-#include "codec/archive/format.h"
-#include "codec/archive/table.h"
+#include "codec/archive/index.h"
 
-/* Appends each whole entry from `start` on to the table, if there is one, and counts the bytes
- * that belong to no whole record or commit. */
-ridgez_status rdz_scan(const rdz_extent *file, uint64_t start, rdz_table *table,
-                       uint64_t *damaged_bytes);
+/* What a scan finds. Starts zeroed, but for the first three, which may be NULL. */
+typedef struct {
+    rdz_table *table; /* gets each entry, in the order of the file */
+    rdz_sensor_places *sensors;
+    const ridgez_monitor *monitor;
+
+    uint64_t records;
+    uint64_t damaged_bytes; /* that are wrong, or belong to no record or commit */
+} rdz_findings;
+
+/* Scans the records from `start` on. */
+ridgez_status rdz_scan(const rdz_extent *file, uint64_t start, rdz_findings *found);
 
 #endif

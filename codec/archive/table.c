@@ -1,19 +1,15 @@
-/* A growing list of entries, which owns their names. */
-#include "codec/archive/table.h"
+/* An index in memory. */
+#include "codec/archive/index.h"
+
+#include "lib/base/array.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 ridgez_status rdz_table_add(rdz_table *table, const ridgez_entry *entry)
 {
-    if (table->count == table->capacity) {
-        size_t capacity = 2 * table->capacity + 64;
-        ridgez_entry *entries = reallocarray(table->entries, capacity, sizeof *entries);
-        if (!entries)
-            return RIDGEZ_ERROR_MEMORY;
-        table->entries = entries;
-        table->capacity = capacity;
-    }
+    if (!ARRAY_RESERVE(table->entries, table->capacity, table->count + 1))
+        return RIDGEZ_ERROR_MEMORY;
     char *name = strdup(entry->name);
     if (!name)
         return RIDGEZ_ERROR_MEMORY;
@@ -28,7 +24,7 @@ static int by_name_then_latest(const void *first, const void *second)
     return order ? order : (a->position < b->position) - (a->position > b->position);
 }
 
-void rdz_table_settle(rdz_table *table)
+void rdz_table_sort(rdz_table *table)
 {
     if (!table->count)
         return;

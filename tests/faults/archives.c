@@ -1,75 +1,85 @@
 /* An archive with a reference when memory runs out. */
-#include "codec/archive/archive.h"
-#include "codec/archive/packer.h"
 #include "tests/codec/archive/fixture.h"
 #include "tests/faults/attempts.h"
 #include "tests/faults/fault.h"
 
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 static ridgez_image mates[2];
-static int archive_fd, scratch_fd;
+static char path[64];
 static ridgez_buffer before, after;
 
-static bool run_in_turn(const void *context, size_t count, rdz_job *job, void *argument)
+static ridgez_buffer archive_bytes(void)
 {
-    (void)context;
-    for (size_t i = 0; i < count; i++)
-        job(argument, i);
-    return true;
+    int fd = open(path, O_RDONLY);
+    ridgez_buffer bytes = file_bytes(fd);
+    close(fd);
+    return bytes;
 }
 
-static void ignore_stage(const char *stage, uint64_t steps)
+static void set_archive_bytes(const uint8_t *data, size_t size)
 {
-    (void)stage;
-    (void)steps;
+    int fd = open(path, O_WRONLY);
+    set_file_bytes(fd, data, size);
+    close(fd);
 }
 
-static void ignore_steps(uint64_t steps)
+/* Adds the print, or without one removes the name. */
+static ridgez_status change(const char *name, const ridgez_image *print)
 {
-    (void)steps;
+    const ridgez_source source = {
+        .name = name, .image = print, .attributes = &(ridgez_attributes){.mode = 0644}};
+    ridgez_archive_writer *writer;
+    ridgez_status status =
+        ridgez_archive_begin(path, RIDGEZ_ARCHIVE_CHANGE_OR_CREATE, NULL, &writer);
+    if (!status)
+        status =
+            print ? ridgez_archive_add(writer, &source, 1) : ridgez_archive_remove(writer, name);
+    if (!status)
+        status = ridgez_archive_commit(writer);
+    ridgez_archive_end(writer);
+    return status;
 }
 
-static ridgez_status store(ridgez_archive *old, const char *name, const ridgez_image *print)
+static ridgez_status check_changed(ridgez_status status)
 {
-    rdz_pack_settings settings = {.old = old,
-                                  .scratch = scratch_fd,
-                                  .references = true,
-                                  .run = run_in_turn,
-                                  .begin = ignore_stage,
-                                  .advance = ignore_steps};
-    rdz_packer *packer = NULL;
-    rdz_append append;
-    ridgez_status status = rdz_append_begin(&append, archive_fd, old);
-    if (!status)
-        status = rdz_packer_create(&packer, &settings, 1);
-    if (!status)
-        status = rdz_packer_take(packer, 0, name, &(ridgez_attributes){0}, print);
-    if (!status)
-        status = rdz_packer_finish(packer, &append);
-    if (!status)
-        status = rdz_append_commit(&append);
-    rdz_append_end(&append);
-    rdz_packer_free(packer);
+    fault.kind = NO_FAULT;
+    ridgez_buffer found = archive_bytes();
+    /* The last step of an add only copies the commit to the start, so the entry is in even if it
+     * fails. */
+    if (status && found.size == after.size)
+        memcpy(found.data, after.data, RDZ_COMMIT_SIZE);
+    bool changed = !status || found.size != before.size;
+    status = check_bytes(RIDGEZ_OK, &found, changed ? &after : &before) ? WRONG : status;
+    set_archive_bytes(before.data, before.size);
     return status;
 }
 
 static ridgez_status try_add(void)
 {
-    ridgez_archive *old;
-    set_file_bytes(archive_fd, before.data, before.size);
-    ridgez_status status = try_open(archive_fd, &old);
-    if (!status)
-        status = store(old, "second", &mates[1]);
-    ridgez_archive_close(old);
-    fault.kind = NO_FAULT;
-    ridgez_buffer found = file_bytes(archive_fd);
-    /* The last step only copies the commit to the start, so the entry is in even if it fails. */
-    if (status && found.size == after.size)
-        memcpy(found.data, after.data, RDZ_COMMIT_SIZE);
-    bool added = !status || found.size != before.size;
-    return check_bytes(RIDGEZ_OK, &found, added ? &after : &before) ? WRONG : status;
+    return check_changed(change("second", &mates[1]));
+}
+
+static ridgez_status try_remove(void)
+{
+    return check_changed(change("first", NULL));
+}
+
+static void sweep_change(const char *name, const ridgez_image *print,
+                         ridgez_status (*attempt)(void))
+{
+    before = archive_bytes();
+    cr_assert(!change(name, print));
+    after = archive_bytes();
+    set_archive_bytes(before.data, before.size);
+    sweep(name, attempt);
+    set_archive_bytes(print ? after.data : before.data, print ? after.size : before.size);
+    ridgez_buffer_free(&before);
+    ridgez_buffer_free(&after);
 }
 
 static ridgez_status try_read(void)
@@ -78,7 +88,7 @@ static ridgez_status try_read(void)
     ridgez_entry entry;
     ridgez_entry_info info;
     ridgez_image found = {0};
-    ridgez_status status = try_open(archive_fd, &archive);
+    ridgez_status status = ridgez_archive_open(path, &archive);
     if (!status)
         status = ridgez_archive_find(archive, "second", &entry);
     if (!status)
@@ -91,19 +101,19 @@ static ridgez_status try_read(void)
 
 Test(no_memory, for_an_archive)
 {
+    char folder[] = "archive-XXXXXX";
+    cr_assert(mkdtemp(folder));
+    snprintf(path, sizeof path, "%s/a.rdza", folder);
     make_mates(mates);
-    archive_fd = scratch_file();
-    scratch_fd = scratch_file();
-    cr_assert(!store(NULL, "first", &mates[0]));
-    before = file_bytes(archive_fd);
-    ridgez_archive *old = must_open(archive_fd);
-    cr_assert(!store(old, "second", &mates[1]));
-    ridgez_archive_close(old);
-    after = file_bytes(archive_fd);
-    sweep("add", try_add);
+    cr_assert(!change("first", &mates[0]));
+    sweep_change("second", &mates[1], try_add);
+    sweep_change("first", NULL, try_remove);
     sweep("read", try_read);
-    cr_assert(!ftruncate(archive_fd, (off_t)after.size - RDZ_COMMIT_SIZE - 1));
+    ridgez_buffer whole = archive_bytes();
+    set_archive_bytes(whole.data, whole.size - RDZ_COMMIT_SIZE - 1);
     sweep("read without the index", try_read);
+    ridgez_buffer_free(&whole);
     ridgez_image_free(&mates[0]);
     ridgez_image_free(&mates[1]);
+    cr_assert(!unlink(path) && !rmdir(folder), "nothing else is left in the folder");
 }

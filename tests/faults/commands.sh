@@ -58,6 +58,16 @@ add() {
     sweep add -q a.rdza ../a.pbm ../b.pbm ../copy.pbm
 }
 
+remove() {
+    make_inputs
+    cp ../a.pbm ../copy.pbm
+    ridgez pack -q a.rdza ../a.pbm ../b.pbm ../copy.pbm
+    ridgez pack -q ../from.rdza ../a.pbm ../copy.pbm
+    sweep copy ../from.rdza subset.rdza copy.pbm
+    rm subset.rdza
+    sweep remove a.rdza a.pbm
+}
+
 unpack() {
     make_inputs
     mkdir ../in
@@ -72,6 +82,7 @@ reports() {
     ridgez pack -q ../a.rdza ../a.pbm
     ridgez compress ../a.pbm
     sweep list -v ../a.rdza
+    sweep diff ../a.rdza ..
     sweep test ../a.rdza ../a.pbm.rdz
     sweep info --json ../a.pbm.rdz
     sweep entropy --json ../a.pbm ../b.pbm
@@ -85,4 +96,4 @@ pairs() {
     sweep mi --json --pairs ../list
 }
 
-run_tests compress decompress binarize pack add unpack reports pairs
+run_tests compress decompress binarize pack add remove unpack reports pairs

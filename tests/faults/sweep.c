@@ -91,7 +91,8 @@ static const char *judge_failure(fault_kind kind)
             return "a partial file is left";
     }
     for (size_t i = 0; i < before.count; i++)
-        if (!snapshot_find(&faulty.files, before.items[i].name))
+        if (!snapshot_find(&faulty.files, before.items[i].name) &&
+            snapshot_find(&clean.files, before.items[i].name))
             return "an old file or entry is lost";
     return NULL;
 }

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+#include <zlib.h>
 
 enum {
     MAX_READS = 8
@@ -18,28 +19,66 @@ enum {
 static const ridgez_options options = {.max_pixels = 16};
 static const ridgez_image dots = {.bitmap = {2, 2, (uint8_t[]){0x80, 0x40}}};
 
-static ridgez_buffer stream_of(rdz_kind kind)
+static ridgez_buffer stream_of(rdz_record_type kind)
 {
     /* Kept, since coding takes longer than all the rest of a run. */
-    static ridgez_buffer streams[RDZ_COPY + 1];
+    static ridgez_buffer streams[RDZ_RECORD_COPY + 1];
     ridgez_image pixel = {.bitmap = {1, 1, (uint8_t[]){0}}};
     if (!streams[kind].size)
         REQUIRE(!rdz_compress_warped(
-            kind == RDZ_COPY ? &pixel : &dots, &(ridgez_options){.given = &dots.bitmap},
-            kind == RDZ_CONDITIONAL ? &RDZ_IDENTITY_WARP : NULL, &streams[kind]));
+            kind == RDZ_RECORD_COPY ? &pixel : &dots, &(ridgez_options){.given = &dots.bitmap},
+            kind == RDZ_RECORD_CONDITIONAL ? &RDZ_IDENTITY_WARP : NULL, &streams[kind]));
     return streams[kind];
 }
 
-static uint64_t append_dots(rdz_append *append, const char *name, rdz_kind kind, uint64_t reference)
+static uint64_t append_dots(rdz_append *append, const char *name, rdz_record_type kind,
+                            uint64_t reference)
 {
     ridgez_buffer stream = stream_of(kind);
     rdz_stored stored = {.entry = {name, 0, rdz_pixels_hash(&dots)},
-                         .kind = kind,
+                         .type = kind,
                          .attributes = {-5, kind, 0644},
                          .reference = reference,
-                         .stream = stream.data,
-                         .stream_size = stream.size};
+                         .data = stream.data,
+                         .data_size = stream.size};
     return rdz_append_entry(append, &stored) ? 0 : stored.entry.position;
+}
+
+/* A file of `chunks` chunks of zeros and one byte more, or with no chunks a folder. */
+static void append_other(rdz_append *append, const char *name, unsigned chunks)
+{
+    static const uint8_t zeros[RDZ_CHUNK_SIZE];
+    rdz_stored stored = {.entry.name = name,
+                         .type = chunks ? RDZ_RECORD_BYTES : RDZ_RECORD_FOLDER,
+                         .attributes.hidden = RDZ_OTHERS};
+    uint64_t start = append->file.end;
+    ridgez_buffer packed = {0};
+    for (unsigned i = 0; i < chunks; i++) {
+        rdz_writer record = {0};
+        REQUIRE(!rdz_pack_chunk(zeros, sizeof zeros, &packed));
+        rdz_put_record(&record, RDZ_RECORD_CHUNK, 0,
+                       &(rdz_writer){.data = packed.data, .size = packed.size});
+        REQUIRE(!rdz_append_record(append, &record));
+        ridgez_buffer_free(&packed);
+        stored.file_checksum = (uint32_t)crc32(stored.file_checksum, zeros, sizeof zeros);
+    }
+    if (chunks) {
+        REQUIRE(!rdz_pack_chunk(zeros, 1, &packed));
+        stored.file_checksum = (uint32_t)crc32(stored.file_checksum, zeros, 1);
+        stored.file_size = (uint64_t)chunks * RDZ_CHUNK_SIZE + 1;
+        stored.chunk_bytes = append->file.end - start;
+        stored.data = packed.data;
+        stored.data_size = packed.size;
+    }
+    REQUIRE(!rdz_append_entry(append, &stored));
+    ridgez_buffer_free(&packed);
+}
+
+static bool count_bytes(void *total, const uint8_t *data, size_t size)
+{
+    (void)data;
+    *(uint64_t *)total += size;
+    return true;
 }
 
 static ridgez_status read_entry(const ridgez_archive *archive, const ridgez_entry *entry)
@@ -48,7 +87,14 @@ static ridgez_status read_entry(const ridgez_archive *archive, const ridgez_entr
     ridgez_image image;
     ridgez_status inspected = ridgez_archive_inspect(archive, entry, &info);
     ridgez_status status = ridgez_archive_read(archive, entry, &options, &image);
-    REQUIRE(status ? !image.bitmap.bits : !inspected && info.width == image.bitmap.width);
+    bool is_bytes = !inspected && info.content == RIDGEZ_CONTENT_BYTES;
+    REQUIRE(status ? !image.bitmap.bits
+                   : is_bytes || (!inspected && info.width == ridgez_image_width(&image)));
+    if (!inspected && info.content != RIDGEZ_CONTENT_IMAGE) {
+        uint64_t size = 0;
+        status = ridgez_archive_read_file(archive, entry, &options, count_bytes, &size);
+        REQUIRE(status || !is_bytes || size == info.file_size);
+    }
     REQUIRE(status != RIDGEZ_ERROR_MEMORY && status != RIDGEZ_ERROR_IO);
     REQUIRE(info.depth <= RIDGEZ_MAX_DEPTH);
     ridgez_image_free(&image);
@@ -70,6 +116,11 @@ static ridgez_status read_all(ridgez_archive *archive)
         ridgez_status status = read_entry(archive, &entries[i]);
         first = first ? first : status;
     }
+    if (count <= MAX_READS) {
+        const ridgez_archive_options checking = {.max_pixels = options.max_pixels};
+        ridgez_status checked = ridgez_archive_check(archive, &checking, NULL);
+        REQUIRE(checked || !first);
+    }
     return first || !ridgez_archive_get_health(archive) ? first : RIDGEZ_ERROR_DAMAGED;
 }
 
@@ -86,15 +137,16 @@ static void require_entries_of(ridgez_archive *old, ridgez_archive *archive)
 static void add_and_read_back(int fd, ridgez_archive *old)
 {
     rdz_append append;
-    bool added = !rdz_append_begin(&append, fd, old) && append_dots(&append, "new", RDZ_ALONE, 0) &&
-                 !rdz_append_commit(&append);
+    bool added = !rdz_append_begin(&append, fd, old) &&
+                 append_dots(&append, "new", RDZ_RECORD_ALONE, 0) && !rdz_append_commit(&append);
     rdz_append_end(&append);
     if (!added)
         return;
     ridgez_archive *archive;
     ridgez_entry entry;
     ridgez_image image;
-    REQUIRE(!rdz_archive_adopt(dup(fd), &archive) && !ridgez_archive_find(archive, "new", &entry));
+    REQUIRE(!rdz_archive_adopt(dup(fd), "", &archive) &&
+            !ridgez_archive_find(archive, "new", &entry));
     REQUIRE(!ridgez_archive_read(archive, &entry, &options, &image));
     REQUIRE(ridgez_image_equal(&image, &dots));
     require_entries_of(old, archive);
@@ -130,19 +182,21 @@ static void seed(fuzz_seed_taker *take, void *context)
     FILE *file = tmpfile();
     rdz_append append;
     REQUIRE(file && !rdz_append_begin(&append, fileno(file), NULL));
-    uint64_t position = append_dots(&append, "a", RDZ_ALONE, 0);
+    uint64_t position = append_dots(&append, "a", RDZ_RECORD_ALONE, 0);
     commit_and_take(&append, take, context);
     char name[16];
     for (int i = 1; i <= RIDGEZ_MAX_DEPTH; i++) {
         snprintf(name, sizeof name, "b/%d", i);
-        position = append_dots(&append, name, RDZ_CONDITIONAL, position);
+        position = append_dots(&append, name, RDZ_RECORD_CONDITIONAL, position);
     }
     commit_and_take(&append, take, context);
-    append_dots(&append, "a", RDZ_COPY, position);
+    append_dots(&append, "a", RDZ_RECORD_COPY, position);
+    append_other(&append, "b/", 0);
+    append_other(&append, "b/notes", 2);
     commit_and_take(&append, take, context);
     for (int i = 0; i < RDZ_BLOCK_ROWS; i++) {
         snprintf(name, sizeof name, "c%d", i);
-        append_dots(&append, name, RDZ_COPY, position);
+        append_dots(&append, name, RDZ_RECORD_COPY, position);
     }
     commit_and_take(&append, take, context);
     rdz_append_end(&append);

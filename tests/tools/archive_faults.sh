@@ -18,9 +18,11 @@ restores() {
     for folder; do diff -r "$folder" "out/$folder"; done
 }
 
-# damage_entry ARCHIVE NAME: flips a bit in the stream that follows the name.
+# damage_entry ARCHIVE NAME: spoils two bytes of the stream that follows the name.
 damage_entry() {
-    flip_bit "$1" $(($(grep -abo "$2" "$1" | head -n 1 | cut -d: -f1) + ${#2} + 20))
+    at=$(($(grep -abo "$2" "$1" | head -n 1 | cut -d: -f1) + ${#2} + 20))
+    flip_bit "$1" $at
+    flip_bit "$1" $((at + 5))
 }
 
 damage_loses_an_entry_and_its_dependants_only() {
@@ -37,7 +39,7 @@ damage_loses_an_entry_and_its_dependants_only() {
     expect 0 ridgez add a.rdza in
     restores a.rdza in
     expect 0 ridgez test a.rdza
-    said 'damaged bytes belong to no present entry'
+    equal "$(cat "$ERR")" ''
 }
 
 a_lost_index_is_rebuilt() {
@@ -67,13 +69,9 @@ a_truncated_archive_does_not_pass_for_whole() {
 }
 
 an_entry_that_was_replaced_does_not_pass_for_the_latest() {
-    ridges 45 45 1 >a.pbm
-    ridgez pack whole.rdza a.pbm
-    size=$(size_of whole.rdza)
-    ridges 45 45 2 >a.pbm
-    ridgez add -f whole.rdza a.pbm
-    head -c $((size + 10)) whole.rdza >a.rdza
-    expect 1 ridgez unpack -c a.rdza a.pbm
+    whole=$SOURCE_DIR/tests/golden/v1/index.rdza
+    head -c "$(grep -abo many/7/dot.pbm "$whole" | tail -n 1 | cut -d: -f1)" "$whole" >a.rdza
+    expect 1 ridgez unpack -c a.rdza many/7/dot.pbm
     said 'a.rdza: .*older'
 }
 
@@ -96,7 +94,7 @@ a_bad_input_spares_the_old_archive() {
     make_prints in 2 1
     ridgez pack a.rdza in
     cp a.rdza before
-    printf 'P4 45 45 cut' >in/2.pbm
+    ln -sf nowhere in/2.pbm
     expect 1 ridgez pack -f a.rdza in
     said 'a.rdza: not replaced'
     same a.rdza before

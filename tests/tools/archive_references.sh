@@ -41,18 +41,44 @@ add_refers_to_what_is_there() {
     cmp -i 28 -n $(($(size_of before) - 28)) before a.rdza
     expect 0 ridgez list --json a.rdza
     json "$LINKED | length == 3 and $SAME_FINGER"
-    # A replaced entry still serves those that refer to it.
+    # What referred to a replaced entry is coded anew.
     ridges 20 20 >in/1-101
     ridgez add -f a.rdza in/1-101
     ridgez unpack --out-dir out a.rdza
     diff -r -x '3-*' in out/in
 }
 
+# Each entry in turn goes, or stays behind, whatever its place in its tree.
+any_entry_can_be_taken_out() {
+    need jq
+    expect 0 ridgez list --json ../whole.rdza
+    cp "$OUT" whole.json
+    for name in in/1-101 in/2-101 in/3-101; do
+        cp ../whole.rdza a.rdza
+        ridgez remove a.rdza $name
+        ridgez copy --exclude $name ../whole.rdza b.rdza
+        for archive in a.rdza b.rdza; do
+            expect 1 ridgez diff $archive ..
+            equal "$(cat "$OUT")" "new: $name"
+            expect 0 ridgez list --json $archive
+            json "$LINKED | length == 5 and $SAME_FINGER"
+            # The other fingers' entries keep their streams.
+            filter='[.entries[] | select(.name[-3:] != "101") | [.name, .reference, .depth]]'
+            equal "$(jq -c "$filter" "$OUT")" "$(jq -c "$filter" whole.json)"
+        done
+        rm b.rdza
+    done
+}
+
 damage_takes_only_the_mates() {
     need jq
     cp ../whole.rdza a.rdza
     root=$(ridgez list --json a.rdza | jq -r '[.entries[] | select(.depth == 0)][1].name')
-    flip_bit a.rdza $(($(grep -abo "$root" a.rdza | head -n 1 | cut -d: -f1) + 100))
+    at=$(grep -abo "$root" a.rdza | head -n 1 | cut -d: -f1)
+    flip_bit a.rdza $((at + 100))
+    expect 0 ridgez unpack --out-dir corrected a.rdza
+    diff -r ../in corrected/in
+    flip_bit a.rdza $((at + 200))
     expect 1 ridgez test a.rdza
     said "$root: lost: the entry is damaged"
     equal "$(grep -c -e "-${root#*-}: lost" "$ERR") $(wc -l <"$ERR")" '3 3'
@@ -74,4 +100,4 @@ the_level_reaches_every_stream() {
 }
 
 run_tests mates_are_found_by_content threads_change_nothing add_refers_to_what_is_there \
-    damage_takes_only_the_mates the_level_reaches_every_stream
+    any_entry_can_be_taken_out damage_takes_only_the_mates the_level_reaches_every_stream

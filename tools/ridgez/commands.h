@@ -13,7 +13,10 @@ int binarize_command(int argc, char **argv);
 int convert_command(int argc, char **argv);
 int pack_command(int argc, char **argv);
 int add_command(int argc, char **argv);
+int remove_command(int argc, char **argv);
+int copy_command(int argc, char **argv);
 int list_command(int argc, char **argv);
 int unpack_command(int argc, char **argv);
+int diff_command(int argc, char **argv);
 
 #endif

@@ -12,10 +12,13 @@ static const subcommand subcommands[] = {
     {"mi", mi_command, "X Y [X Y]...", "estimate the mutual information of two prints"},
     {"binarize", binarize_command, "FILE...", "make bi-level prints from grey ones"},
     {"convert", convert_command, "FILE...", "write each image of any readable file as a file"},
-    {"pack", pack_command, "ARCHIVE PATH...", "make an archive of prints"},
-    {"add", add_command, "ARCHIVE PATH...", "add prints to an archive"},
-    {"list", list_command, "ARCHIVE", "list the entries of an archive"},
-    {"unpack", unpack_command, "ARCHIVE [NAME]...", "restore prints from an archive"},
+    {"pack", pack_command, "ARCHIVE PATH...", "make an archive of prints and other files"},
+    {"add", add_command, "ARCHIVE PATH...", "add files to an archive"},
+    {"remove", remove_command, "ARCHIVE NAME...", "erase entries from an archive"},
+    {"copy", copy_command, "FROM TO [NAME]...", "copy entries to another archive"},
+    {"list", list_command, "ARCHIVE [NAME]...", "list the entries of an archive"},
+    {"unpack", unpack_command, "ARCHIVE [NAME]...", "restore files from an archive"},
+    {"diff", diff_command, "ARCHIVE [DIR]", "compare an archive with the files on disk"},
     {0},
 };
 

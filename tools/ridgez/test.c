@@ -1,72 +1,171 @@
 /* ridgez test: decodes streams and archives, and writes nothing. */
 #include "tools/common/message.h"
-#include "tools/ridgez/archive/test_archive.h"
+#include "tools/ridgez/archive/session.h"
 #include "tools/ridgez/coder.h"
 #include "tools/ridgez/commands.h"
 #include "tools/ridgez/stream_file.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 typedef struct {
     coder coding;
     operands streams;
+    json_writer *json; /* or NULL */
+    bool sound;
 } trial;
 
 static bool test_stream(void *context, size_t index, void *result)
 {
-    (void)result;
     const trial *run = context;
     input_file input;
     ridgez_info info;
     ridgez_image image = {0};
     ridgez_buffer bytes = {0};
+    bool *sound = result;
     if (!read_stream(run->streams.names[index], run->coding.images.max_pixels, &input, &info))
-        return false;
-    bool sound = decode_stream(&run->coding, &input, &info,
-                               info.content == RIDGEZ_CONTENT_IMAGE ? &image : NULL, &bytes);
-    if (sound)
+        return true;
+    *sound = decode_stream(&run->coding, &input, &info,
+                           info.content == RIDGEZ_CONTENT_IMAGE ? &image : NULL, &bytes);
+    if (*sound)
         detail(input.name, "OK");
     ridgez_image_free(&image);
     ridgez_buffer_free(&bytes);
     input_free(&input);
+    return true;
+}
+
+/* Leaves the file's JSON object open. */
+static void begin_result(trial *run, const char *path, bool is_archive, bool sound)
+{
+    run->sound &= sound;
+    if (!run->json)
+        return;
+    json_begin_object(run->json, NULL);
+    json_string(run->json, "file", path);
+    json_bool(run->json, "archive", is_archive);
+    json_bool(run->json, "ok", sound);
+}
+
+static void end_result(const trial *run)
+{
+    if (run->json)
+        json_end_object(run->json);
+}
+
+static bool finish_stream(void *context, size_t index, void *result)
+{
+    trial *run = context;
+    begin_result(run, run->streams.names[index], false, *(bool *)result);
+    end_result(run);
+    return true;
+}
+
+static bool check_archive(session *work, ridgez_archive_report *report)
+{
+    const char *path = work->path;
+    ridgez_status status = ridgez_archive_check(work->archive, &work->options, report);
+    bool explained = status == RIDGEZ_ERROR_DAMAGED;
+    bool sound = session_check_events(work, explained ? RIDGEZ_OK : status) && !status;
+    if (report->health == RIDGEZ_ARCHIVE_INCOMPLETE)
+        session_check_health(work);
+    else if (report->health)
+        fail(path, "the index is damaged, and was rebuilt with every entry" REPAIR_HINT);
+    else if (report->corrected)
+        fail(path, "has wrong bytes that can be corrected" REPAIR_HINT);
+    /* Bytes that no entry needs are no loss, but their damage tells of a failing disk. */
+    if (report->damaged_bytes)
+        warning(path, "%" PRIu64 " damaged bytes belong to no present entry",
+                report->damaged_bytes);
+    if (report->unfinished_bytes)
+        warning(path,
+                "ignored the last %" PRIu64 " bytes, which are from an add that has not finished",
+                report->unfinished_bytes);
+    if (sound)
+        detail(path, "OK, %" PRIu64 " entries", report->entries);
     return sound;
 }
 
-/* Each archive takes all the cores by itself; the streams then share them. */
-static bool test_files(trial *run, operands files)
+static void test_archive(trial *run, const char *path)
 {
-    bool sound = true;
+    static const char *const healths[] = {"sound", "mended", "incomplete"};
+    session work = {.path = path,
+                    .images.max_pixels = run->coding.images.max_pixels,
+                    .threads = run->coding.threads,
+                    .keeps_events = run->json};
+    ridgez_archive_report report;
+    bool opened = session_open(&work);
+    begin_result(run, path, true, opened && check_archive(&work, &report));
+    if (opened && run->json) {
+        json_string(run->json, "index", healths[report.health]);
+        json_uint(run->json, "entries", report.entries);
+        json_uint(run->json, "lost", report.lost);
+        json_uint(run->json, "corrected", report.corrected);
+        json_uint(run->json, "missing", report.missing);
+        session_print_events(&work, run->json);
+    }
+    end_result(run);
+    run->sound &= session_close(&work);
+}
+
+/* Each archive takes all the cores by itself; the streams then share them. */
+static void test_files(trial *run, operands files)
+{
     run->streams = (operands){files.names, 0};
     for (size_t i = 0; i < files.count; i++) {
         bool is_archive;
-        if (!probe_for_archive(files.names[i], &is_archive))
-            sound = false;
-        else if (is_archive)
-            sound &= test_archive(files.names[i], &run->coding.options, run->coding.threads);
-        else
+        if (!probe_for_archive(files.names[i], &is_archive)) {
+            begin_result(run, files.names[i], false, false);
+            end_result(run);
+        } else if (is_archive) {
+            test_archive(run, files.names[i]);
+        } else {
             run->streams.names[run->streams.count++] = files.names[i];
+        }
     }
-    job_list jobs = {.count = run->streams.count,
-                     .threads = run->coding.threads,
-                     .label = "testing",
-                     .context = run,
-                     .work = test_stream};
-    return jobs_run(&jobs) && sound;
+    bool ran = jobs_run(&(job_list){.count = run->streams.count,
+                                    .threads = run->coding.threads,
+                                    .label = "testing",
+                                    .context = run,
+                                    .result_size = sizeof(bool),
+                                    .work = test_stream,
+                                    .finish = finish_stream});
+    run->sound &= ran;
 }
 
 int test_command(int argc, char **argv)
 {
     trial run = {.coding.decodes = true};
     coder *coding = &run.coding;
+    bool as_json = false;
     const option table[] = {
-        OPTION_JOBS(&coding->threads),      OPTION_MODELS(&coding->models),
-        OPTION_GIVEN(&coding->given_path),  OPTION_BINARIZE(&coding->images),
-        OPTION_NO_MASK(&coding->images),    OPTION_INVERT(&coding->images),
-        OPTION_RAW(&coding->images),        OPTION_PPI(&coding->images),
-        OPTION_MAX_PIXELS(&coding->images), OPTIONS_END,
+        OPTION_JSON(&as_json),
+        OPTION_JOBS(&coding->threads),
+        OPTION_MODELS(&coding->models),
+        OPTION_GIVEN(&coding->given_path),
+        OPTION_BINARIZE(&coding->images),
+        OPTION_NO_MASK(&coding->images),
+        OPTION_INVERT(&coding->images),
+        OPTION_RAW(&coding->images),
+        OPTION_PPI(&coding->images),
+        OPTION_MAX_PIXELS(&coding->images),
+        OPTIONS_END,
     };
     operands files = options_parse_inputs(argc, argv, table);
-    bool sound = coder_open(coding) && test_files(&run, files);
+    json_writer json = {.stream = stdout};
+    run.sound = coder_open(coding);
+    if (run.sound && as_json) {
+        run.json = &json;
+        json_begin_object(&json, NULL);
+        json_begin_array(&json, "files");
+    }
+    if (run.sound)
+        test_files(&run, files);
+    if (run.json) {
+        json_end_array(&json);
+        json_bool(&json, "ok", run.sound);
+        json_end_object(&json);
+    }
     coder_close(coding);
-    return sound ? EXIT_SUCCESS : EXIT_FAILURE;
+    return run.sound ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -54,7 +54,7 @@ static ridgez_entry put_block(unsigned height, const ridgez_entry *rows, size_t 
     rdz_put_varint(&rest, lie.rows ? lie.rows : count);
     rdz_put_varint(&rest, lie.size ? lie.size : plain.size);
     rdz_put_bytes(&rest, packed.data, packed.size);
-    rdz_put_record(&file, RDZ_BLOCK, height, &rest);
+    rdz_put_record(&file, RDZ_RECORD_BLOCK, height, &rest);
     ridgez_buffer_free(&packed);
     rdz_writer_free(&plain);
     rdz_writer_free(&rest);
@@ -68,13 +68,13 @@ static ridgez_entry put_leaf(size_t first, size_t count)
 
 static rdz_commit put_root(const rdz_root *root, unsigned bits)
 {
-    rdz_commit commit = {.root = file.size, .entries = COUNT};
+    rdz_commit commit = {.version = RDZ_ARCHIVE_VERSION, .root = file.size, .entries = COUNT};
     rdz_writer rest = {0};
     for (size_t i = 0; i < root->count; i++) {
         rdz_put_varint(&rest, commit.root - root->trees[i].top);
         rdz_put_varint(&rest, root->trees[i].entries);
     }
-    rdz_put_record(&file, RDZ_ROOT, bits, &rest);
+    rdz_put_record(&file, RDZ_RECORD_ROOT, bits, &rest);
     rdz_writer_free(&rest);
     commit.end = file.size + RDZ_COMMIT_SIZE;
     return commit;
@@ -96,7 +96,7 @@ static bool is_trusted(rdz_commit commit)
 
 static bool trusts_tree(ridgez_entry top, uint64_t count)
 {
-    return is_trusted(put_root(&(rdz_root){1, {{top.position, count}}}, 0));
+    return is_trusted(put_root(&(rdz_root){.count = 1, .trees = {{top.position, count}}}, 0));
 }
 
 static bool trusts_branch(unsigned height, ridgez_entry first, ridgez_entry second)
@@ -141,17 +141,17 @@ Test(crafted, a_root_cannot_lie_past_the_end)
 
 Test(crafted, unused_bits_are_refused_and_unused_kinds_are_passed_over)
 {
-    cr_assert(!is_trusted(put_root(&sound->root, 1)));
+    cr_assert(!is_trusted(put_root(&sound->root, 256)));
     rdz_record record;
     cr_assert(!rdz_read_record(&sound->file, entries->position, &record));
-    record.bits |= 02000;
+    record.extra |= 04000;
     cr_assert_eq(rdz_parse_entry(&record, &(rdz_stored){0}), RIDGEZ_ERROR_DAMAGED);
     ridgez_buffer_free(&record.bytes);
 
-    rdz_put_record(&file, (rdz_kind)15, 07777, &(rdz_writer){0});
+    rdz_put_record(&file, (rdz_record_type)15, 07777, &(rdz_writer){0});
     cr_assert(is_trusted(put_root(&sound->root, 0)));
-    uint64_t damaged;
-    cr_assert(!rdz_scan(&(rdz_extent){fd, file.size}, 0, NULL, &damaged) && !damaged);
+    rdz_findings found = {0};
+    cr_assert(!rdz_scan(&(rdz_extent){fd, file.size}, 0, &found) && !found.damaged_bytes);
 }
 
 Test(crafted, huge_counts_and_sizes_in_the_index_cost_nothing)
@@ -179,6 +179,46 @@ Test(crafted, blocks_cannot_be_shared)
     cr_assert(!trusts_tree(top, UINT64_C(1) << 56));
 }
 
+Test(crafted, rows_cannot_share_a_record)
+{
+    ridgez_entry rows[COUNT];
+    for (int i = 0; i < COUNT; i++)
+        rows[i] = (ridgez_entry){.name = entries[i].name, .position = entries[0].position};
+    cr_assert(!trusts_tree(put_block(0, rows, COUNT, (lies){0}), COUNT));
+}
+
+/* Each is sound by itself, so reading them all would take the square of the file's size. */
+Test(crafted, records_within_records_are_not_all_read)
+{
+    enum {
+        NESTED = 100
+    };
+    rdz_writer inner = {0};
+    size_t sizes[NESTED];
+    for (int i = 0; i < NESTED; i++) {
+        rdz_writer outer = {0};
+        rdz_put_entry(&outer, &(rdz_stored){.entry.name = "folder/",
+                                            .type = RDZ_RECORD_FOLDER,
+                                            .data = inner.data,
+                                            .data_size = inner.size});
+        rdz_writer_free(&inner);
+        inner = outer;
+        sizes[i] = outer.size;
+    }
+    rdz_put_bytes(&file, inner.data, inner.size);
+    set_file_bytes(fd, file.data, file.size);
+    ridgez_archive *archive = must_open(fd);
+    int read = 0;
+    for (int i = NESTED - 1; i >= 0; i--) {
+        size_t end = file.size - (size_t)(NESTED - 1 - i) * RDZ_CRC_SIZE;
+        ridgez_entry entry = {.name = "folder/", .position = end - sizes[i]};
+        read += !ridgez_archive_inspect(archive, &entry, &(ridgez_entry_info){0});
+    }
+    cr_assert(read >= 3 && read < 10, "%d", read);
+    ridgez_archive_close(archive);
+    rdz_writer_free(&inner);
+}
+
 Test(crafted, references_cannot_loop_or_chain_too_deep)
 {
     set_file_bytes(fd, NULL, 0);
@@ -187,11 +227,12 @@ Test(crafted, references_cannot_loop_or_chain_too_deep)
     uint64_t previous = 0;
     for (unsigned i = 0; i <= RIDGEZ_MAX_DEPTH + 1; i++) {
         uint64_t position = append.file.end;
-        cr_assert(!append_numbered(&append, i, i ? RDZ_CONDITIONAL : RDZ_ALONE, previous));
+        cr_assert(
+            !append_numbered(&append, i, i ? RDZ_RECORD_CONDITIONAL : RDZ_RECORD_ALONE, previous));
         previous = position;
     }
-    cr_assert(!append_numbered(&append, 10, RDZ_CONDITIONAL, append.file.end + 100));
-    cr_assert(!append_numbered(&append, 11, RDZ_COPY, RDZ_COMMIT_SIZE));
+    cr_assert(!append_numbered(&append, 10, RDZ_RECORD_CONDITIONAL, append.file.end + 100));
+    cr_assert(!append_numbered(&append, 11, RDZ_RECORD_COPY, RDZ_COMMIT_SIZE));
     cr_assert(!rdz_append_commit(&append));
     ridgez_archive *archive = must_open(fd);
     cr_assert_eq(read_numbered(archive, RIDGEZ_MAX_DEPTH), RIDGEZ_OK);
@@ -200,7 +241,7 @@ Test(crafted, references_cannot_loop_or_chain_too_deep)
     cr_assert_eq(read_numbered(archive, 11), RIDGEZ_ERROR_NEED_REFERENCE);
     ridgez_archive_close(archive);
 
-    cr_assert(!append_numbered(&append, 12, RDZ_CONDITIONAL, append.file.end));
+    cr_assert(!append_numbered(&append, 12, RDZ_RECORD_CONDITIONAL, append.file.end));
     cr_assert_eq(rdz_append_commit(&append), RIDGEZ_ERROR_IO, "it does not read back");
     rdz_append_end(&append);
 }
@@ -212,7 +253,7 @@ Test(crafted, a_file_of_false_heads_is_scanned_to_its_end)
     file.size = 0;
     static const uint8_t zeros[1 << 20];
     rdz_put_bytes(&body, zeros, sizeof zeros);
-    rdz_put_record(&file, RDZ_ROOT, 0, &body);
+    rdz_put_record(&file, RDZ_RECORD_ROOT, 0, &body);
     for (size_t i = 6; i < file.size; i++)
         file.data[i] = file.data[i - 6];
     rdz_put_bytes(&file, zeros, sizeof zeros);
@@ -220,9 +261,9 @@ Test(crafted, a_file_of_false_heads_is_scanned_to_its_end)
     rdz_put_bytes(&file, whole.data, whole.size);
     set_file_bytes(fd, file.data, file.size);
     rdz_table table = {0};
-    uint64_t damaged;
-    cr_assert(!rdz_scan(&(rdz_extent){fd, file.size}, 0, &table, &damaged));
-    cr_assert(table.count == COUNT && damaged == junk);
+    rdz_findings found = {.table = &table};
+    cr_assert(!rdz_scan(&(rdz_extent){fd, file.size}, 0, &found));
+    cr_assert(table.count == COUNT && found.damaged_bytes == junk);
     rdz_table_free(&table);
     ridgez_buffer_free(&whole);
     rdz_writer_free(&body);

@@ -2,6 +2,7 @@
 #include "tests/codec/archive/fixture.h"
 
 #include <string.h>
+#include <unistd.h>
 #include <zlib.h>
 
 enum {
@@ -41,22 +42,49 @@ static void expect_health(ridgez_archive_health health, unsigned lost)
     ridgez_archive_close(archive);
 }
 
-Test(damage, a_flipped_bit_loses_one_entry_or_is_mended)
+Test(damage, one_wrong_byte_anywhere_loses_nothing_and_is_noticed)
 {
     for (size_t i = 0; i < whole.size; i++) {
-        uint8_t bit = (uint8_t)(1 << i % 8);
-        whole.data[i] ^= bit;
+        uint8_t error = (uint8_t)(1 + i * 37 % 255);
+        whole.data[i] ^= error;
         set_file_bytes(fd, whole.data, whole.size);
-        whole.data[i] ^= bit;
+        whole.data[i] ^= error;
         ridgez_archive *archive = must_open(fd);
-        unsigned lost = count_lost(archive);
-        bool mended = ridgez_archive_get_health(archive) == RIDGEZ_ARCHIVE_MENDED;
-        cr_assert_eq(lost + mended, 1, "byte %zu", i);
+        ridgez_archive_report report;
+        cr_assert_eq(count_lost(archive), 0, "byte %zu", i);
+        cr_assert_eq(ridgez_archive_check(archive, NULL, &report), RIDGEZ_ERROR_DAMAGED);
+        bool mended = report.health == RIDGEZ_ARCHIVE_MENDED;
+        cr_assert_eq(report.corrected + mended, 1, "byte %zu", i);
         ridgez_archive_close(archive);
         if (mended) {
             cr_assert(!add_numbered(fd, COUNT, 1));
             expect_entries(fd, COUNT + 1);
         }
+    }
+}
+
+Test(damage, a_scan_corrects_a_wrong_byte_too)
+{
+    ridgez_archive *archive = must_open(fd);
+    size_t index = (size_t)archive->root.trees[0].top;
+    ridgez_archive_close(archive);
+    for (size_t i = RDZ_COMMIT_SIZE; i < index; i++) {
+        whole.data[i] ^= 0x90;
+        set_file_bytes(fd, whole.data, index);
+        whole.data[i] ^= 0x90;
+        expect_health(RIDGEZ_ARCHIVE_MENDED, 0);
+    }
+}
+
+Test(damage, two_wrong_bytes_lose_one_entry_and_give_no_wrong_one)
+{
+    for (size_t i = RDZ_COMMIT_SIZE; i < RDZ_COMMIT_SIZE + 40; i++) {
+        whole.data[i] ^= 0x11;
+        whole.data[i + 3] ^= 0x80;
+        set_file_bytes(fd, whole.data, whole.size);
+        whole.data[i] ^= 0x11;
+        whole.data[i + 3] ^= 0x80;
+        expect_health(RIDGEZ_ARCHIVE_SOUND, 1);
     }
 }
 
@@ -72,8 +100,11 @@ Test(damage, a_cut_keeps_what_lies_before_it_and_is_noticed)
                      lost ? RIDGEZ_ARCHIVE_INCOMPLETE : RIDGEZ_ARCHIVE_MENDED);
         lost_before = lost;
         ridgez_archive_close(archive);
-        cr_assert(!add_numbered(fd, COUNT - lost, lost));
-        expect_entries(fd, COUNT);
+        cr_assert_eq(add_numbered(fd, COUNT, 1), lost ? RIDGEZ_ERROR_INCOMPLETE : RIDGEZ_OK);
+        if (lost)
+            cr_assert_eq(lseek(fd, 0, SEEK_END), (off_t)size);
+        else
+            expect_entries(fd, COUNT + 1);
     }
     cr_assert_eq(lost_before, 0);
 }
@@ -134,7 +165,8 @@ Test(damage, an_unfinished_add_does_not_hide_a_loss)
     cr_assert(!add_numbered(fd, COUNT, 1));
     ridgez_buffer longer = file_bytes(fd);
     memcpy(longer.data, whole.data, RDZ_COMMIT_SIZE);
-    longer.data[RDZ_COMMIT_SIZE] = longer.data[root] = 0;
+    memset(longer.data + RDZ_COMMIT_SIZE, 0, 2);
+    longer.data[root] = 0;
     set_file_bytes(fd, longer.data, longer.size - RDZ_COMMIT_SIZE);
     expect_health(RIDGEZ_ARCHIVE_INCOMPLETE, 1);
     ridgez_buffer_free(&longer);

@@ -40,7 +40,7 @@ void set_file_bytes(int fd, const uint8_t *data, size_t size)
 
 ridgez_status try_open(int fd, ridgez_archive **archive)
 {
-    return rdz_archive_adopt(dup(fd), archive);
+    return rdz_archive_adopt(dup(fd), "", archive);
 }
 
 ridgez_archive *must_open(int fd)
@@ -62,7 +62,7 @@ static ridgez_image image_of(unsigned number)
     return (ridgez_image){.bitmap = noise_bitmap(16, 4, 0.5F, number)};
 }
 
-ridgez_status append_numbered(rdz_append *append, unsigned number, rdz_kind kind,
+ridgez_status append_numbered(rdz_append *append, unsigned number, rdz_record_type kind,
                               uint64_t reference)
 {
     ridgez_image image = image_of(number);
@@ -70,11 +70,11 @@ ridgez_status append_numbered(rdz_append *append, unsigned number, rdz_kind kind
     require(!ridgez_compress(&image, NULL, &stream), "compressing");
     test_name name = name_of(number);
     rdz_stored stored = {.entry = {name.text, 0, rdz_pixels_hash(&image)},
-                         .kind = kind,
+                         .type = kind,
                          .attributes = {-1000 * (int64_t)number, number, 0640},
                          .reference = reference,
-                         .stream = stream.data,
-                         .stream_size = stream.size};
+                         .data = stream.data,
+                         .data_size = stream.size};
     ridgez_status status = rdz_append_entry(append, &stored);
     ridgez_buffer_free(&stream);
     ridgez_image_free(&image);
@@ -87,7 +87,7 @@ ridgez_status add_numbered(int fd, unsigned first, unsigned count)
     rdz_append append;
     ridgez_status status = rdz_append_begin(&append, fd, old);
     for (unsigned i = 0; i < count && !status; i++)
-        status = append_numbered(&append, first + i, RDZ_ALONE, 0);
+        status = append_numbered(&append, first + i, RDZ_RECORD_ALONE, 0);
     if (!status)
         status = rdz_append_commit(&append);
     rdz_append_end(&append);

@@ -23,7 +23,7 @@ typedef struct {
 test_name name_of(unsigned number);
 
 /* Appends the entry alone, or else as the given kind, whatever its stream is. */
-ridgez_status append_numbered(rdz_append *append, unsigned number, rdz_kind kind,
+ridgez_status append_numbered(rdz_append *append, unsigned number, rdz_record_type kind,
                               uint64_t reference);
 /* Commits `count` entries to the file, which may be empty. */
 ridgez_status add_numbered(int fd, unsigned first, unsigned count);

@@ -1,19 +1,20 @@
 /* ridgez list: the names of an archive's entries or, with -v or --json, all about them. */
-#include "codec/archive/archive.h"
-#include "lib/ridgez_image.h"
-#include "lib/ridgez_types.h"
-#include "tools/common/json.h"
 #include "tools/common/level.h"
 #include "tools/common/message.h"
 #include "tools/common/text.h"
-#include "tools/ridgez/archive/archive_messages.h"
-#include "tools/ridgez/archive/retrieve.h"
+#include "tools/ridgez/archive/names.h"
 #include "tools/ridgez/commands.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <time.h>
+
+typedef struct {
+    session work;
+    selection chosen;
+    bool as_json, raw, folders;
+} listing;
 
 typedef struct {
     char text[64];
@@ -31,109 +32,147 @@ static time_text format_time(int64_t seconds, bool universal)
     return result;
 }
 
-static void print_json(json_writer *json, const char *name, const ridgez_entry_info *info)
+static bool inspect(const listing *self, const ridgez_entry *entry, ridgez_entry_info *info)
 {
-    json_begin_object(json, NULL);
-    json_string(json, "name", name);
-    json_bool(json, "lost", !info);
-    if (info) {
-        char mode[8];
-        snprintf(mode, sizeof mode, "%04o", info->attributes.mode);
-        double x_ppi, y_ppi;
-        bool has_ppi = ridgez_resolution_ppi(&info->resolution, &x_ppi, &y_ppi);
-        json_uint(json, "bytes", info->bytes);
-        json_uint(json, "width", info->width);
-        json_uint(json, "height", info->height);
-        json_uint(json, "pages", info->pages);
-        json_string(json, "format", info->format ? ridgez_format_name(info->format) : NULL);
-        json_real(json, "ppi_x", has_ppi ? x_ppi : NAN);
-        json_real(json, "ppi_y", has_ppi ? y_ppi : NAN);
-        json_string(json, "level", level_of_model(info->model));
-        json_string(json, "mode", mode);
-        json_string(json, "modified", format_time(info->attributes.seconds, true).text);
-        json_string(json, "reference", *info->reference ? info->reference : NULL);
-        json_bool(json, "copy", info->copy);
-        json_uint(json, "depth", info->depth);
-    }
-    json_end_object(json);
+    const char *path = self->work.path;
+    ridgez_status status = ridgez_archive_inspect(self->work.archive, entry, info);
+    if (status == RIDGEZ_ERROR_DAMAGED || status == RIDGEZ_ERROR_NEED_REFERENCE)
+        return fail(path, "%s: lost: %s", entry->name,
+                    status == RIDGEZ_ERROR_DAMAGED ? "the entry is damaged"
+                                                   : "it depends on a damaged entry");
+    if (status == RIDGEZ_ERROR_IO)
+        return fail_errno(path, entry->name);
+    if (info->corrected)
+        warning(path, "%s: is read in spite of a wrong byte" REPAIR_HINT, entry->name);
+    return !status || fail(path, "%s: %s", entry->name, ridgez_status_text(status));
 }
 
-static void print_row(const char *name, const ridgez_entry_info *info)
+static void print_json_file(json_writer *json, const ridgez_entry_info *info)
 {
-    printf("%04o %8" PRIu64 " %5" PRIu32 "x%-5" PRIu32 " %-7s %s ", info->attributes.mode,
-           info->bytes, info->width, info->height, info->model,
-           format_time(info->attributes.seconds, false).text);
-    print_safely(stdout, name);
-    if (*info->reference)
-        fputs(info->copy ? " = " : " given ", stdout);
-    print_safely(stdout, info->reference);
-    putchar('\n');
+    double x_ppi, y_ppi;
+    bool has_ppi = ridgez_resolution_ppi(&info->resolution, &x_ppi, &y_ppi);
+    json_uint(json, "bytes", info->bytes);
+    json_string(json, "content", content_name(info->content));
+    json_real(json, "file_bytes", info->content ? (double)info->file_size : NAN);
+    json_string(json, "kind", info->pages ? kind_name(info->kind) : NULL);
+    json_bool(json, "binarized", info->binarized);
+    json_uint(json, "width", info->width);
+    json_uint(json, "height", info->height);
+    json_uint(json, "pages", info->pages);
+    json_string(json, "format", info->format ? ridgez_format_name(info->format) : NULL);
+    json_real(json, "ppi_x", has_ppi ? x_ppi : NAN);
+    json_real(json, "ppi_y", has_ppi ? y_ppi : NAN);
+    json_string(json, "level", level_of_model(info->model));
+    json_string(json, "reference", *info->reference ? info->reference : NULL);
+    json_bool(json, "copy", info->copy);
+    json_uint(json, "depth", info->depth);
+    json_bool(json, "sensor", info->sensor);
 }
 
-/* In rows if `json` is NULL. */
-static bool print_details(const retrieval *self, json_writer *json)
+static bool print_json_entries(const listing *self, json_writer *json, bool folders)
 {
     bool sound = true;
-    for (size_t i = 0; i < self->selected.count; i++) {
-        const ridgez_entry *entry = &self->selected.entries[i];
+    json_begin_array(json, folders ? "folders" : "entries");
+    for (size_t i = 0; i < self->chosen.count; i++) {
+        const ridgez_entry *entry = &self->chosen.entries[i];
+        if (is_folder_entry(entry) != folders)
+            continue;
         ridgez_entry_info info;
-        bool read = check_entry(self->path, entry->name,
-                                ridgez_archive_inspect(self->archive, entry, &info));
-        if (json)
-            print_json(json, entry->name, read ? &info : NULL);
-        else if (read)
-            print_row(entry->name, &info);
+        bool read = inspect(self, entry, &info);
+        char mode[8];
+        snprintf(mode, sizeof mode, "%04o", info.attributes.mode);
+        json_begin_object(json, NULL);
+        json_string(json, "name", entry->name);
+        json_bool(json, "lost", !read);
+        if (read) {
+            json_string(json, "mode", mode);
+            json_string(json, "modified", format_time(info.attributes.seconds, true).text);
+        }
+        if (read && !folders)
+            print_json_file(json, &info);
+        json_end_object(json);
         sound &= read;
     }
+    json_end_array(json);
     return sound;
 }
 
-static bool print_document(const retrieval *self)
+static bool print_json(const listing *self)
 {
     json_writer json = {.stream = stdout};
     json_begin_object(&json, NULL);
-    json_string(&json, "archive", self->path);
-    json_begin_array(&json, "entries");
-    bool sound = print_details(self, &json);
-    json_end_array(&json);
+    json_string(&json, "archive", self->work.path);
+    bool sound = print_json_entries(self, &json, false);
+    sound &= print_json_entries(self, &json, true);
     json_begin_object(&json, "total");
-    json_uint(&json, "entries", self->selected.count);
-    json_uint(&json, "bytes", self->archive->file.end);
+    json_uint(&json, "entries", self->chosen.files);
+    json_uint(&json, "bytes", ridgez_archive_size(self->work.archive));
     json_end_object(&json);
     json_end_object(&json);
     return sound;
 }
 
-static bool print_names(const rdz_table *table, bool raw)
+static bool print_row(const listing *self, const ridgez_entry *entry)
 {
-    for (size_t i = 0; i < table->count; i++) {
-        if (raw)
-            fputs(table->entries[i].name, stdout);
-        else
-            print_safely(stdout, table->entries[i].name);
-        putchar(raw ? 0 : '\n');
-    }
+    ridgez_entry_info info;
+    if (!inspect(self, entry, &info))
+        return false;
+    printf("%04o %8" PRIu64 " %5" PRIu32 "x%-5" PRIu32 " %-7s %s ", info.attributes.mode,
+           info.bytes, info.width, info.height, is_folder_entry(entry) ? "folder" : info.model,
+           format_time(info.attributes.seconds, false).text);
+    print_safely(stdout, entry->name);
+    if (*info.reference)
+        fputs(info.copy ? " = " : " given ", stdout);
+    print_safely(stdout, info.reference);
+    if (info.content == RIDGEZ_CONTENT_IMAGE)
+        fputs(info.binarized ? " (image only, greys discarded)" : " (image only)", stdout);
+    putchar('\n');
     return true;
+}
+
+static bool print_lines(const listing *self)
+{
+    bool sound = true;
+    for (size_t i = 0; i < self->chosen.count; i++) {
+        const ridgez_entry *entry = &self->chosen.entries[i];
+        if (is_folder_entry(entry) && !self->folders)
+            continue;
+        if (message_verbose) {
+            sound &= print_row(self, entry);
+        } else if (self->raw) {
+            fputs(entry->name, stdout);
+            putchar(0);
+        } else {
+            print_safely(stdout, entry->name);
+            putchar('\n');
+        }
+    }
+    return sound;
 }
 
 int list_command(int argc, char **argv)
 {
-    bool as_json = false, raw = false;
+    listing self = {0};
+    name_options names = {0};
     const option table[] = {
-        OPTION_JSON(&as_json),
-        OPTION_FLAG('0', "null", &raw, "print the exact names, each ended by a NUL"),
+        OPTION_JSON(&self.as_json),
+        OPTION_FLAG('0', "null", &self.raw, "print the exact names, each ended by a NUL"),
+        OPTION_FLAG(0, "folders", &self.folders, "list the folders too"),
+        OPTION_EXCLUDE(&names),
         OPTIONS_END,
     };
-    retrieval self = {.path = options_parse(argc, argv, table, 1, 1).names[0]};
-    if (raw && (as_json || message_verbose))
+    operands arguments = options_parse(argc, argv, table, 1, ANY_NUMBER);
+    if (self.raw && (self.as_json || message_verbose))
         usage_error("-0 prints names only, and excludes -v and --json");
-    bool sound = retrieval_open(&self) && retrieval_select(&self, "");
+    self.work.path = arguments.names[0];
+    bool sound = session_open(&self.work);
     if (sound) {
-        sound = as_json           ? print_document(&self)
-                : message_verbose ? print_details(&self, NULL)
-                                  : print_names(&self.selected, raw);
-        sound &= check_health(&self);
+        sound = select_entries(&self.chosen, &self.work, self.work.archive,
+                               (operands){arguments.names + 1, arguments.count - 1}, &names, false);
+        sound &= self.as_json ? print_json(&self) : print_lines(&self);
+        sound &= session_check_health(&self.work);
     }
-    retrieval_close(&self);
-    return sound ? EXIT_SUCCESS : EXIT_FAILURE;
+    selection_free(&self.chosen);
+    string_list_free(&names.excluded);
+    return session_close(&self.work) && sound ? EXIT_SUCCESS : EXIT_FAILURE;
 }

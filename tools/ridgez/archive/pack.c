@@ -1,72 +1,217 @@
-/* ridgez pack: makes an archive, which gets its name only once it is whole. */
+/* ridgez pack and ridgez add: find the files, and store them in a new archive or an old one. */
 #include "tools/common/destination.h"
+#include "tools/common/jobs.h"
+#include "tools/common/level.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
-#include "tools/ridgez/archive/lock.h"
-#include "tools/ridgez/archive/store.h"
+#include "tools/common/text.h"
+#include "tools/common/walk.h"
+#include "tools/ridgez/archive/names.h"
 #include "tools/ridgez/commands.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-/* In `ridgez pack -f *.png` the archive's name was forgotten, and a print would be overwritten. */
-static bool may_replace(const char *path)
+/* Starts zeroed. */
+typedef struct {
+    session work;
+    name_options names;
+} store;
+
+#define STORE_OPTIONS(self)                                                                        \
+    OPTION_FILES_FROM(&(self)->names, "PATHs"), OPTION_EXCLUDE(&(self)->names),                    \
+        OPTION_JSON(&(self)->work.keeps_events), OPTION_JOBS(&(self)->work.threads),               \
+        OPTION_LEVEL(&(self)->work.options.level),                                                 \
+        OPTION_FLAG(0, "no-references", &(self)->work.options.no_references,                       \
+                    "make every entry stand alone: larger, but\nmuch quicker to write"),           \
+        OPTION_FLAG(0, "image-only", &(self)->work.options.image_only,                             \
+                    "keep the images, and not their files' bytes"),                                \
+        IMAGE_OPTIONS(&(self)->work.images)
+
+typedef struct {
+    store *self;
+    struct stat archive; /* is left out; zero if it does not exist yet */
+    source_list sources;
+    size_t folders;
+    bool warned;
+} collecting;
+
+static walk_answer refuse(collecting *run, const char *path, const char *name, const char *why)
 {
-    struct stat old;
-    if (stat(path, &old) != 0)
-        return true;
-    if (!S_ISREG(old.st_mode))
-        return fail(path, "is not a regular file; name the archive first");
-    if (old.st_size == 0 || strcmp(path_extension(path), ".rdza") == 0)
-        return true;
-    ridgez_archive *archive;
-    ridgez_status status = ridgez_archive_open(path, &archive);
-    ridgez_archive_close(archive);
-    if (status == RIDGEZ_ERROR_IO || status == RIDGEZ_ERROR_MEMORY)
-        return fail_status(path, status);
-    return status != RIDGEZ_ERROR_FORMAT ||
-           fail(path, "exists and is not an archive; name the archive first");
+    session_keep_event(&run->self->work, RIDGEZ_EVENT_FAILED, name, why);
+    fail(path, "not stored: %s", why);
+    return WALK_FAILED;
 }
 
-/* What an `add` at work on the old file committed would be lost without a word. */
-static bool publish(output_file *file)
+static walk_answer collect_entry(void *context, const walk_entry *found)
 {
-    int lock = file->rules.force ? open_locked(file->path, O_RDWR) : -1;
-    bool published = output_commit(file);
-    if (lock >= 0)
-        close(lock);
-    return published;
+    collecting *run = context;
+    const char *path = found->path;
+    bool folder = S_ISDIR(found->status.st_mode);
+    char *name = entry_name(path);
+    walk_answer answer = WALK_SKIP;
+    if (!name) {
+        answer = WALK_FAILED;
+    } else if (is_excluded(&run->self->names, name)) {
+        detail(path, "excluded");
+    } else if (is_same_file(&found->status, &run->archive)) {
+        detail(path, "is the archive itself; left out");
+    } else if (S_ISLNK(found->status.st_mode)) {
+        answer = refuse(run, path, name, "it is a link that leads nowhere");
+    } else if (folder && found->is_link && found->parent) {
+        answer =
+            refuse(run, path, name, "it is a link to a folder; name it as a PATH to follow it");
+    } else {
+        run->folders += folder;
+        bool taken = source_list_take(&run->sources, format_text("%s", *name ? name : "."),
+                                      format_text("%s", path));
+        answer = taken ? WALK_GO_ON : WALK_FAILED;
+    }
+    free(name);
+    return answer;
 }
 
-static bool pack(store *self, output_rules rules)
+static bool collect_path(void *context, const char *path)
 {
-    rules.like = self->sources.any_private ? &output_private : NULL;
-    output_file file;
-    if (!output_open(&file, self->path, &rules))
-        return false;
-    if (store_sources(self, file.fd, NULL))
-        return publish(&file);
-    output_discard(&file);
+    collecting *run = context;
+    if (!run->warned && (*path == '/' || strncmp(path, "../", 3) == 0 || strstr(path, "/../"))) {
+        warning(path, "names are stored without a leading / and without all up to a ../");
+        run->warned = true;
+    }
+    size_t failed = run->self->work.counts[RIDGEZ_EVENT_FAILED];
+    if (walk_tree(path, collect_entry, run))
+        return true;
+    if (failed == run->self->work.counts[RIDGEZ_EVENT_FAILED])
+        session_keep_event(&run->self->work, RIDGEZ_EVENT_FAILED, path, "it cannot be read whole");
     return false;
+}
+
+static int by_name(const void *first, const void *second)
+{
+    const ridgez_source *a = *(ridgez_source *const *)first, *b = *(ridgez_source *const *)second;
+    int order = strcmp(a->name, b->name);
+    return order ? order : (a > b) - (a < b);
+}
+
+/* Whether nothing is lost if only the first of two paths of one name is stored. */
+static bool is_repeat(const char *first, const char *second)
+{
+    struct stat a, b;
+    return !stat(first, &a) && !stat(second, &b) &&
+           (is_same_file(&a, &b) || (S_ISDIR(a.st_mode) && S_ISDIR(b.st_mode)));
+}
+
+/* Keeps the first source of each name. */
+static bool drop_repeats(collecting *run)
+{
+    source_list *sources = &run->sources;
+    ridgez_source **sorted = (ridgez_source **)calloc(sources->count + 1, sizeof(ridgez_source *));
+    if (!sorted)
+        return fail_status(NULL, RIDGEZ_ERROR_MEMORY);
+    for (size_t i = 0; i < sources->count; i++)
+        sorted[i] = &sources->at[i];
+    qsort((void *)sorted, sources->count, sizeof(ridgez_source *), by_name);
+    bool distinct = true;
+    for (size_t i = 1, first = 0; i < sources->count; i++) {
+        ridgez_source *kept = sorted[first], *source = sorted[i];
+        if (strcmp(kept->name, source->name) != 0) {
+            first = i;
+            continue;
+        }
+        if (!is_repeat(kept->path, source->path)) {
+            session_keep_event(&run->self->work, RIDGEZ_EVENT_FAILED, source->name,
+                               "another file has the same entry name");
+            distinct = fail(source->path, "not stored: %s has the same entry name", kept->path);
+        }
+        source_free(source);
+    }
+    free((void *)sorted);
+    size_t count = 0;
+    for (size_t i = 0; i < sources->count; i++)
+        if (sources->at[i].path)
+            sources->at[count++] = sources->at[i];
+    sources->count = count;
+    return distinct;
+}
+
+static bool may_create(const collecting *run, bool complete)
+{
+    const session *work = &run->self->work;
+    if (!work->counts[RIDGEZ_EVENT_STORED] && (!complete || !run->folders))
+        return fail(work->path, "not written: there is nothing to store");
+    /* What the old archive holds of a file that cannot be read now may be its only copy. */
+    if (!complete && run->archive.st_size)
+        return fail(work->path, "not replaced, since not every file could be stored; "
+                                "leave those out, or pack under another name");
+    return true;
+}
+
+/* Whether everything was stored. */
+static bool store_paths(store *self, operands paths)
+{
+    session *work = &self->work;
+    collecting run = {.self = self};
+    if (stat(work->path, &run.archive) != 0)
+        run.archive = (struct stat){0};
+    bool complete = visit_names(paths, &self->names, collect_path, &run);
+    complete &= drop_repeats(&run);
+    complete &= ridgez_archive_add(work->writer, run.sources.at, run.sources.count) == RIDGEZ_OK;
+    /* Adding nothing fails only if the writer as a whole has failed. */
+    if (session_check(work, ridgez_archive_add(work->writer, NULL, 0)) &&
+        (ridgez_archive_before(work->writer) || may_create(&run, complete)))
+        session_commit(work);
+    source_list_free(&run.sources);
+    return complete && work->committed;
+}
+
+static void print_json(session *work, bool stored)
+{
+    static const ridgez_event_kind kinds[] = {RIDGEZ_EVENT_STORED, RIDGEZ_EVENT_REPLACED,
+                                              RIDGEZ_EVENT_SAME, RIDGEZ_EVENT_FAILED,
+                                              RIDGEZ_EVENT_LOST};
+    struct stat file;
+    json_writer json = {.stream = stdout};
+    json_begin_object(&json, NULL);
+    json_string(&json, "archive", work->path);
+    json_bool(&json, "ok", stored);
+    json_bool(&json, "committed", work->committed);
+    json_uint(&json, "bytes", stat(work->path, &file) == 0 ? (uint64_t)file.st_size : 0);
+    session_print_events(work, &json);
+    session_print_counts(work, &json, kinds, sizeof kinds / sizeof *kinds);
+    json_end_object(&json);
+}
+
+/* The first operand is the archive. Gives the exit status. */
+static int store_run(store *self, operands arguments, ridgez_archive_mode mode)
+{
+    session *work = &self->work;
+    work->path = arguments.names[0];
+    bool stored = session_begin(work, mode) &&
+                  store_paths(self, (operands){arguments.names + 1, arguments.count - 1});
+    if (work->keeps_events)
+        print_json(work, stored);
+    string_list_free(&self->names.excluded);
+    return session_close(work) && stored ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int pack_command(int argc, char **argv)
 {
     store self = {0};
-    const option table[] = {OPTION_FORCE(&self.force), STORE_OPTIONS(&self), OPTIONS_END};
+    bool force = false;
+    const option table[] = {OPTION_FORCE(&force), STORE_OPTIONS(&self), OPTIONS_END};
     operands arguments = options_parse(argc, argv, table, 1, ANY_NUMBER);
-    if (arguments.count == 1 && !self.list.file)
+    if (arguments.count == 1 && !self.names.file)
         usage_error("name the archive, and then the files or folders to store");
-    self.path = arguments.names[0];
-    if (path_is_standard(self.path))
-        usage_error("an archive cannot be written to standard output");
-    output_rules rules = {.force = self.force, .only_file = true};
-    if (!may_replace(self.path) || !output_allowed(self.path, &rules))
-        return EXIT_FAILURE;
-    store_collect(&self, arguments);
-    bool packed = pack(&self, rules);
-    sources_free(&self.sources);
-    return packed && self.all_stored ? EXIT_SUCCESS : EXIT_FAILURE;
+    return store_run(&self, arguments, force ? RIDGEZ_ARCHIVE_OVERWRITE : RIDGEZ_ARCHIVE_CREATE);
+}
+
+int add_command(int argc, char **argv)
+{
+    store self = {0};
+    const option table[] = {OPTION_REPLACE(&self.work), OPTION_REPAIR(&self.work),
+                            STORE_OPTIONS(&self), OPTIONS_END};
+    operands arguments = options_parse(argc, argv, table, 1, ANY_NUMBER);
+    if (arguments.count == 1 && !self.names.file && !self.work.options.repair)
+        usage_error("name the archive, and then the files or folders to add");
+    return store_run(&self, arguments, RIDGEZ_ARCHIVE_CHANGE);
 }

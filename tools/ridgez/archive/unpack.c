@@ -1,159 +1,189 @@
 /* ridgez unpack: restores entries as files, and writes nothing outside its folder. */
 #include "tools/common/destination.h"
 #include "tools/common/jobs.h"
-#include "tools/common/load.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
 #include "tools/common/save.h"
 #include "tools/common/text.h"
-#include "tools/ridgez/archive/retrieve.h"
-#include "tools/ridgez/archive/sources.h"
+#include "tools/ridgez/archive/folders.h"
 #include "tools/ridgez/commands.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-#define FOLDER_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC)
-
 typedef struct {
-    retrieval source;
-    name_list list;
-    const char *folder;
-    bool force, to_stdout;
+    session work;
+    name_options names;
+    folder_tree tree;
+    bool force, to_stdout, strip;
     ridgez_format format;
-    int folder_fd;
+    atomic_bool failed;
 } unpacking;
 
-/* Opens the folder of a file one step at a time, since a whole path would lead through links.
- * Cuts the name at its slashes. */
-static int open_parent(int top, char *name, const char *shown)
+/* The format to write the entry's image in, or 0 to write the bytes of its file. */
+static ridgez_format format_of(const unpacking *self, const ridgez_visit *visit)
 {
-    int fd = dup(top);
-    for (char *slash; fd >= 0 && (slash = strchr(name, '/')); name = slash + 1) {
-        *slash = 0;
-        int child = ensure_folder(fd, name) ? openat(fd, name, FOLDER_FLAGS | O_NOFOLLOW) : -1;
-        int cause = errno;
-        close(fd);
-        fd = child;
-        errno = cause;
-    }
-    if (fd < 0 && (errno == ELOOP || errno == ENOTDIR))
-        fail(shown, "not written: one of its folders is a link or a file");
-    else if (fd < 0)
-        fail_errno(shown, "cannot create its folder");
-    return fd;
-}
-
-static ridgez_format format_of(const unpacking *self, const char *name, const ridgez_image *image)
-{
+    const ridgez_image *image = visit->image;
+    if (!image || (visit->info->content != RIDGEZ_CONTENT_IMAGE && !self->format && !self->strip))
+        return RIDGEZ_FORMAT_UNKNOWN;
     return self->format    ? self->format
            : image->format ? image->format
-                           : format_for_path(name, image);
+                           : format_for_path(visit->entry->name, image);
 }
 
-static bool write_file(const unpacking *self, char *name, const ridgez_attributes *attributes,
-                       const ridgez_image *image)
+/* The pages belong to the library, so the text is left out of a copy of their list. */
+static bool save_stripped(const char *path, const output_rules *rules, const ridgez_image *image,
+                          ridgez_format format)
 {
-    struct stat like = {.st_mode = S_IFREG | attributes->mode,
+    size_t count = 1;
+    for (const ridgez_image *page = image->next; page; page = page->next)
+        count++;
+    ridgez_image *pages = calloc(count, sizeof *pages);
+    if (!pages)
+        return fail_status(output_name(path, rules), RIDGEZ_ERROR_MEMORY);
+    for (size_t i = 0; image; i++, image = image->next) {
+        pages[i] = *image;
+        pages[i].text = (ridgez_buffer){0};
+        pages[i].next = image->next ? &pages[i + 1] : NULL;
+    }
+    bool saved = save_image(path, rules, pages, format);
+    free(pages);
+    return saved;
+}
+
+static bool write_piece(void *file, const uint8_t *data, size_t size)
+{
+    return output_write(file, data, size);
+}
+
+/* RIDGEZ_ERROR_CANCELLED stands for a failure that has been reported. */
+static ridgez_status write_output(const unpacking *self, const ridgez_visit *visit,
+                                  const char *path, const output_rules *rules)
+{
+    ridgez_format format = format_of(self, visit);
+    if (format)
+        return (self->strip ? save_stripped : save_image)(path, rules, visit->image, format)
+                   ? RIDGEZ_OK
+                   : RIDGEZ_ERROR_CANCELLED;
+    if (self->strip)
+        warning(output_name(path, rules), "is no image, and keeps all its text");
+    output_file file;
+    if (!output_open(&file, path, rules))
+        return RIDGEZ_ERROR_CANCELLED;
+    ridgez_status status = ridgez_visit_read_file(visit, write_piece, &file);
+    if (!status)
+        return output_commit(&file) ? RIDGEZ_OK : RIDGEZ_ERROR_CANCELLED;
+    int cause = errno;
+    output_discard(&file);
+    errno = cause;
+    return status;
+}
+
+static ridgez_status write_file(unpacking *self, const ridgez_visit *visit, const char *name)
+{
+    ridgez_attributes attributes = visit->info->attributes;
+    char *shown = path_join(self->tree.path, name);
+    int folder = shown ? folders_enter(&self->tree, name, &attributes) : -1;
+    struct stat like = {.st_mode = (mode_t)(S_IFREG | attributes.mode),
                         .st_uid = (uid_t)-1,
                         .st_gid = (gid_t)-1,
                         .st_atim.tv_nsec = UTIME_OMIT,
-                        .st_mtim = {(time_t)attributes->seconds, (long)attributes->nanoseconds}};
-    const char *base = path_base(name);
-    char *shown = path_join(self->folder, name);
+                        .st_mtim = {(time_t)attributes.seconds, (long)attributes.nanoseconds}};
     output_rules rules = {.force = self->force,
                           .only_file = true,
                           .one_of_many = true,
                           .like = &like,
-                          .folder = shown ? open_parent(self->folder_fd, name, shown) : -1,
+                          .folder = folder,
                           .name = shown};
-    bool written =
-        rules.folder >= 0 && save_image(base, &rules, image, format_of(self, base, image));
-    if (written)
+    ridgez_status status =
+        folder < 0 ? RIDGEZ_ERROR_CANCELLED : write_output(self, visit, path_base(name), &rules);
+    int cause = errno;
+    if (!status)
         detail(shown, "written");
-    if (rules.folder >= 0)
-        close(rules.folder);
+    if (folder >= 0)
+        close(folder);
     free(shown);
-    return written;
+    errno = cause;
+    return status;
 }
 
-static bool restore(void *context, const rdz_stored *stored, const ridgez_image *image)
-{
-    const unpacking *self = context;
-    const char *name = stored->entry.name;
-    if (self->to_stdout)
-        return save_image("-", &(output_rules){0}, image, format_of(self, name, image));
-    char *plain = entry_name(name);
-    if (!plain)
-        return false;
-    bool safe = strcmp(plain, name) == 0;
-    free(plain);
-    if (!safe)
-        return fail(self->source.path, "%s: not written: unsafe name", name);
-    char *path = self->format ? path_for_format(name, self->format) : format_text("%s", name);
-    bool written = path && write_file(self, path, &stored->attributes, image);
-    free(path);
-    return written;
-}
-
-/* A NAME may be spelled as the PATH was that pack was given. */
-static bool select_name(void *context, const char *path)
+static ridgez_status restore(void *context, const ridgez_visit *visit)
 {
     unpacking *self = context;
-    char *name = entry_name(path);
-    bool selected =
-        name && (*path || fail(NULL, "a NAME is empty")) && retrieval_select(&self->source, name);
-    free(name);
-    return selected;
+    const char *name = visit->entry->name;
+    ridgez_status status = RIDGEZ_ERROR_CANCELLED;
+    if (is_folder_entry(visit->entry))
+        return RIDGEZ_OK;
+    if (self->to_stdout) {
+        status = write_output(self, visit, "-", &(output_rules){0});
+    } else if (check_safe_name(&self->work, name)) {
+        char *renamed = self->format && visit->image ? path_for_format(name, self->format)
+                                                     : format_text("%s", name);
+        status = renamed ? write_file(self, visit, renamed) : status;
+        free(renamed);
+    }
+    if (status != RIDGEZ_ERROR_CANCELLED)
+        return status;
+    self->failed = true;
+    return RIDGEZ_OK;
 }
 
-static bool write_selected(unpacking *self)
+static bool restore_all(unpacking *self, const selection *chosen)
 {
-    if (self->to_stdout && self->source.selected.count > 1)
-        return fail(self->source.path, "-c writes one entry, but there are several; name one");
+    session *work = &self->work;
+    work->options.image_only = self->format || self->strip;
+    ridgez_status status = ridgez_archive_visit(work->archive, chosen->entries, chosen->count,
+                                                &work->options, restore, self);
+    return session_check_events(work, status) && !self->failed;
+}
+
+static bool write_selected(unpacking *self, const selection *chosen)
+{
+    if (self->to_stdout && chosen->files != 1)
+        return fail(self->work.path, "-c writes one file, but there %s; name one",
+                    chosen->files ? "are several" : "is none");
     if (self->to_stdout)
-        return retrieval_run(&self->source, NULL, restore, self);
-    if (self->folder && !make_folders(self->folder))
+        return restore_all(self, chosen);
+    bool done;
+    if (!folders_open(&self->tree, chosen, &done))
         return false;
-    self->folder_fd = open(self->folder ? self->folder : ".", FOLDER_FLAGS);
-    if (self->folder_fd < 0)
-        return fail_errno(self->folder, "cannot open the folder");
-    bool written = retrieval_run(&self->source, "unpacking", restore, self);
-    close(self->folder_fd);
-    return written;
+    done &= restore_all(self, chosen);
+    return folders_close(&self->tree) && done;
 }
 
 static bool unpack(unpacking *self, operands names)
 {
-    bool done = names.count || self->list.file ? visit_names(names, &self->list, select_name, self)
-                                               : retrieval_select(&self->source, "");
-    if (self->source.selected.count)
-        done &= write_selected(self);
-    return check_health(&self->source) && done;
+    selection chosen = {0};
+    bool done = select_entries(&chosen, &self->work, self->work.archive, names, &self->names,
+                               !self->to_stdout);
+    if (chosen.count)
+        done &= write_selected(self, &chosen);
+    selection_free(&chosen);
+    return session_check_health(&self->work) && done;
 }
 
 int unpack_command(int argc, char **argv)
 {
-    unpacking self = {0};
+    unpacking self = {.tree.work = &self.work};
     const option table[] = {
-        OPTION_TEXT(0, "out-dir", "DIR", &self.folder, "write into DIR, creating it"),
+        OPTION_TEXT(0, "out-dir", "DIR", &self.tree.path, "write into DIR, creating it"),
         OPTION_FLAG('c', "stdout", &self.to_stdout, "write one entry to standard output"),
         OPTION_FORCE(&self.force),
         OPTION_FORMAT(&self.format),
-        NAME_LIST_OPTIONS(&self.list, "NAMEs"),
-        OPTION_JOBS(&self.source.threads),
-        OPTION_MAX_PIXELS(&self.source.options),
+        OPTION_STRIP(&self),
+        OPTION_FILES_FROM(&self.names, "NAMEs"),
+        OPTION_EXCLUDE(&self.names),
+        OPTION_JOBS(&self.work.threads),
+        OPTION_MAX_PIXELS(&self.work.images),
         OPTIONS_END,
     };
     operands arguments = options_parse(argc, argv, table, 1, ANY_NUMBER);
-    if (self.to_stdout && self.folder)
+    if (self.to_stdout && self.tree.path)
         usage_error("-c and --out-dir exclude each other");
-    self.source.path = arguments.names[0];
-    bool done = retrieval_open(&self.source) &&
+    self.work.path = arguments.names[0];
+    bool done = session_open(&self.work) &&
                 unpack(&self, (operands){arguments.names + 1, arguments.count - 1});
-    retrieval_close(&self.source);
-    return done ? EXIT_SUCCESS : EXIT_FAILURE;
+    string_list_free(&self.names.excluded);
+    return session_close(&self.work) && done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

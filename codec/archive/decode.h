@@ -1,0 +1,41 @@
+/* Decoding an entry: its references first, from the one that stands alone on. */
+#ifndef RDZ_ARCHIVE_DECODE_H
+#define RDZ_ARCHIVE_DECODE_H
+
+#include "codec/archive/chain.h"
+#include "codec/stream/content.h"
+
+/* Keeps the links of the chain that it decoded last, since the next entry may share them. */
+typedef struct {
+    const ridgez_archive *archive;
+    ridgez_options options;
+    rdz_chain chain; /* of the present entry */
+    bool corrected;  /* a wrong byte has been met on the way to it */
+
+    unsigned count;
+    struct {
+        uint64_t position;
+        ridgez_status status;
+        rdz_content content;
+    } decoded[RDZ_MAX_LINKS];
+} rdz_decoder;
+
+/* The options may be NULL. */
+void rdz_decoder_init(rdz_decoder *decoder, const ridgez_archive *archive,
+                      const ridgez_options *options);
+void rdz_decoder_free(rdz_decoder *decoder);
+
+/* Makes an entry the present one, and decodes it if it holds an image. */
+ridgez_status rdz_decoder_seek(rdz_decoder *decoder, const ridgez_entry *entry);
+/* Of the present entry; NULL if it holds no image. */
+rdz_content *rdz_decoder_content(rdz_decoder *decoder);
+/* With a NULL sink it only verifies the file. */
+ridgez_status rdz_decoder_read_file(rdz_decoder *decoder, ridgez_sink *sink, void *context);
+/* Reads the image in a file that is kept as bytes. RIDGEZ_ERROR_FORMAT if there is none. */
+ridgez_status rdz_decoder_parse_bytes(rdz_decoder *decoder, ridgez_image *image);
+
+/* Copies that the caller frees, even after a failure. */
+ridgez_status rdz_image_copy(const ridgez_image *image, ridgez_image *copy);
+ridgez_status rdz_content_copy(const rdz_content *content, rdz_content *copy);
+
+#endif

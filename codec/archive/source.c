@@ -1,0 +1,385 @@
+/* Reading the files that are to be stored, and comparing them with entries. */
+#include "codec/archive/source.h"
+
+#include "codec/archive/file.h"
+#include "codec/kind.h"
+#include "codec/stream/encode.h"
+#include "lib/base/monitor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum {
+    CLOCK_TICK_NANOSECONDS = 10 * 1000 * 1000, /* by which the coarsest kernels stamp files */
+    COMPARE_BYTES = 1 << 16
+};
+
+bool rdz_sources_valid(const ridgez_source *sources, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const ridgez_source *source = sources ? &sources[i] : NULL;
+        if (!source || !source->name || (source->file && source->file->size && !source->file->data))
+            return false;
+        if (source->attributes && source->attributes->nanoseconds >= 1000000000)
+            return false;
+    }
+    return true;
+}
+
+/* A write within the clock tick of the last one leaves the file's times as they are. So a file that
+ * was just written is read only after that tick. */
+static void wait_out_tick(const struct stat *status)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    double age = difftime(now.tv_sec, status->st_ctim.tv_sec) * 1e9 +
+                 (double)(now.tv_nsec - status->st_ctim.tv_nsec);
+    if (age >= 0 && age < CLOCK_TICK_NANOSECONDS)
+        nanosleep(&(struct timespec){.tv_nsec = CLOCK_TICK_NANOSECONDS - (long)age}, NULL);
+}
+
+static ridgez_status open_path(rdz_input *input, const char *path, const char *archive)
+{
+    struct stat *status = &input->status;
+    if (stat(path, status) != 0)
+        return RIDGEZ_ERROR_IO;
+    /* Opening a device can have effects, and opening a FIFO can hang. */
+    if (S_ISREG(status->st_mode)) {
+        input->fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+        if (input->fd < 0 || fstat(input->fd, status) != 0)
+            return RIDGEZ_ERROR_IO;
+        wait_out_tick(status);
+    }
+    input->is_folder = S_ISDIR(status->st_mode);
+    if (!input->is_folder && !S_ISREG(status->st_mode))
+        return rdz_report(&input->listener.monitor, RIDGEZ_ERROR_UNSUPPORTED,
+                          "it is neither a file nor a folder");
+    input->size = (uint64_t)status->st_size;
+    input->attributes =
+        (ridgez_attributes){.seconds = status->st_mtim.tv_sec,
+                            .nanoseconds = (uint32_t)status->st_mtim.tv_nsec,
+                            .mode = status->st_mode & RDZ_ALL_PERMISSIONS,
+                            .hidden = archive ? ridgez_path_hidden(path, archive) : 0};
+    return RIDGEZ_OK;
+}
+
+ridgez_status rdz_input_open(rdz_input *input, rdz_task *task, const ridgez_source *source,
+                             const char *archive)
+{
+    *input = (rdz_input){.source = source, .fd = -1};
+    rdz_listen(&input->listener, task, source->name, source->path);
+    ridgez_status status = RIDGEZ_OK;
+    if (source->path) {
+        status = open_path(input, source->path, archive);
+    } else {
+        input->size = source->file ? source->file->size : 0;
+        input->image = source->file ? NULL : source->image;
+        input->is_folder = !source->file && !source->image;
+        input->attributes = (ridgez_attributes){
+            .seconds = time(NULL), .mode = input->is_folder ? S_IRWXU : S_IRUSR | S_IWUSR};
+    }
+    if (source->attributes)
+        input->attributes = *source->attributes;
+    return status;
+}
+
+void rdz_input_close(rdz_input *input)
+{
+    rdz_close(input->fd);
+}
+
+static ridgez_status fail_changed(rdz_input *input)
+{
+    return rdz_report(&input->listener.monitor, rdz_io_error(EBUSY), "file changed as we read it");
+}
+
+ridgez_status rdz_input_read(rdz_input *input, uint64_t position, uint8_t *data, size_t size)
+{
+    if (input->fd < 0) {
+        if (size)
+            memcpy(data, input->source->file->data + position, size);
+        return RIDGEZ_OK;
+    }
+    ridgez_status status = rdz_read_at(input->fd, position, data, size);
+    return status == RIDGEZ_ERROR_DAMAGED ? fail_changed(input) : status;
+}
+
+static bool same_time(struct timespec a, struct timespec b)
+{
+    return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
+}
+
+ridgez_status rdz_input_confirm(rdz_input *input)
+{
+    if (input->fd < 0)
+        return RIDGEZ_OK;
+    const struct stat *before = &input->status;
+    struct stat after;
+    uint8_t extra;
+    /* Some files, such as those of /proc, are longer than they say. */
+    ridgez_status past_end = rdz_read_at(input->fd, input->size, &extra, 1);
+    if (past_end == RIDGEZ_ERROR_IO || fstat(input->fd, &after) != 0)
+        return RIDGEZ_ERROR_IO;
+    bool unchanged = past_end && after.st_size == before->st_size &&
+                     same_time(after.st_mtim, before->st_mtim) &&
+                     same_time(after.st_ctim, before->st_ctim);
+    return unchanged ? RIDGEZ_OK : fail_changed(input);
+}
+
+ridgez_status rdz_input_load_image_file(rdz_input *input, ridgez_buffer *file)
+{
+    *file = (ridgez_buffer){0};
+    uint8_t head[RIDGEZ_SIGNATURE_SIZE];
+    size_t head_size = input->size < sizeof head ? (size_t)input->size : sizeof head;
+    ridgez_status status = rdz_input_read(input, 0, head, head_size);
+    if (status)
+        return status;
+    const ridgez_archive_options *options = &input->listener.task->options;
+    bool raw = input->size && input->size == (uint64_t)options->raw_width * options->raw_height;
+    if (!(raw || ridgez_format_detect(head, head_size)) || input->size > RIDGEZ_MAX_FILE)
+        return RIDGEZ_ERROR_FORMAT;
+    *file = (ridgez_buffer){malloc((size_t)input->size), (size_t)input->size};
+    status = file->data ? rdz_input_read(input, 0, file->data, file->size) : RIDGEZ_ERROR_MEMORY;
+    if (!status)
+        status = rdz_input_confirm(input);
+    if (status)
+        ridgez_buffer_free(file);
+    return status;
+}
+
+bool rdz_wants_image_only(const ridgez_archive_options *options)
+{
+    return options->image_only || options->strip || options->binarize;
+}
+
+/* All that rdz_input_image does but binarizing. */
+static ridgez_status read_image(rdz_input *input, ridgez_image *image)
+{
+    const ridgez_archive_options *options = &input->listener.task->options;
+    const ridgez_read_options reading = {.max_pixels = options->max_pixels,
+                                         .monitor = &input->listener.monitor,
+                                         .no_colour = !options->binarize,
+                                         .raw_width = options->raw_width,
+                                         .raw_height = options->raw_height};
+    *image = (ridgez_image){0};
+    ridgez_buffer file = {0};
+    ridgez_status status;
+    if (input->image) {
+        status =
+            rdz_check_request(input->image, &(ridgez_options){.max_pixels = options->max_pixels});
+        /* Colour will do if it is to be binarized. */
+        if (!status || (status == RIDGEZ_ERROR_NOT_BILEVEL && options->binarize &&
+                        input->image->raster.samples && !input->image->next))
+            status = rdz_image_copy(input->image, image);
+    } else if (!(status = rdz_input_load_image_file(input, &file))) {
+        status = ridgez_image_read(file.data, file.size, &reading, image);
+    }
+    ridgez_buffer_free(&file);
+    for (ridgez_image *page = image; page; page = page->next) {
+        if (options->resolution.unit)
+            page->resolution = options->resolution;
+        if (options->strip)
+            ridgez_buffer_free(&page->text);
+    }
+    return status;
+}
+
+static ridgez_status binarize(rdz_input *input, ridgez_image *image)
+{
+    ridgez_binarize_options options = *input->listener.task->options.binarize;
+    options.monitor = &input->listener.monitor;
+    ridgez_image grey = *image;
+    ridgez_status status = ridgez_binarize(&grey, &options, image);
+    ridgez_image_free(&grey);
+    return status;
+}
+
+ridgez_status rdz_input_image(rdz_input *input, ridgez_image *image)
+{
+    ridgez_status status = read_image(input, image);
+    if (!status && input->listener.task->options.binarize)
+        status = binarize(input, image);
+    if (status)
+        ridgez_image_free(image);
+    return status;
+}
+
+/* Format version 1 does not tell whether a page was binarized, so that is not compared. */
+bool rdz_same_images(const ridgez_image *stored, const ridgez_image *image)
+{
+    for (; stored && image; stored = stored->next, image = image->next) {
+        ridgez_image a = *stored, b = *image;
+        a.next = b.next = NULL;
+        a.binarized = b.binarized;
+        if (!ridgez_image_equal(&a, &b))
+            return false;
+    }
+    return !stored && !image;
+}
+
+/* An earlier version may have binarized the stored pages, with other results than today's. */
+static ridgez_status binarize_like(rdz_input *input, const ridgez_image *stored,
+                                   ridgez_image *image)
+{
+    const ridgez_binarize_options *options = input->listener.task->options.binarize;
+    for (ridgez_image *page = image; page && stored; page = page->next, stored = stored->next) {
+        if (page->kind == RIDGEZ_KIND_BILEVEL)
+            continue;
+        ridgez_status status = ridgez_binarize_reference(
+            page, options, rdz_kind_of(stored)->checksum(stored), &page->bitmap);
+        if (status)
+            return status;
+        ridgez_image_free(&(ridgez_image){.kind = page->kind, .raster = page->raster});
+        page->raster = (ridgez_raster){0};
+        page->kind = RIDGEZ_KIND_BILEVEL;
+        page->palette = stored->palette;
+    }
+    return RIDGEZ_OK;
+}
+
+static ridgez_status compare_image(rdz_input *input, const ridgez_image *stored, bool *same)
+{
+    ridgez_image image;
+    ridgez_status status = read_image(input, &image);
+    if (!status && input->listener.task->options.binarize)
+        status = binarize_like(input, stored, &image);
+    *same = !status && rdz_same_images(stored, &image);
+    ridgez_image_free(&image);
+    return rdz_is_fatal(status) ? status : RIDGEZ_OK;
+}
+
+typedef struct {
+    rdz_input *input;
+    uint64_t position;
+    bool differs;
+    ridgez_status status;
+} comparison;
+
+static bool compare_bytes(void *context, const uint8_t *data, size_t size)
+{
+    comparison *c = context;
+    uint8_t found[COMPARE_BYTES];
+    for (size_t done = 0; done < size && !c->status && !c->differs; done += sizeof found) {
+        size_t count = size - done < sizeof found ? size - done : sizeof found;
+        c->differs = c->position + count > c->input->size;
+        if (!c->differs)
+            c->status = rdz_input_read(c->input, c->position, found, count);
+        c->differs = c->differs || (!c->status && memcmp(found, data + done, count) != 0);
+        c->position += count;
+    }
+    return !c->status; /* it reads on after a difference, which may be damage to the entry */
+}
+
+ridgez_status rdz_input_compare(rdz_input *input, const rdz_visit *visit, bool *same)
+{
+    *same = false;
+    if (input->is_folder)
+        return RIDGEZ_OK;
+    const rdz_content *content = rdz_decoder_content(visit->decoder);
+    if (content && (content->holds == RIDGEZ_CONTENT_IMAGE || input->image))
+        return compare_image(input, &content->image, same);
+    if (input->image)
+        return RIDGEZ_OK;
+    comparison c = {.input = input};
+    ridgez_status status = rdz_decoder_read_file(visit->decoder, compare_bytes, &c);
+    if (c.status || status)
+        return c.status ? c.status : status;
+    *same = !c.differs && c.position == input->size;
+    return rdz_input_confirm(input);
+}
+
+typedef struct {
+    rdz_task task;
+    const ridgez_source *sources;
+    size_t *source_of; /* each entry that is visited */
+    rdz_failure failure;
+} comparing;
+
+/* Gives the event of a source whose comparison has ended with this status. */
+static ridgez_status conclude(comparing *run, rdz_input *input, ridgez_status status, bool same)
+{
+    ridgez_event_kind kind = same ? RIDGEZ_EVENT_SAME : RIDGEZ_EVENT_CHANGED;
+    if (status == RIDGEZ_ERROR_IO && (errno == ENOENT || errno == ENOTDIR)) {
+        kind = RIDGEZ_EVENT_MISSING;
+        status = RIDGEZ_OK;
+    } else if (status) {
+        kind = rdz_is_loss(status) ? RIDGEZ_EVENT_LOST : RIDGEZ_EVENT_FAILED;
+    }
+    rdz_note_failure(&run->task, &run->failure, status);
+    if (status != RIDGEZ_ERROR_CANCELLED)
+        rdz_listener_notify(&input->listener, kind, status);
+    rdz_input_close(input);
+    return status == RIDGEZ_ERROR_CANCELLED ? status : RIDGEZ_OK;
+}
+
+static ridgez_status compare_entry(void *context, const rdz_visit *visit)
+{
+    comparing *run = context;
+    rdz_input input;
+    bool same = false;
+    ridgez_status status =
+        rdz_input_open(&input, &run->task, &run->sources[run->source_of[visit->index]], NULL);
+    if (visit->status)
+        status = visit->status;
+    else if (!status && rdz_is_folder_name(visit->entry->name))
+        same = input.is_folder;
+    else if (!status)
+        status = rdz_input_compare(&input, visit, &same);
+    if (!status)
+        rdz_visit_notify(visit, RIDGEZ_OK);
+    return conclude(run, &input, status, same);
+}
+
+/* Finds the file of a name, or else the folder. The entry's name lasts as long as the archive. */
+static const ridgez_entry *find_entry(const ridgez_archive *archive, const char *name)
+{
+    const rdz_table *table = &archive->table;
+    size_t files = archive->file_count, i = rdz_entries_before(table->entries, files, name);
+    if (i < files && strcmp(table->entries[i].name, name) == 0)
+        return &table->entries[i];
+    char folder[RIDGEZ_MAX_NAME + 2];
+    size_t length = strlen(name);
+    if (length > RIDGEZ_MAX_NAME || files == table->count)
+        return NULL;
+    memcpy(folder, name, length);
+    memcpy(folder + length, "/", 2);
+    i = files + rdz_entries_before(table->entries + files, table->count - files, folder);
+    return i < table->count && strcmp(table->entries[i].name, folder) == 0 ? &table->entries[i]
+                                                                           : NULL;
+}
+
+ridgez_status ridgez_archive_compare(ridgez_archive *archive, const ridgez_source *sources,
+                                     size_t count, const ridgez_archive_options *options)
+{
+    if (!archive || !rdz_sources_valid(sources, count))
+        return RIDGEZ_ERROR_ARGUMENT;
+    comparing run = {.sources = sources};
+    ridgez_status status = rdz_archive_load_table(archive);
+    if (status || (status = rdz_task_init(&run.task, options)))
+        return status;
+    ridgez_entry *entries = calloc(count + 1, sizeof *entries);
+    run.source_of = calloc(count + 1, sizeof *run.source_of);
+    status = entries && run.source_of ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
+    size_t found = 0;
+    for (size_t i = 0; i < count && !status; i++) {
+        const ridgez_entry *entry = find_entry(archive, sources[i].name);
+        if (entry) {
+            run.source_of[found] = i;
+            entries[found++] = *entry;
+        } else {
+            rdz_task_notify(&run.task, (ridgez_event){.kind = RIDGEZ_EVENT_NEW,
+                                                      .name = sources[i].name,
+                                                      .path = sources[i].path});
+        }
+    }
+    if (!status)
+        status =
+            rdz_visit_entries(&run.task, "comparing", archive, entries, found, compare_entry, &run);
+    free(entries);
+    free(run.source_of);
+    rdz_task_free(&run.task);
+    return status ? status : rdz_failure_status(&run.failure);
+}

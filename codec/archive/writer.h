@@ -1,0 +1,137 @@
+/* The state of a writer, which its stages share.
+ *
+ * A writer holds one member for each entry of the archive to be. A member is either carried, which
+ * means that its record can be taken from an archive, or new, and then its data waits in the spool.
+ * At the commit, new images are matched with equal ones and with mates, and all is written. */
+#ifndef RDZ_ARCHIVE_WRITER_H
+#define RDZ_ARCHIVE_WRITER_H
+
+#include "codec/archive/append.h"
+#include "codec/archive/file.h"
+#include "codec/archive/place.h"
+#include "codec/archive/visit.h"
+#include "lib/align/align.h"
+
+/* An image in memory, with the aligner's analysis of its first page. */
+typedef struct {
+    rdz_content content;
+    ridgez_print *print;
+} rdz_loaded;
+
+typedef struct rdz_member {
+    rdz_stored stored; /* as it will be written; it has no position until then */
+    bool present;      /* false once it is removed or replaced */
+    bool implied;      /* not an entry: it only marks a folder that new names lead through */
+    struct rdz_member *parent; /* its reference */
+
+    /* Of a carried member. */
+    const ridgez_archive *from;
+    uint64_t origin;     /* its position there */
+    bool new_attributes; /* those in `stored` replace the record's */
+    bool candidate;      /* new prints are to be matched with it */
+    bool depth_unknown;  /* it depends on a member that is coded anew */
+    unsigned depth;
+
+    /* Of a new member. */
+    rdz_spooled *pieces; /* the stream, or the chunks */
+    size_t piece_count, piece_capacity;
+    ridgez_level level;
+    /* The stream is of the fast level, and only keeps the image until it is known how to code it.
+     */
+    bool provisional;
+    bool has_dependants; /* carried ones, at most `height` conditional links below it */
+    unsigned height;
+
+    ridgez_kind kind;
+    rdz_descriptor *descriptor; /* NULL unless it takes part in the search for mates */
+    rdz_loaded *loaded;         /* may be NULL */
+    struct rdz_member *next;    /* in its bucket of names */
+    char name[];
+} rdz_member;
+
+typedef struct {
+    rdz_member **at;
+    size_t count, capacity;
+} rdz_members;
+
+struct ridgez_archive_writer {
+    rdz_task task;
+    rdz_place place;
+    ridgez_archive *before; /* NULL for a new archive */
+    bool overwrite;         /* a new archive may take the place of another */
+    rdz_spool spool;
+    ridgez_cache *models;
+
+    rdz_members members; /* in the order of their arrival */
+    rdz_members buckets; /* a hash table of the names, in which later members hide earlier ones */
+    bool changed;        /* there is something to commit */
+    bool rewrite;        /* something must leave the file */
+    unsigned readers;    /* the read permissions that every file added has for group and others */
+    rdz_failure failure; /* after which it cannot commit */
+    uint64_t loaded_pixels;
+};
+
+/* writer.c */
+
+/* It is the caller's until it is installed. NULL if memory runs out. */
+rdz_member *rdz_member_create(const char *name, const char *suffix);
+void rdz_member_free(rdz_member *member);
+/* NULL unless it is present. */
+rdz_member *rdz_member_find(const ridgez_archive_writer *writer, const char *name);
+/* Takes the member over, in place of any of its name. RIDGEZ_ERROR_EXISTS if it would make one name
+ * both a file's and a folder's. */
+ridgez_status rdz_member_install(ridgez_archive_writer *writer, rdz_member *member);
+ridgez_status rdz_members_add(rdz_members *members, rdz_member *member);
+
+/* Of a carried member, in the archive that it comes from. */
+static inline ridgez_entry rdz_member_origin(const rdz_member *member)
+{
+    return (ridgez_entry){member->name, member->origin, member->stored.entry.hash, 0};
+}
+
+/* Decodes carried members. The index of a visit is that in `members`. The stage may be NULL. */
+ridgez_status rdz_visit_members(ridgez_archive_writer *writer, const char *stage,
+                                const rdz_members *members, rdz_visitor *visitor, void *context);
+
+/* Notes who may read something that is added. */
+void rdz_note_readers(ridgez_archive_writer *writer, const ridgez_attributes *attributes);
+/* Notes a failure that the writer cannot go on from, and returns it. */
+ridgez_status rdz_writer_fail(ridgez_archive_writer *writer, ridgez_status status);
+
+/* coding.c: any thread may call, each for a member of its own. */
+
+/* Adds bytes to a member's pieces. */
+ridgez_status rdz_member_spool(ridgez_archive_writer *writer, rdz_member *member,
+                               const ridgez_buffer *bytes);
+/* Makes a member new, with this image. RIDGEZ_ERROR_FORMAT if its file is smaller as bytes, unless
+ * it is carried. */
+ridgez_status rdz_member_take(ridgez_archive_writer *writer, rdz_member *member,
+                              const rdz_content *content, const ridgez_monitor *monitor);
+/* Gives it a descriptor, if the image suits the aligner. */
+ridgez_status rdz_member_analyse(ridgez_archive_writer *writer, rdz_member *member,
+                                 const rdz_content *content);
+/* The caller frees the content, even after a failure. */
+ridgez_status rdz_member_content(ridgez_archive_writer *writer, const rdz_member *member,
+                                 rdz_content *content);
+/* Sets `loaded`, from the content or, if that is NULL, from the member's stream. */
+ridgez_status rdz_member_load(ridgez_archive_writer *writer, rdz_member *member,
+                              const rdz_content *content);
+void rdz_member_unload(rdz_member *member);
+
+/* Gives a new member its final stream: given the mate if that saves bytes, and otherwise alone. The
+ * mate may be NULL; if it is not, both are loaded. */
+ridgez_status rdz_member_code(ridgez_archive_writer *writer, rdz_member *member, rdz_member *mate,
+                              const ridgez_alignment *alignment);
+/* Makes a new member a copy of the original, which has its pixels. It spoils the content. */
+ridgez_status rdz_member_code_copy(ridgez_archive_writer *writer, rdz_member *member,
+                                   rdz_member *original, rdz_content *content);
+
+/* The stages of a commit, in order. */
+ridgez_status rdz_carry_members(ridgez_archive_writer *writer);
+ridgez_status rdz_find_copies(ridgez_archive_writer *writer);
+ridgez_status rdz_find_references(ridgez_archive_writer *writer);
+
+/* For rdz_find_references: codes the new ones among at most RDZ_MAX_GROUP members. */
+ridgez_status rdz_match_group(ridgez_archive_writer *writer, rdz_member **members, unsigned count);
+
+#endif

@@ -1,0 +1,45 @@
+/* ridgez copy: makes a subset of an archive, or merges one into another. */
+#include "tools/common/jobs.h"
+#include "tools/common/message.h"
+#include "tools/common/path.h"
+#include "tools/ridgez/archive/names.h"
+#include "tools/ridgez/commands.h"
+
+#include <stdlib.h>
+
+static bool copy_entries(session *from, session *to, const selection *chosen)
+{
+    struct stat first, second;
+    if (!stat(from->path, &first) && !stat(to->path, &second) && is_same_file(&first, &second))
+        return fail(to->path, "is the archive to copy from");
+    if (!to->options.repair && !session_check_health(from))
+        return fail(to->path, "not written; use --repair to copy what is left");
+    if (!session_begin(to, RIDGEZ_ARCHIVE_CHANGE_OR_CREATE))
+        return false;
+    ridgez_status status =
+        ridgez_archive_copy(to->writer, from->archive, chosen->entries, chosen->count);
+    return session_commit(to) && !status;
+}
+
+int copy_command(int argc, char **argv)
+{
+    session from = {0}, to = {0};
+    name_options names = {0};
+    const option table[] = {
+        OPTION_REPLACE(&to), OPTION_FILES_FROM(&names, "NAMEs"), OPTION_EXCLUDE(&names),
+        OPTION_REPAIR(&to),  OPTION_JOBS(&to.threads),           OPTION_MAX_PIXELS(&to.images),
+        OPTIONS_END};
+    operands arguments = options_parse(argc, argv, table, 2, ANY_NUMBER);
+    from.path = arguments.names[0];
+    to.path = arguments.names[1];
+    selection chosen = {0};
+    bool copied =
+        session_open(&from) &&
+        select_entries(&chosen, &from, from.archive,
+                       (operands){arguments.names + 2, arguments.count - 2}, &names, true) &&
+        copy_entries(&from, &to, &chosen);
+    copied &= session_close(&to);
+    selection_free(&chosen);
+    string_list_free(&names.excluded);
+    return session_close(&from) && copied ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,163 @@
+/* The folders that unpack writes into. */
+#include "tools/ridgez/archive/folders.h"
+
+#include "tools/common/message.h"
+#include "tools/common/path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define FOLDER_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC | O_NOFOLLOW)
+#define ALL_RIGHTS 0777U
+
+static unsigned kept_out_by(int fd)
+{
+    struct stat folder;
+    if (fstat(fd, &folder) != 0 || folder.st_mode & S_IXOTH)
+        return 0;
+    return folder.st_mode & S_IXGRP ? S_IRWXO : S_IRWXG | S_IRWXO;
+}
+
+static void report_errno(const folder_tree *tree, const char *name, const char *action)
+{
+    int cause = errno;
+    char *shown = path_join(tree->path, name);
+    errno = cause;
+    if (shown && (errno == ELOOP || errno == ENOTDIR || errno == EMLINK))
+        fail(shown, "not written: one of its folders is a link or a file");
+    else if (shown)
+        fail_errno(shown, action);
+    free(shown);
+}
+
+/* Opens a folder within another, which it closes. With a mode, it first makes one if none is there.
+ */
+static int step_into(int fd, const char *name, unsigned mode, bool *made)
+{
+    *made = mode && mkdirat(fd, name, (mode_t)mode) == 0;
+    bool there = *made ? sync_and_close(open_folder_of(fd, name)) : !mode || errno == EEXIST;
+    int child = there ? openat(fd, name, FOLDER_FLAGS) : -1, cause = errno;
+    close(fd);
+    errno = cause;
+    return child;
+}
+
+/* Opens what the name has before its last slash. It goes one step at a time, since a whole path
+ * would lead through links. The last folder is made with `mode`, and with none nothing is made.
+ * `guarded` gets whom the folders above the entry keep out. */
+static int walk(const folder_tree *tree, const char *name, unsigned mode, unsigned *guarded,
+                bool *made)
+{
+    int fd = dup(tree->fd);
+    *guarded = tree->guarded;
+    *made = false;
+    for (const char *slash; fd >= 0 && (slash = strchr(name, '/')); name = slash + 1) {
+        char part[RIDGEZ_MAX_NAME + 1];
+        snprintf(part, sizeof part, "%.*s", (int)(slash - name), name);
+        fd = step_into(fd, part, mode && strchr(slash + 1, '/') ? ALL_RIGHTS : mode, made);
+        *guarded |= fd < 0 || !slash[1] ? 0 : kept_out_by(fd);
+    }
+    return fd;
+}
+
+static void withhold(folder_tree *tree, ridgez_attributes *attributes, unsigned guarded)
+{
+    unsigned exposed = attributes->mode & (attributes->hidden | tree->hidden) & ~guarded;
+    if (exposed && !atomic_exchange(&tree->warned, true))
+        warning(tree->work->path, "what lay in a private folder is restored as private");
+    attributes->mode &= ~exposed;
+}
+
+int folders_enter(folder_tree *tree, const char *name, ridgez_attributes *attributes)
+{
+    unsigned guarded;
+    bool made;
+    int fd = walk(tree, name, ALL_RIGHTS & ~attributes->hidden, &guarded, &made);
+    if (fd < 0)
+        report_errno(tree, name, "cannot create its folder");
+    else
+        withhold(tree, attributes, guarded);
+    return fd;
+}
+
+/* A folder that is there already keeps its permissions and times. */
+static bool make_folder(folder_tree *tree, const ridgez_entry *entry, bool made_top)
+{
+    ridgez_entry_info info;
+    ridgez_status status = ridgez_archive_inspect(tree->work->archive, entry, &info);
+    if (status) /* a loss is named when the entries are decoded */
+        return status == RIDGEZ_ERROR_DAMAGED || fail_status(tree->work->path, status);
+    unsigned guarded;
+    bool made, top = strcmp(entry->name, "./") == 0;
+    int fd = walk(tree, entry->name, S_IRWXU, &guarded, &made);
+    if (fd < 0) {
+        report_errno(tree, entry->name, "cannot create the folder");
+        return false;
+    }
+    if (made || (top && made_top)) {
+        withhold(tree, &info.attributes, guarded);
+        tree->made[tree->made_count++] = (made_folder){entry, info.attributes};
+        fchmod(fd, (mode_t)(info.attributes.mode | S_IRWXU));
+        tree->guarded |= top ? kept_out_by(fd) : 0;
+    }
+    close(fd);
+    return true;
+}
+
+bool folders_open(folder_tree *tree, const selection *chosen, bool *all_made)
+{
+    const char *top = tree->path ? tree->path : ".";
+    bool made_top = !is_folder(top);
+    if (made_top && !make_folders(top))
+        return false;
+    tree->made = calloc(chosen->count - chosen->files + 1, sizeof *tree->made);
+    tree->fd = tree->made ? open(top, FOLDER_FLAGS & ~O_NOFOLLOW) : -1;
+    if (tree->fd < 0) {
+        fail_errno(top, "cannot open the folder");
+        free(tree->made);
+        return false;
+    }
+    tree->guarded = ridgez_path_hidden(top, NULL);
+    tree->hidden = ridgez_path_hidden(tree->work->path, top);
+    *all_made = true;
+    /* The top's entry goes first, wherever its name sorts. */
+    for (int below = 0; below < 2; below++) {
+        for (size_t i = 0; i < chosen->count; i++) {
+            const ridgez_entry *entry = &chosen->entries[i];
+            if (is_folder_entry(entry) && below == (strcmp(entry->name, "./") != 0))
+                *all_made &=
+                    check_safe_name(tree->work, entry->name) && make_folder(tree, entry, made_top);
+        }
+    }
+    return true;
+}
+
+/* The deepest come first, since a folder's own permissions may shut its owner out. */
+bool folders_close(folder_tree *tree)
+{
+    bool done = true;
+    while (tree->made_count) {
+        const made_folder *folder = &tree->made[--tree->made_count];
+        const ridgez_attributes *attributes = &folder->attributes;
+        const struct timespec times[] = {
+            {.tv_nsec = UTIME_OMIT}, {(time_t)attributes->seconds, (long)attributes->nanoseconds}};
+        unsigned guarded;
+        bool made;
+        int fd = walk(tree, folder->entry->name, 0, &guarded, &made);
+        if (fd < 0) {
+            report_errno(tree, folder->entry->name, "cannot set its permissions");
+            done = false;
+            continue;
+        }
+        /* As for a file, a file system that has no permissions or times is no failure. */
+        fchmod(fd, (mode_t)attributes->mode);
+        futimens(fd, times);
+        close(fd);
+    }
+    free(tree->made);
+    close(tree->fd);
+    return done;
+}

@@ -1,0 +1,37 @@
+/* The folders that unpack writes into. It never follows a link below the top, and lets nobody reach
+ * a file who could not when it was stored. */
+#ifndef TOOLS_RIDGEZ_FOLDERS_H
+#define TOOLS_RIDGEZ_FOLDERS_H
+
+#include "tools/ridgez/archive/names.h"
+
+#include <stdatomic.h>
+
+typedef struct {
+    const ridgez_entry *entry;
+    ridgez_attributes attributes;
+} made_folder;
+
+/* Starts zeroed, but for the first part. */
+typedef struct {
+    session *work;
+    const char *path; /* of the top; NULL for the working folder */
+
+    int fd;
+    unsigned guarded; /* whom the way to the top keeps out, as permission bits */
+    unsigned hidden;  /* whom the way to the archive does, and the way to the top does not share */
+    made_folder *made;
+    size_t made_count;
+    atomic_bool warned;
+} folder_tree;
+
+/* Makes the top and the folders that are selected. False if the top cannot be used. */
+bool folders_open(folder_tree *tree, const selection *chosen, bool *all_made);
+/* Gives the folders that were made their permissions and times, now that they are filled. */
+bool folders_close(folder_tree *tree);
+
+/* Opens the folder of an entry, making it if need be, or gives -1. It takes from the attributes the
+ * permissions that would open up the entry there. Any thread may call. */
+int folders_enter(folder_tree *tree, const char *name, ridgez_attributes *attributes);
+
+#endif

@@ -1,0 +1,278 @@
+/* A command's work on one archive. */
+#include "tools/ridgez/archive/session.h"
+
+#include "lib/base/array.h"
+#include "tools/common/message.h"
+#include "tools/common/path.h"
+#include "tools/common/progress.h"
+#include "tools/common/protected.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+static const int ending_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+
+enum {
+    SIGNAL_COUNT = sizeof ending_signals / sizeof *ending_signals
+};
+
+/* While the library writes, a signal must cancel it, so that it removes what it has written. The
+ * signal is held back until the session closes, and ends the program then. */
+static void hold_signals(session *self)
+{
+    sigset_t before;
+    sigemptyset(&self->held);
+    pthread_sigmask(SIG_BLOCK, NULL, &before);
+    for (int i = 0; i < SIGNAL_COUNT; i++) {
+        struct sigaction action;
+        if (sigaction(ending_signals[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN &&
+            !sigismember(&before, ending_signals[i]))
+            sigaddset(&self->held, ending_signals[i]);
+    }
+    self->holds_signals = pthread_sigmask(SIG_BLOCK, &self->held, NULL) == 0;
+}
+
+static bool is_signal_waiting(const session *self)
+{
+    sigset_t pending;
+    bool waiting = false;
+    if (self->holds_signals && sigpending(&pending) == 0)
+        for (int i = 0; i < SIGNAL_COUNT; i++)
+            waiting |= sigismember(&pending, ending_signals[i]) &&
+                       sigismember(&self->held, ending_signals[i]);
+    return waiting;
+}
+
+static bool show_progress(void *context, const char *stage, uint64_t done, uint64_t total)
+{
+    session *self = context;
+    if (!self->holds_signals && strcmp(stage, "writing") == 0)
+        hold_signals(self);
+    if (stage != self->stage || done < self->steps_done) {
+        progress_begin(stage, total);
+        self->stage = stage;
+        self->steps_done = 0;
+    }
+    if (done > self->steps_done)
+        progress_advance(done - self->steps_done);
+    self->steps_done = done;
+    return !is_signal_waiting(self);
+}
+
+static void show_message(void *context, ridgez_status status, const char *text)
+{
+    session *self = context;
+    if (status)
+        snprintf(self->cause, sizeof self->cause, "%s", text);
+    else
+        warning(self->path, "%s", text);
+}
+
+const char *event_name(ridgez_event_kind kind)
+{
+    static const char *const names[] = {"stored",  "replaced", "removed", "same",
+                                        "changed", "new",      "missing", "corrected",
+                                        "lost",    "failed",   "warning"};
+    return names[kind];
+}
+
+void session_keep_event(session *self, ridgez_event_kind kind, const char *name, const char *text)
+{
+    self->counts[kind]++;
+    if (!self->keeps_events)
+        return;
+    kept_event kept = {kind, name ? strdup(name) : NULL, text ? strdup(text) : NULL,
+                       self->event_count};
+    if ((name && !kept.name) || (text && !kept.text) ||
+        !ARRAY_APPEND(self->events, self->event_count, self->event_capacity, kept)) {
+        free(kept.name);
+        free(kept.text);
+        self->out_of_memory = true;
+    }
+}
+
+static void show_failure(const session *self, const ridgez_event *event)
+{
+    const char *outcome = self->writer ? "not stored: " : "", *text = event->text, *hint = "";
+    if (event->status == RIDGEZ_ERROR_EXISTS) {
+        text = "the archive has another file of this name";
+        hint = "; rename the file, or use -f to replace the entry";
+    } else if (event->status == RIDGEZ_ERROR_LIMIT && !event->path) {
+        hint = "; --max-pixels raises the limit";
+    }
+    if (event->path)
+        fail(event->path, "%s%s%s", outcome, text, hint);
+    else
+        fail(self->path, "%s: %s%s%s", event->name, outcome, text, hint);
+}
+
+static void show_event(void *context, const ridgez_event *event)
+{
+    session *self = context;
+    const char *name = event->name;
+    session_keep_event(self, event->kind, name, event->text);
+    switch (event->kind) {
+    case RIDGEZ_EVENT_FAILED:
+        show_failure(self, event);
+        break;
+    case RIDGEZ_EVENT_LOST:
+        if (name)
+            fail(self->path, "%s: lost: %s", name, event->text);
+        else
+            fail(self->path, "lost: %s", event->text);
+        break;
+    case RIDGEZ_EVENT_CORRECTED:
+        warning(self->path, "%s: %s", name ? name : "a sensor's pattern", event->text);
+        break;
+    case RIDGEZ_EVENT_WARNING:
+        if (event->path)
+            warning(event->path, "%s", event->text);
+        else
+            warning(self->path, "%s: %s", name, event->text);
+        break;
+    case RIDGEZ_EVENT_SAME:
+        detail(event->path ? event->path : name, "is in the archive already");
+        break;
+    default:
+        if (self->writer)
+            detail(self->path, "%s: %s", name, event_name(event->kind));
+    }
+}
+
+static void prepare(session *self)
+{
+    if (path_is_standard(self->path))
+        usage_error("an archive cannot be standard input or output; name its file");
+    const image_settings *images = &self->images;
+    ridgez_archive_options *options = &self->options;
+    self->monitor =
+        (ridgez_monitor){.progress = show_progress, .message = show_message, .context = self};
+    self->binarizing = binarize_options(images, NULL);
+    options->monitor = &self->monitor;
+    options->notify = show_event;
+    options->context = self;
+    options->threads = self->threads ? (unsigned)self->threads : ridgez_core_count();
+    options->max_pixels = images->max_pixels;
+    options->strip = images->strip;
+    options->binarize = images->binarize ? &self->binarizing : NULL;
+    options->resolution = images->ppi;
+    options->raw_width = images->raw_width;
+    options->raw_height = images->raw_height;
+}
+
+bool session_check(session *self, ridgez_status status)
+{
+    struct stat file;
+    progress_end();
+    self->stage = NULL;
+    if (!status || status == RIDGEZ_ERROR_CANCELLED)
+        return !status;
+    if (*self->cause)
+        return fail(self->path, "%s", self->cause);
+    if (status == RIDGEZ_ERROR_FORMAT)
+        return fail(self->path, !stat(self->path, &file) && S_ISREG(file.st_mode) && !file.st_size
+                                    ? "the file is empty"
+                                    : "not a ridgez archive");
+    if (status == RIDGEZ_ERROR_IO && errno == ESPIPE)
+        return fail(self->path, "an archive cannot be read from a pipe; name its file");
+    if (status == RIDGEZ_ERROR_IO && self->writer)
+        return fail_errno(self->path, "cannot write");
+    if (status == RIDGEZ_ERROR_INCOMPLETE)
+        return fail(self->path, "not changed, since entries are or may be missing; restore the "
+                                "archive from a copy, or use --repair to go on without them");
+    return fail_status(self->path, status);
+}
+
+bool session_check_events(session *self, ridgez_status status)
+{
+    bool said = self->counts[RIDGEZ_EVENT_FAILED] || self->counts[RIDGEZ_EVENT_LOST];
+    return session_check(self, said && status != RIDGEZ_ERROR_MEMORY ? RIDGEZ_OK : status) &&
+           !status;
+}
+
+bool session_check_health(const session *self)
+{
+    ridgez_archive_health health = ridgez_archive_get_health(self->archive);
+    if (health == RIDGEZ_ARCHIVE_INCOMPLETE)
+        return fail(self->path, "damaged or truncated: entries may be missing, or be older ones of "
+                                "their names");
+    if (health == RIDGEZ_ARCHIVE_MENDED)
+        warning(self->path, "the index is damaged, and was rebuilt with every entry" REPAIR_HINT);
+    return true;
+}
+
+bool session_open(session *self)
+{
+    prepare(self);
+    return session_check(self, ridgez_archive_open(self->path, &self->archive)) &&
+           protect_input(self->path);
+}
+
+bool session_begin(session *self, ridgez_archive_mode mode)
+{
+    prepare(self);
+    ridgez_status status = ridgez_archive_begin(self->path, mode, &self->options, &self->writer);
+    if (status == RIDGEZ_ERROR_EXISTS)
+        return fail(self->path, "already exists; use -f to overwrite it");
+    if (status == RIDGEZ_ERROR_FORMAT && mode == RIDGEZ_ARCHIVE_OVERWRITE)
+        return fail(self->path, "exists and is not an archive; name the archive first");
+    if (status == RIDGEZ_ERROR_IO && errno == ENOENT && mode == RIDGEZ_ARCHIVE_CHANGE)
+        return fail(self->path, "no such archive; ridgez pack makes one");
+    return session_check(self, status);
+}
+
+bool session_commit(session *self)
+{
+    self->committed = session_check(self, ridgez_archive_commit(self->writer));
+    return self->committed;
+}
+
+bool session_close(session *self)
+{
+    ridgez_archive_end(self->writer);
+    ridgez_archive_close(self->archive);
+    if (self->holds_signals)
+        pthread_sigmask(SIG_UNBLOCK, &self->held, NULL);
+    for (size_t i = 0; i < self->event_count; i++) {
+        free(self->events[i].name);
+        free(self->events[i].text);
+    }
+    free(self->events);
+    return !self->out_of_memory || fail_status(self->path, RIDGEZ_ERROR_MEMORY);
+}
+
+static int by_name(const void *first, const void *second)
+{
+    const kept_event *a = first, *b = second;
+    int order = strcmp(a->name ? a->name : "", b->name ? b->name : "");
+    return order ? order : (a->number > b->number) - (a->number < b->number);
+}
+
+void session_sort_events(session *self)
+{
+    if (self->event_count)
+        qsort(self->events, self->event_count, sizeof *self->events, by_name);
+}
+
+void session_print_events(session *self, json_writer *json)
+{
+    session_sort_events(self);
+    json_begin_array(json, "events");
+    for (size_t i = 0; i < self->event_count; i++) {
+        json_begin_object(json, NULL);
+        json_string(json, "name", self->events[i].name);
+        json_string(json, "event", event_name(self->events[i].kind));
+        json_string(json, "text", self->events[i].text);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+void session_print_counts(const session *self, json_writer *json, const ridgez_event_kind *kinds,
+                          size_t count)
+{
+    json_begin_object(json, "total");
+    for (size_t i = 0; i < count; i++)
+        json_uint(json, event_name(kinds[i]), self->counts[kinds[i]]);
+    json_end_object(json);
+}

@@ -1,0 +1,76 @@
+/* A command's work on one archive: the options that it gives the library, and turning what the
+ * library tells into messages, the progress line and JSON. */
+#ifndef TOOLS_RIDGEZ_SESSION_H
+#define TOOLS_RIDGEZ_SESSION_H
+
+#include "codec/ridgez.h"
+#include "tools/common/json.h"
+#include "tools/common/load.h"
+
+#include <signal.h>
+
+#define REPAIR_HINT "; ridgez add --repair mends the archive"
+
+#define OPTION_REPLACE(session)                                                                    \
+    OPTION_FLAG('f', "force", &(session)->options.replace, "replace the entries that differ")
+#define OPTION_REPAIR(session)                                                                     \
+    OPTION_FLAG(0, "repair", &(session)->options.repair,                                           \
+                "check every entry, mend what can be mended,\nand drop what is lost")
+
+typedef struct {
+    ridgez_event_kind kind;
+    char *name, *text; /* either may be NULL */
+    size_t number;     /* in the order of arrival */
+} kept_event;
+
+/* Starts zeroed, but for the first part. It must not be moved. */
+typedef struct {
+    const char *path;
+    ridgez_archive_options options;
+    image_settings images;
+    int threads;
+    bool keeps_events;
+
+    ridgez_monitor monitor;
+    ridgez_binarize_options binarizing;
+    ridgez_archive *archive;       /* from session_open */
+    ridgez_archive_writer *writer; /* from session_begin */
+    bool committed;
+    size_t counts[RIDGEZ_EVENT_WARNING + 1]; /* of the events of each kind */
+    kept_event *events;
+    size_t event_count, event_capacity;
+    bool out_of_memory;
+
+    char cause[1024]; /* of the last failure, in the library's words */
+    const char *stage;
+    uint64_t steps_done;
+    bool holds_signals;
+    sigset_t held;
+} session;
+
+/* Call one of the two, and then session_close even if it fails. */
+bool session_open(session *self);
+bool session_begin(session *self, ridgez_archive_mode mode);
+/* Whether the session had the memory to keep its events. */
+bool session_close(session *self);
+
+bool session_commit(session *self);
+
+/* True for RIDGEZ_OK. Otherwise it says what is wrong with the archive. */
+bool session_check(session *self, ridgez_status status);
+/* For a call that gives an event to each entry that fails: says only what no event has said. */
+bool session_check_events(session *self, ridgez_status status);
+/* Says so if the index was damaged. False if entries may be missing. */
+bool session_check_health(const session *self);
+
+/* Keeps an event of the command's own. */
+void session_keep_event(session *self, ridgez_event_kind kind, const char *name, const char *text);
+void session_sort_events(session *self);
+const char *event_name(ridgez_event_kind kind);
+/* Writes the array "events", in the order of the names. */
+void session_print_events(session *self, json_writer *json);
+/* Writes the object "total", with the number of events of each of these kinds. */
+void session_print_counts(const session *self, json_writer *json, const ridgez_event_kind *kinds,
+                          size_t count);
+
+#endif
