@@ -49,7 +49,7 @@ static void put_label(FILE *stream, const char *text, bool is_format)
     for (int shown = 0; *text && shown < MAX_LABEL; shown++) {
         uint32_t code;
         size_t length = utf8_decode(text, &code);
-        if (!length || is_control(code) || strchr("'\"`\\@<>&;#", *text))
+        if (!length || is_control(code) || strchr("'\"`\\@<>&#", *text))
             fputc('_', stream);
         else if (is_format && *text == '%')
             fputs("%%", stream);

@@ -170,6 +170,24 @@ static reading over_first(quantity sum, size_t count)
     return quantity_read(sum);
 }
 
+/* Whether the first crops show enough fingers for an interval that does not dwarf the chart. */
+static bool shows_fingers(const data_set *set, size_t count)
+{
+    enum {
+        ENOUGH = 4
+    };
+    const crop_list *list = set->lists + CROPS_MATES;
+    size_t seen[ENOUGH], found = 0;
+    for (size_t i = 0; i < count && found < ENOUGH; i++) {
+        size_t finger = set->prints->prints[list->crops[i].x].finger, at = 0;
+        while (at < found && seen[at] != finger)
+            at++;
+        if (at == found)
+            seen[found++] = finger;
+    }
+    return found == ENOUGH || 2 * count >= list->count;
+}
+
 static void fill_convergence(table *rows, study *run, int set)
 {
     const size_t points = 16, crops = run->sets[set].lists[CROPS_MATES].count;
@@ -177,7 +195,7 @@ static void fill_convergence(table *rows, study *run, int set)
     for (size_t point = 1; point <= points; point++) {
         size_t count = crops * point / points;
         reading entropy = over_first(alone, count);
-        if (isnan(entropy.value) || count == crops * (point - 1) / points)
+        if (isnan(entropy.value) || count == crops * (point - 1) / points || !shows_fingers(run->sets + set, count))
             continue;
         put_number(rows, entropy.pixels / 1e6);
         put_number(rows, (double)count);

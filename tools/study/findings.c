@@ -72,7 +72,7 @@ static void say_mutual(FILE *page, const table *beside)
         span_of(beside, "ridgez"), " bit/pixel.</li>\n");
 }
 
-static void say_controls(FILE *page, const table *control, const table *protocols)
+static void say_controls(FILE *page, const table *control, const table *protocols, const table *small_area)
 {
     say(page, "<li>Different fingers, which should give about 0, give ",
         span_of(control, "estimate"), " by the paper's model.</li>\n");
@@ -85,6 +85,8 @@ static void say_controls(FILE *page, const table *control, const table *protocol
         mates, "");
     say(page, ", and ", span_where(protocols, "strangers", "protocol", OWN_PIXEL_PROTOCOL),
         " for different fingers");
+    double most = span_of(small_area, "undecodable_strangers").most;
+    say(page, "; with a small match area, up to ", (span){most, most}, " for those");
     fputs(". That is a control, and no information.</li>\n", page);
 }
 
@@ -99,7 +101,7 @@ void findings_write(FILE *page, const table *tables)
     fputs("<ul>\n", page);
     say_entropy(page, entropy);
     say_mutual(page, table_of(tables, &beside_figure));
-    say_controls(page, table_of(tables, &control_figure), table_of(tables, &protocols_figure));
+    say_controls(page, table_of(tables, &control_figure), table_of(tables, &protocols_figure), table_of(tables, &small_area_figure));
     fprintf(page, "</ul>\n<p>%sThe tables give the intervals.</p>\n",
             table_height(entropy) > 1 ? "Ranges are over the data sets. " : "");
 }
