@@ -33,6 +33,8 @@ extras  parallel          program  parallel
 extras  bsdutils          program  script
 extras  time              file     /usr/bin/time
 extras  python3-numpy     file     /usr/lib/python3/dist-packages/numpy
+extras  python3-scipy     file     /usr/lib/python3/dist-packages/scipy
+extras  fonts-liberation  file     /usr/share/fonts/truetype/liberation
 extras  python3-pil       file     /usr/lib/python3/dist-packages/PIL
 lint    flake8            program  flake8
 lint    mypy              program  mypy

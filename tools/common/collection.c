@@ -5,7 +5,6 @@
 #include "tools/common/manifest.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
-#include "tools/common/text.h"
 #include "tools/common/walk.h"
 
 #include <ctype.h>

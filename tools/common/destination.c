@@ -1,10 +1,10 @@
 /* Where the output of each input goes. */
 #include "tools/common/destination.h"
 
+#include "tools/common/message.h"
 #include "tools/common/path.h"
 #include "tools/common/protected.h"
 #include "tools/common/reach.h"
-#include "tools/common/text.h"
 
 #include <stdlib.h>
 #include <string.h>

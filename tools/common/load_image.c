@@ -2,7 +2,7 @@
 #include "tools/common/load.h"
 
 #include "codec/ridgez_archive.h"
-#include "tools/common/text.h"
+#include "tools/common/message.h"
 
 #include <math.h>
 #include <stdlib.h>

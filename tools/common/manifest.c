@@ -6,7 +6,6 @@
 #include "tools/common/message.h"
 #include "tools/common/options.h"
 #include "tools/common/path.h"
-#include "tools/common/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 bool message_quiet, message_verbose;
@@ -115,4 +116,21 @@ bool check_monitored(const file_monitor *self, ridgez_status status)
 {
     return status && *self->cause ? fail(self->file, "%s", self->cause)
                                   : check_status(self->file, status);
+}
+
+char *format_text(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    char *text = length < 0 ? NULL : malloc((size_t)length + 1);
+    if (!text) {
+        fail_status(NULL, RIDGEZ_ERROR_MEMORY);
+        return NULL;
+    }
+    va_start(arguments, format);
+    vsnprintf(text, (size_t)length + 1, format, arguments);
+    va_end(arguments);
+    return text;
 }

@@ -38,4 +38,7 @@ bool check_monitored(const file_monitor *self, ridgez_status status);
 void warning(const char *file, const char *format, ...) MESSAGE_FORMAT;
 void detail(const char *file, const char *format, ...) MESSAGE_FORMAT;
 
+/* A string from malloc. Says so and returns NULL if memory runs out. */
+char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 #endif

@@ -2,12 +2,11 @@
 #include "tools/common/options.h"
 
 #include "tools/common/message.h"
-#include "tools/common/program.h"
+#include "tools/common/progress.h"
 
 #include <assert.h>
 #include <getopt.h>
 #include <poll.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,18 +33,6 @@ typedef struct {
     char letters[2 * MAX_OPTIONS + 3];
     int count;
 } grammar;
-
-void usage_error(const char *format, ...)
-{
-    char text[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    fail(NULL, "%s", text);
-    program_print_hint();
-    exit(EXIT_USAGE);
-}
 
 static void add_options(grammar *known, const option *table)
 {
@@ -135,6 +122,8 @@ operands options_parse(int argc, char **argv, const option *table, size_t fewest
     }
     while (optind < argc)
         found.names[found.count++] = argv[optind++];
+    if (message_quiet)
+        progress_disable();
 
     if (found.count < fewest)
         usage_error("missing operand");

@@ -12,13 +12,11 @@
 #ifndef TOOLS_OPTIONS_H
 #define TOOLS_OPTIONS_H
 
+#include "tools/common/program.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-enum {
-    EXIT_USAGE = 2
-};
 
 typedef struct option_spec option;
 
@@ -85,8 +83,5 @@ operands options_parse_inputs(int argc, char **argv, const option *table);
 
 /* The index of a word among "one|two|three", in any case, or -1. */
 int choice_index(const char *words, const char *word);
-
-/* Prints the message and where to find help, and exits with EXIT_USAGE. */
-_Noreturn void usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

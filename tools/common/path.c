@@ -3,7 +3,6 @@
 
 #include "lib/base/disk.h"
 #include "tools/common/message.h"
-#include "tools/common/text.h"
 
 #include <dirent.h>
 #include <errno.h>

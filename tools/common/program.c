@@ -3,15 +3,16 @@
 
 #include "codec/ridgez.h"
 #include "tools/common/message.h"
-#include "tools/common/options.h"
 #include "tools/common/sync.h"
 #include "tools/common/temporary.h"
 
 #include <ctype.h>
 #include <fcntl.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 static const program *running;
@@ -23,10 +24,17 @@ void program_print_usage(void)
            toupper((unsigned char)chosen->summary[0]), chosen->summary + 1);
 }
 
-void program_print_hint(void)
+void usage_error(const char *format, ...)
 {
+    char text[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    fail(NULL, "%s", text);
     fprintf(stderr, "Try '%s%s%s --help'.\n", running->name, chosen ? " " : "",
             chosen ? chosen->name : "");
+    exit(EXIT_USAGE);
 }
 
 int program_finish(int status)
@@ -76,7 +84,8 @@ static int dispatch(int argc, char **argv)
         }
     if (strcmp(argv[0], "help") == 0 && argc > 1)
         return dispatch(2, (char *[]){argv[1], "--help", NULL});
-    if (choice_index("--help|-h|help", argv[0]) >= 0)
+    if (strcasecmp(argv[0], "--help") == 0 || strcasecmp(argv[0], "-h") == 0 ||
+        strcasecmp(argv[0], "help") == 0)
         print_overview();
     else if (strcmp(argv[0], "--version") == 0 || strcmp(argv[0], "-V") == 0)
         printf("%s %s\n", running->name, ridgez_version());

@@ -2,6 +2,10 @@
 #ifndef TOOLS_PROGRAM_H
 #define TOOLS_PROGRAM_H
 
+enum {
+    EXIT_USAGE = 2
+};
+
 typedef struct {
     const char *name;
     /* Gets its own name as argv[0], and returns the exit status. It need not check what it prints
@@ -19,9 +23,11 @@ typedef struct {
 /* Handles --help and --version, or runs the subcommand that argv[1] names. */
 int program_main(const program *self, int argc, char **argv);
 
-/* For options.c: the head of the running subcommand's help, and a line on where to find it. */
+/* Prints the message and where to find help, and exits with EXIT_USAGE. */
+_Noreturn void usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* The head of the running subcommand's help. */
 void program_print_usage(void);
-void program_print_hint(void);
 /* Syncs the last outputs and closes stdout. The exit status, which is a failure if either fails. */
 int program_finish(int status);
 

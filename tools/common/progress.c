@@ -1,10 +1,9 @@
 /* One progress line with the time left. */
 #include "tools/common/progress.h"
 
-#include "tools/common/message.h"
-
 #include <inttypes.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
@@ -47,10 +46,17 @@ static void draw(double now)
     fflush(stderr);
 }
 
+static bool wanted = true;
+
+void progress_disable(void)
+{
+    wanted = false;
+}
+
 void progress_begin(const char *label, uint64_t total)
 {
     pthread_mutex_lock(&mutex);
-    line.label = !message_quiet && isatty(STDERR_FILENO) ? label : NULL;
+    line.label = wanted && isatty(STDERR_FILENO) ? label : NULL;
     line.done = 0;
     line.total = total;
     line.began = seconds_now();

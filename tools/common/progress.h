@@ -5,6 +5,9 @@
 
 #include <stdint.h>
 
+/* For -q. Call it before there are threads. */
+void progress_disable(void);
+
 /* The label, such as "compressing", must last until progress_end. */
 void progress_begin(const char *label, uint64_t total);
 void progress_advance(uint64_t steps);

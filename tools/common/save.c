@@ -2,10 +2,10 @@
 #include "tools/common/save.h"
 
 #include "tools/common/load.h"
+#include "tools/common/message.h"
 #include "tools/common/path.h"
 #include "tools/common/protected.h"
 #include "tools/common/reach.h"
-#include "tools/common/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #include "tools/common/temporary.h"
 
 #include "lib/base/integer.h"
+#include "tools/common/message.h"
 #include "tools/common/path.h"
-#include "tools/common/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,10 +1,6 @@
 /* Users' text, which may hold any bytes. */
 #include "tools/common/text.h"
 
-#include "tools/common/message.h"
-
-#include <stdarg.h>
-
 size_t utf8_decode(const char *text, uint32_t *code)
 {
     static const uint32_t lowest[] = {0, 0, 0x80, 0x800, 0x10000};
@@ -47,17 +43,4 @@ void print_safely(FILE *stream, const char *text)
 {
     while (*text)
         text += print_character(stream, text);
-}
-
-char *format_text(const char *format, ...)
-{
-    char *text;
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
-    va_end(arguments);
-    if (length >= 0)
-        return text;
-    fail_status(NULL, RIDGEZ_ERROR_MEMORY);
-    return NULL;
 }

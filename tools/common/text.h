@@ -17,7 +17,4 @@ void print_safely(FILE *stream, const char *text);
 /* The same for the first character alone. Returns the bytes that it took. */
 size_t print_character(FILE *stream, const char *text);
 
-/* A string from malloc. Says so and returns NULL if memory runs out. */
-char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
 #endif

@@ -7,7 +7,6 @@
 #include "tools/common/message.h"
 #include "tools/common/path.h"
 #include "tools/common/save.h"
-#include "tools/common/text.h"
 #include "tools/lab/commands.h"
 
 #include <stdlib.h>

@@ -12,7 +12,6 @@
 #include "tools/common/level.h"
 #include "tools/common/path.h"
 #include "tools/common/path_list.h"
-#include "tools/common/text.h"
 #include "tools/lab/train_paper.h"
 #include "tools/train/matrix.h"
 #include "tools/train/quantize.h"

@@ -3,9 +3,9 @@
 #include "tools/common/destination.h"
 #include "tools/common/jobs.h"
 #include "tools/common/load.h"
+#include "tools/common/message.h"
 #include "tools/common/path.h"
 #include "tools/common/save.h"
-#include "tools/common/text.h"
 #include "tools/ridgez/commands.h"
 
 #include <stdlib.h>

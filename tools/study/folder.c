@@ -6,7 +6,6 @@
 #include "tools/common/message.h"
 #include "tools/common/output.h"
 #include "tools/common/path.h"
-#include "tools/common/text.h"
 #include "tools/common/walk.h"
 
 #include <fnmatch.h>

@@ -6,7 +6,6 @@
 #include "tools/common/message.h"
 #include "tools/common/models.h"
 #include "tools/common/path.h"
-#include "tools/common/text.h"
 #include "tools/study/figures.h"
 #include "tools/study/folder.h"
 

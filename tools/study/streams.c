@@ -1,7 +1,6 @@
 /* The measured streams, and all that it takes to decode them. */
 #include "lib/ridgez_image.h"
 #include "tools/common/message.h"
-#include "tools/common/text.h"
 #include "tools/study/figures.h"
 #include "tools/study/folder.h"
 #include "tools/study/report.h"
