@@ -128,7 +128,7 @@ static size_t codestream_end(rdz_reader file, bool boxed)
 static ridgez_status check_components(const decoder *in, const opj_image_t *image)
 {
     const opj_image_comp_t *first = image->comps;
-    if (image->numcomps > 4 || image->color_space > OPJ_CLRSPC_GRAY)
+    if (!image->numcomps || image->numcomps > 4 || image->color_space > OPJ_CLRSPC_GRAY)
         return unsupported(in, "channels other than grey or RGB");
     for (const opj_image_comp_t *other = first; other < first + image->numcomps; other++)
         if (other->w != first->w || other->h != first->h || other->prec != first->prec ||

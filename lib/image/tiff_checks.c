@@ -106,9 +106,9 @@ ridgez_status rdz_tiff_check_page(const rdz_tiff_page *page, rdz_remark *remark)
                         "a TIFF with a stack of images in one page, which ridgez does not read; "
                         "save them as pages, or one to a file");
     const rdz_tiff_index *index = page->index;
-    unsigned planes = first_value(page, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE
-                          ? page->layout->channels
-                          : 1;
+    bool separate = page->layout->channels > 1 &&
+                    first_value(page, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
+    unsigned planes = separate ? page->layout->channels : 1;
     blocks plane = blocks_of(page, planes);
     rdz_tiff_field sizes = rdz_tiff_find(index, page->directory, TIFFTAG_TILEBYTECOUNTS);
     if (!sizes.count)

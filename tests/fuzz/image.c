@@ -1,11 +1,13 @@
-/* Fuzzes the readers of PNM and BMP. What one accepts must be written and read back unchanged. */
+/* Fuzzes the readers of PNM and BMP, and the index of a TIFF. What one accepts must be written and
+ * read back unchanged. */
 #include "tests/fuzz/targets.h"
 
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
 #include "lib/image/bmp.h"
-#include "lib/ridgez_types.h"
+#include "lib/image/tiff_directory.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static void write_and_read_back(const ridgez_image *image)
@@ -38,9 +40,24 @@ static ridgez_status read_image(const uint8_t *data, size_t size)
     return status;
 }
 
-/* PNG and TIFF are parsed by their libraries. */
+#ifdef HAVE_TIFF
+static ridgez_status index_tiff(const uint8_t *data, size_t size)
+{
+    rdz_tiff_index index;
+    ridgez_status status = rdz_tiff_make_index(data, size, &index);
+    REQUIRE(status || (index.count && index.end && index.end <= size));
+    free(index.directories);
+    return status;
+}
+#endif
+
+/* PNG, and the rest of a TIFF, are parsed by their libraries. */
 static ridgez_status run(const uint8_t *data, size_t size)
 {
+#ifdef HAVE_TIFF
+    if (ridgez_format_detect(data, size) == RIDGEZ_FORMAT_TIFF)
+        return index_tiff(data, size);
+#endif
     bool ours = rdz_pnm_detect(data, size) || rdz_is_bmp(data, size);
     return ours ? read_image(data, size) : RIDGEZ_ERROR_FORMAT;
 }
@@ -96,6 +113,13 @@ static void seed(fuzz_seed_taker *take, void *context)
     for (size_t i = 0; i < RDZ_COUNT(files); i++)
         take((const uint8_t *)files[i], strlen(files[i]), context);
     seed_bmp(take, context);
+#ifdef HAVE_TIFF
+    /* A directory with a SubIFD, which has a width. */
+    static const char tiff[] = "MM\0*\0\0\0\x08"
+                               "\0\1\1\x4a\0\4\0\0\0\1\0\0\0\x1a\0\0\0\0"
+                               "\0\1\1\0\0\3\0\0\0\1\0\2\0\0\0\0\0\0";
+    take((const uint8_t *)tiff, sizeof tiff - 1, context);
+#endif
 }
 
 const fuzz_target fuzz_image = {"image", run, seed};
