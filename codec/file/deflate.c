@@ -3,6 +3,7 @@
  * matcher.c predicts each token and huffman.c each block's codes, given which writer made the
  * stream. The encoder finds that out by trying them, and drops a wrong one at its first few misses.
  */
+#include "lib/base/checksum.h"
 #include "lib/base/deflate.h"
 #include "codec/file/huffman.h"
 #include "codec/file/matcher.h"
@@ -208,7 +209,7 @@ static ridgez_status code_compressed(stream_job *job, unsigned type, uint32_t *c
         rdz_read_header(&job->in, &job->codes);
     ridgez_status status = code_tokens(job, count);
     if (!status && type == DYNAMIC &&
-        !rdz_code_header(job->coder, &job->model->header_model, job->matcher->writer->libdeflate,
+        !rdz_code_header(job->coder, &job->model->header_model, job->matcher->libdeflate,
                          job->literal_counts, job->distance_counts, &job->codes))
         return RIDGEZ_ERROR_DAMAGED;
     if (job->matcher->at < job->matcher->size)
@@ -255,7 +256,7 @@ static ridgez_status code_blocks(stream_job *job, const rdz_rows *rows, uint32_t
     if (model->writer % RDZ_WRITER_FILTERED >= RDZ_DEFLATE_WRITERS)
         return RIDGEZ_ERROR_DAMAGED;
     rdz_matcher_start(job->matcher, model->writer, 256U << (model->header >> 12), rows->data,
-                      (uint32_t)rows->size);
+                      (uint32_t)rows->size, (uint32_t)rows->stride);
     job->in.bit = ZLIB_HEADER_BITS;
     job->misses = 0;
     ridgez_status status = RIDGEZ_OK;
@@ -307,18 +308,22 @@ static uint32_t guess_options(stream_job *job)
 /* The likelier first: either those that state the header's level, with both hashes, or all. */
 static size_t list_writers(const stream_job *job, uint32_t options, bool all, uint32_t *writers)
 {
-    static const uint8_t order[RDZ_DEFLATE_WRITERS] = {1, 10, 0,  2,  3,  4,  5,  6,  7, 9,
-                                                       8, 16, 15, 17, 18, 14, 13, 12, 11};
+    static const uint8_t order[RDZ_DEFLATE_WRITERS] = {1, 10, 0,  2,  3,  4,  5,  6,  19, 7, 20,
+                                                       9, 8,  16, 15, 17, 18, 14, 13, 12, 11};
     size_t count = 0;
     for (int round = all; round < 2; round++, options ^= RDZ_WRITER_WIDE_HASH)
         for (size_t i = 0; i < RDZ_DEFLATE_WRITERS; i++) {
             const rdz_deflate_writer *writer = &rdz_deflate_writers[order[i]];
-            if (!all &&
-                (writer->hint != (job->model->header >> 6 & 3) || (writer->libdeflate && round)))
+            bool libdeflate = writer->library == RDZ_LIBDEFLATE;
+            if (!all && (writer->hint != (job->model->header >> 6 & 3) || (libdeflate && round)))
                 continue;
-            writers[count++] = order[i] | (writer->libdeflate  ? 0
-                                           : writer->lookahead ? options
-                                                               : options & RDZ_WRITER_WIDE_HASH);
+            if (writer->library == RDZ_ZLIB_NG && !writer->lookahead)
+                writers[count++] = order[i] | (round > all ? RDZ_WRITER_WIDE_HASH : 0);
+            else
+                writers[count++] =
+                    order[i] | (libdeflate          ? 0
+                                : writer->lookahead ? options
+                                                    : options & RDZ_WRITER_WIDE_HASH);
         }
     return count;
 }
@@ -382,6 +387,7 @@ static ridgez_status unpack(const uint8_t *packed, size_t size, const rdz_rows *
                   .next_out = rows->data,
                   .avail_out = (uInt)rows->size};
     int result = inflateInit(&z);
+    inflateValidate(&z, !RDZ_IGNORE_CHECKSUMS);
     if (result == Z_OK)
         result = inflate(&z, Z_FINISH);
     inflateEnd(&z);

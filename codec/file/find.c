@@ -3,6 +3,7 @@
 #include "codec/file/find.h"
 
 #include "lib/base/array.h"
+#include "lib/image/places.h"
 #include "lib/ridgez_image.h"
 
 void rdz_add_piece(rdz_finder *finder, uint64_t offset, uint64_t size, rdz_piece_layout layout,
@@ -24,7 +25,9 @@ void rdz_next_page(rdz_finder *finder)
     finder->page_number++;
 }
 
-uint64_t rdz_number_at(const rdz_finder *finder, uint64_t offset, unsigned size, bool little_endian)
+/* 0 if it lies outside the file. */
+static uint64_t number_at(const rdz_finder *finder, uint64_t offset, unsigned size,
+                          bool little_endian)
 {
     uint64_t number = 0;
     for (unsigned i = 0; offset <= finder->size && size <= finder->size - offset && i < size; i++)
@@ -93,27 +96,26 @@ static size_t pnm_raster(const rdz_finder *finder, size_t at, uint64_t size, boo
     return at + 1;
 }
 
-static void find_in_pnm(rdz_finder *finder)
+static uint64_t find_in_pnm(rdz_finder *finder, size_t at)
 {
-    for (size_t at = 0; finder->page && at < finder->size; rdz_next_page(finder)) {
-        at = pnm_skip_to(finder, at, 'P', 'P') + 2;
-        uint64_t kind = rdz_number_at(finder, at - 1, 1, false) - '0';
-        bool bits = kind == 1 || kind == 4, crlf = text_at(finder, at, "\r\n");
-        rdz_piece_layout layout = {.packing = kind < 4 ? RDZ_PACKING_DECIMAL : RDZ_PACKING_RAW,
-                                   .channels = kind % 3 ? 1 : 3};
-        uint32_t maxval = kind == 7 ? pam_header(finder, &at, &layout.channels) : 0;
-        for (int numbers = kind == 7 ? 0 : bits ? 2 : 3; numbers--;)
-            maxval = pnm_number(finder, &at);
-        layout.depth = bits ? 1 : maxval > 255 ? 16 : 8;
-        uint64_t size =
-            kind < 4 ? pnm_skip_to(finder, at, 'P', 'P') - at : raster_size(finder, &layout);
-        at = kind < 4 ? at : pnm_raster(finder, at, size, crlf);
-        rdz_add_piece(finder, at, size, layout, 0);
-        at = at + size < finder->size ? at + (size_t)size : finder->size;
-    }
+    at = pnm_skip_to(finder, at, 'P', 'P') + 2;
+    uint64_t kind = number_at(finder, at - 1, 1, false) - '0';
+    bool bits = kind == 1 || kind == 4, crlf = text_at(finder, at, "\r\n");
+    rdz_piece_layout layout = {.packing = kind < 4 ? RDZ_PACKING_DECIMAL : RDZ_PACKING_RAW,
+                               .channels = kind % 3 ? 1 : 3};
+    uint32_t maxval = kind == 7 ? pam_header(finder, &at, &layout.channels) : 0;
+    for (int numbers = kind == 7 ? 0 : bits ? 2 : 3; numbers--;)
+        maxval = pnm_number(finder, &at);
+    layout.depth = bits ? 1 : maxval > 255 ? 16 : 8;
+    uint64_t size =
+        kind < 4 ? pnm_skip_to(finder, at, 'P', 'P') - at : raster_size(finder, &layout);
+    at = kind < 4 ? at : pnm_raster(finder, at, size, crlf);
+    rdz_add_piece(finder, at, size, layout, 0);
+    rdz_next_page(finder);
+    return at + size;
 }
 
-static void find_in_bmp(rdz_finder *finder)
+static uint64_t find_in_bmp(rdz_finder *finder, uint64_t at)
 {
     /* Where the header has them. That of OS/2 has shorter sides, and no compression. */
     enum {
@@ -128,26 +130,26 @@ static void find_in_bmp(rdz_finder *finder)
         RLE8 = 1,
         RLE4 = 2
     };
-    for (uint64_t at = 0; finder->page && text_at(finder, at, "BM"); rdz_next_page(finder)) {
-        bool os2 = rdz_number_at(finder, at + HEADER_SIZE, 4, true) == OS2_HEADER_SIZE;
-        uint32_t depth = (uint32_t)rdz_number_at(finder, at + (os2 ? OS2_DEPTH : DEPTH), 2, true);
-        uint64_t compression = os2 ? 0 : rdz_number_at(finder, at + COMPRESSION, 4, true);
-        rdz_piece_layout layout = {
-            .packing = compression == RLE8 ? RDZ_PACKING_RLE8 : RDZ_PACKING_RAW,
-            .depth = depth > RDZ_MAX_DEPTH ? 8 : depth,
-            .channels = depth > RDZ_MAX_DEPTH ? depth / 8 : 1,
-            .word_aligned = true,
-            .little_endian = depth == RDZ_MAX_DEPTH,
-            .upside_down = os2 || rdz_number_at(finder, at + HEIGHT, 4, true) <= INT32_MAX};
-        if (compression != RLE4)
-            rdz_add_piece(finder, at + rdz_number_at(finder, at + RASTER, 4, true), finder->size,
-                          layout, 0);
-        at += rdz_number_at(finder, at + FILE_SIZE, 4, true);
-    }
+
+    bool os2 = number_at(finder, at + HEADER_SIZE, 4, true) == OS2_HEADER_SIZE;
+    uint32_t depth = (uint32_t)number_at(finder, at + (os2 ? OS2_DEPTH : DEPTH), 2, true);
+    uint64_t compression = os2 ? 0 : number_at(finder, at + COMPRESSION, 4, true);
+    rdz_piece_layout layout = {.packing = compression == RLE8 ? RDZ_PACKING_RLE8 : RDZ_PACKING_RAW,
+                               .depth = depth > RDZ_MAX_DEPTH ? 8 : depth,
+                               .channels = depth > RDZ_MAX_DEPTH ? depth / 8 : 1,
+                               .word_aligned = true,
+                               .little_endian = depth == RDZ_MAX_DEPTH,
+                               .upside_down =
+                                   os2 || number_at(finder, at + HEIGHT, 4, true) <= INT32_MAX};
+    if (compression != RLE4)
+        rdz_add_piece(finder, at + number_at(finder, at + RASTER, 4, true), finder->size, layout,
+                      0);
+    rdz_next_page(finder);
+    return at + number_at(finder, at + FILE_SIZE, 4, true);
 }
 
 /* The piece is the run of IDAT chunks. */
-static void find_in_png(rdz_finder *finder, uint64_t start)
+static uint64_t find_in_png(rdz_finder *finder, uint64_t start)
 {
     enum {
         FIRST_CHUNK = 8,
@@ -157,28 +159,86 @@ static void find_in_png(rdz_finder *finder, uint64_t start)
         CHUNK_OVERHEAD = 12
     };
     static const uint8_t channels[8] = {1, 0, 3, 1, 2, 0, 4};
-    uint64_t at = start + FIRST_CHUNK, first = 0;
-    for (; at < finder->size; at += CHUNK_OVERHEAD + rdz_number_at(finder, at, 4, false))
-        if (text_at(finder, at + 4, "IDAT"))
+    uint64_t at = start + FIRST_CHUNK, first = 0, end = 0;
+    for (bool ended = false; !ended && at < finder->size;) {
+        uint64_t next = at + CHUNK_OVERHEAD + number_at(finder, at, 4, false);
+        if (text_at(finder, at + 4, "IDAT")) {
             first = first ? first : at;
-        else if (first)
-            break;
+            end = next;
+        }
+        ended = text_at(finder, at + 4, "IEND");
+        at = next;
+    }
     rdz_piece_layout layout = {
         .packing = RDZ_PACKING_DEFLATE,
         .filter =
-            rdz_number_at(finder, start + INTERLACE, 1, false) ? RDZ_FILTER_ADAM7 : RDZ_FILTER_PNG,
-        .depth = (uint32_t)rdz_number_at(finder, start + DEPTH, 1, false),
-        .channels = channels[rdz_number_at(finder, start + COLOUR_TYPE, 1, false) % 8]};
-    if (first)
-        rdz_add_piece(finder, first, at - first, layout, 0);
+            number_at(finder, start + INTERLACE, 1, false) ? RDZ_FILTER_ADAM7 : RDZ_FILTER_PNG,
+        .depth = (uint32_t)number_at(finder, start + DEPTH, 1, false),
+        .channels = channels[number_at(finder, start + COLOUR_TYPE, 1, false) % 8]};
+    rdz_add_piece(finder, first, end - first, layout, 0);
+    rdz_next_page(finder);
+    return at;
 }
 
-static void find_in_dump(rdz_finder *finder)
+static void add_raw(rdz_finder *finder, uint64_t at, uint32_t pixel_bits)
 {
-    rdz_piece_layout layout = {.depth = 8, .channels = 1};
-    for (uint64_t at = 0; finder->page; rdz_next_page(finder)) {
-        rdz_add_piece(finder, at, raster_size(finder, &layout), layout, 0);
-        at += raster_size(finder, &layout);
+    uint32_t channels = pixel_bits > RDZ_MAX_DEPTH ? 3 : 1;
+    rdz_piece_layout layout = {.depth = pixel_bits / channels, .channels = channels};
+    rdz_add_piece(finder, at, raster_size(finder, &layout), layout, 0);
+    rdz_next_page(finder);
+}
+
+static uint64_t find_in_record(rdz_finder *finder, size_t start)
+{
+    rdz_place *places;
+    size_t count, first_page = finder->page_number;
+    if (rdz_image_places(finder->file + start, finder->size - start, &places, &count) ==
+        RIDGEZ_ERROR_MEMORY)
+        finder->out_of_memory = true;
+    for (size_t i = 0; i < count; i++) {
+        while (finder->page && finder->page_number < first_page + places[i].page)
+            rdz_next_page(finder);
+        uint64_t at = start + places[i].offset;
+        if (!finder->page)
+            break;
+        if (places[i].raw)
+            add_raw(finder, at, places[i].depth);
+        else
+            (text_at(finder, at, "BM") ? find_in_bmp : find_in_png)(finder, at);
+    }
+    free(places);
+    return finder->size;
+}
+
+/* Each finder passes the pages of the file at `at`, and gives where that ends. */
+static uint64_t find_in_file(rdz_finder *finder, size_t at)
+{
+    if (finder->page->format == RIDGEZ_FORMAT_RAW) {
+        add_raw(finder, at, 8);
+        return finder->size;
+    }
+    switch (ridgez_format_detect(finder->file + at, finder->size - at)) {
+    case RIDGEZ_FORMAT_PBM:
+    case RIDGEZ_FORMAT_PGM:
+    case RIDGEZ_FORMAT_PPM:
+    case RIDGEZ_FORMAT_PLAIN_PBM:
+    case RIDGEZ_FORMAT_PLAIN_PGM:
+    case RIDGEZ_FORMAT_PLAIN_PPM:
+    case RIDGEZ_FORMAT_PAM:
+        return find_in_pnm(finder, at);
+    case RIDGEZ_FORMAT_BMP:
+        return find_in_bmp(finder, at);
+    case RIDGEZ_FORMAT_PNG:
+        return find_in_png(finder, at);
+#if HAVE_TIFF
+    case RIDGEZ_FORMAT_TIFF:
+        return rdz_find_in_tiff(finder, at);
+#endif
+    case RIDGEZ_FORMAT_ANSI_NIST:
+    case RIDGEZ_FORMAT_ISO_19794:
+        return find_in_record(finder, at);
+    default:
+        return finder->size;
     }
 }
 
@@ -197,27 +257,9 @@ ridgez_status rdz_find_pieces(const uint8_t *file, size_t size, const ridgez_ima
                               rdz_finder *finder)
 {
     *finder = (rdz_finder){.file = file, .size = size, .page = image};
-    switch (image->format) {
-    case RIDGEZ_FORMAT_PBM:
-    case RIDGEZ_FORMAT_PGM:
-    case RIDGEZ_FORMAT_PPM:
-    case RIDGEZ_FORMAT_PLAIN_PBM:
-    case RIDGEZ_FORMAT_PLAIN_PGM:
-    case RIDGEZ_FORMAT_PLAIN_PPM:
-    case RIDGEZ_FORMAT_PAM:
-        find_in_pnm(finder);
-        break;
-    case RIDGEZ_FORMAT_BMP:
-        find_in_bmp(finder);
-        break;
-    case RIDGEZ_FORMAT_PNG:
-        find_in_png(finder, 0);
-        break;
-    case RIDGEZ_FORMAT_TIFF:
-        rdz_find_in_tiff(finder);
-        break;
-    default:
-        find_in_dump(finder);
+    for (uint64_t at = 0; finder->page && at < size;) { /* files may have been joined */
+        uint64_t end = find_in_file(finder, (size_t)at);
+        at = end > at ? end : size;
     }
     if (finder->count)
         qsort(finder->pieces, finder->count, sizeof *finder->pieces, by_offset);

@@ -19,14 +19,12 @@ typedef struct {
 ridgez_status rdz_find_pieces(const uint8_t *file, size_t size, const ridgez_image *image,
                               rdz_finder *finder);
 
-void rdz_find_in_tiff(rdz_finder *finder);
+/* Gives where the TIFF that starts at `start` ends. */
+uint64_t rdz_find_in_tiff(rdz_finder *finder, size_t start);
 
 /* A piece of the finder's page, cut to the file. */
 void rdz_add_piece(rdz_finder *finder, uint64_t offset, uint64_t size, rdz_piece_layout layout,
                    uint32_t index);
 void rdz_next_page(rdz_finder *finder);
-/* A number of so many bytes in the file; 0 if it lies outside. */
-uint64_t rdz_number_at(const rdz_finder *finder, uint64_t offset, unsigned size,
-                       bool little_endian);
 
 #endif

@@ -8,12 +8,12 @@
 
 enum {
     WINDOW = 1 << RDZ_DISTANCE_BITS,
-    ZLIB_MARGIN = 263, /* zlib stays this far short of its window */
-    ZLIB_FAR = 4096,   /* a match of three bytes is not worth more distance than this */
+    ZLIB_LOOKAHEAD = 262, /* it waits for this many bytes, and they take room in its window */
+    ZLIB_FAR = 4096,      /* a match of three bytes is not worth more distance than this */
     LIBDEFLATE_FAR = 8192,
     FILTERED_MIN_MATCH = 6,
-    LIBDEFLATE_TAIL = 5, /* it does not search with fewer bytes left */
-    SAMPLE = 4096,       /* the bytes that set a block's first least length */
+
+    SAMPLE = 4096, /* the bytes that set a block's first least length */
     FIRST_REVIEW = 10000,
     NEAREST_CHAIN = 4096
 };
@@ -26,51 +26,57 @@ enum {
 
 const rdz_deflate_writer rdz_deflate_writers[RDZ_DEFLATE_WRITERS] = {
     /* zlib: Z_HUFFMAN_ONLY, levels 1 to 9, and Z_RLE. */
-    {false, 0, 0, 0, 258, 258, 258, false},
-    {false, 0, 0, 4, 8, 4, 4, false},
-    {false, 1, 0, 8, 16, 4, 5, false},
-    {false, 1, 0, 32, 32, 4, 6, false},
-    {false, 1, 1, 16, 16, 4, 4, false},
-    {false, 1, 1, 32, 32, 8, 16, false},
-    {false, 2, 1, 128, 128, 8, 16, false},
-    {false, 3, 1, 256, 128, 8, 32, false},
-    {false, 3, 1, 1024, 258, 32, 128, false},
-    {false, 3, 1, 4096, 258, 32, 258, false},
-    {false, 0, 0, 1, 258, 258, 258, true},
+    {RDZ_ZLIB, 0, 0, 0, 258, 0, 258},
+    {RDZ_ZLIB, 0, 0, 4, 8, 0, 4},
+    {RDZ_ZLIB, 1, 0, 8, 16, 0, 5},
+    {RDZ_ZLIB, 1, 0, 32, 32, 0, 6},
+    {RDZ_ZLIB, 1, 1, 16, 16, 4, 4},
+    {RDZ_ZLIB, 1, 1, 32, 32, 8, 16},
+    {RDZ_ZLIB, 2, 1, 128, 128, 8, 16},
+    {RDZ_ZLIB, 3, 1, 256, 128, 8, 32},
+    {RDZ_ZLIB, 3, 1, 1024, 258, 32, 128},
+    {RDZ_ZLIB, 3, 1, 4096, 258, 32, 258},
+    {RDZ_ZLIB_RLE, 0, 0, 1, 258, 0, 258},
     /* libdeflate: levels 2 to 9. */
-    {true, 1, 0, 6, 10, 0, 258, false},
-    {true, 1, 0, 12, 14, 0, 258, false},
-    {true, 1, 0, 16, 30, 0, 258, false},
-    {true, 1, 1, 16, 30, 0, 30, false},
-    {true, 2, 1, 35, 65, 0, 65, false},
-    {true, 2, 1, 100, 130, 0, 130, false},
-    {true, 3, 2, 300, 258, 0, 258, false},
-    {true, 3, 2, 600, 258, 0, 258, false}};
+    {RDZ_LIBDEFLATE, 1, 0, 6, 10, 0, 258},
+    {RDZ_LIBDEFLATE, 1, 0, 12, 14, 0, 258},
+    {RDZ_LIBDEFLATE, 1, 0, 16, 30, 0, 258},
+    {RDZ_LIBDEFLATE, 1, 1, 16, 30, 0, 30},
+    {RDZ_LIBDEFLATE, 2, 1, 35, 65, 0, 65},
+    {RDZ_LIBDEFLATE, 2, 1, 100, 130, 0, 130},
+    {RDZ_LIBDEFLATE, 3, 2, 300, 258, 0, 258},
+    {RDZ_LIBDEFLATE, 3, 2, 600, 258, 0, 258},
+    /* zlib-ng: levels 6 and 7. */
+    {RDZ_ZLIB_NG, 2, 0, 128, 128, 0, 256},
+    {RDZ_ZLIB_NG, 3, 1, 256, 128, 8, 32}};
 
 static const rdz_token literal = {1, 0};
 
 void rdz_matcher_start(rdz_matcher *matcher, unsigned writer, uint32_t window, const uint8_t *data,
-                       uint32_t size)
+                       uint32_t size, uint32_t row_size)
 {
     /* Tables that were never used are zero, and are left untouched. */
     if (matcher->writer)
         memset(matcher->heads, 0, sizeof *matcher->heads << matcher->hash_bits);
-    if (matcher->writer && matcher->writer->libdeflate)
+    if (matcher->libdeflate)
         memset(matcher->short_heads, 0, sizeof matcher->short_heads);
     memset(matcher, 0, offsetof(rdz_matcher, heads));
     matcher->writer = &rdz_deflate_writers[writer % RDZ_WRITER_FILTERED];
     matcher->data = data;
     matcher->size = size;
-    bool libdeflate = matcher->writer->libdeflate;
+    rdz_deflate_library library = matcher->writer->library;
+    bool libdeflate = matcher->libdeflate = library == RDZ_LIBDEFLATE;
+    bool wide = writer & RDZ_WRITER_WIDE_HASH, hashes_four = library >= RDZ_LIBDEFLATE;
     /* libpng states a smaller window than it used if that holds all the data. */
     window = window >= size || window > WINDOW ? WINDOW : window;
-    matcher->reach = libdeflate                   ? WINDOW - 1
-                     : matcher->writer->runs_only ? 1
-                     : window > ZLIB_MARGIN       ? window - ZLIB_MARGIN
-                                                  : 0;
-    matcher->hash_bits = libdeflate || writer & RDZ_WRITER_WIDE_HASH ? 16 : 15;
-    matcher->min_length = writer & RDZ_WRITER_FILTERED ? FILTERED_MIN_MATCH : RDZ_MIN_MATCH;
-    matcher->hashed_bytes = RDZ_MIN_MATCH + libdeflate;
+    matcher->reach = libdeflate                ? WINDOW - 1
+                     : library == RDZ_ZLIB_RLE ? 1
+                     : window > ZLIB_LOOKAHEAD ? window - ZLIB_LOOKAHEAD - 1
+                                               : 0;
+    matcher->feed = wide ? size : row_size;
+    matcher->hash_bits = hashes_four || wide ? 16 : 15;
+    matcher->hashed_bytes = RDZ_MIN_MATCH + hashes_four;
+    matcher->min_length = writer & RDZ_WRITER_FILTERED ? FILTERED_MIN_MATCH : matcher->hashed_bytes;
     /* To zlib, position 0 means none. libdeflate files it as if it held zeros. */
     matcher->inserted = matcher->first = !libdeflate || size < 4 || memcmp(data, "\0\0\0", 4) != 0;
 }
@@ -96,13 +102,16 @@ static void insert(rdz_matcher *matcher, uint32_t end)
     uint32_t at = matcher->inserted, last = matcher->size - matcher->hashed_bytes;
     const uint8_t *bytes = matcher->data + at;
     matcher->inserted = end;
+    if (matcher->size < matcher->hashed_bytes)
+        return;
     last = last < end ? last : end - 1;
-    if (matcher->writer->libdeflate) {
+    if (matcher->hashed_bytes > RDZ_MIN_MATCH) {
+        const uint32_t factor = matcher->libdeflate ? 0x1e35a7bd : 0x9e3779b1;
         for (; at <= last; at++, bytes++) {
-            const uint32_t factor = 0x1e35a7bd;
             uint32_t three = bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16;
-            matcher->short_links[at % RDZ_SHORT_RING] =
-                push(&matcher->short_heads[three * factor >> 17], at);
+            if (matcher->libdeflate)
+                matcher->short_links[at % RDZ_SHORT_RING] =
+                    push(&matcher->short_heads[three * factor >> 17], at);
             enter(matcher, (three | (uint32_t)bytes[3] << 24) * factor >> 16, at);
         }
         return;
@@ -184,13 +193,13 @@ static inline rdz_token follow_chain(const rdz_matcher *matcher, const search_st
 static rdz_token search(rdz_matcher *matcher, uint32_t at, uint32_t least, uint32_t chain,
                         uint32_t nice)
 {
-    const bool libdeflate = matcher->writer->libdeflate, lazy = matcher->writer->lookahead;
+    const bool libdeflate = matcher->libdeflate, lazy = matcher->writer->lookahead;
     uint32_t most = matcher->size - at < RDZ_MAX_MATCH ? matcher->size - at : RDZ_MAX_MATCH;
-    if (most < least || (libdeflate && most < LIBDEFLATE_TAIL) || at <= matcher->first)
-        return literal;
     /* A greedy writer may yet leave the later positions out. */
     if (matcher->inserted <= at + (lazy ? RDZ_MAX_MATCH : 0))
         insert(matcher, at + (lazy ? INSERT_AHEAD : 1));
+    if (most < least || most < matcher->hashed_bytes + libdeflate || at <= matcher->first)
+        return literal;
     uint32_t reach = at - matcher->first < matcher->reach ? at - matcher->first : matcher->reach;
     rdz_token best = literal;
     if (libdeflate && least == RDZ_MIN_MATCH) {
@@ -236,7 +245,7 @@ static void set_min_length(rdz_matcher *matcher, const uint32_t counts[256], uin
 
 void rdz_matcher_start_block(rdz_matcher *matcher)
 {
-    if (!matcher->writer->libdeflate)
+    if (!matcher->libdeflate)
         return;
     uint32_t counts[256] = {0};
     for (uint32_t at = matcher->at; at < matcher->size && at - matcher->at < SAMPLE; at++)
@@ -258,12 +267,12 @@ static void review_min_length(rdz_matcher *matcher, const uint32_t counts[256])
 static rdz_token first_match(rdz_matcher *matcher, const uint32_t literal_counts[256])
 {
     const rdz_deflate_writer *writer = matcher->writer;
-    if (writer->libdeflate && writer->lookahead && matcher->at >= matcher->next_review)
+    if (matcher->libdeflate && writer->lookahead && matcher->at >= matcher->next_review)
         review_min_length(matcher, literal_counts);
     rdz_token match =
         search(matcher, matcher->at, matcher->min_length, writer->chain, writer->nice);
-    uint32_t far = writer->libdeflate ? (writer->lookahead ? LIBDEFLATE_FAR : ZLIB_FAR)
-                                      : (writer->lookahead ? ZLIB_FAR : WINDOW);
+    uint32_t far = matcher->libdeflate ? (writer->lookahead ? LIBDEFLATE_FAR : ZLIB_FAR)
+                                       : (writer->lookahead ? ZLIB_FAR : WINDOW);
     return match.length < matcher->min_length ||
                    (match.length == RDZ_MIN_MATCH && match.distance > far)
                ? literal
@@ -275,7 +284,7 @@ static rdz_token better_match(rdz_matcher *matcher, rdz_token match, uint32_t ah
 {
     const rdz_deflate_writer *writer = matcher->writer;
     uint32_t at = matcher->at + ahead;
-    if (!writer->libdeflate)
+    if (!matcher->libdeflate)
         return search(matcher, at, match.length + 1U,
                       match.length >= writer->good ? writer->chain / 4U : writer->chain,
                       writer->nice);
@@ -288,14 +297,58 @@ static rdz_token better_match(rdz_matcher *matcher, rdz_token match, uint32_t ah
     return gain > 4 * (int)ahead - 2 ? next : literal;
 }
 
+/* How many bytes zlib-ng had in hand at `at`. */
+static uint32_t bytes_fed(const rdz_matcher *matcher, uint32_t at)
+{
+    uint64_t fed =
+        ((uint64_t)at + ZLIB_LOOKAHEAD + matcher->feed - 1) / matcher->feed * matcher->feed;
+    return (fed < matcher->size ? (uint32_t)fed : matcher->size) - at;
+}
+
+/* zlib-ng's default looks at the match after this one, and gives this one up if the later one can
+ * grow backwards over it. When it has to wait for data it forgets that match, and then finds only a
+ * run.
+ */
+static rdz_token predict_medium(rdz_matcher *matcher, rdz_token match)
+{
+    const rdz_deflate_writer *writer = matcher->writer;
+    const uint32_t at = matcher->at, had = bytes_fed(matcher, matcher->last_at);
+    if (had > ZLIB_LOOKAHEAD && had < ZLIB_LOOKAHEAD + at - matcher->last_at) {
+        match = search(matcher, at, matcher->min_length, 1, writer->nice);
+        if (match.distance != 1)
+            return literal;
+    }
+    if (!match.distance)
+        match = search(matcher, at, matcher->min_length, writer->chain, writer->nice);
+    while (match.distance && match.length <= writer->lazy &&
+           bytes_fed(matcher, at) > ZLIB_LOOKAHEAD) {
+        uint32_t start = at + match.length;
+        rdz_token next = search(matcher, start, matcher->min_length, writer->chain, writer->nice);
+        if (!next.distance)
+            break;
+        matcher->next_deferred = (rdz_deferral){start, next};
+        for (; start > at && next.length < writer->lazy && start - next.distance > 1 &&
+               matcher->data[start - 1] == matcher->data[start - 1 - next.distance];
+             start--)
+            next.length++;
+        if (start > at + 1)
+            break;
+        matcher->next_deferred = start > at ? (rdz_deferral){start, next} : (rdz_deferral){0};
+        match = start > at ? literal : next;
+    }
+    return match;
+}
+
 rdz_token rdz_matcher_predict(rdz_matcher *matcher, const uint32_t literal_counts[256])
 {
     const rdz_deferral deferred = matcher->next_deferred = matcher->deferred;
     if (deferred.at > matcher->at)
         return matcher->predicted = literal;
+    matcher->next_deferred = (rdz_deferral){0};
+    if (matcher->writer->library == RDZ_ZLIB_NG && !matcher->writer->lookahead)
+        return matcher->predicted = predict_medium(matcher, deferred.match);
     rdz_token match =
         deferred.match.distance ? deferred.match : first_match(matcher, literal_counts);
-    matcher->next_deferred = (rdz_deferral){0};
     for (uint32_t ahead = 1; ahead <= matcher->writer->lookahead && match.distance &&
                              match.length < matcher->writer->lazy;
          ahead++) {
@@ -310,7 +363,7 @@ rdz_token rdz_matcher_predict(rdz_matcher *matcher, const uint32_t literal_count
 
 uint32_t rdz_matcher_nearest(rdz_matcher *matcher, uint32_t length)
 {
-    if (length == RDZ_MIN_MATCH && matcher->writer->libdeflate)
+    if (length == RDZ_MIN_MATCH && matcher->libdeflate)
         return search(matcher, matcher->at, length, 0, length).distance;
     return search(matcher, matcher->at, length, NEAREST_CHAIN, length).distance;
 }
@@ -319,15 +372,16 @@ void rdz_matcher_take(rdz_matcher *matcher, rdz_token token)
 {
     bool foreseen = memcmp(&token, &matcher->predicted, sizeof token) == 0;
     matcher->deferred = foreseen ? matcher->next_deferred : (rdz_deferral){0};
-    if (!matcher->writer->lookahead && token.length > matcher->writer->lazy) {
-        insert(matcher, matcher->at + 1);
-        matcher->inserted = matcher->at + token.length;
-    }
+    matcher->last_at = matcher->at;
     matcher->at += token.length;
+    uint32_t resume = matcher->at - (matcher->writer->library == RDZ_ZLIB_NG);
+    if (!matcher->writer->lookahead && token.length > matcher->writer->lazy &&
+        matcher->inserted < resume)
+        matcher->inserted = resume;
 }
 
 void rdz_matcher_skip(rdz_matcher *matcher, uint32_t count)
 {
     matcher->deferred = (rdz_deferral){0};
-    matcher->at += count;
+    matcher->last_at = matcher->at += count;
 }

@@ -1,7 +1,8 @@
 /* Predicts the literals and matches that a Deflate writer chooses.
  *
- * These are frozen models of zlib and libdeflate at their usual levels. They are part of the
- * format, and do not follow those libraries: what a later version does differently is corrected. */
+ * These are frozen models of zlib, libdeflate and zlib-ng at their usual levels. They are part of
+ * the format, and do not follow those libraries: what a later version does differently is
+ * corrected. */
 #ifndef RDZ_MATCHER_H
 #define RDZ_MATCHER_H
 
@@ -13,7 +14,7 @@ enum {
     RDZ_MIN_MATCH = 3,
     RDZ_MAX_MATCH = 258,
     RDZ_DISTANCE_BITS = 15,
-    RDZ_DEFLATE_WRITERS = 19,
+    RDZ_DEFLATE_WRITERS = 21,
     RDZ_MATCHER_RING = 1 << 16, /* the window, and what is entered ahead */
     RDZ_SHORT_RING = 1 << 10
 };
@@ -23,8 +24,15 @@ typedef struct {
     uint16_t length, distance;
 } rdz_token;
 
+typedef enum {
+    RDZ_ZLIB,
+    RDZ_ZLIB_RLE, /* with matches only at distance 1 */
+    RDZ_LIBDEFLATE,
+    RDZ_ZLIB_NG
+} rdz_deflate_library;
+
 typedef struct {
-    bool libdeflate;
+    rdz_deflate_library library;
     uint8_t hint;      /* the level that it states in the zlib header */
     uint8_t lookahead; /* at how many later bytes it looks for a better match */
     uint16_t chain;    /* how many earlier places it tries */
@@ -32,7 +40,7 @@ typedef struct {
     uint16_t good;     /* after a match this long it tries a quarter as many */
     uint16_t lazy;     /* after one this long it does not look ahead; if it never does, a longer
                           one's bytes stay out of the hash table */
-    bool runs_only;
+
 } rdz_deflate_writer;
 
 extern const rdz_deflate_writer rdz_deflate_writers[RDZ_DEFLATE_WRITERS];
@@ -40,7 +48,7 @@ extern const rdz_deflate_writer rdz_deflate_writers[RDZ_DEFLATE_WRITERS];
 /* A writer's number, plus these options of zlib. */
 enum {
     RDZ_WRITER_FILTERED = 32,  /* Z_FILTERED, which PNG writers use: no short matches */
-    RDZ_WRITER_WIDE_HASH = 64, /* memory level 9 */
+    RDZ_WRITER_WIDE_HASH = 64, /* memory level 9; for zlib-ng, the data came all at once */
     RDZ_WRITER_BITS = 7
 };
 
@@ -53,6 +61,8 @@ typedef struct {
 typedef struct {
     const rdz_deflate_writer *writer;
     const uint8_t *data;
+    bool libdeflate;
+    uint32_t feed, last_at; /* the bytes that the writer was given at a time; the last token's */
     uint32_t size, reach, hash_bits, hashed_bytes, min_length;
     uint32_t at, first, inserted; /* positions: the next token's, and the range in the tables */
     uint32_t block_start, next_review;
@@ -70,7 +80,7 @@ typedef struct {
 
 /* `window` is the size that the zlib header states. */
 void rdz_matcher_start(rdz_matcher *matcher, unsigned writer, uint32_t window, const uint8_t *data,
-                       uint32_t size);
+                       uint32_t size, uint32_t row_size);
 void rdz_matcher_start_block(rdz_matcher *matcher);
 /* The token at `at`. The counts are those of the block's literals so far. */
 rdz_token rdz_matcher_predict(rdz_matcher *matcher, const uint32_t literal_counts[256]);

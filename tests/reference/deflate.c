@@ -16,12 +16,13 @@ typedef struct {
     Int ahead, chain, nice, good, lazy;
 } Writer;
 
-static const Writer writers[19] = {
-    {0, 0, 258, 0, 258},     {0, 4, 8, 0, 4},         {0, 8, 16, 0, 5},     {0, 32, 32, 0, 6},
-    {1, 16, 16, 4, 4},       {1, 32, 32, 8, 16},      {1, 128, 128, 8, 16}, {1, 256, 128, 8, 32},
-    {1, 1024, 258, 32, 128}, {1, 4096, 258, 32, 258}, {0, 1, 258, 0, 258},  {0, 6, 10, 0, 258},
-    {0, 12, 14, 0, 258},     {0, 16, 30, 0, 258},     {1, 16, 30, 0, 30},   {1, 35, 65, 0, 65},
-    {1, 100, 130, 0, 130},   {2, 300, 258, 0, 258},   {2, 600, 258, 0, 258}};
+static const Writer writers[21] = {
+    {0, 0, 258, 0, 258},     {0, 4, 8, 0, 4},         {0, 8, 16, 0, 5},      {0, 32, 32, 0, 6},
+    {1, 16, 16, 4, 4},       {1, 32, 32, 8, 16},      {1, 128, 128, 8, 16},  {1, 256, 128, 8, 32},
+    {1, 1024, 258, 32, 128}, {1, 4096, 258, 32, 258}, {0, 1, 258, 0, 258},   {0, 6, 10, 0, 258},
+    {0, 12, 14, 0, 258},     {0, 16, 30, 0, 258},     {1, 16, 30, 0, 30},    {1, 35, 65, 0, 65},
+    {1, 100, 130, 0, 130},   {2, 300, 258, 0, 258},   {2, 600, 258, 0, 258}, {0, 128, 128, 0, 256},
+    {1, 256, 128, 8, 32}};
 
 static const Token literal = {1, 0};
 
@@ -29,9 +30,9 @@ typedef struct {
     Code *code;
     Deflate *kept;
     const uint8_t *D;
-    Int N, p, row, reach, shortest, start, review;
+    Int N, F, p, o, searched, row, reach, shortest, start, review;
     Writer w;
-    bool libdeflate, *left_out;
+    bool libdeflate, ng, *left_out;
     Int *same_hash, *same_short_hash; /* the position before each that has it, or -1 */
     Deferral deferred, proposed;
     Huffman literals, distances;
@@ -40,17 +41,19 @@ typedef struct {
 static Int hash(const Piece *s, Int q, bool is_short)
 {
     Int a = s->D[q], b = s->D[q + 1], c = s->D[q + 2];
-    if (!s->libdeflate)
+    if (!s->libdeflate && !s->ng)
         return s->kept->writer & 64 ? (a << 12 ^ b << 6 ^ c) % power(16)
                                     : (a << 10 ^ b << 5 ^ c) % power(15);
     Int d = is_short ? 0 : s->D[q + 3];
-    return (a + (b << 8) + (c << 16) + (d << 24)) * 0x1E35A7BD % power(32) >> (16 + is_short);
+    return (Int)((uint64_t)(a + (b << 8) + (c << 16) + (d << 24)) *
+                     (uint64_t)(s->ng ? 0x9E3779B1 : 0x1E35A7BD) % (uint64_t)power(32) >>
+                 (16 + is_short));
 }
 
 static Int *link_hashes(const Piece *s, bool is_short)
 {
     Int *before = allocate(s->N, sizeof *before), *after_last = allocate(power(16), sizeof(Int));
-    for (Int q = 0; q + 3 + s->libdeflate <= s->N; q++) {
+    for (Int q = 0; q + 3 + (s->libdeflate || s->ng) <= s->N; q++) {
         before[q] = after_last[hash(s, q, is_short)] - 1;
         after_last[hash(s, q, is_short)] = q + 1;
     }
@@ -66,11 +69,12 @@ static Int next_place(const Piece *s, const Int *before, Int q, Int place)
     return q - place <= s->reach ? place : -1;
 }
 
-static Token search(const Piece *s, Int q, Int least, Int chain, Int nice)
+static Token search(Piece *s, Int q, Int least, Int chain, Int nice)
 {
     Int most = min(258, s->N - q), place;
     Token best = literal;
-    if (most < least || (s->libdeflate && most < 5))
+    s->searched = max(s->searched, q);
+    if (most < max(least, s->ng ? 4 : s->libdeflate ? 5 : 0))
         return best;
     if (s->libdeflate && least == 3) {
         least = 4;
@@ -116,6 +120,40 @@ static Int log_of(Int d)
     return d > 1 ? 1 + log_of(d / 2) : 0;
 }
 
+static Int fed(const Piece *s, Int q)
+{
+    return min(s->N, (q + 261 + s->F) / s->F * s->F);
+}
+
+static Token medium(Piece *s, Token m)
+{
+    Int p = s->p;
+    s->proposed = (Deferral){0};
+    if (fed(s, s->o) - s->o > 262 && fed(s, s->o) - p < 262) {
+        m = search(s, p, s->shortest, 1, s->w.nice);
+        if (m.distance != 1)
+            return literal;
+    } else if (!m.distance) {
+        m = search(s, p, s->shortest, s->w.chain, s->w.nice);
+    }
+    while (m.distance && m.length <= 256 && fed(s, p) - p > 262) {
+        Int q = p + m.length, start = q;
+        Token n = search(s, q, s->shortest, s->w.chain, s->w.nice), g = n;
+        if (!n.distance)
+            break;
+        for (; start > p && g.length < 256 && start - g.distance > 1 &&
+               s->D[start - 1] == s->D[start - 1 - g.distance];
+             start--)
+            g.length++;
+        if (start > p) {
+            s->proposed = start > p + 1 ? (Deferral){q, n} : (Deferral){start, g};
+            return start > p + 1 ? m : literal;
+        }
+        m = g;
+    }
+    return m;
+}
+
 static Token predict(Piece *s)
 {
     Writer w = s->w;
@@ -123,6 +161,8 @@ static Token predict(Piece *s)
     s->proposed = s->deferred;
     if (m.distance && s->deferred.to > s->p)
         return literal;
+    if (s->row == 19)
+        return medium(s, m);
     if (!m.distance) {
         if (s->libdeflate && w.ahead > 0 && s->p >= s->review)
             review(s);
@@ -208,12 +248,14 @@ static Int read_tokens(Piece *s, Token *tokens)
         bool hit = t.length == guess.length && t.distance == guess.distance;
         s->deferred = hit ? s->proposed : (Deferral){0};
         require(s->p + t.length <= s->N, "a match passes the end");
-        for (Int i = 1; s->w.ahead == 0 && t.length > s->w.lazy && i < t.length; i++)
-            s->left_out[s->p + i] = true;
+        for (Int q = s->p; s->w.ahead == 0 && t.length > s->w.lazy && q < s->p + t.length - s->ng;
+             q++)
+            s->left_out[q] |= q > s->searched;
         s->literals.count[t.distance ? length_symbol(t.length).symbol : s->D[s->p]]++;
         if (t.distance)
             s->distances.count[distance_symbol(t.distance).symbol]++;
         tokens[count++] = t;
+        s->o = s->p;
         s->p += t.length;
     }
     return count;
@@ -264,7 +306,7 @@ static Output read_stored(Piece *s)
     put_low(&out, n, 16);
     put_low(&out, 65535 - n, 16);
     put_bytes(&out, s->D + s->p, n);
-    s->p += n;
+    s->o = s->p += n;
     s->deferred = (Deferral){0};
     return out;
 }
@@ -273,13 +315,15 @@ static Piece *start_piece(Code *code, Deflate *kept, Data data)
 {
     Piece *s = allocate(1, sizeof *s);
     *s = (Piece){.code = code, .kept = kept, .D = data.D, .N = data.N, .row = kept->writer % 32};
-    require(s->row <= 18, "unknown writer");
+    require(s->row <= 20, "unknown writer");
     s->w = writers[s->row];
-    s->libdeflate = s->row >= 11;
+    s->ng = s->row >= 19;
+    s->libdeflate = s->row >= 11 && !s->ng;
+    s->F = kept->writer & 64 ? data.N : data.S;
     Int window = power(8 + (kept->header >> 12));
     window = window > 32768 || s->N <= window ? 32768 : window;
     s->reach = s->libdeflate ? 32767 : s->row == 10 ? 1 : window - 263;
-    s->shortest = kept->writer & 32 ? 6 : 3;
+    s->shortest = kept->writer & 32 ? 6 : 3 + s->ng;
     s->left_out = allocate(s->N, sizeof *s->left_out);
     s->left_out[0] = !s->libdeflate || s->N < 4 || bits_at(s->D, 0, 32) != 0;
     s->same_hash = link_hashes(s, false);

@@ -298,8 +298,8 @@ static void put_piece(Recipe *r, Output *file)
         make_row(r, rows[i], unfiltered + rows[i].at);
     l->before = unfiltered;
     Output data = filter_rows(r, rows, unfiltered);
-    Output packed =
-        pack(r, (Data){data.data, data.bits / 8, rows->size, w * l->channels * l->depth, l->depth});
+    Output packed = pack(r, (Data){data.data, data.bits / 8, rows->size + (l->filter >= 2),
+                                   w * l->channels * l->depth, l->depth});
     if (l->reversed) {
         Output turned = {0};
         for (Int i = 0; i < packed.bits; i++)

@@ -8,6 +8,7 @@
 #include "lib/base/random.h"
 #include "lib/ridgez_image.h"
 #include "tests/support/patterns.h"
+#include "tests/support/records.h"
 #include "tools/common/input.h"
 
 #include <criterion/criterion.h>
@@ -61,7 +62,7 @@ static void each_golden_file(void (*check)(const char *path, ridgez_buffer file)
 static void is_predicted(const char *name, ridgez_buffer file)
 {
     uint64_t size = code_size(file);
-    uint64_t most = strstr(name, "zopfli")    ? file.size / 2
+    uint64_t most = strstr(name, "zopfli")    ? file.size / 10
                     : strstr(name, "writers") ? file.size / 40
                                               : USUAL_CODE;
     cr_expect_leq(size, most, "%s takes %d bytes", name, (int)size);
@@ -128,6 +129,44 @@ Test(recipe, noise_in_padding_and_unused_channels_comes_back)
     ridgez_buffer_free(&recipe);
     ridgez_buffer_free(&file);
     ridgez_image_free(&image);
+}
+
+Test(recipe, images_in_records_and_joined_files_go_through_their_pages)
+{
+    enum {
+        SIDE = 64,
+        TEXT = 400 /* the most that all but the pixels may take */
+    };
+    ridgez_image ridges = {.bitmap = ridge_bitmap(4 * SIDE, SIDE, 1)}, image;
+    ridgez_buffer png, bmp;
+    cr_assert_eq(ridgez_image_write(&ridges, RIDGEZ_FORMAT_PNG, NULL, &png), RIDGEZ_OK);
+    cr_assert_eq(ridgez_image_write(&ridges, RIDGEZ_FORMAT_BMP, NULL, &bmp), RIDGEZ_OK);
+    rdz_writer greys = {0}, wsq = {0}, files[4] = {0};
+    put_raw_greys(&greys, SIDE, SIDE);
+    put_wsq(&wsq, SIDE, SIDE, wavelet_pairs[0], 0);
+    const sample_image images[] = {
+        {14, SIDE, SIDE, 8, 1, false, greys.data, greys.size},
+        {14, 4 * SIDE, SIDE, 1, 2, true, png.data, png.size},
+        {4, SIDE, SIDE, 8, 3, true, wsq.data, wsq.size},
+        {6, 4 * SIDE, SIDE, 1, 4, false, ridges.bitmap.bits, rdz_bitmap_size(&ridges.bitmap)}};
+    put_ansi_nist(&files[0], images, RDZ_COUNT(images));
+    put_iso_19794(&files[1], ISO_2011, images, 2);
+    rdz_put_bytes(&files[2], bmp.data, bmp.size);
+    rdz_put_bytes(&files[2], png.data, png.size);
+    files[3] = greys;
+    const ridgez_read_options options = {.skip_lossy = true, .raw_width = SIDE, .raw_height = SIDE};
+    for (size_t i = 0; i < RDZ_COUNT(files); i++) {
+        cr_assert_eq(ridgez_image_read(files[i].data, files[i].size, &options, &image), RIDGEZ_OK);
+        ridgez_buffer recipe = recipe_of((ridgez_buffer){files[i].data, files[i].size}, &image);
+        cr_expect_leq(recipe.size, TEXT + (i ? 0 : wsq.size), "file %zu", i);
+        ridgez_buffer_free(&recipe);
+        ridgez_image_free(&image);
+        rdz_writer_free(&files[i]);
+    }
+    rdz_writer_free(&wsq);
+    ridgez_buffer_free(&png);
+    ridgez_buffer_free(&bmp);
+    ridgez_image_free(&ridges);
 }
 
 static void put_chunk(rdz_writer *png, const char *type, const void *data, size_t size)
