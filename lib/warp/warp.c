@@ -211,3 +211,45 @@ ridgez_status rdz_warp_overlap(const rdz_warp *warp, const ridgez_bitmap *x_area
     free(from);
     return status;
 }
+
+static inline uint32_t bordered_sample(const ridgez_raster *raster, bool negated, int32_t x,
+                                       int32_t y)
+{
+    if ((uint32_t)x >= raster->width || (uint32_t)y >= raster->height)
+        return raster->maxval;
+    uint32_t sample = raster->samples[(size_t)y * raster->width + (size_t)x];
+    return negated ? raster->maxval - sample : sample;
+}
+
+static inline uint16_t sample_raster(const ridgez_raster *raster, bool negated, int32_t u,
+                                     int32_t v)
+{
+    const uint32_t one = 1 << PLACE_BITS;
+    uint32_t across = (uint32_t)u % one, down = (uint32_t)v % one, sides[2];
+    for (int32_t i = 0, x = u >> PLACE_BITS, y = v >> PLACE_BITS; i < 2; i++)
+        sides[i] = bordered_sample(raster, negated, x + i, y) * (one - down) +
+                   bordered_sample(raster, negated, x + i, y + 1) * down;
+    return (uint16_t)round_shift(sides[0] * (one - across) + sides[1] * across, 2 * PLACE_BITS);
+}
+
+ridgez_status rdz_warp_apply_raster(const rdz_warp *warp, const ridgez_raster *y, uint32_t width,
+                                    uint32_t height, uint16_t *plane, size_t stride)
+{
+    const ridgez_bitmap size = {y->width, y->height, NULL};
+    warper *from = warper_create(warp, &size, width, height);
+    if (!from)
+        return RIDGEZ_ERROR_MEMORY;
+    for (uint32_t row = 0; row < height; row++, plane += stride) {
+        track along_u = track_row(from, 0, row), along_v = track_row(from, 1, row);
+        for (uint32_t x = 0; x < width; x += KNOT) {
+            int32_t u = place_at(from, &along_u, x / KNOT), v = place_at(from, &along_v, x / KNOT);
+            int32_t step_u = place_at(from, &along_u, x / KNOT + 1) - u;
+            int32_t step_v = place_at(from, &along_v, x / KNOT + 1) - v;
+            for (int32_t i = 0; i < rdz_min(KNOT, (int32_t)(width - x)); i++)
+                plane[x + (uint32_t)i] = sample_raster(
+                    y, warp->negated, u + (step_u * i >> KNOT_BITS), v + (step_v * i >> KNOT_BITS));
+        }
+    }
+    free(from);
+    return RIDGEZ_OK;
+}

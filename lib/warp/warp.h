@@ -44,6 +44,10 @@ bool rdz_warp_valid(const rdz_warp *warp);
 ridgez_status rdz_warp_apply(const rdz_warp *warp, const ridgez_bitmap *y, uint32_t width,
                              uint32_t height, uint8_t *plane, size_t stride);
 
+/* The same for a grey Y, in its own samples and white outside it. */
+ridgez_status rdz_warp_apply_raster(const rdz_warp *warp, const ridgez_raster *y, uint32_t width,
+                                    uint32_t height, uint16_t *plane, size_t stride);
+
 /* Makes the part of X's finger area that lies within Y's. `negated` has no bearing on it. */
 ridgez_status rdz_warp_overlap(const rdz_warp *warp, const ridgez_bitmap *x_area,
                                const ridgez_bitmap *y_area, ridgez_bitmap *overlap);
