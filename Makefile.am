@@ -54,6 +54,7 @@ include lib/align/local.am
 include lib/net/local.am
 include codec/local.am
 include codec/bilevel/local.am
+include codec/grey/local.am
 include codec/file/local.am
 include codec/archive/local.am
 include tools/local.am

@@ -2,6 +2,7 @@
 #include "codec/kind.h"
 
 #include "codec/bilevel/bilevel.h"
+#include "codec/grey/grey.h"
 #include "codec/model/builtin.h"
 #include "lib/base/bitmap.h"
 
@@ -81,10 +82,23 @@ static uint32_t grey_checksum(const ridgez_image *page)
     return rdz_raster_checksum(&page->raster);
 }
 
+static ridgez_status grey_encode(const ridgez_image *page, const ridgez_options *options,
+                                 const rdz_warp *warp, rdz_coding *coding, ridgez_buffer *payload)
+{
+    return rdz_grey_encode(&page->raster, options, warp, coding, payload);
+}
+
+static ridgez_status grey_decode(const rdz_coding *coding, const ridgez_options *options,
+                                 ridgez_image *page, rdz_account *account)
+{
+    return rdz_grey_decode(coding, options, &page->raster, account);
+}
+
 static const rdz_kind kinds[] = {
     [RIDGEZ_KIND_BILEVEL] = {bilevel_valid, bilevel_allocate, bilevel_checksum, rdz_model_name,
                              bilevel_encode, bilevel_decode},
-    [RIDGEZ_KIND_GREY] = {grey_valid, grey_allocate, grey_checksum},
+    [RIDGEZ_KIND_GREY] = {grey_valid, grey_allocate, grey_checksum, rdz_grey_model_name,
+                          grey_encode, grey_decode},
 };
 
 const rdz_kind *rdz_kind_of(const ridgez_image *page)

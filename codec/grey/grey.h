@@ -1,0 +1,21 @@
+/* Codes the pixels of a grey page: alone, given another print, or with its sensor's pattern. */
+#ifndef RDZ_GREY_H
+#define RDZ_GREY_H
+
+#include "codec/page.h"
+#include "lib/warp/warp.h"
+
+/* Codes the raster given options->given_page under the warp, or alone if the warp is NULL. It uses
+ * options->pattern if that has the raster's size. It fills `coding` but for the payload, which the
+ * caller gets to keep. */
+ridgez_status rdz_grey_encode(const ridgez_raster *raster, const ridgez_options *options,
+                              const rdz_warp *warp, rdz_coding *coding, ridgez_buffer *payload);
+
+/* Fills a raster of the right size and maxval. The account may be NULL. */
+ridgez_status rdz_grey_decode(const rdz_coding *coding, const ridgez_options *options,
+                              ridgez_raster *raster, rdz_account *account);
+
+/* NULL for a number that is no grey model's. */
+const char *rdz_grey_model_name(unsigned model);
+
+#endif
