@@ -69,6 +69,7 @@ static ridgez_status open_path(rdz_input *input, const char *path, const char *a
 ridgez_status rdz_input_open(rdz_input *input, rdz_task *task, const ridgez_source *source,
                              const char *archive)
 {
+    int cause = errno; /* it may tell why the source's entry could not be read */
     *input = (rdz_input){.source = source, .fd = -1};
     rdz_listen(&input->listener, task, source->name, source->path);
     ridgez_status status = RIDGEZ_OK;
@@ -83,6 +84,8 @@ ridgez_status rdz_input_open(rdz_input *input, rdz_task *task, const ridgez_sour
     }
     if (source->attributes)
         input->attributes = *source->attributes;
+    if (!status)
+        errno = cause;
     return status;
 }
 

@@ -4,7 +4,6 @@
 #include "lib/base/disk.h"
 #include "tools/common/message.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -91,24 +90,4 @@ bool make_folders(const char *path)
     }
     free(partial);
     return made;
-}
-
-bool visit_folder(const char *folder, path_visitor *visit, void *context)
-{
-    struct dirent **children;
-    int count = scandir(folder, &children, NULL, versionsort);
-    if (count < 0)
-        return fail_errno(folder, "cannot read the folder");
-    bool done = true;
-    for (int i = 0; i < count; i++) {
-        const char *name = children[i]->d_name;
-        if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0) {
-            char *child = path_join(folder, name);
-            done &= child && visit(context, child);
-            free(child);
-        }
-        free(children[i]);
-    }
-    free(children);
-    return done;
 }

@@ -33,10 +33,4 @@ bool ensure_folder(int base, const char *path);
 /* Like mkdir -p. Reports a failure. */
 bool make_folders(const char *path);
 
-typedef bool path_visitor(void *context, const char *path);
-
-/* Visits the path of each thing in a folder, in the order of the names, with numbers by value.
- * Whether the folder could be read and every visit went well. */
-bool visit_folder(const char *folder, path_visitor *visit, void *context);
-
 #endif

@@ -2,6 +2,8 @@
 #ifndef TOOLS_RIDGEZ_COMMANDS_H
 #define TOOLS_RIDGEZ_COMMANDS_H
 
+#include "tools/ridgez/archive/commands.h"
+
 int compress_command(int argc, char **argv);
 int decompress_command(int argc, char **argv);
 int test_command(int argc, char **argv);
@@ -11,12 +13,5 @@ int align_command(int argc, char **argv);
 int mi_command(int argc, char **argv);
 int binarize_command(int argc, char **argv);
 int convert_command(int argc, char **argv);
-int pack_command(int argc, char **argv);
-int add_command(int argc, char **argv);
-int remove_command(int argc, char **argv);
-int copy_command(int argc, char **argv);
-int list_command(int argc, char **argv);
-int unpack_command(int argc, char **argv);
-int diff_command(int argc, char **argv);
 
 #endif

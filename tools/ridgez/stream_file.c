@@ -1,6 +1,7 @@
 /* Reading and decoding the file of a stream, and telling it from an archive. */
 #include "tools/ridgez/stream_file.h"
 
+#include "tools/common/descriptor.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
 
@@ -23,7 +24,10 @@ bool probe_for_archive(const char *path, bool *is_archive)
     if (fd < 0)
         return fail_errno(path, NULL);
     uint8_t head[64];
-    ssize_t count = read(fd, head, sizeof head);
+    ssize_t count;
+    do
+        count = read(fd, head, sizeof head);
+    while (count < 0 && should_repeat(fd, POLLIN));
     bool probed = count >= 0 || fail_errno(path, "cannot read");
     size_t size = (size_t)count;
     close(fd);

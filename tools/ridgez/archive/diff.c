@@ -4,8 +4,8 @@
 #include "tools/common/path.h"
 #include "tools/common/text.h"
 #include "tools/common/walk.h"
+#include "tools/ridgez/archive/commands.h"
 #include "tools/ridgez/archive/names.h"
-#include "tools/ridgez/commands.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #include "tools/common/level.h"
 #include "tools/common/message.h"
 #include "tools/common/text.h"
+#include "tools/ridgez/archive/commands.h"
 #include "tools/ridgez/archive/names.h"
-#include "tools/ridgez/commands.h"
 
 #include <inttypes.h>
 #include <math.h>
