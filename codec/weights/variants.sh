@@ -48,7 +48,7 @@ mkdir -p "$out/type/pages"
 for font in ${FONTS:-Serif Serif-Italic Sans Sans-Bold Mono}; do
     for size in 20 26 34 48; do
         turn=$((turn + 1))
-        convert -size 900x420 xc:white -font Liberation-$font -pointsize $size \
+        convert -size 900x420 xc:white -font "Liberation-$font" -pointsize $size \
             -annotate +20+30 "$(cat "$text")" -stroke black -fill none -strokewidth $((turn % 3 + 1)) \
             -draw 'rectangle 8,8 880,400 circle 700,300 640,250' -rotate 0.$((turn % 7)) \
             -colorspace gray -seed $turn -attenuate 0.$((turn % 4 * 3)) +noise Gaussian -blur 0x0.7 \
