@@ -179,8 +179,9 @@ static ridgez_status read_direct(decoder *in, const uint8_t *raster)
     unsigned depth = in->layout.depth;
     rdz_layout layout = in->layout;
     layout.depth = 16;
-    uint8_t *row = malloc(layout.width * sizeof(rdz_colour));
-    layout.channels = uses_alpha(in, raster) ? 4 : 3;
+    layout.channels = 4;
+    uint8_t *row = malloc(rdz_layout_stride(&layout));
+    layout.channels -= !uses_alpha(in, raster);
     ridgez_status status = row ? rdz_sink_begin(in->sink, &layout) : RIDGEZ_ERROR_MEMORY;
     for (uint32_t y = 0; y < layout.height && !status; y++) {
         uint8_t *byte = row;

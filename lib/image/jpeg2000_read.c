@@ -144,13 +144,16 @@ static ridgez_status put_page(const decoder *in, const opj_image_t *image)
                                .maxval = (uint16_t)((1U << first->prec) - 1)};
     if (layout.channels % 2 == 0 && !image->comps[layout.channels - 1].alpha)
         return unsupported(in, "an extra channel that is not alpha");
+    for (size_t i = 0; i < layout.channels; i++)
+        if (!first[i].data)
+            return damaged(in, "a channel is missing");
     uint8_t *row = malloc(rdz_layout_stride(&layout));
     ridgez_status status = row ? rdz_sink_begin(in->sink, &layout) : RIDGEZ_ERROR_MEMORY;
     for (uint32_t y = 0; y < layout.height && !status; y++) {
         uint8_t *byte = row;
         for (size_t at = (size_t)y * layout.width, end = at + layout.width; at < end; at++)
-            for (const opj_image_comp_t *channel = first; channel < first + layout.channels;
-                 channel++) {
+            for (size_t i = 0; i < layout.channels; i++) {
+                const opj_image_comp_t *channel = first + i;
                 int32_t sample = (channel->data[at] + (channel->sgnd ? layout.maxval / 2 + 1 : 0)) &
                                  layout.maxval;
                 *byte++ = (uint8_t)(sample >> 8);
@@ -184,8 +187,6 @@ static ridgez_status decode(decoder *in, opj_codec_t *codec, opj_stream_t *strea
         return damaged(in, "it cannot be decoded");
     /* A palette has changed the channels by now. */
     status = check_components(in, *image);
-    for (uint32_t i = 0; i < (*image)->numcomps && !status; i++)
-        status = (*image)->comps[i].data ? RIDGEZ_OK : damaged(in, "a channel is missing");
     return status ? status : put_page(in, *image);
 }
 

@@ -90,13 +90,14 @@ static blocks blocks_of(const rdz_tiff_page *page, unsigned planes)
         rows = first_value(page, TIFFTAG_TILELENGTH);
     }
     width = width ? width : layout->width;
-    rows = rows ? rows : layout->height;
     /* A writer may fill up the last strip, but a huge number only means that there is one. */
-    if (!tiled && rows > layout->height + SPARE_ROWS)
+    if (!rows || (!tiled && rows > layout->height + SPARE_ROWS))
         rows = layout->height;
+    /* NOLINTBEGIN(clang-analyzer-core.DivideZero): the sink has refused an empty page */
     return (blocks){(width * (layout->channels / planes) * layout->depth + 7) / 8, rows,
                     tiled ? rows : (layout->height - 1) % rows + 1,
                     ((layout->width - 1) / width + 1) * ((layout->height - 1) / rows + 1)};
+    /* NOLINTEND(clang-analyzer-core.DivideZero) */
 }
 
 ridgez_status rdz_tiff_check_page(const rdz_tiff_page *page, rdz_remark *remark)

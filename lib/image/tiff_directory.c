@@ -68,7 +68,8 @@ typedef struct {
     rdz_tiff_index *index;
     uint64_t *pending;
     size_t pending_count, pending_capacity;
-    uint8_t *seen;   /* a bit for each offset */
+    uint8_t *seen; /* a bit for each offset; it grows, since other files may follow this one */
+    size_t seen_size;
     uint64_t budget; /* of entries and offsets; only parts that overlap can outnumber the bytes */
 } walk;
 
@@ -91,7 +92,8 @@ static bool measure_entries(walk *self, uint64_t directory)
     uint64_t count = entry_count(index, directory);
     if (!count || !spend(self, count) || entry_at(index, directory, count) > index->size)
         return false;
-    extend(index, entry_at(index, directory, count), offset_size(index));
+    extend(index, entry_at(index, directory, count), 0);
+    extend(index, entry_at(index, directory, count), offset_size(index)); /* may be cut off */
     for (uint64_t i = 0; i < count; i++) {
         rdz_tiff_field field = field_at(index, entry_at(index, directory, i));
         extend(index, (uint64_t)(field.values - index->data), field.count * field.size);
@@ -134,6 +136,10 @@ static ridgez_status visit(walk *self, uint64_t directory)
     rdz_tiff_index *index = self->index;
     if (directory >= index->size)
         return RIDGEZ_ERROR_DAMAGED;
+    size_t old_size = self->seen_size;
+    if (!ARRAY_RESERVE(self->seen, self->seen_size, (size_t)directory / 8 + 1))
+        return RIDGEZ_ERROR_MEMORY;
+    memset(self->seen + old_size, 0, self->seen_size - old_size);
     if (self->seen[directory / 8] >> directory % 8 & 1)
         return RIDGEZ_OK;
     self->seen[directory / 8] |= (uint8_t)(1 << directory % 8);
@@ -155,12 +161,10 @@ ridgez_status rdz_tiff_make_index(const uint8_t *data, size_t size, rdz_tiff_ind
 {
     *index = (rdz_tiff_index){data, size, .big_endian = data[0] == 'M'};
     index->big_tiff = number_at(index, 2, 2) == TIFF_VERSION_BIG;
-    walk self = {index, .seen = calloc(size / 8 + 1, 1), .budget = size};
+    walk self = {index, .budget = size};
     /* The header is twice an offset's size, and ends in the first. */
     uint64_t first = number_at(index, offset_size(index), offset_size(index));
-    ridgez_status status = !self.seen ? RIDGEZ_ERROR_MEMORY
-                           : first    ? visit(&self, first)
-                                      : RIDGEZ_ERROR_DAMAGED;
+    ridgez_status status = first ? visit(&self, first) : RIDGEZ_ERROR_DAMAGED;
     while (!status && self.pending_count)
         status = visit(&self, self.pending[--self.pending_count]);
     free(self.pending);

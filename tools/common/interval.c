@@ -34,7 +34,8 @@ static interval interval_around(double value, const spread *without, bool non_ne
     double count = (double)without->count;
     double reach = student_t(without->count - 1) * sqrt(without->squares * (count - 1) / count);
     if (non_negative && value > 0)
-        return (interval){value, fmax(0, value - reach), fmin(value * exp(reach / value), value + 2 * reach)};
+        return (interval){value, fmax(0, value - reach),
+                          fmin(value * exp(reach / value), value + 2 * reach)};
     return (interval){value, value - reach, value + reach};
 }
 

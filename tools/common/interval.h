@@ -26,7 +26,8 @@ interval interval_of_ratio(const ratio_part *fingers, size_t count);
 /* For any other figure. `without[i]` is its value with finger i left out.
  *
  * A figure that cannot be negative is skewed upwards, and a few fingers seldom show its tail. Its
- * upper end is found on a log scale, but reaches at most twice as far, and its lower end stops at 0. */
+ * upper end is found on a log scale, but reaches at most twice as far, and its lower end stops at
+ * 0. */
 interval interval_by_jackknife(double value, const double *without, size_t count,
                                bool non_negative);
 

@@ -195,7 +195,8 @@ static void fill_convergence(table *rows, study *run, int set)
     for (size_t point = 1; point <= points; point++) {
         size_t count = crops * point / points;
         reading entropy = over_first(alone, count);
-        if (isnan(entropy.value) || count == crops * (point - 1) / points || !shows_fingers(run->sets + set, count))
+        if (isnan(entropy.value) || count == crops * (point - 1) / points ||
+            !shows_fingers(run->sets + set, count))
             continue;
         put_number(rows, entropy.pixels / 1e6);
         put_number(rows, (double)count);

@@ -72,7 +72,8 @@ static void say_mutual(FILE *page, const table *beside)
         span_of(beside, "ridgez"), " bit/pixel.</li>\n");
 }
 
-static void say_controls(FILE *page, const table *control, const table *protocols, const table *small_area)
+static void say_controls(FILE *page, const table *control, const table *protocols,
+                         const table *small_area)
 {
     say(page, "<li>Different fingers, which should give about 0, give ",
         span_of(control, "estimate"), " by the paper's model.</li>\n");
@@ -101,7 +102,8 @@ void findings_write(FILE *page, const table *tables)
     fputs("<ul>\n", page);
     say_entropy(page, entropy);
     say_mutual(page, table_of(tables, &beside_figure));
-    say_controls(page, table_of(tables, &control_figure), table_of(tables, &protocols_figure), table_of(tables, &small_area_figure));
+    say_controls(page, table_of(tables, &control_figure), table_of(tables, &protocols_figure),
+                 table_of(tables, &small_area_figure));
     fprintf(page, "</ul>\n<p>%sThe tables give the intervals.</p>\n",
             table_height(entropy) > 1 ? "Ranges are over the data sets. " : "");
 }
