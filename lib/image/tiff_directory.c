@@ -137,7 +137,7 @@ static ridgez_status visit(walk *self, uint64_t directory)
     if (directory >= index->size)
         return RIDGEZ_ERROR_DAMAGED;
     size_t old_size = self->seen_size;
-    if (!ARRAY_RESERVE(self->seen, self->seen_size, (size_t)directory / 8 + 1))
+    if (!ARRAY_RESERVE(self->seen, self->seen_size, (size_t)directory / 8 + 1) || !self->seen)
         return RIDGEZ_ERROR_MEMORY;
     memset(self->seen + old_size, 0, self->seen_size - old_size);
     if (self->seen[directory / 8] >> directory % 8 & 1)

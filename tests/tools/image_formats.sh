@@ -102,7 +102,7 @@ either_palette_order_keeps_the_polarity() {
 }
 
 a_folder_of_mixed_bmps_is_done_around_a_bad_one() {
-    need ppmtobmp bmptopnm jq
+    need ppmtobmp jq
     mkdir in
     ridges 37 21 >a.pbm
     for depth in 1 4 8 24; do
@@ -112,12 +112,11 @@ a_folder_of_mixed_bmps_is_done_around_a_bad_one() {
     expect 1 ridgez entropy --json in/*
     said '^ridgez: in/4cut.bmp: .*truncated'
     json '[.files[].pixels] == [range(8) | 37 * 21]'
-    expect 1 ridgez pack a.rdza in
+    expect 1 ridgez convert --format pbm --out-dir out in/*
     said '^ridgez: in/4cut.bmp: .*truncated'
-    ridgez unpack --out-dir out a.rdza
-    set -- out/in/*
+    set -- out/*
     equal $# 8
-    for file; do bmptopnm -quiet "$file" | same - a.pbm; done
+    for file; do same "$file" a.pbm; done
 }
 
 run_tests png tiff tiff_pages_and_tags bmp either_palette_order_keeps_the_polarity \
