@@ -37,11 +37,19 @@ static ridgez_status check_reference(const rdz_coding *coding, const ridgez_bitm
                : RIDGEZ_ERROR_WRONG_REFERENCE;
 }
 
+/* A model file has one number, so the stream's version says how it is run. */
+static bool is_revised(const rdz_coding *coding)
+{
+    return coding->model == RDZ_MODEL_FILE ? coding->version > 1 : coding->model >= RDZ_MODEL_FAST;
+}
+
 static ridgez_status decode_modelled(const rdz_coding *coding, const ridgez_options *options,
                                      ridgez_bitmap *bitmap, rdz_account *account)
 {
     rdz_engine own = {0};
-    rdz_setup setup = {NULL, coding->conditional ? options->given : NULL, options->monitor};
+    rdz_setup setup = {.given = coding->conditional ? options->given : NULL,
+                       .monitor = options->monitor,
+                       .revised = is_revised(coding)};
     ridgez_status status = coding->model == RDZ_MODEL_FILE
                                ? find_model_file(coding, options, &setup.engine)
                                : rdz_builtin_engine(options->cache, coding->model,

@@ -38,12 +38,12 @@ static ridgez_status choose_model(const ridgez_options *options, rdz_coding *cod
     return rdz_builtin_engine(options->cache, coding->model, coding->conditional, own, engine);
 }
 
-/* Of the built-in models, only the default plain one gains enough to code a print twice. */
+/* The built-in models are told the local texture, and gain too little from a map for a sample to
+ * show when. */
 static ridgez_omap map_mode(const ridgez_options *options, const rdz_coding *coding)
 {
-    bool tries = coding->model == RDZ_MODEL_FILE ||
-                 (coding->model == RDZ_MODEL_DEFAULT && !coding->conditional);
-    return options->omap == RIDGEZ_OMAP_AUTO && !tries ? RIDGEZ_OMAP_NONE : options->omap;
+    bool built_in = coding->model != RDZ_MODEL_FILE;
+    return options->omap == RIDGEZ_OMAP_AUTO && built_in ? RIDGEZ_OMAP_NONE : options->omap;
 }
 
 static bool is_copy(const ridgez_bitmap *bitmap, const ridgez_options *options,
@@ -66,7 +66,8 @@ static ridgez_status encode_pixels(const ridgez_bitmap *bitmap, const ridgez_opt
                                    const rdz_warp *warp, rdz_coding *coding, ridgez_buffer *payload)
 {
     rdz_engine own = {0};
-    rdz_setup setup = {NULL, warp ? options->given : NULL, options->monitor};
+    rdz_setup setup = {
+        .given = warp ? options->given : NULL, .monitor = options->monitor, .revised = true};
     rdz_plan plan = {0};
     if (warp) {
         plan.warp = *warp;

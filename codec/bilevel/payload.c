@@ -1,6 +1,7 @@
-/* A page's payload. */
+/* A page's payload. Its syntax is written once, for both directions. */
 #include "codec/bilevel/payload.h"
 
+#include "codec/bilevel/counting.h"
 #include "codec/coder/symbols.h"
 #include "codec/model/pixels.h"
 #include "codec/side/omap_code.h"
@@ -8,97 +9,128 @@
 #include "lib/base/bitmap.h"
 
 enum {
-    DEFORM_BITS = 3
+    DEFORM_BITS = 3,
+    /* The estimate for the fast level must be quick. A prime spacing meets all rows of a dither. */
+    QUICK_SPACING = 11
 };
 
 _Static_assert(RIDGEZ_MAX_DEFORM < 1 << DEFORM_BITS, "the radius fits its field");
 
-/* Points `bitmap` to a copy with its colours swapped, if the plan says so. */
-static ridgez_status set_polarity(const rdz_plan *plan, const ridgez_bitmap **bitmap,
-                                  ridgez_bitmap *copy)
-{
-    *copy = (ridgez_bitmap){0};
-    if (!plan->inverted)
-        return RIDGEZ_OK;
-    ridgez_status status = rdz_bitmap_copy(copy, *bitmap);
-    rdz_bitmap_invert(copy);
-    *bitmap = copy;
-    return status;
-}
+typedef struct {
+    const rdz_setup *setup;
+    rdz_coder coder;
+    rdz_plan plan;
+    rdz_omap map;
+    rdz_reference reference;
+    rdz_account *account; /* may be NULL */
+} payload_state;
 
-static ridgez_status code_reference(rdz_coder *coder, const ridgez_bitmap *given, rdz_plan *plan,
-                                    rdz_scene *scene, rdz_reference *reference)
+static ridgez_status code_reference(payload_state *state, rdz_scene *scene)
 {
-    scene->deform = (int32_t)rdz_code_bits(coder, (uint32_t)plan->deform, DEFORM_BITS);
-    scene->reference = reference;
-    if (!rdz_code_warp(coder, &plan->warp))
+    rdz_coder *coder = &state->coder;
+    rdz_plan *plan = &state->plan;
+    bool revised = state->setup->revised;
+    if (!revised || rdz_code_rare(coder, plan->deform))
+        scene->deform = (int32_t)rdz_code_bits(coder, (uint32_t)plan->deform, DEFORM_BITS);
+    if (!(revised ? rdz_code_warp : rdz_code_warp_1)(coder, &plan->warp))
         return coder->writer ? RIDGEZ_ERROR_ARGUMENT : RIDGEZ_ERROR_DAMAGED;
-    ridgez_bitmap inverse;
-    ridgez_status status = set_polarity(plan, &given, &inverse);
-    if (!status)
-        status = rdz_reference_warp(reference, scene->width, scene->height, &plan->warp, given);
-    ridgez_bitmap_free(&inverse);
-    return status;
+    rdz_warp warp = plan->warp;
+    warp.negated ^= plan->inverted;
+    scene->reference = &state->reference;
+    return rdz_reference_warp(&state->reference, scene->width, scene->height, &warp,
+                              state->setup->given);
 }
 
-/* The syntax, in both directions. The bitmap has its colours as the model sees them. */
-static ridgez_status code_payload(rdz_coder *coder, const rdz_setup *setup,
-                                  const ridgez_bitmap *bitmap, rdz_plan *plan, rdz_omap *map,
-                                  rdz_account *account)
+/* The bitmap has its colours as the model sees them. */
+static ridgez_status code_by_network(payload_state *state, const ridgez_bitmap *bitmap)
 {
-    rdz_reference reference = {0};
-    rdz_scene scene = {bitmap->width, bitmap->height, map, NULL, 0, setup->monitor};
-    coder->ideal_bits = account ? &account->pixel_bits : NULL;
-    plan->inverted = rdz_code_bits(coder, plan->inverted, 1);
+    const rdz_setup *setup = state->setup;
+    rdz_coder *coder = &state->coder;
+    rdz_account *account = state->account;
+    rdz_engine engine = *setup->engine; /* the same weights, under the page's design */
+    if (setup->revised)
+        engine.design = rdz_revised_design(engine.design);
+    engine.design.mixed = state->plan.statistics;
+    rdz_scene scene = {.width = bitmap->width,
+                       .height = bitmap->height,
+                       .map = &state->map,
+                       .monitor = setup->monitor};
+
+    state->plan.inverted = setup->revised ? rdz_code_rare(coder, state->plan.inverted)
+                                          : rdz_code_bits(coder, state->plan.inverted, 1);
     coder->ideal_bits = account ? &account->warp_bits : NULL;
-    ridgez_status status =
-        setup->given ? code_reference(coder, setup->given, plan, &scene, &reference) : RIDGEZ_OK;
+    ridgez_status status = setup->given ? code_reference(state, &scene) : RIDGEZ_OK;
     coder->ideal_bits = account ? &account->map_bits : NULL;
-    if (!status)
-        status = rdz_code_omap(coder, map, bitmap->width, bitmap->height);
+    if (!status && (!setup->revised || rdz_code_rare(coder, state->map.cell_bits)))
+        status = rdz_code_omap(coder, &state->map, bitmap->width, bitmap->height);
     coder->ideal_bits = account ? &account->pixel_bits : NULL;
-    if (!status)
-        status =
-            rdz_code_pixels(coder, setup->engine, &scene, bitmap, account ? account->costs : NULL);
+    return status
+               ? status
+               : rdz_code_pixels(coder, &engine, &scene, bitmap, account ? account->costs : NULL);
+}
+
+static ridgez_status code_payload(payload_state *state, const ridgez_bitmap *bitmap)
+{
+    const rdz_design *design = &state->setup->engine->design;
+    rdz_coder *coder = &state->coder;
+    rdz_account *account = state->account;
+    rdz_plan *plan = &state->plan;
+    coder->ideal_bits = account ? &account->pixel_bits : NULL;
+    plan->statistics = state->setup->revised && rdz_design_adapts(design) &&
+                       rdz_code_bits(coder, plan->statistics, 1);
+    ridgez_status status = plan->statistics && rdz_design_counts(design)
+                               ? rdz_code_by_counts(coder, bitmap, state->setup->monitor,
+                                                    account ? account->costs : NULL)
+                               : code_by_network(state, bitmap);
     if (!status && !rdz_coder_finish(coder))
         status = coder->writer ? RIDGEZ_ERROR_MEMORY : RIDGEZ_ERROR_DAMAGED;
-    rdz_reference_free(&reference);
     return status;
+}
+
+static void free_state(payload_state *state)
+{
+    rdz_omap_free(&state->map);
+    rdz_reference_free(&state->reference);
 }
 
 ridgez_status rdz_payload_encode(const rdz_setup *setup, const ridgez_bitmap *bitmap,
-                                 const rdz_plan *plan, ridgez_buffer *payload)
+                                 const rdz_plan *plan, ridgez_buffer *payload, uint64_t *counted)
 {
     *payload = (ridgez_buffer){0};
-    rdz_plan coded = *plan;
-    rdz_omap map = {0};
     rdz_writer writer = {0};
-    rdz_coder coder = rdz_encoder(&writer);
-    ridgez_bitmap inverse;
-    ridgez_status status = set_polarity(plan, &bitmap, &inverse);
+    payload_state state = {.setup = setup, .coder = rdz_encoder(&writer), .plan = *plan};
+    bool quick = rdz_design_counts(&setup->engine->design);
+    ridgez_bitmap inverse = {0};
+    ridgez_status status = RIDGEZ_OK;
+    if (plan->inverted && !(plan->statistics && quick)) {
+        status = rdz_bitmap_copy(&inverse, bitmap);
+        rdz_bitmap_invert(&inverse);
+        bitmap = &inverse;
+    }
     if (!status && plan->cell_bits)
-        status = rdz_omap_estimate(&map, bitmap, plan->cell_bits);
+        status = rdz_omap_estimate(&state.map, bitmap, plan->cell_bits);
     if (!status)
-        status = code_payload(&coder, setup, bitmap, &coded, &map, NULL);
+        status = code_payload(&state, bitmap);
+    if (!status && counted)
+        *counted = rdz_estimate_by_counts(bitmap, setup->given ? &state.reference : NULL,
+                                          quick ? QUICK_SPACING : 1);
     if (!status)
         status = rdz_writer_finish(&writer, payload);
     rdz_writer_free(&writer);
-    rdz_omap_free(&map);
     ridgez_bitmap_free(&inverse);
+    free_state(&state);
     return status;
 }
 
 ridgez_status rdz_payload_decode(const rdz_setup *setup, const uint8_t *payload, size_t size,
                                  ridgez_bitmap *bitmap, rdz_account *account)
 {
-    rdz_plan plan = {0};
-    rdz_omap map = {0};
-    rdz_coder coder = rdz_decoder(payload, size);
-    ridgez_status status = code_payload(&coder, setup, bitmap, &plan, &map, account);
-    if (!status && plan.inverted)
+    payload_state state = {.setup = setup, .coder = rdz_decoder(payload, size), .account = account};
+    ridgez_status status = code_payload(&state, bitmap);
+    if (!status && state.plan.inverted)
         rdz_bitmap_invert(bitmap);
     if (account)
-        account->cell_bits = map.cell_bits;
-    rdz_omap_free(&map);
+        account->cell_bits = state.map.cell_bits;
+    free_state(&state);
     return status;
 }

@@ -1,5 +1,5 @@
-/* A page's payload: one arithmetic code of whether the colours are swapped, then for a channel
- * model the deformation radius and the warp, then the orientation map, then the pixels. */
+/* A page's payload: one arithmetic code of the encoder's choices, then for a channel model the
+ * warp, then the orientation map, then the pixels. */
 #ifndef RDZ_PAYLOAD_H
 #define RDZ_PAYLOAD_H
 
@@ -7,23 +7,34 @@
 #include "codec/page.h"
 #include "lib/warp/warp.h"
 
+/* What an encoder and its decoder both have. */
+typedef struct {
+    const rdz_engine *engine;
+    const ridgez_bitmap *given;    /* for a channel model only */
+    const ridgez_monitor *monitor; /* may be NULL */
+    bool revised;                  /* the model is run by rdz_revised_design */
+} rdz_setup;
+
 /* The encoder's choices. */
 typedef struct {
+    /* Use the page's own statistics, if the design adapts: mixed with the network or, for a plain
+     * model too quick to have a learner, alone. */
+    bool statistics;
     bool inverted;      /* models know dark ridges on light paper */
     unsigned cell_bits; /* of the map; 0 for none */
     int32_t deform;
     rdz_warp warp;
 } rdz_plan;
 
-/* What an encoder and its decoder both have. */
-typedef struct {
-    const rdz_engine *engine;
-    const ridgez_bitmap *given;    /* for a channel model only */
-    const ridgez_monitor *monitor; /* may be NULL */
-} rdz_setup;
+/* Whether a plan with statistics has the design code by counts alone. */
+static inline bool rdz_design_counts(const rdz_design *design)
+{
+    return !design->wide_rate && !rdz_shape_is_channel(&design->shape);
+}
 
+/* Unless `counted` is NULL, it gets rdz_estimate_by_counts for the same pixels. */
 ridgez_status rdz_payload_encode(const rdz_setup *setup, const ridgez_bitmap *bitmap,
-                                 const rdz_plan *plan, ridgez_buffer *payload);
+                                 const rdz_plan *plan, ridgez_buffer *payload, uint64_t *counted);
 
 /* Fills a bitmap of the right size. The account may be NULL. */
 ridgez_status rdz_payload_decode(const rdz_setup *setup, const uint8_t *payload, size_t size,

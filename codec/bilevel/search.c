@@ -1,39 +1,57 @@
-/* The encoder's search for the smallest payload. */
+/* The encoder's search for a small payload. A print is coded once: its polarity and its map are
+ * chosen on a sample. Only a picture on which the network does poorly is coded a second time. */
 #include "codec/bilevel/search.h"
 
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
 #include "lib/orientation/omap.h"
 
+/* The format fixes none of these. */
 enum {
-    SAMPLE_ROWS = 24,
-    SAMPLE_SHARE = 16
+    /* A sample is a band across the middle: a sixteenth of the page, or at least so many rows. */
+    SAMPLE_SHARE = 16,
+    POLARITY_ROWS = 24,
+    MAP_ROWS = 1 << RDZ_OMAP_COARSEST,
+    /* The page's statistics are tried if the network takes over this many hundredths of what counts
+     * are estimated to. On prints it takes 55 to 90, and the fast one a little more. */
+    POOR_PERCENT = 95,
+    POOR_QUICK_PERCENT = 98,
+    /* Mixing is slow to decode, so it must save a hundredth. */
+    LEAST_SAVING_SHARE = 100
 };
 
-typedef struct {
-    rdz_setup setup;
-    const ridgez_bitmap *bitmap;
-    rdz_plan plan;
-    ridgez_buffer best;
-    ridgez_status status;
-} search;
-
-/* Whether it is the best so far. */
-static bool attempt(search *self, bool inverted, unsigned cell_bits)
+static ridgez_bitmap sample_of(const ridgez_bitmap *bitmap, int32_t least_rows)
 {
-    self->plan.inverted = inverted;
-    self->plan.cell_bits = cell_bits;
-    ridgez_buffer payload = {0};
-    if (!self->status)
-        self->status = rdz_payload_encode(&self->setup, self->bitmap, &self->plan, &payload);
-    bool better = !self->status && (!self->best.data || payload.size < self->best.size);
-    ridgez_buffer_free(better ? &self->best : &payload);
-    if (better)
-        self->best = payload;
-    return better;
+    ridgez_bitmap band = *bitmap;
+    int32_t height = (int32_t)band.height;
+    band.height = (uint32_t)rdz_min(height, rdz_max(least_rows, height / SAMPLE_SHARE));
+    band.bits = rdz_bitmap_row(bitmap, (bitmap->height - band.height) / 2);
+    return band;
 }
 
-/* Light ridges come on a dark ground, or fill the picture to its border. */
+/* Keeps in `best` whichever of the plans codes the sample smallest; of equal ones, the first. */
+static ridgez_status choose_plan(const rdz_setup *setup, ridgez_bitmap sample,
+                                 const rdz_plan *plans, size_t count, rdz_plan *best)
+{
+    rdz_setup silent = *setup;
+    silent.monitor = NULL;
+    size_t least = SIZE_MAX;
+    *best = plans[0];
+    for (size_t i = 0; count > 1 && i < count; i++) {
+        ridgez_buffer payload;
+        ridgez_status status = rdz_payload_encode(&silent, &sample, plans + i, &payload, NULL);
+        if (status)
+            return status;
+        if (payload.size < least) {
+            least = payload.size;
+            *best = plans[i];
+        }
+        ridgez_buffer_free(&payload);
+    }
+    return RIDGEZ_OK;
+}
+
+/* Light ridges come on a dark ground, or fill the picture to its border: over a third is ink. */
 static bool may_be_inverted(const ridgez_bitmap *bitmap)
 {
     uint32_t width = bitmap->width, height = bitmap->height, ink = 0;
@@ -44,40 +62,68 @@ static bool may_be_inverted(const ridgez_bitmap *bitmap)
     return 3 * ink > 2 * (width + height);
 }
 
-/* A band across the middle is coded both ways, in a small part of the time of the whole. */
-static bool better_inverted(search *self)
+static ridgez_status choose_polarity(const rdz_setup *setup, const ridgez_bitmap *bitmap,
+                                     rdz_plan *plan)
 {
-    ridgez_bitmap band = *self->bitmap;
-    int32_t height = (int32_t)band.height;
-    band.height = (uint32_t)rdz_min(height, rdz_max(SAMPLE_ROWS, height / SAMPLE_SHARE));
-    band.bits = rdz_bitmap_row(&band, ((uint32_t)height - band.height) / 2);
-    search sample = *self;
-    sample.bitmap = &band;
-    sample.setup.monitor = NULL;
-    attempt(&sample, false, 0);
-    bool inverted = attempt(&sample, true, 0);
-    ridgez_buffer_free(&sample.best);
-    self->status = sample.status;
-    return inverted;
+    rdz_plan plans[] = {*plan, *plan};
+    plans[1].inverted = true;
+    return choose_plan(setup, sample_of(bitmap, POLARITY_ROWS), plans,
+                       may_be_inverted(bitmap) ? 2 : 1, plan);
+}
+
+static ridgez_status choose_map(const rdz_setup *setup, const ridgez_bitmap *bitmap,
+                                ridgez_omap omap, rdz_plan *plan)
+{
+    const rdz_shape *shape = &setup->engine->design.shape;
+    if (omap == RIDGEZ_OMAP_NONE || shape->flags & RDZ_SHAPE_NO_MAP)
+        return RIDGEZ_OK;
+    rdz_plan plans[1 + RDZ_OMAP_COARSEST - RDZ_OMAP_FINEST + 1] = {*plan};
+    size_t count = omap == RIDGEZ_OMAP_AUTO;
+    /* The paper's models learn with maps of several sizes. They exist to be measured, so they get
+     * the whole page as their sample. */
+    bool bare = shape->flags & RDZ_SHAPE_BARE;
+    for (unsigned bits = RDZ_OMAP_FINEST; bits <= RDZ_OMAP_COARSEST; bits++)
+        if (bare || bits == rdz_shape_cell_bits(shape)) {
+            plans[count] = *plan;
+            plans[count++].cell_bits = bits;
+        }
+    return choose_plan(setup, bare ? *bitmap : sample_of(bitmap, MAP_ROWS), plans, count, plan);
+}
+
+/* Codes the page again with its own statistics, and keeps that if it saves enough. */
+static ridgez_status try_statistics(const rdz_setup *setup, const ridgez_bitmap *bitmap,
+                                    rdz_plan plan, ridgez_buffer *payload)
+{
+    ridgez_buffer other;
+    plan.statistics = true;
+    ridgez_status status = rdz_payload_encode(setup, bitmap, &plan, &other, NULL);
+    bool better = !status && other.size + other.size / LEAST_SAVING_SHARE < payload->size;
+    ridgez_buffer_free(status || better ? payload : &other);
+    if (better)
+        *payload = other;
+    return status;
 }
 
 ridgez_status rdz_search_payload(const rdz_setup *setup, const ridgez_bitmap *bitmap,
-                                 ridgez_omap omap, const rdz_plan *plan, ridgez_buffer *payload)
+                                 ridgez_omap omap, const rdz_plan *start, ridgez_buffer *payload)
 {
-    const rdz_shape *shape = &setup->engine->model.shape;
-    if (shape->flags & RDZ_SHAPE_NO_MAP)
-        omap = RIDGEZ_OMAP_NONE;
-    search self = {*setup, bitmap, *plan, {0}, RIDGEZ_OK};
-    bool inverted = may_be_inverted(bitmap) && better_inverted(&self);
-    if (omap != RIDGEZ_OMAP_CODED)
-        attempt(&self, inverted, 0);
-    /* The paper's models learn with maps of several sizes. */
-    for (unsigned bits = RDZ_OMAP_FINEST; omap != RIDGEZ_OMAP_NONE && bits <= RDZ_OMAP_COARSEST;
-         bits++)
-        if (bits == rdz_shape_cell_bits(shape) || shape->flags & RDZ_SHAPE_BARE)
-            attempt(&self, inverted, bits);
-    if (self.status)
-        ridgez_buffer_free(&self.best);
-    *payload = self.best;
-    return self.status;
+    const rdz_design *design = &setup->engine->design;
+    rdz_plan plan = *start;
+    *payload = (ridgez_buffer){0};
+    ridgez_status status = choose_polarity(setup, bitmap, &plan);
+    if (!status)
+        status = choose_map(setup, bitmap, omap, &plan);
+    if (status)
+        return status;
+    /* Beside a network that runs at every pixel, the mixer's time is small. */
+    bool adapts = rdz_design_adapts(design), quick = rdz_design_counts(design);
+    plan.statistics = adapts && !quick && design->shape.flags & RDZ_SHAPE_OVERLAP;
+    if (!adapts || plan.statistics)
+        return rdz_payload_encode(setup, bitmap, &plan, payload, NULL);
+    uint64_t counted;
+    status = rdz_payload_encode(setup, bitmap, &plan, payload, &counted);
+    if (status ||
+        100 * (uint64_t)payload->size <= (quick ? POOR_QUICK_PERCENT : POOR_PERCENT) * counted)
+        return status;
+    return try_statistics(setup, bitmap, plan, payload);
 }

@@ -22,6 +22,12 @@ RDZ_INLINE bool rdz_code_flag(rdz_coder *coder, rdz_flag *flag, bool bit)
     return bit;
 }
 
+/* A choice that is seldom made: it takes 4 bits if so, and under a tenth of a bit if not. */
+static inline bool rdz_code_rare(rdz_coder *coder, bool chosen)
+{
+    return rdz_code_bit(coder, chosen, RDZ_CERTAIN / 16);
+}
+
 /* The low `bits` of a number, at one bit each. */
 uint32_t rdz_code_bits(rdz_coder *coder, uint32_t value, unsigned bits);
 

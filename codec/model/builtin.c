@@ -1,6 +1,7 @@
 /* The models that are compiled in. */
 #include "codec/model/builtin.h"
 
+#include "codec/model/designs.h"
 #include "lib/base/integer.h"
 
 static const uint8_t fast_plain[] = {
@@ -33,20 +34,22 @@ static const struct {
         const uint8_t *bytes;
         size_t size;
     } files[2];
-} models[] = {
-    [RDZ_MODEL_STORED] = {.name = "stored"},
-    [RDZ_MODEL_FAST] = {"fast",
-                        {{fast_plain, sizeof fast_plain}, {fast_channel, sizeof fast_channel}}},
-    [RDZ_MODEL_DEFAULT] = {"default",
-                           {{default_plain, sizeof default_plain},
-                            {default_channel, sizeof default_channel}}},
-    [RDZ_MODEL_BEST] = {"best",
-                        {{best_plain, sizeof best_plain}, {best_channel, sizeof best_channel}}},
+} levels[] = {
+    {"fast", {{fast_plain, sizeof fast_plain}, {fast_channel, sizeof fast_channel}}},
+    {"default", {{default_plain, sizeof default_plain}, {default_channel, sizeof default_channel}}},
+    {"best", {{best_plain, sizeof best_plain}, {best_channel, sizeof best_channel}}},
 };
+
+static size_t level_of(unsigned id)
+{
+    return (id - RDZ_MODEL_FAST_1) % RDZ_COUNT(levels);
+}
 
 const char *rdz_model_name(unsigned id)
 {
-    return id == RDZ_MODEL_FILE ? "file" : id < RDZ_COUNT(models) ? models[id].name : NULL;
+    if (id == RDZ_MODEL_STORED || id == RDZ_MODEL_FILE)
+        return id == RDZ_MODEL_FILE ? "file" : "stored";
+    return id < RDZ_BUILTIN_MODELS ? levels[level_of(id)].name : NULL;
 }
 
 unsigned rdz_model_of_level(ridgez_level level)
@@ -58,8 +61,12 @@ unsigned rdz_model_of_level(ridgez_level level)
 
 ridgez_status rdz_builtin_model(unsigned id, bool channel, ridgez_model *model)
 {
-    if (id >= RDZ_COUNT(models))
+    if (id == RDZ_MODEL_STORED || id >= RDZ_BUILTIN_MODELS)
         return RIDGEZ_ERROR_UNSUPPORTED;
-    return rdz_model_parse_trusted(models[id].files[channel].bytes, models[id].files[channel].size,
-                                   model);
+    size_t level = level_of(id);
+    ridgez_status status = rdz_model_parse_trusted(levels[level].files[channel].bytes,
+                                                   levels[level].files[channel].size, model);
+    /* Short sums pay where the layers are large. */
+    model->short_sums = (id == RDZ_MODEL_BEST || (id >= RDZ_MODEL_FAST && channel));
+    return status;
 }

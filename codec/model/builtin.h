@@ -5,12 +5,17 @@
 #include "codec/model/model.h"
 
 /* How a stream names its model. Each level has a plain one and a channel, told apart by whether
- * the stream is conditional. A released number never changes its weights. */
+ * the page is conditional. A released number never changes what it means. */
 enum {
     RDZ_MODEL_STORED = 0, /* none: the pixels are raw bits */
-    RDZ_MODEL_FAST = 1,
-    RDZ_MODEL_DEFAULT = 2,
-    RDZ_MODEL_BEST = 3,
+    /* The levels of format version 1, which are decoded but not written. */
+    RDZ_MODEL_FAST_1 = 1,
+    RDZ_MODEL_DEFAULT_1 = 2,
+    RDZ_MODEL_BEST_1 = 3,
+    /* The same weights, run by rdz_revised_design. */
+    RDZ_MODEL_FAST = 4,
+    RDZ_MODEL_DEFAULT = 5,
+    RDZ_MODEL_BEST = 6,
     RDZ_BUILTIN_MODELS,
     RDZ_MODEL_FILE = 127
 };

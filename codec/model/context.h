@@ -10,6 +10,9 @@ enum {
     RDZ_WIDE_BITS = 15 /* of the hash that picks a wide correction */
 };
 
+/* 2^64 over the golden ratio. The top bits of a product with it depend on all bits of a number. */
+#define RDZ_HASH_FACTOR UINT64_C(0x9e3779b97f4a7c15)
+
 /* The three rows above a step's first pixel, a lane for each, with bit RDZ_OVER straight above.
  * A shift by one moves on to the next pixel. Pixels outside the shape's context count as paper. */
 RDZ_INLINE uint64_t rdz_above(const rdz_shape *shape, const uint32_t *lines)
@@ -27,6 +30,12 @@ RDZ_INLINE uint64_t rdz_above(const rdz_shape *shape, const uint32_t *lines)
 RDZ_INLINE uint64_t rdz_span(int row, int left, int right)
 {
     return ((UINT64_C(2) << (left + right)) - 1) << (RDZ_LANE * (row - 1) + RDZ_OVER - right);
+}
+
+/* The pixel `row` rows up and `right` columns to the right. */
+RDZ_INLINE size_t rdz_pixel_above(uint64_t above, int row, int right)
+{
+    return above >> (RDZ_LANE * (row - 1) + RDZ_OVER - right) & 1;
 }
 
 /* Picks the head, by the five pixels from straight above rightwards and the one to the left.
@@ -55,7 +64,7 @@ RDZ_INLINE size_t rdz_near_left(const rdz_shape *shape, uint64_t left)
 RDZ_INLINE size_t rdz_wide_context(uint64_t above, uint64_t left)
 {
     uint64_t pixels = above & (rdz_span(1, 3, 3) | rdz_span(2, 3, 3) | rdz_span(3, 2, 2));
-    return (size_t)(pixels * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RDZ_WIDE_BITS) ^ (left & 15));
+    return (size_t)(pixels * RDZ_HASH_FACTOR >> (64 - RDZ_WIDE_BITS) ^ (left & 15));
 }
 
 #endif

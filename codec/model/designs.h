@@ -1,34 +1,37 @@
-/* The shape and size of each level's plain model. The trainer takes them as presets, and the
- * vector kernels have a loop of their own for the two that race JBIG. */
+/* A design is all of a model but its weights: its shape, its layers and how it adapts to a page.
+ * The trainer takes the plain ones here as presets, and the vector kernels compile a loop for each
+ * design whose speed matters. */
 #ifndef RDZ_DESIGNS_H
 #define RDZ_DESIGNS_H
 
 #include "codec/model/shape.h"
 
+/* All members are unsigned, so that memcmp can compare two. */
 typedef struct {
+    /* These are in the model's file. */
     rdz_shape shape;
     unsigned layer_count, units[RDZ_MAX_LAYERS];
-    unsigned near_rate, wide_rate, head_rate; /* of learning: the two corrections, and learner.h */
+    unsigned near_rate, wide_rate, head_rate; /* of learning: corrections.h and second_head.h */
+    /* These follow from the number by which a page names the model. */
+    unsigned short_sums; /* see lib/net/net.h */
+    unsigned revised;    /* format version 2's flags for blank areas, and its syntax of a payload */
+    unsigned banks;      /* of the learner; 0 for none */
+    unsigned mixed;      /* the page chose the mixer */
 } rdz_design;
 
 enum {
     RDZ_SHAPE_USUAL = RDZ_SHAPE_TABLE | RDZ_SHAPE_GATED
 };
 
-static const rdz_design rdz_fast_design = {
-    .shape = {.step = 4, .rows = 5, .radius = 6, .flags = RDZ_SHAPE_USUAL},
-    .layer_count = 1,
-    .units = {32},
-    .near_rate = 112,
-};
+#define RDZ_FAST_NETWORK                                                                           \
+    .shape = {.step = 4, .rows = 5, .radius = 6, .flags = RDZ_SHAPE_USUAL}, .layer_count = 1,      \
+    .units = {32}, .near_rate = 112
+#define RDZ_DEFAULT_NETWORK                                                                        \
+    .shape = {.step = 4, .rows = 8, .radius = 10, .flags = RDZ_SHAPE_USUAL | RDZ_SHAPE_LOCAL},     \
+    .layer_count = 2, .units = {64, 32}, .near_rate = 48
 
-static const rdz_design rdz_default_design = {
-    .shape = {.step = 4, .rows = 8, .radius = 10, .flags = RDZ_SHAPE_USUAL | RDZ_SHAPE_LOCAL},
-    .layer_count = 2,
-    .units = {64, 32},
-    .near_rate = 48,
-    .wide_rate = 112,
-};
+static const rdz_design rdz_fast_design = {RDZ_FAST_NETWORK};
+static const rdz_design rdz_default_design = {RDZ_DEFAULT_NETWORK, .wide_rate = 112};
 
 static const rdz_design rdz_best_design = {
     .shape = {.step = 4,
@@ -42,18 +45,71 @@ static const rdz_design rdz_best_design = {
     .head_rate = 32,
 };
 
+/* What rdz_revised_design makes of three built-in models, as constants for the tuned loops. */
+static const rdz_design rdz_revised_fast = {RDZ_FAST_NETWORK, .revised = true};
+static const rdz_design rdz_revised_default = {RDZ_DEFAULT_NETWORK, .revised = true, .banks = 1};
+
+static const rdz_design rdz_revised_default_channel = {
+    .shape = {.step = 4,
+              .rows = 10,
+              .radius = 10,
+              .window_above = 5,
+              .window_below = 4,
+              .window_side = 4,
+              .flags = RDZ_SHAPE_USUAL | RDZ_SHAPE_LOCAL},
+    .layer_count = 3,
+    .units = {256, 128, 64},
+    .near_rate = 48,
+    .short_sums = true,
+    .revised = true,
+    .banks = 3,
+};
+
+/* Whether the model may turn to the page's own statistics. The paper's models and frozen ones do
+ * not, since they exist to measure a network alone. */
+RDZ_INLINE bool rdz_design_adapts(const rdz_design *design)
+{
+    return design->near_rate && design->layer_count && !(design->shape.flags & RDZ_SHAPE_BARE);
+}
+
+/* A file's design as format version 2 runs it. Where the file asks for the wide corrections, the
+ * learner replaces them and the second head. A slower network gets more of the learner's banks,
+ * each of which costs about as much as the wide corrections did. The format fixes these numbers. */
+RDZ_INLINE rdz_design rdz_revised_design(rdz_design design)
+{
+    enum {
+        PLAIN_BANKS = 1,
+        CHANNEL_BANKS = 3,
+        MORE_FOR_OVERLAP = 3
+    };
+    design.revised = true;
+    if (!rdz_design_adapts(&design) || !design.wide_rate)
+        return design;
+    design.banks = (rdz_shape_is_channel(&design.shape) ? CHANNEL_BANKS : PLAIN_BANKS) +
+                   (design.shape.flags & RDZ_SHAPE_OVERLAP ? MORE_FOR_OVERLAP : 0U);
+    design.wide_rate = design.head_rate = 0;
+    return design;
+}
+
 RDZ_INLINE rdz_net_plan rdz_design_plan(const rdz_design *design)
 {
     const rdz_shape *shape = &design->shape;
-    rdz_net_plan plan = {rdz_shape_lines(shape),    rdz_shape_line_bits(shape), shape->radius,
-                         rdz_shape_features(shape), design->layer_count,        {0}};
+    unsigned features = rdz_shape_features(shape);
+    unsigned exact = design->short_sums ? rdz_shape_plain_features(shape) : features;
+    rdz_net_plan plan = {.lines = rdz_shape_lines(shape),
+                         .line_bits = rdz_shape_line_bits(shape),
+                         .late_bits = shape->radius,
+                         .features = exact,
+                         .layer_count = design->layer_count,
+                         .short_sums = design->short_sums,
+                         .short_features = features - exact};
     RDZ_UNROLLED
     for (unsigned i = 0; i < RDZ_MAX_LAYERS; i++)
         plan.blocks[i] = rdz_blocks(design->units[i]);
     return plan;
 }
 
-/* What the head weighs, rounded up for the kernels. */
+/* How many values the head weighs, rounded up for the kernels. */
 RDZ_INLINE unsigned rdz_design_head_inputs(const rdz_design *design)
 {
     unsigned layers = design->layer_count;

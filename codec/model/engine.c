@@ -34,12 +34,12 @@ ridgez_status rdz_engine_create(rdz_engine *engine, const ridgez_model *model)
 {
     *engine = (rdz_engine){
         .model = *model,
-        .design = {model->shape,
-                   model->layer_count,
-                   {0},
-                   model->near_rate,
-                   model->wide_rate,
-                   model->head_rate},
+        .design = {.shape = model->shape,
+                   .layer_count = model->layer_count,
+                   .near_rate = model->near_rate,
+                   .wide_rate = model->wide_rate,
+                   .head_rate = model->head_rate,
+                   .short_sums = model->short_sums},
         .code_row = rdz_kernel_find(getenv("RIDGEZ_CPU")),
     };
     if (!engine->code_row)

@@ -1,49 +1,61 @@
-/* Runs the network for a step. A kernel includes its blocks_*.h first. */
+/* Runs the network for a step: a forecast. A kernel includes its blocks_*.h first. */
 #ifndef RDZ_FORECAST_H
 #define RDZ_FORECAST_H
 
-#include "codec/model/pass.h"
-#include "lib/net/forward.h"
+#include "codec/model/learner.h"
 
-/* The part of the work that needs no pixel of the current row, and so can be done a step ahead. */
+/* The first layer's sums over all its inputs but the pixels to the left. In a plain model they need
+ * nothing of the current row, and so can be worked out a step ahead. */
 typedef struct {
-    uint32_t x;            /* the step that it is ready for */
-    uint32_t features_end; /* the x up to which the features and their share hold */
-    uint64_t above;
-    uint8_t features[RDZ_MAX_FEATURES];
-    rdz_block base[RDZ_MAX_BLOCKS], sums[RDZ_MAX_BLOCKS];
-} rdz_groundwork;
+    uint32_t x;            /* the step that they are ready for */
+    uint32_t features_end; /* the x up to which the plain features hold */
+    uint64_t above;        /* rdz_above for that step */
+    _Alignas(RDZ_CACHE_LINE) uint8_t features[RDZ_MAX_FEATURES + RDZ_UNIT_BLOCK];
+    rdz_block of_features[RDZ_MAX_BLOCKS], sums[RDZ_MAX_BLOCKS];
+} rdz_partial_sums;
 
-RDZ_INLINE void rdz_groundwork_start(rdz_groundwork *ground, const rdz_shape *shape)
+/* What a forecast gives beside its logits. */
+typedef struct {
+    rdz_block learner_inputs[RDZ_MAX_BLOCKS];
+    _Alignas(RDZ_CACHE_LINE) uint8_t head_inputs[RDZ_MAX_UNITS];
+} rdz_activations;
+
+RDZ_INLINE void rdz_partial_sums_start(rdz_partial_sums *partial, const rdz_shape *shape)
 {
-    ground->x = UINT32_MAX;
-    ground->features_end = 0;
-    ground->above = 0;
-    memset(ground->features, 0, (size_t)rdz_quads(rdz_shape_features(shape)) * RDZ_QUAD);
+    partial->x = UINT32_MAX;
+    partial->features_end = 0;
+    partial->above = 0;
+    memset(partial->features, 0, rdz_shape_features(shape) + RDZ_UNIT_BLOCK);
 }
 
-/* A channel's features depend on the current row, so it cannot do this ahead. */
-RDZ_INLINE void rdz_prepare(rdz_groundwork *ground, const rdz_pass *pass, const rdz_design *design,
-                            uint32_t x)
+RDZ_INLINE void rdz_partial_sums_at(rdz_partial_sums *partial, const rdz_pass *pass,
+                                    const rdz_design *design, uint32_t x)
 {
     const rdz_net *net = &pass->engine->net;
     const rdz_net_plan plan = rdz_design_plan(design);
-    if (x >= ground->features_end) {
-        ground->features_end = rdz_walk_features(&pass->walk, x, ground->features);
-        rdz_weigh_features(net, &plan, ground->features,
-                           rdz_walk_line(&pass->walk, &design->shape, (rdz_cursor){x, 0}, 0),
-                           ground->base);
-    }
+    const rdz_shape *shape = &design->shape;
+    uint8_t *channel_features = partial->features + rdz_shape_plain_features(shape);
+    bool stale = x >= partial->features_end, channel = rdz_shape_is_channel(shape);
+    if (stale)
+        partial->features_end = rdz_walk_plain_features(&pass->walk, shape, x, partial->features);
+    if (channel)
+        rdz_walk_channel_features(&pass->walk, shape, x, channel_features);
+    if (stale || (channel && !plan.short_features))
+        rdz_weigh_features(net, &plan, partial->features,
+                           rdz_walk_line(&pass->walk, shape, (rdz_cursor){x, 0}, 0),
+                           partial->of_features);
     uint32_t lines[RDZ_MAX_LINES];
-    rdz_walk_lines(&pass->walk, &design->shape, (rdz_cursor){x, 0}, lines);
-    rdz_weigh_lines(net, &plan, ground->base, lines, ground->sums);
-    ground->above = rdz_above(&design->shape, lines);
-    ground->x = x;
+    rdz_walk_lines(&pass->walk, shape, (rdz_cursor){x, 0}, lines);
+    rdz_weigh_lines(net, &plan, partial->of_features, lines, partial->sums);
+    if (plan.short_features)
+        rdz_weigh_short_features(net, &plan, channel_features, partial->sums);
+    partial->above = rdz_above(shape, lines);
+    partial->x = x;
 }
 
 /* Without hidden layers the head weighs the inputs, each over half its range. */
-static void rdz_raw_features(const rdz_walk *walk, rdz_cursor at, const uint8_t *features,
-                             uint8_t *head_inputs)
+static void rdz_raw_head_inputs(const rdz_walk *walk, rdz_cursor at, const uint8_t *features,
+                                uint8_t *head_inputs)
 {
     const rdz_shape *shape = &walk->shape;
     size_t next = 0;
@@ -54,27 +66,32 @@ static void rdz_raw_features(const rdz_walk *walk, rdz_cursor at, const uint8_t 
         head_inputs[rdz_head_place(next++)] = features[i] / 2;
 }
 
-/* Gives the head_inputs and a logit for each node, and returns rdz_above. */
-RDZ_INLINE uint64_t rdz_forecast(rdz_groundwork *ground, const rdz_pass *pass,
-                                 const rdz_design *design, rdz_cursor at, uint8_t *head_inputs,
-                                 int32_t *logits)
+/* Gives a logit for each node of the step at the cursor, and returns rdz_above for it. */
+RDZ_INLINE uint64_t rdz_forecast(rdz_partial_sums *partial, rdz_pass *pass,
+                                 const rdz_design *design, rdz_cursor at,
+                                 rdz_activations *activations, int32_t *logits)
 {
     const rdz_engine *engine = pass->engine;
     const rdz_shape *shape = &design->shape;
     const rdz_net_plan plan = rdz_design_plan(design);
-    if (__builtin_expect(ground->x != at.x, 0))
-        rdz_prepare(ground, pass, design, at.x);
-    size_t count = rdz_design_head_inputs(design), gate = rdz_gate(shape, ground->above, at.recent);
+    if (__builtin_expect(partial->x != at.x, 0))
+        rdz_partial_sums_at(partial, pass, design, at.x);
+    size_t count = rdz_design_head_inputs(design),
+           gate = rdz_gate(shape, partial->above, at.recent);
     if (design->layer_count) {
-        rdz_forward(&engine->net, &plan, ground->sums, (size_t)at.recent % (1U << shape->radius),
-                    head_inputs);
+        rdz_forward(&engine->net, &plan, partial->sums, (size_t)at.recent % (1U << shape->radius),
+                    activations->learner_inputs, activations->head_inputs);
     } else {
-        memset(head_inputs, 0, count);
-        rdz_raw_features(&pass->walk, at, ground->features, head_inputs);
+        memset(activations->head_inputs, 0, count);
+        rdz_raw_head_inputs(&pass->walk, at, partial->features, activations->head_inputs);
     }
-    rdz_head_logits(engine->heads + gate * count * RDZ_NODE_SLOTS, engine->head_biases, head_inputs,
-                    count / RDZ_QUAD, logits);
-    return ground->above;
+    rdz_head_logits(engine->heads + gate * count * RDZ_NODE_SLOTS, engine->head_biases,
+                    activations->head_inputs, count / RDZ_QUAD, logits);
+    if (design->banks) {
+        rdz_learner_centre(pass, design, activations->learner_inputs);
+        rdz_learner_rescale(pass, logits);
+    }
+    return partial->above;
 }
 
 #endif

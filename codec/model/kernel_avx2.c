@@ -2,9 +2,9 @@
 #define RDZ_VECTOR_KERNEL
 #include "lib/net/blocks_avx2.h"
 
-#include "codec/model/row.h"
+#include "codec/model/tuned.h"
 
 void rdz_kernel_avx2(rdz_pass *pass)
 {
-    rdz_code_row_quickly(pass);
+    rdz_code_tuned_row(pass);
 }

@@ -2,9 +2,9 @@
 #define RDZ_VECTOR_KERNEL
 #include "lib/net/blocks_neon.h"
 
-#include "codec/model/row.h"
+#include "codec/model/tuned.h"
 
 void rdz_kernel_neon(rdz_pass *pass)
 {
-    rdz_code_row_quickly(pass);
+    rdz_code_tuned_row(pass);
 }

@@ -1,43 +1,131 @@
-/* A second head, for models that overlap their steps. It starts from nothing with each image, and
- * learns from every pixel what the trained head gets wrong there. */
+/* The learner: it finds out, as a page is coded, what the trained network gets wrong there.
+ *
+ * It is logistic regression on the activations of the network's first layer, by gradient descent
+ * from zero, and its output is added to the network's logit. The activations are centred first, or
+ * their common part would swamp the gradient. Weights are kept in banks: each bank sorts pixels by
+ * a few things that are known of them, and holds a set of weights for each sort. A pixel uses the
+ * sum of its sets, and trains them all.
+ *
+ * It also learns a factor for the network's logits, which undoes too much or too little confidence.
+ * The format fixes every number here. A kernel includes its blocks_*.h first. */
 #ifndef RDZ_LEARNER_H
 #define RDZ_LEARNER_H
 
-#include "codec/model/context.h"
+#include "codec/model/pass.h"
+#include "lib/net/forward.h"
 
 enum {
-    RDZ_LEARNER_SETS = 8,
-    RDZ_LEARNER_SHIFT = 21, /* from a sum of products to a logit */
-    RDZ_LEARNER_RATE_BITS = 9
+    RDZ_LEARNER_WEIGHT_BITS = 17, /* fraction bits */
+    RDZ_LEARNER_RATE = 60,        /* shared out among the banks */
+    RDZ_LEARNER_RATE_BITS = 8,
+    RDZ_CONFIDENCE_BITS = 30, /* fraction bits of the factor, as it is kept */
+    RDZ_CONFIDENCE_USED_BITS = 14,
+    RDZ_CONFIDENCE_RATE_BITS = 6,
+    RDZ_STRIP_BITS = 6 /* one bank sorts pixels into upright strips of 2^6 columns */
 };
 
-/* The weights are signed, and wrap around. */
+/* The weights that one pixel uses. */
 typedef struct {
-    uint32_t weights[RDZ_MAX_UNITS];
-} rdz_learner;
+    int16_t *sets[RDZ_MAX_BANKS];
+} rdz_selection;
 
-/* Picked by the pixels to the left, above and above right. */
-RDZ_INLINE size_t rdz_learner_set(uint64_t above, uint64_t left)
+RDZ_INLINE size_t rdz_learner_blocks(const rdz_design *design)
 {
-    return (size_t)((above & rdz_span(1, 0, 1)) >> (RDZ_OVER - 2) | (left & 1));
+    return rdz_blocks(design->units[0]);
 }
 
-RDZ_INLINE int32_t rdz_learner_logit(const rdz_learner *learner, const uint8_t *head_inputs,
-                                     size_t count)
+/* Makes the learner's inputs from the first layer's sums. */
+RDZ_INLINE void rdz_learner_centre(rdz_pass *pass, const rdz_design *design, rdz_block *first)
 {
-    int64_t sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += (int64_t)(int32_t)learner->weights[i] * head_inputs[i];
-    return (int32_t)(sum >> RDZ_LEARNER_SHIFT);
+    for (size_t block = 0; block < rdz_learner_blocks(design); block++)
+        first[block] =
+            rdz_block_centre(first[block], RDZ_FIRST_SHIFT, pass->means + block * RDZ_UNIT_BLOCK);
 }
 
-RDZ_INLINE void rdz_learner_update(rdz_learner *restrict learner, const uint8_t *head_inputs,
-                                   size_t count, int32_t error, unsigned rate)
+/* Applies the learned factor to a forecast's logits. */
+RDZ_INLINE void rdz_learner_rescale(const rdz_pass *pass, int32_t *logits)
 {
-    int32_t gain =
-        (error * (int32_t)rate + (1 << (RDZ_LEARNER_RATE_BITS - 1))) >> RDZ_LEARNER_RATE_BITS;
-    for (size_t i = 0; i < count; i++)
-        learner->weights[i] += (uint32_t)(gain * head_inputs[i]);
+    int32_t excess = pass->confidence >> (RDZ_CONFIDENCE_BITS - RDZ_CONFIDENCE_USED_BITS);
+    for (size_t node = 0; node < RDZ_NODE_SLOTS; node++)
+        logits[node] = rdz_clamp(logits[node] + (logits[node] * excess >> RDZ_CONFIDENCE_USED_BITS),
+                                 INT16_MIN, INT16_MAX);
+}
+
+/* The given print's colour here, and whether the two prints differed to the left and above. */
+RDZ_INLINE size_t rdz_agreement(const rdz_walk *walk, uint32_t x, size_t left, size_t above)
+{
+    const uint8_t *columns = rdz_reference_columns(walk->scene.reference, x, walk->y);
+    return (columns[0] & 3U) ^ above << 1 ^ ((columns[-1] & 1U) ^ left) << 2;
+}
+
+/* Picks a set from each bank for the pixel in column x. The first bank looks at no pixel of the
+ * current row, so a decoder can work it out while it waits for them. */
+RDZ_INLINE rdz_selection rdz_learner_select(rdz_pass *pass, const rdz_design *design, uint32_t x,
+                                            uint64_t above, uint64_t left, int32_t logit)
+{
+    enum {
+        SURE = 2 << RDZ_LOGIT_BITS
+    };
+    size_t sorts[RDZ_MAX_BANKS] = {0}, next = 0, up = rdz_pixel_above(above, 1, 0);
+    sorts[next++] = rdz_pixel_above(above, 1, -1) << 2 | up << 1 | rdz_pixel_above(above, 1, 1);
+    sorts[next++] =
+        rdz_pixel_above(above, 2, 0) << 3 | rdz_pixel_above(above, 1, 2) << 2 | (left & 3);
+    if (rdz_shape_is_channel(&design->shape))
+        sorts[next++] = rdz_agreement(&pass->walk, x, left & 1, up);
+    sorts[next++] = (x >> RDZ_STRIP_BITS) % RDZ_BANK_SETS;
+    sorts[next++] = (size_t)(logit >= -SURE) + (logit >= 0) + (logit >= SURE);
+    rdz_selection selection = {0};
+    RDZ_UNROLLED
+    for (size_t bank = 0; bank < RDZ_MAX_BANKS; bank++)
+        if (bank < design->banks)
+            selection.sets[bank] = pass->learner_weights + (bank * RDZ_BANK_SETS + sorts[bank]) *
+                                                               rdz_learner_blocks(design) *
+                                                               RDZ_UNIT_BLOCK;
+    return selection;
+}
+
+RDZ_INLINE int32_t rdz_learner_logit(const rdz_design *design, const rdz_selection *selection,
+                                     const rdz_block *inputs)
+{
+    rdz_dot dot = {0};
+    for (size_t block = 0; block < rdz_learner_blocks(design); block++) {
+        size_t at = block * RDZ_UNIT_BLOCK;
+        rdz_block weights = rdz_block_load(selection->sets[0] + at);
+        RDZ_UNROLLED
+        for (size_t bank = 1; bank < RDZ_MAX_BANKS; bank++)
+            if (bank < design->banks)
+                weights =
+                    rdz_block_saturated_sum(weights, rdz_block_load(selection->sets[bank] + at));
+        rdz_dot_add(&dot, weights, inputs[block]);
+    }
+    return rdz_clamp(rdz_dot_total(dot) >>
+                         (RDZ_LEARNER_WEIGHT_BITS + RDZ_ACTIVATION_BITS - RDZ_LOGIT_BITS),
+                     INT16_MIN, INT16_MAX);
+}
+
+/* A step of gradient descent on the pixel's cost. The error is as in curve.h. */
+RDZ_INLINE void rdz_learner_update(const rdz_design *design, const rdz_selection *selection,
+                                   const rdz_block *inputs, int32_t error)
+{
+    int16_t gain = (int16_t)rdz_rounded(error * (int32_t)(RDZ_LEARNER_RATE / design->banks),
+                                        RDZ_LEARNER_RATE_BITS);
+    for (size_t block = 0; block < rdz_learner_blocks(design); block++) {
+        rdz_block change = rdz_block_scale(inputs[block], gain);
+        RDZ_UNROLLED
+        for (size_t bank = 0; bank < RDZ_MAX_BANKS; bank++)
+            if (bank < design->banks) {
+                int16_t *weights = selection->sets[bank] + block * RDZ_UNIT_BLOCK;
+                rdz_block_store(weights, rdz_block_saturated_sum(rdz_block_load(weights), change));
+            }
+    }
+}
+
+/* The same for the factor, which stays between 0 and 2. `gradient` sums error times logit. */
+RDZ_INLINE void rdz_learner_update_confidence(rdz_pass *pass, int64_t gradient)
+{
+    const int32_t most = 1 << RDZ_CONFIDENCE_BITS;
+    pass->confidence =
+        rdz_clamp(pass->confidence + (int32_t)(gradient >> RDZ_CONFIDENCE_RATE_BITS), -most, most);
 }
 
 #endif

@@ -20,6 +20,7 @@ struct ridgez_model {
     const int8_t *head_weights;
     const uint8_t *head_biases, *table; /* see rdz_model_logit */
     uint32_t checksum;
+    bool short_sums; /* see lib/net/net.h; only for built-in weights, which are known to fit */
     struct rdz_engine *engine; /* ready to run, if it came from ridgez_model_load */
 };
 

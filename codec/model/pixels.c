@@ -1,7 +1,7 @@
 /* Codes the pixels of a bitmap with a model. */
 #include "codec/model/pixels.h"
 
-#include "codec/model/pass.h"
+#include "codec/model/mixer.h"
 #include "lib/base/monitor.h"
 
 #include <stdlib.h>
@@ -11,21 +11,57 @@ enum {
     PIXELS_PER_REPORT = 1 << 15 /* a few hundredths of a second with the slowest model */
 };
 
+/* Blank areas mostly stay blank, and a page has too few breaks to learn that cheaply. So format
+ * version 2 starts each flag as if it had counted so many breaks and stays. */
+static rdz_flag usual_flag(unsigned kind)
+{
+    bool run = kind & RDZ_BLANK_RUN;
+    if (run && kind & RDZ_BLANK_LAST_OF_RUN)
+        return (rdz_flag){{32, 0}};
+    if (run && kind & RDZ_BLANK_WITHIN_RUN)
+        return (rdz_flag){{4, 16}};
+    return (rdz_flag){{0, kind & (RDZ_BLANK_GIVEN_BREAKS | RDZ_BLANK_INK) ? 8 : 48}};
+}
+
+static void free_pass(rdz_pass *pass)
+{
+    rdz_walk_free(&pass->walk);
+    free(pass->learner_weights);
+    free(pass->second_heads);
+    free(pass->mixer);
+    free(pass);
+}
+
+/* Zeroed, and aligned for vectors. */
+static void *allocate(size_t size)
+{
+    size = rdz_round_up((unsigned)size, RDZ_CACHE_LINE);
+    void *memory = aligned_alloc(RDZ_CACHE_LINE, size);
+    return memory ? memset(memory, 0, size) : NULL;
+}
+
 static rdz_pass *create_pass(const rdz_engine *engine)
 {
-    const ridgez_model *model = &engine->model;
-    rdz_pass *pass = calloc(1, sizeof *pass + (model->wide_rate ? 2U << RDZ_WIDE_BITS : 0));
+    const rdz_design *design = &engine->design;
+    rdz_pass *pass =
+        allocate(sizeof *pass + (design->wide_rate ? sizeof *pass->wide << RDZ_WIDE_BITS : 0));
     if (!pass)
         return NULL;
-    if (model->shape.flags & RDZ_SHAPE_OVERLAP &&
-        !(pass->learners = calloc(RDZ_LEARNER_SETS, sizeof *pass->learners))) {
-        free(pass);
+    size_t set_size = sizeof(int16_t) * rdz_blocks(design->units[0]) * RDZ_UNIT_BLOCK;
+    if ((design->banks &&
+         !(pass->learner_weights = allocate(set_size * RDZ_BANK_SETS * design->banks))) ||
+        (design->head_rate &&
+         !(pass->second_heads = allocate(RDZ_SECOND_HEAD_SETS * sizeof *pass->second_heads))) ||
+        (design->mixed && !(pass->mixer = rdz_mixer_create()))) {
+        free_pass(pass);
         return NULL;
     }
     pass->engine = engine;
-    rdz_curve_fill(pass->curve, model->near_rate, model->wide_rate);
-    for (size_t i = 0, size = rdz_shape_table_size(&model->shape); i < size; i++)
-        pass->near[i] = rdz_model_logit(model->table, i);
+    rdz_curve_fill(pass->curve, design->near_rate, design->wide_rate);
+    for (size_t i = 0, size = rdz_shape_table_size(&design->shape); i < size; i++)
+        pass->near[i] = rdz_model_logit(engine->model.table, i);
+    for (unsigned kind = 0; design->revised && kind < RDZ_BLANK_FLAGS; kind++)
+        pass->stays[kind] = usual_flag(kind);
     return pass;
 }
 
@@ -35,6 +71,7 @@ static void code_row(rdz_pass *pass, const ridgez_bitmap *bitmap, float *costs)
     pass->costs = costs ? costs + (size_t)y * bitmap->width : NULL;
     pass->row = rdz_bitmap_row(bitmap, y);
     pass->cursor = rdz_walk_row_start(&pass->walk);
+    pass->broken_run_end = 0;
     pass->engine->code_row(pass);
     const uint8_t *coded = rdz_walk_next_row(&pass->walk);
     if (!pass->coder.writer) {
@@ -42,6 +79,14 @@ static void code_row(rdz_pass *pass, const ridgez_bitmap *bitmap, float *costs)
         uint8_t *row = memcpy(rdz_bitmap_row(bitmap, y), coded, stride);
         row[stride - 1] &= rdz_bitmap_tail_mask(bitmap);
     }
+}
+
+ridgez_status rdz_report_rows(const ridgez_monitor *monitor, const rdz_coder *coder, uint32_t rows,
+                              const ridgez_bitmap *bitmap)
+{
+    if (!monitor || (rows % (1 + PIXELS_PER_REPORT / bitmap->width) && rows < bitmap->height))
+        return RIDGEZ_OK;
+    return rdz_progress(monitor, coder->writer ? "coding" : "decoding", rows, bitmap->height);
 }
 
 ridgez_status rdz_code_pixels(rdz_coder *coder, const rdz_engine *engine, const rdz_scene *scene,
@@ -52,16 +97,11 @@ ridgez_status rdz_code_pixels(rdz_coder *coder, const rdz_engine *engine, const 
         return RIDGEZ_ERROR_MEMORY;
     pass->coder = *coder;
     ridgez_status status = rdz_walk_start(&pass->walk, &engine->model.shape, scene);
-    const char *stage = coder->writer ? "coding" : "decoding";
-    uint32_t rows_per_report = 1 + PIXELS_PER_REPORT / scene->width;
     while (!status && pass->walk.y < scene->height && !rdz_coder_failed(&pass->coder)) {
         code_row(pass, bitmap, costs);
-        if (pass->walk.y % rows_per_report == 0 || pass->walk.y == scene->height)
-            status = rdz_progress(scene->monitor, stage, pass->walk.y, scene->height);
+        status = rdz_report_rows(scene->monitor, coder, pass->walk.y, bitmap);
     }
     *coder = pass->coder;
-    rdz_walk_free(&pass->walk);
-    free(pass->learners);
-    free(pass);
+    free_pass(pass);
     return status;
 }

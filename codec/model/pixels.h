@@ -11,4 +11,8 @@
 ridgez_status rdz_code_pixels(rdz_coder *coder, const rdz_engine *engine, const rdz_scene *scene,
                               const ridgez_bitmap *bitmap, float *costs);
 
+/* Tells the monitor, now and then, that so many rows are done. */
+ridgez_status rdz_report_rows(const ridgez_monitor *monitor, const rdz_coder *coder, uint32_t rows,
+                              const ridgez_bitmap *bitmap);
+
 #endif

@@ -28,9 +28,10 @@ void rdz_reference_index(rdz_reference *reference)
     ptrdiff_t stride = reference->stride, width = reference->width;
     for (ptrdiff_t y = 0; y < reference->height + CHAR_BIT; y++) {
         const uint8_t *grey = reference->grey + y * stride;
-        uint8_t *columns = reference->columns + y * stride;
+        const uint8_t *above = reference->columns + (y - 1) * stride;
+        uint8_t *restrict columns = reference->columns + y * stride;
         for (ptrdiff_t x = 0; x < width; x++)
-            columns[x] = (uint8_t)(columns[x - stride] << 1 | (grey[x] >= RDZ_MID_INPUT));
+            columns[x] = (uint8_t)(above[x] << 1 | (grey[x] >= RDZ_MID_INPUT));
     }
 }
 

@@ -17,6 +17,12 @@ typedef struct {
     uint8_t *columns; /* the eight pixels that end at each one, thresholded, the lowest in bit 0 */
 } rdz_reference;
 
+RDZ_INLINE const uint8_t *rdz_reference_columns(const rdz_reference *reference, uint32_t x,
+                                                uint32_t y)
+{
+    return reference->columns + (ptrdiff_t)y * reference->stride + (ptrdiff_t)x;
+}
+
 /* All paper. Fill `grey`, then index it. */
 ridgez_status rdz_reference_create(rdz_reference *reference, uint32_t width, uint32_t height);
 void rdz_reference_index(rdz_reference *reference);

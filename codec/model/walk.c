@@ -62,10 +62,10 @@ static void start_row(rdz_walk *walk)
         interpolate_map(walk);
 }
 
-/* The texture looks two rows back, whatever the shape. */
+/* The current row, and those that the network or the mixer looks at. */
 static size_t rows_kept(const rdz_shape *shape)
 {
-    return (size_t)rdz_max((int32_t)rdz_shape_lines(shape), 3);
+    return (size_t)rdz_max((int32_t)rdz_shape_lines(shape), RDZ_LEAST_ROWS + 1);
 }
 
 const uint8_t *rdz_walk_next_row(rdz_walk *walk)
@@ -116,12 +116,9 @@ void rdz_walk_free(rdz_walk *walk)
     *walk = (rdz_walk){0};
 }
 
-static void map_features(const rdz_walk *walk, uint32_t x, uint8_t *features)
+void rdz_walk_map_features(const rdz_walk *walk, uint32_t x, uint8_t *features)
 {
     const rdz_omap *map = walk->scene.map;
-    memset(features, RDZ_MID_INPUT, RDZ_MAP_FEATURES);
-    if (!map->cell_bits || walk->shape.flags & RDZ_SHAPE_NO_MAP)
-        return;
     cell_pair cells = cells_around(map, x, map->columns);
     const struct rdz_map_column *left = walk->map_columns + cells.before;
     const struct rdz_map_column *right = walk->map_columns + cells.after;
@@ -142,19 +139,9 @@ static void map_features(const rdz_walk *walk, uint32_t x, uint8_t *features)
 uint32_t rdz_walk_features(const rdz_walk *walk, uint32_t x, uint8_t *features)
 {
     const rdz_shape *shape = &walk->shape;
-    uint32_t block = x / RDZ_GRID;
-    bool bare = shape->flags & RDZ_SHAPE_BARE, local = shape->flags & RDZ_SHAPE_LOCAL;
-    map_features(walk, bare ? x : block * RDZ_GRID + RDZ_GRID / 2, features);
-    if (!bare)
-        memcpy(features + RDZ_MAP_FEATURES, walk->texture.page_features, RDZ_PAGE_FEATURES);
-    if (local)
-        rdz_texture_local_features(&walk->texture, block,
-                                   features + RDZ_MAP_FEATURES + RDZ_PAGE_FEATURES);
-    if (rdz_shape_is_channel(shape))
-        rdz_match_features(walk->scene.reference, shape, walk->scene.deform, &walk->columns,
-                           (int32_t)x, (int32_t)walk->y,
-                           features + rdz_shape_plain_features(shape));
-    if (bare || rdz_shape_is_channel(shape))
-        return x + 1;
-    return local || walk->scene.map->cell_bits ? (block + 1) * RDZ_GRID : UINT32_MAX;
+    uint32_t end = rdz_walk_plain_features(walk, shape, x, features);
+    if (!rdz_shape_is_channel(shape))
+        return end;
+    rdz_walk_channel_features(walk, shape, x, features + rdz_shape_plain_features(shape));
+    return x + 1;
 }

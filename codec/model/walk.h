@@ -26,12 +26,17 @@ enum {
     RDZ_BLANK_EDGE_LEFT = 2, /* the other colour lies a little further out */
     RDZ_BLANK_EDGE_RIGHT = 4,
     RDZ_BLANK_GIVEN_DIFFERS = 8,
-    RDZ_BLANK_RUN = 16, /* not a step, but RDZ_RUN pixels with no edge near */
-    RDZ_BLANK_KINDS = 32,
+    /* blank.h adds these, to pick a flag. The first takes the place of the three above. */
+    RDZ_BLANK_RUN = 16,        /* RDZ_RUN pixels with no edge near, or with it one of: */
+    RDZ_BLANK_WITHIN_RUN = 2,  /* a step of a run that is known to break */
+    RDZ_BLANK_LAST_OF_RUN = 4, /* the last such step */
+    RDZ_BLANK_GIVEN_BREAKS = 32,
+    RDZ_BLANK_FLAGS = 64,
     RDZ_NOT_BLANK = -1
 };
 
 enum {
+    RDZ_LEAST_ROWS = 5, /* above the current one that a walk keeps, whatever its shape */
     RDZ_RUN = 32,
     RDZ_RUN_SIDE = 12,  /* blank columns that a run needs on each side */
     RDZ_NEAR_SIDE = 24, /* columns on each side in which an edge counts as near */
@@ -68,6 +73,9 @@ void rdz_walk_free(rdz_walk *walk);
 /* Fills the shape's features for the step at x, and returns the x up to which they hold. */
 uint32_t rdz_walk_features(const rdz_walk *walk, uint32_t x, uint8_t *features);
 
+/* The part of that which comes from the map, if there is one. */
+void rdz_walk_map_features(const rdz_walk *walk, uint32_t x, uint8_t *features);
+
 /* Begins the next row, and returns the finished one: packed, with any bits after its end. */
 const uint8_t *rdz_walk_next_row(rdz_walk *walk);
 
@@ -77,6 +85,33 @@ static inline rdz_cursor rdz_walk_row_start(const rdz_walk *walk)
 }
 
 /* The rest take the walk's shape again, so that a caller can pass a constant one. */
+
+/* The features that need no given print, and the x up to which they hold. */
+RDZ_INLINE uint32_t rdz_walk_plain_features(const rdz_walk *walk, const rdz_shape *shape,
+                                            uint32_t x, uint8_t *features)
+{
+    uint32_t block = x / RDZ_GRID;
+    bool bare = shape->flags & RDZ_SHAPE_BARE, local = shape->flags & RDZ_SHAPE_LOCAL;
+    bool mapped = walk->scene.map->cell_bits && !(shape->flags & RDZ_SHAPE_NO_MAP);
+    memset(features, RDZ_MID_INPUT, RDZ_MAP_FEATURES);
+    if (mapped)
+        rdz_walk_map_features(walk, bare ? x : block * RDZ_GRID + RDZ_GRID / 2, features);
+    if (bare)
+        return x + 1;
+    memcpy(features + RDZ_MAP_FEATURES, walk->texture.page_features, RDZ_PAGE_FEATURES);
+    if (local)
+        rdz_texture_local_features(&walk->texture, block,
+                                   features + RDZ_MAP_FEATURES + RDZ_PAGE_FEATURES);
+    return local || mapped ? (block + 1) * RDZ_GRID : UINT32_MAX;
+}
+
+/* The rest of a channel's features, which change with every pixel. */
+RDZ_INLINE void rdz_walk_channel_features(const rdz_walk *walk, const rdz_shape *shape, uint32_t x,
+                                          uint8_t *features)
+{
+    rdz_match_features(walk->scene.reference, shape, walk->scene.deform, &walk->columns, (int32_t)x,
+                       (int32_t)walk->y, features);
+}
 
 /* The pixels in the step at x, which the right edge may cut short. */
 RDZ_INLINE unsigned rdz_walk_count(const rdz_walk *walk, const rdz_shape *shape, uint32_t x)
@@ -114,9 +149,9 @@ RDZ_INLINE int rdz_walk_blank(const rdz_walk *walk, const rdz_shape *shape, rdz_
     int blank = (colour ? RDZ_BLANK_INK : 0) + (others > context ? RDZ_BLANK_EDGE_LEFT : 0) +
                 (others & ((1U << beyond) - 1) ? RDZ_BLANK_EDGE_RIGHT : 0);
     if (rdz_shape_is_channel(shape)) {
-        const rdz_reference *reference = walk->scene.reference;
-        ptrdiff_t below = ((ptrdiff_t)walk->y + 4) * reference->stride + (ptrdiff_t)at.x;
-        blank += reference->columns[below] != (uint8_t)colour ? RDZ_BLANK_GIVEN_DIFFERS : 0;
+        /* The given print's column, from three rows above this pixel to four below. */
+        uint8_t column = *rdz_reference_columns(walk->scene.reference, at.x, walk->y + 4);
+        blank += column != (uint8_t)colour ? RDZ_BLANK_GIVEN_DIFFERS : 0;
     }
     return blank;
 }

@@ -74,7 +74,7 @@ static int32_t code_around(rdz_coder *coder, int32_t value, int32_t usual, unsig
     return usual + rdz_code_signed(coder, value - usual, scale);
 }
 
-bool rdz_code_warp(rdz_coder *coder, rdz_warp *warp)
+bool rdz_code_warp_1(rdz_coder *coder, rdz_warp *warp)
 {
     code_pose(coder, warp);
     if (!rdz_code_bits(coder, warp->order[0] && warp->order[1], 1))
@@ -86,4 +86,10 @@ bool rdz_code_warp(rdz_coder *coder, rdz_warp *warp)
     }
     warp->step = (int32_t)rdz_code_bits(coder, (uint32_t)warp->step, 8);
     return rdz_warp_valid(warp) && code_weights(coder, warp);
+}
+
+bool rdz_code_warp(rdz_coder *coder, rdz_warp *warp)
+{
+    warp->negated = rdz_code_rare(coder, warp->negated);
+    return rdz_code_warp_1(coder, warp);
 }

@@ -65,6 +65,12 @@ RDZ_INLINE void rdz_block_add(rdz_block *block, const int16_t *row)
     __asm__("" : "+x"(block->low), "+x"(block->high));
 }
 
+RDZ_INLINE void rdz_block_subtract(rdz_block *block, const int16_t *row)
+{
+    block->low = _mm256_sub_epi16(block->low, rdz_load(row, 0));
+    block->high = _mm256_sub_epi16(block->high, rdz_load(row, 1));
+}
+
 RDZ_INLINE __m256i rdz_activate(const rdz_block *block, int shift)
 {
     __m256i packed = _mm256_packs_epi16(_mm256_srai_epi16(block->low, shift),
@@ -120,6 +126,86 @@ RDZ_INLINE void rdz_head_logits(const int8_t *weights, const int32_t *biases,
     }
     _mm256_storeu_si256((__m256i *)logits, rdz_logits(low, rdz_load(biases, 0)));
     _mm256_storeu_si256((__m256i *)logits + 1, rdz_logits(high, rdz_load(biases, 1)));
+}
+
+RDZ_INLINE rdz_block rdz_block_load(const int16_t *values)
+{
+    return (rdz_block){rdz_load(values, 0), rdz_load(values, 1)};
+}
+
+RDZ_INLINE void rdz_block_store(int16_t *values, rdz_block block)
+{
+    _mm256_storeu_si256((__m256i *)values, block.low);
+    _mm256_storeu_si256((__m256i *)values + 1, block.high);
+}
+
+RDZ_INLINE rdz_block rdz_block_saturated_sum(rdz_block a, rdz_block b)
+{
+    return (rdz_block){_mm256_adds_epi16(a.low, b.low), _mm256_adds_epi16(a.high, b.high)};
+}
+
+RDZ_INLINE rdz_block rdz_block_shift_down(rdz_block block, int shift)
+{
+    return (rdz_block){_mm256_srai_epi16(block.low, shift), _mm256_srai_epi16(block.high, shift)};
+}
+
+RDZ_INLINE rdz_block rdz_block_pair_products(const int8_t *weights, const uint8_t *pair)
+{
+    int16_t both;
+    memcpy(&both, pair, sizeof both);
+    __m256i in = _mm256_set1_epi16(both);
+    return (rdz_block){_mm256_maddubs_epi16(in, rdz_load(weights, 0)),
+                       _mm256_maddubs_epi16(in, rdz_load(weights, 1))};
+}
+
+RDZ_INLINE uint32_t rdz_nonzero_pairs(const uint8_t *inputs)
+{
+    __m128i pairs = _mm_packs_epi16(_mm_loadu_si128((const __m128i *)inputs),
+                                    _mm_loadu_si128((const __m128i *)inputs + 1));
+    return (uint32_t)_mm_movemask_epi8(_mm_cmpgt_epi8(pairs, _mm_setzero_si128()));
+}
+
+RDZ_INLINE __m256i rdz_centre(__m256i sums, int shift, __m256i means)
+{
+    __m256i positive = _mm256_max_epi16(_mm256_srai_epi16(sums, shift), _mm256_setzero_si256());
+    return _mm256_sub_epi16(_mm256_min_epi16(positive, _mm256_set1_epi16(RDZ_MAX_INPUT)),
+                            _mm256_srai_epi16(means, RDZ_MEAN_BITS));
+}
+
+RDZ_INLINE rdz_block rdz_block_centre(rdz_block block, int shift, int16_t *means)
+{
+    rdz_block mean = rdz_block_load(means);
+    block = (rdz_block){rdz_centre(block.low, shift, mean.low),
+                        rdz_centre(block.high, shift, mean.high)};
+    rdz_block_store(means, rdz_block_saturated_sum(mean, block));
+    return block;
+}
+
+/* The instruction drops 15 bits of each product, so the values are first shifted up. */
+RDZ_INLINE rdz_block rdz_block_scale(rdz_block block, int16_t gain)
+{
+    __m256i gains = _mm256_set1_epi16(gain);
+    return (rdz_block){
+        _mm256_mulhrs_epi16(_mm256_slli_epi16(block.low, 15 - RDZ_GAIN_BITS), gains),
+        _mm256_mulhrs_epi16(_mm256_slli_epi16(block.high, 15 - RDZ_GAIN_BITS), gains)};
+}
+
+typedef struct {
+    __m256i sums;
+} rdz_dot;
+
+RDZ_INLINE void rdz_dot_add(rdz_dot *dot, rdz_block a, rdz_block b)
+{
+    dot->sums = _mm256_add_epi32(dot->sums, _mm256_add_epi32(_mm256_madd_epi16(a.low, b.low),
+                                                             _mm256_madd_epi16(a.high, b.high)));
+}
+
+RDZ_INLINE int32_t rdz_dot_total(rdz_dot dot)
+{
+    __m128i sums =
+        _mm_add_epi32(_mm256_castsi256_si128(dot.sums), _mm256_extracti128_si256(dot.sums, 1));
+    sums = _mm_add_epi32(sums, _mm_shuffle_epi32(sums, _MM_SHUFFLE(1, 0, 3, 2)));
+    return _mm_cvtsi128_si32(_mm_add_epi32(sums, _mm_shuffle_epi32(sums, _MM_SHUFFLE(2, 3, 0, 1))));
 }
 
 #endif

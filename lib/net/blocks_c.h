@@ -5,6 +5,8 @@
 #include "lib/base/integer.h"
 #include "lib/net/net.h"
 
+#include <string.h>
+
 typedef struct {
     int16_t sums[RDZ_UNIT_BLOCK];
 } rdz_block;
@@ -34,6 +36,12 @@ RDZ_INLINE void rdz_block_add(rdz_block *restrict block, const int16_t *restrict
 {
     for (size_t unit = 0; unit < RDZ_UNIT_BLOCK; unit++)
         block->sums[unit] = (int16_t)(block->sums[unit] + row[unit]);
+}
+
+RDZ_INLINE void rdz_block_subtract(rdz_block *restrict block, const int16_t *restrict row)
+{
+    for (size_t unit = 0; unit < RDZ_UNIT_BLOCK; unit++)
+        block->sums[unit] = (int16_t)(block->sums[unit] - row[unit]);
 }
 
 RDZ_INLINE void rdz_block_activations(const rdz_block *block, int shift,
@@ -67,6 +75,85 @@ RDZ_INLINE void rdz_head_logits(const int8_t *weights, const int32_t *biases,
         }
     for (size_t node = 0; node < RDZ_NODE_SLOTS; node++)
         logits[node] = rdz_saturate((sums[node][0] + sums[node][1]) * RDZ_HEAD_GAIN + biases[node]);
+}
+
+RDZ_INLINE rdz_block rdz_block_load(const int16_t *values)
+{
+    rdz_block block;
+    memcpy(block.sums, values, sizeof block.sums);
+    return block;
+}
+
+RDZ_INLINE void rdz_block_store(int16_t *values, rdz_block block)
+{
+    memcpy(values, block.sums, sizeof block.sums);
+}
+
+RDZ_INLINE rdz_block rdz_block_saturated_sum(rdz_block a, rdz_block b)
+{
+    for (size_t unit = 0; unit < RDZ_UNIT_BLOCK; unit++)
+        a.sums[unit] = rdz_saturate(a.sums[unit] + b.sums[unit]);
+    return a;
+}
+
+RDZ_INLINE rdz_block rdz_block_shift_down(rdz_block block, int shift)
+{
+    for (size_t unit = 0; unit < RDZ_UNIT_BLOCK; unit++)
+        block.sums[unit] = (int16_t)(block.sums[unit] >> shift);
+    return block;
+}
+
+/* Each unit's two products with a pair of inputs. */
+RDZ_INLINE rdz_block rdz_block_pair_products(const int8_t *weights, const uint8_t *pair)
+{
+    rdz_block block;
+    for (size_t unit = 0; unit < RDZ_UNIT_BLOCK; unit++, weights += 2)
+        block.sums[unit] = (int16_t)(weights[0] * pair[0] + weights[1] * pair[1]);
+    return block;
+}
+
+/* A bit for each pair among a block of inputs, set unless both are zero. */
+RDZ_INLINE uint32_t rdz_nonzero_pairs(const uint8_t *inputs)
+{
+    uint32_t pairs = 0;
+    for (size_t pair = 0; pair < RDZ_UNIT_BLOCK / 2; pair++)
+        pairs |= (uint32_t)(inputs[2 * pair] || inputs[2 * pair + 1]) << pair;
+    return pairs;
+}
+
+/* The activations less their running means, which then move towards them. */
+RDZ_INLINE rdz_block rdz_block_centre(rdz_block block, int shift, int16_t *means)
+{
+    for (size_t unit = 0; unit < RDZ_UNIT_BLOCK; unit++) {
+        int32_t activation = rdz_clamp(block.sums[unit] >> shift, 0, RDZ_MAX_INPUT);
+        block.sums[unit] = (int16_t)(activation - (means[unit] >> RDZ_MEAN_BITS));
+        means[unit] = (int16_t)(means[unit] + block.sums[unit]);
+    }
+    return block;
+}
+
+/* Centred activations times a gain, rounded. */
+RDZ_INLINE rdz_block rdz_block_scale(rdz_block block, int16_t gain)
+{
+    for (size_t unit = 0; unit < RDZ_UNIT_BLOCK; unit++)
+        block.sums[unit] = (int16_t)rdz_rounded(block.sums[unit] * gain, RDZ_GAIN_BITS);
+    return block;
+}
+
+/* A dot product in the making. Zeroed, it is 0. */
+typedef struct {
+    int32_t sum;
+} rdz_dot;
+
+RDZ_INLINE void rdz_dot_add(rdz_dot *dot, rdz_block a, rdz_block b)
+{
+    for (size_t unit = 0; unit < RDZ_UNIT_BLOCK; unit++)
+        dot->sum += a.sums[unit] * b.sums[unit];
+}
+
+RDZ_INLINE int32_t rdz_dot_total(rdz_dot dot)
+{
+    return dot.sum;
 }
 
 #endif

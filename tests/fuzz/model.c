@@ -23,14 +23,15 @@ static void code_and_decode(const ridgez_model *model, unsigned variant)
     ridgez_bitmap print = fuzz_print(1 + variant % 101, 1 + variant % 7, variant), decoded;
     ridgez_bitmap other = fuzz_print(24, 12, 0);
     const ridgez_bitmap *given = rdz_shape_is_channel(&model->shape) ? &other : NULL;
-    rdz_plan plan = {.cell_bits = variant % 3 ? RDZ_OMAP_FINEST : 0,
+    rdz_plan plan = {.statistics = variant % 2,
+                     .cell_bits = variant % 3 ? RDZ_OMAP_FINEST : 0,
                      .deform = (int32_t)(variant % (RIDGEZ_MAX_DEFORM + 1)),
                      .warp = RDZ_IDENTITY_WARP};
     rdz_engine engine;
     ridgez_buffer payload;
     REQUIRE(!rdz_engine_create(&engine, model));
-    const rdz_setup setup = {&engine, given, NULL};
-    REQUIRE(!rdz_payload_encode(&setup, &print, &plan, &payload));
+    const rdz_setup setup = {&engine, given, NULL, variant % 5 > 0};
+    REQUIRE(!rdz_payload_encode(&setup, &print, &plan, &payload, NULL));
     engine.code_row = rdz_kernel_find("c");
     REQUIRE(!rdz_bitmap_create(&decoded, print.width, print.height));
     REQUIRE(!rdz_payload_decode(&setup, payload.data, payload.size, &decoded, NULL));

@@ -28,7 +28,12 @@ static rdz_design random_design(rdz_random *random)
                                    rdz_random_below(random, RDZ_SHAPE_FLAGS + 1)};
     } while (!rdz_shape_valid(&design.shape) || rdz_shape_inputs(&design.shape) > RDZ_MAX_UNITS);
     for (unsigned i = 0; i < design.layer_count; i++)
-        design.units[i] = 1 + rdz_random_below(random, 100);
+        design.units[i] = 1 + rdz_random_below(random, 140);
+    if (rdz_random_below(random, 4) == 0)
+        return design;
+    design.short_sums = design.layer_count && rdz_random_below(random, 2);
+    design = rdz_revised_design(design);
+    design.mixed = rdz_design_adapts(&design) && rdz_random_below(random, 2);
     return design;
 }
 
@@ -41,6 +46,7 @@ static ridgez_model model_of(const rdz_design *design, const int8_t *weights)
                           design->wide_rate,
                           design->head_rate,
                           design->layer_count,
+                          .short_sums = design->short_sums,
                           .head_weights = weights,
                           .head_biases = (const uint8_t *)weights,
                           .table = (const uint8_t *)weights};
@@ -68,6 +74,7 @@ static void check_design(const rdz_design *design, rdz_random *random)
 
     rdz_engine engine;
     cr_assert(!rdz_engine_create(&engine, &model));
+    engine.design = *design;
     rdz_kernel *const kernels[] = {rdz_kernel_c, rdz_kernel_find(NULL)};
     rdz_writer codes[2] = {0};
     for (int i = 0; i < 2; i++) {
@@ -90,31 +97,52 @@ static void check_design(const rdz_design *design, rdz_random *random)
     ridgez_bitmap_free(&copy);
 }
 
+static void need_a_vector_kernel(void)
+{
+    if (rdz_kernel_find(NULL) == rdz_kernel_c)
+        cr_skip_test("this CPU has no kernel but the plain C one");
+}
+
 Test(kernels, agree_on_any_design)
 {
-    for (uint64_t seed = 0; seed < 60; seed++) {
+    need_a_vector_kernel();
+    for (uint64_t seed = 0; seed < 80; seed++) {
         rdz_random random = {seed};
         rdz_design design = random_design(&random);
         check_design(&design, &random);
     }
 }
 
-Test(kernels, agree_on_the_designs_with_loops_of_their_own)
+static const struct {
+    const rdz_design *design;
+    unsigned model;
+    bool channel;
+} tuned[] = {
+    {&rdz_fast_design, RDZ_MODEL_FAST_1, false},
+    {&rdz_default_design, RDZ_MODEL_DEFAULT_1, false},
+    {&rdz_revised_fast, RDZ_MODEL_FAST, false},
+    {&rdz_revised_default, RDZ_MODEL_DEFAULT, false},
+    {&rdz_revised_default_channel, RDZ_MODEL_DEFAULT, true},
+};
+
+Test(kernels, agree_on_the_designs_with_tuned_loops)
 {
-    for (uint64_t seed = 0; seed < 12; seed++)
-        check_design(seed % 2 ? &rdz_fast_design : &rdz_default_design, &(rdz_random){seed});
+    need_a_vector_kernel();
+    for (uint64_t seed = 0; seed < 4 * RDZ_COUNT(tuned); seed++)
+        check_design(tuned[seed % RDZ_COUNT(tuned)].design, &(rdz_random){seed});
 }
 
-/* Or the first two would fall back on the slow loop, unnoticed. */
-Test(kernels, the_built_in_plain_models_have_their_features_designs)
+/* Or they would fall back on the slow loop, unnoticed. */
+Test(kernels, the_tuned_loops_are_for_built_in_models)
 {
-    const rdz_design *const designs[] = {&rdz_fast_design, &rdz_default_design, &rdz_best_design};
-    for (unsigned i = 0; i < 3; i++) {
+    for (size_t i = 0; i < RDZ_COUNT(tuned); i++) {
         ridgez_model model;
         rdz_engine engine;
-        cr_assert(!rdz_builtin_model(RDZ_MODEL_FAST + i, false, &model) &&
+        cr_assert(!rdz_builtin_model(tuned[i].model, tuned[i].channel, &model) &&
                   !rdz_engine_create(&engine, &model));
-        cr_assert_arr_eq(&engine.design, designs[i], sizeof engine.design);
+        rdz_design design =
+            tuned[i].model < RDZ_MODEL_FAST ? engine.design : rdz_revised_design(engine.design);
+        cr_assert_arr_eq(&design, tuned[i].design, sizeof design, "design %zu", i);
         rdz_engine_free(&engine);
     }
 }

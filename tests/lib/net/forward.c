@@ -97,7 +97,7 @@ static void run(const fixture *f, net_input input, uint8_t *head_inputs)
     input.lines[0] -= late;
     rdz_weigh_features(&f->net, &f->plan, input.features, input.lines[0], base);
     rdz_weigh_lines(&f->net, &f->plan, base, input.lines, sums);
-    rdz_forward(&f->net, &f->plan, sums, late, head_inputs);
+    rdz_forward(&f->net, &f->plan, sums, late, base, head_inputs);
 }
 
 Test(forward, is_the_definition)
