@@ -50,10 +50,10 @@ typedef enum {
  * makes them, and in the bi-level forms of training. Any other copy is not recognised. */
 bool ridgez_seen_in_training(const ridgez_image *page);
 
-/* Whether a stream carries a map of the ridge orientation. AUTO tries one only with a model file,
- * or at the default level for a page that is coded alone. */
+/* Whether a stream carries a map of the ridge orientation. The built-in models gain next to nothing
+ * from one, so AUTO tries it only with a model file. */
 typedef enum {
-    RIDGEZ_OMAP_AUTO = 0, /* whichever is smaller */
+    RIDGEZ_OMAP_AUTO = 0, /* whichever codes a sample of the page smaller */
     RIDGEZ_OMAP_CODED,
     RIDGEZ_OMAP_NONE
 } ridgez_omap;

@@ -49,12 +49,13 @@ Test(plain, padding_bits_are_ignored)
     ridgez_image_free(&image);
 }
 
-Test(plain, auto_is_the_smaller_of_the_other_modes)
+Test(plain, a_built_in_model_takes_a_map_only_if_told_to)
 {
     for (uint64_t seed = 0; seed < 4; seed++) {
         size_t coded = size_of(ridge_bitmap(150, 130, seed), RIDGEZ_OMAP_CODED);
         size_t none = size_of(ridge_bitmap(150, 130, seed), RIDGEZ_OMAP_NONE);
-        cr_assert_eq(size_of(ridge_bitmap(150, 130, seed), 0), coded < none ? coded : none);
+        cr_assert_eq(size_of(ridge_bitmap(150, 130, seed), RIDGEZ_OMAP_AUTO), none);
+        cr_assert_neq(coded, none);
     }
 }
 
