@@ -52,7 +52,7 @@ static inline uint8_t paeth(uint8_t left, uint8_t up, uint8_t corner)
     int16_t to_up = (int16_t)(across < 0 ? -across : across);
     int16_t to_corner = (int16_t)(both < 0 ? -both : both);
     uint8_t other = to_up <= to_corner ? up : corner;
-    return (to_left <= to_up) & (to_left <= to_corner) ? left : other;
+    return ((to_left <= to_up) & (to_left <= to_corner)) ? left : other;
 }
 
 /* Sets out to in + sign * the prediction from `row` and `above`, which have margins. */

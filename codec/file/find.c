@@ -86,13 +86,16 @@ static uint32_t pam_header(const rdz_finder *finder, size_t *at, uint32_t *chann
 /* One blank ends a raw header, but some writers put more before the line feed. */
 static size_t pnm_raster(const rdz_finder *finder, size_t at, uint64_t size, bool crlf)
 {
-    const uint8_t *feed =
-        at < finder->size ? memchr(finder->file + at, '\n', finder->size - at) : NULL;
     uint64_t end = at + 1 + size;
     bool fits = end >= finder->size || text_at(finder, end, "P") || text_at(finder, end, "\n");
-    if (feed && (crlf || !fits || text_at(finder, at, "#")) &&
-        (size_t)(feed - finder->file) + size < finder->size)
-        at = (size_t)(feed - finder->file);
+    size_t feed = at;
+    while (text_at(finder, feed, " ") || text_at(finder, feed, "\t"))
+        feed++;
+    feed = pnm_skip_to(finder, feed, 0, UINT8_MAX); /* past a comment */
+    feed += text_at(finder, feed, "\r");
+    if ((crlf || !fits || text_at(finder, at, "#")) && text_at(finder, feed, "\n") &&
+        feed + size < finder->size)
+        at = feed;
     return at + 1;
 }
 
@@ -263,5 +266,11 @@ ridgez_status rdz_find_pieces(const uint8_t *file, size_t size, const ridgez_ima
     }
     if (finder->count)
         qsort(finder->pieces, finder->count, sizeof *finder->pieces, by_offset);
+    /* A false size must not make every piece as long as the file. */
+    for (size_t i = 1; i < finder->count; i++) {
+        rdz_piece *piece = &finder->pieces[i - 1];
+        size_t room = piece[1].offset - piece->offset;
+        piece->size = room && room < piece->size ? room : piece->size;
+    }
     return finder->out_of_memory ? RIDGEZ_ERROR_MEMORY : RIDGEZ_OK;
 }

@@ -34,6 +34,7 @@ typedef struct {
     rdz_coder *coder;
     const uint8_t *actual;
     size_t actual_size; /* 0 for a decoder */
+    bool hopeful;       /* the encoder may skip slow checks, at the risk that the proof fails */
     uint8_t *bytes;
     uint64_t size, room;
     uint64_t bits; /* those that do not yet fill a byte */

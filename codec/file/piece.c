@@ -219,8 +219,10 @@ ridgez_status rdz_piece_encode(rdz_rebuild *rebuild, const rdz_piece *piece, con
                                size_t *size)
 {
     const rdz_piece_layout *layout = &piece->layout;
-    rdz_packer whole = {
-        .coder = &rebuild->coder, .actual = file + piece->offset, .actual_size = piece->size};
+    rdz_packer whole = {.coder = &rebuild->coder,
+                        .actual = file + piece->offset,
+                        .actual_size = piece->size,
+                        .hopeful = rebuild->hopeful};
     rdz_packer packer = whole;
     rdz_region region = {0};
     ridgez_buffer copy = {0};

@@ -81,6 +81,7 @@ typedef struct {
 /* What encoder and decoder carry from piece to piece. It starts zeroed but for the first group. */
 typedef struct {
     rdz_coder coder;
+    bool hopeful; /* as in rdz_packer */
     const ridgez_image **pages;
     size_t page_count;
     uint64_t samples_left; /* bounds the work that a hostile recipe can ask for */

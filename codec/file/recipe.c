@@ -171,11 +171,11 @@ static ridgez_status encode_pieces(recipe_job *job, const rdz_finder *finder, rd
     return rdz_coder_finish(coder) && !skeleton->failed ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
 }
 
-static ridgez_status encode(const rdz_finder *finder, const ridgez_image *image,
+static ridgez_status encode(const rdz_finder *finder, const ridgez_image *image, bool hopeful,
                             ridgez_buffer *recipe)
 {
     rdz_writer code = {0}, skeleton = {0}, whole = {0};
-    recipe_job job = {.rebuild.coder = rdz_encoder(&code)};
+    recipe_job job = {.rebuild = {.coder = rdz_encoder(&code), .hopeful = hopeful}};
     ridgez_status status = list_pages(&job.rebuild, image);
     if (!status)
         status = rdz_skeleton_start_writing(&job.skeleton, image);
@@ -205,6 +205,17 @@ static ridgez_status prove(const ridgez_buffer *recipe, const uint8_t *file, siz
     return status;
 }
 
+static ridgez_status make(const rdz_finder *finder, const ridgez_image *image, bool hopeful,
+                          ridgez_buffer *recipe)
+{
+    ridgez_status status = encode(finder, image, hopeful, recipe);
+    if (!status)
+        status = prove(recipe, finder->file, finder->size, image);
+    if (status)
+        ridgez_buffer_free(recipe);
+    return status;
+}
+
 ridgez_status rdz_recipe_make(const uint8_t *file, size_t size, const ridgez_image *image,
                               ridgez_buffer *recipe)
 {
@@ -217,11 +228,9 @@ ridgez_status rdz_recipe_make(const uint8_t *file, size_t size, const ridgez_ima
     rdz_finder finder;
     status = rdz_find_pieces(file, size, image, &finder);
     if (!status)
-        status = finder.count ? encode(&finder, image, recipe) : RIDGEZ_ERROR_UNSUPPORTED;
+        status = finder.count ? make(&finder, image, true, recipe) : RIDGEZ_ERROR_UNSUPPORTED;
+    if (status == RIDGEZ_ERROR_DAMAGED)
+        status = make(&finder, image, false, recipe);
     free(finder.pieces);
-    if (!status)
-        status = prove(recipe, file, size, image);
-    if (status)
-        ridgez_buffer_free(recipe);
     return status == RIDGEZ_ERROR_DAMAGED ? RIDGEZ_ERROR_UNSUPPORTED : status;
 }

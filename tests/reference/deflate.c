@@ -238,13 +238,10 @@ static Int read_tokens(Piece *s, Token *tokens)
         set_shortest(s, seen, 0);
     s->start = s->p;
     s->review = s->p + 10000;
-    while (s->p < s->N && !(count > 0 && count == kept->usual && flag(s->code, &kept->END))) {
+    while (s->p < s->N && !flag(s->code, &kept->END[count == kept->usual])) {
         Token guess = predict(s), t = guess;
-        if (!flag(s->code, &kept->HIT[clamp(guess.length - 2, 0, 3)])) {
-            if (flag(s->code, &kept->EARLY_END))
-                break;
+        if (!flag(s->code, &kept->HIT[clamp(guess.length - 2, 0, 3)]))
             t = correct(s, guess);
-        }
         bool hit = t.length == guess.length && t.distance == guess.distance;
         s->deferred = hit ? s->proposed : (Deferral){0};
         require(s->p + t.length <= s->N, "a match passes the end");

@@ -33,7 +33,7 @@ typedef struct {
 typedef struct {
     bool started;
     Int header, type, writer, usual;
-    Flag HEADER, WRITER, TYPE, STORED, LAST, END, HIT[4], EARLY_END, LITERAL, SAME_LENGTH;
+    Flag HEADER, WRITER, TYPE, STORED, LAST, END[2], HIT[4], LITERAL, SAME_LENGTH;
     Flag LENGTH[256], NEAREST;
     CodeFlags codes;
 } Deflate;

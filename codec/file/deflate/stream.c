@@ -1,38 +1,28 @@
 /* The zlib streams of PNG and TIFF: RFC 1950 and 1951.
  *
  * matcher.c predicts each token and huffman.c each block's codes, given which writer made the
- * stream. The encoder finds that out by trying them, and drops a wrong one at its first few misses.
- */
+ * stream. The encoder tries the writers in turn, and drops a wrong one at its first few misses. */
+#include "codec/file/deflate/guess.h"
+#include "codec/file/deflate/huffman.h"
+#include "lib/base/array.h"
 #include "lib/base/checksum.h"
 #include "lib/base/deflate.h"
-#include "codec/file/huffman.h"
-#include "codec/file/matcher.h"
-#include "lib/base/array.h"
 #include "lib/base/integer.h"
 
 #define ZLIB_CONST
 #include <zlib.h>
 
 enum {
-    STORED,
-    FIXED,
-    DYNAMIC
-};
-
-enum {
-    FIRST_LENGTH_SYMBOL = RDZ_END_OF_BLOCK + 1,
-    ZLIB_HEADER_BITS = 16,
-    NARROW_BLOCK = 16383, /* the tokens in a block of zlib at memory level 8 */
-    LONGEST_SYMBOL = 285, /* stands for RDZ_MAX_MATCH alone */
-    LENGTH_CLASSES = 4,   /* of the format: predictions of a literal, of 3 bytes, 4, and more */
-    CLOSE_FIT = 4,        /* misses that a writer may have, beside one in each KiB of the stream */
-    LOOSE_FIT = 100       /* misses over which the writers are compared if none fits closely */
+    LENGTH_CLASSES = 4, /* of the format: predictions of a literal, of 3 bytes, 4, and more */
+    CLOSE_FIT = 4,      /* misses that a writer may have, beside one in each KiB of the stream */
+    LOOSE_FIT = 100,    /* misses over which the writers are compared if none fits closely */
+    TRIAL_SHARE = 4     /* a hopeful encoder checks only one part in so many of a stream */
 };
 
 typedef struct {
     uint32_t header, writer, block_type, block_tokens; /* the last of each */
     rdz_flag same_header, same_writer, same_type, stored_length, last;
-    rdz_flag usual_end, hit[LENGTH_CLASSES], early_end, literal, same_length, nearest;
+    rdz_flag end[2], hit[LENGTH_CLASSES], literal, same_length, nearest;
     rdz_flag length_tree[256];
     rdz_header_model header_model;
 } stream_model;
@@ -56,73 +46,13 @@ typedef struct {
     size_t token_capacity;
 } stream_job;
 
-/* A length or distance, less its least value, is a symbol and extra bits. The symbols come in
- * groups of 2^group_bits, and each group after the second has one more extra bit. */
-typedef struct {
-    unsigned symbol, extra, extra_bits;
-} split_number;
-
-static split_number split(unsigned value, unsigned group_bits)
-{
-    unsigned width = 32 - (unsigned)__builtin_clz(value | 1U << group_bits);
-    unsigned bits = width - group_bits - 1;
-    return (split_number){(bits << group_bits) + (value >> bits), value & ((1U << bits) - 1), bits};
-}
-
-static split_number split_length(unsigned length)
-{
-    split_number parts = split(length - RDZ_MIN_MATCH, 2);
-    parts.symbol += FIRST_LENGTH_SYMBOL;
-    return length == RDZ_MAX_MATCH ? (split_number){LONGEST_SYMBOL, 0, 0} : parts;
-}
-
-static unsigned read_number(rdz_bit_reader *in, unsigned symbol, unsigned group_bits)
-{
-    unsigned bits = symbol >> group_bits ? (symbol >> group_bits) - 1 : 0;
-    return (symbol - (bits << group_bits)) << bits | rdz_read_low_bits(in, bits);
-}
-
-/* The end of the block has length 0. */
-static rdz_token read_token(stream_job *job)
-{
-    unsigned symbol = rdz_read_symbol(&job->in, &job->codes.literals);
-    if (symbol <= RDZ_END_OF_BLOCK)
-        return (rdz_token){symbol < RDZ_END_OF_BLOCK, 0};
-    unsigned length = symbol == LONGEST_SYMBOL
-                          ? RDZ_MAX_MATCH
-                          : RDZ_MIN_MATCH + read_number(&job->in, symbol - FIRST_LENGTH_SYMBOL, 2);
-    symbol = rdz_read_symbol(&job->in, &job->codes.distances);
-    return (rdz_token){(uint16_t)length, (uint16_t)(1 + read_number(&job->in, symbol, 1))};
-}
-
-static void emit_tokens(stream_job *job, const uint8_t *bytes, size_t count)
-{
-    rdz_packer packer = *job->packer; /* a copy stays in registers */
-    for (size_t i = 0; i < count; bytes += job->tokens[i++].length) {
-        rdz_token token = job->tokens[i];
-        if (!token.distance) {
-            rdz_emit_symbol(&packer, &job->codes.literals, *bytes);
-            continue;
-        }
-        split_number length = split_length(token.length), distance = split(token.distance - 1U, 1);
-        rdz_emit_symbol(&packer, &job->codes.literals, length.symbol);
-        rdz_emit_low_bits(&packer, length.extra, length.extra_bits);
-        rdz_emit_symbol(&packer, &job->codes.distances, distance.symbol);
-        rdz_emit_low_bits(&packer, distance.extra, distance.extra_bits);
-    }
-    rdz_emit_symbol(&packer, &job->codes.literals, RDZ_END_OF_BLOCK);
-    *job->packer = packer;
-}
-
 static rdz_token code_miss(stream_job *job, rdz_token actual, rdz_token predicted)
 {
     rdz_coder *coder = job->coder;
     stream_model *model = job->model;
-    if (rdz_code_flag(coder, &model->early_end, !actual.length))
-        return (rdz_token){0};
     job->misses++;
     if (predicted.distance && rdz_code_flag(coder, &model->literal, !actual.distance))
-        return (rdz_token){1, 0};
+        return RDZ_LITERAL;
     uint32_t length = predicted.length;
     if (!predicted.distance ||
         !rdz_code_flag(coder, &model->same_length, actual.length == predicted.length)) {
@@ -142,12 +72,15 @@ static rdz_token code_miss(stream_job *job, rdz_token actual, rdz_token predicte
 static rdz_token code_token(stream_job *job, uint32_t count)
 {
     stream_model *model = job->model;
-    rdz_token actual = job->coder->writer ? read_token(job) : (rdz_token){0};
+    rdz_token actual = job->coder->writer ? rdz_read_token(&job->in, &job->codes) : (rdz_token){0};
     if (job->matcher->at == job->matcher->size ||
-        (count && count == model->block_tokens &&
-         rdz_code_flag(job->coder, &model->usual_end, !actual.length)))
+        rdz_code_flag(job->coder, &model->end[count == model->block_tokens], !actual.length))
         return (rdz_token){0};
-    rdz_token predicted = rdz_matcher_predict(job->matcher, job->literal_counts);
+    /* Searching takes most of the time, and the proof will search again. So once a writer has
+     * fitted for a while, a hopeful encoder takes the rest of its predictions to hold. */
+    bool trusted =
+        job->packer->hopeful && !job->misses && job->in.bit / 8 > job->in.size / TRIAL_SHARE;
+    rdz_token predicted = trusted ? actual : rdz_matcher_predict(job->matcher, job->literal_counts);
     int class = rdz_clamp(predicted.length - (RDZ_MIN_MATCH - 1), 0, LENGTH_CLASSES - 1);
     if (rdz_code_flag(job->coder, &model->hit[class], !memcmp(&actual, &predicted, sizeof actual)))
         return predicted;
@@ -179,8 +112,8 @@ static ridgez_status code_tokens(stream_job *job, uint32_t *count)
             return RIDGEZ_ERROR_MEMORY;
         }
         if (token.distance) {
-            job->literal_counts[split_length(token.length).symbol]++;
-            job->distance_counts[split(token.distance - 1U, 1).symbol]++;
+            job->literal_counts[rdz_split_length(token.length).symbol]++;
+            job->distance_counts[rdz_split_distance(token.distance).symbol]++;
         } else {
             job->literal_counts[matcher->data[matcher->at]]++;
         }
@@ -203,12 +136,12 @@ static ridgez_status code_stored(stream_job *job, uint32_t *length)
 
 static ridgez_status code_compressed(stream_job *job, unsigned type, uint32_t *count)
 {
-    if (type == FIXED)
+    if (type == RDZ_BLOCK_FIXED)
         rdz_fixed_codes(&job->codes);
     else if (job->coder->writer)
         rdz_read_header(&job->in, &job->codes);
     ridgez_status status = code_tokens(job, count);
-    if (!status && type == DYNAMIC &&
+    if (!status && type == RDZ_BLOCK_DYNAMIC &&
         !rdz_code_header(job->coder, &job->model->header_model, job->matcher->libdeflate,
                          job->literal_counts, job->distance_counts, &job->codes))
         return RIDGEZ_ERROR_DAMAGED;
@@ -226,9 +159,9 @@ static ridgez_status code_block(stream_job *job, bool *last)
     uint32_t count, type = model->block_type =
                         rdz_correct(job->coder, &model->same_type, rdz_read_low_bits(&job->in, 2),
                                     model->block_type, 2);
-    ridgez_status status = type > DYNAMIC   ? RIDGEZ_ERROR_DAMAGED
-                           : type == STORED ? code_stored(job, &count)
-                                            : code_compressed(job, type, &count);
+    ridgez_status status = type > RDZ_BLOCK_DYNAMIC   ? RIDGEZ_ERROR_DAMAGED
+                           : type == RDZ_BLOCK_STORED ? code_stored(job, &count)
+                                                      : code_compressed(job, type, &count);
     if (status)
         return status;
     *last =
@@ -236,15 +169,15 @@ static ridgez_status code_block(stream_job *job, bool *last)
     if (job->coder->writer)
         return job->in.bit / 8 > job->in.size ? RIDGEZ_ERROR_DAMAGED : RIDGEZ_OK;
     rdz_emit_low_bits(packer, *last | type << 1, 3);
-    if (type == STORED) {
+    if (type == RDZ_BLOCK_STORED) {
         rdz_emit_low_bits(packer, 0, -packer->bit_count & 7);
         rdz_emit_low_bits(packer, count | ~count << 16, 32);
         rdz_emit_bytes(packer, bytes, count);
     }
-    if (type == DYNAMIC)
+    if (type == RDZ_BLOCK_DYNAMIC)
         rdz_emit_header(packer, &job->codes);
-    if (type != STORED)
-        emit_tokens(job, bytes, count);
+    if (type != RDZ_BLOCK_STORED)
+        rdz_emit_tokens(packer, &job->codes, job->tokens, count, bytes);
     return rdz_packer_overflows(packer) ? RIDGEZ_ERROR_DAMAGED : RIDGEZ_OK;
 }
 
@@ -255,9 +188,8 @@ static ridgez_status code_blocks(stream_job *job, const rdz_rows *rows, uint32_t
         rdz_correct(job->coder, &model->same_writer, writer, model->writer, RDZ_WRITER_BITS);
     if (model->writer % RDZ_WRITER_FILTERED >= RDZ_DEFLATE_WRITERS)
         return RIDGEZ_ERROR_DAMAGED;
-    rdz_matcher_start(job->matcher, model->writer, 256U << (model->header >> 12), rows->data,
-                      (uint32_t)rows->size, (uint32_t)rows->stride);
-    job->in.bit = ZLIB_HEADER_BITS;
+    rdz_matcher_start(job->matcher, model->writer, 256U << (model->header >> 12), rows);
+    job->in.bit = RDZ_ZLIB_HEADER_BITS;
     job->misses = 0;
     ridgez_status status = RIDGEZ_OK;
     for (bool last = false; !last && !status;)
@@ -289,54 +221,14 @@ static ridgez_status try_writer(stream_job *job, const rdz_rows *rows, uint32_t 
     return status;
 }
 
-/* The first block shows zlib's options: whether it has short matches, and how many tokens. */
-static uint32_t guess_options(stream_job *job)
-{
-    job->in.bit = ZLIB_HEADER_BITS + 1;
-    if (rdz_read_low_bits(&job->in, 2) != DYNAMIC)
-        return 0;
-    rdz_read_header(&job->in, &job->codes);
-    const uint8_t *short_matches = job->codes.literals.lengths + FIRST_LENGTH_SYMBOL;
-    bool filtered = !short_matches[0] && !short_matches[1] && !short_matches[2];
-    uint32_t count = 0;
-    while (count <= NARROW_BLOCK && job->in.size > NARROW_BLOCK / 2 && read_token(job).length)
-        count++;
-    return (filtered ? RDZ_WRITER_FILTERED : 0) |
-           (count == NARROW_BLOCK ? 0 : RDZ_WRITER_WIDE_HASH);
-}
-
-/* The likelier first: either those that state the header's level, with both hashes, or all. */
-static size_t list_writers(const stream_job *job, uint32_t options, bool all, uint32_t *writers)
-{
-    static const uint8_t order[RDZ_DEFLATE_WRITERS] = {1, 10, 0,  2,  3,  4,  5,  6,  19, 7, 20,
-                                                       9, 8,  16, 15, 17, 18, 14, 13, 12, 11};
-    size_t count = 0;
-    for (int round = all; round < 2; round++, options ^= RDZ_WRITER_WIDE_HASH)
-        for (size_t i = 0; i < RDZ_DEFLATE_WRITERS; i++) {
-            const rdz_deflate_writer *writer = &rdz_deflate_writers[order[i]];
-            bool libdeflate = writer->library == RDZ_LIBDEFLATE;
-            if (!all && (writer->hint != (job->model->header >> 6 & 3) || (libdeflate && round)))
-                continue;
-            if (writer->library == RDZ_ZLIB_NG && !writer->lookahead)
-                writers[count++] = order[i] | (round > all ? RDZ_WRITER_WIDE_HASH : 0);
-            else
-                writers[count++] =
-                    order[i] | (libdeflate          ? 0
-                                : writer->lookahead ? options
-                                                    : options & RDZ_WRITER_WIDE_HASH);
-        }
-    return count;
-}
-
 static ridgez_status encode_blocks(stream_job *job, const rdz_rows *rows)
 {
-    uint32_t writers[1 + 3 * RDZ_DEFLATE_WRITERS] = {job->model->writer}, best = 0, furthest = 0;
-    uint32_t options = guess_options(job);
-    size_t likely = job->matcher->writer != NULL; /* the last piece's comes first */
-    likely += list_writers(job, options, false, writers + likely);
-    size_t count = likely + list_writers(job, options, true, writers + likely);
+    /* The last piece's writer comes first. */
+    uint32_t writers[1 + RDZ_MAX_GUESSES] = {job->model->writer}, best = 0, furthest = 0;
+    size_t known = job->matcher->writer != NULL, likely;
+    size_t count = known + rdz_guess_writers(job->in.data, job->in.size, writers + known, &likely);
     for (size_t i = 0; i < count; i++) {
-        job->allowed_misses = i < likely ? CLOSE_FIT : LOOSE_FIT;
+        job->allowed_misses = i < known + likely ? CLOSE_FIT : LOOSE_FIT;
         ridgez_status status = try_writer(job, rows, writers[i]);
         if (status != RIDGEZ_ERROR_UNSUPPORTED)
             return status;
@@ -360,7 +252,7 @@ static ridgez_status pack(rdz_packer *packer, const rdz_rows *rows, void *contex
                       .in = {packer->actual, packer->actual_size, 0}};
     if (!state->matcher.writer) {
         model->header = 0x789c; /* zlib's default */
-        model->block_type = DYNAMIC;
+        model->block_type = RDZ_BLOCK_DYNAMIC;
     }
     model->header =
         rdz_correct(job.coder, &model->same_header, rdz_actual_bits(packer, 16), model->header, 16);

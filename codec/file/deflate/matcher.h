@@ -3,26 +3,14 @@
  * These are frozen models of zlib, libdeflate and zlib-ng at their usual levels. They are part of
  * the format, and do not follow those libraries: what a later version does differently is
  * corrected. */
-#ifndef RDZ_MATCHER_H
-#define RDZ_MATCHER_H
+#ifndef RDZ_DEFLATE_MATCHER_H
+#define RDZ_DEFLATE_MATCHER_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "codec/file/deflate/chains.h"
 
 enum {
-    RDZ_MIN_MATCH = 3,
-    RDZ_MAX_MATCH = 258,
-    RDZ_DISTANCE_BITS = 15,
-    RDZ_DEFLATE_WRITERS = 21,
-    RDZ_MATCHER_RING = 1 << 16, /* the window, and what is entered ahead */
-    RDZ_SHORT_RING = 1 << 10
+    RDZ_DEFLATE_WRITERS = 21
 };
-
-/* A literal has length 1 and distance 0. */
-typedef struct {
-    uint16_t length, distance;
-} rdz_token;
 
 typedef enum {
     RDZ_ZLIB,
@@ -40,7 +28,6 @@ typedef struct {
     uint16_t good;     /* after a match this long it tries a quarter as many */
     uint16_t lazy;     /* after one this long it does not look ahead; if it never does, a longer
                           one's bytes stay out of the hash table */
-
 } rdz_deflate_writer;
 
 extern const rdz_deflate_writer rdz_deflate_writers[RDZ_DEFLATE_WRITERS];
@@ -61,26 +48,18 @@ typedef struct {
 typedef struct {
     const rdz_deflate_writer *writer;
     const uint8_t *data;
+    uint32_t size, at, last_at; /* where the next token starts, and where the last did */
     bool libdeflate;
-    uint32_t feed, last_at; /* the bytes that the writer was given at a time; the last token's */
-    uint32_t size, reach, hash_bits, hashed_bytes, min_length;
-    uint32_t at, first, inserted; /* positions: the next token's, and the range in the tables */
-    uint32_t block_start, next_review;
+    uint32_t feed; /* the bytes that the writer was given at a time */
+    uint32_t min_length, block_start, next_review;
     rdz_token predicted;
     rdz_deferral deferred, next_deferred;
-
-    /* By hash, the last position plus one. By position, the distance to the one before it with its
-     * hash, and how many came before it. The short tables are libdeflate's for three bytes. */
-    uint32_t heads[1 << 16], short_heads[1 << 15];
-    struct {
-        uint16_t link, rank;
-    } places[RDZ_MATCHER_RING];
-    uint16_t short_links[RDZ_SHORT_RING];
+    rdz_chains chains;
 } rdz_matcher;
 
 /* `window` is the size that the zlib header states. */
-void rdz_matcher_start(rdz_matcher *matcher, unsigned writer, uint32_t window, const uint8_t *data,
-                       uint32_t size, uint32_t row_size);
+void rdz_matcher_start(rdz_matcher *matcher, unsigned writer, uint32_t window,
+                       const rdz_rows *rows);
 void rdz_matcher_start_block(rdz_matcher *matcher);
 /* The token at `at`. The counts are those of the block's literals so far. */
 rdz_token rdz_matcher_predict(rdz_matcher *matcher, const uint32_t literal_counts[256]);

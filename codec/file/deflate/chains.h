@@ -1,0 +1,52 @@
+/* Hash chains that find the same matches as a Deflate writer's, and often sooner. */
+#ifndef RDZ_DEFLATE_CHAINS_H
+#define RDZ_DEFLATE_CHAINS_H
+
+#include "codec/file/deflate/block.h"
+
+enum {
+    RDZ_WINDOW = 1 << RDZ_DISTANCE_BITS,
+    RDZ_CHAIN_RING = 2 * RDZ_WINDOW, /* with room for what is entered ahead */
+    RDZ_SHORT_RING = 1 << 10
+};
+
+/* The hashes are part of the format. */
+typedef enum {
+    RDZ_HASH_ZLIB,
+    RDZ_HASH_ZLIB_WIDE,
+    RDZ_HASH_ZLIB_NG,
+    RDZ_HASH_LIBDEFLATE
+} rdz_hash_kind;
+
+/* Starts zeroed. */
+typedef struct {
+    const uint8_t *data;
+    uint32_t size, reach, hash_bits, hashed_bytes;
+    bool libdeflate, skips;
+    uint32_t first, inserted; /* the range of the positions that have been entered */
+
+    /* By hash, the last position plus one. By position, the distance to the one before it with its
+     * hash, and how many came before it. The short tables are libdeflate's for three bytes. */
+    uint32_t heads[1 << 16], short_heads[1 << 15];
+    struct {
+        uint16_t link, rank;
+    } places[RDZ_CHAIN_RING];
+    uint16_t short_links[RDZ_SHORT_RING];
+} rdz_chains;
+
+/* Only chains that `skip` may be told to, and they are slower. */
+void rdz_chains_start(rdz_chains *chains, const rdz_rows *rows, rdz_hash_kind hash, uint32_t reach,
+                      bool skips);
+
+/* The nearest of the longest matches at `at` that have at least `least` bytes, or a literal. It
+ * tries `chain` places, and stops at a match of `nice` bytes. */
+rdz_token rdz_chains_search(rdz_chains *chains, uint32_t at, uint32_t least, uint32_t chain,
+                            uint32_t nice);
+
+/* Leaves out the positions before `end` that no search has reached. */
+static inline void rdz_chains_skip(rdz_chains *chains, uint32_t end)
+{
+    chains->inserted = chains->inserted < end ? end : chains->inserted;
+}
+
+#endif
