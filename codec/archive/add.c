@@ -88,7 +88,7 @@ static ridgez_status judge_taken_name(void *context, const rdz_visit *visit)
                           "its entry was damaged, and is stored anew");
     if (rdz_is_fatal(status) || !replace)
         return settle(run, index, &input.listener, status || same ? status : RIDGEZ_ERROR_EXISTS);
-    const rdz_summary *entry = visit->decoder->chain.links[0];
+    const rdz_summary *entry = visit->cursor->chain.links[0];
     if (!same || keeps_otherwise(&input, entry))
         return RIDGEZ_OK;
     if (same_attributes(&entry->stored.attributes, &input.attributes))

@@ -3,6 +3,7 @@
 
 #include "codec/archive/chain.h"
 #include "codec/archive/file.h"
+#include "codec/archive/pattern.h"
 #include "codec/archive/scan.h"
 
 #include <errno.h>
@@ -103,6 +104,7 @@ static uint64_t expected_entries(const ridgez_archive *archive)
 static ridgez_status rebuild_index(ridgez_archive *archive, rdz_table *table)
 {
     rdz_table_free(table);
+    archive->root.sensors.count = 0;
     rdz_findings found = {.table = table, .sensors = &archive->root.sensors};
     ridgez_status status = rdz_scan(&archive->file, 0, &found);
     if (status)
@@ -161,6 +163,8 @@ static ridgez_status read_archive(ridgez_archive *archive)
         status = RIDGEZ_ERROR_FORMAT;
     if (!status)
         status = rdz_summaries_create(archive->file.end, &archive->summaries);
+    if (!status)
+        status = rdz_sensors_create(archive->file.end, &archive->sensors);
     return status ? status : ridgez_cache_create(&archive->models);
 }
 
@@ -204,6 +208,7 @@ void ridgez_archive_close(ridgez_archive *archive)
     close(archive->file.fd);
     rdz_table_free(&archive->table);
     rdz_summaries_free(archive->summaries);
+    rdz_sensors_free(archive->sensors);
     ridgez_cache_free(archive->models);
     pthread_mutex_destroy(&archive->lock);
     free(archive);

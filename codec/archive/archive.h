@@ -4,10 +4,12 @@
  *
  *     record, format, index, scan    the layout, and finding entries with or without the index
  *     archive, chain, decode, visit  reading: one entry with its references, or many entries
+ *     pattern                        reading the sensors' patterns
  *     source                         the files that are stored, or compared with entries
  *     writer, add, merge             gathering changes
  *     carry, commit                  making them in one step
  *     copies, groups, references     choosing what each new image is coded by
+ *     sensors                        learning patterns
  *     coding                         coding it
  *     append, place                  getting it onto the disk safely
  */
@@ -27,6 +29,7 @@ struct ridgez_archive {
     bool indexed;        /* `root` is that of the commit */
     rdz_root root;
     struct rdz_summaries *summaries;
+    struct rdz_sensors *sensors;
     ridgez_cache *models;
 
     pthread_mutex_t lock; /* guards the rest and root.sensors, which the first listing fills */

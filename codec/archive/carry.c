@@ -49,13 +49,22 @@ static void note_dependant(const ridgez_archive_writer *writer, rdz_member *memb
         rdz_member *above = member_of_link(writer, member, chain->links[i]);
         if (!above && below != member) {
             member->depth_unknown = below->has_dependants = true;
-            below->height = height > below->height ? height : below->height;
+            below->depth_below = height > below->depth_below ? height : below->depth_below;
         }
         if (!above)
             return;
         height += chain->links[i - 1]->stored.type == RDZ_RECORD_CONDITIONAL;
         below = above;
     }
+}
+
+static ridgez_status carry_sensor(ridgez_archive_writer *writer, rdz_member *member, uint32_t id)
+{
+    const ridgez_options options = {.max_pixels = writer->task.options.max_pixels};
+    const rdz_sensor *sensor;
+    ridgez_status status = rdz_archive_sensor(member->from, id, &options, &sensor);
+    member->stored.sensor = id;
+    return status ? status : rdz_writer_add_sensor(writer, sensor);
 }
 
 static ridgez_status link_member(carrying *run, rdz_member *member)
@@ -78,7 +87,11 @@ static ridgez_status link_member(carrying *run, rdz_member *member)
         if (ancestor)
             ancestor->candidate = true;
     }
-    bool decode = is_orphan(member) || own->corrected || own->stored.chunk_bytes;
+    if (own->stored.sensor && !is_orphan(member))
+        status = carry_sensor(run->writer, member, own->stored.sensor);
+    if (status && !rdz_is_loss(status))
+        return status;
+    bool decode = status || is_orphan(member) || own->corrected || own->stored.chunk_bytes;
     return decode ? rdz_members_add(&run->to_decode, member) : RIDGEZ_OK;
 }
 
@@ -87,7 +100,7 @@ static ridgez_status decode_member(void *context, const rdz_visit *visit)
     carrying *run = context;
     rdz_member *member = run->to_decode.at[visit->index];
     ridgez_status status =
-        visit->status ? visit->status : rdz_decoder_read_file(visit->decoder, NULL, NULL);
+        visit->status ? visit->status : rdz_cursor_read_file(visit->cursor, NULL, NULL);
     if (!rdz_is_fatal(status))
         rdz_visit_notify(visit, status);
     if (rdz_is_loss(status)) {
@@ -96,8 +109,8 @@ static ridgez_status decode_member(void *context, const rdz_visit *visit)
     }
     if (status || !is_orphan(member))
         return status;
-    member->level = level_of(rdz_chain_pixels(&visit->decoder->chain)->model);
-    return rdz_member_take(run->writer, member, rdz_decoder_content(visit->decoder),
+    member->level = level_of(rdz_chain_pixels(&visit->cursor->chain)->model);
+    return rdz_member_take(run->writer, member, rdz_cursor_content(visit->cursor),
                            &visit->listener->monitor);
 }
 

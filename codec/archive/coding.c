@@ -1,9 +1,9 @@
 /* Coding the image of a member.
  *
- * Which mate a print is coded by is known only once all prints have been seen. Until then its
- * pixels must wait somewhere: not in memory, which would grow with the collection, and not bare on
- * the disk. So it waits as a stream of the fast level, which takes little time to make, and whose
- * size tells roughly what the print costs alone. */
+ * Which mate and which pattern a print is coded by is known only once all prints have been seen.
+ * Until then its pixels must wait somewhere: not in memory, which would grow with the collection,
+ * and not bare on the disk. So it waits as a stream of the fast level, which takes little time to
+ * make, and whose size tells roughly what the print costs alone. */
 #include "codec/archive/writer.h"
 
 #include "codec/file/recipe.h"
@@ -27,8 +27,8 @@ enum {
     LEAST_SAVING_SHARE = 200
 };
 
-/* By level, the share of the fast stream's size that a print coded alone hardly ever gets below. A
- * conditional stream that does is taken without coding the print alone for comparison. */
+/* By level, the share of the fast stream's size that a bi-level print coded alone hardly ever gets
+ * below. A conditional stream that does is taken without coding the print alone for comparison. */
 static const double sure_share[] = {[RIDGEZ_LEVEL_DEFAULT] = 0.88, [RIDGEZ_LEVEL_BEST] = 0.82};
 
 ridgez_status rdz_member_spool(ridgez_archive_writer *writer, rdz_member *member,
@@ -106,26 +106,71 @@ static bool reserve_memory(ridgez_archive_writer *writer, uint64_t pixels)
     return fits;
 }
 
+static bool may_have_pattern(const ridgez_archive_writer *writer, const ridgez_image *image)
+{
+    return !writer->task.options.no_references && image->kind == RIDGEZ_KIND_GREY &&
+           rdz_page_pixels(image) >= MIN_MATCHED_PIXELS &&
+           pixels_of(image) <= RDZ_MAX_PATTERN_PIXELS;
+}
+
+static ridgez_status load_content(ridgez_archive_writer *writer, rdz_member *member,
+                                  const rdz_content *content)
+{
+    rdz_loaded *loaded = calloc(1, sizeof *loaded);
+    if (!loaded)
+        return RIDGEZ_ERROR_MEMORY;
+    ridgez_status status = content ? rdz_content_copy(content, &loaded->content)
+                                   : rdz_member_content(writer, member, &loaded->content);
+    member->loaded = loaded;
+    if (status)
+        rdz_member_unload(member);
+    return status;
+}
+
+ridgez_status rdz_member_load(ridgez_archive_writer *writer, rdz_member *member,
+                              const rdz_content *content)
+{
+    ridgez_status status = member->loaded ? RIDGEZ_OK : load_content(writer, member, content);
+    if (status || member->loaded->print)
+        return status;
+    return ridgez_print_create(&member->loaded->content.image, &member->loaded->print);
+}
+
+static ridgez_status describe(ridgez_archive_writer *writer, rdz_member *member,
+                              const rdz_content *content)
+{
+    ridgez_status status = rdz_member_load(writer, member, content);
+    if (status)
+        return rdz_is_fatal(status) ? status : RIDGEZ_OK;
+    member->descriptor = malloc(sizeof *member->descriptor);
+    if (!member->descriptor)
+        return RIDGEZ_ERROR_MEMORY;
+    rdz_print_describe(member->loaded->print, member->descriptor);
+    return RIDGEZ_OK;
+}
+
 ridgez_status rdz_member_analyse(ridgez_archive_writer *writer, rdz_member *member,
                                  const rdz_content *content)
 {
-    member->kind = content->image.kind;
-    if (!may_have_mate(writer, &content->image))
-        return RIDGEZ_OK;
-    ridgez_status status = rdz_member_load(writer, member, content);
-    if (!status && !(member->descriptor = malloc(sizeof *member->descriptor)))
-        status = RIDGEZ_ERROR_MEMORY;
-    if (!status)
-        rdz_print_describe(member->loaded->print, member->descriptor);
-    if (status || !reserve_memory(writer, pixels_of(&content->image)))
+    const ridgez_image *image = &content->image;
+    member->kind = image->kind;
+    member->width = ridgez_image_width(image);
+    member->height = ridgez_image_height(image);
+    member->may_have_pattern = !member->from && may_have_pattern(writer, image);
+    ridgez_status status = may_have_mate(writer, image) ? describe(writer, member, content)
+                           : member->may_have_pattern   ? load_content(writer, member, content)
+                                                        : RIDGEZ_OK;
+    if (member->loaded && !reserve_memory(writer, pixels_of(image)))
         rdz_member_unload(member);
-    return rdz_is_fatal(status) ? status : RIDGEZ_OK;
+    return status;
 }
 
 ridgez_status rdz_member_take(ridgez_archive_writer *writer, rdz_member *member,
                               const rdz_content *content, const ridgez_monitor *monitor)
 {
-    bool provisional = member->level != RIDGEZ_LEVEL_FAST && may_have_mate(writer, &content->image);
+    bool provisional =
+        member->level != RIDGEZ_LEVEL_FAST &&
+        (may_have_mate(writer, &content->image) || may_have_pattern(writer, &content->image));
     ridgez_options options = options_for(writer, member, monitor);
     options.force = member->from != NULL;
     options.level = provisional ? RIDGEZ_LEVEL_FAST : member->level;
@@ -151,15 +196,15 @@ ridgez_status rdz_member_take(ridgez_archive_writer *writer, rdz_member *member,
 static ridgez_status decode_carried(const rdz_member *member, const ridgez_options *options,
                                     rdz_content *content)
 {
-    rdz_decoder decoder;
+    rdz_cursor cursor;
     ridgez_entry entry = rdz_member_origin(member);
-    rdz_decoder_init(&decoder, member->from, options);
-    ridgez_status status = rdz_decoder_seek(&decoder, &entry);
+    rdz_cursor_init(&cursor, member->from, options);
+    ridgez_status status = rdz_cursor_seek(&cursor, &entry);
     if (!status)
-        status = rdz_decoder_content(&decoder)
-                     ? rdz_content_copy(rdz_decoder_content(&decoder), content)
+        status = rdz_cursor_content(&cursor)
+                     ? rdz_content_copy(rdz_cursor_content(&cursor), content)
                      : RIDGEZ_ERROR_FORMAT;
-    rdz_decoder_free(&decoder);
+    rdz_cursor_free(&cursor);
     return status;
 }
 
@@ -182,24 +227,6 @@ ridgez_status rdz_member_content(ridgez_archive_writer *writer, const rdz_member
     return status;
 }
 
-ridgez_status rdz_member_load(ridgez_archive_writer *writer, rdz_member *member,
-                              const rdz_content *content)
-{
-    if (member->loaded)
-        return RIDGEZ_OK;
-    rdz_loaded *loaded = calloc(1, sizeof *loaded);
-    if (!loaded)
-        return RIDGEZ_ERROR_MEMORY;
-    ridgez_status status = content ? rdz_content_copy(content, &loaded->content)
-                                   : rdz_member_content(writer, member, &loaded->content);
-    if (!status)
-        status = ridgez_print_create(&loaded->content.image, &loaded->print);
-    member->loaded = loaded;
-    if (status)
-        rdz_member_unload(member);
-    return status;
-}
-
 void rdz_member_unload(rdz_member *member)
 {
     if (!member->loaded)
@@ -216,41 +243,66 @@ static bool is_conditional(const ridgez_buffer *stream)
     return stream->data && !ridgez_inspect(stream->data, stream->size, &info) && info.conditional;
 }
 
-ridgez_status rdz_member_code(ridgez_archive_writer *writer, rdz_member *member, rdz_member *mate,
-                              const ridgez_alignment *alignment)
+/* The options are those for coding it alone. */
+static ridgez_status code_content(ridgez_archive_writer *writer, rdz_member *member,
+                                  const rdz_content *content, const ridgez_options *alone,
+                                  rdz_member *mate, const ridgez_alignment *alignment)
 {
-    if (!mate && !member->provisional)
-        return RIDGEZ_OK;
-    rdz_listener listener;
-    rdz_listen(&listener, &writer->task, member->name, NULL);
-    ridgez_options alone = options_for(writer, member, &listener.monitor), given = alone;
+    ridgez_options given = *alone;
     ridgez_buffer plain = {0}, conditional = {0};
-    rdz_content content;
-    ridgez_status status = rdz_member_content(writer, member, &content);
-    if (!status && mate) {
+    ridgez_status status = RIDGEZ_OK;
+    if (mate) {
         given.print = member->loaded->print;
         given.given_page = &mate->loaded->content.image;
         given.given_print = mate->loaded->print;
         given.alignment = alignment;
         given.omap = RIDGEZ_OMAP_NONE; /* the mate tells the orientation */
-        status = rdz_content_encode(&content, &given, &conditional);
+        status = rdz_content_encode(content, &given, &conditional);
     }
     size_t plain_size = member->pieces->size;
     size_t cost = is_conditional(&conditional) ? conditional.size + DISTANCE_BYTES : SIZE_MAX / 2;
-    if (!status && member->provisional &&
-        (double)cost > sure_share[member->level] * (double)plain_size) {
-        status = rdz_content_encode(&content, &alone, &plain);
-        plain_size = plain.size;
+    bool surely_smaller = member->kind == RIDGEZ_KIND_BILEVEL &&
+                          (double)cost <= sure_share[member->level] * (double)plain_size;
+    if (!status && (member->provisional || alone->pattern) && !surely_smaller) {
+        status = rdz_content_encode(content, alone, &plain);
+        if (!member->provisional && plain.size + sizeof member->stored.sensor >= plain_size)
+            ridgez_buffer_free(&plain); /* the pattern saves nothing */
+        plain_size = plain.data ? plain.size : plain_size;
     }
     if (!status && cost + plain_size / LEAST_SAVING_SHARE < plain_size) {
         member->stored.type = RDZ_RECORD_CONDITIONAL;
         member->parent = mate;
-        status = accept_stream(writer, member, &conditional, &given, &content);
+        status = accept_stream(writer, member, &conditional, &given, content);
     } else if (!status && plain.data) {
-        status = accept_stream(writer, member, &plain, &alone, &content);
+        status = accept_stream(writer, member, &plain, alone, content);
+    } else {
+        member->stored.sensor = 0;
     }
     ridgez_buffer_free(&plain);
     ridgez_buffer_free(&conditional);
+    return status;
+}
+
+ridgez_status rdz_member_code(ridgez_archive_writer *writer, rdz_member *member, rdz_member *mate,
+                              const ridgez_alignment *alignment)
+{
+    bool tries_pattern = member->may_have_pattern && writer->sensor_count;
+    member->may_have_pattern = false;
+    if (!mate && !member->provisional && !tries_pattern)
+        return RIDGEZ_OK;
+    rdz_listener listener;
+    rdz_listen(&listener, &writer->task, member->name, NULL);
+    ridgez_options options = options_for(writer, member, &listener.monitor);
+    rdz_content content;
+    ridgez_status status = rdz_member_content(writer, member, &content);
+    const rdz_sensor *sensor =
+        !status && tries_pattern ? rdz_best_sensor(writer, &content.image) : NULL;
+    if (sensor) {
+        options.pattern = sensor->pattern;
+        member->stored.sensor = sensor->id;
+    }
+    if (!status)
+        status = code_content(writer, member, &content, &options, mate, alignment);
     rdz_content_free(&content);
     return status;
 }
@@ -271,6 +323,7 @@ ridgez_status rdz_member_code_copy(ridgez_archive_writer *writer, rdz_member *me
         }
     }
     member->stored.type = RDZ_RECORD_COPY;
+    member->may_have_pattern = false;
     member->parent = original;
     rdz_member_unload(member);
     free(member->descriptor);

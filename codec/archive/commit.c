@@ -76,11 +76,45 @@ static ridgez_status write_carried(ridgez_archive_writer *writer, rdz_member *me
     if (!status) {
         stored.attributes = member->stored.attributes;
         stored.reference = member->stored.reference;
-        stored.sensor = member->stored.sensor;
         status = rdz_append_entry(append, &stored);
         member->stored.entry.position = stored.entry.position;
     }
     ridgez_buffer_free(&record.bytes);
+    return status;
+}
+
+static ridgez_status append_sensor(const ridgez_archive_writer *writer, uint32_t id,
+                                   rdz_append *append)
+{
+    rdz_writer bytes = {0};
+    rdz_put_sensor(&bytes, &rdz_writer_sensor(writer, id)->bytes);
+    return rdz_append_record(append, &bytes);
+}
+
+/* A pattern is written before the first entry that needs it. */
+static ridgez_status provide_sensor(const ridgez_archive_writer *writer, uint32_t id,
+                                    rdz_append *append)
+{
+    rdz_sensor_places *places = &append->root.sensors;
+    if (!id || rdz_find_sensor(places, id) < places->count)
+        return RIDGEZ_OK;
+    if (places->count == RDZ_MAX_SENSORS)
+        return RIDGEZ_ERROR_LIMIT;
+    places->at[places->count++] = (rdz_sensor_place){id, append->file.end, append->file.end};
+    return append_sensor(writer, id, append);
+}
+
+/* Its spare follows the last entry, so that damage to one stretch of the file spares one. */
+static ridgez_status append_spare_sensors(const ridgez_archive_writer *writer, rdz_append *append)
+{
+    rdz_sensor_places *places = &append->root.sensors;
+    ridgez_status status = RIDGEZ_OK;
+    for (size_t i = 0; i < places->count && !status; i++) {
+        if (places->at[i].first >= append->start) {
+            places->at[i].spare = append->file.end;
+            status = append_sensor(writer, places->at[i].id, append);
+        }
+    }
     return status;
 }
 
@@ -95,6 +129,9 @@ static ridgez_status write_member(ridgez_archive_writer *writer, rdz_member *mem
             return status;
         member->stored.reference = member->parent->stored.entry.position;
     }
+    ridgez_status status = provide_sensor(writer, member->stored.sensor, append);
+    if (status)
+        return status;
     return member->from ? write_carried(writer, member, append) : write_new(writer, member, append);
 }
 
@@ -106,6 +143,8 @@ static ridgez_status write_members(ridgez_archive_writer *writer, int fd, ridgez
     for (size_t i = 0; writer->changed && i < writer->members.count && !status; i++)
         if (!(status = write_member(writer, writer->members.at[i], &append)))
             status = rdz_task_advance(&writer->task, 1);
+    if (!status && writer->changed)
+        status = append_spare_sensors(writer, &append);
     if (!status && writer->changed)
         status = rdz_append_commit(&append);
     rdz_append_end(&append);
@@ -178,6 +217,8 @@ static ridgez_status code_members(ridgez_archive_writer *writer)
     ridgez_status status = rdz_carry_members(writer);
     if (!status && !writer->task.options.no_references) {
         status = rdz_find_copies(writer);
+        if (!status)
+            status = rdz_find_sensors(writer);
         if (!status)
             status = rdz_find_references(writer);
     }

@@ -1,6 +1,7 @@
 /* Decoding one entry. */
 #include "codec/archive/decode.h"
 
+#include "codec/archive/pattern.h"
 #include "codec/kind.h"
 #include "lib/base/bitmap.h"
 #include "lib/base/checksum.h"
@@ -80,17 +81,25 @@ static ridgez_status read_entry(const ridgez_archive *archive, const rdz_summary
     return status ? status : rdz_parse_entry(record, stored);
 }
 
-static ridgez_status decode_link(const rdz_decoder *decoder, const rdz_summary *link,
+static ridgez_status decode_link(const rdz_cursor *cursor, const rdz_summary *link,
                                  const ridgez_image *reference, rdz_content *content)
 {
     *content = (rdz_content){0};
     if (link->stream_status)
         return link->stream_status;
-    ridgez_options options = decoder->options;
+    ridgez_options options = cursor->options;
     options.given_page = link->stored.type == RDZ_RECORD_CONDITIONAL ? reference : NULL;
+    if (link->stored.sensor) {
+        const rdz_sensor *sensor;
+        ridgez_status status =
+            rdz_archive_sensor(cursor->archive, link->stored.sensor, &options, &sensor);
+        if (status)
+            return status;
+        options.pattern = sensor->pattern;
+    }
     rdz_record record;
     rdz_stored stored;
-    ridgez_status status = read_entry(decoder->archive, link, &record, &stored);
+    ridgez_status status = read_entry(cursor->archive, link, &record, &stored);
     if (!status)
         status = rdz_content_decode(stored.data, stored.data_size, &options, content, NULL, NULL);
     if (!status && link->stored.type == RDZ_RECORD_COPY)
@@ -99,63 +108,63 @@ static ridgez_status decode_link(const rdz_decoder *decoder, const rdz_summary *
     return status == RIDGEZ_ERROR_WRONG_REFERENCE ? RIDGEZ_ERROR_NEED_REFERENCE : status;
 }
 
-static void keep_links(rdz_decoder *decoder, unsigned count)
+static void keep_links(rdz_cursor *cursor, unsigned count)
 {
-    while (decoder->count > count)
-        rdz_content_free(&decoder->decoded[--decoder->count].content);
+    while (cursor->count > count)
+        rdz_content_free(&cursor->decoded[--cursor->count].content);
 }
 
-void rdz_decoder_init(rdz_decoder *decoder, const ridgez_archive *archive,
-                      const ridgez_options *options)
+void rdz_cursor_init(rdz_cursor *cursor, const ridgez_archive *archive,
+                     const ridgez_options *options)
 {
-    *decoder = (rdz_decoder){.archive = archive};
+    *cursor = (rdz_cursor){.archive = archive};
     if (options)
-        decoder->options = (ridgez_options){.model = options->model,
-                                            .second_model = options->second_model,
-                                            .max_pixels = options->max_pixels,
-                                            .cache = options->cache,
-                                            .monitor = options->monitor};
-    if (!decoder->options.cache)
-        decoder->options.cache = archive->models;
+        cursor->options = (ridgez_options){.model = options->model,
+                                           .second_model = options->second_model,
+                                           .max_pixels = options->max_pixels,
+                                           .cache = options->cache,
+                                           .monitor = options->monitor};
+    if (!cursor->options.cache)
+        cursor->options.cache = archive->models;
 }
 
-void rdz_decoder_free(rdz_decoder *decoder)
+void rdz_cursor_free(rdz_cursor *cursor)
 {
-    keep_links(decoder, 0);
+    keep_links(cursor, 0);
 }
 
-ridgez_status rdz_decoder_seek(rdz_decoder *decoder, const ridgez_entry *entry)
+ridgez_status rdz_cursor_seek(rdz_cursor *cursor, const ridgez_entry *entry)
 {
-    const rdz_chain *chain = &decoder->chain;
-    ridgez_status status = rdz_chain_read(decoder->archive, entry, &decoder->chain);
-    decoder->corrected = chain->corrected;
+    const rdz_chain *chain = &cursor->chain;
+    ridgez_status status = rdz_chain_read(cursor->archive, entry, &cursor->chain);
+    cursor->corrected = chain->corrected;
     if (status || !rdz_holds_image(chain->links[0]->stored.type))
         return status;
     const ridgez_image *reference = NULL;
     for (unsigned i = 0; i < chain->length; i++) {
         const rdz_summary *link = chain->links[chain->length - 1 - i];
         uint64_t position = link->stored.entry.position;
-        if (i == decoder->count || decoder->decoded[i].position != position ||
-            rdz_is_fatal(decoder->decoded[i].status)) {
-            keep_links(decoder, i);
-            decoder->decoded[i].position = position;
-            decoder->decoded[i].status =
-                decode_link(decoder, link, reference, &decoder->decoded[i].content);
-            decoder->count++;
+        if (i == cursor->count || cursor->decoded[i].position != position ||
+            rdz_is_fatal(cursor->decoded[i].status)) {
+            keep_links(cursor, i);
+            cursor->decoded[i].position = position;
+            cursor->decoded[i].status =
+                decode_link(cursor, link, reference, &cursor->decoded[i].content);
+            cursor->count++;
         }
-        status = decoder->decoded[i].status;
+        status = cursor->decoded[i].status;
         if (status)
             return rdz_is_loss(status) && link != chain->links[0] ? RIDGEZ_ERROR_NEED_REFERENCE
                                                                   : status;
-        reference = &decoder->decoded[i].content.image;
+        reference = &cursor->decoded[i].content.image;
     }
     return RIDGEZ_OK;
 }
 
-rdz_content *rdz_decoder_content(rdz_decoder *decoder)
+rdz_content *rdz_cursor_content(rdz_cursor *cursor)
 {
-    bool has_image = rdz_holds_image(decoder->chain.links[0]->stored.type);
-    return has_image ? &decoder->decoded[decoder->chain.length - 1].content : NULL;
+    bool has_image = rdz_holds_image(cursor->chain.links[0]->stored.type);
+    return has_image ? &cursor->decoded[cursor->chain.length - 1].content : NULL;
 }
 
 /* A file on its way to a sink. */
@@ -186,10 +195,10 @@ static ridgez_status deliver_chunk(delivery *to, const uint8_t *packed, size_t p
 }
 
 /* All but the last, which is in the entry's own record. */
-static ridgez_status deliver_chunk_records(rdz_decoder *decoder, const rdz_stored *stored,
+static ridgez_status deliver_chunk_records(rdz_cursor *cursor, const rdz_stored *stored,
                                            delivery *to)
 {
-    rdz_extent chunks = {decoder->archive->file.fd, stored->entry.position};
+    rdz_extent chunks = {cursor->archive->file.fd, stored->entry.position};
     ridgez_status status = RIDGEZ_OK;
     for (uint64_t position = chunks.end - stored->chunk_bytes; position < chunks.end && !status;) {
         rdz_record chunk;
@@ -201,23 +210,23 @@ static ridgez_status deliver_chunk_records(rdz_decoder *decoder, const rdz_store
             status = deliver_chunk(to, chunk.content.data + chunk.content.position,
                                    chunk.content.size - chunk.content.position, RDZ_CHUNK_SIZE);
         if (!status)
-            status = rdz_progress(decoder->options.monitor, "reading", to->done, stored->file_size);
-        decoder->corrected |= chunk.corrected;
+            status = rdz_progress(cursor->options.monitor, "reading", to->done, stored->file_size);
+        cursor->corrected |= chunk.corrected;
         position += chunk.bytes.size;
         ridgez_buffer_free(&chunk.bytes);
     }
     return status;
 }
 
-static ridgez_status deliver_bytes(rdz_decoder *decoder, delivery *to)
+static ridgez_status deliver_bytes(rdz_cursor *cursor, delivery *to)
 {
     rdz_record record;
     rdz_stored stored;
-    const rdz_stored *file = &decoder->chain.links[0]->stored;
-    ridgez_status status = deliver_chunk_records(decoder, file, to);
+    const rdz_stored *file = &cursor->chain.links[0]->stored;
+    ridgez_status status = deliver_chunk_records(cursor, file, to);
     if (status || file->file_size - to->done > RDZ_CHUNK_SIZE)
         return status ? status : RIDGEZ_ERROR_DAMAGED;
-    status = read_entry(decoder->archive, decoder->chain.links[0], &record, &stored);
+    status = read_entry(cursor->archive, cursor->chain.links[0], &record, &stored);
     if (!status)
         status =
             deliver_chunk(to, stored.data, stored.data_size, (size_t)(file->file_size - to->done));
@@ -227,16 +236,16 @@ static ridgez_status deliver_bytes(rdz_decoder *decoder, delivery *to)
     return status;
 }
 
-ridgez_status rdz_decoder_read_file(rdz_decoder *decoder, ridgez_sink *sink, void *context)
+ridgez_status rdz_cursor_read_file(rdz_cursor *cursor, ridgez_sink *sink, void *context)
 {
     delivery to = {.sink = sink, .context = context};
-    if (decoder->chain.links[0]->stored.type == RDZ_RECORD_BYTES)
-        return deliver_bytes(decoder, &to);
-    const rdz_content *content = rdz_decoder_content(decoder);
+    if (cursor->chain.links[0]->stored.type == RDZ_RECORD_BYTES)
+        return deliver_bytes(cursor, &to);
+    const rdz_content *content = rdz_cursor_content(cursor);
     if (!content || (!sink && content->holds == RIDGEZ_CONTENT_IMAGE))
         return RIDGEZ_OK;
     ridgez_buffer file;
-    ridgez_status status = rdz_content_to_file(content, &decoder->options, &file);
+    ridgez_status status = rdz_content_to_file(content, &cursor->options, &file);
     return status ? status : deliver(&to, &file);
 }
 
@@ -250,15 +259,15 @@ static bool gather_image_file(void *context, const uint8_t *data, size_t size)
     return true;
 }
 
-ridgez_status rdz_decoder_parse_bytes(rdz_decoder *decoder, ridgez_image *image)
+ridgez_status rdz_cursor_parse_bytes(rdz_cursor *cursor, ridgez_image *image)
 {
     *image = (ridgez_image){0};
-    if (decoder->chain.links[0]->file_size > RIDGEZ_MAX_FILE)
+    if (cursor->chain.links[0]->file_size > RIDGEZ_MAX_FILE)
         return RIDGEZ_ERROR_FORMAT;
     rdz_writer file = {0};
-    ridgez_status status = rdz_decoder_read_file(decoder, gather_image_file, &file);
-    const ridgez_read_options options = {.max_pixels = decoder->options.max_pixels,
-                                         .monitor = decoder->options.monitor};
+    ridgez_status status = rdz_cursor_read_file(cursor, gather_image_file, &file);
+    const ridgez_read_options options = {.max_pixels = cursor->options.max_pixels,
+                                         .monitor = cursor->options.monitor};
     if (file.failed)
         status = RIDGEZ_ERROR_MEMORY;
     else if (!file.size && (!status || status == RIDGEZ_ERROR_CANCELLED))
@@ -270,12 +279,12 @@ ridgez_status rdz_decoder_parse_bytes(rdz_decoder *decoder, ridgez_image *image)
     return status;
 }
 
-static ridgez_status finish_reading(rdz_decoder *decoder, const char *name, ridgez_status status)
+static ridgez_status finish_reading(rdz_cursor *cursor, const char *name, ridgez_status status)
 {
-    if (!status && decoder->corrected)
-        rdz_report(decoder->options.monitor, RIDGEZ_OK,
+    if (!status && cursor->corrected)
+        rdz_report(cursor->options.monitor, RIDGEZ_OK,
                    "%s: restored in spite of a wrong byte in the archive", name);
-    rdz_decoder_free(decoder);
+    rdz_cursor_free(cursor);
     return status;
 }
 
@@ -286,15 +295,15 @@ ridgez_status ridgez_archive_read(const ridgez_archive *archive, const ridgez_en
         *image = (ridgez_image){0};
     if (!archive || !entry || !entry->name || !image)
         return RIDGEZ_ERROR_ARGUMENT;
-    rdz_decoder decoder;
-    rdz_decoder_init(&decoder, archive, options);
-    ridgez_status status = rdz_decoder_seek(&decoder, entry);
+    rdz_cursor cursor;
+    rdz_cursor_init(&cursor, archive, options);
+    ridgez_status status = rdz_cursor_seek(&cursor, entry);
     if (!status) {
-        rdz_content *content = rdz_decoder_content(&decoder);
-        status = content ? rdz_content_take_image(content, &decoder.options, image)
-                         : rdz_decoder_parse_bytes(&decoder, image);
+        rdz_content *content = rdz_cursor_content(&cursor);
+        status = content ? rdz_content_take_image(content, &cursor.options, image)
+                         : rdz_cursor_parse_bytes(&cursor, image);
     }
-    return finish_reading(&decoder, entry->name, status);
+    return finish_reading(&cursor, entry->name, status);
 }
 
 ridgez_status ridgez_archive_read_file(const ridgez_archive *archive, const ridgez_entry *entry,
@@ -303,10 +312,10 @@ ridgez_status ridgez_archive_read_file(const ridgez_archive *archive, const ridg
 {
     if (!archive || !entry || !entry->name || !sink)
         return RIDGEZ_ERROR_ARGUMENT;
-    rdz_decoder decoder;
-    rdz_decoder_init(&decoder, archive, options);
-    ridgez_status status = rdz_decoder_seek(&decoder, entry);
+    rdz_cursor cursor;
+    rdz_cursor_init(&cursor, archive, options);
+    ridgez_status status = rdz_cursor_seek(&cursor, entry);
     if (!status)
-        status = rdz_decoder_read_file(&decoder, sink, context);
-    return finish_reading(&decoder, entry->name, status);
+        status = rdz_cursor_read_file(&cursor, sink, context);
+    return finish_reading(&cursor, entry->name, status);
 }

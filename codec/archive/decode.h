@@ -18,21 +18,21 @@ typedef struct {
         ridgez_status status;
         rdz_content content;
     } decoded[RDZ_MAX_LINKS];
-} rdz_decoder;
+} rdz_cursor;
 
 /* The options may be NULL. */
-void rdz_decoder_init(rdz_decoder *decoder, const ridgez_archive *archive,
-                      const ridgez_options *options);
-void rdz_decoder_free(rdz_decoder *decoder);
+void rdz_cursor_init(rdz_cursor *cursor, const ridgez_archive *archive,
+                     const ridgez_options *options);
+void rdz_cursor_free(rdz_cursor *cursor);
 
 /* Makes an entry the present one, and decodes it if it holds an image. */
-ridgez_status rdz_decoder_seek(rdz_decoder *decoder, const ridgez_entry *entry);
+ridgez_status rdz_cursor_seek(rdz_cursor *cursor, const ridgez_entry *entry);
 /* Of the present entry; NULL if it holds no image. */
-rdz_content *rdz_decoder_content(rdz_decoder *decoder);
+rdz_content *rdz_cursor_content(rdz_cursor *cursor);
 /* With a NULL sink it only verifies the file. */
-ridgez_status rdz_decoder_read_file(rdz_decoder *decoder, ridgez_sink *sink, void *context);
+ridgez_status rdz_cursor_read_file(rdz_cursor *cursor, ridgez_sink *sink, void *context);
 /* Reads the image in a file that is kept as bytes. RIDGEZ_ERROR_FORMAT if there is none. */
-ridgez_status rdz_decoder_parse_bytes(rdz_decoder *decoder, ridgez_image *image);
+ridgez_status rdz_cursor_parse_bytes(rdz_cursor *cursor, ridgez_image *image);
 
 /* Copies that the caller frees, even after a failure. */
 ridgez_status rdz_image_copy(const ridgez_image *image, ridgez_image *copy);

@@ -92,7 +92,7 @@ void rdz_put_entry(rdz_writer *out, const rdz_stored *stored)
     if (rdz_has_reference(stored->type))
         rdz_put_varint(&content, stored->entry.position - stored->reference);
     if (stored->sensor)
-        rdz_put_varint(&content, stored->entry.position - stored->sensor);
+        rdz_put_uint(&content, stored->sensor, RDZ_CRC_SIZE);
     rdz_put_bytes(&content, stored->entry.name, strlen(stored->entry.name) + 1);
     if (stored->type == RDZ_RECORD_BYTES || flags & HAS_FILE_SIZE)
         rdz_put_varint(&content, stored->file_size);
@@ -142,7 +142,7 @@ ridgez_status rdz_parse_entry(const rdz_record *record, rdz_stored *stored)
     if (rdz_has_reference(stored->type))
         stored->reference = rdz_get_distance(&in, record);
     if (flags & HAS_SENSOR)
-        stored->sensor = rdz_get_distance(&in, record);
+        stored->sensor = (uint32_t)rdz_get_uint(&in, RDZ_CRC_SIZE);
     stored->entry.name = rdz_get_name(&in);
     if (stored->type == RDZ_RECORD_BYTES || flags & HAS_FILE_SIZE)
         stored->file_size = rdz_get_varint(&in);
@@ -208,21 +208,25 @@ ridgez_status rdz_unpack_chunk(const uint8_t *packed, size_t packed_size, size_t
     return status;
 }
 
-void rdz_put_sensor(rdz_writer *out, uint64_t position, uint64_t first,
-                    const ridgez_buffer *pattern)
+uint32_t rdz_sensor_id(const ridgez_buffer *pattern)
+{
+    return (uint32_t)crc32_z(0, pattern->data, pattern->size) | 1;
+}
+
+void rdz_put_sensor(rdz_writer *out, const ridgez_buffer *pattern)
 {
     rdz_writer content = {0};
-    if (first)
-        rdz_put_varint(&content, position - first);
+    rdz_put_uint(&content, rdz_sensor_id(pattern), RDZ_CRC_SIZE);
     rdz_put_bytes(&content, pattern->data, pattern->size);
-    rdz_put_record(out, RDZ_RECORD_SENSOR, first != 0, &content);
+    rdz_put_record(out, RDZ_RECORD_SENSOR, 0, &content);
     rdz_writer_free(&content);
 }
 
-ridgez_status rdz_parse_sensor(rdz_record *record, uint64_t *first)
+ridgez_status rdz_parse_sensor(const rdz_record *record, uint32_t *id, ridgez_buffer *pattern)
 {
-    if (record->type != RDZ_RECORD_SENSOR || record->extra > 1)
-        return RIDGEZ_ERROR_DAMAGED;
-    *first = record->extra ? rdz_get_distance(&record->content, record) : record->position;
-    return record->content.failed ? RIDGEZ_ERROR_DAMAGED : RIDGEZ_OK;
+    rdz_reader in = record->content;
+    *id = (uint32_t)rdz_get_uint(&in, RDZ_CRC_SIZE);
+    *pattern = (ridgez_buffer){(uint8_t *)in.data + in.position, in.size - in.position};
+    bool valid = record->type == RDZ_RECORD_SENSOR && !record->extra && !in.failed && pattern->size;
+    return valid ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
 }

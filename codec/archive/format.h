@@ -33,8 +33,9 @@ typedef struct {
     ridgez_entry entry;
     rdz_record_type type;
     ridgez_attributes attributes;
-    uint64_t reference, sensor; /* positions, or 0 */
-    uint64_t file_size;         /* unless the stream tells it */
+    uint64_t reference; /* a position */
+    uint32_t sensor;    /* the id of the pattern that it is coded with, or 0 */
+    uint64_t file_size; /* unless the stream tells it */
 
     /* Of a file that is kept as bytes. All its chunks but the last are records of their own, which
      * fill the `chunk_bytes` before this one. */
@@ -75,11 +76,10 @@ ridgez_status rdz_pack_chunk(const uint8_t *data, size_t size, ridgez_buffer *pa
 ridgez_status rdz_unpack_chunk(const uint8_t *packed, size_t packed_size, size_t size,
                                ridgez_buffer *data);
 
-/* A sensor's pattern is stored twice. The spare points to the first, as entries do; `first` is 0
- * for the first itself. */
-void rdz_put_sensor(rdz_writer *out, uint64_t position, uint64_t first,
-                    const ridgez_buffer *pattern);
-/* Gives the position of the first of the two, and leaves the record's content at the pattern. */
-ridgez_status rdz_parse_sensor(rdz_record *record, uint64_t *first);
+/* A pattern's checksum, which is never 0. */
+uint32_t rdz_sensor_id(const ridgez_buffer *pattern);
+void rdz_put_sensor(rdz_writer *out, const ridgez_buffer *pattern);
+/* The pattern points into the record. */
+ridgez_status rdz_parse_sensor(const rdz_record *record, uint32_t *id, ridgez_buffer *pattern);
 
 #endif

@@ -97,7 +97,7 @@ static ridgez_status analyse_old(void *context, const rdz_visit *visit)
     if (visit->status)
         return rdz_is_fatal(visit->status) ? visit->status : RIDGEZ_OK;
     return rdz_member_analyse(old->writer, old->members.at[visit->index],
-                              rdz_decoder_content(visit->decoder));
+                              rdz_cursor_content(visit->cursor));
 }
 
 static ridgez_status add_prints(grouping *g, const rdz_members *members)

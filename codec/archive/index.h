@@ -27,13 +27,25 @@ void rdz_table_free(rdz_table *table);
 /* How many of these sorted entries have a name before `name`. */
 size_t rdz_entries_before(const ridgez_entry *entries, size_t count, const char *name);
 
-/* Where the two records of each sensor's pattern lie. The spare is the first if it is not known. */
+/* Where the two records of a sensor's pattern lie. The spare is the first if it is not known. */
+typedef struct {
+    uint32_t id;
+    uint64_t first, spare;
+} rdz_sensor_place;
+
 typedef struct {
     size_t count;
-    struct {
-        uint64_t first, spare;
-    } at[RDZ_MAX_SENSORS];
+    rdz_sensor_place at[RDZ_MAX_SENSORS];
 } rdz_sensor_places;
+
+/* The index of an id, or the count if it is not there. */
+static inline size_t rdz_find_sensor(const rdz_sensor_places *places, uint32_t id)
+{
+    size_t index = 0;
+    while (index < places->count && places->at[index].id != id)
+        index++;
+    return index;
+}
 
 typedef struct {
     size_t count;

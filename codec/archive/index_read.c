@@ -30,6 +30,7 @@ ridgez_status rdz_read_root(const rdz_extent *file, uint64_t position, rdz_root 
     rdz_sensor_places *sensors = &root->sensors;
     sensors->count = record.extra <= RDZ_MAX_SENSORS ? record.extra : 0;
     for (size_t i = 0; i < sensors->count; i++) {
+        sensors->at[i].id = (uint32_t)rdz_get_uint(in, RDZ_CRC_SIZE);
         sensors->at[i].first = rdz_get_distance(in, &record);
         sensors->at[i].spare = rdz_get_distance(in, &record);
     }

@@ -59,6 +59,7 @@ static void put_root(rdz_writer *out, uint64_t position, const rdz_root *root)
 {
     rdz_writer content = {0};
     for (size_t i = 0; i < root->sensors.count; i++) {
+        rdz_put_uint(&content, root->sensors.at[i].id, RDZ_CRC_SIZE);
         rdz_put_varint(&content, position - root->sensors.at[i].first);
         rdz_put_varint(&content, position - root->sensors.at[i].spare);
     }

@@ -24,17 +24,17 @@ static bool sum_piece(void *context, const uint8_t *data, size_t size)
     return true;
 }
 
-static ridgez_status compare_decoded(rdz_decoder *a, rdz_decoder *b, bool *same)
+static ridgez_status compare_decoded(rdz_cursor *a, rdz_cursor *b, bool *same)
 {
-    const rdz_content *first = rdz_decoder_content(a), *second = rdz_decoder_content(b);
+    const rdz_content *first = rdz_cursor_content(a), *second = rdz_cursor_content(b);
     *same = !first == !second && (!first || (first->holds == second->holds &&
                                              rdz_same_images(&first->image, &second->image)));
     if (!*same || (first && first->holds == RIDGEZ_CONTENT_IMAGE))
         return RIDGEZ_OK;
     rdz_writer sums[2] = {{0}, {0}};
-    ridgez_status status = rdz_decoder_read_file(a, sum_piece, &sums[0]);
+    ridgez_status status = rdz_cursor_read_file(a, sum_piece, &sums[0]);
     if (!status)
-        status = rdz_decoder_read_file(b, sum_piece, &sums[1]);
+        status = rdz_cursor_read_file(b, sum_piece, &sums[1]);
     if (sums[0].failed || sums[1].failed)
         status = RIDGEZ_ERROR_MEMORY;
     *same = !status && sums[0].size == sums[1].size &&
@@ -52,13 +52,13 @@ static ridgez_status judge_taken_name(void *context, const rdz_visit *visit)
     bool replace = run->writer->task.options.replace, same = false;
     ridgez_status status = visit->status;
     if (!status && old->from) {
-        rdz_decoder decoder;
+        rdz_cursor cursor;
         ridgez_entry entry = rdz_member_origin(old);
-        rdz_decoder_init(&decoder, old->from, &visit->decoder->options);
-        status = rdz_decoder_seek(&decoder, &entry);
+        rdz_cursor_init(&cursor, old->from, &visit->cursor->options);
+        status = rdz_cursor_seek(&cursor, &entry);
         if (!status)
-            status = compare_decoded(visit->decoder, &decoder, &same);
-        rdz_decoder_free(&decoder);
+            status = compare_decoded(visit->cursor, &cursor, &same);
+        rdz_cursor_free(&cursor);
     }
     if (rdz_is_fatal(status))
         return status;

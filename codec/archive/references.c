@@ -36,7 +36,7 @@ static ridgez_status load_old(void *context, const rdz_visit *visit)
     group *g = context;
     return visit->status ? visit->status
                          : rdz_member_load(g->writer, g->unloaded.at[visit->index],
-                                           rdz_decoder_content(visit->decoder));
+                                           rdz_cursor_content(visit->cursor));
 }
 
 static ridgez_status load_new(void *context, size_t x)
@@ -178,7 +178,7 @@ ridgez_status rdz_match_group(ridgez_archive_writer *writer, rdz_member **member
     for (unsigned x = 0; x < count; x++) {
         g->forest.old[x] = members[x]->from != NULL;
         g->forest.depth[x] = members[x]->depth;
-        g->forest.height[x] = members[x]->height;
+        g->forest.height[x] = members[x]->depth_below;
     }
     ridgez_status status = load_prints(g);
     if (!status)

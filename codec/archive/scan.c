@@ -34,24 +34,22 @@ static ridgez_status slide_window(scanner *s)
     return status ? status : rdz_read_at(s->file->fd, s->position, s->window, size);
 }
 
-static ridgez_status note_sensor(rdz_sensor_places *sensors, rdz_record *record)
+static ridgez_status note_sensor(rdz_sensor_places *sensors, const rdz_record *record)
 {
-    uint64_t first;
-    ridgez_status status = rdz_parse_sensor(record, &first);
-    if (status || !sensors || !first)
+    uint32_t id;
+    ridgez_buffer pattern;
+    ridgez_status status = rdz_parse_sensor(record, &id, &pattern);
+    if (status || !sensors)
         return status;
-    size_t i = 0;
-    while (i < sensors->count && sensors->at[i].first != first)
-        i++;
-    if (i < RDZ_MAX_SENSORS) {
-        sensors->at[i].first = first;
-        sensors->at[i].spare = record->position;
-        sensors->count += i == sensors->count;
-    }
+    size_t index = rdz_find_sensor(sensors, id);
+    if (index < sensors->count)
+        sensors->at[index].spare = record->position;
+    else if (index < RDZ_MAX_SENSORS)
+        sensors->at[sensors->count++] = (rdz_sensor_place){id, record->position, record->position};
     return RIDGEZ_OK;
 }
 
-static ridgez_status note_record(rdz_findings *found, rdz_record *record)
+static ridgez_status note_record(rdz_findings *found, const rdz_record *record)
 {
     if (record->type == RDZ_RECORD_SENSOR)
         return note_sensor(found->sensors, record);

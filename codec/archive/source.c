@@ -281,13 +281,13 @@ ridgez_status rdz_input_compare(rdz_input *input, const rdz_visit *visit, bool *
     *same = false;
     if (input->is_folder)
         return RIDGEZ_OK;
-    const rdz_content *content = rdz_decoder_content(visit->decoder);
+    const rdz_content *content = rdz_cursor_content(visit->cursor);
     if (content && (content->holds == RIDGEZ_CONTENT_IMAGE || input->image))
         return compare_image(input, &content->image, same);
     if (input->image)
         return RIDGEZ_OK;
     comparison c = {.input = input};
-    ridgez_status status = rdz_decoder_read_file(visit->decoder, compare_bytes, &c);
+    ridgez_status status = rdz_cursor_read_file(visit->cursor, compare_bytes, &c);
     if (c.status || status)
         return c.status ? c.status : status;
     *same = !c.differs && c.position == input->size;

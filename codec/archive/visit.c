@@ -1,9 +1,10 @@
 /* Decoding many entries, and checking an archive.
  *
  * References make trees of the entries. Sorted by the path from its tree's root, each entry follows
- * its reference in depth-first order, so a decoder that keeps one chain decodes nothing twice. */
+ * its reference in depth-first order, so a cursor that keeps one chain decodes nothing twice. */
 #include "codec/archive/visit.h"
 
+#include "codec/archive/pattern.h"
 #include "codec/archive/scan.h"
 
 #include <inttypes.h>
@@ -67,22 +68,22 @@ static ridgez_status visit_tree(void *context, size_t job)
 {
     const traversal *t = context;
     rdz_listener listener;
-    rdz_decoder decoder;
-    rdz_decoder_init(
-        &decoder, t->archive,
+    rdz_cursor cursor;
+    rdz_cursor_init(
+        &cursor, t->archive,
         &(ridgez_options){.max_pixels = t->task->options.max_pixels, .monitor = &listener.monitor});
     ridgez_status status = RIDGEZ_OK;
     for (size_t i = t->job_starts[job]; i < t->job_starts[job + 1] && !status; i++) {
         size_t index = t->order[i].index;
         const ridgez_entry *entry = &t->entries[index];
         rdz_listen(&listener, t->task, entry->name, NULL);
-        rdz_visit visit = {index, entry, rdz_decoder_seek(&decoder, entry), &decoder, &listener};
+        rdz_visit visit = {index, entry, rdz_cursor_seek(&cursor, entry), &cursor, &listener};
         status =
             visit.status == RIDGEZ_ERROR_CANCELLED ? visit.status : t->visitor(t->context, &visit);
         if (!status)
             status = rdz_task_advance(t->task, t->advances);
     }
-    rdz_decoder_free(&decoder);
+    rdz_cursor_free(&cursor);
     return status;
 }
 
@@ -120,7 +121,7 @@ void rdz_visit_notify(const rdz_visit *visit, ridgez_status status)
     if (status && status != RIDGEZ_ERROR_CANCELLED)
         rdz_listener_notify(visit->listener,
                             rdz_is_loss(status) ? RIDGEZ_EVENT_LOST : RIDGEZ_EVENT_FAILED, status);
-    else if (!status && visit->decoder->corrected)
+    else if (!status && visit->cursor->corrected)
         rdz_task_notify(listener->task,
                         (ridgez_event){.kind = RIDGEZ_EVENT_CORRECTED,
                                        .name = listener->name,
@@ -130,7 +131,7 @@ void rdz_visit_notify(const rdz_visit *visit, ridgez_status status)
 /* What a caller's visitor is shown, and what ridgez_visit_read_file finds behind it. */
 typedef struct {
     ridgez_visit shown;
-    rdz_decoder *decoder;
+    rdz_cursor *cursor;
 } public_visit;
 
 typedef struct {
@@ -143,12 +144,12 @@ static ridgez_status show_entry(const public_visits *run, const rdz_visit *visit
 {
     ridgez_entry_info info;
     ridgez_image parsed = {0};
-    const rdz_content *content = rdz_decoder_content(visit->decoder);
+    const rdz_content *content = rdz_cursor_content(visit->cursor);
     public_visit view = {{visit->index, visit->entry, &info, content ? &content->image : NULL, {0}},
-                         visit->decoder};
-    ridgez_status status = rdz_chain_describe(&visit->decoder->chain, &info);
+                         visit->cursor};
+    ridgez_status status = rdz_chain_describe(&visit->cursor->chain, &info);
     if (!status && !content && visit->listener->task->options.image_only) {
-        status = rdz_decoder_parse_bytes(visit->decoder, &parsed);
+        status = rdz_cursor_parse_bytes(visit->cursor, &parsed);
         view.shown.image = status ? NULL : &parsed;
         status = status == RIDGEZ_ERROR_FORMAT ? RIDGEZ_OK : status;
     }
@@ -192,7 +193,7 @@ ridgez_status ridgez_visit_read_file(const ridgez_visit *visit, ridgez_sink *sin
 {
     if (!visit || !sink)
         return RIDGEZ_ERROR_ARGUMENT;
-    return rdz_decoder_read_file(((const public_visit *)visit)->decoder, sink, context);
+    return rdz_cursor_read_file(((const public_visit *)visit)->cursor, sink, context);
 }
 
 typedef struct {
@@ -206,7 +207,7 @@ static ridgez_status check_entry(void *context, const rdz_visit *visit)
     checking *run = context;
     rdz_task *task = visit->listener->task;
     ridgez_status status =
-        visit->status ? visit->status : rdz_decoder_read_file(visit->decoder, NULL, NULL);
+        visit->status ? visit->status : rdz_cursor_read_file(visit->cursor, NULL, NULL);
     if (status == RIDGEZ_ERROR_CANCELLED)
         return status;
     if (!rdz_is_loss(status))
@@ -216,7 +217,7 @@ static ridgez_status check_entry(void *context, const rdz_visit *visit)
         run->lost[visit->index] = rdz_is_loss(status);
     pthread_mutex_lock(&task->lock);
     run->report->lost += rdz_is_loss(status);
-    run->report->corrected += !status && visit->decoder->corrected;
+    run->report->corrected += !status && visit->cursor->corrected;
     pthread_mutex_unlock(&task->lock);
     return RIDGEZ_OK;
 }
@@ -245,6 +246,23 @@ void rdz_notify_missing(rdz_task *task, const ridgez_archive *archive)
         (ridgez_event){.kind = RIDGEZ_EVENT_LOST, .status = RIDGEZ_ERROR_INCOMPLETE, .text = text});
 }
 
+static ridgez_status check_sensors(rdz_task *task, const ridgez_archive *archive,
+                                   ridgez_archive_report *report)
+{
+    for (size_t i = 0; i < archive->root.sensors.count; i++) {
+        bool sound;
+        ridgez_status status = rdz_check_sensor(archive, i, &sound);
+        if (status)
+            return status;
+        report->corrected += !sound;
+        if (!sound)
+            rdz_task_notify(task,
+                            (ridgez_event){.kind = RIDGEZ_EVENT_CORRECTED,
+                                           .text = "a copy of a sensor's pattern is damaged"});
+    }
+    return RIDGEZ_OK;
+}
+
 ridgez_status rdz_check_structure(rdz_task *task, const ridgez_archive *archive,
                                   ridgez_archive_report *report)
 {
@@ -257,6 +275,8 @@ ridgez_status rdz_check_structure(rdz_task *task, const ridgez_archive *archive,
     report->unfinished_bytes = archive->file.end - committed.end;
     rdz_findings found = {.monitor = task->options.monitor};
     ridgez_status status = rdz_scan(&committed, 0, &found);
+    if (!status)
+        status = check_sensors(task, archive, report);
     /* Otherwise the damage is accounted for. */
     if (!report->health && !report->lost && !report->corrected)
         report->damaged_bytes = found.damaged_bytes;

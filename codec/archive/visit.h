@@ -9,7 +9,7 @@ typedef struct {
     size_t index;
     const ridgez_entry *entry;
     ridgez_status status; /* of decoding it */
-    rdz_decoder *decoder; /* whose present entry it is */
+    rdz_cursor *cursor;   /* whose present entry it is */
     rdz_listener *listener;
 } rdz_visit;
 

@@ -403,6 +403,10 @@ void ridgez_archive_end(ridgez_archive_writer *writer)
         rdz_member_free(writer->members.at[i]);
     free((void *)writer->members.at);
     free((void *)writer->buckets.at);
+    for (size_t i = 0; i < writer->learned_count; i++) {
+        ridgez_buffer_free(&writer->learned[i].bytes);
+        rdz_pattern_free(writer->learned[i].pattern);
+    }
     ridgez_cache_free(writer->models);
     rdz_close(writer->spool.fd);
     pthread_mutex_destroy(&writer->spool.lock);

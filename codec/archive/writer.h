@@ -8,6 +8,7 @@
 
 #include "codec/archive/append.h"
 #include "codec/archive/file.h"
+#include "codec/archive/pattern.h"
 #include "codec/archive/place.h"
 #include "codec/archive/visit.h"
 #include "lib/align/align.h"
@@ -15,7 +16,7 @@
 /* An image in memory, with the aligner's analysis of its first page. */
 typedef struct {
     rdz_content content;
-    ridgez_print *print;
+    ridgez_print *print; /* may be NULL */
 } rdz_loaded;
 
 typedef struct rdz_member {
@@ -39,10 +40,13 @@ typedef struct rdz_member {
     /* The stream is of the fast level, and only keeps the image until it is known how to code it.
      */
     bool provisional;
-    bool has_dependants; /* carried ones, at most `height` conditional links below it */
-    unsigned height;
+    bool has_dependants; /* carried ones, at most `depth_below` conditional links below it */
+    unsigned depth_below;
 
+    /* Of the first page. */
     ridgez_kind kind;
+    uint32_t width, height;
+    bool may_have_pattern;
     rdz_descriptor *descriptor; /* NULL unless it takes part in the search for mates */
     rdz_loaded *loaded;         /* may be NULL */
     struct rdz_member *next;    /* in its bucket of names */
@@ -69,6 +73,11 @@ struct ridgez_archive_writer {
     unsigned readers;    /* the read permissions that every file added has for group and others */
     rdz_failure failure; /* after which it cannot commit */
     uint64_t loaded_pixels;
+
+    /* The patterns that members may be coded with: those of the archives, and those learned. */
+    const rdz_sensor *sensors[RDZ_MAX_SENSORS];
+    rdz_sensor learned[RDZ_MAX_SENSORS];
+    size_t sensor_count, learned_count;
 };
 
 /* writer.c */
@@ -113,7 +122,7 @@ ridgez_status rdz_member_analyse(ridgez_archive_writer *writer, rdz_member *memb
 /* The caller frees the content, even after a failure. */
 ridgez_status rdz_member_content(ridgez_archive_writer *writer, const rdz_member *member,
                                  rdz_content *content);
-/* Sets `loaded`, from the content or, if that is NULL, from the member's stream. */
+/* Sets `loaded` with its print, from the content or, if that is NULL, from the member's stream. */
 ridgez_status rdz_member_load(ridgez_archive_writer *writer, rdz_member *member,
                               const rdz_content *content);
 void rdz_member_unload(rdz_member *member);
@@ -126,9 +135,18 @@ ridgez_status rdz_member_code(ridgez_archive_writer *writer, rdz_member *member,
 ridgez_status rdz_member_code_copy(ridgez_archive_writer *writer, rdz_member *member,
                                    rdz_member *original, rdz_content *content);
 
+/* sensors.c */
+
+/* The sensor must outlast the writer. */
+ridgez_status rdz_writer_add_sensor(ridgez_archive_writer *writer, const rdz_sensor *sensor);
+/* Both give NULL if there is none. */
+const rdz_sensor *rdz_writer_sensor(const ridgez_archive_writer *writer, uint32_t id);
+const rdz_sensor *rdz_best_sensor(const ridgez_archive_writer *writer, const ridgez_image *page);
+
 /* The stages of a commit, in order. */
 ridgez_status rdz_carry_members(ridgez_archive_writer *writer);
 ridgez_status rdz_find_copies(ridgez_archive_writer *writer);
+ridgez_status rdz_find_sensors(ridgez_archive_writer *writer);
 ridgez_status rdz_find_references(ridgez_archive_writer *writer);
 
 /* For rdz_find_references: codes the new ones among at most RDZ_MAX_GROUP members. */

@@ -122,7 +122,7 @@ static void show_event(void *context, const ridgez_event *event)
             fail(self->path, "lost: %s", event->text);
         break;
     case RIDGEZ_EVENT_CORRECTED:
-        warning(self->path, "%s: %s", name ? name : "a sensor's pattern", event->text);
+        warning(self->path, "%s%s%s", name ? name : "", name ? ": " : "", event->text);
         break;
     case RIDGEZ_EVENT_WARNING:
         if (event->path)
