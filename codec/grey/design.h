@@ -61,7 +61,7 @@ static const grey_design grey_designs[RDZ_GREY_DESIGNS] = {
                        .learn_every = 8,
                        .last_rate = 800,
                        .extra_rate = 2400,
-                       .batch = 32},
+                       .batch = 32, .contexts = 1, .slot_bits = 17},
     [RDZ_GREY_DEFAULT] = {.hints = 32,
                           .window = 32,
                           .errors = 16,

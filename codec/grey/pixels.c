@@ -38,6 +38,27 @@ static void fill_constant(bool decoding, const grey_task *task, const ridgez_ras
     }
 }
 
+/* Whether pixels differ from those beside them almost as much as from distant ones. */
+static bool is_noise(const ridgez_raster *raster)
+{
+    const uint16_t *samples = raster->samples;
+    size_t half = (size_t)raster->width * raster->height / 2;
+    uint64_t near = 0, far = 0;
+    for (size_t i = 1; i < half; i++) {
+        near += (unsigned)abs(samples[i] - samples[i - 1]);
+        far += (unsigned)abs(samples[i] - samples[i + half]);
+    }
+    return 10 * near > 9 * far;
+}
+
+/* Refining takes as long as the smaller networks do, so they ask for a reason. */
+static bool should_refine(const grey_task *task, const grey_levels *levels,
+                          const ridgez_raster *raster)
+{
+    return task->design == RDZ_GREY_BEST || (task->design == RDZ_GREY_DEFAULT && levels->uneven) ||
+           is_noise(raster);
+}
+
 ridgez_status rdz_grey_code_pixels(rdz_coder *coder, const grey_task *task,
                                    const grey_levels *levels, const ridgez_raster *raster)
 {
@@ -55,8 +76,8 @@ ridgez_status rdz_grey_code_pixels(rdz_coder *coder, const grey_task *task,
     if (coder)
         walk.first = (int32_t)rdz_code_bits(coder, (uint32_t)walk.first,
                                             (unsigned)grey_bit_length((uint32_t)walk.top));
-    if (coder && grey_designs[task->design].contexts)
-        walk.refining = rdz_code_bits(coder, levels->uneven || task->design == RDZ_GREY_BEST, 1);
+    if (coder)
+        walk.refining = rdz_code_bits(coder, !decoding && should_refine(task, levels, raster), 1);
     if (walk.first > walk.top)
         return RIDGEZ_ERROR_DAMAGED;
     uint16_t *row = calloc(raster->width, sizeof *row);

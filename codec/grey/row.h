@@ -20,7 +20,7 @@ RDZ_INLINE void grey_find_calm(uint8_t *restrict calm, const int32_t *restrict a
 }
 
 RDZ_INLINE void grey_contexts(const grey_walk *walk, uint32_t x, const grey_pixel *pixel,
-                              const grey_mixture *mixture, uint32_t *contexts)
+                              const grey_mixture *mixture, bool left_flat, uint32_t *contexts)
 {
     enum {
         PRIME = 65599 /* above every level */
@@ -30,7 +30,7 @@ RDZ_INLINE void grey_contexts(const grey_walk *walk, uint32_t x, const grey_pixe
         near[i] = (uint32_t)pixel->near[i] >> GREY_VALUE_BITS;
     const uint32_t rare = (uint32_t)walk->rare_level, w = near[GREY_W], n = near[GREY_N];
     const uint32_t all[GREY_MAX_CONTEXTS] = {
-        0,
+        left_flat ? n + 1 : 0,
         rare,
         w,
         n,
@@ -121,9 +121,9 @@ RDZ_INLINE int32_t grey_model_pixel(grey_walk *walk, const grey_design *design, 
                                                     : pixel.near[GREY_W];
     mixture.top = walk->top;
     grey_mix(&mixture, design, &walk->curves, outputs, anchors, pixel.error);
-    if (design->contexts && walk->refining) {
+    if (walk->refining) {
         uint32_t contexts[GREY_MAX_CONTEXTS];
-        grey_contexts(walk, x, &pixel, &mixture, contexts);
+        grey_contexts(walk, x, &pixel, &mixture, left_flat, contexts);
         level = grey_code_by_halves(coder, &walk->refiner, &mixture, design, &walk->curves,
                                     contexts, level);
         grey_note_level(walk, x, level);

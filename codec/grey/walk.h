@@ -48,7 +48,7 @@ struct grey_walk {
     uint32_t width;
     int32_t top;   /* the highest level, at least 1 */
     int32_t first; /* the level of the first pixel */
-    bool refining; /* in contexts of exact values, which the design must have */
+    bool refining; /* in contexts of exact values */
     grey_sides sides;
     float *costs;       /* if set, gets a row's bits by pixel; the coder must count ideal bits */
     int16_t *residuals; /* if set, gets a row's residuals, or GREY_NO_RESIDUAL */
