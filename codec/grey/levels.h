@@ -9,7 +9,7 @@ typedef struct {
     uint16_t *samples; /* by level, rising */
     uint16_t *levels;  /* by sample: the highest level that is not above it, or else 0 */
     int32_t top;       /* the highest level */
-    bool uneven; /* found, not coded: some levels are favoured over those beside them */
+    bool uneven;       /* found, not coded: some levels are favoured over those beside them */
 } grey_levels;
 
 /* Free the levels even if one of these fails. */

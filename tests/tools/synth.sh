@@ -38,6 +38,13 @@ seed_and_noise_do() {
     expect 1 cmp plain/101_1.png noise/101_1.png
 }
 
+grey_prints_have_the_depth_asked() {
+    expect 0 synth --out-dir . --format pgm --grey
+    equal "$(head -n 3 102_2.pgm | xargs)" 'P5 41 30 255'
+    expect 0 synth --out-dir . --format pgm --depth 12 -f
+    equal "$(head -n 3 102_2.pgm | xargs)" 'P5 41 30 4095'
+}
+
 only_force_overwrites() {
     echo mine >101_1.png
     expect 1 synth --out-dir .
@@ -51,7 +58,7 @@ wrong_usage_writes_nothing() {
     expect 2 synth
     said out-dir
     for wrong in --size=0x9 --size=9x --size=x9 --size=-9 --size=65536x1 --size=65535 --noise=2 \
-        --fingers=0 --format=gif; do
+        --fingers=0 --depth=1 --depth=17 --format=gif; do
         expect 2 synth --out-dir out "$wrong"
         said "'${wrong#*=}'"
     done
@@ -60,4 +67,4 @@ wrong_usage_writes_nothing() {
 
 run_tests names_are_those_of_fvc size_and_format_are_as_asked prints_are_tagged_500_ppi \
     threads_and_counts_do_not_change_a_print seed_and_noise_do only_force_overwrites \
-    wrong_usage_writes_nothing
+    grey_prints_have_the_depth_asked wrong_usage_writes_nothing

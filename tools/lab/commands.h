@@ -5,6 +5,7 @@
 #include "tools/common/options.h"
 
 int train_command(int argc, char **argv);
+int train_grey_command(int argc, char **argv); /* train --grey */
 int synth_command(int argc, char **argv);
 int match_command(int argc, char **argv);
 int study_command(int argc, char **argv);

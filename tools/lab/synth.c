@@ -18,30 +18,39 @@ enum {
 typedef struct {
     synth_options options;
     int impressions;
+    int depth; /* of grey prints; 0 for bi-level ones */
     ridgez_format format;
     const char *folder;
     output_rules rules;
 } database;
 
 /* Tagging only where the format can hold it spares a warning for every file. */
-static bool save_print(const database *base, ridgez_bitmap print, const char *path)
+static bool save_print(const database *base, ridgez_image image, const char *path)
 {
-    ridgez_image image = {.bitmap = print};
     ridgez_format format = base->format;
     if (format == RIDGEZ_FORMAT_PNG || format == RIDGEZ_FORMAT_TIFF || format == RIDGEZ_FORMAT_BMP)
         image.resolution = (ridgez_resolution){RIDGEZ_UNIT_INCH, {SYNTH_PPI, 1}, {SYNTH_PPI, 1}};
     return save_image(path, &base->rules, &image, format);
 }
 
+static ridgez_status make_print(const database *base, const synth_finger *finger,
+                                uint32_t impression, ridgez_image *print)
+{
+    if (!base->depth)
+        return synth_impression(finger, impression, &print->bitmap);
+    print->kind = RIDGEZ_KIND_GREY;
+    return synth_grey_impression(finger, impression, (unsigned)base->depth, &print->raster);
+}
+
 static bool write_impression(const database *base, const synth_finger *finger, uint32_t number,
                              uint32_t impression)
 {
-    ridgez_bitmap print = {0};
+    ridgez_image print = {0};
     char *path = format_text("%s/%u_%u.%s", base->folder, number, impression,
                              ridgez_format_extension(base->format));
-    bool written = path && check_status(path, synth_impression(finger, impression, &print)) &&
+    bool written = path && check_status(path, make_print(base, finger, impression, &print)) &&
                    save_print(base, print, path);
-    ridgez_bitmap_free(&print);
+    ridgez_image_free(&print);
     free(path);
     return written;
 }
@@ -66,6 +75,7 @@ int synth_command(int argc, char **argv)
                      .format = RIDGEZ_FORMAT_PNG,
                      .rules.only_file = true};
     int fingers = 10, threads = 0;
+    bool grey = false;
     double noise = 0.4;
     ridgez_bitmap sensor = {288, 384, NULL};
     const option table[] = {
@@ -77,6 +87,8 @@ int synth_command(int argc, char **argv)
         OPTION_CUSTOM(0, "size", "WxH", parse_sensor_size, &sensor,
                       "the sensor, in pixels at 500 ppi (default 288x384)"),
         OPTION_REAL(0, "noise", "X", &noise, 0, 1, "from 0, clean, to 1, poor (default 0.4)"),
+        OPTION_FLAG(0, "grey", &grey, "make grey prints of 8 bits"),
+        OPTION_INT(0, "depth", "BITS", &base.depth, 2, 16, "make grey prints of so many bits"),
         OPTION_FORMAT(&base.format),
         OPTION_FORCE(&base.rules.force),
         OPTION_JOBS(&threads),
@@ -85,6 +97,8 @@ int synth_command(int argc, char **argv)
     options_parse(argc, argv, table, 0, 0);
     if (!base.folder)
         usage_error("give the folder to write into with --out-dir");
+    if (grey && !base.depth)
+        base.depth = 8;
     base.options.width = sensor.width;
     base.options.height = sensor.height;
     base.options.noise = (float)noise;

@@ -4,6 +4,7 @@
 #include "tools/lab/commands.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #ifdef HAVE_OPENBLAS
 
@@ -18,7 +19,6 @@
 #include "tools/train/split.h"
 #include "tools/train/trainer.h"
 
-#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -267,7 +267,7 @@ static void check_kind(const request *want, const request *usual)
                     "--omap, --channel, --match-area and --brief");
 }
 
-int train_command(int argc, char **argv)
+static int train_bilevel_command(int argc, char **argv)
 {
     const request usual = {.pairs = 2,
                            .threads = 1,
@@ -275,6 +275,7 @@ int train_command(int argc, char **argv)
                            .window = {{5, 4, 4}, 3},
                            .plan = {.seed = 1, .steps = 10000, .batch_size = 2048}};
     request want = usual;
+    bool grey = false;
     const option table[] = {
         OPTION_TEXT('o', "output", "MODEL", &want.output, "write the model to this file"),
         OPTION_FORCE(&want.force),
@@ -320,9 +321,12 @@ int train_command(int argc, char **argv)
         OPTION_FLAG(0, "brief", &want.paper.brief, "train it only as a study's preview does"),
         OPTION_INT('j', "jobs", "N", &want.threads, 1, 1024, "use N threads (default 1)"),
         OPTION_BINARIZE(&want.images),
+        OPTION_FLAG(0, "grey", &grey, "train a grey level instead; see --grey --help"),
         OPTIONS_END,
     };
     operands paths = options_parse(argc, argv, table, 0, ANY_NUMBER);
+    if (grey)
+        usage_error("spell --grey in full");
     if (!want.output)
         usage_error("name the model with -o");
     if ((want.list != NULL) == (paths.count > 0))
@@ -352,7 +356,7 @@ int train_command(int argc, char **argv)
 
 #else
 
-int train_command(int argc, char **argv)
+static int train_bilevel_command(int argc, char **argv)
 {
     (void)argc;
     (void)argv;
@@ -361,3 +365,11 @@ int train_command(int argc, char **argv)
 }
 
 #endif
+
+int train_command(int argc, char **argv)
+{
+    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
+        if (strcmp(argv[i], "--grey") == 0)
+            return train_grey_command(argc, argv);
+    return train_bilevel_command(argc, argv);
+}

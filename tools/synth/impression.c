@@ -6,11 +6,14 @@
 
 #include <complex.h>
 #include <math.h>
+#include <stdlib.h>
 
 enum {
     CELL = 8,    /* what varies slowly is computed this many pixels apart */
     WINDOW = 560 /* no touch reaches outside a square of this side at the sensor's centre */
 };
+
+#define NO_CONTACT (-8.0F)
 
 /* Positions are x + iy in pixels from the centre of the sensor or of the finger. */
 typedef struct {
@@ -100,34 +103,99 @@ static ridgez_status make_layers(rdz_plane *layers, int width, int height,
     return status;
 }
 
-static bool inked(const rdz_plane *layers, const rdz_plane *relief, int x, int y)
+/* Above 0 where the skin touches. */
+static float contact_at(const rdz_plane *layers, const rdz_plane *relief, int x, int y)
 {
     float column = (float)x / CELL, row = (float)y / CELL;
     float pressure = rdz_plane_sample(&layers[PRESSURE], column, row);
     if (pressure < -2)
-        return false;
+        return NO_CONTACT;
     float skin = rdz_plane_sample(relief, rdz_plane_sample(&layers[SKIN_X], column, row),
                                   rdz_plane_sample(&layers[SKIN_Y], column, row));
     float dirt = rdz_plane_sample(&layers[DIRT], column, row);
-    return skin + pressure + dirt * rdz_plane_row(&layers[GRAIN], y)[x] > 0;
+    return skin + pressure + dirt * rdz_plane_row(&layers[GRAIN], y)[x];
+}
+
+/* The contact over the part of the sensor that a touch can reach, which starts at (left, top). */
+typedef struct {
+    rdz_plane contact;
+    int left, top;
+} window;
+
+static ridgez_status press(const synth_finger *finger, rdz_random *random, window *seen)
+{
+    const synth_options *options = &finger->options;
+    int width = rdz_min((int)options->width, WINDOW),
+        height = rdz_min((int)options->height, WINDOW);
+    rdz_plane layers[LAYERS] = {{0}};
+    *seen = (window){.left = ((int)options->width - width) / 2,
+                     .top = ((int)options->height - height) / 2};
+    ridgez_status status = make_layers(layers, width, height, finger, random);
+    if (!status)
+        status = rdz_plane_create(&seen->contact, width, height);
+    for (int y = 0; !status && y < height; y++)
+        for (int x = 0; x < width; x++)
+            rdz_plane_row(&seen->contact, y)[x] = contact_at(layers, &finger->relief, x, y);
+    for (int layer = 0; layer < LAYERS; layer++)
+        rdz_plane_free(&layers[layer]);
+    return status;
 }
 
 ridgez_status synth_impression(const synth_finger *finger, uint32_t number, ridgez_bitmap *print)
 {
-    const synth_options *options = &finger->options;
     rdz_random random = synth_branch(finger->seed, number);
-    int width = rdz_min((int)options->width, WINDOW), left = ((int)options->width - width) / 2;
-    int height = rdz_min((int)options->height, WINDOW), top = ((int)options->height - height) / 2;
-    rdz_plane layers[LAYERS] = {{0}};
+    window seen;
     *print = (ridgez_bitmap){0};
-    ridgez_status status = make_layers(layers, width, height, finger, &random);
+    ridgez_status status = press(finger, &random, &seen);
     if (!status)
-        status = rdz_bitmap_create(print, options->width, options->height);
-    for (int y = 0; !status && y < height; y++)
-        for (int x = 0; x < width; x++)
-            rdz_bitmap_set(print, (uint32_t)(left + x), (uint32_t)(top + y),
-                           inked(layers, &finger->relief, x, y));
-    for (int layer = 0; layer < LAYERS; layer++)
-        rdz_plane_free(&layers[layer]);
+        status = rdz_bitmap_create(print, finger->options.width, finger->options.height);
+    for (int y = 0; !status && y < seen.contact.height; y++)
+        for (int x = 0; x < seen.contact.width; x++)
+            rdz_bitmap_set(print, (uint32_t)(seen.left + x), (uint32_t)(seen.top + y),
+                           rdz_plane_row(&seen.contact, y)[x] > 0);
+    rdz_plane_free(&seen.contact);
     return status;
+}
+
+/* Of variance 1, and nearly Gaussian. */
+static float deviate(rdz_random *random)
+{
+    float sum = 0;
+    for (int i = 0; i < 3; i++)
+        sum += rdz_random_between(random, -1, 1);
+    return sum;
+}
+
+/* From 0 to 1. Paper is brighter than the sensor can show, so it clips. */
+static float light_at(const window *seen, int x, int y)
+{
+    const float paper = 1.1F, ink = 0.15F, sharpness = 2.5F;
+    x -= seen->left;
+    y -= seen->top;
+    bool within = x >= 0 && x < seen->contact.width && y >= 0 && y < seen->contact.height;
+    float contact = within ? rdz_plane_row(&seen->contact, y)[x] : NO_CONTACT;
+    return ink + (paper - ink) / (1 + expf(sharpness * contact));
+}
+
+ridgez_status synth_grey_impression(const synth_finger *finger, uint32_t number, unsigned depth,
+                                    ridgez_raster *print)
+{
+    const synth_options *options = &finger->options;
+    const float pattern = 0.015F, noise = 0.003F + 0.015F * options->noise;
+    rdz_random random = synth_branch(finger->seed, number);
+    rdz_random sensor = synth_branch(options->seed, UINT32_MAX);
+    window seen;
+    *print = (ridgez_raster){options->width, options->height, (uint16_t)((1U << depth) - 1), NULL};
+    ridgez_status status = press(finger, &random, &seen);
+    uint16_t *next = status ? NULL : calloc(print->height, print->width * sizeof *next);
+    print->samples = next;
+    for (int y = 0; next && y < (int)print->height; y++)
+        for (int x = 0; x < (int)print->width; x++) {
+            float light = light_at(&seen, x, y) + pattern * deviate(&sensor);
+            light += noise * deviate(&random);
+            *next++ =
+                (uint16_t)rdz_clamp((int32_t)lroundf(light * print->maxval), 0, print->maxval);
+        }
+    rdz_plane_free(&seen.contact);
+    return next ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
 }

@@ -26,5 +26,9 @@ void synth_finger_free(synth_finger *finger);
 
 /* Presses the finger on the sensor. */
 ridgez_status synth_impression(const synth_finger *finger, uint32_t number, ridgez_bitmap *print);
+/* The same touch in greys of 2 to 16 bits, with noise, and with a pattern of the sensor's own that
+ * depends only on the seed and the size. Free the samples. */
+ridgez_status synth_grey_impression(const synth_finger *finger, uint32_t number, unsigned depth,
+                                    ridgez_raster *print);
 
 #endif

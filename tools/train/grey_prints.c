@@ -1,0 +1,123 @@
+/* The prints that the grey models train on. */
+#include "tools/train/grey_prints.h"
+
+#include "codec/grey/levels.h"
+#include "lib/align/align.h"
+
+#include <string.h>
+
+enum {
+    MATE_EVERY = 4, /* aligning takes longer than training on a print */
+    MOST_FOR_PATTERN = 64
+};
+
+static size_t pixels_of(const ridgez_raster *raster)
+{
+    return (size_t)raster->width * raster->height;
+}
+
+/* Leaves the mate NULL if the two do not align. */
+static ridgez_status warp_mate(const ridgez_image *x, const ridgez_image *y, uint16_t **mate)
+{
+    ridgez_print *prints[2] = {NULL, NULL};
+    ridgez_alignment alignment = {0};
+    rdz_warp warp;
+    ridgez_status status = ridgez_print_create(x, &prints[0]);
+    if (!status)
+        status = ridgez_print_create(y, &prints[1]);
+    if (!status)
+        status = ridgez_align(prints[0], prints[1], NULL, &alignment);
+    if (!status && alignment.aligned)
+        status = rdz_alignment_warp(prints[0], prints[1], &alignment, &warp);
+    if (!status && alignment.aligned) {
+        const ridgez_raster *size = &x->raster;
+        *mate = calloc(pixels_of(size), sizeof **mate);
+        status = *mate ? rdz_warp_apply_raster(&warp, &y->raster, size->width, size->height, *mate,
+                                               size->width)
+                       : RIDGEZ_ERROR_MEMORY;
+    }
+    ridgez_print_free(prints[0]);
+    ridgez_print_free(prints[1]);
+    return status;
+}
+
+static ridgez_status prepare_print(grey_print *print, const ridgez_image *page,
+                                   const ridgez_image *mate)
+{
+    const ridgez_raster *raster = &page->raster;
+    grey_levels levels;
+    ridgez_status status = rdz_grey_levels_find(&levels, raster);
+    print->levels = (ridgez_raster){raster->width, raster->height, (uint16_t)rdz_max(levels.top, 1),
+                                    calloc(pixels_of(raster), sizeof *raster->samples)};
+    if (!status && !print->levels.samples)
+        status = RIDGEZ_ERROR_MEMORY;
+    if (!status && mate && mate->raster.maxval == raster->maxval)
+        status = warp_mate(page, mate, &print->mate);
+    for (size_t i = 0; !status && i < pixels_of(raster); i++) {
+        print->levels.samples[i] = levels.levels[raster->samples[i]];
+        if (print->mate)
+            print->mate[i] = levels.levels[print->mate[i]];
+    }
+    rdz_grey_levels_free(&levels);
+    return status;
+}
+
+/* For the prints from `first` on, which are of one folder and size. */
+static ridgez_status learn_pattern(grey_prints *prints, size_t first)
+{
+    const ridgez_raster *pages[MOST_FOR_PATTERN];
+    size_t all = prints->count - first, count = all < MOST_FOR_PATTERN ? all : MOST_FOR_PATTERN;
+    for (size_t i = 0; i < count; i++)
+        pages[i] = &prints->prints[first + i * all / count].levels;
+    ridgez_buffer bytes;
+    ridgez_pattern *pattern = NULL;
+    ridgez_status status = rdz_pattern_learn(pages, count, NULL, &bytes);
+    if (!status && bytes.size)
+        status = rdz_pattern_load(bytes.data, bytes.size, 0, &pattern);
+    ridgez_buffer_free(&bytes);
+    if (pattern)
+        prints->patterns[prints->pattern_count++] = pattern;
+    for (size_t i = first; i < prints->count; i++)
+        prints->prints[i].pattern = pattern;
+    return status;
+}
+
+static bool same_sensor(const print_entry *a, const print_entry *b)
+{
+    return strcmp(a->source, b->source) == 0 && a->image.raster.width == b->image.raster.width &&
+           a->image.raster.height == b->image.raster.height;
+}
+
+ridgez_status grey_prints_prepare(grey_prints *prints, const collection *set)
+{
+    *prints = (grey_prints){.prints = calloc(set->count, sizeof *prints->prints),
+                            .patterns = calloc(set->count, sizeof(ridgez_pattern *))};
+    ridgez_status status = prints->prints && prints->patterns ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
+    for (size_t i = 0, first = 0; !status && i < set->count; i++) {
+        const print_entry *entry = &set->entries[i], *next = i + 1 < set->count ? entry + 1 : NULL;
+        if (!entry->held_out) {
+            bool mated = i % MATE_EVERY == 0 && next && prints_are_mates(entry, next);
+            grey_print *print = &prints->prints[prints->count++];
+            status = prepare_print(print, &entry->image, mated ? &next->image : NULL);
+            prints->mate_count += print->mate != NULL;
+        }
+        if (!status && !(next && same_sensor(entry, next))) {
+            status = learn_pattern(prints, first);
+            first = prints->count;
+        }
+    }
+    return status;
+}
+
+void grey_prints_free(grey_prints *prints)
+{
+    for (size_t i = 0; i < prints->count; i++) {
+        free(prints->prints[i].levels.samples);
+        free(prints->prints[i].mate);
+    }
+    for (size_t i = 0; i < prints->pattern_count; i++)
+        rdz_pattern_free(prints->patterns[i]);
+    free(prints->prints);
+    free(prints->patterns);
+    *prints = (grey_prints){0};
+}
