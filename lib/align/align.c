@@ -11,7 +11,9 @@
  * fit is then tried in the other polarity, and refined on the pixels (refine.h). Copies are seen
  * before the search if they fill the same frame, and otherwise after it (copy.h).
  *
- * Until the result is reported, all places are in the pixels of the prints' windows (print.h). */
+ * Mates are impressions of one finger, and strangers those of two. A pair's polarity is whether
+ * ridges are ink in both, or one is a negative. Until the result is reported, all places are in the
+ * pixels of the prints' windows (print.h). */
 #include "lib/align/align.h"
 
 #include "lib/align/copy.h"
@@ -23,61 +25,83 @@
 
 #include <string.h>
 
+/* None of these constants is part of the format. They were chosen on real prints. */
+
 #define SURE_SCORE 16        /* three times what strangers reach */
 #define WHOLE_AGREEMENT 0.7F /* with less, part of a fit may have slipped by a ridge */
-#define SURE_DETAIL 0.25F    /* pores and edges correlate so well only in the right polarity */
 #define SAME_PLACE 0.4F      /* in ridge periods: nearer than this is on the same ridge */
-#define MERIT_WEIGHT 4       /* of a seed's own merit, beside the result of tracking it nearby */
-/* How far the ridge periods of two impressions may differ from their true ratio, as a logarithm,
- * before the resolution tags are disbelieved; and before equal resolutions are. */
-#define TAG_DOUBT 0.15
-#define EQUAL_DOUBT 0.225
-#define MAX_TAG_ASPECT 2.7 /* between the scales of the two axes */
-#define LARGER 2           /* the ratio of areas from which the search runs from Y to X */
+
+#define POLARITY_COST 1  /* off the score of a fit whose polarity is not the one expected */
+#define SURE_DETAIL 0.2F /* pores and edges correlate so well only in the right polarity */
+#define HOPELESS_SCORE 2 /* below this, the other polarity would not align either */
+
+/* The ratio of two prints' ridge periods tells their scale only roughly. These are how far it may
+ * be, as a logarithm, from what the resolution tags say, and from equal resolutions, before they
+ * are disbelieved. */
+#define TAGS_TOLERANCE 0.15
+#define EQUAL_TOLERANCE 0.225
+#define MAX_TAG_ASPECT 2.7 /* tags that scale one axis by so much more than the other are wrong */
+
+#define REVERSE_RATIO 2 /* if x's window is so many times y's, the search runs from y to x */
+
+/* A seed's rank is its merit times this, plus the result of tracking it near its anchor. The two
+ * then count about alike. */
+#define MERIT_WEIGHT 4
 
 enum {
-    FEW_MINUTIAE = 8 /* with fewer, only the ridges can find a print */
+    FEW_MINUTIAE = 8 /* with fewer, only its ridges can find a print */
 };
 
-/* How hard one source of seeds is worked. */
+/* How hard a source of seeds is worked. */
 typedef struct {
-    int seeds;        /* are tracked near their anchors */
-    int tracks;       /* the best of those are tracked to the end */
+    int seeds;        /* so many are ranked */
+    int tracks;       /* the best so many of those are tracked to the end and scored */
     float least_rank; /* but none that ranks below this */
 } budget;
+
+/* With four times these, under 1% more of the hardest mates align. */
+static const budget MINUTIAE = {32, 4, -INFINITY};
+static const budget MINUTIAE_IN_OTHER_POLARITY = {12, 2, -INFINITY};
+static const budget RIDGES = {20, 2, -INFINITY};
+static const budget RIDGES_ALONE = {RDZ_MAX_SEEDS, 16, -INFINITY};
+static const budget OTHER_SCALES = {RDZ_MAX_SEEDS, 4, -INFINITY};
+/* Five strangers in six have no seed of this rank, and so are never tracked. */
+static const budget QUICK_MINUTIAE = {8, 2, 6.5F};
+static const budget QUICK_RIDGES = {15, 2, -INFINITY};
 
 typedef struct {
     const ridgez_print *x, *y;
     const ridgez_monitor *monitor;
-    ridgez_pose scale; /* the one expected */
-    bool negated;      /* the polarity expected */
-    rdz_fit best;
+    ridgez_pose expected_scale; /* a pose that only scales */
+    bool expect_negated;
+    rdz_fit best;     /* its score is -INFINITY until a seed has been tracked */
     rdz_point anchor; /* from which the best was tracked */
 } search;
 
-/* By the resolutions, or else 1, unless the ridge periods say otherwise. */
+/* From Y's window to X's. The resolution tags are believed if the ridge periods bear them out; else
+ * equal resolutions, likewise; else the periods themselves. A window may be a reduced print. */
 static ridgez_pose expected_scale(const ridgez_print *x, const ridgez_print *y)
 {
     double equal = (double)y->map.window.reduction / x->map.window.reduction;
     double by_period = x->map.period / y->map.period;
     if (x->ppi_x > 0 && y->ppi_x > 0) {
         double scale_x = equal * x->ppi_x / y->ppi_x, scale_y = equal * x->ppi_y / y->ppi_y;
-        if (fabs(log(sqrt(scale_x * scale_y) / by_period)) < TAG_DOUBT &&
+        if (fabs(log(sqrt(scale_x * scale_y) / by_period)) < TAGS_TOLERANCE &&
             fmax(scale_x / scale_y, scale_y / scale_x) < MAX_TAG_ASPECT)
             return (ridgez_pose){.scale_x = scale_x, .scale_y = scale_y};
     }
-    double scale = fabs(log(equal / by_period)) < EQUAL_DOUBT ? equal : by_period;
+    double scale = fabs(log(equal / by_period)) < EQUAL_TOLERANCE ? equal : by_period;
     return (ridgez_pose){.scale_x = scale, .scale_y = scale};
 }
 
 static search start_search(const ridgez_print *x, const ridgez_print *y,
                            const ridgez_monitor *monitor)
 {
-    search state = {.x = x, .y = y, .monitor = monitor, .scale = expected_scale(x, y)};
-    state.negated = x->map.dark_ground != y->map.dark_ground;
-    state.best = (rdz_fit){.stretch = rdz_affine_stretch(&x->blocks, rdz_pose_affine(&state.scale)),
-                           .score = -INFINITY,
-                           .pose = state.scale};
+    search state = {.x = x, .y = y, .monitor = monitor, .expected_scale = expected_scale(x, y)};
+    /* A negative has a dark ground. A print that fills its frame shows none, so this may be wrong.
+     */
+    state.expect_negated = x->map.dark_ground != y->map.dark_ground;
+    state.best.score = -INFINITY;
     return state;
 }
 
@@ -109,10 +133,19 @@ static bool repeats_best(const search *state, const rdz_seed *seed)
                SAME_PLACE * state->x->map.period;
 }
 
+/* With the cost of an unexpected polarity. */
+static rdz_fit score(const search *state, const rdz_stretch *stretch, bool negated)
+{
+    rdz_fit fit = rdz_score(state->x, state->y, stretch, negated);
+    fit.score -= negated != state->expect_negated ? POLARITY_COST : 0;
+    return fit;
+}
+
+/* Steps 2 and 3. */
 static void try_seed(search *state, const rdz_seed *seed)
 {
     rdz_stretch stretch = rdz_track(state->x, state->y, seed);
-    rdz_fit fit = rdz_score(state->x, state->y, &stretch, seed->negated);
+    rdz_fit fit = score(state, &stretch, seed->negated);
     if (fit.score > state->best.score) {
         state->best = fit;
         state->anchor = seed->anchor;
@@ -141,8 +174,8 @@ static void try_seeds(search *state, const rdz_seeds *seeds, bool negated, budge
 static ridgez_status try_minutiae(search *state, bool negated, budget work)
 {
     rdz_seeds seeds = {.capacity = work.seeds};
-    ridgez_status status = rdz_seed_by_minutiae(state->x, state->y, state->scale.scale_x,
-                                                state->scale.scale_y, &seeds);
+    ridgez_status status = rdz_seed_by_minutiae(state->x, state->y, state->expected_scale.scale_x,
+                                                state->expected_scale.scale_y, &seeds);
     try_seeds(state, &seeds, negated, work);
     return status;
 }
@@ -150,19 +183,21 @@ static ridgez_status try_minutiae(search *state, bool negated, budget work)
 static void try_ridges(search *state, budget work)
 {
     rdz_seeds seeds = {.capacity = work.seeds};
-    rdz_seed_by_ridges(state->x, state->y, state->scale.scale_x, state->scale.scale_y, &seeds);
-    try_seeds(state, &seeds, state->negated, work);
+    rdz_seed_by_ridges(state->x, state->y, state->expected_scale.scale_x,
+                       state->expected_scale.scale_y, &seeds);
+    try_seeds(state, &seeds, state->expect_negated, work);
 }
 
 static ridgez_status try_other_scales(search *state, budget work)
 {
     rdz_seeds seeds = {.capacity = work.seeds};
     ridgez_status status = rdz_seed_by_likelihood(state->x, state->y, &seeds);
-    try_seeds(state, &seeds, is_sure(state) ? state->best.negated : state->negated, work);
+    try_seeds(state, &seeds, is_sure(state) ? state->best.negated : state->expect_negated, work);
     return status;
 }
 
-/* A seed with the best fit's pose, which takes its anchor where the best fit takes `at`. */
+/* A seed with the best fit's angle, scales and anchor. It lays the anchor on the point of Y that
+ * the best fit gives for `at`. */
 static rdz_seed seed_from_best(const search *state, rdz_point at)
 {
     rdz_seed seed = {
@@ -175,7 +210,7 @@ static rdz_seed seed_from_best(const search *state, rdz_point at)
  * may be such a one, and the right fit half a ridge to either side of it. */
 static void try_other_polarity(search *state)
 {
-    if (state->best.detail >= SURE_DETAIL || state->best.score < 2)
+    if (state->best.detail >= SURE_DETAIL || state->best.score < HOPELESS_SCORE)
         return;
     const rdz_ridge_map *map = &state->x->map;
     rdz_point at = state->anchor;
@@ -197,11 +232,12 @@ static void track_again(search *state)
     try_seed(state, &seed);
 }
 
+/* The refined stretch is the truer one, so it stands even if it scores a little less. */
 static ridgez_status refine(search *state)
 {
     rdz_stretch stretch = state->best.stretch;
     ridgez_status status = rdz_refine_stretch(state->x, state->y, state->best.negated, &stretch);
-    rdz_fit fit = rdz_score(state->x, state->y, &stretch, state->best.negated);
+    rdz_fit fit = score(state, &stretch, state->best.negated);
     if (isfinite(fit.score))
         state->best = fit;
     return status;
@@ -214,9 +250,9 @@ static bool has_few_minutiae(const search *state)
 
 static ridgez_status search_quickly(search *state)
 {
-    ridgez_status status = try_minutiae(state, state->negated, (budget){8, 2, 0});
+    ridgez_status status = try_minutiae(state, state->expect_negated, QUICK_MINUTIAE);
     if (!is_sure(state) && has_few_minutiae(state))
-        try_ridges(state, (budget){15, 2, -INFINITY});
+        try_ridges(state, QUICK_RIDGES);
     if (state->best.score >= RIDGEZ_ALIGNED_SCORE)
         try_other_polarity(state);
     return status;
@@ -224,23 +260,24 @@ static ridgez_status search_quickly(search *state)
 
 static ridgez_status search_thoroughly(search *state)
 {
-    const char *stage = "aligning";
-    ridgez_status status = rdz_progress(state->monitor, stage, 0, 2);
+    ridgez_status status = rdz_progress(state->monitor, "aligning", 0, 2);
     if (!status)
-        status = try_minutiae(state, state->negated, (budget){32, 4, -INFINITY});
+        status = try_minutiae(state, state->expect_negated, MINUTIAE);
     if (!status && !is_sure(state))
-        status = try_minutiae(state, !state->negated, (budget){12, 2, -99});
+        status = try_minutiae(state, !state->expect_negated, MINUTIAE_IN_OTHER_POLARITY);
     if (!status && !is_sure(state))
-        try_ridges(state, has_few_minutiae(state) ? (budget){160, 16, -INFINITY}
-                                                  : (budget){20, 2, -INFINITY});
+        try_ridges(state, has_few_minutiae(state) ? RIDGES_ALONE : RIDGES);
     if (!status)
-        status = rdz_progress(state->monitor, stage, 1, 2);
+        status = rdz_progress(state->monitor, "aligning", 1, 2);
     if (!status && !is_settled(state))
-        status = try_other_scales(state, (budget){RDZ_MAX_SEEDS, 4, -INFINITY});
+        status = try_other_scales(state, OTHER_SCALES);
     if (status || !isfinite(state->best.score))
         return status;
     track_again(state);
     try_other_polarity(state);
+    /* A fit in the wrong polarity can win by being tracked better. Then so can the right one. */
+    if (state->best.negated != state->expect_negated)
+        try_other_polarity(state);
     return refine(state);
 }
 
@@ -253,6 +290,7 @@ static void report(const search *state, bool reversed, ridgez_alignment *alignme
         return;
     const ridgez_print *x = reversed ? state->y : state->x, *y = reversed ? state->x : state->y;
     ridgez_pose pose = rdz_pose_fit(&best->pairs, reversed ? 0 : 1);
+    /* From y's bitmap to its window, to x's window, to x's bitmap. */
     rdz_affine whole =
         rdz_affine_chain(rdz_affine_invert(rdz_print_frame(y)), rdz_pose_affine(&pose));
     whole = rdz_affine_chain(whole, rdz_print_frame(x));
@@ -291,15 +329,18 @@ static const char *why_not_aligned(const ridgez_print *x, const ridgez_print *y)
                      : "Y shows too little of a finger";
 }
 
+/* The size of a window. */
 static float square_periods(const ridgez_print *print)
 {
-    return print->map.area / (print->map.period * print->map.period);
+    const rdz_window *window = &print->map.window;
+    return (float)(window->width * window->height) / (print->map.period * print->map.period);
 }
 
 static ridgez_status align(const ridgez_print *x, const ridgez_print *y,
-                           const ridgez_monitor *monitor, ridgez_status (*run)(search *),
+                           const ridgez_monitor *monitor, ridgez_status (*strategy)(search *),
                            ridgez_alignment *alignment)
 {
+    /* Where nothing is found, the pose is the identity. */
     ridgez_alignment found = {
         .rigid = true, .pose = {.scale_x = 1, .scale_y = 1}, .matrix = {1, 0, 0, 0, 1, 0}};
     if (rdz_find_copy(&x->bitmap, &y->bitmap, &found)) {
@@ -307,9 +348,9 @@ static ridgez_status align(const ridgez_print *x, const ridgez_print *y,
     } else if (x->usable && y->usable) {
         /* A stretch spreads its few terms over all of the print that it starts from. So a slap is
          * searched from its finger, whichever of them is x. */
-        bool reversed = square_periods(x) > LARGER * square_periods(y);
+        bool reversed = square_periods(x) > REVERSE_RATIO * square_periods(y);
         search state = reversed ? start_search(y, x, monitor) : start_search(x, y, monitor);
-        ridgez_status status = run(&state);
+        ridgez_status status = strategy(&state);
         if (status)
             return status;
         report(&state, reversed, &found);

@@ -13,6 +13,7 @@
 
 /* Agreements run from -1 for a negative, through 0, to 1. Flips at a rate p leave 1 - 2p. */
 #define LEAST_AGREEMENT 0.2   /* up to 40% of the pixels may be flipped */
+#define GLANCE_AGREEMENT 0.15 /* less at a glance is too little, even allowing for chance */
 #define AGREEMENT_SPREAD 0.12 /* between the edges and a tile, beyond the error of sampling */
 #define SAMPLING_SIGMAS 3
 #define SIGNIFICANT_SIGMAS 8 /* by which the edges must agree better than chance */
@@ -113,7 +114,7 @@ static double copy_agreement(const ridgez_bitmap *x, const ridgez_bitmap *y, con
 {
     tally sums = compare(x, y, pose, GLANCE_SAMPLES);
     if (rdz_min(sums.edges_x, sums.edges_y) >= GLANCE_EDGES &&
-        fabs(edge_agreement(&sums)) < LEAST_AGREEMENT * 3 / 4)
+        fabs(edge_agreement(&sums)) < GLANCE_AGREEMENT)
         return 0;
     sums = compare(x, y, pose, FULL_SAMPLES);
     /* The standard deviation of `shared` between unrelated pictures. */

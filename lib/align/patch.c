@@ -8,14 +8,14 @@
 
 /* Two Gaussian signals with a correlation r share -log2(1 - r^2) / 2 bits a sample. The coder gains
  * only this share of that, since most of what Y tells, X's own context has told already. */
-#define WORTH 0.05F
+#define WORTH 0.04F
 #define COLLAPSED 0.01 /* a square that maps to this share of its area says nothing */
 
 enum {
     SIDE = RDZ_PATCH,
     PIXELS = SIDE * SIDE,
     FEWEST_PIXELS = 2 * SIDE,
-    LEAST_VARIANCE = 400, /* added to that of the greys, so that flat squares do not correlate */
+    LEAST_VARIANCE = 100, /* added to that of the greys, so that flat squares do not correlate */
     FRACTION_BITS = 7,    /* of a place between pixels */
     ONE = 1 << FRACTION_BITS,
     DAMPING = 9 /* in 128ths; see gather */

@@ -1,12 +1,20 @@
-/* The score adds three kinds of evidence: ridges, detail and minutiae. A stretch can lay a
- * stranger's ridges on X's for a while, but it cannot match the minutiae too, and never the pores
- * and edges. The weights were chosen to tell real fingers apart. */
+/* The score weighs four kinds of evidence: ridges, detail, minutiae and bending. A stretch can lay
+ * a stranger's ridges on X's for a while, but only by bending more than skin does. It cannot match
+ * the minutiae too, and never the pores and edges.
+ *
+ * The unit is a clear minutia with a partner. The weights are rounded from a logistic regression on
+ * real mates and strangers. */
 #include "lib/align/score.h"
 
-#define SQUARE_PERIODS_A_POINT 30 /* of ridges that agree; as many that do not cost a point */
-#define UNMATCHED_COST 0.25F      /* of a clear minutia that has no partner; a pair gains 1 */
-#define CHANCE_DETAIL 0.1F        /* the correlation that fitting gives strangers */
-#define MAX_DETAIL 0.99F          /* keeps the score of a copy finite */
+/* Ridges gain RIDGE_WEIGHT for each UNIT_AREA in which they agree, and lose it where they do not.
+ */
+#define UNIT_AREA 30 /* in square periods: 50 pixels a side at 500 ppi */
+#define RIDGE_WEIGHT 1.5F
+#define BENDING_COST 3.5F    /* times its logarithm, since some mates bend very far */
+#define FREE_BENDING 1.5F    /* standard deviations, which nine mates in ten exceed */
+#define UNMATCHED_COST 0.25F /* of a clear minutia that has no partner */
+#define CHANCE_DETAIL 0.1F   /* the correlation that fitting gives strangers */
+#define MAX_DETAIL 0.99F     /* keeps the score of a copy finite */
 #define DETAIL_WEIGHT 14
 #define EXTREME_SCALE 16   /* a pose that scales by more, or by under its inverse, has collapsed */
 #define FAINT_WEIGHT 1e-4F /* lets a block decide the pose only if none agrees */
@@ -45,15 +53,15 @@ RDZ_VECTORIZED static void score_blocks(const ridgez_print *x, const ridgez_prin
                       FAINT_WEIGHT + seen.weight * agreement * agreement);
     }
     float periods = (float)blocks->side / x->map.period;
-    float points_a_block = periods * periods / SQUARE_PERIODS_A_POINT;
+    float block_area = periods * periods / UNIT_AREA;
     fit->agreement = overlap > 0 ? agreeing / overlap : 0;
-    fit->score += points_a_block * (agreeing - (overlap - agreeing));
+    fit->score += block_area * RIDGE_WEIGHT * (agreeing - (overlap - agreeing));
     /* A correlation is as significant as Fisher's z, its inverse hyperbolic tangent, times the root
      * of the size of the sample. */
     fit->detail = rdz_lesser(detail_xy / (sqrtf(detail_xx) * sqrtf(detail_yy) + 1), MAX_DETAIL);
     if (fit->detail > CHANCE_DETAIL)
         fit->score +=
-            DETAIL_WEIGHT * sqrtf(points_a_block * overlap) * (atanhf(fit->detail) - CHANCE_DETAIL);
+            DETAIL_WEIGHT * sqrtf(block_area * overlap) * (atanhf(fit->detail) - CHANCE_DETAIL);
 }
 
 static float both_qualities(int first, int second)
@@ -90,6 +98,19 @@ static void score_minutiae(const ridgez_print *x, const ridgez_print *y, rdz_fit
     }
 }
 
+/* How far the cosines' weights are from none, in standard deviations. */
+static float bending(const ridgez_print *x, const ridgez_print *y, const rdz_stretch *stretch)
+{
+    float squares = 0;
+    for (int axis = 0; axis < 2; axis++) {
+        for (int term = RDZ_AFFINE_TERMS; term < RDZ_STRETCH_TERMS; term++) {
+            float deviations = stretch->weights[axis][term] / x->blocks.spread[term];
+            squares += deviations * deviations;
+        }
+    }
+    return sqrtf(squares) * x->map.period / y->map.period;
+}
+
 static bool plausible(double scale)
 {
     return scale > 1.0 / EXTREME_SCALE && scale < EXTREME_SCALE;
@@ -99,6 +120,7 @@ rdz_fit rdz_score(const ridgez_print *x, const ridgez_print *y, const rdz_stretc
                   bool negated)
 {
     rdz_fit fit = {.stretch = *stretch, .negated = negated};
+    fit.score = -BENDING_COST * logf(rdz_greater(bending(x, y, stretch) / FREE_BENDING, 1));
     score_blocks(x, y, &fit);
     fit.pose = rdz_pose_fit(&fit.pairs, 1);
     if (plausible(fit.pose.scale_x) && plausible(fit.pose.scale_y))

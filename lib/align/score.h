@@ -8,9 +8,9 @@
 typedef struct {
     rdz_stretch stretch;
     bool negated;
-    float score;     /* about 1 for each matched minutia, or each 30 square periods that agree */
-    float agreement; /* of the ridges over the overlap, from 0 to 1 */
-    float detail;    /* the correlation of pores and ridge edges */
+    float score;         /* about 1 for each matched minutia */
+    float agreement;     /* of the ridges over the overlap, from 0 to 1 */
+    float detail;        /* the correlation of pores and ridge edges */
     rdz_pose_sums pairs; /* points of X (side 0) and of Y (side 1), where the ridges agree */
     ridgez_pose pose;    /* from Y to X, fitted to those */
 } rdz_fit;

@@ -13,8 +13,7 @@
 #define DISC_RADIUS 3.6F /* in ridge periods */
 #define PLACE_STEP 0.45F /* likewise */
 #define GOLDEN_ANGLE 2.39996F
-#define OVERHANG_COST                                                                              \
-    0.3F /* what a probe off the other finger counts for, beside one that differs */
+#define OVERHANG_COST 0.3F /* of a probe off the other finger; one that differs costs 1 */
 
 enum {
     PROBES = 64,

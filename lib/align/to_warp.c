@@ -9,12 +9,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SQUARE_PERIODS_A_TERM                                                                      \
-    20 /* of the overlap's box: finer terms cost more bits than they save */
+/* The area of the overlap's box for each term. Finer terms cost more bits than they save. */
+#define SQUARE_PERIODS_A_TERM 18
 
 enum {
     STEP_UNITS = 256, /* of rdz_warp.step, to the pixel; the format fixes it */
-    FITTING_STEPS = 4
+    FITTING_STEPS = 3 /* more gain under a byte */
 };
 
 /* Sets the pose from a map of X to Y. Rounding errs least at the point `kept` of X. */

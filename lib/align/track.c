@@ -14,13 +14,13 @@
 #define ANCHOR_SLOPE_ERROR 0.07F /* of its scales and angle */
 #define MINUTIA_ERROR 0.25F      /* of a minutia's place, in ridge periods */
 /* The variance of a clear block's phase, in square radians, and what incoherence adds to it. */
-#define PHASE_NOISE 0.05F
+#define PHASE_NOISE 0.1F
 #define INCOHERENT_NOISE 0.6F
 
 /* A block is passed over if it fails any of these. It is tried again when a neighbour is fitted. */
 #define LEAST_WEIGHT 0.08F
 #define LEAST_COHERENCE 0.6F /* of its phase differences */
-#define MAX_VARIANCE 2.5F    /* of the predicted phase: with more, the ridge may be the wrong one */
+#define MAX_VARIANCE 4       /* of the predicted phase: with more, the ridge may be the wrong one */
 #define MAX_SQUARE_LAG 4.5F  /* a third of a ridge, in square radians */
 #define OUTLIER 7            /* the squared lag, in variances */
 

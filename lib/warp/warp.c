@@ -3,6 +3,7 @@
 
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
+#include "lib/base/vectorized.h"
 
 #include <stdlib.h>
 
@@ -11,7 +12,9 @@ enum {
     COSINE_BITS = 14,
     PLACE_BITS = 8, /* fraction bits of a place in Y */
     KNOT_BITS = 2,  /* places are exact at every fourth column, and linear between */
-    KNOT = 1 << KNOT_BITS
+    KNOT = 1 << KNOT_BITS,
+    RUN = 64, /* pixels of a row that are warped together; the format does not fix it */
+    RUN_KNOTS = RUN / KNOT
 };
 
 static bool within(int32_t value, int32_t low, int32_t high)
@@ -71,126 +74,167 @@ static cosines cosines_at(const rdz_warp *warp, int axis, int32_t pixel)
     return result;
 }
 
+/* Finds the places in Y of one row of X after another. Rows are rounded up to whole runs. */
 typedef struct {
     const rdz_warp *warp;
-    const ridgez_bitmap *y;
-    uint32_t width, height;
-    cosines columns[]; /* at each knot */
+    uint32_t x_size[2], y_size[2];
+    size_t knots;
+    int64_t *field;     /* at each knot of a row */
+    int32_t *places[2]; /* of each knot of the row, by axis */
+    int32_t *columns;   /* for each x frequency, its cosine at each knot */
 } warper;
 
-static warper *warper_create(const rdz_warp *warp, const ridgez_bitmap *y, uint32_t width,
-                             uint32_t height)
+static void warper_free(warper *from)
 {
-    size_t knots = width / KNOT + 2;
-    warper *made = malloc(sizeof *made + knots * sizeof *made->columns);
-    if (!made)
-        return NULL;
-    *made = (warper){warp, y, width, height};
-    for (size_t i = 0; i < knots; i++)
-        made->columns[i] = cosines_at(warp, 0, (int32_t)i * KNOT);
-    return made;
+    free(from->field);
+    free(from->places[0]);
+    free(from->places[1]);
+    free(from->columns);
 }
 
-/* One coordinate of the places along one row of X. */
-typedef struct {
-    int64_t start, slope;              /* with RDZ_WARP_LINEAR_BITS of fraction */
-    int64_t field[RDZ_WARP_MAX_ORDER]; /* by x frequency */
-} track;
+/* Free it even if this fails. */
+static ridgez_status warper_create(warper *from, const rdz_warp *warp, uint32_t y_width,
+                                   uint32_t y_height, uint32_t width, uint32_t height)
+{
+    size_t knots = rdz_round_up(width, RUN) / KNOT + 1;
+    *from = (warper){
+        .warp = warp, .x_size = {width, height}, .y_size = {y_width, y_height}, .knots = knots};
+    from->field = calloc(knots, sizeof *from->field);
+    for (int axis = 0; axis < 2; axis++)
+        from->places[axis] = calloc(knots, sizeof *from->places[axis]);
+    from->columns = calloc(knots * RDZ_WARP_MAX_ORDER, sizeof *from->columns);
+    if (!from->field || !from->places[0] || !from->places[1] || !from->columns)
+        return RIDGEZ_ERROR_MEMORY;
+    for (size_t knot = 0; knot < knots; knot++) {
+        cosines across = cosines_at(warp, 0, (int32_t)knot * KNOT);
+        for (size_t i = 0; i < RDZ_WARP_MAX_ORDER; i++)
+            from->columns[i * knots + knot] = across.at[i];
+    }
+    return RIDGEZ_OK;
+}
 
-static track track_row(const warper *from, size_t axis, uint32_t row)
+/* A place is under 2^29 for the pose plus 2^28 for the field. */
+static inline void place_axis(const warper *from, size_t axis, uint32_t row, const cosines *down)
 {
     const rdz_warp *warp = from->warp;
+    size_t knots = from->knots;
+    int64_t *restrict field = from->field;
+    memset(field, 0, knots * sizeof *field);
+    for (int j = 0; j < warp->order[0]; j++) {
+        int32_t weight = 0; /* of this x frequency in this row; under 2^30 */
+        for (int i = 0; i < warp->order[1]; i++)
+            weight += warp->weights[axis][i][j] * down->at[i];
+        const int32_t *across = from->columns + (size_t)j * knots;
+        for (size_t knot = 0; weight && knot < knots; knot++)
+            field[knot] += (int64_t)weight * across[knot];
+    }
     const int32_t *linear = warp->linear + 2 * axis;
-    int64_t centre = (axis ? from->y->height : from->y->width) / 2;
-    track result = {.slope = linear[0]};
-    result.start = linear[1] * ((int64_t)row - from->height / 2) -
-                   result.slope * (from->width / 2) + centre * (1 << RDZ_WARP_LINEAR_BITS) +
+    int64_t pose = linear[1] * ((int64_t)row - from->x_size[1] / 2) -
+                   (int64_t)linear[0] * (from->x_size[0] / 2) +
+                   (int64_t)(from->y_size[axis] / 2) * (1 << RDZ_WARP_LINEAR_BITS) +
                    (int64_t)warp->shift[axis] * (1 << (RDZ_WARP_LINEAR_BITS - RDZ_WARP_SHIFT_BITS));
-    cosines down = cosines_at(warp, 1, (int32_t)row);
-    for (int i = 0; i < warp->order[1]; i++)
-        for (int j = 0; j < warp->order[0]; j++)
-            result.field[j] += (int64_t)warp->weights[axis][i][j] * down.at[i] * warp->step;
-    return result;
+    int64_t slope = (int64_t)linear[0] * KNOT, step = warp->step;
+    int32_t *restrict places = from->places[axis];
+    for (size_t knot = 0; knot < knots; knot++, pose += slope)
+        places[knot] = (int32_t)(round_shift(pose, RDZ_WARP_LINEAR_BITS - PLACE_BITS) +
+                                 round_shift(field[knot] * step, 2 * COSINE_BITS));
 }
 
-/* Under 2^29 for the pose plus 2^28 for the field. */
-static int32_t place_at(const warper *from, const track *along, uint32_t knot)
+RDZ_VECTORIZED static void place_row(const warper *from, uint32_t row)
 {
-    int64_t field = 0;
-    for (int i = 0; i < from->warp->order[0]; i++)
-        field += along->field[i] * from->columns[knot].at[i];
-    int64_t pose = along->start + along->slope * knot * KNOT;
-    return (int32_t)(round_shift(pose, RDZ_WARP_LINEAR_BITS - PLACE_BITS) +
-                     round_shift(field, 2 * COSINE_BITS));
+    cosines down = cosines_at(from->warp, 1, (int32_t)row);
+    place_axis(from, 0, row, &down);
+    place_axis(from, 1, row, &down);
 }
 
-/* Pixels x and x + 1 of a row, as bits 1 and 0. */
-static inline int32_t inner_pair(const uint8_t *row, int32_t x)
+/* The places on one axis of the run that starts at column x. */
+static inline void place_run(const warper *from, int axis, uint32_t x, int32_t *restrict places)
 {
-    return (row[x >> 3] << 8 | row[(x + 1) >> 3]) >> (14 - (x & 7)) & 3;
+    const int32_t *knots = from->places[axis] + x / KNOT;
+    for (int knot = 0; knot < RUN_KNOTS; knot++) {
+#pragma GCC unroll 4
+        for (int i = 0; i < KNOT; i++)
+            places[knot * KNOT + i] =
+                knots[knot] + ((knots[knot + 1] - knots[knot]) * i >> KNOT_BITS);
+    }
 }
 
-static inline int32_t bordered_pixel(const ridgez_bitmap *bitmap, int32_t x, int32_t y)
+/* A place beyond Y is moved onto this border of paper, so that sampling needs no branch. */
+enum {
+    BORDER_ROWS = 2,
+    BORDER_BYTES = 2
+};
+
+static ridgez_status add_border(const ridgez_bitmap *y, bool negated, uint8_t **bordered)
 {
-    return (uint32_t)x < bitmap->width && (uint32_t)y < bitmap->height &&
-           ridgez_bitmap_get(bitmap, (uint32_t)x, (uint32_t)y);
+    size_t bytes = rdz_bitmap_stride(y), stride = bytes + 2 * BORDER_BYTES;
+    *bordered = calloc((size_t)y->height + 2 * BORDER_ROWS, stride);
+    for (uint32_t row = 0; *bordered && row < y->height; row++) {
+        const uint8_t *from = rdz_bitmap_row(y, row);
+        uint8_t *to = *bordered + (row + BORDER_ROWS) * stride + BORDER_BYTES;
+        for (size_t i = 0; i < bytes; i++)
+            to[i] = negated ? (uint8_t)~from[i] : from[i];
+        to[bytes - 1] &= rdz_bitmap_tail_mask(y);
+    }
+    return *bordered ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
 }
 
-static inline uint8_t sample(const ridgez_bitmap *bitmap, int32_t u, int32_t v)
+/* The loop that reads Y is kept apart, so that the two others become vector code. */
+RDZ_VECTORIZED static void sample_run(const warper *from, const uint8_t *bordered, uint32_t x,
+                                      uint8_t *restrict greys)
 {
     enum {
         ONE = 1 << PLACE_BITS
     };
-    int32_t x = u >> PLACE_BITS, y = v >> PLACE_BITS;
-    int32_t upper, lower;
-    if ((uint32_t)x < bitmap->width - 1 && (uint32_t)y < bitmap->height - 1) {
-        const uint8_t *row = rdz_bitmap_row(bitmap, (uint32_t)y);
-        upper = inner_pair(row, x);
-        lower = inner_pair(row + rdz_bitmap_stride(bitmap), x);
-    } else {
-        upper = bordered_pixel(bitmap, x, y) << 1 | bordered_pixel(bitmap, x + 1, y);
-        lower = bordered_pixel(bitmap, x, y + 1) << 1 | bordered_pixel(bitmap, x + 1, y + 1);
+    int32_t width = (int32_t)from->y_size[0], height = (int32_t)from->y_size[1];
+    int32_t stride = (width + 7) / 8 + 2 * BORDER_BYTES, u[RUN], v[RUN], bytes[RUN], bits[RUN];
+    place_run(from, 0, x, u);
+    place_run(from, 1, x, v);
+    for (int i = 0; i < RUN; i++) {
+        int32_t column = rdz_clamp(u[i] >> PLACE_BITS, -2, width) + 8 * BORDER_BYTES;
+        int32_t row = rdz_clamp(v[i] >> PLACE_BITS, -2, height) + BORDER_ROWS;
+        bytes[i] = row * stride + (column >> 3);
+        bits[i] = column & 7;
     }
-    if (!(upper | lower))
-        return 0;
-    int32_t across = u & (ONE - 1), down = v & (ONE - 1);
-    int32_t left = (upper >> 1) * (ONE - down) + (lower >> 1) * down;
-    int32_t right = (upper & 1) * (ONE - down) + (lower & 1) * down;
-    int32_t ink = left * (ONE - across) + right * across;
-    return (uint8_t)round_shift((int64_t)ink * RDZ_WARP_INK, 2 * PLACE_BITS);
+    uint8_t upper[RUN][2], lower[RUN][2]; /* the bytes that hold the four pixels */
+#pragma GCC unroll 4
+    for (int i = 0; i < RUN; i++) {
+        memcpy(upper[i], bordered + bytes[i], sizeof *upper);
+        memcpy(lower[i], bordered + stride + bytes[i], sizeof *lower);
+    }
+    for (int i = 0; i < RUN; i++) {
+        int32_t above = (upper[i][0] << 8 | upper[i][1]) << bits[i];
+        int32_t below = (lower[i][0] << 8 | lower[i][1]) << bits[i];
+        int32_t across = u[i] & (ONE - 1), down = v[i] & (ONE - 1);
+        int32_t left = (-(above >> 15 & 1) & (ONE - down)) + (-(below >> 15 & 1) & down);
+        int32_t right = (-(above >> 14 & 1) & (ONE - down)) + (-(below >> 14 & 1) & down);
+        int32_t ink = left * ONE + (right - left) * across;
+        greys[i] = (uint8_t)((ink * RDZ_WARP_INK + ONE * ONE / 2) >> 2 * PLACE_BITS);
+    }
 }
 
-static void warp_row(const warper *from, uint32_t row, uint8_t *greys)
+static void warp_row(const warper *from, const uint8_t *bordered, uint32_t row, uint8_t *greys)
 {
-    const ridgez_bitmap y = *from->y;
-    track along_u = track_row(from, 0, row), along_v = track_row(from, 1, row);
-    int32_t u = place_at(from, &along_u, 0), v = place_at(from, &along_v, 0);
-    for (uint32_t x = 0; x < from->width; x += KNOT) {
-        int32_t next_u = place_at(from, &along_u, x / KNOT + 1);
-        int32_t next_v = place_at(from, &along_v, x / KNOT + 1);
-        int32_t count = rdz_min(KNOT, (int32_t)(from->width - x));
-        for (int32_t i = 0; i < count; i++)
-            *greys++ = sample(&y, u + ((next_u - u) * i >> KNOT_BITS),
-                              v + ((next_v - v) * i >> KNOT_BITS));
-        u = next_u;
-        v = next_v;
+    place_row(from, row);
+    for (uint32_t x = 0; x < from->x_size[0]; x += RUN) {
+        uint8_t run[RUN];
+        sample_run(from, bordered, x, run);
+        memcpy(greys + x, run, (size_t)rdz_min(RUN, (int32_t)(from->x_size[0] - x)));
     }
 }
 
 ridgez_status rdz_warp_apply(const rdz_warp *warp, const ridgez_bitmap *y, uint32_t width,
                              uint32_t height, uint8_t *plane, size_t stride)
 {
-    ridgez_bitmap negative = {0};
-    warper *from = warper_create(warp, warp->negated ? &negative : y, width, height);
-    ridgez_status status = from ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
-    if (!status && warp->negated)
-        status = rdz_bitmap_copy(&negative, y);
-    if (negative.bits)
-        rdz_bitmap_invert(&negative);
+    warper from;
+    uint8_t *bordered = NULL;
+    ridgez_status status = warper_create(&from, warp, y->width, y->height, width, height);
+    if (!status)
+        status = add_border(y, warp->negated, &bordered);
     for (uint32_t row = 0; !status && row < height; row++)
-        warp_row(from, row, plane + row * stride);
-    ridgez_bitmap_free(&negative);
-    free(from);
+        warp_row(&from, bordered, row, plane + row * stride);
+    free(bordered);
+    warper_free(&from);
     return status;
 }
 
@@ -198,17 +242,23 @@ ridgez_status rdz_warp_overlap(const rdz_warp *warp, const ridgez_bitmap *x_area
                                const ridgez_bitmap *y_area, ridgez_bitmap *overlap)
 {
     *overlap = (ridgez_bitmap){0};
-    warper *from = warper_create(warp, y_area, x_area->width, x_area->height);
-    uint8_t *greys = calloc(x_area->width, 1);
-    ridgez_status status = from && greys ? rdz_bitmap_copy(overlap, x_area) : RIDGEZ_ERROR_MEMORY;
+    warper from;
+    uint8_t *bordered = NULL, *greys = calloc(x_area->width, 1);
+    ridgez_status status =
+        warper_create(&from, warp, y_area->width, y_area->height, x_area->width, x_area->height);
+    if (!status)
+        status = greys ? add_border(y_area, false, &bordered) : RIDGEZ_ERROR_MEMORY;
+    if (!status)
+        status = rdz_bitmap_copy(overlap, x_area);
     for (uint32_t row = 0; !status && row < overlap->height; row++) {
-        warp_row(from, row, greys);
+        warp_row(&from, bordered, row, greys);
         for (uint32_t x = 0; x < overlap->width; x++)
             if (greys[x] <= RDZ_WARP_INK / 2)
                 rdz_bitmap_set(overlap, x, row, false);
     }
     free(greys);
-    free(from);
+    free(bordered);
+    warper_free(&from);
     return status;
 }
 
@@ -235,21 +285,18 @@ static inline uint16_t sample_raster(const ridgez_raster *raster, bool negated, 
 ridgez_status rdz_warp_apply_raster(const rdz_warp *warp, const ridgez_raster *y, uint32_t width,
                                     uint32_t height, uint16_t *plane, size_t stride)
 {
-    const ridgez_bitmap size = {y->width, y->height, NULL};
-    warper *from = warper_create(warp, &size, width, height);
-    if (!from)
-        return RIDGEZ_ERROR_MEMORY;
-    for (uint32_t row = 0; row < height; row++, plane += stride) {
-        track along_u = track_row(from, 0, row), along_v = track_row(from, 1, row);
-        for (uint32_t x = 0; x < width; x += KNOT) {
-            int32_t u = place_at(from, &along_u, x / KNOT), v = place_at(from, &along_v, x / KNOT);
-            int32_t step_u = place_at(from, &along_u, x / KNOT + 1) - u;
-            int32_t step_v = place_at(from, &along_v, x / KNOT + 1) - v;
-            for (int32_t i = 0; i < rdz_min(KNOT, (int32_t)(width - x)); i++)
-                plane[x + (uint32_t)i] = sample_raster(
-                    y, warp->negated, u + (step_u * i >> KNOT_BITS), v + (step_v * i >> KNOT_BITS));
+    warper from;
+    ridgez_status status = warper_create(&from, warp, y->width, y->height, width, height);
+    for (uint32_t row = 0; !status && row < height; row++, plane += stride) {
+        place_row(&from, row);
+        for (uint32_t x = 0; x < width; x += RUN) {
+            int32_t u[RUN], v[RUN];
+            place_run(&from, 0, x, u);
+            place_run(&from, 1, x, v);
+            for (int32_t i = 0; i < rdz_min(RUN, (int32_t)(width - x)); i++)
+                plane[x + (uint32_t)i] = sample_raster(y, warp->negated, u[i], v[i]);
         }
     }
-    free(from);
-    return RIDGEZ_OK;
+    warper_free(&from);
+    return status;
 }

@@ -75,7 +75,8 @@ match_counts_the_pairs_of_each_protocol() {
     expect 0 ridgez-lab match --json --measure pairs a a
     json '.overall == {"mates": 10, "mates_aligned": 100}'
     expect 0 ridgez-lab match --json --measure poses --fingers 102 b
-    json '.overall == {"prints": 1, "unequal_scales": 100, "turned": 100, "scaled": 100}'
+    json '.overall == {"prints": 1, "unequal_scales": 100, "turned": 100, "scaled": 100,
+        "negated": 100}'
     expect 0 ridgez-lab match --measure shortlist a b
     printed 'same finger +50.00%'
     expect 1 ridgez-lab match --fingers 102 a

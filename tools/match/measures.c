@@ -70,10 +70,12 @@ bool measure_pairs(const gallery *x, const gallery *y, figures *found)
 static const struct {
     const char *key, *label;
     double degrees, scale_x, scale_y;
+    bool negated;
 } known_poses[] = {
-    {"unequal_scales", "recovered: 8 degrees, scales 1.47 and 1.17", 8, 1.47, 1.17},
-    {"turned", "recovered: -70 degrees", -70, 1, 1},
-    {"scaled", "recovered: scale 0.85", 0, 0.85, 0.85},
+    {"unequal_scales", "recovered: 8 degrees, scales 1.47 and 1.17", 8, 1.47, 1.17, false},
+    {"turned", "recovered: -70 degrees", -70, 1, 1, false},
+    {"scaled", "recovered: scale 0.85", 0, 0.85, 0.85, false},
+    {"negated", "recovered: 155 degrees, negated", 155, 1, 1, true},
 };
 
 enum {
@@ -108,20 +110,23 @@ static bool take_census(census *counted, const char *label, job_step *work)
                                 .finish = count_print});
 }
 
-static ridgez_status recover(const gallery_print *x, ridgez_pose pose, bool *recovered)
+static ridgez_status recover(const gallery_print *x, ridgez_pose pose, bool negated,
+                             bool *recovered)
 {
     ridgez_bitmap drawn;
     ridgez_print *y = NULL;
     ridgez_alignment alignment = {0};
     double error = INFINITY;
     ridgez_status status = known_pose_draw(&x->entry->image.bitmap, &pose, &drawn);
+    if (!status && negated)
+        rdz_bitmap_invert(&drawn);
     if (!status)
         status = ridgez_print_create(&(ridgez_image){.bitmap = drawn}, &y);
     if (!status)
         status = ridgez_align(x->print, y, NULL, &alignment);
     if (!status)
         status = known_pose_error(&drawn, &pose, alignment.matrix, &error);
-    *recovered = alignment.aligned && error <= RECOVERED_WITHIN;
+    *recovered = alignment.aligned && alignment.negated == negated && error <= RECOVERED_WITHIN;
     detail(x->entry->path, "scale %.2f: off by %.2f pixels", pose.scale_x, error);
     ridgez_print_free(y);
     ridgez_bitmap_free(&drawn);
@@ -135,7 +140,7 @@ static bool recover_poses(void *context, size_t index, void *result)
     for (size_t i = 0; i < POSES && !status; i++) {
         ridgez_pose pose = {known_poses[i].degrees * M_PI / 180, known_poses[i].scale_x,
                             known_poses[i].scale_y, 0, 0};
-        status = recover(x, pose, (bool *)result + i);
+        status = recover(x, pose, known_poses[i].negated, (bool *)result + i);
     }
     return check_status(x->entry->path, status);
 }
