@@ -94,7 +94,8 @@ static ridgez_status pack(rdz_packer *packer, const rdz_rows *rows, void *state)
 
             separator actual = actual_separator(packer, rows->depth);
             uint32_t length = (uint32_t)(packer->size - start);
-            bool breaks = actual.size && memchr(actual.bytes, '\n', actual.size);
+            bool breaks = actual.size && (memchr(actual.bytes, '\n', actual.size) ||
+                                          memchr(actual.bytes, '\r', actual.size));
             bool full = count == model->usual_count,
                  long_line = length + width >= model->longest_line;
             breaks =

@@ -82,6 +82,7 @@ static ridgez_status list_pages(rdz_rebuild *rebuild, const ridgez_image *image)
     size_t capacity = 0;
     rebuild->samples_left = SPARE_SAMPLES;
     for (const ridgez_image *page = image; page; page = page->next) {
+        /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
         if (!ARRAY_APPEND(rebuild->pages, rebuild->page_count, capacity, page))
             return RIDGEZ_ERROR_MEMORY;
         rebuild->samples_left += SAMPLES_PER_PIXEL * rdz_page_pixels(page);

@@ -129,7 +129,7 @@ void read_codes(Code *code, CodeFlags *kept, bool libdeflate, Huffman *literals,
     lengths(code, kept, libdeflate, literals, 4);
     lengths(code, kept, libdeflate, distances, 4);
     Int A = listed(code, kept, literals, 257, 5), B = listed(code, kept, distances, 1, 5);
-    Int L[320], symbols[320], extras[320], count = 0;
+    Int L[320] = {0}, symbols[320], extras[320], count = 0;
     for (Int i = 0; i < A + B; i++)
         L[i] = i < A ? literals->length[i] : distances->length[i - A];
     Huffman own = {.size = 19};

@@ -245,11 +245,12 @@ static Output filter_rows(Recipe *r, const Row *rows, const uint8_t *unfiltered)
             put(&out, type, 8);
         for (Int i = 0; i < row->size; i++)
             put(&out, filtered_byte(l, *row, bytes, type, i), 8);
-        for (Int i = pixel; l->filter == 1 && i < row->columns * pixel; i += l->depth)
+        for (Int i = pixel; out.data && l->filter == 1 && i < row->columns * pixel; i += l->depth)
             set_bits(out.data + row->at, i, l->depth,
                      mod(bits_at(bytes, i, l->depth) - bits_at(bytes, i - pixel, l->depth),
                          power(l->depth)));
     }
+    require(out.data != NULL, "a piece has no rows");
     for (Int i = 0; l->swapped && i < out.bits / 8; i += 2)
         set_bits(out.data, 8 * i, 16, out.data[i] + 256 * out.data[i + 1]);
     return out;

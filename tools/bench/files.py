@@ -4,7 +4,9 @@
 usage: files.py IMAGE...
 
 Each image is written by netpbm, ImageMagick, Pillow and libtiff in each
-packing, compressed by the ridgez in PATH, restored and compared.
+packing, compressed by the ridgez in PATH, restored and compared. PNG is also
+timed, at the default level. The rest use the fast one, since a recipe is the
+same at every level.
 """
 import os
 import struct
@@ -16,7 +18,7 @@ from pathlib import Path
 
 from PIL import Image
 
-TIMING_ROUNDS = 5
+TIMING_ROUNDS = 2
 
 # The writer, the extension, and a shell command from $1, a PNM, to $2; or
 # Pillow's options.
@@ -88,8 +90,8 @@ def metadata(path: Path) -> bytes:
 
 def ridgez(*words: "str | Path") -> tuple[bytes, float]:
     """Its output, and the CPU time that it took."""
-    with subprocess.Popen(["ridgez", words[0], "-c", "-q", *words[1:]],
-                          stdout=subprocess.PIPE) as child:
+    command = ["ridgez", *map(str, words), "-c", "-q"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
         assert child.stdout
         output = child.stdout.read()
         _, child.returncode, usage = os.wait4(child.pid, 0)
@@ -102,14 +104,16 @@ def measure(path: Path, times: list[float]) -> tuple[int, int, float]:
     """The sizes of the file and of its recipe, and the latter's allowance."""
     streams = [path.with_suffix(".whole.rdz"), path.with_suffix(".image.rdz")]
     least = [float("inf")] * 4
-    for _ in range(TIMING_ROUNDS if path.suffix == ".png" else 1):
+    timed = path.suffix == ".png"
+    level = "--level=default" if timed else "--level=fast"
+    for _ in range(TIMING_ROUNDS if timed else 1):
         for i, options in enumerate([[], ["--image-only"]]):
-            stream, time = ridgez("compress", *options, path)
+            stream, time = ridgez("compress", level, *options, path)
             streams[i].write_bytes(stream)
             least[i] = min(least[i], time)
         restored, time = ridgez("decompress", streams[0])
         least[2] = min(least[2], time)
-        if path.suffix == ".png":
+        if timed:
             least[3] = min(least[3], ridgez("decompress", streams[1])[1])
     if restored != path.read_bytes():
         sys.exit(f"files.py: {path} did not come back")
