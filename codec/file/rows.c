@@ -6,6 +6,7 @@
 #include "codec/file/piece.h"
 
 #include "lib/base/bitmap.h"
+#include "lib/base/integer.h"
 
 #include <stdlib.h>
 
@@ -64,14 +65,15 @@ static void code_samples(const row_job *job, int32_t value, uint32_t column)
     model->known[value] = true;
 }
 
-/* The common case, a byte at a time: the file's row is the bitmap's, or its inverse. */
+/* The common cases, eight pixels at a time: a bitmap's row with a bit or a byte for each. */
 static bool copy_bits(const row_job *job, const rdz_row_pass *pass, uint32_t y, uint32_t count)
 {
     const rdz_piece_layout *layout = job->layout;
     const rdz_row_model *model = job->model;
     const ridgez_image *page = job->region->page;
-    if (page->kind != RIDGEZ_KIND_BILEVEL || layout->depth * layout->channels != 1 ||
-        layout->transposed || layout->mirrored || pass->x % 8 || pass->x_step != 1)
+    if (page->kind != RIDGEZ_KIND_BILEVEL || layout->channels != 1 ||
+        (layout->depth != 1 && layout->depth != 8) || layout->transposed || layout->mirrored ||
+        pass->x % 8 || pass->x_step != 1)
         return false;
     const uint8_t *bits =
         rdz_bitmap_row(&page->bitmap, layout->upside_down ? page->bitmap.height - 1 - y : y) +
@@ -82,10 +84,20 @@ static bool copy_bits(const row_job *job, const rdz_row_pass *pass, uint32_t y, 
         any_ink |= bits[i];
     if (!model->known[0] || any_ink)
         return false;
-    uint8_t paper = model->samples[0] ? 0xff : 0;
-    uint8_t ink = model->known[1] && model->samples[1] ? 0xff : 0, *row = job->row;
+    uint8_t paper = (uint8_t)model->samples[0], *row = job->row;
+    uint8_t flip = model->known[1] ? paper ^ (uint8_t)model->samples[1] : 0;
+    if (layout->depth == 8) {
+        for (size_t i = 0; i < count; i += 8) {
+            /* Each byte keeps one of the eight bits, which a carry then moves to its top. */
+            uint64_t ink = bits[i / 8] * RDZ_EACH_BYTE & UINT64_C(0x8040201008040201);
+            ink = (ink + 0x7f * RDZ_EACH_BYTE) >> 7 & RDZ_EACH_BYTE;
+            uint64_t bytes = rdz_big_endian(paper * RDZ_EACH_BYTE ^ ink * flip);
+            memcpy(row + i, &bytes, count - i < sizeof bytes ? count - i : sizeof bytes);
+        }
+        return true;
+    }
     for (size_t i = 0; i < size; i++)
-        row[i] = (uint8_t)((bits[i] & ink) | (~bits[i] & paper));
+        row[i] = (uint8_t)(-paper ^ (bits[i] & -flip));
     row[size - 1] &= tail;
     return true;
 }

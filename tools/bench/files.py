@@ -107,8 +107,8 @@ def measure(path: Path, times: list[float]) -> tuple[int, int, float]:
     timed = path.suffix == ".png"
     level = "--level=default" if timed else "--level=fast"
     for _ in range(TIMING_ROUNDS if timed else 1):
-        for i, options in enumerate([[], ["--image-only"]]):
-            stream, time = ridgez("compress", level, *options, path)
+        for i, options in enumerate([[level], [level, "--image-only"]]):
+            stream, time = ridgez("compress", *options, path)
             streams[i].write_bytes(stream)
             least[i] = min(least[i], time)
         restored, time = ridgez("decompress", streams[0])

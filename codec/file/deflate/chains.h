@@ -18,19 +18,24 @@ typedef enum {
     RDZ_HASH_LIBDEFLATE
 } rdz_hash_kind;
 
-/* Starts zeroed. */
+/* By hash, the last position plus one. By position, the distance to the one before it with its
+ * hash, and how many came before it. */
 typedef struct {
-    const uint8_t *data;
-    uint32_t size, reach, hash_bits, hashed_bytes;
-    bool libdeflate, skips;
-    uint32_t first, inserted; /* the range of the positions that have been entered */
-
-    /* By hash, the last position plus one. By position, the distance to the one before it with its
-     * hash, and how many came before it. The short tables are libdeflate's for three bytes. */
-    uint32_t heads[1 << 16], short_heads[1 << 15];
+    uint32_t hashed_bytes, inserted;
+    uint32_t heads[1 << 16];
     struct {
         uint16_t link, rank;
     } places[RDZ_CHAIN_RING];
+} rdz_hash_table;
+
+/* Starts zeroed. */
+typedef struct {
+    const uint8_t *data;
+    uint32_t size, reach, first, hash_bits, searches;
+    bool libdeflate, skips;
+    rdz_hash_table own;            /* the writer's */
+    rdz_hash_table longer;         /* of eight bytes; it changes only the speed */
+    uint32_t short_heads[1 << 15]; /* libdeflate's for three bytes */
     uint16_t short_links[RDZ_SHORT_RING];
 } rdz_chains;
 
@@ -46,7 +51,7 @@ rdz_token rdz_chains_search(rdz_chains *chains, uint32_t at, uint32_t least, uin
 /* Leaves out the positions before `end` that no search has reached. */
 static inline void rdz_chains_skip(rdz_chains *chains, uint32_t end)
 {
-    chains->inserted = chains->inserted < end ? end : chains->inserted;
+    chains->own.inserted = chains->own.inserted < end ? end : chains->own.inserted;
 }
 
 #endif
