@@ -24,12 +24,12 @@ enum {
 
     /* A reference must be worth its distance field, and the risk of depending on another entry. */
     DISTANCE_BYTES = 3,
-    LEAST_SAVING_SHARE = 200
+    LEAST_SAVING_SHARE = 500
 };
 
 /* By level, the share of the fast stream's size that a bi-level print coded alone hardly ever gets
  * below. A conditional stream that does is taken without coding the print alone for comparison. */
-static const double sure_share[] = {[RIDGEZ_LEVEL_DEFAULT] = 0.88, [RIDGEZ_LEVEL_BEST] = 0.82};
+static const double sure_share[] = {[RIDGEZ_LEVEL_DEFAULT] = 0.9, [RIDGEZ_LEVEL_BEST] = 0.82};
 
 ridgez_status rdz_member_spool(ridgez_archive_writer *writer, rdz_member *member,
                                const ridgez_buffer *bytes)
@@ -88,13 +88,13 @@ static uint64_t pixels_of(const ridgez_image *image)
     return pixels;
 }
 
-/* A grey print gains so little from a mate that only the best level spends the time. */
+/* A grey print gains so little from a mate that the fast level does not spend the time. */
 static bool may_have_mate(const ridgez_archive_writer *writer, const ridgez_image *image)
 {
     const ridgez_archive_options *options = &writer->task.options;
     return !options->no_references && rdz_page_pixels(image) >= MIN_MATCHED_PIXELS &&
            pixels_of(image) <= MAX_MATCHED_PIXELS &&
-           (image->kind == RIDGEZ_KIND_BILEVEL || options->level == RIDGEZ_LEVEL_BEST);
+           (image->kind == RIDGEZ_KIND_BILEVEL || options->level != RIDGEZ_LEVEL_FAST);
 }
 
 static bool reserve_memory(ridgez_archive_writer *writer, uint64_t pixels)

@@ -10,7 +10,11 @@
 #include <string.h>
 
 enum {
-    NEAREST = 8 /* by descriptor, aligned with each print */
+    NEAREST = 8, /* by descriptor, aligned with each print */
+    /* A grey print takes long to decode and gains little from a mate. So its chains are shorter,
+     * and it is not tried with a mate that promises less than one part in so many of its bytes. */
+    GREY_DEPTH = 2,
+    GREY_LEAST_SHARE = 400
 };
 
 /* A set of prints is a word with a bit for each. Job x of a step writes only what belongs to x. */
@@ -80,7 +84,10 @@ static ridgez_status align_pair(group *g, size_t x, unsigned y)
     if (!g->alignments[x][y])
         return RIDGEZ_ERROR_MEMORY;
     *g->alignments[x][y] = alignment;
-    g->savings.of[x][y] = bits > 1 ? (uint32_t)bits : 1;
+    const rdz_member *member = g->members[x];
+    if (member->kind == RIDGEZ_KIND_BILEVEL ||
+        bits / 8 * GREY_LEAST_SHARE >= (double)member->pieces->size)
+        g->savings.of[x][y] = bits > 1 ? (uint32_t)bits : 1;
     return RIDGEZ_OK;
 }
 
@@ -178,7 +185,8 @@ ridgez_status rdz_match_group(ridgez_archive_writer *writer, rdz_member **member
     for (unsigned x = 0; x < count; x++) {
         g->forest.old[x] = members[x]->from != NULL;
         g->forest.depth[x] = members[x]->depth;
-        g->forest.height[x] = members[x]->depth_below;
+        unsigned unused = members[x]->kind == RIDGEZ_KIND_GREY ? RIDGEZ_MAX_DEPTH - GREY_DEPTH : 0;
+        g->forest.height[x] = members[x]->depth_below > unused ? members[x]->depth_below : unused;
     }
     ridgez_status status = load_prints(g);
     if (!status)

@@ -15,11 +15,12 @@ enum {
     MAX_SAMPLE_PIXELS = 64 << 20,
     /* No finger gives more than one part in this many of a pattern, or it might show. */
     LEAST_FINGERS = 8,
+    PROBE_SPACING = 6, /* one sampled print in so many is really coded with a pattern on trial */
     NEAREST = 4 /* by descriptor, aligned with each print to find the impressions of its finger */
 };
 
 #define COPIES 2.0 /* of a pattern, in the archive */
-#define MARGIN 1.2 /* by which the estimated saving must exceed their cost */
+#define MARGIN 1.1 /* by which the expected saving must exceed their cost */
 
 ridgez_status rdz_writer_add_sensor(ridgez_archive_writer *writer, const rdz_sensor *sensor)
 {
@@ -60,9 +61,10 @@ const rdz_sensor *rdz_best_sensor(const ridgez_archive_writer *writer, const rid
 typedef struct {
     const rdz_member *member;
     rdz_content content;
-    bool open;     /* no pattern is known for it yet */
-    bool chosen;   /* to learn from */
-    double saving; /* by the pattern on trial */
+    bool open;       /* no pattern is known for it yet */
+    bool chosen;     /* to learn from */
+    double saving;   /* by the pattern on trial: an estimate */
+    double measured; /* and what coding gave, if it is a probe */
 
     ridgez_print *print;
     rdz_descriptor descriptor;
@@ -133,19 +135,14 @@ static ridgez_status find_mates(void *context, size_t index)
     return RIDGEZ_OK;
 }
 
-/* Prints are of one finger if a path of alignments joins them. Those that show no minutiae cannot
- * be told apart, so they count as one finger too. */
+/* Prints are of one finger if a path of alignments joins them. */
 static ridgez_status find_fingers(sample *s)
 {
     ridgez_status status = for_each_print(s, describe_print);
     if (!status)
         status = for_each_print(s, find_mates);
-    size_t first_blank = s->count;
-    for (size_t i = 0; i < s->count; i++) {
-        bool blank = !s->prints[i].descriptor.count;
-        first_blank = blank && first_blank == s->count ? i : first_blank;
-        s->prints[i].finger = blank ? first_blank : i;
-    }
+    for (size_t i = 0; i < s->count; i++)
+        s->prints[i].finger = i;
     for (size_t i = 0; i < s->count; i++) {
         for (size_t m = 0; m < s->prints[i].mate_count; m++) {
             size_t a = s->prints[i].finger, b = s->prints[s->prints[i].mates[m]].finger;
@@ -158,18 +155,24 @@ static ridgez_status find_fingers(sample *s)
     return status;
 }
 
+/* A page that shows no minutiae has no finger to count. */
+static bool counts(const sampled *print)
+{
+    return print->chosen && print->descriptor.count;
+}
+
 /* Drops prints of the most frequent finger until none has more than its share. Whether any went. */
 static bool even_out_fingers(sample *s)
 {
     size_t of_finger[MAX_SAMPLE] = {0}, total = 0;
     for (size_t i = 0; i < s->count; i++) {
-        of_finger[s->prints[i].finger] += s->prints[i].chosen;
-        total += s->prints[i].chosen;
+        of_finger[s->prints[i].finger] += counts(&s->prints[i]);
+        total += counts(&s->prints[i]);
     }
     for (size_t dropped = 0;; dropped++, total--) {
         sampled *excess = NULL;
         for (sampled *print = s->prints; print < s->prints + s->count; print++)
-            if (print->chosen && (!excess || of_finger[print->finger] >= of_finger[excess->finger]))
+            if (counts(print) && (!excess || of_finger[print->finger] >= of_finger[excess->finger]))
                 excess = print;
         if (!excess || of_finger[excess->finger] * LEAST_FINGERS <= total)
             return dropped > 0;
@@ -178,13 +181,29 @@ static bool even_out_fingers(sample *s)
     }
 }
 
+/* The member's stream is of the fast level, so one with the pattern tells what that saves. */
+static ridgez_status measure_saving(const sample *s, sampled *print)
+{
+    const ridgez_options options = {.max_pixels = s->writer->task.options.max_pixels,
+                                    .level = RIDGEZ_LEVEL_FAST,
+                                    .cache = s->writer->models,
+                                    .force = true,
+                                    .pattern = s->trial.pattern};
+    ridgez_buffer stream;
+    ridgez_status status = rdz_content_encode(&print->content, &options, &stream);
+    print->measured =
+        (double)print->member->pieces->size - (double)(stream.size + sizeof s->trial.id);
+    ridgez_buffer_free(&stream);
+    return status;
+}
+
 static ridgez_status estimate_saving(void *context, size_t index)
 {
     sample *s = context;
     sampled *print = &s->prints[index];
     print->saving =
         print->open ? rdz_pattern_saving(s->trial.pattern, &print->content.image.raster) : 0;
-    return RIDGEZ_OK;
+    return print->saving > 0 && index % PROBE_SPACING == 0 ? measure_saving(s, print) : RIDGEZ_OK;
 }
 
 static void drop_trial(sample *s)
@@ -214,12 +233,20 @@ static ridgez_status learn(sample *s)
     return status ? status : for_each_print(s, estimate_saving);
 }
 
+/* The estimates tell which prints gain, and the probes set their scale right. */
 static bool trial_pays(const sample *s)
 {
-    double saving = 0;
-    for (size_t i = 0; s->trial.pattern && i < s->count; i++)
-        saving += s->prints[i].saving * s->weight;
-    return s->trial.pattern && saving > MARGIN * COPIES * (double)s->trial.bytes.size;
+    double estimated = 0, probed = 0, measured = 0;
+    for (size_t i = 0; s->trial.pattern && i < s->count; i++) {
+        const sampled *print = &s->prints[i];
+        estimated += print->saving;
+        if (print->saving > 0 && i % PROBE_SPACING == 0) {
+            probed += print->saving;
+            measured += print->measured;
+        }
+    }
+    double expected = estimated * s->weight * (probed > 0 ? measured / probed : 1);
+    return s->trial.pattern && expected > MARGIN * COPIES * (double)s->trial.bytes.size;
 }
 
 /* Prints of another sensor gain little or nothing, and only blur the pattern. Whether there were

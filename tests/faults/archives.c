@@ -4,13 +4,11 @@
 #include "tests/faults/fault.h"
 
 #include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 static ridgez_image mates[2];
-static char path[64];
+static const char *path;
 static ridgez_buffer before, after;
 
 static ridgez_buffer archive_bytes(void)
@@ -33,16 +31,7 @@ static ridgez_status change(const char *name, const ridgez_image *print)
 {
     const ridgez_source source = {
         .name = name, .image = print, .attributes = &(ridgez_attributes){.mode = 0644}};
-    ridgez_archive_writer *writer;
-    ridgez_status status =
-        ridgez_archive_begin(path, RIDGEZ_ARCHIVE_CHANGE_OR_CREATE, NULL, &writer);
-    if (!status)
-        status =
-            print ? ridgez_archive_add(writer, &source, 1) : ridgez_archive_remove(writer, name);
-    if (!status)
-        status = ridgez_archive_commit(writer);
-    ridgez_archive_end(writer);
-    return status;
+    return change_archive(path, NULL, print ? NULL : name, &source, print != NULL);
 }
 
 static ridgez_status check_changed(ridgez_status status)
@@ -101,9 +90,7 @@ static ridgez_status try_read(void)
 
 Test(no_memory, for_an_archive)
 {
-    char folder[] = "archive-XXXXXX";
-    cr_assert(mkdtemp(folder));
-    snprintf(path, sizeof path, "%s/a.rdza", folder);
+    path = make_folder();
     make_mates(mates);
     cr_assert(!change("first", &mates[0]));
     sweep_change("second", &mates[1], try_add);
@@ -115,5 +102,5 @@ Test(no_memory, for_an_archive)
     ridgez_buffer_free(&whole);
     ridgez_image_free(&mates[0]);
     ridgez_image_free(&mates[1]);
-    cr_assert(!unlink(path) && !rmdir(folder), "nothing else is left in the folder");
+    remove_folder();
 }

@@ -24,7 +24,9 @@ typedef struct {
 static Commit commit_at(Bytes file, Int position)
 {
     file.at = position;
-    require(memcmp(take(&file, 8).data, "\x8ARZA\r\n\x1A\1", 8) == 0, "not a commit of version 1");
+    require(memcmp(take(&file, 7).data, "\x8ARZA\r\n\x1A", 7) == 0, "not a commit");
+    Int version = take_unsigned(&file, 8);
+    require(version == 1 || version == 2, "a commit of an unknown version");
     Commit commit;
     commit.end = take_unsigned(&file, 48);
     commit.root = take_unsigned(&file, 48);
@@ -67,7 +69,6 @@ static void list_block(Bytes file, Record block, Rows *out)
 /* Returns the number of trees, oldest first. */
 static Int list_trees(Bytes file, Record root, Rows trees[40])
 {
-    require(root.kind == ROOT && root.extra == 0, "not a root");
     Int count = 0, earlier_top = 0;
     while (root.content.at < root.content.size) {
         require(count < 40, "too many trees");
@@ -108,7 +109,7 @@ static void check_every_record(Bytes file, const Rows *trees, Int count)
             continue;
         }
         Record record = record_at(file, at);
-        if (record.kind <= COPY) {
+        if (is_entry(record.kind)) {
             require(find(trees, count, name_of_entry(record))->position >= at,
                     "the index leads to a replaced entry");
             entries++;
@@ -124,14 +125,17 @@ Entry *decode_archive(Bytes file, Supplies supplies)
                 memcmp(file.data, file.data + file.size - COMMIT_SIZE, COMMIT_SIZE) == 0,
             "the first commit is no copy of the last");
     Rows trees[40];
-    Int count = list_trees(file, record_at(file, commit.root), trees);
+    Record root = record_at(file, commit.root);
+    Patterns patterns;
+    take_patterns(file, &root, &patterns);
+    Int count = list_trees(file, root, trees);
     check_every_record(file, trees, count);
 
     Entry *first = NULL, **next = &first;
     for (Int t = 0; t < count; t++)
         for (const Row *row = trees[t].rows; row < trees[t].rows + trees[t].count; row++)
             if (find(trees, count, row->name) == row) {
-                Entry *entry = decode_entry(file, row->position, supplies);
+                Entry *entry = decode_entry(file, row->position, &patterns, supplies);
                 require(strcmp(entry->name, row->name) == 0 && entry->hash == row->hash,
                         "a row disagrees with its entry");
                 *next = entry;

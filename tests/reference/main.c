@@ -84,7 +84,8 @@ int main(int argc, char **argv)
     for (const Entry *entry = decode_archive(file, supplies); entry; entry = entry->next) {
         printf("entry %d kind %" PRId64 " %03o %" PRId64 " %" PRId64 " %s\n", ++number, entry->kind,
                (unsigned)entry->permissions, entry->seconds, entry->nanoseconds, entry->name);
-        deliver(folder, number, entry->pages);
+        if (entry->pages)
+            deliver(folder, number, entry->pages);
     }
     return 0;
 }

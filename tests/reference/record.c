@@ -1,5 +1,6 @@
 /* ARCHIVES: records, and the entries among them. */
 #include "record.h"
+#include <string.h>
 
 Record record_at(Bytes file, Int position)
 {
@@ -31,19 +32,32 @@ const char *take_name(Bytes *in)
 /* Leaves the stream in the record's content. */
 static Entry *take_entry(Record *record, Int *reference)
 {
-    require(record->kind <= COPY && record->extra < 1024, "not an entry");
+    require(is_entry(record->kind) && record->extra < 2048, "not an entry");
     Bytes *in = &record->content;
     Entry *entry = allocate(1, sizeof *entry);
     entry->kind = record->kind;
     entry->permissions = record->extra % 512;
+    entry->flags = record->extra >= 1024 ? take_unsigned(in, 8) : 0;
+    require(entry->flags < 16, "unknown flags");
     uint64_t t = take_varint(in);
     entry->seconds = t % 2 == 0 ? (Int)(t / 2) : -1 - (Int)(t / 2);
-    if (record->extra >= 512)
+    if (record->extra % 1024 >= 512)
         entry->nanoseconds = take_unsigned(in, 32);
     require(entry->nanoseconds < 1000000000, "too many nanoseconds");
     entry->hash = take_unsigned(in, 24);
-    *reference = record->kind == ALONE ? 0 : take_distance(in, record);
+    *reference =
+        record->kind == CONDITIONAL || record->kind == COPY ? take_distance(in, record) : 0;
+    if (entry->flags & 4)
+        entry->pattern = take_unsigned(in, 32);
     entry->name = take_name(in);
+    require((entry->name[strlen(entry->name) - 1] == '/') == (entry->kind == FOLDER),
+            "only a folder's name ends in a slash");
+    if (entry->kind == FILE_OF_BYTES || entry->flags & 8)
+        entry->file_size = take_varint_in(in, 0, power(40));
+    if (entry->kind == FILE_OF_BYTES) {
+        entry->file_crc = take_unsigned(in, 32);
+        entry->chunk_bytes = take_varint_in(in, 0, record->start);
+    }
     return entry;
 }
 
@@ -72,17 +86,80 @@ static void copy_bitmaps(Page *to, const Page *from)
     require(!to && !from, "a copy has the wrong number of pages");
 }
 
-Entry *decode_entry(Bytes file, Int position, Supplies supplies)
+static void read_chunk(Bytes stored, Int size, uint8_t *out)
+{
+    require(stored.size <= size, "a chunk is stored in more bytes than it has");
+    uint8_t *bytes = allocate(stored.size + 1, 1);
+    for (Int i = 0; i < stored.size; i++)
+        bytes[i] = (uint8_t)mod(stored.data[i] - 1, 256);
+    Bytes chunk = {.data = bytes, .size = stored.size};
+    memcpy(out, stored.size == size ? bytes : inflated(chunk, size).data, (size_t)size);
+}
+
+static Page *read_chunks(Bytes file, Int start, const Entry *entry, Bytes last)
+{
+    const Int whole = 262144;
+    uint8_t *bytes = allocate(entry->file_size + 1, 1);
+    Int at = start - entry->chunk_bytes, done = 0;
+    for (; entry->file_size - done > whole; done += whole) {
+        Record chunk = record_at(file, at);
+        require(chunk.kind == CHUNK && chunk.extra == 0, "not a chunk");
+        read_chunk(take_rest(&chunk.content), whole, bytes + done);
+        at = chunk.end;
+    }
+    require(at == start, "the chunks do not end at their entry");
+    read_chunk(last, entry->file_size - done, bytes + done);
+    require(crc(bytes, entry->file_size) == entry->file_crc &&
+                entry->hash == mod(entry->file_crc, power(24)),
+            "a file's CRC fails");
+    Page *page = allocate(1, sizeof *page);
+    page->is_bytes = true;
+    page->bytes = (Bytes){.data = bytes, .size = entry->file_size};
+    return page;
+}
+
+void take_patterns(Bytes file, Record *root, Patterns *patterns)
+{
+    require(root->kind == ROOT && root->extra <= 255, "not a root");
+    patterns->count = root->extra;
+    for (Int i = 0; i < patterns->count; i++) {
+        Int id = patterns->ids[i] = take_unsigned(&root->content, 32);
+        for (Int copy = 0; copy < 2; copy++) {
+            Record record = record_at(file, take_distance(&root->content, root));
+            require(record.kind == PATTERN && record.extra == 0 &&
+                        take_unsigned(&record.content, 32) == id,
+                    "not the pattern that the root lists");
+            Bytes bytes = patterns->bytes[i] = take_rest(&record.content);
+            require((crc(bytes.data, bytes.size) | 1) == id, "a pattern's CRC fails");
+        }
+    }
+}
+
+static const Bytes *pattern_of(const Entry *entry, const Patterns *patterns)
+{
+    for (Int i = 0; i < patterns->count; i++)
+        if (patterns->ids[i] == entry->pattern)
+            return &patterns->bytes[i];
+    require(!(entry->flags & 4), "the root lacks a pattern");
+    return NULL;
+}
+
+Entry *decode_entry(Bytes file, Int position, const Patterns *patterns, Supplies supplies)
 {
     Record record = record_at(file, position);
     Entry *entry = take_entry(&record, &position);
     Bytes stream = take_rest(&record.content);
+    if (entry->kind == FILE_OF_BYTES)
+        entry->pages = read_chunks(file, record.start, entry, stream);
+    if (entry->kind > COPY)
+        return entry;
+    supplies.pattern = pattern_of(entry, patterns);
     if (entry->kind == ALONE) {
         entry->pages = decode_stream(stream, supplies);
     } else {
-        const Entry *reference = decode_entry(file, position, supplies);
+        const Entry *reference = decode_entry(file, position, patterns, supplies);
         entry->depth = reference->depth + (entry->kind == CONDITIONAL);
-        require(reference->kind != COPY && entry->depth <= 4, "bad reference");
+        require(reference->kind <= CONDITIONAL && entry->depth <= 4, "bad reference");
         if (entry->kind == CONDITIONAL)
             supplies.given = &reference->pages->bitmap;
         entry->pages = decode_stream(stream, supplies);

@@ -24,6 +24,7 @@ typedef struct {
     const char *weights;    /* the folder of the built-in models */
     const char *model_file; /* or NULL */
     const Bitmap *given;    /* or NULL */
+    const Bytes *pattern;   /* of a sensor, or NULL */
 } Supplies;
 
 Page *decode_stream(Bytes in, Supplies supplies);
@@ -31,8 +32,9 @@ Page *decode_stream(Bytes in, Supplies supplies);
 typedef struct Entry {
     const char *name;
     Int kind, permissions, seconds, nanoseconds, hash;
-    Int depth; /* the entries of kind 1 on the way to kind 0 */
-    Page *pages;
+    Int flags, pattern, file_size, file_crc, chunk_bytes;
+    Int depth;   /* the entries of kind 1 on the way to kind 0 */
+    Page *pages; /* NULL for a folder */
     struct Entry *next;
 } Entry;
 

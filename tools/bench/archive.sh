@@ -9,9 +9,13 @@ usage() {
 usage: archive.sh size FOLDER [FINGERS]   FOLDER/fvc200[24]-db[123]/FINGER_N.pbm, shuffled and renamed;
                                           FINGERS is a regular expression (default '10[6-9]|110'),
                                           and $LEVEL is the level
+       archive.sh grey FOLDER             FOLDER/fvc200[24]-db[123]/*, one archive a set, at $LEVEL
+       archive.sh speed FOLDER OTHER      pack each set's test fingers, and add one print to 40,
+                                          against the program OTHER
        archive.sh scale [WIDTHxHEIGHT]    pack 500 and 5,000 synthetic prints (default 288x384)
        archive.sh lookup                  unpack one entry of 100,000, and one of 40
-       archive.sh faults                  kill add or fill its disk, 200 times
+       archive.sh faults                  kill add, add -f and remove, or fill their disk, 200 times each
+       archive.sh bytes FOLDER            change one byte of an archive of FOLDER, 300 times
 END
     exit 2
 }
@@ -47,6 +51,16 @@ count_references() {
     ridgez list --json "$1" | grep -c '"reference": "' || true
 }
 
+# Turns lines of a name and four numbers into rows, and adds their sum.
+size_rows() {
+    awk '
+        function row(name, n) {
+            printf "| %s | %d | %d | %d | %d | %.4f |\n", name, n[2], n[3], n[4], n[5], n[5] / n[4]
+        }
+        { split($0, n); row($1, n); for (i = 2; i <= 5; i++) sum[i] += $i }
+        END { row("all, each restored exactly", sum) }'
+}
+
 part_size() {
     local set
     echo '| Set | Prints | With a reference | Single streams | Archive | Ratio |'
@@ -59,12 +73,51 @@ part_size() {
         restores a.rdza p
         echo "${set##*/}" "$(ridgez list a.rdza | wc -l)" "$(count_references a.rdza)" \
             "$(cat single/* | wc -c)" "$(wc -c <a.rdza)"
+    done | size_rows
+}
+
+part_grey() {
+    local set
+    echo '| Set | With a pattern | With a reference | Single streams | Archive | Ratio |'
+    echo '|---|--:|--:|--:|--:|--:|'
+    for set in "$data"/fvc200[24]-db[123]; do
+        rm -rf p single a.rdza
+        ln -s "$set" p
+        ridgez compress --level "${LEVEL:-default}" --out-dir single p/*
+        ridgez pack --level "${LEVEL:-default}" a.rdza p
+        ridgez diff a.rdza >&2
+        echo "${set##*/}" "$(ridgez list --json a.rdza | grep -c '"sensor": true')" \
+            "$(count_references a.rdza)" "$(cat single/* | wc -c)" "$(wc -c <a.rdza)"
+    done | size_rows
+}
+
+# cpu_seconds COMMAND...
+cpu_seconds() {
+    local TIMEFORMAT='%3U %3S'
+    { time "$@" 2>&3; } 3>&2 2>&1 | awk '{ print $1 + $2 }'
+}
+
+part_speed() {
+    local set program
+    echo '| Command | CPU s | OTHER | Speed | Bytes | OTHER |'
+    echo '|---|--:|--:|--:|--:|--:|'
+    for set in "$data"/fvc200[24]-db[123]; do
+        rm -rf p
+        find "$set/" -regextype posix-extended -regex '.*/(10[6-9]|110)_[0-9]+\.pbm' | shuffle p
+        ln -sf "$set/105_1.pbm" new.pbm
+        for program in ridgez "$other"; do
+            rm -f a.rdza
+            printf '%s ' "$(cpu_seconds "$program" pack -j1 a.rdza p)" "$(wc -c <a.rdza)" \
+                "$(cpu_seconds "$program" add -j1 a.rdza new.pbm)" "$(wc -c <a.rdza)"
+        done
+        echo
     done | awk '
-        function row(name, n) {
-            printf "| %s | %d | %d | %d | %d | %.4f |\n", name, n[2], n[3], n[4], n[5], n[5] / n[4]
+        function row(name, i) {
+            printf "| %s | %.1f | %.1f | %.1fx | %d | %d |\n", name, sum[i], sum[i + 4],
+                sum[i + 4] / sum[i], sum[i + 1], sum[i + 5]
         }
-        { split($0, n); row($1, n); for (i = 2; i <= 5; i++) sum[i] += $i }
-        END { row("all, each restored exactly", sum) }'
+        { for (i = 1; i <= 8; i++) sum[i] += $i }
+        END { row("pack of 40, six times", 1); row("add of one to each", 3) }'
 }
 
 part_scale() {
@@ -128,7 +181,7 @@ part_lookup() {
     lookup_row '100,000 entries, added in ever smaller parts' grown.rdza 100000
 }
 
-# Nearly all of an add's time passes before it touches the archive. So half of the kills come at a
+# Nearly all of a change's time passes before it touches the archive. So half of the kills come at a
 # random time, and half just before a random one of its writes and syncs.
 kill_at_random_time() {
     timeout --foreground -s KILL "$((RANDOM % milliseconds + 1))e-3" "$@"
@@ -142,7 +195,7 @@ kill_at_random_call() {
 }
 
 fill_at_random_byte() {
-    prlimit --fsize=$((size + RANDOM % growth)) "$@"
+    prlimit --fsize=$((start + RANDOM % (end - start))) "$@"
 }
 
 fill_at_random_call() {
@@ -152,50 +205,95 @@ fill_at_random_call() {
     strace -o /dev/null -e inject="$call:error=ENOSPC:when=$number+" "$@"
 }
 
-# fault_row FAULT: after each try the old prints are whole, and the add can be run again.
+# holds FOLDER: the archive is sound, and has just the files of FOLDER/p.
+holds() {
+    ridgez test -q a.rdza && ridgez diff a.rdza "$1" >/dev/null
+}
+
+# fault_row NAME FAULT: after each try the archive has all of the change or none of it, and the
+# change can be made again.
 fault_row() {
     local stopped=0 undone=0 try
     for ((try = 0; try < 50; try++)); do
         cp before.rdza a.rdza
-        ("$1" "${add[@]}"; exit) 2>/dev/null || stopped=$((stopped + 1))
-        ridgez test -q a.rdza
-        if [ "$(ridgez list a.rdza | wc -l)" = 4 ]; then
+        ("$2" "${change[@]}"; exit) 2>/dev/null || stopped=$((stopped + 1))
+        if holds before; then
             undone=$((undone + 1))
-            rm -rf out
-            ridgez unpack --out-dir out a.rdza
-            diff -r -x '*_3.pbm' p out/p >&2 || die "$1 lost a print"
-        else
-            restores a.rdza p
+            "${change[@]}"
         fi
-        "${add[@]}"
+        holds after || die "$2 lost a print of $1"
+        ridgez add a.rdza p/102_1.pbm
         cmp a.rdza after.rdza
+        [ -z "$(find . -name '.ridgez-*.tmp')" ] || die "$2 left a file of $1"
     done
-    echo "| ${1//_/ } | $try | $stopped | $undone | $((try - undone)) |"
+    echo "| \`$1\` | ${2//_/ } | $try | $stopped | $undone | $((try - undone)) |"
 }
 
-part_faults() {
-    local add=(ridgez add -j 1 a.rdza p) size growth milliseconds start
-    RANDOM=1
-    synth p 2 3 72x72
-    ridgez pack before.rdza p/*_[12].pbm
+# fault_rows NAME COMMAND...: it changes an archive of before/p into one of after/p.
+fault_rows() {
+    local change=("${@:2}") start=0 end milliseconds began fault
     cp before.rdza a.rdza
-    strace -o calls -e trace=pwrite64,fsync,ftruncate "${add[@]}"
+    strace -o calls -e trace=pwrite64,fsync,ftruncate,renameat "${change[@]}"
     awk -F '(' 'NF > 1 { print $1, ++seen[$1] }' calls >trace
     cp before.rdza a.rdza
-    start=${EPOCHREALTIME/./}
-    "${add[@]}"
-    milliseconds=$(((${EPOCHREALTIME/./} - start) / 1000 + 1))
-    restores a.rdza p
+    began=${EPOCHREALTIME/./}
+    "${change[@]}"
+    milliseconds=$(((${EPOCHREALTIME/./} - began) / 1000 + 1))
+    holds after || die "$1 fails without a fault"
     mv a.rdza after.rdza
-    size=$(wc -c <before.rdza)
-    growth=$(($(wc -c <after.rdza) - size))
-    echo '| Fault | Tries | Stopped the add | Old prints whole | Old and new whole |'
-    echo '|---|--:|--:|--:|--:|'
-    for fault in kill_at_random_{time,call} fill_at_random_{byte,call}; do fault_row "$fault"; done
+    end=$(wc -c <after.rdza)
+    [ "$1" != add ] || start=$(wc -c <before.rdza)
+    for fault in kill_at_random_{time,call} fill_at_random_{byte,call}; do fault_row "$1" "$fault"; done
+}
+
+# The entry that goes is one that others depend on.
+part_faults() {
+    local root
+    RANDOM=1
+    synth p 2 4 128x128
+    mkdir -p before/p after/p
+    cp -p p/*_[123].pbm before/p
+    ridgez pack --level fast before.rdza p/*_[123].pbm
+    root=$(ridgez list --json before.rdza | sed -n 's/.*"reference": "\(p.101[^"]*\)".*/\1/p' | sed -n 1p)
+    echo '| Change | Fault | Tries | Stopped it | Whole, as it was | Whole, changed |'
+    echo '|---|---|--:|--:|--:|--:|'
+    cp p/* after/p
+    fault_rows add ridgez add -j 1 --level fast a.rdza p/*
+    rm after/p/*_4.pbm "after/$root"
+    fault_rows remove ridgez remove -j 1 a.rdza "$root"
+    cp p/102_4.pbm "$root"
+    cp "$root" after/p
+    fault_rows 'add -f' ridgez add -f -j 1 --level fast a.rdza "$root"
+}
+
+part_bytes() {
+    local size try at old whole=0 noticed=0 file
+    RANDOM=1
+    ln -s "$data" p
+    ridgez pack --level "${LEVEL:-default}" whole.rdza p
+    size=$(wc -c <whole.rdza)
+    for ((try = 0; try < 300; try++)); do
+        cp whole.rdza a.rdza
+        at=$(((RANDOM * 32768 + RANDOM) % size))
+        old=$(od -An -tu1 -j $at -N 1 a.rdza)
+        printf '%b' "\\0$(printf %o $((old ^ (RANDOM % 255 + 1))))" |
+            dd of=a.rdza bs=1 seek=$at conv=notrunc status=none
+        rm -rf out
+        if ridgez unpack --out-dir out a.rdza 2>messages && diff -r p/ out/p >&2; then
+            whole=$((whole + 1))
+        else
+            for file in out/p/*; do [ ! -e "$file" ] || cmp "$file" "${file#out/}"; done
+        fi
+        [ ! -s messages ] || noticed=$((noticed + 1))
+    done
+    echo '| Bytes | Tries | No print lost | Damage reported | Wrong prints |'
+    echo '|--:|--:|--:|--:|--:|'
+    echo "| $size | $try | $whole | $noticed | 0 |"
 }
 
 declare -F "part_${1-}" >/dev/null || usage
-[ "$1" != size ] || data=$(realpath -e -- "${2-}") || usage
+[[ $1 =~ scale|lookup|faults ]] || data=$(realpath -e -- "${2-}") || usage
+[ "$1" != speed ] || other=$(realpath -e -- "${3-}") || usage
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"

@@ -132,10 +132,9 @@ Test(crafted, a_root_cannot_lie_past_the_end)
     memcpy(file.data, first.data, first.size);
     rdz_writer_free(&first);
     set_file_bytes(fd, file.data, file.size);
-    cr_assert(!add_numbered(fd, COUNT, 1));
+    cr_assert_eq(add_numbered(fd, COUNT, 1), RIDGEZ_ERROR_INCOMPLETE);
     ridgez_buffer after = file_bytes(fd);
-    cr_assert(after.size > file.size &&
-              !memcmp(after.data + commit.root, file.data + commit.root, file.size - commit.root));
+    cr_assert(after.size == file.size && !memcmp(after.data, file.data, file.size));
     ridgez_buffer_free(&after);
 }
 

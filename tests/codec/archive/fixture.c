@@ -7,6 +7,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* Criterion sends a message for each assertion, which is too slow for the inner loops here. */
@@ -36,6 +37,40 @@ ridgez_buffer file_bytes(int fd)
 void set_file_bytes(int fd, const uint8_t *data, size_t size)
 {
     require(!rdz_write_at(fd, 0, data, size) && !ftruncate(fd, (off_t)size), "writing the file");
+}
+
+static char archive_path[] = "archive-XXXXXX/a.rdza";
+
+const char *make_folder(void)
+{
+    char *slash = strchr(archive_path, '/');
+    *slash = 0;
+    cr_assert(mkdtemp(archive_path));
+    *slash = '/';
+    return archive_path;
+}
+
+void remove_folder(void)
+{
+    unlink(archive_path);
+    *strchr(archive_path, '/') = 0;
+    cr_assert(!rmdir(archive_path), "a file is left in the folder");
+}
+
+ridgez_status change_archive(const char *path, const ridgez_archive_options *options,
+                             const char *removed, const ridgez_source *sources, size_t count)
+{
+    ridgez_archive_writer *writer;
+    ridgez_status status =
+        ridgez_archive_begin(path, RIDGEZ_ARCHIVE_CHANGE_OR_CREATE, options, &writer);
+    if (!status && removed)
+        status = ridgez_archive_remove(writer, removed);
+    if (!status)
+        status = ridgez_archive_add(writer, sources, count);
+    if (!status)
+        status = ridgez_archive_commit(writer);
+    ridgez_archive_end(writer);
+    return status;
 }
 
 ridgez_status try_open(int fd, ridgez_archive **archive)

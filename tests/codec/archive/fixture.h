@@ -11,6 +11,15 @@ int scratch_file(void);
 ridgez_buffer file_bytes(int fd);
 void set_file_bytes(int fd, const uint8_t *data, size_t size);
 
+/* The path of an archive in a new folder. Removing that fails the test if it holds anything else.
+ */
+const char *make_folder(void);
+void remove_folder(void);
+
+/* Makes the changes in one commit: adds the sources, after removing the name unless it is NULL. */
+ridgez_status change_archive(const char *path, const ridgez_archive_options *options,
+                             const char *removed, const ridgez_source *sources, size_t count);
+
 /* The archive has a descriptor of its own. */
 ridgez_status try_open(int fd, ridgez_archive **archive);
 ridgez_archive *must_open(int fd);

@@ -24,7 +24,7 @@ static uint32_t plan(void)
         unsigned depth = 0, root = i;
         for (; parents[root] != root && depth <= RIDGEZ_MAX_DEPTH; root = parents[root])
             depth++;
-        cr_assert_leq(depth + forest.depth[root], RIDGEZ_MAX_DEPTH);
+        cr_assert_leq(forest.height[i] + depth + forest.depth[root], RIDGEZ_MAX_DEPTH);
         cr_assert(parents[i] == i || (gains.of[i][parents[i]] && !forest.old[i]));
         total += gains.of[i][parents[i]];
     }
@@ -71,6 +71,15 @@ Test(forest, an_old_entry_gives_only_the_depth_that_it_has_left)
     cr_assert_eq(plan(), 350);
 }
 
+Test(forest, chains_that_hang_from_a_print_already_count)
+{
+    forest.height[0] = forest.height[2] = RIDGEZ_MAX_DEPTH - 1;
+    for (unsigned i = 0; i < 3; i++)
+        set_saving(i, i + 1, 100);
+    forest.height[3] = RIDGEZ_MAX_DEPTH - 1;
+    cr_assert_eq(plan(), 200);
+}
+
 Test(forest, random_savings_give_legal_forests)
 {
     rdz_random random = {1};
@@ -78,6 +87,7 @@ Test(forest, random_savings_give_legal_forests)
         for (unsigned i = 0; i < NODES; i++) {
             forest.old[i] = i < 4;
             forest.depth[i] = i < 4 ? i : 0;
+            forest.height[i] = i >= 4 && i < 12 ? i % RIDGEZ_MAX_DEPTH : 0;
             for (unsigned j = 0; j < NODES; j++)
                 gains.of[i][j] =
                     i == j || rdz_random_below(&random, 6) ? 0 : rdz_random_below(&random, 500);
