@@ -121,5 +121,5 @@ void pack_fax(Code *code, Packing *kept, Data data, Output *out, Int packing)
             put_by_above(out, line, above);
         above = line;
     }
-    end(code, kept, out, 0x001001, 24);
+    put_end(code, kept, out, 0x001001, 24);
 }

@@ -2,7 +2,7 @@
 #include "recipe.h"
 #include <stdio.h>
 
-void end(Code *code, Packing *kept, Output *out, Int marker, Int n)
+void put_end(Code *code, Packing *kept, Output *out, Int marker, Int n)
 {
     if (flag(code, &kept->MARKER))
         put(out, marker, n);
@@ -126,5 +126,5 @@ void pack_lzw(Code *code, Packing *kept, Data data, Output *out)
             next = 258;
         }
     }
-    end(code, kept, out, 257, code_bits(next));
+    put_end(code, kept, out, 257, code_bits(next));
 }

@@ -50,7 +50,7 @@ void put(Output *out, Int value, Int n);
 void put_low(Output *out, Int value, Int n);
 void put_bytes(Output *out, const uint8_t *bytes, Int count);
 Int bits_at(const uint8_t *bytes, Int start, Int n);
-void end(Code *code, Packing *kept, Output *out, Int marker, Int n);
+void put_end(Code *code, Packing *kept, Output *out, Int marker, Int n);
 
 void pack_decimal(Code *code, Packing *kept, Data data, Output *out);
 void pack_packbits(Code *code, Packing *kept, Data data, Output *out);
