@@ -133,7 +133,7 @@ static bool align(void *context, size_t index, void *result)
             ridgez_align(x ? x : self->whole[pair->x], y ? y : self->whole[pair->y], NULL, found);
     if (!status) {
         pair->score = found->score;
-        pair->aligned = found->aligned;
+        pair->aligned = found->aligned && !found->negated; /* the paper's channel inverts nothing */
         pair->pose = make_rigid(self->set, pair, found->pose);
     }
     ridgez_print_free(x);
