@@ -127,18 +127,18 @@ static void put_data(const layout *self, size_t index, FILE *stream)
 
 static void put_pictures(const layout *self, FILE *stream)
 {
-    static const char *const colours[] = {
-        [CHART_INK] = "set cbrange [0:1]\nset palette defined (0 'white', 1 'black')",
-        [CHART_PROBABILITY] =
-            "set cbrange [0:1]\nset palette defined (0 '#67001f', 0.5 '#f4a582', 1 '#f0f0f0')",
-        [CHART_DIFFERENCE] = "set cbrange [-0.25:0.25]\n"
-                             "set palette defined (-1 '#0072b2', 0 'white', 1 '#d55e00')"};
+    static const struct {
+        const char *range, *palette;
+    } colours[] = {[CHART_INK] = {"0:1", "0 'white', 1 'black'"},
+                   [CHART_PROBABILITY] = {"0:1", "0 '#67001f', 0.5 '#f4a582', 1 '#f0f0f0'"},
+                   [CHART_DIFFERENCE] = {"-0.25:0.25", "-1 '#0072b2', 0 'white', 1 '#d55e00'"}};
     fprintf(stream,
             "set multiplot layout 1,%zu margins 0.09,0.86,0.18,0.9 spacing 0.06\nunset grid\n"
-            "unset key\nset size ratio -1\nset autoscale fix\nset yrange [*:*] reverse\n%s\n"
+            "unset key\nset size ratio -1\nset autoscale fix\nset yrange [*:*] reverse\n"
+            "set cbrange [%s]\nset palette defined (%s)\n"
             "set cblabel '%s'\nset xtics 40\nset ytics 40\nset ylabel '%s'\n",
-            self->count, colours[self->plot->style], self->plot->axis,
-            self->rows->form->columns[self->group].label);
+            self->count, colours[self->plot->style].range, colours[self->plot->style].palette,
+            self->plot->axis, self->rows->form->columns[self->group].label);
     for (size_t i = 0; i < self->count; i++)
         fprintf(stream, "%s colorbox\nset title '%s'\nplot $series%zu with image\nunset ylabel\n",
                 i + 1 < self->count ? "unset" : "set", self->series[i].label, i);

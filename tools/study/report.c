@@ -17,34 +17,20 @@ enum {
     OPEN_ROWS = 16 /* a longer table that has a chart is folded */
 };
 
-static const figure *const figures[] = {&beside_figure,
-                                        &protocols_figure,
-                                        &small_area_figure,
-                                        &sets_figure,
-                                        &entropy_figure,
-                                        &entropy_area_figure,
-                                        &context_figure,
-                                        &crop_size_figure,
-                                        &histogram_figure,
-                                        &fingers_figure,
-                                        &binarizer_figure,
-                                        &mutual_figure,
-                                        &mutual_area_figure,
-                                        &control_figure,
-                                        &maps_figure,
-                                        &map_histogram_figure,
-                                        &convergence_figure,
-                                        &match_area_figure,
-                                        &reach_figure,
-                                        &aligned_figure,
-                                        &error_curve_figure,
-                                        &capacity_figure,
-                                        &smallest_sensor_figure,
-                                        &verdicts_figure,
-                                        &published_figure,
-                                        &training_figure,
-                                        &streams_figure,
-                                        NULL};
+static const figure *const figures[] = {
+    &beside_figure,        &protocols_figure,       &small_area_figure,
+    &sets_figure,          &entropy_figure,         &entropy_area_figure,
+    &context_figure,       &crop_size_figure,       &histogram_figure,
+    &fingers_figure,       &binarizer_figure,       &mutual_figure,
+    &mutual_area_figure,   &control_figure,         &maps_figure,
+    &map_histogram_figure, &convergence_figure,     &match_area_figure,
+    &reach_figure,         &aligned_figure,         &error_curve_figure,
+    &capacity_figure,      &smallest_sensor_figure, &verdicts_figure,
+    &published_figure,     &training_figure,        &streams_figure};
+
+enum {
+    FIGURES = sizeof figures / sizeof(const figure *)
+};
 
 static const char HEAD[] =
     "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
@@ -100,7 +86,7 @@ bool report_prepare(const study_options *options)
     bool good = true, ours = options->force || exists(options, CACHE_FOLDER, "");
     for (size_t i = 0; good && !ours && i < RDZ_COUNT(names); i++)
         good = is_free(options, names[i], "");
-    for (size_t i = 0; good && !ours && figures[i]; i++)
+    for (size_t i = 0; good && !ours && i < FIGURES; i++)
         good = is_free(options, figures[i]->name, ".csv");
     char *cache = format_text("%s/" CACHE_FOLDER, options->folder);
     good = good && cache && make_folders(cache);
@@ -111,7 +97,7 @@ bool report_prepare(const study_options *options)
 bool report_ask(study *run)
 {
     bool good = true;
-    for (size_t i = 0; good && figures[i]; i++) {
+    for (size_t i = 0; good && i < FIGURES; i++) {
         table rows;
         good = table_fill(&rows, figures[i], run);
         table_free(&rows);
@@ -264,7 +250,7 @@ static void write_opening(writer *self, const table *tables)
             streams.bytes);
     html_text(self->page, self->run->command);
     fputs("</code></p>\n<nav><ol>\n", self->page);
-    for (size_t i = 0; figures[i]; i++)
+    for (size_t i = 0; i < FIGURES; i++)
         fprintf(self->page, "<li><a href=\"#%s\">%s</a></li>\n", figures[i]->name,
                 figures[i]->title);
     fputs("</ol></nav>\n", self->page);
@@ -272,14 +258,14 @@ static void write_opening(writer *self, const table *tables)
 
 static bool write_all(writer *self)
 {
-    table tables[RDZ_COUNT(figures)] = {0};
+    table tables[FIGURES] = {0};
     bool good = true;
-    for (size_t i = 0; good && figures[i]; i++)
+    for (size_t i = 0; good && i < FIGURES; i++)
         good = table_fill(tables + i, figures[i], self->run);
     if (good)
         write_opening(self, tables);
     json_begin_object(&self->json, "tables");
-    for (size_t i = 0; figures[i]; i++) {
+    for (size_t i = 0; i < FIGURES; i++) {
         good = good && write_figure(self, tables + i);
         table_free(tables + i);
     }

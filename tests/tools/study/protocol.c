@@ -67,7 +67,8 @@ Test(crops, free_and_paid_maps_agree_and_a_table_sees_level_ridges)
             view_free(&view);
         }
         cr_assert(!view_create(&view, &set, &cut, &full, FREE_MAP, 0));
-        double degrees = view.degrees[(view.pixels.width + 1) * view.pixels.width / 2];
+        size_t middle = view.pixels.width / 2;
+        double degrees = view.degrees[middle * view.pixels.width + middle];
         cr_expect_leq(fabs(remainder(degrees - 180.0 * angle / RDZ_OMAP_ANGLES, 180)), 3);
         view_free(&view);
         rdz_omap turned;
