@@ -2,16 +2,16 @@
  *
  * The files of this folder, from the bytes up:
  *
- *     record, format, index, scan    the layout, and finding entries with or without the index
- *     archive, chain, decode, visit  reading: one entry with its references, or many entries
- *     pattern                        reading the sensors' patterns
- *     source                         the files that are stored, or compared with entries
- *     writer, add, merge             gathering changes
- *     carry, commit                  making them in one step
- *     copies, groups, references     choosing what each new image is coded by
- *     sensors                        learning patterns
- *     coding                         coding it
- *     append, place                  getting it onto the disk safely
+ *     record, format, index, scan   the layout, and finding entries with or without the index
+ *     archive, chain, pattern       an open archive, and what each entry depends on
+ *     decode, visit, check          decoding one entry, many, or all
+ *     source, compare               the files that are stored, or compared with entries
+ *     writer, members, add, merge   gathering changes
+ *     carry, copies, sensors        at the commit: what is copied, what repeats, which patterns pay
+ *     groups, references, forest    which print is coded by which
+ *     coding, commit                coding the new images, and writing all
+ *     append, place                 getting that onto the disk safely
+ *     file, task                    calls on files; threads, progress and events
  */
 #ifndef RDZ_ARCHIVE_H
 #define RDZ_ARCHIVE_H

@@ -71,10 +71,13 @@ static ridgez_status accept_stream(ridgez_archive_writer *writer, rdz_member *me
     rdz_content_free(&decoded);
     if (rdz_is_fatal(status))
         return status;
-    if (!right)
-        return rdz_report(
-            writer->task.options.monitor, rdz_writer_fail(writer, RIDGEZ_ERROR_DAMAGED),
-            "%s: verification failed: its stream does not decode to it", member->name);
+    if (!right) {
+        pthread_mutex_lock(&writer->task.lock);
+        rdz_report(writer->task.options.monitor, RIDGEZ_ERROR_DAMAGED,
+                   "%s: verification failed: its stream does not decode to it", member->name);
+        pthread_mutex_unlock(&writer->task.lock);
+        return rdz_writer_fail(writer, RIDGEZ_ERROR_DAMAGED);
+    }
     member->provisional = false;
     member->piece_count = 0;
     return rdz_member_spool(writer, member, stream);

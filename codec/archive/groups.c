@@ -22,7 +22,8 @@ enum {
     /* An old entry must be decoded to be matched. So only some are, whose number follows the size
      * of the change and not that of the archive: those next to a new name, and the latest. */
     OLD_NEIGHBOURS = 2, /* on each side */
-    LATEST = 64
+    LATEST = 64,
+    LATEST_LOOKS = 4 * LATEST /* among so many entries of all kinds */
 };
 
 typedef struct {
@@ -55,32 +56,46 @@ static void mark_old_neighbours(const ridgez_archive_writer *writer, const char 
     }
 }
 
-/* Lists the old members to match with. An orphan has had its own marked already. */
+/* Whether an old member can be the reference of a new print of one of these kinds, a bit for each.
+ * It notes the member's depth. */
+static ridgez_status check_old_member(rdz_member *member, unsigned kinds, bool *usable)
+{
+    rdz_chain chain;
+    ridgez_entry entry = rdz_member_origin(member);
+    ridgez_status status = rdz_chain_read(member->from, &entry, &chain);
+    *usable = !status && chain.links[0]->stored.type <= RDZ_RECORD_CONDITIONAL &&
+              chain.depth < RIDGEZ_MAX_DEPTH && kinds >> chain.links[0]->kind & 1;
+    member->depth = chain.depth;
+    return rdz_is_fatal(status) ? status : RIDGEZ_OK;
+}
+
+/* Lists the old members to match with. An orphan has had its own marked already. Grey entries take
+ * too long to decode for the latest to be worth a try. */
 static ridgez_status choose_old_members(const grouping *g, rdz_members *chosen)
 {
-    const rdz_members *members = &g->writer->members;
-    size_t added = 0;
+    const unsigned bilevel = 1U << RIDGEZ_KIND_BILEVEL;
+    unsigned kinds = 0;
+    size_t latest = 0, looks = LATEST_LOOKS;
     for (size_t i = 0; i < g->new_count; i++) {
-        added += !g->prints.at[i]->origin;
-        if (g->writer->before && !g->prints.at[i]->origin)
-            mark_old_neighbours(g->writer, g->prints.at[i]->name);
+        const rdz_member *print = g->prints.at[i];
+        bool orphan = print->origin;
+        kinds |= 1U << print->kind;
+        latest = !orphan && print->kind == RIDGEZ_KIND_BILEVEL ? LATEST : latest;
+        if (g->writer->before && !orphan)
+            mark_old_neighbours(g->writer, print->name);
     }
-    size_t latest = added ? LATEST : 0;
     ridgez_status status = RIDGEZ_OK;
-    for (size_t i = members->count; i-- > 0 && !status;) {
-        rdz_member *member = members->at[i];
+    for (size_t i = g->writer->members.count; i-- > 0 && !status;) {
+        rdz_member *member = g->writer->members.at[i];
         if (!member->present || !member->from || member->depth_unknown ||
-            !(member->candidate || latest))
+            !(member->candidate || (latest && looks)))
             continue;
-        rdz_chain chain;
-        ridgez_entry entry = rdz_member_origin(member);
-        status = rdz_chain_read(member->from, &entry, &chain);
-        if (!status && chain.links[0]->stored.type <= RDZ_RECORD_CONDITIONAL) {
-            latest -= latest && !member->candidate;
-            member->depth = chain.depth;
-            status = chain.depth < RIDGEZ_MAX_DEPTH ? rdz_members_add(chosen, member) : RIDGEZ_OK;
-        }
-        status = rdz_is_fatal(status) ? status : RIDGEZ_OK;
+        bool usable;
+        status = check_old_member(member, member->candidate ? kinds : bilevel, &usable);
+        looks -= !member->candidate;
+        latest -= !member->candidate && usable;
+        if (usable)
+            status = rdz_members_add(chosen, member);
     }
     return status;
 }

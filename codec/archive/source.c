@@ -1,8 +1,7 @@
-/* Reading the files that are to be stored, and comparing them with entries. */
+/* Reading the files that are to be stored. */
 #include "codec/archive/source.h"
 
 #include "codec/archive/file.h"
-#include "codec/kind.h"
 #include "codec/stream/encode.h"
 #include "lib/base/monitor.h"
 
@@ -13,8 +12,7 @@
 #include <time.h>
 
 enum {
-    CLOCK_TICK_NANOSECONDS = 10 * 1000 * 1000, /* by which the coarsest kernels stamp files */
-    COMPARE_BYTES = 1 << 16
+    CLOCK_TICK_NANOSECONDS = 10 * 1000 * 1000 /* by which the coarsest kernels stamp files */
 };
 
 bool rdz_sources_valid(const ridgez_source *sources, size_t count)
@@ -158,8 +156,7 @@ bool rdz_wants_image_only(const ridgez_archive_options *options)
     return options->image_only || options->strip || options->binarize;
 }
 
-/* All that rdz_input_image does but binarizing. */
-static ridgez_status read_image(rdz_input *input, ridgez_image *image)
+ridgez_status rdz_input_unbinarized(rdz_input *input, ridgez_image *image)
 {
     const ridgez_archive_options *options = &input->listener.task->options;
     const ridgez_read_options reading = {.max_pixels = options->max_pixels,
@@ -202,187 +199,10 @@ static ridgez_status binarize(rdz_input *input, ridgez_image *image)
 
 ridgez_status rdz_input_image(rdz_input *input, ridgez_image *image)
 {
-    ridgez_status status = read_image(input, image);
+    ridgez_status status = rdz_input_unbinarized(input, image);
     if (!status && input->listener.task->options.binarize)
         status = binarize(input, image);
     if (status)
         ridgez_image_free(image);
     return status;
-}
-
-/* Format version 1 does not tell whether a page was binarized, so that is not compared. */
-bool rdz_same_images(const ridgez_image *stored, const ridgez_image *image)
-{
-    for (; stored && image; stored = stored->next, image = image->next) {
-        ridgez_image a = *stored, b = *image;
-        a.next = b.next = NULL;
-        a.binarized = b.binarized;
-        if (!ridgez_image_equal(&a, &b))
-            return false;
-    }
-    return !stored && !image;
-}
-
-/* An earlier version may have binarized the stored pages, with other results than today's. */
-static ridgez_status binarize_like(rdz_input *input, const ridgez_image *stored,
-                                   ridgez_image *image)
-{
-    const ridgez_binarize_options *options = input->listener.task->options.binarize;
-    for (ridgez_image *page = image; page && stored; page = page->next, stored = stored->next) {
-        if (page->kind == RIDGEZ_KIND_BILEVEL)
-            continue;
-        ridgez_status status = ridgez_binarize_reference(
-            page, options, rdz_kind_of(stored)->checksum(stored), &page->bitmap);
-        if (status)
-            return status;
-        ridgez_image_free(&(ridgez_image){.kind = page->kind, .raster = page->raster});
-        page->raster = (ridgez_raster){0};
-        page->kind = RIDGEZ_KIND_BILEVEL;
-        page->palette = stored->palette;
-    }
-    return RIDGEZ_OK;
-}
-
-static ridgez_status compare_image(rdz_input *input, const ridgez_image *stored, bool *same)
-{
-    ridgez_image image;
-    ridgez_status status = read_image(input, &image);
-    if (!status && input->listener.task->options.binarize)
-        status = binarize_like(input, stored, &image);
-    *same = !status && rdz_same_images(stored, &image);
-    ridgez_image_free(&image);
-    return rdz_is_fatal(status) ? status : RIDGEZ_OK;
-}
-
-typedef struct {
-    rdz_input *input;
-    uint64_t position;
-    bool differs;
-    ridgez_status status;
-} comparison;
-
-static bool compare_bytes(void *context, const uint8_t *data, size_t size)
-{
-    comparison *c = context;
-    uint8_t found[COMPARE_BYTES];
-    for (size_t done = 0; done < size && !c->status && !c->differs; done += sizeof found) {
-        size_t count = size - done < sizeof found ? size - done : sizeof found;
-        c->differs = c->position + count > c->input->size;
-        if (!c->differs)
-            c->status = rdz_input_read(c->input, c->position, found, count);
-        c->differs = c->differs || (!c->status && memcmp(found, data + done, count) != 0);
-        c->position += count;
-    }
-    return !c->status; /* it reads on after a difference, which may be damage to the entry */
-}
-
-ridgez_status rdz_input_compare(rdz_input *input, const rdz_visit *visit, bool *same)
-{
-    *same = false;
-    if (input->is_folder)
-        return RIDGEZ_OK;
-    const rdz_content *content = rdz_cursor_content(visit->cursor);
-    if (content && (content->holds == RIDGEZ_CONTENT_IMAGE || input->image))
-        return compare_image(input, &content->image, same);
-    if (input->image)
-        return RIDGEZ_OK;
-    comparison c = {.input = input};
-    ridgez_status status = rdz_cursor_read_file(visit->cursor, compare_bytes, &c);
-    if (c.status || status)
-        return c.status ? c.status : status;
-    *same = !c.differs && c.position == input->size;
-    return rdz_input_confirm(input);
-}
-
-typedef struct {
-    rdz_task task;
-    const ridgez_source *sources;
-    size_t *source_of; /* each entry that is visited */
-    rdz_failure failure;
-} comparing;
-
-/* Gives the event of a source whose comparison has ended with this status. */
-static ridgez_status conclude(comparing *run, rdz_input *input, ridgez_status status, bool same)
-{
-    ridgez_event_kind kind = same ? RIDGEZ_EVENT_SAME : RIDGEZ_EVENT_CHANGED;
-    if (status == RIDGEZ_ERROR_IO && (errno == ENOENT || errno == ENOTDIR)) {
-        kind = RIDGEZ_EVENT_MISSING;
-        status = RIDGEZ_OK;
-    } else if (status) {
-        kind = rdz_is_loss(status) ? RIDGEZ_EVENT_LOST : RIDGEZ_EVENT_FAILED;
-    }
-    rdz_note_failure(&run->task, &run->failure, status);
-    if (status != RIDGEZ_ERROR_CANCELLED)
-        rdz_listener_notify(&input->listener, kind, status);
-    rdz_input_close(input);
-    return status == RIDGEZ_ERROR_CANCELLED ? status : RIDGEZ_OK;
-}
-
-static ridgez_status compare_entry(void *context, const rdz_visit *visit)
-{
-    comparing *run = context;
-    rdz_input input;
-    bool same = false;
-    ridgez_status status =
-        rdz_input_open(&input, &run->task, &run->sources[run->source_of[visit->index]], NULL);
-    if (visit->status)
-        status = visit->status;
-    else if (!status && rdz_is_folder_name(visit->entry->name))
-        same = input.is_folder;
-    else if (!status)
-        status = rdz_input_compare(&input, visit, &same);
-    if (!status)
-        rdz_visit_notify(visit, RIDGEZ_OK);
-    return conclude(run, &input, status, same);
-}
-
-/* Finds the file of a name, or else the folder. The entry's name lasts as long as the archive. */
-static const ridgez_entry *find_entry(const ridgez_archive *archive, const char *name)
-{
-    const rdz_table *table = &archive->table;
-    size_t files = archive->file_count, i = rdz_entries_before(table->entries, files, name);
-    if (i < files && strcmp(table->entries[i].name, name) == 0)
-        return &table->entries[i];
-    char folder[RIDGEZ_MAX_NAME + 2];
-    size_t length = strlen(name);
-    if (length > RIDGEZ_MAX_NAME || files == table->count)
-        return NULL;
-    memcpy(folder, name, length);
-    memcpy(folder + length, "/", 2);
-    i = files + rdz_entries_before(table->entries + files, table->count - files, folder);
-    return i < table->count && strcmp(table->entries[i].name, folder) == 0 ? &table->entries[i]
-                                                                           : NULL;
-}
-
-ridgez_status ridgez_archive_compare(ridgez_archive *archive, const ridgez_source *sources,
-                                     size_t count, const ridgez_archive_options *options)
-{
-    if (!archive || !rdz_sources_valid(sources, count))
-        return RIDGEZ_ERROR_ARGUMENT;
-    comparing run = {.sources = sources};
-    ridgez_status status = rdz_archive_load_table(archive);
-    if (status || (status = rdz_task_init(&run.task, options)))
-        return status;
-    ridgez_entry *entries = calloc(count + 1, sizeof *entries);
-    run.source_of = calloc(count + 1, sizeof *run.source_of);
-    status = entries && run.source_of ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
-    size_t found = 0;
-    for (size_t i = 0; i < count && !status; i++) {
-        const ridgez_entry *entry = find_entry(archive, sources[i].name);
-        if (entry) {
-            run.source_of[found] = i;
-            entries[found++] = *entry;
-        } else {
-            rdz_task_notify(&run.task, (ridgez_event){.kind = RIDGEZ_EVENT_NEW,
-                                                      .name = sources[i].name,
-                                                      .path = sources[i].path});
-        }
-    }
-    if (!status)
-        status =
-            rdz_visit_entries(&run.task, "comparing", archive, entries, found, compare_entry, &run);
-    free(entries);
-    free(run.source_of);
-    rdz_task_free(&run.task);
-    return status ? status : rdz_failure_status(&run.failure);
 }

@@ -40,6 +40,9 @@ bool rdz_wants_image_only(const ridgez_archive_options *options);
  * no image. */
 ridgez_status rdz_input_image(rdz_input *input, ridgez_image *image);
 
+/* The same but for binarizing. Free the image even if this fails. */
+ridgez_status rdz_input_unbinarized(rdz_input *input, ridgez_image *image);
+
 /* Whether the entry of a visit holds what the input does. */
 ridgez_status rdz_input_compare(rdz_input *input, const rdz_visit *visit, bool *same);
 

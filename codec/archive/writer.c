@@ -1,43 +1,13 @@
-/* Beginning and ending a writer, and keeping its members by name. */
+/* Beginning and ending a writer: taking the archive's place, and learning what is there. */
 #include "codec/archive/writer.h"
 
-#include "lib/base/array.h"
 #include "lib/base/monitor.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
-
-rdz_member *rdz_member_create(const char *name, const char *suffix)
-{
-    size_t size = strlen(name) + strlen(suffix) + 1;
-    rdz_member *member = calloc(1, sizeof *member + size);
-    if (member) {
-        snprintf(member->name, size, "%s%s", name, suffix);
-        member->stored.entry.name = member->name;
-    }
-    return member;
-}
-
-void rdz_member_free(rdz_member *member)
-{
-    if (!member)
-        return;
-    rdz_member_unload(member);
-    free(member->descriptor);
-    free(member->pieces);
-    free(member);
-}
-
-ridgez_status rdz_members_add(rdz_members *members, rdz_member *member)
-{
-    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
-    return ARRAY_APPEND(members->at, members->count, members->capacity, member)
-               ? RIDGEZ_OK
-               : RIDGEZ_ERROR_MEMORY;
-}
+#include <time.h>
 
 ridgez_status rdz_writer_fail(ridgez_archive_writer *writer, ridgez_status status)
 {
@@ -52,203 +22,6 @@ void rdz_note_readers(ridgez_archive_writer *writer, const ridgez_attributes *at
         writer->readers &= readable & S_IRGRP;
 }
 
-static rdz_member **bucket_of(const rdz_members *buckets, const char *name)
-{
-    return &buckets->at[crc32_z(0, (const uint8_t *)name, strlen(name)) % buckets->count];
-}
-
-/* The latest member of the name, present or not. */
-static rdz_member *look_up(const ridgez_archive_writer *writer, const char *name)
-{
-    rdz_member *member = writer->buckets.count ? *bucket_of(&writer->buckets, name) : NULL;
-    while (member && strcmp(member->name, name) != 0)
-        member = member->next;
-    return member;
-}
-
-rdz_member *rdz_member_find(const ridgez_archive_writer *writer, const char *name)
-{
-    rdz_member *member = look_up(writer, name);
-    return member && member->present ? member : NULL;
-}
-
-static void link_name(const rdz_members *buckets, rdz_member *member)
-{
-    rdz_member **bucket = bucket_of(buckets, member->name);
-    member->next = *bucket;
-    *bucket = member;
-}
-
-/* Takes the member over. There are always more buckets than members. */
-static ridgez_status enter(ridgez_archive_writer *writer, rdz_member *member)
-{
-    rdz_members *members = &writer->members, *buckets = &writer->buckets;
-    if (member && members->count == buckets->count) {
-        size_t count = 2 * members->count + 1;
-        rdz_member **grown = (rdz_member **)calloc(count, sizeof(rdz_member *));
-        if (grown) {
-            free((void *)buckets->at);
-            *buckets = (rdz_members){grown, count, count};
-            for (size_t i = 0; i < members->count; i++)
-                link_name(buckets, members->at[i]);
-        }
-    }
-    if (!member || members->count == buckets->count || rdz_members_add(members, member)) {
-        rdz_member_free(member);
-        return RIDGEZ_ERROR_MEMORY;
-    }
-    link_name(buckets, member);
-    return RIDGEZ_OK;
-}
-
-/* The old archive's files, or its folders, whose names begin with the prefix. */
-static const ridgez_entry *old_range(const ridgez_archive_writer *writer, bool folders,
-                                     const char *prefix, size_t *count)
-{
-    const ridgez_entry *entries = NULL;
-    size_t all = 0;
-    if (writer->before)
-        (folders ? ridgez_archive_list_folders : ridgez_archive_list)(writer->before, &entries,
-                                                                      &all);
-    size_t first = rdz_entries_before(entries, all, prefix), end = first;
-    while (end < all && strncmp(entries[end].name, prefix, strlen(prefix)) == 0)
-        end++;
-    *count = end - first;
-    return *count ? entries + first : NULL;
-}
-
-static bool is_folder_in_use(const ridgez_archive_writer *writer, const char *folder)
-{
-    const rdz_member *member = look_up(writer, folder);
-    if (member && (member->present || member->implied))
-        return true;
-    for (int folders = 0; folders < 2; folders++) {
-        size_t count;
-        const ridgez_entry *below = old_range(writer, folders, folder, &count);
-        for (size_t i = 0; i < count; i++)
-            if (rdz_member_find(writer, below[i].name))
-                return true;
-    }
-    return false;
-}
-
-/* No folder on the way to the name may be a file, and a file may not be a folder. */
-static ridgez_status claim_name(ridgez_archive_writer *writer, const char *name)
-{
-    char part[RIDGEZ_MAX_NAME + 2];
-    snprintf(part, sizeof part, "%s/", name);
-    if (!rdz_is_folder_name(name) && !rdz_member_find(writer, name) &&
-        is_folder_in_use(writer, part))
-        return RIDGEZ_ERROR_EXISTS;
-    for (const char *slash = name; (slash = strchr(slash, '/')); slash++) {
-        snprintf(part, sizeof part, "%.*s", (int)(slash - name), name);
-        if (rdz_member_find(writer, part))
-            return RIDGEZ_ERROR_EXISTS;
-        memcpy(part + (slash - name), "/", 2);
-        const rdz_member *known = look_up(writer, part);
-        if (slash[1] && !(known && (known->present || known->implied))) {
-            rdz_member *marker = rdz_member_create(part, "");
-            if (enter(writer, marker))
-                return RIDGEZ_ERROR_MEMORY;
-            marker->implied = true;
-        }
-    }
-    return RIDGEZ_OK;
-}
-
-ridgez_status rdz_member_install(ridgez_archive_writer *writer, rdz_member *member)
-{
-    rdz_member *old = rdz_member_find(writer, member->name);
-    ridgez_status status = claim_name(writer, member->name);
-    if (status) {
-        rdz_member_free(member);
-        return status;
-    }
-    if (enter(writer, member))
-        return RIDGEZ_ERROR_MEMORY;
-    member->present = true;
-    if (old)
-        old->present = false;
-    /* A folder's earlier time and permissions are no secret, so they may stay in the file. */
-    writer->rewrite |= old && !rdz_is_folder_name(old->name);
-    return RIDGEZ_OK;
-}
-
-static void remove_member(ridgez_archive_writer *writer, rdz_member *member, size_t *removed)
-{
-    if (!member)
-        return;
-    member->implied = false;
-    if (!member->present)
-        return;
-    member->present = false;
-    writer->changed = writer->rewrite = true;
-    ++*removed;
-    rdz_task_notify(&writer->task,
-                    (ridgez_event){.kind = RIDGEZ_EVENT_REMOVED, .name = member->name});
-}
-
-static void remove_folder(ridgez_archive_writer *writer, const char *folder, size_t *removed)
-{
-    for (int folders = 0; folders < 2; folders++) {
-        size_t count;
-        const ridgez_entry *below = old_range(writer, folders, folder, &count);
-        for (size_t i = 0; i < count; i++)
-            remove_member(writer, look_up(writer, below[i].name), removed);
-    }
-    const rdz_members *members = &writer->members;
-    for (size_t i = writer->before ? writer->before->table.count : 0; i < members->count; i++)
-        if (strncmp(members->at[i]->name, folder, strlen(folder)) == 0)
-            remove_member(writer, members->at[i], removed);
-}
-
-ridgez_status ridgez_archive_remove(ridgez_archive_writer *writer, const char *name)
-{
-    if (!writer || !name)
-        return RIDGEZ_ERROR_ARGUMENT;
-    if (writer->failure.status)
-        return rdz_failure_status(&writer->failure);
-    size_t removed = 0;
-    char folder[RIDGEZ_MAX_NAME + 2];
-    if (!rdz_is_folder_name(name))
-        remove_member(writer, look_up(writer, name), &removed);
-    if (!removed && *name && strlen(name) <= RIDGEZ_MAX_NAME) {
-        snprintf(folder, sizeof folder, "%s%s", name, rdz_is_folder_name(name) ? "" : "/");
-        remove_folder(writer, folder, &removed);
-    }
-    return removed ? RIDGEZ_OK : RIDGEZ_ERROR_NOT_FOUND;
-}
-
-typedef struct {
-    size_t first;
-    rdz_visitor *visitor;
-    void *context;
-} member_visits;
-
-static ridgez_status visit_member(void *context, const rdz_visit *visit)
-{
-    const member_visits *run = context;
-    rdz_visit renumbered = *visit;
-    renumbered.index += run->first;
-    return run->visitor(run->context, &renumbered);
-}
-
-ridgez_status rdz_visit_members(ridgez_archive_writer *writer, const char *stage,
-                                const rdz_members *members, rdz_visitor *visitor, void *context)
-{
-    ridgez_entry *entries = calloc(members->count + 1, sizeof *entries);
-    ridgez_status status = entries ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
-    for (size_t first = 0, end = 0; first < members->count && !status; first = end) {
-        const ridgez_archive *from = members->at[first]->from;
-        for (; end < members->count && members->at[end]->from == from; end++)
-            entries[end] = rdz_member_origin(members->at[end]);
-        status = rdz_visit_entries(&writer->task, stage, from, entries + first, end - first,
-                                   visit_member, &(member_visits){first, visitor, context});
-    }
-    free(entries);
-    return status;
-}
-
 static int by_origin(const void *first, const void *second)
 {
     const rdz_member *a = *(rdz_member *const *)first, *b = *(rdz_member *const *)second;
@@ -261,7 +34,7 @@ static ridgez_status enter_old_entries(ridgez_archive_writer *writer, const bool
     const rdz_table *table = &writer->before->table;
     for (size_t i = 0; i < table->count; i++) {
         rdz_member *member = rdz_member_create(table->entries[i].name, "");
-        if (enter(writer, member))
+        if (rdz_member_enter(writer, member))
             return RIDGEZ_ERROR_MEMORY;
         member->present = !lost || !lost[i];
         member->from = writer->before;
@@ -375,6 +148,9 @@ ridgez_status ridgez_archive_begin(const char *path, ridgez_archive_mode mode,
         free(created);
         return status;
     }
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    created->hash_base = UINT8_MAX + 1 + (uint32_t)now.tv_nsec;
     created->spool.fd = -1;
     created->readers = S_IRGRP | S_IROTH;
     status = take_place(created, path, mode);

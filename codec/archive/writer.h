@@ -68,6 +68,7 @@ struct ridgez_archive_writer {
 
     rdz_members members; /* in the order of their arrival */
     rdz_members buckets; /* a hash table of the names, in which later members hide earlier ones */
+    uint32_t hash_base;
     bool changed;        /* there is something to commit */
     bool rewrite;        /* something must leave the file */
     unsigned readers;    /* the read permissions that every file added has for group and others */
@@ -80,13 +81,15 @@ struct ridgez_archive_writer {
     size_t sensor_count, learned_count;
 };
 
-/* writer.c */
+/* members.c */
 
 /* It is the caller's until it is installed. NULL if memory runs out. */
 rdz_member *rdz_member_create(const char *name, const char *suffix);
 void rdz_member_free(rdz_member *member);
 /* NULL unless it is present. */
 rdz_member *rdz_member_find(const ridgez_archive_writer *writer, const char *name);
+/* Takes a member over, which may be NULL for lack of memory, and checks nothing. */
+ridgez_status rdz_member_enter(ridgez_archive_writer *writer, rdz_member *member);
 /* Takes the member over, in place of any of its name. RIDGEZ_ERROR_EXISTS if it would make one name
  * both a file's and a folder's. */
 ridgez_status rdz_member_install(ridgez_archive_writer *writer, rdz_member *member);
@@ -101,6 +104,8 @@ static inline ridgez_entry rdz_member_origin(const rdz_member *member)
 /* Decodes carried members. The index of a visit is that in `members`. The stage may be NULL. */
 ridgez_status rdz_visit_members(ridgez_archive_writer *writer, const char *stage,
                                 const rdz_members *members, rdz_visitor *visitor, void *context);
+
+/* writer.c */
 
 /* Notes who may read something that is added. */
 void rdz_note_readers(ridgez_archive_writer *writer, const ridgez_attributes *attributes);

@@ -1,10 +1,65 @@
-/* Extending the index by one tree. */
+/* An index in memory, and writing it to the file as one more tree. */
 #include "codec/archive/index.h"
 
+#include "lib/base/array.h"
 #include "lib/base/deflate.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+ridgez_status rdz_table_add(rdz_table *table, const ridgez_entry *entry)
+{
+    if (!ARRAY_RESERVE(table->entries, table->capacity, table->count + 1))
+        return RIDGEZ_ERROR_MEMORY;
+    char *name = strdup(entry->name);
+    if (!name)
+        return RIDGEZ_ERROR_MEMORY;
+    table->entries[table->count++] = (ridgez_entry){name, entry->position, entry->hash, 0};
+    return RIDGEZ_OK;
+}
+
+static int by_name_then_latest(const void *first, const void *second)
+{
+    const ridgez_entry *a = first, *b = second;
+    int order = strcmp(a->name, b->name);
+    return order ? order : (a->position < b->position) - (a->position > b->position);
+}
+
+void rdz_table_sort(rdz_table *table)
+{
+    if (!table->count)
+        return;
+    ridgez_entry *entries = table->entries;
+    qsort(entries, table->count, sizeof *entries, by_name_then_latest);
+    size_t kept = 1;
+    for (size_t i = 1; i < table->count; i++)
+        if (strcmp(entries[i].name, entries[kept - 1].name) == 0)
+            free((char *)entries[i].name);
+        else
+            entries[kept++] = entries[i];
+    table->count = kept;
+}
+
+void rdz_table_free(rdz_table *table)
+{
+    for (size_t i = 0; i < table->count; i++)
+        free((char *)table->entries[i].name);
+    free(table->entries);
+    *table = (rdz_table){0};
+}
+
+size_t rdz_entries_before(const ridgez_entry *entries, size_t count, const char *name)
+{
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (strcmp(entries[middle].name, name) < 0)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
 
 /* The columns are kept apart, since like bytes deflate better together. */
 static void put_block(rdz_writer *out, uint64_t position, const ridgez_entry *rows, size_t count,
