@@ -14,11 +14,13 @@ static void write_and_read_back(const ridgez_image *image)
 {
     ridgez_buffer file;
     ridgez_image again;
-    ridgez_status status = ridgez_image_write(image, image->format, NULL, &file);
-    /* BMP is read with fields of any width, and written with 8 or 10 bits. */
-    if (status == RIDGEZ_ERROR_UNSUPPORTED && image->format == RIDGEZ_FORMAT_BMP)
+    /* BMP is read with fields of any width, and written with 8 bits, or 10 without alpha. */
+    rdz_needs needs = rdz_page_needs(image);
+    if (image->format == RIDGEZ_FORMAT_BMP && needs.maxval > 255 &&
+        (needs.maxval != 1023 || needs.alpha))
         return;
-    REQUIRE(!status && !ridgez_image_read(file.data, file.size, NULL, &again));
+    REQUIRE(!ridgez_image_write(image, image->format, NULL, &file));
+    REQUIRE(!ridgez_image_read(file.data, file.size, NULL, &again));
     REQUIRE(ridgez_image_equal(image, &again));
     ridgez_image_free(&again);
     ridgez_buffer_free(&file);
