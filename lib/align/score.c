@@ -11,7 +11,7 @@
 #define UNIT_AREA 30 /* in square periods: 50 pixels a side at 500 ppi */
 #define RIDGE_WEIGHT 1.5F
 #define BENDING_COST 3.5F    /* times its logarithm, since some mates bend very far */
-#define FREE_BENDING 1.5F    /* standard deviations, which nine mates in ten exceed */
+#define FREE_BENDING 2       /* standard deviations, which three mates in four exceed */
 #define UNMATCHED_COST 0.25F /* of a clear minutia that has no partner */
 #define CHANCE_DETAIL 0.1F   /* the correlation that fitting gives strangers */
 #define MAX_DETAIL 0.99F     /* keeps the score of a copy finite */
