@@ -66,9 +66,9 @@ static tally compare(const ridgez_bitmap *x, const ridgez_bitmap *y, const whole
 {
     tally sums = {0};
     int width = (int)x->width, height = (int)x->height;
-    int step = (int)sqrt((double)rdz_bitmap_pixels(x) / samples) | 1;
-    for (int row = 0; row + 1 < height; row += step) {
-        for (int column = row / step % step; column + 1 < width; column += step) {
+    int step = (int)sqrt((double)rdz_bitmap_pixels(x) / samples) | 1; /* odd */
+    for (int row = 0, line = 0; row < height - 1; row += step, line++) {
+        for (int column = line % step; column < width - 1; column += step) {
             int under = pixel_under(y, pose, column, row);
             int right = pixel_under(y, pose, column + 1, row);
             int below = pixel_under(y, pose, column, row + 1);

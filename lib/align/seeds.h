@@ -33,7 +33,7 @@ static inline void rdz_seeds_offer(rdz_seeds *seeds, const rdz_seed *seed)
 
 /* Describes what surrounds each minutia of a print that is scaled so. Free it with free. */
 ridgez_status rdz_survey_minutiae(const ridgez_print *print, double scale_x, double scale_y,
-                                  struct rdz_surroundings **surroundings);
+                                  struct rdz_surroundings **all);
 
 /* Offers the pairs of minutiae whose surroundings are most alike when Y has the given scale. */
 ridgez_status rdz_seed_by_minutiae(const ridgez_print *x, const ridgez_print *y, double scale_x,

@@ -106,7 +106,7 @@ RDZ_VECTORIZED static void update(tracker *restrict track, const prediction *res
 /* Measures both axes, one after the other. */
 static void update_by_vector(tracker *track, const float *terms, rdz_point innovation, float error)
 {
-    prediction expected;
+    prediction expected = {0};
     float y_before = rdz_dot(track->stretch.weights[1], terms, TERMS);
     predict(track, terms, (rdz_point){1, 0}, &expected);
     update(track, &expected, innovation.x, error * error);
@@ -181,7 +181,7 @@ static bool fit_block(tracker *track, const rdz_ridge_block *block)
         return false;
     float noise = (PHASE_NOISE + INCOHERENT_NOISE * (1 - coherence)) / seen.weight;
     rdz_terms terms;
-    prediction expected;
+    prediction expected = {0};
     rdz_terms_at(blocks, block->centre, &terms);
     predict(track, terms.value, seen.wave, &expected);
     if (expected.variance > MAX_VARIANCE || lag * lag > OUTLIER * (expected.variance + noise))

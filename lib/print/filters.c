@@ -82,7 +82,7 @@ static void make_gaussian(line_filter *filter, int stride, float angle, float si
 /* A Gaussian times a complex wave. The real part is made to ignore the mean level of ink. */
 static void make_gabor(line_filter *filter, int stride, float angle, float period)
 {
-    float distances[MAX_REACH + 1], cosines[MAX_REACH + 1], level = 0;
+    float distances[MAX_REACH + 1], cosines[MAX_REACH + 1] = {0}, level = 0;
     make_gaussian(filter, stride, angle, GABOR_SIGMA * period, GABOR_REACH, distances);
     for (int i = 0; i < filter->taps; i++) {
         int phase = (int)(distances[i] / period * RDZ_TURN + 0.5F);

@@ -76,6 +76,11 @@ static void workspace_free(workspace *work)
         rdz_plane_free(&work->cells[i]);
 }
 
+static size_t cell_index(const workspace *work, int column, int row)
+{
+    return (size_t)row * (size_t)work->cells[FINGER].width + (size_t)column;
+}
+
 static ridgez_status mark_finger(workspace *work, rdz_ridge_map *map, const ridgez_bitmap *area)
 {
     const rdz_window *window = &map->window;
@@ -199,7 +204,7 @@ static void refine_period(const workspace *work, rdz_ridge_map *map)
         for (int column = 0; column < width / CELL; column += 2) {
             const uint8_t *phase = work->phases + (row * width + column) * CELL;
             int across = phase_gained(phase + width, 1), down = phase_gained(phase + 1, width);
-            float weight = period_weight(work, (size_t)(row * (width / CELL) + column));
+            float weight = period_weight(work, cell_index(work, column, row));
             turns += weight * sqrtf((float)(across * across + down * down)) / RDZ_TURN;
             total += weight;
         }
@@ -222,7 +227,7 @@ RDZ_VECTORIZED static void fill_points(const workspace *work, rdz_ridge_map *map
     rdz_ridge_point shared[RDZ_WINDOW_MAX_SIDE]; /* along a row, what each cell gives its pixels */
     for (int y = 0; y < map->window.height; y++) {
         for (int x = 0; y % CELL == 0 && x < width; x += CELL) {
-            size_t cell = (size_t)(y / CELL * (width / CELL) + x / CELL);
+            size_t cell = cell_index(work, x / CELL, y / CELL);
             int normal = rdz_turn_from_radians(work->flow.normal.values[cell]);
             rdz_ridge_point point = rdz_ridge_pack(0, normal, quality_of(work, cell), 0);
             for (int i = 0; i < CELL; i++)
