@@ -16,11 +16,14 @@ typedef struct {
     unsigned short_sums; /* see lib/net/net.h */
     unsigned revised;    /* format version 2's flags for blank areas, and its syntax of a payload */
     unsigned banks;      /* of the learner; 0 for none */
+    unsigned deep;       /* the learner reads all the layers, and the tracker runs */
     unsigned mixed;      /* the page chose the mixer */
 } rdz_design;
 
 enum {
-    RDZ_SHAPE_USUAL = RDZ_SHAPE_TABLE | RDZ_SHAPE_GATED
+    RDZ_SHAPE_USUAL = RDZ_SHAPE_TABLE | RDZ_SHAPE_GATED,
+    RDZ_SEVERAL_BANKS = 4,
+    RDZ_MAX_BANKS = 6
 };
 
 #define RDZ_FAST_NETWORK                                                                           \
@@ -29,25 +32,25 @@ enum {
 #define RDZ_DEFAULT_NETWORK                                                                        \
     .shape = {.step = 4, .rows = 8, .radius = 10, .flags = RDZ_SHAPE_USUAL | RDZ_SHAPE_LOCAL},     \
     .layer_count = 2, .units = {64, 32}, .near_rate = 48
+#define RDZ_BEST_NETWORK                                                                           \
+    .shape = {.step = 4,                                                                           \
+              .rows = 10,                                                                          \
+              .radius = 10,                                                                        \
+              .flags = RDZ_SHAPE_USUAL | RDZ_SHAPE_LOCAL | RDZ_SHAPE_OVERLAP},                     \
+    .layer_count = 3, .units = {256, 128, 64}
 
 static const rdz_design rdz_fast_design = {RDZ_FAST_NETWORK};
 static const rdz_design rdz_default_design = {RDZ_DEFAULT_NETWORK, .wide_rate = 112};
 
-static const rdz_design rdz_best_design = {
-    .shape = {.step = 4,
-              .rows = 10,
-              .radius = 10,
-              .flags = RDZ_SHAPE_USUAL | RDZ_SHAPE_LOCAL | RDZ_SHAPE_OVERLAP},
-    .layer_count = 3,
-    .units = {256, 128, 64},
-    .near_rate = 32,
-    .wide_rate = 64,
-    .head_rate = 32,
-};
+static const rdz_design rdz_best_design = {RDZ_BEST_NETWORK, .near_rate = 32, .wide_rate = 64,
+                                           .head_rate = 32};
 
-/* What rdz_revised_design makes of three built-in models, as constants for the tuned loops. */
+/* What pages make of four built-in models in format version 2, as constants for the tuned loops. */
 static const rdz_design rdz_revised_fast = {RDZ_FAST_NETWORK, .revised = true};
 static const rdz_design rdz_revised_default = {RDZ_DEFAULT_NETWORK, .revised = true, .banks = 1};
+static const rdz_design rdz_revised_best = {RDZ_BEST_NETWORK,           .near_rate = 16,
+                                            .short_sums = true,         .revised = true,
+                                            .banks = RDZ_SEVERAL_BANKS, .mixed = true};
 
 static const rdz_design rdz_revised_default_channel = {
     .shape = {.step = 4,
@@ -59,10 +62,10 @@ static const rdz_design rdz_revised_default_channel = {
               .flags = RDZ_SHAPE_USUAL | RDZ_SHAPE_LOCAL},
     .layer_count = 3,
     .units = {256, 128, 64},
-    .near_rate = 48,
+    .near_rate = 24,
     .short_sums = true,
     .revised = true,
-    .banks = 3,
+    .banks = RDZ_SEVERAL_BANKS,
 };
 
 /* Whether the model may turn to the page's own statistics. The paper's models and frozen ones do
@@ -74,19 +77,18 @@ RDZ_INLINE bool rdz_design_adapts(const rdz_design *design)
 
 /* A file's design as format version 2 runs it. Where the file asks for the wide corrections, the
  * learner replaces them and the second head. A slower network gets more of the learner's banks,
- * each of which costs about as much as the wide corrections did. The format fixes these numbers. */
+ * which then take over half the work of the near corrections. The format fixes these numbers. */
 RDZ_INLINE rdz_design rdz_revised_design(rdz_design design)
 {
-    enum {
-        PLAIN_BANKS = 1,
-        CHANNEL_BANKS = 3,
-        MORE_FOR_OVERLAP = 3
-    };
+    bool channel = rdz_shape_is_channel(&design.shape),
+         overlap = design.shape.flags & RDZ_SHAPE_OVERLAP;
     design.revised = true;
     if (!rdz_design_adapts(&design) || !design.wide_rate)
         return design;
-    design.banks = (rdz_shape_is_channel(&design.shape) ? CHANNEL_BANKS : PLAIN_BANKS) +
-                   (design.shape.flags & RDZ_SHAPE_OVERLAP ? MORE_FOR_OVERLAP : 0U);
+    design.deep = channel && overlap;
+    design.banks = design.deep ? RDZ_MAX_BANKS : channel || overlap ? RDZ_SEVERAL_BANKS : 1;
+    if (design.banks > 1)
+        design.near_rate /= 2;
     design.wide_rate = design.head_rate = 0;
     return design;
 }
@@ -107,6 +109,15 @@ RDZ_INLINE rdz_net_plan rdz_design_plan(const rdz_design *design)
     for (unsigned i = 0; i < RDZ_MAX_LAYERS; i++)
         plan.blocks[i] = rdz_blocks(design->units[i]);
     return plan;
+}
+
+/* The learner's inputs, in blocks. */
+RDZ_INLINE size_t rdz_design_learner_blocks(const rdz_design *design)
+{
+    size_t blocks = rdz_blocks(design->units[0]);
+    for (unsigned layer = 1; design->deep && layer < design->layer_count; layer++)
+        blocks += rdz_blocks(design->units[layer]);
+    return blocks;
 }
 
 /* How many values the head weighs, rounded up for the kernels. */

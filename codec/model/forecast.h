@@ -16,7 +16,7 @@ typedef struct {
 
 /* What a forecast gives beside its logits. */
 typedef struct {
-    rdz_block learner_inputs[RDZ_MAX_BLOCKS];
+    rdz_block learner_inputs[RDZ_MAX_LEARNER_INPUTS / RDZ_UNIT_BLOCK];
     _Alignas(RDZ_CACHE_LINE) uint8_t head_inputs[RDZ_MAX_UNITS];
 } rdz_activations;
 
@@ -40,10 +40,15 @@ RDZ_INLINE void rdz_partial_sums_at(rdz_partial_sums *partial, const rdz_pass *p
         partial->features_end = rdz_walk_plain_features(&pass->walk, shape, x, partial->features);
     if (channel)
         rdz_walk_channel_features(&pass->walk, shape, x, channel_features);
-    if (stale || (channel && !plan.short_features))
-        rdz_weigh_features(net, &plan, partial->features,
-                           rdz_walk_line(&pass->walk, shape, (rdz_cursor){x, 0}, 0),
-                           partial->of_features);
+    if (stale || (channel && !plan.short_features)) {
+        uint32_t line = rdz_walk_line(&pass->walk, shape, (rdz_cursor){x, 0}, 0);
+        if (rdz_has_row_biases(pass, design))
+            rdz_weigh_features(net, &plan, pass->row_biases, RDZ_ROW_FEATURES, partial->features,
+                               line, partial->of_features);
+        else
+            rdz_weigh_features(net, &plan, net->layers[0].biases, 0, partial->features, line,
+                               partial->of_features);
+    }
     uint32_t lines[RDZ_MAX_LINES];
     rdz_walk_lines(&pass->walk, shape, (rdz_cursor){x, 0}, lines);
     rdz_weigh_lines(net, &plan, partial->of_features, lines, partial->sums);
@@ -80,7 +85,8 @@ RDZ_INLINE uint64_t rdz_forecast(rdz_partial_sums *partial, rdz_pass *pass,
            gate = rdz_gate(shape, partial->above, at.recent);
     if (design->layer_count) {
         rdz_forward(&engine->net, &plan, partial->sums, (size_t)at.recent % (1U << shape->radius),
-                    activations->learner_inputs, activations->head_inputs);
+                    design->deep ? design->layer_count : 1, activations->learner_inputs,
+                    activations->head_inputs);
     } else {
         memset(activations->head_inputs, 0, count);
         rdz_raw_head_inputs(&pass->walk, at, partial->features, activations->head_inputs);
@@ -89,7 +95,8 @@ RDZ_INLINE uint64_t rdz_forecast(rdz_partial_sums *partial, rdz_pass *pass,
                     activations->head_inputs, count / RDZ_QUAD, logits);
     if (design->banks) {
         rdz_learner_centre(pass, design, activations->learner_inputs);
-        rdz_learner_rescale(pass, logits);
+        if (rdz_learns_confidence(design))
+            rdz_learner_rescale(pass, logits);
     }
     return partial->above;
 }

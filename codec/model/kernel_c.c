@@ -6,4 +6,5 @@
 void rdz_kernel_c(rdz_pass *pass)
 {
     rdz_code_any_row(pass);
+    rdz_walk_next_row(&pass->walk);
 }

@@ -4,7 +4,7 @@
 
 struct rdz_pass;
 
-/* Codes the pixels of the walk's row. */
+/* Codes the pixels of the walk's row, and moves on to the next. */
 typedef void rdz_kernel(struct rdz_pass *pass);
 
 rdz_kernel rdz_kernel_c, rdz_kernel_avx2, rdz_kernel_neon;

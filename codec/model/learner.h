@@ -6,8 +6,8 @@
  * a few things that are known of them, and holds a set of weights for each sort. A pixel uses the
  * sum of its sets, and trains them all.
  *
- * It also learns a factor for the network's logits, which undoes too much or too little confidence.
- * The format fixes every number here. A kernel includes its blocks_*.h first. */
+ * It may also learn a factor for the network's logits, which undoes too much or too little
+ * confidence. The format fixes every number here. A kernel includes its blocks_*.h first. */
 #ifndef RDZ_LEARNER_H
 #define RDZ_LEARNER_H
 
@@ -16,7 +16,6 @@
 
 enum {
     RDZ_LEARNER_WEIGHT_BITS = 17, /* fraction bits */
-    RDZ_LEARNER_RATE = 60,        /* shared out among the banks */
     RDZ_LEARNER_RATE_BITS = 8,
     RDZ_CONFIDENCE_BITS = 30, /* fraction bits of the factor, as it is kept */
     RDZ_CONFIDENCE_USED_BITS = 14,
@@ -29,17 +28,21 @@ typedef struct {
     int16_t *sets[RDZ_MAX_BANKS];
 } rdz_selection;
 
-RDZ_INLINE size_t rdz_learner_blocks(const rdz_design *design)
+/* Turns the sums of the first layer, or in a deep design of all, into the learner's inputs. */
+RDZ_INLINE void rdz_learner_centre(rdz_pass *pass, const rdz_design *design, rdz_block *inputs)
 {
-    return rdz_blocks(design->units[0]);
+    const rdz_net_plan plan = rdz_design_plan(design);
+    for (size_t block = 0, end = rdz_design_learner_blocks(design); block < end; block++) {
+        int shift = rdz_activation_shift(&plan, block >= plan.blocks[0]);
+        inputs[block] =
+            rdz_block_centre(inputs[block], shift, pass->means + block * RDZ_UNIT_BLOCK);
+    }
 }
 
-/* Makes the learner's inputs from the first layer's sums. */
-RDZ_INLINE void rdz_learner_centre(rdz_pass *pass, const rdz_design *design, rdz_block *first)
+/* A design with one bank is too short of time for it. */
+RDZ_INLINE bool rdz_learns_confidence(const rdz_design *design)
 {
-    for (size_t block = 0; block < rdz_learner_blocks(design); block++)
-        first[block] =
-            rdz_block_centre(first[block], RDZ_FIRST_SHIFT, pass->means + block * RDZ_UNIT_BLOCK);
+    return design->banks > 1;
 }
 
 /* Applies the learned factor to a forecast's logits. */
@@ -79,7 +82,7 @@ RDZ_INLINE rdz_selection rdz_learner_select(rdz_pass *pass, const rdz_design *de
     for (size_t bank = 0; bank < RDZ_MAX_BANKS; bank++)
         if (bank < design->banks)
             selection.sets[bank] = pass->learner_weights + (bank * RDZ_BANK_SETS + sorts[bank]) *
-                                                               rdz_learner_blocks(design) *
+                                                               rdz_design_learner_blocks(design) *
                                                                RDZ_UNIT_BLOCK;
     return selection;
 }
@@ -88,7 +91,7 @@ RDZ_INLINE int32_t rdz_learner_logit(const rdz_design *design, const rdz_selecti
                                      const rdz_block *inputs)
 {
     rdz_dot dot = {0};
-    for (size_t block = 0; block < rdz_learner_blocks(design); block++) {
+    for (size_t block = 0, end = rdz_design_learner_blocks(design); block < end; block++) {
         size_t at = block * RDZ_UNIT_BLOCK;
         rdz_block weights = rdz_block_load(selection->sets[0] + at);
         RDZ_UNROLLED
@@ -98,18 +101,22 @@ RDZ_INLINE int32_t rdz_learner_logit(const rdz_design *design, const rdz_selecti
                     rdz_block_saturated_sum(weights, rdz_block_load(selection->sets[bank] + at));
         rdz_dot_add(&dot, weights, inputs[block]);
     }
-    return rdz_clamp(rdz_dot_total(dot) >>
-                         (RDZ_LEARNER_WEIGHT_BITS + RDZ_ACTIVATION_BITS - RDZ_LOGIT_BITS),
-                     INT16_MIN, INT16_MAX);
+    return rdz_dot_total(dot) >> (RDZ_LEARNER_WEIGHT_BITS + RDZ_ACTIVATION_BITS - RDZ_LOGIT_BITS);
+}
+
+/* More inputs make a step of the same rate longer, and noisier. The banks share the rate. */
+RDZ_INLINE int32_t rdz_learner_rate(const rdz_design *design)
+{
+    size_t inputs = rdz_design_learner_blocks(design) * RDZ_UNIT_BLOCK;
+    return (inputs <= 128 ? 60 : inputs <= 256 ? 36 : 24) / (int32_t)design->banks;
 }
 
 /* A step of gradient descent on the pixel's cost. The error is as in curve.h. */
 RDZ_INLINE void rdz_learner_update(const rdz_design *design, const rdz_selection *selection,
                                    const rdz_block *inputs, int32_t error)
 {
-    int16_t gain = (int16_t)rdz_rounded(error * (int32_t)(RDZ_LEARNER_RATE / design->banks),
-                                        RDZ_LEARNER_RATE_BITS);
-    for (size_t block = 0; block < rdz_learner_blocks(design); block++) {
+    int16_t gain = (int16_t)rdz_rounded(error * rdz_learner_rate(design), RDZ_LEARNER_RATE_BITS);
+    for (size_t block = 0, end = rdz_design_learner_blocks(design); block < end; block++) {
         rdz_block change = rdz_block_scale(inputs[block], gain);
         RDZ_UNROLLED
         for (size_t bank = 0; bank < RDZ_MAX_BANKS; bank++)

@@ -7,7 +7,7 @@
 #define RDZ_MATCH_H
 
 #include "codec/model/reference.h"
-#include "lib/base/integer.h"
+#include "codec/model/texture.h"
 
 #include <string.h>
 
@@ -46,14 +46,9 @@ RDZ_INLINE rdz_patch rdz_patch_at(const uint8_t *columns, ptrdiff_t lag, ptrdiff
     return patch;
 }
 
-/* Without an instruction for it, the compiler's own count is a slow call. */
 RDZ_INLINE int32_t rdz_patch_ink(rdz_patch patch)
 {
-#ifdef RDZ_VECTOR_KERNEL
-    return __builtin_popcountll(patch.left) + __builtin_popcountll(patch.right);
-#else
-    return rdz_sum_bytes(rdz_count_by_byte(patch.left) + rdz_count_by_byte(patch.right));
-#endif
+    return rdz_count_bits(patch.left) + rdz_count_bits(patch.right);
 }
 
 RDZ_INLINE int32_t rdz_misses_within(rdz_patch a, rdz_patch b, rdz_patch mask)

@@ -218,8 +218,8 @@ RDZ_INLINE int32_t rdz_falling_rate(uint32_t *uses, uint32_t last, uint32_t extr
 static __attribute__((noinline, unused)) void rdz_mixer_update(rdz_pass *pass, bool ink)
 {
     enum {
-        RATE = 16,
-        EXTRA_RATE = 128,
+        RATE = 8,
+        EXTRA_RATE = 64,
         HALF_LIFE = 1000,
         REGRESSION_RATE = 20,
         REGRESSION_EXTRA_RATE = 80,

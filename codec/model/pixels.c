@@ -28,6 +28,7 @@ static void free_pass(rdz_pass *pass)
     rdz_walk_free(&pass->walk);
     free(pass->learner_weights);
     free(pass->second_heads);
+    free(pass->tracker);
     free(pass->mixer);
     free(pass);
 }
@@ -40,18 +41,20 @@ static void *allocate(size_t size)
     return memory ? memset(memory, 0, size) : NULL;
 }
 
-static rdz_pass *create_pass(const rdz_engine *engine)
+static rdz_pass *create_pass(const rdz_engine *engine, uint32_t width)
 {
     const rdz_design *design = &engine->design;
     rdz_pass *pass =
         allocate(sizeof *pass + (design->wide_rate ? sizeof *pass->wide << RDZ_WIDE_BITS : 0));
     if (!pass)
         return NULL;
-    size_t set_size = sizeof(int16_t) * rdz_blocks(design->units[0]) * RDZ_UNIT_BLOCK;
+    size_t set_size = sizeof(int16_t) * rdz_design_learner_blocks(design) * RDZ_UNIT_BLOCK;
     if ((design->banks &&
          !(pass->learner_weights = allocate(set_size * RDZ_BANK_SETS * design->banks))) ||
         (design->head_rate &&
          !(pass->second_heads = allocate(RDZ_SECOND_HEAD_SETS * sizeof *pass->second_heads))) ||
+        (design->deep &&
+         !(pass->tracker = calloc(rdz_track_count(width), sizeof *pass->tracker))) ||
         (design->mixed && !(pass->mixer = rdz_mixer_create()))) {
         free_pass(pass);
         return NULL;
@@ -65,6 +68,26 @@ static rdz_pass *create_pass(const rdz_engine *engine)
     return pass;
 }
 
+/* With no map, the map's and the page's features hold for a whole row, and few of them change from
+ * one row to the next. So their products are kept within the first layer's biases. */
+static void update_row_biases(rdz_pass *pass)
+{
+    const ridgez_model *model = &pass->engine->model;
+    const rdz_layer *layer = model->layers;
+    uint8_t features[RDZ_MAX_FEATURES];
+    rdz_walk_plain_features(&pass->walk, &model->shape, 0, features);
+    for (unsigned unit = 0; pass->walk.y == 0 && unit < layer->units; unit++)
+        pass->row_biases[unit] = rdz_layer_bias(layer, unit);
+    for (size_t i = 0; i < RDZ_ROW_FEATURES; i++) {
+        const int8_t *weights =
+            layer->weights + (size_t)rdz_shape_lines(&model->shape) * RDZ_LINE_BITS + i;
+        int32_t change = features[i] - pass->row_features[i];
+        for (size_t unit = 0, units = change ? layer->units : 0; unit < units; unit++)
+            pass->row_biases[unit] += change * weights[unit * layer->inputs];
+        pass->row_features[i] = features[i];
+    }
+}
+
 static void code_row(rdz_pass *pass, const ridgez_bitmap *bitmap, float *costs)
 {
     uint32_t y = pass->walk.y;
@@ -72,11 +95,14 @@ static void code_row(rdz_pass *pass, const ridgez_bitmap *bitmap, float *costs)
     pass->row = rdz_bitmap_row(bitmap, y);
     pass->cursor = rdz_walk_row_start(&pass->walk);
     pass->broken_run_end = 0;
+    if (rdz_has_row_biases(pass, &pass->engine->design))
+        update_row_biases(pass);
     pass->engine->code_row(pass);
-    const uint8_t *coded = rdz_walk_next_row(&pass->walk);
+    if (pass->tracker)
+        rdz_tracker_next_row(pass->tracker, bitmap->width);
     if (!pass->coder.writer) {
         size_t stride = rdz_bitmap_stride(bitmap);
-        uint8_t *row = memcpy(rdz_bitmap_row(bitmap, y), coded, stride);
+        uint8_t *row = memcpy(rdz_bitmap_row(bitmap, y), pass->walk.rows[1], stride);
         row[stride - 1] &= rdz_bitmap_tail_mask(bitmap);
     }
 }
@@ -92,7 +118,7 @@ ridgez_status rdz_report_rows(const ridgez_monitor *monitor, const rdz_coder *co
 ridgez_status rdz_code_pixels(rdz_coder *coder, const rdz_engine *engine, const rdz_scene *scene,
                               const ridgez_bitmap *bitmap, float *costs)
 {
-    rdz_pass *pass = create_pass(engine);
+    rdz_pass *pass = create_pass(engine, scene->width);
     if (!pass)
         return RIDGEZ_ERROR_MEMORY;
     pass->coder = *coder;

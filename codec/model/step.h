@@ -1,8 +1,8 @@
 /* Codes the pixels of a step by the network. A kernel includes its blocks_*.h first.
  *
- * A pixel's logit is the network's, plus the learner's, plus the corrections. If the page chose the
- * mixer, that has the last word. The curve turns the logit into a chance for the arithmetic coder,
- * and the pixel's error then trains each part. */
+ * A pixel's logit is the network's, plus the learner's and the tracker's, plus the corrections. If
+ * the page chose the mixer, that has the last word. The curve turns the logit into a chance for the
+ * arithmetic coder, and the pixel's error then trains each part. */
 #ifndef RDZ_STEP_H
 #define RDZ_STEP_H
 
@@ -33,6 +33,7 @@ typedef struct {
 typedef struct {
     rdz_corrections corrections;
     rdz_selection selection;
+    rdz_slope slope;
     int32_t network_logit, error;
 } rdz_update;
 
@@ -85,7 +86,12 @@ RDZ_INLINE rdz_update rdz_code_pixel(rdz_row *row, uint32_t x, uint64_t above,
     if (design->banks) {
         update.selection =
             rdz_learner_select(pass, design, x, above, row->at.recent, network_logit);
-        logit += rdz_learner_logit(design, &update.selection, learner_inputs);
+        int32_t learned = rdz_learner_logit(design, &update.selection, learner_inputs);
+        if (design->deep) {
+            update.slope = rdz_slope_at(pass->walk.scene.reference, x, pass->walk.y);
+            learned += rdz_tracker_logit(pass->tracker, x, update.slope);
+        }
+        logit += rdz_clamp(learned, INT16_MIN, INT16_MAX);
     }
     logit += rdz_corrections_sum(&update.corrections);
     const rdz_curve_point *point = rdz_curve_at(pass->curve, logit);
@@ -116,7 +122,7 @@ RDZ_INLINE void rdz_learn(rdz_row *row, const rdz_update *updates, unsigned coun
         if (design->banks && learner_inputs)
             rdz_learner_update(design, &updates[i].selection, learner_inputs, updates[i].error);
     }
-    if (design->banks)
+    if (rdz_learns_confidence(design))
         rdz_learner_update_confidence(row->pass, gradient);
 }
 
@@ -197,13 +203,15 @@ RDZ_INLINE void rdz_code_overlapped_step(rdz_row *row, unsigned count)
         rdz_update *update = updates + done;
         *update = rdz_code_pixel(row, row->at.x, above, logit, activations.learner_inputs,
                                  rdz_pixels_ahead(row, 1));
-        /* These two learn at once, since the next forecast replaces their inputs. */
+        /* These learn at once, since the next forecast replaces their inputs. */
         if (second)
             rdz_second_head_update(second, activations.head_inputs, head_inputs, update->error,
                                    design->head_rate);
         if (design->banks)
             rdz_learner_update(design, &update->selection, activations.learner_inputs,
                                update->error);
+        if (design->deep)
+            rdz_tracker_update(pass->tracker, row->at.x, update->slope, update->error);
         for (rdz_vote *vote = votes; vote < votes + shape->step; vote++)
             vote->node = vote->node ? 2 * vote->node + row->at.recent % 2 : 0;
         rdz_walk_catch_up(&pass->walk, shape, &row->at, 1);

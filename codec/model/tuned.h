@@ -21,6 +21,7 @@ RDZ_TUNED_LOOP(rdz_decode_fast, rdz_revised_fast, !coder.writer && !coder.ideal_
 RDZ_TUNED_LOOP(rdz_encode_fast, rdz_revised_fast, coder.writer && !coder.ideal_bits)
 RDZ_TUNED_LOOP(rdz_decode_default, rdz_revised_default, !coder.writer && !coder.ideal_bits)
 RDZ_TUNED_LOOP(rdz_encode_default, rdz_revised_default, coder.writer && !coder.ideal_bits)
+RDZ_TUNED_LOOP(rdz_code_best, rdz_revised_best, true)
 RDZ_TUNED_LOOP(rdz_code_default_channel, rdz_revised_default_channel, true)
 
 /* Takes the tuned loop for the design, if there is one, and the general one for the rest. */
@@ -34,10 +35,12 @@ static inline void rdz_code_tuned_row(rdz_pass *pass)
     } else if (!pass->engine->design.short_sums) {
         (pass->coder.writer ? rdz_encode_default : rdz_decode_default)(pass);
     } else {
+        rdz_code_best(pass);
         rdz_code_default_channel(pass);
     }
     if (pass->cursor.x < pass->walk.scene.width)
         rdz_code_any_row(pass);
+    rdz_walk_next_row(&pass->walk);
 }
 
 #endif

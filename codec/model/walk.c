@@ -68,22 +68,23 @@ static size_t rows_kept(const rdz_shape *shape)
     return (size_t)rdz_max((int32_t)rdz_shape_lines(shape), RDZ_LEAST_ROWS + 1);
 }
 
-const uint8_t *rdz_walk_next_row(rdz_walk *walk)
+void rdz_walk_end_row(rdz_walk *walk)
 {
     uint32_t end = walk->scene.width - 1;
     uint8_t *row = walk->rows[0], last = row[end / 8] << end % 8 & 0x80 ? 0xff : 0;
     memset(row - MARGIN, row[0] & 0x80 ? 0xff : 0, MARGIN);
     row[end / 8] |= (uint8_t)(last >> end % 8);
     memset(row + end / 8 + 1, last, MARGIN);
-    if (!(walk->shape.flags & RDZ_SHAPE_BARE))
-        rdz_texture_add_row(&walk->texture, walk->rows, walk->y);
+}
+
+void rdz_walk_move_down(rdz_walk *walk)
+{
     size_t older = rows_kept(&walk->shape) - 1;
     uint8_t *oldest = walk->rows[older];
     memmove(walk->rows + 1, walk->rows, older * sizeof *walk->rows);
     walk->rows[0] = oldest;
     walk->y++;
     start_row(walk);
-    return row;
 }
 
 ridgez_status rdz_walk_start(rdz_walk *walk, const rdz_shape *shape, const rdz_scene *scene)

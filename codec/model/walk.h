@@ -76,8 +76,18 @@ uint32_t rdz_walk_features(const rdz_walk *walk, uint32_t x, uint8_t *features);
 /* The part of that which comes from the map, if there is one. */
 void rdz_walk_map_features(const rdz_walk *walk, uint32_t x, uint8_t *features);
 
-/* Begins the next row, and returns the finished one: packed, with any bits after its end. */
-const uint8_t *rdz_walk_next_row(rdz_walk *walk);
+/* The first and last parts of rdz_walk_next_row. */
+void rdz_walk_end_row(rdz_walk *walk);
+void rdz_walk_move_down(rdz_walk *walk);
+
+/* Fills the finished row's margins, counts its edges and begins the next. It is then rows[1]. */
+RDZ_INLINE void rdz_walk_next_row(rdz_walk *walk)
+{
+    rdz_walk_end_row(walk);
+    if (!(walk->shape.flags & RDZ_SHAPE_BARE))
+        rdz_texture_add_row(&walk->texture, walk->rows, walk->y);
+    rdz_walk_move_down(walk);
+}
 
 static inline rdz_cursor rdz_walk_row_start(const rdz_walk *walk)
 {

@@ -140,20 +140,20 @@ RDZ_INLINE rdz_block rdz_block_scale(rdz_block block, int16_t gain)
     return block;
 }
 
-/* A dot product in the making. Zeroed, it is 0. */
+/* A dot product in the making, which wraps around at 32 bits. Zeroed, it is 0. */
 typedef struct {
-    int32_t sum;
+    uint32_t sum;
 } rdz_dot;
 
 RDZ_INLINE void rdz_dot_add(rdz_dot *dot, rdz_block a, rdz_block b)
 {
     for (size_t unit = 0; unit < RDZ_UNIT_BLOCK; unit++)
-        dot->sum += a.sums[unit] * b.sums[unit];
+        dot->sum += (uint32_t)(a.sums[unit] * b.sums[unit]);
 }
 
 RDZ_INLINE int32_t rdz_dot_total(rdz_dot dot)
 {
-    return dot.sum;
+    return (int32_t)dot.sum;
 }
 
 #endif

@@ -195,7 +195,8 @@ RDZ_INLINE void rdz_dot_add(rdz_dot *dot, rdz_block a, rdz_block b)
 
 RDZ_INLINE int32_t rdz_dot_total(rdz_dot dot)
 {
-    return vaddvq_s32(vaddq_s32(dot.low, dot.high));
+    return (int32_t)vaddvq_u32(
+        vaddq_u32(vreinterpretq_u32_s32(dot.low), vreinterpretq_u32_s32(dot.high)));
 }
 
 #endif

@@ -80,13 +80,19 @@ RDZ_INLINE const int16_t *rdz_table_row(const rdz_net *net, const rdz_net_plan *
     return table + (bits >> chunk * RDZ_CHUNK_BITS) % RDZ_CHUNK_VALUES * units;
 }
 
-/* The share of the features and of line 0's top chunk, which can be kept until they change. */
+/* The share of the features and of line 0's top chunk, which can be kept until they change. The
+ * biases may hold the share of the first features already: `skipped` of them, in whole quads. */
 RDZ_INLINE void rdz_weigh_features(const rdz_net *net, const rdz_net_plan *plan,
-                                   const uint8_t *features, size_t line, rdz_block *base)
+                                   const int32_t *biases, size_t skipped, const uint8_t *features,
+                                   size_t line, rdz_block *base)
 {
+    const int16_t *row = rdz_table_row(net, plan, 0, RDZ_CHUNKS_PER_LINE - 1, line);
+    size_t quads = rdz_quads(plan->features);
     for (size_t block = 0; block < plan->blocks[0]; block++) {
-        const int16_t *row = rdz_table_row(net, plan, 0, RDZ_CHUNKS_PER_LINE - 1, line);
-        base[block] = rdz_dense_block(net->layers, block, features, rdz_quads(plan->features));
+        const int8_t *weights =
+            net->layers[0].weights + (block * quads * RDZ_QUAD + skipped) * RDZ_UNIT_BLOCK;
+        base[block] = rdz_block_multiply(weights, biases + block * RDZ_UNIT_BLOCK,
+                                         features + skipped, quads - skipped / RDZ_QUAD);
         rdz_block_add(base + block, row + block * RDZ_UNIT_BLOCK);
     }
 }
@@ -102,10 +108,12 @@ RDZ_INLINE void rdz_weigh_short_features(const rdz_net *net, const rdz_net_plan 
                     RDZ_SHORT_FEATURE_SHIFT;
     rdz_block shares[RDZ_MAX_BLOCKS];
     rdz_short_sums(net->short_layers, coarse, shares, plan->blocks[0]);
-    for (size_t block = 0; block < plan->blocks[0]; block++)
-        sums[block] = rdz_block_saturated_sum(
-            sums[block],
-            rdz_block_shift_down(shares[block], RDZ_WEIGHT_BITS - RDZ_SHORT_FEATURE_SHIFT));
+    for (size_t block = 0; block < plan->blocks[0]; block++) {
+        int16_t share[RDZ_UNIT_BLOCK];
+        rdz_block_store(
+            share, rdz_block_shift_down(shares[block], RDZ_WEIGHT_BITS - RDZ_SHORT_FEATURE_SHIFT));
+        rdz_block_add(sums + block, share);
+    }
 }
 
 /* To a block and the next, if there is one. */
@@ -205,12 +213,18 @@ RDZ_INLINE void rdz_weigh_lines(const rdz_net *net, const rdz_net_plan *plan, co
     }
 }
 
+/* The bits that a layer's sums have beyond those of an activation. */
+RDZ_INLINE int rdz_activation_shift(const rdz_net_plan *plan, bool later_layer)
+{
+    return !later_layer ? RDZ_FIRST_SHIFT : plan->short_sums ? RDZ_WEIGHT_BITS : 0;
+}
+
 /* The last layer's activations go to the head, and any other's to the next layer. */
 RDZ_INLINE void rdz_activate_block(const rdz_net_plan *plan, unsigned layer, size_t block,
                                    const rdz_block *sums, uint8_t *activations,
                                    uint8_t *head_inputs)
 {
-    int shift = !layer ? RDZ_FIRST_SHIFT : plan->short_sums ? RDZ_WEIGHT_BITS : 0;
+    int shift = rdz_activation_shift(plan, layer > 0);
     if (layer + 1 < plan->layer_count)
         rdz_block_activations(sums, shift, activations + block * RDZ_UNIT_BLOCK);
     else
@@ -218,9 +232,11 @@ RDZ_INLINE void rdz_activate_block(const rdz_net_plan *plan, unsigned layer, siz
 }
 
 /* Completes the first layer's sums with the low bits of line 0, which a decoder has only just
- * learned, and gives them in `first` and the last layer's activations in `head_inputs`. */
+ * learned, and runs the network. It gives the last layer's activations, and the sums of the first
+ * `kept_layers` one after another. */
 RDZ_INLINE void rdz_forward(const rdz_net *net, const rdz_net_plan *plan, const rdz_block *partial,
-                            size_t late, rdz_block *first, uint8_t *head_inputs)
+                            size_t late, unsigned kept_layers, rdz_block *kept,
+                            uint8_t *head_inputs)
 {
     _Alignas(RDZ_CACHE_LINE) uint8_t activations[2][RDZ_MAX_UNITS];
     const int16_t *low = rdz_table_row(net, plan, 0, 0, late),
@@ -231,7 +247,7 @@ RDZ_INLINE void rdz_forward(const rdz_net *net, const rdz_net_plan *plan, const 
             rdz_block_add(&sums, high + block * RDZ_UNIT_BLOCK);
         rdz_block_add(&sums, low + block * RDZ_UNIT_BLOCK);
         rdz_activate_block(plan, 0, block, &sums, activations[0], head_inputs);
-        first[block] = sums;
+        *kept++ = sums;
     }
     for (unsigned layer = 1; layer < plan->layer_count; layer++) {
         const uint8_t *inputs = activations[(layer - 1) % 2];
@@ -245,6 +261,8 @@ RDZ_INLINE void rdz_forward(const rdz_net *net, const rdz_net_plan *plan, const 
                                  : rdz_dense_block(net->layers + layer, block, inputs,
                                                    input_blocks * RDZ_UNIT_BLOCK / RDZ_QUAD);
             rdz_activate_block(plan, layer, block, &sums, activations[layer % 2], head_inputs);
+            if (layer < kept_layers)
+                *kept++ = sums;
         }
     }
 }

@@ -122,6 +122,7 @@ static const struct {
     {&rdz_default_design, RDZ_MODEL_DEFAULT_1, false},
     {&rdz_revised_fast, RDZ_MODEL_FAST, false},
     {&rdz_revised_default, RDZ_MODEL_DEFAULT, false},
+    {&rdz_revised_best, RDZ_MODEL_BEST, false},
     {&rdz_revised_default_channel, RDZ_MODEL_DEFAULT, true},
 };
 
@@ -142,6 +143,7 @@ Test(kernels, the_tuned_loops_are_for_built_in_models)
                   !rdz_engine_create(&engine, &model));
         rdz_design design =
             tuned[i].model < RDZ_MODEL_FAST ? engine.design : rdz_revised_design(engine.design);
+        design.mixed = tuned[i].model == RDZ_MODEL_BEST;
         cr_assert_arr_eq(&design, tuned[i].design, sizeof design, "design %zu", i);
         rdz_engine_free(&engine);
     }

@@ -35,6 +35,7 @@ static int32_t within(rdz_random *random, int32_t limit)
 static rdz_warp random_warp(rdz_random *random, int32_t largest_weight)
 {
     rdz_warp warp = {.step = 1 + (int32_t)rdz_random_below(random, RDZ_WARP_MAX_STEP)};
+    warp.negated = (int32_t)rdz_random_below(random, 2);
     for (int i = 0; i < 4; i++)
         warp.linear[i] = within(random, RDZ_WARP_MAX_LINEAR);
     for (int axis = 0; axis < 2; axis++) {

@@ -95,9 +95,10 @@ static void run(const fixture *f, net_input input, uint8_t *head_inputs)
     rdz_block base[RDZ_MAX_BLOCKS], sums[RDZ_MAX_BLOCKS];
     uint32_t late = input.lines[0] % (1 << LATE_BITS);
     input.lines[0] -= late;
-    rdz_weigh_features(&f->net, &f->plan, input.features, input.lines[0], base);
+    rdz_weigh_features(&f->net, &f->plan, f->net.layers[0].biases, 0, input.features,
+                       input.lines[0], base);
     rdz_weigh_lines(&f->net, &f->plan, base, input.lines, sums);
-    rdz_forward(&f->net, &f->plan, sums, late, base, head_inputs);
+    rdz_forward(&f->net, &f->plan, sums, late, 1, base, head_inputs);
 }
 
 Test(forward, is_the_definition)
