@@ -50,7 +50,8 @@ static ridgez_status code_by_network(payload_state *state, const ridgez_bitmap *
     rdz_engine engine = *setup->engine; /* the same weights, under the page's design */
     if (setup->revised)
         engine.design = rdz_revised_design(engine.design);
-    engine.design.mixed = state->plan.statistics;
+    if (state->plan.statistics)
+        engine.design.mixed = engine.design.eager = true;
     rdz_scene scene = {.width = bitmap->width,
                        .height = bitmap->height,
                        .map = &state->map,

@@ -17,7 +17,7 @@ typedef struct {
 
 /* The encoder's choices. */
 typedef struct {
-    /* Use the page's own statistics, if the design adapts: mixed with the network or, for a plain
+    /* Lean on the page's own statistics, if the design adapts: by an eager mixer or, for a plain
      * model too quick to have a learner, alone. */
     bool statistics;
     bool inverted;      /* models know dark ridges on light paper */

@@ -16,7 +16,7 @@ enum {
      * are estimated to. On prints it takes 55 to 90, and the fast one a little more. */
     POOR_PERCENT = 95,
     POOR_QUICK_PERCENT = 98,
-    /* Mixing is slow to decode, so it must save a hundredth. */
+    /* They are slower to decode, so they must save a hundredth. */
     LEAST_SAVING_SHARE = 100
 };
 
@@ -97,7 +97,9 @@ static ridgez_status try_statistics(const rdz_setup *setup, const ridgez_bitmap 
     ridgez_buffer other;
     plan.statistics = true;
     ridgez_status status = rdz_payload_encode(setup, bitmap, &plan, &other, NULL);
-    bool better = !status && other.size + other.size / LEAST_SAVING_SHARE < payload->size;
+    bool mixed_anyway = rdz_revised_design(setup->engine->design).mixed;
+    bool better = !status &&
+                  other.size + (mixed_anyway ? 0 : other.size / LEAST_SAVING_SHARE) < payload->size;
     ridgez_buffer_free(status || better ? payload : &other);
     if (better)
         *payload = other;
@@ -115,10 +117,8 @@ ridgez_status rdz_search_payload(const rdz_setup *setup, const ridgez_bitmap *bi
         status = choose_map(setup, bitmap, omap, &plan);
     if (status)
         return status;
-    /* Beside a network that runs at every pixel, the mixer's time is small. */
-    bool adapts = rdz_design_adapts(design), quick = rdz_design_counts(design);
-    plan.statistics = adapts && !quick && design->shape.flags & RDZ_SHAPE_OVERLAP;
-    if (!adapts || plan.statistics)
+    bool quick = rdz_design_counts(design);
+    if (!rdz_design_adapts(design))
         return rdz_payload_encode(setup, bitmap, &plan, payload, NULL);
     uint64_t counted;
     status = rdz_payload_encode(setup, bitmap, &plan, payload, &counted);

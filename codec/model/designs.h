@@ -17,7 +17,7 @@ typedef struct {
     unsigned revised;    /* format version 2's flags for blank areas, and its syntax of a payload */
     unsigned banks;      /* of the learner; 0 for none */
     unsigned deep;       /* the learner reads all the layers, and the tracker runs */
-    unsigned mixed;      /* the page chose the mixer */
+    unsigned mixed, eager; /* see mixer.h; a page that chooses its own statistics sets both */
 } rdz_design;
 
 enum {
@@ -85,6 +85,7 @@ RDZ_INLINE rdz_design rdz_revised_design(rdz_design design)
     design.revised = true;
     if (!rdz_design_adapts(&design) || !design.wide_rate)
         return design;
+    design.mixed = overlap; /* beside a network that runs at every pixel, its time is small */
     design.deep = channel && overlap;
     design.banks = design.deep ? RDZ_MAX_BANKS : channel || overlap ? RDZ_SEVERAL_BANKS : 1;
     if (design.banks > 1)

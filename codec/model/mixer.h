@@ -3,8 +3,8 @@
  * The network knows prints, and is sure of itself even on noise or dither, where it is wrong. So
  * other predictors run beside it: counts of ink and paper in several contexts, and a logistic
  * regression on the nearest 63 pixels, which follows error diffusion. The mixer starts from the
- * network's logit, and adds each predictor's difference from it times a weight. The weights start
- * at zero and learn by gradient descent whom to trust. The format fixes every number here. */
+ * network's logit, and adds each predictor's difference from it times a weight. The weights
+ * learn by gradient descent whom to trust. The format fixes every number here. */
 #ifndef RDZ_MIXER_H
 #define RDZ_MIXER_H
 
@@ -17,8 +17,8 @@ enum {
     RDZ_MIXER_ROW_BITS = 2 * RDZ_MIXER_ROWS + 1,
     RDZ_NEIGHBOURS = 64, /* the last is always ink, as the regression's constant term */
 
-    RDZ_PLAIN_CONTEXTS = 8,
-    RDZ_CONTEXTS = 11,       /* a channel adds some that see the given print */
+    RDZ_PLAIN_CONTEXTS = 9,
+    RDZ_CONTEXTS = 12,       /* a channel adds some that see the given print */
     RDZ_SLOT_BITS = 16,      /* of the hash that picks a context's counts */
     RDZ_MOST_COUNTED = 2047, /* then the counts are halved, to follow a changing page */
 
@@ -27,6 +27,9 @@ enum {
     RDZ_MIXER_WEIGHT_BITS = 16,
     RDZ_MIXER_MOST_WEIGHT = 4 << RDZ_MIXER_WEIGHT_BITS,
     RDZ_REGRESSION_BITS = 20,
+    RDZ_REGRESSION_SETS = 4,
+    RDZ_OPINIONS = 32, /* steps of half a unit of logit */
+    RDZ_OPINION_SHIFT = RDZ_LOGIT_BITS - 1,
 
     RDZ_INPUT_NETWORK = 0,
     RDZ_INPUT_CONSTANT,
@@ -51,8 +54,11 @@ typedef struct {
 } rdz_mixer_set;
 
 typedef struct rdz_mixer {
-    uint32_t regression[RDZ_NEIGHBOURS]; /* signed weights, which wrap around */
+    /* Signed weights, which wrap around: a pixel adds those for all to those for its two nearest.
+     */
+    uint32_t regression[RDZ_NEIGHBOURS], regressions_by_near[RDZ_REGRESSION_SETS][RDZ_NEIGHBOURS];
     uint32_t regression_uses;
+    bool eager;
     rdz_mixer_set sets[RDZ_MIXER_SETS];
     /* 1 + the place in its step while a break of the blank colour is still to come, or else 0. */
     unsigned awaiting, blank_colour;
@@ -62,14 +68,16 @@ typedef struct rdz_mixer {
     /* What the last prediction leaves for its update. */
     int32_t signs[RDZ_NEIGHBOURS], inputs[RDZ_MIXER_INPUTS];
     int32_t logit, regression_logit;
+    size_t near;
     rdz_mixer_set *set;
     rdz_counts *used[RDZ_CONTEXTS];
 
     rdz_counts counts[RDZ_CONTEXTS][1 << RDZ_SLOT_BITS];
 } rdz_mixer;
 
-/* NULL if memory runs out. Release it with free. */
-rdz_mixer *rdz_mixer_create(void);
+/* An eager mixer is for a page on which the network is known to do poorly. It starts out trusting
+ * the simplest counts, and learns twice as fast. NULL if memory runs out; release it with free. */
+rdz_mixer *rdz_mixer_create(bool eager, bool channel);
 
 /* The next step is known to have a pixel that is not of this colour. */
 RDZ_INLINE void rdz_mixer_expect_break(rdz_mixer *mixer, int colour)
@@ -86,24 +94,27 @@ RDZ_INLINE void rdz_mixer_expect_break(rdz_mixer *mixer, int colour)
                                    RDZ_MIXER_ROWS - (reach)))
 
 /* What picks a context's counts: masks of the neighbourhood, of the 3x3 pixels of the given print
- * around this one, and of the pixel's place in a grid of 16x16, on which ordered dither repeats. */
+ * around this one, of the pixel's place in a grid of 16x16, on which ordered dither repeats, and of
+ * the regression's opinion. */
 typedef struct {
     uint64_t neighbours;
-    uint32_t given, place;
+    uint32_t given, place, opinion;
 } rdz_template;
 
 static const rdz_template rdz_templates[RDZ_CONTEXTS] = {
-    {0, 0, 0},
-    {RDZ_LEFT(1) | RDZ_UP(1, 0), 0, 0},
-    {RDZ_LEFT(2) | RDZ_UP(1, 2) | RDZ_UP(2, 1), 0, 0},
-    {RDZ_LEFT(3) | RDZ_UP(1, 3) | RDZ_UP(2, 2) | RDZ_UP(3, 0), 0, 0},
-    {RDZ_LEFT(4) | RDZ_UP(1, 3) | RDZ_UP(2, 3) | RDZ_UP(3, 2), 0, 0},
-    {RDZ_LEFT(6) | RDZ_UP(1, 5) | RDZ_UP(2, 4) | RDZ_UP(3, 3) | RDZ_UP(4, 2), 0, 0},
-    {0x8b | RDZ_UP(1, 0) | RDZ_UP(2, 0) | RDZ_UP(4, 0), 0, 0x33},
-    {RDZ_LEFT(1) | RDZ_UP(1, 0), 0, 0xff},
-    {0, 0020, 0},
-    {RDZ_LEFT(1) | RDZ_UP(1, 1), 0272, 0},
-    {RDZ_LEFT(2) | RDZ_UP(1, 1) | RDZ_UP(2, 0), 0777, 0},
+    {0, 0, 0, 0},
+    {RDZ_LEFT(1) | RDZ_UP(1, 0), 0, 0, 0},
+    {RDZ_LEFT(2) | RDZ_UP(1, 2) | RDZ_UP(2, 1), 0, 0, 0},
+    {RDZ_LEFT(3) | RDZ_UP(1, 3) | RDZ_UP(2, 2) | RDZ_UP(3, 0), 0, 0, 0},
+    {RDZ_LEFT(4) | RDZ_UP(1, 3) | RDZ_UP(2, 3) | RDZ_UP(3, 2), 0, 0, 0},
+    {RDZ_LEFT(6) | RDZ_UP(1, 5) | RDZ_UP(2, 4) | RDZ_UP(3, 3) | RDZ_UP(4, 2), 0, 0, 0},
+    {0x8b /* 1, 2, 4 and 8 to the left */ | RDZ_UP(1, 0) | RDZ_UP(2, 0) | RDZ_UP(4, 0), 0, 0x33, 0},
+    {RDZ_LEFT(1) | RDZ_UP(1, 0), 0, 0xff, 0},
+    {RDZ_LEFT(2) | RDZ_UP(1, 1) | RDZ_UP(2, 0), 0, 0, RDZ_OPINIONS - 1},
+    /* An octal digit for each column of the given print: its pixel, a cross, all nine. */
+    {0, 0020, 0, 0},
+    {RDZ_LEFT(1) | RDZ_UP(1, 1), 0272, 0, 0},
+    {RDZ_LEFT(2) | RDZ_UP(1, 1) | RDZ_UP(2, 0), 0777, 0, 0},
 };
 
 RDZ_INLINE size_t rdz_mixer_contexts(const rdz_walk *walk)
@@ -114,7 +125,7 @@ RDZ_INLINE size_t rdz_mixer_contexts(const rdz_walk *walk)
 /* All that a template can select at the pixel in column x. */
 RDZ_INLINE rdz_template rdz_surroundings(const rdz_walk *walk, uint32_t x, uint64_t left)
 {
-    rdz_template around = {1, 0, walk->y % 16 * 16 + x % 16};
+    rdz_template around = {1, 0, walk->y % 16 * 16 + x % 16, 0};
     for (size_t row = RDZ_MIXER_ROWS; row > 0; row--)
         around.neighbours =
             around.neighbours << RDZ_MIXER_ROW_BITS |
@@ -130,8 +141,8 @@ RDZ_INLINE rdz_template rdz_surroundings(const rdz_walk *walk, uint32_t x, uint6
 RDZ_INLINE size_t rdz_template_slot(const rdz_template *mask, const rdz_template *around,
                                     unsigned awaiting)
 {
-    uint64_t rest =
-        (around->given & mask->given) << 11 | (around->place & mask->place) << 3 | awaiting;
+    uint64_t rest = (around->opinion & mask->opinion) << 20 | (around->given & mask->given) << 11 |
+                    (around->place & mask->place) << 3 | awaiting;
     uint64_t hash = ((around->neighbours & mask->neighbours) + 1) * RDZ_HASH_FACTOR;
     return (size_t)((hash ^ hash >> 32 ^ rest) * RDZ_HASH_FACTOR >> (64 - RDZ_SLOT_BITS));
 }
@@ -149,8 +160,10 @@ RDZ_INLINE int32_t rdz_regress(rdz_mixer *mixer, uint64_t neighbours)
         mixer->signs[i] = (int32_t)(low >> i & 1) * 2 - 1;
         mixer->signs[RDZ_NEIGHBOURS / 2 + i] = (int32_t)(high >> i & 1) * 2 - 1;
     }
+    mixer->near = (neighbours & RDZ_UP(1, 0) ? 2U : 0U) + neighbours % 2;
     for (size_t i = 0; i < RDZ_NEIGHBOURS; i++)
-        sum += mixer->regression[i] * (uint32_t)mixer->signs[i];
+        sum += (mixer->regression[i] + mixer->regressions_by_near[mixer->near][i]) *
+               (uint32_t)mixer->signs[i];
     return rdz_mixer_limit((int32_t)sum >> (RDZ_REGRESSION_BITS - RDZ_LOGIT_BITS));
 }
 
@@ -160,7 +173,10 @@ static __attribute__((noinline, unused)) void rdz_mixer_prepare(rdz_pass *pass, 
                                                                 uint64_t left)
 {
     rdz_mixer *mixer = pass->mixer;
-    const rdz_template around = rdz_surroundings(&pass->walk, x, left);
+    rdz_template around = rdz_surroundings(&pass->walk, x, left);
+    mixer->regression_logit = rdz_regress(mixer, around.neighbours);
+    around.opinion = (uint32_t)rdz_clamp(
+        (mixer->regression_logit >> RDZ_OPINION_SHIFT) + RDZ_OPINIONS / 2, 0, RDZ_OPINIONS - 1);
     size_t contexts = rdz_mixer_contexts(&pass->walk);
     RDZ_UNROLLED
     for (size_t i = 0; i < RDZ_CONTEXTS; i++) {
@@ -170,7 +186,6 @@ static __attribute__((noinline, unused)) void rdz_mixer_prepare(rdz_pass *pass, 
             mixer->counts[i] + rdz_template_slot(rdz_templates + i, &around, mixer->awaiting);
         __builtin_prefetch(mixer->used[i]);
     }
-    mixer->regression_logit = rdz_regress(mixer, around.neighbours);
 }
 
 /* The logit of that pixel, given that of the network and all its corrections. */
@@ -221,7 +236,7 @@ static __attribute__((noinline, unused)) void rdz_mixer_update(rdz_pass *pass, b
         RATE = 8,
         EXTRA_RATE = 64,
         HALF_LIFE = 1000,
-        REGRESSION_RATE = 20,
+        REGRESSION_RATE = 16,
         REGRESSION_EXTRA_RATE = 80,
         REGRESSION_HALF_LIFE = 3000,
         RATE_BITS = 8,
@@ -229,7 +244,8 @@ static __attribute__((noinline, unused)) void rdz_mixer_update(rdz_pass *pass, b
     };
     rdz_mixer *mixer = pass->mixer;
     rdz_mixer_set *set = mixer->set;
-    int32_t rate = rdz_falling_rate(&set->uses, RATE, EXTRA_RATE, HALF_LIFE);
+    int32_t rate =
+        rdz_falling_rate(&set->uses, RATE << mixer->eager, EXTRA_RATE << mixer->eager, HALF_LIFE);
     int32_t gain = rdz_rounded(rdz_curve_error(pass->curve, mixer->logit, ink) * rate, RATE_BITS);
     for (size_t i = 0; i < RDZ_MIXER_INPUTS; i++)
         set->weights[i] =
@@ -240,8 +256,10 @@ static __attribute__((noinline, unused)) void rdz_mixer_update(rdz_pass *pass, b
                             REGRESSION_HALF_LIFE);
     gain =
         rdz_rounded(rdz_curve_error(pass->curve, mixer->regression_logit, ink) * rate, RATE_BITS);
-    for (size_t i = 0; i < RDZ_NEIGHBOURS; i++)
+    for (size_t i = 0; i < RDZ_NEIGHBOURS; i++) {
         mixer->regression[i] += (uint32_t)(gain * mixer->signs[i]);
+        mixer->regressions_by_near[mixer->near][i] += (uint32_t)((gain >> 1) * mixer->signs[i]);
+    }
 
     for (size_t i = 0, contexts = rdz_mixer_contexts(&pass->walk); i < contexts; i++) {
         uint16_t *of = mixer->used[i]->of;

@@ -55,7 +55,8 @@ static rdz_pass *create_pass(const rdz_engine *engine, uint32_t width)
          !(pass->second_heads = allocate(RDZ_SECOND_HEAD_SETS * sizeof *pass->second_heads))) ||
         (design->deep &&
          !(pass->tracker = calloc(rdz_track_count(width), sizeof *pass->tracker))) ||
-        (design->mixed && !(pass->mixer = rdz_mixer_create()))) {
+        (design->mixed &&
+         !(pass->mixer = rdz_mixer_create(design->eager, rdz_shape_is_channel(&design->shape))))) {
         free_pass(pass);
         return NULL;
     }

@@ -25,7 +25,7 @@ RDZ_INLINE void rdz_code_next(rdz_row *row, unsigned count)
         rdz_code_step(row, count);
 }
 
-/* Codes from the pass's cursor to the end of the row. A tuned loop stops before a last step that
+/* Codes from the pass's cursor to the end of the row. A tuned loop may stop before a last step that
  * the edge cuts short. If the coder counts bits, the pixels of a step or run share them equally. */
 RDZ_INLINE void rdz_code_row(rdz_pass *pass, const rdz_design *design, rdz_coder coder, bool tuned)
 {
@@ -35,10 +35,12 @@ RDZ_INLINE void rdz_code_row(rdz_pass *pass, const rdz_design *design, rdz_coder
     rdz_row row = {pass, design, tuned, &partial, votes, coder, pass->cursor};
     rdz_partial_sums_start(&partial, shape);
     rdz_drop_votes(&row);
-    while (row.at.x + (tuned ? shape->step : 1) <= pass->walk.scene.width) {
+    /* Votes carry over from step to step, so a loop with them must finish the row itself. */
+    bool whole_steps = tuned && !(shape->flags & RDZ_SHAPE_OVERLAP);
+    while (row.at.x + (whole_steps ? shape->step : 1) <= pass->walk.scene.width) {
         uint32_t first = row.at.x;
         double before = coder.ideal_bits ? *coder.ideal_bits : 0;
-        rdz_code_next(&row, tuned ? shape->step : rdz_walk_count(&pass->walk, shape, first));
+        rdz_code_next(&row, whole_steps ? shape->step : rdz_walk_count(&pass->walk, shape, first));
         for (uint32_t x = first; coder.ideal_bits && pass->costs && x < row.at.x; x++)
             pass->costs[x] = (float)((*coder.ideal_bits - before) / (row.at.x - first));
     }

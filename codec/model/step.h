@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     rdz_pass *pass;
     const rdz_design *design;
-    bool tuned; /* the loop is compiled for this one design, and takes only whole steps */
+    bool tuned; /* the loop is compiled for this one design */
     rdz_partial_sums *partial;
     rdz_vote *votes; /* if the steps overlap: by their pixel's place in its step */
     rdz_coder coder;

@@ -29,6 +29,15 @@ static const rdz_warp elastic = {
     .step = 16,
     .weights = {{{0, -1, 8, 2}, {64, 3, 0, -3}, {-9, 0, 1}}, {{2, -4}, {0, 1, -2}, {8, 0, 0, 1}}}};
 
+/* The same for turned.pbm, which is the negative of c.pbm upside down. */
+static const rdz_warp turned = {.linear = {-877, -514, 469, -880},
+                                .shift = {-87, -45},
+                                .box_size = {6, 6},
+                                .order = {2, 3},
+                                .step = 64,
+                                .weights = {{{1, -1}, {5, 0}, {0, 1}}, {{0, 3}, {-2, 1}}},
+                                .negated = 1};
+
 static void require(bool truth, const char *name, const char *fault)
 {
     if (truth)
@@ -100,6 +109,8 @@ static ridgez_options choices_of(char **words)
 static rdz_warp warp_of(char **words)
 {
     const char *name = value_of(words, "--warp=");
+    if (!strcmp(name, "turned"))
+        return turned;
     return !strcmp(name, "elastic") ? elastic : !strcmp(name, "rigid") ? rigid : RDZ_IDENTITY_WARP;
 }
 

@@ -46,6 +46,11 @@ Int bits(Code *code, Int n)
     return number;
 }
 
+Int rare(Code *code)
+{
+    return bit(code, 4096);
+}
+
 Int signed_number(Code *code, Int k)
 {
     Int m = 0;

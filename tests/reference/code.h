@@ -17,11 +17,12 @@ Code start_code(Bytes payload);
 void finish_code(const Code *code);
 Int bit(Code *code, Int chance);
 Int bits(Code *code, Int n);
+Int rare(Code *code);
 Int signed_number(Code *code, Int k);
 Int flag(Code *code, Flag *counts);
 
 /* Reads the warp, and returns G: the given print laid over the page, in 0..127. */
-Bitmap decode_warp(Code *code, Bitmap given, Int width, Int height);
+Bitmap decode_warp(Code *code, bool revised, Bitmap given, Int width, Int height);
 
 typedef struct {
     Int x, y;

@@ -1,4 +1,4 @@
-/* A FORECAST: page levels and local levels, which count what the finished rows hold. */
+/* A FORECAST: page features and local features, which count what the finished rows hold. */
 #include "scene.h"
 
 enum {
@@ -78,7 +78,7 @@ void count_finished_row(Scene *s)
         count_for_block(s, b);
 }
 
-void append_page_levels(Values *inputs, const Scene *s)
+void append_page_features(Values *inputs, const Scene *s)
 {
     const Int *n = s->page_counts;
     Int across = n[ACROSS], down = n[DOWN], e = across + down + 64;
@@ -92,7 +92,7 @@ void append_page_levels(Values *inputs, const Scene *s)
         64 + 100 * (8 * n[BLOCK_ACROSS] - across) / (across + 512),
         64 + 100 * (8 * n[BLOCK_DOWN] - down) / (down + 512),
     };
-    append_levels(inputs, raw, 8);
+    append_features(inputs, raw, 8);
 }
 
 static Int sum_over_blocks(const Scene *s, Int n, Int first, Int last)
@@ -103,7 +103,7 @@ static Int sum_over_blocks(const Scene *s, Int n, Int first, Int last)
     return sum;
 }
 
-void append_local_levels(Values *inputs, const Scene *s, Int x)
+void append_local_features(Values *inputs, const Scene *s, Int x)
 {
     Int b = x / 8, S[8], T[8];
     for (Int n = 0; n < 8; n++) {
@@ -121,5 +121,5 @@ void append_local_levels(Values *inputs, const Scene *s, Int x)
         64 + T[INK] / 48,
         64 + (T[WIDE_X] - T[WIDE_Y]) / 32,
     };
-    append_levels(inputs, raw, 8);
+    append_features(inputs, raw, 8);
 }

@@ -1,4 +1,4 @@
-/* A FORECAST: match levels and the window, which compare the page with the warped print. */
+/* A FORECAST: match features and the window, which compare the page with the warped print. */
 #include "scene.h"
 
 /* Relative to the forecast's own pixel. */
@@ -61,7 +61,7 @@ static Vector search(const Scene *s, Int x)
     return best;
 }
 
-static void append_match_levels(Values *inputs, const Scene *s, Int x, Int u, Int v)
+static void append_match_features(Values *inputs, const Scene *s, Int x, Int u, Int v)
 {
     Sums near = sums(s, x, s->y, NEAR, u, v), beside = sums(s, x, s->y, BESIDE, u, v);
     Int high = sums(s, x, s->y - 8, NEAR, u, v).miss + sums(s, x, s->y - 8, BESIDE, u, v).miss;
@@ -81,10 +81,10 @@ static void append_match_levels(Values *inputs, const Scene *s, Int x, Int u, In
         64 + 24 * u,
         64 + 24 * v,
     };
-    append_levels(inputs, raw, 12);
+    append_features(inputs, raw, 12);
 }
 
-void append_match_levels_and_window(Values *inputs, const Scene *s, Int x)
+void append_match_features_and_window(Values *inputs, const Scene *s, Int x)
 {
     const Model *m = &s->model;
     Vector best = search(s, x);
@@ -92,7 +92,7 @@ void append_match_levels_and_window(Values *inputs, const Scene *s, Int x)
         for (Int i = 0; i < 12; i++)
             append(inputs, 64);
     else
-        append_match_levels(inputs, s, x, best.x, best.y);
+        append_match_features(inputs, s, x, best.x, best.y);
     for (Int r = s->y - m->above; r <= s->y + m->below; r++)
         for (Int c = x - m->side; c <= x + m->step + m->side - 1; c++)
             append(inputs, pixel_at(s->warped, c + best.x, r + best.y));

@@ -65,20 +65,34 @@ Model read_model(const char *path)
     m.inputs = m.bits + 8 + (m.bare ? 0 : 8) + (m.local ? 8 : 0);
     if (m.channel)
         m.inputs += 12 + (m.above + 1 + m.below) * (2 * m.side + m.step);
-    m.features = m.inputs;
+    m.activations = m.inputs;
     m.layers = take_in(&in, 8, 0, 4);
     for (Int i = 0; i < m.layers; i++) {
-        m.layer[i] = take_layer(&in, m.features);
-        m.features = m.layer[i].units;
+        m.layer[i] = take_layer(&in, m.activations);
+        m.activations = m.layer[i].units;
     }
-    require(m.features <= MOST_FEATURES, "the model has too many features");
+    require(m.activations <= MOST_UNITS, "the model has too many activations");
     m.nodes = power(m.step) - 1;
-    m.head = take_array(&in, 8, (m.gated ? 64 : 1) * m.nodes * m.features);
+    m.head = take_array(&in, 8, (m.gated ? 64 : 1) * m.nodes * m.activations);
     m.head_bias = take_array(&in, 16, m.nodes);
     m.table = flags & TABLE ? take_array(&in, 16, 16384) : allocate(16384, sizeof *m.table);
 
     m.last_bytes = crc(in.data, in.at);
     take_crc(&in, 0, 32, "the model's CRC fails");
     require(in.at == in.size, "bytes follow the model");
+    return m;
+}
+
+Model revised_model(Model m)
+{
+    m.revised = true;
+    m.adapts = m.near_rate > 0 && m.layers > 0 && !m.bare;
+    m.learns = m.adapts && m.wide_rate > 0;
+    m.deep = m.learns && m.channel && m.overlap;
+    m.banks = m.deep ? 6 : m.learns && (m.channel || m.overlap) ? 4 : m.learns;
+    if (m.learns)
+        m.wide_rate = m.head_rate = 0;
+    if (m.banks > 1)
+        m.near_rate /= 2;
     return m;
 }

@@ -4,10 +4,10 @@
 
 #include "fields.h"
 
-/* No first layer has more inputs than 384 bits, 36 levels and a window of 15 by 18. */
+/* No first layer has more inputs than 384 bits, 36 features and a window of 15 by 18. */
 enum {
     MOST_INPUTS = 690,
-    MOST_FEATURES = 512
+    MOST_UNITS = 512
 };
 
 typedef struct {
@@ -19,13 +19,18 @@ typedef struct {
     Int step, rows, radius, above, below, side, match_radius;
     bool channel, bare, no_map, local, gated, overlap;
     Int near_rate, wide_rate, head_rate;
-    Int bits, inputs, layers, features, nodes;
+    Int bits, inputs, layers, activations, nodes;
     Layer layer[4];
     int32_t *head, *head_bias;
     int32_t *table; /* all 0 without TABLE */
     Int last_bytes;
+    /* From the page's model number. */
+    bool revised, adapts, learns, deep, short_sums;
+    Int banks;
 } Model;
 
 Model read_model(const char *path);
+/* The model as a revised page has it. */
+Model revised_model(Model m);
 
 #endif

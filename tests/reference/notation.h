@@ -52,7 +52,7 @@ static inline Int clamp(Int a, Int low, Int high)
     return min(max(a, low), high);
 }
 
-static inline Int level(Int a)
+static inline Int clamp127(Int a)
 {
     return clamp(a, 0, 127);
 }

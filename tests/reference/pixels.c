@@ -1,28 +1,31 @@
 /* THE PIXELS */
-#include "scene.h"
+#include "adaptive.h"
 
 /* What a pixel applies to the tables after its step. */
 typedef struct {
-    Int i, j, error;
-} Lesson;
+    Int i, j, t, error;
+    Choice choice;
+} Update;
 
 typedef struct {
     Code *code;
     Scene *scene;
-    Flag stay[16], run[2];
-    Int doubt[1536], near[16384], wide[32768], learner[8][MOST_FEATURES];
+    Flag stay[16][2], run[2][2], within[2][2], last[2][2];
+    Int broken, near[16384], wide[32768], second_head[8][MOST_UNITS];
+    Learner *learner;
+    Mixer *mixer;
     Forecast *forecasts; /* of this row, oldest first, less those that were dropped */
     Int forecast_count;
 } Walk;
 
-static void fill_doubt(Int *doubt)
+static void fill_curve(Int *curve)
 {
     uint64_t odds = 4228380000;
     for (Int k = 0; k < 1536; k++) {
-        doubt[k] = max(1, ((Int)odds * power(16) + power(31)) / (power(32) + (Int)odds));
+        curve[k] = max(1, ((Int)odds * power(16) + power(31)) / (power(32) + (Int)odds));
         odds = (odds * 4162825044) >> 32;
     }
-    require(doubt[0] == 32512 && doubt[100] == 2717 && doubt[341] > 1 && doubt[342] == 1,
+    require(curve[0] == 32512 && curve[100] == 2717 && curve[341] > 1 && curve[342] == 1,
             "the curve misses the values on the page");
 }
 
@@ -88,26 +91,45 @@ static Int wide_index(const Scene *s, Int f, Int c)
     return (Int)(((uint64_t)h * 0x9E3779B97F4A7C15) >> 49) ^ left;
 }
 
-static Lesson pixel(Walk *w, Int c, Int t)
+static Int rarer(const Scene *s, Int t)
+{
+    return s->curve[t >= 0 ? shift(t, 6) : -1 - shift(t, 6)];
+}
+
+Int error_at(const Scene *s, Int c, Int t)
+{
+    Int e = P(s, c, s->y) == (t >= 0) ? rarer(s, t) : 65536 - rarer(s, t);
+    return P(s, c, s->y) ? e : -e;
+}
+
+static Update pixel(Walk *w, Int c, Int t)
 {
     Scene *s = w->scene;
     Int f = w->forecasts[w->forecast_count - 1].x;
-    Int i = near_index(s, f, c), j = wide_index(s, f, c);
-    t += w->near[i] + w->wide[j];
-    Int colour = t >= 0;
-    Int e = w->doubt[t >= 0 ? shift(t, 6) : -1 - shift(t, 6)];
-    if (!bit(w->code, 65536 - e)) {
-        colour = 1 - colour;
-        e = 65536 - e;
-    }
-    set_pixel(s->page, c, s->y, colour);
-    return (Lesson){i, j, colour ? e : -e};
+    Update update = {.i = near_index(s, f, c),
+                     .j = wide_index(s, f, c),
+                     .t = t,
+                     .choice = choose_sets(s, f, c, t)};
+    t += w->near[update.i] + w->wide[update.j];
+    if (s->model.learns)
+        t += learned(w->learner, s, update.choice);
+    Int u = w->mixer ? mixed(w->mixer, s, c, t) : t;
+    set_pixel(s->page, c, s->y, bit(w->code, 65536 - rarer(s, u)) ? u >= 0 : u < 0);
+    update.error = error_at(s, c, t);
+    if (w->mixer)
+        update_mixer(w->mixer, s, c);
+    if (s->model.learns && s->model.overlap)
+        learn_from_pixel(w->learner, s, update.choice, update.error);
+    return update;
 }
 
 static const Forecast *add_forecast(Walk *w, Int x)
 {
-    w->forecasts[w->forecast_count] = make_forecast(w->scene, x);
-    return &w->forecasts[w->forecast_count++];
+    Forecast *forecast = &w->forecasts[w->forecast_count++];
+    *forecast = make_forecast(w->scene, x);
+    if (w->scene->model.learns)
+        end_forecast(w->learner, w->scene, forecast);
+    return forecast;
 }
 
 static Int logit_at(const Scene *s, const Forecast *forecast, Int c)
@@ -130,42 +152,47 @@ static Int mean_logit(const Walk *w, Int c)
     return sum / number;
 }
 
-static Lesson fresh_pixel(Walk *w, Int c)
+static Update fresh_pixel(Walk *w, Int c)
 {
     const Scene *s = w->scene;
-    const Values *features = &add_forecast(w, c)->features;
-    Int *L = w->learner[4 * Q(s, c, c, 1) + 2 * Q(s, c, c + 1, 1) + P(s, c - 1, s->y)];
+    const Values *activations = &add_forecast(w, c)->activations;
+    Int *L = w->second_head[4 * Q(s, c, c, 1) + 2 * Q(s, c, c + 1, 1) + P(s, c - 1, s->y)];
     Int sum = 0;
-    for (Int i = 0; i < features->count; i++)
-        sum += L[i] * features->value[i];
-    Lesson lesson = pixel(w, c, clamp16(mean_logit(w, c) + shift(sum, 21)));
-    Int g = rounded(lesson.error * s->model.head_rate, 9);
-    for (Int i = 0; i < features->count; i++)
-        L[i] = wrap32(L[i] + g * features->value[i]);
-    return lesson;
+    for (Int i = 0; i < activations->count; i++)
+        sum += L[i] * activations->value[i];
+    Update update = pixel(w, c, clamp16(mean_logit(w, c) + shift(sum, 21)));
+    Int g = rounded(update.error * s->model.head_rate, 9);
+    for (Int i = 0; i < activations->count; i++)
+        L[i] = wrap32(L[i] + g * activations->value[i]);
+    return update;
 }
 
 static void step(Walk *w, Int x, Int n)
 {
     const Scene *s = w->scene;
     const Model *m = &s->model;
-    Lesson lessons[4];
+    Update updates[4];
     if (m->overlap) {
         for (Int k = 0; k < n; k++)
             if (k == 0 || !is_blank(s, x + k))
-                lessons[k] = fresh_pixel(w, x + k);
+                updates[k] = fresh_pixel(w, x + k);
             else
-                lessons[k] = pixel(w, x + k, mean_logit(w, x + k));
+                updates[k] = pixel(w, x + k, mean_logit(w, x + k));
     } else {
         const Forecast *forecast = add_forecast(w, x);
         for (Int k = 0; k < n; k++)
-            lessons[k] = pixel(w, x + k, logit_at(s, forecast, x + k));
+            updates[k] = pixel(w, x + k, logit_at(s, forecast, x + k));
     }
+    Int sum = 0;
     for (Int k = 0; k < n; k++) {
-        Lesson l = lessons[k];
+        Update l = updates[k];
+        sum += l.error * l.t;
+        if (m->learns && !m->overlap)
+            learn_from_pixel(w->learner, s, l.choice, l.error);
         w->near[l.i] = wrap16(w->near[l.i] + rounded(l.error * m->near_rate, 15));
         w->wide[l.j] = wrap16(w->wide[l.j] + rounded(l.error * m->wide_rate, 15));
     }
+    learn_from_step(w->learner, sum);
 }
 
 static Int paint(Scene *s, Int x, Int n, Int k)
@@ -173,6 +200,25 @@ static Int paint(Scene *s, Int x, Int n, Int k)
     for (Int c = x; c < x + n; c++)
         set_pixel(s->page, c, s->y, k);
     return n;
+}
+
+static bool breaks(const Scene *s, Int x, Int n, Int k)
+{
+    for (Int c = x; s->model.revised && s->model.channel && c < x + n; c++)
+        if (B(s, c, s->y) != k)
+            return true;
+    return false;
+}
+
+static void start_flags(Walk *w)
+{
+    for (Int kind = 0; kind < 16; kind++)
+        for (Int b = 0; b < 2; b++) {
+            Int k = kind % 2;
+            w->stay[kind][b] = w->run[k][b] = (Flag){{0, k || b ? 8 : 48}};
+            w->within[k][b] = (Flag){{4, 16}};
+            w->last[k][b] = (Flag){{32, 0}};
+        }
 }
 
 /* Returns the number of pixels that it decoded from x on. */
@@ -183,10 +229,20 @@ static Int advance(Walk *w, Int x)
     if (is_blank(s, x)) {
         Int k = P(s, x - 1, s->y);
         w->forecast_count = 0;
-        if (run_can_start(s, x, k) && flag(w->code, &w->run[k]))
-            return paint(s, x, 32, k);
-        if (flag(w->code, &w->stay[kind_of_blank(s, x, k)]))
+        if (run_can_start(s, x, k)) {
+            if (flag(w->code, &w->run[k][breaks(s, x, 32, k)]))
+                return paint(s, x, 32, k);
+            if (s->model.revised)
+                w->broken = x + 32;
+        }
+        Flag *f = x >= w->broken       ? w->stay[kind_of_blank(s, x, k)]
+                  : x + n == w->broken ? w->last[k]
+                                       : w->within[k];
+        if (flag(w->code, &f[breaks(s, x, n, k)]))
             return paint(s, x, n, k);
+        w->broken = 0;
+        s->awaiting = 1;
+        s->awaited = 1 - k;
     }
     step(w, x, n);
     return n;
@@ -198,15 +254,20 @@ void decode_pixels(Code *code, Scene *s)
     w->code = code;
     w->scene = s;
     w->forecasts = allocate(s->page.width, sizeof *w->forecasts);
-    fill_doubt(w->doubt);
+    w->learner = new_learner(s);
+    w->mixer = s->statistics || (s->model.learns && s->model.overlap) ? new_mixer(s) : NULL;
+    if (s->model.revised)
+        start_flags(w);
+    fill_curve(s->curve);
     for (Int i = 0; i < 16384; i++)
         w->near[i] = s->model.table[i];
     s->block_counts = allocate((s->page.width + 7) / 8, sizeof *s->block_counts);
     for (s->y = 0; s->y < s->page.height; s->y++) {
-        w->forecast_count = 0;
+        w->forecast_count = w->broken = 0;
         for (Int x = 0; x < s->page.width;)
             x += advance(w, x);
         s->finished++;
+        learn_from_row(w->learner, s);
         if (!s->model.bare)
             count_finished_row(s);
     }

@@ -6,6 +6,11 @@
 #include "model.h"
 
 typedef struct {
+    Int count;
+    int32_t value[MOST_INPUTS];
+} Values;
+
+typedef struct {
     Model model;
     Map map;
     Bitmap page;
@@ -15,6 +20,9 @@ typedef struct {
     Int finished; /* the number of finished rows */
     Int page_counts[9];
     Int (*block_counts)[8];
+    Int statistics, awaiting, awaited;
+    Int curve[1536];
+    Values layers[4]; /* what each gave in the latest forecast */
 } Scene;
 
 static inline Int P(const Scene *s, Int c, Int r)
@@ -38,34 +46,32 @@ static inline Int B(const Scene *s, Int c, Int r)
     return pixel_at(s->warped, c, r) >= 64;
 }
 
-typedef struct {
-    Int count;
-    int32_t value[MOST_INPUTS];
-} Values;
-
 static inline void append(Values *values, Int value)
 {
     values->value[values->count++] = (int32_t)value;
 }
 
-static inline void append_levels(Values *values, const Int *raw, Int count)
+static inline void append_features(Values *values, const Int *raw, Int count)
 {
     for (Int i = 0; i < count; i++)
-        append(values, level(raw[i]));
+        append(values, clamp127(raw[i]));
 }
 
 void count_finished_row(Scene *s);
-void append_page_levels(Values *inputs, const Scene *s);
-void append_local_levels(Values *inputs, const Scene *s, Int x);
-void append_match_levels_and_window(Values *inputs, const Scene *s, Int x);
+void append_page_features(Values *inputs, const Scene *s);
+void append_local_features(Values *inputs, const Scene *s, Int x);
+void append_match_features_and_window(Values *inputs, const Scene *s, Int x);
 
 typedef struct {
     Int x;
-    Values features;
+    Values activations;
     Int logit[16];
 } Forecast;
 
-Forecast make_forecast(const Scene *s, Int x);
+Forecast make_forecast(Scene *s, Int x);
+
+/* error(t) for the pixel at c. */
+Int error_at(const Scene *s, Int c, Int t);
 
 /* Fills s->page. */
 void decode_pixels(Code *code, Scene *s);

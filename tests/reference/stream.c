@@ -1,6 +1,6 @@
 /* STREAMS */
 #include "stream.h"
-#include "scene.h"
+#include "adaptive.h"
 #include <stdio.h>
 #include <string.h>
 
@@ -125,14 +125,17 @@ static Model model_of(const Header *header, Supplies supplies)
         require(supplies.model_file != NULL, "a model file is needed");
         Model model = read_model(supplies.model_file);
         require(model.last_bytes == header->model_bytes, "wrong model file");
-        return model;
+        return header->version == 2 ? revised_model(model) : model;
     }
-    static const char *const names[] = {"stored", "fast", "default", "best"};
-    require(header->model <= 3, "unknown model number");
+    static const char *const names[] = {"stored", "fast",    "default", "best",
+                                        "fast",   "default", "best"};
+    require(header->model <= 6, "unknown model number");
     char path[4096];
     snprintf(path, sizeof path, "%s/%s_%s.rdzm", supplies.weights, names[header->model],
              header->conditional ? "channel" : "plain");
-    return read_model(path);
+    Model model = read_model(path);
+    model.short_sums = header->model == 6 || (header->model >= 4 && header->conditional);
+    return header->model >= 4 ? revised_model(model) : model;
 }
 
 static Bitmap decode_stored(Bytes payload, Bitmap page, const Bitmap *given)
@@ -154,13 +157,20 @@ static Bitmap decode_coded(Bytes payload, Bitmap page, const Bitmap *given, Mode
     require(model.channel == (given != NULL), "the model is of the wrong kind");
     Scene scene = {.model = model, .page = page};
     Code code = start_code(payload);
-    Int inverted = bits(&code, 1);
-    if (given) {
-        scene.deform = bits(&code, 3);
-        Bitmap print = inverted ? swapped(*given) : *given;
-        scene.warped = decode_warp(&code, print, page.width, page.height);
+    scene.statistics = model.adapts && bits(&code, 1);
+    if (scene.statistics && !model.channel && !model.learns) {
+        decode_by_counts(&code, page);
+        finish_code(&code);
+        return page;
     }
-    scene.map = decode_map(&code, page.width, page.height);
+    Int inverted = model.revised ? rare(&code) : bits(&code, 1);
+    if (given) {
+        scene.deform = !model.revised || rare(&code) ? bits(&code, 3) : 0;
+        Bitmap print = inverted ? swapped(*given) : *given;
+        scene.warped = decode_warp(&code, model.revised, print, page.width, page.height);
+    }
+    if (!model.revised || rare(&code))
+        scene.map = decode_map(&code, page.width, page.height);
     decode_pixels(&code, &scene);
     finish_code(&code);
     return inverted ? swapped(page) : page;

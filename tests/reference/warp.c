@@ -7,19 +7,23 @@ typedef struct {
     Int middle[2], centre[2]; /* of the page, and of the given print */
 } Warp;
 
+static Int lower(const Warp *warp, Int a, Int i, Int j)
+{
+    if (i + j < 2)
+        return 0;
+    if (i == 0)
+        return 2 * magnitude(warp->w[a][i][j - 1]);
+    if (j == 0)
+        return 2 * magnitude(warp->w[a][i - 1][j]);
+    return magnitude(warp->w[a][i][j - 1]) + magnitude(warp->w[a][i - 1][j]);
+}
+
 static Int spread(const Warp *warp, Int a, Int i, Int j)
 {
     if (i + j < 2)
         return 4;
-    Int t;
-    if (i == 0)
-        t = 2 * magnitude(warp->w[a][i][j - 1]);
-    else if (j == 0)
-        t = 2 * magnitude(warp->w[a][i - 1][j]);
-    else
-        t = magnitude(warp->w[a][i][j - 1]) + magnitude(warp->w[a][i - 1][j]);
     for (Int s = 0; s <= 4; s++)
-        if (t < power(s))
+        if (lower(warp, a, i, j) < power(s))
             return s;
     return 5;
 }
@@ -41,10 +45,11 @@ static Int weight(Code *code, Flag larger[6][3], Int s)
     return e < 0 ? -k : k;
 }
 
-static void decode_pose(Code *code, Warp *warp)
+static void decode_pose(Code *code, bool revised, Warp *warp)
 {
-    warp->m[0][0] = 1024 + signed_number(code, 5);
-    warp->m[0][1] = signed_number(code, 7);
+    warp->m[0][0] = revised && rare(code) ? -1024 : 1024;
+    warp->m[0][0] += signed_number(code, 5);
+    warp->m[0][1] = signed_number(code, revised ? 6 : 7);
     warp->m[1][0] = signed_number(code, 5) - warp->m[0][1];
     warp->m[1][1] = warp->m[0][0] + signed_number(code, 5);
     for (Int a = 0; a < 2; a++) {
@@ -55,16 +60,51 @@ static void decode_pose(Code *code, Warp *warp)
     }
 }
 
-static void decode_field(Code *code, Warp *warp)
+static void decode_box(Code *code, bool revised, Warp *warp)
 {
     for (Int a = 0; a < 2; a++) {
-        warp->order[a] = bits(code, 4);
-        warp->start[a] = 3 + signed_number(code, 1);
-        warp->size[a] = 16 + signed_number(code, 2);
-        require(warp->order[a] <= 12 && warp->start[a] >= 0 && warp->start[a] <= 4096 &&
-                    warp->size[a] >= (warp->order[a] > 0) && warp->size[a] <= 4096,
+        warp->order[a] = revised ? 5 + signed_number(code, 0) : bits(code, 4);
+        warp->start[a] = (revised ? 2 : 3) + signed_number(code, 1);
+        warp->size[a] = 16 + signed_number(code, revised ? 1 : 2);
+        require(warp->order[a] >= 0 && warp->order[a] <= 12 && warp->start[a] >= 0 &&
+                    warp->start[a] <= 4096 && warp->size[a] >= (warp->order[a] > 0) &&
+                    warp->size[a] <= 4096,
                 "the field is out of range");
     }
+}
+
+static Int expected(const Warp *warp, Int a, Int i, Int j)
+{
+    return 8 + 500000 / (max(warp->scale, 1) * (square(i) + square(j))) +
+           64 * lower(warp, a, i, j) + 40 * lower(warp, 1 - a, i, j) +
+           288 * a * magnitude(warp->w[0][i][j]);
+}
+
+static Int unary(Code *code, Int e)
+{
+    Int k = 0;
+    for (; bit(code, e * 65536 / (e + 1024)); e += 64)
+        require(++k <= 4095, "a weight of the warp is out of range");
+    return k > 0 && bits(code, 1) ? -k : k;
+}
+
+static void decode_revised_field(Code *code, Warp *warp)
+{
+    static const Int scales[] = {32, 48, 64, 96, 128, 176, 255};
+    decode_box(code, true, warp);
+    Int n = bits(code, 3);
+    warp->scale = n == 7 ? bits(code, 8) : scales[n];
+    Int constant = rare(code);
+    for (Int i = 0; i < warp->order[1]; i++)
+        for (Int j = 0; j < warp->order[0]; j++)
+            for (Int a = 0; a < 2; a++)
+                if (i + j > 0 || constant)
+                    warp->w[a][i][j] = unary(code, i + j > 0 ? expected(warp, a, i, j) : 1024);
+}
+
+static void decode_field(Code *code, Warp *warp)
+{
+    decode_box(code, false, warp);
     warp->scale = bits(code, 8);
     Flag larger[6][3];
     for (Int s = 0; s < 6; s++)
@@ -122,15 +162,19 @@ static Int warped_pixel(const Warp *warp, Bitmap given, Int x, Int y)
     Int u = shift(across, 8), fu = mod(across, 256);
     Int v = shift(down, 8), fv = mod(down, 256);
     Int upper = (256 - fu) * pixel_at(given, u, v) + fu * pixel_at(given, u + 1, v);
-    Int lower = (256 - fu) * pixel_at(given, u, v + 1) + fu * pixel_at(given, u + 1, v + 1);
-    return rounded(127 * ((256 - fv) * upper + fv * lower), 16);
+    Int below = (256 - fu) * pixel_at(given, u, v + 1) + fu * pixel_at(given, u + 1, v + 1);
+    return rounded(127 * ((256 - fv) * upper + fv * below), 16);
 }
 
-Bitmap decode_warp(Code *code, Bitmap given, Int width, Int height)
+Bitmap decode_warp(Code *code, bool revised, Bitmap given, Int width, Int height)
 {
     Warp warp = {.middle = {width / 2, height / 2}, .centre = {given.width / 2, given.height / 2}};
-    decode_pose(code, &warp);
-    if (bits(code, 1))
+    if (revised && rare(code))
+        given = swapped(given);
+    decode_pose(code, revised, &warp);
+    if (revised && !rare(code))
+        decode_revised_field(code, &warp);
+    if (!revised && bits(code, 1))
         decode_field(code, &warp);
     Bitmap warped = new_bitmap(width, height);
     for (Int y = 0; y < height; y++)

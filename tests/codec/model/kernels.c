@@ -33,7 +33,8 @@ static rdz_design random_design(rdz_random *random)
         return design;
     design.short_sums = design.layer_count && rdz_random_below(random, 2);
     design = rdz_revised_design(design);
-    design.mixed = rdz_design_adapts(&design) && rdz_random_below(random, 2);
+    if (rdz_design_adapts(&design) && rdz_random_below(random, 2))
+        design.mixed = design.eager = true;
     return design;
 }
 
@@ -143,7 +144,7 @@ Test(kernels, the_tuned_loops_are_for_built_in_models)
                   !rdz_engine_create(&engine, &model));
         rdz_design design =
             tuned[i].model < RDZ_MODEL_FAST ? engine.design : rdz_revised_design(engine.design);
-        design.mixed = tuned[i].model == RDZ_MODEL_BEST;
+
         cr_assert_arr_eq(&design, tuned[i].design, sizeof design, "design %zu", i);
         rdz_engine_free(&engine);
     }
