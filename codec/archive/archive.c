@@ -276,7 +276,7 @@ ridgez_status ridgez_archive_find(ridgez_archive *archive, const char *name, rid
     if (status)
         return status;
     size_t i = rdz_entries_before(entries, count, name);
-    if (i == count || strcmp(entries[i].name, name) != 0)
+    if (i >= count || strcmp(entries[i].name, name) != 0)
         return RIDGEZ_ERROR_NOT_FOUND;
     *entry = entries[i];
     entry->name = name;

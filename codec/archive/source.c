@@ -142,7 +142,7 @@ ridgez_status rdz_input_load_image_file(rdz_input *input, ridgez_buffer *file)
     bool raw = input->size && input->size == (uint64_t)options->raw_width * options->raw_height;
     if (!(raw || ridgez_format_detect(head, head_size)) || input->size > RIDGEZ_MAX_FILE)
         return RIDGEZ_ERROR_FORMAT;
-    *file = (ridgez_buffer){malloc((size_t)input->size), (size_t)input->size};
+    *file = (ridgez_buffer){malloc((size_t)input->size + 1), (size_t)input->size};
     status = file->data ? rdz_input_read(input, 0, file->data, file->size) : RIDGEZ_ERROR_MEMORY;
     if (!status)
         status = rdz_input_confirm(input);

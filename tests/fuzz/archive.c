@@ -1,4 +1,5 @@
-/* Fuzzes finding, listing and reading the entries of an archive, and adding one to it. */
+/* Fuzzes finding, listing and reading the entries of an archive, copying them to another, and
+ * adding one to it. */
 #include "tests/fuzz/targets.h"
 
 #include "codec/archive/append.h"
@@ -7,6 +8,7 @@
 #include "lib/ridgez_types.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -72,6 +74,25 @@ static void append_other(rdz_append *append, const char *name, unsigned chunks)
     }
     REQUIRE(!rdz_append_entry(append, &stored));
     ridgez_buffer_free(&packed);
+}
+
+/* A flat pattern of 2x2 pixels, and an entry that names it. */
+static void append_sensor(rdz_append *append, const char *name)
+{
+    const ridgez_buffer pattern = {(uint8_t[]){0, 2, 0, 2, 0, 0, 0, 0}, 8};
+    rdz_sensor_place *place = &append->root.sensors.at[append->root.sensors.count++];
+    place->id = rdz_sensor_id(&pattern);
+    for (int copy = 0; copy < 2; copy++) {
+        rdz_writer record = {0};
+        *(copy ? &place->spare : &place->first) = append->file.end;
+        rdz_put_sensor(&record, &pattern);
+        REQUIRE(!rdz_append_record(append, &record));
+    }
+    ridgez_buffer stream = stream_of(RDZ_RECORD_ALONE);
+    REQUIRE(!rdz_append_entry(append, &(rdz_stored){.entry = {name, 0, rdz_pixels_hash(&dots), 0},
+                                                    .sensor = place->id,
+                                                    .data = stream.data,
+                                                    .data_size = stream.size}));
 }
 
 static bool count_bytes(void *total, const uint8_t *data, size_t size)
@@ -154,6 +175,30 @@ static void add_and_read_back(int fd, ridgez_archive *old)
     ridgez_archive_close(archive);
 }
 
+/* Whatever the archive holds, a repaired copy of all but its first file must be sound. */
+static void copy_and_check(ridgez_archive *from)
+{
+    const ridgez_archive_options repairing = {.max_pixels = options.max_pixels, .repair = true};
+    const char *folder = getenv("TMPDIR");
+    char path[4096];
+    snprintf(path, sizeof path, "%s/fuzzed-%ld.rdza", folder ? folder : ".", (long)getpid());
+    const ridgez_entry *entries;
+    size_t count;
+    if (ridgez_archive_list(from, &entries, &count) || count < 2 || count > MAX_READS)
+        return;
+    ridgez_archive_writer *writer;
+    REQUIRE(!ridgez_archive_begin(path, RIDGEZ_ARCHIVE_OVERWRITE, &repairing, &writer));
+    ridgez_archive_copy(writer, from, entries + 1, count - 1);
+    ridgez_status status = ridgez_archive_commit(writer);
+    ridgez_archive_end(writer);
+    if (status)
+        return;
+    ridgez_archive *copy;
+    REQUIRE(!ridgez_archive_open(path, &copy) && !unlink(path));
+    REQUIRE(!ridgez_archive_check(copy, &repairing, NULL));
+    ridgez_archive_close(copy);
+}
+
 static ridgez_status run(const uint8_t *data, size_t size)
 {
     fuzz_file file = fuzz_file_of(data, size);
@@ -162,6 +207,7 @@ static ridgez_status run(const uint8_t *data, size_t size)
     if (status)
         return status;
     status = read_all(archive);
+    copy_and_check(archive);
     add_and_read_back(file.fd, archive);
     ridgez_archive_close(archive);
     return status;
@@ -191,6 +237,7 @@ static void seed(fuzz_seed_taker *take, void *context)
     }
     commit_and_take(&append, take, context);
     append_dots(&append, "a", RDZ_RECORD_COPY, position);
+    append_sensor(&append, "s");
     append_other(&append, "b/", 0);
     append_other(&append, "b/notes", 2);
     commit_and_take(&append, take, context);
