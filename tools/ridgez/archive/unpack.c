@@ -27,9 +27,9 @@ static ridgez_format format_of(const unpacking *self, const ridgez_visit *visit)
     const ridgez_image *image = visit->image;
     if (!image || (visit->info->content != RIDGEZ_CONTENT_IMAGE && !self->format && !self->strip))
         return RIDGEZ_FORMAT_UNKNOWN;
-    return self->format    ? self->format
-           : image->format ? image->format
-                           : format_for_path(visit->entry->name, image);
+    return self->format                            ? self->format
+           : ridgez_format_writable(image->format) ? image->format
+                                                   : format_for_path(visit->entry->name, image);
 }
 
 /* The pages belong to the library, so the text is left out of a copy of their list. */
@@ -118,8 +118,11 @@ static ridgez_status restore(void *context, const ridgez_visit *visit)
     if (self->to_stdout) {
         status = write_output(self, visit, "-", &(output_rules){0});
     } else if (check_safe_name(&self->work, name)) {
-        char *renamed = self->format && visit->image ? path_for_format(name, self->format)
-                                                     : format_text("%s", name);
+        /* An image from a format that is only read needs another, and a name to match. */
+        ridgez_format format = format_of(self, visit);
+        bool converted =
+            format && (self->format || (visit->image->format && format != visit->image->format));
+        char *renamed = converted ? path_for_format(name, format) : format_text("%s", name);
         status = renamed ? write_file(self, visit, renamed) : status;
         free(renamed);
     }
