@@ -200,13 +200,33 @@ static void check_stream(const char *path, const char *image_path, char **words)
     ridgez_image_free(&given);
 }
 
+/* Moves on through the expected bytes while they agree. */
+static bool match_bytes(void *context, const uint8_t *data, size_t size)
+{
+    ridgez_buffer *rest = context;
+    if (size > rest->size || memcmp(data, rest->data, size) != 0)
+        return false;
+    *rest = (ridgez_buffer){rest->data + size, rest->size - size};
+    return true;
+}
+
 static void check_entry(ridgez_archive *archive, const char *name)
 {
+    static uint8_t zeros[600000]; /* long enough to have chunks, so it is no golden file */
+    const char *base = strrchr(name, '/') ? strrchr(name, '/') + 1 : name;
     ridgez_entry entry;
-    ridgez_image decoded;
+    ridgez_entry_info info;
     require_ok(ridgez_archive_find(archive, name, &entry), name);
+    require_ok(ridgez_archive_inspect(archive, &entry, &info), name);
+    if (info.content != RIDGEZ_CONTENT_IMAGE) {
+        ridgez_buffer rest =
+            strcmp(base, "zeros") == 0 ? (ridgez_buffer){zeros, sizeof zeros} : read_file(base);
+        require_ok(ridgez_archive_read_file(archive, &entry, NULL, match_bytes, &rest), name);
+        require(!rest.size, name, "decodes to a shorter file");
+        return;
+    }
+    ridgez_image decoded, image = read_image(base);
     require_ok(ridgez_archive_read(archive, &entry, NULL, &decoded), name);
-    ridgez_image image = read_image(strrchr(name, '/') ? strrchr(name, '/') + 1 : name);
     require_same(&decoded, &image, name);
     ridgez_image_free(&image);
 }

@@ -77,7 +77,11 @@ the_archives_keep_their_entries() {
         ["moved4.pbm 0644 2020-02-20T20:20:20Z", "pages.pgm 0755 1969-07-20T20:17:40Z"]'
     expect 0 ridgez list --json "$GOLDEN/v1/index.rdza"
     json '.total.entries == 130'
-    expect 0 ridgez test "$GOLDEN"/v1/*.rdza
+    expect 0 ridgez list --json "$GOLDEN/v2/collection.rdza"
+    json '[.entries[] | select(.reference) | .copy] | unique == [false, true]'
+    json '[.entries[].content] | unique == ["bytes", "file", "image"]'
+    json '.folders | map(select(.mode != "0755").name) == ["in/private/"]'
+    expect 0 ridgez test "$GOLDEN"/v*/*.rdza
 }
 
 # A stream names a built-in model by number alone, so released weights may never change.

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Writes the streams of streams.txt that are missing; `make golden` runs it. Those of a released
+# Writes the streams of streams.txt and the archives that are missing; `make golden` runs it. Those of a released
 # format stand for users' files, and are never written again.
 #
 # The model files in v1/ are tiny, and between them have every option of a model's shape. The wild
@@ -17,3 +17,38 @@ stream() {
 }
 
 each_stream stream
+
+# entry NAME: a file to pack, which is the golden image or file of its base name.
+entry() {
+    mkdir -p "$(dirname "$1")"
+    cp "$GOLDEN/images/${1##*/}" "$1"
+}
+
+# stamp: gives all in the working folder the same permissions and time on any system.
+stamp() {
+    chmod -R u=rwX,go=rX .
+    find . -exec touch -d 2020-02-20T20:20:20Z {} +
+}
+
+# Each kind of entry and each flag but that of a pattern, in two parts. The moved images are crops
+# of one print, so that a reference pays under any channel model. `zeros` has chunks, and no file
+# among the golden ones.
+collection() {
+    for file in in/moved1.pbm in/moved2.pbm in/text.pbm in/notes.txt in/private/moved1.pbm \
+        copy/text.pbm later/moved3.pbm; do entry $file; done
+    mkdir in/empty
+    head -c 600000 /dev/zero >in/zeros
+    stamp
+    chmod 700 in/private
+    ridgez pack --level fast a.rdza in copy
+    ridgez add --image-only a.rdza later
+    cp a.rdza "$1"
+}
+
+# archive NAME: writes v2/NAME.rdza by the function of that name, if it is missing.
+archive() {
+    mkdir "$scratch/$1"
+    [ -e "$GOLDEN/v2/$1.rdza" ] || (cd "$scratch/$1" && "$1" "$GOLDEN/v2/$1.rdza")
+}
+
+archive collection

@@ -27,10 +27,13 @@ gives_its_image() {
 # An entry holds the image of its base name.
 gives_its_images() {
     expect 0 decode "$1"
-    awk '$1 == "entry" { print $2, $NF }' "$OUT" >"$scratch/entries"
+    awk '$1 == "entry" && $NF !~ /\/$/ { print $2, $NF }' "$OUT" >"$scratch/entries"
     [ -s "$scratch/entries" ] || fail "$1 has no entries"
     while read -r number entry; do
-        same "$images/$number.pnm" "$GOLDEN/images/${entry##*/}"
+        case $entry in
+        */zeros) head -c 600000 /dev/zero | same "$images/$number.pnm" - ;;
+        *) same "$images/$number.pnm" "$GOLDEN/images/${entry##*/}" ;;
+        esac
     done <"$scratch/entries"
     check_off "$1"
 }
@@ -62,6 +65,8 @@ entries_agree() {
         'entry . kind 0 755 -14182940 123456789 pages.pgm'
     equal "$(grep -c ^entry "$OUT")" 7
     equal "$(grep -c ^entry "$scratch/index.rdza.txt")" 130
+    says collection.rdza 'entry .* kind 5 700 1582230020 0 in/private/' \
+        'entry .* kind 6 644 1582230020 0 in/zeros'
 }
 
 # refuses FILE OFFSET MESSAGE: with one bit flipped there. A negative offset counts from the end.

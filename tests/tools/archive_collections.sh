@@ -192,6 +192,14 @@ images_alone_can_be_kept_and_given() {
     only_files in/colour.png in/readme.txt in/sub/nothing in/sub/odd.png
 }
 
+an_image_from_a_record_comes_back_in_a_format_that_can_be_written() {
+    cp "$SOURCE_DIR/tests/golden/images/files/record.an2" .
+    ridgez pack --image-only a.rdza record.an2
+    expect 0 ridgez diff a.rdza
+    expect 0 ridgez unpack --out-dir out a.rdza
+    ls out/record.png >/dev/null 2>&1 || ls out/record.tif* >/dev/null
+}
+
 a_name_is_a_file_or_a_folder() {
     echo file >a
     ridgez pack a.rdza a
@@ -244,4 +252,4 @@ run_tests every_file_and_folder_comes_back large_files_go_through_in_pieces \
     a_large_file_that_is_no_archive_is_refused_at_once a_file_that_changes_is_not_stored \
     a_private_folder_stays_private patterns_choose_and_exclude diff_names_what_differs \
     images_alone_can_be_kept_and_given a_name_is_a_file_or_a_folder commands_report_in_json \
-    par2_mends_what_ridgez_cannot
+    an_image_from_a_record_comes_back_in_a_format_that_can_be_written par2_mends_what_ridgez_cannot
