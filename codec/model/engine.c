@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A node's slot is its prefix: a 1, and then the step's pixels so far. */
+/* A node's slot is its number, which in binary is a 1 and then the step's pixels so far. */
 static ridgez_status create_heads(rdz_engine *engine)
 {
     const ridgez_model *model = &engine->model;

@@ -3,23 +3,15 @@
  * The network knows prints, and is sure of itself even on noise or dither, where it is wrong. So
  * other predictors run beside it: counts of ink and paper in several contexts, and a logistic
  * regression on the nearest 63 pixels, which follows error diffusion. The mixer starts from the
- * network's logit, and adds each predictor's difference from it times a weight. The weights
- * learn by gradient descent whom to trust. The format fixes every number here. */
+ * network's logit, and adds each predictor's difference from it times a weight. The weights learn
+ * by gradient descent whom to trust. The format fixes every number here. */
 #ifndef RDZ_MIXER_H
 #define RDZ_MIXER_H
 
 #include "codec/model/pass.h"
+#include "codec/model/templates.h"
 
 enum {
-    RDZ_MIXER_ROWS =
-        RDZ_LEAST_ROWS, /* the neighbourhood: so many rows above, as many columns on each side, */
-    RDZ_MIXER_LEFT = 8, /* and so many pixels to the left */
-    RDZ_MIXER_ROW_BITS = 2 * RDZ_MIXER_ROWS + 1,
-    RDZ_NEIGHBOURS = 64, /* the last is always ink, as the regression's constant term */
-
-    RDZ_PLAIN_CONTEXTS = 9,
-    RDZ_CONTEXTS = 12,       /* a channel adds some that see the given print */
-    RDZ_SLOT_BITS = 16,      /* of the hash that picks a context's counts */
     RDZ_MOST_COUNTED = 2047, /* then the counts are halved, to follow a changing page */
 
     RDZ_MIXER_BITS = 8, /* fraction bits of the mixer's inputs, which are logits */
@@ -28,8 +20,7 @@ enum {
     RDZ_MIXER_MOST_WEIGHT = 4 << RDZ_MIXER_WEIGHT_BITS,
     RDZ_REGRESSION_BITS = 20,
     RDZ_REGRESSION_SETS = 4,
-    RDZ_OPINIONS = 32, /* steps of half a unit of logit */
-    RDZ_OPINION_SHIFT = RDZ_LOGIT_BITS - 1,
+    RDZ_OPINION_SHIFT = RDZ_LOGIT_BITS - 1, /* an opinion has steps of half a unit of logit */
 
     RDZ_INPUT_NETWORK = 0,
     RDZ_INPUT_CONSTANT,
@@ -39,8 +30,6 @@ enum {
 
     /* A set of weights is picked by how many of the three widest contexts have been seen before,
      * or else by the pixel's place in a step that is known to break a blank. */
-    RDZ_FIRST_WIDE_CONTEXT = 3,
-    RDZ_WIDE_CONTEXTS = 3,
     RDZ_MIXER_SETS = RDZ_WIDE_CONTEXTS + 1 + RDZ_MAX_STEP
 };
 
@@ -54,8 +43,8 @@ typedef struct {
 } rdz_mixer_set;
 
 typedef struct rdz_mixer {
-    /* Signed weights, which wrap around: a pixel adds those for all to those for its two nearest.
-     */
+    /* The regression's weights are signed, and wrap around. A pixel uses the sum of the common set
+ * and of one that the pixels above and left of it pick. */
     uint32_t regression[RDZ_NEIGHBOURS], regressions_by_near[RDZ_REGRESSION_SETS][RDZ_NEIGHBOURS];
     uint32_t regression_uses;
     bool eager;
@@ -84,67 +73,6 @@ RDZ_INLINE void rdz_mixer_expect_break(rdz_mixer *mixer, int colour)
 {
     mixer->awaiting = 1;
     mixer->blank_colour = (unsigned)colour;
-}
-
-/* Masks of the neighbourhood: the nearest pixels to the left, and the columns within `reach` of the
- * pixel's, `row` rows up. */
-#define RDZ_LEFT(count) ((UINT64_C(1) << (count)) - 1)
-#define RDZ_UP(row, reach)                                                                         \
-    (RDZ_LEFT(2 * (reach) + 1) << (RDZ_MIXER_LEFT + ((row)-1) * RDZ_MIXER_ROW_BITS +               \
-                                   RDZ_MIXER_ROWS - (reach)))
-
-/* What picks a context's counts: masks of the neighbourhood, of the 3x3 pixels of the given print
- * around this one, of the pixel's place in a grid of 16x16, on which ordered dither repeats, and of
- * the regression's opinion. */
-typedef struct {
-    uint64_t neighbours;
-    uint32_t given, place, opinion;
-} rdz_template;
-
-static const rdz_template rdz_templates[RDZ_CONTEXTS] = {
-    {0, 0, 0, 0},
-    {RDZ_LEFT(1) | RDZ_UP(1, 0), 0, 0, 0},
-    {RDZ_LEFT(2) | RDZ_UP(1, 2) | RDZ_UP(2, 1), 0, 0, 0},
-    {RDZ_LEFT(3) | RDZ_UP(1, 3) | RDZ_UP(2, 2) | RDZ_UP(3, 0), 0, 0, 0},
-    {RDZ_LEFT(4) | RDZ_UP(1, 3) | RDZ_UP(2, 3) | RDZ_UP(3, 2), 0, 0, 0},
-    {RDZ_LEFT(6) | RDZ_UP(1, 5) | RDZ_UP(2, 4) | RDZ_UP(3, 3) | RDZ_UP(4, 2), 0, 0, 0},
-    {0x8b /* 1, 2, 4 and 8 to the left */ | RDZ_UP(1, 0) | RDZ_UP(2, 0) | RDZ_UP(4, 0), 0, 0x33, 0},
-    {RDZ_LEFT(1) | RDZ_UP(1, 0), 0, 0xff, 0},
-    {RDZ_LEFT(2) | RDZ_UP(1, 1) | RDZ_UP(2, 0), 0, 0, RDZ_OPINIONS - 1},
-    /* An octal digit for each column of the given print: its pixel, a cross, all nine. */
-    {0, 0020, 0, 0},
-    {RDZ_LEFT(1) | RDZ_UP(1, 1), 0272, 0, 0},
-    {RDZ_LEFT(2) | RDZ_UP(1, 1) | RDZ_UP(2, 0), 0777, 0, 0},
-};
-
-RDZ_INLINE size_t rdz_mixer_contexts(const rdz_walk *walk)
-{
-    return rdz_shape_is_channel(&walk->shape) ? RDZ_CONTEXTS : RDZ_PLAIN_CONTEXTS;
-}
-
-/* All that a template can select at the pixel in column x. */
-RDZ_INLINE rdz_template rdz_surroundings(const rdz_walk *walk, uint32_t x, uint64_t left)
-{
-    rdz_template around = {1, 0, walk->y % 16 * 16 + x % 16, 0};
-    for (size_t row = RDZ_MIXER_ROWS; row > 0; row--)
-        around.neighbours =
-            around.neighbours << RDZ_MIXER_ROW_BITS |
-            rdz_bits_at(walk->rows[row], (int32_t)x - RDZ_MIXER_ROWS, RDZ_MIXER_ROW_BITS);
-    around.neighbours = around.neighbours << RDZ_MIXER_LEFT | (left & RDZ_LEFT(RDZ_MIXER_LEFT));
-    if (rdz_shape_is_channel(&walk->shape)) {
-        const uint8_t *columns = rdz_reference_columns(walk->scene.reference, x, walk->y + 1);
-        around.given = (columns[-1] & 7U) << 6 | (columns[0] & 7U) << 3 | (columns[1] & 7U);
-    }
-    return around;
-}
-
-RDZ_INLINE size_t rdz_template_slot(const rdz_template *mask, const rdz_template *around,
-                                    unsigned awaiting)
-{
-    uint64_t rest = (around->opinion & mask->opinion) << 20 | (around->given & mask->given) << 11 |
-                    (around->place & mask->place) << 3 | awaiting;
-    uint64_t hash = ((around->neighbours & mask->neighbours) + 1) * RDZ_HASH_FACTOR;
-    return (size_t)((hash ^ hash >> 32 ^ rest) * RDZ_HASH_FACTOR >> (64 - RDZ_SLOT_BITS));
 }
 
 RDZ_INLINE int32_t rdz_mixer_limit(int32_t logit)
@@ -177,7 +105,7 @@ static __attribute__((noinline, unused)) void rdz_mixer_prepare(rdz_pass *pass, 
     mixer->regression_logit = rdz_regress(mixer, around.neighbours);
     around.opinion = (uint32_t)rdz_clamp(
         (mixer->regression_logit >> RDZ_OPINION_SHIFT) + RDZ_OPINIONS / 2, 0, RDZ_OPINIONS - 1);
-    size_t contexts = rdz_mixer_contexts(&pass->walk);
+    size_t contexts = rdz_context_count(&pass->walk);
     RDZ_UNROLLED
     for (size_t i = 0; i < RDZ_CONTEXTS; i++) {
         if (i == contexts)
@@ -197,7 +125,7 @@ static __attribute__((noinline, unused)) int32_t rdz_mixer_predict(rdz_pass *pas
         SEEN = 3       /* pixels that make a context count as seen before */
     };
     rdz_mixer *mixer = pass->mixer;
-    size_t contexts = rdz_mixer_contexts(&pass->walk), seen = 0;
+    size_t contexts = rdz_context_count(&pass->walk), seen = 0;
     int32_t *inputs = mixer->inputs;
     logit = rdz_mixer_limit(logit);
     int32_t network = logit >> TO_INPUT;
@@ -261,7 +189,7 @@ static __attribute__((noinline, unused)) void rdz_mixer_update(rdz_pass *pass, b
         mixer->regressions_by_near[mixer->near][i] += (uint32_t)((gain >> 1) * mixer->signs[i]);
     }
 
-    for (size_t i = 0, contexts = rdz_mixer_contexts(&pass->walk); i < contexts; i++) {
+    for (size_t i = 0, contexts = rdz_context_count(&pass->walk); i < contexts; i++) {
         uint16_t *of = mixer->used[i]->of;
         if (++of[ink] + of[!ink] > RDZ_MOST_COUNTED) {
             of[0] /= 2;

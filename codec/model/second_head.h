@@ -19,7 +19,7 @@ typedef struct {
 /* Picked by the pixels to the left, above and above right. */
 RDZ_INLINE size_t rdz_second_head_set(uint64_t above, uint64_t left)
 {
-    return (size_t)((above & rdz_span(1, 0, 1)) >> (RDZ_OVER - 2) | (left & 1));
+    return (size_t)((above & rdz_span(1, 0, 1)) >> (RDZ_ABOVE_CENTRE - 2) | (left & 1));
 }
 
 RDZ_INLINE int32_t rdz_second_head_logit(const rdz_second_head *head, const uint8_t *head_inputs,

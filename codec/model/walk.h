@@ -35,6 +35,7 @@ enum {
     RDZ_NOT_BLANK = -1
 };
 
+/* The format fixes these. */
 enum {
     RDZ_LEAST_ROWS = 5, /* above the current one that a walk keeps, whatever its shape */
     RDZ_RUN = 32,
@@ -55,7 +56,7 @@ typedef struct {
     /* Packed rows, the current one first. Their edge pixels repeat into margins. */
     uint8_t *rows[RDZ_MAX_LINES];
     uint8_t *any_ink, *any_paper; /* by column, over the rows above */
-    rdz_coded_columns columns;    /* for the deformation search */
+    rdz_coded_columns columns;    /* for match.h */
     struct rdz_map_column *map_columns;
     rdz_texture texture;
     uint8_t *memory;
@@ -144,6 +145,8 @@ RDZ_INLINE uint32_t rdz_read_pixels(const uint8_t *row, uint32_t x, unsigned cou
  * them for long, so it need not wait for the answer. */
 RDZ_INLINE int rdz_walk_blank(const rdz_walk *walk, const rdz_shape *shape, rdz_cursor at)
 {
+    /* `others` marks the columns that have the other colour above: the context's, and `beyond` more
+     * on each side. The leftmost is the highest bit. Paper is tried as the colour first. */
     const unsigned beyond = RDZ_NEAR_SIDE - shape->radius, span = 2 * RDZ_NEAR_SIDE + shape->step;
     const uint64_t context = ((UINT64_C(1) << rdz_shape_line_bits(shape)) - 1) << beyond;
     int32_t first = (int32_t)at.x - RDZ_NEAR_SIDE;
@@ -203,7 +206,8 @@ RDZ_INLINE void rdz_walk_lines(const rdz_walk *walk, const rdz_shape *shape, rdz
         lines[line] = rdz_walk_line(walk, shape, at, line);
 }
 
-/* Takes note of the last pixels of at->recent, and moves past them. */
+/* Moves past the last pixels of at->recent, and stores them. It is quicker to store the row's last
+ * eight bytes again than to merge a few bits into one. */
 RDZ_INLINE void rdz_walk_catch_up(rdz_walk *walk, const rdz_shape *shape, rdz_cursor *at,
                                   unsigned count)
 {

@@ -1,4 +1,9 @@
-/* A small ReLU network in integers, laid out for the kernels. */
+/* A small ReLU network in integers, laid out for the kernels.
+ *
+ * Its inputs are lines of bits, which are pixels, and features, which are numbers from 0 to 127.
+ * Each unit of a hidden layer gives an activation in that same range. The last layer, the head,
+ * gives logits: the logarithms of the odds of ink. The format fixes the limits and the fraction
+ * bits below; how weights are laid out in memory is free. */
 #ifndef RDZ_NET_H
 #define RDZ_NET_H
 
@@ -21,12 +26,13 @@ enum {
     RDZ_MAX_UNITS = 512,
     RDZ_UNIT_BLOCK = 32, /* the kernels round every layer up to a multiple of this */
     RDZ_QUAD = 4,        /* and multiply this many inputs at once */
-    RDZ_PAIR_WEIGHTS = 2 * RDZ_UNIT_BLOCK, /* of a block, for a pair of inputs */
+    RDZ_MAX_BLOCKS = RDZ_MAX_UNITS / RDZ_UNIT_BLOCK,
+ RDZ_PAIR_WEIGHTS = 2 * RDZ_UNIT_BLOCK, /* of a block, for a pair of inputs */
     RDZ_GROUP_BLOCKS = 4,                  /* whose short sums fit the registers together */
     RDZ_GROUP_UNITS = RDZ_GROUP_BLOCKS * RDZ_UNIT_BLOCK,
     RDZ_NODE_SLOTS = 16, /* outputs of the head */
 
-    /* Two products of a level and a weight fit 16 bits, so vector multiply-adds never saturate. */
+    /* Two products of an input and a weight fit 16 bits, so vector multiply-adds never saturate. */
     RDZ_MAX_INPUT = 127,
     RDZ_MID_INPUT = 64,
     RDZ_MAX_BIAS = 1 << 24,
@@ -43,7 +49,7 @@ enum {
 };
 
 /* A layer as a model file holds it: a row of weights for each unit. The first layer's row has a
- * weight for each bit of each line, low bit first, and then one for each level (0 to 127). */
+ * weight for each bit of each line, low bit first, and then one for each feature. */
 typedef struct {
     unsigned inputs, units;
     const int8_t *weights;
@@ -65,6 +71,7 @@ typedef struct {
     int16_t *biases;
 } rdz_short_dense;
 
+/* The sizes of a network, which a caller may give as constants. */
 typedef struct {
     unsigned lines, line_bits; /* line 0 may use all RDZ_LINE_BITS */
     unsigned late_bits;        /* the lowest of line 0; at most two chunks */
