@@ -14,8 +14,9 @@ enum {
 /* 2^64 over the golden ratio. The top bits of a product with it depend on all bits of a number. */
 #define RDZ_HASH_FACTOR UINT64_C(0x9e3779b97f4a7c15)
 
-/* The three rows above a step's first pixel, 16 bits for each, with bit RDZ_ABOVE_CENTRE straight above.
- * A shift by one moves on to the next pixel. Pixels outside the shape's context count as paper. */
+/* The three rows above a step's first pixel, 16 bits for each, with bit RDZ_ABOVE_CENTRE straight
+ * above. A shift by one moves on to the next pixel. Pixels outside the shape's context count as
+ * paper. */
 RDZ_INLINE uint64_t rdz_above(const rdz_shape *shape, const uint32_t *lines)
 {
     uint64_t above = 0;
@@ -23,14 +24,16 @@ RDZ_INLINE uint64_t rdz_above(const rdz_shape *shape, const uint32_t *lines)
     RDZ_UNROLLED
     for (unsigned row = 0; row < 3; row++)
         if (row < shape->rows)
-            above |= (uint64_t)(uint16_t)(lines[row + 1] << RDZ_ABOVE_CENTRE >> centre) << RDZ_ABOVE_ROW_BITS * row;
+            above |= (uint64_t)(uint16_t)(lines[row + 1] << RDZ_ABOVE_CENTRE >> centre)
+                     << RDZ_ABOVE_ROW_BITS * row;
     return above;
 }
 
 /* The columns from `left` before a pixel to `right` after it, `row` rows up. */
 RDZ_INLINE uint64_t rdz_span(int row, int left, int right)
 {
-    return ((UINT64_C(2) << (left + right)) - 1) << (RDZ_ABOVE_ROW_BITS * (row - 1) + RDZ_ABOVE_CENTRE - right);
+    return ((UINT64_C(2) << (left + right)) - 1)
+           << (RDZ_ABOVE_ROW_BITS * (row - 1) + RDZ_ABOVE_CENTRE - right);
 }
 
 /* The pixel `row` rows up and `right` columns to the right. */
@@ -48,7 +51,8 @@ RDZ_INLINE size_t rdz_gate(const rdz_shape *shape, uint64_t above, uint64_t left
 }
 
 /* Five pixels two rows up and six of the row above, side by side in eleven bits. One product does
- * both shifts that this takes. They pick a group of entries, and rdz_near_left picks one of those. */
+ * both shifts that this takes. They pick a group of entries, and rdz_near_left picks one of those.
+ */
 RDZ_INLINE size_t rdz_near_group(uint64_t above)
 {
     uint32_t spans = (uint32_t)(above & (rdz_span(2, 2, 2) | rdz_span(1, 2, 3)));

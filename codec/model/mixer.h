@@ -44,7 +44,7 @@ typedef struct {
 
 typedef struct rdz_mixer {
     /* The regression's weights are signed, and wrap around. A pixel uses the sum of the common set
- * and of one that the pixels above and left of it pick. */
+     * and of one that the pixels above and left of it pick. */
     uint32_t regression[RDZ_NEIGHBOURS], regressions_by_near[RDZ_REGRESSION_SETS][RDZ_NEIGHBOURS];
     uint32_t regression_uses;
     bool eager;

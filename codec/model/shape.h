@@ -1,11 +1,11 @@
 /* What a model looks at, and the terms that this folder uses.
  *
  * A plain model codes a print alone, and a channel model codes it given another, the reference.
- * The network runs once for each step of a few pixels in a row, which is called a forecast. It reads
- * the context: the pixels already coded around the step, a line of bits for each row. It also reads
- * features, which are numbers: from the orientation map, from texture.h and from match.h. Its head
- * has one output, or node, for each prefix of the step, so every pixel is predicted from all those
- * before it. row.h is the place to start reading. The format fixes the numbers here. */
+ * The network runs once for each step of a few pixels in a row, which is called a forecast. It
+ * reads the context: the pixels already coded around the step, a line of bits for each row. It also
+ * reads features, which are numbers: from the orientation map, from texture.h and from match.h. Its
+ * head has one output, or node, for each prefix of the step, so every pixel is predicted from all
+ * those before it. row.h is the place to start reading. The format fixes the numbers here. */
 #ifndef RDZ_SHAPE_H
 #define RDZ_SHAPE_H
 

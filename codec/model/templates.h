@@ -6,8 +6,9 @@
 #include "codec/model/walk.h"
 
 enum {
-    /* A pixel's neighbourhood is one word: the pixels to its left, then each row above, with as many
-     * columns on each side as there are rows. The last bit is always set, as a constant term. */
+    /* A pixel's neighbourhood is one word: the pixels to its left, then each row above, with as
+     * many columns on each side as there are rows. The last bit is always set, as a constant term.
+     */
     RDZ_REACH_LEFT = 8,
     RDZ_REACH_UP = RDZ_LEAST_ROWS,
     RDZ_REACH_WIDTH = 2 * RDZ_REACH_UP + 1,
@@ -25,8 +26,8 @@ enum {
  * pixel's, `row` rows up. */
 #define RDZ_LEFT(count) ((UINT64_C(1) << (count)) - 1)
 #define RDZ_UP(row, reach)                                                                         \
-    (RDZ_LEFT(2 * (reach) + 1) << (RDZ_REACH_LEFT + ((row)-1) * RDZ_REACH_WIDTH +               \
-                                   RDZ_REACH_UP - (reach)))
+    (RDZ_LEFT(2 * (reach) + 1) << (RDZ_REACH_LEFT + ((row)-1) * RDZ_REACH_WIDTH + RDZ_REACH_UP -   \
+                                   (reach)))
 
 /* What picks a context's counts: masks of the neighbourhood, of the 3x3 pixels of the given print
  * around this one, of the pixel's place in a grid of 16x16, on which ordered dither repeats, and of

@@ -1,7 +1,7 @@
 /* The first layer's sums over its inputs that are bits. Include one of the blocks_*.h before it.
  *
- * These need no products. A narrow layer looks up each chunk of eight bits in a table of ready sums,
- * and a wide one goes by the runs of ink: see rdz_plan_by_runs. Both give the same sums. */
+ * These need no products. A narrow layer looks up each chunk of eight bits in a table of ready
+ * sums, and a wide one goes by the runs of ink: see rdz_plan_by_runs. Both give the same sums. */
 #ifndef RDZ_LINES_H
 #define RDZ_LINES_H
 
@@ -87,8 +87,8 @@ static __attribute__((noinline, unused)) void rdz_weigh_runs(const rdz_net *net,
     }
 }
 
-/* Adds the lines to the sums of rdz_weigh_features, but for the bits that rdz_forward takes. Two blocks go at
- * once, which fit the registers and share the work of finding the rows. */
+/* Adds the lines to the sums of rdz_weigh_features, but for the bits that rdz_forward takes. Two
+ * blocks go at once, which fit the registers and share the work of finding the rows. */
 RDZ_INLINE void rdz_weigh_lines(const rdz_net *net, const rdz_net_plan *plan, const rdz_block *base,
                                 const uint32_t *lines, rdz_block *sums)
 {

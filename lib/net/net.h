@@ -27,7 +27,7 @@ enum {
     RDZ_UNIT_BLOCK = 32, /* the kernels round every layer up to a multiple of this */
     RDZ_QUAD = 4,        /* and multiply this many inputs at once */
     RDZ_MAX_BLOCKS = RDZ_MAX_UNITS / RDZ_UNIT_BLOCK,
- RDZ_PAIR_WEIGHTS = 2 * RDZ_UNIT_BLOCK, /* of a block, for a pair of inputs */
+    RDZ_PAIR_WEIGHTS = 2 * RDZ_UNIT_BLOCK, /* of a block, for a pair of inputs */
     RDZ_GROUP_BLOCKS = 4,                  /* whose short sums fit the registers together */
     RDZ_GROUP_UNITS = RDZ_GROUP_BLOCKS * RDZ_UNIT_BLOCK,
     RDZ_NODE_SLOTS = 16, /* outputs of the head */

@@ -8,7 +8,7 @@ usage() {
     cat >&2 <<END
 bench: $1
 usage: make bench DATA=FOLDER [PARTS='sizes libraries commands start threads memory']
-The parts fax, large and chart (after sizes and commands) run only if named.
+The parts fax, sources, large and chart (after sizes and commands) run only if named.
 FOLDER holds bi-level prints at any depth, or has the bench set as
 bilevel/BINARIZER/SET/FINGER_1.pbm. A relative path starts from the build folder.
 END
@@ -66,11 +66,14 @@ part_large() {
 . "$(dirname "$0")/chart.sh"
 # shellcheck source=tools/bench/sizes.sh
 . "$(dirname "$0")/sizes.sh"
+# shellcheck source=tools/bench/sources.sh
+. "$(dirname "$0")/sources.sh"
 # shellcheck source=tools/bench/commands.sh
 . "$(dirname "$0")/commands.sh"
 
 [ -d "${1-}" ] || usage "DATA ('${1-}') is not a folder"
-find_prints "$(realpath -- "$1")"
+data=$(realpath -- "$1")
+find_prints "$data"
 ((${#originals[@]})) || usage "no images in '$1'"
 shift
 (($#)) || set -- sizes libraries commands start threads memory
