@@ -16,6 +16,7 @@ enum {
      * are estimated to. On prints it takes 55 to 90, and the fast one a little more. */
     POOR_PERCENT = 95,
     POOR_QUICK_PERCENT = 98,
+    SLACK_BYTES = 16, /* beyond that, or every blank page would be coded twice */
     /* They are slower to decode, so they must save a hundredth. */
     LEAST_SAVING_SHARE = 100
 };
@@ -120,10 +121,10 @@ ridgez_status rdz_search_payload(const rdz_setup *setup, const ridgez_bitmap *bi
     bool quick = rdz_design_counts(design);
     if (!rdz_design_adapts(design))
         return rdz_payload_encode(setup, bitmap, &plan, payload, NULL);
-    uint64_t counted;
+    uint64_t counted = 0;
     status = rdz_payload_encode(setup, bitmap, &plan, payload, &counted);
-    if (status ||
-        100 * (uint64_t)payload->size <= (quick ? POOR_QUICK_PERCENT : POOR_PERCENT) * counted)
+    uint64_t tolerated = counted * (quick ? POOR_QUICK_PERCENT : POOR_PERCENT) / 100 + SLACK_BYTES;
+    if (status || payload->size <= tolerated)
         return status;
     return try_statistics(setup, bitmap, plan, payload);
 }

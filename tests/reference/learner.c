@@ -3,7 +3,7 @@
 
 struct Learner {
     Int count, factor;
-    Int u[MOST_LEARNED], mean[MOST_LEARNED], V[6][16][MOST_LEARNED];
+    Int z[MOST_LEARNED], mean[MOST_LEARNED], V[6][16][MOST_LEARNED];
     Vector *T; /* from block -2 on */
 };
 
@@ -20,8 +20,8 @@ void end_forecast(Learner *l, const Scene *s, Forecast *forecast)
     for (Int layer = 0; layer < (s->model.deep ? s->model.layers : 1); layer++)
         for (Int k = 0; k < s->layers[layer].count; k++) {
             Int i = l->count++;
-            l->u[i] = s->layers[layer].value[k] - shift(l->mean[i], 8);
-            l->mean[i] += l->u[i];
+            l->z[i] = s->layers[layer].value[k] - shift(l->mean[i], 8);
+            l->mean[i] += l->z[i];
         }
     for (Int node = 1; s->model.banks > 1 && node <= s->model.nodes; node++) {
         Int t = forecast->logit[node];
@@ -57,7 +57,7 @@ Int learned(const Learner *l, const Scene *s, Choice choice)
         Int weight = 0;
         for (Int bank = 0; bank < s->model.banks; bank++)
             weight = clamp16(weight + l->V[bank][choice.set[bank]][i]);
-        sum += weight * l->u[i];
+        sum += weight * l->z[i];
     }
     for (Int b = choice.c / 8 - 2; b <= choice.c / 8 + 2; b++)
         tracked += l->T[b + 2].x * choice.g.x + l->T[b + 2].y * choice.g.y;
@@ -75,7 +75,7 @@ void learn_from_pixel(Learner *l, const Scene *s, Choice choice, Int e)
     for (Int bank = 0; bank < m->banks; bank++)
         for (Int i = 0; i < l->count; i++) {
             Int *weight = &l->V[bank][choice.set[bank]][i];
-            *weight = clamp16(*weight + rounded(g * l->u[i], 10));
+            *weight = clamp16(*weight + rounded(g * l->z[i], 10));
         }
     l->T[choice.c / 8 + 2].x += shift(e * choice.g.x, 8);
     l->T[choice.c / 8 + 2].y += shift(e * choice.g.y, 8);
