@@ -1,7 +1,8 @@
 # The targets. Each subject lists its files in a local.am of its own.
 ACLOCAL_AMFLAGS = -I .aux
 
-AM_CPPFLAGS = -include config.h -I$(top_srcdir) -I$(top_srcdir)/lib $(ZLIB_CFLAGS) $(PNG_CFLAGS) \
+AM_CPPFLAGS = -include config.h -I$(top_srcdir) -I$(top_srcdir)/lib -I$(top_srcdir)/codec \
+	$(ZLIB_CFLAGS) $(PNG_CFLAGS) \
 	$(TIFF_CFLAGS) $(JPEG_CFLAGS) $(JPEG2000_CFLAGS)
 # Fused multiply-adds would make the float analysis differ from one CPU to the next.
 AM_CFLAGS = -std=gnu11 -ffp-contract=off -fno-math-errno -fno-trapping-math -ftree-vectorize $(WARNING_CFLAGS)
@@ -23,6 +24,7 @@ include_HEADERS = \
 	lib/ridgez_binarize.h \
 	lib/ridgez_image.h \
 	lib/ridgez_print.h \
+	lib/ridgez_support.h \
 	lib/ridgez_types.h
 pkgconfig_DATA = ridgez.pc
 
@@ -43,7 +45,8 @@ COMMAND_TESTS =
 BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = LICENSE README.md
-dist_man_MANS = man/ridgez.1 man/ridgez-lab.1 man/ridgez.3 man/ridgez.5 man/ridgez.7
+dist_man_MANS = man/ridgez.1 man/ridgez-archive.1 man/ridgez-lab.1 man/ridgez-measure.1 \
+	man/ridgez.3 man/ridgez.5 man/ridgez.7
 .PHONY: $(PHONY_TARGETS)
 PHONY_TARGETS =
 

@@ -11,10 +11,15 @@ options_in_help() {
     done
 }
 
+pages_of() {
+    cat "$SOURCE_DIR/man/$1.1"
+    [ "$1" != ridgez ] || cat "$SOURCE_DIR/man/ridgez-archive.1" "$SOURCE_DIR/man/ridgez-measure.1"
+}
+
 # options_in_manual PROGRAM: a line `COMMAND defined|named OPTION` for each mention. Outside the
 # section of a command, COMMAND is `any`.
 options_in_manual() {
-    sed 's/\\-/-/g; s/\\f./ /g' "$SOURCE_DIR/man/$1.1" | awk -v commands="$(commands_of "$1")" '
+    pages_of "$1" | sed 's/\\-/-/g; s/\\f./ /g' | awk -v commands="$(commands_of "$1")" '
         BEGIN { for (i = split(commands, names); i; i--) known[names[i]] }
         /^\.SH/ { chapter = tolower($2) in known ? tolower($2) : "any" }
         /^\.S[HS]/ { scope = $2 in known ? $2 : chapter }
@@ -53,7 +58,7 @@ public_names() {
     sed 's/\\f./ /g' "$@" | grep -Eow '(ridgez|RIDGEZ)_[A-Za-z0-9_]+' | sort -u
 }
 
-LEFT_TO_THE_HEADERS='_H$|^ridgez_(types|entropy)$|^RIDGEZ_(FORMAT|UNIT)_'
+LEFT_TO_THE_HEADERS='_H$|^ridgez_(types|entropy|support)$|^RIDGEZ_(FORMAT|UNIT)_'
 
 the_manual_has_every_public_name() {
     public_names "$SOURCE_DIR"/codec/ridgez*.h "$SOURCE_DIR"/lib/ridgez*.h >declared

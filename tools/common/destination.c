@@ -4,8 +4,8 @@
 #include "tools/common/message.h"
 #include "tools/common/path.h"
 #include "tools/common/protected.h"
-#include "tools/common/reach.h"
 
+#include <ridgez.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,6 +55,6 @@ bool destination_plan(const destination *where, const input_file *input, size_t 
                          : format_text("%s", where->file ? where->file : "-");
     plan->like = input->status;
     if (plan->path && !path_is_standard(input->path))
-        plan->like.st_mode = reachable_mode(input->path, &input->status, plan->path);
+        plan->like.st_mode &= ~(mode_t)ridgez_path_hidden(input->path, plan->path);
     return plan->path != NULL;
 }

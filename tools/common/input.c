@@ -43,7 +43,7 @@ static bool same_time(struct timespec a, struct timespec b)
 
 /* A write within the clock tick of the last one leaves the file's times as they are. So a file that
  * was just written is read only after that tick. */
-void input_settle(const struct stat *status)
+static void input_settle(const struct stat *status)
 {
     struct timespec now;
     if (!S_ISREG(status->st_mode) || clock_gettime(CLOCK_REALTIME, &now) != 0)
@@ -54,7 +54,7 @@ void input_settle(const struct stat *status)
         nanosleep(&(struct timespec){.tv_nsec = CLOCK_TICK_NS - (long)age}, NULL);
 }
 
-bool input_unchanged(int fd, const struct stat *before, const char *name)
+static bool input_unchanged(int fd, const struct stat *before, const char *name)
 {
     struct stat after;
     if (!S_ISREG(before->st_mode))

@@ -26,11 +26,6 @@ typedef bool input_check(const input_file *file);
 /* As input_read, but a file that fails the check is refused before the rest of it is read. */
 bool input_read_checked(const char *path, uint64_t limit, input_check *check, input_file *file);
 
-/* To read a file in pieces and know that they belong together: take its status, let it settle,
- * read it, and then ask whether it is unchanged, which reports a failure under `name`. */
-void input_settle(const struct stat *status);
-bool input_unchanged(int fd, const struct stat *before, const char *name);
-
 /* A limit for a file that holds so many pixels (0 for the default), with room for its headers. */
 uint64_t file_size_limit(uint64_t max_pixels, unsigned bytes_per_pixel);
 

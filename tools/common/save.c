@@ -5,7 +5,6 @@
 #include "tools/common/message.h"
 #include "tools/common/path.h"
 #include "tools/common/protected.h"
-#include "tools/common/reach.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -67,7 +66,7 @@ bool prepare_picture(const char *path, char *const prints[2], output_rules *rule
         char *print = format_text("%.*s", (int)length, prints[i]);
         struct stat status;
         bool good = print && protect_input(print);
-        if (good && stat(print, &status) == 0 && !(reachable_mode(print, &status, path) & S_IROTH))
+        if (good && stat(print, &status) == 0 && !(status.st_mode & ~ridgez_path_hidden(print, path) & S_IROTH))
             rules->like = &output_private;
         free(print);
         if (!good)

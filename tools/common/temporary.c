@@ -1,7 +1,6 @@
 /* Temporary files that a fatal signal removes. */
 #include "tools/common/temporary.h"
 
-#include "lib/base/integer.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
 
@@ -55,7 +54,7 @@ void temporary_catch_signals(void)
 {
     struct sigaction action = {.sa_handler = clean_up_and_die}, before;
     sigfillset(&action.sa_mask);
-    for (size_t i = 0; i < RDZ_COUNT(fatal_signals); i++)
+    for (size_t i = 0; i < sizeof fatal_signals / sizeof *fatal_signals; i++)
         if (sigaction(fatal_signals[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
             sigaction(fatal_signals[i], &action, NULL);
     /* A limit on file size then fails the write, as a full disk does. */

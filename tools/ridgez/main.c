@@ -3,8 +3,8 @@
 #include "tools/ridgez/commands.h"
 
 static const subcommand subcommands[] = {
-    {"compress", compress_command, "FILE...", "compress bi-level images to .rdz streams"},
-    {"decompress", decompress_command, "FILE...", "restore images from streams"},
+    {"compress", compress_command, "FILE...", "compress prints to .rdz streams, byte for byte"},
+    {"decompress", decompress_command, "FILE...", "restore files from streams"},
     {"test", test_command, "FILE...", "check that streams and archives decode"},
     {"info", info_command, "FILE...", "show what the headers of streams say"},
     {"entropy", entropy_command, "FILE...", "bound the entropy of prints by streams that decode"},
@@ -24,7 +24,7 @@ static const subcommand subcommands[] = {
 
 int main(int argc, char **argv)
 {
-    static const program ridgez = {"ridgez", "Lossless compression of binarized fingerprints.",
+    static const program ridgez = {"ridgez", "Lossless compression of fingerprints.",
                                    subcommands};
     return program_main(&ridgez, argc, argv);
 }
