@@ -72,8 +72,9 @@ class Pose(Structure):
 
 
 class Alignment(Structure):
-    _fields_ = [*_of(c_bool, "aligned negated rigid"), ("score", c_double), ("reason", c_char_p),
-                ("pose", Pose), ("matrix", c_double * 6), ("stretch", c_float * 64), *_reserved(8)]
+    _fields_ = [*_of(c_bool, "aligned negated rigid reversed"), ("score", c_double),
+                ("reason", c_char_p), ("pose", Pose), ("matrix", c_double * 6),
+                ("stretch", c_float * 64), *_reserved(8)]
 
 
 class Options(Structure):
