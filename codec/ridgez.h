@@ -82,7 +82,7 @@ typedef struct {
     const ridgez_alignment *alignment;
     /* Use the other print however poorly it aligns, and whether or not it saves bytes. */
     bool force;
-    /* For ridgez_compress_file: to fail on an image that it cannot read; the size of a raw dump, as
+    /* For ridgez_compress_file: to fail on a damaged or oversized image; the size of a raw dump, as
      * in ridgez_read_options; and a resolution for the pages, though not for the file's bytes. */
     bool strict;
     uint32_t raw_width, raw_height;

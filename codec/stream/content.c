@@ -61,7 +61,7 @@ static ridgez_status read_pages(const uint8_t *data, size_t size, const ridgez_o
         (!format && !(options->strict && options->raw_width)))
         return RIDGEZ_OK;
     const char *why = *cause.text ? cause.text : ridgez_status_text(status);
-    if (options->strict)
+    if (options->strict && status != RIDGEZ_ERROR_UNSUPPORTED)
         return rdz_report(options->monitor, status, "%s", why);
     return rdz_report(options->monitor, RIDGEZ_OK, "kept as bytes, since the image %s: %s",
                       status == RIDGEZ_ERROR_DAMAGED ? "looks damaged" : "cannot be read", why);

@@ -56,5 +56,15 @@ mislabelled_prints_are_named() {
     said 'no finger has two impressions'
 }
 
-run_tests entropy_has_a_row_for_each_finger mi_pairs_impressions_beside_a_control \
+a_copy_is_no_second_impression() {
+    need jq
+    cp "$SOURCE_DIR"/corpus/prints/101_[12].png .
+    cp 101_1.png 101_3.png
+    expect 0 ridgez mi --level fast --json --by-finger ./*.png
+    json '.identical_pairs == [{x: "./101_1.png", y: "./101_3.png"}]'
+    json '.total.pairs == 2 and .total.mi < 0.08'
+}
+
+run_tests a_copy_is_no_second_impression \
+    entropy_has_a_row_for_each_finger mi_pairs_impressions_beside_a_control \
     mislabelled_prints_are_named

@@ -73,6 +73,16 @@ a_damaged_image_is_refused() {
     only_files cut.png
 }
 
-run_tests any_file_comes_back a_plain_pbm_costs_no_more_than_its_image \
+a_format_that_is_only_read_changes_the_name() {
+    seq 1000 | head -c 1200 >dump.raw
+    cp dump.raw original
+    ridgez compress --image-only --raw 40x30 dump.raw
+    expect 0 ridgez decompress dump.raw.rdz
+    only_files dump.png dump.raw dump.raw.rdz original
+    same dump.raw original
+}
+
+run_tests a_format_that_is_only_read_changes_the_name \
+    any_file_comes_back a_plain_pbm_costs_no_more_than_its_image \
     some_options_keep_only_the_image bytes_are_converted_if_they_are_an_image \
     a_damaged_image_is_refused

@@ -224,6 +224,8 @@ a_private_folder_gives_private_outputs() {
     ln -s ../private/a.pbm public/link.pbm
     expect 0 ridgez compress --out-dir out ./*/*.pbm private/open/b.pbm
     equal "$(cd out && stat -c %a a.* b.* c.* d.* link.* | xargs)" '600 600 640 644 600'
+    ridgez compress -o piped.rdz <private/a.pbm
+    equal "$(stat -c %a piped.rdz)" 600
     # Beside its input, the same folder guards it.
     expect 0 ridgez compress private/a.pbm
     expect 0 ridgez decompress -o back.pbm private/a.pbm.rdz

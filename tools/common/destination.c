@@ -54,7 +54,8 @@ bool destination_plan(const destination *where, const input_file *input, size_t 
     plan->path = derived ? derive_name(where->folder, input->path, cut, suffix)
                          : format_text("%s", where->file ? where->file : "-");
     plan->like = input->status;
-    if (plan->path && !path_is_standard(input->path))
-        plan->like.st_mode &= ~(mode_t)ridgez_path_hidden(input->path, plan->path);
+    const char *source = path_is_standard(input->path) ? "/dev/stdin" : input->path;
+    if (plan->path)
+        plan->like.st_mode &= ~(mode_t)ridgez_path_hidden(source, plan->path);
     return plan->path != NULL;
 }

@@ -19,19 +19,23 @@ typedef struct {
     ridgez_format format;
 } decompression;
 
+/* A name that is made from the input's gets the extension of the format. */
+static bool rename_for(const decompression *run, const char *input, ridgez_format format, output_plan *plan)
+{
+    if (!format || !destination_derives_name(&run->where, input))
+        return true;
+    char *original = plan->path;
+    plan->path = path_for_format(original, format);
+    free(original);
+    return plan->path != NULL;
+}
+
 static bool plan_output(const decompression *run, const input_file *input, output_plan *plan)
 {
-    bool derived = destination_derives_name(&run->where, input->path);
-    if (derived && strcasecmp(path_extension(input->path), STREAM_SUFFIX) != 0)
+    if (destination_derives_name(&run->where, input->path) && strcasecmp(path_extension(input->path), STREAM_SUFFIX) != 0)
         return fail(input->name, "the name does not end in " STREAM_SUFFIX "; use -o or -c");
-    if (!destination_plan(&run->where, input, strlen(STREAM_SUFFIX), "", plan))
-        return false;
-    if (derived && run->format) {
-        char *original = plan->path;
-        plan->path = path_for_format(original, run->format);
-        free(original);
-    }
-    return plan->path != NULL;
+    return destination_plan(&run->where, input, strlen(STREAM_SUFFIX), "", plan) &&
+           rename_for(run, input->path, run->format, plan);
 }
 
 /* The result is in `image` if it is to be written anew, and otherwise in `bytes`. */
@@ -91,6 +95,8 @@ static bool decode(const decompression *run, decoded_file *file)
     file->format =
         bytes_first ? ridgez_format_detect(file->bytes.data, file->bytes.size) : file->info.format;
     file->converted = converts(run, file);
+    if (!file->converted && coding->images.strip)
+        warning(file->input.name, "holds a file that is no image, so nothing is stripped");
     if (!file->converted)
         return bytes_first || decode_stream(coding, &file->input, &file->info, NULL, &file->bytes);
     if (bytes_first && !file->format)
@@ -100,8 +106,15 @@ static bool decode(const decompression *run, decoded_file *file)
     if (!decode_stream(coding, &file->input, &file->info, &file->image, NULL))
         return false;
     apply_image_settings(&coding->images, &file->image);
+    bool only_read = file->format && !ridgez_format_writable(file->format);
     file->format = run->format ? run->format : format_for_path(file->plan.path, &file->image);
-    return true;
+    return !only_read || rename_for(run, file->input.path, file->format, &file->plan);
+}
+
+/* Refuses before the work, unless the name may yet change with the format. */
+static bool may_write(const decoded_file *file)
+{
+    return !ridgez_format_writable(file->info.format) || output_allowed(file->plan.path, &file->plan.rules);
 }
 
 /* Of the image formats, only Netpbm's raw ones make a valid file when one follows another. */
@@ -144,7 +157,7 @@ static bool decompress_file(void *context, size_t index, void *result)
     if (read_stream(run->files.names[index], run->coding.images.max_pixels, &file->input,
                     &file->info) &&
         plan_output(run, &file->input, &file->plan) &&
-        output_allowed(file->plan.path, &file->plan.rules) && decode(run, file))
+        may_write(file) && decode(run, file))
         return run->where.to_stdout || write_file(context, index, file);
     free_file(file);
     return false;

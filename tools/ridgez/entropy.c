@@ -1,5 +1,6 @@
 /* ridgez entropy: the size of streams that decode, as a bound on the entropy of prints. */
 #include "tools/common/message.h"
+#include "tools/common/path.h"
 #include "tools/ridgez/commands.h"
 #include "tools/ridgez/entropy_report.h"
 
@@ -120,6 +121,10 @@ int entropy_command(int argc, char **argv)
     };
     run.files = options_parse_inputs(argc, argv, table);
     coder_check_level(coding, false);
+    if (!run.by_finger && run.files.count == 1 && is_folder(run.files.names[0])) {
+        fail(run.files.names[0], "is a directory; name the files in it, or use --by-finger");
+        return EXIT_FAILURE;
+    }
     bool done = coder_open(coding) && (!run.by_finger || list_fingers(&run)) && measure_files(&run);
     free(run.report.fingers);
     collection_free(&run.prints);

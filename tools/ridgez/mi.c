@@ -63,6 +63,10 @@ static bool make_room_for_map(const ridgez_image *x, ridgez_mi_details *details)
 static bool measure(const survey *run, const shared_print *x, const shared_print *y, bool control,
                     mi_sums *sums)
 {
+    /* A copy is no second impression, and would swamp the MI of the true ones. */
+    sums->identical = run->by_finger && ridgez_same_pixels(&x->image, &y->image);
+    if (sums->identical)
+        return true;
     file_monitor watcher;
     ridgez_options options = run->coding.options;
     options.monitor = monitor_file(&watcher, input_name(x->path));

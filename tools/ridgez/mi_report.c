@@ -76,12 +76,20 @@ static double above_control(const pooled_sums *mates, const pooled_sums *control
     return rate_of(&rates, &mates->total, MI_RATE) - (shared < 0 ? 0 : shared);
 }
 
-/* Whether a pair was measured and contradicts its labels. */
-static bool is_suspect(const mi_report *report, size_t index, bool control)
+/* The ways in which a pair contradicts its labels. */
+typedef enum {
+    MATES_APART,
+    STRANGERS_ALIGNED,
+    IDENTICAL
+} suspicion;
+
+static bool is_suspect(const mi_report *report, size_t index, suspicion kind)
 {
     const mi_sums *sums = &report->results[index];
-    return report->plan->pairs[index].control == control && sums->pairs &&
-           (sums->aligned > 0) == control;
+    bool control = report->plan->pairs[index].control;
+    if (kind == IDENTICAL)
+        return sums->identical;
+    return kind == MATES_APART ? !control && sums->pairs && !sums->aligned : control && sums->aligned;
 }
 
 static const char *note_on(const mi_sums *total)
@@ -137,11 +145,11 @@ static void many_to_json(json_writer *json, const mi_sums *sums)
     sums_to_json(json, sums);
 }
 
-static void suspects_to_json(mi_report *report, const char *key, bool control)
+static void suspects_to_json(mi_report *report, const char *key, suspicion kind)
 {
     json_begin_array(&report->json, key);
     for (size_t i = 0; i < report->plan->count; i++)
-        if (is_suspect(report, i, control)) {
+        if (is_suspect(report, i, kind)) {
             json_begin_object(&report->json, NULL);
             names_to_json(report, i);
             json_end_object(&report->json);
@@ -165,8 +173,9 @@ static void fingers_to_json(mi_report *report, const pooled_sums *mates, const p
     many_to_json(json, &control->total);
     intervals_to_json(json, &rates, control->fingers, set->finger_count);
     json_end_object(json);
-    suspects_to_json(report, "mates_not_aligned", false);
-    suspects_to_json(report, "control_pairs_aligned", true);
+    suspects_to_json(report, "mates_not_aligned", MATES_APART);
+    suspects_to_json(report, "control_pairs_aligned", STRANGERS_ALIGNED);
+    suspects_to_json(report, "identical_pairs", IDENTICAL);
 }
 
 static void end_json(mi_report *report, const pooled_sums *mates, const pooled_sums *control)
@@ -227,11 +236,11 @@ static void print_many(const char *label, const mi_sums *sums)
            sums->seen ? ", seen in training" : "");
 }
 
-static void print_suspects(const mi_report *report, const char *heading, bool control)
+static void print_suspects(const mi_report *report, const char *heading, suspicion kind)
 {
     bool first = true;
     for (size_t i = 0; i < report->plan->count; i++)
-        if (is_suspect(report, i, control)) {
+        if (is_suspect(report, i, kind)) {
             printf("%s  ", first ? heading : "");
             print_names(report, i);
             putchar('\n');
@@ -257,8 +266,9 @@ static void end_table(const mi_report *report, const pooled_sums *mates, const p
         printf("\nMI above the control: %.4f bit a pixel.\n", above_control(mates, control));
     if (set) {
         print_suspects(report, "\nMates that do not align, which may be poor or mislabelled:\n",
-                       false);
-        print_suspects(report, "\nControl pairs that align, which may be of one finger:\n", true);
+                       MATES_APART);
+        print_suspects(report, "\nControl pairs that align, which may be of one finger:\n", STRANGERS_ALIGNED);
+        print_suspects(report, "\nPairs with the same pixels, which are left out:\n", IDENTICAL);
         putchar('\n');
     }
     models_describe(&report->coding->models, report->coding->level, true);
@@ -285,7 +295,7 @@ void mi_report_pair(mi_report *report, size_t index, const mi_sums *sums)
     if (!report->reported++)
         begin(report);
     report->results[index] = *sums;
-    if (report->as_json && !report->plan->pairs[index].control)
+    if (report->as_json && sums->pairs && !report->plan->pairs[index].control)
         pair_to_json(report, index);
     else if (!report->set)
         print_pair(report, index);

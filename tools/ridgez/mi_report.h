@@ -12,6 +12,7 @@ typedef struct {
     uint64_t assumed; /* whose resolution is a guess */
     uint64_t bytes_alone, bytes_given, overlap_pixels;
     double bits_alone, bits_given, warp_bits, overlap_mm2;
+    bool identical; /* of one pair, which is then left out */
 } mi_sums;
 
 typedef struct {
