@@ -8,8 +8,8 @@
 
 #include "codec/file/recipe.h"
 #include "codec/kind.h"
-#include "lib/base/array.h"
 #include "lib/base/monitor.h"
+#include "lib/ridgez_support.h"
 
 #include <string.h>
 

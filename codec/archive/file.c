@@ -1,7 +1,7 @@
 /* Calls on a file that neither signals nor short counts cut off, and a scratch file. */
 #include "codec/archive/file.h"
 
-#include "lib/base/disk.h"
+#include "lib/ridgez_support.h"
 
 #include <errno.h>
 #include <fcntl.h>

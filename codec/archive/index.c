@@ -1,8 +1,8 @@
 /* An index in memory, and writing it to the file as one more tree. */
 #include "codec/archive/index.h"
 
-#include "lib/base/array.h"
 #include "lib/base/deflate.h"
+#include "lib/ridgez_support.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* A writer's members by name: finding, installing and removing them. */
 #include "codec/archive/writer.h"
 
-#include "lib/base/array.h"
+#include "lib/ridgez_support.h"
 
 #include <stdio.h>
 #include <string.h>

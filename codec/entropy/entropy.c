@@ -2,9 +2,9 @@
 #include "codec/entropy/entropy.h"
 
 #include "codec/stream/encode.h"
-#include "lib/base/array.h"
 #include "lib/base/bitmap.h"
 #include "lib/base/monitor.h"
+#include "lib/ridgez_support.h"
 
 ridgez_status rdz_account_for(const ridgez_image *image, const ridgez_options *options,
                               const rdz_warp *warp, ridgez_buffer *stream, ridgez_cost *cost,

@@ -2,9 +2,9 @@
  * pages give the sizes. */
 #include "codec/file/find.h"
 
-#include "lib/base/array.h"
 #include "lib/image/places.h"
 #include "lib/ridgez_image.h"
+#include "lib/ridgez_support.h"
 
 void rdz_add_piece(rdz_finder *finder, uint64_t offset, uint64_t size, rdz_piece_layout layout,
                    uint32_t index)

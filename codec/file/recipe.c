@@ -5,8 +5,8 @@
 #include "codec/file/find.h"
 #include "codec/file/skeleton.h"
 #include "codec/kind.h"
-#include "lib/base/array.h"
 #include "lib/base/bitmap.h"
+#include "lib/ridgez_support.h"
 
 #include <stdio.h>
 

@@ -3,8 +3,8 @@
  * A transaction is a sequence of records, each of which begins with its length. Most consist of
  * text fields, "TYPE.NUMBER:VALUE", of which number 999 is last and holds any bytes. Types 3 to 8
  * have a binary header that does not name the type; the first record lists them all. */
-#include "lib/base/array.h"
 #include "lib/image/record.h"
+#include "lib/ridgez_support.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* Finds the images of an ISO/IEC 19794-4 finger image record, of 2005 or 2011. INCITS 381 is the
  * former with four more bytes in its header. */
-#include "lib/base/array.h"
 #include "lib/image/record.h"
+#include "lib/ridgez_support.h"
 
 #include <stdio.h>
 

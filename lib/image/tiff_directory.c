@@ -1,8 +1,8 @@
 /* A TIFF's directories as the file holds them. */
 #include "lib/image/tiff_directory.h"
 
-#include "lib/base/array.h"
 #include "lib/base/integer.h"
+#include "lib/ridgez_support.h"
 
 #include <tiff.h>
 

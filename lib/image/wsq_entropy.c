@@ -1,7 +1,7 @@
 /* WSQ's entropy coding. */
 #include "lib/image/wsq_entropy.h"
 
-#include "lib/base/array.h"
+#include "lib/ridgez_support.h"
 
 /* The symbols, fixed by the format. An escape is followed by a number of 8 or 16 bits. */
 enum {

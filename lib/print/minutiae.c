@@ -3,9 +3,9 @@
  * and breaks, smoothed along the ridges, leave either no vortex or a close pair that cancels. */
 #include "lib/print/minutiae.h"
 
-#include "lib/base/array.h"
 #include "lib/base/integer.h"
 #include "lib/base/vectorized.h"
+#include "lib/ridgez_support.h"
 
 /* Distances, in ridge periods. */
 #define EDGE_MARGIN 0.9F /* nearer to the finger's edge, every ridge seems to end */

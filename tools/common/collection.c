@@ -1,7 +1,6 @@
 /* A collection of prints, and which finger each shows. */
 #include "tools/common/collection.h"
 
-#include "lib/base/array.h"
 #include "tools/common/manifest.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
@@ -9,6 +8,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <ridgez_support.h>
 
 #define MANIFEST_EXTENSIONS ".csv|.tsv|.txt"
 #define NOTE_EXTENSIONS MANIFEST_EXTENSIONS "|.md|.db|.ini|.json|.xml|.log|.pdf|.html|.xlsx"

@@ -1,9 +1,10 @@
 /* Rows of fields, as people type them and spreadsheets save them. */
 #include "tools/common/csv.h"
 
-#include "lib/base/array.h"
 #include "tools/common/message.h"
 #include "tools/common/path_list.h"
+
+#include <ridgez_support.h>
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 

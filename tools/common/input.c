@@ -1,7 +1,6 @@
 /* Reading a whole file, or standard input. */
 #include "tools/common/input.h"
 
-#include "codec/ridgez.h"
 #include "tools/common/descriptor.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
@@ -9,6 +8,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <ridgez.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <time.h>

@@ -3,8 +3,7 @@
 #ifndef TOOLS_INPUT_H
 #define TOOLS_INPUT_H
 
-#include "lib/ridgez_types.h"
-
+#include <ridgez.h>
 #include <stdbool.h>
 #include <sys/stat.h>
 

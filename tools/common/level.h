@@ -2,8 +2,9 @@
 #ifndef TOOLS_LEVEL_H
 #define TOOLS_LEVEL_H
 
-#include "codec/ridgez.h"
 #include "tools/common/options.h"
+
+#include <ridgez.h>
 
 #define LEVEL_NAMES "fast|default|best"
 

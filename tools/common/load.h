@@ -2,11 +2,12 @@
 #ifndef TOOLS_LOAD_H
 #define TOOLS_LOAD_H
 
-#include "codec/ridgez.h"
 #include "tools/common/input.h"
 #include "tools/common/json.h"
 #include "tools/common/message.h"
 #include "tools/common/options.h"
+
+#include <ridgez.h>
 
 /* Zero is the default of every member. */
 typedef struct {

@@ -1,10 +1,10 @@
 /* Loading images, with the options that bear on them. */
 #include "tools/common/load.h"
 
-#include "codec/ridgez_archive.h"
 #include "tools/common/message.h"
 
 #include <math.h>
+#include <ridgez.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -3,8 +3,7 @@
 #ifndef TOOLS_MESSAGE_H
 #define TOOLS_MESSAGE_H
 
-#include "lib/ridgez_types.h"
-
+#include <ridgez.h>
 #include <stdbool.h>
 
 #define MESSAGE_FORMAT __attribute__((format(printf, 2, 3)))

@@ -2,8 +2,9 @@
 #ifndef TOOLS_MODELS_H
 #define TOOLS_MODELS_H
 
-#include "codec/ridgez.h"
 #include "tools/common/json.h"
+
+#include <ridgez.h>
 
 /* Starts zeroed. A null model stands for the built-in one. */
 typedef struct {

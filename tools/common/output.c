@@ -1,7 +1,6 @@
 /* Safe output files. */
 #include "tools/common/output.h"
 
-#include "lib/base/disk.h"
 #include "tools/common/descriptor.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
@@ -11,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <ridgez_support.h>
 #include <stdio.h>
 #include <unistd.h>
 

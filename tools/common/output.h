@@ -5,9 +5,9 @@
 #ifndef TOOLS_OUTPUT_H
 #define TOOLS_OUTPUT_H
 
-#include "lib/ridgez_types.h"
 #include "tools/common/temporary.h"
 
+#include <ridgez.h>
 #include <stdbool.h>
 #include <sys/stat.h>
 

@@ -1,12 +1,12 @@
 /* File names and folders. */
 #include "tools/common/path.h"
 
-#include "lib/base/disk.h"
 #include "tools/common/message.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <ridgez_support.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

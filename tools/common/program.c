@@ -1,13 +1,13 @@
 /* A program made of subcommands. */
 #include "tools/common/program.h"
 
-#include "codec/ridgez.h"
 #include "tools/common/message.h"
 #include "tools/common/sync.h"
 #include "tools/common/temporary.h"
 
 #include <ctype.h>
 #include <fcntl.h>
+#include <ridgez.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 /* The resolution that a per-mm2 figure rests on. */
 #include "tools/common/scale.h"
 
-#include "lib/ridgez_types.h"
 #include "tools/common/message.h"
 
 #include <math.h>
+#include <ridgez.h>
 
 #define LOWEST_BELIEVED_PPI 99.5
 #define MM_PER_INCH 25.4

@@ -1,8 +1,8 @@
 /* Lists and aligns the pairs of a set. */
 #include "tools/paper/set.h"
 
-#include "lib/base/array.h"
 #include "lib/base/bitmap.h"
+#include "lib/ridgez_support.h"
 #include "tools/common/jobs.h"
 #include "tools/common/message.h"
 

@@ -1,5 +1,4 @@
 /* ridgez binarize: makes bi-level prints from grey ones. */
-#include "lib/ridgez_image.h"
 #include "tools/common/destination.h"
 #include "tools/common/jobs.h"
 #include "tools/common/load.h"
@@ -8,6 +7,7 @@
 #include "tools/common/save.h"
 #include "tools/ridgez/commands.h"
 
+#include <ridgez.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef TOOLS_RIDGEZ_MI_MAP_H
 #define TOOLS_RIDGEZ_MI_MAP_H
 
-#include "codec/ridgez.h"
+#include <ridgez.h>
 
 /* X in faint grey, and the overlap tinted: orange where Y saves bits and blue where it costs them.
  * It uses the costs of the details as scratch space. */

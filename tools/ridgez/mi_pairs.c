@@ -1,8 +1,9 @@
 /* The pairs that `ridgez mi` measures, and their prints. */
 #include "tools/ridgez/mi_pairs.h"
 
-#include "lib/base/array.h"
 #include "tools/common/message.h"
+
+#include <ridgez_support.h>
 
 static bool make_prints(pair_plan *plan, size_t count)
 {

@@ -1,7 +1,7 @@
 /* Aligns a data set's pairs, and picks the crops of its test fingers. */
 #include "tools/study/data_set.h"
 
-#include "lib/base/array.h"
+#include "lib/ridgez_support.h"
 #include "tools/common/message.h"
 #include "tools/study/folder.h"
 

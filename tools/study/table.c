@@ -1,7 +1,7 @@
 /* Fills a table. */
 #include "tools/study/table.h"
 
-#include "lib/base/array.h"
+#include "lib/ridgez_support.h"
 #include "tools/common/message.h"
 
 #include <math.h>

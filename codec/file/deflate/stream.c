@@ -4,10 +4,10 @@
  * stream. The encoder tries the writers in turn, and drops a wrong one at its first few misses. */
 #include "codec/file/deflate/guess.h"
 #include "codec/file/deflate/huffman.h"
-#include "lib/base/array.h"
 #include "lib/base/checksum.h"
 #include "lib/base/deflate.h"
 #include "lib/base/integer.h"
+#include "lib/ridgez_support.h"
 
 #define ZLIB_CONST
 #include <zlib.h>

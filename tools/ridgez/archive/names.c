@@ -1,12 +1,12 @@
 /* The names on a command line, and the entries that they select. */
 #include "tools/ridgez/archive/names.h"
 
-#include "lib/base/array.h"
 #include "tools/common/message.h"
 #include "tools/common/path_list.h"
 #include "tools/common/text.h"
 
 #include <fnmatch.h>
+#include <ridgez_support.h>
 
 bool string_list_take(string_list *list, char *string)
 {

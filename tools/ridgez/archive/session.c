@@ -1,7 +1,6 @@
 /* A command's work on one archive. */
 #include "tools/ridgez/archive/session.h"
 
-#include "lib/base/array.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
 #include "tools/common/progress.h"
@@ -9,6 +8,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <ridgez_support.h>
 
 static const int ending_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 

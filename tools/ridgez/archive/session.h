@@ -3,10 +3,10 @@
 #ifndef TOOLS_RIDGEZ_SESSION_H
 #define TOOLS_RIDGEZ_SESSION_H
 
-#include "codec/ridgez.h"
 #include "tools/common/json.h"
 #include "tools/common/load.h"
 
+#include <ridgez.h>
 #include <signal.h>
 
 #define REPAIR_HINT "; ridgez add --repair mends the archive"
