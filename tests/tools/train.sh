@@ -16,8 +16,8 @@ small() {
 
 training_makes_a_model_that_codes() {
     prints
-    expect 0 small --steps 2 -o weak prints
-    expect 0 small --steps 120 -o strong prints
+    expect 0 small --frozen --steps 2 -o weak prints
+    expect 0 small --frozen --steps 120 -o strong prints
     printed '^validation: 0\.[12]'
     absent strong.checkpoint
     for model in weak strong; do
