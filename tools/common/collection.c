@@ -18,6 +18,7 @@ static void free_entry(print_entry *entry)
 {
     free(entry->path);
     free(entry->source);
+    free(entry->real_source);
     free(entry->finger);
     free(entry->impression);
     ridgez_image_free(&entry->image);
@@ -26,7 +27,9 @@ static void free_entry(print_entry *entry)
 /* Takes the strings, and fails if one is missing. */
 static bool add_entry(collection *set, print_entry entry)
 {
-    bool whole = entry.path && entry.source && entry.finger && entry.impression;
+    if (entry.source && !(entry.real_source = realpath(*entry.source ? entry.source : ".", NULL)))
+        entry.real_source = format_text("%s", entry.source); /* as for a pipe */
+    bool whole = entry.path && entry.real_source && entry.finger && entry.impression;
     if (whole && ARRAY_APPEND(set->entries, set->count, set->capacity, entry))
         return true;
     free_entry(&entry);
@@ -97,7 +100,7 @@ static bool is_manifest(const char *path, bool alone)
 
 static int by_finger(const print_entry *a, const print_entry *b)
 {
-    int order = compare_names(a->source, b->source);
+    int order = compare_names(a->real_source, b->real_source);
     return order ? order : compare_names(a->finger, b->finger);
 }
 
@@ -107,12 +110,44 @@ static int in_order(const void *first, const void *second)
     int order = by_finger(a, b);
     if (!order)
         order = compare_names(a->impression, b->impression);
+    if (!order)
+        order = strcmp(path_base(a->path), path_base(b->path));
     return order ? order : strcmp(a->path, b->path);
+}
+
+static bool is_repeat(const print_entry *a, const print_entry *b)
+{
+    struct stat first, second;
+    return !by_finger(a, b) && strcmp(a->impression, b->impression) == 0 &&
+           stat(a->path, &first) == 0 && stat(b->path, &second) == 0 &&
+           is_same_file(&first, &second);
+}
+
+/* Sorts the prints, drops repeats, and spells each source in one way. */
+static bool put_in_order(collection *set)
+{
+    qsort(set->entries, set->count, sizeof *set->entries, in_order);
+    size_t kept = 1;
+    bool good = true;
+    for (size_t i = 1; i < set->count; i++) {
+        const print_entry *last = set->entries + kept - 1;
+        print_entry entry = set->entries[i];
+        if (is_repeat(last, &entry)) {
+            free_entry(&entry);
+            continue;
+        }
+        if (good && strcmp(last->real_source, entry.real_source) == 0) {
+            free(entry.source);
+            good = (entry.source = format_text("%s", last->source)) != NULL;
+        }
+        set->entries[kept++] = entry;
+    }
+    set->count = kept;
+    return good;
 }
 
 static bool group_fingers(collection *set)
 {
-    qsort(set->entries, set->count, sizeof *set->entries, in_order);
     bool one_source = strcmp(set->entries[0].source, set->entries[set->count - 1].source) == 0;
     for (size_t i = 0; i < set->count; i++) {
         print_entry *entry = set->entries + i;
@@ -150,7 +185,7 @@ bool collection_list_around(operands paths, const char *output, collection *set)
     if (good && !set->count)
         good = fail(paths.count == 1 ? input_name(paths.names[0]) : NULL,
                     "no prints were found; give a folder of them, or " MANIFEST_FORM);
-    good = good && group_fingers(set);
+    good = good && put_in_order(set) && group_fingers(set);
     if (!good)
         collection_free(set);
     return good;

@@ -9,7 +9,8 @@
 
 typedef struct {
     char *path;
-    char *source; /* the folder that holds it, or the manifest that lists it */
+    char *source;      /* the folder that holds it, or the manifest that lists it */
+    char *real_source; /* the same with links and dots resolved, which tells two sources apart */
     char *finger;
     char
         *impression; /* empty if the file's name has no number; the whole name is then its finger */
@@ -34,7 +35,8 @@ typedef struct {
 
 /* Lists files, folders to any depth, and manifests, and reads no pixels. A manifest is a file that
  * ends in .csv, .tsv or .txt, or one that is given alone and not named like a print. Notes and
- * hidden files in a folder are passed over. It fails if there is no print. */
+ * hidden files in a folder are passed over, and a file that is named twice is listed once. It fails
+ * if there is no print. */
 bool collection_list(operands paths, collection *set);
 /* The same, but it does not look into the folder `output`, which need not exist. */
 bool collection_list_around(operands paths, const char *output, collection *set);

@@ -103,6 +103,15 @@ Test(collection, groups_a_tree_by_folder_and_finger)
     cr_expect(set.fingers[0].count == 2 && set.fingers[2].first == 3);
     collection_free(&set);
 
+    cr_assert(collection_list((operands){(char *[]){"a", "./a/", "a/b/up/9_2.png"}, 3}, &set));
+    cr_expect(set.count == 4 && set.finger_count == 3 && collection_check_fingers(&set));
+    collection_free(&set);
+    cr_assert(collection_list((operands){(char *[]){"a/9_2.png", "./a/9_10.png"}, 2}, &set));
+    cr_expect(set.count == 2 && set.finger_count == 1);
+    cr_expect_str_eq(set.entries[0].source, set.entries[1].source);
+    cr_expect_str_eq(set.fingers[0].label, "9");
+    collection_free(&set);
+
     fclose(fopen("a/b/thumb.png", "w"));
     cr_assert(collection_list((operands){(char *[]){"a/b/9_1.png", "a/b/thumb.png"}, 2}, &set));
     cr_expect_str_eq(set.fingers[1].label, "thumb");
