@@ -4,7 +4,7 @@
 #include "codec/archive/writer.h"
 #include "lib/base/monitor.h"
 
-#include <stdio.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
@@ -25,8 +25,9 @@ typedef struct {
     ridgez_archive_writer *writer;
     const ridgez_source *sources;
     outcome *outcomes;
-    rdz_members taken; /* the carried members whose names are among the sources' */
-    size_t *source_of; /* each of those */
+    rdz_members taken;            /* the carried members whose names are among the sources' */
+    size_t *source_of;            /* each of those */
+    atomic_size_t kept_otherwise; /* skipped entries that keep more of their files, or less */
     rdz_failure failure;
 } adding;
 
@@ -60,6 +61,18 @@ static ridgez_status refuse(adding *run, size_t index, ridgez_status status, con
     return settle(run, index, &listener, rdz_report(&listener.monitor, status, "%s", why));
 }
 
+/* An archive keeps no owners. What only a file's group may read must not pass to another group. */
+static ridgez_status open_source(ridgez_archive_writer *writer, const ridgez_source *source,
+                                 rdz_input *input)
+{
+    ridgez_status status = rdz_input_open(input, &writer->task, source, writer->place.path);
+    ridgez_attributes *attributes = &input->attributes;
+    if (!status && source->path && !source->attributes && input->status.st_gid != writer->group &&
+        !(attributes->mode & ~attributes->hidden & S_IROTH))
+        attributes->hidden |= RDZ_GROUP;
+    return status;
+}
+
 /* Whether storing the input again would keep more of it, or less, than the entry does. */
 static bool keeps_otherwise(const rdz_input *input, const rdz_summary *entry)
 {
@@ -78,17 +91,21 @@ static ridgez_status judge_taken_name(void *context, const rdz_visit *visit)
     size_t index = run->source_of[visit->index];
     bool replace = run->writer->task.options.replace, same = false;
     rdz_input input;
-    ridgez_status status =
-        rdz_input_open(&input, &run->writer->task, &run->sources[index], run->writer->place.path);
+    ridgez_status status = open_source(run->writer, &run->sources[index], &input);
     if (!status)
         status = visit->status ? visit->status : rdz_input_compare(&input, visit, &same);
     rdz_input_close(&input);
     if (rdz_is_loss(status))
         return rdz_report(&input.listener.monitor, RIDGEZ_OK,
                           "its entry was damaged, and is stored anew");
+    if (!status && input.is_folder) /* installing it will fail, and say why */
+        return RIDGEZ_OK;
+    const rdz_summary *entry = visit->cursor->chain.links[0];
+    if (same && !replace && entry->content != RIDGEZ_CONTENT_BYTES &&
+        keeps_otherwise(&input, entry))
+        run->kept_otherwise++;
     if (rdz_is_fatal(status) || !replace)
         return settle(run, index, &input.listener, status || same ? status : RIDGEZ_ERROR_EXISTS);
-    const rdz_summary *entry = visit->cursor->chain.links[0];
     if (!same || keeps_otherwise(&input, entry))
         return RIDGEZ_OK;
     if (same_attributes(&entry->stored.attributes, &input.attributes))
@@ -234,7 +251,7 @@ static ridgez_status take_source(void *context, size_t index)
         return RIDGEZ_OK;
     rdz_input input;
     rdz_member *member = NULL;
-    ridgez_status status = rdz_input_open(&input, &writer->task, source, writer->place.path);
+    ridgez_status status = open_source(writer, source, &input);
     if (!status && !input.is_folder && strcmp(source->name, ".") == 0)
         status = RIDGEZ_ERROR_ARGUMENT;
     if (!status && !(member = rdz_member_create(source->name, input.is_folder ? "/" : "")))
@@ -312,8 +329,9 @@ static ridgez_status install(adding *run, size_t index)
         status = rdz_member_install(writer, member);
     }
     if (status == RIDGEZ_ERROR_EXISTS)
-        return refuse(run, index, RIDGEZ_ERROR_ARGUMENT,
-                      "the archive would have a file and a folder of one name");
+        return refuse(
+            run, index, RIDGEZ_ERROR_ARGUMENT,
+            "the archive would have a file and a folder of one name; remove the old one first");
     if (status || !member)
         return status;
     writer->changed = true;
@@ -340,6 +358,12 @@ ridgez_status ridgez_archive_add(ridgez_archive_writer *writer, const ridgez_sou
         run.outcomes && run.source_of ? check_names(&run, count) : RIDGEZ_ERROR_MEMORY;
     if (!status)
         status = rdz_visit_members(writer, "comparing", &run.taken, judge_taken_name, &run);
+    if (!status && run.kept_otherwise)
+        rdz_report(writer->task.options.monitor, RIDGEZ_OK,
+                   "%zu skipped entries hold %s, until they are replaced",
+                   (size_t)run.kept_otherwise,
+                   rdz_wants_image_only(&writer->task.options) ? "whole files with their text"
+                                                               : "only the images of their files");
     if (!status)
         status = rdz_task_run(&writer->task, "reading", count, take_source, &run);
     for (size_t i = 0; i < count && !status; i++)

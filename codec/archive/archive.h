@@ -24,6 +24,7 @@
 struct ridgez_archive {
     rdz_extent file; /* all of it */
     mode_t mode;
+    gid_t group;
     rdz_commit commit;   /* zero if none is whole */
     uint64_t unfinished; /* where the bytes of an add that has not committed may begin */
     bool indexed;        /* `root` is that of the commit */

@@ -104,7 +104,8 @@ static bool reserve_memory(ridgez_archive_writer *writer, uint64_t pixels)
 {
     pthread_mutex_lock(&writer->task.lock);
     writer->loaded_pixels += pixels > USUAL_PIXELS ? pixels : USUAL_PIXELS;
-    bool fits = writer->loaded_pixels <= MAX_LOADED_PIXELS;
+    writer->memory_full = writer->loaded_pixels > MAX_LOADED_PIXELS;
+    bool fits = !writer->memory_full;
     pthread_mutex_unlock(&writer->task.lock);
     return fits;
 }

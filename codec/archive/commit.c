@@ -196,7 +196,8 @@ static ridgez_status create_archive(ridgez_archive_writer *writer)
     ridgez_status status = writer->overwrite ? rdz_place_lock(place) : RIDGEZ_OK;
     if (status == RIDGEZ_ERROR_IO && (errno == ENOENT || errno == EACCES))
         status = RIDGEZ_OK;
-    bool public = writer->readers & S_IROTH && (place->locked < 0 || place->old.st_mode & S_IROTH);
+    bool public = writer->readers == (S_IRGRP | S_IROTH) &&
+                  (place->locked < 0 || place->old.st_mode & S_IROTH);
     if (!status)
         status = rdz_place_draft(place, public ? PUBLIC_MODE : PRIVATE_MODE);
     if (!status)

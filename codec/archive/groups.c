@@ -23,6 +23,8 @@ enum {
      * of the change and not that of the archive: those next to a new name, and the latest. */
     OLD_NEIGHBOURS = 2, /* on each side */
     LATEST = 64,
+    FEW_PRINTS = 4, /* for so many new ones, the old trees are screened by their tops */
+    TOP_DEPTH = 1,
     LATEST_LOOKS = 4 * LATEST /* among so many entries of all kinds */
 };
 
@@ -57,7 +59,7 @@ static void mark_old_neighbours(const ridgez_archive_writer *writer, const char 
 }
 
 /* Whether an old member can be the reference of a new print of one of these kinds, a bit for each.
- * It notes the member's depth. */
+ * It notes the member's depth and tree. */
 static ridgez_status check_old_member(rdz_member *member, unsigned kinds, bool *usable)
 {
     rdz_chain chain;
@@ -66,6 +68,7 @@ static ridgez_status check_old_member(rdz_member *member, unsigned kinds, bool *
     *usable = !status && chain.links[0]->stored.type <= RDZ_RECORD_CONDITIONAL &&
               chain.depth < RIDGEZ_MAX_DEPTH && kinds >> chain.links[0]->kind & 1;
     member->depth = chain.depth;
+    member->tree = status ? 0 : chain.links[chain.length - 1]->stored.entry.position;
     return rdz_is_fatal(status) ? status : RIDGEZ_OK;
 }
 
@@ -124,19 +127,75 @@ static ridgez_status add_prints(grouping *g, const rdz_members *members)
     return status;
 }
 
+static ridgez_status add_old_prints(grouping *g, const rdz_members *members)
+{
+    old_members old = {g->writer, *members};
+    ridgez_status status =
+        rdz_visit_members(g->writer, "reading the archive", members, analyse_old, &old);
+    return status ? status : add_prints(g, members);
+}
+
+static bool same_tree(const rdz_member *a, const rdz_member *b)
+{
+    return a->from == b->from && a->tree == b->tree;
+}
+
+/* Whether an old print may be of the finger of a new one. Which prints stay loaded when memory is
+ * short depends on the threads, and the archive must not. */
+static ridgez_status screen(const grouping *g, const rdz_member *old, bool *promising)
+{
+    *promising = g->writer->memory_full || !old->descriptor;
+    for (size_t i = 0; i < g->new_count && !*promising; i++) {
+        ridgez_alignment alignment;
+        ridgez_status status =
+            rdz_align_quickly(g->prints.at[i]->loaded->print, old->loaded->print, &alignment);
+        if (status)
+            return status;
+        *promising = alignment.aligned;
+    }
+    return RIDGEZ_OK;
+}
+
+/* A tree of references holds one finger. So only its top is decoded at first, and the rest only if
+ * a new print aligns with some of that, or if its top is not among the chosen. */
+static ridgez_status screen_old_prints(grouping *g, const rdz_members *chosen)
+{
+    rdz_members tops = {0}, rest = {0};
+    ridgez_status status = RIDGEZ_OK;
+    for (size_t i = 0; i < chosen->count && !status; i++)
+        if (chosen->at[i]->depth <= TOP_DEPTH)
+            status = rdz_members_add(&tops, chosen->at[i]);
+    if (!status)
+        status = add_old_prints(g, &tops);
+    for (size_t t = 0; t < tops.count && !status; t++)
+        status = screen(g, tops.at[t], &tops.at[t]->candidate);
+    for (size_t i = 0; i < chosen->count && !status; i++) {
+        bool has_top = false, promising = false;
+        for (size_t t = 0; t < tops.count; t++) {
+            has_top |= same_tree(tops.at[t], chosen->at[i]);
+            promising |= same_tree(tops.at[t], chosen->at[i]) && tops.at[t]->candidate;
+        }
+        if (chosen->at[i]->depth > TOP_DEPTH && (promising || !has_top))
+            status = rdz_members_add(&rest, chosen->at[i]);
+    }
+    if (!status)
+        status = add_old_prints(g, &rest);
+    free((void *)tops.at);
+    free((void *)rest.at);
+    return status;
+}
+
 static ridgez_status list_prints(grouping *g)
 {
-    old_members old = {.writer = g->writer};
+    rdz_members chosen = {0};
     ridgez_status status = add_prints(g, &g->writer->members);
     g->new_count = g->prints.count;
     if (!status && g->new_count)
-        status = choose_old_members(g, &old.members);
+        status = choose_old_members(g, &chosen);
     if (!status)
         status =
-            rdz_visit_members(g->writer, "reading the archive", &old.members, analyse_old, &old);
-    if (!status)
-        status = add_prints(g, &old.members);
-    free((void *)old.members.at);
+            g->new_count <= FEW_PRINTS ? screen_old_prints(g, &chosen) : add_old_prints(g, &chosen);
+    free((void *)chosen.at);
     return status;
 }
 

@@ -94,7 +94,8 @@ static ridgez_status install_carried(copying *run, const ridgez_entry *entry, un
     if (status == RIDGEZ_ERROR_EXISTS) {
         event.kind = RIDGEZ_EVENT_FAILED;
         event.status = RIDGEZ_ERROR_ARGUMENT;
-        event.text = "the archive would have a file and a folder of one name";
+        event.text =
+            "the archive would have a file and a folder of one name; remove the old one first";
         rdz_note_failure(&writer->task, &run->failure, event.status);
     } else if (status) {
         return status;
@@ -128,10 +129,13 @@ static ridgez_status copy_entries(copying *run, const ridgez_entry *entries, siz
                                    judge_taken_name, run);
     /* Whoever could not read the other archive must not read its entries here. */
     unsigned hidden = ridgez_path_hidden(from->path, writer->place.path);
+    unsigned strangers =
+        from->group == writer->group || from->mode & ~hidden & S_IROTH ? 0 : RDZ_GROUP;
     for (size_t i = 0; i < count && !status; i++) {
         if (run->skipped[i])
             continue;
-        rdz_note_readers(writer, &(ridgez_attributes){.mode = from->mode, .hidden = hidden});
+        rdz_note_readers(writer,
+                         &(ridgez_attributes){.mode = from->mode, .hidden = hidden | strangers});
         status = install_carried(run, &entries[i], hidden);
     }
     return status;

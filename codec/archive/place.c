@@ -70,14 +70,16 @@ unsigned ridgez_path_hidden(const char *path, const char *beside)
     size_t shared = 0;
     while (way[shared] && way[shared] == other[shared])
         shared++;
+    struct stat file;
+    bool exists = stat(way, &file) == 0;
     unsigned hidden = 0;
     for (char *slash; (slash = strrchr(way, '/')) && (size_t)(slash - way) >= shared; *slash = 0) {
         struct stat folder;
         slash[1] = 0;
         if (stat(way, &folder) != 0 || !(folder.st_mode & (S_IXGRP | S_IXOTH)))
             hidden = RDZ_GROUP | RDZ_OTHERS;
-        else if (!(folder.st_mode & S_IXOTH))
-            hidden |= RDZ_OTHERS;
+        else if (!(folder.st_mode & S_IXOTH)) /* it lets its own group in, and no other */
+            hidden |= exists && file.st_gid != folder.st_gid ? RDZ_GROUP | RDZ_OTHERS : RDZ_OTHERS;
     }
     return hidden;
 }

@@ -4,6 +4,8 @@
  * its reference in depth-first order, so a cursor that keeps one chain decodes nothing twice. */
 #include "codec/archive/visit.h"
 
+#include "lib/base/monitor.h"
+
 #include <stdlib.h>
 
 enum {
@@ -146,6 +148,11 @@ static ridgez_status show_entry(const public_visits *run, const rdz_visit *visit
     if (!status && !content && visit->listener->task->options.image_only) {
         status = rdz_cursor_parse_bytes(visit->cursor, &parsed);
         view.shown.image = status ? NULL : &parsed;
+        bool unreadable = status && status != RIDGEZ_ERROR_FORMAT && !rdz_is_loss(status) &&
+                          !rdz_is_fatal(status);
+        if (unreadable && !visit->listener->task->options.strip)
+            status = rdz_report(&visit->listener->monitor, RIDGEZ_OK,
+                                "its image cannot be read, so it stays as it is");
         status = status == RIDGEZ_ERROR_FORMAT ? RIDGEZ_OK : status;
     }
     if (!status)

@@ -17,9 +17,7 @@ ridgez_status rdz_writer_fail(ridgez_archive_writer *writer, ridgez_status statu
 
 void rdz_note_readers(ridgez_archive_writer *writer, const ridgez_attributes *attributes)
 {
-    unsigned readable = attributes->mode & ~attributes->hidden;
-    if (!(readable & S_IROTH))
-        writer->readers &= readable & S_IRGRP;
+    writer->readers &= attributes->mode & ~attributes->hidden;
 }
 
 static int by_origin(const void *first, const void *second)
@@ -156,6 +154,11 @@ ridgez_status ridgez_archive_begin(const char *path, ridgez_archive_mode mode,
     status = take_place(created, path, mode);
     if (!status)
         status = rdz_place_scratch(&created->place, &created->spool.fd);
+    struct stat fresh; /* a new archive gets the group that the scratch file has */
+    if (!status && fstat(created->spool.fd, &fresh) != 0)
+        status = RIDGEZ_ERROR_IO;
+    if (!status)
+        created->group = created->before ? created->place.old.st_gid : fresh.st_gid;
     if (!status)
         status = ridgez_cache_create(&created->models);
     if (status)

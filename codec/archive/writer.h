@@ -32,6 +32,7 @@ typedef struct rdz_member {
     bool candidate;      /* new prints are to be matched with it */
     bool depth_unknown;  /* it depends on a member that is coded anew */
     unsigned depth;
+    uint64_t tree; /* the position there of the entry that its chain ends at */
 
     /* Of a new member. */
     rdz_spooled *pieces; /* the stream, or the chunks */
@@ -71,9 +72,11 @@ struct ridgez_archive_writer {
     uint32_t hash_base;
     bool changed;        /* there is something to commit */
     bool rewrite;        /* something must leave the file */
+    gid_t group;         /* of the archive's file */
     unsigned readers;    /* the read permissions that every file added has for group and others */
     rdz_failure failure; /* after which it cannot commit */
     uint64_t loaded_pixels;
+    bool memory_full; /* not every image that was analysed is still loaded */
 
     /* The patterns that members may be coded with: those of the archives, and those learned. */
     const rdz_sensor *sensors[RDZ_MAX_SENSORS];

@@ -123,7 +123,9 @@ remove_erases_files_folders_and_patterns() {
     cp a.rdza before
     expect 1 ridgez remove a.rdza in/smith in/nobody
     said 'in/nobody: not found'
+    for name in / .. in/smith/.. in/smith/../in; do expect 1 ridgez remove a.rdza $name; done
     same a.rdza before
+    ridgez remove before in/smith/1.pbm in/smith/2.pbm 2>&1 | grep -q 'in/smith/: the folder stays'
     expect 0 ridgez remove a.rdza in/smith '*.txt'
     holds a.rdza in/jones/1.pbm in/jones/2.pbm in/jones/same.pbm in/jones/twin.pbm
     if contains a.rdza "$old" || grep -q smith a.rdza; then fail 'something is left'; fi
@@ -218,6 +220,7 @@ a_released_archive_takes_every_command() {
     cd in
     expect 0 ridgez diff ../a.rdza
     expect 0 ridgez add ../a.rdza .
+    said '7 skipped entries hold only the images'
     same ../a.rdza "$GOLDEN/v1/parts.rdza"
     echo notes >copy/notes.txt
     expect 1 ridgez diff ../a.rdza

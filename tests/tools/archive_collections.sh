@@ -127,10 +127,32 @@ a_private_folder_stays_private() {
     equal "$(modes open.rdza)" 600
 }
 
+a_folder_that_became_private_is_not_opened_up() {
+    mkdir -p in out/in
+    echo secret >in/a.txt
+    ridgez pack a.rdza in
+    chmod 700 in
+    ridgez add -q a.rdza in
+    ridgez unpack -q --out-dir out a.rdza
+    equal "$(modes a.rdza out/in/a.txt)" '600 600'
+}
+
+what_one_group_may_read_passes_to_no_other() {
+    echo own >own.txt
+    echo other >other.txt
+    chmod 640 own.txt other.txt
+    chgrp $(($(id -g) + 1)) other.txt 2>/dev/null || skip 'no second group'
+    ridgez pack a.rdza own.txt
+    chmod 640 a.rdza
+    ridgez add -q a.rdza other.txt
+    ridgez unpack -q --out-dir out a.rdza
+    equal "$(modes a.rdza out/own.txt out/other.txt)" '600 640 600'
+}
+
 patterns_choose_and_exclude() {
     make_collection
     cp in/a.pbm 'in/[x].pbm'
-    ridgez pack -q --exclude '*.txt' --exclude sub a.rdza in
+    ridgez pack -q --exclude '*.txt' --exclude "$(pwd -P)/in/sub" a.rdza in
     equal "$(ridgez list a.rdza | paste -s -d ' ')" 'in/[x].pbm in/a.pbm in/colour.ppm in/damaged.pbm'
     equal "$(ridgez list a.rdza '*.p?m' --exclude '*d.pbm' --exclude '?x*' | paste -s -d ' ')" \
         'in/a.pbm in/colour.ppm'
@@ -187,9 +209,9 @@ images_alone_can_be_kept_and_given() {
     said 'readme.txt: warning: .*keeps all its text'
     if grep -q subject out/in/sub/odd.pbm; then fail 'the text is there'; fi
     same in/a.pbm out/in/a.pbm
-    expect 0 ridgez unpack --format png --out-dir png a.rdza in/sub in/readme.txt in/colour.ppm
+    expect 0 ridgez unpack --format png --out-dir png a.rdza in/sub in/readme.txt in/[cd]*
     cd png
-    only_files in/colour.png in/readme.txt in/sub/nothing in/sub/odd.png
+    only_files in/colour.png in/damaged.pbm in/readme.txt in/sub/nothing in/sub/odd.png
 }
 
 an_image_from_a_record_comes_back_in_a_format_that_can_be_written() {
@@ -206,7 +228,7 @@ a_name_is_a_file_or_a_folder() {
     rm a
     mkdir a
     echo file >a/b
-    expect 1 ridgez add -f a.rdza a/b
+    expect 1 ridgez add a.rdza a
     said 'a file and a folder of one name'
     ridgez pack -f a.rdza a/b
     rm -r a
@@ -250,6 +272,7 @@ par2_mends_what_ridgez_cannot() {
 run_tests every_file_and_folder_comes_back large_files_go_through_in_pieces \
     a_large_file_takes_little_memory an_archive_within_an_archive_shows_no_entries \
     a_large_file_that_is_no_archive_is_refused_at_once a_file_that_changes_is_not_stored \
-    a_private_folder_stays_private patterns_choose_and_exclude diff_names_what_differs \
+    a_private_folder_stays_private a_folder_that_became_private_is_not_opened_up \
+    what_one_group_may_read_passes_to_no_other patterns_choose_and_exclude diff_names_what_differs \
     images_alone_can_be_kept_and_given a_name_is_a_file_or_a_folder commands_report_in_json \
     an_image_from_a_record_comes_back_in_a_format_that_can_be_written par2_mends_what_ridgez_cannot

@@ -73,6 +73,11 @@ static void withhold(folder_tree *tree, ridgez_attributes *attributes, unsigned 
 
 int folders_enter(folder_tree *tree, const char *name, ridgez_attributes *attributes)
 {
+    for (size_t i = 0; i < tree->opened_count; i++) {
+        const char *folder = tree->opened[i].entry->name;
+        if (strcmp(folder, "./") == 0 || strncmp(name, folder, strlen(folder)) == 0)
+            attributes->hidden |= tree->opened[i].attributes.hidden;
+    }
     unsigned guarded;
     bool made;
     int fd = walk(tree, name, ALL_RIGHTS & ~attributes->hidden, &guarded, &made);
@@ -99,9 +104,11 @@ static bool make_folder(folder_tree *tree, const ridgez_entry *entry, bool made_
     }
     if (made || (top && made_top)) {
         withhold(tree, &info.attributes, guarded);
-        tree->made[tree->made_count++] = (made_folder){entry, info.attributes};
+        tree->made[tree->made_count++] = (restored_folder){entry, info.attributes};
         fchmod(fd, (mode_t)(info.attributes.mode | S_IRWXU));
         tree->guarded |= top ? kept_out_by(fd) : 0;
+    } else if (info.attributes.hidden & ~(guarded | kept_out_by(fd))) {
+        tree->opened[tree->opened_count++] = (restored_folder){entry, info.attributes};
     }
     close(fd);
     return true;
@@ -113,13 +120,15 @@ bool folders_open(folder_tree *tree, const selection *chosen, bool *all_made)
     bool made_top = !is_folder(top);
     if (made_top && !make_folders(top))
         return false;
-    tree->made = calloc(chosen->count - chosen->files + 1, sizeof *tree->made);
+    size_t room = chosen->count - chosen->files + 1;
+    tree->made = calloc(2 * room, sizeof *tree->made);
     tree->fd = tree->made ? open(top, FOLDER_FLAGS & ~O_NOFOLLOW) : -1;
     if (tree->fd < 0) {
         fail_errno(top, "cannot open the folder");
         free(tree->made);
         return false;
     }
+    tree->opened = tree->made + room;
     tree->guarded = ridgez_path_hidden(top, NULL);
     tree->hidden = ridgez_path_hidden(tree->work->path, top);
     *all_made = true;
@@ -140,7 +149,7 @@ bool folders_close(folder_tree *tree)
 {
     bool done = true;
     while (tree->made_count) {
-        const made_folder *folder = &tree->made[--tree->made_count];
+        const restored_folder *folder = &tree->made[--tree->made_count];
         const ridgez_attributes *attributes = &folder->attributes;
         const struct timespec times[] = {
             {.tv_nsec = UTIME_OMIT}, {(time_t)attributes->seconds, (long)attributes->nanoseconds}};

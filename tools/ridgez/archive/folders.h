@@ -10,7 +10,7 @@
 typedef struct {
     const ridgez_entry *entry;
     ridgez_attributes attributes;
-} made_folder;
+} restored_folder;
 
 /* Starts zeroed, but for the first part. */
 typedef struct {
@@ -20,8 +20,10 @@ typedef struct {
     int fd;
     unsigned guarded; /* whom the way to the top keeps out, as permission bits */
     unsigned hidden;  /* whom the way to the archive does, and the way to the top does not share */
-    made_folder *made;
+    restored_folder *made;
     size_t made_count;
+    restored_folder *opened; /* those that were there, and let in whom their entries keep out */
+    size_t opened_count;
     atomic_bool warned;
 } folder_tree;
 

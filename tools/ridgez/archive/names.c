@@ -6,7 +6,9 @@
 #include "tools/common/text.h"
 
 #include <fnmatch.h>
+#include <limits.h>
 #include <ridgez_support.h>
+#include <unistd.h>
 
 bool string_list_take(string_list *list, char *string)
 {
@@ -53,9 +55,13 @@ void source_list_free(source_list *sources)
     free(sources->at);
 }
 
+/* A pattern that begins with the working folder also applies to paths that are relative to it. */
 void parse_exclude(const option *spec, const char *value)
 {
-    if (!string_list_take(spec->target, entry_name(value)))
+    char here[PATH_MAX];
+    size_t length = *value == '/' && getcwd(here, sizeof here) ? strlen(here) : 0;
+    bool below = length && strncmp(value, here, length) == 0 && value[length] == '/';
+    if (!string_list_take(spec->target, entry_name(below ? value + length : value)))
         exit(EXIT_FAILURE);
 }
 
@@ -197,6 +203,17 @@ static ridgez_status add_matching(selecting *run, const char *prefix, size_t len
     return status;
 }
 
+/* Whether dropping all up to a ".." would make the path stand for something else, or for all. */
+static bool is_doubtful(const char *path, const char *name)
+{
+    while (strncmp(path, "../", 3) == 0)
+        path += 3;
+    size_t length = strlen(path);
+    if (!*name)
+        return strcmp(path, ".") != 0 && strcmp(path, "./") != 0;
+    return strstr(path, "/../") || (length >= 3 && strcmp(path + length - 3, "/..") == 0);
+}
+
 /* A name is a file's, or else a folder's, or else a pattern. It may be spelled as the PATH was that
  * pack was given. */
 static bool select_name(void *context, const char *path)
@@ -205,15 +222,22 @@ static bool select_name(void *context, const char *path)
     if (!*path)
         return fail(NULL, "a NAME is empty");
     char *name = entry_name(path), *folder = name ? format_text("%s/", name) : NULL;
-    bool done = folder != NULL;
+    bool erasing = run->options->erasing;
+    bool done =
+        folder && (!erasing || !is_doubtful(path, name) ||
+                   fail(run->work->path, "%s: spell the name as ridgez list shows it", path));
     if (done) {
         size_t literal = strcspn(name, "*?[\\");
         run->matched = 0;
         ridgez_status status = *name ? add_exact(run, name) : RIDGEZ_OK;
         if (!status && !run->matched)
             status = add_matching(run, folder, *name ? strlen(folder) : 0, NULL);
-        if (!status && !run->matched && name[literal])
+        if (!status && !run->matched && name[literal]) {
             status = add_matching(run, name, literal, name);
+            if (erasing && run->matched && !strpbrk(name, "*?"))
+                warning(run->work->path, "%s: no entry has that name, so it is taken as a pattern",
+                        name);
+        }
         done = status ? fail_status(run->work->path, status)
                       : run->matched || !*name ||
                             fail(run->work->path, "%s: not found in the archive", name);

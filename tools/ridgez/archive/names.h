@@ -31,6 +31,7 @@ typedef struct {
     const char *file;
     bool nul_separated;
     string_list excluded;
+    bool erasing; /* a name that could be mistaken is refused */
 } name_options;
 
 option_parser parse_exclude;

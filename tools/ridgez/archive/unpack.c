@@ -136,6 +136,7 @@ static bool restore_all(unpacking *self, const selection *chosen)
 {
     session *work = &self->work;
     work->options.image_only = self->format || self->strip;
+    work->options.strip = self->strip;
     ridgez_status status = ridgez_archive_visit(work->archive, chosen->entries, chosen->count,
                                                 &work->options, restore, self);
     return session_check_events(work, status) && !self->failed;
