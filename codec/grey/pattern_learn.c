@@ -17,10 +17,17 @@ enum {
     BAND_ROWS = 12
 };
 
-#define STEP 3.0         /* in deviations of the noise */
-#define LEAST_SIGNAL 1.0 /* the variance of a plane that is kept, over that of its noise */
-#define SAME_TOUCH 0.5   /* the correlation of slopes from which two pages count as one */
-#define LEAST_SIGMAS 5   /* by which a correlation must stand out from chance */
+/* For each plane, against its noise: the step in deviations, and the least variance that is worth
+ * storing. The spread saves less than the bias does, so it gets fewer bits. */
+static const struct {
+    double step, least_signal;
+} planes[GREY_PATTERN_PLANES] = {{3, 1}, {5, 4}};
+
+/* A model gains about twice what a correlation shows, since it also sees the pattern at the
+ * neighbours, and knows where it is strong. */
+#define BIAS_WORTH 2
+#define SAME_TOUCH 0.5 /* the correlation of slopes from which two pages count as one */
+#define LEAST_SIGMAS 5 /* by which a correlation must stand out from chance */
 
 /* Of a pixel's residuals. */
 typedef struct {
@@ -121,9 +128,9 @@ static int32_t quantize(const tally *tallies, unsigned index, ridgez_raster *pla
             squares += pixel.value * pixel.value;
             noise += pixel.noise;
         }
-    if (!known || squares - sum * sum / known - noise < LEAST_SIGNAL * noise)
+    if (!known || squares - sum * sum / known - noise < planes[index].least_signal * noise)
         return 0;
-    int32_t step = (int32_t)ceil(STEP * sqrt(noise / known) * GREY_ONE);
+    int32_t step = (int32_t)ceil(planes[index].step * sqrt(noise / known) * GREY_ONE);
     for (size_t i = 0; i < pixels; i++) {
         double value = tallies[i].count >= RDZ_PATTERN_LEAST_TOUCHES
                            ? estimate_pixel(&tallies[i], index).value - sum / known
@@ -136,10 +143,9 @@ static int32_t quantize(const tally *tallies, unsigned index, ridgez_raster *pla
 
 static ridgez_status put_plane(rdz_writer *writer, const ridgez_raster *plane)
 {
-    const ridgez_options options = {.level = RIDGEZ_LEVEL_FAST};
     rdz_coding coding;
     ridgez_buffer payload;
-    ridgez_status status = rdz_grey_encode(plane, &options, NULL, &coding, &payload);
+    ridgez_status status = rdz_grey_encode(plane, &(ridgez_options){0}, NULL, &coding, &payload);
     rdz_put_uint(writer, coding.model, 1);
     rdz_put_varint(writer, payload.size);
     if (!status)
@@ -236,8 +242,8 @@ double rdz_pattern_saving(const ridgez_pattern *pattern, const ridgez_raster *pa
             }
     }
     free(residuals);
-    /* The sizes of the residuals would also follow the bias of another sensor. */
-    double bits = shared_bits(&bias);
-    bits += bits || !bias.xx ? shared_bits(&spread) : 0;
+    /* The sizes of the residuals alone could follow the outline of another sensor's prints. */
+    double bits = BIAS_WORTH * shared_bits(&bias);
+    bits += bits || !bias.xx ? shared_bits(&spread) / 2 : 0;
     return bits / 8 * page->height / (BANDS * band.height);
 }

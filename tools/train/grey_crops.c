@@ -181,7 +181,7 @@ ridgez_status grey_crop_draw(grey_crop *crop, const grey_print *prints, size_t c
         draw_noise(crop, random);
         return RIDGEZ_OK;
     }
-    bool mate = chance(random, 20), pattern = chance(random, 12);
+    bool mate = chance(random, 20), pattern = chance(random, 15);
     const grey_print *print = choose(prints, count, mate, pattern, random);
     /* A pattern holds only for the pixels as they are. */
     pattern &=

@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    MATE_EVERY = 4, /* aligning takes longer than training on a print */
+    MATE_EVERY = 2, /* aligning takes longer than training on a print */
     MOST_FOR_PATTERN = 64
 };
 
