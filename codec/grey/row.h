@@ -56,7 +56,8 @@ RDZ_INLINE void grey_note_level(grey_walk *walk, uint32_t x, int32_t level)
     int32_t before = walk->values[(ptrdiff_t)x - 1] >> GREY_VALUE_BITS;
     if (level != before)
         walk->other_level = before;
-    if (++walk->uses[level] <= walk->uses[walk->rare_level] ||
+    walk->uses[level]++;
+    if (walk->uses[level] <= walk->uses[walk->rare_level] ||
         (int32_t)x - walk->rare_x > GREY_RARE_SPAN) {
         walk->rare_level = level;
         walk->rare_x = (int32_t)x;

@@ -57,6 +57,11 @@ Test(replay, archive)
     replay(&fuzz_archive);
 }
 
+Test(replay, grey)
+{
+    replay(&fuzz_grey);
+}
+
 Test(replay, image)
 {
     replay(&fuzz_image);

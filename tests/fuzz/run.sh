@@ -7,13 +7,14 @@ set -eu
 cd "$(dirname "$0")/../.."
 top=$PWD
 export FUZZ_SECONDS="${1:-600}"
-if [ $# -gt 1 ]; then shift; else set -- image wsq ansi_nist iso_19794 manifest archive stream model pieces recipe; fi
+if [ $# -gt 1 ]; then shift; else set -- image wsq ansi_nist iso_19794 manifest archive stream grey model pieces recipe; fi
 
 [ -x configure ] || autoreconf --install
 mkdir -p build-fuzz
 cd build-fuzz
 # These are long loops with no branches worth finding, and counters would slow them many times.
-printf 'src:*/%s.c\n' net/net model/curve model/engine model/kernel_c model/pixels >uncounted.txt
+printf 'src:*/%s.c\n' net/net model/curve model/engine model/kernel_c model/pixels grey/curves \
+    grey/kernel_c grey/kernel_avx2 grey/network >uncounted.txt
 [ -f Makefile ] || ../configure --quiet --disable-shared CC="${CC:-clang}" \
     CPPFLAGS=-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION \
     CFLAGS="-O2 -g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all \

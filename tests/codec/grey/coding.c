@@ -1,0 +1,171 @@
+/* Grey pages come back, alone or given another, from every kernel. */
+#include "codec/grey/curves.h"
+#include "tests/codec/grey/pages.h"
+
+#include <math.h>
+
+Test(grey, every_depth_and_shape_comes_back)
+{
+    const uint32_t shapes[][2] = {{1, 1}, {1, 40}, {40, 1}, {2, 3}, {23, 17}};
+    const uint16_t maxvals[] = {1, 2, 3, 15, 200, 255, 1023, 4095, 65535};
+    for (size_t s = 0; s < RDZ_COUNT(shapes); s++)
+        for (size_t m = 0; m < RDZ_COUNT(maxvals); m++) {
+            ridgez_image page = wavy_page(shapes[s][0], shapes[s][1], maxvals[m], s + m);
+            size_t raw =
+                (shapes[s][0] * shapes[s][1] * (size_t)grey_bit_length(maxvals[m]) + 7) / 8;
+            for (size_t l = 0; l < RDZ_COUNT(all_levels); l++)
+                cr_assert_leq(coded_size(&page, (ridgez_options){.level = all_levels[l]}, NULL),
+                              raw);
+            ridgez_image_free(&page);
+        }
+}
+
+Test(grey, a_page_wider_than_the_fits_span_costs_no_more)
+{
+    ridgez_image wide = wavy_page(9000, 12, 255, 1), narrow = wavy_page(3000, 12, 255, 1);
+    ridgez_options fast = {.level = RIDGEZ_LEVEL_FAST};
+    cr_assert_lt(coded_size(&wide, fast, NULL), 3.05 * coded_size(&narrow, fast, NULL));
+    ridgez_image_free(&wide);
+    ridgez_image_free(&narrow);
+}
+
+Test(grey, flat_areas_cost_next_to_nothing)
+{
+    ridgez_image page = blank_page(500, 400, 255);
+    cr_assert_leq(coded_size(&page, (ridgez_options){0}, NULL), 4);
+    page.raster.samples[200 * 500 + 250] = 90;
+    page.raster.samples[300 * 500 + 50] = 91;
+    cr_assert_leq(coded_size(&page, (ridgez_options){0}, NULL), 40);
+    ridgez_image_free(&page);
+}
+
+Test(grey, the_vector_kernel_writes_what_plain_c_does)
+{
+    ridgez_image page = wavy_page(40, 30, 4095, 1), mate = wavy_page(45, 28, 255, 1);
+    for (size_t l = 0; l < RDZ_COUNT(all_levels); l++) {
+        ridgez_options options = {.level = all_levels[l], .given_page = &mate};
+        rdz_coding coding;
+        unsetenv("RIDGEZ_CPU");
+        ridgez_buffer fastest = encode_page(&page, &options, &RDZ_IDENTITY_WARP, &coding);
+        setenv("RIDGEZ_CPU", "c", 1);
+        ridgez_buffer plain = encode_page(&page, &options, &RDZ_IDENTITY_WARP, &coding);
+        cr_assert_eq(plain.size, fastest.size);
+        cr_assert_arr_eq(plain.data, fastest.data, plain.size);
+        setenv("RIDGEZ_CPU", "abacus", 1);
+        cr_assert_eq(decode_page(&page, &options, &coding, NULL), RIDGEZ_ERROR_CPU);
+        ridgez_buffer_free(&plain);
+        ridgez_buffer_free(&fastest);
+    }
+    ridgez_image_free(&page);
+    ridgez_image_free(&mate);
+}
+
+Test(grey, the_costs_of_the_pixels_add_up_to_the_payload)
+{
+    enum {
+        SIDE = 48,
+        SIDE_BITS = 300 /* at most, for the levels and the end of the code */
+    };
+    ridgez_image page = wavy_page(SIDE, SIDE, 255, 2);
+    for (size_t l = 0; l < RDZ_COUNT(all_levels); l++) {
+        ridgez_options options = {.level = all_levels[l]};
+        float costs[SIDE * SIDE];
+        rdz_account account = {.costs = costs};
+        rdz_coding coding;
+        ridgez_buffer payload = encode_page(&page, &options, NULL, &coding);
+        cr_assert_eq(decode_page(&page, &options, &coding, &account), RIDGEZ_OK);
+        double sum = 0;
+        for (size_t i = 0; i < RDZ_COUNT(costs); i++)
+            sum += costs[i];
+        cr_assert_float_eq(account.pixel_bits, 8.0 * payload.size, 16);
+        cr_assert(sum < account.pixel_bits && sum > account.pixel_bits - SIDE_BITS);
+        ridgez_buffer_free(&payload);
+    }
+    ridgez_image_free(&page);
+}
+
+Test(grey, a_mate_saves_what_it_tells_in_either_polarity)
+{
+    ridgez_image page = wavy_page(96, 96, 255, 3), mate = wavy_page(96, 96, 255, 3);
+    ridgez_options options = {.given_page = &mate};
+    rdz_warp warp = RDZ_IDENTITY_WARP;
+    size_t alone = coded_size(&page, options, NULL);
+    cr_assert_eq(coded_size(&page, options, &warp), 1);
+    mate.raster.samples[0] ^= 1;
+    size_t given = coded_size(&page, options, &warp);
+    cr_assert_lt(given, alone / 2);
+    for (size_t i = 0; i < 96 * 96; i++)
+        mate.raster.samples[i] = 255 - mate.raster.samples[i];
+    warp.negated = 1;
+    cr_assert_leq(coded_size(&page, options, &warp), given + 1);
+    ridgez_image_free(&page);
+    ridgez_image_free(&mate);
+}
+
+Test(grey, only_the_right_mate_is_taken)
+{
+    ridgez_image page = wavy_page(20, 20, 255, 4), mate = wavy_page(20, 20, 255, 5);
+    ridgez_image bilevel = {.bitmap = {1, 1, (uint8_t[]){0}}};
+    rdz_coding coding;
+    ridgez_buffer payload =
+        encode_page(&page, &(ridgez_options){.given_page = &mate}, &RDZ_IDENTITY_WARP, &coding);
+    cr_assert_eq(decode_page(&page, &(ridgez_options){0}, &coding, NULL),
+                 RIDGEZ_ERROR_NEED_REFERENCE);
+    cr_assert_eq(decode_page(&page, &(ridgez_options){.given_page = &page}, &coding, NULL),
+                 RIDGEZ_ERROR_WRONG_REFERENCE);
+    cr_assert_eq(decode_page(&page, &(ridgez_options){.given_page = &bilevel}, &coding, NULL),
+                 RIDGEZ_ERROR_WRONG_REFERENCE);
+    ridgez_buffer_free(&payload);
+    ridgez_image_free(&page);
+    ridgez_image_free(&mate);
+}
+
+Test(grey, a_short_payload_or_a_new_model_is_refused)
+{
+    ridgez_image page = wavy_page(30, 30, 255, 6);
+    ridgez_options options = {0};
+    rdz_coding coding;
+    ridgez_buffer payload = encode_page(&page, &options, NULL, &coding);
+    coding.payload_size /= 2;
+    cr_assert_eq(decode_page(&page, &options, &coding, NULL), RIDGEZ_ERROR_DAMAGED);
+    coding.model = 0;
+    cr_assert_eq(decode_page(&page, &options, &coding, NULL), RIDGEZ_ERROR_DAMAGED);
+    coding.model = 19;
+    cr_assert_eq(decode_page(&page, &options, &coding, NULL), RIDGEZ_ERROR_UNSUPPORTED);
+    ridgez_buffer_free(&payload);
+    ridgez_image_free(&page);
+}
+
+static bool stop_half_way(void *context, const char *stage, uint64_t done, uint64_t total)
+{
+    *(uint64_t *)context = done;
+    return 2 * done < total;
+}
+
+Test(grey, a_monitor_cancels)
+{
+    ridgez_image page = wavy_page(30, 30, 255, 7);
+    uint64_t rows = 0;
+    ridgez_options options = {.monitor =
+                                  &(ridgez_monitor){.progress = stop_half_way, .context = &rows}};
+    rdz_coding coding;
+    ridgez_buffer payload;
+    cr_assert_eq(rdz_grey_encode(&page.raster, &options, NULL, &coding, &payload),
+                 RIDGEZ_ERROR_CANCELLED);
+    cr_assert(rows == 15 && !payload.data);
+    ridgez_image_free(&page);
+}
+
+Test(grey, the_curves_are_what_they_are_named)
+{
+    grey_curves curves;
+    rdz_grey_curves_init(&curves);
+    for (int32_t z = -GREY_MAX_LOGIT, last = 0; z <= GREY_MAX_LOGIT; z += 97) {
+        int32_t mass = grey_logistic(&curves, z);
+        cr_assert(mass >= last && fabs(ldexp(mass, -30) - 1 / (1 + exp(-ldexp(z, -16)))) < 2e-5);
+        last = mass;
+    }
+    for (int32_t x = 1; x < GREY_ALL_MASS; x += x / 50 + 1)
+        cr_assert_float_eq(grey_log(&curves, x) / 1024.0, log(x), 0.01);
+    cr_assert_float_eq(ldexp(grey_decay(&curves, 3 * GREY_ONE), -30), exp(-3), 1e-7);
+}

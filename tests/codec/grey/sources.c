@@ -1,0 +1,85 @@
+/* The sizes of sources whose entropy is known. */
+#include "lib/base/integer.h"
+#include "tests/codec/grey/pages.h"
+
+#include <math.h>
+
+enum {
+    SIDE = 256,
+    PIXELS = SIDE * SIDE
+};
+
+static void is_near_entropy(ridgez_image *page, double bits_a_pixel)
+{
+    for (size_t l = 0; l < RDZ_COUNT(all_levels); l++) {
+        rdz_coding coding;
+        ridgez_buffer payload =
+            encode_page(page, &(ridgez_options){.level = all_levels[l]}, NULL, &coding);
+        double ratio = 8.0 * payload.size / PIXELS / bits_a_pixel;
+        cr_expect(ratio > 0.99 && ratio < 1.03, "level %d takes %.4f of the entropy", all_levels[l],
+                  ratio);
+        ridgez_buffer_free(&payload);
+    }
+    ridgez_image_free(page);
+}
+
+static void gaussian_is_near_entropy(uint16_t maxval, double deviation)
+{
+    ridgez_image page = blank_page(SIDE, SIDE, maxval);
+    rdz_random random = {maxval};
+    for (size_t i = 0; i < PIXELS; i++)
+        page.raster.samples[i] = (uint16_t)lround(maxval / 2.0 + deviation * gaussian(&random));
+    is_near_entropy(&page, log2(2 * M_PI * M_E * (deviation * deviation + 1.0 / 12)) / 2);
+}
+
+Test(grey_sources, gaussian_noise_of_8_bits)
+{
+    gaussian_is_near_entropy(255, 5);
+}
+
+Test(grey_sources, gaussian_noise_of_16_bits)
+{
+    gaussian_is_near_entropy(65535, 2000);
+}
+
+Test(grey_sources, uniform_noise_on_some_levels)
+{
+    ridgez_image page = blank_page(SIDE, SIDE, 65535);
+    rdz_random random = {1};
+    for (size_t i = 0; i < PIXELS; i++)
+        page.raster.samples[i] = (uint16_t)(257 * rdz_random_below(&random, 100));
+    is_near_entropy(&page, log2(100));
+}
+
+Test(grey_sources, uniform_noise_on_all_is_stored)
+{
+    ridgez_image page = blank_page(37, 31, 1023);
+    rdz_random random = {1};
+    for (size_t i = 0; i < 37 * 31; i++)
+        page.raster.samples[i] = (uint16_t)rdz_random_below(&random, 1024);
+    cr_assert_eq(coded_size(&page, (ridgez_options){0}, NULL), (37 * 31 * 10 + 7) / 8);
+    ridgez_image_free(&page);
+}
+
+Test(grey_sources, unused_levels_cost_next_to_nothing)
+{
+    ridgez_image page = wavy_page(96, 96, 255, 1);
+    size_t dense = coded_size(&page, (ridgez_options){0}, NULL);
+    page.raster.maxval = 65535;
+    for (size_t i = 0; i < 96 * 96; i++)
+        page.raster.samples[i] *= 257;
+    cr_assert_leq(coded_size(&page, (ridgez_options){0}, NULL), dense + 20);
+    ridgez_image_free(&page);
+}
+
+/* Nine in ten odd levels become even, which takes half a bit from each pixel. */
+Test(grey_sources, favoured_levels_are_learnt)
+{
+    ridgez_image page = wavy_page(160, 160, 255, 1);
+    size_t even = coded_size(&page, (ridgez_options){0}, NULL);
+    rdz_random random = {1};
+    for (size_t i = 0; i < 160 * 160; i++)
+        page.raster.samples[i] &= rdz_random_below(&random, 10) ? ~1U : ~0U;
+    cr_assert_lt(coded_size(&page, (ridgez_options){0}, NULL), even - 0.5 * 160 * 160 / 8);
+    ridgez_image_free(&page);
+}
