@@ -44,6 +44,14 @@ the_bench_set_is_picked_and_split_by_binarizer() {
     printed "default \| $((first + second)) \| [0-9.]+ \| $first \| [0-9.]+ \| $second \|"
 }
 
+grey_prints_get_their_table() {
+    need bash
+    ridgez-lab synth --grey --fingers 1 --impressions 1 --size 48 --format pgm --out-dir .
+    expect 0 bench . grey
+    printed "^\| ridgez default \| $(stream_size 101_1.pgm) \|"
+    printed '^\| JPEG XL \| [0-9]+ \| 1.000 \||Skipped JPEG XL'
+}
+
 wrong_data_is_named() {
     need bash
     expect 2 bench nowhere
@@ -56,4 +64,4 @@ wrong_data_is_named() {
 }
 
 run_tests any_folder_gets_every_table the_bench_set_is_picked_and_split_by_binarizer \
-    wrong_data_is_named
+    grey_prints_get_their_table wrong_data_is_named

@@ -9,6 +9,7 @@ usage() {
 bench: $1
 usage: make bench DATA=FOLDER [PARTS='sizes libraries commands start threads memory']
 The parts fax, sources, large and chart (after sizes and commands) run only if named.
+The part grey takes grey prints, and runs last if FOLDER has the bench set and none is named.
 FOLDER holds bi-level prints at any depth, or has the bench set as
 bilevel/BINARIZER/SET/FINGER_1.pbm. A relative path starts from the build folder.
 END
@@ -60,6 +61,10 @@ part_large() {
     ridgez-bench "$work/large.pbm"
 }
 
+part_grey() {
+    bash "$(dirname "$0")/grey.sh" "$data"
+}
+
 # shellcheck source=tools/bench/codecs.sh
 . "$(dirname "$0")/codecs.sh"
 # shellcheck source=tools/bench/chart.sh
@@ -73,10 +78,14 @@ part_large() {
 
 [ -d "${1-}" ] || usage "DATA ('${1-}') is not a folder"
 data=$(realpath -- "$1")
+[ "${*:2}" != grey ] || exec bash "$(dirname "$0")/grey.sh" "$data"
 find_prints "$data"
 ((${#originals[@]})) || usage "no images in '$1'"
 shift
-(($#)) || set -- sizes libraries commands start threads memory
+if (($# == 0)); then
+    set -- sizes libraries commands start threads memory
+    [ ! -d "$data/grey/fvc2002-db1" ] || set -- "$@" grey
+fi
 for part; do
     declare -F "part_$part" >/dev/null || usage "there is no part '$part'"
 done
