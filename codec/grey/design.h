@@ -4,6 +4,7 @@
 
 #include "lib/base/inline.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum {
@@ -42,6 +43,7 @@ typedef struct {
     unsigned components;      /* the others sit on the pixel above, and on that to the left */
     unsigned fits;
     grey_fit_design fit[GREY_MAX_FITS];
+    bool row_fit;                  /* whether a fit along each row corrects them */
     unsigned batch;                /* pixels to a step of learning */
     unsigned learn_every;          /* one pixel in so many joins the batch */
     int32_t last_rate, extra_rate; /* of learning; the extra part fades */
@@ -73,6 +75,7 @@ static const grey_design grey_designs[RDZ_GREY_DESIGNS] = {
                           .components = 3,
                           .fits = 1,
                           .fit = {{16, 4, 4}},
+                          .row_fit = true,
                           .batch = 64,
                           .learn_every = 1,
                           .last_rate = 300,
@@ -88,6 +91,7 @@ static const grey_design grey_designs[RDZ_GREY_DESIGNS] = {
                        .components = 5,
                        .fits = 3,
                        .fit = {{32, 4, 6}, {16, 2, 4}, {8, 1, 3}},
+                       .row_fit = true,
                        .batch = 64,
                        .learn_every = 1,
                        .last_rate = 200,

@@ -33,6 +33,7 @@ enum {
     GREY_NEE,
     GREY_NNW,
     GREY_NNE,
+    GREY_NNN = 13,
     GREY_NEAR = 12 /* so many give the contrast */
 };
 
@@ -40,17 +41,20 @@ enum {
     GREY_LEVEL = 1 << GREY_VALUE_BITS,
     GREY_LEAST_CONTRAST = GREY_LEVEL,
     GREY_LEAST_ERROR = GREY_LEVEL / 4,
+    GREY_ROW_TAPS = 16,
     GREY_SIDE_TAPS = 8
 };
 
 typedef struct {
     _Alignas(32) int32_t near[GREY_MAX_WINDOW];  /* values */
     _Alignas(32) int32_t shape[GREY_MAX_WINDOW]; /* less the base, over the contrast */
+    _Alignas(32) int32_t along[GREY_ROW_TAPS];   /* the example for the row's fit */
     _Alignas(32) int32_t side[GREY_SIDE_TAPS];   /* the example for the side fit */
     int32_t base;
     grey_unit contrast, error;
     int32_t predictions[GREY_MAX_FITS];
-    int32_t linear; /* the mean of the predictions */
+    int32_t local;  /* the mean of the predictions */
+    int32_t linear; /* that, and what the row's fit adds */
     int32_t centre; /* that, and what the side inputs add */
 } grey_pixel;
 
@@ -82,6 +86,21 @@ RDZ_INLINE grey_unit grey_normalize(const grey_curves *curves, const int32_t *re
     for (unsigned i = 0; i < count; i++)
         shape[i] = grey_over(near[i] - base, contrast);
     return contrast;
+}
+
+RDZ_INLINE int32_t grey_correct_along_row(grey_walk *walk, uint32_t x, grey_pixel *restrict pixel,
+                                          const int32_t *restrict errors)
+{
+    const unsigned half = GREY_ROW_TAPS / 2;
+    static const uint8_t chosen[GREY_ROW_TAPS / 2] = {GREY_W,  GREY_W,  GREY_N,  GREY_NW,
+                                                      GREY_NE, GREY_WW, GREY_NN, GREY_NNN};
+    RDZ_UNROLLED
+    for (unsigned i = 0; i < half; i++)
+        pixel->along[i] = grey_over((pixel->near[chosen[i]] - pixel->local) >> 1, pixel->error);
+    for (unsigned i = 0; i < half; i++)
+        pixel->along[half + i] = grey_over(errors[i], pixel->error);
+    grey_row_fit_move(&walk->row_fit, grey_row_fit, x);
+    return grey_times(grey_fit_predict(&walk->row_fit, grey_row_fit, pixel->along), pixel->error);
 }
 
 /* The neighbours, their errors, and the linear predictions. */
@@ -116,7 +135,10 @@ RDZ_INLINE void grey_own_inputs(grey_walk *walk, const grey_design *design, uint
         total += pixel->predictions[f] = grey_times(
             grey_fit_predict(&walk->fits[f], design->fit[f], pixel->shape), pixel->contrast);
     }
-    pixel->centre = pixel->linear = pixel->base + total / (int32_t)design->fits;
+    pixel->linear = pixel->local = pixel->base + total / (int32_t)design->fits;
+    if (design->row_fit)
+        pixel->linear += grey_correct_along_row(walk, x, pixel, errors);
+    pixel->centre = pixel->linear;
 }
 
 /* The pattern at the pixel, and at the neighbours through which it entered the prediction. */
@@ -244,7 +266,7 @@ RDZ_INLINE void grey_hints(const grey_walk *walk, const grey_design *design, uin
         grey_compare_pairs(walk, pixel, GREY_W, GREY_WW, GREY_NW, GREY_NWW),
         grey_compare_pairs(walk, pixel, GREY_N, GREY_NE, GREY_NN, GREY_NNE),
         grey_from_centre(pixel, near[GREY_NE]) >> 1,
-        grey_from_centre(pixel, near[GREY_W] + near[GREY_N] - near[GREY_NW]) >> 1,
+        grey_over(pixel->linear - pixel->local, pixel->error),
         grey_clipping(near[GREY_W], range.size),
         grey_clipping(near[GREY_N], range.size),
         x % 2 ? GREY_ONE / 2 : -GREY_ONE / 2,

@@ -18,7 +18,9 @@ enum {
     GREY_FIT_SPAN = 8192, /* columns this far apart share a cell, which bounds the memory */
     GREY_TAP_BITS = 12,   /* fraction bits of a weight */
     GREY_MAX_TAP = 4 << GREY_TAP_BITS,
-    GREY_RIDGE = 8192,   /* added to the diagonal, to keep the weights small where data are few */
+    /* Added to the diagonal, to keep the weights small where examples are few. */
+    GREY_RIDGE = 1 << 13,
+    GREY_ROW_RIDGE = 3 << 19,
     GREY_SOLVE_BITS = 17 /* the sums are cut to so many bits for solving */
 };
 
@@ -47,17 +49,17 @@ RDZ_INLINE void grey_blend_cell(int32_t *restrict cell, const int32_t *restrict 
 
 /* The residuals are small though their terms are not, so they are summed modulo 2^32. */
 RDZ_INLINE void grey_solve_cell(const int32_t *restrict sums, int32_t *restrict weights,
-                                size_t taps)
+                                size_t taps, int32_t ridge)
 {
     _Alignas(32) uint32_t residuals[GREY_MAX_TAPS];
     int32_t diagonal = 1 << (GREY_SOLVE_BITS - 1);
     for (size_t i = 0; i < taps; i++)
         diagonal |= sums[i * taps + i];
     int shift = grey_bit_length((uint32_t)diagonal) - GREY_SOLVE_BITS;
-    int32_t ridge = (GREY_RIDGE >> shift) + 1;
+    ridge = (ridge >> shift) + 1;
     for (size_t j = 0; j < taps; j++)
-        residuals[j] =
-            ((uint32_t)(sums[j] >> shift) << GREY_TAP_BITS) - (uint32_t)(ridge * weights[j]);
+        residuals[j] = ((uint32_t)(sums[j] >> shift) << GREY_TAP_BITS) -
+                       (uint32_t)ridge * (uint32_t)weights[j];
     for (size_t i = 1; i < taps; i++)
         for (size_t j = 0; j < taps; j++)
             residuals[j] -= (uint32_t)(sums[i * taps + j] >> shift) * (uint32_t)weights[i];
@@ -80,7 +82,20 @@ RDZ_INLINE void grey_fit_move(grey_fit *fit, grey_fit_design design, uint32_t x)
     fit->next_x = (x / design.block + 1) * design.block;
     fit->cell = fit->cells + (x % GREY_FIT_SPAN / design.block + 1) * size;
     grey_blend_cell(fit->cell, fit->cell - size, fit->cell + size, design);
-    grey_solve_cell(fit->cell, fit->cell + size - design.taps, design.taps);
+    grey_solve_cell(fit->cell, fit->cell + size - design.taps, design.taps, GREY_RIDGE);
+}
+
+/* The same for a fit of one cell, which is emptied for each row. A sensor that resamples its image
+ * gives every row a filter of its own, which the rows above would only blur. */
+RDZ_INLINE void grey_row_fit_move(grey_fit *fit, grey_fit_design design, uint32_t x)
+{
+    if (x < fit->next_x)
+        return;
+    const size_t sums = (size_t)design.taps * design.taps;
+    fit->next_x = (x / design.block + 1) * design.block;
+    for (size_t i = 0; i < sums; i++)
+        fit->cell[i] -= fit->cell[i] >> design.memory_bits;
+    grey_solve_cell(fit->cell, fit->cell + sums, design.taps, GREY_ROW_RIDGE);
 }
 
 /* The elements are within 8 * GREY_ONE of zero, and so is the result. Weight 0 is always 0. */

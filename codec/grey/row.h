@@ -92,6 +92,9 @@ RDZ_INLINE void grey_record(grey_walk *walk, const grey_design *design, uint32_t
     for (unsigned f = 0; f < design->fits; f++)
         grey_fit_add(&walk->fits[f], design->fit[f], pixel->shape,
                      grey_over(value - pixel->base, pixel->contrast));
+    if (design->row_fit)
+        grey_fit_add(&walk->row_fit, grey_row_fit, pixel->along,
+                     grey_over(value - pixel->local, pixel->error));
     if (walk->side_fit.cells)
         grey_fit_add(&walk->side_fit, grey_side_fit, pixel->side,
                      grey_over(value - pixel->linear, pixel->contrast));

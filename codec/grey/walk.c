@@ -37,6 +37,7 @@ static void lay_out(grey_walk *walk, grey_arena *arena)
     walk->columns = grey_take(arena, stride * sizeof *walk->columns);
     for (unsigned f = 0; f < design->fits; f++)
         walk->fits[f].cells = grey_take(arena, cells_size(walk, design->fit[f]));
+    walk->row_fit.cell = grey_take(arena, grey_cell_size(grey_row_fit) * sizeof(int32_t));
     if (walk->sides.mate || walk->sides.pattern)
         walk->side_fit.cells = grey_take(arena, cells_size(walk, grey_side_fit));
     if (walk->refining) {
@@ -99,7 +100,8 @@ void rdz_grey_walk_row(grey_walk *walk, rdz_coder *coder, uint16_t *levels)
     begin_row(walk, walk->errors);
     for (size_t f = 0; f < GREY_MAX_FITS; f++)
         walk->fits[f].next_x = 0;
-    walk->side_fit.next_x = 0;
+    walk->row_fit.next_x = walk->side_fit.next_x = 0;
+    memset(walk->row_fit.cell, 0, grey_cell_size(grey_row_fit) * sizeof(int32_t));
     walk->row.bias = walk->row.spread = 0;
     walk->rare_x = INT16_MIN;
     walk->kernel(walk, coder, levels);

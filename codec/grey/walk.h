@@ -61,7 +61,7 @@ struct grey_walk {
     int32_t *values, *errors; /* this row, with GREY_MARGIN rows above it */
     uint8_t *calm;            /* by column: whether the pixels above and nearby are all equal */
     grey_trend *columns, row;
-    grey_fit fits[GREY_MAX_FITS], side_fit;
+    grey_fit fits[GREY_MAX_FITS], row_fit, side_fit;
     rdz_flag flat_flags[GREY_FLAT_FLAGS];
     int32_t flat_value;
     unsigned unlearnt; /* pixels since the last that joined a batch */
@@ -73,8 +73,9 @@ struct grey_walk {
 
 #define GREY_NO_RESIDUAL INT16_MIN /* in a flat area, or clipped */
 
-/* Fits what the side inputs say to the residual of the other fits. */
-static const grey_fit_design grey_side_fit = {8, 4, 6};
+/* Each is fitted to what the fits before it miss: one from the neighbours and their errors, and one
+ * from the side inputs. */
+static const grey_fit_design grey_row_fit = {16, 4, 6}, grey_side_fit = {8, 4, 6};
 
 /* Takes a walk that is zeroed but for what the caller sets. */
 ridgez_status rdz_grey_walk_start(grey_walk *walk);

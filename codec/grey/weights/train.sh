@@ -26,8 +26,8 @@ train() {
 for level; do
     case $level in
     fast) first=30 second=100 rate=0.001 ;;
-    default) first=40 second=130 rate=0.0006 ;;
-    *) first=35 second=85 rate=0.0004 ;;
+    default) first=30 second=130 rate=0.0006 ;;
+    *) first=25 second=85 rate=0.0004 ;;
     esac
     train "$level.first" $first --rate $rate \
         "$grey"/fvc2002-db[13]/10[1-4]_*.tif "$grey"/fvc2004-db1/10[1-4]_*.tif \
