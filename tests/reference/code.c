@@ -21,6 +21,14 @@ void finish_code(const Code *code)
             "the arithmetic code has the wrong length");
 }
 
+void widen(Code *code)
+{
+    while (code->range < power(24)) {
+        code->range *= 256;
+        code->value = mod(256 * code->value + next_byte(code), power(32));
+    }
+}
+
 Int bit(Code *code, Int chance)
 {
     Int split = shift(code->range * chance, 16);
@@ -31,10 +39,7 @@ Int bit(Code *code, Int chance)
         code->range -= split;
         code->value -= split;
     }
-    while (code->range < power(24)) {
-        code->range *= 256;
-        code->value = mod(256 * code->value + next_byte(code), power(32));
-    }
+    widen(code);
     return b;
 }
 

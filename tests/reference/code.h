@@ -15,13 +15,14 @@ typedef struct {
 
 Code start_code(Bytes payload);
 void finish_code(const Code *code);
+void widen(Code *code); /* the loop at the end of bit() */
 Int bit(Code *code, Int chance);
 Int bits(Code *code, Int n);
 Int rare(Code *code);
 Int signed_number(Code *code, Int k);
 Int flag(Code *code, Flag *counts);
 
-/* Reads the warp, and returns G: the given print laid over the page, in 0..127. */
+/* Reads the warp, and returns G: the given print laid over the page, in 0..127 or in greys. */
 Bitmap decode_warp(Code *code, bool revised, Bitmap given, Int width, Int height);
 
 typedef struct {

@@ -112,14 +112,15 @@ Bitmap new_bitmap(Int width, Int height)
     require(width >= 1 && height >= 1 && width <= 65535 && height <= 65535 &&
                 width * height <= power(28),
             "a bitmap's size is out of range");
-    return (Bitmap){width, height, allocate(width * height, 1)};
+    return (Bitmap){width, height, allocate(width * height, sizeof(uint16_t)), 0};
 }
 
 Bitmap swapped(Bitmap bitmap)
 {
     Bitmap result = new_bitmap(bitmap.width, bitmap.height);
     for (Int i = 0; i < bitmap.width * bitmap.height; i++)
-        result.pixels[i] = !bitmap.pixels[i];
+        result.pixels[i] = (uint16_t)(max(bitmap.maxval, 1) - bitmap.pixels[i]);
+    result.maxval = bitmap.maxval;
     return result;
 }
 
@@ -133,8 +134,20 @@ Bytes packed_rows(Bitmap bitmap)
     return (Bytes){rows, row_size * bitmap.height, 0};
 }
 
+static Int grey_checksum(Bitmap page)
+{
+    const Int head[3] = {page.width, page.height, page.maxval},
+              count = 3 + page.width * page.height;
+    uint8_t *bytes = allocate(count, 2);
+    for (Int i = 0; i < 2 * count; i++)
+        bytes[i] = (uint8_t)((i < 6 ? head[i / 2] : page.pixels[i / 2 - 3]) >> (i % 2 ? 0 : 8));
+    return crc(bytes, 2 * count);
+}
+
 Int bitmap_checksum(Bitmap bitmap)
 {
+    if (bitmap.maxval)
+        return grey_checksum(bitmap);
     uint8_t size[4] = {(uint8_t)(bitmap.width / 256), (uint8_t)(bitmap.width % 256),
                        (uint8_t)(bitmap.height / 256), (uint8_t)(bitmap.height % 256)};
     Bytes rows = packed_rows(bitmap);

@@ -14,7 +14,8 @@ typedef struct {
 
 typedef struct {
     Int width, height;
-    uint8_t *pixels; /* one to a byte */
+    uint16_t *pixels;
+    Int maxval; /* of a grey page; 0 for a bi-level one */
 } Bitmap;
 
 _Noreturn void refuse(const char *reason);
@@ -56,7 +57,7 @@ static inline Int pixel_at(Bitmap bitmap, Int x, Int y)
 
 static inline void set_pixel(Bitmap bitmap, Int x, Int y, Int value)
 {
-    bitmap.pixels[y * bitmap.width + x] = (uint8_t)value;
+    bitmap.pixels[y * bitmap.width + x] = (uint16_t)value;
 }
 
 #endif

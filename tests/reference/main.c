@@ -2,7 +2,7 @@
  * A second decoder, plain and slow, which proves that ridgez(5) is enough. It was written from that
  * page alone and shares no code with the library: keep it so. Each file names its section.
  *
- *     decode [-g GIVEN.pbm] [-m MODEL.rdzm] WEIGHTS_FOLDER FILE OUT_FOLDER
+ *     decode [-g GIVEN.pnm] [-m MODEL.rdzm] WEIGHTS_FOLDER FILE OUT_FOLDER
  *
  * It writes the image or the file of a stream as 1.pnm, and those of an archive as 1.pnm, 2.pnm and
  * so on. What else the file says is printed. It does not tell one error from another by status.
@@ -64,7 +64,7 @@ int main(int argc, char **argv)
     Bitmap given;
     for (int option; (option = getopt(argc, argv, "g:m:")) != -1;)
         if (option == 'g') {
-            given = read_pbm(optarg);
+            given = read_netpbm(optarg);
             supplies.given = &given;
         } else {
             require(option == 'm', "unknown option");

@@ -4,16 +4,20 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-Bitmap read_pbm(const char *path)
+Bitmap read_netpbm(const char *path)
 {
     Bytes in = read_file(path);
-    require(take_unsigned(&in, 16) == 'P' * 256 + '4', "the given print is no raw PBM");
+    Int kind = take_unsigned(&in, 16) - (Int)'P' * 256;
+    require(kind == '4' || kind == '5', "the given print is no raw PBM or PGM");
     char *end;
     Int width = strtol((const char *)in.data + in.at, &end, 10);
     Int height = strtol(end, &end, 10);
     Bitmap bitmap = new_bitmap(width, height);
+    bitmap.maxval = kind == '5' ? strtol(end, &end, 10) : 0;
     in.at = end + 1 - (const char *)in.data;
-    for (Int y = 0; y < height; y++) {
+    for (Int i = 0; kind == '5' && i < width * height; i++)
+        bitmap.pixels[i] = (uint16_t)take_unsigned(&in, bitmap.maxval > 255 ? 16 : 8);
+    for (Int y = 0; kind == '4' && y < height; y++) {
         Bytes row = take(&in, (width + 7) / 8);
         for (Int x = 0; x < width; x++)
             set_pixel(bitmap, x, y, (row.data[x / 8] >> (7 - x % 8)) & 1);
@@ -36,23 +40,25 @@ static void write_comments(FILE *out, Bytes text)
     }
 }
 
-/* A page with a palette becomes a PPM if it came from one, and else a PGM of its reds. */
+/* A page with greys or a palette becomes a PPM if it came from one, and else a PGM of its reds. */
 static void write_page(FILE *out, const Page *page)
 {
     Bitmap bitmap = page->bitmap;
+    Int maxval = bitmap.maxval ? bitmap.maxval : page->maxval;
     Int channels = page->source == 8 ? 3 : 1;
-    fputs(!page->maxval ? "P4\n" : channels == 1 ? "P5\n" : "P6\n", out);
+    fputs(!maxval ? "P4\n" : channels == 1 ? "P5\n" : "P6\n", out);
     write_comments(out, page->text);
     fprintf(out, "%" PRId64 " %" PRId64 "\n", bitmap.width, bitmap.height);
-    if (!page->maxval) {
+    if (!maxval) {
         Bytes rows = packed_rows(bitmap);
         fwrite(rows.data, 1, (size_t)rows.size, out);
         return;
     }
-    fprintf(out, "%" PRId64 "\n", page->maxval);
+    fprintf(out, "%" PRId64 "\n", maxval);
     for (Int i = 0; i < bitmap.width * bitmap.height * channels; i++) {
-        int sample = (int)page->colours[i % channels][bitmap.pixels[i / channels]];
-        if (page->maxval > 255)
+        int pixel = bitmap.pixels[i / channels];
+        int sample = bitmap.maxval ? pixel : (int)page->colours[i % channels][pixel];
+        if (maxval > 255)
             fputc(sample / 256, out);
         fputc(sample % 256, out);
     }

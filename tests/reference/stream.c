@@ -116,6 +116,7 @@ static Header take_header(Bytes *in, Page *page)
     }
     require(header.payload.size > 0, "a payload is empty");
     page->bitmap = new_bitmap(width, height);
+    page->bitmap.maxval = page->grey_maxval;
     return header;
 }
 
@@ -183,6 +184,9 @@ static Bitmap decode_payload(const Header *header, Bitmap page, Supplies supplie
         require(given != NULL, "a given print is needed");
         require(bitmap_checksum(*given) == header->given_checksum, "wrong given print");
     }
+    require(!given || !given->maxval == !page.maxval, "the given print is of another kind");
+    if (page.maxval)
+        return decode_grey(header->payload, header->model, page, given, supplies);
     if (header->model == STORED)
         return decode_stored(header->payload, page, given);
     return decode_coded(header->payload, page, given, model_of(header, supplies));

@@ -29,6 +29,9 @@ typedef struct {
 
 Page *decode_stream(Bytes in, Supplies supplies);
 
+/* GREY PAGES. Fills a page that has its size and maxval. Only a conditional one has `given`. */
+Bitmap decode_grey(Bytes payload, Int model, Bitmap page, const Bitmap *given, Supplies supplies);
+
 typedef struct Entry {
     const char *name;
     Int kind, permissions, seconds, nanoseconds, hash;
@@ -41,7 +44,7 @@ typedef struct Entry {
 /* The entries that count, in the order of the index. */
 Entry *decode_archive(Bytes file, Supplies supplies);
 
-Bitmap read_pbm(const char *path);
+Bitmap read_netpbm(const char *path);
 void write_netpbm(const char *path, const Page *pages);
 
 #endif

@@ -156,14 +156,20 @@ static Int place(const Warp *warp, Int a, Int x, Int y)
     return k0 + shift((k1 - k0) * r, 2);
 }
 
+static Int Y(Bitmap given, Int x, Int y)
+{
+    bool inside = x >= 0 && y >= 0 && x < given.width && y < given.height;
+    return inside ? pixel_at(given, x, y) : given.maxval;
+}
+
 static Int warped_pixel(const Warp *warp, Bitmap given, Int x, Int y)
 {
     Int across = place(warp, 0, x, y), down = place(warp, 1, x, y);
     Int u = shift(across, 8), fu = mod(across, 256);
     Int v = shift(down, 8), fv = mod(down, 256);
-    Int upper = (256 - fu) * pixel_at(given, u, v) + fu * pixel_at(given, u + 1, v);
-    Int below = (256 - fu) * pixel_at(given, u, v + 1) + fu * pixel_at(given, u + 1, v + 1);
-    return rounded(127 * ((256 - fv) * upper + fv * below), 16);
+    Int upper = (256 - fu) * Y(given, u, v) + fu * Y(given, u + 1, v);
+    Int below = (256 - fu) * Y(given, u, v + 1) + fu * Y(given, u + 1, v + 1);
+    return rounded((given.maxval ? 1 : 127) * ((256 - fv) * upper + fv * below), 16);
 }
 
 Bitmap decode_warp(Code *code, bool revised, Bitmap given, Int width, Int height)
