@@ -56,6 +56,7 @@ typedef struct {
     int32_t local;  /* the mean of the predictions */
     int32_t linear; /* that, and what the row's fit adds */
     int32_t centre; /* that, and what the side inputs add */
+    int32_t twin;   /* the value above, or the mate's where that has been a copy */
 } grey_pixel;
 
 RDZ_INLINE grey_unit grey_make_unit(const grey_curves *curves, int32_t size)
@@ -139,6 +140,7 @@ RDZ_INLINE void grey_own_inputs(grey_walk *walk, const grey_design *design, uint
     if (design->row_fit)
         pixel->linear += grey_correct_along_row(walk, x, pixel, errors);
     pixel->centre = pixel->linear;
+    pixel->twin = pixel->near[GREY_N];
 }
 
 /* The pattern at the pixel, and at the neighbours through which it entered the prediction. */
@@ -181,9 +183,13 @@ RDZ_INLINE void grey_mate_inputs(const grey_walk *walk, const grey_design *desig
         features[AHEAD + i - GREY_N] = (int16_t)(shape[i] >> 1);
     for (unsigned i = 0; i < GREY_NEAR; i++)
         mismatch += abs(shape[i] - pixel->shape[i]);
+    bool copy = contrast.size > GREY_LEAST_CONTRAST &&
+                memcmp(near, pixel->near, GREY_NEAR * sizeof *near) == 0;
+    if (copy)
+        pixel->twin = *mate << GREY_VALUE_BITS;
     features[11] = (int16_t)(here >> 1);
     features[12] = (int16_t)surprise;
-    features[13] = (int16_t)(mismatch >> 4);
+    features[13] = (int16_t)(copy ? -2 * GREY_ONE : mismatch >> 4);
     features[14] = (int16_t)((contrast.log - pixel->contrast.log) >> 2);
     features[15] = (int16_t)(grey_over(grey_times(surprise, pixel->contrast), pixel->error) >> 1);
     pixel->side[4] = surprise;
@@ -235,7 +241,7 @@ RDZ_INLINE int32_t grey_clipping(int32_t value, int32_t top)
 
 /* Single numbers that the network could not work out from the window, or only with effort. */
 RDZ_INLINE void grey_hints(const grey_walk *walk, const grey_design *design, uint32_t x,
-                           const grey_pixel *pixel, grey_unit range, bool left_flat,
+                           const grey_pixel *pixel, grey_unit range, bool flat_missed,
                            int16_t *restrict features)
 {
     const grey_trend *column = walk->columns + x;
@@ -257,7 +263,7 @@ RDZ_INLINE void grey_hints(const grey_walk *walk, const grey_design *design, uin
         grey_compare(walk, pixel, (column[-1].error + column[1].error) >> 1),
         column->bias,
         walk->row.bias,
-        left_flat ? GREY_ONE : 0,
+        flat_missed ? GREY_ONE : 0,
 
         column->spread,
         walk->row.spread,

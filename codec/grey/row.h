@@ -20,7 +20,7 @@ RDZ_INLINE void grey_find_calm(uint8_t *restrict calm, const int32_t *restrict a
 }
 
 RDZ_INLINE void grey_contexts(const grey_walk *walk, uint32_t x, const grey_pixel *pixel,
-                              const grey_mixture *mixture, bool left_flat, uint32_t *contexts)
+                              const grey_mixture *mixture, bool flat_missed, uint32_t *contexts)
 {
     enum {
         PRIME = 65599 /* above every level */
@@ -30,7 +30,7 @@ RDZ_INLINE void grey_contexts(const grey_walk *walk, uint32_t x, const grey_pixe
         near[i] = (uint32_t)pixel->near[i] >> GREY_VALUE_BITS;
     const uint32_t rare = (uint32_t)walk->rare_level, w = near[GREY_W], n = near[GREY_N];
     const uint32_t all[GREY_MAX_CONTEXTS] = {
-        left_flat ? n + 1 : 0,
+        flat_missed ? n + 1 : 0,
         rare,
         w,
         n,
@@ -101,7 +101,7 @@ RDZ_INLINE void grey_record(grey_walk *walk, const grey_design *design, uint32_t
 }
 
 RDZ_INLINE int32_t grey_model_pixel(grey_walk *walk, const grey_design *design, rdz_coder *coder,
-                                    uint32_t x, grey_unit range, bool left_flat, int32_t level)
+                                    uint32_t x, grey_unit range, bool flat_missed, int32_t level)
 {
     grey_network *network = walk->network;
     int16_t *features = grey_next_features(network, design);
@@ -115,19 +115,19 @@ RDZ_INLINE int32_t grey_model_pixel(grey_walk *walk, const grey_design *design, 
                (GREY_PATTERN_FEATURES + GREY_MATE_FEATURES) * sizeof *features);
     if (walk->side_fit.cells)
         grey_side_inputs(walk, design, x, &pixel, features + grey_own_features(design));
-    grey_hints(walk, design, x, &pixel, range, left_flat,
+    grey_hints(walk, design, x, &pixel, range, flat_missed,
                features + design->window + design->errors);
     grey_forward(network, design, outputs);
     RDZ_UNROLLED
     for (unsigned k = 0; k < design->components; k++)
         anchors[k] = k < design->free_components    ? pixel.centre
-                     : k == design->free_components ? pixel.near[GREY_N]
+                     : k == design->free_components ? pixel.twin
                                                     : pixel.near[GREY_W];
     mixture.top = walk->top;
     grey_mix(&mixture, design, &walk->curves, outputs, anchors, pixel.error);
     if (walk->refining) {
         uint32_t contexts[GREY_MAX_CONTEXTS];
-        grey_contexts(walk, x, &pixel, &mixture, left_flat, contexts);
+        grey_contexts(walk, x, &pixel, &mixture, flat_missed, contexts);
         level = grey_code_by_halves(coder, &walk->refiner, &mixture, design, &walk->curves,
                                     contexts, level);
         grey_note_level(walk, x, level);

@@ -56,7 +56,7 @@ typedef struct {
 typedef struct {
     Int x, y, flat;
     Int n[48], e[48], shape[48], along[16], side[8];
-    Int base, contrast, u, p[3], local, linear, centre;
+    Int base, contrast, u, p[3], local, linear, centre, twin;
     Int o[16], share[5], narrow[5], slope[5], middle[5], mean;
 } GreyPixel;
 

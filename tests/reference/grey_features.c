@@ -116,7 +116,11 @@ static void see_mate(const Grey *g, GreyPixel *p, Int *extra)
     Int surprise = limit(here - predict(&g->fit[0], m.shape), 8192);
     extra[19] = shift(here, 1);
     extra[20] = surprise;
-    extra[21] = shift(mismatch, 4);
+    bool copy = m.contrast > 16;
+    for (Int i = 0; i < 12; i++)
+        copy = copy && m.n[i] == p->n[i];
+    p->twin = copy ? g->mate[p->y * g->W + p->x] : p->twin;
+    extra[21] = copy ? -2048 : shift(mismatch, 4);
     extra[22] = shift(logarithm(m.contrast) - logarithm(p->contrast), 2);
     extra[23] = shift(over(times(surprise, p->contrast), p->u), 1);
     p->side[4] = surprise;
@@ -210,6 +214,7 @@ void find_features(Grey *g, GreyPixel *p, Int *input)
     }
     for (Int i = 0; i < 24; i++)
         extra[i] = 0;
+    p->twin = p->n[1];
     if (g->bias)
         see_pattern(g, p, extra);
     if (g->mate)

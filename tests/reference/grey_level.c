@@ -47,8 +47,8 @@ void mix(const Grey *g, GreyPixel *p)
     for (Int k = 0; k < K; k++) {
         p->narrow[k] = decay(limit(p->o[K + k], 5120) + 5120);
         p->slope[k] = shift(p->narrow[k] * (power(27) / p->u), 21);
-        p->middle[k] =
-            k < F ? 16 * p->centre + shift(p->o[2 * K + k] * p->u, 6) : 16 * p->n[k == F];
+        p->middle[k] = k < F ? 16 * p->centre + shift(p->o[2 * K + k] * p->u, 6)
+                             : 16 * (k == F ? p->twin : p->n[0]);
         mean += p->share[k] * p->middle[k];
     }
     p->mean = clamp(shift(mean, 19), 0, 16 * g->top);

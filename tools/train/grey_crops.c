@@ -147,7 +147,7 @@ static const grey_print *choose(const grey_print *prints, size_t count, bool mat
     return print;
 }
 
-/* Mostly the true mate; else a blank, as for a control, or the print itself, a little spoilt. */
+/* Mostly the true mate; else a blank, as for a control, or the print itself, often spoilt. */
 static ridgez_status draw_mate(grey_crop *crop, const grey_print *print, const view *v, response r,
                                rdz_plane *plane, rdz_random *random)
 {
@@ -156,7 +156,7 @@ static ridgez_status draw_mate(grey_crop *crop, const grey_print *print, const v
     ridgez_status status = RIDGEZ_OK;
     if (!real && chance(random, 50))
         status = rdz_plane_blur(plane, rdz_random_between(random, 0.3F, 1));
-    if (!real)
+    if (!real && chance(random, 60))
         r.noise = between_octaves(random, 0.001F, 0.05F);
     if (!real && chance(random, 30))
         r = (response){1, 0, 1, 0, false, r.top};

@@ -1,6 +1,6 @@
 #!/bin/sh
 # The commands that made the weights of the grey levels: train.sh DATA OUT_DIR [LEVEL...]
-# They take about 12 minutes on one core. The crops are varied in floating point, so another CPU or
+# They take about 8 minutes on one core. The crops are varied in floating point, so another CPU or
 # version gives other weights of like worth. corpus/README.md makes DATA.
 #
 # The first stage sees three real sensors, and so its weights, LEVEL.first.rdzg, show how the codec
@@ -25,9 +25,9 @@ train() {
 
 for level; do
     case $level in
-    fast) first=30 second=100 rate=0.001 ;;
-    default) first=30 second=130 rate=0.0006 ;;
-    *) first=25 second=85 rate=0.0004 ;;
+    fast) first=30 second=60 rate=0.001 ;;
+    default) first=30 second=80 rate=0.0006 ;;
+    *) first=25 second=45 rate=0.0004 ;;
     esac
     train "$level.first" $first --rate $rate \
         "$grey"/fvc2002-db[13]/10[1-4]_*.tif "$grey"/fvc2004-db1/10[1-4]_*.tif \
