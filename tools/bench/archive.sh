@@ -164,7 +164,7 @@ part_lookup() {
     local count left
     for count in 40 100000; do
         tiny_images $count $count
-        ridgez pack --no-references $count.rdza $count
+        ridgez pack --level fast --no-references $count.rdza $count
     done
     # The worst case: each add is too small to take in the index of the one before.
     find 100000 -name '*.pbm' | sort -t . -k 1.12 >rest
@@ -172,7 +172,8 @@ part_lookup() {
         count=$((left - left / 3))
         head -n $count rest >portion
         sed -i "1,${count}d" rest
-        ridgez "$([ -e grown.rdza ] && echo add || echo pack)" --no-references -T portion grown.rdza
+        ridgez "$([ -e grown.rdza ] && echo add || echo pack)" --level fast --no-references \
+            -T portion grown.rdza
     done
     echo '| Archive | Bytes | CPU ms to unpack one entry |'
     echo '|---|--:|--:|'
