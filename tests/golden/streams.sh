@@ -81,6 +81,8 @@ the_archives_keep_their_entries() {
     json '[.entries[] | select(.reference) | .copy] | unique == [false, true]'
     json '[.entries[].content] | unique == ["bytes", "file", "image"]'
     json '.folders | map(select(.mode != "0755").name) == ["in/private/"]'
+    expect 0 ridgez list --json "$GOLDEN/v2/sensor.rdza"
+    json '.entries | length == 2 and all(.sensor)'
     expect 0 ridgez test "$GOLDEN"/v*/*.rdza
 }
 

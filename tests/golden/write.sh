@@ -45,6 +45,18 @@ collection() {
     cp a.rdza "$1"
 }
 
+# Two grey prints, with the pattern that was learned from many. It also writes their images.
+sensor() {
+    ridgez-lab synth -q --grey --noise 0 --size 56x56 --format pgm --out-dir in --fingers 64 \
+        --impressions 1
+    mv in/101_1.pgm in/sensor1.pgm
+    mv in/102_1.pgm in/sensor2.pgm
+    stamp
+    ridgez pack a.rdza in
+    ridgez copy a.rdza "$1" 'in/sensor*'
+    cp in/sensor?.pgm "$GOLDEN/images"
+}
+
 # archive NAME: writes v2/NAME.rdza by the function of that name, if it is missing.
 archive() {
     mkdir "$scratch/$1"
@@ -52,3 +64,4 @@ archive() {
 }
 
 archive collection
+archive sensor
