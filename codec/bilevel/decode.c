@@ -6,14 +6,13 @@
 #include "codec/model/cache.h"
 #include "lib/base/bitmap.h"
 #include "lib/base/checksum.h"
-#include "lib/base/integer.h"
 
 static ridgez_status find_model_file(const rdz_coding *coding, const ridgez_options *options,
                                      const rdz_engine **engine)
 {
     const ridgez_model *const models[] = {options->model, options->second_model};
     ridgez_status status = RIDGEZ_ERROR_NEED_MODEL;
-    for (size_t i = 0; i < RDZ_COUNT(models); i++) {
+    for (size_t i = 0; i < 2; i++) {
         if (!models[i])
             continue;
         if (rdz_checksum_matches(models[i]->checksum, coding->model_checksum)) {

@@ -3,7 +3,7 @@
  * Where a step's whole context has one colour, a flag says whether the step keeps that colour, and
  * far from any edge one flag speaks for a run of RDZ_RUN pixels. Each kind of blank has its own
  * flag, which learns its odds by counting. Only a step that breaks the colour goes to the network.
- */
+ * A revised design, that of format version 2, has more kinds of flag. */
 #ifndef RDZ_BLANK_H
 #define RDZ_BLANK_H
 
@@ -48,7 +48,7 @@ RDZ_INLINE bool rdz_code_blank(rdz_row *row, int blank, unsigned count)
     }
     if (row->design->revised && row->at.x < pass->broken_run_end) {
         bool last = row->at.x + count == pass->broken_run_end;
-        blank = RDZ_BLANK_RUN + (last ? RDZ_BLANK_LAST_OF_RUN : RDZ_BLANK_WITHIN_RUN) + colour;
+        blank = (last ? RDZ_BLANK_LAST_OF_RUN : RDZ_BLANK_WITHIN_RUN) + colour;
     }
     if (rdz_code_stay(row, blank, count))
         return true;

@@ -8,7 +8,7 @@ enum {
     RDZ_LOG_BITS = 16,
     RDZ_RATE_BITS = 15,                   /* fraction bits of a learning rate */
     RDZ_CURVE_SHIFT = RDZ_LOGIT_BITS - 5, /* 32 points to a unit of logit */
-    /* It is flat beyond 12, but reaches as far as a logit and two corrections can. */
+    /* It is flat for odds beyond e^12, but reaches as far as a sum of three 16-bit logits can. */
     RDZ_CURVE_REACH = 3 << (15 - RDZ_CURVE_SHIFT)
 };
 

@@ -16,7 +16,7 @@ typedef struct {
     unsigned short_sums; /* see lib/net/net.h */
     unsigned revised;    /* format version 2's flags for blank areas, and its syntax of a payload */
     unsigned banks;      /* of the learner; 0 for none */
-    unsigned deep;       /* the learner reads all the layers, and the tracker runs */
+    unsigned deep;       /* the learner reads all the layers, and the tracker runs; needs overlap */
     unsigned mixed, eager; /* see mixer.h; a page that chooses its own statistics sets both */
 } rdz_design;
 

@@ -58,7 +58,9 @@ RDZ_INLINE void rdz_learner_rescale(const rdz_pass *pass, int32_t *logits)
 RDZ_INLINE size_t rdz_agreement(const rdz_walk *walk, uint32_t x, size_t left, size_t above)
 {
     const uint8_t *columns = rdz_reference_columns(walk->scene.reference, x, walk->y);
-    return (columns[0] & 3U) ^ above << 1 ^ ((columns[-1] & 1U) ^ left) << 2;
+    size_t given = columns[0] & 1U, given_above = columns[0] >> 1 & 1U,
+           given_left = columns[-1] & 1U;
+    return (given_left ^ left) << 2 | (given_above ^ above) << 1 | given;
 }
 
 /* Picks a set from each bank for the pixel in column x. The first bank looks at no pixel of the
@@ -104,7 +106,8 @@ RDZ_INLINE int32_t rdz_learner_logit(const rdz_design *design, const rdz_selecti
     return rdz_dot_total(dot) >> (RDZ_LEARNER_WEIGHT_BITS + RDZ_ACTIVATION_BITS - RDZ_LOGIT_BITS);
 }
 
-/* More inputs make a step of the same rate longer, and noisier. The banks share the rate. */
+/* More inputs make a step of the same rate longer, and noisier. The banks share the rate.
+ * It is in 2^-14, and these did best on the validation prints. */
 RDZ_INLINE int32_t rdz_learner_rate(const rdz_design *design)
 {
     size_t inputs = rdz_design_learner_blocks(design) * RDZ_UNIT_BLOCK;

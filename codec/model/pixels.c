@@ -15,10 +15,9 @@ enum {
  * version 2 starts each flag as if it had counted so many breaks and stays. */
 static rdz_flag usual_flag(unsigned kind)
 {
-    bool run = kind & RDZ_BLANK_RUN;
-    if (run && kind & RDZ_BLANK_LAST_OF_RUN)
+    if ((kind & RDZ_BLANK_LAST_OF_RUN) == RDZ_BLANK_LAST_OF_RUN)
         return (rdz_flag){{32, 0}};
-    if (run && kind & RDZ_BLANK_WITHIN_RUN)
+    if ((kind & RDZ_BLANK_WITHIN_RUN) == RDZ_BLANK_WITHIN_RUN)
         return (rdz_flag){{4, 16}};
     return (rdz_flag){{0, kind & (RDZ_BLANK_GIVEN_BREAKS | RDZ_BLANK_INK) ? 8 : 48}};
 }
@@ -73,19 +72,18 @@ static rdz_pass *create_pass(const rdz_engine *engine, uint32_t width)
  * one row to the next. So their products are kept within the first layer's biases. */
 static void update_row_biases(rdz_pass *pass)
 {
-    const ridgez_model *model = &pass->engine->model;
-    const rdz_layer *layer = model->layers;
-    uint8_t features[RDZ_MAX_FEATURES];
-    rdz_walk_plain_features(&pass->walk, &model->shape, 0, features);
-    for (unsigned unit = 0; pass->walk.y == 0 && unit < layer->units; unit++)
-        pass->row_biases[unit] = rdz_layer_bias(layer, unit);
+    const rdz_net *net = &pass->engine->net;
+    const rdz_net_plan plan = rdz_design_plan(&pass->engine->design);
+    if (pass->walk.y == 0)
+        memcpy(pass->row_biases, net->layers[0].biases,
+               sizeof(int32_t) * plan.blocks[0] * RDZ_UNIT_BLOCK);
     for (size_t i = 0; i < RDZ_ROW_FEATURES; i++) {
-        const int8_t *weights =
-            layer->weights + (size_t)rdz_shape_lines(&model->shape) * RDZ_LINE_BITS + i;
-        int32_t change = features[i] - pass->row_features[i];
-        for (size_t unit = 0, units = change ? layer->units : 0; unit < units; unit++)
-            pass->row_biases[unit] += change * weights[unit * layer->inputs];
-        pass->row_features[i] = features[i];
+        uint8_t feature = i < RDZ_MAP_FEATURES
+                              ? RDZ_MID_INPUT
+                              : pass->walk.texture.page_features[i - RDZ_MAP_FEATURES];
+        if (feature != pass->row_features[i])
+            rdz_net_add_feature(net, &plan, i, feature - pass->row_features[i], pass->row_biases);
+        pass->row_features[i] = feature;
     }
 }
 

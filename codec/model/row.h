@@ -1,9 +1,12 @@
 /* Codes a row of pixels, in either direction.
  *
  * The row is cut into steps of a few pixels. A step in a blank area costs a flag (blank.h), and any
- * other is predicted by the network (step.h). All this is written once, as inline functions of a
- * design. A kernel includes its blocks_*.h and then this file, and so compiles it for its
- * instruction set: once for any design, and again for each of a few constant ones. */
+ * other is predicted by the network (step.h). shape.h has the terms. The state is a pass over the
+ * page (pass.h), which runs an engine, a model made ready (engine.h), by its design (designs.h).
+ *
+ * All this is written once, as inline functions. A kernel (kernels.h) includes its blocks_*.h and
+ * then this file, and so compiles it for its instruction set: once for any design, and again,
+ * tuned, for each of a few constant ones (tuned.h). */
 #ifndef RDZ_ROW_H
 #define RDZ_ROW_H
 
@@ -25,8 +28,9 @@ RDZ_INLINE void rdz_code_next(rdz_row *row, unsigned count)
         rdz_code_step(row, count);
 }
 
-/* Codes from the pass's cursor to the end of the row. A tuned loop may stop before a last step that
- * the edge cuts short. If the coder counts bits, the pixels of a step or run share them equally. */
+/* Codes from the pass's cursor to the end of the row. A tuned loop may leave a last step that the
+ * edge cuts short to rdz_code_any_row. `coder` is a copy of the pass's, so that the compiler can
+ * use what the caller has tested of it. The pixels of a step or run share its cost equally. */
 RDZ_INLINE void rdz_code_row(rdz_pass *pass, const rdz_design *design, rdz_coder coder, bool tuned)
 {
     const rdz_shape *shape = &design->shape;

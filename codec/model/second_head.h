@@ -1,5 +1,6 @@
-/* The second head, which format version 1 gives to models that overlap their steps. It starts from
- * nothing with each page, and learns from every pixel what the trained head gets wrong there. */
+/* A second head, or output layer, beside the network's trained one. Format version 1 gives it to
+ * models that overlap their steps. It starts from nothing with each page, and learns from every
+ * pixel what the trained head gets wrong there. */
 #ifndef RDZ_SECOND_HEAD_H
 #define RDZ_SECOND_HEAD_H
 

@@ -1,6 +1,8 @@
 /* What a model looks at, and the terms that this folder uses.
  *
- * A plain model codes a print alone, and a channel model codes it given another, the reference.
+ * A plain model codes a print alone, and a channel model codes it given another. Warped to lie over
+ * the first, the given print is called the reference.
+ *
  * The network runs once for each step of a few pixels in a row, which is called a forecast. It
  * reads the context: the pixels already coded around the step, a line of bits for each row. It also
  * reads features, which are numbers: from the orientation map, from texture.h and from match.h. Its
@@ -47,72 +49,72 @@ typedef struct {
     unsigned flags;
 } rdz_shape;
 
-static inline bool rdz_shape_is_channel(const rdz_shape *shape)
+RDZ_INLINE bool rdz_shape_is_channel(const rdz_shape *shape)
 {
     return shape->window_side > 0;
 }
 
-static inline unsigned rdz_shape_lines(const rdz_shape *shape)
+RDZ_INLINE unsigned rdz_shape_lines(const rdz_shape *shape)
 {
     return shape->rows + 1;
 }
 
-static inline unsigned rdz_shape_window_width(const rdz_shape *shape)
+RDZ_INLINE unsigned rdz_shape_window_width(const rdz_shape *shape)
 {
     return 2 * shape->window_side + shape->step;
 }
 
-static inline unsigned rdz_shape_window_height(const rdz_shape *shape)
+RDZ_INLINE unsigned rdz_shape_window_height(const rdz_shape *shape)
 {
     return shape->window_above + 1 + shape->window_below;
 }
 
-static inline unsigned rdz_shape_line_bits(const rdz_shape *shape)
+RDZ_INLINE unsigned rdz_shape_line_bits(const rdz_shape *shape)
 {
     return 2 * shape->radius + shape->step;
 }
 
 /* A channel model's features begin with these too, so that it can start from a plain model. */
-static inline unsigned rdz_shape_plain_features(const rdz_shape *shape)
+RDZ_INLINE unsigned rdz_shape_plain_features(const rdz_shape *shape)
 {
     return RDZ_MAP_FEATURES + (shape->flags & RDZ_SHAPE_BARE ? 0U : RDZ_PAGE_FEATURES) +
            (shape->flags & RDZ_SHAPE_LOCAL ? RDZ_LOCAL_FEATURES : 0U);
 }
 
-static inline unsigned rdz_shape_features(const rdz_shape *shape)
+RDZ_INLINE unsigned rdz_shape_features(const rdz_shape *shape)
 {
     unsigned window = rdz_shape_window_width(shape) * rdz_shape_window_height(shape);
     return rdz_shape_plain_features(shape) +
            (rdz_shape_is_channel(shape) ? RDZ_MATCH_FEATURES + window : 0);
 }
 
-static inline unsigned rdz_shape_inputs(const rdz_shape *shape)
+RDZ_INLINE unsigned rdz_shape_inputs(const rdz_shape *shape)
 {
     return rdz_shape_lines(shape) * RDZ_LINE_BITS + rdz_shape_features(shape);
 }
 
-static inline unsigned rdz_shape_nodes(const rdz_shape *shape)
+RDZ_INLINE unsigned rdz_shape_nodes(const rdz_shape *shape)
 {
     return (1U << shape->step) - 1;
 }
 
-static inline unsigned rdz_shape_gates(const rdz_shape *shape)
+RDZ_INLINE unsigned rdz_shape_gates(const rdz_shape *shape)
 {
     return shape->flags & RDZ_SHAPE_GATED ? RDZ_GATES : 1;
 }
 
-static inline size_t rdz_shape_table_size(const rdz_shape *shape)
+RDZ_INLINE size_t rdz_shape_table_size(const rdz_shape *shape)
 {
     return shape->flags & RDZ_SHAPE_TABLE ? RDZ_TABLE_SIZE : 0;
 }
 
 /* The map that a model learns with. Told the local texture, it has little use for a fine one. */
-static inline unsigned rdz_shape_cell_bits(const rdz_shape *shape)
+RDZ_INLINE unsigned rdz_shape_cell_bits(const rdz_shape *shape)
 {
     return shape->flags & RDZ_SHAPE_LOCAL ? RDZ_OMAP_COARSEST : RDZ_OMAP_COARSEST - 1;
 }
 
-static inline bool rdz_shape_valid(const rdz_shape *shape)
+RDZ_INLINE bool rdz_shape_valid(const rdz_shape *shape)
 {
     return (shape->step == 1 || shape->step == 2 || shape->step == RDZ_MAX_STEP) &&
            shape->rows >= 1 && shape->rows < RDZ_MAX_LINES && shape->radius >= 1 &&

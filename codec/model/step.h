@@ -73,7 +73,8 @@ RDZ_INLINE bool rdz_code_mixed(rdz_row *row, int64_t logit, uint64_t pixel)
     return ink == (logit >= 0);
 }
 
-/* Codes the pixel in column x, given the network's logit and the learner's inputs. */
+/* Codes the pixel in column x, given the network's logit and the learner's inputs. `above` packs
+ * the three rows over the pixel, as context.h describes. */
 RDZ_INLINE rdz_update rdz_code_pixel(rdz_row *row, uint32_t x, uint64_t above,
                                      int32_t network_logit, const rdz_block *learner_inputs,
                                      uint64_t pixel)
@@ -83,11 +84,11 @@ RDZ_INLINE rdz_update rdz_code_pixel(rdz_row *row, uint32_t x, uint64_t above,
     rdz_update update = {.corrections = rdz_corrections_find(pass, design, above, row->at.recent),
                          .network_logit = network_logit};
     int64_t logit = network_logit;
-    if (design->banks) {
+    if (design->banks) { /* it has a learner */
         update.selection =
             rdz_learner_select(pass, design, x, above, row->at.recent, network_logit);
         int32_t learned = rdz_learner_logit(design, &update.selection, learner_inputs);
-        if (design->deep) {
+        if (design->deep) { /* and a tracker, which only an overlapped step trains */
             update.slope = rdz_slope_at(pass->walk.scene.reference, x, pass->walk.y);
             learned += rdz_tracker_logit(pass->tracker, x, update.slope);
         }
@@ -107,7 +108,8 @@ RDZ_INLINE rdz_update rdz_code_pixel(rdz_row *row, uint32_t x, uint64_t above,
     return update;
 }
 
-/* Learns from a step's pixels. The learner's weights are left alone if it has no inputs. */
+/* Learns from a step's pixels. The learner's weights are left alone if it has no inputs. Here and
+ * below, a loop over pixels has a constant bound and a break so that it can be unrolled. */
 RDZ_INLINE void rdz_learn(rdz_row *row, const rdz_update *updates, unsigned count,
                           const rdz_block *learner_inputs)
 {
@@ -144,6 +146,7 @@ RDZ_INLINE void rdz_code_step(rdz_row *row, unsigned count)
             break;
         if (design->mixed)
             rdz_mixer_prepare(row->pass, row->at.x + done, row->at.recent);
+        /* The step's pixels so far are the path down the tree of logits. */
         size_t first_node = (size_t)1 << done, node = first_node + row->at.recent % first_node;
         updates[done] =
             rdz_code_pixel(row, row->at.x + done, above << done, logits[node],

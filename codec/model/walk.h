@@ -26,11 +26,11 @@ enum {
     RDZ_BLANK_EDGE_LEFT = 2, /* the other colour lies a little further out */
     RDZ_BLANK_EDGE_RIGHT = 4,
     RDZ_BLANK_GIVEN_DIFFERS = 8,
-    /* blank.h adds these, to pick a flag. The first takes the place of the three above. */
-    RDZ_BLANK_RUN = 16,        /* RDZ_RUN pixels with no edge near, or with it one of: */
-    RDZ_BLANK_WITHIN_RUN = 2,  /* a step of a run that is known to break */
-    RDZ_BLANK_LAST_OF_RUN = 4, /* the last such step */
-    RDZ_BLANK_GIVEN_BREAKS = 32,
+    /* blank.h adds these, to pick a flag. A run has no edge near, so it reuses their bits. */
+    RDZ_BLANK_RUN = 16,          /* RDZ_RUN pixels at once */
+    RDZ_BLANK_WITHIN_RUN = 18,   /* a step of a run that is known to break */
+    RDZ_BLANK_LAST_OF_RUN = 20,  /* the last step of such a run */
+    RDZ_BLANK_GIVEN_BREAKS = 32, /* the given print has the other colour in these very pixels */
     RDZ_BLANK_FLAGS = 64,
     RDZ_NOT_BLANK = -1
 };
@@ -90,6 +90,7 @@ RDZ_INLINE void rdz_walk_next_row(rdz_walk *walk)
     rdz_walk_move_down(walk);
 }
 
+/* Left of a row, the pixels are taken to have the colour of the first one above. */
 static inline rdz_cursor rdz_walk_row_start(const rdz_walk *walk)
 {
     return (rdz_cursor){0, walk->rows[1][0] & 0x80 ? UINT64_MAX : 0};
@@ -159,8 +160,10 @@ RDZ_INLINE int rdz_walk_blank(const rdz_walk *walk, const rdz_shape *shape, rdz_
     }
     if ((at.recent ^ colour) & ((1U << shape->radius) - 1) || shape->flags & RDZ_SHAPE_BARE)
         return RDZ_NOT_BLANK;
-    int blank = (colour ? RDZ_BLANK_INK : 0) + (others > context ? RDZ_BLANK_EDGE_LEFT : 0) +
-                (others & ((1U << beyond) - 1) ? RDZ_BLANK_EDGE_RIGHT : 0);
+    bool edge_left = others > context; /* only a bit left of the context's can make it so */
+    bool edge_right = others & ((1U << beyond) - 1);
+    int blank = (colour ? RDZ_BLANK_INK : 0) + (edge_left ? RDZ_BLANK_EDGE_LEFT : 0) +
+                (edge_right ? RDZ_BLANK_EDGE_RIGHT : 0);
     if (rdz_shape_is_channel(shape)) {
         /* The given print's column, from three rows above this pixel to four below. */
         uint8_t column = *rdz_reference_columns(walk->scene.reference, at.x, walk->y + 4);
@@ -190,6 +193,7 @@ RDZ_INLINE uint32_t rdz_walk_line(const rdz_walk *walk, const rdz_shape *shape, 
     if (line)
         return (uint32_t)rdz_bits_at(walk->rows[line], (int32_t)at.x - (int32_t)shape->radius,
                                      rdz_shape_line_bits(shape));
+    /* Bit 0, 1 or 2 for an x % 4 of 1, 2 or 3, and no bit for 0. */
     uint32_t phase = shape->flags & RDZ_SHAPE_OVERLAP ? 1U << at.x % 4 >> 1 : 0;
     uint32_t place = (1U << walk->y % RDZ_GRID) << RDZ_ROW_BIT | (at.x / 4 % 2) << RDZ_HALF_BIT |
                      phase << RDZ_PHASE_BIT;
@@ -207,7 +211,8 @@ RDZ_INLINE void rdz_walk_lines(const rdz_walk *walk, const rdz_shape *shape, rdz
 }
 
 /* Moves past the last pixels of at->recent, and stores them. It is quicker to store the row's last
- * eight bytes again than to merge a few bits into one. */
+ * eight bytes again than to merge a few bits into one; near the start they reach into its margin.
+ */
 RDZ_INLINE void rdz_walk_catch_up(rdz_walk *walk, const rdz_shape *shape, rdz_cursor *at,
                                   unsigned count)
 {

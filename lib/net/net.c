@@ -141,6 +141,18 @@ ridgez_status rdz_net_create(rdz_net *net, const rdz_net_plan *plan, const rdz_l
     return status;
 }
 
+void rdz_net_add_feature(const rdz_net *net, const rdz_net_plan *plan, size_t feature,
+                         int32_t value, int32_t *restrict sums)
+{
+    for (size_t block = 0; block < plan->blocks[0]; block++) {
+        size_t quad = block * rdz_quads(plan->features) + feature / RDZ_QUAD;
+        const int8_t *weights =
+            net->layers[0].weights + quad * RDZ_UNIT_BLOCK * RDZ_QUAD + feature % RDZ_QUAD;
+        for (size_t unit = 0; unit < RDZ_UNIT_BLOCK; unit++)
+            *sums++ += value * weights[unit * RDZ_QUAD];
+    }
+}
+
 void rdz_net_free(rdz_net *net)
 {
     for (unsigned i = 0; i < RDZ_MAX_LAYERS; i++) {

@@ -91,13 +91,17 @@ typedef struct {
 ridgez_status rdz_net_create(rdz_net *net, const rdz_net_plan *plan, const rdz_layer *layers);
 void rdz_net_free(rdz_net *net);
 
+/* Adds one feature's products with its weights to a sum for each unit of the first layer. */
+void rdz_net_add_feature(const rdz_net *net, const rdz_net_plan *plan, size_t feature,
+                         int32_t value, int32_t *sums);
+
 /* The value over 2^bits, to the nearest integer. */
 RDZ_INLINE int32_t rdz_rounded(int32_t value, int bits)
 {
     return (value + (1 << (bits - 1))) >> bits;
 }
 
-static inline unsigned rdz_blocks(unsigned units)
+RDZ_INLINE unsigned rdz_blocks(unsigned units)
 {
     return (units + RDZ_UNIT_BLOCK - 1) / RDZ_UNIT_BLOCK;
 }
@@ -108,7 +112,7 @@ static inline size_t rdz_group_blocks(size_t left)
     return left >= RDZ_GROUP_BLOCKS ? RDZ_GROUP_BLOCKS : left >= 2 ? 2 : 1;
 }
 
-static inline unsigned rdz_quads(unsigned inputs)
+RDZ_INLINE unsigned rdz_quads(unsigned inputs)
 {
     return (inputs + RDZ_QUAD - 1) / RDZ_QUAD;
 }
@@ -116,7 +120,7 @@ static inline unsigned rdz_quads(unsigned inputs)
 /* A wide first layer's tables would outgrow the CPU's cache. It takes the lines after line 0 as one
  * string of bits, and keeps running sums of their weights instead: a run of ink then costs one
  * subtraction and one addition, and a print has few runs. */
-static inline bool rdz_plan_by_runs(const rdz_net_plan *plan)
+RDZ_INLINE bool rdz_plan_by_runs(const rdz_net_plan *plan)
 {
     return plan->blocks[0] % RDZ_GROUP_BLOCKS == 0;
 }
@@ -127,7 +131,7 @@ static inline size_t rdz_plan_places(const rdz_net_plan *plan)
     return (size_t)(plan->lines - 1) * RDZ_LINE_BITS + 1;
 }
 
-static inline bool rdz_chunk_in_use(const rdz_net_plan *plan, size_t line, size_t chunk)
+RDZ_INLINE bool rdz_chunk_in_use(const rdz_net_plan *plan, size_t line, size_t chunk)
 {
     return line == 0 || (!rdz_plan_by_runs(plan) && chunk * RDZ_CHUNK_BITS < plan->line_bits);
 }

@@ -33,7 +33,7 @@ measure() {
 
 # shellcheck disable=SC2016 # a jq program
 ROW='def fixed(scale): . * scale | round / scale;
-def pooled(f): (map(f * .overlap_pixels) | add) / ([(map(.overlap_pixels) | add), 1] | max) | fixed(10000);
+def pooled(f): (map((f // 0) * .overlap_pixels) | add) / ([(map(.overlap_pixels) | add), 1] | max) | fixed(10000);
 def row($name): "| \($name) | \(length) | \(map(select(.aligned)) | length) | \(pooled(.h_x)) | \(pooled(.h_x_given_y)) | \(pooled(.mi)) | \(100 - 100 * (map(.bytes_given) | add) / (map(.bytes_alone) | add) | fixed(10)) |";'
 
 echo '| Pairs | Count | Aligned | h_x | h_x_given_y | mi | Bytes saved, % |'
