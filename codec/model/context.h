@@ -51,8 +51,8 @@ RDZ_INLINE size_t rdz_gate(const rdz_shape *shape, uint64_t above, uint64_t left
 }
 
 /* Five pixels two rows up and six of the row above, side by side in eleven bits. One product does
- * both shifts that this takes. They pick a group of entries, and rdz_near_left picks one of those.
- */
+ * both shifts that this takes. They pick a group of entries, and rdz_near_left picks one
+ * of those. */
 RDZ_INLINE size_t rdz_near_group(uint64_t above)
 {
     uint32_t spans = (uint32_t)(above & (rdz_span(2, 2, 2) | rdz_span(1, 2, 3)));

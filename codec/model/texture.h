@@ -50,8 +50,8 @@ void rdz_texture_free(rdz_texture *texture);
 /* Takes the page's counts after a row, and works out its features. */
 void rdz_texture_set_page(rdz_texture *texture, rdz_page_counts page);
 
-/* The set bits of a word. Without an instruction for it, the compiler's own count is a slow call.
- */
+/* The set bits of a word. Without an instruction for it, the compiler's own count is a
+ * slow call. */
 RDZ_INLINE int32_t rdz_count_bits(uint64_t bits)
 {
 #ifdef RDZ_VECTOR_KERNEL

@@ -211,8 +211,8 @@ RDZ_INLINE void rdz_walk_lines(const rdz_walk *walk, const rdz_shape *shape, rdz
 }
 
 /* Moves past the last pixels of at->recent, and stores them. It is quicker to store the row's last
- * eight bytes again than to merge a few bits into one; near the start they reach into its margin.
- */
+ * eight bytes again than to merge a few bits into one; near the start they reach into
+ * its margin. */
 RDZ_INLINE void rdz_walk_catch_up(rdz_walk *walk, const rdz_shape *shape, rdz_cursor *at,
                                   unsigned count)
 {

@@ -74,8 +74,8 @@ static int64_t expected_magnitude(const rdz_warp *warp, int axis, int row, int c
 }
 
 /* The magnitude is in unary, with the odds of a geometric distribution of the expected mean. That
- * grows as the magnitude does, which makes outliers cheaper. A damaged code may give one too many.
- */
+ * grows as the magnitude does, which makes outliers cheaper. A damaged code may give one
+ * too many. */
 static int32_t code_weight(rdz_coder *coder, int64_t expected, int32_t weight)
 {
     enum {
