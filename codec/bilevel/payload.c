@@ -10,8 +10,9 @@
 
 enum {
     DEFORM_BITS = 3,
-    /* The estimate for the fast level must be quick. A prime spacing meets all rows of a dither. */
-    QUICK_SPACING = 11
+    /* A quick estimate looks at one row in so many. A prime meets all the rows of a dither. */
+    QUICK_SPACING = 11,
+    CLEARLY_GOOD_PERCENT = 80
 };
 
 _Static_assert(RIDGEZ_MAX_DEFORM < 1 << DEFORM_BITS, "the radius fits its field");
@@ -88,6 +89,18 @@ static ridgez_status code_payload(payload_state *state, const ridgez_bitmap *bit
     return status;
 }
 
+/* A quick estimate serves at the fast level, and for a page that the network alone has coded in
+ * clearly fewer bytes. Otherwise a few percent matter, and all rows are counted. */
+static uint64_t estimate_counted(const payload_state *state, const ridgez_bitmap *bitmap)
+{
+    if (state->setup->given)
+        return rdz_estimate_by_counts(bitmap, &state->reference, 1);
+    uint64_t quick = rdz_estimate_by_counts(bitmap, NULL, QUICK_SPACING);
+    bool enough = rdz_design_counts(&state->setup->engine->design) ||
+                  100 * (uint64_t)state->coder.writer->size < CLEARLY_GOOD_PERCENT * quick;
+    return enough ? quick : rdz_estimate_by_counts(bitmap, NULL, 1);
+}
+
 static void free_state(payload_state *state)
 {
     rdz_omap_free(&state->map);
@@ -113,8 +126,7 @@ ridgez_status rdz_payload_encode(const rdz_setup *setup, const ridgez_bitmap *bi
     if (!status)
         status = code_payload(&state, bitmap);
     if (!status && counted)
-        *counted = rdz_estimate_by_counts(bitmap, setup->given ? &state.reference : NULL,
-                                          quick ? QUICK_SPACING : 1);
+        *counted = estimate_counted(&state, bitmap);
     if (!status)
         status = rdz_writer_finish(&writer, payload);
     rdz_writer_free(&writer);

@@ -66,10 +66,11 @@ static bool may_be_inverted(const ridgez_bitmap *bitmap)
 static ridgez_status choose_polarity(const rdz_setup *setup, const ridgez_bitmap *bitmap,
                                      rdz_plan *plan)
 {
+    if (!may_be_inverted(bitmap))
+        return RIDGEZ_OK;
     rdz_plan plans[] = {*plan, *plan};
-    plans[1].inverted = true;
-    return choose_plan(setup, sample_of(bitmap, POLARITY_ROWS), plans,
-                       may_be_inverted(bitmap) ? 2 : 1, plan);
+    plans[0].inverted = true; /* it wins a tie, since its flag weighs too much in a sample */
+    return choose_plan(setup, sample_of(bitmap, POLARITY_ROWS), plans, RDZ_COUNT(plans), plan);
 }
 
 static ridgez_status choose_map(const rdz_setup *setup, const ridgez_bitmap *bitmap,

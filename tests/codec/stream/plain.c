@@ -82,7 +82,7 @@ Test(plain, a_negative_costs_what_its_print_does)
     ridgez_bitmap negative = corpus_print("106_1");
     rdz_bitmap_invert(&negative);
     size_t size = size_of(negative, 0), usual = size_of(corpus_print("106_1"), 0);
-    cr_assert_float_eq(size, usual, 1);
+    cr_assert(size == usual || size == usual + 1, "%zu bytes against %zu", size, usual);
 }
 
 /* No print looks like this, so only adaptation can find the pattern. */
