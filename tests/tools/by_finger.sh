@@ -15,6 +15,7 @@ entropy_has_a_row_for_each_finger() {
     expect 0 ridgez entropy --level fast --json --by-finger set
     json '[.fingers[] | .finger, .files] == ["101", 2, "102", 2, "103", 2]'
     json '.total.bytes == ([.fingers[].bytes] | add) and .total.is_bound'
+    # shellcheck disable=SC2016 # a variable of jq's
     json '.total | . as $t | .intervals | length == 4 and
         all(to_entries[]; .value[0] < $t[.key] and $t[.key] < .value[1])'
     json '[.level, .binarizer, .seed] == ["fast", null, null] and (.version | test("^[0-9.]+$"))'

@@ -66,7 +66,8 @@ bool prepare_picture(const char *path, char *const prints[2], output_rules *rule
         char *print = format_text("%.*s", (int)length, prints[i]);
         struct stat status;
         bool good = print && protect_input(print);
-        if (good && stat(print, &status) == 0 && !(status.st_mode & ~ridgez_path_hidden(print, path) & S_IROTH))
+        if (good && stat(print, &status) == 0 &&
+            !(status.st_mode & ~ridgez_path_hidden(print, path) & S_IROTH))
             rules->like = &output_private;
         free(print);
         if (!good)

@@ -105,7 +105,8 @@ bool coder_load(const coder *self, const char *path, const image_settings *setti
     if (!load_unbinarized(path, settings, one_page, image))
         return false;
     if (image->lossy)
-        warning(input_name(path), "its format is lossy, so the figures are of a decoder's pixels and not a sensor's");
+        warning(input_name(path),
+                "its format is lossy, so the figures are of a decoder's pixels and not a sensor's");
     *seen = was_seen(image);
     if (binarize_if_asked(path, settings, image) && is_measurable(self, input_name(path), image)) {
         *seen = *seen || (settings->binarize && was_seen(image));

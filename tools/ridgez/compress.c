@@ -72,7 +72,8 @@ static bool encode(source *from, ridgez_buffer *stream, ridgez_info *info)
         return fail(from->input.name,
                     "wrong model: it codes one print given another, and needs --given");
     if (status == RIDGEZ_ERROR_NOT_BILEVEL)
-        return fail(from->input.name, "is in colour, so it is kept only byte for byte, or with --binarize");
+        return fail(from->input.name,
+                    "is in colour, so it is kept only byte for byte, or with --binarize");
     if (!status)
         status = ridgez_inspect(stream->data, stream->size, info);
     if (!status && !info->pages && !from->options.raw_width &&

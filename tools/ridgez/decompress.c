@@ -20,7 +20,8 @@ typedef struct {
 } decompression;
 
 /* A name that is made from the input's gets the extension of the format. */
-static bool rename_for(const decompression *run, const char *input, ridgez_format format, output_plan *plan)
+static bool rename_for(const decompression *run, const char *input, ridgez_format format,
+                       output_plan *plan)
 {
     if (!format || !destination_derives_name(&run->where, input))
         return true;
@@ -32,7 +33,8 @@ static bool rename_for(const decompression *run, const char *input, ridgez_forma
 
 static bool plan_output(const decompression *run, const input_file *input, output_plan *plan)
 {
-    if (destination_derives_name(&run->where, input->path) && strcasecmp(path_extension(input->path), STREAM_SUFFIX) != 0)
+    if (destination_derives_name(&run->where, input->path) &&
+        strcasecmp(path_extension(input->path), STREAM_SUFFIX) != 0)
         return fail(input->name, "the name does not end in " STREAM_SUFFIX "; use -o or -c");
     return destination_plan(&run->where, input, strlen(STREAM_SUFFIX), "", plan) &&
            rename_for(run, input->path, run->format, plan);
@@ -114,7 +116,8 @@ static bool decode(const decompression *run, decoded_file *file)
 /* Refuses before the work, unless the name may yet change with the format. */
 static bool may_write(const decoded_file *file)
 {
-    return !ridgez_format_writable(file->info.format) || output_allowed(file->plan.path, &file->plan.rules);
+    return !ridgez_format_writable(file->info.format) ||
+           output_allowed(file->plan.path, &file->plan.rules);
 }
 
 /* Of the image formats, only Netpbm's raw ones make a valid file when one follows another. */
@@ -156,8 +159,7 @@ static bool decompress_file(void *context, size_t index, void *result)
     decoded_file *file = result;
     if (read_stream(run->files.names[index], run->coding.images.max_pixels, &file->input,
                     &file->info) &&
-        plan_output(run, &file->input, &file->plan) &&
-        may_write(file) && decode(run, file))
+        plan_output(run, &file->input, &file->plan) && may_write(file) && decode(run, file))
         return run->where.to_stdout || write_file(context, index, file);
     free_file(file);
     return false;

@@ -24,7 +24,6 @@ static const subcommand subcommands[] = {
 
 int main(int argc, char **argv)
 {
-    static const program ridgez = {"ridgez", "Lossless compression of fingerprints.",
-                                   subcommands};
+    static const program ridgez = {"ridgez", "Lossless compression of fingerprints.", subcommands};
     return program_main(&ridgez, argc, argv);
 }

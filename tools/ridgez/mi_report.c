@@ -89,7 +89,8 @@ static bool is_suspect(const mi_report *report, size_t index, suspicion kind)
     bool control = report->plan->pairs[index].control;
     if (kind == IDENTICAL)
         return sums->identical;
-    return kind == MATES_APART ? !control && sums->pairs && !sums->aligned : control && sums->aligned;
+    return kind == MATES_APART ? !control && sums->pairs && !sums->aligned
+                               : control && sums->aligned;
 }
 
 static const char *note_on(const mi_sums *total)
@@ -267,7 +268,8 @@ static void end_table(const mi_report *report, const pooled_sums *mates, const p
     if (set) {
         print_suspects(report, "\nMates that do not align, which may be poor or mislabelled:\n",
                        MATES_APART);
-        print_suspects(report, "\nControl pairs that align, which may be of one finger:\n", STRANGERS_ALIGNED);
+        print_suspects(report, "\nControl pairs that align, which may be of one finger:\n",
+                       STRANGERS_ALIGNED);
         print_suspects(report, "\nPairs with the same pixels, which are left out:\n", IDENTICAL);
         putchar('\n');
     }
