@@ -1,5 +1,5 @@
 #!/bin/sh
-# The second decoder, written from ridgez(5) alone, reads every golden file.
+# The second decoder, which follows ridgez(5), reads every golden file.
 # shellcheck source=tests/support/shell.sh
 . "$(dirname "$0")/../support/shell.sh"
 . "$SOURCE_DIR/tests/golden/cases.sh"

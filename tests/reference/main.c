@@ -1,6 +1,6 @@
 /*
- * A second decoder, plain and slow, which proves that ridgez(5) is enough. It was written from that
- * page alone and shares no code with the library: keep it so. Each file names its section.
+ * A second decoder, plain and slow, which checks the library against ridgez(5). It follows that
+ * page and shares no code with the library: keep it so. Each file names its section.
  *
  *     decode [-g GIVEN.pnm] [-m MODEL.rdzm] WEIGHTS_FOLDER FILE OUT_FOLDER
  *

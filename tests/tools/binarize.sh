@@ -51,7 +51,7 @@ one_bad_file_does_not_stop_the_rest() {
     printf '\377\240\377\250' >b.wsq
     ridges 30 20 >c.pbm
     expect 1 ridgez binarize -j 3 --out-dir out a.pgm b.wsq c.pbm
-    said 'b.wsq: a WSQ image'
+    said 'b.wsq: damaged WSQ'
     only_files a.pgm b.wsq c.pbm out/a.pbm out/c.pbm
     same c.pbm out/c.pbm
 }
@@ -74,7 +74,7 @@ no_finger_is_an_error_for_that_file() {
     said 'empty.pgm: no finger'
     only_files a.pgm empty.pgm a.bilevel.pbm a.pgm.rdz
     expect 1 ridgez pack --binarize prints.rdza empty.pgm a.pgm
-    said 'empty.pgm: no finger'
+    said 'empty.pgm: not stored: no finger'
     if ridgez list prints.rdza | grep empty; then fail 'the blank page was stored'; fi
 }
 

@@ -24,7 +24,7 @@ commands() {
 
 options() {
     offers '--output --out-dir --omap' ridgez compress a.png --o
-    offers '--json --null --quiet --verbose --help' ridgez list -
+    offers '--json --null --folders --exclude --quiet --verbose --help' ridgez list -
     offers --population ridgez-lab capacity --p
     offers '' ridgez squash --
 }
@@ -34,7 +34,7 @@ values() {
     offers best ridgez compress --level = b
     offers 'local ridge otsu' ridgez compress --binarize = ''
     offers identity ridgez mi --pose ''
-    offers 'png pbm pgm ppm' ridgez decompress --format p
+    offers 'png pbm pgm ppm pam' ridgez decompress --format p
 }
 
 files_are_left_to_the_shell() {

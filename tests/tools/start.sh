@@ -11,7 +11,7 @@ only_a_tiff_needs_libtiff() {
     : >"$soname"
     export LD_LIBRARY_PATH="$PWD${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
     expect 0 ridgez compress a.pbm
-    expect 1 ridgez compress a.tif
+    expect 1 ridgez compress --image-only a.tif
     said "a.tif: cannot load libtiff: .*$soname"
     expect 1 ridgez decompress -o b.tif a.pbm.rdz
     said "b.tif: .*cannot load libtiff"

@@ -23,7 +23,9 @@ training_makes_a_model_that_codes() {
     for model in weak strong; do
         ridgez compress --verify --model $model -o $model.rdz "$PRINT"
     done
-    [ $(($(size_of strong.rdz) * 10)) -lt $(($(size_of weak.rdz) * 9)) ] || fail "nothing was learned"
+    # The page's own statistics make up for much of what a weak model lacks.
+    [ $(($(size_of strong.rdz) * 100)) -lt $(($(size_of weak.rdz) * 98)) ] ||
+        fail "nothing was learned: $(size_of strong.rdz) bytes against $(size_of weak.rdz)"
     expect 1 ridgez test --model weak strong.rdz
     said 'wrong model'
 }

@@ -111,7 +111,8 @@ class ArchiveOptions(Structure):
     _fields_ = [("monitor", POINTER(Monitor)), *_of(c_void_p, "notify context"),
                 ("threads", c_uint), ("max_pixels", c_uint64), ("level", c_int),
                 *_of(c_bool, "no_references replace repair image_only strip"),
-                ("binarize", c_void_p), ("resolution", Resolution), *_reserved(8)]
+                ("binarize", c_void_p), ("resolution", Resolution),
+                *_of(c_uint32, "raw_width raw_height"), *_reserved(8)]
 
 
 class Source(Structure):
