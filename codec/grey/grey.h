@@ -15,6 +15,10 @@ ridgez_status rdz_grey_encode(const ridgez_raster *raster, const ridgez_options 
 ridgez_status rdz_grey_decode(const rdz_coding *coding, const ridgez_options *options,
                               ridgez_raster *raster, rdz_account *account);
 
+/* For training: the size that the raster's payload would have if a design had these weights. */
+ridgez_status rdz_grey_try_weights(const ridgez_raster *raster, unsigned design,
+                                   const uint8_t *weights, size_t *size);
+
 /* NULL for a number that is no grey model's. */
 const char *rdz_grey_model_name(unsigned model);
 

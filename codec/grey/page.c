@@ -1,6 +1,7 @@
 /* Chooses between a model, raw samples and a copy for a grey page, and checks the other print. */
 #include "codec/grey/curves.h"
 #include "codec/grey/grey.h"
+#include "codec/grey/network.h"
 #include "codec/grey/payload.h"
 #include "codec/kind.h"
 #include "lib/base/checksum.h"
@@ -104,7 +105,8 @@ ridgez_status rdz_grey_encode(const ridgez_raster *raster, const ridgez_options 
         rdz_warp coded = warp ? *warp : RDZ_IDENTITY_WARP;
         unsigned design = design_of_level(options->level);
         coding->model = FIRST_MODEL + design;
-        status = rdz_grey_code_payload(&coder, design, options, warp ? &coded : NULL, raster, NULL);
+        status = rdz_grey_code_payload(&coder, design, rdz_grey_builtin_weights(design), options,
+                                       warp ? &coded : NULL, raster, NULL);
     }
     if (!status && !warp && writer.size >= raw_size(raster)) {
         coding->model = MODEL_STORED;
@@ -113,6 +115,18 @@ ridgez_status rdz_grey_encode(const ridgez_raster *raster, const ridgez_options 
     }
     if (!status)
         status = rdz_writer_finish(&writer, payload);
+    rdz_writer_free(&writer);
+    return status;
+}
+
+ridgez_status rdz_grey_try_weights(const ridgez_raster *raster, unsigned design,
+                                   const uint8_t *weights, size_t *size)
+{
+    rdz_writer writer = {0};
+    rdz_coder coder = rdz_encoder(&writer);
+    ridgez_status status =
+        rdz_grey_code_payload(&coder, design, weights, &(ridgez_options){0}, NULL, raster, NULL);
+    *size = writer.size;
     rdz_writer_free(&writer);
     return status;
 }
@@ -161,6 +175,7 @@ ridgez_status rdz_grey_decode(const rdz_coding *coding, const ridgez_options *op
         return decode_stored(coding, options, raster, account);
     rdz_coder coder = rdz_decoder(coding->payload, coding->payload_size);
     rdz_warp warp = {0};
-    return rdz_grey_code_payload(&coder, coding->model - FIRST_MODEL, options,
+    unsigned design = coding->model - FIRST_MODEL;
+    return rdz_grey_code_payload(&coder, design, rdz_grey_builtin_weights(design), options,
                                  coding->conditional ? &warp : NULL, raster, account);
 }

@@ -43,12 +43,12 @@ static ridgez_status draw_mate(const rdz_warp *warp, const ridgez_raster *given,
     return status;
 }
 
-ridgez_status rdz_grey_code_payload(rdz_coder *coder, unsigned design,
+ridgez_status rdz_grey_code_payload(rdz_coder *coder, unsigned design, const uint8_t *weights,
                                     const ridgez_options *options, rdz_warp *warp,
                                     const ridgez_raster *raster, rdz_account *account)
 {
     const bool encoding = coder->writer;
-    grey_task task = {design, rdz_grey_builtin_weights(design), .monitor = options->monitor,
+    grey_task task = {design, weights, .monitor = options->monitor,
                       .costs = account ? account->costs : NULL};
     grey_levels levels = {0};
     uint16_t *mate = NULL;

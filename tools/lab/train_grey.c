@@ -1,5 +1,5 @@
 /* ridgez-lab train --grey: makes the weights of a grey level from prints. */
-#include "codec/grey/pixels.h"
+#include "codec/grey/grey.h"
 #include "tools/common/destination.h"
 #include "tools/common/level.h"
 #include "tools/common/message.h"
@@ -65,29 +65,19 @@ static bool save_progress(void *context, uint64_t pixels, double bits)
     return saved;
 }
 
-static ridgez_status count_bits(const request *want, const ridgez_raster *raster, double *bits)
-{
-    const grey_task task = {.design = want->training.design, .weights = want->weights};
-    rdz_writer writer = {0};
-    rdz_coder coder = rdz_encoder(&writer);
-    grey_levels levels;
-    ridgez_status status = rdz_grey_levels_find(&levels, raster);
-    if (!status)
-        status = rdz_grey_code_pixels(&coder, &task, &levels, raster);
-    *bits += 8 * (double)writer.size;
-    rdz_grey_levels_free(&levels);
-    rdz_writer_free(&writer);
-    return status;
-}
-
 static bool validate(const request *want, const collection *set)
 {
     double bits = 0, pixels = 0;
     for (const print_entry *entry = set->entries; entry < set->entries + set->count; entry++) {
         const ridgez_raster *raster = &entry->image.raster;
-        if (entry->held_out && !check_status(entry->path, count_bits(want, raster, &bits)))
+        size_t size;
+        if (!entry->held_out)
+            continue;
+        if (!check_status(entry->path, rdz_grey_try_weights(raster, want->training.design,
+                                                            want->weights, &size)))
             return false;
-        pixels += entry->held_out ? (double)raster->width * raster->height : 0;
+        bits += 8 * (double)size;
+        pixels += (double)raster->width * raster->height;
     }
     printf("validation: %.5f bit/pixel (an estimate, without headers)\n", bits / pixels);
     return true;
