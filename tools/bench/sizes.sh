@@ -13,7 +13,6 @@ measure() {
 part_sizes() {
     {
         each_codec measure
-        measure 'ridgez default, --omap none' ridgez --omap none
         measure 'ridgez default, --omap coded' ridgez --omap coded
     } >"$work/sizes"
     printf '\n### Size\n\n'
