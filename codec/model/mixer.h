@@ -172,8 +172,8 @@ static __attribute__((noinline, unused)) void rdz_mixer_update(rdz_pass *pass, b
     };
     rdz_mixer *mixer = pass->mixer;
     rdz_mixer_set *set = mixer->set;
-    int32_t rate =
-        rdz_falling_rate(&set->uses, RATE << mixer->eager, EXTRA_RATE << mixer->eager, HALF_LIFE);
+    uint32_t pace = mixer->eager ? 2 : 1;
+    int32_t rate = rdz_falling_rate(&set->uses, RATE * pace, EXTRA_RATE * pace, HALF_LIFE);
     int32_t gain = rdz_rounded(rdz_curve_error(pass->curve, mixer->logit, ink) * rate, RATE_BITS);
     for (size_t i = 0; i < RDZ_MIXER_INPUTS; i++)
         set->weights[i] =
