@@ -24,6 +24,8 @@ enum {
     GREY_MAX_WEIGHT = (1 << 30) - 1
 };
 
+/* NOLINTBEGIN(clang-analyzer-core.*): it takes the sizes of a design to be possibly 0 */
+
 RDZ_INLINE int32_t grey_unweight(int32_t sum, int32_t low, int32_t high)
 {
     return rdz_clamp(((sum >> (GREY_WEIGHT_BITS - 1)) + 1) >> 1, low, high);
@@ -152,5 +154,7 @@ RDZ_INLINE void grey_learn(grey_network *network, const grey_design *design)
     network->examples = 0;
     network->steps++;
 }
+
+/* NOLINTEND(clang-analyzer-core.*) */
 
 #endif

@@ -16,6 +16,8 @@ static const int8_t grey_window[GREY_MAX_WINDOW][2] = {
     {-4, 2}, {4, 2}, {-2, 4}, {2, 4}, {-5, 0}, {0, 5}, {-4, 3}, {4, 3}, {-3, 4}, {3, 4},
     {-5, 1}, {5, 1}, {-1, 5}, {1, 5}, {-5, 2}, {5, 2}, {-2, 5}, {2, 5}};
 
+/* NOLINTBEGIN(clang-analyzer-core.*): it takes the sizes of a design to be possibly 0 */
+
 RDZ_INLINE ptrdiff_t grey_neighbour(unsigned i, ptrdiff_t stride)
 {
     return grey_window[i][0] - grey_window[i][1] * stride;
@@ -286,5 +288,7 @@ RDZ_INLINE void grey_hints(const grey_walk *walk, const grey_design *design, uin
     for (unsigned i = 0; i < design->hints; i++)
         features[i] = (int16_t)hints[i];
 }
+
+/* NOLINTEND(clang-analyzer-core.*) */
 
 #endif

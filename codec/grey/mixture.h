@@ -27,6 +27,8 @@ typedef struct {
     int32_t mean;                           /* a value within the levels */
 } grey_mixture;
 
+/* NOLINTBEGIN(clang-analyzer-core.*): it takes the sizes of a design to be possibly 0 */
+
 /* The outputs are a logit and a log scale for each component, then a mean for each free one.
  * `anchors` are the values that the free ones start from, and those that the others sit on. */
 RDZ_INLINE void grey_mix(grey_mixture *mixture, const grey_design *design,
@@ -137,5 +139,7 @@ RDZ_INLINE int32_t grey_differentiate(const grey_mixture *mixture, const grey_de
     }
     return (int32_t)(total >> GREY_SHARE_BITS);
 }
+
+/* NOLINTEND(clang-analyzer-core.*) */
 
 #endif

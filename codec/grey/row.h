@@ -151,13 +151,13 @@ RDZ_INLINE void grey_code_row(grey_walk *walk, const grey_design *design, rdz_co
                               uint16_t *levels)
 {
     const grey_unit range = grey_make_unit(&walk->curves, walk->top << GREY_VALUE_BITS);
-    const bool decoding = coder && !coder->writer;
+    const bool decoding = coder && !coder->writer, counting = coder && walk->costs;
     grey_find_calm(walk->calm, walk->values - walk->stride, walk->values - 2 * walk->stride,
                    walk->width);
     for (uint32_t x = 0; x < walk->width; x++) {
         const uint8_t *calm = walk->calm + x;
         const int32_t *value = walk->values + x, above = value[-walk->stride];
-        const double bits = walk->costs ? *coder->ideal_bits : 0;
+        const double bits = counting ? *coder->ideal_bits : 0;
         const bool flat = *calm && value[-1] == above && value[-2] == above;
         int32_t level = decoding ? 0 : levels[x];
         bool same = flat && level << GREY_VALUE_BITS == above;
@@ -176,7 +176,7 @@ RDZ_INLINE void grey_code_row(grey_walk *walk, const grey_design *design, rdz_co
         }
         if (decoding)
             levels[x] = (uint16_t)level;
-        if (walk->costs)
+        if (counting)
             walk->costs[x] = (float)(*coder->ideal_bits - bits);
     }
 }

@@ -111,8 +111,8 @@ static void seed(fuzz_seed_taker *take, void *context)
 {
     ridgez_buffer body;
     for (uint8_t level = 0; level < 3; level++)
-        for (uint8_t sides = 0; sides <= GIVEN + PATTERNED; sides += GIVEN + PATTERNED) {
-            uint8_t input[] = {ENCODE | sides | level,
+        for (int sides = 0; sides <= GIVEN + PATTERNED; sides += GIVEN + PATTERNED) {
+            uint8_t input[] = {(uint8_t)(ENCODE | sides | level),
                                13,
                                9,
                                sides ? 255 : 0,

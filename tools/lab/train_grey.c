@@ -137,9 +137,10 @@ int train_grey_command(int argc, char **argv)
     want.training.rate = (int32_t)lround(rate / RATE_UNIT);
     want.size = rdz_grey_weights_size(want.training.design);
     want.weights = malloc(want.size);
+    if (!want.weights)
+        fail_status(NULL, RIDGEZ_ERROR_MEMORY);
     path_list list = {0};
-    bool good = (want.weights || fail_status(NULL, RIDGEZ_ERROR_MEMORY)) &&
-                (!want.list || path_list_read(want.list, false, &list)) &&
+    bool good = want.weights && (!want.list || path_list_read(want.list, false, &list)) &&
                 train(&want, want.list ? list.paths : paths);
     path_list_free(&list);
     free(want.weights);

@@ -138,6 +138,7 @@ Test(grey, a_short_payload_or_a_new_model_is_refused)
 
 static bool stop_half_way(void *context, const char *stage, uint64_t done, uint64_t total)
 {
+    (void)stage;
     *(uint64_t *)context = done;
     return 2 * done < total;
 }

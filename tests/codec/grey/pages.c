@@ -15,7 +15,7 @@ ridgez_image blank_page(uint32_t width, uint32_t height, uint16_t maxval)
 
 double gaussian(rdz_random *random)
 {
-    double radius = sqrt(-2 * log(1 - rdz_random_between(random, 0, 1)));
+    double radius = sqrt(-2 * log(1.0 - rdz_random_between(random, 0, 1)));
     return radius * cos(2 * M_PI * rdz_random_between(random, 0, 1));
 }
 
