@@ -41,7 +41,8 @@ copy_prints() {
     for i in "${!originals[@]}"; do
         prints[i]=$work/prints/$i.pbm
         ridgez compress -f --level fast --strip -o "$work/copy.rdz" "${originals[i]}"
-        ridgez decompress -q -o "${prints[i]}" "$work/copy.rdz"
+        ridgez decompress -q -o "${prints[i]}" "$work/copy.rdz" ||
+            { echo "${originals[i]} is not bi-level" >&2 && exit 1; }
     done
 }
 
