@@ -76,10 +76,12 @@ musl() {
         make -s ridgez ridgez-lab && check && sh "$TOP/tests/tools/exact_files.sh"
 }
 
+# Our constants are enums, and a recent clang warns of arithmetic on them, as C++ does.
 compile() {
-    configure_apart none --host="$3" CC="zig cc -target $1" CFLAGS="$2" || return
+    configure_apart none --host="$3" CC="zig cc -target $1" \
+        CFLAGS="$2 -Wno-enum-float-conversion -Wno-enum-enum-conversion" || return
     # shellcheck disable=SC2016 # for make to expand
-    make -s --eval '.SECONDEXPANSION:' --eval 'objects: $$(libcore_la_OBJECTS) $$(libtools_la_OBJECTS) \
+    make -sk --eval '.SECONDEXPANSION:' --eval 'objects: $$(libcore_la_OBJECTS) $$(libtools_la_OBJECTS) \
         $$(ridgez_OBJECTS) $$(ridgez_lab_OBJECTS) $$(libavx2_la_OBJECTS)' objects
 }
 
@@ -96,7 +98,7 @@ else
     mkdir -p "$WORK/$2$3"
     cd "$WORK/$2$3"
     "$@" >log.txt 2>&1 || {
-        echo "FAIL $2 $3" && tail -n 40 log.txt
+        echo "FAIL $2 $3" && grep -v '^  CC' log.txt | tail -n 40
         exit 1
     }
     echo "PASS $1 $2 $3$(sed -n 's/^kernels:/,/p' log.txt | tr -d '\n')"
