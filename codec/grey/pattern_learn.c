@@ -128,7 +128,7 @@ static int32_t quantize(const tally *tallies, unsigned index, ridgez_raster *pla
             squares += pixel.value * pixel.value;
             noise += pixel.noise;
         }
-    if (!known || squares - sum * sum / known - noise < planes[index].least_signal * noise)
+    if (known == 0 || squares - sum * sum / known - noise < planes[index].least_signal * noise)
         return 0;
     int32_t step = (int32_t)ceil(planes[index].step * sqrt(noise / known) * GREY_ONE);
     for (size_t i = 0; i < pixels; i++) {
@@ -244,6 +244,6 @@ double rdz_pattern_saving(const ridgez_pattern *pattern, const ridgez_raster *pa
     free(residuals);
     /* The sizes of the residuals alone could follow the outline of another sensor's prints. */
     double bits = BIAS_WORTH * shared_bits(&bias);
-    bits += bits || !bias.xx ? shared_bits(&spread) / 2 : 0;
+    bits += bits != 0 || bias.xx == 0 ? shared_bits(&spread) / 2 : 0;
     return bits / 8 * page->height / (BANDS * band.height);
 }

@@ -146,7 +146,7 @@ static void copy_attributes(int fd, const struct stat *like)
     mode_t mode = like->st_mode & 0777;
     if (fchown(fd, like->st_uid, like->st_gid) != 0 && fchown(fd, (uid_t)-1, like->st_gid) != 0) {
         mode_t for_all = mode >> 3 & mode & 07;
-        mode = (mode & 0700) | for_all << 3 | for_all;
+        mode = (mode_t)((mode & 0700) | for_all << 3 | for_all);
     }
     fchmod(fd, mode);
     futimens(fd, (struct timespec[]){like->st_atim, like->st_mtim});

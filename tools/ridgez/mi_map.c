@@ -56,9 +56,11 @@ ridgez_status mi_map_draw(const ridgez_bitmap *x, const ridgez_mi_details *detai
             smooth_rows(saved, x->width, x->height, transposed);
             smooth_rows(transposed, x->height, x->width, saved);
         }
-        for (size_t i = 0; i < pixels; i++)
-            paint(ridgez_bitmap_get(x, (uint32_t)(i % x->width), (uint32_t)(i / x->width)),
-                  !isnan(alone[i]), saved[i], picture.raster.samples + CHANNELS * i);
+        size_t at = 0;
+        for (uint32_t row = 0; row < x->height; row++)
+            for (uint32_t column = 0; column < x->width; column++, at++)
+                paint(ridgez_bitmap_get(x, column, row), !isnan(alone[at]), saved[at],
+                      picture.raster.samples + CHANNELS * at);
         status = ridgez_image_write(&picture, RIDGEZ_FORMAT_PNG, NULL, png);
     }
     free(transposed);

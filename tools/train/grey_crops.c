@@ -99,7 +99,7 @@ static void expose(const rdz_plane *plane, const response *r, rdz_random *random
 {
     for (int i = 0; i < CROP_PIXELS; i++) {
         float light = r->gamma == 1 ? plane->values[i] : powf(plane->values[i], r->gamma);
-        light = light * r->gain + r->offset + (r->noise ? r->noise * gaussian(random) : 0);
+        light = light * r->gain + r->offset + (r->noise > 0 ? r->noise * gaussian(random) : 0);
         int32_t level = rdz_clamp((int32_t)(light * (float)r->top + 0.5F), 0, r->top);
         levels[i] = (uint16_t)(r->negative ? r->top - level : level);
     }
