@@ -76,7 +76,8 @@ AM_CONDITIONAL([HAVE_ARM64], [test "$have_arm64" = yes])
 AS_IF([test "$have_arm64" = yes], [AC_DEFINE([HAVE_ARM64], [1], [Define to build the NEON kernels.])])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings in the source errors])])
-WARNING_CFLAGS="-Wall -Wextra -Wconversion"
+# Only static functions pass vectors, so it is no matter that their ABI depends on the CPU.
+WARNING_CFLAGS="-Wall -Wextra -Wconversion -Wno-psabi"
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
 AC_SUBST([WARNING_CFLAGS])
 

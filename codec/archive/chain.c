@@ -119,7 +119,7 @@ static ridgez_status get_summary(const ridgez_archive *archive, uint64_t positio
     if (position >= archive->file.end)
         return RIDGEZ_ERROR_DAMAGED;
     rdz_summaries *known = archive->summaries;
-    rdz_summary **bucket = &known->buckets[position / known->bucket_bytes], *fresh;
+    rdz_summary **bucket = &known->buckets[position / known->bucket_bytes], *fresh = NULL;
     pthread_mutex_lock(&known->lock);
     *summary = find_in_bucket(*bucket, position);
     uint64_t credit = known->credit, left = credit;

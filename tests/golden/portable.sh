@@ -55,7 +55,7 @@ configure_apart() {
 }
 
 check() {
-    make -s tests/golden/check tests/golden/prints &&
+    make -sk tests/golden/check tests/golden/prints &&
         sh "$TOP/tests/golden/streams.sh" every_set_of_kernels_agrees &&
         sh "$TOP/tests/golden/prints.sh" the_library_draws_the_golden_prints
 }
