@@ -153,7 +153,7 @@ RDZ_INLINE void grey_code_row(grey_walk *walk, const grey_design *design, rdz_co
     const grey_unit range = grey_make_unit(&walk->curves, walk->top << GREY_VALUE_BITS);
     const bool decoding = coder && !coder->writer, counting = coder && walk->costs;
     grey_find_calm(walk->calm, walk->values - walk->stride, walk->values - 2 * walk->stride,
-                   walk->width);
+                   (ptrdiff_t)walk->width);
     for (uint32_t x = 0; x < walk->width; x++) {
         const uint8_t *calm = walk->calm + x;
         const int32_t *value = walk->values + x, above = value[-walk->stride];

@@ -147,7 +147,8 @@ RDZ_INLINE void rdz_code_step(rdz_row *row, unsigned count)
         if (design->mixed)
             rdz_mixer_prepare(row->pass, row->at.x + done, row->at.recent);
         /* The step's pixels so far are the path down the tree of logits. */
-        size_t first_node = (size_t)1 << done, node = first_node + row->at.recent % first_node;
+        size_t first_node = (size_t)1 << done,
+               node = first_node + (size_t)row->at.recent % first_node;
         updates[done] =
             rdz_code_pixel(row, row->at.x + done, above << done, logits[node],
                            activations.learner_inputs, pixels >> (count - 1 - done) & 1);
