@@ -224,7 +224,7 @@ ridgez_status rdz_refine(const rdz_mapping *start, const rdz_basis *basis, int s
                          double *weights, rdz_system *system)
 {
     mesh net;
-    equations *sums = malloc(sizeof *sums);
+    equations *sums = calloc(1, sizeof *sums);
     ridgez_status status = mesh_create(&net, start, basis);
     if (!sums)
         status = RIDGEZ_ERROR_MEMORY;

@@ -117,6 +117,7 @@ RDZ_INLINE uint32_t rdz_nonzero_pairs(const uint8_t *inputs)
 {
     uint32_t pairs = 0;
     for (size_t pair = 0; pair < RDZ_UNIT_BLOCK / 2; pair++)
+        // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Branch): no layer is empty
         pairs |= (uint32_t)(inputs[2 * pair] || inputs[2 * pair + 1]) << pair;
     return pairs;
 }

@@ -14,6 +14,7 @@ typedef struct {
 } Survey;
 
 /* The heads of loops over the places of a field, and over the pixels of a cell. */
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names to declare
 #define EACH(x, y, F)                                                                              \
     Int x = 0, y = 0;                                                                              \
     y < (F)->h;                                                                                    \
@@ -22,6 +23,7 @@ typedef struct {
     Int x = 4 * (c), y = 4 * (r);                                                                  \
     y < 4 * (r) + 4;                                                                               \
     x = 4 * (c) + (x + 1) % 4, y += x % 4 == 0
+// NOLINTEND(bugprone-macro-parentheses)
 #define AT(F, x, y) (*place(F, x, y))
 
 static Field *newest;

@@ -100,7 +100,7 @@ Test(align, finds_each_finger_of_a_slap_in_both_orders)
             rdz_affine to_slap = rdz_affine_of(found.matrix);
             rdz_point middle = rdz_affine_apply(&to_slap, (rdz_point){144, 192});
             cr_expect(finger == 4 ||
-                      hypot(middle.x - 164 - 420 * finger, middle.y - 192 - 200 * finger) < 100);
+                      hypotf(middle.x - 164 - 420 * finger, middle.y - 192 - 200 * finger) < 100);
         }
         ridgez_print_free(prints[1]);
         ridgez_bitmap_free(&mate);
@@ -138,6 +138,7 @@ Test(align, sees_a_grey_page_binarized)
 
 static bool refuse(void *context, const char *stage, uint64_t done, uint64_t total)
 {
+    (void)context, (void)stage, (void)done, (void)total;
     return false;
 }
 

@@ -16,10 +16,12 @@ enum {
     PERIOD = 9
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names to declare
 #define EACH_METHOD(method)                                                                        \
     ridgez_binarize_method method = 0;                                                             \
     method <= RIDGEZ_BINARIZE_OTSU;                                                                \
     method++
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* A round finger of rings, on a noisy and shaded sensor with a white frame at the left. */
 typedef struct {
@@ -177,8 +179,8 @@ Test(binarize, an_empty_sensor_is_an_error_however_noisy)
 {
     ridgez_image print;
     for (EACH_METHOD(method))
-        for (float noise = 0; noise <= 30; noise += 10) {
-            cr_expect_eq(binarize(&(scene){1, 0, noise, 257},
+        for (int noise = 0; noise <= 30; noise += 10) {
+            cr_expect_eq(binarize(&(scene){1, 0, (float)noise, 257},
                                   (ridgez_binarize_options){.method = method}, &print),
                          RIDGEZ_ERROR_NO_FINGER);
             cr_expect_null(print.bitmap.bits);
@@ -206,6 +208,7 @@ Test(binarize, the_error_names_the_page)
 
 static bool count_down(void *context, const char *stage, uint64_t done, uint64_t total)
 {
+    (void)stage, (void)done, (void)total;
     return --*(int *)context != 0;
 }
 
