@@ -86,8 +86,12 @@ static ridgez_status write_carried(ridgez_archive_writer *writer, rdz_member *me
 static ridgez_status append_sensor(const ridgez_archive_writer *writer, uint32_t id,
                                    rdz_append *append)
 {
+    /* An index may name a pattern that the file does not hold. */
+    const rdz_sensor *sensor = rdz_writer_sensor(writer, id);
+    if (!sensor)
+        return RIDGEZ_ERROR_DAMAGED;
     rdz_writer bytes = {0};
-    rdz_put_sensor(&bytes, &rdz_writer_sensor(writer, id)->bytes);
+    rdz_put_sensor(&bytes, &sensor->bytes);
     return rdz_append_record(append, &bytes);
 }
 
