@@ -103,6 +103,5 @@ static const rdz_kind kinds[] = {
 
 const rdz_kind *rdz_kind_of(const ridgez_image *page)
 {
-    bool listed = (size_t)page->kind < sizeof kinds / sizeof *kinds;
-    return listed && kinds[page->kind].encode ? &kinds[page->kind] : NULL;
+    return (size_t)page->kind < sizeof kinds / sizeof *kinds ? &kinds[page->kind] : NULL;
 }

@@ -1,6 +1,5 @@
 /* The public encoder: the smallest of a plain stream, one given the other print, and one of the
  * file's own bytes. */
-#include "codec/file/recipe.h"
 #include "codec/stream/encode.h"
 #include "codec/stream/given.h"
 #include "lib/base/monitor.h"
@@ -54,9 +53,8 @@ static ridgez_status try_given(const rdz_content *content, const ridgez_options 
 static ridgez_status try_bytes(const rdz_content *content, const ridgez_options *options,
                                ridgez_buffer *stream)
 {
-    uint64_t file_size =
-        content->recipe.size ? content->file_size : rdz_recipe_plain_size(&content->image);
-    if (stream->size <= file_size && content->recipe.size <= stream->size / RECIPE_SHARE)
+    if (stream->size <= rdz_content_file_size(content) &&
+        content->recipe.size <= stream->size / RECIPE_SHARE)
         return RIDGEZ_OK;
     ridgez_buffer file, candidate = {0};
     ridgez_status status = rdz_content_to_file(content, options, &file);

@@ -102,12 +102,17 @@ ridgez_status rdz_content_from_file(const uint8_t *data, size_t size, const ridg
     return rdz_buffer_copy(&content->bytes, data, size);
 }
 
+uint64_t rdz_content_file_size(const rdz_content *content)
+{
+    return content->recipe.size ? content->file_size : rdz_recipe_plain_size(&content->image);
+}
+
 static ridgez_status rebuild(const rdz_content *content, ridgez_buffer *file)
 {
     const ridgez_buffer *recipe = &content->recipe;
     if (!claim_is_fair(content))
         return RIDGEZ_ERROR_DAMAGED;
-    uint64_t size = recipe->size ? content->file_size : rdz_recipe_plain_size(&content->image);
+    uint64_t size = rdz_content_file_size(content);
     ridgez_status status = rdz_recipe_run(recipe->data, recipe->size, &content->image, size, file);
     if (status || !recipe->size ||
         rdz_checksum_matches(crc32_z(0, file->data, file->size), content->file_checksum))

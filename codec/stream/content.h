@@ -20,6 +20,9 @@ typedef struct {
 ridgez_status rdz_content_from_file(const uint8_t *data, size_t size, const ridgez_options *options,
                                     rdz_content *content);
 
+/* For one that holds pages and their file. */
+uint64_t rdz_content_file_size(const rdz_content *content);
+
 /* Gives the file, verified. For an image alone, it writes one in the image's format. */
 ridgez_status rdz_content_to_file(const rdz_content *content, const ridgez_options *options,
                                   ridgez_buffer *file);
