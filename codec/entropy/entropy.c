@@ -1,10 +1,13 @@
 /* The entropy of a print, bounded by a stream that decodes. */
 #include "codec/entropy/entropy.h"
 
+#include "codec/kind.h"
 #include "codec/stream/encode.h"
 #include "lib/base/bitmap.h"
 #include "lib/base/monitor.h"
 #include "lib/ridgez_support.h"
+
+#include <math.h>
 
 ridgez_status rdz_account_for(const ridgez_image *image, const ridgez_options *options,
                               const rdz_warp *warp, ridgez_buffer *stream, ridgez_cost *cost,
@@ -39,11 +42,21 @@ static ridgez_image *without_text(const ridgez_image *image)
     return pages;
 }
 
-ridgez_status ridgez_measure_entropy(const ridgez_image *image, const ridgez_options *options,
+void rdz_clear_costs(const ridgez_image *page, const ridgez_options *options, float *pixel_costs)
+{
+    if (!page || !pixel_costs)
+        return;
+    uint64_t max_pixels = options ? options->max_pixels : 0;
+    if (rdz_check_size(ridgez_image_width(page), ridgez_image_height(page), max_pixels))
+        return;
+    size_t count = (size_t)rdz_page_pixels(page);
+    for (size_t i = 0; i < count; i++)
+        pixel_costs[i] = NAN;
+}
+
+static ridgez_status measure_entropy(const ridgez_image *image, const ridgez_options *options,
                                      ridgez_cost *cost, float *pixel_costs)
 {
-    if (cost)
-        *cost = (ridgez_cost){0};
     if (!image || !cost)
         return RIDGEZ_ERROR_ARGUMENT;
     ridgez_image *pages = without_text(image);
@@ -53,9 +66,19 @@ ridgez_status ridgez_measure_entropy(const ridgez_image *image, const ridgez_opt
     ridgez_status status = rdz_account_for(pages, options ? options : &(ridgez_options){0}, NULL,
                                            &stream, cost, pixel_costs);
     ridgez_buffer_free(&stream);
-    if (status)
-        *cost = (ridgez_cost){0};
     free(pages);
+    return status;
+}
+
+ridgez_status ridgez_measure_entropy(const ridgez_image *image, const ridgez_options *options,
+                                     ridgez_cost *cost, float *pixel_costs)
+{
+    ridgez_status status = measure_entropy(image, options, cost, pixel_costs);
+    if (status) {
+        if (cost)
+            *cost = (ridgez_cost){0};
+        rdz_clear_costs(image, options, pixel_costs);
+    }
     return status;
 }
 

@@ -137,13 +137,12 @@ static ridgez_status measure(print_pair *pair, ridgez_mi *mi, const ridgez_mi_de
     return status;
 }
 
-ridgez_status ridgez_measure_mi(const ridgez_image *x, const ridgez_options *options, ridgez_mi *mi,
-                                const ridgez_mi_details *details)
+static ridgez_status prepare_and_measure(const ridgez_image *x, const ridgez_options *options,
+                                         ridgez_mi *mi, const ridgez_mi_details *details)
 {
-    if (mi)
-        *mi = (ridgez_mi){0};
     if (!x || !options || !mi)
         return RIDGEZ_ERROR_ARGUMENT;
+    *mi = (ridgez_mi){0};
     print_pair pair = {.x = *x};
     pair.x.next = NULL;
     pair.x.text = (ridgez_buffer){0};
@@ -158,10 +157,33 @@ ridgez_status ridgez_measure_mi(const ridgez_image *x, const ridgez_options *opt
                             "a grey print is measured only given another grey one");
     pair.options = given.options;
     if (!status)
-        status = measure(&pair, mi, details ? details : &(ridgez_mi_details){0});
-    if (status)
-        *mi = (ridgez_mi){0};
+        status = measure(&pair, mi, details);
     ridgez_bitmap_free(&pair.overlap);
     rdz_given_close(&given);
+    return status;
+}
+
+static void clear_outputs(const ridgez_image *x, const ridgez_options *options, ridgez_mi *mi,
+                          const ridgez_mi_details *details)
+{
+    if (mi)
+        *mi = (ridgez_mi){0};
+    if (details->stream_alone)
+        *details->stream_alone = (ridgez_buffer){0};
+    if (details->stream_given)
+        *details->stream_given = (ridgez_buffer){0};
+    rdz_clear_costs(x, options, details->costs_alone);
+    rdz_clear_costs(x, options, details->costs_given);
+}
+
+ridgez_status ridgez_measure_mi(const ridgez_image *x, const ridgez_options *options, ridgez_mi *mi,
+                                const ridgez_mi_details *details)
+{
+    static const ridgez_mi_details no_details;
+    if (!details)
+        details = &no_details;
+    ridgez_status status = prepare_and_measure(x, options, mi, details);
+    if (status)
+        clear_outputs(x, options, mi, details);
     return status;
 }
