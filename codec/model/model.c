@@ -33,7 +33,7 @@ static bool parse_layer(rdz_reader *reader, unsigned inputs, rdz_layer *layer)
     return true;
 }
 
-static bool parse_body(rdz_reader *reader, ridgez_model *model)
+static bool parse_body(rdz_reader *reader, unsigned version, ridgez_model *model)
 {
     rdz_shape *shape = &model->shape;
     shape->step = get_byte(reader);
@@ -61,6 +61,10 @@ static bool parse_body(rdz_reader *reader, ridgez_model *model)
         (const int8_t *)rdz_get_bytes(reader, nodes * rdz_shape_gates(shape) * inputs);
     model->head_biases = rdz_get_bytes(reader, 2 * nodes);
     model->table = rdz_get_bytes(reader, 2 * rdz_shape_table_size(shape));
+    if (version == RDZ_MODEL_VERSION_1)
+        model->training = (rdz_training_record){.flags = RDZ_TRAINING_INCOMPLETE};
+    else if (!rdz_training_record_read(reader, &model->training))
+        return false;
     model->checksum = (uint32_t)rdz_get_uint(reader, 4);
     return inputs <= RDZ_MAX_UNITS && !reader->failed && reader->position == reader->size;
 }
@@ -70,9 +74,11 @@ ridgez_status rdz_model_parse_trusted(const uint8_t *data, size_t size, ridgez_m
     *model = (ridgez_model){0};
     rdz_reader reader = {.data = data, .size = size, .position = 4};
     unsigned version = get_byte(&reader);
-    if (version > RDZ_MODEL_VERSION)
+    if (version == 0)
+        return RIDGEZ_ERROR_DAMAGED;
+    if (version != RDZ_MODEL_VERSION_1 && version != RDZ_MODEL_VERSION)
         return RIDGEZ_ERROR_UNSUPPORTED;
-    return version && parse_body(&reader, model) ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
+    return parse_body(&reader, version, model) ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
 }
 
 /* Every version does, so that damage cannot pass for a newer one. It covers the magic as that

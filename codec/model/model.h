@@ -3,12 +3,15 @@
 #define RDZ_MODEL_H
 
 #include "codec/model/shape.h"
+#include "codec/model/training_prints.h"
 #include "codec/ridgez.h"
 
 #define RDZ_MODEL_MAGIC 0x895a004dU
 
+/* The numbers are those of the stream format, whose version 2 left model files as they were. */
 enum {
-    RDZ_MODEL_VERSION = 1
+    RDZ_MODEL_VERSION_1 = 1,
+    RDZ_MODEL_VERSION = 3 /* adds the training record */
 };
 
 /* A view of a model file's bytes. */
@@ -19,6 +22,7 @@ struct ridgez_model {
     rdz_layer layers[RDZ_MAX_LAYERS];
     const int8_t *head_weights;
     const uint8_t *head_biases, *table; /* see rdz_model_logit */
+    rdz_training_record training;
     uint32_t checksum;
     bool short_sums; /* see lib/net/net.h; only for built-in weights, which are known to fit */
     struct rdz_engine *engine; /* ready to run, if it came from ridgez_model_load */

@@ -43,13 +43,26 @@ static void code_and_decode(const ridgez_model *model, unsigned variant)
     ridgez_bitmap_free(&print);
 }
 
+static void search_record(const ridgez_model *model)
+{
+    ridgez_image page = {.bitmap = fuzz_print(24, 12, 0)};
+    uint32_t checksum = rdz_training_checksum(&page);
+    bool listed = false;
+    for (size_t i = 0; i < model->training.count; i++)
+        listed |= rdz_training_record_get(&model->training, i) == checksum;
+    REQUIRE(listed == (ridgez_model_recognises(model, &page) == RIDGEZ_RECOGNISED));
+    ridgez_image_free(&page);
+}
+
 static ridgez_status run_file(const uint8_t *data, size_t size)
 {
     ridgez_model *model;
     ridgez_status status = ridgez_model_load(data, size, &model);
     REQUIRE(status ? !model : !!model);
-    if (!status)
+    if (!status) {
         code_and_decode(model, model->checksum);
+        search_record(model);
+    }
     ridgez_model_free(model);
     return status;
 }
@@ -101,7 +114,7 @@ static ridgez_buffer cook(const uint8_t *recipe, size_t size)
                   (rdz_reader){.data = recipe + HEADER_SIZE, .size = size - HEADER_SIZE});
     ridgez_buffer file;
     REQUIRE(!rdz_writer_finish(&writer, &file));
-    file.data[VERSION_AT] = RDZ_MODEL_VERSION;
+    file.data[VERSION_AT] = RDZ_MODEL_VERSION_1;
     return file;
 }
 

@@ -15,9 +15,10 @@ typedef struct {
     char
         *impression; /* empty if the file's name has no number; the whole name is then its finger */
     size_t finger_index;
-    double ppi;         /* from a manifest, or 0 */
-    ridgez_image image; /* empty until collection_load */
-    bool held_out;      /* kept from training */
+    double ppi;             /* from a manifest, or 0 */
+    ridgez_image image;     /* empty until collection_load */
+    uint32_t file_checksum; /* for training: what the pixels are known by before binarizing */
+    bool held_out;          /* kept from training */
 } print_entry;
 
 typedef struct {

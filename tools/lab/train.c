@@ -9,6 +9,7 @@
 #ifdef HAVE_OPENBLAS
 
 #include "codec/model/builtin.h"
+#include "tools/common/binarizing.h"
 #include "tools/common/destination.h"
 #include "tools/common/level.h"
 #include "tools/common/path.h"
@@ -180,15 +181,43 @@ static bool make_network(const request *want, const rdz_shape *shape, network *n
             fail(start->name, "its design, context or layers do not fit the new model's"));
 }
 
-static bool save_model(const request *want, const network *net, const output_rules *rules)
+/* Notes what each print is known by in its file, so that a grey one is later recognised however it
+ * is binarized. */
+static bool load_training_prints(collection *prints, const image_settings *settings)
+{
+    for (print_entry *print = prints->entries; print < prints->entries + prints->count; print++) {
+        image_settings own = collection_settings(print, settings);
+        /* Without --binarize a grey print is an error, which load_print words. */
+        bool loaded = own.binarize ? load_unbinarized(print->path, &own, true, &print->image)
+                                   : load_print(print->path, &own, &print->image);
+        if (!loaded)
+            return false;
+        print->file_checksum = rdz_training_checksum(&print->image);
+        if (!binarize_if_asked(print->path, &own, &print->image))
+            return false;
+    }
+    return true;
+}
+
+static bool save_model(const request *want, const network *net, const collection *prints,
+                       const output_rules *rules)
 {
     const char *path = want->output;
+    training_record record = {0};
+    if (want->start.model == &want->start.built_in)
+        record.flags = RDZ_TRAINING_BUILT_IN;
+    else if (want->start.model)
+        record_inherit(&record, want->start.model);
+    for (const print_entry *print = prints->entries; print < prints->entries + prints->count;
+         print++)
+        record_add_print(&record, print->file_checksum, &print->image.bitmap);
     ridgez_buffer file;
     bool good =
-        check_status(
-            path, quantize_to_file(net, want->frozen ? &(rdz_design){0} : &want->design, &file)) &&
+        check_status(path, quantize_to_file(net, want->frozen ? &(rdz_design){0} : &want->design,
+                                            &record, &file)) &&
         output_save(path, rules, file.data, file.size);
     ridgez_buffer_free(&file);
+    record_free(&record);
     return good;
 }
 
@@ -217,12 +246,12 @@ static bool train(request *want, operands paths)
     validation_loss validation;
     bool good =
         output_allowed(want->output, &rules) && make_network(want, &shape, &net) &&
-        collection_list(paths, &prints) && collection_load(&prints, &want->images) &&
+        collection_list(paths, &prints) && load_training_prints(&prints, &want->images) &&
         prints_hold_out(&prints, want->hold_out, want->plan.seed) &&
         (!want->channel || pairs_align(&pairs, &prints, (size_t)want->pairs, want->plan.seed,
                                        want->threads, want->pairs_checkpoint)) &&
         train_network(&net, &prints, want->channel ? &pairs : NULL, &want->plan, &validation) &&
-        save_model(want, &net, &rules);
+        save_model(want, &net, &prints, &rules);
     if (good) {
         unlink(want->plan.checkpoint);
         if (want->channel)
@@ -241,7 +270,7 @@ static bool train_paper(const request *want, const recipe *model, operands paths
     collection prints = {0};
     ridgez_buffer file = {0};
     bool good = output_allowed(want->output, &rules) && collection_list(paths, &prints) &&
-                collection_load(&prints, &want->images) &&
+                load_training_prints(&prints, &want->images) &&
                 prints_hold_out(&prints, want->hold_out, want->plan.seed) &&
                 paper_train(&want->paper, model, &prints, want->plan.seed, want->threads, &file) &&
                 output_save(want->output, &rules, file.data, file.size);

@@ -47,6 +47,7 @@ static ridgez_status gather(const collection *prints, paper_set *set)
         *print = (paper_print){.finger = entry->finger_index,
                                .impression = i - prints->fingers[entry->finger_index].first,
                                .entry = i,
+                               .file_checksum = entry->file_checksum,
                                .role = entry->held_out ? ROLE_VALIDATION : ROLE_TRAINING,
                                .ppi = 1};
         status = rdz_bitmap_copy(&print->bitmap, &entry->image.bitmap);

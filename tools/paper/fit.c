@@ -149,6 +149,17 @@ void paper_model_free(paper_model *model)
     ridgez_buffer_free(&model->file);
 }
 
+static ridgez_status make_file(const paper_set *set, paper_model *model)
+{
+    training_record record = {0};
+    for (const paper_print *print = set->prints; print < set->prints + set->count; print++)
+        if (print->role != ROLE_TEST)
+            record_add_print(&record, print->file_checksum, &print->bitmap);
+    ridgez_status status = quantize_to_file(&model->net, &(rdz_design){0}, &record, &model->file);
+    record_free(&record);
+    return status;
+}
+
 static ridgez_status run(fitter *self, const paper_set *set, const fit_plan *plan,
                          paper_model *model)
 {
@@ -170,7 +181,7 @@ static ridgez_status run(fitter *self, const paper_set *set, const fit_plan *pla
     if (!status && design->kind == KIND_LR)
         rescale_inputs(net);
     if (!status && recipe_has_file(design))
-        status = quantize_to_file(net, &(rdz_design){0}, &model->file);
+        status = make_file(set, model);
     memcpy(net->parameters, self->rounded, net->size * sizeof *self->rounded);
     return status;
 }

@@ -15,6 +15,7 @@ typedef struct {
     ridgez_bitmap bitmap, area;
     size_t finger, impression; /* both count from 0 */
     size_t entry;              /* its place in the collection that it came from */
+    uint32_t file_checksum;    /* rdz_training_checksum of the pixels before they were binarized */
     finger_role role;
     double ppi; /* only the ratio within a pair matters */
 } paper_print;

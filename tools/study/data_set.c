@@ -53,14 +53,12 @@ static void split(data_set *set, bool full)
 typedef struct {
     data_set *set;
     const study_options *options;
-    uint32_t *identities;  /* checksums of the pixels as the files hold them */
     ridgez_resolution tag; /* the last one judged, so that a set's wrong tag warns once */
     print_scale scale;
 } loader;
 
 typedef struct {
     bool grey, seen;
-    uint32_t identity;
     ridgez_resolution resolution;
 } loaded;
 
@@ -94,8 +92,11 @@ static bool load_one(void *context, size_t index, void *result)
     ridgez_image page;
     if (!load_print(listed->path, &settings, &page))
         return false;
-    *(loaded *)result = (loaded){page.kind != RIDGEZ_KIND_BILEVEL, ridgez_seen_in_training(&page),
-                                 rdz_training_checksum(&page), page.resolution};
+    *(loaded *)result =
+        (loaded){page.kind != RIDGEZ_KIND_BILEVEL, ridgez_seen_in_training(&page), page.resolution};
+    uint32_t file_checksum = rdz_training_checksum(&page);
+    for (int i = 0; i < BINARIZERS; i++)
+        set->prints[i].prints[index].file_checksum = file_checksum;
     bool good = binarize(listed->path, &page, &settings, &print->bitmap) &&
                 check_status(listed->path, ridgez_finger_area(&print->bitmap, &print->area));
     for (int i = 1; good && set->in_depth && i < BINARIZERS; i++) {
@@ -128,12 +129,12 @@ static bool take_one(void *context, size_t index, void *result)
     set->scale.source = scale.source > set->scale.source ? scale.source : set->scale.source;
     set->grey |= found->grey;
     set->built_in_knows[print->role] |= found->seen;
-    self->identities[index] = found->identity;
-    const double marks[] = {found->identity, rdz_bitmap_checksum(&print->bitmap),
+    const double marks[] = {print->file_checksum, rdz_bitmap_checksum(&print->bitmap),
                             (double)print->finger, print->role, print->ppi};
     set->checksum = (uint32_t)crc32_z(set->checksum, (const Bytef *)marks, sizeof marks);
     for (size_t i = 0; print->role == ROLE_TEST && set->prints[0].prints[i].role != ROLE_TEST; i++)
-        if (self->identities[i] == found->identity && ridgez_bitmap_count_ink(&print->area))
+        if (set->prints[0].prints[i].file_checksum == print->file_checksum &&
+            ridgez_bitmap_count_ink(&print->area))
             return fail(listed->path,
                         "is the same picture as %s, so training and test would "
                         "share a finger",
@@ -143,8 +144,8 @@ static bool take_one(void *context, size_t index, void *result)
 
 bool data_set_load(data_set *set, const study_options *options)
 {
-    loader self = {set, options, .identities = calloc(set->files.count, sizeof *self.identities)};
-    bool good = self.identities;
+    loader self = {.set = set, .options = options};
+    bool good = true;
     for (int i = 0; i < BINARIZERS; i++) {
         set->prints[i].prints = calloc(set->files.count, sizeof(paper_print));
         good = good && set->prints[i].prints;
@@ -162,7 +163,6 @@ bool data_set_load(data_set *set, const study_options *options)
     good = good ? jobs_run(&(job_list){set->prints[0].count, options->threads, "reading", &self,
                                        sizeof(loaded), load_one, take_one})
                 : fail_status(NULL, RIDGEZ_ERROR_MEMORY);
-    free(self.identities);
     return good;
 }
 

@@ -91,7 +91,8 @@ static void put_head(rdz_writer *writer, const network *net)
         put_logit(writer, TABLE_GAIN * net->parameters[at]);
 }
 
-ridgez_status quantize_to_file(const network *net, const rdz_design *design, ridgez_buffer *file)
+ridgez_status quantize_to_file(const network *net, const rdz_design *design,
+                               training_record *record, ridgez_buffer *file)
 {
     const rdz_shape *shape = &net->shape;
     const unsigned fields[] = {RDZ_MODEL_VERSION,
@@ -114,6 +115,7 @@ ridgez_status quantize_to_file(const network *net, const rdz_design *design, rid
     for (int i = 0; i < net->hidden_count; i++)
         put_layer(&writer, net, i);
     put_head(&writer, net);
+    record_write(record, &writer);
     rdz_put_uint(&writer, crc32_z(0, writer.data, writer.size), 4);
     return rdz_writer_finish(&writer, file);
 }

@@ -4,12 +4,14 @@
 
 #include "codec/ridgez.h"
 #include "tools/train/network.h"
+#include "tools/train/record.h"
 
 /* The parameters with the weights rounded as a model file holds them. */
 void quantize_parameters(const network *net, float *rounded);
 
 /* The design gives the rates at which the codec goes on learning. */
-ridgez_status quantize_to_file(const network *net, const rdz_design *design, ridgez_buffer *file);
+ridgez_status quantize_to_file(const network *net, const rdz_design *design,
+                               training_record *record, ridgez_buffer *file);
 
 /* Makes the network compute what the model does. It may have more inputs and units than the model,
  * but must have its step, context, kinds of input and number of layers; returns false if not. */
