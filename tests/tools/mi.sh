@@ -25,7 +25,7 @@ mates_share_information() {
     chmod 600 y.pbm
     expect 0 ridgez mi --map private.png x.pbm y.pbm
     equal "$(stat -c %a private.png)" 600
-    printed 'upper bounds'
+    printed 'not recognised.*upper bounds'
     printed '500 ppi \(assumed\)'
 }
 
@@ -85,7 +85,32 @@ lists_are_pooled() {
     echo 'a b.pbm y.pbm' >list
     expect 1 ridgez mi --pairs list
     said 'line 1 is not two paths'
+    printf 'x,y\nx.pbm,\n' >list
+    expect 1 ridgez mi --pairs list
+    said "line 2: the column 'y' is empty"
     expect 2 ridgez mi x.pbm
+}
+
+# A quarter turn is a wrong pose, at which Y costs more than it saves.
+pooled_figures_are_not_clamped() {
+    prints
+    set -- --json --level fast --pose 0,1,0,-1,0,170
+    forced=$(ridgez mi "$@" --force x.pbm y.pbm | jq .mi)
+    expect 0 ridgez mi "$@" x.pbm y.pbm x.pbm y.pbm
+    json "[.pairs[].mi] == [0, 0] and .total.mi == $forced and .total.mi < 0"
+    json ".pairs[0].forced.mi == $forced and .total.bytes_given == .total.bytes_alone"
+}
+
+a_list_gives_each_pair_as_on_its_own() {
+    prints
+    set -- --json --level fast
+    expect 0 ridgez mi "$@" x.pbm y.pbm x.pbm stranger.png
+    for y in y.pbm stranger.png; do
+        alone=$(ridgez mi "$@" x.pbm $y)
+        json ".pairs[] | select(.y == \"$y\") | del(.forced) | . + $alone == $alone + ."
+    done
+    json '.total.aligned_share == 0.5 and .total.mi == .pairs[0].mi'
+    json ".all_pairs.mi == $(ridgez mi "$@" --force x.pbm y.pbm x.pbm stranger.png | jq .total.mi)"
 }
 
 takes_a_model_of_each_kind() {
@@ -94,6 +119,7 @@ takes_a_model_of_each_kind() {
     expect 0 ridgez mi --json --model "$plain" --model "$channel" x.pbm y.pbm
     json '.level == null and .models.plain.checksum != .models.channel.checksum'
     json '[.models[].checksum | length] == [8, 8]'
+    json 'has("is_bound") and .is_bound == null and (.note | test("does not record"))'
     ridgez mi --json --model "$channel" --model "$plain" x.pbm y.pbm | same - "$OUT"
     expect 0 ridgez mi --model "$channel" x.pbm y.pbm
     printed 'given Y by the model file'
@@ -106,4 +132,6 @@ takes_a_model_of_each_kind() {
     expect 0 ridgez entropy "$@" x.pbm
 }
 
-run_tests takes_a_model_of_each_kind mates_share_information strangers_share_none a_pose_can_be_given lists_are_pooled
+run_tests takes_a_model_of_each_kind mates_share_information strangers_share_none \
+    a_pose_can_be_given lists_are_pooled pooled_figures_are_not_clamped \
+    a_list_gives_each_pair_as_on_its_own

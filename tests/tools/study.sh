@@ -131,6 +131,19 @@ the_level_and_the_binarizer_can_be_chosen() {
     json '.[0].tables | .sets[0].prints == 3 and .beside_the_paper[0].paper_searched == 0.051'
 }
 
+# The training fingers are blank, so no model is trained.
+the_control_is_also_at_the_identity_pose() {
+    built_with OPENBLAS
+    need jq
+    ridgez-lab synth --fingers 3 --impressions 1 --size 100 --out-dir prints
+    ridges 8 8 >prints/1_1.pbm
+    ridges 8 8 1 >prints/2_1.pbm
+    expect 0 env PATH="$BUILD_DIR" ridgez-lab study --level fast --out-dir out prints
+    expect 0 cat out/study.json
+    json '.tables.control[0] | .ridgez_at_identity.pixels > .ridgez.pixels'
+    json '.tables.control[0].ridgez_at_identity.value < 0'
+}
+
 # It trains some sixty models, which takes half a minute of one core.
 whole_preview() {
     [ -n "${RIDGEZ_SLOW_TESTS:-}" ] || skip 'set RIDGEZ_SLOW_TESTS=1 to run it'
@@ -149,8 +162,11 @@ whole_preview() {
     json '.tables.entropy[0] | .estimate.value < .operational.value'
     json '.tables.mutual[0].estimate.value > .tables.control[0].estimate.value'
     ! grep -Eq 'No chart|data for a chart' out/index.html || fail 'a chart is missing'
+    expect 0 ridgez entropy --json --model out/models/set1-nn40-omap.rdzm prints/101_1.png prints/108_1.png
+    json '[.files[].seen_in_training] == [true, false]'
 }
 
 run_tests capacity_matches_the_paper papers_models_code_whole_prints bad_data_sets_are_explained \
     too_little_data_gives_no_number report_is_checkable_and_repeats \
-    the_level_and_the_binarizer_can_be_chosen whole_preview
+    the_level_and_the_binarizer_can_be_chosen the_control_is_also_at_the_identity_pose \
+    whole_preview

@@ -121,6 +121,81 @@ fingers_are_split() {
     absent model
 }
 
+# coin_flips FOLDER SEED...: a print of independent pixels, 1 bit each, for each seed.
+coin_flips() {
+    folder=$1
+    shift
+    mkdir "$folder"
+    for seed; do
+        awk -v state="$seed" 'BEGIN {
+            print "P1 32 32"
+            for (i = 0; i < 32 * 32; i++) print (state = (state * 16807 + 12345) % 2147483647) % 2
+        }' >"$folder/${seed}_1.pbm"
+    done
+}
+
+# verdict MODEL FILE...: prints is_bound.
+verdict() {
+    ridgez entropy --json --model "$@" | jq -c .total.is_bound
+}
+
+a_model_recognises_its_training_prints() {
+    built_with OPENBLAS
+    need jq
+    coin_flips first 1 2
+    coin_flips second 3 4
+    coin_flips other 5
+    expect 0 small --steps 50 --hold-out 2 -o model first
+    expect 0 ridgez entropy --json --model model first/1_1.pbm
+    json '.total | .bits_per_pixel < 1 and .is_bound == false and .files_seen_in_training == 1'
+    equal "$(verdict model first/2_1.pbm)" false
+    equal "$(verdict model other/5_1.pbm)" true
+    expect 0 ridgez entropy --model model other/5_1.pbm
+    printed 'not recognised'
+    expect 0 small --steps 1 --start-from model -o tuned second
+    equal "$(verdict tuned first/1_1.pbm) $(verdict tuned second/3_1.pbm)" 'false false'
+    equal "$(verdict tuned other/5_1.pbm)" true
+}
+
+a_start_that_records_nothing_leaves_the_bound_unknown() {
+    built_with OPENBLAS
+    need jq
+    coin_flips prints 1 2
+    coin_flips other 5
+    released=$SOURCE_DIR/codec/weights/fast_plain.rdzm
+    equal "$(verdict "$released" other/5_1.pbm)" null
+    set -- --steps 1 --batch 1024 --level fast prints
+    expect 0 ridgez-lab train --start-from "$released" -o from_file "$@"
+    equal "$(verdict from_file other/5_1.pbm)" null
+    equal "$(verdict from_file other/5_1.pbm prints/1_1.pbm)" false
+    expect 0 ridgez-lab train --start-from fast -o from_level "$@"
+    equal "$(verdict from_level other/5_1.pbm)" true
+    # Before the CRC, two checksums and their count is the flag for the built-in models' prints.
+    equal "$(tail -c 17 from_level | od -An -tu1 -N5 | xargs)" '1 0 0 0 2'
+}
+
+every_kind_of_model_records_grey_prints() {
+    built_with OPENBLAS
+    need jq
+    ridgez-lab synth --grey --fingers 3 --impressions 2 --size 120 --out-dir grey
+    mv grey/103_* .
+    ridgez binarize -q -o bilevel.pbm grey/101_1.png
+    expect 0 small --binarize --steps 1 -o plain grey
+    expect 0 ridgez-lab train --binarize --kind lut --brief -o table grey
+    for model in plain table; do
+        equal "$(verdict $model bilevel.pbm)" false
+        equal "$(verdict $model --binarize=otsu grey/101_1.png)" false
+        equal "$(verdict $model --binarize 103_1.png)" true
+    done
+    expect 0 small --binarize --channel --pairs 1 --steps 1 -o channel grey
+    set -- mi --json --binarize --level fast --pose identity --model channel
+    expect 0 ridgez "$@" 103_1.png grey/101_1.png
+    json '.seen_in_training and .is_bound == false'
+    expect 0 ridgez "$@" 103_1.png 103_2.png
+    json '.is_bound'
+}
+
 run_tests training_makes_a_model_that_codes the_seed_decides_the_model an_interrupted_run_resumes \
     a_channel_model_starts_from_a_plain_one fingers_are_split fine_tuning_ends_no_worse \
-    one_start_of_each_kind little_memory_hangs_nothing
+    one_start_of_each_kind little_memory_hangs_nothing a_model_recognises_its_training_prints \
+    a_start_that_records_nothing_leaves_the_bound_unknown every_kind_of_model_records_grey_prints

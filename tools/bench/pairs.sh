@@ -31,14 +31,19 @@ measure() {
     for set in fvc200[24]-db[123]; do "$lister" "$set"; done | ridgez mi --level "$LEVEL" --json --pairs - "$@"
 }
 
+# A pair's own mi is clamped at 0, so its forced figures are what is pooled.
 # shellcheck disable=SC2016 # a jq program
 ROW='def fixed(scale): . * scale | round / scale;
-def pooled(f): (map((f // 0) * .overlap_pixels) | add) / ([(map(.overlap_pixels) | add), 1] | max) | fixed(10000);
-def row($name): "| \($name) | \(length) | \(map(select(.aligned)) | length) | \(pooled(.h_x)) | \(pooled(.h_x_given_y)) | \(pooled(.mi)) | \(100 - 100 * (map(.bytes_given) | add) / (map(.bytes_alone) | add) | fixed(10)) |";'
+def pooled(f): map(.forced) | (map(.overlap_pixels) | add // 0) as $pixels
+    | if $pixels > 0 then (map((f // 0) * .overlap_pixels) | add) / $pixels | fixed(10000) else "-" end;
+def saved: 100 - 100 * (map(.bytes_given) | add) / (map(.bytes_alone) | add) | fixed(10);
+def row($name): map(select(.aligned)) as $aligned
+    | "| \($name) | \(length) | \($aligned | length) | \($aligned | pooled(.h_x)) | \($aligned | pooled(.h_x_given_y)) | \($aligned | pooled(.mi)) | \(pooled(.mi)) | \(saved) |";'
 
-echo '| Pairs | Count | Aligned | h_x | h_x_given_y | mi | Bytes saved, % |'
-echo '|---|--:|--:|--:|--:|--:|--:|'
+echo '| Pairs | Count | Aligned | h_x | h_x_given_y | mi | mi, all pairs | Bytes saved, % |'
+echo '|---|--:|--:|--:|--:|--:|--:|--:|'
 measure mates | jq -r "$ROW"' .pairs |
     (group_by(.x | split("/")[0])[] | row(.[0].x | split("/")[0])), row("The pair set")'
 measure strangers | jq -r "$ROW"' .pairs | row("Different fingers")'
-measure strangers --force | jq -r "$ROW"' .pairs | row("Different fingers, forced")'
+measure strangers --pose identity |
+    jq -r "$ROW"' .pairs | map(.aligned = false) | row("Different fingers, identity pose")'

@@ -3,6 +3,7 @@
 
 #include "tools/common/manifest.h"
 #include "tools/common/message.h"
+#include "tools/common/nist_names.h"
 #include "tools/common/path.h"
 #include "tools/common/walk.h"
 
@@ -12,6 +13,7 @@
 
 #define MANIFEST_EXTENSIONS ".csv|.tsv|.txt"
 #define NOTE_EXTENSIONS MANIFEST_EXTENSIONS "|.md|.db|.ini|.json|.xml|.log|.pdf|.html|.xlsx"
+#define NIST_SOURCE "NIST"
 #define NOTE_NAMES "README|LICENSE|COPYING|__MACOSX"
 
 static void free_entry(print_entry *entry)
@@ -86,6 +88,7 @@ static bool add_listed(void *context, const manifest_row *row)
                                                 .source = format_text("%s", reader->path),
                                                 .finger = format_text("%s", row->finger),
                                                 .impression = format_text("%s", row->impression),
+                                                .grouped_by = GROUPED_BY_MANIFEST,
                                                 .ppi = row->ppi});
 }
 
@@ -96,6 +99,49 @@ static bool is_manifest(const char *path, bool alone)
         return false;
     return choice_index(MANIFEST_EXTENSIONS, path_extension(path)) >= 0 ||
            (alone && !find_impression(path));
+}
+
+static bool replace_text(char **text, const char *with)
+{
+    free(*text);
+    *text = format_text("%s", with);
+    return *text;
+}
+
+static bool take_nist_name(print_entry *entry, const nist_name *name)
+{
+    entry->grouped_by = GROUPED_BY_NIST_NAME;
+    return replace_text(&entry->source, NIST_SOURCE) &&
+           replace_text(&entry->real_source, NIST_SOURCE) &&
+           replace_text(&entry->finger, name->finger) &&
+           replace_text(&entry->impression, name->impression);
+}
+
+static bool has_card(const collection *set, const char *card)
+{
+    nist_name name;
+    for (const print_entry *entry = set->entries; entry < set->entries + set->count; entry++)
+        if (entry->grouped_by != GROUPED_BY_MANIFEST && nist_parse_card(entry->path, &name) &&
+            strcmp(name.impression, card) == 0)
+            return true;
+    return false;
+}
+
+static bool apply_nist_names(collection *set)
+{
+    /* With no first cards, s0001_01 and s0001_02 are two impressions of somebody's subject 1. */
+    bool both_cards = has_card(set, "f") && has_card(set, "s");
+    for (print_entry *entry = set->entries; entry < set->entries + set->count; entry++) {
+        if (entry->grouped_by == GROUPED_BY_MANIFEST)
+            continue;
+        bool may_be_card = both_cards || !*entry->impression;
+        nist_name name;
+        bool known = nist_parse_capture(entry->path, &name) ||
+                     (may_be_card && nist_parse_card(entry->path, &name));
+        if (known && !take_nist_name(entry, &name))
+            return false;
+    }
+    return true;
 }
 
 static int by_finger(const print_entry *a, const print_entry *b)
@@ -136,10 +182,8 @@ static bool put_in_order(collection *set)
             free_entry(&entry);
             continue;
         }
-        if (good && strcmp(last->real_source, entry.real_source) == 0) {
-            free(entry.source);
-            good = (entry.source = format_text("%s", last->source)) != NULL;
-        }
+        if (good && strcmp(last->real_source, entry.real_source) == 0)
+            good = replace_text(&entry.source, last->source);
         set->entries[kept++] = entry;
     }
     set->count = kept;
@@ -185,10 +229,21 @@ bool collection_list_around(operands paths, const char *output, collection *set)
     if (good && !set->count)
         good = fail(paths.count == 1 ? input_name(paths.names[0]) : NULL,
                     "no prints were found; give a folder of them, or " MANIFEST_FORM);
-    good = good && put_in_order(set) && group_fingers(set);
+    good = good && apply_nist_names(set) && put_in_order(set) && group_fingers(set);
     if (!good)
         collection_free(set);
     return good;
+}
+
+static bool check_capture(const print_entry *previous, const print_entry *entry)
+{
+    if (!prints_are_one_capture(previous, entry))
+        return true;
+    bool listed = entry->grouped_by == GROUPED_BY_MANIFEST;
+    return fail(listed ? input_name(entry->source) : NULL,
+                "%s and %s are both impression %s of finger %s; %s", previous->path, entry->path,
+                entry->impression, entry->finger,
+                listed ? "check the columns 'finger' and 'impression'" : "give only one of them");
 }
 
 bool collection_check_fingers(const collection *set)
@@ -198,11 +253,18 @@ bool collection_check_fingers(const collection *set)
             return fail(entry->path,
                         "cannot tell which finger it shows. Name prints FINGER_IMPRESSION, as in "
                         "101_1.tif or anna-thumb_2.png, or give " MANIFEST_FORM);
-        if (entry > set->entries && prints_are_mates(entry - 1, entry) &&
-            strcmp(entry[-1].impression, entry->impression) == 0)
-            return fail(NULL, "%s and %s are both impression %s of finger %s", entry[-1].path,
-                        entry->path, entry->impression, entry->finger);
+        if (entry > set->entries && entry->grouped_by != GROUPED_BY_NIST_NAME &&
+            !check_capture(entry - 1, entry))
+            return false;
     }
+    return true;
+}
+
+bool collection_check_captures(const collection *set)
+{
+    for (size_t i = 1; i < set->count; i++)
+        if (!check_capture(&set->entries[i - 1], &set->entries[i]))
+            return false;
     return true;
 }
 

@@ -1,20 +1,31 @@
 /* A collection of prints, and which finger each shows.
  *
  * A file named FINGER_NUMBER.ext is that impression of FINGER, so 012_3_1.tif shows finger 012_3.
- * Prints are of one finger if they have its name in one folder, or in one manifest. */
+ * Prints are of one finger if they have its name in one folder, or in one manifest. NIST's
+ * databases have names of their own (nist_names.h), and keep a finger in several folders. */
 #ifndef TOOLS_COLLECTION_H
 #define TOOLS_COLLECTION_H
 
 #include "tools/common/load.h"
 
+#include <string.h>
+
+typedef enum {
+    GROUPED_BY_NAME,
+    GROUPED_BY_NIST_NAME,
+    GROUPED_BY_MANIFEST,
+    GROUPING_RULES
+} grouping_rule;
+
 typedef struct {
     char *path;
-    char *source;      /* the folder that holds it, or the manifest that lists it */
+    char *source;      /* the folder that holds it, the manifest that lists it, or "NIST" */
     char *real_source; /* the same with links and dots resolved, which tells two sources apart */
     char *finger;
     char
         *impression; /* empty if the file's name has no number; the whole name is then its finger */
     size_t finger_index;
+    grouping_rule grouped_by;
     double ppi;             /* from a manifest, or 0 */
     ridgez_image image;     /* empty until collection_load */
     uint32_t file_checksum; /* for training: what the pixels are known by before binarizing */
@@ -43,8 +54,10 @@ bool collection_list(operands paths, collection *set);
 bool collection_list_around(operands paths, const char *output, collection *set);
 
 /* For figures by finger: fails if a print's finger is not known, or two prints claim to be the same
- * impression. */
+ * impression. Prints with NIST's names may, as NIST publishes a capture at several resolutions. */
 bool collection_check_fingers(const collection *set);
+/* Fails on those too, for callers that would take them for mates. */
+bool collection_check_captures(const collection *set);
 
 /* The settings to load a print with: a manifest's resolution replaces any other. */
 image_settings collection_settings(const print_entry *entry, const image_settings *settings);
@@ -57,6 +70,11 @@ void collection_free(collection *set);
 static inline bool prints_are_mates(const print_entry *a, const print_entry *b)
 {
     return a->finger_index == b->finger_index;
+}
+
+static inline bool prints_are_one_capture(const print_entry *a, const print_entry *b)
+{
+    return prints_are_mates(a, b) && strcmp(a->impression, b->impression) == 0;
 }
 
 #endif

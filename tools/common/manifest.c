@@ -13,6 +13,8 @@
 #include <unistd.h>
 
 #define DIGITS "0123456789"
+/* What spreadsheets and data frames write for a missing value. */
+#define PLACEHOLDERS "n/a|#n/a|na|<na>|nan|inf|-inf|infinity|null|none|unknown|-|?"
 #define ABSENT SIZE_MAX
 
 typedef enum {
@@ -28,13 +30,14 @@ enum {
     LONGEST_HEADING = 32,
     LOWEST_PPI = 100,
     HIGHEST_PPI = 10000,
-    STRAY_ODDS = 4 /* words are strays among numbers if under one finger in so many is one */
+    STRAY_ODDS = 4 /* words are strays among numbers if at most one finger in so many is one */
 };
 
 typedef struct {
     const char *path;
     csv_table table;
     size_t places[COLUMNS];
+    const csv_row *header; /* NULL if there is none */
     size_t first_row, width;
 } manifest;
 
@@ -75,6 +78,33 @@ static bool read_header(const csv_table *table, const csv_row *row, size_t place
     return places[PATH] != ABSENT && places[FINGER] != ABSENT;
 }
 
+static const char *const usual_headings[COLUMNS] = {"path", "finger", "impression", "resolution",
+                                                    "person"};
+
+/* For messages: as the header spells it, if there is one. */
+static const char *heading_of(const manifest *self, column which)
+{
+    if (!self->header)
+        return usual_headings[which];
+    return csv_field(&self->table, self->header, self->places[which]);
+}
+
+/* Fails on a row that names two columns, and so is meant as the header, but lacks one that is
+ * needed. Reading it as a print would give an error about something else. */
+static bool check_is_no_header(const csv_table *table, const csv_row *row)
+{
+    size_t places[COLUMNS], named = 0;
+    const char *repeated;
+    read_header(table, row, places, &repeated);
+    for (int i = 0; i < COLUMNS; i++)
+        named += places[i] != ABSENT;
+    if (named < 2)
+        return true;
+    column missing = places[PATH] == ABSENT ? PATH : FINGER;
+    return fail(table->name, "line %zu: the header has no column '%s'; expected " MANIFEST_FORM,
+                row->line, usual_headings[missing]);
+}
+
 /* Notes, and the fences around a table that was pasted from Markdown. A file's name may begin with
  * # too. */
 static bool is_comment(const csv_table *table, const csv_row *row)
@@ -92,6 +122,7 @@ static bool find_columns(manifest *self)
         const char *repeated;
         if (read_header(table, row, self->places, &repeated)) {
             self->first_row = (size_t)(row - table->rows) + 1;
+            self->header = row;
             self->width = row->count;
             return !repeated ||
                    fail(table->name, "the header names the column '%s' twice", repeated);
@@ -99,6 +130,9 @@ static bool find_columns(manifest *self)
         if (!is_comment(table, row) && row->count > widest)
             widest = row->count;
     }
+    for (const csv_row *row = table->rows; row < table->rows + table->count; row++)
+        if (!is_comment(table, row) && !check_is_no_header(table, row))
+            return false;
     self->width = RESOLUTION + 1;
     for (size_t i = 0; i < COLUMNS; i++)
         self->places[i] = i < self->width && i < widest ? i : ABSENT;
@@ -164,7 +198,38 @@ static char *finger_of(const char *person, const char *finger)
 typedef struct {
     size_t rows, words;
     const csv_row *first_word;
+    column word_column; /* the part of that finger's name that is no number */
 } census;
+
+static bool is_word(const char *label)
+{
+    return label[strspn(label, DIGITS "_")];
+}
+
+static bool check_fields(const manifest *self, const csv_row *row,
+                         const char *const values[COLUMNS])
+{
+    const char *name = self->table.name;
+    if (row->count > self->width)
+        return fail(name,
+                    "line %zu: column %zu has '%s', but there are only %zu columns. Quote a value "
+                    "that holds the separator; expected " MANIFEST_FORM,
+                    row->line, row->count, csv_field(&self->table, row, row->count - 1),
+                    self->width);
+    for (column needed = PATH; needed <= IMPRESSION; needed++) {
+        bool optional = needed == IMPRESSION && self->places[needed] == ABSENT;
+        if (!optional && !*values[needed])
+            return fail(name, "line %zu: the column '%s' is empty; expected " MANIFEST_FORM,
+                        row->line, heading_of(self, needed));
+    }
+    /* All the prints of unknown fingers would become impressions of one. */
+    const column naming[] = {PERSON, FINGER};
+    for (size_t i = 0; i < sizeof naming / sizeof *naming; i++)
+        if (choice_index(PLACEHOLDERS, values[naming[i]]) >= 0)
+            return fail(name, "line %zu: the column '%s' has '%s', which stands for no value",
+                        row->line, heading_of(self, naming[i]), values[naming[i]]);
+    return true;
+}
 
 static bool visit_row(const manifest *self, const csv_row *row, manifest_visitor *visit,
                       void *context, census *seen)
@@ -174,26 +239,25 @@ static bool visit_row(const manifest *self, const csv_row *row, manifest_visitor
         values[i] = csv_field(&self->table, row, self->places[i]);
     if (column_of(values[PATH]) == PATH && column_of(values[FINGER]) == FINGER)
         return true; /* the header again, where two files were joined */
-    if (row->count > self->width)
-        return fail(name, "line %zu has too many fields; expected " MANIFEST_FORM, row->line);
-    bool numbered = self->places[IMPRESSION] != ABSENT;
-    if (!*values[PATH] || !*values[FINGER] || (numbered && !*values[IMPRESSION]))
-        return fail(name,
-                    "line %zu lacks a path, a finger or an impression; expected " MANIFEST_FORM,
-                    row->line);
+    if (!check_fields(self, row, values))
+        return false;
     double ppi;
     if (!parse_resolution(values[RESOLUTION], &ppi))
         return fail(
-            name, "line %zu: the resolution is pixels per inch, from %d to %d, or empty; not '%s'",
-            row->line, LOWEST_PPI, HIGHEST_PPI, values[RESOLUTION]);
+            name,
+            "line %zu: the column '%s' takes pixels per inch, from %d to %d, or nothing; not '%s'",
+            row->line, heading_of(self, RESOLUTION), LOWEST_PPI, HIGHEST_PPI, values[RESOLUTION]);
+    bool numbered = self->places[IMPRESSION] != ABSENT;
     char *path = resolve(self->path, values[PATH]);
     char *finger = finger_of(values[PERSON], values[FINGER]);
     char *impression = numbered ? label_of(values[IMPRESSION]) : format_text("%zu", row->line);
     bool good = path && finger && impression &&
                 visit(context, &(manifest_row){path, finger, impression, ppi});
     seen->rows++;
-    if (good && finger[strspn(finger, DIGITS "_")] && !seen->words++)
+    if (good && is_word(finger) && !seen->words++) {
         seen->first_word = row;
+        seen->word_column = is_word(values[PERSON]) ? PERSON : FINGER;
+    }
     free(path);
     free(finger);
     free(impression);
@@ -212,10 +276,11 @@ bool manifest_read(const char *path, manifest_visitor *visit, void *context)
         good = is_comment(table, table->rows + i) ||
                visit_row(&self, table->rows + i, visit, context, &seen);
     /* A stray word such as "n/a" would make one finger of several, or two of one. */
-    if (good && seen.first_word && STRAY_ODDS * seen.words < seen.rows)
+    if (good && seen.first_word && STRAY_ODDS * seen.words <= seen.rows)
         good = fail(table->name,
-                    "line %zu: the finger is '%s', but nearly all others are numbers; give it one",
-                    seen.first_word->line, csv_field(table, seen.first_word, self.places[FINGER]));
+                    "line %zu: the column '%s' has '%s', but most others are numbers; give it one",
+                    seen.first_word->line, heading_of(&self, seen.word_column),
+                    csv_field(table, seen.first_word, self.places[seen.word_column]));
     csv_free(&self.table);
     return good;
 }

@@ -74,7 +74,7 @@ static bool list_set(study *run, int index, const char *path)
     return set->name &&
            collection_list_around((operands){(char *[]){(char *)path}, 1}, run->options.folder,
                                   &set->files) &&
-           collection_check_fingers(&set->files);
+           collection_check_fingers(&set->files) && collection_check_captures(&set->files);
 }
 
 static void announce(const char *set, const char *action, size_t count, const char *things)

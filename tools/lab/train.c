@@ -329,7 +329,7 @@ static int train_bilevel_command(int argc, char **argv)
                    "columns of context on each side"),
         OPTION_FLAG(0, "frozen", &want.frozen, "make a model that does not adapt to each image"),
         OPTION_CUSTOM(0, "start-from", "MODEL|LEVEL", parse_start, &want.starts,
-                      "begin with these weights, and end no worse"),
+                      "begin with these weights, and end no worse on the\nheld-out fingers"),
         OPTION_FLAG(0, "channel", &want.channel, "make a model for --given"),
         OPTION_CUSTOM(0, "window", "ABOVE,BELOW,SIDE", parse_numbers, &want.window,
                       "what it sees of the given print (default 5,4,4)"),

@@ -63,10 +63,11 @@ static bool measure_file(void *context, size_t index, void *result)
                        : coding->images;
     file_entropy *file = result;
     ridgez_image image;
-    bool seen = false;
-    bool done = coder_load(coding, path, &settings, false, &image, &seen) &&
+    ridgez_recognition recognition = RIDGEZ_NOT_RECOGNISED;
+    bool done = measured_load(coding, path, &settings, false, &image, &recognition) &&
                 measure_stream(name, &image, coding->options, file);
-    file->sum.seen_files = seen && !coding->models.plain;
+    file->sum.recognition = recognition;
+    file->sum.seen_files = recognition == RIDGEZ_RECOGNISED;
     for (const ridgez_image *page = &image; done && page; page = page->next)
         done = add_page(name, page, &settings, &file->sum);
     ridgez_image_free(&image);

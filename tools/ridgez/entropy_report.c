@@ -2,6 +2,7 @@
 #include "tools/ridgez/entropy_report.h"
 
 #include "tools/common/text.h"
+#include "tools/ridgez/grouping.h"
 #include "tools/ridgez/rates.h"
 
 #include <inttypes.h>
@@ -18,6 +19,7 @@ void tally_add(tally *sum, const tally *part)
     sum->scale = part->pages ? part->scale : sum->scale;
     sum->files += part->files;
     sum->seen_files += part->seen_files;
+    sum->recognition = recognition_of_both(sum->recognition, part->recognition);
     sum->grey_pages += part->grey_pages;
     sum->assumed_pages += part->assumed_pages;
     sum->pages += part->pages;
@@ -156,12 +158,13 @@ static void end_json(entropy_report *report, size_t files_given)
             json_end_object(json);
         }
         json_end_array(json);
+        grouping_to_json(json, prints);
     }
     json_begin_object(json, "total");
     json_uint(json, "files", total->files);
     json_uint(json, "failed", files_given - total->files);
     json_uint(json, "files_seen_in_training", total->seen_files);
-    json_bool(json, "is_bound", total->files && !total->seen_files);
+    bound_to_json(json, total->files, total->recognition);
     json_tally(json, total);
     if (prints) {
         json_uint(json, "fingers", prints->finger_count);
@@ -175,13 +178,18 @@ static void print_notes(const entropy_report *report)
 {
     const tally *total = &report->total;
     putchar('\n');
+    if (report->prints)
+        grouping_print(report->prints);
     models_describe(&report->coding->models, report->coding->level, false);
-    if (total->seen_files)
-        printf("This is no bound: the built-in models were trained on %" PRIu64 " of the %" PRIu64
-               " files.\nThe bits are those of whole streams, decoded and compared.\n",
+    if (total->recognition == RIDGEZ_RECOGNISED)
+        printf("This is no bound: the model was trained on %" PRIu64 " of the %" PRIu64 " files.\n",
                total->seen_files, total->files);
+    else if (total->recognition == RIDGEZ_NOT_RECORDED)
+        puts("This may be no bound: the model file does not record all that it was trained on.");
     else
-        puts("The bits are an operational bound: those of whole streams, decoded and compared.");
+        puts("The files are not recognised as training prints, so this counts as an operational\n"
+             "bound. A cropped or altered training print is not recognised either.");
+    puts("The bits are those of whole streams, decoded and compared.");
     puts("Ideal is the sum of -log2 q over map and pixels. The mm2 are those of the finger.");
     if (total->grey_pages)
         printf("%" PRIu64 " of the %" PRIu64

@@ -4,11 +4,12 @@
 
 #include "tools/common/collection.h"
 #include "tools/common/scale.h"
-#include "tools/ridgez/coder.h"
+#include "tools/ridgez/measured.h"
 
 /* The figures of a page, a file, a finger or all files. Zero is the empty sum. */
 typedef struct {
-    uint64_t files, seen_files; /* the second: that the built-in models were trained on */
+    uint64_t files, seen_files; /* the second: that the model was trained on */
+    ridgez_recognition recognition;
     uint64_t pages, grey_pages, pixels, finger_pixels;
     uint64_t header_bytes, map_bytes, pixel_bytes;
     double map_bits, pixel_bits, finger_mm2;

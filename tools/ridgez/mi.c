@@ -13,8 +13,9 @@
 
 typedef struct {
     coder coding;
-    bool force, by_finger;
+    bool by_finger;
     ridgez_alignment pose; /* aligned if --pose gave it */
+    ridgez_alignment identity;
     const char *list_path, *map_path;
     output_rules map_rules;
     path_list list;
@@ -59,22 +60,43 @@ static bool make_room_for_map(const ridgez_image *x, ridgez_mi_details *details)
     return (details->costs_alone && details->costs_given) || fail_status(NULL, RIDGEZ_ERROR_MEMORY);
 }
 
-/* Different fingers seldom align, so a control pair is measured at its best pose, however poor. */
-static bool measure(const survey *run, const shared_print *x, const shared_print *y, bool control,
+/* A copy is no second impression, and would swamp the MI of the true ones. */
+static bool is_copy(const survey *run, const planned_pair *pair)
+{
+    if (!run->by_finger)
+        return false;
+    const shared_print *prints = run->plan.prints;
+    return prints_are_one_capture(&run->set.entries[pair->x], &run->set.entries[pair->y]) ||
+           ridgez_same_pixels(&prints[pair->x].image, &prints[pair->y].image);
+}
+
+/* Smaller crops often have too little in common to align, even if they are of one finger. */
+static bool is_whole(const shared_print *print)
+{
+    const double least_inches = 0.32; /* 160 pixels at 500 ppi */
+    return ridgez_image_width(&print->image) >= least_inches * print->scale.x_ppi &&
+           ridgez_image_height(&print->image) >= least_inches * print->scale.y_ppi;
+}
+
+/* NULL if the pose is to be searched for. */
+static const ridgez_alignment *pose_for(const survey *run, pair_kind kind)
+{
+    if (kind == PAIR_CONTROL_AT_IDENTITY)
+        return &run->identity;
+    return run->pose.aligned ? &run->pose : NULL;
+}
+
+static bool measure(const survey *run, const shared_print *x, const shared_print *y, pair_kind kind,
                     mi_sums *sums)
 {
-    /* A copy is no second impression, and would swamp the MI of the true ones. */
-    sums->identical = run->by_finger && ridgez_same_pixels(&x->image, &y->image);
-    if (sums->identical)
-        return true;
     file_monitor watcher;
     ridgez_options options = run->coding.options;
     options.monitor = monitor_file(&watcher, input_name(x->path));
     options.given_page = &y->image;
     options.print = x->analysis;
     options.given_print = y->analysis;
-    options.alignment = run->pose.aligned ? &run->pose : NULL;
-    options.force = run->force || control;
+    options.alignment = pose_for(run, kind);
+    options.force = run->report.force || run->report.is_list; /* see mi_sums.h */
     ridgez_mi mi = {0};
     ridgez_mi_details details = {0};
     bool done = (!run->map_path || make_room_for_map(&x->image, &details)) &&
@@ -82,11 +104,18 @@ static bool measure(const survey *run, const shared_print *x, const shared_print
                 (!run->map_path || save_map(run, x->analysis, &details));
     free(details.costs_alone);
     free(details.costs_given);
+    /* A pose that was given does not show that different fingers align. */
+    bool aligned = mi.aligned && (kind == PAIR_MATES || !options.alignment);
+    bool whole = is_whole(x) && is_whole(y);
+    ridgez_recognition recognition = recognition_of_both(x->recognition, y->recognition);
     *sums = (mi_sums){.pairs = 1,
-                      .aligned = mi.aligned && !(control && run->pose.aligned),
+                      .aligned = aligned,
                       .negated = mi.aligned && mi.negated,
                       .grey = x->image.kind == RIDGEZ_KIND_GREY,
-                      .seen = (x->seen || y->seen) && run->coding.models.count < 2,
+                      .seen = recognition == RIDGEZ_RECOGNISED,
+                      .recognition = recognition,
+                      .whole = whole,
+                      .whole_aligned = whole && aligned,
                       .assumed = x->scale.source == SCALE_ASSUMED,
                       .bytes_alone = mi.bytes_alone,
                       .bytes_given = mi.bytes_given,
@@ -103,8 +132,11 @@ static bool measure_pair(void *context, size_t index, void *result)
     const survey *run = context;
     const planned_pair *pair = &run->plan.pairs[index];
     shared_print *x = &run->plan.prints[pair->x], *y = &run->plan.prints[pair->y];
-    bool done = print_acquire(x, &run->coding) && print_acquire(y, &run->coding) &&
-                measure(run, x, y, pair->control, result);
+    bool done = print_acquire(x, &run->coding) && print_acquire(y, &run->coding);
+    if (done && is_copy(run, pair))
+        *(mi_sums *)result = (mi_sums){.identical = true};
+    else if (done)
+        done = measure(run, x, y, pair->kind, result);
     print_release(x);
     print_release(y);
     return done;
@@ -122,7 +154,9 @@ static bool plan_pairs(survey *run, operands paths)
     const image_settings *settings = &run->coding.images;
     if (run->by_finger) {
         run->report.set = &run->set;
-        return collection_list(paths, &run->set) && collection_check_fingers(&run->set) &&
+        const double identity[] = {1, 0, 0, 0, 1, 0};
+        return check_status(NULL, ridgez_alignment_from_matrix(identity, &run->identity)) &&
+               collection_list(paths, &run->set) && collection_check_fingers(&run->set) &&
                plan_by_finger(&run->plan, &run->set, settings, run->report.seed);
     }
     if (run->list_path)
@@ -168,14 +202,14 @@ int mi_command(int argc, char **argv)
         OPTION_JSON(&run.report.as_json),
         OPTION_FLAG(0, "by-finger", &run.by_finger,
                     "take folders or a manifest, pair the impressions of\neach finger, and give "
-                    "95% intervals and a control"),
+                    "95% intervals and controls"),
         OPTION_INT(0, "seed", "N", &run.report.seed, 0, INT_MAX,
-                   "pick the control pairs by N (default 1)"),
+                   "pick the control pairs of --by-finger by N (default 1)"),
         OPTION_TEXT(0, "pairs", "LIST", &run.list_path,
                     "measure the pairs in LIST, X and Y on each line"),
         OPTION_TEXT(0, "map", "OUT.png", &run.map_path, "draw where the shared information lies"),
         OPTION_FLAG('f', "overwrite", &run.map_rules.force, "overwrite an existing map"),
-        OPTION_FLAG(0, "force", &run.force,
+        OPTION_FLAG(0, "force", &run.report.force,
                     "use the best pose however poor, with no\nfallback and no clamping at 0"),
         OPTION_CUSTOM(0, "pose", "identity|MATRIX", parse_pose, &run.pose,
                       "take Y onto X by this pose: a,b,c,d,e,f"),

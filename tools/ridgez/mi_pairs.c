@@ -15,11 +15,11 @@ static bool make_prints(pair_plan *plan, size_t count)
     return true;
 }
 
-static bool add_pair(pair_plan *plan, size_t x, size_t y, bool control)
+static bool add_pair(pair_plan *plan, size_t x, size_t y, pair_kind kind)
 {
     plan->prints[x].uses_left++;
     plan->prints[y].uses_left++;
-    return ARRAY_APPEND(plan->pairs, plan->count, plan->capacity, (planned_pair){x, y, control}) ||
+    return ARRAY_APPEND(plan->pairs, plan->count, plan->capacity, (planned_pair){x, y, kind}) ||
            fail_status(NULL, RIDGEZ_ERROR_MEMORY);
 }
 
@@ -29,7 +29,7 @@ bool plan_listed_pairs(pair_plan *plan, operands paths, const image_settings *se
     for (size_t i = 0; done && i < paths.count; i++) {
         plan->prints[i].path = paths.names[i];
         plan->prints[i].settings = *settings;
-        done = i % 2 == 0 || add_pair(plan, i - 1, i, false);
+        done = i % 2 == 0 || add_pair(plan, i - 1, i, PAIR_MATES);
     }
     return done;
 }
@@ -63,14 +63,15 @@ static bool add_finger(pair_plan *plan, const collection *set, size_t index, fin
     bool done = true;
     for (size_t i = 0; done && i < finger->count; i++) {
         for (size_t j = i + 1; done && j < finger->count; j++)
-            done = add_pair(plan, finger->first + i, finger->first + j, false);
+            done = add_pair(plan, finger->first + i, finger->first + j, PAIR_MATES);
         if (!done || others.count < 2)
             continue;
         size_t step = 1 + i % (others.count - 1);
         const finger_entry *other =
             &set->fingers[others.first + (index - others.first + step) % others.count];
-        done = add_pair(plan, finger->first + i,
-                        other->first + (size_t)nrand48(random) % other->count, true);
+        size_t stranger = other->first + (size_t)nrand48(random) % other->count;
+        done = add_pair(plan, finger->first + i, stranger, PAIR_CONTROL) &&
+               add_pair(plan, finger->first + i, stranger, PAIR_CONTROL_AT_IDENTITY);
     }
     return done;
 }
@@ -109,7 +110,8 @@ void plan_free(pair_plan *plan)
 static void load(shared_print *print, const coder *coding)
 {
     const char *name = input_name(print->path);
-    if (!coder_load(coding, print->path, &print->settings, true, &print->image, &print->seen))
+    if (!measured_load(coding, print->path, &print->settings, true, &print->image,
+                       &print->recognition))
         return;
     print->scale = scale_of(name, &print->image, &print->settings);
     /* With no resolution, as `compress --given` analyses it: the sizes must be those of its

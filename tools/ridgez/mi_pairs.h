@@ -7,7 +7,7 @@
 
 #include "tools/common/collection.h"
 #include "tools/common/scale.h"
-#include "tools/ridgez/coder.h"
+#include "tools/ridgez/measured.h"
 
 #include <pthread.h>
 
@@ -21,12 +21,19 @@ typedef struct {
     ridgez_image image;
     ridgez_print *analysis; /* NULL if it could not be loaded */
     print_scale scale;
-    bool seen; /* in the training of the built-in models */
+    ridgez_recognition recognition;
 } shared_print;
 
+typedef enum {
+    PAIR_MATES,
+    PAIR_CONTROL, /* different fingers, at the best pose found */
+    /* The same, with Y left where the sensor saw it. Only there does a sensor's pattern line up. */
+    PAIR_CONTROL_AT_IDENTITY
+} pair_kind;
+
 typedef struct {
-    size_t x, y;  /* indexes of prints */
-    bool control; /* of two different fingers */
+    size_t x, y; /* indexes of prints */
+    pair_kind kind;
 } planned_pair;
 
 typedef struct {
@@ -39,8 +46,8 @@ typedef struct {
 /* The paths are X, Y, X, Y and so on. */
 bool plan_listed_pairs(pair_plan *plan, operands paths, const image_settings *settings);
 
-/* Pairs each print with every later impression of its finger, and as a control with one of another
- * finger, which the seed picks. The prints have the collection's indexes. */
+/* Pairs each print with every later impression of its finger, and for both controls with one of
+ * another finger, which the seed picks. The prints have the collection's indexes. */
 bool plan_by_finger(pair_plan *plan, const collection *set, const image_settings *settings,
                     int seed);
 

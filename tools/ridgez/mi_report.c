@@ -1,80 +1,17 @@
 /* What `ridgez mi` prints. */
 #include "tools/ridgez/mi_report.h"
 
+#include "tools/common/manifest.h"
 #include "tools/common/message.h"
 #include "tools/common/text.h"
-#include "tools/ridgez/rates.h"
+#include "tools/ridgez/grouping.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
 enum {
-    MI_RATE = 2,
-    RATES_PER_AREA = 3,
     BYTE_COLUMNS_WIDTH = 38
 };
-
-static const rate_column columns[] = {
-    {"h_x", 7, 4},         {"h_x_given_y", 11, 4},         {"mi", 7, 4},
-    {"h_x_per_mm2", 7, 1}, {"h_x_given_y_per_mm2", 11, 1}, {"mi_per_mm2", 7, 2}};
-
-static ratio_part part_of(const void *of, size_t rate)
-{
-    const mi_sums *sums = of;
-    const double bits[] = {sums->bits_alone, sums->bits_given, sums->bits_alone - sums->bits_given};
-    return (ratio_part){bits[rate % RATES_PER_AREA],
-                        rate < RATES_PER_AREA ? (double)sums->overlap_pixels : sums->overlap_mm2};
-}
-
-static const rate_table rates = {columns, sizeof columns / sizeof *columns, sizeof(mi_sums),
-                                 part_of};
-
-static void add(mi_sums *total, const mi_sums *part)
-{
-    total->pairs += part->pairs;
-    total->aligned += part->aligned;
-    total->negated += part->negated;
-    total->grey += part->grey;
-    total->seen += part->seen;
-    total->assumed += part->assumed;
-    total->bytes_alone += part->bytes_alone;
-    total->bytes_given += part->bytes_given;
-    total->overlap_pixels += part->overlap_pixels;
-    total->bits_alone += part->bits_alone;
-    total->bits_given += part->bits_given;
-    total->warp_bits += part->warp_bits;
-    total->overlap_mm2 += part->overlap_mm2;
-}
-
-/* The mates, or the control pairs: all together, and by the finger of X. */
-typedef struct {
-    mi_sums total, *fingers;
-} pooled_sums;
-
-static bool pool(const mi_report *report, bool control, pooled_sums *pooled)
-{
-    const collection *set = report->set;
-    if (set && !(pooled->fingers = calloc(set->finger_count, sizeof *pooled->fingers)))
-        return fail_status(NULL, RIDGEZ_ERROR_MEMORY);
-    for (size_t i = 0; i < report->plan->count; i++) {
-        const planned_pair *pair = &report->plan->pairs[i];
-        if (pair->control != control)
-            continue;
-        add(&pooled->total, &report->results[i]);
-        if (set)
-            add(&pooled->fingers[set->entries[pair->x].finger_index], &report->results[i]);
-    }
-    return true;
-}
-
-/* What a sensor leaves on every print is no information about the finger. A control below 0 has
- * only paid for a useless warp. */
-static double above_control(const pooled_sums *mates, const pooled_sums *control)
-{
-    double shared = rate_of(&rates, &control->total, MI_RATE);
-    return rate_of(&rates, &mates->total, MI_RATE) - (shared < 0 ? 0 : shared);
-}
 
 /* The ways in which a pair contradicts its labels. */
 typedef enum {
@@ -86,7 +23,10 @@ typedef enum {
 static bool is_suspect(const mi_report *report, size_t index, suspicion kind)
 {
     const mi_sums *sums = &report->results[index];
-    bool control = report->plan->pairs[index].control;
+    pair_kind pair = report->plan->pairs[index].kind;
+    if (pair == PAIR_CONTROL_AT_IDENTITY)
+        return false; /* it has the prints of the control pair before it */
+    bool control = pair == PAIR_CONTROL;
     if (kind == IDENTICAL)
         return sums->identical;
     return kind == MATES_APART ? !control && sums->pairs && !sums->aligned
@@ -97,10 +37,25 @@ static const char *note_on(const mi_sums *total)
 {
     if (!total->overlap_pixels)
         return "no overlap was found, so only the bytes were measured";
-    if (total->seen)
-        return "h_x and h_x_given_y are no bounds: the built-in models were trained on some of "
-               "these prints";
-    return "h_x and h_x_given_y are upper bounds; mi, their difference, is an estimate";
+    if (total->recognition == RIDGEZ_RECOGNISED)
+        return "h_x and h_x_given_y are no bounds: a model was trained on some of these prints";
+    if (total->recognition == RIDGEZ_NOT_RECORDED)
+        return "h_x and h_x_given_y may be no bounds: a model file does not record all that it was "
+               "trained on";
+    return "the prints are not recognised as training prints, so h_x and h_x_given_y count as "
+           "upper bounds; mi, their difference, is an estimate";
+}
+
+/* A pair of a list is shown as it would be on its own. */
+static mi_sums shown_pair(const mi_report *report, size_t index)
+{
+    const mi_sums pair = report->results[index];
+    return report->force ? pair : mi_clamped(mi_with_fallback(pair));
+}
+
+static double aligned_share(const mi_sums *sums)
+{
+    return sums->pairs ? (double)sums->aligned / (double)sums->pairs : NAN;
 }
 
 static void sums_to_json(json_writer *json, const mi_sums *sums)
@@ -111,7 +66,7 @@ static void sums_to_json(json_writer *json, const mi_sums *sums)
     json_uint(json, "overlap_pixels", sums->overlap_pixels);
     json_real(json, "overlap_mm2", sums->overlap_mm2);
     json_real(json, "warp_bits", sums->overlap_pixels ? sums->warp_bits : NAN);
-    rates_to_json(json, &rates, sums);
+    rates_to_json(json, &mi_rates, sums);
 }
 
 static void names_to_json(mi_report *report, size_t index)
@@ -124,7 +79,7 @@ static void names_to_json(mi_report *report, size_t index)
 static void pair_to_json(mi_report *report, size_t index)
 {
     json_writer *json = &report->json;
-    const mi_sums *sums = &report->results[index];
+    const mi_sums shown = shown_pair(report, index), *sums = &shown;
     if (report->is_list)
         json_begin_object(json, NULL);
     names_to_json(report, index);
@@ -133,14 +88,21 @@ static void pair_to_json(mi_report *report, size_t index)
     json_bool(json, "negated", sums->negated);
     sums_to_json(json, sums);
     scale_to_json(json, &report->plan->prints[report->plan->pairs[index].x].scale);
-    if (report->is_list)
+    if (report->is_list) {
+        json_begin_object(json, "forced");
+        sums_to_json(json, &report->results[index]);
         json_end_object(json);
+        json_end_object(json);
+    } else {
+        bound_to_json(json, sums->overlap_pixels, sums->recognition);
+    }
 }
 
 static void many_to_json(json_writer *json, const mi_sums *sums)
 {
     json_uint(json, "pairs", sums->pairs);
     json_uint(json, "aligned_pairs", sums->aligned);
+    json_real(json, "aligned_share", aligned_share(sums));
     json_uint(json, "assumed_ppi_pairs", sums->assumed);
     json_uint(json, "pairs_seen_in_training", sums->seen);
     sums_to_json(json, sums);
@@ -158,7 +120,15 @@ static void suspects_to_json(mi_report *report, const char *key, suspicion kind)
     json_end_array(&report->json);
 }
 
-static void fingers_to_json(mi_report *report, const pooled_sums *mates, const pooled_sums *control)
+static void control_to_json(mi_report *report, const char *key, const pooled_sums *control)
+{
+    json_begin_object(&report->json, key);
+    many_to_json(&report->json, &control->total);
+    intervals_to_json(&report->json, &mi_rates, control->fingers, report->set->finger_count);
+    json_end_object(&report->json);
+}
+
+static void fingers_to_json(mi_report *report, const mi_pools *pools)
 {
     json_writer *json = &report->json;
     const collection *set = report->set;
@@ -166,39 +136,46 @@ static void fingers_to_json(mi_report *report, const pooled_sums *mates, const p
     for (size_t i = 0; i < set->finger_count; i++) {
         json_begin_object(json, NULL);
         json_string(json, "finger", set->fingers[i].label);
-        many_to_json(json, &mates->fingers[i]);
+        many_to_json(json, &pools->mates.fingers[i]);
         json_end_object(json);
     }
     json_end_array(json);
-    json_begin_object(json, "control");
-    many_to_json(json, &control->total);
-    intervals_to_json(json, &rates, control->fingers, set->finger_count);
-    json_end_object(json);
+    grouping_to_json(json, set);
+    control_to_json(report, "control", &pools->control);
+    control_to_json(report, "control_at_identity", &pools->control_at_identity);
     suspects_to_json(report, "mates_not_aligned", MATES_APART);
     suspects_to_json(report, "control_pairs_aligned", STRANGERS_ALIGNED);
     suspects_to_json(report, "identical_pairs", IDENTICAL);
 }
 
-static void end_json(mi_report *report, const pooled_sums *mates, const pooled_sums *control)
+static void mates_to_json(mi_report *report, const char *key, const pooled_sums *mates,
+                          const mi_pools *pools)
 {
     json_writer *json = &report->json;
     const collection *set = report->set;
+    json_begin_object(json, key);
+    many_to_json(json, &mates->total);
+    bound_to_json(json, mates->total.overlap_pixels, mates->total.recognition);
+    if (set) {
+        json_uint(json, "fingers", set->finger_count);
+        json_real(json, "mi_above_control", mi_above_control(mates, pools));
+        intervals_to_json(json, &mi_rates, mates->fingers, set->finger_count);
+    }
+    json_end_object(json);
+}
+
+static void end_json(mi_report *report, const mi_pools *pools)
+{
+    json_writer *json = &report->json;
     if (report->is_list) {
         json_end_array(json);
-        if (set)
-            fingers_to_json(report, mates, control);
-        json_begin_object(json, "total");
-        many_to_json(json, &mates->total);
-        json_bool(json, "is_bound", mates->total.overlap_pixels && !mates->total.seen);
-        if (set) {
-            json_uint(json, "fingers", set->finger_count);
-            json_real(json, "mi_above_control", above_control(mates, control));
-            intervals_to_json(json, &rates, mates->fingers, set->finger_count);
-        }
-        json_end_object(json);
+        if (report->set)
+            fingers_to_json(report, pools);
+        mates_to_json(report, "total", &pools->mates, pools);
+        mates_to_json(report, "all_pairs", &pools->all_mates, pools);
     }
-    method_to_json(json, report->coding, true, set ? &report->seed : NULL);
-    json_string(json, "note", note_on(&mates->total));
+    method_to_json(json, report->coding, true, report->set ? &report->seed : NULL);
+    json_string(json, "note", note_on(&pools->all_mates.total));
     json_end_object(json);
 }
 
@@ -206,7 +183,7 @@ static void print_figures(const mi_sums *sums)
 {
     printf("%11" PRIu64 " %11" PRIu64 " %14" PRIu64, sums->bytes_alone, sums->bytes_given,
            sums->overlap_pixels);
-    rates_print(&rates, sums);
+    rates_print(&mi_rates, sums);
     fputs("  ", stdout);
 }
 
@@ -220,7 +197,7 @@ static void print_names(const mi_report *report, size_t index)
 
 static void print_pair(const mi_report *report, size_t index)
 {
-    const mi_sums *sums = &report->results[index];
+    const mi_sums shown = shown_pair(report, index), *sums = &shown;
     print_figures(sums);
     print_names(report, index);
     printf(", %s%s%s%s%s\n",
@@ -249,32 +226,89 @@ static void print_suspects(const mi_report *report, const char *heading, suspici
         }
 }
 
-static void end_table(const mi_report *report, const pooled_sums *mates, const pooled_sums *control)
+/* The intervals' rows begin with the prefix. */
+static void print_pool(const mi_report *report, const char *label, const char *prefix,
+                       const pooled_sums *pool)
+{
+    print_many(label, &pool->total);
+    if (report->set)
+        intervals_print(&mi_rates, pool->fingers, report->set->finger_count, BYTE_COLUMNS_WIDTH,
+                        prefix);
+}
+
+static void print_controls(const mi_report *report, const mi_pools *pools)
+{
+    const pooled_sums *at_identity = &pools->control_at_identity;
+    print_pool(report, "control, different fingers", "control, ", &pools->control);
+    print_figures(&at_identity->total);
+    puts("control at the identity pose, which shows a sensor's pattern");
+    intervals_print(&mi_rates, at_identity->fingers, report->set->finger_count, BYTE_COLUMNS_WIDTH,
+                    "identity, ");
+}
+
+/* The pairs that align are the ones that share most, so their figure never stands alone. */
+static void print_headline(const mi_report *report, const mi_pools *pools)
+{
+    const mi_sums *mates = &pools->mates.total;
+    double of_aligned = mi_above_control(&pools->mates, pools);
+    double of_all = mi_above_control(&pools->all_mates, pools);
+    if (isnan(of_all))
+        return;
+    fputs("\nMI above the control: ", stdout);
+    if (report->force || isnan(of_aligned) || mates->aligned == mates->pairs) {
+        printf("%.4f bit a pixel over all %" PRIu64 " pairs, of which %" PRIu64 " aligned.\n",
+               of_all, mates->pairs, mates->aligned);
+        return;
+    }
+    printf("%.4f bit a pixel over the %" PRIu64 " of %" PRIu64 " pairs that aligned (%.0f%%),\n"
+           "and %.4f over all pairs.\n",
+           of_aligned, mates->aligned, mates->pairs, 100 * aligned_share(mates), of_all);
+}
+
+static void end_table(const mi_report *report, const mi_pools *pools)
 {
     const collection *set = report->set;
+    const mi_sums *mates = &pools->mates.total;
     for (size_t i = 0; set && i < set->finger_count; i++)
-        print_many(set->fingers[i].label, &mates->fingers[i]);
+        print_many(set->fingers[i].label, &pools->mates.fingers[i]);
     if (report->is_list)
-        print_many("pooled", &mates->total);
-    if (set)
-        intervals_print(&rates, mates->fingers, set->finger_count, BYTE_COLUMNS_WIDTH, "");
-    if (control->total.pairs) {
-        print_many("control, different fingers", &control->total);
-        intervals_print(&rates, control->fingers, set->finger_count, BYTE_COLUMNS_WIDTH,
-                        "control, ");
+        print_pool(report, "pooled", "", &pools->mates);
+    if (report->is_list && !report->force && mates->aligned < mates->pairs)
+        print_pool(report, "all pairs, each at its best pose", "all pairs, ", &pools->all_mates);
+    if (set && pools->control.total.pairs) {
+        print_controls(report, pools);
+        print_headline(report, pools);
     }
-    if (!isnan(above_control(mates, control)))
-        printf("\nMI above the control: %.4f bit a pixel.\n", above_control(mates, control));
     if (set) {
         print_suspects(report, "\nMates that do not align, which may be poor or mislabelled:\n",
                        MATES_APART);
         print_suspects(report, "\nControl pairs that align, which may be of one finger:\n",
                        STRANGERS_ALIGNED);
-        print_suspects(report, "\nPairs with the same pixels, which are left out:\n", IDENTICAL);
+        print_suspects(report,
+                       "\nPairs with the same pixels or of one capture, which are left out:\n",
+                       IDENTICAL);
         putchar('\n');
+        grouping_print(set);
     }
     models_describe(&report->coding->models, report->coding->level, true);
-    printf("Note: %s.\n", note_on(&mates->total));
+    printf("Note: %s.\n", note_on(&pools->all_mates.total));
+}
+
+/* Whole prints of one finger nearly always align. A group in which most pairs do not is probably of
+ * several fingers, and if most groups are so, the rule that made them is wrong. */
+static void check_grouping(const collection *set, const pooled_sums *mates)
+{
+    size_t judged = 0, apart = 0;
+    for (size_t i = 0; i < set->finger_count; i++) {
+        const mi_sums *finger = &mates->fingers[i];
+        judged += finger->whole > 0;
+        apart += 2 * finger->whole_aligned < finger->whole;
+    }
+    if (2 * apart > judged)
+        warning(NULL,
+                "most prints do not align in %zu of %zu groups, so a group is probably not one "
+                "finger. Name prints FINGER_IMPRESSION, or give " MANIFEST_FORM,
+                apart, judged);
 }
 
 static void begin(mi_report *report)
@@ -297,7 +331,7 @@ void mi_report_pair(mi_report *report, size_t index, const mi_sums *sums)
     if (!report->reported++)
         begin(report);
     report->results[index] = *sums;
-    if (report->as_json && sums->pairs && !report->plan->pairs[index].control)
+    if (report->as_json && sums->pairs && report->plan->pairs[index].kind == PAIR_MATES)
         pair_to_json(report, index);
     else if (!report->set)
         print_pair(report, index);
@@ -305,13 +339,16 @@ void mi_report_pair(mi_report *report, size_t index, const mi_sums *sums)
 
 bool mi_report_end(mi_report *report)
 {
-    pooled_sums mates = {0}, control = {0};
-    bool pooled = pool(report, false, &mates) && pool(report, true, &control);
-    if (pooled && report->reported && report->as_json)
-        end_json(report, &mates, &control);
-    else if (pooled && report->reported)
-        end_table(report, &mates, &control);
-    free(mates.fingers);
-    free(control.fingers);
+    if (!report->reported)
+        return true;
+    mi_pools pools;
+    bool pooled = mi_pool(report->plan, report->results, report->set, report->force, &pools);
+    if (pooled && report->as_json)
+        end_json(report, &pools);
+    else if (pooled)
+        end_table(report, &pools);
+    if (pooled && report->set)
+        check_grouping(report->set, &pools.mates);
+    mi_pools_free(&pools);
     return pooled;
 }

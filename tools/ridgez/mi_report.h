@@ -3,20 +3,10 @@
 #ifndef TOOLS_RIDGEZ_MI_REPORT_H
 #define TOOLS_RIDGEZ_MI_REPORT_H
 
-#include "tools/ridgez/mi_pairs.h"
-
-/* The figures of a pair, or of many. Zero is the empty sum. */
-typedef struct {
-    uint64_t pairs, aligned, negated, grey;
-    uint64_t seen;    /* with a print that the built-in models were trained on */
-    uint64_t assumed; /* whose resolution is a guess */
-    uint64_t bytes_alone, bytes_given, overlap_pixels;
-    double bits_alone, bits_given, warp_bits, overlap_mm2;
-    bool identical; /* of one pair, which is then left out */
-} mi_sums;
+#include "tools/ridgez/mi_sums.h"
 
 typedef struct {
-    bool as_json, is_list;
+    bool as_json, is_list, force;
     const coder *coding;
     const pair_plan *plan;
     const collection *set; /* to report by finger; otherwise NULL */

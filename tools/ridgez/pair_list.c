@@ -93,6 +93,17 @@ static bool is_title(const csv_table *table, const csv_row *row)
            find_fields(table, row, is_path, &unused) < 2;
 }
 
+static bool refuse_row(const csv_table *table, const csv_row *row, const columns *named)
+{
+    for (int side = 0; named && side < 2; side++)
+        if (!*csv_field(table, row, named->at[side]))
+            return fail(table->name, "line %zu: the column '%c' is empty", row->line, "xy"[side]);
+    return fail(table->name,
+                "line %zu is not two paths; part them with a tab or quote them, and "
+                "among other columns head them x and y",
+                row->line);
+}
+
 static bool add_pairs(const csv_table *table, operands *paths)
 {
     columns header, pair;
@@ -106,10 +117,7 @@ static bool add_pairs(const csv_table *table, operands *paths)
         if (row->commented || fence || (!named && !paths->count && is_title(table, row)))
             continue;
         if (!find_pair(table, row, named, &pair))
-            return fail(table->name,
-                        "line %zu is not two paths; part them with a tab or quote them, and "
-                        "among other columns head them x and y",
-                        row->line);
+            return refuse_row(table, row, named);
         for (int i = 0; i < 2; i++)
             paths->names[paths->count++] = table->fields[row->first + pair.at[i]];
     }

@@ -168,7 +168,11 @@ static ridgez_status pick_crops(data_set *set, crop_choice choice, bool full, ui
     list->crops = calloc(prints->count + prints->pair_count + most_added, sizeof *list->crops);
     if (!list->crops)
         return RIDGEZ_ERROR_MEMORY;
-    if (choice >= CROPS_MATES) {
+    if (choice == CROPS_STRANGERS_AT_IDENTITY) {
+        list_pairs(set, PAIRS_STRANGERS, list);
+        for (size_t i = 0; i < list->count; i++)
+            list->crops[i].to_y = (rdz_affine){{1, 0, 0, 0, 1, 0}};
+    } else if (choice >= CROPS_MATES) {
         list_pairs(set, (int)choice - CROPS_MATES, list);
     } else {
         list->side = SIDES[choice];

@@ -30,6 +30,7 @@ typedef enum {
     CROPS_MATES, /* from here on, a list for each kind of pair */
     CROPS_CROPPED = CROPS_MATES + PAIRS_CROPPED,
     CROPS_STRANGERS = CROPS_MATES + PAIRS_STRANGERS,
+    CROPS_STRANGERS_AT_IDENTITY, /* only at that pose does a sensor's pattern line up */
     CROP_LISTS
 } crop_choice;
 

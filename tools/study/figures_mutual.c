@@ -65,7 +65,8 @@ const figure mutual_figure = {
     "map O of X free, so it is I(X;Y|O). The paper's channel sees Y turned and shifted, without or "
     "with the deformation search (R = 3, matching 112 pixels). An operational figure is the "
     "difference of two streams' sizes, with the pose and Y's checksum paid. ridgez aligns the crop "
-    "afresh, fits the skin's stretch and pays for it, as ridgez mi does. Every figure here is a "
+    "afresh, fits the skin's stretch and pays for it, as ridgez mi --force does. Every figure here "
+    "is a "
     "difference of two upper bounds: an estimate, and no bound.",
     fill_mutual,
     .columns = {WITH_ENTROPY_COLUMNS(4)},
@@ -95,6 +96,7 @@ static void fill_control(table *rows, study *run, int set)
     for (method by = BY_ESTIMATE; by < METHODS; by++)
         put_quantity(rows, mutual_of(run, set, control, by, PAPER_DEFORM));
     put_quantity(rows, saved_on(run, set, usual, BY_ESTIMATE, CROPS_STRANGERS, PAPER_DEFORM));
+    put_quantity(rows, saved_on(run, set, usual, BY_RIDGEZ, CROPS_STRANGERS_AT_IDENTITY, 0));
 }
 
 const figure control_figure = {
@@ -103,11 +105,14 @@ const figure control_figure = {
     "Bit/pixel with Y from another finger, at the best pose found however poor. The paper's "
     "channel, with the search, is trained anew on such pairs. A figure above 0 shows how far the "
     "method inflates mutual information. Figures fall below 0 where the pose is paid for, and far "
-    "below for the channel that has met only true pairs, since it trusts Y.",
+    "below for the channel that has met only true pairs, since it trusts Y. The last column leaves "
+    "Y where the sensor saw it. Only there do different fingers share a sensor's pattern, which "
+    "raises that column. No figure is clamped at 0, for mates or for the control.",
     fill_control,
     .columns = {SET_COLUMN,
                 MI_COLUMNS,
-                {"trusting", "Estimate, trained on true pairs", INTERVAL, 4}},
+                {"trusting", "Estimate, trained on true pairs", INTERVAL, 4},
+                {"ridgez_at_identity", "ridgez, identity pose", INTERVAL, 4}},
     .charts = {{MI_AXIS, "set", .y = METHOD_KEYS, .from_zero = true}}};
 
 static void fill_match_area(table *rows, study *run, int set)

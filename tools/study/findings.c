@@ -75,8 +75,12 @@ static void say_mutual(FILE *page, const table *beside)
 static void say_controls(FILE *page, const table *control, const table *protocols,
                          const table *small_area)
 {
-    say(page, "<li>Different fingers, which should give about 0, give ",
-        span_of(control, "estimate"), " by the paper's model.</li>\n");
+    say(page, "<li>Different fingers give ", span_of(control, "estimate"),
+        " by the paper's model.</li>\n");
+    say(page, "<li>By ridgez, where a useless Y costs bits, different fingers give ",
+        span_of(control, "ridgez"), " at the best pose.</li>\n");
+    say(page, "<li>At the identity pose, where they would share a sensor's pattern, they give ",
+        span_of(control, "ridgez_at_identity"), ".</li>\n");
     span mates = span_where(protocols, "searched", "protocol", OWN_PIXEL_PROTOCOL);
     if (isnan(mates.least))
         return;

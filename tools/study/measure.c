@@ -30,8 +30,8 @@ static bool is_identity(const rdz_affine *pose)
     return m[0] == 1 && m[1] == 0 && m[2] == 0 && m[3] == 0 && m[4] == 1 && m[5] == 0;
 }
 
-/* As a user of ridgez mi would have it: the crop is aligned afresh, stretch and all, unless the
- * prints came aligned. */
+/* As ridgez mi --force does: the crop is aligned afresh, stretch and all, unless the prints came
+ * aligned. Dropping a crop that does not align, or clamping one at 0, would inflate the mean. */
 static ridgez_status measure_mutual(const meter *self, const crop *cut, sample *found)
 {
     ridgez_options options = self->options;
@@ -50,7 +50,7 @@ static ridgez_status measure_mutual(const meter *self, const crop *cut, sample *
         options.alignment = &known;
     }
     options.given_print = *y;
-    options.force = self->spec->crops == CROPS_STRANGERS;
+    options.force = true;
     if (!status)
         status =
             ridgez_measure_mi(&x, &options, &mi,

@@ -57,8 +57,8 @@ const study_model *work_model(study *self, model_spec spec)
 
 const measurement *work_measurement(study *self, measure_spec spec)
 {
-    static const char *const lists[] = {"crop80", "crop120", "crop160",
-                                        "mates",  "cropped", "strangers"};
+    static const char *const lists[] = {"crop80",  "crop120",   "crop160",           "mates",
+                                        "cropped", "strangers", "strangers-identity"};
     bool built_in = spec.method == BY_RIDGEZ;
     if (built_in)
         spec.trained.model = (recipe){0};

@@ -1,0 +1,54 @@
+/* Loads a print to measure, and tells whether its figures are bounds. */
+#include "tools/ridgez/measured.h"
+
+#include "tools/common/binarizing.h"
+#include "tools/common/message.h"
+
+static ridgez_recognition recognise(const model_files *models, bool of_pair,
+                                    const ridgez_image *image)
+{
+    ridgez_recognition by_plain = ridgez_model_recognises(models->plain, image);
+    if (!of_pair)
+        return by_plain;
+    return recognition_of_both(by_plain, ridgez_model_recognises(models->channel, image));
+}
+
+static bool is_measurable(const coder *coding, const char *name, const ridgez_image *image)
+{
+    for (const ridgez_image *page = image; page; page = page->next) {
+        if (page->kind == RIDGEZ_KIND_COLOUR)
+            return fail(name, "is in colour, and neither bi-level nor grey; use --binarize");
+        if (page->kind == RIDGEZ_KIND_GREY && coding->models.count)
+            return fail(name, "is grey, and model files code bi-level prints; use --binarize");
+    }
+    return true;
+}
+
+bool measured_load(const coder *coding, const char *path, const image_settings *settings,
+                   bool of_pair, ridgez_image *image, ridgez_recognition *recognition)
+{
+    const char *name = input_name(path);
+    if (!load_unbinarized(path, settings, of_pair, image))
+        return false;
+    if (image->lossy)
+        warning(name,
+                "its format is lossy, so the figures are of a decoder's pixels and not a sensor's");
+    /* A model may know the print in grey, or only as it is binarized. */
+    *recognition = recognise(&coding->models, of_pair, image);
+    if (!binarize_if_asked(path, settings, image) || !is_measurable(coding, name, image)) {
+        ridgez_image_free(image);
+        return false;
+    }
+    if (settings->binarize)
+        *recognition =
+            recognition_of_both(*recognition, recognise(&coding->models, of_pair, image));
+    return true;
+}
+
+void bound_to_json(json_writer *json, bool measured, ridgez_recognition recognition)
+{
+    if (measured && recognition == RIDGEZ_NOT_RECORDED)
+        json_null(json, "is_bound");
+    else
+        json_bool(json, "is_bound", measured && recognition == RIDGEZ_NOT_RECOGNISED);
+}
