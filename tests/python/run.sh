@@ -5,14 +5,44 @@
 
 PYTHON=${PYTHON:-python3}
 
-the_module_works() {
+# passes NAME: runs test_NAME.py. What a file needs is checked here, because unittest counts a case
+# that it skips as passed.
+passes() {
     library=$(sed -n "s/^dlname='\(.*\)'/\1/p" "$BUILD_DIR/libridgez.la")
     [ -n "$library" ] || skip 'no shared library was built'
     if [ "$PYTHON" = : ] || ! "$PYTHON" -c 'import numpy'; then skip 'Python lacks NumPy'; fi
     cp -R "$SOURCE_DIR/tools/python/ridgez" .
     chmod u+w ridgez
     ln -s "$BUILD_DIR/.libs/$library" ridgez/libridgez
-    PYTHONPATH=$PWD "$PYTHON" -B -m unittest discover -s "$SOURCE_DIR/tests/python"
+    expect 0 env PYTHONPATH="$PWD:$SOURCE_DIR/tests/python" "$PYTHON" -B -m unittest "test_$1"
+    said '^Ran [1-9]'
+    said '^OK$'
 }
 
-run_tests the_module_works
+the_structures_match_the_headers() {
+    passes layout
+}
+
+prints_are_coded_and_measured() {
+    passes prints
+}
+
+arrays_mean_what_files_do() {
+    passes arrays
+}
+
+archives_are_read_and_changed() {
+    passes archives
+}
+
+an_interrupt_stops_a_call() {
+    passes interrupts
+}
+
+pillow_opens_streams() {
+    if [ "$PYTHON" = : ] || ! "$PYTHON" -c 'import PIL'; then skip 'Python lacks Pillow'; fi
+    passes pillow
+}
+
+run_tests the_structures_match_the_headers prints_are_coded_and_measured arrays_mean_what_files_do \
+    archives_are_read_and_changed an_interrupt_stops_a_call pillow_opens_streams

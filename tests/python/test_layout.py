@@ -1,4 +1,4 @@
-"""The module's copies of the headers' structures and statuses agree with the compiler."""
+"""The module's copies of the headers' structures, statuses and limits agree with the compiler."""
 
 import ctypes
 import os
@@ -7,7 +7,7 @@ import shlex
 import subprocess
 import unittest
 
-from ridgez import _library, _structs
+from ridgez import _codec, _library, _pages, _structs
 
 
 def claims():
@@ -20,6 +20,9 @@ def claims():
                 yield f"sizeof(({c_name} *)0)->{member} == {ctypes.sizeof(kind)}"
     for value, name in enumerate(_library.STATUSES[1:], 1):
         yield f"RIDGEZ_ERROR_{name} == {value}"
+    yield f"RIDGEZ_MAX_SIDE == {_pages.MAX_SIDE}"
+    yield f"RIDGEZ_DEFAULT_MAX_PIXELS == {_pages.DEFAULT_MAX_PIXELS}"
+    yield f"RIDGEZ_MAX_FILE == {_codec.MAX_FILE}"
 
 
 def compile_claims(lines):

@@ -1,37 +1,19 @@
 """Streams, figures and image files, against the program where it has the same."""
 
-import io
-import json
-import os
+import dataclasses
 import pickle
-import subprocess
 import sys
 import threading
 import unittest
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 
 import ridgez
-
-TOP = Path(os.environ["SOURCE_DIR"])
-X_PATH, Y_PATH = TOP / "tests/tools/pair/x.pbm", TOP / "tests/tools/pair/y.pbm"
-X, Y = ridgez.read(X_PATH), ridgez.read(Y_PATH)
-STRANGER = ridgez.read(TOP / "corpus/prints/104_1.png")
-ROWS, COLUMNS = np.mgrid[:96, :110]
-GREY = (128 + 100 * np.sin(0.7 * np.hypot(ROWS - 30, COLUMNS - 40))).astype(np.uint8)
+from support import COLUMNS, GREY, STRANGER, TOP, X, X_PATH, Y, Y_PATH, TestCase, report
 
 
-def report(*arguments):
-    return json.loads(subprocess.check_output(["ridgez", *arguments, "--json"]))
-
-
-class Streams(unittest.TestCase):
-    def assert_same(self, a, b):
-        self.assertEqual((a.dtype, a.shape), (b.dtype, b.shape))
-        np.testing.assert_array_equal(a, b)
-
+class Streams(TestCase):
     def test_true_is_ink(self):
         Path("dot.pbm").write_bytes(b"P1 3 1 0 1 0\n")
         self.assertEqual(ridgez.read("dot.pbm").tolist(), [[False, True, False]])
@@ -82,7 +64,7 @@ class Streams(unittest.TestCase):
 
     def test_other_threads_run_during_a_call(self):
         """With no forced switches, this thread gets to run only if the call lets go."""
-        page, call = ridgez._pages.page_of(np.tile(X, (4, 4))), ridgez._library.Call()
+        page, call = ridgez._pages.Picture(np.tile(X, (4, 4))).page, ridgez._library.Call()
         stream = ridgez._structs.Buffer()
         worker = threading.Thread(target=call, args=("compress", page, None, stream))
         self.addCleanup(sys.setswitchinterval, sys.getswitchinterval())
@@ -90,7 +72,7 @@ class Streams(unittest.TestCase):
         worker.start()
         still_coding = worker.is_alive()
         worker.join()
-        self.assertTrue(still_coding and ridgez._library.take_bytes(stream))
+        self.assertTrue(still_coding and ridgez._library.bytes_in(stream))
 
 
 class Figures(unittest.TestCase):
@@ -114,6 +96,20 @@ class Figures(unittest.TestCase):
         np.testing.assert_allclose(found.matrix, [[1, 0, -30], [0, 1, -20]], atol=0.5)
         self.assertGreater(ridgez.mi(STRANGER[20:, 30:], STRANGER, "fast", pose=found).mi, 0.1)
 
+    def test_a_changed_matrix_is_used(self):
+        x, y = ridgez.Print(STRANGER[20:, 30:]), ridgez.Print(STRANGER)
+        found = ridgez.align(x, y)
+        right = ridgez.mi(x, y, "fast", pose=found).bytes_given
+        moved = found.matrix + [[0, 0, 25], [0, 0, 0]]
+        wrong = ridgez.mi(x, y, "fast", pose=moved).bytes_given
+        self.assertGreater(wrong, 2 * right)
+        replaced = dataclasses.replace(found, matrix=moved)
+        self.assertEqual(ridgez.mi(x, y, "fast", pose=replaced).bytes_given, wrong)
+        negated = dataclasses.replace(found, negated=True)
+        self.assertTrue(ridgez.mi(x, y, "fast", pose=negated).negated)
+        found.matrix[0, 2] += 25
+        self.assertEqual(ridgez.mi(x, y, "fast", pose=found).bytes_given, wrong)
+
     def test_dark_ridges_become_ink(self):
         inner = np.s_[20:-20, 20:-20]
         self.assertGreater((ridgez.binarize(GREY) == (GREY < 128))[inner].mean(), 0.9)
@@ -121,19 +117,3 @@ class Figures(unittest.TestCase):
         with self.assertRaises(ridgez.Error) as caught:
             ridgez.binarize(COLUMNS.astype(np.uint8))
         self.assertEqual(caught.exception.status, "NO_FINGER")
-
-
-@unittest.skipUnless(find_spec("PIL"), "Pillow is not installed")
-class Pillow(unittest.TestCase):
-    def test_opens_streams(self):
-        from PIL import Image
-        picture = Image.open(io.BytesIO(ridgez.compress(X, ppi=569)))
-        self.assertEqual((picture.mode, picture.info["dpi"]), ("1", (569, 569)))
-        np.testing.assert_array_equal(np.asarray(picture), ~X)
-        self.assertRaises(TypeError, ridgez.compress, picture)
-        picture = Image.open(io.BytesIO(ridgez.compress(GREY)))
-        np.testing.assert_array_equal(np.asarray(picture), GREY)
-        with Image.open(TOP / "tests/golden/v1/default_pages.rdz") as pages:
-            pages.seek(1)
-            self.assertEqual((pages.n_frames, pages.tell()), (2, 1))
-        self.assertRaises(OSError, Image.open, io.BytesIO(ridgez.compress(X)[:-9]))

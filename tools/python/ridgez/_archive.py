@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from . import _structs
 from ._codec import Bytes, FilePath, bytes_of, level_of, options_for
-from ._library import Call, Error, Handle, library
-from ._pages import Pixels, page_of, take_arrays
+from ._library import Call, Error, Handle, library, output
+from ._pages import Picture, Pixels, arrays_in
 
 Content = Union[FilePath, Bytes, ArrayLike]
 
@@ -87,9 +87,10 @@ class Archive(Mapping[str, Pixels]):
 
     def pages(self, name: str) -> list[Pixels]:
         """Every image of an entry."""
-        handle, call, image = self._open(), Call(name), _structs.Image()
-        call("archive_read", handle, self._find(handle, name), options_for(call), image)
-        return take_arrays(image)
+        handle, call = self._open(), Call(name)
+        with output(_structs.Image) as image:
+            call("archive_read", handle, self._find(handle, name), options_for(call), image)
+            return arrays_in(image)
 
     def __getitem__(self, name: str) -> Pixels:
         pages = self.pages(name)
@@ -102,12 +103,11 @@ class Archive(Mapping[str, Pixels]):
         handle, call = self._open(), Call(name)
         pieces: list[bytes] = []
 
-        def take(_: None, data: int, size: int) -> bool:
+        def take(_: None, data: int, size: int) -> None:
             pieces.append(ctypes.string_at(data, size) if size else b"")
-            return True
 
         call("archive_read_file", handle, self._find(handle, name), options_for(call),
-             _structs.SINK(take), None)
+             call.callback(_structs.SINK, take), None)
         return b"".join(pieces)
 
     def check(self) -> None:
@@ -117,7 +117,7 @@ class Archive(Mapping[str, Pixels]):
 
 
 def _options(call: Call, level: str = "default", replace: bool = False) -> _structs.ArchiveOptions:
-    return _structs.ArchiveOptions(monitor=call.monitor, threads=library.ridgez_core_count(),
+    return _structs.ArchiveOptions(monitor=call.monitor(), threads=library.ridgez_core_count(),
                                    level=level_of(level), replace=replace)
 
 
@@ -126,8 +126,8 @@ def _writing(call: Call, path: FilePath, mode: int,
              options: _structs.ArchiveOptions) -> Iterator[ctypes.c_void_p]:
     """Commits unless the block raises."""
     writer = ctypes.c_void_p()
-    call("archive_begin", _encoded(path), ctypes.c_int(mode), options, ctypes.byref(writer))
     try:
+        call("archive_begin", _encoded(path), ctypes.c_int(mode), options, ctypes.byref(writer))
         yield writer
         call("archive_commit", writer)
     finally:
@@ -144,7 +144,7 @@ def _source(name: str, content: Content) -> _structs.Source:
         buffer = _structs.Buffer(ctypes.cast(start, ctypes.c_void_p), len(data))
         source.file = ctypes.pointer(buffer)
     else:
-        source.image = ctypes.pointer(page_of(content))
+        source.image = ctypes.pointer(Picture(content).page_to_store())
     return source
 
 

@@ -2,20 +2,21 @@
 
 import ctypes
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Optional, Union
 
 from . import _structs
-from ._library import Call, Handle, choice, library, take_bytes
-from ._pages import Pixels, pick, resolution_of, take_arrays
-from ._prints import PoseLike, PrintLike, alignment_of, page_and_analysis
+from ._library import Call, Error, Handle, bytes_in, choice, library, output
+from ._pages import Pixels, arrays_in, pick
+from ._prints import PoseLike, PrintLike, alignment_of, analysis_of, picture_of
 
 FilePath = Union[str, "os.PathLike[str]"]
 Models = Union[None, FilePath, Sequence[FilePath]]
 Bytes = Union[bytes, bytearray, memoryview]
 
 STREAM_SIGNATURE = b"\x89Z"
+MAX_FILE = 2 ** 31 - 1
 
 _cache = Handle(Call(), "cache_create", "cache_free")
 
@@ -37,15 +38,15 @@ def _load_model(path: FilePath) -> Handle:
 def options_for(call: Call, level: str = "default", given: Optional[PrintLike] = None,
                 model: Models = None, pose: Optional[PoseLike] = None) -> _structs.Options:
     """Options that keep alive all that they point to."""
-    options = _structs.Options(level=level_of(level), cache=_cache.pointer, monitor=call.monitor)
+    options = _structs.Options(level=level_of(level), cache=_cache.pointer, monitor=call.monitor())
     paths = [model] if isinstance(model, (str, os.PathLike)) else model or []
     options.kept = models = [_load_model(path) for path in paths]
     if len({library.ridgez_model_is_channel(each) for each in models}) < len(models):
         raise ValueError("give at most one plain model and one channel")
     options.model, options.second_model, *_ = [each.pointer for each in models] + [None, None]
     if given is not None:
-        page, options.given_print = page_and_analysis(given)
-        options.given_page = ctypes.pointer(page)
+        options.given_page = ctypes.pointer(picture_of(given).page)
+        options.given_print = analysis_of(given)
     if pose is not None:
         options.alignment = ctypes.pointer(alignment_of(pose))
     return options
@@ -58,56 +59,78 @@ def compress(x: PrintLike, level: str = "default", given: Optional[PrintLike] = 
 
     The stream needs `given`, another impression, only if that aligns and saves bytes.
     """
-    call, stream = Call(), _structs.Buffer()
+    call = Call()
     options = options_for(call, level, given, model, pose)
-    page, options.print = page_and_analysis(x)
-    tagged = _structs.Image.from_buffer_copy(page)
-    tagged.resolution = resolution_of(ppi)
-    call("compress", tagged, options, stream)
-    return take_bytes(stream)
+    options.print = analysis_of(x)
+    with output(_structs.Buffer) as stream:
+        call("compress", picture_of(x).page_to_store(ppi), options, stream)
+        return bytes_in(stream)
 
 
-def decode(stream: Bytes, call: Call, options: _structs.Options) -> _structs.Image:
-    data, image = bytes_of(stream), _structs.Image()
-    call("decompress", data, len(data), options, image)
-    return image
+def _other_forms(given: Optional[PrintLike]) -> Iterator[_structs.Image]:
+    if given is not None:
+        yield from picture_of(given).grey_pages()
+
+
+def _decode(function: str, stream: Bytes, given: Optional[PrintLike], model: Models,
+            result: ctypes.Structure) -> None:
+    """Decodes into `result`.
+
+    A stream knows its reference by a checksum that covers the maxval, which a plain array does not
+    tell. So a reference that does not match is also tried as a grey print of each depth.
+    """
+    call, data = Call(), bytes_of(stream)
+    options = options_for(call, given=given, model=model)
+    other_forms = _other_forms(given)
+    while True:
+        try:
+            return call(function, data, len(data), options, result)
+        except Error as error:
+            reference = next(other_forms, None) if error.status == "WRONG_REFERENCE" else None
+            if reference is None:
+                raise
+            options.given_page = ctypes.pointer(reference)
+            options.given_print = None
 
 
 def decompress(stream: Bytes, given: Optional[PrintLike] = None, *, model: Models = None,
                page: Optional[int] = None) -> Pixels:
     """Decodes a stream, and verifies it."""
-    call = Call()
-    image = decode(stream, call, options_for(call, given=given, model=model))
-    return pick(take_arrays(image), page)
-
-
-def _code_file(function: str, data: Bytes, level: str, given: Optional[PrintLike],
-               model: Models) -> bytes:
-    call, source, result = Call(), bytes_of(data), _structs.Buffer()
-    call(function, source, len(source), options_for(call, level, given, model), result)
-    return take_bytes(result)
+    with output(_structs.Image) as image:
+        _decode("decompress", stream, given, model, image)
+        return pick(arrays_in(image), page)
 
 
 def compress_file(data: Bytes, level: str = "default", given: Optional[PrintLike] = None, *,
                   model: Models = None) -> bytes:
     """Codes the content of any file so that decompress_file gives its very bytes."""
-    return _code_file("compress_file", data, level, given, model)
+    if memoryview(data).nbytes > MAX_FILE:
+        raise Error(f"the file is over the limit of {MAX_FILE} bytes", "LIMIT")
+    call, file = Call(), bytes_of(data)
+    with output(_structs.Buffer) as stream:
+        call("compress_file", file, len(file), options_for(call, level, given, model), stream)
+        return bytes_in(stream)
 
 
 def decompress_file(stream: Bytes, given: Optional[PrintLike] = None, *,
                     model: Models = None) -> bytes:
-    return _code_file("decompress_file", stream, "default", given, model)
+    with output(_structs.Buffer) as file:
+        _decode("decompress_file", stream, given, model, file)
+        return bytes_in(file)
 
 
 def read_pages(path: FilePath, *, raw: Optional[tuple[int, int]] = None) -> list[Pixels]:
     """Every image of an image file or a stream. `raw` is the shape of a headerless 8-bit dump."""
-    call, data, image = Call(os.fspath(path)), Path(path).read_bytes(), _structs.Image()
-    if data.startswith(STREAM_SIGNATURE) and not raw:
-        return take_arrays(decode(data, call, options_for(call)))
-    height, width = raw or (0, 0)
-    options = _structs.ReadOptions(monitor=call.monitor, raw_width=width, raw_height=height)
-    call("image_read", data, len(data), options, image)
-    return take_arrays(image)
+    call, data = Call(os.fspath(path)), Path(path).read_bytes()
+    with output(_structs.Image) as image:
+        if data.startswith(STREAM_SIGNATURE) and not raw:
+            call("decompress", data, len(data), options_for(call), image)
+        else:
+            height, width = raw or (0, 0)
+            options = _structs.ReadOptions(monitor=call.monitor(), raw_width=width,
+                                           raw_height=height)
+            call("image_read", data, len(data), options, image)
+        return arrays_in(image)
 
 
 def read(path: FilePath, *, page: Optional[int] = None,

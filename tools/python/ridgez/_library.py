@@ -4,16 +4,21 @@ import ctypes
 import os
 import warnings
 import weakref
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Optional
+from typing import Any, Optional, TypeVar
 
 from . import _structs
+from ._cancel import Canceller
 
 # `make install` leaves a relative link here, so the module works under any prefix.
 library = ctypes.CDLL(str(Path(__file__).with_name("libridgez").resolve()), use_errno=True)
 library.ridgez_version.restype = library.ridgez_status_text.restype = ctypes.c_char_p
 for _name in "model_is_channel", "resolution_ppi", "seen_in_training":
     getattr(library, "ridgez_" + _name).restype = ctypes.c_bool
+
+Output = TypeVar("Output", _structs.Buffer, _structs.Image)
 
 # The values of ridgez_status, in order.
 STATUSES = """OK MEMORY ARGUMENT IO FORMAT DAMAGED UNSUPPORTED LIMIT NOT_BILEVEL NEED_MODEL
@@ -45,16 +50,33 @@ class Call:
 
     def __init__(self, path: Optional[str] = None) -> None:
         self._path = path
-        heard: list[tuple[int, str]] = []
-        self._heard = heard
-        hear = _structs.MESSAGE(
-            lambda _, status, text: heard.append((status, text.decode(errors="backslashreplace"))))
-        self.monitor = ctypes.pointer(_structs.Monitor(message=hear))
+        self._heard: list[tuple[int, str]] = []
+        self._canceller = Canceller()
+        self._has_callbacks = False
+
+    def callback(self, prototype: Any, function: Callable[..., object]) -> Any:
+        """A C function for this call. If `function` raises, the call stops and raises that."""
+        self._has_callbacks = True
+        return prototype(self._canceller.callback(function))
+
+    def monitor(self) -> "ctypes._Pointer[_structs.Monitor]":
+        """Collects the library's messages, and lets Ctrl-C stop the call."""
+        heard = self._heard
+
+        def hear(_: None, status: int, text: bytes) -> None:
+            heard.append((status, text.decode(errors="backslashreplace")))
+
+        return ctypes.pointer(_structs.Monitor(
+            progress=self.callback(_structs.PROGRESS, lambda *_: None),
+            message=self.callback(_structs.MESSAGE, hear)))
 
     def __call__(self, function: str, *arguments: Any) -> None:
         """Passes a structure by address and an int as a size_t."""
-        status = getattr(library, "ridgez_" + function)(*map(_passed, arguments))
-        errno = ctypes.get_errno()
+        def call() -> tuple[int, int]:
+            status = getattr(library, "ridgez_" + function)(*map(_passed, arguments))
+            return status, ctypes.get_errno()
+
+        status, errno = self._canceller.run(call) if self._has_callbacks else call()
         heard, self._heard[:] = self._heard[:], []
         for failure, text in heard:
             if not failure:
@@ -84,17 +106,23 @@ class Handle:
 
     def __init__(self, call: Call, create: str, free: str, *arguments: Any) -> None:
         self.pointer = self._as_parameter_ = ctypes.c_void_p()
-        call(create, *arguments, ctypes.byref(self.pointer))
         # At exit a daemon thread may still be using it.
         weakref.finalize(self, getattr(library, "ridgez_" + free), self.pointer).atexit = False
+        call(create, *arguments, ctypes.byref(self.pointer))
 
 
-def take_bytes(buffer: _structs.Buffer) -> bytes:
-    """Frees the buffer."""
+@contextmanager
+def output(kind: type[Output]) -> Iterator[Output]:
+    """A Buffer or an Image for the library to fill. A call may fill it and raise all the same."""
+    filled = kind()
     try:
-        return ctypes.string_at(buffer.data, buffer.size) if buffer.size else b""
+        yield filled
     finally:
-        library.ridgez_buffer_free(ctypes.byref(buffer))
+        getattr(library, f"ridgez_{kind.__name__.lower()}_free")(ctypes.byref(filled))
+
+
+def bytes_in(buffer: _structs.Buffer) -> bytes:
+    return ctypes.string_at(buffer.data, buffer.size) if buffer.size else b""
 
 
 def choice(what: str, word: str, words: str) -> int:

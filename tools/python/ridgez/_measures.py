@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from . import _structs
 from ._codec import Models, options_for
 from ._library import Call, library
-from ._prints import PoseLike, PrintLike, page_and_analysis
+from ._prints import PoseLike, PrintLike, analysis_of, picture_of
 
 Costs = NDArray[np.float32]
 
@@ -62,7 +62,7 @@ def _seen(*pages: _structs.Image) -> bool:
 def entropy(x: PrintLike, level: str = "default", *, model: Models = None) -> Entropy:
     """Codes and decodes a print."""
     call, cost, on_finger = Call(), _structs.Cost(), ctypes.c_uint64()
-    page, _ = page_and_analysis(x)
+    page = picture_of(x).page
     costs, options = _room_for_costs(page), options_for(call, level, model=model)
     call("measure_entropy", page, options, cost, ctypes.c_void_p(costs.ctypes.data))
     call("finger_pixels", page, ctypes.byref(on_finger))
@@ -77,7 +77,8 @@ def mi(x: PrintLike, y: PrintLike, level: str = "default", *, pose: Optional[Pos
     """Estimates what y tells of x. `force` uses any pose, and lets the estimate fall below 0."""
     call, found = Call(), _structs.Mi()
     options = options_for(call, level, y, model, pose)
-    page, options.print = page_and_analysis(x)
+    page = picture_of(x).page
+    options.print = analysis_of(x)
     options.force = force
     alone, given = _room_for_costs(page), _room_for_costs(page)
     call("measure_mi", page, options, found,

@@ -1,16 +1,21 @@
 """Between arrays and the library's pages."""
 
 import ctypes
+import weakref
+from collections.abc import Iterator
 from typing import Any, Optional
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _structs
-from ._library import library
+from ._grey import is_grey_type, maxval_of, unmasked, with_maxval
+from ._library import Call, Error, library
 
 Pixels = NDArray[Any]
 MAX_SIDE = 65535
+DEFAULT_MAX_PIXELS = 256 << 20
+MAX_DEPTH = 16
 INCH = 1
 PPI_DENOMINATOR = 10000
 
@@ -25,44 +30,116 @@ def resolution_of(ppi: Optional[float]) -> _structs.Resolution:
     return _structs.Resolution(INCH, ratio, ratio)
 
 
-def page_of(pixels: ArrayLike, ppi: Optional[float] = None) -> _structs.Image:
-    """A page that keeps its own copy of the pixels alive."""
+def _checked(pixels: ArrayLike) -> Pixels:
+    """Refuses what is no print before anything is copied: a huge array may be a small view."""
     if hasattr(pixels, "getbands") and getattr(pixels, "mode") in ("1", "P"):
         raise TypeError("as an array, this Pillow image has True for paper, or palette indexes; "
                         "use ridgez.read, or ~numpy.asarray(image) for mode 1")
-    array = np.asarray(pixels)
+    array = np.asanyarray(pixels)
     if array.ndim != 2 or not all(1 <= side <= MAX_SIDE for side in array.shape):
         raise ValueError(f"a print has two sides of 1 to {MAX_SIDE}, not the shape {array.shape}")
-    height, width = array.shape
-    page = _structs.Image(resolution=resolution_of(ppi))
-    data: Pixels
-    if array.dtype == np.bool_:
-        data = np.ascontiguousarray(np.packbits(array, axis=1))
-        page.bitmap = _structs.Bitmap(width, height, data.ctypes.data)
-    elif array.dtype.kind == "u" and array.dtype.itemsize <= 2:
-        data = np.array(array, np.uint16, order="C")
-        page.kind = _structs.GREY
-        page.raster = _structs.Raster(width, height, np.iinfo(array.dtype).max, data.ctypes.data)
-    else:
+    if array.dtype != np.bool_ and not is_grey_type(array.dtype):
         raise TypeError(f"a print is of bool, uint8 or uint16, not of {array.dtype}")
-    page.pixels = data
+    if array.size > DEFAULT_MAX_PIXELS:
+        height, width = array.shape
+        raise Error(f"{width}x{height} is over the limit of {DEFAULT_MAX_PIXELS} pixels", "LIMIT")
+    return array
+
+
+def _borrow(page: _structs.Image) -> _structs.Image:
+    """A copy that shares the page's pixels, and keeps them alive."""
+    copy = _structs.Image.from_buffer_copy(page)
+    copy.kept = page
+    return copy
+
+
+def _page_of_bits(ink: Pixels) -> _structs.Image:
+    height, width = ink.shape
+    rows = np.ascontiguousarray(np.packbits(ink, axis=1))
+    page = _structs.Image(bitmap=_structs.Bitmap(width, height, rows.ctypes.data))
+    page.kept = rows
     return page
+
+
+def _page_of_greys(greys: Pixels, maxval: int) -> _structs.Image:
+    """The library reads them as a PGM, so it alone decides what is bi-level, and what is ink."""
+    height, width = greys.shape
+    samples = np.ascontiguousarray(greys, ">u2" if maxval > 255 else "u1")
+    file = b"P5 %d %d %d\n" % (width, height, maxval) + samples.data
+    owner = _structs.Image()
+    Call()("image_read", file, len(file), None, owner)
+    page = _borrow(owner)
+    weakref.finalize(page, library.ridgez_image_free, ctypes.byref(owner)).atexit = False
+    page.format = _structs.FORMAT_UNKNOWN
+    return page
+
+
+class Picture:
+    """A copy of an array's pixels, in the forms that the library needs."""
+
+    def __init__(self, pixels: ArrayLike) -> None:
+        array = _checked(pixels)
+        plain = unmasked(array)
+        # `page` is what the program would read from a file of the same picture.
+        if array.dtype == np.bool_:
+            self._maxval = 0
+            self.page = _page_of_bits(plain)
+        else:
+            self._maxval = maxval_of(array)
+            self.page = _page_of_greys(plain, self._maxval)
+
+    def page_to_store(self, ppi: Optional[float] = None) -> _structs.Image:
+        """A page that array_of turns back into the array.
+
+        Plain black and white need no palette, but here it tells an array of 0 and 255 from one
+        of bool.
+        """
+        page, white = _borrow(self.page), self._maxval
+        page.resolution = resolution_of(ppi)
+        if white and page.kind == _structs.BILEVEL and not page.palette.maxval:
+            page.palette = _structs.Palette(white, (white, white, white, white), (0, 0, 0, white))
+        return page
+
+    def grey_pages(self) -> Iterator[_structs.Image]:
+        """The samples as a grey page of each depth that holds them. An array of bool has none."""
+        if not self._maxval:
+            return
+        samples = np.array(array_of(self.page_to_store()), np.uint16, order="C")
+        height, width = samples.shape
+        for depth in range(int(samples.max(initial=1)).bit_length(), MAX_DEPTH + 1):
+            raster = _structs.Raster(width, height, 2 ** depth - 1, samples.ctypes.data)
+            page = _structs.Image(kind=_structs.GREY, raster=raster)
+            page.kept = samples
+            yield page
 
 
 def _view(address: int, kind: Any, *shape: int) -> Pixels:
     return np.ctypeslib.as_array(ctypes.cast(address, ctypes.POINTER(kind)), shape)
 
 
+def ink_of(bitmap: _structs.Bitmap) -> Pixels:
+    rows = _view(bitmap.bits, ctypes.c_uint8, bitmap.height, (bitmap.width + 7) // 8)
+    return np.unpackbits(rows, axis=1, count=bitmap.width).view(np.bool_)
+
+
+def colours_of(page: _structs.Image) -> Pixels:
+    """A bi-level page in the colours of its palette: one sample a pixel if they are grey."""
+    palette = page.palette
+    colours = np.array([palette.paper, palette.ink], np.uint16)
+    is_grey = (colours[:, :3] == colours[:, :1]).all() and (colours[:, 3] == palette.maxval).all()
+    values = colours[:, 0] if is_grey else colours
+    return with_maxval(values[ink_of(page.bitmap).view(np.uint8)], palette.maxval)
+
+
 def array_of(page: _structs.Image) -> Pixels:
     """A copy of the pixels. A colour page has a last axis of red, green, blue and alpha."""
     if page.kind == _structs.BILEVEL:
-        bitmap = page.bitmap
-        rows = _view(bitmap.bits, ctypes.c_uint8, bitmap.height, (bitmap.width + 7) // 8)
-        return np.unpackbits(rows, axis=1, count=bitmap.width).view(np.bool_)
+        was_array_of_greys = page.palette.maxval and page.format == _structs.FORMAT_UNKNOWN
+        return colours_of(page) if was_array_of_greys else ink_of(page.bitmap)
     raster = page.raster
     channels = (4,) if page.kind == _structs.COLOUR else ()
     samples = _view(raster.samples, ctypes.c_uint16, raster.height, raster.width, *channels)
-    return samples.astype(np.uint8 if raster.maxval <= 255 else np.uint16)
+    return with_maxval(samples, raster.maxval)
 
 
 def pages_in(image: _structs.Image) -> list[_structs.Image]:
@@ -72,16 +149,8 @@ def pages_in(image: _structs.Image) -> list[_structs.Image]:
     return pages
 
 
-def free(image: _structs.Image) -> None:
-    library.ridgez_image_free(ctypes.byref(image))
-
-
-def take_arrays(image: _structs.Image) -> list[Pixels]:
-    """Frees an image that the library filled."""
-    try:
-        return [array_of(page) for page in pages_in(image)]
-    finally:
-        free(image)
+def arrays_in(image: _structs.Image) -> list[Pixels]:
+    return [array_of(page) for page in pages_in(image)]
 
 
 def pick(arrays: list[Pixels], page: Optional[int]) -> Pixels:

@@ -7,22 +7,19 @@ import numpy as np
 from PIL import Image, ImageFile
 
 from . import _structs
-from ._codec import STREAM_SIGNATURE, decode, options_for
-from ._library import Call, Error, library
-from ._pages import array_of, free, pages_in
+from ._codec import STREAM_SIGNATURE, options_for
+from ._library import Call, Error, library, output
+from ._pages import array_of, colours_of, ink_of, pages_in
 
 
 def _picture_of(page: _structs.Image) -> Any:
     """Pillow has no maxval, so greys and colours are stretched to the range of their type."""
-    pixels, palette = array_of(page), page.palette
     if page.kind != _structs.BILEVEL:
-        maxval = page.raster.maxval
-    elif not palette.maxval:
-        return Image.fromarray(~pixels)
+        pixels, maxval = array_of(page), page.raster.maxval
+    elif page.palette.maxval:
+        pixels, maxval = colours_of(page), page.palette.maxval
     else:
-        colours, maxval = np.array([palette.paper, palette.ink]), palette.maxval
-        grey = (colours[:, :3] == colours[:, :1]).all() and (colours[:, 3] == maxval).all()
-        pixels = (colours[:, 0] if grey else colours)[pixels.view(np.uint8)]
+        return Image.fromarray(~ink_of(page.bitmap))
     top = 65535 if maxval > 255 and pixels.ndim == 2 else 255
     stretched = (pixels.astype(np.uint32) * top + maxval // 2) // maxval
     return Image.fromarray(stretched.astype(np.min_scalar_type(top)))
@@ -37,17 +34,16 @@ class StreamFile(ImageFile.ImageFile):  # type: ignore[misc]
         call = Call()
         options = options_for(call)
         options.max_pixels = 2 * (Image.MAX_IMAGE_PIXELS or 0)  # where Pillow itself refuses
-        try:
-            image = decode(self.fp.read(), call, options)
-        except Error as error:
-            raise OSError(str(error)) from error
-        try:
+        stream = self.fp.read()
+        with output(_structs.Image) as image:
+            try:
+                call("decompress", stream, len(stream), options, image)
+            except Error as error:
+                raise OSError(str(error)) from error
             self._pictures = [_picture_of(page) for page in pages_in(image)]
             x, y = ctypes.c_double(), ctypes.c_double()
             if library.ridgez_resolution_ppi(*map(ctypes.byref, (image.resolution, x, y))):
                 self.info["dpi"] = (x.value, y.value)
-        finally:
-            free(image)
         self.n_frames = len(self._pictures)
         self.is_animated = self.n_frames > 1
         self._show(0)

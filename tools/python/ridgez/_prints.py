@@ -9,28 +9,37 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _structs
-from ._library import Call, Handle, choice
-from ._pages import Pixels, page_of, resolution_of, take_arrays
+from ._grey import unmasked
+from ._library import Call, Handle, choice, output
+from ._pages import Picture, Pixels, ink_of, resolution_of
 
 
 class Print:
     """A print that is analysed once, for use in many pairs. It goes wherever an array does."""
 
     def __init__(self, pixels: ArrayLike) -> None:
-        self._page = page_of(pixels)
-        self._analysis = Handle(Call(), "print_create", "print_free", self._page)
+        self._picture = Picture(pixels)
+        self._analysis = Handle(Call(), "print_create", "print_free", self._picture.page)
 
 
 PrintLike = Union[ArrayLike, Print]
 
 
-def page_and_analysis(x: PrintLike) -> tuple[_structs.Image, Optional[ctypes.c_void_p]]:
-    return (x._page, x._analysis.pointer) if isinstance(x, Print) else (page_of(x), None)
+def picture_of(x: PrintLike) -> Picture:
+    return x._picture if isinstance(x, Print) else Picture(x)
+
+
+def analysis_of(x: PrintLike) -> Optional[ctypes.c_void_p]:
+    return x._analysis.pointer if isinstance(x, Print) else None
 
 
 @dataclass(frozen=True, eq=False)
 class Alignment:
-    """The best pose of Y on X, however poor. `matrix` takes (column, row, 1) of Y to X."""
+    """The best pose of Y on X, however poor. `matrix` takes (column, row, 1) of Y to X.
+
+    As a `pose`, it brings the elastic fit that was found. If `matrix` was changed, that fit no
+    longer applies, and the matrix is used as it is.
+    """
 
     aligned: bool
     negated: bool
@@ -45,20 +54,30 @@ class Alignment:
 PoseLike = Union[Alignment, ArrayLike]
 
 
-def alignment_of(pose: PoseLike) -> _structs.Alignment:
-    if isinstance(pose, Alignment):
-        return pose._found
+def _rigid_alignment(matrix: ArrayLike) -> _structs.Alignment:
+    terms = unmasked(matrix).reshape(6).astype(np.float64)
     made = _structs.Alignment()
-    matrix = np.asarray(pose, np.float64).reshape(6)
-    Call()("alignment_from_matrix", (ctypes.c_double * 6)(*matrix), made)
+    Call()("alignment_from_matrix", (ctypes.c_double * 6)(*terms), made)
+    return made
+
+
+def alignment_of(pose: PoseLike) -> _structs.Alignment:
+    if not isinstance(pose, Alignment):
+        return _rigid_alignment(pose)
+    if np.array_equal(unmasked(pose.matrix).ravel(), pose._found.matrix):
+        made = _structs.Alignment.from_buffer_copy(pose._found)
+        made.aligned = pose.aligned
+    else:
+        made = _rigid_alignment(pose.matrix)
+    made.negated = pose.negated
     return made
 
 
 def align(x: PrintLike, y: PrintLike) -> Alignment:
     """Finds the pose that takes y onto x. Prints that do not align are no error."""
     x, y = (p if isinstance(p, Print) else Print(p) for p in (x, y))
-    found = _structs.Alignment()
-    Call()("align", page_and_analysis(x)[1], page_and_analysis(y)[1], None, found)
+    call, found = Call(), _structs.Alignment()
+    call("align", analysis_of(x), analysis_of(y), call.monitor(), found)
     return Alignment(found.aligned, found.negated, found.score,
                      found.reason and found.reason.decode(), math.degrees(found.pose.angle),
                      (found.pose.scale_x, found.pose.scale_y),
@@ -68,15 +87,17 @@ def align(x: PrintLike, y: PrintLike) -> Alignment:
 def binarize(grey: ArrayLike, method: str = "local", *, ppi: Optional[float] = None,
              mask: bool = True, invert: bool = False) -> Pixels:
     """Makes a bi-level print by the method "local", "ridge" or "otsu"."""
-    call, bilevel = Call(), _structs.Image()
+    call = Call()
     options = _structs.BinarizeOptions(choice("method", method, "local ridge otsu"), not mask,
-                                       invert, resolution_of(ppi), call.monitor)
-    call("binarize", page_of(grey), options, bilevel)
-    return take_arrays(bilevel)[0]
+                                       invert, resolution_of(ppi), call.monitor())
+    with output(_structs.Image) as bilevel:
+        call("binarize", Picture(grey).page, options, bilevel)
+        return ink_of(bilevel.bitmap)
 
 
 def finger_area(x: ArrayLike) -> Pixels:
     """True where the print shows the finger."""
-    page, area = page_of(binarize(x)), _structs.Image()
-    Call()("finger_area", page.bitmap, area.bitmap)
-    return take_arrays(area)[0]
+    page = Picture(binarize(x)).page
+    with output(_structs.Image) as area:
+        Call()("finger_area", page.bitmap, area.bitmap)
+        return ink_of(area.bitmap)

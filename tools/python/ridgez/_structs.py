@@ -5,7 +5,9 @@ from ctypes import (CFUNCTYPE, POINTER, Structure, c_bool, c_char_p, c_double, c
 from typing import Any
 
 BILEVEL, GREY, COLOUR = range(3)
+FORMAT_UNKNOWN = 0
 SOUND, MENDED, INCOMPLETE = range(3)
+PROGRESS = CFUNCTYPE(c_bool, c_void_p, c_void_p, c_uint64, c_uint64)
 MESSAGE = CFUNCTYPE(None, c_void_p, c_int, c_char_p)
 SINK = CFUNCTYPE(c_bool, c_void_p, c_void_p, c_size_t)
 
@@ -19,7 +21,7 @@ def _reserved(words: int) -> list[tuple[str, Any]]:
 
 
 class Monitor(Structure):
-    _fields_ = [("progress", c_void_p), ("message", MESSAGE), ("context", c_void_p), *_reserved(2)]
+    _fields_ = [("progress", PROGRESS), ("message", MESSAGE), ("context", c_void_p), *_reserved(2)]
 
 
 class Bitmap(Structure):

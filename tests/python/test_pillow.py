@@ -1,0 +1,25 @@
+"""The plug-in that lets Pillow open streams."""
+
+import io
+import unittest
+
+import numpy as np
+from PIL import Image
+
+import ridgez
+from support import GREY, TOP, X
+
+
+class Pillow(unittest.TestCase):
+    def test_opens_streams(self):
+        picture = Image.open(io.BytesIO(ridgez.compress(X, ppi=569)))
+        self.assertEqual((picture.mode, picture.info["dpi"]), ("1", (569, 569)))
+        np.testing.assert_array_equal(np.asarray(picture), ~X)
+        self.assertRaises(TypeError, ridgez.compress, picture)
+        for greys in GREY, X * np.uint8(255):
+            picture = Image.open(io.BytesIO(ridgez.compress(greys)))
+            np.testing.assert_array_equal(np.asarray(picture), greys)
+        with Image.open(TOP / "tests/golden/v1/default_pages.rdz") as pages:
+            pages.seek(1)
+            self.assertEqual((pages.n_frames, pages.tell()), (2, 1))
+        self.assertRaises(OSError, Image.open, io.BytesIO(ridgez.compress(X)[:-9]))

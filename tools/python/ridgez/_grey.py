@@ -1,0 +1,76 @@
+"""Grey arrays whose white is not the largest value of their type, such as a 12-bit print."""
+
+import operator
+from typing import Any, Optional
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+def is_grey_type(dtype: "np.dtype[Any]") -> bool:
+    return dtype.kind == "u" and dtype.itemsize <= 2
+
+
+class Grey(np.ndarray):  # type: ignore[type-arg]
+    """An array of uint8 or uint16 with a `maxval`, the value of white: 4095 for a 12-bit print.
+
+    Slices, copies and pickles keep the maxval. Arithmetic, or a change of type, may change the
+    scale, so white is then the largest value of the type, as in any other array.
+    """
+
+    maxval: Optional[int]
+
+    def __new__(cls, pixels: ArrayLike, maxval: int) -> "Grey":
+        array = unmasked(pixels)
+        if not is_grey_type(array.dtype):
+            raise TypeError(f"a grey print is of uint8 or uint16, not of {array.dtype}")
+        maxval = operator.index(maxval)
+        lowest, highest = int(array.max(initial=1)), np.iinfo(array.dtype).max
+        if not lowest <= maxval <= highest:
+            raise ValueError(f"the maxval of these pixels must be from {lowest} to {highest}, "
+                             f"not {maxval}")
+        grey = array.view(cls)
+        grey.maxval = maxval
+        return grey
+
+    def __array_finalize__(self, source: Any) -> None:
+        same_scale = isinstance(source, Grey) and source.dtype == self.dtype
+        self.maxval = source.maxval if same_scale else None
+
+    def __array_wrap__(self, result: Any, context: Any = None, scalar: bool = False) -> Any:
+        """Gives the result of arithmetic as a plain array or number."""
+        if result is self:  # an operator that works in place, such as <<=
+            self.maxval = None
+            return self
+        plain = np.asarray(result)
+        return plain if plain.ndim else plain[()]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, (np.asarray(self), self.maxval)
+
+
+def _restore(array: NDArray[Any], maxval: Optional[int]) -> Grey:
+    grey = array.view(Grey)
+    grey.maxval = maxval
+    return grey
+
+
+def unmasked(values: ArrayLike) -> NDArray[Any]:
+    """As numpy.asarray, which would drop a mask in silence."""
+    if np.ma.is_masked(values):  # type: ignore[no-untyped-call]
+        raise TypeError("ridgez cannot leave out the masked values of an array; "
+                        "give them a value with its filled() method")
+    return np.asarray(values)
+
+
+def maxval_of(pixels: NDArray[Any]) -> int:
+    """A Grey to which a larger value was assigned is taken as a plain array."""
+    if isinstance(pixels, Grey) and pixels.maxval and pixels.max() <= pixels.maxval:
+        return pixels.maxval
+    return int(np.iinfo(pixels.dtype).max)
+
+
+def with_maxval(samples: NDArray[Any], maxval: int) -> NDArray[Any]:
+    """A copy in the smallest type that holds the maxval. It is a Grey only if it has to be."""
+    array = samples.astype(np.uint8 if maxval <= 255 else np.uint16)
+    return array if maxval == np.iinfo(array.dtype).max else Grey(array, maxval)
