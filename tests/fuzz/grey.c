@@ -11,23 +11,50 @@
 enum {
     HEAD = 5,
     MAX_SIDE = 24,
-    /* The low two bits of the choices give the level. */
+    /* The choices. */
+    MODEL_MASK = 3, /* an index of `models` */
     GIVEN = 4,
     PATTERNED = 8,
     ENCODE = 16,
-    LOAD = 32
+    LOAD = 32,
+    OTHER_SHAPE = 64 /* the reference differs from the page in size and maxval */
 };
 
-static ridgez_image page_of(const uint8_t *head, const uint8_t *bytes, size_t size)
+/* A larger network gets a smaller page, so that no input takes long. Each page can still hold two
+ * of its network's batches, so that it codes with weights that it has learnt. */
+static const struct {
+    unsigned number;
+    ridgez_level level;
+    uint32_t max_side;
+} models[MODEL_MASK + 1] = {{16, RIDGEZ_LEVEL_FAST, MAX_SIDE},
+                            {17, RIDGEZ_LEVEL_DEFAULT, 16},
+                            {18, RIDGEZ_LEVEL_BEST, 12},
+                            {0, RIDGEZ_LEVEL_FAST, MAX_SIDE}}; /* stored */
+
+static ridgez_raster shape_of(const uint8_t *head)
 {
-    ridgez_raster raster = {head[1] % MAX_SIDE + 1U, head[2] % MAX_SIDE + 1U,
-                            (uint16_t)rdz_max(head[3] << 8 | head[4], 1), NULL};
+    uint32_t max_side = models[*head & MODEL_MASK].max_side;
+    return (ridgez_raster){.width = head[1] % max_side + 1,
+                           .height = head[2] % max_side + 1,
+                           .maxval = (uint16_t)rdz_max(head[3] << 8 | head[4], 1)};
+}
+
+/* The bytes are repeated to fill the page. With none it is black. */
+static ridgez_image page_of(ridgez_raster raster, const uint8_t *bytes, size_t size)
+{
     raster.samples = calloc(raster.width, raster.height * sizeof *raster.samples);
     REQUIRE(raster.samples);
     for (size_t i = 0; size && i < (size_t)raster.width * raster.height; i++)
         raster.samples[i] = (uint16_t)((bytes[2 * i % size] << 8 | bytes[(2 * i + 1) % size]) %
                                        (raster.maxval + 1));
     return (ridgez_image){.kind = RIDGEZ_KIND_GREY, .raster = raster};
+}
+
+static ridgez_image reference_for(const uint8_t *head)
+{
+    static const uint8_t texture[] = {0, 0, 255, 255, 3, 200, 17};
+    static const ridgez_raster other_shape = {.width = 7, .height = 5, .maxval = 1000};
+    return page_of(*head & OTHER_SHAPE ? other_shape : shape_of(head), texture, sizeof texture);
 }
 
 /* Two planes of raw samples, with steps that reach the limits of a mark. */
@@ -46,25 +73,32 @@ static ridgez_buffer pattern_for(const ridgez_raster *raster)
     return bytes;
 }
 
+static ridgez_pattern *load_pattern_for(const ridgez_raster *raster)
+{
+    ridgez_buffer bytes = pattern_for(raster);
+    ridgez_pattern *pattern;
+    REQUIRE(!rdz_pattern_load(bytes.data, bytes.size, 0, &pattern));
+    ridgez_buffer_free(&bytes);
+    return pattern;
+}
+
 /* If `coded` is set, the input is samples, and it gets their payload. */
 static ridgez_status code(const uint8_t *data, size_t size, ridgez_buffer *coded)
 {
-    static const uint8_t texture[] = {0, 0, 255, 255, 3, 200, 17};
-    static const ridgez_level levels[] = {RIDGEZ_LEVEL_FAST, RIDGEZ_LEVEL_DEFAULT,
-                                          RIDGEZ_LEVEL_BEST, RIDGEZ_LEVEL_FAST};
-    ridgez_image page = page_of(data, data + HEAD, size - HEAD), decoded = page_of(data, NULL, 0);
-    ridgez_image given = page_of(data, texture, sizeof texture);
-    ridgez_buffer bytes = pattern_for(&page.raster);
-    ridgez_pattern *pattern;
-    REQUIRE(!rdz_pattern_load(bytes.data, bytes.size, 0, &pattern));
-    ridgez_options options = {.level = levels[*data % 4],
-                              .given_page = &given,
-                              .pattern = *data & PATTERNED ? pattern : NULL};
-    rdz_coding coding = {.model = *data % 4 == 3 ? 0 : 16U + *data % 4,
-                         .conditional = *data & GIVEN,
-                         .reference_checksum = rdz_raster_checksum(&given.raster),
+    const ridgez_raster shape = shape_of(data);
+    ridgez_image page = page_of(shape, data + HEAD, coded ? size - HEAD : 0);
+    ridgez_image decoded = page_of(shape, NULL, 0);
+    ridgez_image given = *data & GIVEN ? reference_for(data) : (ridgez_image){0};
+    ridgez_pattern *pattern = *data & PATTERNED ? load_pattern_for(&shape) : NULL;
+    ridgez_options options = {.level = models[*data & MODEL_MASK].level, .pattern = pattern};
+    rdz_coding coding = {.model = models[*data & MODEL_MASK].number,
                          .payload = data + HEAD,
                          .payload_size = size - HEAD};
+    if (*data & GIVEN) {
+        options.given_page = &given;
+        coding.conditional = true;
+        coding.reference_checksum = rdz_raster_checksum(&given.raster);
+    }
     if (coded) {
         const rdz_warp *warp = *data & GIVEN ? &RDZ_IDENTITY_WARP : NULL;
         REQUIRE(!rdz_grey_encode(&page.raster, &options, warp, &coding, coded));
@@ -75,7 +109,6 @@ static ridgez_status code(const uint8_t *data, size_t size, ridgez_buffer *coded
     REQUIRE(status != RIDGEZ_ERROR_MEMORY && (status || rdz_kind_of(&decoded)->valid(&decoded)));
     REQUIRE(!coded || (!status && ridgez_same_pixels(&page, &decoded)));
     rdz_pattern_free(pattern);
-    ridgez_buffer_free(&bytes);
     ridgez_image_free(&page);
     ridgez_image_free(&decoded);
     ridgez_image_free(&given);
@@ -107,37 +140,29 @@ static void take_with_head(const uint8_t *head, ridgez_buffer *body, fuzz_seed_t
     ridgez_buffer_free(body);
 }
 
+/* Takes samples to code, and then the payload that they give. */
+static void take_page(unsigned choices, uint16_t maxval, fuzz_seed_taker *take, void *context)
+{
+    static const uint8_t samples[] = {0, 9, 1, 40, 2, 90, 3, 99, 2, 70, 1, 30, 0, 11};
+    uint8_t input[HEAD + sizeof samples] = {(uint8_t)(choices | ENCODE), 10, 7,
+                                            (uint8_t)(maxval >> 8), (uint8_t)maxval};
+    memcpy(input + HEAD, samples, sizeof samples);
+    take(input, sizeof input, context);
+    ridgez_buffer payload;
+    REQUIRE(!code(input, sizeof input, &payload));
+    input[0] = (uint8_t)choices;
+    take_with_head(input, &payload, take, context);
+}
+
 static void seed(fuzz_seed_taker *take, void *context)
 {
-    ridgez_buffer body;
-    for (uint8_t level = 0; level < 3; level++)
-        for (int sides = 0; sides <= GIVEN + PATTERNED; sides += GIVEN + PATTERNED) {
-            uint8_t input[] = {(uint8_t)(ENCODE | sides | level),
-                               13,
-                               9,
-                               sides ? 255 : 0,
-                               255,
-                               0,
-                               9,
-                               1,
-                               40,
-                               2,
-                               90,
-                               3,
-                               99,
-                               2,
-                               70,
-                               1,
-                               30,
-                               0,
-                               11};
-            take(input, sizeof input, context);
-            REQUIRE(!code(input, sizeof input, &body));
-            input[0] ^= ENCODE;
-            take_with_head(input, &body, take, context);
-        }
-    body = pattern_for(&(ridgez_raster){.width = 5, .height = 4});
-    take_with_head((uint8_t[HEAD]){LOAD}, &body, take, context);
+    for (unsigned model = 0; model < RDZ_GREY_DESIGNS; model++) {
+        take_page(model, 255, take, context);
+        take_page(model | GIVEN | OTHER_SHAPE, 4095, take, context);
+        take_page(model | GIVEN | PATTERNED, 65535, take, context);
+    }
+    ridgez_buffer pattern = pattern_for(&(ridgez_raster){.width = 5, .height = 4});
+    take_with_head((uint8_t[HEAD]){LOAD}, &pattern, take, context);
 }
 
 const fuzz_target fuzz_grey = {"grey", run, seed};

@@ -14,12 +14,16 @@ mkdir -p build-fuzz
 cd build-fuzz
 # These are long loops with no branches worth finding, and counters would slow them many times.
 printf 'src:*/%s.c\n' net/net model/curve model/engine model/kernel_c model/pixels grey/curves \
-    grey/kernel_c grey/kernel_avx2 grey/network >uncounted.txt
+    'grey/kernel_*' grey/network >uncounted.txt
+# This file has branches worth finding, but it loops over all 65536 values of a deep page. Tracing
+# its comparisons would take half of the grey target's time.
+echo 'codec/grey/levels.lo: CFLAGS += -fno-sanitize=fuzzer-no-link' \
+    '-fsanitize-coverage=inline-8bit-counters,pc-table' >untraced.mk
 [ -f Makefile ] || ../configure --quiet --disable-shared CC="${CC:-clang}" \
     CPPFLAGS=-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION \
     CFLAGS="-O2 -g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all \
         -fsanitize-coverage-ignorelist=$PWD/uncounted.txt"
-make -s fuzzer >/dev/null
+make -s -f Makefile -f untraced.mk fuzzer >/dev/null
 
 # Adding to an archive syncs it, which is slow on a disk.
 TMPDIR=$(mktemp -d /dev/shm/ridgez-XXXXXX 2>/dev/null || mktemp -d)
