@@ -40,7 +40,7 @@ RDZ_INLINE void rdz_partial_sums_at(rdz_partial_sums *partial, const rdz_pass *p
         partial->features_end = rdz_walk_plain_features(&pass->walk, shape, x, partial->features);
     if (channel)
         rdz_walk_channel_features(&pass->walk, shape, x, channel_features);
-    if (stale || (channel && !plan.short_features)) {
+    if (design->layer_count && (stale || (channel && !plan.short_features))) {
         uint32_t line = rdz_walk_line(&pass->walk, shape, (rdz_cursor){x, 0}, 0);
         if (rdz_has_row_biases(pass, design))
             rdz_weigh_features(net, &plan, pass->row_biases, RDZ_ROW_FEATURES, partial->features,
@@ -51,7 +51,8 @@ RDZ_INLINE void rdz_partial_sums_at(rdz_partial_sums *partial, const rdz_pass *p
     }
     uint32_t lines[RDZ_MAX_LINES];
     rdz_walk_lines(&pass->walk, shape, (rdz_cursor){x, 0}, lines);
-    rdz_weigh_lines(net, &plan, partial->of_features, lines, partial->sums);
+    if (design->layer_count)
+        rdz_weigh_lines(net, &plan, partial->of_features, lines, partial->sums);
     if (plan.short_features)
         rdz_weigh_short_features(net, &plan, channel_features, partial->sums);
     partial->above = rdz_above(shape, lines);
