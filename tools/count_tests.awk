@@ -6,6 +6,8 @@ function count_cases(file,    line, word) {
         if (line ~ /Synthesis: Tested: /) { # Criterion's; its failures include the crashes
             passed += word[7]
             failed += word[10]
+        } else if (line ~ /^\[SKIP\] /) { # Criterion's too, which its synthesis leaves out
+            skipped++
         } else if (line ~ /^(PASS|FAIL|SKIP) [a-zA-Z0-9_]+$/) { # from tests/support/shell.sh
             passed += word[1] == "PASS"
             failed += word[1] == "FAIL"

@@ -23,6 +23,7 @@ test    libcriterion-dev  module   criterion
 extras  libopenblas-dev   module   openblas
 extras  libjbig-dev       header   jbig.h
 extras  jbigkit-bin       program  pbmtojbg
+extras  libjxl-tools      program  cjxl
 extras  netpbm            program  pnmcat
 extras  strace            program  strace
 extras  valgrind          program  valgrind

@@ -12,7 +12,8 @@ stream_size() {
 }
 
 any_folder_gets_every_table() {
-    need bash pbmtojbg ridgez-bench
+    need bash pbmtojbg ridgez-bench pnmcat
+    bash -c 'type -P time' >/dev/null || skip 'GNU time is not installed'
     mkdir -p 'my prints/deeper'
     ridges 70 50 1 >'my prints/a b.pbm'
     ridges 33 60 2 >'my prints/deeper/c.PBM'
@@ -24,10 +25,10 @@ any_folder_gets_every_table() {
     printed "^\| libridgez default \| $own \|"
     printed "^\| JBIG1 \| $jbig \| 1.000 \|\$"
     printed "^\| libjbig \| $jbig \|"
-    printed '2 prints stacked|Skipped what needs .pnmcat'
+    printed '2 prints stacked'
     printed '^\| best \| [0-9.]+ \|$'
     printed '^\| fast \| 8 \|'
-    printed '70x50 pixels|Skipped what needs .time'
+    printed '70x50 pixels'
 }
 
 the_bench_set_is_picked_and_split_by_binarizer() {
@@ -44,12 +45,23 @@ the_bench_set_is_picked_and_split_by_binarizer() {
     printed "default \| $((first + second)) \| [0-9.]+ \| $first \| [0-9.]+ \| $second \|"
 }
 
+grey_print() {
+    ridgez-lab synth --grey --fingers 1 --impressions 1 --size 48 --format pgm --out-dir .
+}
+
 grey_prints_get_their_table() {
     need bash
-    ridgez-lab synth --grey --fingers 1 --impressions 1 --size 48 --format pgm --out-dir .
+    grey_print
     expect 0 bench . grey
     printed "^\| ridgez default \| $(stream_size 101_1.pgm) \|"
-    printed '^\| JPEG XL \| [0-9]+ \| 1.000 \||Skipped JPEG XL'
+}
+
+grey_prints_are_compared_with_jpeg_xl() {
+    need bash cjxl djxl
+    grey_print
+    cjxl --quiet --num_threads=0 -d 0 -e 9 101_1.pgm print.jxl 2>/dev/null
+    expect 0 bench . grey
+    printed "^\| JPEG XL \| $(size_of print.jxl) \| 1.000 \|"
 }
 
 wrong_data_is_named() {
@@ -64,4 +76,4 @@ wrong_data_is_named() {
 }
 
 run_tests any_folder_gets_every_table the_bench_set_is_picked_and_split_by_binarizer \
-    grey_prints_get_their_table wrong_data_is_named
+    grey_prints_get_their_table grey_prints_are_compared_with_jpeg_xl wrong_data_is_named

@@ -1,6 +1,7 @@
 /* Grey pages come back, alone or given another, from every kernel. */
 #include "codec/grey/curves.h"
 #include "tests/codec/grey/pages.h"
+#include "tests/support/kernels.h"
 
 #include <math.h>
 
@@ -41,6 +42,7 @@ Test(grey, flat_areas_cost_next_to_nothing)
 
 Test(grey, the_vector_kernel_writes_what_plain_c_does)
 {
+    need_a_vector_kernel();
     ridgez_image page = wavy_page(40, 30, 4095, 1), mate = wavy_page(45, 28, 255, 1);
     for (size_t l = 0; l < RDZ_COUNT(all_levels); l++) {
         ridgez_options options = {.level = all_levels[l], .given_page = &mate};
@@ -51,13 +53,23 @@ Test(grey, the_vector_kernel_writes_what_plain_c_does)
         ridgez_buffer plain = encode_page(&page, &options, &RDZ_IDENTITY_WARP, &coding);
         cr_assert_eq(plain.size, fastest.size);
         cr_assert_arr_eq(plain.data, fastest.data, plain.size);
-        setenv("RIDGEZ_CPU", "abacus", 1);
-        cr_assert_eq(decode_page(&page, &options, &coding, NULL), RIDGEZ_ERROR_CPU);
         ridgez_buffer_free(&plain);
         ridgez_buffer_free(&fastest);
     }
     ridgez_image_free(&page);
     ridgez_image_free(&mate);
+}
+
+Test(grey, an_unknown_kernel_is_refused)
+{
+    ridgez_image page = wavy_page(40, 30, 255, 1);
+    ridgez_options options = {.level = RIDGEZ_LEVEL_FAST};
+    rdz_coding coding;
+    ridgez_buffer payload = encode_page(&page, &options, NULL, &coding);
+    setenv("RIDGEZ_CPU", "abacus", 1);
+    cr_assert_eq(decode_page(&page, &options, &coding, NULL), RIDGEZ_ERROR_CPU);
+    ridgez_buffer_free(&payload);
+    ridgez_image_free(&page);
 }
 
 Test(grey, the_costs_of_the_pixels_add_up_to_the_payload)

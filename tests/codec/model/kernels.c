@@ -1,4 +1,5 @@
 /* This CPU's kernel against the plain C one, on models of every shape with random weights. */
+#include "tests/support/kernels.h"
 #include "codec/model/builtin.h"
 #include "codec/model/pixels.h"
 #include "lib/base/random.h"
@@ -96,12 +97,6 @@ static void check_design(const rdz_design *design, rdz_random *random)
     rdz_reference_free(&reference);
     ridgez_bitmap_free(&bitmap);
     ridgez_bitmap_free(&copy);
-}
-
-static void need_a_vector_kernel(void)
-{
-    if (rdz_kernel_find(NULL) == rdz_kernel_c)
-        cr_skip_test("this CPU has no kernel but the plain C one");
 }
 
 Test(kernels, agree_on_any_design)
