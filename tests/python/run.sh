@@ -39,10 +39,16 @@ an_interrupt_stops_a_call() {
     passes interrupts
 }
 
+a_training_print_gives_no_bound() {
+    built_with OPENBLAS
+    passes training
+}
+
 pillow_opens_streams() {
     if [ "$PYTHON" = : ] || ! "$PYTHON" -c 'import PIL'; then skip 'Python lacks Pillow'; fi
     passes pillow
 }
 
 run_tests the_structures_match_the_headers prints_are_coded_and_measured arrays_mean_what_files_do \
-    archives_are_read_and_changed an_interrupt_stops_a_call pillow_opens_streams
+    archives_are_read_and_changed an_interrupt_stops_a_call a_training_print_gives_no_bound \
+    pillow_opens_streams

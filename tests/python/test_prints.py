@@ -90,6 +90,15 @@ class Figures(unittest.TestCase):
         self.assertEqual(np.isfinite(found.costs_given).sum(), found.overlap_pixels)
         self.assertIsNone(ridgez.mi(X, STRANGER, "fast").mi)
 
+    def test_a_bound_is_certified_only_where_training_is_recorded(self):
+        plain, channel = TOP / "tests/golden/v1/step2.rdzm", TOP / "tests/golden/v1/channel.rdzm"
+        self.assertIs(ridgez.entropy(X).is_bound, True)
+        self.assertIs(ridgez.entropy(X, model=plain).is_bound, None)
+        self.assertIs(ridgez.entropy(GREY, model=plain).is_bound, True)
+        self.assertIs(ridgez.mi(X, Y, "fast").is_bound, True)
+        self.assertIs(ridgez.mi(X, Y, model=channel).is_bound, None)
+        self.assertIs(ridgez.mi(X, STRANGER, "fast").is_bound, False)
+
     def test_a_known_shift_is_found(self):
         found = ridgez.align(STRANGER[20:, 30:], STRANGER)
         self.assertTrue(found.aligned)

@@ -40,8 +40,9 @@ def options_for(call: Call, level: str = "default", given: Optional[PrintLike] =
     """Options that keep alive all that they point to."""
     options = _structs.Options(level=level_of(level), cache=_cache.pointer, monitor=call.monitor())
     paths = [model] if isinstance(model, (str, os.PathLike)) else model or []
-    options.kept = models = [_load_model(path) for path in paths]
-    if len({library.ridgez_model_is_channel(each) for each in models}) < len(models):
+    models = [_load_model(path) for path in paths]
+    options.models_by_is_channel = {library.ridgez_model_is_channel(each): each for each in models}
+    if len(options.models_by_is_channel) < len(models):
         raise ValueError("give at most one plain model and one channel")
     options.model, options.second_model, *_ = [each.pointer for each in models] + [None, None]
     if given is not None:

@@ -15,7 +15,7 @@ from ._cancel import Canceller
 # `make install` leaves a relative link here, so the module works under any prefix.
 library = ctypes.CDLL(str(Path(__file__).with_name("libridgez").resolve()), use_errno=True)
 library.ridgez_version.restype = library.ridgez_status_text.restype = ctypes.c_char_p
-for _name in "model_is_channel", "resolution_ppi", "seen_in_training":
+for _name in "model_is_channel", "resolution_ppi":
     getattr(library, "ridgez_" + _name).restype = ctypes.c_bool
 
 Output = TypeVar("Output", _structs.Buffer, _structs.Image)

@@ -14,10 +14,16 @@ from ._prints import PoseLike, PrintLike, analysis_of, picture_of
 
 Costs = NDArray[np.float32]
 
+IS_BOUND = {_structs.NOT_RECOGNISED: True, _structs.NOT_RECORDED: None, _structs.RECOGNISED: False}
+
 
 @dataclass(frozen=True, eq=False)
 class Entropy:
-    """The size of a stream that was decoded: a bound, unless the print was seen in training."""
+    """The size of a stream that was decoded.
+
+    `is_bound` is False if the model recognises the print as one that it was trained on, and None
+    if the model file does not record its training. A crop of a training print is not recognised.
+    """
 
     bytes: int
     pixels: int
@@ -27,11 +33,15 @@ class Entropy:
     ideal_bits: float
     seen_in_training: bool
     costs: Costs = field(repr=False)  # the bits of each pixel
+    is_bound: Optional[bool]
 
 
 @dataclass(frozen=True, eq=False)
 class MutualInformation:
-    """The rates are in bits for each pixel of the overlap, and None if there is none."""
+    """The rates are in bits for each pixel of the overlap, and None if there is none.
+
+    `is_bound` is as in Entropy, for h_x and h_x_given_y. It is False if nothing was measured.
+    """
 
     aligned: bool
     negated: bool
@@ -44,6 +54,7 @@ class MutualInformation:
     seen_in_training: bool
     costs_alone: Costs = field(repr=False)  # NaN outside the overlap
     costs_given: Costs = field(repr=False)
+    is_bound: Optional[bool]
 
 
 def _room_for_costs(page: _structs.Image) -> Costs:
@@ -55,8 +66,17 @@ def _per(bits: float, pixels: int) -> Optional[float]:
     return bits / pixels if pixels else None
 
 
-def _seen(*pages: _structs.Image) -> bool:
-    return any(library.ridgez_seen_in_training(ctypes.byref(page)) for page in pages)
+def _recognition(options: _structs.Options, x: _structs.Image,
+                 y: Optional[_structs.Image] = None) -> int:
+    """Asks each model that the measure uses about each print."""
+    # Model files code only bi-level prints. None stands for the built-in models.
+    files = options.models_by_is_channel if x.kind == _structs.BILEVEL else {}
+    models, pages = [files.get(False)], [x]
+    if y is not None:
+        models.append(files.get(True))
+        pages.append(y)
+    return max(int(library.ridgez_model_recognises(model, ctypes.byref(page)))
+               for model in models for page in pages)
 
 
 def entropy(x: PrintLike, level: str = "default", *, model: Models = None) -> Entropy:
@@ -67,9 +87,10 @@ def entropy(x: PrintLike, level: str = "default", *, model: Models = None) -> En
     call("measure_entropy", page, options, cost, ctypes.c_void_p(costs.ctypes.data))
     call("finger_pixels", page, ctypes.byref(on_finger))
     size = cost.header_bytes + cost.map_bytes + cost.pixel_bytes
+    recognition = _recognition(options, page)
     return Entropy(size, costs.size, on_finger.value, 8 * size / costs.size,
                    _per(8 * size, on_finger.value), cost.map_bits + cost.pixel_bits,
-                   not options.model and _seen(page), costs)
+                   recognition == _structs.RECOGNISED, costs, IS_BOUND[recognition])
 
 
 def mi(x: PrintLike, y: PrintLike, level: str = "default", *, pose: Optional[PoseLike] = None,
@@ -84,8 +105,10 @@ def mi(x: PrintLike, y: PrintLike, level: str = "default", *, pose: Optional[Pos
     call("measure_mi", page, options, found,
          _structs.MiDetails(alone.ctypes.data, given.ctypes.data))
     overlap = found.overlap_pixels
+    recognition = _recognition(options, page, options.given_page.contents)
     return MutualInformation(
         found.aligned, found.negated, found.bytes_alone, found.bytes_given, overlap,
         _per(found.bits_alone, overlap), _per(found.bits_given, overlap),
         _per(found.bits_alone - found.bits_given, overlap),
-        not options.second_model and _seen(page, options.given_page.contents), alone, given)
+        recognition == _structs.RECOGNISED, alone, given,
+        IS_BOUND[recognition] if overlap else False)

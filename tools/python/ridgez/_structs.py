@@ -7,6 +7,7 @@ from typing import Any
 BILEVEL, GREY, COLOUR = range(3)
 FORMAT_UNKNOWN = 0
 SOUND, MENDED, INCOMPLETE = range(3)
+NOT_RECOGNISED, NOT_RECORDED, RECOGNISED = range(3)
 PROGRESS = CFUNCTYPE(c_bool, c_void_p, c_void_p, c_uint64, c_uint64)
 MESSAGE = CFUNCTYPE(None, c_void_p, c_int, c_char_p)
 SINK = CFUNCTYPE(c_bool, c_void_p, c_void_p, c_size_t)
