@@ -43,6 +43,28 @@ typedef struct {
 ridgez_status ridgez_image_read(const uint8_t *data, size_t size,
                                 const ridgez_read_options *options, ridgez_image *image);
 
+/* One image of a file: its page, or the reason why it has none. */
+typedef struct {
+    ridgez_status status; /* RIDGEZ_ERROR_NOT_FOUND if skip_lossy passed over it */
+    char *cause;          /* in words, unless the status is RIDGEZ_OK; it may quote the file */
+    ridgez_image page;    /* its `next` is null */
+    uint64_t reserved[2];
+} ridgez_listed_image;
+
+/* Image number N of a file is images[N - 1], whether or not the images before it can be read. */
+typedef struct {
+    ridgez_listed_image *images;
+    size_t count;
+} ridgez_image_list;
+
+/* Like ridgez_image_read, but an image that is damaged, unsupported or over a limit does not fail
+ * the call. It keeps its place in the list, so check the status of each. */
+ridgez_status ridgez_image_read_list(const uint8_t *data, size_t size,
+                                     const ridgez_read_options *options, ridgez_image_list *list);
+/* Frees every page and cause, and zeroes the list. To keep a page, copy it and zero the original.
+ */
+void ridgez_image_list_free(ridgez_image_list *list);
+
 /* Writes every page. RIDGEZ_ERROR_UNSUPPORTED if the format is only read, or cannot hold the pages
  * or their colours. If it cannot hold the resolution or the text, the monitor gets a warning. */
 ridgez_status ridgez_image_write(const ridgez_image *image, ridgez_format format,

@@ -5,7 +5,8 @@
 #include "lib/image/source.h"
 #include "lib/ridgez_image.h"
 
-/* A reader gives every page to the sink. */
+/* A reader gives every page to the sink. If its format holds several images, it notes each one that
+ * fails with rdz_end_image and goes on to the next. */
 typedef ridgez_status rdz_format_reader(const uint8_t *data, size_t size, rdz_sink *sink);
 
 /* A writer answers RIDGEZ_ERROR_UNSUPPORTED if its format cannot hold the colours. */
@@ -48,12 +49,23 @@ static inline bool rdz_format_is_lossy(ridgez_format format)
            format == RIDGEZ_FORMAT_JPEG2000;
 }
 
+static inline bool rdz_format_is_record(ridgez_format format)
+{
+    return format == RIDGEZ_FORMAT_ANSI_NIST || format == RIDGEZ_FORMAT_ISO_19794;
+}
+
+/* Reads a file of any format, and all the files that are joined to it. */
+rdz_format_reader rdz_read_joined;
+
 /* Calls the format's reader, if this build has it. */
 ridgez_status rdz_read_format(ridgez_format format, const uint8_t *data, size_t size,
                               rdz_sink *sink);
 
-/* Takes a comment of a WSQ or JPEG file: the resolution from NIST's, and any other as text. */
+/* Takes a comment of a WSQ or JPEG file as text. NIST's comment also gives the resolution. */
 ridgez_status rdz_take_comment(rdz_sink *sink, const uint8_t *comment, size_t size);
+
+/* The resolution in the content of a JPEG's APP1 segment, if that is Exif and states one. */
+ridgez_status rdz_exif_resolution(const uint8_t *data, size_t size, ridgez_resolution *resolution);
 
 /* What a file that no reader takes is, and what to do with it. */
 const char *rdz_describe_foreign(const uint8_t *data, size_t size);

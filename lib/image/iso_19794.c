@@ -76,19 +76,23 @@ static rdz_reader next_view(rdz_reader *file)
     return (rdz_reader){data, data ? (size_t)size : 0, 0, !data};
 }
 
-/* The two headers have the same signature, so the lengths of the views must tell them apart. */
-static bool views_fill(rdz_reader file, size_t start)
+/* The two headers have the same signature, so the lengths of the views must tell them apart. This
+ * gives the end of the last whole view, if the first one is at `start`. */
+static size_t views_end(rdz_reader file, size_t start)
 {
+    size_t end = 0;
     rdz_get_bytes(&file, start - file.position);
-    while (!file.failed && file.position < file.size)
-        next_view(&file);
-    return !file.failed;
+    if (!file.failed && file.position == file.size)
+        return file.size;
+    while (file.position < file.size && !next_view(&file).failed)
+        end = file.position;
+    return end;
 }
 
 /* Returns the number of fingers, of which each has one view or more. */
 static uint64_t read_header_2005(rdz_reader *file, rdz_record_image *shared)
 {
-    if (!views_fill(*file, HEADER_2005) && views_fill(*file, HEADER_INCITS))
+    if (views_end(*file, HEADER_INCITS) > views_end(*file, HEADER_2005))
         rdz_get_bytes(file, HEADER_INCITS - HEADER_2005);
     rdz_get_bytes(file, 4); /* the device and its level of acquisition */
     uint64_t fingers = rdz_get_uint(file, 1);
@@ -110,11 +114,11 @@ ridgez_status rdz_iso_19794_parse(const uint8_t *data, size_t size, rdz_record *
             "an ISO 19794-4 record of version %.3s; ridgez reads 010 (2005) and 020 (2011)",
             (const char *)data + 4);
     uint64_t length = rdz_get_uint(&file, old ? 6 : 4), least = 0;
-    if (file.failed || length > size)
+    if (file.failed)
         return damaged(remark, "the file is truncated");
     if (length < file.position)
         return damaged(remark, "its length is too short for a header");
-    file.size = (size_t)length;
+    file.size = length < size ? (size_t)length : size;
     rdz_record_image shared = {0};
     if (old) {
         least = read_header_2005(&file, &shared);
@@ -127,6 +131,10 @@ ridgez_status rdz_iso_19794_parse(const uint8_t *data, size_t size, rdz_record *
     file.size = size;
     while (file.failed || file.position < length || record->count < least) {
         rdz_reader view = next_view(&file);
+        if (view.failed)
+            return damaged(remark,
+                           "the file is truncated, or an image is missing or has a wrong length");
+        record->size = file.position;
         rdz_record_image image = shared;
         if (old)
             read_view_2005(&view, &image);
@@ -134,10 +142,11 @@ ridgez_status rdz_iso_19794_parse(const uint8_t *data, size_t size, rdz_record *
             read_view_2011(&view, certified, &image);
         image.data = rdz_get_bytes(&view, image.size);
         if (!image.data)
-            return damaged(remark, "an image does not fit its length, or is missing");
-        if (image.size && !ARRAY_APPEND(record->images, record->count, record->capacity, image))
+            image = (rdz_record_image){.fault = "it does not fit the length of its view"};
+        if (!image.size && !image.fault) /* a finger that could not be taken */
+            least -= least != 0;
+        else if (!ARRAY_APPEND(record->images, record->count, record->capacity, image))
             return RIDGEZ_ERROR_MEMORY;
-        least -= least && !image.size; /* a finger that could not be taken */
     }
     record->size = file.position;
     return RIDGEZ_OK;

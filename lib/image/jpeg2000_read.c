@@ -1,8 +1,10 @@
 /* Reads JPEG 2000, as a JP2 file or a bare codestream, through OpenJPEG. */
+#include "lib/base/integer.h"
 #include "lib/image/formats.h"
+#include "lib/image/gaps.h"
+#include "lib/image/jpeg2000_survey.h"
 #include "lib/image/library.h"
 
-#include <math.h>
 #include <openjpeg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,13 +16,13 @@
 #endif
 
 enum {
-    STREAM_BUFFER = 1 << 16,
-    END_OF_CODESTREAM = 0xd9
+    STREAM_BUFFER = 1 << 16
 };
 
 typedef struct {
     rdz_reader file;
     rdz_sink *sink;
+    rdz_jpeg2000_survey survey;
     bool decoding, damaged;
 } decoder;
 
@@ -42,10 +44,27 @@ static void on_error(const char *message, void *context)
     in->damaged = damaged(in, message);
 }
 
-/* OpenJPEG only warns when it leaves out a broken part of the image. */
+/* OpenJPEG only warns when it leaves out a broken part of the image. So a warning is taken for
+ * damage, unless it is known to touch no pixel. */
+static bool is_harmless(const decoder *in, const char *warning)
+{
+    static const char *const harmless[] = {
+        "xpected SOP marker", /* the standard lets any packet go without one */
+        "Empty SOT marker",   /* a tile-part with no data */
+        "TPsot==TNsot",       /* one tile-part more than was stated, which is read too */
+        "TLM marker"          /* an index of the tile-parts, which is not needed */
+    };
+    for (size_t i = 0; i < RDZ_COUNT(harmless); i++)
+        if (strstr(warning, harmless[i]))
+            return true;
+    /* If only some packets lack this marker, the decoder has lost its place. */
+    return strstr(warning, "EPH marker") && !in->survey.has_eph;
+}
+
 static void on_warning(const char *message, void *context)
 {
-    if (((const decoder *)context)->decoding)
+    const decoder *in = context;
+    if (in->decoding && !is_harmless(in, message))
         on_error(message, context);
 }
 
@@ -71,60 +90,6 @@ static OPJ_OFF_T on_skip(OPJ_OFF_T count, void *context)
     return on_seek((OPJ_OFF_T)((rdz_reader *)context)->position + count, context) ? count : -1;
 }
 
-/* Reads a box of a JP2 file. Its type is NULL if there is no whole one. */
-static rdz_reader next_box(rdz_reader *parent, const uint8_t **type)
-{
-    size_t start = parent->position;
-    uint64_t length = rdz_get_uint(parent, 4);
-    *type = rdz_get_bytes(parent, 4);
-    if (length <= 1) /* up to the end, or a length of 64 bits */
-        length = length ? rdz_get_uint(parent, 8) : parent->size - start;
-    uint64_t size = length - (parent->position - start);
-    const uint8_t *content = rdz_get_bytes(parent, size);
-    *type = content ? *type : NULL;
-    return (rdz_reader){.data = content, .size = content ? (size_t)size : 0};
-}
-
-static rdz_reader find_box(rdz_reader parent, const char *wanted)
-{
-    const uint8_t *type;
-    rdz_reader box;
-    do
-        box = next_box(&parent, &type);
-    while (type && memcmp(type, wanted, 4) != 0);
-    return box;
-}
-
-/* OpenJPEG passes over these boxes. Each has two fractions and two powers of ten, down first. */
-static ridgez_resolution read_resolution(rdz_reader file)
-{
-    rdz_reader both = find_box(find_box(file, "jp2h"), "res "), box = find_box(both, "resc");
-    if (!box.size)
-        box = find_box(both, "resd");
-    double per_metre[2];
-    for (int i = 0; i < 2; i++) {
-        double numerator = (double)rdz_get_uint(&box, 2);
-        per_metre[i] = numerator / (double)rdz_get_uint(&box, 2);
-    }
-    for (int i = 0; i < 2; i++) {
-        per_metre[i] = round(per_metre[i] * pow(10, (int8_t)rdz_get_uint(&box, 1)));
-        if (!(per_metre[i] >= 1 && per_metre[i] <= INT32_MAX))
-            return (ridgez_resolution){0};
-    }
-    return (ridgez_resolution){
-        RIDGEZ_UNIT_METRE, {(uint32_t)per_metre[1], 1}, {(uint32_t)per_metre[0], 1}};
-}
-
-/* Coded data cannot hold the marker that ends a codestream. */
-static size_t codestream_end(rdz_reader file, bool boxed)
-{
-    const uint8_t *start = boxed ? find_box(file, "jp2c").data : file.data;
-    for (size_t at = start ? (size_t)(start - file.data) + 2 : file.size; at < file.size; at++)
-        if (file.data[at - 2] == 0xff && file.data[at - 1] == END_OF_CODESTREAM)
-            return at;
-    return file.size;
-}
-
 static ridgez_status check_components(const decoder *in, const opj_image_t *image)
 {
     const opj_image_comp_t *first = image->comps;
@@ -137,16 +102,24 @@ static ridgez_status check_components(const decoder *in, const opj_image_t *imag
     return rdz_sink_check_size(in->sink, first->w, first->h);
 }
 
+static ridgez_status check_decoded(const decoder *in, const opj_image_t *image)
+{
+    ridgez_status status = check_components(in, image);
+    if (status)
+        return status;
+    if (image->numcomps % 2 == 0 && !image->comps[image->numcomps - 1].alpha)
+        return unsupported(in, "an extra channel that is not alpha");
+    for (size_t i = 0; i < image->numcomps; i++)
+        if (!image->comps[i].data)
+            return damaged(in, "a channel is missing");
+    return RIDGEZ_OK;
+}
+
 static ridgez_status put_page(const decoder *in, const opj_image_t *image)
 {
     const opj_image_comp_t *first = image->comps;
     const rdz_layout layout = {first->w, first->h, 16, image->numcomps,
                                .maxval = (uint16_t)((1U << first->prec) - 1)};
-    if (layout.channels % 2 == 0 && !image->comps[layout.channels - 1].alpha)
-        return unsupported(in, "an extra channel that is not alpha");
-    for (size_t i = 0; i < layout.channels; i++)
-        if (!first[i].data)
-            return damaged(in, "a channel is missing");
     uint8_t *row = malloc(rdz_layout_stride(&layout));
     ridgez_status status = row ? rdz_sink_begin(in->sink, &layout) : RIDGEZ_ERROR_MEMORY;
     for (uint32_t y = 0; y < layout.height && !status; y++) {
@@ -183,31 +156,36 @@ static ridgez_status decode(decoder *in, opj_codec_t *codec, opj_stream_t *strea
     if (status)
         return status;
     in->decoding = true;
+    uint64_t pixels = (uint64_t)(*image)->comps->w * (*image)->comps->h;
     if (!OPJ(decode)(codec, stream, *image) || in->damaged)
-        return damaged(in, "it cannot be decoded");
-    /* A palette has changed the channels by now. */
-    status = check_components(in, *image);
-    return status ? status : put_page(in, *image);
+        status = damaged(in, "it cannot be decoded");
+    else /* a palette has changed the channels by now */
+        status = check_decoded(in, *image);
+    if (!status)
+        return put_page(in, *image);
+    in->sink->remark->gaps->wasted_pixels += pixels;
+    return status;
 }
 
 ridgez_status rdz_jpeg2000_read(const uint8_t *data, size_t size, rdz_sink *sink)
 {
+    decoder in = {.file = {.data = data, .size = size}, .sink = sink};
+    ridgez_status status = rdz_survey_jpeg2000(data, size, sink, &in.survey);
+    sink->bytes_read = in.survey.end;
+    if (status)
+        return status;
 #ifdef JPEG2000_SONAME
     if (rdz_load_library(JPEG2000_SONAME, "OpenJPEG", sink->remark))
         return RIDGEZ_ERROR_UNSUPPORTED;
 #endif
-    decoder in = {.file = {.data = data, .size = size}, .sink = sink};
-    bool boxed = data[0] != 0xff;
-    sink->bytes_read = codestream_end(in.file, boxed);
     sink->page.format = RIDGEZ_FORMAT_JPEG2000;
     sink->page.lossy = true;
-    if (boxed)
-        sink->page.resolution = read_resolution(in.file);
+    sink->page.resolution = in.survey.resolution;
+    bool boxed = data[0] != 0xff;
     opj_codec_t *codec = OPJ(create_decompress)(boxed ? OPJ_CODEC_JP2 : OPJ_CODEC_J2K);
     opj_stream_t *stream = OPJ(stream_create)(STREAM_BUFFER, true);
     opj_image_t *image = NULL;
-    ridgez_status status =
-        codec && stream ? decode(&in, codec, stream, &image) : RIDGEZ_ERROR_MEMORY;
+    status = codec && stream ? decode(&in, codec, stream, &image) : RIDGEZ_ERROR_MEMORY;
     OPJ(image_destroy)(image);
     OPJ(stream_destroy)(stream);
     OPJ(destroy_codec)(codec);

@@ -17,7 +17,9 @@
 #endif
 
 enum {
-    MAX_SCANS = 500 /* each takes a pass over the image, and can be a few bytes long */
+    EXIF_MARKER = JPEG_APP0 + 1,
+    MIN_PADDING = 4, /* equal bytes that are not zeros; fewer could be the end of coded data */
+    MAX_SCANS = 500  /* each takes a pass over the image, and can be a few bytes long */
 };
 
 typedef struct {
@@ -25,6 +27,8 @@ typedef struct {
     struct jpeg_error_mgr errors;
     struct jpeg_progress_mgr progress;
     jmp_buf escape;
+    const uint8_t *file;
+    size_t size;
     rdz_sink *sink;
     bool decoding;
     uint8_t *row;
@@ -55,11 +59,41 @@ static void on_error(j_common_ptr jpeg)
                   : rdz_fail(in->sink->remark, RIDGEZ_ERROR_DAMAGED, "damaged JPEG: %s", message));
 }
 
-/* libjpeg only warns when it makes up pixels for data that is corrupt or missing. */
+/* libjpeg has just skipped some bytes to reach a marker. They are either an encoder's padding, or
+ * coded data that is left over because damage made the scan end early. Padding repeats one byte. */
+static bool skipped_padding(const decoder *in)
+{
+    size_t count = (size_t)in->errors.msg_parm.i[0];
+    size_t end = in->size - in->jpeg.src->bytes_in_buffer;
+    if (!count || count > end)
+        return false;
+    const uint8_t *skipped = in->file + end - count;
+    for (size_t i = 1; i < count; i++)
+        if (skipped[i] != skipped[0])
+            return false;
+    return skipped[0] == 0 || count >= MIN_PADDING;
+}
+
+/* libjpeg only warns when it makes up pixels for data that is corrupt or missing. So a warning is
+ * taken for damage, unless it is known to touch no pixel. */
+static bool is_harmless(const decoder *in)
+{
+    switch (in->errors.msg_code) {
+    case JWRN_JPEG_EOF:
+        return false;
+    case JWRN_JFIF_MAJOR:
+    case JWRN_NOT_SEQUENTIAL: /* about fields that a sequential scan does not use */
+        return true;
+    case JWRN_EXTRANEOUS_DATA:
+        return !in->decoding || skipped_padding(in);
+    default:
+        return !in->decoding;
+    }
+}
+
 static void on_message(j_common_ptr jpeg, int level)
 {
-    const decoder *in = jpeg->client_data;
-    if (level < 0 && (in->decoding || jpeg->err->msg_code == JWRN_JPEG_EOF))
+    if (level < 0 && !is_harmless(jpeg->client_data))
         on_error(jpeg);
 }
 
@@ -80,26 +114,45 @@ static void read_tags(decoder *in)
     if (jpeg->density_unit <= 2 && jpeg->X_density && jpeg->Y_density && !square)
         in->sink->page.resolution = (ridgez_resolution){
             units[jpeg->density_unit], {jpeg->X_density, 1}, {jpeg->Y_density, 1}};
-    for (jpeg_saved_marker_ptr comment = jpeg->marker_list; comment; comment = comment->next)
-        check(in, rdz_take_comment(in->sink, comment->data, comment->data_length));
+    /* Exif counts only where JFIF gives no unit, and NIST's comment counts for more than both. */
+    ridgez_resolution *resolution = &in->sink->page.resolution;
+    for (jpeg_saved_marker_ptr saved = jpeg->marker_list; saved; saved = saved->next) {
+        bool has_unit = resolution->unit && resolution->unit != RIDGEZ_UNIT_ASPECT;
+        if (saved->marker == JPEG_COM)
+            check(in, rdz_take_comment(in->sink, saved->data, saved->data_length));
+        else if (!has_unit)
+            check(in, rdz_exif_resolution(saved->data, saved->data_length, resolution));
+    }
 }
 
-static void decode(decoder *in, const uint8_t *data, size_t size)
+/* libjpeg-turbo 3 gives a lossless JPEG of fewer than 8 bits on its own scale, a sample to a byte.
+ * It does not check that the samples stay on that scale. */
+static void check_samples(decoder *in, const rdz_layout *layout)
+{
+    for (size_t i = 0; layout->maxval < UINT8_MAX && i < rdz_layout_stride(layout); i++)
+        if (in->row[i] > layout->maxval)
+            check(in, rdz_fail(in->sink->remark, RIDGEZ_ERROR_DAMAGED,
+                               "damaged JPEG: a sample is above the maximum of its depth"));
+}
+
+static void decode(decoder *in)
 {
     if (setjmp(in->escape))
         return;
     struct jpeg_decompress_struct *jpeg = &in->jpeg;
     JPEG(jpeg_CreateDecompress)(jpeg, JPEG_LIB_VERSION, sizeof *jpeg);
     jpeg->progress = &in->progress;
-    JPEG(jpeg_mem_src)(jpeg, data, size);
+    JPEG(jpeg_mem_src)(jpeg, in->file, in->size);
     JPEG(jpeg_save_markers)(jpeg, JPEG_COM, UINT16_MAX);
+    JPEG(jpeg_save_markers)(jpeg, EXIF_MARKER, UINT16_MAX);
     JPEG(jpeg_read_header)(jpeg, TRUE);
     if (jpeg->out_color_space != JCS_GRAYSCALE && jpeg->out_color_space != JCS_RGB)
         check(in, rdz_fail(in->sink->remark, RIDGEZ_ERROR_UNSUPPORTED,
                            "a JPEG with channels other than grey or RGB, such as CMYK, which "
                            "ridgez does not read; convert it to PNG"));
     const rdz_layout layout = {jpeg->image_width, jpeg->image_height, 8,
-                               (unsigned)jpeg->num_components, .maxval = 255};
+                               (unsigned)jpeg->num_components,
+                               .maxval = (uint16_t)((1U << jpeg->data_precision) - 1)};
     check(in, rdz_sink_begin(in->sink, &layout));
     read_tags(in);
     in->row = malloc(rdz_layout_stride(&layout));
@@ -108,10 +161,11 @@ static void decode(decoder *in, const uint8_t *data, size_t size)
     JPEG(jpeg_start_decompress)(jpeg);
     for (uint32_t y = 0; y < layout.height; y++) {
         JPEG(jpeg_read_scanlines)(jpeg, &in->row, 1);
+        check_samples(in, &layout);
         check(in, rdz_sink_row(in->sink, in->row, y));
     }
     JPEG(jpeg_finish_decompress)(jpeg);
-    in->sink->bytes_read = size - jpeg->src->bytes_in_buffer;
+    in->sink->bytes_read = in->size - jpeg->src->bytes_in_buffer;
     check(in, rdz_sink_end(in->sink));
 }
 
@@ -121,14 +175,15 @@ ridgez_status rdz_jpeg_read(const uint8_t *data, size_t size, rdz_sink *sink)
     if (rdz_load_library(JPEG_SONAME, "libjpeg", sink->remark))
         return RIDGEZ_ERROR_UNSUPPORTED;
 #endif
-    decoder in = {.sink = sink, .progress.progress_monitor = on_progress};
+    decoder in = {
+        .file = data, .size = size, .sink = sink, .progress.progress_monitor = on_progress};
     in.jpeg.client_data = &in;
     in.jpeg.err = JPEG(jpeg_std_error)(&in.errors);
     in.errors.error_exit = on_error;
     in.errors.emit_message = on_message;
     sink->page.format = RIDGEZ_FORMAT_JPEG;
     sink->page.lossy = true;
-    decode(&in, data, size);
+    decode(&in);
     JPEG(jpeg_destroy_decompress)(&in.jpeg);
     free(in.row);
     return in.status;

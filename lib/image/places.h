@@ -6,14 +6,16 @@
 
 typedef struct {
     size_t offset, size;
-    size_t page; /* its index among those that ridgez_image_read gives with skip_lossy */
+    /* Its index among the pages that ridgez_image_read gives with skip_lossy, provided that each
+     * file in the record has one page. */
+    size_t page;
     /* Rows from the top, each padded to a byte, high bit and high byte first. Otherwise it is a
      * file with a signature. */
     bool raw;
     unsigned depth; /* bits a pixel, if raw */
 } rdz_place;
 
-/* Lists the raw, PNG and BMP images in order, in an array from malloc, and decodes none.
+/* Lists the images that are not WSQ, JPEG or JPEG 2000, in an array from malloc, and decodes none.
  * RIDGEZ_ERROR_FORMAT if the file is no ANSI/NIST-ITL or ISO 19794-4 record. */
 ridgez_status rdz_image_places(const uint8_t *data, size_t size, rdz_place **places, size_t *count);
 

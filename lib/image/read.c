@@ -1,51 +1,38 @@
-/* Reads a file by its content, and any files that are joined to it. */
+/* Reads the images of a file, either all or nothing, or as a list that shows which ones failed. */
 #include "lib/image/formats.h"
+#include "lib/image/gaps.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
-ridgez_status rdz_read_format(ridgez_format format, const uint8_t *data, size_t size,
-                              rdz_sink *sink)
+/* The images of a file, in order, are its pages with its gaps between them. */
+typedef struct {
+    ridgez_image pages;
+    size_t page_count;
+    rdz_gaps gaps;
+    rdz_remark remark;
+} reading;
+
+static void free_reading(reading *self)
 {
-    const rdz_format_entry *entry = rdz_format_entry_of(format);
-    sink->bytes_read = size;
-    if (sink->skip_lossy && rdz_format_is_lossy(format))
-        return RIDGEZ_OK;
-    return entry->read ? entry->read(data, size, sink) : rdz_fail_unbuilt(entry, sink->remark);
+    ridgez_image_free(&self->pages);
+    rdz_gaps_free(&self->gaps);
 }
 
-/* Looks for a file that was joined to the one that ends at `at`. Padding, a colour profile or a
- * program's own data may lie between. Returns where it starts, or the size. */
-static size_t find_joined(const uint8_t *data, size_t size, size_t at, bool *adjacent)
+static const rdz_gap *first_failure(const rdz_gaps *gaps)
 {
-    *adjacent = true;
-    for (; at < size; at++) {
-        if (rdz_detect_binary(data + at, size - at) ||
-            (*adjacent && data[at] == 'P' && rdz_pnm_detect(data + at, size - at)))
-            break;
-        *adjacent = *adjacent && data[at] <= ' ';
-    }
-    return at;
+    for (size_t i = 0; i < gaps->count; i++)
+        if (gaps->items[i].status != RIDGEZ_ERROR_NOT_FOUND)
+            return &gaps->items[i];
+    return NULL;
 }
 
 static ridgez_status read_pages(const uint8_t *data, size_t size, rdz_sink *sink)
 {
     if (!ridgez_format_detect(data, size))
         return rdz_fail(sink->remark, RIDGEZ_ERROR_FORMAT, "%s", rdz_describe_foreign(data, size));
-    ridgez_status status = RIDGEZ_OK;
-    bool adjacent = true;
-    for (size_t at = 0; at < size; at = find_joined(data, size, at + sink->bytes_read, &adjacent))
-        if ((status = rdz_read_format(ridgez_format_detect(data + at, size - at), data + at,
-                                      size - at, sink)))
-            break;
-    /* Amid other data a signature may be chance, or belong to Exif, which has the form of a TIFF.
-     */
-    if (!adjacent && errno != ENOMEM &&
-        (status == RIDGEZ_ERROR_DAMAGED || status == RIDGEZ_ERROR_UNSUPPORTED)) {
-        status = rdz_report(sink->remark->monitor, RIDGEZ_OK,
-                            "data after the image is not read (%s)", sink->remark->text);
-        sink->remark->text[0] = 0;
-    }
-    if (!status && !sink->last)
+    ridgez_status status = rdz_read_joined(data, size, sink);
+    if (!status && !sink->last && !first_failure(sink->remark->gaps))
         return rdz_fail(sink->remark, RIDGEZ_ERROR_NOT_FOUND,
                         sink->skip_lossy ? "the file has no image that is stored without loss"
                                          : "the record has no fingerprint or palm image");
@@ -63,15 +50,54 @@ static ridgez_status read_raw_or_pages(const uint8_t *data, size_t size, uint32_
                         (unsigned long long)width * height);
     rdz_sink fresh = *sink;
     ridgez_status status = read_pages(data, size, sink);
-    if (!fits || !status || status == RIDGEZ_ERROR_MEMORY || status == RIDGEZ_ERROR_CANCELLED ||
-        status == RIDGEZ_ERROR_NOT_BILEVEL)
+    if (!fits || (!status && sink->last) || status == RIDGEZ_ERROR_MEMORY ||
+        status == RIDGEZ_ERROR_CANCELLED || status == RIDGEZ_ERROR_NOT_BILEVEL)
         return status;
     rdz_sink_free(sink);
     ridgez_image_free(sink->image);
+    rdz_gaps_free(sink->remark->gaps);
     *sink = fresh;
     sink->remark->text[0] = 0;
     sink->page.format = RIDGEZ_FORMAT_RAW;
     return rdz_sink_page(sink, &(rdz_layout){width, height, 8, 1, .maxval = 255}, data);
+}
+
+/* Fails only for what concerns the whole file. The caller frees the reading in either case. */
+static ridgez_status read_images(const uint8_t *data, size_t size,
+                                 const ridgez_read_options *options, reading *self)
+{
+    ridgez_read_options asked = options ? *options : (ridgez_read_options){0};
+    *self = (reading){.remark = {.monitor = asked.monitor, .gaps = &self->gaps}};
+    rdz_sink sink = {.max_pixels = asked.max_pixels ? asked.max_pixels : RIDGEZ_DEFAULT_MAX_PIXELS,
+                     .bilevel_only = asked.bilevel_only,
+                     .no_colour = asked.no_colour,
+                     .skip_lossy = asked.skip_lossy,
+                     .remark = &self->remark,
+                     .image = &self->pages};
+    errno = 0;
+    ridgez_status status =
+        asked.raw_width && asked.raw_height
+            ? read_raw_or_pages(data, size, asked.raw_width, asked.raw_height, &sink)
+            : read_pages(data, size, &sink);
+    rdz_sink_free(&sink);
+    if (status)
+        return rdz_explain(status, &self->remark);
+    for (const ridgez_image *page = &self->pages; sink.last && page; page = page->next)
+        self->page_count++;
+    return RIDGEZ_OK;
+}
+
+/* Names the image by its number, unless it is the only one. */
+static ridgez_status report_failure(const reading *self, const rdz_gap *gap)
+{
+    const ridgez_monitor *monitor = self->remark.monitor;
+    if (self->page_count + self->gaps.count == 1)
+        return rdz_report(monitor, gap->status, "%s", gap->cause);
+    size_t number = (size_t)(gap - self->gaps.items) + 1;
+    for (const ridgez_image *page = &self->pages; gap->after && page != gap->after->next;
+         page = page->next)
+        number++;
+    return rdz_report(monitor, gap->status, "image %zu: %s", number, gap->cause);
 }
 
 ridgez_status ridgez_image_read(const uint8_t *data, size_t size,
@@ -81,22 +107,70 @@ ridgez_status ridgez_image_read(const uint8_t *data, size_t size,
         *image = (ridgez_image){0};
     if (!data || !image)
         return RIDGEZ_ERROR_ARGUMENT;
-    ridgez_read_options asked = options ? *options : (ridgez_read_options){0};
-    rdz_remark remark = {.monitor = asked.monitor};
-    rdz_sink sink = {.max_pixels = asked.max_pixels ? asked.max_pixels : RIDGEZ_DEFAULT_MAX_PIXELS,
-                     .bilevel_only = asked.bilevel_only,
-                     .no_colour = asked.no_colour,
-                     .skip_lossy = asked.skip_lossy,
-                     .remark = &remark,
-                     .image = image};
-    errno = 0;
-    ridgez_status status =
-        asked.raw_width && asked.raw_height
-            ? read_raw_or_pages(data, size, asked.raw_width, asked.raw_height, &sink)
-            : read_pages(data, size, &sink);
-    rdz_sink_free(&sink);
-    if (!status)
-        return RIDGEZ_OK;
-    ridgez_image_free(image);
-    return rdz_explain(status, &remark);
+    reading found;
+    ridgez_status status = read_images(data, size, options, &found);
+    const rdz_gap *failure = first_failure(&found.gaps);
+    if (!status && failure)
+        status = report_failure(&found, failure);
+    if (!status) {
+        *image = found.pages;
+        found.pages = (ridgez_image){0};
+    }
+    free_reading(&found);
+    return status;
+}
+
+/* Moves the pages and the causes into a list that has room for them. */
+static void fill_list(reading *from, ridgez_image_list *list)
+{
+    ridgez_image *before = NULL, *page = from->page_count ? &from->pages : NULL;
+    size_t gaps_taken = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        ridgez_listed_image *listed = &list->images[i];
+        if (gaps_taken < from->gaps.count && from->gaps.items[gaps_taken].after == before) {
+            rdz_gap *gap = &from->gaps.items[gaps_taken++];
+            listed->status = gap->status;
+            listed->cause = gap->cause;
+            gap->cause = NULL;
+        } else if (page) {
+            listed->page = *page;
+            listed->page.next = NULL;
+            *page = (ridgez_image){.next = page->next};
+            before = page;
+            page = page->next;
+        }
+    }
+}
+
+ridgez_status ridgez_image_read_list(const uint8_t *data, size_t size,
+                                     const ridgez_read_options *options, ridgez_image_list *list)
+{
+    if (list)
+        *list = (ridgez_image_list){0};
+    if (!data || !list)
+        return RIDGEZ_ERROR_ARGUMENT;
+    reading found;
+    ridgez_status status = read_images(data, size, options, &found);
+    size_t count = status ? 0 : found.page_count + found.gaps.count;
+    list->images = count ? calloc(count, sizeof *list->images) : NULL;
+    if (list->images) {
+        list->count = count;
+        fill_list(&found, list);
+    } else if (!status) {
+        status = RIDGEZ_ERROR_MEMORY;
+    }
+    free_reading(&found);
+    return status;
+}
+
+void ridgez_image_list_free(ridgez_image_list *list)
+{
+    if (!list)
+        return;
+    for (size_t i = 0; i < list->count; i++) {
+        ridgez_image_free(&list->images[i].page);
+        free(list->images[i].cause);
+    }
+    free(list->images);
+    *list = (ridgez_image_list){0};
 }

@@ -2,6 +2,7 @@
  * so an image's own bytes count for more than the header before them. */
 #include "lib/image/record.h"
 
+#include "lib/image/gaps.h"
 #include "lib/image/places.h"
 
 #include <stdio.h>
@@ -56,11 +57,17 @@ static storage storage_of(const rdz_record_image *image)
 {
     storage raw = find_layout(image);
     ridgez_format format = ridgez_format_detect(image->data, image->size);
-    /* Raw pixels can begin like the short signatures of the lossy formats. */
-    bool embedded = format == RIDGEZ_FORMAT_PNG ||
-                    ((format == RIDGEZ_FORMAT_BMP || rdz_format_is_lossy(format)) &&
-                     !(image->uncompressed && raw.format));
-    return embedded ? (storage){.format = format} : raw;
+    if (!format || rdz_format_is_record(format))
+        return raw;
+    /* Raw pixels can begin like any signature but PNG's, since the others are short. */
+    if (format != RIDGEZ_FORMAT_PNG && image->uncompressed && raw.format)
+        return raw;
+    return (storage){.format = format};
+}
+
+bool rdz_record_holds_image(const rdz_record_image *image)
+{
+    return storage_of(image).format != RIDGEZ_FORMAT_UNKNOWN;
 }
 
 /* Samples may fill only the low bits of their bytes, unless one shows that the depth is wrong. */
@@ -102,7 +109,7 @@ static ridgez_status read_pixels(const rdz_record_image *image, storage stored, 
     if (!stored.format)
         return rdz_fail(
             sink->remark, RIDGEZ_ERROR_UNSUPPORTED,
-            "its compression is not WSQ, JPEG, JPEG 2000 or PNG, and ridgez reads no other");
+            "its compression is none that ridgez reads, such as WSQ, JPEG, JPEG 2000 or PNG");
     if (stored.format != RIDGEZ_FORMAT_RAW)
         return rdz_read_format(stored.format, image->data, image->size, sink);
     stored.layout.maxval = maxval_of(image, &stored.layout);
@@ -110,22 +117,32 @@ static ridgez_status read_pixels(const rdz_record_image *image, storage stored, 
                            : rdz_sink_page(sink, &stored.layout, image->data);
 }
 
-static ridgez_status read_image(const rdz_record_image *image, ridgez_format format, rdz_sink *sink)
+static void label_page(const rdz_record_image *image, ridgez_format format, ridgez_image *page)
 {
-    storage stored = storage_of(image);
-    if (sink->skip_lossy && rdz_format_is_lossy(stored.format))
-        return RIDGEZ_OK;
-    ridgez_status status = RIDGEZ_OK;
-    if (*image->position)
-        status = rdz_sink_text(sink, "Finger Position", image->position, strlen(image->position));
-    if (status || (status = read_pixels(image, stored, sink)))
-        return status;
-    ridgez_image *page = sink->last;
     page->format = format;
     if (image->resolution.unit &&
         (image->resolution.unit != RIDGEZ_UNIT_ASPECT || !page->resolution.unit))
         page->resolution = image->resolution;
-    return RIDGEZ_OK;
+}
+
+static ridgez_status read_image(const rdz_record_image *image, ridgez_format format, rdz_sink *sink)
+{
+    if (image->fault)
+        return rdz_fail(sink->remark, RIDGEZ_ERROR_DAMAGED, "damaged: %s", image->fault);
+    ridgez_status status = RIDGEZ_OK;
+    if (*image->position)
+        status = rdz_sink_text(sink, "Finger Position", image->position, strlen(image->position));
+    if (status)
+        return status;
+    ridgez_image *before = sink->last;
+    status = read_pixels(image, storage_of(image), sink);
+    /* A file in a record may give several pages, or none. */
+    ridgez_image *first = before ? before->next : sink->image;
+    for (ridgez_image *page = first; sink->last && page; page = page->next)
+        label_page(image, format, page);
+    if (!status)
+        rdz_sink_free(sink); /* the position of an image that was passed over */
+    return status;
 }
 
 static ridgez_status parse(ridgez_format format, const uint8_t *data, size_t size,
@@ -141,15 +158,13 @@ ridgez_status rdz_record_read(const uint8_t *data, size_t size, rdz_sink *sink)
 {
     ridgez_format format = ridgez_format_detect(data, size);
     rdz_record record = {0};
-    ridgez_status status = parse(format, data, size, &record, sink->remark);
-    for (size_t i = 0; i < record.count && !status; i++) {
-        status = read_image(&record.images[i], format, sink);
-        if (status && *sink->remark->text) {
-            rdz_remark cause = *sink->remark;
-            *sink->remark->text = 0;
-            rdz_fail(sink->remark, status, "image %zu: %s", i + 1, cause.text);
-        }
-    }
+    rdz_remark damage = {0};
+    ridgez_status parsed = parse(format, data, size, &record, &damage);
+    ridgez_status status = parsed == RIDGEZ_ERROR_MEMORY ? parsed : RIDGEZ_OK;
+    for (size_t i = 0; i < record.count && !status; i++)
+        status = rdz_end_image(sink, read_image(&record.images[i], format, sink));
+    if (!status && parsed)
+        status = rdz_fail(sink->remark, parsed, "%s", damage.text);
     sink->bytes_read = record.size;
     free(record.images);
     return status;

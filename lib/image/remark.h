@@ -9,6 +9,7 @@
 typedef struct {
     const ridgez_monitor *monitor;
     char text[256];
+    struct rdz_gaps *gaps; /* while reading: the images that gave no page */
 } rdz_remark;
 
 /* Returns the status. */

@@ -58,6 +58,9 @@ static const struct {
 } foreign[] = {
     {SIGNATURE("FMR\0"), "an ISO 19794-2 or INCITS 378 minutiae record, which holds no image; give "
                          "the print that it was made from"},
+    /* It starts with the size of its header, as eight bytes of text. */
+    {SIGNATURE("288\0\0\0\0\0"),
+     "a NIST IHead image, which ridgez does not read; convert it to PNG"},
     {SIGNATURE("GIF8"), "a GIF image; convert it to PNM (giftopnm, from Netpbm)"},
     {SIGNATURE("<?xml"), "an XML document; if it is an ANSI/NIST-ITL transaction, export it in the "
                          "traditional encoding"},

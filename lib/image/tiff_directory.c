@@ -4,7 +4,18 @@
 #include "lib/base/integer.h"
 #include "lib/ridgez_support.h"
 
-#include <tiff.h>
+/* Exif has this form too, and is read in builds without libtiff and its header. */
+enum {
+    BIG_TIFF_VERSION = 43,
+    STRIP_OFFSETS = 273,
+    STRIP_BYTE_COUNTS = 279,
+    TILE_OFFSETS = 324,
+    TILE_BYTE_COUNTS = 325,
+    SUB_DIRECTORIES = 330,
+    JPEG_OFFSET = 513,
+    JPEG_BYTE_COUNT = 514,
+    EXIF_DIRECTORY = 34665
+};
 
 /* 0 outside the file. */
 static uint64_t number_at(const rdz_tiff_index *index, uint64_t offset, unsigned size)
@@ -103,9 +114,9 @@ static bool measure_entries(walk *self, uint64_t directory)
 
 static bool measure(walk *self, uint64_t directory)
 {
-    static const uint32_t blocks[][2] = {{TIFFTAG_STRIPOFFSETS, TIFFTAG_STRIPBYTECOUNTS},
-                                         {TIFFTAG_TILEOFFSETS, TIFFTAG_TILEBYTECOUNTS},
-                                         {TIFFTAG_JPEGIFOFFSET, TIFFTAG_JPEGIFBYTECOUNT}};
+    static const uint32_t blocks[][2] = {{STRIP_OFFSETS, STRIP_BYTE_COUNTS},
+                                         {TILE_OFFSETS, TILE_BYTE_COUNTS},
+                                         {JPEG_OFFSET, JPEG_BYTE_COUNT}};
     rdz_tiff_index *index = self->index;
     if (!measure_entries(self, directory))
         return false;
@@ -118,7 +129,7 @@ static bool measure(walk *self, uint64_t directory)
             extend(index, rdz_tiff_value(index, &offsets, block),
                    rdz_tiff_value(index, &sizes, block));
     }
-    rdz_tiff_field exif = rdz_tiff_find(index, directory, TIFFTAG_EXIFIFD);
+    rdz_tiff_field exif = rdz_tiff_find(index, directory, EXIF_DIRECTORY);
     if (exif.count)
         measure_entries(self, rdz_tiff_value(index, &exif, 0));
     return true;
@@ -145,7 +156,7 @@ static ridgez_status visit(walk *self, uint64_t directory)
     self->seen[directory / 8] |= (uint8_t)(1 << directory % 8);
     if (!measure(self, directory))
         return RIDGEZ_ERROR_DAMAGED;
-    rdz_tiff_field children = rdz_tiff_find(index, directory, TIFFTAG_SUBIFD);
+    rdz_tiff_field children = rdz_tiff_find(index, directory, SUB_DIRECTORIES);
     if (!spend(self, children.count))
         return RIDGEZ_ERROR_DAMAGED;
     uint64_t next = number_at(index, entry_at(index, directory, entry_count(index, directory)),
@@ -160,13 +171,21 @@ static ridgez_status visit(walk *self, uint64_t directory)
 ridgez_status rdz_tiff_make_index(const uint8_t *data, size_t size, rdz_tiff_index *index)
 {
     *index = (rdz_tiff_index){data, size, .big_endian = data[0] == 'M'};
-    index->big_tiff = number_at(index, 2, 2) == TIFF_VERSION_BIG;
+    index->big_tiff = number_at(index, 2, 2) == BIG_TIFF_VERSION;
     walk self = {index, .budget = size};
     /* The header is twice an offset's size, and ends in the first. */
     uint64_t first = number_at(index, offset_size(index), offset_size(index));
-    ridgez_status status = first ? visit(&self, first) : RIDGEZ_ERROR_DAMAGED;
-    while (!status && self.pending_count)
-        status = visit(&self, self.pending[--self.pending_count]);
+    ridgez_status status = first ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
+    if (!push(&self, first))
+        status = RIDGEZ_ERROR_MEMORY;
+    while (status != RIDGEZ_ERROR_MEMORY && self.pending_count) {
+        ridgez_status visited = visit(&self, self.pending[--self.pending_count]);
+        if (visited == RIDGEZ_ERROR_DAMAGED &&
+            !ARRAY_APPEND(index->directories, index->count, index->capacity, RDZ_TIFF_LOST))
+            visited = RIDGEZ_ERROR_MEMORY;
+        if (visited)
+            status = visited;
+    }
     free(self.pending);
     free(self.seen);
     return status;

@@ -21,8 +21,11 @@ typedef struct {
     unsigned size; /* of each */
 } rdz_tiff_field;
 
+#define RDZ_TIFF_LOST 0 /* the offset of no directory, since the header is there */
+
 /* Lists each directory once: a directory, then its SubIFDs, then the next. Damaged if one lies
- * outside the file, or if they overlap. */
+ * outside the file, or if they overlap. Such a directory is listed as RDZ_TIFF_LOST, and the others
+ * that can be reached are still listed. */
 ridgez_status rdz_tiff_make_index(const uint8_t *data, size_t size, rdz_tiff_index *index);
 
 rdz_tiff_field rdz_tiff_find(const rdz_tiff_index *index, uint64_t directory, uint32_t tag);

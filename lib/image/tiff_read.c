@@ -1,4 +1,5 @@
 /* Reads the pages of a TIFF through libtiff. */
+#include "lib/image/gaps.h"
 #include "lib/image/tiff_file.h"
 
 #include <stdlib.h>
@@ -235,13 +236,21 @@ static bool is_lossy(uint16_t compression)
            compression == COMPRESSION_LERC || compression == COMPRESSION_JXL;
 }
 
+static ridgez_status lost_directory(const decoder *in)
+{
+    return rdz_fail(in->sink->remark, RIDGEZ_ERROR_DAMAGED,
+                    "damaged TIFF: the file is truncated, or a directory is misplaced");
+}
+
 static ridgez_status read_page(decoder *in, uint64_t directory)
 {
+    if (directory == RDZ_TIFF_LOST)
+        return lost_directory(in);
     if (!TIFFSetSubDirectory(in->tiff, directory) || in->file.damaged)
         return damaged(in);
     bool lossy = is_lossy(short_field(in, TIFFTAG_COMPRESSION));
     if (lossy && in->sink->skip_lossy)
-        return RIDGEZ_OK;
+        return rdz_skip_lossy_image(in->sink);
     ridgez_status status = read_layout(in);
     if (status || (status = rdz_sink_begin(in->sink, &in->layout)))
         return status;
@@ -269,6 +278,8 @@ static ridgez_status read_page(decoder *in, uint64_t directory)
 /* Whether the directory says that its image is a smaller copy of another. */
 static bool is_thumbnail(const rdz_tiff_index *index, uint64_t directory)
 {
+    if (directory == RDZ_TIFF_LOST)
+        return false;
     rdz_tiff_field bits = rdz_tiff_find(index, directory, TIFFTAG_SUBFILETYPE);
     rdz_tiff_field old = rdz_tiff_find(index, directory, TIFFTAG_OSUBFILETYPE);
     return rdz_tiff_value(index, &bits, 0) & FILETYPE_REDUCEDIMAGE ||
@@ -283,9 +294,16 @@ static ridgez_status read_pages(decoder *in)
         thumbnails += is_thumbnail(index, index->directories[i]);
     bool skip = thumbnails && thumbnails < index->count;
     ridgez_status status = RIDGEZ_OK;
-    for (size_t i = 0; i < index->count && !status; i++)
-        if (!skip || !is_thumbnail(index, index->directories[i]))
-            status = read_page(in, index->directories[i]);
+    for (size_t i = 0; i < index->count && !status; i++) {
+        if (skip && is_thumbnail(index, index->directories[i]))
+            continue;
+        status = read_page(in, index->directories[i]);
+        /* A last failure is left to the caller, who then knows that the file's end is in doubt. */
+        if (i + 1 < index->count)
+            status = rdz_end_image(in->sink, status);
+        in->file.damaged = false;
+        in->file.complaint.text[0] = 0;
+    }
     if (!status && skip)
         rdz_report(in->sink->remark->monitor, RIDGEZ_OK, "the TIFF's thumbnail is not read");
     return status;
@@ -297,10 +315,9 @@ ridgez_status rdz_tiff_read(const uint8_t *data, size_t size, rdz_sink *sink)
         return RIDGEZ_ERROR_UNSUPPORTED;
     decoder in = {.file = {.data = data, .size = size}, .sink = sink};
     ridgez_status status = rdz_tiff_make_index(data, size, &in.index);
-    if (status == RIDGEZ_ERROR_DAMAGED)
-        rdz_fail(sink->remark, status,
-                 "damaged TIFF: the file is truncated, or a directory is misplaced");
-    if (!status) {
+    if (status != RIDGEZ_ERROR_MEMORY && !in.index.end) {
+        status = lost_directory(&in);
+    } else if (status != RIDGEZ_ERROR_MEMORY) {
         in.tiff = rdz_tiff_open(&in.file);
         status = in.tiff ? read_pages(&in) : damaged(&in);
     }

@@ -9,7 +9,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* The byte after 0xff. */
 enum {
@@ -40,6 +39,7 @@ typedef struct {
     bool has_quantizer;
     float bin_centre, bin_widths[RDZ_SUBBANDS], zero_widths[RDZ_SUBBANDS];
     rdz_wsq_huffman huffman[HUFFMAN_SLOTS];
+    bool has_huffman[HUFFMAN_SLOTS]; /* a table may be empty, if its block has no coefficients */
     const rdz_wsq_huffman *block_table;
     rdz_wsq_coefficients coefficients;
 } decoder;
@@ -106,6 +106,7 @@ static ridgez_status read_huffman_tables(decoder *in, rdz_reader *segment)
         uint64_t slot = rdz_get_uint(segment, 1);
         if (slot >= HUFFMAN_SLOTS || !rdz_wsq_read_huffman(segment, &in->huffman[slot]))
             return damaged(in, "a Huffman table is malformed");
+        in->has_huffman[slot] = true;
     }
     return RIDGEZ_OK;
 }
@@ -122,30 +123,10 @@ static ridgez_status read_codes(decoder *in)
 static ridgez_status read_block(decoder *in, rdz_reader *segment)
 {
     uint64_t slot = rdz_get_uint(segment, 1);
-    if (slot >= HUFFMAN_SLOTS || !in->huffman[slot].limits[RDZ_WSQ_CODE_BITS])
+    if (slot >= HUFFMAN_SLOTS || !in->has_huffman[slot])
         return damaged(in, "a block has no Huffman table");
     in->block_table = &in->huffman[slot];
     return read_codes(in);
-}
-
-/* NIST's comment is lines of a name and a value, which otherwise repeat the file's header. */
-ridgez_status rdz_take_comment(rdz_sink *sink, const uint8_t *comment, size_t size)
-{
-    static const char start[] = "NIST_COM", line[] = "\nPPI ";
-    const char *text = (const char *)comment;
-    size = strnlen(text, size);
-    if (size < strlen(start) || memcmp(text, start, strlen(start)) != 0)
-        return size ? rdz_sink_text(sink, "Comment", text, size) : RIDGEZ_OK;
-    for (size_t at = strlen(line); at < size; at++) {
-        if (memcmp(text + at - strlen(line), line, strlen(line)) != 0)
-            continue;
-        uint32_t ppi = 0; /* an unknown one is -1 */
-        for (; at < size && text[at] >= '0' && text[at] <= '9' && ppi <= UINT16_MAX; at++)
-            ppi = 10 * ppi + (uint32_t)(text[at] - '0');
-        if (ppi && ppi <= UINT16_MAX)
-            sink->page.resolution = (ridgez_resolution){RIDGEZ_UNIT_INCH, {ppi, 1}, {ppi, 1}};
-    }
-    return RIDGEZ_OK;
 }
 
 static ridgez_status parse_segment(decoder *in, unsigned marker, rdz_reader *segment)

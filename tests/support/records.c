@@ -19,6 +19,12 @@ static void put_tagged(rdz_writer *file, unsigned type, const char *fields, cons
 
 static void put_binary(rdz_writer *file, const sample_image *image)
 {
+    if (image->own_header) {
+        rdz_put_uint(file, 5 + image->size, 4);
+        rdz_put_uint(file, 0, 1);
+        rdz_put_bytes(file, image->data, image->size);
+        return;
+    }
     rdz_put_uint(file, 18 + image->size, 4);
     rdz_put_uint(file, image->position, 3);
     rdz_put_bytes(file, "\xff\xff\xff\xff\xff\0", 6);
@@ -94,4 +100,93 @@ void put_iso_19794(rdz_writer *file, iso_edition edition, const sample_image *im
     rdz_put_uint(file, (old ? 14 : 12) + rest.size, old ? 6 : 4);
     rdz_put_bytes(file, rest.data, rest.size);
     rdz_writer_free(&rest);
+}
+
+#define PUT_LITERAL(file, bytes) rdz_put_bytes(file, bytes, sizeof(bytes) - 1)
+
+/* A Huffman table whose only code is the bit 0. */
+static void put_one_code(rdz_writer *file, unsigned slot, unsigned symbol)
+{
+    static const uint8_t counts[16] = {1};
+    PUT_LITERAL(file, "\xff\xc4\0\x14");
+    rdz_put_uint(file, slot, 1);
+    rdz_put_bytes(file, counts, sizeof counts);
+    rdz_put_uint(file, symbol, 1);
+}
+
+void put_jpeg(rdz_writer *file)
+{
+    PUT_LITERAL(file, "\xff\xd8\xff\xdb\0\x43\0");
+    for (int i = 0; i < 64; i++)
+        rdz_put_uint(file, 8, 1); /* a step of the first coefficient is then one grey */
+    PUT_LITERAL(file, "\xff\xc0\0\x0b\x08\0\x08\0\x10\1\1\x11\0");
+    put_one_code(file, 0x00, 1); /* a difference of one bit follows */
+    put_one_code(file, 0x10, 0); /* the block ends */
+    PUT_LITERAL(file, "\xff\xda\0\x08\1\1\0\0\x3f\0");
+    PUT_LITERAL(file, "\x4b\xff\xd9"); /* 0 1 0 for each block, and ones to fill the byte */
+}
+
+void put_lossless_jpeg(rdz_writer *file, unsigned depth)
+{
+    PUT_LITERAL(file, "\xff\xd8\xff\xc3\0\x0b");
+    rdz_put_uint(file, depth, 1);
+    PUT_LITERAL(file, "\0\1\0\4\1\1\x11\0");
+    put_one_code(file, 0x00, 1);
+    PUT_LITERAL(file, "\xff\xda\0\x08\1\1\0\1\0\0");
+    PUT_LITERAL(file, "\x55\xff\xd9"); /* 0 1 for each pixel: one more than the last */
+}
+
+static void put_jp2_boxes(rdz_writer *file, unsigned side)
+{
+    PUT_LITERAL(file, "\0\0\0\x0cjP  \r\n\x87\n\0\0\0\x14"
+                      "ftypjp2 \0\0\0\0jp2 \0\0\0\x47jp2h\0\0\0\x16ihdr");
+    rdz_put_uint(file, (uint64_t)side << 32 | side, 8);
+    PUT_LITERAL(file, "\0\1\7\7\0\0\0\0\0\x0f"
+                      "colr\1\0\0\0\0\0\x11\0\0\0\x1ares \0\0\0\x12resc"
+                      "\x4c\xe5\0\1\x4c\xe5\0\1\0\0\0\0\0\0jp2c");
+}
+
+static void put_main_header(rdz_writer *file, const sample_jpeg2000 *shape)
+{
+    PUT_LITERAL(file, "\xff\x4f\xff\x51");
+    rdz_put_uint(file, (uint64_t)(38 + 3 * shape->components) << 16, 4);
+    rdz_put_uint(file, (uint64_t)shape->side << 32 | shape->side, 8);
+    rdz_put_uint(file, 0, 8);
+    rdz_put_uint(file, (uint64_t)shape->tile_side << 32 | shape->tile_side, 8);
+    rdz_put_uint(file, 0, 8);
+    rdz_put_uint(file, shape->components, 2);
+    for (unsigned i = 0; i < shape->components; i++)
+        PUT_LITERAL(file, "\7\1\1");
+    PUT_LITERAL(file, "\xff\x52\0\x0d");
+    rdz_put_uint(file, shape->allows_sop ? 0x300 : 0x100, 2);
+    rdz_put_uint(file, shape->layers, 2);
+    PUT_LITERAL(file, "\0\0\4\4\0\1");
+    rdz_put_uint(file, UINT64_C(0x11) * shape->precinct_exponent, 1);
+    PUT_LITERAL(file, "\xff\x5c\0\4\x40\x40");
+}
+
+void put_jpeg2000(rdz_writer *file, sample_jpeg2000 shape)
+{
+    shape.tile_side = shape.tile_side ? shape.tile_side : shape.side;
+    shape.precinct_exponent = shape.precinct_exponent ? shape.precinct_exponent : 15;
+    shape.layers = shape.layers ? shape.layers : 1;
+    shape.components = shape.components ? shape.components : 1;
+    if (shape.boxed)
+        put_jp2_boxes(file, shape.side);
+    put_main_header(file, &shape);
+    unsigned across = shape.side / shape.tile_side;
+    unsigned precincts_across = ((shape.tile_side - 1) >> shape.precinct_exponent) + 1;
+    unsigned packets = precincts_across * precincts_across * shape.components;
+    for (unsigned tile = 0; tile < across * across - shape.tiles_left_out; tile++)
+        for (unsigned part = 0; part < shape.layers - shape.parts_left_out; part++) {
+            PUT_LITERAL(file, "\xff\x90\0\x0a");
+            rdz_put_uint(file, tile, 2);
+            rdz_put_uint(file, 14 + packets, 4);
+            rdz_put_uint(file, part, 1);
+            rdz_put_uint(file, shape.layers, 1);
+            PUT_LITERAL(file, "\xff\x93");
+            for (unsigned i = 0; i < packets; i++)
+                rdz_put_uint(file, 0, 1);
+        }
+    PUT_LITERAL(file, "\xff\xd9");
 }

@@ -14,7 +14,26 @@ uint8_t sample_grey(int x, int y);
 /* All 64 subbands, in bins so narrow that the pixels come back, at 569 ppi. A restart marker
  * follows every so many symbols, unless that is 0. */
 void put_wsq(rdz_writer *file, int width, int height, const rdz_filter pair[2], unsigned restart);
+/* A white image as NIST's encoder writes it: no subband is coded, and the tables are empty. */
+void put_blank_wsq(rdz_writer *file, int width, int height, const char *comment);
 void put_raw_greys(rdz_writer *file, int width, int height);
+
+/* A baseline JPEG of 16x8 pixels, whose left half is 129 and right half 130. */
+void put_jpeg(rdz_writer *file);
+/* A lossless JPEG of 4x1 pixels, which count up from one above half the scale. */
+void put_lossless_jpeg(rdz_writer *file, unsigned depth);
+
+/* A square JPEG 2000 codestream with no wavelet levels, whose packets are all empty. Every pixel is
+ * then 128. Zero is the default of every member but the side. */
+typedef struct {
+    unsigned side, tile_side;
+    unsigned precinct_exponent, layers, components;
+    unsigned tiles_left_out, parts_left_out; /* the last ones; each layer is a tile-part */
+    bool allows_sop;                         /* but no packet has that marker */
+    bool boxed;                              /* as a JP2 file, of 19685 pixels a metre */
+} sample_jpeg2000;
+
+void put_jpeg2000(rdz_writer *file, sample_jpeg2000 shape);
 
 /* What a record's header says of an image, true or not. */
 typedef struct {
@@ -23,6 +42,7 @@ typedef struct {
     bool compressed;
     const uint8_t *data;
     size_t size;
+    bool own_header; /* in a binary record, the data follows the length and the number at once */
 } sample_image;
 
 /* Types 3 to 8 are binary, and are sent at 19.69 pixels a millimetre. The rest say 1000x500 ppi. */

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 const rdz_filter wavelet_pairs[4][2] = {
     {{9, {0.85269868F, 0.37740286F, -0.11062440F, -0.02384947F, 0.03782846F}},
@@ -114,7 +115,7 @@ static void begin_segment(rdz_writer *file, unsigned marker, size_t size)
     rdz_put_uint(file, size + 2, 2);
 }
 
-static void put_tables(rdz_writer *file, const rdz_filter pair[2])
+static void put_filters(rdz_writer *file, const rdz_filter pair[2])
 {
     begin_segment(file, 0xffa4,
                   2 + 6 * (size_t)((pair[0].length + 1) / 2 + (pair[1].length + 1) / 2));
@@ -124,6 +125,27 @@ static void put_tables(rdz_writer *file, const rdz_filter pair[2])
             rdz_put_uint(file, (filter->half[i] < 0 ? 0x100U : 0) | 9, 2);
             rdz_put_uint(file, (uint64_t)llround(fabsf(filter->half[i]) * 1e9), 4);
         }
+}
+
+static void put_frame(rdz_writer *file, int width, int height, unsigned mean, unsigned scale)
+{
+    begin_segment(file, 0xffa2, 15);
+    rdz_put_uint(file, UINT64_C(255) << 32 | (unsigned)height << 16 | (unsigned)width, 6);
+    rdz_put_uint(file, mean, 3);
+    rdz_put_uint(file, scale, 3);
+    rdz_put_uint(file, 0, 3);
+}
+
+static void put_start(rdz_writer *file, const char *comment)
+{
+    rdz_put_uint(file, 0xffa0, 2);
+    begin_segment(file, 0xffa8, strlen(comment));
+    rdz_put_bytes(file, comment, strlen(comment));
+}
+
+static void put_tables(rdz_writer *file, const rdz_filter pair[2])
+{
+    put_filters(file, pair);
     begin_segment(file, 0xffa5, 3 + 6 * RDZ_SUBBANDS);
     rdz_put_uint(file, 1 << 16 | 5, 3); /* a bin stands for its middle */
     for (int i = 0; i < 2 * RDZ_SUBBANDS; i++)
@@ -135,7 +157,6 @@ static void put_tables(rdz_writer *file, const rdz_filter pair[2])
 
 void put_wsq(rdz_writer *file, int width, int height, const rdz_filter pair[2], unsigned restart)
 {
-    static const char comment[] = "NIST_COM 3\nPPI 569\nLOSSY 1";
     const char *plan = "s"
                        "s"
                        "sss.......s....s....s...."
@@ -158,14 +179,9 @@ void put_wsq(rdz_writer *file, int width, int height, const rdz_filter pair[2], 
                 BINS_PER_GREY *
                 plane[(band->y + i / band->width) * width + band->x + i % band->width]);
 
-    rdz_put_uint(file, 0xffa0, 2);
-    begin_segment(file, 0xffa8, sizeof comment - 1);
-    rdz_put_bytes(file, comment, sizeof comment - 1);
+    put_start(file, "NIST_COM 3\nPPI 569\nLOSSY 1");
     put_tables(file, pair);
-    begin_segment(file, 0xffa2, 15);
-    rdz_put_uint(file, UINT64_C(255) << 32 | (unsigned)height << 16 | (unsigned)width, 6);
-    rdz_put_uint(file, (uint64_t)MEAN << 24 | 1, 6);
-    rdz_put_uint(file, 0, 3);
+    put_frame(file, width, height, MEAN, 1);
     begin_segment(file, 0xffa7, 2);
     rdz_put_uint(file, restart, 2);
     /* A block may end anywhere. */
@@ -178,4 +194,22 @@ void put_wsq(rdz_writer *file, int width, int height, const rdz_filter pair[2], 
     rdz_put_uint(file, 0xffa1, 2);
     free(plane);
     free(bins);
+}
+
+void put_blank_wsq(rdz_writer *file, int width, int height, const char *comment)
+{
+    static const uint8_t zeros[3 + 6 * RDZ_SUBBANDS];
+    put_start(file, comment);
+    put_filters(file, wavelet_pairs[0]);
+    begin_segment(file, 0xffa5, sizeof zeros);
+    rdz_put_bytes(file, zeros, sizeof zeros);
+    put_frame(file, width, height, 255, 0);
+    for (unsigned table = 0; table < 2; table++) {
+        begin_segment(file, 0xffa6, 17);
+        rdz_put_uint(file, table, 1);
+        rdz_put_bytes(file, zeros, 16);
+        begin_segment(file, 0xffa3, 1);
+        rdz_put_uint(file, table, 1);
+    }
+    rdz_put_uint(file, 0xffa1, 2);
 }

@@ -8,6 +8,7 @@
 #include "tools/common/options.h"
 
 #include <ridgez.h>
+#include <stdatomic.h>
 
 /* Zero is the default of every member. */
 typedef struct {
@@ -19,6 +20,9 @@ typedef struct {
     uint32_t raw_width, raw_height;
     bool strip;
     uint64_t max_pixels;
+    /* If this is null, a file with an image that cannot be read is refused. Otherwise the image is
+     * reported and left out, and this is set: the command must then exit with a failure. */
+    atomic_bool *left_out;
 } image_settings;
 
 #define BINARIZE_METHODS "local|ridge|otsu"
@@ -75,9 +79,15 @@ bool load_print(const char *path, const image_settings *settings, ridgez_image *
 bool read_image_file(const char *path, const image_settings *settings, input_file *file);
 bool parse_image(const input_file *file, const image_settings *settings, ridgez_image *image);
 
+/* For callers that take a file's images one by one. It binarizes none, and applies --ppi and
+ * --strip. `picked` is the number of an image that must exist, or 0. Free the list with
+ * ridgez_image_list_free. */
+bool list_images(const input_file *file, const image_settings *settings, size_t picked,
+                 ridgez_image_list *list);
+/* Fails, naming the image, if the one of this number could not be read. */
+bool check_listed_image(const input_file *file, const ridgez_image_list *list, size_t number);
+
 size_t count_pages(const ridgez_image *image);
-/* Fails if the image has fewer pages. */
-bool check_page_number(const char *name, const ridgez_image *image, size_t number);
 
 /* Applies --ppi and --strip to every page. */
 void apply_image_settings(const image_settings *settings, ridgez_image *image);

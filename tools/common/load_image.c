@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <ridgez.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -152,25 +153,68 @@ size_t count_pages(const ridgez_image *image)
     return count;
 }
 
-bool check_page_number(const char *name, const ridgez_image *image, size_t number)
+bool check_listed_image(const input_file *file, const ridgez_image_list *list, size_t number)
 {
-    size_t count = count_pages(image);
-    return number <= count || fail(name, "has no image %zu; the last is %zu", number, count);
+    const ridgez_listed_image *listed = &list->images[number - 1];
+    if (!listed->status)
+        return true;
+    file_monitor told;
+    monitor_file(&told, file->name);
+    if (list->count == 1)
+        snprintf(told.cause, sizeof told.cause, "%s", listed->cause);
+    else
+        snprintf(told.cause, sizeof told.cause, "image %zu: %s", number, listed->cause);
+    return check_image_read(&told, file, listed->status);
 }
 
-static bool keep_page(const char *name, size_t number, ridgez_image *image)
+bool list_images(const input_file *file, const image_settings *settings, size_t picked,
+                 ridgez_image_list *list)
 {
-    if (!check_page_number(name, image, number))
+    file_monitor told;
+    ridgez_read_options options = read_options(settings, monitor_file(&told, file->name));
+    if (picked) /* the other images may be of any kind */
+        options.bilevel_only = false;
+    ridgez_status status =
+        ridgez_image_read_list(file->bytes.data, file->bytes.size, &options, list);
+    if (!check_image_read(&told, file, status))
         return false;
-    ridgez_image *page = image;
-    while (--number && page->next)
-        page = page->next;
-    ridgez_image kept = *page;
-    *page = (ridgez_image){.next = kept.next};
-    ridgez_image_free(image);
-    *image = kept;
-    image->next = NULL;
+    for (size_t i = 0; i < list->count; i++)
+        apply_image_settings(settings, &list->images[i].page);
+    return picked <= list->count ||
+           fail(file->name, "has no image %zu; the last is %zu", picked, list->count);
+}
+
+/* Moves a page to the end of an image whose last page so far is `*last`, if it has any. */
+static bool append_page(ridgez_image *page, ridgez_image *image, ridgez_image **last)
+{
+    ridgez_image *place = *last ? malloc(sizeof *place) : image;
+    if (!place)
+        return fail_status(NULL, RIDGEZ_ERROR_MEMORY);
+    *place = *page;
+    *page = (ridgez_image){0};
+    if (*last)
+        (*last)->next = place;
+    *last = place;
     return true;
+}
+
+/* Makes one image of the picked page, or of all that could be read. */
+static bool join_pages(const input_file *file, const image_settings *settings, size_t picked,
+                       ridgez_image_list *list, ridgez_image *image)
+{
+    ridgez_image *last = NULL;
+    bool complete = true;
+    for (size_t number = 1; number <= list->count; number++) {
+        if (picked && number != picked)
+            continue;
+        if (!check_listed_image(file, list, number))
+            complete = false;
+        else if (!append_page(&list->images[number - 1].page, image, &last))
+            return false;
+    }
+    if (!complete && settings->left_out)
+        *settings->left_out = true;
+    return last && (complete || settings->left_out);
 }
 
 static bool is_bilevel(const ridgez_image *image)
@@ -180,19 +224,27 @@ static bool is_bilevel(const ridgez_image *image)
     return !image;
 }
 
-/* A number of 0 stands for all pages. */
-static bool parse_pages(const input_file *file, const image_settings *settings, size_t number,
-                        ridgez_image *image)
+static bool check_single(const input_file *file, size_t count)
 {
+    return count == 1 ||
+           fail(file->name,
+                "has %zu images, but a single print is needed here; pick one as %s:1 to %s:%zu",
+                count, file->path, file->path, count);
+}
+
+/* With `picked` 0 it takes all pages, and with `single` there must then be only one. */
+static bool parse_pages(const input_file *file, const image_settings *settings, size_t picked,
+                        bool single, ridgez_image *image)
+{
+    *image = (ridgez_image){0};
+    ridgez_image_list list;
+    bool good = list_images(file, settings, picked, &list) &&
+                (picked || !single || check_single(file, list.count)) &&
+                join_pages(file, settings, picked, &list, image);
+    ridgez_image_list_free(&list);
     file_monitor told;
-    ridgez_read_options options = read_options(settings, monitor_file(&told, file->name));
-    bool bilevel_only = options.bilevel_only;
-    options.bilevel_only = bilevel_only && !number;
-    bool good =
-        check_image_read(&told, file,
-                         ridgez_image_read(file->bytes.data, file->bytes.size, &options, image)) &&
-        (!number || keep_page(file->name, number, image));
-    if (good && bilevel_only && !is_bilevel(image))
+    monitor_file(&told, file->name);
+    if (good && !settings->greys && !settings->binarize && !is_bilevel(image))
         good = check_image_read(&told, file, RIDGEZ_ERROR_NOT_BILEVEL);
     if (good && settings->binarize && !is_bilevel(image)) {
         ridgez_image greys = *image;
@@ -201,16 +253,14 @@ static bool parse_pages(const input_file *file, const image_settings *settings, 
         good = check_monitored(&told, ridgez_binarize(&greys, &how, image));
         ridgez_image_free(&greys);
     }
-    if (good)
-        apply_image_settings(settings, image);
-    else
+    if (!good)
         ridgez_image_free(image);
     return good;
 }
 
 bool parse_image(const input_file *file, const image_settings *settings, ridgez_image *image)
 {
-    return parse_pages(file, settings, 0, image);
+    return parse_pages(file, settings, 0, false, image);
 }
 
 size_t picked_page(const char *path, size_t *length)
@@ -224,28 +274,26 @@ size_t picked_page(const char *path, size_t *length)
     return number;
 }
 
-bool load_image(const char *path, const image_settings *settings, ridgez_image *image)
+static bool load_pages(const char *path, const image_settings *settings, bool single,
+                       ridgez_image *image)
 {
     size_t length, number = picked_page(path, &length);
     char *name = format_text("%.*s", (int)length, path);
     input_file file = {0};
     *image = (ridgez_image){0};
     bool loaded = name && read_image_file(name, settings, &file) &&
-                  parse_pages(&file, settings, number, image);
+                  parse_pages(&file, settings, number, single, image);
     input_free(&file);
     free(name);
     return loaded;
 }
 
+bool load_image(const char *path, const image_settings *settings, ridgez_image *image)
+{
+    return load_pages(path, settings, false, image);
+}
+
 bool load_print(const char *path, const image_settings *settings, ridgez_image *image)
 {
-    if (!load_image(path, settings, image))
-        return false;
-    size_t count = count_pages(image);
-    if (count == 1)
-        return true;
-    ridgez_image_free(image);
-    return fail(input_name(path),
-                "has %zu images, but a single print is needed here; pick one as %s:1 to %s:%zu",
-                count, path, path, count);
+    return load_pages(path, settings, true, image);
 }

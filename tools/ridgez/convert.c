@@ -32,37 +32,41 @@ static char *name_of(const char *path, ridgez_format format, size_t number, size
     return name;
 }
 
-static bool save_page(const request *asked, const input_file *input, ridgez_image page,
+static bool save_page(const request *asked, const input_file *input, const ridgez_image *page,
                       size_t number, size_t count)
 {
-    page.next = NULL;
     char *name = name_of(input->path, asked->format, number, count);
     output_plan plan = {0};
     bool saved =
         name &&
         destination_plan(&asked->where, input, strlen(path_base(input->path)), name, &plan) &&
-        save_image(plan.path, &plan.rules, &page, asked->format);
+        save_image(plan.path, &plan.rules, page, asked->format);
     free(plan.path);
     free(name);
     return saved;
 }
 
-/* `picked` is the number of the only page to save, or 0 for all. */
-static bool save_pages(const request *asked, const input_file *input, const ridgez_image *image,
-                       size_t picked)
+/* `picked` is the number of the only image to save, or 0 for all. An image that cannot be read is
+ * a failure, but the others are saved under their own numbers. */
+static bool save_images(const request *asked, const input_file *input,
+                        const ridgez_image_list *list, size_t picked)
 {
-    size_t count = count_pages(image), number = 1;
-    if (!check_page_number(input->name, image, picked))
-        return false;
+    size_t count = list->count;
     if (!picked && count > 1 && !destination_derives_name(&asked->where, input->path))
         return fail(
             input->name,
             "has %zu images, and each needs a file; use --out-dir, or pick one as %s:1 to %s:%zu",
             count, input->path, input->path, count);
-    for (const ridgez_image *page = image; page; page = page->next, number++)
-        if ((!picked || number == picked) && !save_page(asked, input, *page, number, count))
+    bool complete = true;
+    for (size_t number = 1; number <= count; number++) {
+        if (picked && number != picked)
+            continue;
+        if (!check_listed_image(input, list, number))
+            complete = false;
+        else if (!save_page(asked, input, &list->images[number - 1].page, number, count))
             return false;
-    return true;
+    }
+    return complete;
 }
 
 static bool convert_file(void *context, size_t index, void *result)
@@ -73,11 +77,11 @@ static bool convert_file(void *context, size_t index, void *result)
     size_t length, picked = picked_page(operand, &length);
     char *path = format_text("%.*s", (int)length, operand);
     input_file input = {0};
-    ridgez_image image = {0};
+    ridgez_image_list list = {0};
     bool done = path && read_image_file(path, &asked->image, &input) &&
-                parse_image(&input, &asked->image, &image) &&
-                save_pages(asked, &input, &image, picked);
-    ridgez_image_free(&image);
+                list_images(&input, &asked->image, picked, &list) &&
+                save_images(asked, &input, &list, picked);
+    ridgez_image_list_free(&list);
     input_free(&input);
     free(path);
     return done;

@@ -106,3 +106,47 @@ void expect_sample_greys(const ridgez_image *page, int width, int height)
         wrong += raster->samples[i] != sample_grey(i % width, i / width);
     cr_assert_eq(wrong, 0, "%d wrong pixels in %dx%d", wrong, width, height);
 }
+
+static char letter_of(ridgez_status status)
+{
+    switch (status) {
+    case RIDGEZ_OK:
+        return 'r';
+    case RIDGEZ_ERROR_DAMAGED:
+        return 'd';
+    case RIDGEZ_ERROR_UNSUPPORTED:
+        return 'u';
+    case RIDGEZ_ERROR_LIMIT:
+        return 'l';
+    case RIDGEZ_ERROR_NOT_FOUND:
+        return 's';
+    default:
+        return '?';
+    }
+}
+
+ridgez_image_list read_list(ridgez_buffer file, ridgez_read_options options, const char *letters)
+{
+    told[0] = 0;
+    options.monitor = &monitor;
+    ridgez_image_list list;
+    cr_assert_eq(ridgez_image_read_list(file.data, file.size, &options, &list), RIDGEZ_OK, "%s",
+                 told);
+    char found[128] = "";
+    cr_assert_lt(list.count, sizeof found);
+    for (size_t i = 0; i < list.count; i++) {
+        const ridgez_listed_image *listed = &list.images[i];
+        found[i] = letter_of(listed->status);
+        cr_assert_eq(listed->status == RIDGEZ_OK, ridgez_image_width(&listed->page) != 0);
+        cr_assert_eq(listed->status == RIDGEZ_OK, listed->cause == NULL);
+        cr_assert_null(listed->page.next);
+    }
+    cr_assert_str_eq(found, letters, "the images are %s, not %s", found, letters);
+    return list;
+}
+
+void expect_list(ridgez_buffer file, const char *letters)
+{
+    ridgez_image_list list = read_list(file, (ridgez_read_options){0}, letters);
+    ridgez_image_list_free(&list);
+}

@@ -26,6 +26,11 @@ ridgez_buffer write_file(const ridgez_image *image, ridgez_format format);
 ridgez_image through(const ridgez_image *image, ridgez_format format);
 
 void expect_refusal(ridgez_buffer file, ridgez_status status, const char *words);
+/* The file's list of images has one for each letter: r if it is read, d if it is damaged, u if it
+ * is unsupported, l if it is over a limit, and s if it is skipped. The caller frees the list. */
+ridgez_image_list read_list(ridgez_buffer file, ridgez_read_options options, const char *letters);
+/* The same, with the default options, for a caller that needs no pages. */
+void expect_list(ridgez_buffer file, const char *letters);
 /* It is read, but with a word on what was lost. */
 void expect_remark(ridgez_buffer file, const char *words);
 /* The file is one page of black and white, drawn as in "#./.#". */

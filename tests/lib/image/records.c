@@ -65,7 +65,7 @@ Test(records, a_transaction_gives_its_friction_ridge_images_and_no_others)
     const sample_image images[] = {IMAGE(2, 0, false, raw),
                                    IMAGE(3, 1, false, raw),
                                    IMAGE(4, 2, true, wsq),
-                                   IMAGE(7, 0, false, raw),
+                                   IMAGE(8, 0, false, raw),
                                    IMAGE(10, 0, true, png),
                                    IMAGE(13, 0, true, png),
                                    {.type = 14},
@@ -213,4 +213,160 @@ Test(records, lossy_images_can_be_passed_over_and_the_rest_are_located)
     cr_assert_arr_eq(file.data + places[1].offset, png.data, png.size);
     free(places);
     cr_assert_eq(rdz_image_places(png.data, png.size, &places, &count), RIDGEZ_ERROR_FORMAT);
+}
+
+Test(records, types_7_16_and_19_hold_prints_too)
+{
+    const sample_image images[] = {IMAGE(7, 1, false, raw), IMAGE(7, 2, true, wsq),
+                                   IMAGE(19, 61, true, png), IMAGE(16, 5, false, raw)};
+    ridgez_image image = read_file(transaction(images, RDZ_COUNT(images)));
+    const ridgez_image *page = expect_page(&image, "1", 500, false);
+    page = expect_page(page, "2", 500, true);
+    page = expect_page(page, "61", 1000, false);
+    cr_assert_not_null(page);
+    expect_sample_greys(page, WIDTH, HEIGHT);
+    cr_assert(!page->text.size && !page->next, "field 13 of a type 16 is no finger position");
+    ridgez_image_free(&image);
+    expect_pixels(
+        transaction(&(sample_image){7, 3, 3, .data = (const uint8_t *)"\x80\x60\xa0", 3}, 1),
+        "#../.##/#.#");
+}
+
+Test(records, a_type_7_may_have_a_header_of_its_own)
+{
+    static const char fields[] = "an agency's own fields.";
+    rdz_writer with_wsq = {0}, with_raw = {0};
+    rdz_put_bytes(&with_wsq, fields, strlen(fields));
+    rdz_put_bytes(&with_wsq, wsq.data, wsq.size);
+    rdz_put_bytes(&with_raw, fields, strlen(fields));
+    rdz_put_bytes(&with_raw, "\0\x14\0\x10\0", 5);
+    put_raw_greys(&with_raw, 20, 16);
+    const sample_image images[] = {{7, .data = with_wsq.data, with_wsq.size, true},
+                                   {7, .data = png.data, png.size, true},
+                                   {7, .data = with_raw.data, with_raw.size, true}};
+    ridgez_image_list list = read_list(transaction(images, 3), (ridgez_read_options){0}, "rrr");
+    expect_sample_greys(&list.images[0].page, WIDTH, HEIGHT);
+    expect_sample_greys(&list.images[1].page, WIDTH, HEIGHT);
+    expect_sample_greys(&list.images[2].page, 20, 16);
+    ridgez_image_list_free(&list);
+    rdz_writer_free(&with_wsq);
+    rdz_writer_free(&with_raw);
+}
+
+Test(records, a_user_defined_record_with_no_image_is_passed_over)
+{
+    const ridgez_buffer note = FILE_OF("This record holds a note, and no picture.");
+    const sample_image images[] = {{7, .data = note.data, note.size, true},
+                                   {7, .data = note.data, 3, true},
+                                   {7, 100, 100, .data = note.data, note.size},
+                                   {16, .data = note.data, note.size},
+                                   IMAGE(4, 2, false, raw)};
+    ridgez_image image = read_file(transaction(images, RDZ_COUNT(images)));
+    cr_assert_null(expect_page(&image, "2", 500, false));
+    ridgez_image_free(&image);
+}
+
+Test(records, an_image_of_any_format_is_known_by_its_signature)
+{
+    const ridgez_format formats[] = {
+#ifdef HAVE_TIFF
+        RIDGEZ_FORMAT_TIFF,
+#endif
+        RIDGEZ_FORMAT_PGM, RIDGEZ_FORMAT_BMP};
+    ridgez_image page = read_file(png);
+    for (size_t i = 0; i < RDZ_COUNT(formats); i++) {
+        ridgez_buffer inner = write_file(&page, formats[i]);
+        const sample_image images[] = {IMAGE(5, 1, false, inner), IMAGE(14, 2, true, inner)};
+        ridgez_image image = read_file(transaction(images, 2));
+        cr_assert_null(expect_page(expect_page(&image, "1", 250, false), "2", 1000, false));
+        ridgez_image_free(&image);
+        ridgez_buffer_free(&inner);
+    }
+    ridgez_image_free(&page);
+}
+
+Test(records, a_stated_resolution_is_doubled_only_if_it_was_meant_for_another_type)
+{
+    const sample_image images[] = {IMAGE(4, 1, false, raw), IMAGE(3, 2, false, raw)};
+    const struct {
+        const char *per_millimetre;
+        size_t count;
+        uint32_t ppi;
+    } cases[] = {{"11.81", 1, 300}, {"09.84", 1, 250}, {"39.37", 1, 1000}, {"09.84", 2, 500}};
+    for (size_t i = 0; i < RDZ_COUNT(cases); i++) {
+        ridgez_buffer bytes = transaction(images, cases[i].count);
+        memcpy(find_bytes(bytes, FILE_OF("1.012:")) + 6, cases[i].per_millimetre, 5);
+        ridgez_image image = read_file(bytes);
+        cr_assert_eq(image.resolution.x.numerator, cases[i].ppi, "case %zu", i);
+        ridgez_image_free(&image);
+    }
+}
+
+Test(records, a_bad_image_blocks_no_other_and_keeps_its_number)
+{
+    const ridgez_buffer cut_png = {png.data, png.size - 30}, cut_wsq = {wsq.data, wsq.size - 9};
+    const ridgez_buffer unknown = FILE_OF("some other compression");
+    const sample_image images[] = {IMAGE(14, 1, true, cut_png), IMAGE(4, 2, false, raw),
+                                   IMAGE(4, 3, true, cut_wsq), IMAGE(14, 4, true, unknown),
+                                   IMAGE(14, 5, true, wsq)};
+    for (int kind = ISO_2005; kind <= ISO_2011 + 1; kind++) {
+        bool iso = kind <= ISO_2011;
+        ridgez_buffer bytes =
+            iso ? iso_record((iso_edition)kind, images, 5) : transaction(images, 5);
+        ridgez_image_list list = read_list(bytes, (ridgez_read_options){0}, "drdur");
+        expect_page(&list.images[1].page, "2", iso ? 197 : 500, false);
+        expect_page(&list.images[4].page, "5", iso ? 197 : 1000, true);
+        cr_assert(strstr(list.images[2].cause, "damaged WSQ"));
+        ridgez_image_list_free(&list);
+        list = read_list(bytes, (ridgez_read_options){.skip_lossy = true}, "drsus");
+        ridgez_image_list_free(&list);
+        expect_refusal(bytes, RIDGEZ_ERROR_DAMAGED, "image 1: damaged PNG");
+    }
+}
+
+Test(records, a_cut_record_gives_the_images_before_the_cut)
+{
+    const sample_image images[] = {IMAGE(4, 1, false, raw), IMAGE(4, 2, true, wsq),
+                                   IMAGE(10, 0, true, png), IMAGE(14, 3, true, wsq)};
+    ridgez_buffer bytes = transaction(images, 4);
+    bytes.size = (size_t)(find_bytes(bytes, FILE_OF("\xff\xa0")) - bytes.data) + 100;
+    expect_list(bytes, "rdd");
+    expect_refusal(bytes, RIDGEZ_ERROR_DAMAGED, "image 2: damaged");
+    for (iso_edition edition = ISO_2005; edition <= ISO_2011; edition++) {
+        bytes = iso_record(edition, images, 2);
+        bytes.size -= 100;
+        expect_list(bytes, "rd");
+    }
+}
+
+Test(records, a_false_length_loses_only_its_own_image)
+{
+    const sample_image images[] = {IMAGE(14, 1, true, wsq),
+                                   IMAGE(14, 2, false, raw),
+                                   {4, .data = raw.data, 3, true},
+                                   IMAGE(4, 4, false, raw)};
+    const char *const lengths[] = {"000000", "000200", "999999"};
+    for (size_t i = 0; i < RDZ_COUNT(lengths); i++) {
+        ridgez_buffer bytes = transaction(images, 4);
+        memcpy(find_bytes(bytes, FILE_OF("14.001:")) + 7, lengths[i], 6);
+        expect_list(bytes, "drdr");
+    }
+    ridgez_buffer bytes = iso_record(ISO_2011, images, 2);
+    find_bytes(bytes, FILE_OF("\xff\xa0"))[-4] = 1; /* the high byte of the image's size */
+    expect_list(bytes, "dr");
+}
+
+Test(records, a_damaged_image_takes_no_pixels_from_the_limit_of_the_others)
+{
+    const ridgez_buffer cut = {png.data, png.size - 30};
+    const sample_image images[] = {IMAGE(14, 1, true, cut), IMAGE(14, 2, true, png),
+                                   IMAGE(14, 3, true, png), IMAGE(14, 4, true, cut)};
+    const ridgez_read_options one_page = {.max_pixels = (uint64_t)WIDTH * HEIGHT};
+    ridgez_image_list list = read_list(transaction(images, 3), one_page, "drl");
+    ridgez_image_list_free(&list);
+    const sample_image all_cut[] = {images[0], images[3], images[0]};
+    ridgez_buffer bytes = transaction(all_cut, 3);
+    cr_assert_eq(ridgez_image_read_list(bytes.data, bytes.size, &one_page, &list),
+                 RIDGEZ_ERROR_LIMIT);
+    cr_assert(!list.images && !list.count);
 }

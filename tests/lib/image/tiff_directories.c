@@ -186,3 +186,25 @@ Test(tiff_directories, a_tag_that_changes_the_pixels_is_not_dropped)
     expect_refusal(starting_at(put_page(PRINT, 0, TAGS({TIFFTAG_PHOTOMETRIC, 0, 1, TIFF_ASCII}))),
                    RIDGEZ_ERROR_DAMAGED, "Photometric");
 }
+
+Test(tiff_directories, a_bad_page_blocks_no_other)
+{
+    uint32_t last = put_page(GREYS, 0, NULL);
+    uint32_t floats = put_page(GREYS, last, TAGS({TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_IEEEFP}));
+    uint32_t good = put_page(PRINT, floats, NULL);
+    uint32_t corrupt = put_page(GREYS, good, TAGS({TIFFTAG_COMPRESSION, COMPRESSION_DEFLATE}));
+    ridgez_buffer bytes = starting_at(corrupt);
+    ridgez_image_list list = read_list(bytes, (ridgez_read_options){0}, "drur");
+    cr_assert_eq(list.images[1].page.kind, RIDGEZ_KIND_BILEVEL);
+    cr_assert_arr_eq(list.images[3].page.raster.samples, ((uint16_t[]){1, 2, 3, 4}), 8);
+    ridgez_image_list_free(&list);
+    expect_refusal(starting_at(good), RIDGEZ_ERROR_UNSUPPORTED, "image 2: a TIFF with signed");
+}
+
+Test(tiff_directories, a_lost_directory_blocks_no_page_that_can_be_reached)
+{
+    const uint32_t outside = 60000;
+    uint32_t last = put_page(GREYS, outside, NULL);
+    uint32_t first = put_page(PRINT, last, TAGS({TIFFTAG_SUBIFD, outside}));
+    expect_list(starting_at(first), "rdrd");
+}

@@ -90,3 +90,31 @@ Test(wsq, another_comment_is_text)
     cr_assert(!image.resolution.unit);
     ridgez_image_free(&image);
 }
+
+static ridgez_buffer blank(const char *comment)
+{
+    file.size = 0;
+    put_blank_wsq(&file, 3, 2, comment);
+    return (ridgez_buffer){file.data, file.size};
+}
+
+Test(wsq, a_block_with_no_coefficients_may_have_an_empty_table)
+{
+    ridgez_buffer bytes = blank("");
+    expect_pixels(bytes, ".../...");
+    bytes.data[bytes.size - 3] = 2;
+    expect_refusal(bytes, RIDGEZ_ERROR_DAMAGED, "no Huffman table");
+    blank("");
+    file.size -= 2;
+    rdz_put_bytes(&file, "coded\xff\xa1", 7);
+    expect_refusal((ridgez_buffer){file.data, file.size}, RIDGEZ_ERROR_DAMAGED, "corrupt");
+}
+
+Test(wsq, the_fields_of_nists_comment_that_describe_the_subject_are_text)
+{
+    ridgez_image image = read_file(blank("NIST_COM 7\nHISTORY f01.pct 3\r\nPIX_WIDTH 3\nPPI 500\n"
+                                         "PPIX 2\nWSQ_BITRATE 0.75\nSEX m"));
+    expect_text(&image, FILE_OF("Comment\0HISTORY f01.pct 3\nPPIX 2\nSEX m\0"));
+    cr_assert_eq(image.resolution.x.numerator, 500);
+    ridgez_image_free(&image);
+}
