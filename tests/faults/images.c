@@ -19,6 +19,20 @@ static ridgez_status try_read(void)
     return check_image(ridgez_image_read(bytes.data, bytes.size, NULL, &found), &found, &image);
 }
 
+/* The file's second image is the only one that can be read. */
+static ridgez_status try_read_list(void)
+{
+    ridgez_image_list list;
+    ridgez_status status = ridgez_image_read_list(bytes.data, bytes.size, NULL, &list);
+    ridgez_image found = {0};
+    if (list.count == 3 && list.images[0].status && list.images[2].status) {
+        found = list.images[1].page;
+        list.images[1].page = (ridgez_image){0};
+    }
+    ridgez_image_list_free(&list);
+    return check_image(status, &found, &image);
+}
+
 static void sweep_files(ridgez_image sample)
 {
     image = sample;
@@ -69,4 +83,20 @@ Test(no_memory, for_records)
     ridgez_image_free(&image);
     ridgez_buffer_free(&bytes);
     rdz_writer_free(&wsq);
+}
+
+Test(no_memory, for_a_list_with_bad_images)
+{
+    const uint8_t *pixels = (const uint8_t *)"\1\2\3\4";
+    const sample_image good = {4, 2, 2, 8, 1, false, pixels, 4};
+    const sample_image bad = {4, 9, 9, 8, 1, false, pixels, 4};
+    rdz_writer file = {0};
+    put_ansi_nist(&file, &good, 1);
+    cr_assert(!ridgez_image_read(file.data, file.size, NULL, &image));
+    file.size = 0;
+    put_ansi_nist(&file, (sample_image[]){bad, good, bad}, 3);
+    cr_assert(!rdz_writer_finish(&file, &bytes));
+    sweep("list", try_read_list);
+    ridgez_image_free(&image);
+    ridgez_buffer_free(&bytes);
 }

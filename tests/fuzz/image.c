@@ -1,11 +1,13 @@
-/* Fuzzes the readers of PNM and BMP, and the index of a TIFF. What one accepts must be written and
- * read back unchanged. */
+/* Fuzzes the readers of PNM and BMP, the index of a TIFF, Exif, and the survey of a JPEG 2000. What
+ * a reader accepts must be written and read back unchanged. */
 #include "tests/fuzz/targets.h"
 
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
 #include "lib/image/bmp.h"
+#include "lib/image/jpeg2000_survey.h"
 #include "lib/image/tiff_directory.h"
+#include "tests/support/records.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +16,10 @@ static void write_and_read_back(const ridgez_image *image)
 {
     ridgez_buffer file;
     ridgez_image again;
+    /* A file of another format may have been joined to the first. */
+    if (!ridgez_format_writable(image->format) || image->format == RIDGEZ_FORMAT_TIFF ||
+        image->format == RIDGEZ_FORMAT_PNG)
+        return;
     /* BMP is read with fields of any width, and written with 8 bits, or 10 without alpha. */
     rdz_needs needs = rdz_page_needs(image);
     if (image->format == RIDGEZ_FORMAT_BMP && needs.maxval > 255 &&
@@ -42,7 +48,6 @@ static ridgez_status read_image(const uint8_t *data, size_t size)
     return status;
 }
 
-#ifdef HAVE_TIFF
 static ridgez_status index_tiff(const uint8_t *data, size_t size)
 {
     rdz_tiff_index index;
@@ -51,15 +56,35 @@ static ridgez_status index_tiff(const uint8_t *data, size_t size)
     free(index.directories);
     return status;
 }
-#endif
 
-/* PNG, and the rest of a TIFF, are parsed by their libraries. */
+static ridgez_status survey_jpeg2000(const uint8_t *data, size_t size)
+{
+    const rdz_sink sink = {.max_pixels = RIDGEZ_DEFAULT_MAX_PIXELS, .remark = &(rdz_remark){0}};
+    rdz_jpeg2000_survey survey;
+    ridgez_status status = rdz_survey_jpeg2000(data, size, &sink, &survey);
+    REQUIRE(survey.end <= size && (status || survey.end));
+    return status;
+}
+
+static ridgez_status read_exif(const uint8_t *data, size_t size)
+{
+    ridgez_resolution found = {0};
+    ridgez_status status = rdz_exif_resolution(data, size, &found);
+    REQUIRE(!found.unit ||
+            (found.x.numerator && found.x.denominator && found.y.numerator && found.y.denominator));
+    return status || found.unit ? status : RIDGEZ_ERROR_DAMAGED;
+}
+
+/* PNG, JPEG, and the rest of a TIFF or a JPEG 2000, are parsed by their libraries. */
 static ridgez_status run(const uint8_t *data, size_t size)
 {
-#ifdef HAVE_TIFF
-    if (ridgez_format_detect(data, size) == RIDGEZ_FORMAT_TIFF)
+    ridgez_format format = ridgez_format_detect(data, size);
+    if (format == RIDGEZ_FORMAT_TIFF)
         return index_tiff(data, size);
-#endif
+    if (format == RIDGEZ_FORMAT_JPEG2000)
+        return survey_jpeg2000(data, size);
+    if (size && data[0] == 'E')
+        return read_exif(data, size);
     bool ours = rdz_pnm_detect(data, size) || rdz_is_bmp(data, size);
     return ours ? read_image(data, size) : RIDGEZ_ERROR_FORMAT;
 }
@@ -115,13 +140,21 @@ static void seed(fuzz_seed_taker *take, void *context)
     for (size_t i = 0; i < RDZ_COUNT(files); i++)
         take((const uint8_t *)files[i], strlen(files[i]), context);
     seed_bmp(take, context);
-#ifdef HAVE_TIFF
     /* A directory with a SubIFD, which has a width. */
     static const char tiff[] = "MM\0*\0\0\0\x08"
                                "\0\1\1\x4a\0\4\0\0\0\1\0\0\0\x1a\0\0\0\0"
                                "\0\1\1\0\0\3\0\0\0\1\0\2\0\0\0\0\0\0";
     take((const uint8_t *)tiff, sizeof tiff - 1, context);
-#endif
+    static const char exif[] = "Exif\0\0MM\0*\0\0\0\x08"
+                               "\0\1\1\x1a\0\5\0\0\0\1\0\0\0\x1a\0\0\0\0\0\0\1\xf4\0\0\0\1";
+    take((const uint8_t *)exif, sizeof exif - 1, context);
+    for (int boxed = 0; boxed <= 1; boxed++) {
+        rdz_writer file = {0};
+        put_jpeg2000(&file, (sample_jpeg2000){8, 4, 1, .layers = 2, .boxed = boxed});
+        REQUIRE(!file.failed);
+        take(file.data, file.size, context);
+        rdz_writer_free(&file);
+    }
 }
 
 const fuzz_target fuzz_image = {"image", run, seed};

@@ -14,6 +14,10 @@ static void check_places(const uint8_t *data, size_t size, const ridgez_image *i
     REQUIRE(!rdz_image_places(data, size, &places, &count));
     const ridgez_image *page = image;
     for (const rdz_place *place = places; place < places + count; place++) {
+        /* These may give any number of pages, which the later places do not allow for. */
+        ridgez_format format = ridgez_format_detect(data + place->offset, place->size);
+        if (!place->raw && format != RIDGEZ_FORMAT_PNG && format != RIDGEZ_FORMAT_BMP)
+            break;
         for (; page && (page->lossy || index < place->page); page = page->next)
             index += !page->lossy;
         REQUIRE(page && place->offset <= size && place->size <= size - place->offset);
@@ -24,6 +28,29 @@ static void check_places(const uint8_t *data, size_t size, const ridgez_image *i
     free(places);
 }
 
+/* The list has a failure if reading all or nothing failed, and otherwise the same pages. */
+static void check_list(const uint8_t *data, size_t size, ridgez_status whole,
+                       const ridgez_image *page)
+{
+    ridgez_image_list list;
+    ridgez_status status = ridgez_image_read_list(
+        data, size, &(ridgez_read_options){.max_pixels = FUZZ_MAX_PIXELS}, &list);
+    REQUIRE(!status == (list.count > 0));
+    for (size_t i = 0; i < list.count; i++) {
+        const ridgez_listed_image *listed = &list.images[i];
+        REQUIRE(!listed->status == !listed->cause);
+        REQUIRE(!listed->status == (ridgez_image_width(&listed->page) > 0));
+        if (!status)
+            status = listed->status;
+        if (!whole) {
+            REQUIRE(page && ridgez_same_pixels(page, &listed->page));
+            page = page->next;
+        }
+    }
+    REQUIRE(status == whole && (whole || !page));
+    ridgez_image_list_free(&list);
+}
+
 static ridgez_status read_as(ridgez_format format, const uint8_t *data, size_t size)
 {
     if (ridgez_format_detect(data, size) != format)
@@ -32,6 +59,7 @@ static ridgez_status read_as(ridgez_format format, const uint8_t *data, size_t s
     ridgez_status status = ridgez_image_read(
         data, size, &(ridgez_read_options){.max_pixels = FUZZ_MAX_PIXELS}, &image);
     REQUIRE(!status == (image.bitmap.bits || image.raster.samples));
+    check_list(data, size, status, &image);
     if (status)
         return status;
     ridgez_buffer file;
@@ -72,6 +100,11 @@ static void seed_wsq(fuzz_seed_taker *take, void *context)
         put_wsq(&file, 3 + 4 * i, 9 - 2 * i, wavelet_pairs[i], i % 2 ? 9 : 0);
         hand_over(&file, take, context);
     }
+    rdz_writer joined = {0};
+    put_blank_wsq(&joined, 3, 2, "NIST_COM 3\nSEX m\r\nPPI 500");
+    put_blank_wsq(&joined, 1, 1, "a note");
+    rdz_put_bytes(&joined, "P1 1 1 0", 8);
+    hand_over(&joined, take, context);
 }
 
 /* Each image alone, and then all. An edition past the last stands for ANSI/NIST-ITL. */
@@ -99,6 +132,18 @@ static void seed_records(int edition, fuzz_seed_taker *take, void *context)
 static void seed_ansi_nist(fuzz_seed_taker *take, void *context)
 {
     seed_records(ISO_2011 + 1, take, context);
+    const uint8_t *pgm = (const uint8_t *)"P5 3 1 9 \1\2\3";
+    rdz_writer own = {0}, file = {0};
+    rdz_put_bytes(&own, "own\0\x10\0\x10\0", 8);
+    put_raw_greys(&own, 16, 16);
+    const sample_image images[] = {{7, 3, 2, 8, 1, false, pgm, 6},
+                                   {7, .data = own.data, own.size, true},
+                                   {7, .data = pgm, 4, true},
+                                   {16, 3, 1, 8, 0, true, pgm, 12},
+                                   {19, 3, 2, 8, 61, false, pgm, 6}};
+    put_ansi_nist(&file, images, RDZ_COUNT(images));
+    hand_over(&file, take, context);
+    rdz_writer_free(&own);
 }
 
 static void seed_iso_19794(fuzz_seed_taker *take, void *context)

@@ -85,6 +85,62 @@ one_image_of_several_is_picked_by_its_number() {
     expect 0 ridgez decompress --given both.pbm:2 -fo back.pbm given.rdz
 }
 
+# card_with_a_bad_image: card.an2 holds 1.pgm, then an image in no known compression, then 3.pgm.
+card_with_a_bad_image() {
+    for i in 1 3; do
+        ridges 40 30 $i >$i.pbm
+        ridgez convert -q --format pgm $i.pbm
+        tail -c 1200 $i.pgm >$i.raw
+    done
+    echo 'some other compression' >2.other
+    transaction 1.raw 2.other 3.raw >card.an2
+}
+
+a_bad_image_blocks_no_other() {
+    card_with_a_bad_image
+    ridgez convert 1.pbm
+    head -c $(($(size_of 1.png) - 20)) 1.png | cat 1.pbm - 3.pbm >joined
+    for input in card.an2 joined; do
+        base=${input%.*}
+        expect 1 ridgez convert --strip --format pbm "$input"
+        said "$input: image 2: "
+        same "$base.1.pbm" 1.pbm
+        absent "$base.2.pbm"
+        same "$base.3.pbm" 3.pbm
+        expect 0 ridgez convert -f --strip -o third.pbm "$input:3"
+        same third.pbm 3.pbm
+        expect 1 ridgez convert "$input:2"
+        said 'image 2: '
+        expect 0 ridgez entropy "$input:3"
+        expect 1 ridgez entropy "$input"
+        said 'image 2: '
+        expect 1 ridgez mi "$input" 1.pbm
+        said "has 3 images.*$input:1 to $input:3"
+    done
+}
+
+a_file_with_a_bad_image_is_kept_whole_or_not_at_all() {
+    card_with_a_bad_image
+    expect 0 ridgez compress card.an2
+    ridgez decompress -c card.an2.rdz | same - card.an2
+    expect 1 ridgez compress --image-only -o image.rdz card.an2
+    said 'image 2: '
+    absent image.rdz
+    for option in --level=fast --image-only; do
+        expect 0 ridgez pack -f $option cards.rdza card.an2
+        expect 0 ridgez unpack -f --out-dir out cards.rdza
+        same out/card.an2 card.an2
+    done
+}
+
+an_ihead_file_is_named() {
+    printf '288\0\0\0\0\0' >print.raw
+    head -c 1488 /dev/zero >>print.raw
+    expect 1 ridgez convert print.raw
+    said 'NIST IHead'
+    ! grep -q -e --raw "$ERR" || fail 'its bytes are not bare pixels'
+}
+
 # reads FILE PNM: also inside a record, and when joined to itself. Cut short, it is refused.
 reads() {
     expect 0 ridgez convert -f --strip -o "back.${2#*.}" "$1"
@@ -116,17 +172,24 @@ jpeg() {
 
 jpeg2000() {
     built_with JPEG2000
-    need pgmnoise pnmsmooth opj_compress pamdepth pgmtoppm
+    need pgmnoise pnmsmooth pamtojpeg2k pamdepth pgmtoppm
     greys 37 33 1 >8.pgm
     pamdepth 4095 8.pgm >12.pgm
     pgmtoppm red 8.pgm >red.ppm
     for source in 8.pgm 12.pgm red.ppm; do
-        for kind in jp2 j2k; do
-            opj_compress -i $source -o a.$kind >/dev/null
-            reads a.$kind $source
-        done
+        pamtojpeg2k $source >a.j2k
+        reads a.j2k $source
     done
+    pamtojpeg2k -tilewidth=16 -tileheight=16 -sop -eph 8.pgm >a.j2k
+    reads a.j2k 8.pgm
+    # This bit of the coding style says that packets may start with a marker. None of them does.
+    pamtojpeg2k 8.pgm >a.j2k
+    style=$(od -An -v -tx1 a.j2k | xargs | awk '{ print (index($0, "ff 52 00 0c") - 1) / 3 + 4 }')
+    printf '\2' | dd of=a.j2k bs=1 seek="$style" conv=notrunc 2>/dev/null
+    reads a.j2k 8.pgm
 }
 
 run_tests the_images_of_a_record_become_files_whose_names_sort names_and_formats_follow_the_request \
-    raw_pixels_need_their_size one_image_of_several_is_picked_by_its_number jpeg jpeg2000
+    raw_pixels_need_their_size one_image_of_several_is_picked_by_its_number \
+    a_bad_image_blocks_no_other a_file_with_a_bad_image_is_kept_whole_or_not_at_all \
+    an_ihead_file_is_named jpeg jpeg2000
