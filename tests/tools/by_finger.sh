@@ -121,6 +121,7 @@ nists_names_are_known() {
     equal "$(named f0001_01 s0001_01 f0002_05 s0002_05)" '0001_01:2 0002_05:2'
     equal "$(named first/f0001 second/s0001 f0002)" '0001:2 0002:1'
     json '.grouped_by == ["nist_name"]'
+    expect 0 ridgez entropy --level fast --by-finger set/f0002.pbm
     equal "$(named s0001_01 s0001_02 00001_left_index_01 00001_left_index_02)" \
         '00001_left_index:2 s0001:2'
     json '.grouped_by == ["name"]'

@@ -97,8 +97,10 @@ static bool is_manifest(const char *path, bool alone)
     struct stat status;
     if (!path_is_standard(path) && (stat(path, &status) != 0 || S_ISDIR(status.st_mode)))
         return false;
-    return choice_index(MANIFEST_EXTENSIONS, path_extension(path)) >= 0 ||
-           (alone && !find_impression(path));
+    const char *extension = path_extension(path);
+    bool is_image = *extension && ridgez_format_parse(extension + 1) != RIDGEZ_FORMAT_UNKNOWN;
+    return choice_index(MANIFEST_EXTENSIONS, extension) >= 0 ||
+           (alone && !is_image && !find_impression(path));
 }
 
 static bool replace_text(char **text, const char *with)

@@ -46,7 +46,7 @@ typedef struct {
 } collection;
 
 /* Lists files, folders to any depth, and manifests, and reads no pixels. A manifest is a file that
- * ends in .csv, .tsv or .txt, or one that is given alone and not named like a print. Notes and
+ * ends in .csv, .tsv or .txt, or one that is given alone and not named like an image. Notes and
  * hidden files in a folder are passed over, and a file that is named twice is listed once. It fails
  * if there is no print. */
 bool collection_list(operands paths, collection *set);
