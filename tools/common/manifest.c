@@ -118,10 +118,11 @@ static bool find_columns(manifest *self)
 {
     const csv_table *table = &self->table;
     size_t widest = 0;
-    for (const csv_row *row = table->rows; row < table->rows + table->count; row++) {
+    for (size_t number = 0; number < table->count; number++) {
+        const csv_row *row = &table->rows[number];
         const char *repeated;
         if (read_header(table, row, self->places, &repeated)) {
-            self->first_row = (size_t)(row - table->rows) + 1;
+            self->first_row = number + 1;
             self->header = row;
             self->width = row->count;
             return !repeated ||
@@ -130,9 +131,11 @@ static bool find_columns(manifest *self)
         if (!is_comment(table, row) && row->count > widest)
             widest = row->count;
     }
-    for (const csv_row *row = table->rows; row < table->rows + table->count; row++)
+    for (size_t number = 0; number < table->count; number++) {
+        const csv_row *row = &table->rows[number];
         if (!is_comment(table, row) && !check_is_no_header(table, row))
             return false;
+    }
     self->width = RESOLUTION + 1;
     for (size_t i = 0; i < COLUMNS; i++)
         self->places[i] = i < self->width && i < widest ? i : ABSENT;

@@ -108,7 +108,8 @@ static bool add_pairs(const csv_table *table, operands *paths)
 {
     columns header, pair;
     const columns *named = NULL;
-    for (const csv_row *row = table->rows; row < table->rows + table->count; row++) {
+    for (size_t number = 0; number < table->count; number++) {
+        const csv_row *row = &table->rows[number];
         if (read_header(table, row, &header)) {
             named = &header;
             continue;
