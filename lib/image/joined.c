@@ -118,8 +118,20 @@ static void find_next_file(const uint8_t *data, size_t size, cursor *next)
     }
 }
 
+/* Whether the file's framing shows that its signature is no chance, even if no image can be read.
+ */
+static bool is_surely_a_file(ridgez_format format, const uint8_t *data, size_t size,
+                             ridgez_status outcome)
+{
+    if (format == RIDGEZ_FORMAT_PNG)
+        return png_end(data, size) != 0;
+    if (format == RIDGEZ_FORMAT_JPEG2000)
+        return data[0] != 0xff; /* a JP2 file, whose signature is long */
+    return rdz_format_is_record(format) && !outcome;
+}
+
 /* Amid other data a signature may be chance, or belong to Exif, which has the form of a TIFF. So
- * a file there counts only if one of its images can be read, or is refused for its size. */
+ * a doubtful file counts only if one of its images can be read, or is refused for its size. */
 static bool is_false_start(const rdz_sink *sink, const ridgez_image *last_page, size_t first_gap)
 {
     const rdz_gaps *gaps = sink->remark->gaps;
@@ -145,7 +157,8 @@ static ridgez_status read_file(const uint8_t *data, size_t size, cursor *next, r
     if (status)
         return status;
 
-    bool false_start = !next->adjacent && is_false_start(sink, last_page, first_gap);
+    bool doubtful = !next->adjacent && !is_surely_a_file(format, data, size, outcome);
+    bool false_start = doubtful && is_false_start(sink, last_page, first_gap);
     if (false_start && !next->failed)
         rdz_report(sink->remark->monitor, RIDGEZ_OK, "data after the image is not read (%s)",
                    gaps->items[first_gap].cause);

@@ -116,6 +116,17 @@ Test(joined, what_a_bad_file_contains_is_not_taken_for_the_next_file)
     expect_list(append(FILE_OF("")), "dr");
 }
 
+Test(joined, a_damaged_file_amid_other_data_counts_unless_it_could_be_chance)
+{
+    append(samples[0]);
+    ridgez_buffer bytes = append(FILE_OF("other data \xff\xa0\xff\xa8 and more"));
+    expect_remark(bytes, "data after the image is not read");
+    bytes = append(samples[1]);
+    expect_list(bytes, "rr");
+    find_bytes(bytes, FILE_OF("IDAT"))[20] ^= 1;
+    expect_list(bytes, "rd");
+}
+
 Test(joined, the_search_ends_after_many_files_that_failed)
 {
     for (int i = 0; i < 120; i++)
