@@ -51,6 +51,7 @@ dist_man_MANS = man/ridgez.1 man/ridgez-archive.1 man/ridgez-lab.1 man/ridgez-me
 PHONY_TARGETS =
 
 include lib/base/local.am
+include lib/sys/local.am
 include lib/image/local.am
 include lib/binarize/local.am
 include lib/align/local.am

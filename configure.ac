@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([ridgez], [0.2.0])
+AC_INIT([ridgez], [0.3.0])
 AC_CONFIG_SRCDIR([codec/ridgez.h])
 AC_CONFIG_AUX_DIR([.aux])
 AC_CONFIG_MACRO_DIR([.aux])

@@ -57,14 +57,17 @@ ridgez_archive_health ridgez_archive_get_health(ridgez_archive *archive);
 typedef struct {
     int64_t seconds; /* when it was modified, since 1970 UTC */
     uint32_t nanoseconds;
-    unsigned mode;   /* the nine permission bits */
+    /* The nine permission bits, and a folder's sticky and setgid bits. An access control list is
+     * reduced to the bits that open the file to nobody whom the list kept out. */
+    unsigned mode;
     unsigned hidden; /* whom the folders above it kept out, as ridgez_path_hidden tells */
     uint32_t reserved[3];
 } ridgez_attributes;
 
 /* Whom the folders on the way to a file, or into a folder, keep out: 077 for all but the owner,
- * 007 for all but the owner and a group, or 0. If `beside` is not null, the folders that also lie
- * on the way to it do not count. A path that cannot be followed gives 077. */
+ * 007 for all but the owner and a group, or 0. A folder whose access control list keeps some out
+ * counts as keeping out all who might be among them. If `beside` is not null, the folders that also
+ * lie on the way to it do not count. A path that cannot be followed gives 077. */
 unsigned ridgez_path_hidden(const char *path, const char *beside);
 
 typedef struct {
@@ -81,8 +84,9 @@ typedef struct {
     ridgez_kind kind;
     uint64_t file_size; /* unless it holds only an image */
     bool binarized;     /* greys were discarded */
-    bool sensor;        /* it is coded with a sensor's pattern */
+    bool sensor;        /* it is coded with a sensor's pattern, as ridgez 0.2.0 did */
     bool corrected;     /* it, or an entry that it depends on, has one wrong byte in the file */
+    bool link;          /* it is a symbolic link, and the bytes of its file are the target */
     uint64_t reserved[8];
 } ridgez_entry_info;
 
@@ -141,7 +145,7 @@ typedef struct {
     ridgez_level level;
     bool no_references; /* make every new entry stand alone */
     bool replace;       /* an entry that differs from what is added under its name */
-    bool repair;        /* check every entry, and go on without those that are lost */
+    bool repair;        /* check every entry, mend what can be mended, and drop what is lost */
 
     /* Of an image file, keep the image and not the bytes. The two that follow imply it. */
     bool image_only;
@@ -200,7 +204,9 @@ typedef struct {
     const ridgez_image *image;
     /* Null for those of the path, or else for the present time and the owner's rights alone. */
     const ridgez_attributes *attributes;
-    uint64_t reserved[4];
+    bool no_follow; /* if the path is a symbolic link, store the link and not what it leads to */
+    uint8_t padding[7];
+    uint64_t reserved[3];
 } ridgez_source;
 
 /* Gives each source an event: same, changed, new, missing, lost or failed. It compares bytes, or
@@ -241,14 +247,20 @@ ridgez_status ridgez_archive_add(ridgez_archive_writer *writer, const ridgez_sou
 ridgez_status ridgez_archive_copy(ridgez_archive_writer *writer, ridgez_archive *from,
                                   const ridgez_entry *entries, size_t count);
 
-/* Removes the file of that name, or the folder and all below it. */
+/* Removes the file of that name, or the folder and all below it. The commit gives a warning for
+ * each entry that stays and has the pixels of one that goes. */
 ridgez_status ridgez_archive_remove(ridgez_archive_writer *writer, const char *name);
 
 /* Appends what was added. If anything was removed, replaced or repaired, a new file without it
  * takes the place of the old. A failure, a kill or a power cut leaves the archive whole: as it was,
  * or with every change. RIDGEZ_ERROR_INCOMPLETE if an entry that it has to copy is lost, unless the
- * options say to repair. Afterwards the writer can only be ended. */
+ * options say to repair. An entry whose reference is damaged is not lost if any other entry, old or
+ * new, has that reference's pixels. Afterwards the writer can only be ended. */
 ridgez_status ridgez_archive_commit(ridgez_archive_writer *writer);
+
+/* Whether the archive shows the changes. It can after a commit that gave RIDGEZ_ERROR_IO, if only
+ * the last sync failed; they may then not outlast a power cut. */
+bool ridgez_archive_committed(const ridgez_archive_writer *writer);
 
 /* Frees the writer, and drops what it has not committed. */
 void ridgez_archive_end(ridgez_archive_writer *writer);

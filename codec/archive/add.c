@@ -9,6 +9,11 @@
 #include <string.h>
 #include <zlib.h>
 
+enum {
+    /* If memory runs out over a smaller file than this, it is short for the whole command. */
+    LARGE_FILE = 1 << 20
+};
+
 /* What becomes of a source. */
 typedef enum {
     STORE,          /* it is to be read and coded */
@@ -18,7 +23,9 @@ typedef enum {
 
 typedef struct {
     verdict verdict;
-    rdz_member *member; /* that is to be installed */
+    rdz_reach_verdict folders; /* those above its path */
+    unsigned readers;          /* as in rdz_privacy */
+    rdz_member *member;        /* that is to be installed */
 } outcome;
 
 typedef struct {
@@ -61,15 +68,37 @@ static ridgez_status refuse(adding *run, size_t index, ridgez_status status, con
     return settle(run, index, &listener, rdz_report(&listener.monitor, status, "%s", why));
 }
 
-/* An archive keeps no owners. What only a file's group may read must not pass to another group. */
-static ridgez_status open_source(ridgez_archive_writer *writer, const ridgez_source *source,
-                                 rdz_input *input)
+/* In the order of the sources, since each shares most of its folders with the one before. */
+static ridgez_status judge_folders(adding *run, size_t count)
 {
-    ridgez_status status = rdz_input_open(input, &writer->task, source, writer->place.path);
-    ridgez_attributes *attributes = &input->attributes;
-    if (!status && source->path && !source->attributes && input->status.st_gid != writer->group &&
-        !(attributes->mode & ~attributes->hidden & S_IROTH))
-        attributes->hidden |= RDZ_GROUP;
+    if (!count)
+        return RIDGEZ_OK;
+    rdz_reach *reach = rdz_writer_reach(run->writer);
+    if (!reach)
+        return RIDGEZ_ERROR_MEMORY;
+    ridgez_status status = rdz_task_stage(&run->writer->task, "checking permissions", count);
+    for (size_t i = 0; i < count && !status; i++) {
+        const ridgez_source *source = &run->sources[i];
+        if (source->path && !source->attributes)
+            run->outcomes[i].folders = rdz_reach_judge(reach, source->path, source->no_follow);
+        status = rdz_task_advance(&run->writer->task, 1);
+    }
+    free(reach);
+    return status;
+}
+
+/* It also finds who may read the source. */
+static ridgez_status open_source(adding *run, size_t index, rdz_input *input)
+{
+    const ridgez_source *source = &run->sources[index];
+    outcome *result = &run->outcomes[index];
+    ridgez_status status = rdz_input_open(input, &run->writer->task, source);
+    result->readers = input->attributes.mode & ~input->attributes.hidden;
+    if (!status && source->path && !source->attributes) {
+        rdz_privacy privacy = rdz_judge_privacy(run->writer, &input->access, result->folders);
+        input->attributes.hidden = privacy.hidden;
+        result->readers = privacy.readers;
+    }
     return status;
 }
 
@@ -78,7 +107,7 @@ static bool keeps_otherwise(const rdz_input *input, const rdz_summary *entry)
 {
     const ridgez_archive_options *options = &input->listener.task->options;
     if (entry->content == RIDGEZ_CONTENT_BYTES)
-        return options->strip || options->binarize;
+        return !input->is_link && (options->strip || options->binarize);
     bool image_only = input->image || rdz_wants_image_only(options);
     return image_only != (entry->content == RIDGEZ_CONTENT_IMAGE);
 }
@@ -91,13 +120,12 @@ static ridgez_status judge_taken_name(void *context, const rdz_visit *visit)
     size_t index = run->source_of[visit->index];
     bool replace = run->writer->task.options.replace, same = false;
     rdz_input input;
-    ridgez_status status = open_source(run->writer, &run->sources[index], &input);
+    ridgez_status status = open_source(run, index, &input);
     if (!status)
         status = visit->status ? visit->status : rdz_input_compare(&input, visit, &same);
     rdz_input_close(&input);
     if (rdz_is_loss(status))
-        return rdz_report(&input.listener.monitor, RIDGEZ_OK,
-                          "its entry was damaged, and is stored anew");
+        return rdz_note_casualty(run->writer, visit->cursor->archive, visit->entry, status, 0);
     if (!status && input.is_folder) /* installing it will fail, and say why */
         return RIDGEZ_OK;
     const rdz_summary *entry = visit->cursor->chain.links[0];
@@ -112,7 +140,7 @@ static ridgez_status judge_taken_name(void *context, const rdz_visit *visit)
         return settle(run, index, &input.listener, RIDGEZ_OK);
     rdz_member *member = run->taken.at[visit->index];
     member->stored.attributes = input.attributes;
-    run->outcomes[index] = (outcome){NEW_ATTRIBUTES, NULL};
+    run->outcomes[index].verdict = NEW_ATTRIBUTES;
     return RIDGEZ_OK;
 }
 
@@ -186,6 +214,7 @@ static ridgez_status take_bytes(ridgez_archive_writer *writer, rdz_member *membe
     }
     free(chunk);
     member->stored.type = RDZ_RECORD_BYTES;
+    member->stored.is_link = input->is_link;
     member->stored.file_size = input->size;
     member->stored.entry.hash = member->stored.file_checksum % (1U << 8 * RDZ_HASH_SIZE);
     return status ? status : rdz_input_confirm(input);
@@ -229,6 +258,8 @@ static ridgez_status read_image_only(rdz_input *input, rdz_content *content)
 
 static ridgez_status take_file(ridgez_archive_writer *writer, rdz_member *member, rdz_input *input)
 {
+    if (input->is_link)
+        return take_bytes(writer, member, input);
     rdz_content content = {0};
     ridgez_status status = input->image || rdz_wants_image_only(&writer->task.options)
                                ? read_image_only(input, &content)
@@ -236,7 +267,12 @@ static ridgez_status take_file(ridgez_archive_writer *writer, rdz_member *member
     if (!status)
         status = rdz_member_take(writer, member, &content, &input->listener.monitor);
     rdz_content_free(&content);
-    if (status != RIDGEZ_ERROR_FORMAT)
+    /* As bytes, a file of any size takes little memory. But it would keep its text. */
+    if (status == RIDGEZ_ERROR_MEMORY && input->size >= LARGE_FILE && !member->piece_count &&
+        !writer->task.options.strip)
+        rdz_report(&input->listener.monitor, RIDGEZ_OK,
+                   "kept as bytes, since there is too little memory to read it as an image");
+    else if (status != RIDGEZ_ERROR_FORMAT)
         return status;
     *input->listener.cause = 0;
     return take_bytes(writer, member, input);
@@ -251,7 +287,7 @@ static ridgez_status take_source(void *context, size_t index)
         return RIDGEZ_OK;
     rdz_input input;
     rdz_member *member = NULL;
-    ridgez_status status = open_source(writer, source, &input);
+    ridgez_status status = open_source(run, index, &input);
     if (!status && !input.is_folder && strcmp(source->name, ".") == 0)
         status = RIDGEZ_ERROR_ARGUMENT;
     if (!status && !(member = rdz_member_create(source->name, input.is_folder ? "/" : "")))
@@ -282,7 +318,8 @@ static bool has_entries_below(const ridgez_archive *archive, const char *folder)
 
 /* A folder's time changes with whatever is done in it, and archives of format version 1 have no
  * folders. Neither is a reason to write: such a member goes in only along with other changes. */
-static ridgez_status install_folder(ridgez_archive_writer *writer, rdz_member *member)
+static ridgez_status install_folder(ridgez_archive_writer *writer, rdz_member *member,
+                                    unsigned readers)
 {
     const rdz_member *old = rdz_member_find(writer, member->name);
     const ridgez_attributes *now = &member->stored.attributes, *then = NULL;
@@ -297,12 +334,11 @@ static ridgez_status install_folder(ridgez_archive_writer *writer, rdz_member *m
         }
     }
     bool urgent = old ? !then || then->mode != now->mode
-                      : !writer->before || !has_entries_below(writer->before, member->name);
-    ridgez_attributes attributes = *now;
+                      : !writer->old || !has_entries_below(writer->old, member->name);
     ridgez_status status = rdz_member_install(writer, member);
     if (!status && urgent) {
         writer->changed = true;
-        rdz_note_readers(writer, &attributes);
+        writer->readers &= readers;
     }
     return status;
 }
@@ -320,7 +356,7 @@ static ridgez_status install(adding *run, size_t index)
         member = old;
         member->new_attributes = writer->rewrite = true;
     } else if (member->stored.type == RDZ_RECORD_FOLDER) {
-        status = install_folder(writer, member);
+        status = install_folder(writer, member, run->outcomes[index].readers);
         member = NULL;
     } else if (old && !old->from && !writer->task.options.replace) {
         rdz_member_free(member);
@@ -335,7 +371,7 @@ static ridgez_status install(adding *run, size_t index)
     if (status || !member)
         return status;
     writer->changed = true;
-    rdz_note_readers(writer, &member->stored.attributes);
+    writer->readers &= run->outcomes[index].readers;
     rdz_task_notify(&writer->task,
                     (ridgez_event){.kind = old ? RIDGEZ_EVENT_REPLACED : RIDGEZ_EVENT_STORED,
                                    .name = source->name,
@@ -356,6 +392,8 @@ ridgez_status ridgez_archive_add(ridgez_archive_writer *writer, const ridgez_sou
                   .source_of = calloc(count + 1, sizeof *run.source_of)};
     ridgez_status status =
         run.outcomes && run.source_of ? check_names(&run, count) : RIDGEZ_ERROR_MEMORY;
+    if (!status)
+        status = judge_folders(&run, count);
     if (!status)
         status = rdz_visit_members(writer, "comparing", &run.taken, judge_taken_name, &run);
     if (!status && run.kept_otherwise)

@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 
 ridgez_status rdz_append_record(rdz_append *append, rdz_writer *bytes)
 {
@@ -53,6 +54,8 @@ static ridgez_status resume(rdz_append *append, ridgez_archive *old)
         return RIDGEZ_ERROR_FORMAT;
     if (old->health == RIDGEZ_ARCHIVE_INCOMPLETE)
         return RIDGEZ_ERROR_INCOMPLETE; /* a new commit would hide the loss */
+    if (old->commit.version > append->version)
+        append->version = old->commit.version;
     if (old->rebuilt) {
         append->root.sensors = old->root.sensors;
         append->entries = old->entry_records;
@@ -72,7 +75,8 @@ static ridgez_status resume(rdz_append *append, ridgez_archive *old)
 ridgez_status rdz_append_begin(rdz_append *append, int fd, ridgez_archive *old)
 {
     uint64_t start = old && old->file.end > RDZ_COMMIT_SIZE ? old->file.end : RDZ_COMMIT_SIZE;
-    *append = (rdz_append){.file = {fd, start}, .start = start};
+    *append =
+        (rdz_append){.file = {fd, start}, .start = start, .version = RDZ_USUAL_ARCHIVE_VERSION};
     return old ? resume(append, old) : RIDGEZ_OK;
 }
 
@@ -83,6 +87,9 @@ ridgez_status rdz_append_entry(rdz_append *append, rdz_stored *stored)
         return RIDGEZ_ERROR_LIMIT;
     stored->entry.position = append->file.end;
     append->entries++;
+    unsigned version = rdz_entry_version(stored);
+    if (version > append->version)
+        append->version = version;
     rdz_writer bytes = {0};
     rdz_put_entry(&bytes, stored);
     ridgez_status status = rdz_append_record(append, &bytes);
@@ -97,9 +104,21 @@ static ridgez_status read_back(const rdz_append *append)
     return lost ? rdz_io_error(EIO) : status;
 }
 
+/* For a commit that could not be synced. False if it stays in the file, where readers find it. */
+static bool take_back_commit(rdz_append *append, const rdz_commit *commit)
+{
+    int cause = errno;
+    struct stat file;
+    bool cut = rdz_truncate(append->file.fd, append->start) == RIDGEZ_OK;
+    bool stays =
+        !cut && fstat(append->file.fd, &file) == 0 && (uint64_t)file.st_size >= commit->end;
+    errno = cause;
+    return !stays;
+}
+
 ridgez_status rdz_append_commit(rdz_append *append)
 {
-    rdz_commit commit = {.version = RDZ_ARCHIVE_VERSION, .entries = append->entries};
+    rdz_commit commit = {.version = append->version, .entries = append->entries};
     rdz_writer index = {0};
     rdz_table_sort(&append->table);
     ridgez_status status =
@@ -111,13 +130,15 @@ ridgez_status rdz_append_commit(rdz_append *append)
         status = rdz_sync(append->file.fd, append->start, append->file.end - append->start);
     if (!status)
         status = read_back(append);
-    commit.end = append->file.end + RDZ_COMMIT_SIZE;
-    if (!status)
-        status = write_commit(append->file.fd, append->file.end, &commit);
     if (status)
         return status;
+    commit.end = append->file.end + RDZ_COMMIT_SIZE;
+    status = write_commit(append->file.fd, append->file.end, &commit);
+    if (status && take_back_commit(append, &commit))
+        return status;
     append->start = append->file.end = commit.end;
-    return write_commit(append->file.fd, 0, &commit);
+    append->committed = true;
+    return status ? status : write_commit(append->file.fd, 0, &commit);
 }
 
 void rdz_append_end(rdz_append *append)

@@ -8,6 +8,8 @@ typedef struct {
     rdz_extent file;  /* up to the last byte written */
     uint64_t start;   /* what the file is cut back to if the append fails */
     uint64_t entries; /* records, superseded ones included */
+    unsigned version; /* that those need */
+    bool committed;   /* readers see the new records, even if the commit gave a failure */
     rdz_root root;
     rdz_table table;
 } rdz_append;

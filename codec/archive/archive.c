@@ -55,8 +55,6 @@ static ridgez_status find_commit(ridgez_archive *archive)
     struct stat file;
     if (fstat(fd, &file))
         return RIDGEZ_ERROR_IO;
-    archive->mode = file.st_mode;
-    archive->group = file.st_gid;
     uint64_t size = archive->file.end = (uint64_t)file.st_size;
     ridgez_status last_status = read_commit(fd, size, &last);
     if (is_fatal(last_status))

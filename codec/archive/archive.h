@@ -7,7 +7,8 @@
  *     decode, visit, check          decoding one entry, many, or all
  *     source, compare               the files that are stored, or compared with entries
  *     writer, members, add, merge   gathering changes
- *     carry, copies, sensors        at the commit: what is copied, what repeats, which patterns pay
+ *     repair, mirror, rescue        bringing back entries that damage has cost
+ *     erased, carry, copies         at the commit: what outlives a removal, is copied, or repeats
  *     groups, references, forest    which print is coded by which
  *     coding, commit                coding the new images, and writing all
  *     append, place                 getting that onto the disk safely
@@ -19,12 +20,9 @@
 #include "codec/archive/index.h"
 
 #include <pthread.h>
-#include <sys/types.h>
 
 struct ridgez_archive {
-    rdz_extent file; /* all of it */
-    mode_t mode;
-    gid_t group;
+    rdz_extent file;     /* all of it */
     rdz_commit commit;   /* zero if none is whole */
     uint64_t unfinished; /* where the bytes of an add that has not committed may begin */
     bool indexed;        /* `root` is that of the commit */

@@ -70,6 +70,7 @@ static ridgez_status read_headers(const rdz_stored *stored, rdz_summary *summary
     summary->content = info.content;
     summary->kind = info.kind;
     summary->binarized = info.binarized;
+    summary->reference_checksum = info.reference_checksum;
     summary->file_size = stored->file_size ? stored->file_size : info.file_size;
     return RIDGEZ_OK;
 }
@@ -113,8 +114,8 @@ static const rdz_summary *find_in_bucket(const rdz_summary *summary, uint64_t po
     return summary;
 }
 
-static ridgez_status get_summary(const ridgez_archive *archive, uint64_t position,
-                                 const rdz_summary **summary)
+ridgez_status rdz_summary_read(const ridgez_archive *archive, uint64_t position,
+                               const rdz_summary **summary)
 {
     if (position >= archive->file.end)
         return RIDGEZ_ERROR_DAMAGED;
@@ -143,12 +144,19 @@ static ridgez_status get_summary(const ridgez_archive *archive, uint64_t positio
     return (*summary)->status;
 }
 
+ridgez_level rdz_summary_level(const rdz_summary *summary)
+{
+    if (strcmp(summary->model, "fast") == 0)
+        return RIDGEZ_LEVEL_FAST;
+    return strcmp(summary->model, "best") == 0 ? RIDGEZ_LEVEL_BEST : RIDGEZ_LEVEL_DEFAULT;
+}
+
 ridgez_status rdz_chain_read(const ridgez_archive *archive, const ridgez_entry *entry,
                              rdz_chain *chain)
 {
     *chain = (rdz_chain){0};
     const rdz_summary *link;
-    ridgez_status status = get_summary(archive, entry->position, &link);
+    ridgez_status status = rdz_summary_read(archive, entry->position, &link);
     if (status)
         return status;
     if (strcmp(entry->name, link->name) != 0)
@@ -161,7 +169,7 @@ ridgez_status rdz_chain_read(const ridgez_archive *archive, const ridgez_entry *
             return RIDGEZ_ERROR_DAMAGED;
         if (!rdz_has_reference(link->stored.type))
             return RIDGEZ_OK;
-        status = get_summary(archive, link->stored.reference, &link);
+        status = rdz_summary_read(archive, link->stored.reference, &link);
         if (status)
             return status == RIDGEZ_ERROR_DAMAGED ? RIDGEZ_ERROR_NEED_REFERENCE : status;
         if (!rdz_holds_image(link->stored.type) || link->stored.type == RDZ_RECORD_COPY)
@@ -189,7 +197,8 @@ ridgez_status rdz_chain_describe(const rdz_chain *chain, ridgez_entry_info *info
                                 .file_size = own->file_size,
                                 .binarized = own->binarized,
                                 .sensor = pixels->stored.sensor != 0,
-                                .corrected = chain->corrected};
+                                .corrected = chain->corrected,
+                                .link = own->stored.is_link};
     if (chain->length > 1)
         snprintf(info->reference, sizeof info->reference, "%s", chain->links[1]->name);
     return RIDGEZ_OK;

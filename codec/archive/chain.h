@@ -24,6 +24,7 @@ typedef struct rdz_summary {
     ridgez_kind kind;
     bool binarized;
     uint64_t file_size;
+    uint32_t reference_checksum;
 
     struct rdz_summary *next; /* in its bucket */
     char name[];
@@ -34,6 +35,11 @@ typedef struct rdz_summaries rdz_summaries;
 
 ridgez_status rdz_summaries_create(uint64_t archive_size, rdz_summaries **summaries);
 void rdz_summaries_free(rdz_summaries *summaries);
+
+ridgez_status rdz_summary_read(const ridgez_archive *archive, uint64_t position,
+                               const rdz_summary **summary);
+/* The level that coded an image. */
+ridgez_level rdz_summary_level(const rdz_summary *summary);
 
 /* Link 0 is the entry, and each further link is the reference of the one before. */
 typedef struct {

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 typedef struct {
-    bool *lost;
+    ridgez_status *losses;
     ridgez_archive_report *report;
     rdz_failure failure;
 } checking;
@@ -22,9 +22,10 @@ static ridgez_status check_entry(void *context, const rdz_visit *visit)
         return status;
     if (!rdz_is_loss(status))
         rdz_note_failure(task, &run->failure, status);
-    rdz_visit_notify(visit, status);
-    if (run->lost)
-        run->lost[visit->index] = rdz_is_loss(status);
+    if (run->losses && rdz_is_loss(status))
+        run->losses[visit->index] = status;
+    else
+        rdz_visit_notify(visit, status);
     pthread_mutex_lock(&task->lock);
     run->report->lost += rdz_is_loss(status);
     run->report->corrected += !status && visit->cursor->corrected;
@@ -33,11 +34,11 @@ static ridgez_status check_entry(void *context, const rdz_visit *visit)
 }
 
 ridgez_status rdz_check_entries(rdz_task *task, const ridgez_archive *archive,
-                                const ridgez_entry *entries, size_t count, bool *lost,
+                                const ridgez_entry *entries, size_t count, ridgez_status *losses,
                                 ridgez_archive_report *report)
 {
     checking run = {.report = report};
-    run.lost = lost;
+    run.losses = losses;
     ridgez_status status =
         rdz_visit_entries(task, "testing", archive, entries, count, check_entry, &run);
     return status ? status : rdz_failure_status(&run.failure);
@@ -79,7 +80,6 @@ ridgez_status rdz_check_structure(rdz_task *task, const ridgez_archive *archive,
     report->health = archive->health;
     report->entries = archive->file_count;
     report->missing = archive->missing;
-    rdz_notify_missing(task, archive);
     rdz_extent committed = {archive->file.fd,
                             archive->rebuilt ? archive->file.end : archive->commit.end};
     report->unfinished_bytes = archive->file.end - committed.end;
@@ -107,8 +107,10 @@ ridgez_status ridgez_archive_check(ridgez_archive *archive, const ridgez_archive
     rdz_failure failure = {0};
     rdz_note_failure(&task, &failure,
                      rdz_check_entries(&task, archive, table->entries, table->count, NULL, report));
-    if (failure.status != RIDGEZ_ERROR_CANCELLED)
+    if (failure.status != RIDGEZ_ERROR_CANCELLED) {
+        rdz_notify_missing(&task, archive);
         rdz_note_failure(&task, &failure, rdz_check_structure(&task, archive, report));
+    }
     if (report->health || report->lost || report->corrected)
         rdz_note_failure(&task, &failure, RIDGEZ_ERROR_DAMAGED);
     rdz_task_free(&task);

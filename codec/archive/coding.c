@@ -1,6 +1,6 @@
 /* Coding the image of a member.
  *
- * Which mate and which pattern a print is coded by is known only once all prints have been seen.
+ * Which mate a print is coded by is known only once all prints have been seen.
  * Until then its pixels must wait somewhere: not in memory, which would grow with the collection,
  * and not bare on the disk. So it waits as a stream of the fast level, which takes little time to
  * make, and whose size tells roughly what the print costs alone. */
@@ -110,13 +110,6 @@ static bool reserve_memory(ridgez_archive_writer *writer, uint64_t pixels)
     return fits;
 }
 
-static bool may_have_pattern(const ridgez_archive_writer *writer, const ridgez_image *image)
-{
-    return !writer->task.options.no_references && image->kind == RIDGEZ_KIND_GREY &&
-           rdz_page_pixels(image) >= MIN_MATCHED_PIXELS &&
-           pixels_of(image) <= RDZ_MAX_PATTERN_PIXELS;
-}
-
 static ridgez_status load_content(ridgez_archive_writer *writer, rdz_member *member,
                                   const rdz_content *content)
 {
@@ -158,12 +151,9 @@ ridgez_status rdz_member_analyse(ridgez_archive_writer *writer, rdz_member *memb
 {
     const ridgez_image *image = &content->image;
     member->kind = image->kind;
-    member->width = ridgez_image_width(image);
-    member->height = ridgez_image_height(image);
-    member->may_have_pattern = !member->from && may_have_pattern(writer, image);
-    ridgez_status status = may_have_mate(writer, image) ? describe(writer, member, content)
-                           : member->may_have_pattern   ? load_content(writer, member, content)
-                                                        : RIDGEZ_OK;
+    if (!may_have_mate(writer, image))
+        return RIDGEZ_OK;
+    ridgez_status status = describe(writer, member, content);
     if (member->loaded && !reserve_memory(writer, pixels_of(image)))
         rdz_member_unload(member);
     return status;
@@ -172,9 +162,7 @@ ridgez_status rdz_member_analyse(ridgez_archive_writer *writer, rdz_member *memb
 ridgez_status rdz_member_take(ridgez_archive_writer *writer, rdz_member *member,
                               const rdz_content *content, const ridgez_monitor *monitor)
 {
-    bool provisional =
-        member->level != RIDGEZ_LEVEL_FAST &&
-        (may_have_mate(writer, &content->image) || may_have_pattern(writer, &content->image));
+    bool provisional = member->level != RIDGEZ_LEVEL_FAST && may_have_mate(writer, &content->image);
     ridgez_options options = options_for(writer, member, monitor);
     options.force = member->from != NULL;
     options.level = provisional ? RIDGEZ_LEVEL_FAST : member->level;
@@ -191,6 +179,7 @@ ridgez_status rdz_member_take(ridgez_archive_writer *writer, rdz_member *member,
     if (status)
         return status;
     member->from = NULL;
+    member->stored.sensor = 0;
     member->provisional = provisional;
     member->stored.type = RDZ_RECORD_ALONE;
     member->stored.entry.hash = rdz_pixels_hash(&content->image);
@@ -223,6 +212,8 @@ ridgez_status rdz_member_content(ridgez_archive_writer *writer, const rdz_member
     ridgez_options options = options_for(writer, member, &listener.monitor);
     if (member->from)
         return decode_carried(member, &options, content);
+    if (!rdz_holds_image(member->stored.type))
+        return RIDGEZ_ERROR_FORMAT;
     ridgez_buffer stream;
     ridgez_status status = rdz_spool_get(&writer->spool, member->pieces, &stream);
     if (!status)
@@ -267,11 +258,9 @@ static ridgez_status code_content(ridgez_archive_writer *writer, rdz_member *mem
     size_t cost = is_conditional(&conditional) ? conditional.size + DISTANCE_BYTES : SIZE_MAX / 2;
     bool surely_smaller = member->kind == RIDGEZ_KIND_BILEVEL &&
                           (double)cost <= sure_share[member->level] * (double)plain_size;
-    if (!status && (member->provisional || alone->pattern) && !surely_smaller) {
+    if (!status && member->provisional && !surely_smaller) {
         status = rdz_content_encode(content, alone, &plain);
-        if (!member->provisional && plain.size + sizeof member->stored.sensor >= plain_size)
-            ridgez_buffer_free(&plain); /* the pattern saves nothing */
-        plain_size = plain.data ? plain.size : plain_size;
+        plain_size = plain.size;
     }
     if (!status && cost + plain_size / LEAST_SAVING_SHARE < plain_size) {
         member->stored.type = RDZ_RECORD_CONDITIONAL;
@@ -279,8 +268,6 @@ static ridgez_status code_content(ridgez_archive_writer *writer, rdz_member *mem
         status = accept_stream(writer, member, &conditional, &given, content);
     } else if (!status && plain.data) {
         status = accept_stream(writer, member, &plain, alone, content);
-    } else {
-        member->stored.sensor = 0;
     }
     ridgez_buffer_free(&plain);
     ridgez_buffer_free(&conditional);
@@ -290,21 +277,13 @@ static ridgez_status code_content(ridgez_archive_writer *writer, rdz_member *mem
 ridgez_status rdz_member_code(ridgez_archive_writer *writer, rdz_member *member, rdz_member *mate,
                               const ridgez_alignment *alignment)
 {
-    bool tries_pattern = member->may_have_pattern && writer->sensor_count;
-    member->may_have_pattern = false;
-    if (!mate && !member->provisional && !tries_pattern)
+    if (!mate && !member->provisional)
         return RIDGEZ_OK;
     rdz_listener listener;
     rdz_listen(&listener, &writer->task, member->name, NULL);
     ridgez_options options = options_for(writer, member, &listener.monitor);
     rdz_content content;
     ridgez_status status = rdz_member_content(writer, member, &content);
-    const rdz_sensor *sensor =
-        !status && tries_pattern ? rdz_best_sensor(writer, &content.image) : NULL;
-    if (sensor) {
-        options.pattern = sensor->pattern;
-        member->stored.sensor = sensor->id;
-    }
     if (!status)
         status = code_content(writer, member, &content, &options, mate, alignment);
     rdz_content_free(&content);
@@ -327,7 +306,6 @@ ridgez_status rdz_member_code_copy(ridgez_archive_writer *writer, rdz_member *me
         }
     }
     member->stored.type = RDZ_RECORD_COPY;
-    member->may_have_pattern = false;
     member->parent = original;
     rdz_member_unload(member);
     free(member->descriptor);

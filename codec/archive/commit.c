@@ -83,45 +83,6 @@ static ridgez_status write_carried(ridgez_archive_writer *writer, rdz_member *me
     return status;
 }
 
-static ridgez_status append_sensor(const ridgez_archive_writer *writer, uint32_t id,
-                                   rdz_append *append)
-{
-    /* An index may name a pattern that the file does not hold. */
-    const rdz_sensor *sensor = rdz_writer_sensor(writer, id);
-    if (!sensor)
-        return RIDGEZ_ERROR_DAMAGED;
-    rdz_writer bytes = {0};
-    rdz_put_sensor(&bytes, &sensor->bytes);
-    return rdz_append_record(append, &bytes);
-}
-
-/* A pattern is written before the first entry that needs it. */
-static ridgez_status provide_sensor(const ridgez_archive_writer *writer, uint32_t id,
-                                    rdz_append *append)
-{
-    rdz_sensor_places *places = &append->root.sensors;
-    if (!id || rdz_find_sensor(places, id) < places->count)
-        return RIDGEZ_OK;
-    if (places->count == RDZ_MAX_SENSORS)
-        return RIDGEZ_ERROR_LIMIT;
-    places->at[places->count++] = (rdz_sensor_place){id, append->file.end, append->file.end};
-    return append_sensor(writer, id, append);
-}
-
-/* Its spare follows the last entry, so that damage to one stretch of the file spares one. */
-static ridgez_status append_spare_sensors(const ridgez_archive_writer *writer, rdz_append *append)
-{
-    rdz_sensor_places *places = &append->root.sensors;
-    ridgez_status status = RIDGEZ_OK;
-    for (size_t i = 0; i < places->count && !status; i++) {
-        if (places->at[i].first >= append->start) {
-            places->at[i].spare = append->file.end;
-            status = append_sensor(writer, places->at[i].id, append);
-        }
-    }
-    return status;
-}
-
 static ridgez_status write_member(ridgez_archive_writer *writer, rdz_member *member,
                                   rdz_append *append)
 {
@@ -133,9 +94,6 @@ static ridgez_status write_member(ridgez_archive_writer *writer, rdz_member *mem
             return status;
         member->stored.reference = member->parent->stored.entry.position;
     }
-    ridgez_status status = provide_sensor(writer, member->stored.sensor, append);
-    if (status)
-        return status;
     return member->from ? write_carried(writer, member, append) : write_new(writer, member, append);
 }
 
@@ -148,9 +106,8 @@ static ridgez_status write_members(ridgez_archive_writer *writer, int fd, ridgez
         if (!(status = write_member(writer, writer->members.at[i], &append)))
             status = rdz_task_advance(&writer->task, 1);
     if (!status && writer->changed)
-        status = append_spare_sensors(writer, &append);
-    if (!status && writer->changed)
         status = rdz_append_commit(&append);
+    writer->committed = old && append.committed;
     rdz_append_end(&append);
     return status;
 }
@@ -159,7 +116,7 @@ static ridgez_status write_members(ridgez_archive_writer *writer, int fd, ridgez
 static ridgez_status keep_private(ridgez_archive_writer *writer, int fd)
 {
     const ridgez_monitor *monitor = writer->task.options.monitor;
-    mode_t mode = writer->place.old.st_mode;
+    mode_t mode = rdz_access_most(&writer->place.access);
     if (!(mode & (S_IRGRP | S_IROTH) & ~writer->readers))
         return RIDGEZ_OK;
     if (fchmod(fd, mode & S_IRWXU) != 0)
@@ -200,10 +157,14 @@ static ridgez_status create_archive(ridgez_archive_writer *writer)
     ridgez_status status = writer->overwrite ? rdz_place_lock(place) : RIDGEZ_OK;
     if (status == RIDGEZ_ERROR_IO && (errno == ENOENT || errno == EACCES))
         status = RIDGEZ_OK;
+    if (status)
+        return status;
+    bool replaces = place->locked >= 0;
+    if (replaces && place->access.grant_count) /* somebody has set who may use this archive */
+        return rewrite_archive(writer);
     bool public = writer->readers == (S_IRGRP | S_IROTH) &&
-                  (place->locked < 0 || place->old.st_mode & S_IROTH);
-    if (!status)
-        status = rdz_place_draft(place, public ? PUBLIC_MODE : PRIVATE_MODE);
+                  (!replaces || rdz_access_least(&place->access) & S_IROTH);
+    status = rdz_place_draft(place, public ? PUBLIC_MODE : PRIVATE_MODE);
     if (!status)
         status = write_members(writer, place->draft, NULL);
     return status ? status : rdz_place_publish(place, writer->overwrite);
@@ -219,11 +180,11 @@ static ridgez_status code_alone(void *context, size_t index)
 
 static ridgez_status code_members(ridgez_archive_writer *writer)
 {
-    ridgez_status status = rdz_carry_members(writer);
+    ridgez_status status = rdz_tell_of_remaining_copies(writer);
+    if (!status)
+        status = rdz_carry_members(writer);
     if (!status && !writer->task.options.no_references) {
         status = rdz_find_copies(writer);
-        if (!status)
-            status = rdz_find_sensors(writer);
         if (!status)
             status = rdz_find_references(writer);
     }
@@ -232,19 +193,40 @@ static ridgez_status code_members(ridgez_archive_writer *writer)
                : rdz_task_run(&writer->task, "coding", writer->members.count, code_alone, writer);
 }
 
+static ridgez_status write_archive(ridgez_archive_writer *writer)
+{
+    if (!writer->before)
+        return create_archive(writer);
+    return writer->rewrite ? rewrite_archive(writer) : append_members(writer);
+}
+
 ridgez_status ridgez_archive_commit(ridgez_archive_writer *writer)
 {
     if (!writer)
         return RIDGEZ_ERROR_ARGUMENT;
     if (writer->failure.status)
         return rdz_failure_status(&writer->failure);
-    ridgez_status status = writer->changed ? code_members(writer) : RIDGEZ_OK;
+    const ridgez_archive_options *options = &writer->task.options;
+    ridgez_status status = rdz_settle_casualties(writer, options->repair);
+    if (!status && writer->old)
+        rdz_notify_missing(&writer->task, writer->old);
+    if (!status && writer->changed)
+        status = code_members(writer);
     if (!status)
         status = rdz_task_stage(&writer->task, "writing", writer->members.count);
     if (!status)
-        status = !writer->before   ? create_archive(writer)
-                 : writer->rewrite ? rewrite_archive(writer)
-                                   : append_members(writer);
+        status = write_archive(writer);
+    writer->committed |= !status || writer->place.published;
+    if (status && writer->committed)
+        rdz_report(options->monitor, status,
+                   "the change is in the archive, but may not outlast a power cut, since the last "
+                   "sync failed: %s",
+                   strerror(errno));
     rdz_writer_fail(writer, RIDGEZ_ERROR_ARGUMENT); /* for any further call */
     return status;
+}
+
+bool ridgez_archive_committed(const ridgez_archive_writer *writer)
+{
+    return writer && writer->committed;
 }

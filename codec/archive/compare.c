@@ -1,4 +1,4 @@
-/* Comparing sources with the entries of their names. */
+/* Comparing entries with sources, and with other entries. */
 #include "codec/archive/source.h"
 
 #include "codec/kind.h"
@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 enum {
     COMPARE_BYTES = 1 << 16
@@ -22,6 +23,44 @@ bool rdz_same_images(const ridgez_image *stored, const ridgez_image *image)
             return false;
     }
     return !stored && !image;
+}
+
+bool rdz_same_page_pixels(const ridgez_image *a, const ridgez_image *b)
+{
+    for (; a && b; a = a->next, b = b->next)
+        if (!ridgez_same_pixels(a, b))
+            return false;
+    return !a && !b;
+}
+
+/* Two large files cannot be held side by side, so their pieces are compared by two checksums. */
+static bool sum_piece(void *context, const uint8_t *data, size_t size)
+{
+    rdz_put_uint(context, crc32_z(0, data, size), RDZ_CRC_SIZE);
+    rdz_put_uint(context, adler32_z(1, data, size), RDZ_CRC_SIZE);
+    rdz_put_varint(context, size);
+    return true;
+}
+
+ridgez_status rdz_compare_entries(rdz_cursor *a, rdz_cursor *b, bool *same)
+{
+    const rdz_content *first = rdz_cursor_content(a), *second = rdz_cursor_content(b);
+    *same = !first == !second && (!first || (first->holds == second->holds &&
+                                             rdz_same_images(&first->image, &second->image)));
+    *same &= a->chain.links[0]->stored.is_link == b->chain.links[0]->stored.is_link;
+    if (!*same || (first && first->holds == RIDGEZ_CONTENT_IMAGE))
+        return RIDGEZ_OK;
+    rdz_writer sums[2] = {{0}, {0}};
+    ridgez_status status = rdz_cursor_read_file(a, sum_piece, &sums[0]);
+    if (!status)
+        status = rdz_cursor_read_file(b, sum_piece, &sums[1]);
+    if (sums[0].failed || sums[1].failed)
+        status = RIDGEZ_ERROR_MEMORY;
+    *same = !status && sums[0].size == sums[1].size &&
+            (!sums[0].size || memcmp(sums[0].data, sums[1].data, sums[0].size) == 0);
+    rdz_writer_free(&sums[0]);
+    rdz_writer_free(&sums[1]);
+    return status;
 }
 
 /* An earlier version may have binarized the stored pages, with other results than today's. */
@@ -80,7 +119,7 @@ static bool compare_bytes(void *context, const uint8_t *data, size_t size)
 ridgez_status rdz_input_compare(rdz_input *input, const rdz_visit *visit, bool *same)
 {
     *same = false;
-    if (input->is_folder)
+    if (input->is_folder || input->is_link != visit->cursor->chain.links[0]->stored.is_link)
         return RIDGEZ_OK;
     const rdz_content *content = rdz_cursor_content(visit->cursor);
     if (content && (content->holds == RIDGEZ_CONTENT_IMAGE || input->image))
@@ -124,8 +163,11 @@ static ridgez_status compare_entry(void *context, const rdz_visit *visit)
     comparing *run = context;
     rdz_input input;
     bool same = false;
-    ridgez_status status =
-        rdz_input_open(&input, &run->task, &run->sources[run->source_of[visit->index]], NULL);
+    ridgez_source source = run->sources[run->source_of[visit->index]];
+    /* An entry that is a link is compared with the link itself, and not with what it leads to. */
+    if (!visit->status && visit->cursor->chain.links[0]->stored.is_link)
+        source.no_follow = true;
+    ridgez_status status = rdz_input_open(&input, &run->task, &source);
     if (visit->status)
         status = visit->status;
     else if (!status && rdz_is_folder_name(visit->entry->name))

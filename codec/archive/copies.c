@@ -1,5 +1,6 @@
 /* Finding the new images whose pixels another member has. Members are sorted by the hash of their
  * pixels, and those of one hash are decoded and compared. */
+#include "codec/archive/source.h"
 #include "codec/archive/writer.h"
 
 #include <stdlib.h>
@@ -28,14 +29,6 @@ typedef struct {
     rdz_member *members[MAX_ORIGINALS];
 } originals;
 
-static bool same_pixels(const ridgez_image *a, const ridgez_image *b)
-{
-    for (; a && b; a = a->next, b = b->next)
-        if (!ridgez_same_pixels(a, b))
-            return false;
-    return !a && !b;
-}
-
 /* The index does not tell a copy, which is no reference, from the image that it repeats. */
 static ridgez_status check_original(const rdz_member *member)
 {
@@ -55,7 +48,8 @@ static ridgez_status compare_member(ridgez_archive_writer *writer, const key *k,
     if (!status)
         status = rdz_member_content(writer, member, &content);
     size_t i = 0;
-    while (!status && i < found->count && !same_pixels(&content.image, &found->contents[i].image))
+    while (!status && i < found->count &&
+           !rdz_same_page_pixels(&content.image, &found->contents[i].image))
         i++;
     if (!status && i == found->count && i < MAX_ORIGINALS) {
         found->members[i] = member;

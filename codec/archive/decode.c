@@ -81,8 +81,8 @@ static ridgez_status read_entry(const ridgez_archive *archive, const rdz_summary
     return status ? status : rdz_parse_entry(record, stored);
 }
 
-static ridgez_status decode_link(const rdz_cursor *cursor, const rdz_summary *link,
-                                 const ridgez_image *reference, rdz_content *content)
+ridgez_status rdz_decode_link(const rdz_cursor *cursor, const rdz_summary *link,
+                              const ridgez_image *reference, rdz_content *content)
 {
     *content = (rdz_content){0};
     if (link->stream_status)
@@ -149,7 +149,7 @@ ridgez_status rdz_cursor_seek(rdz_cursor *cursor, const ridgez_entry *entry)
             keep_links(cursor, i);
             cursor->decoded[i].position = position;
             cursor->decoded[i].status =
-                decode_link(cursor, link, reference, &cursor->decoded[i].content);
+                rdz_decode_link(cursor, link, reference, &cursor->decoded[i].content);
             cursor->count++;
         }
         status = cursor->decoded[i].status;
@@ -262,7 +262,8 @@ static bool gather_image_file(void *context, const uint8_t *data, size_t size)
 ridgez_status rdz_cursor_parse_bytes(rdz_cursor *cursor, ridgez_image *image)
 {
     *image = (ridgez_image){0};
-    if (cursor->chain.links[0]->file_size > RIDGEZ_MAX_FILE)
+    const rdz_summary *own = cursor->chain.links[0];
+    if (own->stored.is_link || own->file_size > RIDGEZ_MAX_FILE)
         return RIDGEZ_ERROR_FORMAT;
     rdz_writer file = {0};
     ridgez_status status = rdz_cursor_read_file(cursor, gather_image_file, &file);

@@ -25,6 +25,11 @@ void rdz_cursor_init(rdz_cursor *cursor, const ridgez_archive *archive,
                      const ridgez_options *options);
 void rdz_cursor_free(rdz_cursor *cursor);
 
+/* Decodes one image of the cursor's archive by this reference, which is NULL if it needs none. The
+ * caller frees the content, even after a failure. */
+ridgez_status rdz_decode_link(const rdz_cursor *cursor, const rdz_summary *link,
+                              const ridgez_image *reference, rdz_content *content);
+
 /* Makes an entry the present one, and decodes it if it holds an image. */
 ridgez_status rdz_cursor_seek(rdz_cursor *cursor, const ridgez_entry *entry);
 /* Of the present entry; NULL if it holds no image. */

@@ -24,7 +24,12 @@ enum {
     HIDDEN_FROM_OTHERS = 1,
     HIDDEN_FROM_GROUP = 2,
     HAS_SENSOR = 4,
-    HAS_FILE_SIZE = 8 /* of a copy */
+    HAS_FILE_SIZE = 8, /* of a copy */
+    IS_LINK = 16,
+    IS_STICKY = 32,
+    IS_SETGID = 64,
+    VERSION_3_FLAGS = IS_LINK | IS_STICKY | IS_SETGID,
+    KNOWN_FLAGS = 127
 };
 
 bool ridgez_is_archive(const uint8_t *data, size_t size)
@@ -73,13 +78,41 @@ static int64_t from_zigzag(uint64_t code)
     return code & 1 ? ~(int64_t)(code >> 1) : (int64_t)(code >> 1);
 }
 
+static unsigned flags_of(const rdz_stored *stored)
+{
+    const ridgez_attributes *attributes = &stored->attributes;
+    unsigned flags = 0;
+    if (attributes->hidden & RDZ_OTHERS)
+        flags |= HIDDEN_FROM_OTHERS;
+    if (attributes->hidden & RDZ_GROUP)
+        flags |= HIDDEN_FROM_GROUP;
+    if (stored->sensor)
+        flags |= HAS_SENSOR;
+    if (stored->type == RDZ_RECORD_COPY && stored->file_size)
+        flags |= HAS_FILE_SIZE;
+    if (stored->is_link)
+        flags |= IS_LINK;
+    if (stored->type == RDZ_RECORD_FOLDER && attributes->mode & RDZ_STICKY)
+        flags |= IS_STICKY;
+    if (stored->type == RDZ_RECORD_FOLDER && attributes->mode & RDZ_SETGID)
+        flags |= IS_SETGID;
+    return flags;
+}
+
+unsigned rdz_entry_version(const rdz_stored *stored)
+{
+    unsigned version = flags_of(stored) & VERSION_3_FLAGS ? 3 : RDZ_USUAL_ARCHIVE_VERSION;
+    ridgez_info stream;
+    if (rdz_holds_image(stored->type) &&
+        !ridgez_inspect(stored->data, stored->data_size, &stream) && stream.version > version)
+        version = stream.version;
+    return version;
+}
+
 void rdz_put_entry(rdz_writer *out, const rdz_stored *stored)
 {
     const ridgez_attributes *attributes = &stored->attributes;
-    unsigned flags = (attributes->hidden & RDZ_OTHERS ? HIDDEN_FROM_OTHERS : 0) |
-                     (attributes->hidden & RDZ_GROUP ? HIDDEN_FROM_GROUP : 0) |
-                     (stored->sensor ? HAS_SENSOR : 0) |
-                     (stored->type == RDZ_RECORD_COPY && stored->file_size ? HAS_FILE_SIZE : 0);
+    unsigned flags = flags_of(stored);
     unsigned extra = (attributes->mode & RDZ_ALL_PERMISSIONS) |
                      (attributes->nanoseconds ? HAS_NANOSECONDS : 0) | (flags ? HAS_FLAGS : 0);
     rdz_writer content = {0};
@@ -122,6 +155,10 @@ static ridgez_attributes get_attributes(rdz_reader *in, unsigned extra, unsigned
     ridgez_attributes attributes = {.mode = extra & RDZ_ALL_PERMISSIONS,
                                     .hidden = (flags & HIDDEN_FROM_OTHERS ? RDZ_OTHERS : 0) |
                                               (flags & HIDDEN_FROM_GROUP ? RDZ_GROUP : 0)};
+    if (flags & IS_STICKY)
+        attributes.mode |= RDZ_STICKY;
+    if (flags & IS_SETGID)
+        attributes.mode |= RDZ_SETGID;
     attributes.seconds = from_zigzag(rdz_get_varint(in));
     if (extra & HAS_NANOSECONDS)
         attributes.nanoseconds = (uint32_t)rdz_get_uint(in, NANOSECONDS_SIZE);
@@ -133,10 +170,11 @@ ridgez_status rdz_parse_entry(const rdz_record *record, rdz_stored *stored)
 {
     rdz_reader in = record->content;
     unsigned flags = record->extra & HAS_FLAGS ? (unsigned)rdz_get_uint(&in, 1) : 0;
-    if (!rdz_is_entry(record->type) || record->extra >= 2 * HAS_FLAGS || flags >= 2 * HAS_FILE_SIZE)
+    if (!rdz_is_entry(record->type) || record->extra >= 2 * HAS_FLAGS || flags > KNOWN_FLAGS)
         return RIDGEZ_ERROR_DAMAGED;
     *stored =
         (rdz_stored){.entry.position = record->position, .type = (rdz_record_type)record->type};
+    stored->is_link = flags & IS_LINK;
     stored->attributes = get_attributes(&in, record->extra, flags);
     stored->entry.hash = (uint32_t)rdz_get_uint(&in, RDZ_HASH_SIZE);
     if (rdz_has_reference(stored->type))
@@ -152,21 +190,35 @@ ridgez_status rdz_parse_entry(const rdz_record *record, rdz_stored *stored)
     }
     stored->data = in.data + in.position;
     stored->data_size = in.size - in.position;
-    bool valid =
-        !in.failed && rdz_is_folder_name(stored->entry.name) == (stored->type == RDZ_RECORD_FOLDER);
+    if (in.failed)
+        return RIDGEZ_ERROR_DAMAGED;
+    bool is_folder = stored->type == RDZ_RECORD_FOLDER;
+    bool has_target = stored->type == RDZ_RECORD_BYTES && stored->file_size &&
+                      stored->file_size <= RIDGEZ_MAX_NAME;
+    bool valid = rdz_is_folder_name(stored->entry.name) == is_folder &&
+                 (is_folder || !(flags & (IS_STICKY | IS_SETGID))) &&
+                 (has_target || !stored->is_link);
     return valid ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
 }
 
-/* The low bits of a CRC over the pages' checksums, each with its high byte first. */
+/* A hash is the low bits of a CRC over the pages' checksums, each with its high byte first. */
+static uLong add_checksum(uLong crc, uint32_t sum)
+{
+    uint8_t bytes[] = {(uint8_t)(sum >> 24), (uint8_t)(sum >> 16), (uint8_t)(sum >> 8),
+                       (uint8_t)sum};
+    return crc32_z(crc, bytes, sizeof bytes);
+}
+
+uint32_t rdz_page_hash(uint32_t checksum)
+{
+    return (uint32_t)add_checksum(0, checksum) % (1U << 8 * RDZ_HASH_SIZE);
+}
+
 uint32_t rdz_pixels_hash(const ridgez_image *image)
 {
     uLong crc = 0;
-    for (const ridgez_image *page = image; page; page = page->next) {
-        uint32_t sum = rdz_kind_of(page)->checksum(page);
-        uint8_t bytes[] = {(uint8_t)(sum >> 24), (uint8_t)(sum >> 16), (uint8_t)(sum >> 8),
-                           (uint8_t)sum};
-        crc = crc32_z(crc, bytes, sizeof bytes);
-    }
+    for (const ridgez_image *page = image; page; page = page->next)
+        crc = add_checksum(crc, rdz_kind_of(page)->checksum(page));
     return (uint32_t)crc % (1U << 8 * RDZ_HASH_SIZE);
 }
 
@@ -211,15 +263,6 @@ ridgez_status rdz_unpack_chunk(const uint8_t *packed, size_t packed_size, size_t
 uint32_t rdz_sensor_id(const ridgez_buffer *pattern)
 {
     return (uint32_t)crc32_z(0, pattern->data, pattern->size) | 1;
-}
-
-void rdz_put_sensor(rdz_writer *out, const ridgez_buffer *pattern)
-{
-    rdz_writer content = {0};
-    rdz_put_uint(&content, rdz_sensor_id(pattern), RDZ_CRC_SIZE);
-    rdz_put_bytes(&content, pattern->data, pattern->size);
-    rdz_put_record(out, RDZ_RECORD_SENSOR, 0, &content);
-    rdz_writer_free(&content);
 }
 
 ridgez_status rdz_parse_sensor(const rdz_record *record, uint32_t *id, ridgez_buffer *pattern)

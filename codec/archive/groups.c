@@ -48,8 +48,8 @@ typedef struct {
 
 static void mark_old_neighbours(const ridgez_archive_writer *writer, const char *name)
 {
-    const ridgez_entry *files = writer->before->table.entries;
-    size_t count = writer->before->file_count, at = rdz_entries_before(files, count, name);
+    const ridgez_entry *files = writer->old->table.entries;
+    size_t count = writer->old->file_count, at = rdz_entries_before(files, count, name);
     for (size_t i = at > OLD_NEIGHBOURS ? at - OLD_NEIGHBOURS : 0;
          i < at + OLD_NEIGHBOURS && i < count; i++) {
         rdz_member *member = rdz_member_find(writer, files[i].name);

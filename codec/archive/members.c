@@ -46,8 +46,7 @@ static rdz_member **bucket_of(const ridgez_archive_writer *writer, const char *n
     return &writer->buckets.at[hash % writer->buckets.count];
 }
 
-/* The latest member of the name, present or not. */
-static rdz_member *look_up(const ridgez_archive_writer *writer, const char *name)
+rdz_member *rdz_member_latest(const ridgez_archive_writer *writer, const char *name)
 {
     rdz_member *member = writer->buckets.count ? *bucket_of(writer, name) : NULL;
     while (member && strcmp(member->name, name) != 0)
@@ -57,7 +56,7 @@ static rdz_member *look_up(const ridgez_archive_writer *writer, const char *name
 
 rdz_member *rdz_member_find(const ridgez_archive_writer *writer, const char *name)
 {
-    rdz_member *member = look_up(writer, name);
+    rdz_member *member = rdz_member_latest(writer, name);
     return member && member->present ? member : NULL;
 }
 
@@ -90,15 +89,79 @@ ridgez_status rdz_member_enter(ridgez_archive_writer *writer, rdz_member *member
     return RIDGEZ_OK;
 }
 
+ridgez_status rdz_enter_old_entry(ridgez_archive_writer *writer, const ridgez_entry *entry)
+{
+    rdz_member *member = rdz_member_create(entry->name, "");
+    if (rdz_member_enter(writer, member))
+        return RIDGEZ_ERROR_MEMORY;
+    member->present = true;
+    member->from = writer->old;
+    member->origin = entry->position;
+    member->stored.entry.hash = entry->hash;
+    return RIDGEZ_OK;
+}
+
+static int by_origin(const void *first, const void *second)
+{
+    const rdz_member *a = *(rdz_member *const *)first, *b = *(rdz_member *const *)second;
+    return (a->origin > b->origin) - (a->origin < b->origin);
+}
+
+void rdz_sort_old_members(ridgez_archive_writer *writer)
+{
+    writer->old_count = writer->members.count;
+    if (writer->old_count)
+        qsort((void *)writer->members.at, writer->old_count, sizeof(rdz_member *), by_origin);
+}
+
+static int by_hash(const void *first, const void *second)
+{
+    const rdz_member *a = *(rdz_member *const *)first, *b = *(rdz_member *const *)second;
+    if (a->stored.entry.hash != b->stored.entry.hash)
+        return a->stored.entry.hash < b->stored.entry.hash ? -1 : 1;
+    return strcmp(a->name, b->name);
+}
+
+ridgez_status rdz_members_by_hash(const ridgez_archive_writer *writer,
+                                  bool wanted(const rdz_member *), rdz_members *sorted)
+{
+    sorted->count = 0;
+    for (size_t i = 0; i < writer->members.count; i++)
+        if (wanted(writer->members.at[i]) && rdz_members_add(sorted, writer->members.at[i]))
+            return RIDGEZ_ERROR_MEMORY;
+    if (sorted->count)
+        qsort((void *)sorted->at, sorted->count, sizeof(rdz_member *), by_hash);
+    return RIDGEZ_OK;
+}
+
+static size_t count_hashes_below(const rdz_members *sorted, uint64_t hash)
+{
+    size_t low = 0;
+    for (size_t high = sorted->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (sorted->at[middle]->stored.entry.hash < hash)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+rdz_member **rdz_members_of_hash(const rdz_members *sorted, uint32_t hash, size_t *count)
+{
+    size_t first = count_hashes_below(sorted, hash);
+    *count = count_hashes_below(sorted, (uint64_t)hash + 1) - first;
+    return *count ? sorted->at + first : NULL;
+}
+
 /* The old archive's files, or its folders, whose names begin with the prefix. */
 static const ridgez_entry *old_range(const ridgez_archive_writer *writer, bool folders,
                                      const char *prefix, size_t *count)
 {
     const ridgez_entry *entries = NULL;
     size_t all = 0;
-    if (writer->before)
-        (folders ? ridgez_archive_list_folders : ridgez_archive_list)(writer->before, &entries,
-                                                                      &all);
+    if (writer->old)
+        (folders ? ridgez_archive_list_folders : ridgez_archive_list)(writer->old, &entries, &all);
     size_t first = rdz_entries_before(entries, all, prefix), end = first;
     while (end < all && strncmp(entries[end].name, prefix, strlen(prefix)) == 0)
         end++;
@@ -108,7 +171,7 @@ static const ridgez_entry *old_range(const ridgez_archive_writer *writer, bool f
 
 static bool is_folder_in_use(const ridgez_archive_writer *writer, const char *folder)
 {
-    const rdz_member *member = look_up(writer, folder);
+    const rdz_member *member = rdz_member_latest(writer, folder);
     if (member && (member->present || member->implied))
         return true;
     for (int folders = 0; folders < 2; folders++) {
@@ -121,26 +184,45 @@ static bool is_folder_in_use(const ridgez_archive_writer *writer, const char *fo
     return false;
 }
 
-/* No folder on the way to the name may be a file, and a file may not be a folder. */
+/* Cuts a name down to the folder that holds it, with its slash. False if no folder does. */
+static bool go_up(char *name, size_t *length)
+{
+    size_t end = *length - 1;
+    while (end && name[end - 1] != '/')
+        end--;
+    name[end] = 0;
+    *length = end;
+    return end != 0;
+}
+
+static bool is_known_folder(const ridgez_archive_writer *writer, const char *folder)
+{
+    const rdz_member *member = rdz_member_latest(writer, folder);
+    return member && (member->present || member->implied);
+}
+
+/* No folder on the way to the name may be a file, and a file may not be a folder. The way to a
+ * known folder has been checked before, so a deep name costs no more than a shallow one. */
 static ridgez_status claim_name(ridgez_archive_writer *writer, const char *name)
 {
     char part[RIDGEZ_MAX_NAME + 2];
+    size_t length = strlen(name);
+    bool is_folder = rdz_is_folder_name(name);
     snprintf(part, sizeof part, "%s/", name);
-    if (!rdz_is_folder_name(name) && !rdz_member_find(writer, name) &&
-        is_folder_in_use(writer, part))
+    if (!is_folder && !rdz_member_find(writer, name) && is_folder_in_use(writer, part))
         return RIDGEZ_ERROR_EXISTS;
-    for (const char *slash = name; (slash = strchr(slash, '/')); slash++) {
-        snprintf(part, sizeof part, "%.*s", (int)(slash - name), name);
+    /* A folder's own name is on its way too. */
+    for (size_t left = length + is_folder; go_up(part, &left) && !is_known_folder(writer, part);) {
+        part[left - 1] = 0;
         if (rdz_member_find(writer, part))
             return RIDGEZ_ERROR_EXISTS;
-        memcpy(part + (slash - name), "/", 2);
-        const rdz_member *known = look_up(writer, part);
-        if (slash[1] && !(known && (known->present || known->implied))) {
-            rdz_member *marker = rdz_member_create(part, "");
-            if (rdz_member_enter(writer, marker))
-                return RIDGEZ_ERROR_MEMORY;
-            marker->implied = true;
-        }
+    }
+    memcpy(part, name, length + 1);
+    while (go_up(part, &length) && !is_known_folder(writer, part)) {
+        rdz_member *marker = rdz_member_create(part, "");
+        if (rdz_member_enter(writer, marker))
+            return RIDGEZ_ERROR_MEMORY;
+        marker->implied = true;
     }
     return RIDGEZ_OK;
 }
@@ -168,6 +250,7 @@ static void remove_member(ridgez_archive_writer *writer, rdz_member *member, siz
     if (!member)
         return;
     member->implied = false;
+    member->removed = true;
     if (!member->present)
         return;
     member->present = false;
@@ -183,10 +266,10 @@ static void remove_folder(ridgez_archive_writer *writer, const char *folder, siz
         size_t count;
         const ridgez_entry *below = old_range(writer, folders, folder, &count);
         for (size_t i = 0; i < count; i++)
-            remove_member(writer, look_up(writer, below[i].name), removed);
+            remove_member(writer, rdz_member_latest(writer, below[i].name), removed);
     }
     const rdz_members *members = &writer->members;
-    for (size_t i = writer->before ? writer->before->table.count : 0; i < members->count; i++)
+    for (size_t i = writer->old_count; i < members->count; i++)
         if (strncmp(members->at[i]->name, folder, strlen(folder)) == 0)
             remove_member(writer, members->at[i], removed);
 }
@@ -200,7 +283,7 @@ ridgez_status ridgez_archive_remove(ridgez_archive_writer *writer, const char *n
     size_t removed = 0;
     char folder[RIDGEZ_MAX_NAME + 2];
     if (!rdz_is_folder_name(name))
-        remove_member(writer, look_up(writer, name), &removed);
+        remove_member(writer, rdz_member_latest(writer, name), &removed);
     if (!removed && *name && strlen(name) <= RIDGEZ_MAX_NAME) {
         snprintf(folder, sizeof folder, "%s%s", name, rdz_is_folder_name(name) ? "" : "/");
         remove_folder(writer, folder, &removed);

@@ -4,65 +4,58 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
 
 typedef struct {
     ridgez_archive_writer *writer;
     const ridgez_archive *from;
+    unsigned hidden;     /* whom its folders keep out */
     bool *skipped;       /* for each entry */
     ridgez_entry *taken; /* those whose names the writer has */
     size_t *index_of, taken_count;
     rdz_failure failure;
 } copying;
 
-/* Two large files cannot be held side by side, so their pieces are compared by two checksums. */
-static bool sum_piece(void *context, const uint8_t *data, size_t size)
+static ridgez_status set_aside(copying *run, size_t index, const ridgez_entry *entry,
+                               ridgez_status loss)
 {
-    rdz_put_uint(context, crc32_z(0, data, size), RDZ_CRC_SIZE);
-    rdz_put_uint(context, adler32_z(1, data, size), RDZ_CRC_SIZE);
-    rdz_put_varint(context, size);
-    return true;
+    run->skipped[index] = true;
+    return rdz_note_casualty(run->writer, run->from, entry, loss, run->hidden);
 }
 
-static ridgez_status compare_decoded(rdz_cursor *a, rdz_cursor *b, bool *same)
+static ridgez_status compare_with_member(const rdz_visit *visit, const rdz_member *old, bool *same)
 {
-    const rdz_content *first = rdz_cursor_content(a), *second = rdz_cursor_content(b);
-    *same = !first == !second && (!first || (first->holds == second->holds &&
-                                             rdz_same_images(&first->image, &second->image)));
-    if (!*same || (first && first->holds == RIDGEZ_CONTENT_IMAGE))
-        return RIDGEZ_OK;
-    rdz_writer sums[2] = {{0}, {0}};
-    ridgez_status status = rdz_cursor_read_file(a, sum_piece, &sums[0]);
+    rdz_cursor cursor;
+    ridgez_entry entry = rdz_member_origin(old);
+    rdz_cursor_init(&cursor, old->from, &visit->cursor->options);
+    ridgez_status status = rdz_cursor_seek(&cursor, &entry);
     if (!status)
-        status = rdz_cursor_read_file(b, sum_piece, &sums[1]);
-    if (sums[0].failed || sums[1].failed)
-        status = RIDGEZ_ERROR_MEMORY;
-    *same = !status && sums[0].size == sums[1].size &&
-            (!sums[0].size || memcmp(sums[0].data, sums[1].data, sums[0].size) == 0);
-    rdz_writer_free(&sums[0]);
-    rdz_writer_free(&sums[1]);
+        status = rdz_compare_entries(visit->cursor, &cursor, same);
+    rdz_cursor_free(&cursor);
     return status;
 }
 
-/* The rule of ridgez_archive_add. If either entry is lost, the commit will see which. */
+/* The rule of ridgez_archive_add. If either entry is lost, the other takes the name for now. */
 static ridgez_status judge_taken_name(void *context, const rdz_visit *visit)
 {
     copying *run = context;
     const rdz_member *old = rdz_member_find(run->writer, visit->entry->name);
     bool replace = run->writer->task.options.replace, same = false;
     ridgez_status status = visit->status;
-    if (!status && old->from) {
-        rdz_cursor cursor;
-        ridgez_entry entry = rdz_member_origin(old);
-        rdz_cursor_init(&cursor, old->from, &visit->cursor->options);
-        status = rdz_cursor_seek(&cursor, &entry);
-        if (!status)
-            status = compare_decoded(visit->cursor, &cursor, &same);
-        rdz_cursor_free(&cursor);
+    if (!status && old->from)
+        status = compare_with_member(visit, old, &same);
+    if (rdz_is_loss(status)) {
+        ridgez_status own =
+            visit->status ? visit->status : rdz_cursor_read_file(visit->cursor, NULL, NULL);
+        if (rdz_is_fatal(own))
+            return own;
+        if (own)
+            return set_aside(run, run->index_of[visit->index], visit->entry, own);
+        ridgez_entry lost = rdz_member_origin(old);
+        return rdz_note_casualty(run->writer, old->from, &lost, status, 0);
     }
     if (rdz_is_fatal(status))
         return status;
-    if (rdz_is_loss(status) || (replace && !same))
+    if (replace && !same)
         return RIDGEZ_OK;
     status = status || same ? status : RIDGEZ_ERROR_EXISTS;
     run->skipped[run->index_of[visit->index]] = true;
@@ -71,7 +64,7 @@ static ridgez_status judge_taken_name(void *context, const rdz_visit *visit)
     return RIDGEZ_OK;
 }
 
-static ridgez_status install_carried(copying *run, const ridgez_entry *entry, unsigned hidden)
+static ridgez_status install_carried(copying *run, const ridgez_entry *entry)
 {
     ridgez_archive_writer *writer = run->writer;
     bool replaces = rdz_member_find(writer, entry->name) != NULL;
@@ -86,8 +79,8 @@ static ridgez_status install_carried(copying *run, const ridgez_entry *entry, un
     if (!status) {
         member->new_attributes = true;
         member->stored.attributes = chain.links[0]->stored.attributes;
-        member->stored.attributes.hidden |= hidden;
     }
+    member->stored.attributes.hidden |= run->hidden;
     status = rdz_member_install(writer, member);
     ridgez_event event = {.kind = replaces ? RIDGEZ_EVENT_REPLACED : RIDGEZ_EVENT_STORED,
                           .name = entry->name};
@@ -106,16 +99,66 @@ static ridgez_status install_carried(copying *run, const ridgez_entry *entry, un
     return RIDGEZ_OK;
 }
 
+/* Whoever could not read the other archive must not read its entries here. */
+static ridgez_status judge_privacy(copying *run, unsigned *readers)
+{
+    struct stat file;
+    if (fstat(run->from->file.fd, &file) != 0)
+        return RIDGEZ_ERROR_IO;
+    rdz_access access;
+    rdz_access_of_file(run->from->file.fd, &file, &access);
+    rdz_reach *reach = rdz_writer_reach(run->writer);
+    if (!reach)
+        return RIDGEZ_ERROR_MEMORY;
+    rdz_reach_verdict folders = rdz_reach_judge(reach, run->from->path, false);
+    free(reach);
+    run->hidden = folders.hidden;
+    *readers = rdz_judge_privacy(run->writer, &access, folders).readers;
+    return RIDGEZ_OK;
+}
+
+/* A member that is not present stands for the name, so that the name can still be removed. */
+static ridgez_status reserve_name(ridgez_archive_writer *writer, const char *name)
+{
+    rdz_member *latest = rdz_member_latest(writer, name);
+    if (!latest)
+        return rdz_member_enter(writer, rdz_member_create(name, ""));
+    latest->removed = false;
+    return RIDGEZ_OK;
+}
+
+/* Mends the writer's archive from the other, and sets aside the entries that the other has lost. */
+static ridgez_status begin_repair(copying *run, const ridgez_entry *entries, size_t count)
+{
+    ridgez_archive_writer *writer = run->writer;
+    ridgez_status *losses = calloc(count + 1, sizeof *losses);
+    ridgez_status status = losses ? rdz_mend_from_mirror(writer, run->from) : RIDGEZ_ERROR_MEMORY;
+    /* What a mirror of the writer's archive misses is lost only if that misses it too. */
+    if (!writer->old || !run->from->commit.end ||
+        !rdz_same_commit(&writer->old->commit, &run->from->commit))
+        rdz_notify_missing(&writer->task, run->from);
+    if (!status)
+        status = rdz_check_entries(&writer->task, run->from, entries, count, losses,
+                                   &(ridgez_archive_report){0});
+    for (size_t i = 0; i < count && !status; i++) {
+        if (losses[i])
+            status = reserve_name(writer, entries[i].name);
+        if (losses[i] && !status)
+            status = set_aside(run, i, &entries[i], losses[i]);
+    }
+    free(losses);
+    return status;
+}
+
 static ridgez_status copy_entries(copying *run, const ridgez_entry *entries, size_t count)
 {
     ridgez_archive_writer *writer = run->writer;
     const ridgez_archive *from = run->from;
-    ridgez_status status = RIDGEZ_OK;
-    if (writer->task.options.repair) {
-        rdz_notify_missing(&writer->task, from);
-        status = rdz_check_entries(&writer->task, from, entries, count, run->skipped,
-                                   &(ridgez_archive_report){0});
-    }
+    unsigned readers = 0;
+    size_t casualties = writer->casualties.count;
+    ridgez_status status = judge_privacy(run, &readers);
+    if (!status && writer->task.options.repair)
+        status = begin_repair(run, entries, count);
     for (size_t i = 0; i < count; i++) {
         if (run->skipped[i] || !rdz_member_find(writer, entries[i].name))
             continue;
@@ -127,17 +170,14 @@ static ridgez_status copy_entries(copying *run, const ridgez_entry *entries, siz
     if (!status)
         status = rdz_visit_entries(&writer->task, "comparing", from, run->taken, run->taken_count,
                                    judge_taken_name, run);
-    /* Whoever could not read the other archive must not read its entries here. */
-    unsigned hidden = ridgez_path_hidden(from->path, writer->place.path);
-    unsigned strangers =
-        from->group == writer->group || from->mode & ~hidden & S_IROTH ? 0 : RDZ_GROUP;
+    bool takes_any = writer->casualties.count > casualties; /* those may yet be rescued */
     for (size_t i = 0; i < count && !status; i++) {
-        if (run->skipped[i])
-            continue;
-        rdz_note_readers(writer,
-                         &(ridgez_attributes){.mode = from->mode, .hidden = hidden | strangers});
-        status = install_carried(run, &entries[i], hidden);
+        takes_any |= !run->skipped[i];
+        if (!run->skipped[i])
+            status = install_carried(run, &entries[i]);
     }
+    if (takes_any)
+        writer->readers &= readers;
     return status;
 }
 

@@ -1,5 +1,5 @@
-/* The sensors' patterns that an archive holds. Entries name one by its id, and the root tells where
- * its two records lie. */
+/* The sensors' patterns that an archive of format version 2 may hold. Entries name one by its id,
+ * and the root tells where its two records lie. They are only read: see codec/grey/pattern.h. */
 #ifndef RDZ_ARCHIVE_PATTERN_H
 #define RDZ_ARCHIVE_PATTERN_H
 

@@ -1,9 +1,10 @@
-/* Locking and replacing an archive's file, and judging who can reach a file. */
+/* Locking and replacing an archive's file. */
 #include "codec/archive/place.h"
 
 #include "codec/archive/file.h"
 #include "codec/archive/format.h"
 #include "lib/base/monitor.h"
+#include "lib/sys/reach.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -37,51 +38,9 @@ static bool sibling(const char *path, const char *name, char result[PATH_MAX])
     return length < PATH_MAX;
 }
 
-/* Follows every link but one in the last part, which need not exist. */
-static bool resolve_folders(const char *path, char result[PATH_MAX])
-{
-    char folder[PATH_MAX], resolved[PATH_MAX + 1];
-    if (!sibling(path, ".", folder) || !realpath(folder, resolved))
-        return false;
-    size_t length = strlen(resolved);
-    if (length > 1)
-        memcpy(resolved + length, "/", 2);
-    return sibling(resolved, base_name(path), result);
-}
-
-/* The path without links, in which a slash follows the name of each folder. */
-static bool resolve(const char *path, char result[PATH_MAX + 1])
-{
-    struct stat status;
-    if (!realpath(path, result))
-        return errno == ENOENT && resolve_folders(path, result);
-    if (result[1] && stat(result, &status) == 0 && S_ISDIR(status.st_mode))
-        memcpy(result + strlen(result), "/", 2);
-    return true;
-}
-
 unsigned ridgez_path_hidden(const char *path, const char *beside)
 {
-    char way[PATH_MAX + 1], other[PATH_MAX + 1];
-    if (!path || !resolve(path, way))
-        return RDZ_GROUP | RDZ_OTHERS;
-    if (!beside || !resolve(beside, other))
-        *other = 0;
-    size_t shared = 0;
-    while (way[shared] && way[shared] == other[shared])
-        shared++;
-    struct stat file;
-    bool exists = stat(way, &file) == 0;
-    unsigned hidden = 0;
-    for (char *slash; (slash = strrchr(way, '/')) && (size_t)(slash - way) >= shared; *slash = 0) {
-        struct stat folder;
-        slash[1] = 0;
-        if (stat(way, &folder) != 0 || !(folder.st_mode & (S_IXGRP | S_IXOTH)))
-            hidden = RDZ_GROUP | RDZ_OTHERS;
-        else if (!(folder.st_mode & S_IXOTH)) /* it lets its own group in, and no other */
-            hidden |= exists && file.st_gid != folder.st_gid ? RDZ_GROUP | RDZ_OTHERS : RDZ_OTHERS;
-    }
-    return hidden;
+    return path ? rdz_path_hidden(path, beside) : RDZ_GROUP | RDZ_OTHERS;
 }
 
 static bool is_same_file(const struct stat *a, const struct stat *b)
@@ -135,7 +94,7 @@ ridgez_status rdz_place_open(rdz_place *place, const char *path, bool follow,
 {
     place->locked = place->draft = -1;
     place->monitor = monitor;
-    if (!(follow && realpath(path, place->path)) && !resolve_folders(path, place->path))
+    if (!(follow && realpath(path, place->path)) && !rdz_resolve_folders(path, place->path))
         return RIDGEZ_ERROR_IO;
     const char *base = base_name(place->path);
     char name[sizeof ".ridgez-01234567.tmp"];
@@ -169,6 +128,7 @@ ridgez_status rdz_place_lock(rdz_place *place)
         /* The writer before us may have put another file in its place. */
         if (!status && is_same_file(&place->old, &named)) {
             place->locked = fd;
+            rdz_access_of_file(fd, &place->old, &place->access);
             return RIDGEZ_OK;
         }
         rdz_close(fd);
@@ -177,16 +137,23 @@ ridgez_status rdz_place_lock(rdz_place *place)
     }
 }
 
+/* The file has its name only for a moment, and nobody needs that name. So all writers of one user
+ * share it, and each removes it if it is there, as a writer that was killed just then leaves it. */
 ridgez_status rdz_place_scratch(const rdz_place *place, int *fd)
 {
-    char path[PATH_MAX];
-    *fd = sibling(place->path, ".ridgez-XXXXXX", path) ? mkstemp(path) : -1;
-    if (*fd < 0)
-        return rdz_report(place->monitor, RIDGEZ_ERROR_IO, "cannot create a file in its folder: %s",
-                          strerror(errno));
-    unlink(path);
-    fcntl(*fd, F_SETFD, FD_CLOEXEC);
-    return RIDGEZ_OK;
+    char name[sizeof ".ridgez-scratch-4294967295.tmp"], path[PATH_MAX];
+    snprintf(name, sizeof name, ".ridgez-scratch-%u.tmp", (unsigned)geteuid());
+    *fd = -1;
+    for (bool possible = sibling(place->path, name, path); possible;) {
+        *fd = openat(AT_FDCWD, path, OPEN_FLAGS | O_CREAT | O_EXCL, S_IRUSR | S_IWUSR);
+        if (*fd >= 0) {
+            unlink(path);
+            return RIDGEZ_OK;
+        }
+        possible = errno == EEXIST && (unlink(path) == 0 || errno == ENOENT);
+    }
+    return rdz_report(place->monitor, RIDGEZ_ERROR_IO, "cannot create a file in its folder: %s",
+                      strerror(errno));
 }
 
 ridgez_status rdz_place_draft(rdz_place *place, mode_t mode)
@@ -205,21 +172,15 @@ ridgez_status rdz_place_draft(rdz_place *place, mode_t mode)
 
 ridgez_status rdz_place_inherit(const rdz_place *place)
 {
-    const struct stat *old = &place->old;
-    mode_t mode = old->st_mode & RDZ_ALL_PERMISSIONS;
-    if (fchown(place->draft, old->st_uid, old->st_gid) != 0 &&
-        fchown(place->draft, (uid_t)-1, old->st_gid) != 0) {
-        /* It now has another group, which gets only what everybody had. */
-        mode_t for_all = mode >> 3 & mode & RDZ_OTHERS;
-        mode = (mode_t)((mode & S_IRWXU) | for_all << 3 | for_all);
-    }
     /* Some file systems have no permissions, and the draft is private until now. */
-    return fchmod(place->draft, mode) == 0 || errno != EIO ? RIDGEZ_OK : RIDGEZ_ERROR_IO;
+    bool given = rdz_access_give(place->draft, &place->access);
+    return given || errno != EIO ? RIDGEZ_OK : RIDGEZ_ERROR_IO;
 }
 
 /* Makes a new name outlast a power cut. */
-static ridgez_status sync_folder(const rdz_place *place)
+static ridgez_status sync_folder(rdz_place *place)
 {
+    place->published = true;
     char path[PATH_MAX];
     sibling(place->path, ".", path);
     int fd = openat(AT_FDCWD, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);

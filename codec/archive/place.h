@@ -4,6 +4,7 @@
 #define RDZ_ARCHIVE_PLACE_H
 
 #include "lib/ridgez_types.h"
+#include "lib/sys/access.h"
 
 #include <limits.h>
 #include <sys/stat.h>
@@ -15,6 +16,8 @@ typedef struct {
     char draft_path[PATH_MAX];
     int locked, draft; /* descriptors, or -1 */
     struct stat old;   /* of the locked file */
+    rdz_access access; /* the same */
+    bool published;    /* the draft has the archive's name */
     const ridgez_monitor *monitor;
 } rdz_place;
 
@@ -32,7 +35,8 @@ ridgez_status rdz_place_scratch(const rdz_place *place, int *fd);
 
 /* Creates the draft with these permissions, less the umask. */
 ridgez_status rdz_place_draft(rdz_place *place, mode_t mode);
-/* Gives the draft the owner and permissions of the locked file, as far as our rights allow. */
+/* Gives the draft the locked file's owner, permissions and access control list, as far as our
+ * rights allow. */
 ridgez_status rdz_place_inherit(const rdz_place *place);
 /* Gives the draft, which the caller has synced, the archive's name. */
 ridgez_status rdz_place_publish(rdz_place *place, bool overwrite);

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 enum {
     CLOCK_TICK_NANOSECONDS = 10 * 1000 * 1000 /* by which the coarsest kernels stamp files */
@@ -39,40 +40,67 @@ static void wait_out_tick(const struct stat *status)
         nanosleep(&(struct timespec){.tv_nsec = CLOCK_TICK_NANOSECONDS - (long)age}, NULL);
 }
 
-static ridgez_status open_path(rdz_input *input, const char *path, const char *archive)
+static ridgez_status open_file(rdz_input *input, const char *path)
 {
-    struct stat *status = &input->status;
-    if (stat(path, status) != 0)
+    int flags = O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK;
+    if (input->source->no_follow) /* a link may have taken the file's place by now */
+        flags |= O_NOFOLLOW;
+    input->fd = open(path, flags);
+    if (input->fd < 0 || fstat(input->fd, &input->status) != 0)
         return RIDGEZ_ERROR_IO;
-    /* Opening a device can have effects, and opening a FIFO can hang. */
-    if (S_ISREG(status->st_mode)) {
-        input->fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
-        if (input->fd < 0 || fstat(input->fd, status) != 0)
-            return RIDGEZ_ERROR_IO;
-        wait_out_tick(status);
-    }
-    input->is_folder = S_ISDIR(status->st_mode);
-    if (!input->is_folder && !S_ISREG(status->st_mode))
-        return rdz_report(&input->listener.monitor, RIDGEZ_ERROR_UNSUPPORTED,
-                          "it is neither a file nor a folder");
-    input->size = (uint64_t)status->st_size;
-    input->attributes =
-        (ridgez_attributes){.seconds = status->st_mtim.tv_sec,
-                            .nanoseconds = (uint32_t)status->st_mtim.tv_nsec,
-                            .mode = status->st_mode & RDZ_ALL_PERMISSIONS,
-                            .hidden = archive ? ridgez_path_hidden(path, archive) : 0};
+    wait_out_tick(&input->status);
+    input->size = (uint64_t)input->status.st_size;
     return RIDGEZ_OK;
 }
 
-ridgez_status rdz_input_open(rdz_input *input, rdz_task *task, const ridgez_source *source,
-                             const char *archive)
+static ridgez_status read_target(rdz_input *input, const char *path)
+{
+    ssize_t length = readlink(path, input->target, sizeof input->target);
+    if (length < 0)
+        return RIDGEZ_ERROR_IO;
+    if (length == 0 || length > RIDGEZ_MAX_NAME)
+        return rdz_report(&input->listener.monitor, RIDGEZ_ERROR_LIMIT,
+                          "the link's target is empty or too long");
+    input->is_link = true;
+    input->size = (uint64_t)length;
+    return RIDGEZ_OK;
+}
+
+static ridgez_status open_path(rdz_input *input, const char *path)
+{
+    struct stat *file = &input->status;
+    if ((input->source->no_follow ? lstat(path, file) : stat(path, file)) != 0)
+        return RIDGEZ_ERROR_IO;
+    /* Opening a device can have effects, and opening a FIFO can hang. */
+    ridgez_status status = RIDGEZ_OK;
+    if (S_ISREG(file->st_mode))
+        status = open_file(input, path);
+    else if (S_ISLNK(file->st_mode))
+        status = read_target(input, path);
+    if (status)
+        return status;
+    input->is_folder = S_ISDIR(file->st_mode);
+    if (!input->is_folder && !input->is_link && !S_ISREG(file->st_mode))
+        return rdz_report(&input->listener.monitor, RIDGEZ_ERROR_UNSUPPORTED,
+                          "it is neither a file nor a folder");
+    if (input->fd >= 0)
+        rdz_access_of_file(input->fd, file, &input->access);
+    else
+        rdz_access_of_path(path, file, &input->access);
+    input->attributes = (ridgez_attributes){.seconds = file->st_mtim.tv_sec,
+                                            .nanoseconds = (uint32_t)file->st_mtim.tv_nsec,
+                                            .mode = rdz_access_least(&input->access)};
+    return RIDGEZ_OK;
+}
+
+ridgez_status rdz_input_open(rdz_input *input, rdz_task *task, const ridgez_source *source)
 {
     int cause = errno; /* it may tell why the source's entry could not be read */
     *input = (rdz_input){.source = source, .fd = -1};
     rdz_listen(&input->listener, task, source->name, source->path);
     ridgez_status status = RIDGEZ_OK;
     if (source->path) {
-        status = open_path(input, source->path, archive);
+        status = open_path(input, source->path);
     } else {
         input->size = source->file ? source->file->size : 0;
         input->image = source->file ? NULL : source->image;
@@ -99,6 +127,10 @@ static ridgez_status fail_changed(rdz_input *input)
 
 ridgez_status rdz_input_read(rdz_input *input, uint64_t position, uint8_t *data, size_t size)
 {
+    if (input->is_link) {
+        memcpy(data, input->target + position, size);
+        return RIDGEZ_OK;
+    }
     if (input->fd < 0) {
         if (size)
             memcpy(data, input->source->file->data + position, size);

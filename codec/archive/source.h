@@ -3,6 +3,7 @@
 #define RDZ_ARCHIVE_SOURCE_H
 
 #include "codec/archive/visit.h"
+#include "lib/sys/access.h"
 
 #include <sys/stat.h>
 
@@ -10,20 +11,20 @@
 typedef struct {
     const ridgez_source *source;
     rdz_listener listener;
-    bool is_folder;
+    bool is_folder, is_link;
     const ridgez_image *image; /* if that is what it is */
-    uint64_t size;             /* of a file */
+    uint64_t size;             /* of a file, or of a link's target */
     ridgez_attributes attributes;
     int fd; /* or -1 */
     struct stat status;
+    rdz_access access;                /* of a path */
+    char target[RIDGEZ_MAX_NAME + 1]; /* of a link */
 } rdz_input;
 
 bool rdz_sources_valid(const ridgez_source *sources, size_t count);
 
-/* `archive` is the path beside which to judge who can reach the source, or NULL. Close the input
- * even if this fails. */
-ridgez_status rdz_input_open(rdz_input *input, rdz_task *task, const ridgez_source *source,
-                             const char *archive);
+/* Close the input even if this fails. */
+ridgez_status rdz_input_open(rdz_input *input, rdz_task *task, const ridgez_source *source);
 void rdz_input_close(rdz_input *input);
 
 ridgez_status rdz_input_read(rdz_input *input, uint64_t position, uint8_t *data, size_t size);
@@ -47,5 +48,10 @@ ridgez_status rdz_input_unbinarized(rdz_input *input, ridgez_image *image);
 ridgez_status rdz_input_compare(rdz_input *input, const rdz_visit *visit, bool *same);
 
 bool rdz_same_images(const ridgez_image *stored, const ridgez_image *image);
+/* Compares the pixels of all pages, and nothing else. */
+bool rdz_same_page_pixels(const ridgez_image *a, const ridgez_image *b);
+
+/* Whether the present entries of two cursors hold the same. */
+ridgez_status rdz_compare_entries(rdz_cursor *a, rdz_cursor *b, bool *same);
 
 #endif

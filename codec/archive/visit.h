@@ -24,10 +24,10 @@ ridgez_status rdz_visit_entries(rdz_task *task, const char *stage, const ridgez_
 /* Gives the event that the status calls for, if any: lost, failed or corrected. */
 void rdz_visit_notify(const rdz_visit *visit, ridgez_status status);
 
-/* Verifies the entries, gives events, and counts them in the report. `lost` may be NULL, and
- * otherwise gets a flag for each. A loss is no failure here. */
+/* Verifies the entries, gives events, and counts them in the report. A loss is no failure here. If
+ * `losses` is not NULL, a lost entry's status goes there in place of an event. */
 ridgez_status rdz_check_entries(rdz_task *task, const ridgez_archive *archive,
-                                const ridgez_entry *entries, size_t count, bool *lost,
+                                const ridgez_entry *entries, size_t count, ridgez_status *losses,
                                 ridgez_archive_report *report);
 
 /* Fills the rest of the report, for an archive whose table is loaded. */

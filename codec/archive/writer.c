@@ -15,52 +15,26 @@ ridgez_status rdz_writer_fail(ridgez_archive_writer *writer, ridgez_status statu
     return status;
 }
 
-void rdz_note_readers(ridgez_archive_writer *writer, const ridgez_attributes *attributes)
+rdz_reach *rdz_writer_reach(const ridgez_archive_writer *writer)
 {
-    writer->readers &= attributes->mode & ~attributes->hidden;
+    const rdz_access *own = &writer->place.access;
+    return rdz_reach_create(writer->place.path, writer->before && own->grant_count ? own : NULL);
 }
 
-static int by_origin(const void *first, const void *second)
+rdz_privacy rdz_judge_privacy(const ridgez_archive_writer *writer, const rdz_access *access,
+                              rdz_reach_verdict folders)
 {
-    const rdz_member *a = *(rdz_member *const *)first, *b = *(rdz_member *const *)second;
-    return (a->origin > b->origin) - (a->origin < b->origin);
-}
-
-/* `lost` has a flag for each entry, or is NULL. */
-static ridgez_status enter_old_entries(ridgez_archive_writer *writer, const bool *lost)
-{
-    const rdz_table *table = &writer->before->table;
-    for (size_t i = 0; i < table->count; i++) {
-        rdz_member *member = rdz_member_create(table->entries[i].name, "");
-        if (rdz_member_enter(writer, member))
-            return RIDGEZ_ERROR_MEMORY;
-        member->present = !lost || !lost[i];
-        member->from = writer->before;
-        member->origin = table->entries[i].position;
-        member->stored.entry.hash = table->entries[i].hash;
-    }
-    if (table->count)
-        qsort((void *)writer->members.at, table->count, sizeof(rdz_member *), by_origin);
-    return RIDGEZ_OK;
-}
-
-static ridgez_status begin_repair(ridgez_archive_writer *writer)
-{
-    const ridgez_archive *old = writer->before;
-    ridgez_archive_report report = {0};
-    bool *lost = calloc(old->table.count + 1, sizeof *lost);
-    ridgez_status status = lost ? rdz_check_entries(&writer->task, old, old->table.entries,
-                                                    old->table.count, lost, &report)
-                                : RIDGEZ_ERROR_MEMORY;
-    if (!status)
-        status = rdz_check_structure(&writer->task, old, &report);
-    if (!status)
-        status = enter_old_entries(writer, lost);
-    free(lost);
-    bool superseded = old->commit.entries > old->table.count;
-    writer->changed = writer->rewrite =
-        report.health || report.lost || report.corrected || report.damaged_bytes || superseded;
-    return status;
+    const unsigned everybody = S_IRGRP | S_IROTH;
+    rdz_privacy privacy = {.hidden = folders.hidden};
+    unsigned open = rdz_access_least(access) & ~privacy.hidden & everybody;
+    /* An archive keeps no owners, so a rule for one group must not be applied to another. */
+    if (access->group != writer->group && open != everybody)
+        privacy.hidden |= open == S_IROTH ? RDZ_GROUP | RDZ_OTHERS : RDZ_GROUP;
+    privacy.readers = open & ~privacy.hidden;
+    /* In a shared folder, the files and the archive may all have one access control list. */
+    if (folders.admits_audience && rdz_access_admits(access, S_IROTH, &writer->place.access))
+        privacy.readers = everybody;
+    return privacy;
 }
 
 static ridgez_status open_before(ridgez_archive_writer *writer)
@@ -76,15 +50,20 @@ static ridgez_status open_before(ridgez_archive_writer *writer)
         return rdz_report(
             options->monitor, RIDGEZ_ERROR_FORMAT,
             "has lost both its ends, or is no archive; copy its entries to a new one");
-    if (options->repair)
-        return begin_repair(writer);
-    if (writer->before->health == RIDGEZ_ARCHIVE_INCOMPLETE)
+    writer->old = writer->before;
+    if (!options->repair && writer->old->health == RIDGEZ_ARCHIVE_INCOMPLETE)
         return RIDGEZ_ERROR_INCOMPLETE;
-    if (writer->before->health == RIDGEZ_ARCHIVE_MENDED) {
+    for (size_t i = 0; i < writer->old->table.count; i++)
+        if (rdz_enter_old_entry(writer, &writer->old->table.entries[i]))
+            return RIDGEZ_ERROR_MEMORY;
+    rdz_sort_old_members(writer);
+    if (options->repair)
+        return rdz_begin_repair(writer);
+    if (writer->old->health == RIDGEZ_ARCHIVE_MENDED) {
         rdz_report(options->monitor, RIDGEZ_OK, "the index is damaged; writing a new one");
         writer->changed = true;
     }
-    return enter_old_entries(writer, NULL);
+    return RIDGEZ_OK;
 }
 
 /* A slip in the order of a command's operands must not cost a print. */
@@ -182,13 +161,14 @@ void ridgez_archive_end(ridgez_archive_writer *writer)
         rdz_member_free(writer->members.at[i]);
     free((void *)writer->members.at);
     free((void *)writer->buckets.at);
-    for (size_t i = 0; i < writer->learned_count; i++) {
-        ridgez_buffer_free(&writer->learned[i].bytes);
-        rdz_pattern_free(writer->learned[i].pattern);
-    }
+    for (size_t i = 0; i < writer->casualties.count; i++)
+        free((char *)writer->casualties.at[i].entry.name);
+    free(writer->casualties.at);
     ridgez_cache_free(writer->models);
     rdz_close(writer->spool.fd);
     pthread_mutex_destroy(&writer->spool.lock);
+    if (writer->old != writer->before)
+        ridgez_archive_close(writer->old);
     ridgez_archive_close(writer->before);
     rdz_place_close(&writer->place);
     rdz_task_free(&writer->task);

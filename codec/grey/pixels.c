@@ -6,19 +6,18 @@
 static ridgez_status code_rows(rdz_coder *coder, const grey_task *task, const grey_levels *levels,
                                const ridgez_raster *raster, grey_walk *walk, uint16_t *row)
 {
-    const bool decoding = coder && !coder->writer;
+    const bool decoding = !coder->writer;
     ridgez_status status = RIDGEZ_OK;
     for (uint32_t y = 0; !status && y < raster->height; y++) {
         size_t first = (size_t)y * raster->width;
         uint16_t *samples = raster->samples + first;
         walk->costs = task->costs ? task->costs + first : NULL;
-        walk->residuals = task->residuals ? task->residuals + first : NULL;
         for (uint32_t x = 0; !decoding && x < raster->width; x++)
             row[x] = levels->levels[samples[x]];
         rdz_grey_walk_row(walk, coder, row);
         for (uint32_t x = 0; decoding && x < raster->width; x++)
             samples[x] = levels->samples[row[x]];
-        if (coder && rdz_coder_failed(coder))
+        if (rdz_coder_failed(coder))
             return decoding ? RIDGEZ_ERROR_DAMAGED : RIDGEZ_ERROR_MEMORY;
         status = rdz_progress(task->monitor, "coding", y + 1, raster->height);
     }
@@ -33,8 +32,6 @@ static void fill_constant(bool decoding, const grey_task *task, const ridgez_ras
             raster->samples[i] = sample;
         if (task->costs)
             task->costs[i] = 0;
-        if (task->residuals)
-            task->residuals[i] = GREY_NO_RESIDUAL;
     }
 }
 
@@ -62,7 +59,7 @@ static bool should_refine(const grey_task *task, const grey_levels *levels,
 ridgez_status rdz_grey_code_pixels(rdz_coder *coder, const grey_task *task,
                                    const grey_levels *levels, const ridgez_raster *raster)
 {
-    const bool decoding = coder && !coder->writer;
+    const bool decoding = !coder->writer;
     if (!levels->top) {
         fill_constant(decoding, task, raster, levels->samples[0]);
         return RIDGEZ_OK;
@@ -73,11 +70,9 @@ ridgez_status rdz_grey_code_pixels(rdz_coder *coder, const grey_task *task,
                       .top = levels->top,
                       .first = decoding ? 0 : levels->levels[raster->samples[0]],
                       .sides = task->sides};
-    if (coder)
-        walk.first = (int32_t)rdz_code_bits(coder, (uint32_t)walk.first,
-                                            (unsigned)grey_bit_length((uint32_t)walk.top));
-    if (coder)
-        walk.refining = rdz_code_bits(coder, !decoding && should_refine(task, levels, raster), 1);
+    walk.first = (int32_t)rdz_code_bits(coder, (uint32_t)walk.first,
+                                        (unsigned)grey_bit_length((uint32_t)walk.top));
+    walk.refining = rdz_code_bits(coder, !decoding && should_refine(task, levels, raster), 1);
     if (walk.first > walk.top)
         return RIDGEZ_ERROR_DAMAGED;
     uint16_t *row = calloc(raster->width, sizeof *row);

@@ -11,11 +11,10 @@ typedef struct {
     const uint8_t *weights;
     grey_sides sides;
     const ridgez_monitor *monitor;
-    float *costs;       /* room for the bits of each pixel */
-    int16_t *residuals; /* room for the residual of each */
+    float *costs; /* room for the bits of each pixel */
 } grey_task;
 
-/* A decoder fills the raster. Without a coder, it only notes the residuals. */
+/* A decoder fills the raster. */
 ridgez_status rdz_grey_code_pixels(rdz_coder *coder, const grey_task *task,
                                    const grey_levels *levels, const ridgez_raster *raster);
 

@@ -86,8 +86,6 @@ RDZ_INLINE void grey_record(grey_walk *walk, const grey_design *design, uint32_t
     int32_t residual = grey_over(value - pixel->linear, pixel->error);
     grey_follow(column, residual, 5);
     grey_follow(&walk->row, residual, 4);
-    if (walk->residuals)
-        walk->residuals[x] = (int16_t)residual;
     RDZ_UNROLLED
     for (unsigned f = 0; f < design->fits; f++)
         grey_fit_add(&walk->fits[f], design->fit[f], pixel->shape,
@@ -165,8 +163,6 @@ RDZ_INLINE void grey_code_row(grey_walk *walk, const grey_design *design, rdz_co
             unsigned context = 4U * (above == walk->flat_value) + 2U * calm[-2] + calm[3];
             same = rdz_code_flag(coder, &walk->flat_flags[context], same);
         }
-        if (walk->residuals)
-            walk->residuals[x] = GREY_NO_RESIDUAL;
         if (same) {
             level = above >> GREY_VALUE_BITS;
             walk->values[x] = walk->flat_value = above;

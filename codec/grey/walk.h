@@ -1,5 +1,5 @@
-/* The one walk over the pixels of a grey page, a row at a time. Encoding, decoding, training and
- * the learning of patterns all use it.
+/* The one walk over the pixels of a grey page, a row at a time. Encoding, decoding and training
+ * all use it.
  *
  * It sees levels: the ranks of the samples among those that the page uses. A value is a level with
  * GREY_VALUE_BITS fraction bits. */
@@ -50,9 +50,8 @@ struct grey_walk {
     int32_t first; /* the level of the first pixel */
     bool refining; /* in contexts of exact values */
     grey_sides sides;
-    float *costs;       /* if set, gets a row's bits by pixel; the coder must count ideal bits */
-    int16_t *residuals; /* if set, gets a row's residuals, or GREY_NO_RESIDUAL */
-    int64_t loss;       /* gathers the nats of the pixels that it learns from, times GREY_ONE */
+    float *costs; /* if set, gets a row's bits by pixel; the coder must count ideal bits */
+    int64_t loss; /* gathers the nats of the pixels that it learns from, times GREY_ONE */
 
     grey_kernel *kernel;
     grey_curves curves;
@@ -70,8 +69,6 @@ struct grey_walk {
     grey_refiner refiner;
     void *memory;
 };
-
-#define GREY_NO_RESIDUAL INT16_MIN /* in a flat area, or clipped */
 
 /* Each is fitted to what the fits before it miss: one from the neighbours and their errors, and one
  * from the side inputs. */

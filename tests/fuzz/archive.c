@@ -1,5 +1,5 @@
-/* Fuzzes finding, listing and reading the entries of an archive, copying them to another, and
- * adding one to it. */
+/* Fuzzes finding, listing and reading the entries of an archive, copying them to another,
+ * repairing a mirror from it, and adding one to it. */
 #include "tests/fuzz/targets.h"
 
 #include "codec/archive/append.h"
@@ -14,7 +14,7 @@
 #include <zlib.h>
 
 enum {
-    MAX_READS = 8
+    MAX_READS = 10
 };
 
 /* Too small for any model to run long, or to beat raw bits. */
@@ -52,7 +52,7 @@ static void append_other(rdz_append *append, const char *name, unsigned chunks)
     static const uint8_t zeros[RDZ_CHUNK_SIZE];
     rdz_stored stored = {.entry.name = name,
                          .type = chunks ? RDZ_RECORD_BYTES : RDZ_RECORD_FOLDER,
-                         .attributes.hidden = RDZ_OTHERS};
+                         .attributes = {.mode = RDZ_STICKY, .hidden = RDZ_OTHERS}};
     uint64_t start = append->file.end;
     ridgez_buffer packed = {0};
     for (unsigned i = 0; i < chunks; i++) {
@@ -76,6 +76,21 @@ static void append_other(rdz_append *append, const char *name, unsigned chunks)
     ridgez_buffer_free(&packed);
 }
 
+static void append_link(rdz_append *append, const char *name)
+{
+    const uint8_t target = 'a';
+    ridgez_buffer packed;
+    REQUIRE(!rdz_pack_chunk(&target, 1, &packed));
+    REQUIRE(!rdz_append_entry(append, &(rdz_stored){.entry.name = name,
+                                                    .type = RDZ_RECORD_BYTES,
+                                                    .is_link = true,
+                                                    .file_size = 1,
+                                                    .file_checksum = (uint32_t)crc32(0, &target, 1),
+                                                    .data = packed.data,
+                                                    .data_size = packed.size}));
+    ridgez_buffer_free(&packed);
+}
+
 /* A flat pattern of 2x2 pixels, and an entry that names it. */
 static void append_sensor(rdz_append *append, const char *name)
 {
@@ -83,9 +98,12 @@ static void append_sensor(rdz_append *append, const char *name)
     rdz_sensor_place *place = &append->root.sensors.at[append->root.sensors.count++];
     place->id = rdz_sensor_id(&pattern);
     for (int copy = 0; copy < 2; copy++) {
-        rdz_writer record = {0};
+        rdz_writer record = {0}, content = {0};
         *(copy ? &place->spare : &place->first) = append->file.end;
-        rdz_put_sensor(&record, &pattern);
+        rdz_put_uint(&content, place->id, RDZ_CRC_SIZE);
+        rdz_put_bytes(&content, pattern.data, pattern.size);
+        rdz_put_record(&record, RDZ_RECORD_SENSOR, 0, &content);
+        rdz_writer_free(&content);
         REQUIRE(!rdz_append_record(append, &record));
     }
     ridgez_buffer stream = stream_of(RDZ_RECORD_ALONE);
@@ -175,8 +193,9 @@ static void add_and_read_back(int fd, ridgez_archive *old)
     ridgez_archive_close(archive);
 }
 
-/* Whatever the archive holds, a repaired copy of all but its first file must be sound. */
-static void copy_and_check(ridgez_archive *from)
+/* Whatever the archive holds, a repaired copy of all but its first file must be sound. The copy
+ * starts as a file with these bytes, if there are any. */
+static void copy_and_check(ridgez_archive *from, ridgez_buffer start)
 {
     const ridgez_archive_options repairing = {.max_pixels = options.max_pixels, .repair = true};
     const char *folder = getenv("TMPDIR");
@@ -186,17 +205,36 @@ static void copy_and_check(ridgez_archive *from)
     size_t count;
     if (ridgez_archive_list(from, &entries, &count) || count < 2 || count > MAX_READS)
         return;
+    if (start.size) {
+        FILE *file = fopen(path, "wb");
+        REQUIRE(file && fwrite(start.data, start.size, 1, file) == 1 && !fclose(file));
+    }
     ridgez_archive_writer *writer;
-    REQUIRE(!ridgez_archive_begin(path, RIDGEZ_ARCHIVE_OVERWRITE, &repairing, &writer));
-    ridgez_archive_copy(writer, from, entries + 1, count - 1);
-    ridgez_status status = ridgez_archive_commit(writer);
+    ridgez_status status =
+        ridgez_archive_begin(path, RIDGEZ_ARCHIVE_CHANGE_OR_CREATE, &repairing, &writer);
+    REQUIRE(!status || start.size);
+    if (!status) {
+        ridgez_archive_copy(writer, from, entries + 1, count - 1);
+        status = ridgez_archive_commit(writer);
+    }
     ridgez_archive_end(writer);
-    if (status)
-        return;
-    ridgez_archive *copy;
-    REQUIRE(!ridgez_archive_open(path, &copy) && !unlink(path));
-    REQUIRE(!ridgez_archive_check(copy, &repairing, NULL));
+    ridgez_archive *copy = NULL;
+    REQUIRE(status ||
+            (!ridgez_archive_open(path, &copy) && !ridgez_archive_check(copy, &repairing, NULL)));
     ridgez_archive_close(copy);
+    unlink(path);
+}
+
+/* The mirror is the input with a few more bytes spoilt, at a place that follows from it. */
+static void repair_a_mirror(ridgez_archive *archive, const uint8_t *data, size_t size)
+{
+    ridgez_buffer mirror;
+    REQUIRE(!rdz_buffer_copy(&mirror, data, size));
+    size_t place = crc32_z(0, data, size) % size;
+    for (size_t i = place; i < place + 3 && i < size; i++)
+        mirror.data[i] ^= 0x55;
+    copy_and_check(archive, mirror);
+    ridgez_buffer_free(&mirror);
 }
 
 static ridgez_status run(const uint8_t *data, size_t size)
@@ -207,7 +245,8 @@ static ridgez_status run(const uint8_t *data, size_t size)
     if (status)
         return status;
     status = read_all(archive);
-    copy_and_check(archive);
+    copy_and_check(archive, (ridgez_buffer){0});
+    repair_a_mirror(archive, data, size);
     add_and_read_back(file.fd, archive);
     ridgez_archive_close(archive);
     return status;
@@ -238,6 +277,7 @@ static void seed(fuzz_seed_taker *take, void *context)
     commit_and_take(&append, take, context);
     append_dots(&append, "a", RDZ_RECORD_COPY, position);
     append_sensor(&append, "s");
+    append_link(&append, "l");
     append_other(&append, "b/", 0);
     append_other(&append, "b/notes", 2);
     commit_and_take(&append, take, context);

@@ -20,6 +20,8 @@ static const char *verdict_of(ridgez_status status)
         return "good-";
     case RIDGEZ_ERROR_DAMAGED:
         return "bad-";
+    case RIDGEZ_ERROR_NEED_REFERENCE:
+        return "lost-";
     case RIDGEZ_ERROR_UNSUPPORTED:
         return "unsupported-";
     case RIDGEZ_ERROR_LIMIT:

@@ -46,14 +46,16 @@ the_python_example_works() {
     printed '^0\.[0-9]+ 0\.0[0-9]+$'
 }
 
-# The program is built once more, from its own folders and what is installed.
+# The program is built once more, from its own folders, the plumbing of lib/sys, and what is
+# installed.
 the_program_is_a_client() {
     [ -e "$libdir/libridgez.so" ] || skip 'no shared library was built'
-    mkdir tools
+    mkdir tools lib
+    cp -R "$SOURCE_DIR/lib/sys" lib
     cp -R "$SOURCE_DIR/tools/ridgez" "$SOURCE_DIR/tools/common" tools
     # shellcheck disable=SC2046,SC2086 # lists of words
     expect 0 $CC -std=gnu11 -Werror=implicit -include "$BUILD_DIR/config.h" -I. -o client \
-        $(find tools -name '*.c') $(pkg-config --cflags --libs ridgez) -lm -pthread
+        $(find tools lib -name '*.c') $(pkg-config --cflags --libs ridgez) -lm -pthread
     expect 0 env LD_LIBRARY_PATH="$libdir" ./client --version
 }
 

@@ -26,7 +26,7 @@ static Commit commit_at(Bytes file, Int position)
     file.at = position;
     require(memcmp(take(&file, 7).data, "\x8ARZA\r\n\x1A", 7) == 0, "not a commit");
     Int version = take_unsigned(&file, 8);
-    require(version == 1 || version == 2, "a commit of an unknown version");
+    require(version >= 1 && version <= 3, "a commit of an unknown version");
     Commit commit;
     commit.end = take_unsigned(&file, 48);
     commit.root = take_unsigned(&file, 48);

@@ -38,7 +38,10 @@ static Entry *take_entry(Record *record, Int *reference)
     entry->kind = record->kind;
     entry->permissions = record->extra % 512;
     entry->flags = record->extra >= 1024 ? take_unsigned(in, 8) : 0;
-    require(entry->flags < 16, "unknown flags");
+    require(entry->flags < 128, "unknown flags");
+    require(!(entry->flags & 16) || entry->kind == FILE_OF_BYTES, "a link of the wrong kind");
+    require(entry->flags < 32 || entry->kind == FOLDER, "only a folder is sticky or setgid");
+    entry->permissions += 512 * (entry->flags / 32);
     uint64_t t = take_varint(in);
     entry->seconds = t % 2 == 0 ? (Int)(t / 2) : -1 - (Int)(t / 2);
     if (record->extra % 1024 >= 512)
@@ -55,6 +58,8 @@ static Entry *take_entry(Record *record, Int *reference)
     if (entry->kind == FILE_OF_BYTES || entry->flags & 8)
         entry->file_size = take_varint_in(in, 0, power(40));
     if (entry->kind == FILE_OF_BYTES) {
+        require(!(entry->flags & 16) || (entry->file_size >= 1 && entry->file_size <= 4095),
+                "a link's target is out of range");
         entry->file_crc = take_unsigned(in, 32);
         entry->chunk_bytes = take_varint_in(in, 0, record->start);
     }

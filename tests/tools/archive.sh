@@ -116,9 +116,9 @@ what_is_left_out_is_named() {
     make_folder
     mkfifo in/fifo
     ln -s nowhere in/dangling
-    ln -s .. in/loop
+    ln -s . in/loop
     ln -s a.pbm in/link.pbm
-    expect 1 ridgez pack a.rdza in missing
+    expect 1 ridgez pack --dereference a.rdza in missing
     for name in fifo dangling loop missing; do said "$name: "; done
     holds a.rdza in/a.pbm in/b.pbm in/link.pbm in/sub/c.pbm
     printf 'P2 3 1 255 0 128 255\n' >blank.pgm

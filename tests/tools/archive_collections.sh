@@ -66,6 +66,11 @@ a_large_file_takes_little_memory() {
     dd if=/dev/zero of=large bs=1 count=1 seek=70000000 2>/dev/null
     # shellcheck disable=SC3045
     (ulimit -v 60000 && ridgez pack -j1 a.rdza large && ridgez unpack -j1 -c a.rdza | same - large)
+    printf 'II*\0' | dd of=large conv=notrunc 2>/dev/null
+    # shellcheck disable=SC3045
+    (ulimit -v 60000 && expect 0 ridgez pack -fj1 a.rdza large)
+    said 'kept as bytes'
+    ridgez unpack -c a.rdza | same - large
 }
 
 an_archive_within_an_archive_shows_no_entries() {
@@ -172,7 +177,8 @@ diff_names_what_differs() {
     ridgez pack -q a.rdza in
     cp -R in copy
     expect 0 ridgez diff a.rdza
-    equal "$(cat "$OUT" "$ERR")" ''
+    equal "$(cat "$OUT")" ''
+    said '2 names were not compared'
     printf 'P1\n# subject 17\n2 1\n0 1\n' >in/sub/odd.pbm
     rm in/readme.txt
     rmdir in/empty
@@ -191,6 +197,67 @@ diff_names_what_differs() {
     (cd other/in && ridgez pack -q top.rdza . && ridgez diff top.rdza && echo new >d.txt)
     expect 1 ridgez diff other/in/top.rdza other/in
     equal "$(cat "$OUT")" 'new: d.txt'
+}
+
+# The parts of a job array are merged, and one job has died.
+diff_finds_a_subject_that_no_part_holds() {
+    need jq
+    for subject in 101 102 103; do
+        mkdir -p data/prints/$subject
+        echo $subject >data/prints/$subject/a
+    done
+    mkdir parts
+    for subject in 101 103; do
+        (cd data && ridgez pack ../parts/$subject.rdza prints/$subject/a)
+        ridgez copy parts/$subject.rdza parts/all.rdza
+    done
+    expect 1 ridgez diff parts/all.rdza data
+    equal "$(cat "$OUT" "$ERR")" "$(printf 'new: prints/102\nnew: prints/102/a')"
+    expect 0 ridgez diff --exclude 102 parts/all.rdza data
+    echo notes >data/notes
+    expect 0 ridgez diff --json parts/101.rdza data
+    json '.ok and .not_compared == 3'
+    said '3 names were not compared'
+    mkdir data/prints/101/deep
+    (cd data/prints && ridgez pack ../../parts/tops.rdza 101/a 103/a)
+    expect 1 ridgez diff parts/tops.rdza data/prints
+    equal "$(cat "$OUT")" 'new: 101/deep'
+    said '1 name was not compared'
+}
+
+# calls_for DEPTH: how many calls on files it takes to pack a chain of so many folders.
+calls_for() {
+    mkdir -p "$1/$(seq "$1" | sed 's/.*/d/' | paste -s -d /)"
+    strace -o calls -e trace=%file ridgez pack -j1 --exclude '*x*y' "$1.rdza" "$1"
+    wc -l <calls
+}
+
+a_deep_folder_costs_no_more_calls_than_a_shallow_one() {
+    need_strace
+    [ "$(calls_for 200)" -le $((2 * $(calls_for 100))) ] || fail 'the calls grow faster than the folders'
+}
+
+# Trying each pair of slashes of each name would take days here.
+a_deep_folder_can_be_excluded_from() {
+    need timeout
+    deep=$(seq 1500 | sed 's/.*/d/' | paste -s -d /)
+    mkdir -p "$deep/out"
+    echo kept >"$deep/a"
+    echo left >"$deep/out/a"
+    expect 0 timeout 100 ridgez pack --exclude 'd/o?t' a.rdza d
+    equal "$(ridgez list a.rdza)" "$deep/a"
+}
+
+folders_keep_their_sticky_and_setgid_bits() {
+    mkdir -p in/sticky in/setgid
+    echo program >in/setgid/a
+    chmod 1777 in/sticky
+    chmod 2775 in/setgid
+    chmod 6755 in/setgid/a
+    ridgez pack a.rdza in
+    ridgez copy a.rdza b.rdza
+    ridgez unpack --out-dir out b.rdza
+    equal "$(modes out/in out/in/sticky out/in/setgid out/in/setgid/a)" '755 1777 2775 755'
 }
 
 images_alone_can_be_kept_and_given() {
@@ -274,5 +341,7 @@ run_tests every_file_and_folder_comes_back large_files_go_through_in_pieces \
     a_large_file_that_is_no_archive_is_refused_at_once a_file_that_changes_is_not_stored \
     a_private_folder_stays_private a_folder_that_became_private_is_not_opened_up \
     what_one_group_may_read_passes_to_no_other patterns_choose_and_exclude diff_names_what_differs \
+    diff_finds_a_subject_that_no_part_holds a_deep_folder_costs_no_more_calls_than_a_shallow_one \
+    a_deep_folder_can_be_excluded_from folders_keep_their_sticky_and_setgid_bits \
     images_alone_can_be_kept_and_given a_name_is_a_file_or_a_folder commands_report_in_json \
     an_image_from_a_record_comes_back_in_a_format_that_can_be_written par2_mends_what_ridgez_cannot

@@ -125,6 +125,52 @@ a_kill_at_any_step_of_add_loses_nothing() {
     done
 }
 
+# Each sync fails in turn. In the second round, the commit cannot be cut off again either.
+a_failed_sync_says_whether_the_change_is_in() {
+    need_strace
+    need jq
+    make_prints old 1 1
+    make_prints new 1 2
+    ridgez pack before old
+    for command in 'add a.rdza new' 'pack -f a.rdza old new'; do
+        for also in trace=all inject=ftruncate:error=EIO; do
+            step=1 outcomes=
+            # shellcheck disable=SC2086 # a list of words
+            while cp before a.rdza && ! strace -o /dev/null -e inject=fsync:error=EIO:when=$step \
+                -e $also ridgez $command -j1 --json >"$OUT" 2>"$ERR"; do
+                if ridgez list a.rdza | grep -q new; then
+                    said 'the change is in the archive, .*Input/output error'
+                    json '.committed and (.ok | not)'
+                    outcomes="$outcomes in"
+                else
+                    said 'cannot write: Input/output error; nothing was changed'
+                    json '.committed | not'
+                    outcomes="$outcomes out"
+                fi
+                step=$((step + 1))
+            done
+            case $outcomes in ' out'*' in') ;; *) fail "only$outcomes" ;; esac
+        done
+    done
+}
+
+# The kill comes just as a scratch file or a finished draft is to lose its temporary name.
+the_next_run_removes_what_a_kill_has_left() {
+    need_strace
+    make_prints in 1 1
+    ridgez pack a.rdza in
+    for command in 'pack -f b.rdza in' 'add a.rdza in' 'compress -f in/1.pbm' \
+        'unpack -f --out-dir out a.rdza'; do
+        # shellcheck disable=SC2086 # a list of words
+        expect 137 strace -f -o /dev/null -e 'inject=?unlink,unlinkat,?renameat,?renameat2:signal=KILL' \
+            ridgez $command
+        [ -n "$(find . -name '.ridgez-*')" ] || fail "$command left nothing"
+        # shellcheck disable=SC2086 # a list of words
+        ridgez $command
+        equal "$(find . -name '.ridgez-*')" ''
+    done
+}
+
 messages_never_land_in_the_archive() {
     make_prints in 2 1
     ridgez pack a.rdza in/1.pbm
@@ -165,4 +211,5 @@ run_tests damage_loses_an_entry_and_its_dependants_only a_lost_index_is_rebuilt 
     a_truncated_archive_does_not_pass_for_whole \
     an_entry_that_was_replaced_does_not_pass_for_the_latest a_full_disk_leaves_all_as_it_was \
     a_kill_at_any_step_of_add_loses_nothing messages_never_land_in_the_archive writers_take_turns \
-    a_waiting_writer_finds_the_archive_replaced
+    a_waiting_writer_finds_the_archive_replaced a_failed_sync_says_whether_the_change_is_in \
+    the_next_run_removes_what_a_kill_has_left

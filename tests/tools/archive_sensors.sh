@@ -1,20 +1,39 @@
 #!/bin/sh
-# Archives of grey prints learn the pattern of their sensor.
+# ridgez 0.2.0 learned the pattern of a sensor. Its archives still open, and no pattern survives.
 # shellcheck source=tests/support/shell.sh
 . "$(dirname "$0")/../support/shell.sh"
 
-# synth FOLDER SEED FINGERS IMPRESSIONS: each seed is another sensor.
-synth() {
-    ridgez-lab synth -q --grey --noise 0 --size 80x80 --format pgm --out-dir "$1" --seed "$2" --fingers "$3" \
-        --impressions "$4"
-}
-
-(cd "$scratch" && synth in 1 49 1 && mv in/101_1.pgm later.pgm &&
-    ridgez pack -j1 --level fast whole.rdza in) || exit 99
+# Written by 0.2.0 from synthetic prints, all with the pattern: 101_2 and 101_3 are coded by 101_1,
+# copy.pgm is a copy of that, and 102_1 stands alone.
+released=$SOURCE_DIR/tests/tools/released/patterns.rdza
+ridgez unpack --out-dir "$scratch" "$released" || exit 99
 
 # users ARCHIVE: how many entries are coded with a pattern.
 users() {
     ridgez list --json "$1" | grep -c '"sensor": true' || true
+}
+
+hex() {
+    od -An -v -tx1 | tr -d ' \n'
+}
+
+# The first copy of the pattern lies before the entries.
+holds_pattern() {
+    hex <"$1" | grep -q "$(tail -c +300 "$released" | head -c 16 | hex)"
+}
+
+# is_clean ARCHIVE: it has no pattern, and each entry is its file.
+is_clean() {
+    equal "$(users "$1")" 0
+    if holds_pattern "$1"; then fail "$1 holds the pattern"; fi
+    expect 0 ridgez test "$1"
+    ridgez unpack -f --out-dir out "$1"
+    for file in $(ridgez list "$1" in); do same "out/$file" "../$file"; done
+}
+
+take_released() {
+    cp "$released" a.rdza
+    chmod u+w a.rdza
 }
 
 # wipe FILE OFFSET
@@ -22,57 +41,72 @@ wipe() {
     dd if=/dev/zero of="$1" bs=1 seek="$2" count=64 conv=notrunc 2>/dev/null
 }
 
-the_pattern_pays_and_serves_later_adds() {
-    cp -R ../in ../later.pgm .
-    ridgez pack -j3 --level fast a.rdza in
-    ridgez pack --level fast --no-references alone.rdza in
-    equal "$(users a.rdza) $(users alone.rdza)" '48 0'
-    [ "$(size_of a.rdza)" -lt "$(size_of alone.rdza)" ] || fail 'it is no smaller'
-    synth other 2 1 1
-    ridgez add a.rdza later.pgm other
-    equal "$(users a.rdza)" 49
-    expect 0 ridgez diff a.rdza
+no_pattern_is_learned() {
+    ridgez-lab synth -q --grey --noise 0 --size 80x80 --format pgm --out-dir in --seed 1 \
+        --fingers 49 --impressions 1
+    ridgez pack --level fast a.rdza in
+    equal "$(users a.rdza)" 0
 }
 
-# The first copy lies before the entries, and the spare just before the index.
-either_copy_is_enough() {
-    need jq
-    entries=$(ridgez list --json ../whole.rdza | jq '[.entries[].bytes] | add')
-    spare=$((entries + ($(size_of ../whole.rdza) - entries) * 2 / 3))
+no_pattern_survives_a_rewrite() {
+    equal "$(users "$released")" 5
+    holds_pattern "$released"
+    for change in 'remove -q a.rdza in/102_1.pgm' 'remove -q a.rdza in/101_1.pgm' \
+        'add --repair a.rdza'; do
+        take_released
+        # shellcheck disable=SC2086 # a list of words
+        ridgez $change
+        is_clean a.rdza
+    done
+    equal "$(ridgez list a.rdza | wc -l)" 5
+    expect 0 ridgez list -v a.rdza
+    printed ' = in/'
+    printed ' given in/'
+}
+
+no_pattern_is_copied() {
+    ridgez copy "$released" all.rdza
+    is_clean all.rdza
+    equal "$(ridgez list all.rdza)" "$(ridgez list "$released")"
+    ridgez copy "$released" one.rdza in/copy.pgm
+    is_clean one.rdza
+}
+
+an_add_keeps_the_old_entries_and_uses_no_pattern() {
+    take_released
+    cp ../in/102_1.pgm later.pgm
+    flip_bit later.pgm 3000
+    ridgez add a.rdza later.pgm
+    equal "$(users a.rdza)" 5
+    expect 0 ridgez test a.rdza
+    ridgez remove -q a.rdza in/102_1.pgm
+    is_clean a.rdza
+    same out/later.pgm later.pgm
+}
+
+# The spare lies just before the index.
+either_copy_of_a_pattern_is_enough() {
+    spare=$(($(size_of "$released") - 600))
     for at in 100 $spare; do
-        cp ../whole.rdza a.rdza
+        take_released
         wipe a.rdza "$at"
         expect 0 ridgez diff a.rdza ..
         expect 1 ridgez test a.rdza
         said 'pattern is damaged'
         ridgez add -q --repair a.rdza
-        same a.rdza ../whole.rdza
+        is_clean a.rdza
     done
+    take_released
     wipe a.rdza 100
     head -c $(($(size_of a.rdza) - 40)) a.rdza >without_index.rdza
     expect 0 ridgez diff without_index.rdza ..
     wipe a.rdza $spare
     expect 1 ridgez test a.rdza
-    equal "$(grep -c ': lost: ' "$ERR")" 48
+    equal "$(grep -c ': lost: ' "$ERR")" 5
+    expect 0 ridgez copy --repair "$released" a.rdza
+    equal "$(ridgez list a.rdza | wc -l)" 5
+    is_clean a.rdza
 }
 
-the_pattern_goes_along_while_it_is_needed() {
-    ridgez copy ../whole.rdza a.rdza 'in/10[23]*'
-    equal "$(users a.rdza)" 2
-    ridgez unpack -c a.rdza in/102_1.pgm | same - ../in/102_1.pgm
-    ridgez copy ../whole.rdza a.rdza
-    expect 0 ridgez test a.rdza
-    [ "$(size_of a.rdza)" -lt $(($(size_of ../whole.rdza) + 300)) ] || fail 'it is there again'
-    ridgez remove a.rdza in
-    [ "$(size_of a.rdza)" -lt 100 ] || fail 'it is still there'
-}
-
-a_few_fingers_give_no_pattern() {
-    ridgez-lab synth -q --grey --size 128x128 --noise 0 --format pgm --out-dir in --fingers 4 \
-        --impressions 10
-    ridgez pack --level fast a.rdza in
-    equal "$(users a.rdza)" 0
-}
-
-run_tests the_pattern_pays_and_serves_later_adds either_copy_is_enough \
-    the_pattern_goes_along_while_it_is_needed a_few_fingers_give_no_pattern
+run_tests no_pattern_is_learned no_pattern_survives_a_rewrite no_pattern_is_copied \
+    an_add_keeps_the_old_entries_and_uses_no_pattern either_copy_of_a_pattern_is_enough

@@ -31,7 +31,7 @@ shuffle() {
     local number=0 file
     mkdir "$1"
     xargs -d '\n' sha256sum | sort | cut -c 67- | while read -r file; do
-        ln -s "$file" "$1/$((number += 1)).pbm"
+        cp -p "$file" "$1/$((number += 1)).pbm"
     done
 }
 
@@ -78,7 +78,7 @@ part_size() {
 
 part_grey() {
     local set
-    echo '| Set | With a pattern | With a reference | Single streams | Archive | Ratio |'
+    echo '| Set | Prints | With a reference | Single streams | Archive | Ratio |'
     echo '|---|--:|--:|--:|--:|--:|'
     for set in "$data"/fvc200[24]-db[123]; do
         rm -rf p single a.rdza
@@ -86,7 +86,7 @@ part_grey() {
         ridgez compress --level "${LEVEL:-default}" --out-dir single p/*
         ridgez pack --level "${LEVEL:-default}" a.rdza p
         ridgez diff a.rdza >&2
-        echo "${set##*/}" "$(ridgez list --json a.rdza | grep -c '"sensor": true')" \
+        echo "${set##*/}" "$(ridgez list a.rdza | wc -l)" \
             "$(count_references a.rdza)" "$(cat single/* | wc -c)" "$(wc -c <a.rdza)"
     done | size_rows
 }

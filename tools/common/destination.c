@@ -49,13 +49,15 @@ bool destination_plan(const destination *where, const input_file *input, size_t 
     plan->rules = (output_rules){.force = where->force,
                                  .only_file = derived,
                                  .one_of_many = true,
-                                 .like = &plan->like,
+                                 .like = &input->status,
+                                 .access = &plan->access,
                                  .source = input->name};
     plan->path = derived ? derive_name(where->folder, input->path, cut, suffix)
                          : format_text("%s", where->file ? where->file : "-");
-    plan->like = input->status;
+    if (!plan->path)
+        return false;
     const char *source = path_is_standard(input->path) ? "/dev/stdin" : input->path;
-    if (plan->path)
-        plan->like.st_mode &= ~(mode_t)ridgez_path_hidden(source, plan->path);
-    return plan->path != NULL;
+    rdz_access_of_path(source, &input->status, &plan->access);
+    rdz_access_withhold(&plan->access, (mode_t)ridgez_path_hidden(source, plan->path));
+    return true;
 }

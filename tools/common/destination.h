@@ -29,11 +29,12 @@ bool destination_derives_name(const destination *where, const char *input);
 typedef struct {
     char *path;
     output_rules rules;
-    struct stat like; /* the rules point to it */
+    rdz_access access; /* the rules point to it */
 } output_plan;
 
 /* A derived name is the input's without its last `cut` bytes, and with `suffix`. The output gets
- * the input's permissions, for those who could reach it. The plan points into the input. */
+ * the input's permissions and access control list, for those who could reach it. The plan points
+ * into the input. */
 bool destination_plan(const destination *where, const input_file *input, size_t cut,
                       const char *suffix, output_plan *plan);
 

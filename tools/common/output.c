@@ -12,6 +12,7 @@
 #include <pthread.h>
 #include <ridgez_support.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 typedef enum {
@@ -141,20 +142,20 @@ bool output_write(output_file *file, const void *data, size_t size)
 }
 
 /* Where the file system or our rights forbid a step, the file stays the more private. */
-static void copy_attributes(int fd, const struct stat *like)
+static void copy_attributes(int fd, const output_rules *rules)
 {
-    mode_t mode = like->st_mode & 0777;
-    if (fchown(fd, like->st_uid, like->st_gid) != 0 && fchown(fd, (uid_t)-1, like->st_gid) != 0) {
-        mode_t for_all = mode >> 3 & mode & 07;
-        mode = (mode_t)((mode & 0700) | for_all << 3 | for_all);
-    }
-    fchmod(fd, mode);
+    const struct stat *like = rules->like;
+    const rdz_access plain = {
+        .mode = like->st_mode & 0777, .owner = like->st_uid, .group = like->st_gid};
+    rdz_access_give(fd, rules->access ? rules->access : &plain);
     futimens(fd, (struct timespec[]){like->st_atim, like->st_mtim});
 }
 
 static bool take_name(const output_file *file)
 {
     int folder = file->rules.folder;
+    if (!temporary_is_ours(&file->draft))
+        return fail(file->rules.name, "not written: another process is writing it too");
     if (!file->rules.force) {
         /* Unlike renaming, linking fails if another process took the name meanwhile. */
         if (linkat(folder, file->draft.path, folder, file->path, 0) == 0)
@@ -182,7 +183,7 @@ bool output_commit(output_file *file)
     struct stat written;
     bool drafted = file->draft.path != NULL;
     if (drafted && file->rules.like)
-        copy_attributes(file->fd, file->rules.like);
+        copy_attributes(file->fd, &file->rules);
     bool stored = !drafted ||
                   ((sync_to_disk(file->fd) == 0 || errno == EINVAL) && !fstat(file->fd, &written));
     if (stored) {
@@ -214,4 +215,43 @@ bool output_save(const char *path, const output_rules *rules, const void *data, 
         return output_commit(&file);
     output_discard(&file);
     return false;
+}
+
+/* The new link takes the old file's place in one step. */
+static bool replace_by_link(const output_file *file, const char *target)
+{
+    int folder = file->rules.folder;
+    struct stat old;
+    if (fstatat(folder, file->path, &old, AT_SYMLINK_NOFOLLOW) == 0 && !may_change(file, &old))
+        return false;
+    if (!file->rules.force)
+        return fail_exists(file);
+    char *draft = temporary_link_name(file->path);
+    if (!draft)
+        return false;
+    unlinkat(folder, draft, 0); /* a killed run may have left it */
+    bool done =
+        symlinkat(target, folder, draft) == 0 && renameat(folder, draft, folder, file->path) == 0;
+    if (!done) {
+        fail_errno(file->rules.name, "cannot create");
+        unlinkat(folder, draft, 0);
+    }
+    free(draft);
+    return done;
+}
+
+bool output_link(const char *path, const output_rules *rules, const char *target)
+{
+    output_file file = describe(path, rules);
+    int folder = file.rules.folder;
+    if (symlinkat(target, folder, path) != 0) {
+        if (errno != EEXIST)
+            return fail_errno(file.rules.name, "cannot create");
+        if (!replace_by_link(&file, target))
+            return false;
+    }
+    if (rules->like)
+        utimensat(folder, path, (struct timespec[]){rules->like->st_atim, rules->like->st_mtim},
+                  AT_SYMLINK_NOFOLLOW);
+    return sync_output(folder, path, file.rules.name, rules->one_of_many);
 }

@@ -5,6 +5,7 @@
 #ifndef TOOLS_OUTPUT_H
 #define TOOLS_OUTPUT_H
 
+#include "lib/sys/access.h"
 #include "tools/common/temporary.h"
 
 #include <ridgez.h>
@@ -21,6 +22,7 @@ typedef struct {
     /* A regular file whose permissions, owner and times to copy. An owner or a group of -1 is left
      * alone. */
     const struct stat *like;
+    const rdz_access *access; /* if not NULL, stands for the permissions and owner of `like` */
     int folder;         /* a descriptor that the path is relative to; 0 for the working folder */
     const char *name;   /* for messages, in place of the path */
     const char *source; /* for messages: the input that it is made from */
@@ -34,6 +36,9 @@ extern const struct stat output_private;
 
 /* Writes a whole file. */
 bool output_save(const char *path, const output_rules *rules, const void *data, size_t size);
+
+/* Makes a symbolic link, with the times of `like`. It never writes through a link. */
+bool output_link(const char *path, const output_rules *rules, const char *target);
 
 /* Whether output_save would be allowed: a way to refuse before long work. */
 bool output_allowed(const char *path, const output_rules *rules);

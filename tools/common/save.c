@@ -54,6 +54,20 @@ void check_image_name(const char *path)
         usage_error("cannot write %s files", extension);
 }
 
+/* Whether anybody who can reach the picture may be unable to read the print. */
+static bool is_private(const char *print, const char *picture)
+{
+    const mode_t everybody = S_IRGRP | S_IROTH;
+    const char *source = path_is_standard(print) ? "/dev/stdin" : print;
+    struct stat status;
+    if (stat(source, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    rdz_access access;
+    rdz_access_of_path(source, &status, &access);
+    rdz_access_withhold(&access, (mode_t)ridgez_path_hidden(source, picture));
+    return (rdz_access_least(&access) & everybody) != everybody;
+}
+
 bool prepare_picture(const char *path, char *const prints[2], output_rules *rules)
 {
     ridgez_format named = format_of_extension(path);
@@ -64,10 +78,8 @@ bool prepare_picture(const char *path, char *const prints[2], output_rules *rule
         size_t length;
         picked_page(prints[i], &length);
         char *print = format_text("%.*s", (int)length, prints[i]);
-        struct stat status;
         bool good = print && protect_input(print);
-        if (good && stat(print, &status) == 0 &&
-            !(status.st_mode & ~ridgez_path_hidden(print, path) & S_IROTH))
+        if (good && is_private(print, path))
             rules->like = &output_private;
         free(print);
         if (!good)

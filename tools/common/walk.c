@@ -62,8 +62,9 @@ static bool walk_from(const char *path, const walk_entry *parent, walk_visitor *
     entry.is_link = S_ISLNK(entry.status.st_mode);
     if (entry.is_link && stat(path, &target) == 0)
         entry.status = target;
+    entry.is_cycle = S_ISDIR(entry.status.st_mode) && is_own_ancestor(&entry);
     walk_answer answer = visit(context, &entry);
-    if (answer != WALK_GO_ON || !S_ISDIR(entry.status.st_mode) || is_own_ancestor(&entry))
+    if (answer != WALK_GO_ON || !S_ISDIR(entry.status.st_mode) || entry.is_cycle)
         return answer != WALK_FAILED;
 
     struct dirent **children;

@@ -9,6 +9,7 @@ typedef struct walk_entry {
     const char *path;
     struct stat status; /* of what a link leads to, or of the link itself if it leads nowhere */
     bool is_link;
+    bool is_cycle;                   /* it is a folder that the walk is already in */
     const struct walk_entry *parent; /* the folder that holds it; NULL where the walk began */
 } walk_entry;
 

@@ -93,8 +93,7 @@ static bool train(request *want, operands paths)
                 prints_hold_out(&set, want->hold_out, want->training.seed) &&
                 check_status(NULL, grey_prints_prepare(&prints, &set));
     if (good) {
-        printf("training on %zu prints, with %zu mates and %zu patterns of sensors\n", prints.count,
-               prints.mate_count, prints.pattern_count);
+        printf("training on %zu prints, with %zu mates\n", prints.count, prints.mate_count);
         ridgez_status status =
             grey_train(&want->training, prints.prints, prints.count, want->weights);
         good =

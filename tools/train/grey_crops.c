@@ -134,14 +134,14 @@ static void draw_noise(grey_crop *crop, rdz_random *random)
     }
 }
 
-/* A random print, which has a mate or a pattern if one is wanted and soon found. */
-static const grey_print *choose(const grey_print *prints, size_t count, bool mate, bool pattern,
+/* A random print, which has a mate if one is wanted and soon found. */
+static const grey_print *choose(const grey_print *prints, size_t count, bool mate,
                                 rdz_random *random)
 {
     const grey_print *print = prints;
     for (int tries = 0; tries < 32; tries++) {
         print = prints + rdz_random_below(random, (uint32_t)count);
-        if ((print->mate || !mate) && (print->pattern || !pattern))
+        if (print->mate || !mate)
             break;
     }
     return print;
@@ -166,13 +166,6 @@ static ridgez_status draw_mate(grey_crop *crop, const grey_print *print, const v
     return status;
 }
 
-static void point_at_pattern(grey_crop *crop, const ridgez_pattern *pattern, const view *v)
-{
-    crop->sides.pattern_stride = pattern->stride;
-    crop->sides.pattern = pattern->marks + ((ptrdiff_t)v->top + GREY_MARGIN) * pattern->stride +
-                          (ptrdiff_t)v->left + GREY_MARGIN;
-}
-
 ridgez_status grey_crop_draw(grey_crop *crop, const grey_print *prints, size_t count,
                              rdz_random *random)
 {
@@ -181,14 +174,11 @@ ridgez_status grey_crop_draw(grey_crop *crop, const grey_print *prints, size_t c
         draw_noise(crop, random);
         return RIDGEZ_OK;
     }
-    bool mate = chance(random, 20), pattern = chance(random, 15);
-    const grey_print *print = choose(prints, count, mate, pattern, random);
-    /* A pattern holds only for the pixels as they are. */
-    pattern &=
-        print->pattern && print->levels.width >= CROP_STRIDE && print->levels.height >= CROP_ROWS;
-    bool varied = !pattern && chance(random, 40);
-    view v = draw_view(&print->levels, varied || (!pattern && chance(random, 30)),
-                       varied && chance(random, 40), random);
+    bool mate = chance(random, 20);
+    const grey_print *print = choose(prints, count, mate, random);
+    bool varied = chance(random, 40);
+    view v = draw_view(&print->levels, varied || chance(random, 30), varied && chance(random, 40),
+                       random);
     response r = varied ? draw_response(random) : (response){1, 1, .top = print->levels.maxval};
     rdz_plane plane;
     ridgez_status status = rdz_plane_create(&plane, CROP_STRIDE, CROP_ROWS);
@@ -199,8 +189,6 @@ ridgez_status grey_crop_draw(grey_crop *crop, const grey_print *prints, size_t c
         status = rdz_plane_blur(&plane, rdz_random_between(random, 0.3F, 1.3F));
     crop->top = r.top;
     expose(&plane, &r, random, crop->levels);
-    if (pattern)
-        point_at_pattern(crop, print->pattern, &v);
     if (!status && mate)
         status = draw_mate(crop, print, &v, r, &plane, random);
     rdz_plane_free(&plane);

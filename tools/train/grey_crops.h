@@ -2,7 +2,7 @@
 #ifndef TRAIN_GREY_CROPS_H
 #define TRAIN_GREY_CROPS_H
 
-#include "codec/grey/pattern.h"
+#include "codec/grey/walk.h"
 #include "lib/base/random.h"
 
 enum {
@@ -14,14 +14,13 @@ enum {
 };
 
 typedef struct {
-    ridgez_raster levels;          /* its maxval is the highest level */
-    uint16_t *mate;                /* NULL, or another impression, warped, in the same levels */
-    const ridgez_pattern *pattern; /* of its sensor, or NULL */
+    ridgez_raster levels; /* its maxval is the highest level */
+    uint16_t *mate;       /* NULL, or another impression, warped, in the same levels */
 } grey_print;
 
 typedef struct {
     int32_t top;
-    grey_sides sides; /* which point into the crop, or into a pattern */
+    grey_sides sides; /* which point into the crop */
     uint16_t levels[CROP_ROWS * CROP_STRIDE], mate[CROP_ROWS * CROP_STRIDE];
 } grey_crop;
 

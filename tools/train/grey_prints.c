@@ -4,11 +4,10 @@
 #include "codec/grey/levels.h"
 #include "lib/align/align.h"
 
-#include <string.h>
+#include <stdlib.h>
 
 enum {
-    MATE_EVERY = 2, /* aligning takes longer than training on a print */
-    MOST_FOR_PATTERN = 64
+    MATE_EVERY = 2 /* aligning takes longer than training on a print */
 };
 
 static size_t pixels_of(const ridgez_raster *raster)
@@ -62,49 +61,18 @@ static ridgez_status prepare_print(grey_print *print, const ridgez_image *page,
     return status;
 }
 
-/* For the prints from `first` on, which are of one folder and size. */
-static ridgez_status learn_pattern(grey_prints *prints, size_t first)
-{
-    const ridgez_raster *pages[MOST_FOR_PATTERN];
-    size_t all = prints->count - first, count = all < MOST_FOR_PATTERN ? all : MOST_FOR_PATTERN;
-    for (size_t i = 0; i < count; i++)
-        pages[i] = &prints->prints[first + i * all / count].levels;
-    ridgez_buffer bytes;
-    ridgez_pattern *pattern = NULL;
-    ridgez_status status = rdz_pattern_learn(pages, count, NULL, &bytes);
-    if (!status && bytes.size)
-        status = rdz_pattern_load(bytes.data, bytes.size, 0, &pattern);
-    ridgez_buffer_free(&bytes);
-    if (pattern)
-        prints->patterns[prints->pattern_count++] = pattern;
-    for (size_t i = first; i < prints->count; i++)
-        prints->prints[i].pattern = pattern;
-    return status;
-}
-
-static bool same_sensor(const print_entry *a, const print_entry *b)
-{
-    return strcmp(a->source, b->source) == 0 && a->image.raster.width == b->image.raster.width &&
-           a->image.raster.height == b->image.raster.height;
-}
-
 ridgez_status grey_prints_prepare(grey_prints *prints, const collection *set)
 {
-    *prints = (grey_prints){.prints = calloc(set->count, sizeof *prints->prints),
-                            .patterns = calloc(set->count, sizeof(ridgez_pattern *))};
-    ridgez_status status = prints->prints && prints->patterns ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
-    for (size_t i = 0, first = 0; !status && i < set->count; i++) {
+    *prints = (grey_prints){.prints = calloc(set->count, sizeof *prints->prints)};
+    ridgez_status status = prints->prints ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
+    for (size_t i = 0; !status && i < set->count; i++) {
         const print_entry *entry = &set->entries[i], *next = i + 1 < set->count ? entry + 1 : NULL;
-        if (!entry->held_out) {
-            bool mated = i % MATE_EVERY == 0 && next && prints_are_mates(entry, next);
-            grey_print *print = &prints->prints[prints->count++];
-            status = prepare_print(print, &entry->image, mated ? &next->image : NULL);
-            prints->mate_count += print->mate != NULL;
-        }
-        if (!status && !(next && same_sensor(entry, next))) {
-            status = learn_pattern(prints, first);
-            first = prints->count;
-        }
+        if (entry->held_out)
+            continue;
+        bool mated = i % MATE_EVERY == 0 && next && prints_are_mates(entry, next);
+        grey_print *print = &prints->prints[prints->count++];
+        status = prepare_print(print, &entry->image, mated ? &next->image : NULL);
+        prints->mate_count += print->mate != NULL;
     }
     return status;
 }
@@ -115,9 +83,6 @@ void grey_prints_free(grey_prints *prints)
         free(prints->prints[i].levels.samples);
         free(prints->prints[i].mate);
     }
-    for (size_t i = 0; i < prints->pattern_count; i++)
-        rdz_pattern_free(prints->patterns[i]);
     free(prints->prints);
-    free(prints->patterns);
     *prints = (grey_prints){0};
 }

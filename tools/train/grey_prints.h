@@ -1,5 +1,5 @@
-/* Prepares a collection for training the grey models: ranks its samples, warps a mate onto some
- * prints, and learns the pattern of each folder's sensor. */
+/* Prepares a collection for training the grey models: ranks its samples, and warps a mate onto some
+ * prints. */
 #ifndef TRAIN_GREY_PRINTS_H
 #define TRAIN_GREY_PRINTS_H
 
@@ -9,8 +9,7 @@
 typedef struct {
     grey_print *prints; /* those that are not held out */
     size_t count;
-    ridgez_pattern **patterns;
-    size_t pattern_count, mate_count;
+    size_t mate_count;
 } grey_prints;
 
 /* Every entry must be loaded and grey. Free the prints even if it fails. */

@@ -199,7 +199,7 @@ Test(damage, joined_archives_lose_nothing)
 Test(damage, other_files_and_newer_versions_are_told_apart)
 {
     ridgez_archive *archive;
-    whole.data[7]++;
+    whole.data[7] = RDZ_ARCHIVE_VERSION + 1;
     uLong crc = crc32(0, whole.data, RDZ_COMMIT_SIZE - 4);
     for (int i = 0; i < 4; i++)
         whole.data[RDZ_COMMIT_SIZE - 1 - i] = (uint8_t)(crc >> 8 * i);

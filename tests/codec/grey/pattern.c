@@ -1,55 +1,55 @@
-/* Learning a sensor's pattern, and coding with it. */
+/* The patterns of sensors that archives of format version 2 hold. */
 #include "codec/grey/pattern.h"
 #include "tests/codec/grey/pages.h"
 
 #include <math.h>
 
 enum {
-    SIDE = 64,
-    PAGES = 40
+    SIDE = 64
 };
 
-/* Waves of half the contrast, so that none clips, and a sensor's offsets unless that is 0. */
+/* Waves of half the contrast, so that none clips, and a sensor's offsets. */
 static ridgez_image touch(uint64_t finger, uint64_t sensor)
 {
     ridgez_image page = wavy_page(SIDE, SIDE, 255, finger);
     rdz_random random = {sensor};
     for (size_t i = 0; i < SIDE * SIDE; i++)
         page.raster.samples[i] = (uint16_t)lround(64 + page.raster.samples[i] / 2.0 +
-                                                  (sensor ? 4 * gaussian(&random) : 0));
+                                                  4 * gaussian(&random));
     return page;
 }
 
-static ridgez_buffer learn(size_t fingers, uint64_t sensor)
+/* The offsets of that sensor as the plane of biases, in raw samples, and no plane of spreads. */
+static ridgez_buffer pattern_of(uint64_t sensor)
 {
-    ridgez_image pages[PAGES];
-    const ridgez_raster *rasters[PAGES];
+    enum {
+        STEP = GREY_ONE / 16,
+        RAW_SAMPLES = 0 /* the model that stores them */
+    };
+    rdz_writer writer = {0};
+    rdz_random random = {sensor};
+    rdz_put_uint(&writer, SIDE << 16 | SIDE, 4);
+    rdz_put_uint(&writer, STEP, 2);
+    rdz_put_uint(&writer, RAW_SAMPLES, 1);
+    rdz_put_varint(&writer, SIDE * SIDE);
+    for (size_t i = 0; i < SIDE * SIDE; i++)
+        rdz_put_uint(&writer, (uint8_t)(GREY_PATTERN_ZERO + lround(16 * gaussian(&random))), 1);
+    rdz_put_uint(&writer, 0, 2);
     ridgez_buffer bytes;
-    for (size_t i = 0; i < PAGES; i++) {
-        pages[i] = touch(i % fingers, sensor);
-        pages[i].raster.samples[i] ^= 1;
-        rasters[i] = &pages[i].raster;
-    }
-    cr_assert_eq(rdz_pattern_learn(rasters, PAGES, NULL, &bytes), RIDGEZ_OK);
-    for (size_t i = 0; i < PAGES; i++)
-        ridgez_image_free(&pages[i]);
+    cr_assert_eq(rdz_writer_finish(&writer, &bytes), RIDGEZ_OK);
     return bytes;
 }
 
-Test(grey_pattern, it_shrinks_a_new_print_of_its_sensor_and_knows_no_other)
+Test(grey_pattern, it_shrinks_a_new_print_of_its_sensor_and_is_needed_to_decode_it)
 {
-    ridgez_buffer bytes = learn(PAGES, 1000);
+    ridgez_buffer bytes = pattern_of(1000);
     ridgez_pattern *pattern;
     cr_assert_eq(rdz_pattern_load(bytes.data, bytes.size, 0, &pattern), RIDGEZ_OK);
-    ridgez_image page = touch(99, 1000), foreign = touch(99, 2000), small = wavy_page(9, 9, 255, 1);
+    ridgez_image page = touch(99, 1000), small = wavy_page(9, 9, 255, 1);
     ridgez_options with = {.pattern = pattern}, without = {0};
     double saving =
         (double)coded_size(&page, without, NULL) - (double)coded_size(&page, with, NULL);
-    double estimate = rdz_pattern_saving(pattern, &page.raster);
     cr_assert_gt(saving, 0.4 * SIDE * SIDE / 8);
-    cr_assert(estimate > saving / 2 && estimate < saving * 2, "%.0f for %.0f", estimate, saving);
-    cr_assert_eq(rdz_pattern_saving(pattern, &foreign.raster), 0);
-    cr_assert_eq(rdz_pattern_saving(pattern, &small.raster), 0);
     cr_assert_eq(coded_size(&small, with, NULL), coded_size(&small, without, NULL));
 
     rdz_coding coding;
@@ -59,23 +59,12 @@ Test(grey_pattern, it_shrinks_a_new_print_of_its_sensor_and_knows_no_other)
     ridgez_buffer_free(&bytes);
     rdz_pattern_free(pattern);
     ridgez_image_free(&page);
-    ridgez_image_free(&foreign);
     ridgez_image_free(&small);
-}
-
-Test(grey_pattern, none_comes_from_a_clean_sensor)
-{
-    cr_assert_eq(learn(PAGES, 0).size, 0);
-}
-
-Test(grey_pattern, none_comes_from_near_copies_of_a_few_prints)
-{
-    cr_assert_eq(learn(RDZ_PATTERN_LEAST_TOUCHES - 1, 1000).size, 0);
 }
 
 Test(grey_pattern, a_cut_or_oversized_one_is_refused)
 {
-    ridgez_buffer bytes = learn(PAGES, 1000);
+    ridgez_buffer bytes = pattern_of(1000);
     ridgez_pattern *pattern;
     cr_assert_gt(bytes.size, 0);
     for (size_t size = 0; size < bytes.size; size += size < 12 ? 1 : bytes.size / 4)

@@ -1,6 +1,7 @@
 /* The folders that unpack writes into. */
 #include "tools/ridgez/archive/folders.h"
 
+#include "lib/sys/reach.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
 
@@ -13,12 +14,32 @@
 #define FOLDER_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC | O_NOFOLLOW)
 #define ALL_RIGHTS 0777U
 
-static unsigned kept_out_by(int fd)
+static unsigned kept_out_by(const folder_tree *tree, int fd)
 {
-    struct stat folder;
-    if (fstat(fd, &folder) != 0 || folder.st_mode & S_IXOTH)
+    struct stat status;
+    rdz_access folder;
+    if (fstat(fd, &status) != 0)
         return 0;
-    return folder.st_mode & S_IXGRP ? S_IRWXO : S_IRWXG | S_IRWXO;
+    /* An access control list can only let more people in. */
+    if (status.st_mode & S_IXOTH)
+        return 0;
+    rdz_access_of_file(fd, &status, &folder);
+    return rdz_folder_guards(&folder, tree->group);
+}
+
+gid_t folders_group_for(const folder_tree *tree, unsigned mode)
+{
+    const unsigned seeing = S_IROTH | S_IXOTH;
+    bool group_is_special = (mode >> 3 & seeing) != (mode & seeing);
+    return group_is_special ? tree->group : (gid_t)-1;
+}
+
+/* As for a file, a file system that has no permissions is no failure. */
+static void set_permissions(const folder_tree *tree, int fd, unsigned mode)
+{
+    rdz_access_give(fd, &(rdz_access){.mode = (mode_t)mode,
+                                      .owner = (uid_t)-1,
+                                      .group = folders_group_for(tree, mode)});
 }
 
 static void report_errno(const folder_tree *tree, const char *name, const char *action)
@@ -58,7 +79,7 @@ static int walk(const folder_tree *tree, const char *name, unsigned mode, unsign
         char part[RIDGEZ_MAX_NAME + 1];
         snprintf(part, sizeof part, "%.*s", (int)(slash - name), name);
         fd = step_into(fd, part, mode && strchr(slash + 1, '/') ? ALL_RIGHTS : mode, made);
-        *guarded |= fd < 0 || !slash[1] ? 0 : kept_out_by(fd);
+        *guarded |= fd < 0 || !slash[1] ? 0 : kept_out_by(tree, fd);
     }
     return fd;
 }
@@ -105,9 +126,9 @@ static bool make_folder(folder_tree *tree, const ridgez_entry *entry, bool made_
     if (made || (top && made_top)) {
         withhold(tree, &info.attributes, guarded);
         tree->made[tree->made_count++] = (restored_folder){entry, info.attributes};
-        fchmod(fd, (mode_t)(info.attributes.mode | S_IRWXU));
-        tree->guarded |= top ? kept_out_by(fd) : 0;
-    } else if (info.attributes.hidden & ~(guarded | kept_out_by(fd))) {
+        set_permissions(tree, fd, info.attributes.mode | S_IRWXU);
+        tree->guarded |= top ? kept_out_by(tree, fd) : 0;
+    } else if (info.attributes.hidden & ~(guarded | kept_out_by(tree, fd))) {
         tree->opened[tree->opened_count++] = (restored_folder){entry, info.attributes};
     }
     close(fd);
@@ -117,6 +138,10 @@ static bool make_folder(folder_tree *tree, const ridgez_entry *entry, bool made_
 bool folders_open(folder_tree *tree, const selection *chosen, bool *all_made)
 {
     const char *top = tree->path ? tree->path : ".";
+    struct stat archive;
+    if (stat(tree->work->path, &archive) != 0)
+        return fail_errno(tree->work->path, NULL);
+    tree->group = archive.st_gid;
     bool made_top = !is_folder(top);
     if (made_top && !make_folders(top))
         return false;
@@ -129,7 +154,7 @@ bool folders_open(folder_tree *tree, const selection *chosen, bool *all_made)
         return false;
     }
     tree->opened = tree->made + room;
-    tree->guarded = ridgez_path_hidden(top, NULL);
+    tree->guarded = rdz_path_guards(top, tree->group);
     tree->hidden = ridgez_path_hidden(tree->work->path, top);
     *all_made = true;
     /* The top's entry goes first, wherever its name sorts. */
@@ -161,8 +186,7 @@ bool folders_close(folder_tree *tree)
             done = false;
             continue;
         }
-        /* As for a file, a file system that has no permissions or times is no failure. */
-        fchmod(fd, (mode_t)attributes->mode);
+        set_permissions(tree, fd, attributes->mode);
         futimens(fd, times);
         close(fd);
     }

@@ -18,6 +18,7 @@ typedef struct {
     const char *path; /* of the top; NULL for the working folder */
 
     int fd;
+    gid_t group;      /* the archive's, which is the one that its entries' permissions mean */
     unsigned guarded; /* whom the way to the top keeps out, as permission bits */
     unsigned hidden;  /* whom the way to the archive does, and the way to the top does not share */
     restored_folder *made;
@@ -35,5 +36,8 @@ bool folders_close(folder_tree *tree);
 /* Opens the folder of an entry, making it if need be, or gives -1. It takes from the attributes the
  * permissions that would open up the entry there. Any thread may call. */
 int folders_enter(folder_tree *tree, const char *name, ridgez_attributes *attributes);
+
+/* The group that a file with these permissions must get, or -1 if any will do. */
+gid_t folders_group_for(const folder_tree *tree, unsigned mode);
 
 #endif

@@ -3,7 +3,7 @@
 #include "tools/common/message.h"
 #include "tools/common/text.h"
 #include "tools/ridgez/archive/commands.h"
-#include "tools/ridgez/archive/names.h"
+#include "tools/ridgez/archive/links.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -32,8 +32,11 @@ static time_text format_time(int64_t seconds, bool universal)
     return result;
 }
 
-static bool inspect(const listing *self, const ridgez_entry *entry, ridgez_entry_info *info)
+/* The target is left empty unless the entry is a link. */
+static bool inspect(const listing *self, const ridgez_entry *entry, ridgez_entry_info *info,
+                    char target[RIDGEZ_MAX_NAME + 1])
 {
+    *target = 0;
     const char *path = self->work.path;
     ridgez_status status = ridgez_archive_inspect(self->work.archive, entry, info);
     if (status == RIDGEZ_ERROR_DAMAGED || status == RIDGEZ_ERROR_NEED_REFERENCE)
@@ -44,10 +47,12 @@ static bool inspect(const listing *self, const ridgez_entry *entry, ridgez_entry
         return fail_errno(path, entry->name);
     if (info->corrected)
         warning(path, "%s: is read in spite of a wrong byte" REPAIR_HINT, entry->name);
-    return !status || fail(path, "%s: %s", entry->name, ridgez_status_text(status));
+    if (status)
+        return fail(path, "%s: %s", entry->name, ridgez_status_text(status));
+    return !info->link || read_link_entry(&self->work, entry, target);
 }
 
-static void print_json_file(json_writer *json, const ridgez_entry_info *info)
+static void print_json_file(json_writer *json, const ridgez_entry_info *info, const char *target)
 {
     double x_ppi, y_ppi;
     bool has_ppi = ridgez_resolution_ppi(&info->resolution, &x_ppi, &y_ppi);
@@ -67,6 +72,7 @@ static void print_json_file(json_writer *json, const ridgez_entry_info *info)
     json_bool(json, "copy", info->copy);
     json_uint(json, "depth", info->depth);
     json_bool(json, "sensor", info->sensor);
+    json_string(json, "link", info->link ? target : NULL);
 }
 
 static bool print_json_entries(const listing *self, json_writer *json, bool folders)
@@ -78,7 +84,8 @@ static bool print_json_entries(const listing *self, json_writer *json, bool fold
         if (is_folder_entry(entry) != folders)
             continue;
         ridgez_entry_info info;
-        bool read = inspect(self, entry, &info);
+        char target[RIDGEZ_MAX_NAME + 1];
+        bool read = inspect(self, entry, &info, target);
         char mode[8];
         snprintf(mode, sizeof mode, "%04o", info.attributes.mode);
         json_begin_object(json, NULL);
@@ -89,7 +96,7 @@ static bool print_json_entries(const listing *self, json_writer *json, bool fold
             json_string(json, "modified", format_time(info.attributes.seconds, true).text);
         }
         if (read && !folders)
-            print_json_file(json, &info);
+            print_json_file(json, &info, target);
         json_end_object(json);
         sound &= read;
     }
@@ -115,15 +122,24 @@ static bool print_json(const listing *self)
 static bool print_row(const listing *self, const ridgez_entry *entry)
 {
     ridgez_entry_info info;
-    if (!inspect(self, entry, &info))
+    char target[RIDGEZ_MAX_NAME + 1];
+    if (!inspect(self, entry, &info, target))
         return false;
+    const char *level = info.model;
+    if (is_folder_entry(entry))
+        level = "folder";
+    else if (info.link)
+        level = "link";
     printf("%04o %8" PRIu64 " %5" PRIu32 "x%-5" PRIu32 " %-7s %s ", info.attributes.mode,
-           info.bytes, info.width, info.height, is_folder_entry(entry) ? "folder" : info.model,
+           info.bytes, info.width, info.height, level,
            format_time(info.attributes.seconds, false).text);
     print_safely(stdout, entry->name);
     if (*info.reference)
         fputs(info.copy ? " = " : " given ", stdout);
     print_safely(stdout, info.reference);
+    if (info.link)
+        fputs(" -> ", stdout);
+    print_safely(stdout, target);
     if (info.content == RIDGEZ_CONTENT_IMAGE)
         fputs(info.binarized ? " (image only, greys discarded)" : " (image only)", stdout);
     putchar('\n');

@@ -48,6 +48,15 @@ bool source_list_take(source_list *sources, char *name, char *path)
     return taken;
 }
 
+void source_list_close_gaps(source_list *sources)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < sources->count; i++)
+        if (sources->at[i].path)
+            sources->at[count++] = sources->at[i];
+    sources->count = count;
+}
+
 void source_list_free(source_list *sources)
 {
     while (sources->count)
@@ -55,14 +64,24 @@ void source_list_free(source_list *sources)
     free(sources->at);
 }
 
-/* A pattern that begins with the working folder also applies to paths that are relative to it. */
+/* A pattern that begins with the working folder also applies to paths that are relative to it.
+ *
+ * A pattern may match any run of whole parts of a name. Since a star matches slashes too, four
+ * patterns say that, and a name need not be tried from each of its slashes to each other. */
 void parse_exclude(const option *spec, const char *value)
 {
     char here[PATH_MAX];
     size_t length = *value == '/' && getcwd(here, sizeof here) ? strlen(here) : 0;
     bool below = length && strncmp(value, here, length) == 0 && value[length] == '/';
-    if (!string_list_take(spec->target, entry_name(below ? value + length : value)))
+    char *pattern = entry_name(below ? value + length : value);
+    if (!pattern)
         exit(EXIT_FAILURE);
+    static const char *const around[][2] = {{"", ""}, {"*/", ""}, {"", "/*"}, {"*/", "/*"}};
+    for (size_t i = 0; *pattern && i < sizeof around / sizeof *around; i++)
+        if (!string_list_take(spec->target,
+                              format_text("%s%s%s", around[i][0], pattern, around[i][1])))
+            exit(EXIT_FAILURE);
+    free(pattern);
 }
 
 bool visit_names(operands names, const name_options *options, name_visitor *visit, void *context)
@@ -84,24 +103,16 @@ bool visit_names(operands names, const name_options *options, name_visitor *visi
 /* Whether the pattern matches the name, or a folder on the way to it. */
 static bool matches(const char *pattern, const char *name)
 {
-    char part[RIDGEZ_MAX_NAME + 1];
-    snprintf(part, sizeof part, "%s", name);
-    for (char *slash; fnmatch(pattern, part, 0) != 0; *slash = 0)
-        if (!(slash = strrchr(part, '/')))
-            return false;
-    return true;
+    char below[RIDGEZ_MAX_NAME + sizeof "/*"];
+    bool fits = (size_t)snprintf(below, sizeof below, "%s/*", pattern) < sizeof below;
+    return fnmatch(pattern, name, 0) == 0 || (fits && fnmatch(below, name, 0) == 0);
 }
 
 bool is_excluded(const name_options *options, const char *name)
 {
-    for (size_t i = 0; i < options->excluded.count; i++) {
-        for (const char *rest = name; rest && *rest;) {
-            if (matches(options->excluded.at[i], rest))
-                return true;
-            rest = strchr(rest, '/');
-            rest = rest ? rest + 1 : NULL;
-        }
-    }
+    for (size_t i = 0; i < options->excluded.count; i++)
+        if (fnmatch(options->excluded.at[i], name, 0) == 0)
+            return true;
     return false;
 }
 
@@ -127,15 +138,20 @@ char *entry_name(const char *path)
     return name;
 }
 
-bool check_safe_name(const session *work, const char *name)
+bool is_safe_name(const char *name)
 {
     for (const char *part = name; *part && strcmp(name, "./") != 0;) {
         size_t length = strcspn(part, "/");
         if (length <= 2 && strncmp(part, "..", length) == 0)
-            return fail(work->path, "%s: left out: unsafe name", name);
+            return false;
         part += length + (part[length] == '/');
     }
     return true;
+}
+
+bool check_safe_name(const session *work, const char *name)
+{
+    return is_safe_name(name) || fail(work->path, "%s: left out: unsafe name", name);
 }
 
 bool is_folder_entry(const ridgez_entry *entry)
@@ -274,10 +290,13 @@ static ridgez_status add_ancestors(selecting *run)
     for (size_t i = 0; i < count && !status; i++) {
         const char *name = run->chosen->entries[i].name;
         const char *previous = i ? run->chosen->entries[i - 1].name : "";
-        for (const char *slash = name; !status && (slash = strchr(slash, '/')); slash++) {
+        size_t shared = 0; /* the folders of the previous name have been added */
+        while (name[shared] && name[shared] == previous[shared])
+            shared++;
+        for (const char *slash = name + shared; !status && (slash = strchr(slash, '/')); slash++) {
             char folder[RIDGEZ_MAX_NAME + 1];
             snprintf(folder, sizeof folder, "%.*s", (int)(slash + 1 - name), name);
-            if (slash[1] && strncmp(previous, folder, strlen(folder)) != 0)
+            if (slash[1])
                 status = add_exact(run, folder);
         }
     }

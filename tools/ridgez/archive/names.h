@@ -24,6 +24,8 @@ typedef struct {
 /* Takes both strings over. NULL stands for a failure that has been reported. */
 bool source_list_take(source_list *sources, char *name, char *path);
 void source_free(ridgez_source *source);
+/* Drops the sources that have been freed. */
+void source_list_close_gaps(source_list *sources);
 void source_list_free(source_list *sources);
 
 /* --files-from, -0 and --exclude. Starts zeroed. */
@@ -53,7 +55,8 @@ bool is_excluded(const name_options *options, const char *name);
 
 /* The path without empty or "." parts, and without all up to its last "..". From malloc. */
 char *entry_name(const char *path);
-/* Whether an entry's name stays within a folder. It reports one that does not. */
+/* Whether an entry's name stays within a folder. The second reports one that does not. */
+bool is_safe_name(const char *name);
 bool check_safe_name(const session *work, const char *name);
 bool is_folder_entry(const ridgez_entry *entry);
 

@@ -7,7 +7,7 @@
 #include "tools/common/text.h"
 #include "tools/common/walk.h"
 #include "tools/ridgez/archive/commands.h"
-#include "tools/ridgez/archive/names.h"
+#include "tools/ridgez/archive/links.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +16,7 @@
 typedef struct {
     session work;
     name_options names;
+    bool follows_links, keeps_links; /* as the user has said; with neither, they are kept too */
 } store;
 
 #define STORE_OPTIONS(self)                                                                        \
@@ -26,13 +27,17 @@ typedef struct {
                     "make every entry stand alone: larger, but\nmuch quicker to write"),           \
         OPTION_FLAG(0, "image-only", &(self)->work.options.image_only,                             \
                     "keep the images, and not their files' bytes"),                                \
+        OPTION_FLAG(0, "dereference", &(self)->follows_links,                                      \
+                    "store what the links in a folder lead to"),                                   \
+        OPTION_FLAG(0, "no-dereference", &(self)->keeps_links,                                     \
+                    "store them as links, even if what they\nlead to is not stored"),              \
         IMAGE_OPTIONS(&(self)->work.images)
 
 typedef struct {
     store *self;
     struct stat archive; /* is left out; zero if it does not exist yet */
     source_list sources;
-    size_t folders;
+    size_t folders, links;
     bool warned;
 } collecting;
 
@@ -47,7 +52,8 @@ static walk_answer collect_entry(void *context, const walk_entry *found)
 {
     collecting *run = context;
     const char *path = found->path;
-    bool folder = S_ISDIR(found->status.st_mode);
+    bool follows = !found->parent || run->self->follows_links;
+    bool kept_as_link = found->is_link && !follows;
     char *name = entry_name(path);
     walk_answer answer = WALK_SKIP;
     if (!name) {
@@ -56,16 +62,18 @@ static walk_answer collect_entry(void *context, const walk_entry *found)
         detail(path, "excluded");
     } else if (is_same_file(&found->status, &run->archive)) {
         detail(path, "is the archive itself; left out");
-    } else if (S_ISLNK(found->status.st_mode)) {
+    } else if (follows && S_ISLNK(found->status.st_mode)) {
         answer = refuse(run, path, name, "it is a link that leads nowhere");
-    } else if (folder && found->is_link && found->parent) {
-        answer =
-            refuse(run, path, name, "it is a link to a folder; name it as a PATH to follow it");
+    } else if (!kept_as_link && found->is_cycle) {
+        answer = refuse(run, path, name, "it leads back to a folder that holds it");
+    } else if (source_list_take(&run->sources, format_text("%s", *name ? name : "."),
+                                format_text("%s", path))) {
+        run->sources.at[run->sources.count - 1].no_follow = !follows;
+        run->folders += S_ISDIR(found->status.st_mode);
+        run->links += kept_as_link;
+        answer = kept_as_link ? WALK_SKIP : WALK_GO_ON;
     } else {
-        run->folders += folder;
-        bool taken = source_list_take(&run->sources, format_text("%s", *name ? name : "."),
-                                      format_text("%s", path));
-        answer = taken ? WALK_GO_ON : WALK_FAILED;
+        answer = WALK_FAILED;
     }
     free(name);
     return answer;
@@ -97,6 +105,8 @@ static int by_name(const void *first, const void *second)
 static bool is_repeat(const char *first, const char *second)
 {
     struct stat a, b;
+    if (!lstat(first, &a) && !lstat(second, &b) && is_same_file(&a, &b))
+        return true;
     return !stat(first, &a) && !stat(second, &b) &&
            (is_same_file(&a, &b) || (S_ISDIR(a.st_mode) && S_ISDIR(b.st_mode)));
 }
@@ -122,15 +132,13 @@ static bool drop_repeats(collecting *run)
             session_keep_event(&run->self->work, RIDGEZ_EVENT_FAILED, source->name,
                                "another file has the same entry name");
             distinct = fail(source->path, "not stored: %s has the same entry name", kept->path);
+        } else if (!source->no_follow) { /* a link that is also named as a path is followed */
+            kept->no_follow = false;
         }
         source_free(source);
     }
     free((void *)sorted);
-    size_t count = 0;
-    for (size_t i = 0; i < sources->count; i++)
-        if (sources->at[i].path)
-            sources->at[count++] = sources->at[i];
-    sources->count = count;
+    source_list_close_gaps(sources);
     return distinct;
 }
 
@@ -155,13 +163,15 @@ static bool store_paths(store *self, operands paths)
         run.archive = (struct stat){0};
     bool complete = visit_names(paths, &self->names, collect_path, &run);
     complete &= drop_repeats(&run);
+    if (run.links && !self->keeps_links)
+        complete &= check_link_targets(work, &run.sources);
     complete &= ridgez_archive_add(work->writer, run.sources.at, run.sources.count) == RIDGEZ_OK;
     /* Adding nothing fails only if the writer as a whole has failed. */
-    if (session_check(work, ridgez_archive_add(work->writer, NULL, 0)) &&
-        (ridgez_archive_before(work->writer) || may_create(&run, complete)))
-        session_commit(work);
+    bool committed = session_check(work, ridgez_archive_add(work->writer, NULL, 0)) &&
+                     (ridgez_archive_before(work->writer) || may_create(&run, complete)) &&
+                     session_commit(work);
     source_list_free(&run.sources);
-    return complete && work->committed;
+    return complete && committed;
 }
 
 static void print_json(session *work, bool stored)
@@ -185,6 +195,8 @@ static void print_json(session *work, bool stored)
 static int store_run(store *self, operands arguments, ridgez_archive_mode mode)
 {
     session *work = &self->work;
+    if (self->follows_links && self->keeps_links)
+        usage_error("--dereference and --no-dereference exclude each other");
     work->path = arguments.names[0];
     bool stored = session_begin(work, mode) &&
                   store_paths(self, (operands){arguments.names + 1, arguments.count - 1});

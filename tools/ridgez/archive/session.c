@@ -176,7 +176,7 @@ bool session_check(session *self, ridgez_status status)
     if (status == RIDGEZ_ERROR_IO && errno == ESPIPE)
         return fail(self->path, "an archive cannot be read from a pipe; name its file");
     if (status == RIDGEZ_ERROR_IO && self->writer)
-        return fail_errno(self->path, "cannot write");
+        return fail(self->path, "cannot write: %s; nothing was changed", strerror(errno));
     if (status == RIDGEZ_ERROR_INCOMPLETE)
         return fail(self->path, "not changed, since entries are or may be missing; restore the "
                                 "archive from a copy, or use --repair to go on without them");
@@ -223,8 +223,9 @@ bool session_begin(session *self, ridgez_archive_mode mode)
 
 bool session_commit(session *self)
 {
-    self->committed = session_check(self, ridgez_archive_commit(self->writer));
-    return self->committed;
+    bool done = session_check(self, ridgez_archive_commit(self->writer));
+    self->committed = ridgez_archive_committed(self->writer);
+    return done;
 }
 
 bool session_close(session *self)

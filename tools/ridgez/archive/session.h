@@ -35,7 +35,7 @@ typedef struct {
     ridgez_binarize_options binarizing;
     ridgez_archive *archive;       /* from session_open */
     ridgez_archive_writer *writer; /* from session_begin */
-    bool committed;
+    bool committed; /* the archive has the changes, even if the commit has failed in the end */
     size_t counts[RIDGEZ_EVENT_WARNING + 1]; /* of the events of each kind */
     kept_event *events;
     size_t event_count, event_capacity;

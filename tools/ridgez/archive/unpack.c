@@ -7,6 +7,7 @@
 #include "tools/common/text.h"
 #include "tools/ridgez/archive/commands.h"
 #include "tools/ridgez/archive/folders.h"
+#include "tools/ridgez/archive/links.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -57,10 +58,23 @@ static bool write_piece(void *file, const uint8_t *data, size_t size)
     return output_write(file, data, size);
 }
 
+static bool write_link(const unpacking *self, const ridgez_entry *entry, const char *path,
+                       const output_rules *rules)
+{
+    char target[RIDGEZ_MAX_NAME + 1];
+    if (!read_link_entry(&self->work, entry, target))
+        return false;
+    if (self->to_stdout)
+        return fail(self->work.path, "%s: is a link to %s; name a file", entry->name, target);
+    return output_link(path, rules, target);
+}
+
 /* RIDGEZ_ERROR_CANCELLED stands for a failure that has been reported. */
 static ridgez_status write_output(const unpacking *self, const ridgez_visit *visit,
                                   const char *path, const output_rules *rules)
 {
+    if (visit->info->link)
+        return write_link(self, visit->entry, path, rules) ? RIDGEZ_OK : RIDGEZ_ERROR_CANCELLED;
     ridgez_format format = format_of(self, visit);
     if (format)
         return (self->strip ? save_stripped : save_image)(path, rules, visit->image, format)
@@ -87,7 +101,7 @@ static ridgez_status write_file(unpacking *self, const ridgez_visit *visit, cons
     int folder = shown ? folders_enter(&self->tree, name, &attributes) : -1;
     struct stat like = {.st_mode = (mode_t)(S_IFREG | attributes.mode),
                         .st_uid = (uid_t)-1,
-                        .st_gid = (gid_t)-1,
+                        .st_gid = folders_group_for(&self->tree, attributes.mode),
                         .st_atim.tv_nsec = UTIME_OMIT,
                         .st_mtim = {(time_t)attributes.seconds, (long)attributes.nanoseconds}};
     output_rules rules = {.force = self->force,

@@ -1,0 +1,238 @@
+/* Reading a file's access control list, reducing it to permission bits, and giving it to another.
+ */
+#include "lib/sys/access.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The tags of a list's entries, in the order in which Linux wants them. */
+enum {
+    OWNER = 1,
+    NAMED_USER = 2,
+    OWNING_GROUP = 4,
+    NAMED_GROUP = 8,
+    MASK = 16 /* limits the three before it, and shows as the group's permission bits */
+};
+
+enum {
+    OWNER_SHIFT = 6,
+    GROUP_SHIFT = 3
+};
+
+#ifdef __linux__
+#include <endian.h>
+#include <sys/xattr.h>
+
+#define LIST_NAME "system.posix_acl_access"
+
+enum {
+    LIST_VERSION = 2
+};
+
+/* The extended attribute that holds a list. Its numbers are little-endian. */
+typedef struct {
+    uint32_t version;
+    rdz_grant grants[RDZ_MAX_GRANTS];
+} stored_list;
+
+/* Converts to the stored order of bytes, or from it. */
+static rdz_grant swapped(rdz_grant grant)
+{
+    return (rdz_grant){le16toh(grant.tag), le16toh(grant.rights), le32toh(grant.id)};
+}
+
+/* Reads by the path, or by the descriptor if that is NULL. */
+static void read_list(int fd, const char *path, rdz_access *access)
+{
+    stored_list list;
+    ssize_t size = path ? getxattr(path, LIST_NAME, &list, sizeof list)
+                        : fgetxattr(fd, LIST_NAME, &list, sizeof list);
+    if (size < (ssize_t)sizeof list.version) {
+        access->list_unreadable = size < 0 && errno != ENODATA && errno != ENOTSUP;
+        return;
+    }
+    access->grant_count = (unsigned)(((size_t)size - sizeof list.version) / sizeof(rdz_grant));
+    for (unsigned i = 0; i < access->grant_count; i++)
+        access->grants[i] = swapped(list.grants[i]);
+}
+
+/* This sets the permission bits too. */
+static bool write_list(int fd, const rdz_access *access)
+{
+    stored_list list = {.version = htole32(LIST_VERSION)};
+    for (unsigned i = 0; i < access->grant_count; i++)
+        list.grants[i] = swapped(access->grants[i]);
+    size_t size = sizeof list.version + access->grant_count * sizeof(rdz_grant);
+    return fsetxattr(fd, LIST_NAME, &list, size, 0) == 0;
+}
+
+static bool remove_list(int fd)
+{
+    if (fgetxattr(fd, LIST_NAME, NULL, 0) < 0)
+        return errno == ENODATA || errno == ENOTSUP;
+    return fremovexattr(fd, LIST_NAME) == 0;
+}
+#else
+#define read_list(fd, path, access) ((void)(fd), (void)(path))
+#define write_list(fd, access) false
+#define remove_list(fd) true
+#endif
+
+static void read_access(int fd, const char *path, const struct stat *status, rdz_access *access)
+{
+    mode_t kept = S_IRWXU | S_IRWXG | S_IRWXO;
+    if (S_ISDIR(status->st_mode))
+        kept |= S_ISGID | S_ISVTX;
+    access->mode = status->st_mode & kept;
+    access->owner = status->st_uid;
+    access->group = status->st_gid;
+    access->list_unreadable = false;
+    access->grant_count = 0;
+    int cause = errno;
+    if (!S_ISLNK(status->st_mode))
+        read_list(fd, path, access);
+    errno = cause;
+}
+
+void rdz_access_of_file(int fd, const struct stat *status, rdz_access *access)
+{
+    read_access(fd, NULL, status, access);
+}
+
+void rdz_access_of_path(const char *path, const struct stat *status, rdz_access *access)
+{
+    read_access(-1, path, status, access);
+}
+
+static unsigned group_bits(mode_t mode)
+{
+    return (unsigned)(mode & S_IRWXG) >> GROUP_SHIFT;
+}
+
+static mode_t with_rights(mode_t mode, unsigned group, unsigned others)
+{
+    unsigned rest = mode & ~(unsigned)(S_IRWXG | S_IRWXO);
+    return (mode_t)(rest | group << GROUP_SHIFT | others);
+}
+
+static bool is_named(const rdz_grant *grant)
+{
+    return grant->tag == NAMED_USER || grant->tag == NAMED_GROUP;
+}
+
+static unsigned effective_rights(const rdz_access *access, const rdz_grant *grant)
+{
+    bool masked = is_named(grant) || grant->tag == OWNING_GROUP;
+    return masked ? grant->rights & group_bits(access->mode) : grant->rights;
+}
+
+mode_t rdz_access_least(const rdz_access *access)
+{
+    if (access->list_unreadable)
+        return with_rights(access->mode, 0, 0);
+    unsigned group = group_bits(access->mode), others = access->mode & S_IRWXO;
+    for (unsigned i = 0; i < access->grant_count; i++) {
+        const rdz_grant *grant = &access->grants[i];
+        /* A named user may be in the owning group or not. A named group takes nothing from those
+         * who are also in the owning group, since any one of a user's groups can grant a right. */
+        if (grant->tag == OWNING_GROUP || grant->tag == NAMED_USER)
+            group &= effective_rights(access, grant);
+        if (is_named(grant))
+            others &= effective_rights(access, grant);
+    }
+    return with_rights(access->mode, group, others);
+}
+
+mode_t rdz_access_most(const rdz_access *access)
+{
+    unsigned mask = group_bits(access->mode), others = access->mode & S_IRWXO;
+    if (access->list_unreadable)
+        others |= mask;
+    for (unsigned i = 0; i < access->grant_count; i++)
+        if (is_named(&access->grants[i]))
+            others |= effective_rights(access, &access->grants[i]);
+    return with_rights(access->mode, mask, others);
+}
+
+/* Two lists are compared only if they name the same users and groups, as those do that come from
+ * one folder's default list. */
+bool rdz_access_admits(const rdz_access *access, mode_t right, const rdz_access *audience)
+{
+    mode_t least = rdz_access_least(access);
+    if (least & right && group_bits(least) & right)
+        return true;
+    if (!access->grant_count || access->grant_count != audience->grant_count ||
+        access->group != audience->group)
+        return false;
+    for (unsigned i = 0; i < access->grant_count; i++) {
+        const rdz_grant *ours = &access->grants[i], *theirs = &audience->grants[i];
+        if (ours->tag != theirs->tag || ours->id != theirs->id)
+            return false;
+        bool reads = theirs->tag != MASK && effective_rights(audience, theirs) & S_IROTH;
+        if (reads && !(effective_rights(access, ours) & right))
+            return false;
+    }
+    return true;
+}
+
+void rdz_access_withhold(rdz_access *access, mode_t bits)
+{
+    if (!bits)
+        return;
+    access->mode = rdz_access_least(access) & (mode_t)~bits;
+    access->grant_count = 0;
+}
+
+/* Gives a named user or group these rights. A full list stays as it is, and gives false. */
+static bool grant_by_name(rdz_access *access, uint16_t tag, uint32_t id, unsigned rights)
+{
+    rdz_grant *place = access->grants, *end = place + access->grant_count;
+    while (place < end && (place->tag < tag || (place->tag == tag && place->id < id)))
+        place++;
+    if (place == end || place->tag != tag || place->id != id) {
+        if (access->grant_count == RDZ_MAX_GRANTS)
+            return false;
+        memmove(place + 1, place, (size_t)(end - place) * sizeof *place);
+        access->grant_count++;
+        *place = (rdz_grant){tag, 0, id};
+    }
+    place->rights |= (uint16_t)rights;
+    return true;
+}
+
+/* For a file that could not be given the old group. The list names that group instead, and the new
+ * group gets only the rights that everybody had. */
+static bool name_old_group(rdz_access *access, unsigned for_all)
+{
+    unsigned rights = 0;
+    for (unsigned i = 0; i < access->grant_count; i++) {
+        if (access->grants[i].tag == OWNING_GROUP) {
+            rights = access->grants[i].rights;
+            access->grants[i].rights = (uint16_t)for_all;
+        }
+    }
+    return grant_by_name(access, NAMED_GROUP, access->group, rights);
+}
+
+bool rdz_access_give(int fd, const rdz_access *access)
+{
+    bool has_both = fchown(fd, access->owner, access->group) == 0;
+    bool has_group = has_both || fchown(fd, (uid_t)-1, access->group) == 0;
+    mode_t mode = rdz_access_least(access);
+    unsigned for_all = group_bits(mode) & mode;
+    if (access->grant_count) {
+        rdz_access given = *access;
+        /* A colleague who rewrites a file must not lock its owner out. */
+        if (!has_both && access->owner != geteuid())
+            grant_by_name(&given, NAMED_USER, access->owner, (mode & S_IRWXU) >> OWNER_SHIFT);
+        if ((has_group || name_old_group(&given, for_all)) && write_list(fd, &given))
+            return true;
+    }
+    if (!has_group)
+        mode = with_rights(mode, for_all, for_all);
+    /* The group's bits would become the mask of an inherited list, and let in all whom it names. */
+    if (!remove_list(fd))
+        mode = with_rights(mode, 0, 0);
+    return fchmod(fd, mode) == 0;
+}

@@ -1,0 +1,160 @@
+/* Finding whether the targets of links are stored, and reading the target of an entry. */
+#include "tools/ridgez/archive/links.h"
+
+#include "tools/common/message.h"
+#include "tools/common/path.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LINK_HINT "; use --dereference to store the target, or --no-dereference for the link alone"
+
+typedef struct {
+    dev_t device;
+    ino_t inode;
+} file_identity;
+
+static int by_identity(const void *first, const void *second)
+{
+    const file_identity *a = first, *b = second;
+    if (a->device != b->device)
+        return a->device < b->device ? -1 : 1;
+    return (a->inode > b->inode) - (a->inode < b->inode);
+}
+
+static bool is_link(const ridgez_source *source)
+{
+    struct stat status;
+    return source->no_follow && lstat(source->path, &status) == 0 && S_ISLNK(status.st_mode);
+}
+
+/* Whether the archive has the name for a file or a folder, and not for a link. */
+static bool holds_data(ridgez_archive *archive, const char *name)
+{
+    ridgez_entry entry;
+    ridgez_entry_info info;
+    return archive && !ridgez_archive_find(archive, name, &entry) &&
+           (ridgez_archive_inspect(archive, &entry, &info) || !info.link);
+}
+
+/* Cuts the last part off a path. What is left is empty or ends in a slash. */
+static void cut_last_part(char *path)
+{
+    size_t length = strlen(path);
+    if (length)
+        length--;
+    while (length && path[length - 1] != '/')
+        length--;
+    path[length] = 0;
+}
+
+/* The target's name in the archive follows from the link's by the steps that lead from the one to
+ * the other on the disk: up to the first folder that holds both, and then down. */
+static bool is_target_archived(ridgez_archive *archive, const ridgez_source *link, bool is_folder)
+{
+    char target[PATH_MAX], spelled[PATH_MAX], folder[PATH_MAX + 1], name[2 * PATH_MAX + 2];
+    snprintf(spelled, sizeof spelled, "%.*s.", (int)(path_base(link->path) - link->path),
+             link->path);
+    if (!archive || !realpath(link->path, target) || !realpath(spelled, folder))
+        return false;
+    if (folder[1])
+        memcpy(folder + strlen(folder), "/", 2);
+    snprintf(name, sizeof name, "%s", link->name);
+    cut_last_part(name);
+    while (strncmp(target, folder, strlen(folder)) != 0) {
+        if (!*name)
+            return false;
+        cut_last_part(folder);
+        cut_last_part(name);
+    }
+    size_t length = strlen(name);
+    snprintf(name + length, sizeof name - length, "%s%s", target + strlen(folder),
+             is_folder ? "/" : "");
+    return holds_data(archive, name);
+}
+
+/* Gives the identities of the sources that are no links, sorted, or NULL for lack of memory. */
+static file_identity *identify(const source_list *sources, size_t *count)
+{
+    file_identity *stored = calloc(sources->count + 1, sizeof *stored);
+    *count = 0;
+    for (size_t i = 0; stored && i < sources->count; i++) {
+        const ridgez_source *source = &sources->at[i];
+        struct stat status;
+        int result = source->no_follow ? lstat(source->path, &status) : stat(source->path, &status);
+        if (result == 0 && !S_ISLNK(status.st_mode))
+            stored[(*count)++] = (file_identity){status.st_dev, status.st_ino};
+    }
+    if (*count)
+        qsort(stored, *count, sizeof *stored, by_identity);
+    return stored;
+}
+
+static void report_link(session *work, ridgez_source *link, bool leads_nowhere)
+{
+    const char *why = leads_nowhere ? "leads nowhere" : "leads to something that is not stored";
+    const char *hint = leads_nowhere ? "; use --no-dereference to accept that" : LINK_HINT;
+    if (holds_data(ridgez_archive_before(work->writer), link->name)) {
+        session_keep_event(work, RIDGEZ_EVENT_FAILED, link->name,
+                           "it is a link whose target is not stored, and the archive has a file");
+        fail(link->path, "not stored: the archive has a file of this name, and this link %s%s", why,
+             hint);
+        source_free(link);
+    } else {
+        session_keep_event(work, RIDGEZ_EVENT_WARNING, link->name,
+                           "it is a link whose target is not stored");
+        fail(link->path, "is stored as a link, and %s%s", why, hint);
+    }
+}
+
+bool check_link_targets(session *work, source_list *sources)
+{
+    size_t count;
+    file_identity *stored = identify(sources, &count);
+    if (!stored)
+        return fail_status(NULL, RIDGEZ_ERROR_MEMORY);
+    bool all_stored = true;
+    for (size_t i = 0; i < sources->count; i++) {
+        ridgez_source *link = &sources->at[i];
+        if (!is_link(link))
+            continue;
+        struct stat target;
+        bool exists = stat(link->path, &target) == 0;
+        if (exists) {
+            file_identity wanted = {target.st_dev, target.st_ino};
+            if (bsearch(&wanted, stored, count, sizeof *stored, by_identity) ||
+                is_target_archived(ridgez_archive_before(work->writer), link,
+                                   S_ISDIR(target.st_mode)))
+                continue;
+        }
+        report_link(work, link, !exists);
+        all_stored = false;
+    }
+    free(stored);
+    source_list_close_gaps(sources);
+    return all_stored;
+}
+
+/* A target is short enough to come in one piece. */
+static bool take_target(void *target, const uint8_t *data, size_t size)
+{
+    if (size > RIDGEZ_MAX_NAME || memchr(data, 0, size))
+        return false;
+    memcpy(target, data, size);
+    ((char *)target)[size] = 0;
+    return true;
+}
+
+bool read_link_entry(const session *work, const ridgez_entry *entry,
+                     char target[RIDGEZ_MAX_NAME + 1])
+{
+    *target = 0;
+    ridgez_status status =
+        ridgez_archive_read_file(work->archive, entry, NULL, take_target, target);
+    if (status == RIDGEZ_ERROR_IO)
+        return fail_errno(work->path, entry->name);
+    if (status == RIDGEZ_ERROR_CANCELLED || status == RIDGEZ_ERROR_DAMAGED)
+        return fail(work->path, "%s: lost: the entry is damaged", entry->name);
+    return check_status(work->path, status);
+}
