@@ -178,7 +178,8 @@ a_manifests_errors_name_the_column() {
     refused "line 1: the header has no column 'finger'" path,subject,impression a.png,1,1
     refused "line 1: the header has no column 'path'" scan,finger,impression a.png,1,1
     refused "columns 'finger' and 'impression'" "$header" a.png,1,1 b.png,1,1
-    refused "line 2: the column 'subject' has 'ca. 1'" path,subject,finger 'a,ca. 1,1' b,1,1 c,2,1 d,2,1
+    refused "line 2: the column 'subject' has 'ca. 1'" path,subject,finger \
+        'a,ca. 1,1' b,1,1 c,2,1 d,2,1
 }
 
 run_tests a_copy_is_no_second_impression \

@@ -162,7 +162,8 @@ whole_preview() {
     json '.tables.entropy[0] | .estimate.value < .operational.value'
     json '.tables.mutual[0].estimate.value > .tables.control[0].estimate.value'
     ! grep -Eq 'No chart|data for a chart' out/index.html || fail 'a chart is missing'
-    expect 0 ridgez entropy --json --model out/models/set1-nn40-omap.rdzm prints/101_1.png prints/108_1.png
+    expect 0 ridgez entropy --json --model out/models/set1-nn40-omap.rdzm \
+        prints/101_1.png prints/108_1.png
     json '[.files[].seen_in_training] == [true, false]'
 }
 
