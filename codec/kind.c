@@ -5,14 +5,10 @@
 #include "codec/grey/grey.h"
 #include "codec/model/builtin.h"
 #include "lib/base/bitmap.h"
+#include "lib/base/image.h"
 
 #include <stdlib.h>
 #include <zlib.h>
-
-static bool bilevel_valid(const ridgez_image *page)
-{
-    return page->bitmap.bits;
-}
 
 static ridgez_status bilevel_allocate(ridgez_image *page)
 {
@@ -35,15 +31,6 @@ static ridgez_status bilevel_decode(const rdz_coding *coding, const ridgez_optio
                                     ridgez_image *page, rdz_account *account)
 {
     return rdz_bilevel_decode(coding, options, &page->bitmap, account);
-}
-
-static bool grey_valid(const ridgez_image *page)
-{
-    const ridgez_raster *raster = &page->raster;
-    uint16_t highest = 0;
-    for (size_t i = 0; raster->samples && i < rdz_page_pixels(page); i++)
-        highest = raster->samples[i] > highest ? raster->samples[i] : highest;
-    return raster->samples && highest <= raster->maxval;
 }
 
 static ridgez_status grey_allocate(ridgez_image *page)
@@ -95,9 +82,9 @@ static ridgez_status grey_decode(const rdz_coding *coding, const ridgez_options 
 }
 
 static const rdz_kind kinds[] = {
-    [RIDGEZ_KIND_BILEVEL] = {bilevel_valid, bilevel_allocate, bilevel_checksum, rdz_model_name,
+    [RIDGEZ_KIND_BILEVEL] = {rdz_pixels_valid, bilevel_allocate, bilevel_checksum, rdz_model_name,
                              bilevel_encode, bilevel_decode},
-    [RIDGEZ_KIND_GREY] = {grey_valid, grey_allocate, grey_checksum, rdz_grey_model_name,
+    [RIDGEZ_KIND_GREY] = {rdz_pixels_valid, grey_allocate, grey_checksum, rdz_grey_model_name,
                           grey_encode, grey_decode},
 };
 

@@ -88,7 +88,12 @@ typedef struct {
     uint32_t raw_width, raw_height;
     ridgez_resolution resolution;
     const struct ridgez_pattern *pattern; /* the library's own: an archive's sensor pattern */
-    uint64_t reserved[12];
+    /* Compressing only: how a grey or colour `given_page` is binarized for a bi-level page. With a
+     * scale of 0 the encoder chooses one, as ridgez_binarize does. Beside a bi-level print, one
+     * with a scale says how the caller drew that print. The stream holds these settings, so its
+     * decoder needs only the pixels of the grey page. */
+    ridgez_binarizer binarizer;
+    uint64_t reserved[11];
 } ridgez_options;
 
 /* Codes an image with all its pages. If `given` does not align with the first, or saves no bytes,
@@ -142,7 +147,11 @@ typedef struct {
     uint16_t maxval;    /* of a grey page */
     bool binarized;     /* greys were discarded from some page */
     uint64_t file_size; /* unless it holds only an image */
-    uint64_t reserved[8];
+    /* What drew `given` from a grey page. Its scale is 0 if the stream does not say. */
+    ridgez_binarizer binarizer;
+    bool has_alpha, has_tints; /* of a grey page: see ridgez_appearance */
+    uint8_t reserved_bytes[6];
+    uint64_t reserved[6];
 } ridgez_info;
 
 /* Checks and reads the headers, and decodes nothing. */

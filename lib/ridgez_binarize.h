@@ -27,14 +27,34 @@ typedef struct {
 } ridgez_binarize_options;
 
 /* Makes a copy of an image in which every page is bi-level, with the resolution and text that it
- * had. A page that is bi-level already keeps its pixels. RIDGEZ_ERROR_NO_FINGER if another shows
- * none. */
+ * had. A page that is bi-level already keeps its pixels, and one that is `lossy` stays so.
+ * RIDGEZ_ERROR_NO_FINGER if a grey or colour page shows no finger. */
 ridgez_status ridgez_binarize(const ridgez_image *image, const ridgez_binarize_options *options,
                               ridgez_image *bilevel);
 
-/* Makes the print that a stream was coded by, from the grey page that it was binarized from, by
- * this version or an earlier one. `checksum` is the stream's reference_checksum.
- * RIDGEZ_ERROR_WRONG_REFERENCE if the page and the options give no such print. */
+#define RIDGEZ_MIN_SCALE 32
+#define RIDGEZ_MAX_SCALE 910
+
+/* The binarizer's settings once its scale is chosen. With the pixels of a page, and without its
+ * resolution, they decide the print. */
+typedef struct {
+    ridgez_binarize_method method;
+    bool no_mask, invert;
+    uint16_t scale; /* of the filters, with 64 for 500 ppi; 0 if it is not chosen */
+} ridgez_binarizer;
+
+/* Gives the settings that ridgez_binarize would use for a grey or colour page. */
+ridgez_status ridgez_binarizer_choose(const ridgez_image *page,
+                                      const ridgez_binarize_options *options,
+                                      ridgez_binarizer *binarizer);
+
+/* Makes the print of a grey or colour page. RIDGEZ_ERROR_NO_FINGER if it would be blank. */
+ridgez_status ridgez_binarizer_draw(const ridgez_image *page, const ridgez_binarizer *binarizer,
+                                    const ridgez_monitor *monitor, ridgez_bitmap *print);
+
+/* For a stream that does not hold its binarizer, as none of release 0.1.0 or 0.2.0 does: makes the
+ * print that it was coded by, from the grey page and the options that the encoder had. `checksum`
+ * is the stream's reference_checksum. RIDGEZ_ERROR_WRONG_REFERENCE if they give no such print. */
 ridgez_status ridgez_binarize_reference(const ridgez_image *page,
                                         const ridgez_binarize_options *options, uint32_t checksum,
                                         ridgez_bitmap *print);

@@ -94,6 +94,17 @@ typedef struct {
     uint16_t paper[4], ink[4];
 } ridgez_palette;
 
+/* How the samples of a grey page are shown. Both pointers are null for opaque greys, and at most
+ * one is set. A page of another kind has neither. */
+typedef struct {
+    uint16_t *alpha; /* of each pixel, on the raster's scale; 0 is fully transparent */
+    /* The palette of a tinted page: red, green, blue and alpha for each sample value from 0 to the
+     * raster's maxval. Its numbers run from 0 to tint_maxval. */
+    uint16_t *tints;
+    uint16_t tint_maxval;
+    uint16_t reserved[3];
+} ridgez_appearance;
+
 typedef enum {
     RIDGEZ_UNIT_UNKNOWN = 0, /* no resolution */
     RIDGEZ_UNIT_INCH,
@@ -160,7 +171,8 @@ typedef struct ridgez_image {
     bool binarized;       /* it was grey or colour, and its greys were discarded */
     bool lossy;           /* from a decoder, such as JPEG's, that may give other pixels elsewhere */
     ridgez_raster raster; /* the pixels of every other kind of page */
-    uint64_t reserved[8];
+    ridgez_appearance appearance;
+    uint64_t reserved[8 - sizeof(ridgez_appearance) / 8];
 } ridgez_image;
 
 /* The size of a page of any kind. */
@@ -177,7 +189,8 @@ static inline uint32_t ridgez_image_height(const ridgez_image *page)
 /* Frees the pixels, text and further pages of an image that the library filled, and zeroes it. */
 void ridgez_image_free(ridgez_image *image);
 
-/* Whether two pages are of one kind and size, and have the same pixels. */
+/* Whether two pages are of one kind and size, and have the same pixels. Those of a grey page
+ * include its alpha and its tints. */
 bool ridgez_same_pixels(const ridgez_image *a, const ridgez_image *b);
 /* Compares all that a stream keeps of an image, on every page. */
 bool ridgez_image_equal(const ridgez_image *a, const ridgez_image *b);

@@ -68,7 +68,7 @@ typedef struct {
 typedef struct {
     uint8_t *known;    /* by value */
     uint16_t *samples; /* by value and channel */
-    int32_t first_value, slopes[RDZ_MAX_CHANNELS];
+    int32_t first_value, first_level, slopes[RDZ_MAX_CHANNELS];
     uint8_t *last_tile;
     rdz_padding_model padding[2]; /* in the byte that ends the pixels; in those after it */
     rdz_flag on_line, row_exact, byte_exact[RDZ_MAX_CHANNELS];
@@ -118,9 +118,22 @@ ridgez_status rdz_code_rows(rdz_rebuild *rebuild, const rdz_region *region);
 ridgez_status rdz_unfilter(const rdz_piece_layout *layout, const rdz_region *region);
 ridgez_status rdz_code_filter(rdz_rebuild *rebuild, const rdz_region *region);
 
+/* How many degrees of transparency a recipe tells apart. Above 8 bits only full transparency
+ * counts, which keeps the table of samples small. */
+static inline uint32_t rdz_transparencies(const ridgez_image *page)
+{
+    if (!page->appearance.alpha)
+        return 1;
+    return page->raster.maxval <= UINT8_MAX ? page->raster.maxval + 1U : 2;
+}
+
+/* The highest value that a recipe sees. The value of a pixel with alpha is its sample, plus
+ * maxval + 1 for each degree of transparency. */
 static inline uint32_t rdz_page_maxval(const ridgez_image *page)
 {
-    return page->kind == RIDGEZ_KIND_BILEVEL ? 1 : page->raster.maxval;
+    if (page->kind == RIDGEZ_KIND_BILEVEL)
+        return 1;
+    return (page->raster.maxval + 1U) * rdz_transparencies(page) - 1;
 }
 
 #endif

@@ -2,7 +2,11 @@
  *
  * Which samples stand for a value is coded when the value first occurs, so palettes, polarity,
  * scaling and equal channels are all one case. Most such maps are straight lines, and two points
- * predict the rest. */
+ * predict the rest.
+ *
+ * On a page with alpha, a value stands for a level and a transparency together. That covers a
+ * palette with transparent entries, and a colour that lies under the transparent pixels. A channel
+ * that is the alpha itself needs no table. */
 #include "codec/file/piece.h"
 
 #include "lib/base/bitmap.h"
@@ -18,7 +22,18 @@ typedef struct {
     const uint8_t *actual; /* the row in the file; for a decoder, `row` itself */
     uint8_t *row;
     size_t size;
+    uint32_t alpha_channel; /* the one that holds the page's alpha, or NO_CHANNEL */
 } row_job;
+
+enum {
+    NO_CHANNEL = RDZ_MAX_CHANNELS,
+    CHANNEL_BITS = 3
+};
+
+/* The index in the page of a row's first pixel, and the step to the next. */
+typedef struct {
+    int64_t at, step;
+} pixel_walk;
 
 ridgez_status rdz_row_model_start(rdz_row_model *model, const ridgez_image *page,
                                   const rdz_piece_layout *layout)
@@ -42,26 +57,41 @@ void rdz_row_model_free(rdz_row_model *model)
     model->samples = NULL;
 }
 
-static void code_samples(const row_job *job, int32_t value, uint32_t column)
+static uint32_t actual_sample(const row_job *job, uint32_t column, size_t channel)
+{
+    const rdz_piece_layout *layout = job->layout;
+    size_t index = (size_t)column * layout->channels + channel;
+    return rdz_peek_bits(job->actual, job->size, index * layout->depth, layout->depth);
+}
+
+/* Enters a value in the table. `level` is the pixel's grey sample, or its bit. What lies under a
+ * `hidden` pixel, which is fully transparent, says nothing about the line of the others. */
+static void code_samples(const row_job *job, uint32_t value, int32_t level, bool hidden,
+                         uint32_t column)
 {
     rdz_row_model *model = job->model;
     size_t channels = job->layout->channels;
     uint32_t depth = job->layout->depth;
-    bool first = model->first_value < 0;
-    int32_t distance = first ? value : value - model->first_value;
+    bool has_line = model->first_value >= 0 && !hidden;
+    int32_t distance = has_line ? level - model->first_level : 0;
     for (size_t c = 0; c < channels; c++) {
-        int32_t origin = first ? 0 : model->samples[(size_t)model->first_value * channels + c];
+        uint16_t *entry = &model->samples[value * channels + c];
+        *entry = 0;
+        if (c == job->alpha_channel)
+            continue;
+        int32_t origin =
+            has_line ? model->samples[(size_t)model->first_value * channels + c] : level;
         uint32_t predicted = (uint32_t)(origin + (int64_t)model->slopes[c] * distance);
         predicted &= (1U << depth) - 1;
-        uint32_t sample =
-            rdz_peek_bits(job->actual, job->size, (column * channels + c) * depth, depth);
-        sample = rdz_correct(job->coder, &model->on_line, sample, predicted, depth);
-        if (!first && sample != predicted)
-            model->slopes[c] = ((int32_t)sample - origin) / distance;
-        model->samples[(size_t)value * channels + c] = (uint16_t)sample;
+        uint32_t actual = actual_sample(job, column, c);
+        *entry = (uint16_t)rdz_correct(job->coder, &model->on_line, actual, predicted, depth);
+        if (distance && *entry != predicted)
+            model->slopes[c] = (*entry - origin) / distance;
     }
-    if (first)
-        model->first_value = value;
+    if (model->first_value < 0 && !hidden) {
+        model->first_value = (int32_t)value;
+        model->first_level = level;
+    }
     model->known[value] = true;
 }
 
@@ -102,44 +132,96 @@ static bool copy_bits(const row_job *job, const rdz_row_pass *pass, uint32_t y, 
     return true;
 }
 
-static void put_pixels(const row_job *job, const rdz_row_pass *pass, uint32_t y, uint32_t count)
+static pixel_walk start_walk(const row_job *job, const rdz_row_pass *pass, uint32_t y)
 {
     const rdz_piece_layout *layout = job->layout;
     const ridgez_image *page = job->region->page;
-    const uint32_t depth = layout->depth, maxval = rdz_page_maxval(page);
-    const size_t channels = layout->channels;
-
-    /* The pixel's index in the page, and the step to the next. */
-    const uint8_t *bits = page->kind == RIDGEZ_KIND_BILEVEL ? page->bitmap.bits : NULL;
-    int64_t pitch = bits ? 8 * (int64_t)rdz_bitmap_stride(&page->bitmap) : page->raster.width;
+    int64_t pitch = page->kind == RIDGEZ_KIND_BILEVEL
+                        ? 8 * (int64_t)rdz_bitmap_stride(&page->bitmap)
+                        : page->raster.width;
     int64_t right = layout->mirrored ? -1 : 1, down = layout->upside_down ? -pitch : pitch;
     int64_t at = (layout->mirrored ? ridgez_image_width(page) - 1 : 0) +
                  (layout->upside_down ? ridgez_image_height(page) - 1 : 0) * pitch +
                  (layout->transposed ? pass->x * down + y * right : pass->x * right + y * down);
-    const int64_t step = (layout->transposed ? down : right) * pass->x_step;
+    return (pixel_walk){at, (layout->transposed ? down : right) * pass->x_step};
+}
 
+/* How many columns of a pass's row lie within the page. */
+static uint32_t columns_inside(const rdz_region *region, const rdz_row_pass *pass, uint32_t y)
+{
+    if (y >= region->height || pass->x >= region->width)
+        return 0;
+    uint32_t inside = (region->width - pass->x - 1) / pass->x_step + 1;
+    return inside < pass->columns ? inside : pass->columns;
+}
+
+/* Packs samples into a row, high bit first. */
+typedef struct {
+    uint8_t *out;
+    uint32_t held, held_bits;
+} sample_packer;
+
+static inline void pack_sample(sample_packer *packer, uint32_t sample, uint32_t depth)
+{
+    packer->held = packer->held << depth | sample;
+    for (packer->held_bits += depth; packer->held_bits >= 8;) {
+        packer->held_bits -= 8;
+        *packer->out++ = (uint8_t)(packer->held >> packer->held_bits);
+    }
+}
+
+static inline void finish_packing(const sample_packer *packer)
+{
+    if (packer->held_bits)
+        *packer->out = (uint8_t)(packer->held << (8 - packer->held_bits));
+}
+
+static void put_pixels(const row_job *job, pixel_walk walk, uint32_t count)
+{
+    const ridgez_image *page = job->region->page;
+    const uint32_t depth = job->layout->depth, maxval = rdz_page_maxval(page);
+    const size_t channels = job->layout->channels;
+    const uint8_t *bits = page->kind == RIDGEZ_KIND_BILEVEL ? page->bitmap.bits : NULL;
     const uint16_t *greys = page->raster.samples, *samples = job->model->samples;
     const uint8_t *known = job->model->known;
-    uint8_t *out = job->row;
-    uint32_t held = 0, held_bits = 0;
-    for (uint32_t i = 0; i < count; i++, at += step) {
-        uint32_t value = bits ? bits[at >> 3] >> (~at & 7) & 1U : greys[at];
+    sample_packer packer = {.out = job->row};
+    for (uint32_t i = 0; i < count; i++, walk.at += walk.step) {
+        uint32_t value = bits ? bits[walk.at >> 3] >> (~walk.at & 7) & 1U : greys[walk.at];
         if (value > maxval)
             value = maxval;
         if (!known[value])
-            code_samples(job, (int32_t)value, i);
+            code_samples(job, value, (int32_t)value, false, i);
         if (depth == 8 && channels == 1) {
-            *out++ = (uint8_t)samples[value];
+            *packer.out++ = (uint8_t)samples[value];
             continue;
         }
-        for (size_t c = 0; c < channels; c++) {
-            held = held << depth | samples[value * channels + c];
-            for (held_bits += depth; held_bits >= 8;)
-                *out++ = (uint8_t)(held >> (held_bits -= 8));
-        }
+        for (size_t c = 0; c < channels; c++)
+            pack_sample(&packer, samples[value * channels + c], depth);
     }
-    if (held_bits)
-        *out = (uint8_t)(held << (8 - held_bits));
+    finish_packing(&packer);
+}
+
+static void put_pixels_with_alpha(const row_job *job, pixel_walk walk, uint32_t count)
+{
+    const ridgez_image *page = job->region->page;
+    const uint32_t depth = job->layout->depth, maxval = page->raster.maxval;
+    const size_t channels = job->layout->channels;
+    const bool every_degree = rdz_transparencies(page) > maxval;
+    const bool only_alpha = channels == 1 && job->alpha_channel == 0;
+    sample_packer packer = {.out = job->row};
+    for (uint32_t i = 0; i < count; i++, walk.at += walk.step) {
+        uint32_t level = page->raster.samples[walk.at], alpha = page->appearance.alpha[walk.at];
+        uint32_t transparency = every_degree ? maxval - alpha : alpha == 0;
+        uint32_t value = level + (maxval + 1) * transparency;
+        if (!only_alpha && !job->model->known[value])
+            code_samples(job, value, (int32_t)level, alpha == 0, i);
+        for (size_t c = 0; c < channels; c++)
+            if (c == job->alpha_channel)
+                pack_sample(&packer, alpha & ((1U << depth) - 1), depth);
+            else
+                pack_sample(&packer, job->model->samples[value * channels + c], depth);
+    }
+    finish_packing(&packer);
 }
 
 /* `stale` is the same row of the last tile, if there is one. */
@@ -173,20 +255,61 @@ static void code_exceptions(const row_job *job, size_t size)
                                  job->actual[i], job->row[i], 8);
 }
 
+/* For an encoder: whether a channel of the file's rows equals the page's alpha throughout. */
+static bool holds_alpha(row_job *job, const rdz_row_pass *pass, uint32_t channel)
+{
+    const uint16_t *alpha = job->region->page->appearance.alpha;
+    job->size = pass->stride - rdz_is_png_layout(job->layout);
+    for (uint32_t i = 0, y = pass->y; i < pass->rows; i++, y += pass->y_step) {
+        job->actual = pass->first_row + i * pass->stride;
+        pixel_walk walk = start_walk(job, pass, y);
+        uint32_t count = columns_inside(job->region, pass, y);
+        for (uint32_t column = 0; column < count; column++, walk.at += walk.step)
+            if (actual_sample(job, column, channel) != alpha[walk.at])
+                return false;
+    }
+    return true;
+}
+
+/* The last channel that holds the alpha, since that is where most files have it. */
+static uint32_t find_alpha_channel(row_job *job)
+{
+    const rdz_region *region = job->region;
+    for (uint32_t channel = job->layout->channels; channel-- > 0;) {
+        unsigned pass = 0;
+        while (pass < region->pass_count && holds_alpha(job, &region->passes[pass], channel))
+            pass++;
+        if (pass == region->pass_count)
+            return channel;
+    }
+    return NO_CHANNEL;
+}
+
+/* Each piece says which it is, because the planes of a TIFF share one layout. */
+static bool code_alpha_channel(row_job *job)
+{
+    job->alpha_channel = NO_CHANNEL;
+    if (!job->region->page->appearance.alpha)
+        return true;
+    uint32_t found = job->coder->writer ? find_alpha_channel(job) : 0;
+    job->alpha_channel = rdz_code_bits(job->coder, found, CHANNEL_BITS);
+    return job->alpha_channel < job->layout->channels || job->alpha_channel == NO_CHANNEL;
+}
+
 static void code_pass(row_job *job, const rdz_row_pass *pass, uint8_t *scratch)
 {
     const rdz_region *region = job->region;
-    uint32_t inside =
-        pass->x < region->width ? (region->width - pass->x - 1) / pass->x_step + 1 : 0;
     job->size = pass->stride - rdz_is_png_layout(job->layout);
     for (uint32_t i = 0, y = pass->y; i < pass->rows; i++, y += pass->y_step) {
         uint8_t *row = pass->first_row + i * pass->stride;
         job->actual = row;
         job->row = scratch ? scratch : row;
-        uint32_t count = y >= region->height ? 0 : inside < pass->columns ? inside : pass->columns;
+        uint32_t count = columns_inside(region, pass, y);
         size_t bits = (size_t)count * job->layout->channels * job->layout->depth;
-        if (count && !copy_bits(job, pass, y, count))
-            put_pixels(job, pass, y, count);
+        if (region->page->appearance.alpha)
+            put_pixels_with_alpha(job, start_walk(job, pass, y), count);
+        else if (count && !copy_bits(job, pass, y, count))
+            put_pixels(job, start_walk(job, pass, y), count);
         const uint8_t *last_tile = job->model->last_tile;
         code_padding(job, bits, last_tile ? last_tile + (row - region->rows.data) : NULL);
         code_exceptions(job, (bits + 7) / 8);
@@ -199,6 +322,8 @@ ridgez_status rdz_code_rows(rdz_rebuild *rebuild, const rdz_region *region)
     const rdz_rows *rows = &region->rows;
     row_job job = {
         .coder = &rebuild->coder, .model = model, .layout = &rebuild->layout, .region = region};
+    if (!code_alpha_channel(&job))
+        return RIDGEZ_ERROR_DAMAGED;
     uint8_t *scratch = NULL;
     if (rebuild->coder.writer) {
         scratch = calloc(1, rows->row_bits / 8 + 4);

@@ -2,6 +2,7 @@
  * file's own bytes. */
 #include "codec/stream/encode.h"
 #include "codec/stream/given.h"
+#include "lib/base/image.h"
 #include "lib/base/monitor.h"
 
 /* The pixel models beat deflate on pixels, so the file's bytes can win only where the recipe is a
@@ -53,7 +54,8 @@ static ridgez_status try_given(const rdz_content *content, const ridgez_options 
 static ridgez_status try_bytes(const rdz_content *content, const ridgez_options *options,
                                ridgez_buffer *stream)
 {
-    if (stream->size <= rdz_content_file_size(content) &&
+    /* A picture with alpha or tints is often a drawing, on which deflate may win too. */
+    if (!rdz_any_appearance(&content->image) && stream->size <= rdz_content_file_size(content) &&
         content->recipe.size <= stream->size / RECIPE_SHARE)
         return RIDGEZ_OK;
     ridgez_buffer file, candidate = {0};

@@ -6,6 +6,7 @@
 #include "codec/stream/header.h"
 #include "lib/base/checksum.h"
 #include "lib/base/deflate.h"
+#include "lib/base/image.h"
 #include "lib/base/monitor.h"
 
 #include <stdio.h>
@@ -132,6 +133,8 @@ ridgez_status rdz_content_to_file(const rdz_content *content, const ridgez_optio
         return rebuild(content, file);
     ridgez_format plain =
         image->kind == RIDGEZ_KIND_BILEVEL ? RIDGEZ_FORMAT_PBM : RIDGEZ_FORMAT_PGM;
+    if (rdz_any_appearance(image))
+        plain = RIDGEZ_FORMAT_PAM;
     ridgez_format format =
         image->format && ridgez_format_writable(image->format) ? image->format : plain;
     return ridgez_image_write(image, format, options->monitor, file);

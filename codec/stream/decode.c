@@ -1,5 +1,6 @@
 /* Decodes a stream. */
 #include "codec/kind.h"
+#include "codec/stream/appearance.h"
 #include "codec/stream/content.h"
 #include "codec/stream/given.h"
 #include "codec/stream/header.h"
@@ -43,11 +44,14 @@ static ridgez_status decode_page(const rdz_header *header, rdz_given *given, rid
     const rdz_kind *kind = rdz_kind_of(page);
     ridgez_status status = kind->allocate(page);
     if (!status && header->coding.conditional)
-        status = rdz_given_for_decoding(given, page, header->coding.reference_checksum);
+        status = rdz_given_for_decoding(given, page, &header->parts.binarizer,
+                                        header->coding.reference_checksum);
     if (!status)
         status = kind->decode(&header->coding, &given->options, page, account);
     if (!status && !rdz_checksum_matches(kind->checksum(page), header->checksum))
         status = RIDGEZ_ERROR_DAMAGED;
+    if (!status)
+        status = rdz_appearance_decode(&header->parts, &given->options, page, account);
     return status || !header->text_size ? status : decode_text(header, &page->text);
 }
 
@@ -61,12 +65,13 @@ static void add_cost(ridgez_cost *cost, const rdz_header *header, const rdz_acco
 {
     size_t warp = nearest_bytes(account->warp_bits, header->coding.payload_size);
     size_t map = nearest_bytes(account->map_bits, header->coding.payload_size - warp);
-    cost->header_bytes -= header->text_bytes + header->coding.payload_size;
+    size_t alpha = header->parts.alpha.coding.payload_size;
+    cost->header_bytes -= header->text_bytes + header->coding.payload_size + alpha;
     cost->text_bytes += header->text_bytes;
     cost->recipe_bytes += header->recipe_bytes;
     cost->warp_bytes += warp;
     cost->map_bytes += map;
-    cost->pixel_bytes += header->coding.payload_size - warp - map;
+    cost->pixel_bytes += header->coding.payload_size - warp - map + alpha;
     cost->warp_bits += account->warp_bits;
     cost->map_bits += account->map_bits;
     cost->pixel_bits += account->pixel_bits;

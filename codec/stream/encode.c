@@ -2,9 +2,11 @@
 #include "codec/stream/encode.h"
 
 #include "codec/kind.h"
+#include "codec/stream/appearance.h"
 #include "codec/stream/given.h"
 #include "codec/stream/header.h"
 #include "lib/base/deflate.h"
+#include "lib/base/image.h"
 #include "lib/base/monitor.h"
 
 #include <zlib.h>
@@ -53,8 +55,10 @@ static ridgez_status encode_page(rdz_writer *writer, rdz_header header, const ri
     header.checksum = kind->checksum(page);
     header.text_size = page->text.size;
     header.more_pages = page->next;
-    ridgez_buffer payload = {0}, text = {0};
+    ridgez_buffer payload = {0}, text = {0}, appearance = {0};
     ridgez_status status = kind->encode(page, options, warp, &header.coding, &payload);
+    if (!status)
+        status = rdz_appearance_encode(page, options, &header.parts, &appearance);
     if (!status && page->text.size) {
         status = rdz_deflate(page->text.data, page->text.size, &text);
         header.text_checksum = (uint32_t)crc32_z(0, page->text.data, page->text.size);
@@ -67,6 +71,7 @@ static ridgez_status encode_page(rdz_writer *writer, rdz_header header, const ri
         rdz_header_write(writer, &header);
     ridgez_buffer_free(&payload);
     ridgez_buffer_free(&text);
+    ridgez_buffer_free(&appearance);
     return status;
 }
 
@@ -74,11 +79,11 @@ ridgez_status rdz_encode_pages(const rdz_content *content, const ridgez_options 
                                const rdz_warp *warp, ridgez_buffer *stream)
 {
     const ridgez_image *image = &content->image;
-    const rdz_header first = {.holds = content->holds,
-                              .file_size = content->file_size,
-                              .file_checksum = content->file_checksum,
-                              .recipe = content->recipe.data,
-                              .recipe_size = content->recipe.size};
+    rdz_header first = {.holds = content->holds,
+                        .file_size = content->file_size,
+                        .file_checksum = content->file_checksum,
+                        .recipe = content->recipe.data,
+                        .recipe_size = content->recipe.size};
     *stream = (ridgez_buffer){0};
     rdz_writer writer = {0};
     rdz_given given;
@@ -87,11 +92,15 @@ ridgez_status rdz_encode_pages(const rdz_content *content, const ridgez_options 
         status = rdz_check_request(image, options);
     if (!status && warp)
         status = rdz_given_for_encoding(&given, image);
+    if (warp && image->kind == RIDGEZ_KIND_BILEVEL)
+        first.parts.binarizer = given.options.binarizer;
+    first.stream_has_parts = first.parts.binarizer.scale || rdz_any_appearance(image);
+    const rdz_header later = {.stream_has_parts = first.stream_has_parts};
     if (!status)
         status = encode_page(&writer, first, image, &given.options, warp);
     given.options.pattern = NULL; /* it is the first page's */
     for (const ridgez_image *page = image->next; page && !status; page = page->next)
-        status = encode_page(&writer, (rdz_header){0}, page, &given.options, NULL);
+        status = encode_page(&writer, later, page, &given.options, NULL);
     rdz_given_close(&given);
     if (!status)
         return rdz_writer_finish(&writer, stream);

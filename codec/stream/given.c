@@ -3,18 +3,32 @@
 
 #include "codec/kind.h"
 #include "lib/align/align.h"
+#include "lib/align/print.h"
 #include "lib/base/bitmap.h"
+#include "lib/base/image.h"
+#include "lib/binarize/draw.h"
+
+/* Makes a page of a bare bitmap or of an analysed print, if that is all that the caller gave. */
+static void borrow_bitmap(rdz_given *given)
+{
+    ridgez_options *options = &given->options;
+    if (options->given_page || (!options->given && !options->given_print))
+        return;
+    if (options->given) {
+        given->page.bitmap = *options->given;
+    } else {
+        given->page.bitmap = options->given_print->bitmap;
+        given->page.lossy = options->given_print->lossy;
+        if (options->given_print->binarizer.scale)
+            options->binarizer = options->given_print->binarizer;
+    }
+    options->given_page = &given->page;
+}
 
 ridgez_status rdz_given_open(rdz_given *given, const ridgez_options *options)
 {
     *given = (rdz_given){.options = *options, .page.kind = RIDGEZ_KIND_BILEVEL};
-    const ridgez_bitmap *bare = options->given         ? options->given
-                                : options->given_print ? ridgez_print_bitmap(options->given_print)
-                                                       : NULL;
-    if (!options->given_page && bare) {
-        given->page.bitmap = *bare;
-        given->options.given_page = &given->page;
-    }
+    borrow_bitmap(given);
     const ridgez_image *page = given->options.given_page;
     if (!page)
         return RIDGEZ_OK;
@@ -46,21 +60,32 @@ static ridgez_status use_made(rdz_given *given, ridgez_status status)
 
 ridgez_status rdz_given_for_encoding(rdz_given *given, const ridgez_image *page)
 {
-    if (!given->options.given_page)
+    const ridgez_image *other = given->options.given_page;
+    ridgez_binarizer *binarizer = &given->options.binarizer;
+    if (!other || !rdz_pixels_valid(other) || !rdz_binarizer_valid(binarizer))
         return RIDGEZ_ERROR_ARGUMENT;
     if (!needs_binarizing(given, page))
         return RIDGEZ_OK;
-    ridgez_image first = *given->options.given_page;
-    first.next = NULL;
-    return use_made(given, ridgez_binarize(&first, NULL, &given->made));
+    ridgez_status status = RIDGEZ_OK;
+    if (!binarizer->scale)
+        status = rdz_choose_scale(other, &(ridgez_resolution){0}, binarizer);
+    if (!status)
+        status = ridgez_binarizer_draw(other, binarizer, NULL, &given->made.bitmap);
+    return use_made(given, status);
 }
 
-ridgez_status rdz_given_for_decoding(rdz_given *given, const ridgez_image *page, uint32_t checksum)
+ridgez_status rdz_given_for_decoding(rdz_given *given, const ridgez_image *page,
+                                     const ridgez_binarizer *binarizer, uint32_t checksum)
 {
     if (!needs_binarizing(given, page))
         return RIDGEZ_OK;
-    return use_made(given, ridgez_binarize_reference(given->options.given_page, NULL, checksum,
-                                                     &given->made.bitmap));
+    const ridgez_image *other = given->options.given_page;
+    ridgez_bitmap *print = &given->made.bitmap;
+    if (!binarizer->scale)
+        return use_made(given, ridgez_binarize_reference(other, NULL, checksum, print));
+    ridgez_status status = ridgez_binarizer_draw(other, binarizer, NULL, print);
+    return use_made(given,
+                    status == RIDGEZ_ERROR_NO_FINGER ? RIDGEZ_ERROR_WRONG_REFERENCE : status);
 }
 
 /* The resolution is left out, so that a stream depends on the pixels alone. */
@@ -69,8 +94,10 @@ static ridgez_status analyse(const ridgez_image *page, const ridgez_print **prin
 {
     if (*print)
         return RIDGEZ_OK;
-    const ridgez_image pixels = {
-        .kind = page->kind, .bitmap = page->bitmap, .raster = page->raster};
+    const ridgez_image pixels = {.kind = page->kind,
+                                 .bitmap = page->bitmap,
+                                 .raster = page->raster,
+                                 .appearance = page->appearance};
     ridgez_status status = ridgez_print_create(&pixels, made);
     *print = *made;
     return status;

@@ -16,10 +16,14 @@ typedef struct {
 ridgez_status rdz_given_open(rdz_given *given, const ridgez_options *options);
 void rdz_given_close(rdz_given *given);
 
-/* A bi-level page is coded by a bi-level print, so each of these binarizes one that is not. The
- * decoder knows by its checksum which version's binarizer the encoder had. */
+/* A bi-level page is coded by a bi-level print, so each of these binarizes one that is not.
+ * The first checks the other print's pixels, and leaves the settings in the options' `binarizer`.
+ */
 ridgez_status rdz_given_for_encoding(rdz_given *given, const ridgez_image *page);
-ridgez_status rdz_given_for_decoding(rdz_given *given, const ridgez_image *page, uint32_t checksum);
+/* `binarizer` is the stream's. If its scale is 0, the default settings of each release are tried
+ * until the print has this checksum. */
+ridgez_status rdz_given_for_decoding(rdz_given *given, const ridgez_image *page,
+                                     const ridgez_binarizer *binarizer, uint32_t checksum);
 
 /* The best warp of the other print onto the page, however poor, and whether the two align. It uses
  * the analyses and the alignment that the options hold, and needs their `given_page`. */

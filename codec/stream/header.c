@@ -37,7 +37,10 @@ enum {
     HAS_RECIPE = 2,
     IS_GREY = 4,
     IS_BINARIZED = 8,
-    KNOWN_FLAGS = 15,
+    HAS_PARTS = 16,
+    KNOWN_FLAGS = 31,
+
+    VERSION_WITHOUT_PARTS = 2,
 
     PAGES_OF_TEXT = 16 /* a stream has at most this many times a page's text */
 };
@@ -89,7 +92,8 @@ static unsigned form_of(const rdz_header *header)
     const ridgez_image *page = &header->page;
     if (header->holds == RIDGEZ_CONTENT_BYTES)
         return FORM_BYTES;
-    if (page->kind != RIDGEZ_KIND_BILEVEL || page->binarized || header->recipe_size)
+    if (page->kind != RIDGEZ_KIND_BILEVEL || page->binarized || header->recipe_size ||
+        rdz_parts_count(&header->parts))
         return FORM_EXTENDED;
     if (header->holds == RIDGEZ_CONTENT_FILE)
         return page->format == RIDGEZ_FORMAT_PBM ? FORM_PLAIN_PBM : FORM_EXTENDED;
@@ -155,6 +159,8 @@ static void put_extension(rdz_writer *writer, const rdz_header *header)
                      (header->recipe_size ? HAS_RECIPE : 0) |
                      (page->kind == RIDGEZ_KIND_GREY ? IS_GREY : 0) |
                      (page->binarized ? IS_BINARIZED : 0);
+    if (rdz_parts_count(&header->parts))
+        flags |= HAS_PARTS;
     size_t start = writer->size;
     rdz_put_uint(writer, flags, 1);
     rdz_put_uint(writer, page->format, 1);
@@ -166,6 +172,8 @@ static void put_extension(rdz_writer *writer, const rdz_header *header)
         rdz_put_varint(writer, header->recipe_size);
         rdz_put_bytes(writer, header->recipe, header->recipe_size);
     }
+    if (flags & HAS_PARTS)
+        rdz_parts_write(writer, &header->parts);
     if (!writer->failed)
         rdz_put_uint(writer, (uint16_t)crc32_z(0, writer->data + start, writer->size - start), 2);
 }
@@ -173,14 +181,13 @@ static void put_extension(rdz_writer *writer, const rdz_header *header)
 void rdz_header_write(rdz_writer *writer, const rdz_header *header)
 {
     unsigned form = form_of(header);
+    unsigned version = header->stream_has_parts ? RDZ_STREAM_VERSION : VERSION_WITHOUT_PARTS;
     rdz_put_bytes(writer, first_signature, MAGIC_SIZE);
-    rdz_put_uint(writer, RDZ_STREAM_VERSION, 1);
+    rdz_put_uint(writer, version, 1);
     size_t start = writer->size;
     put_fields(writer, header, form);
     if (!writer->failed)
-        rdz_put_uint(writer,
-                     fields_check(writer->data + start, writer->size - start, RDZ_STREAM_VERSION),
-                     2);
+        rdz_put_uint(writer, fields_check(writer->data + start, writer->size - start, version), 2);
     if (form == FORM_EXTENDED)
         put_extension(writer, header);
     rdz_put_bytes(writer, header->coding.payload, header->coding.payload_size);
@@ -269,12 +276,18 @@ static ridgez_status get_extension(rdz_reader *reader, rdz_header *header)
         header->recipe = rdz_get_bytes(reader, header->recipe_size);
         header->recipe_bytes = reader->position - before;
     }
+    ridgez_status status = RIDGEZ_OK;
+    if (flags & HAS_PARTS) {
+        if (header->coding.version <= VERSION_WITHOUT_PARTS)
+            return RIDGEZ_ERROR_DAMAGED;
+        status = rdz_parts_read(reader, &header->parts);
+    }
     if (reader->failed)
         return RIDGEZ_ERROR_DAMAGED;
     uint16_t check = (uint16_t)crc32_z(0, reader->data + start, reader->position - start);
     bool sound = rdz_checksum_matches(check, rdz_get_uint(reader, 2)) && flags <= KNOWN_FLAGS &&
                  (!(flags & HAS_RECIPE) || (flags & IS_FILE && header->recipe_size));
-    return sound ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
+    return sound ? status : RIDGEZ_ERROR_DAMAGED;
 }
 
 /* A stream of bytes has the file's size and checksum where a page has its own. */
@@ -330,10 +343,21 @@ static ridgez_status diagnose(const uint8_t *data, size_t size)
                                                                       : RIDGEZ_ERROR_DAMAGED;
 }
 
-static ridgez_status check_page(const rdz_header *header)
+/* Whether each part belongs on this page. */
+static bool parts_fit(const rdz_header *header, bool first)
+{
+    const rdz_parts *parts = &header->parts;
+    bool grey = header->page.kind == RIDGEZ_KIND_GREY;
+    bool alpha = parts->alpha.coding.payload, tints = parts->tints.maxval;
+    if (parts->binarizer.scale && (grey || !first || !header->coding.conditional))
+        return false;
+    return grey ? !(alpha && tints) : !(alpha || tints);
+}
+
+static ridgez_status check_page(const rdz_header *header, bool first)
 {
     const rdz_kind *kind = rdz_kind_of(&header->page);
-    if (!header->coding.payload_size || !numbers_valid(&header->page))
+    if (!header->coding.payload_size || !numbers_valid(&header->page) || !parts_fit(header, first))
         return RIDGEZ_ERROR_DAMAGED;
     return kind && kind->model_name(header->coding.model) && labels_known(&header->page)
                ? RIDGEZ_OK
@@ -361,5 +385,5 @@ ridgez_status rdz_header_read(rdz_reader *reader, rdz_header *header)
     header->coding.payload = rdz_get_bytes(reader, header->coding.payload_size);
     if (reader->failed || (!first && header->holds))
         return RIDGEZ_ERROR_DAMAGED;
-    return header->holds == RIDGEZ_CONTENT_BYTES ? RIDGEZ_OK : check_page(header);
+    return header->holds == RIDGEZ_CONTENT_BYTES ? RIDGEZ_OK : check_page(header, first);
 }

@@ -3,10 +3,11 @@
 #define RDZ_HEADER_H
 
 #include "codec/page.h"
+#include "codec/stream/parts.h"
 #include "lib/base/bytes.h"
 
 enum {
-    RDZ_STREAM_VERSION = 2
+    RDZ_STREAM_VERSION = 3 /* the newest. A stream that has no parts is written as version 2. */
 };
 
 /* The models of a stream that holds bytes and no page. */
@@ -16,13 +17,17 @@ enum {
 };
 
 typedef struct {
-    ridgez_image page; /* its pixels, text and next page are not used */
+    ridgez_image page; /* its pixels, appearance, text and next page are not used */
     uint32_t checksum;
     rdz_coding coding;
     size_t text_size, packed_text_size;
     uint32_t text_checksum;
     const uint8_t *packed_text;
     bool more_pages;
+    rdz_parts parts;
+    /* For writing: some page of the stream has parts. Every header is then of version 3, so that an
+     * older reader knows from the first that the stream is newer. */
+    bool stream_has_parts;
 
     /* Of the whole stream, in its first header. A file with no recipe is plain Netpbm, and then
      * its pixels tell its size and checksum. */

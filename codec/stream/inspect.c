@@ -27,7 +27,10 @@ static ridgez_info describe(const rdz_header *header)
                          .content = header->holds,
                          .kind = page->kind,
                          .maxval = page->raster.maxval,
-                         .file_size = header->file_size};
+                         .file_size = header->file_size,
+                         .binarizer = header->parts.binarizer,
+                         .has_alpha = header->parts.alpha.coding.payload != NULL,
+                         .has_tints = header->parts.tints.maxval != 0};
 }
 
 ridgez_status ridgez_inspect(const uint8_t *stream, size_t size, ridgez_info *info)

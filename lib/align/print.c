@@ -13,20 +13,17 @@ enum {
     LEAST_SIDE = 12
 };
 
-static ridgez_status bilevel_view(const ridgez_image *page, ridgez_bitmap *bitmap)
+static ridgez_status take_bitmap(ridgez_print *print, const ridgez_image *page)
 {
+    ridgez_bitmap *bitmap = &print->bitmap;
     if (page->kind == RIDGEZ_KIND_BILEVEL)
         return rdz_bitmap_valid(&page->bitmap) ? rdz_bitmap_copy(bitmap, &page->bitmap)
                                                : RIDGEZ_ERROR_ARGUMENT;
-    const ridgez_image alone = {
-        .kind = page->kind, .raster = page->raster, .resolution = page->resolution};
-    ridgez_image bilevel;
-    ridgez_status status = ridgez_binarize(&alone, NULL, &bilevel);
+    ridgez_status status = ridgez_binarizer_choose(page, NULL, &print->binarizer);
+    if (!status)
+        status = ridgez_binarizer_draw(page, &print->binarizer, NULL, bitmap);
     if (status == RIDGEZ_ERROR_NO_FINGER)
         return rdz_bitmap_create(bitmap, page->raster.width, page->raster.height);
-    if (!status)
-        status = rdz_bitmap_copy(bitmap, &bilevel.bitmap);
-    ridgez_image_free(&bilevel);
     return status;
 }
 
@@ -55,7 +52,8 @@ ridgez_status ridgez_print_create(const ridgez_image *page, ridgez_print **print
         return RIDGEZ_ERROR_MEMORY;
     if (!ridgez_resolution_ppi(&page->resolution, &made->ppi_x, &made->ppi_y))
         made->ppi_x = made->ppi_y = 0;
-    ridgez_status status = bilevel_view(page, &made->bitmap);
+    made->lossy = page->lossy;
+    ridgez_status status = take_bitmap(made, page);
     if (!status)
         status = analyse(made);
     if (status)

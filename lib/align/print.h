@@ -6,10 +6,13 @@
 #define RDZ_ALIGN_PRINT_H
 
 #include "lib/align/blocks.h"
+#include "lib/ridgez_binarize.h"
 
 struct ridgez_print {
     ridgez_bitmap bitmap;
-    double ppi_x, ppi_y; /* 0 if not known */
+    ridgez_binarizer binarizer; /* that drew the bitmap; its scale is 0 for a bi-level page */
+    bool lossy;                 /* as the page was */
+    double ppi_x, ppi_y;        /* 0 if not known */
     rdz_ridge_map map;
     bool usable; /* it shows enough of a finger to be searched; if not, the rest is empty */
     rdz_minutiae minutiae;

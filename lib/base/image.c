@@ -1,21 +1,105 @@
 /* Images in memory: pages with their palette, resolution and text. */
+#include "lib/base/image.h"
+
 #include "lib/base/bitmap.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+static void free_pixels(ridgez_image *page)
+{
+    free(page->bitmap.bits);
+    free(page->raster.samples);
+    free(page->appearance.alpha);
+    free(page->appearance.tints);
+}
+
 void ridgez_image_free(ridgez_image *image)
 {
     for (ridgez_image *page = image, *next; page; page = next) {
         next = page->next;
-        free(page->bitmap.bits);
-        free(page->raster.samples);
+        free_pixels(page);
         free(page->text.data);
         if (page != image)
             free(page);
     }
     if (image)
         *image = (ridgez_image){0};
+}
+
+bool rdz_any_appearance(const ridgez_image *image)
+{
+    while (image && !rdz_has_appearance(image))
+        image = image->next;
+    return image != NULL;
+}
+
+static size_t count_samples(const ridgez_image *page)
+{
+    size_t channels = page->kind == RIDGEZ_KIND_COLOUR ? RDZ_CHANNELS : 1;
+    return rdz_raster_pixels(&page->raster) * channels;
+}
+
+static bool all_within(const uint16_t *numbers, size_t count, uint16_t maxval)
+{
+    bool over = false;
+    for (size_t i = 0; i < count; i++)
+        over |= numbers[i] > maxval;
+    return maxval && !over;
+}
+
+static bool appearance_valid(const ridgez_image *page)
+{
+    const ridgez_appearance *appearance = &page->appearance;
+    if (!rdz_has_appearance(page))
+        return true;
+    if (page->kind != RIDGEZ_KIND_GREY || (appearance->alpha && appearance->tints))
+        return false;
+    if (appearance->alpha)
+        return all_within(appearance->alpha, rdz_raster_pixels(&page->raster), page->raster.maxval);
+    return all_within(appearance->tints, rdz_tints_size(page), appearance->tint_maxval);
+}
+
+bool rdz_pixels_valid(const ridgez_image *page)
+{
+    const ridgez_raster *raster = &page->raster;
+    if (page->kind == RIDGEZ_KIND_BILEVEL)
+        return rdz_bitmap_valid(&page->bitmap) && appearance_valid(page);
+    if (page->kind != RIDGEZ_KIND_GREY && page->kind != RIDGEZ_KIND_COLOUR)
+        return false;
+    if (!raster->samples || rdz_check_size(raster->width, raster->height, UINT64_MAX))
+        return false;
+    return all_within(raster->samples, count_samples(page), raster->maxval) &&
+           appearance_valid(page);
+}
+
+/* The copy of NULL is NULL. False if memory runs out. */
+static bool copy_numbers(uint16_t **copy, const uint16_t *numbers, size_t count)
+{
+    if (!numbers)
+        return true;
+    *copy = malloc(count * sizeof *numbers);
+    if (*copy)
+        memcpy(*copy, numbers, count * sizeof *numbers);
+    return *copy != NULL;
+}
+
+ridgez_status rdz_copy_pixels(ridgez_image *page, const ridgez_image *from)
+{
+    free_pixels(page);
+    page->kind = from->kind;
+    page->bitmap = (ridgez_bitmap){0};
+    page->raster = (ridgez_raster){0};
+    page->appearance = (ridgez_appearance){.tint_maxval = from->appearance.tint_maxval};
+    if (from->kind == RIDGEZ_KIND_BILEVEL)
+        return rdz_bitmap_copy(&page->bitmap, &from->bitmap);
+    const ridgez_raster *raster = &from->raster;
+    page->raster = (ridgez_raster){raster->width, raster->height, raster->maxval, NULL};
+    bool copied =
+        copy_numbers(&page->raster.samples, raster->samples, count_samples(from)) &&
+        copy_numbers(&page->appearance.alpha, from->appearance.alpha, rdz_raster_pixels(raster)) &&
+        copy_numbers(&page->appearance.tints, from->appearance.tints, rdz_tints_size(from));
+    return copied ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
 }
 
 static bool same_palette(const ridgez_palette *a, const ridgez_palette *b)
@@ -34,12 +118,19 @@ static bool same_text(const ridgez_buffer *a, const ridgez_buffer *b)
     return a->size == b->size && (!a->size || memcmp(a->data, b->data, a->size) == 0);
 }
 
+static bool same_numbers(const uint16_t *a, const uint16_t *b, size_t count)
+{
+    return a == b || (a && b && memcmp(a, b, count * sizeof *a) == 0);
+}
+
 static bool same_raster(const ridgez_image *a, const ridgez_image *b)
 {
     const ridgez_raster *x = &a->raster, *y = &b->raster;
-    size_t samples = (size_t)x->width * x->height * (a->kind == RIDGEZ_KIND_COLOUR ? 4 : 1);
     return x->width == y->width && x->height == y->height && x->maxval == y->maxval &&
-           memcmp(x->samples, y->samples, samples * sizeof *x->samples) == 0;
+           rdz_colour_maxval(a) == rdz_colour_maxval(b) &&
+           same_numbers(x->samples, y->samples, count_samples(a)) &&
+           same_numbers(a->appearance.alpha, b->appearance.alpha, rdz_raster_pixels(x)) &&
+           same_numbers(a->appearance.tints, b->appearance.tints, rdz_tints_size(a));
 }
 
 bool ridgez_same_pixels(const ridgez_image *a, const ridgez_image *b)

@@ -3,6 +3,7 @@
 
 #include "lib/base/bitmap.h"
 #include "lib/base/checksum.h"
+#include "lib/base/image.h"
 #include "lib/base/monitor.h"
 #include "lib/binarize/draw.h"
 #include "lib/binarize/legacy.h"
@@ -13,14 +14,39 @@ static const ridgez_binarize_options defaults;
 
 static bool valid(const ridgez_image *page, const ridgez_binarize_options *options)
 {
-    const ridgez_raster *raster = &page->raster;
-    if ((unsigned)options->method > RIDGEZ_BINARIZE_OTSU)
-        return false;
-    if (page->kind == RIDGEZ_KIND_BILEVEL)
-        return rdz_bitmap_valid(&page->bitmap);
-    return (page->kind == RIDGEZ_KIND_GREY || page->kind == RIDGEZ_KIND_COLOUR) &&
-           raster->samples && raster->maxval &&
-           !rdz_check_size(raster->width, raster->height, UINT64_MAX);
+    return (unsigned)options->method <= RIDGEZ_BINARIZE_OTSU && rdz_pixels_valid(page);
+}
+
+ridgez_status ridgez_binarizer_choose(const ridgez_image *page,
+                                      const ridgez_binarize_options *options,
+                                      ridgez_binarizer *binarizer)
+{
+    options = options ? options : &defaults;
+    if (binarizer)
+        *binarizer = (ridgez_binarizer){0};
+    if (!page || !binarizer || page->kind == RIDGEZ_KIND_BILEVEL || !valid(page, options))
+        return RIDGEZ_ERROR_ARGUMENT;
+    ridgez_binarizer chosen = {options->method, options->no_mask, options->invert, 0};
+    ridgez_status status = rdz_choose_scale(page, &options->resolution, &chosen);
+    if (!status)
+        *binarizer = chosen;
+    return status;
+}
+
+ridgez_status ridgez_binarizer_draw(const ridgez_image *page, const ridgez_binarizer *binarizer,
+                                    const ridgez_monitor *monitor, ridgez_bitmap *print)
+{
+    if (print)
+        *print = (ridgez_bitmap){0};
+    if (!page || !binarizer || !print || !binarizer->scale || !rdz_binarizer_valid(binarizer) ||
+        page->kind == RIDGEZ_KIND_BILEVEL || !rdz_pixels_valid(page))
+        return RIDGEZ_ERROR_ARGUMENT;
+    ridgez_status status = rdz_draw_print(page, binarizer, monitor, print);
+    if (!status && !ridgez_bitmap_count_ink(print))
+        status = RIDGEZ_ERROR_NO_FINGER;
+    if (status)
+        ridgez_bitmap_free(print);
+    return status;
 }
 
 static ridgez_status draw_print(const ridgez_image *page, const ridgez_binarize_options *options,
@@ -28,8 +54,9 @@ static ridgez_status draw_print(const ridgez_image *page, const ridgez_binarize_
 {
     if (page->kind == RIDGEZ_KIND_BILEVEL)
         return rdz_bitmap_copy(print, &page->bitmap);
-    ridgez_status status = rdz_draw_print(page, options, print);
-    return status || ridgez_bitmap_count_ink(print) ? status : RIDGEZ_ERROR_NO_FINGER;
+    ridgez_binarizer binarizer;
+    ridgez_status status = ridgez_binarizer_choose(page, options, &binarizer);
+    return status ? status : ridgez_binarizer_draw(page, &binarizer, options->monitor, print);
 }
 
 static ridgez_status binarize_page(const ridgez_image *page, const ridgez_binarize_options *options,
@@ -41,7 +68,8 @@ static ridgez_status binarize_page(const ridgez_image *page, const ridgez_binari
     *result = (ridgez_image){.palette = bilevel ? page->palette : (ridgez_palette){0},
                              .resolution = page->resolution,
                              .format = page->format,
-                             .binarized = page->binarized || !bilevel};
+                             .binarized = page->binarized || !bilevel,
+                             .lossy = page->lossy};
     if (page->text.size) {
         result->text = (ridgez_buffer){malloc(page->text.size), page->text.size};
         if (!result->text.data)

@@ -6,6 +6,7 @@
 #include "lib/binarize/draw.h"
 
 #include "lib/base/bitmap.h"
+#include "lib/base/image.h"
 #include "lib/base/monitor.h"
 #include "lib/binarize/mask.h"
 #include "lib/binarize/otsu.h"
@@ -16,12 +17,11 @@
 /* The format fixes them all but the last. */
 enum {
     CELL = RDZ_SURVEY_CELL,
-    LUMA_PARTS = 1000,
     OUTLINE_RADIUS = 3 * RDZ_UNIT, /* in cells; rounds off their corners */
     INSIDE = 4096,                 /* the outline field on a finger, before it is blurred */
     ALONG_RADIUS = 11,             /* of the smoothing along the ridges, in pixels at 500 ppi */
     FLAT_MARGIN = 1,               /* keeps rounding errors from drawing on flat areas */
-    STEPS = 4                      /* for the progress */
+    STEPS = 3                      /* for the progress */
 };
 
 typedef struct {
@@ -34,27 +34,26 @@ typedef struct {
 } drawing;
 
 /* 16-bit files often hold only 10 or 12 bits, so white is where the bits in use end. */
-static int white_of(const ridgez_raster *raster, size_t channels)
+static int white_of(const ridgez_image *page)
 {
-    int white = 255;
-    for (size_t i = 0; i < (size_t)raster->width * raster->height * channels; i++) {
-        bool alpha = channels == 4 && i % 4 == 3;
-        while (!alpha && raster->samples[i] > white)
-            white = 2 * white + 1;
-    }
-    return rdz_min(white, raster->maxval);
+    int white = 255, maxval = rdz_colour_maxval(page);
+    for (size_t i = 0; white < maxval && i < rdz_raster_pixels(&page->raster); i++)
+        for (unsigned channel = RDZ_RED; channel <= RDZ_BLUE; channel++)
+            while (rdz_pixel_channel(page, i, channel) > white)
+                white = 2 * white + 1;
+    return rdz_min(white, maxval);
 }
 
-/* As seen on white, from 0 to LUMA_PARTS times `white`. */
-static int64_t lightness(const ridgez_image *page, size_t index, int white, bool invert)
+/* As seen on white, from 0 to RDZ_LUMA_PARTS times `white`. */
+RDZ_INLINE int64_t lightness(const ridgez_image *page, size_t index, int white, bool invert)
 {
-    bool colour = page->kind == RIDGEZ_KIND_COLOUR;
-    const uint16_t *pixel = page->raster.samples + index * (colour ? 4 : 1);
-    int full = LUMA_PARTS * white, maxval = page->raster.maxval;
-    int luma = rdz_min(full, colour ? 299 * pixel[0] + 587 * pixel[1] + 114 * pixel[2]
-                                    : LUMA_PARTS * pixel[0]);
+    int full = RDZ_LUMA_PARTS * white;
+    int luma = rdz_pixel_luma(page, index);
     int64_t darkness = invert ? luma : full - luma;
-    return full - (colour ? darkness * rdz_min(pixel[3], maxval) / maxval : darkness);
+    int alpha = rdz_pixel_channel(page, index, RDZ_ALPHA), opaque = rdz_colour_maxval(page);
+    if (alpha < opaque)
+        darkness = darkness * alpha / opaque;
+    return full - darkness;
 }
 
 /* The lightest pixel becomes white. */
@@ -62,7 +61,7 @@ static ridgez_status read_greys(const ridgez_image *page, bool invert, rdz_field
 {
     ridgez_status status =
         rdz_field_create(grey, (int)page->raster.width, (int)page->raster.height);
-    int white = white_of(&page->raster, page->kind == RIDGEZ_KIND_COLOUR ? 4 : 1);
+    int white = white_of(page);
     int64_t lightest = 1;
     for (size_t i = 0; i < rdz_field_count(grey); i++) {
         int64_t value = lightness(page, i, white, invert);
@@ -73,16 +72,27 @@ static ridgez_status read_greys(const ridgez_image *page, bool invert, rdz_field
     return status;
 }
 
-/* The caller's resolution is believed, but a file's tag must agree with the ridges. */
-static ridgez_status settle_scale(drawing *work, const ridgez_resolution *given,
-                                  const ridgez_resolution *tag)
+bool rdz_binarizer_valid(const ridgez_binarizer *binarizer)
 {
-    work->scale = rdz_scale_of(given);
-    if (work->scale)
+    bool in_range = binarizer->scale >= RIDGEZ_MIN_SCALE && binarizer->scale <= RIDGEZ_MAX_SCALE;
+    return (unsigned)binarizer->method <= RIDGEZ_BINARIZE_OTSU && (in_range || !binarizer->scale);
+}
+
+ridgez_status rdz_choose_scale(const ridgez_image *page, const ridgez_resolution *stated,
+                               ridgez_binarizer *binarizer)
+{
+    binarizer->scale = (uint16_t)rdz_scale_of(stated);
+    if (binarizer->scale)
         return RIDGEZ_OK;
-    int tagged = given->unit ? 0 : rdz_scale_of(tag);
-    work->scale = tagged ? tagged : RDZ_UNIT;
-    return rdz_check_scale(&work->grey, &work->scale);
+    int tagged = stated->unit ? 0 : rdz_scale_of(&page->resolution);
+    int scale = tagged ? tagged : RDZ_UNIT;
+    rdz_field grey;
+    ridgez_status status = read_greys(page, binarizer->invert, &grey);
+    if (!status)
+        status = rdz_check_scale(&grey, &scale);
+    rdz_field_free(&grey);
+    binarizer->scale = (uint16_t)scale;
+    return status;
 }
 
 static ridgez_status trace_outline(drawing *work, const uint8_t *cells)
@@ -95,13 +105,13 @@ static ridgez_status trace_outline(drawing *work, const uint8_t *cells)
     return status ? status : rdz_field_blur(outline, OUTLINE_RADIUS, outline);
 }
 
-static ridgez_status judge_cells(drawing *work, const ridgez_binarize_options *options)
+static ridgez_status judge_cells(drawing *work, const ridgez_binarizer *binarizer)
 {
     uint8_t *cells = calloc(rdz_field_count(&work->survey.normal), 1);
     ridgez_status status = cells ? rdz_find_fingers(&work->survey, cells) : RIDGEZ_ERROR_MEMORY;
-    if (!status && !options->no_mask)
+    if (!status && !binarizer->no_mask)
         status = trace_outline(work, cells);
-    if (!status && options->method == RIDGEZ_BINARIZE_OTSU)
+    if (!status && binarizer->method == RIDGEZ_BINARIZE_OTSU)
         status = rdz_find_thresholds(&work->survey, cells, &work->thresholds);
     free(cells);
     return status;
@@ -166,25 +176,22 @@ static bool is_ink(const drawing *work, int x, int y)
                                                       among_cells(y, work->scale)) > INSIDE / 2);
 }
 
-static ridgez_status after(ridgez_status status, const ridgez_binarize_options *options,
-                           unsigned step)
+static ridgez_status after(ridgez_status status, const ridgez_monitor *monitor, unsigned step)
 {
-    return status ? status : rdz_progress(options->monitor, "binarizing", step, STEPS);
+    return status ? status : rdz_progress(monitor, "binarizing", step, STEPS);
 }
 
-ridgez_status rdz_draw_print(const ridgez_image *page, const ridgez_binarize_options *options,
-                             ridgez_bitmap *print)
+ridgez_status rdz_draw_print(const ridgez_image *page, const ridgez_binarizer *binarizer,
+                             const ridgez_monitor *monitor, ridgez_bitmap *print)
 {
-    drawing work = {0};
-    ridgez_status status = after(read_greys(page, options->invert, &work.grey), options, 0);
+    drawing work = {.scale = binarizer->scale};
+    ridgez_status status = after(read_greys(page, binarizer->invert, &work.grey), monitor, 0);
     if (!status)
-        status = after(settle_scale(&work, &options->resolution, &page->resolution), options, 1);
+        status = after(rdz_survey_create(&work.survey, &work.grey, work.scale), monitor, 1);
     if (!status)
-        status = after(rdz_survey_create(&work.survey, &work.grey, work.scale), options, 2);
+        status = after(judge_cells(&work, binarizer), monitor, 2);
     if (!status)
-        status = after(judge_cells(&work, options), options, 3);
-    if (!status)
-        status = after(filter_page(&work, options->method), options, STEPS);
+        status = after(filter_page(&work, binarizer->method), monitor, STEPS);
     if (!status)
         status = rdz_bitmap_create(print, page->raster.width, page->raster.height);
     for (int y = 0; !status && y < work.grey.height; y++)

@@ -5,6 +5,7 @@
 #include "lib/binarize/legacy.h"
 
 #include "lib/base/bitmap.h"
+#include "lib/base/image.h"
 #include "lib/base/integer.h"
 #include "lib/base/monitor.h"
 #include "lib/binarize/area.h"
@@ -140,10 +141,9 @@ static float scale_of(const ridgez_resolution *resolution)
  * them does not show in the float. */
 static float lightness(const ridgez_image *page, size_t index)
 {
-    bool colour = page->kind == RIDGEZ_KIND_COLOUR;
-    const uint16_t *pixel = page->raster.samples + index * (colour ? 4 : 1);
-    int luma = colour ? 299 * pixel[0] + 587 * pixel[1] + 114 * pixel[2] : 1000 * pixel[0];
-    double maxval = page->raster.maxval, opacity = colour ? pixel[3] / maxval : 1;
+    int luma = rdz_pixel_luma(page, index);
+    double maxval = rdz_colour_maxval(page);
+    double opacity = rdz_pixel_channel(page, index, RDZ_ALPHA) / maxval;
     return rounded((float)(255 * (1 - opacity) + opacity * 0.255 * luma / maxval));
 }
 

@@ -1,4 +1,5 @@
-/* Writes BMP: one bit a pixel for two colours, a palette for greys, and else direct colour. */
+/* Writes BMP: one bit a pixel for two colours, a palette for greys or tints, and else direct
+ * colour. */
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
 #include "lib/image/bmp.h"
@@ -81,6 +82,25 @@ static ridgez_status put_rows(rdz_writer *file, rdz_source *source, uint32_t dep
     return RIDGEZ_OK;
 }
 
+static ridgez_status write_tinted(const ridgez_image *page, rdz_writer *file,
+                                  const rdz_remark *remark)
+{
+    rdz_source source;
+    ridgez_status status = rdz_source_open_indexes(&source, page, 8, remark);
+    if (!status)
+        status = put_header(file, &source, 8, NULL);
+    for (uint32_t i = 0; i < 256; i++) {
+        uint16_t colour[RDZ_CHANNELS];
+        for (unsigned channel = 0; channel < RDZ_CHANNELS; channel++)
+            colour[channel] = rdz_tint(page, i, channel, 255);
+        put_little(file, palette_entry(colour), 4);
+    }
+    if (!status)
+        status = put_rows(file, &source, 8);
+    rdz_source_close(&source);
+    return status;
+}
+
 ridgez_status rdz_bmp_write(const ridgez_image *image, ridgez_format format, rdz_writer *file,
                             rdz_remark *remark)
 {
@@ -88,6 +108,8 @@ ridgez_status rdz_bmp_write(const ridgez_image *image, ridgez_format format, rdz
     static const uint32_t ten_bits[] = {TEN_BITS << 20, TEN_BITS << 10, TEN_BITS, 0};
     (void)format;
     rdz_needs needs = rdz_page_needs(image);
+    if (!needs.alpha && rdz_tints_fit(image, 8, 255))
+        return write_tinted(image, file, remark);
     bool deep = needs.maxval == TEN_BITS && !needs.alpha;
     /* A BMP's palette has no alpha. */
     const uint32_t *masks = needs.alpha ? with_alpha : deep ? ten_bits : NULL;

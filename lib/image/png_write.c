@@ -70,6 +70,24 @@ static void set_text(encoder *out, const rdz_text_entry *entry)
     png_set_text(out->png, out->info, &text, 1);
 }
 
+static void set_palette(encoder *out, const ridgez_image *page)
+{
+    png_color colours[PNG_MAX_PALETTE_LENGTH];
+    png_byte alphas[PNG_MAX_PALETTE_LENGTH];
+    int alpha_count = 0; /* the entries after these are opaque */
+    for (uint32_t i = 0; i <= page->raster.maxval; i++) {
+        colours[i] = (png_color){(png_byte)rdz_tint(page, i, RDZ_RED, 255),
+                                 (png_byte)rdz_tint(page, i, RDZ_GREEN, 255),
+                                 (png_byte)rdz_tint(page, i, RDZ_BLUE, 255)};
+        alphas[i] = (png_byte)rdz_tint(page, i, RDZ_ALPHA, 255);
+        if (alphas[i] < 255)
+            alpha_count = (int)i + 1;
+    }
+    png_set_PLTE(out->png, out->info, colours, page->raster.maxval + 1);
+    if (alpha_count)
+        png_set_tRNS(out->png, out->info, alphas, alpha_count, NULL);
+}
+
 static ridgez_status encode(encoder *out, const ridgez_image *image, rdz_writer *file)
 {
     static const int types[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB,
@@ -79,8 +97,10 @@ static ridgez_status encode(encoder *out, const ridgez_image *image, rdz_writer 
     const rdz_layout *layout = &out->source.layout;
     png_set_write_fn(out->png, file, on_write, on_flush);
     png_set_IHDR(out->png, out->info, layout->width, layout->height, (int)layout->depth,
-                 types[layout->channels - 1], PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
-                 PNG_FILTER_TYPE_DEFAULT);
+                 out->source.indexes ? PNG_COLOR_TYPE_PALETTE : types[layout->channels - 1],
+                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    if (out->source.indexes)
+        set_palette(out, image);
     uint32_t across = 0, down = 0;
     if (rdz_resolution_whole(&image->resolution, &across, &down))
         png_set_pHYs(out->png, out->info, across, down,
@@ -89,8 +109,9 @@ static ridgez_status encode(encoder *out, const ridgez_image *image, rdz_writer 
     for (rdz_text_entry entry = {0}; rdz_text_next(&image->text, &entry);)
         set_text(out, &entry);
     /* Tells a reader how many bits the samples had before they were scaled. */
-    png_byte bits =
-        image->kind == RIDGEZ_KIND_BILEVEL ? 0 : (png_byte)rdz_exact_depth(image->raster.maxval);
+    png_byte bits = image->kind == RIDGEZ_KIND_BILEVEL
+                        ? 0
+                        : (png_byte)rdz_exact_depth(rdz_colour_maxval(image));
     if (bits && bits < layout->depth)
         png_set_sBIT(out->png, out->info, &(png_color_8){bits, bits, bits, bits, bits});
     png_write_info(out->png, out->info);
@@ -105,19 +126,27 @@ static ridgez_status encode(encoder *out, const ridgez_image *image, rdz_writer 
     return RIDGEZ_OK;
 }
 
+static ridgez_status open_source(rdz_source *source, const ridgez_image *image,
+                                 const rdz_remark *remark)
+{
+    if (rdz_tints_fit(image, 8, 255))
+        return rdz_source_open_indexes(source, image, 8, remark);
+    rdz_needs needs = rdz_page_needs(image);
+    unsigned channels = rdz_needed_channels(&needs), depth = rdz_byte_depth(&needs);
+    /* Only plain greys may have fewer than 8 bits. */
+    bool plain_grey = image->kind == RIDGEZ_KIND_GREY && channels == 1;
+    if (needs.black_and_white || (plain_grey && (needs.maxval == 3 || needs.maxval == 15)))
+        depth = rdz_exact_depth(needs.maxval);
+    uint16_t maxval = needs.black_and_white ? 0 : (uint16_t)((1U << depth) - 1);
+    return rdz_source_open(source, image, channels, depth, maxval, remark);
+}
+
 ridgez_status rdz_png_write(const ridgez_image *image, ridgez_format format, rdz_writer *file,
                             rdz_remark *remark)
 {
     (void)format;
-    rdz_needs needs = rdz_page_needs(image);
-    unsigned depth = rdz_byte_depth(&needs);
-    if (needs.black_and_white ||
-        (image->kind == RIDGEZ_KIND_GREY && (needs.maxval == 3 || needs.maxval == 15)))
-        depth = rdz_exact_depth(needs.maxval);
     encoder out = {0};
-    ridgez_status status =
-        rdz_source_open(&out.source, image, rdz_needed_channels(&needs), depth,
-                        needs.black_and_white ? 0 : (uint16_t)((1U << depth) - 1), remark);
+    ridgez_status status = open_source(&out.source, image, remark);
     if (status)
         return status;
     out.png = png_create_write_struct(PNG_LIBPNG_VER_STRING, remark, on_error, on_warning);

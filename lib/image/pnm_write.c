@@ -73,6 +73,14 @@ static ridgez_status put_page(rdz_writer *file, const ridgez_image *page, char m
     rdz_needs needs = rdz_page_needs(page);
     bool bits = magic == '1' || magic == '4', colour = magic == '3' || magic == '6',
          pam = magic == '7';
+    /* A tinted page is a grey print, so PGM takes its samples. */
+    const ridgez_image untinted = {.kind = page->kind, .raster = page->raster, .text = page->text};
+    if (page->appearance.tints && !needs.alpha && (magic == '2' || magic == '5')) {
+        rdz_report(remark->monitor, RIDGEZ_OK,
+                   "PGM cannot hold the tints of the palette; PNG, TIFF and BMP can");
+        page = &untinted;
+        needs = rdz_page_needs(page);
+    }
     if (!pam && ((bits && !needs.black_and_white) || (needs.colour && !colour) || needs.alpha))
         return RIDGEZ_ERROR_UNSUPPORTED;
     uint16_t maxval = needs.black_and_white && !pam ? 255 : needs.maxval;

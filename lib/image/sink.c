@@ -2,6 +2,7 @@
 #include "lib/image/sink.h"
 
 #include "lib/base/bitmap.h"
+#include "lib/image/narrow.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -15,8 +16,6 @@ static inline rdz_colour colour_at(const rdz_layout *layout, const uint8_t *samp
 {
     size_t at = x * layout->channels;
     unsigned depth = layout->depth, first = rdz_sample_at(samples, at, depth);
-    if (layout->palette)
-        return layout->palette[first];
     unsigned alpha = layout->channels % 2 || layout->alpha_unused
                          ? layout->maxval
                          : rdz_sample_at(samples, at + layout->channels - 1, depth);
@@ -27,16 +26,31 @@ static inline rdz_colour colour_at(const rdz_layout *layout, const uint8_t *samp
     return rdz_rgba(grey, grey, grey, alpha);
 }
 
-static uint16_t channel(rdz_colour colour, int index)
+typedef struct {
+    rdz_colour colour;
+    uint16_t
+        sample; /* what a page of one sample a pixel holds for it: an index, or else its grey */
+} pixel;
+
+static inline pixel pixel_of_colour(rdz_colour colour)
 {
-    return (uint16_t)(colour >> (48 - 16 * index));
+    return (pixel){colour, rdz_channel(colour, RDZ_RED)};
+}
+
+static inline pixel pixel_at(const rdz_layout *layout, const uint8_t *samples, size_t x)
+{
+    if (!layout->palette)
+        return pixel_of_colour(colour_at(layout, samples, x));
+    unsigned index = rdz_sample_at(samples, x * layout->channels, layout->depth);
+    return (pixel){layout->palette[index], (uint16_t)index};
 }
 
 /* From 0 to 255, as seen on white. */
 static float lightness(rdz_colour colour, uint16_t maxval)
 {
-    int luma = 299 * channel(colour, 0) + 587 * channel(colour, 1) + 114 * channel(colour, 2);
-    double opacity = (double)channel(colour, 3) / maxval;
+    int luma = rdz_luma(rdz_channel(colour, RDZ_RED), rdz_channel(colour, RDZ_GREEN),
+                        rdz_channel(colour, RDZ_BLUE));
+    double opacity = (double)rdz_channel(colour, RDZ_ALPHA) / maxval;
     return (float)(255 * (1 - opacity) + opacity * 0.255 * luma / maxval);
 }
 
@@ -96,17 +110,45 @@ static inline rdz_colour opaque_grey(const rdz_sink *sink, uint16_t grey)
 
 static inline bool is_opaque_grey(const rdz_sink *sink, rdz_colour colour)
 {
-    return colour == opaque_grey(sink, channel(colour, 0));
+    return colour == opaque_grey(sink, rdz_channel(colour, RDZ_RED));
 }
 
-static inline void set_samples(ridgez_image *page, position at, rdz_colour colour)
+static inline void set_samples(ridgez_image *page, position at, pixel value)
 {
     size_t index = (size_t)at.y * page->raster.width + at.x;
     if (page->kind == RIDGEZ_KIND_GREY)
-        page->raster.samples[index] = channel(colour, 0);
+        page->raster.samples[index] = value.sample;
     else
-        for (int i = 0; i < 4; i++)
-            page->raster.samples[4 * index + (size_t)i] = channel(colour, i);
+        for (unsigned i = 0; i < RDZ_CHANNELS; i++)
+            page->raster.samples[RDZ_CHANNELS * index + i] = rdz_channel(value.colour, i);
+}
+
+static inline bool fits_one_sample(const rdz_sink *sink, rdz_colour colour)
+{
+    return sink->layout.palette || is_opaque_grey(sink, colour);
+}
+
+/* Whether it is known by now that the page will be a colour one, and that is not wanted. */
+static inline bool is_refused(const rdz_sink *sink, rdz_colour colour)
+{
+    return sink->no_colour && !sink->layout.palette && rdz_shows_colour(colour);
+}
+
+static ridgez_status refuse_colour(const rdz_sink *sink)
+{
+    return rdz_fail(sink->remark, RIDGEZ_ERROR_NOT_BILEVEL,
+                    "not bi-level or grey: the image has colours");
+}
+
+/* A pixel that was put before the page was widened. */
+static pixel earlier_pixel(const rdz_sink *sink, const ridgez_image *before, position at)
+{
+    if (before->kind == RIDGEZ_KIND_BILEVEL) {
+        bool bit = ridgez_bitmap_get(&before->bitmap, at.x, at.y);
+        return (pixel){sink->colours[bit], sink->samples[bit]};
+    }
+    uint16_t grey = before->raster.samples[(size_t)at.y * sink->width + at.x];
+    return (pixel){opaque_grey(sink, grey), grey};
 }
 
 /* Changes the page to the next kind that holds both its pixels so far and this colour. */
@@ -115,49 +157,55 @@ static ridgez_status widen(rdz_sink *sink, rdz_colour colour)
     if (sink->bilevel_only)
         return rdz_fail(sink->remark, RIDGEZ_ERROR_NOT_BILEVEL, "%s",
                         ridgez_status_text(RIDGEZ_ERROR_NOT_BILEVEL));
-    bool grey = is_opaque_grey(sink, colour) && is_opaque_grey(sink, sink->colours[0]) &&
-                is_opaque_grey(sink, sink->colours[1]);
-    if (!grey && sink->no_colour)
-        return rdz_fail(sink->remark, RIDGEZ_ERROR_NOT_BILEVEL,
-                        "not bi-level or grey: the image has colours or transparency");
+    if (is_refused(sink, colour) || is_refused(sink, sink->colours[0]) ||
+        is_refused(sink, sink->colours[1]))
+        return refuse_colour(sink);
+    bool grey = fits_one_sample(sink, colour) && fits_one_sample(sink, sink->colours[0]) &&
+                fits_one_sample(sink, sink->colours[1]);
     uint16_t *samples =
-        calloc((size_t)sink->width * sink->height, (grey ? 1 : 4) * sizeof *samples);
+        calloc((size_t)sink->width * sink->height, (grey ? 1 : RDZ_CHANNELS) * sizeof *samples);
     if (!samples)
         return RIDGEZ_ERROR_MEMORY;
-    ridgez_bitmap bits = sink->page.bitmap;
-    uint16_t *greys = sink->page.raster.samples;
-    sink->page.kind = grey ? RIDGEZ_KIND_GREY : RIDGEZ_KIND_COLOUR;
-    sink->page.bitmap = (ridgez_bitmap){0};
-    sink->page.raster = (ridgez_raster){sink->width, sink->height, sink->layout.maxval, samples};
+    ridgez_image *page = &sink->page;
+    ridgez_image before = {.kind = page->kind, .bitmap = page->bitmap, .raster = page->raster};
+    page->kind = grey ? RIDGEZ_KIND_GREY : RIDGEZ_KIND_COLOUR;
+    page->bitmap = (ridgez_bitmap){0};
+    page->raster = (ridgez_raster){sink->width, sink->height, sink->layout.maxval, samples};
     for (uint32_t y = 0; y < sink->rows_reached; y++)
         for (uint32_t x = 0; x < sink->layout.width; x++) {
             position at = upright(sink, x, y);
-            set_samples(&sink->page, at,
-                        greys ? opaque_grey(sink, greys[(size_t)at.y * sink->width + at.x])
-                              : sink->colours[ridgez_bitmap_get(&bits, at.x, at.y)]);
+            set_samples(page, at, earlier_pixel(sink, &before, at));
         }
-    ridgez_bitmap_free(&bits);
-    free(greys);
+    ridgez_image_free(&before);
     return RIDGEZ_OK;
 }
 
-static ridgez_status put_pixel(rdz_sink *sink, position at, rdz_colour colour)
+/* False if the pixel has a third colour. */
+static inline bool put_bit(rdz_sink *sink, position at, pixel value)
 {
-    if (sink->page.kind == RIDGEZ_KIND_BILEVEL) {
-        if (sink->colour_count == 0 || (sink->colour_count == 1 && colour != sink->colours[0]))
-            sink->colours[sink->colour_count++] = colour;
-        bool second = colour != sink->colours[0];
-        if (colour == sink->colours[second]) {
-            rdz_bitmap_row(&sink->page.bitmap, at.y)[at.x / 8] |=
-                (uint8_t)(second << 7 >> at.x % 8);
-            return RIDGEZ_OK;
-        }
+    if (sink->colour_count == 0 || (sink->colour_count == 1 && value.colour != sink->colours[0])) {
+        sink->colours[sink->colour_count] = value.colour;
+        sink->samples[sink->colour_count++] = value.sample;
     }
-    bool fits = sink->page.kind == RIDGEZ_KIND_COLOUR ||
-                (sink->page.kind == RIDGEZ_KIND_GREY && is_opaque_grey(sink, colour));
-    ridgez_status status = fits ? RIDGEZ_OK : widen(sink, colour);
+    bool second = value.colour != sink->colours[0];
+    if (value.colour != sink->colours[second])
+        return false;
+    rdz_bitmap_row(&sink->page.bitmap, at.y)[at.x / 8] |= (uint8_t)(second << 7 >> at.x % 8);
+    return true;
+}
+
+static ridgez_status put_pixel(rdz_sink *sink, position at, pixel value)
+{
+    ridgez_kind kind = sink->page.kind;
+    if (kind == RIDGEZ_KIND_BILEVEL && put_bit(sink, at, value))
+        return RIDGEZ_OK;
+    if (kind == RIDGEZ_KIND_COLOUR && is_refused(sink, value.colour))
+        return refuse_colour(sink);
+    bool fits = kind == RIDGEZ_KIND_COLOUR ||
+                (kind == RIDGEZ_KIND_GREY && fits_one_sample(sink, value.colour));
+    ridgez_status status = fits ? RIDGEZ_OK : widen(sink, value.colour);
     if (!status)
-        set_samples(&sink->page, at, colour);
+        set_samples(&sink->page, at, value);
     return status;
 }
 
@@ -165,10 +213,10 @@ static ridgez_status put_pixel(rdz_sink *sink, position at, rdz_colour colour)
 static bool copy_row(rdz_sink *sink, const uint8_t *samples, uint32_t y)
 {
     const rdz_layout *layout = &sink->layout;
-    if (layout->transposed || layout->mirrored || layout->channels != 1 || layout->palette)
+    if (layout->transposed || layout->mirrored || layout->channels != 1)
         return false;
     y = upright(sink, 0, y).y;
-    if (layout->depth == 1) {
+    if (is_packed_bits(layout)) {
         ridgez_bitmap *bitmap = &sink->page.bitmap;
         uint8_t *row = rdz_bitmap_row(bitmap, y);
         memcpy(row, samples, rdz_bitmap_stride(bitmap));
@@ -196,7 +244,7 @@ ridgez_status rdz_sink_span(rdz_sink *sink, const uint8_t *samples, uint32_t y, 
         return RIDGEZ_OK;
     ridgez_status status = RIDGEZ_OK;
     for (size_t i = 0; x < x_end && !status; i++, x += step)
-        status = put_pixel(sink, upright(sink, x, y), colour_at(layout, samples, i));
+        status = put_pixel(sink, upright(sink, x, y), pixel_at(layout, samples, i));
     return status;
 }
 
@@ -239,20 +287,34 @@ static void assign_ink(rdz_sink *sink)
     if (paper == white && ink == black)
         return;
     sink->page.palette.maxval = maxval;
-    for (int i = 0; i < 4; i++) {
-        sink->page.palette.paper[i] = channel(paper, i);
-        sink->page.palette.ink[i] = channel(ink, i);
+    for (unsigned i = 0; i < RDZ_CHANNELS; i++) {
+        sink->page.palette.paper[i] = rdz_channel(paper, i);
+        sink->page.palette.ink[i] = rdz_channel(ink, i);
     }
+}
+
+/* Gives the page its final kind, now that all its pixels are known. */
+static ridgez_status settle_kind(rdz_sink *sink)
+{
+    ridgez_image *page = &sink->page;
+    ridgez_status status = RIDGEZ_OK;
+    if (page->kind == RIDGEZ_KIND_BILEVEL)
+        assign_ink(sink);
+    else if (sink->layout.palette)
+        status = rdz_narrow_indexes(page, &sink->layout, sink->no_colour);
+    else if (page->kind == RIDGEZ_KIND_COLOUR)
+        status = rdz_narrow_colours(page);
+    return status == RIDGEZ_ERROR_NOT_BILEVEL ? refuse_colour(sink) : status;
 }
 
 ridgez_status rdz_sink_end(rdz_sink *sink)
 {
-    ridgez_status status = rdz_writer_finish(&sink->text, &sink->page.text);
+    ridgez_status status = settle_kind(sink);
+    if (!status)
+        status = rdz_writer_finish(&sink->text, &sink->page.text);
     if (status)
         return status;
     sink->earlier_text += sink->page.text.size;
-    if (sink->page.kind == RIDGEZ_KIND_BILEVEL)
-        assign_ink(sink);
     ridgez_image *page = sink->last ? malloc(sizeof *page) : sink->image;
     if (!page)
         return RIDGEZ_ERROR_MEMORY;

@@ -3,6 +3,7 @@
 #define RDZ_SINK_H
 
 #include "lib/base/bytes.h"
+#include "lib/base/image.h"
 #include "lib/base/monitor.h"
 #include "lib/image/remark.h"
 
@@ -12,6 +13,28 @@ typedef uint64_t rdz_colour;
 static inline rdz_colour rdz_rgba(uint64_t red, uint64_t green, uint64_t blue, uint64_t alpha)
 {
     return red << 48 | green << 32 | blue << 16 | alpha;
+}
+
+static inline uint16_t rdz_channel(rdz_colour colour, unsigned channel)
+{
+    return (uint16_t)(colour >> (48 - 16 * channel));
+}
+
+/* Whether it is no grey, and can be seen. */
+static inline bool rdz_shows_colour(rdz_colour colour)
+{
+    uint16_t red = rdz_channel(colour, RDZ_RED);
+    bool grey = red == rdz_channel(colour, RDZ_GREEN) && red == rdz_channel(colour, RDZ_BLUE);
+    return !grey && rdz_channel(colour, RDZ_ALPHA) != 0;
+}
+
+/* As seen on white, from 0 to RDZ_LUMA_PARTS times the square of maxval. */
+static inline int64_t rdz_lightness(rdz_colour colour, uint16_t maxval)
+{
+    int64_t white = (int64_t)RDZ_LUMA_PARTS * maxval;
+    int luma = rdz_luma(rdz_channel(colour, RDZ_RED), rdz_channel(colour, RDZ_GREEN),
+                        rdz_channel(colour, RDZ_BLUE));
+    return white * maxval - (white - luma) * rdz_channel(colour, RDZ_ALPHA);
 }
 
 /* How a file lays out a page. Samples are packed, high bit first. */
@@ -49,7 +72,8 @@ enum {
 };
 
 /* A page starts as a bitmap, and becomes grey or colour only when a pixel demands it. So a large
- * bi-level page takes one bit a pixel, whatever its file's depth. */
+ * bi-level page takes one bit a pixel, whatever its file's depth. Under a palette the raster holds
+ * indexes, and pixels with alpha are held as colours, until narrow.c settles the finished page. */
 typedef struct {
     uint64_t max_pixels, pixels;
     bool bilevel_only, no_colour, skip_lossy;
@@ -64,6 +88,7 @@ typedef struct {
     rdz_layout layout;
     uint32_t width, height; /* once it is upright */
     rdz_colour colours[2];  /* of the bits 0 and 1 */
+    uint16_t samples[2];    /* that stand for those colours, should the page turn grey */
     unsigned colour_count;
     uint32_t rows_reached;
 } rdz_sink;

@@ -24,10 +24,13 @@ rdz_needs rdz_page_needs(const ridgez_image *page)
         return needs;
     }
     const ridgez_raster *raster = &page->raster;
-    rdz_needs needs = {raster->width, raster->height, .maxval = raster->maxval};
+    rdz_needs needs = {raster->width, raster->height, .maxval = rdz_colour_maxval(page)};
     if (page->kind == RIDGEZ_KIND_COLOUR)
-        for (size_t i = 0; i < (size_t)raster->width * raster->height; i++)
-            note_colour(&needs, raster->samples + 4 * i);
+        for (size_t i = 0; i < rdz_raster_pixels(raster); i++)
+            note_colour(&needs, raster->samples + RDZ_CHANNELS * i);
+    for (size_t i = 0; page->appearance.tints && i < rdz_tints_size(page); i += RDZ_CHANNELS)
+        note_colour(&needs, page->appearance.tints + i);
+    needs.alpha |= page->appearance.alpha != NULL;
     return needs;
 }
 
@@ -48,6 +51,33 @@ bool rdz_palette_rescale(const ridgez_palette *palette, uint16_t maxval, ridgez_
     return true;
 }
 
+bool rdz_tints_fit(const ridgez_image *page, unsigned depth, uint16_t maxval)
+{
+    return page->appearance.tints && page->raster.maxval < 1U << depth &&
+           maxval % page->appearance.tint_maxval == 0;
+}
+
+uint16_t rdz_tint(const ridgez_image *page, uint32_t sample, unsigned channel, uint16_t maxval)
+{
+    const ridgez_appearance *appearance = &page->appearance;
+    if (sample > page->raster.maxval)
+        return 0;
+    uint16_t value = appearance->tints[RDZ_CHANNELS * sample + channel];
+    return (uint16_t)(value * (maxval / appearance->tint_maxval));
+}
+
+ridgez_status rdz_source_open_indexes(rdz_source *source, const ridgez_image *page, unsigned depth,
+                                      const rdz_remark *remark)
+{
+    const ridgez_raster *raster = &page->raster;
+    *source = (rdz_source){.page = page,
+                           .monitor = remark->monitor,
+                           .layout = {raster->width, raster->height, depth, 1, raster->maxval},
+                           .indexes = true};
+    source->row = malloc(rdz_layout_stride(&source->layout));
+    return source->row ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
+}
+
 ridgez_status rdz_source_open(rdz_source *source, const ridgez_image *page, unsigned channels,
                               unsigned depth, uint16_t maxval, const rdz_remark *remark)
 {
@@ -58,12 +88,12 @@ ridgez_status rdz_source_open(rdz_source *source, const ridgez_image *page, unsi
                                       bilevel ? page->bitmap.height : page->raster.height, depth,
                                       channels, .maxval = maxval}};
     if (bilevel ? !rdz_palette_rescale(&page->palette, maxval, &source->palette)
-                : maxval < page->raster.maxval)
+                : maxval < rdz_colour_maxval(page))
         return RIDGEZ_ERROR_UNSUPPORTED;
-    if (!bilevel && maxval % page->raster.maxval)
+    if (!bilevel && maxval % rdz_colour_maxval(page))
         rdz_report(remark->monitor, RIDGEZ_OK,
                    "the samples are scaled from a maximum of %d to %d; PGM and PAM keep them",
-                   page->raster.maxval, maxval);
+                   rdz_colour_maxval(page), maxval);
     source->row = malloc(rdz_layout_stride(&source->layout));
     return source->row ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
 }
@@ -76,9 +106,10 @@ static inline uint32_t sample_of(const rdz_source *source, uint32_t x, uint32_t 
         return ridgez_bitmap_get(&page->bitmap, x, y) ? source->palette.ink[channel]
                                                       : source->palette.paper[channel];
     size_t index = (size_t)y * page->raster.width + x;
-    uint32_t from = page->raster.maxval, to = source->layout.maxval;
-    uint32_t sample =
-        page->raster.samples[page->kind == RIDGEZ_KIND_GREY ? index : 4 * index + channel];
+    if (source->indexes)
+        return page->raster.samples[index];
+    uint32_t from = rdz_colour_maxval(page), to = source->layout.maxval;
+    uint32_t sample = rdz_pixel_channel(page, index, channel);
     return from == to ? sample : (sample * to + from / 2) / from;
 }
 

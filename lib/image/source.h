@@ -2,6 +2,7 @@
 #ifndef RDZ_SOURCE_H
 #define RDZ_SOURCE_H
 
+#include "lib/base/image.h"
 #include "lib/image/sink.h"
 
 /* What a format must hold to give a page back. */
@@ -19,6 +20,7 @@ typedef struct {
     const ridgez_monitor *monitor;
     rdz_layout layout;
     ridgez_palette palette; /* of a bi-level page, on the layout's scale */
+    bool indexes;           /* the rows hold a tinted page's samples, and not their colours */
     uint8_t *row;           /* the writer may change it */
 } rdz_source;
 
@@ -28,12 +30,20 @@ typedef struct {
  * palette. */
 ridgez_status rdz_source_open(rdz_source *source, const ridgez_image *page, unsigned channels,
                               unsigned depth, uint16_t maxval, const rdz_remark *remark);
+/* Makes rows of a tinted page's samples, as the indexes of a palette. */
+ridgez_status rdz_source_open_indexes(rdz_source *source, const ridgez_image *page, unsigned depth,
+                                      const rdz_remark *remark);
 /* Fills source->row. It fails only if it is cancelled. */
 ridgez_status rdz_source_row(rdz_source *source, uint32_t y);
 void rdz_source_close(rdz_source *source);
 
 /* The same colours on another scale; false if that would round them. */
 bool rdz_palette_rescale(const ridgez_palette *palette, uint16_t maxval, ridgez_palette *scaled);
+
+/* Whether a page has tints that fit a palette of 2^depth colours on the scale of maxval. */
+bool rdz_tints_fit(const ridgez_image *page, unsigned depth, uint16_t maxval);
+/* A channel of an entry in that palette. Entries beyond the page's tints are 0. */
+uint16_t rdz_tint(const ridgez_image *page, uint32_t sample, unsigned channel, uint16_t maxval);
 
 static inline unsigned rdz_needed_channels(const rdz_needs *needs)
 {

@@ -1,24 +1,8 @@
 /* Writes an image in the format that is asked for, and tells what that cannot hold. */
-#include "lib/base/bitmap.h"
+#include "lib/base/image.h"
 #include "lib/image/formats.h"
 
 #include <errno.h>
-
-static bool is_valid_page(const ridgez_image *page)
-{
-    if (page->kind == RIDGEZ_KIND_BILEVEL)
-        return rdz_bitmap_valid(&page->bitmap);
-    const ridgez_raster *raster = &page->raster;
-    if (page->kind > RIDGEZ_KIND_COLOUR || !raster->samples || !raster->maxval ||
-        rdz_check_size(raster->width, raster->height, UINT64_MAX))
-        return false;
-    size_t count =
-        (size_t)raster->width * raster->height * (page->kind == RIDGEZ_KIND_GREY ? 1 : 4);
-    bool over = false;
-    for (size_t i = 0; i < count; i++)
-        over |= raster->samples[i] > raster->maxval;
-    return !over;
-}
 
 static unsigned needs(const ridgez_image *image)
 {
@@ -79,7 +63,7 @@ ridgez_status ridgez_image_write(const ridgez_image *image, ridgez_format format
     if (!image || !file)
         return RIDGEZ_ERROR_ARGUMENT;
     for (const ridgez_image *page = image; page; page = page->next)
-        if (!is_valid_page(page))
+        if (!rdz_pixels_valid(page))
             return RIDGEZ_ERROR_ARGUMENT;
     rdz_remark remark = {.monitor = monitor};
     rdz_writer writer = {0};

@@ -12,6 +12,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The colours under transparent pixels become greys, and so a page may be left with two values. */
+static bool is_same_in_two_values(const ridgez_image *page, const ridgez_image *bilevel)
+{
+    if (!page->appearance.alpha || bilevel->kind != RIDGEZ_KIND_BILEVEL)
+        return false;
+    const ridgez_raster *raster = &page->raster;
+    for (uint32_t i = 0; i < raster->width * raster->height; i++) {
+        bool ink = ridgez_bitmap_get(&bilevel->bitmap, i % raster->width, i / raster->width);
+        const uint16_t *colour = ink ? bilevel->palette.ink : bilevel->palette.paper;
+        if (colour[RDZ_RED] != raster->samples[i] || colour[RDZ_ALPHA] != page->appearance.alpha[i])
+            return false;
+    }
+    return true;
+}
+
 static void write_and_read_back(const ridgez_image *image)
 {
     ridgez_buffer file;
@@ -27,7 +42,7 @@ static void write_and_read_back(const ridgez_image *image)
         return;
     REQUIRE(!ridgez_image_write(image, image->format, NULL, &file));
     REQUIRE(!ridgez_image_read(file.data, file.size, NULL, &again));
-    REQUIRE(ridgez_image_equal(image, &again));
+    REQUIRE(ridgez_image_equal(image, &again) || is_same_in_two_values(image, &again));
     ridgez_image_free(&again);
     ridgez_buffer_free(&file);
 }
@@ -136,6 +151,7 @@ static void seed(fuzz_seed_taker *take, void *context)
         "P5 2 1 65000\nabcd",
         "P6 3 1 200 \nabcdefghi\n# the end\n",
         "P7\nWIDTH 3\nHEIGHT 1\nDEPTH 2\nMAXVAL 200\nTUPLTYPE GRAYSCALE_ALPHA\nENDHDR\nabcdef",
+        "P7\nWIDTH 3\nHEIGHT 1\nDEPTH 4\nMAXVAL 200\nTUPLTYPE RGB_ALPHA\nENDHDR\naaaabbbbcccc",
     };
     for (size_t i = 0; i < RDZ_COUNT(files); i++)
         take((const uint8_t *)files[i], strlen(files[i]), context);

@@ -4,6 +4,7 @@
 #include "codec/kind.h"
 #include "codec/stream/encode.h"
 #include "lib/base/bitmap.h"
+#include "lib/base/integer.h"
 #include "lib/ridgez_image.h"
 #include "lib/ridgez_types.h"
 
@@ -35,10 +36,25 @@ static void check_against_others(const uint8_t *data, size_t size, const ridgez_
             cost.header_bytes + cost.text_bytes + payload_bytes == size);
 }
 
+/* The print in greys, on a slope. Its samples last for good. */
+static ridgez_image grey_page(const ridgez_bitmap *print)
+{
+    static uint16_t samples[SIDE * SIDE];
+    for (uint32_t i = 0; i < SIDE * SIDE; i++)
+        samples[i] =
+            (uint16_t)(i % SIDE + (ridgez_bitmap_get(print, i % SIDE, i / SIDE) ? 0 : 200));
+    return (ridgez_image){.kind = RIDGEZ_KIND_GREY, .raster = {SIDE, SIDE, 255, samples}};
+}
+
 static ridgez_status run(const uint8_t *data, size_t size)
 {
     ridgez_bitmap given = fuzz_print(SIDE, SIDE, 0);
+    const ridgez_image grey = grey_page(&given);
     ridgez_options options = {.given = &given, .max_pixels = FUZZ_MAX_PIXELS};
+    /* A stream that holds a binarizer gets a page to run it on. */
+    ridgez_info info;
+    if (!ridgez_inspect(data, size, &info) && info.binarizer.scale)
+        options.given_page = &grey;
     ridgez_image image;
     ridgez_status status = ridgez_decompress(data, size, &options, &image);
     if (status) {
@@ -67,6 +83,40 @@ static void take_coded(const ridgez_image *image, ridgez_options options, const 
     ridgez_buffer_free(&stream);
 }
 
+static void take_file(const ridgez_image *image, ridgez_format format, fuzz_seed_taker *take,
+                      void *context)
+{
+    ridgez_buffer file, stream;
+    const ridgez_options options = {.level = RIDGEZ_LEVEL_FAST, .force = true};
+    REQUIRE(!ridgez_image_write(image, format, NULL, &file));
+    REQUIRE(!ridgez_compress_file(file.data, file.size, &options, &stream));
+    take(stream.data, stream.size, context);
+    ridgez_buffer_free(&stream);
+    ridgez_buffer_free(&file);
+}
+
+/* Each part of format version 3, with each of its codecs. */
+static void seed_parts(const ridgez_image *print, fuzz_seed_taker *take, void *context)
+{
+    const ridgez_image grey = grey_page(&print->bitmap);
+    ridgez_options options = {.level = RIDGEZ_LEVEL_FAST, .given_page = &grey};
+    for (unsigned method = 0; method <= RIDGEZ_BINARIZE_OTSU; method++) {
+        options.binarizer = (ridgez_binarizer){method, true, method == 1, (uint16_t)(40 << method)};
+        take_coded(print, options, &RDZ_IDENTITY_WARP, take, context);
+    }
+    uint16_t samples[] = {0, 1, 2, 2, 1, 0}, mask[] = {0, 2, 2, 0, 2, 2};
+    uint16_t tints[] = {0, 0, 9, 255, 40, 50, 60, 255, 90, 95, 99, 128};
+    const ridgez_appearance appearances[] = {
+        {.alpha = mask}, {.alpha = samples}, {.tints = tints, .tint_maxval = 255}};
+    for (size_t i = 0; i < RDZ_COUNT(appearances); i++) {
+        const ridgez_image page = {
+            .kind = RIDGEZ_KIND_GREY, .raster = {3, 2, 2, samples}, .appearance = appearances[i]};
+        take_coded(&page, options, NULL, take, context);
+        take_file(&page, page.appearance.tints ? RIDGEZ_FORMAT_PNG : RIDGEZ_FORMAT_PAM, take,
+                  context);
+    }
+}
+
 static void seed(fuzz_seed_taker *take, void *context)
 {
     ridgez_image y = {.bitmap = fuzz_print(SIDE, SIDE, 0)}, x = {.bitmap = fuzz_print(99, 6, 1)};
@@ -91,11 +141,10 @@ static void seed(fuzz_seed_taker *take, void *context)
                          .text = {(uint8_t[]){"Note\0one one"}, sizeof "Note\0one one"},
                          .next = &x};
     take_coded(&full, (ridgez_options){0}, NULL, take, context);
+    seed_parts(&y, take, context);
+    take_file(&y, RIDGEZ_FORMAT_PLAIN_PBM, take, context);
     ridgez_buffer file, stream;
     REQUIRE(!ridgez_image_write(&y, RIDGEZ_FORMAT_PLAIN_PBM, NULL, &file));
-    REQUIRE(!ridgez_compress_file(file.data, file.size, &(ridgez_options){.force = true}, &stream));
-    take(stream.data, stream.size, context);
-    ridgez_buffer_free(&stream);
     REQUIRE(!rdz_encode_bytes(&file, &stream));
     take(stream.data, stream.size, context);
     ridgez_buffer_free(&stream);

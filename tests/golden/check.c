@@ -89,6 +89,13 @@ static const char *value_of(char **words, const char *prefix)
     return "";
 }
 
+static bool has_word(char **words, const char *word)
+{
+    while (*words && strcmp(*words, word) != 0)
+        words++;
+    return *words;
+}
+
 static uint32_t number_of(char **words, const char *prefix)
 {
     return (uint32_t)strtoul(value_of(words, prefix), NULL, 10);
@@ -97,13 +104,21 @@ static uint32_t number_of(char **words, const char *prefix)
 static ridgez_options choices_of(char **words)
 {
     const char *level = value_of(words, "--level="), *omap = value_of(words, "--omap=");
+    const char *method = value_of(words, "--binarize=");
+    const ridgez_binarizer binarizer = {.method = !strcmp(method, "ridge")  ? RIDGEZ_BINARIZE_RIDGE
+                                                  : !strcmp(method, "otsu") ? RIDGEZ_BINARIZE_OTSU
+                                                                            : RIDGEZ_BINARIZE_LOCAL,
+                                        .no_mask = has_word(words, "--no-mask"),
+                                        .invert = has_word(words, "--invert"),
+                                        .scale = (uint16_t)number_of(words, "--scale=")};
     return (ridgez_options){.level = !strcmp(level, "fast")   ? RIDGEZ_LEVEL_FAST
                                      : !strcmp(level, "best") ? RIDGEZ_LEVEL_BEST
                                                               : RIDGEZ_LEVEL_DEFAULT,
                             .omap = !strcmp(omap, "coded")  ? RIDGEZ_OMAP_CODED
                                     : !strcmp(omap, "none") ? RIDGEZ_OMAP_NONE
                                                             : RIDGEZ_OMAP_AUTO,
-                            .deform = (int)number_of(words, "--deform=")};
+                            .deform = (int)number_of(words, "--deform="),
+                            .binarizer = binarizer};
 }
 
 static rdz_warp warp_of(char **words)
@@ -121,18 +136,12 @@ static void write_file(const char *path, const ridgez_buffer *bytes)
             path, "cannot write");
 }
 
-static bool has_word(char **words, const char *word)
-{
-    while (*words && strcmp(*words, word) != 0)
-        words++;
-    return *words;
-}
-
 static void require_image(ridgez_buffer stream, const ridgez_options *options,
                           const ridgez_image *image, const char *name)
 {
     ridgez_image decoded;
-    require_ok(ridgez_decompress(stream.data, stream.size, options, &decoded), name);
+    const ridgez_options needs = {.model = options->model, .given_page = options->given_page};
+    require_ok(ridgez_decompress(stream.data, stream.size, &needs, &decoded), name);
     require_same(&decoded, image, name);
 }
 

@@ -105,7 +105,7 @@ static uint32_t by_the_manual(const golden *wanted, const ridgez_image *page, in
     require(ink && !rdz_bitmap_create(&print, raster->width, raster->height), "out of memory");
     binarize_by_the_manual(&(Order){raster->width, raster->height, raster->maxval,
                                     wanted->colour ? 4 : 1, raster->samples, wanted->tag,
-                                    wanted->ppi, method, wanted->no_mask, wanted->invert},
+                                    wanted->ppi, method, wanted->no_mask, wanted->invert, 0},
                            ink);
     for (uint32_t i = 0; i < raster->width * raster->height; i++)
         rdz_bitmap_set(&print, i % raster->width, i / raster->width, ink[i]);

@@ -12,6 +12,7 @@ typedef struct {
     Int own_ppi, stated_ppi; /* of both axes; 0 for none */
     Int method;              /* local, ridge, otsu */
     bool no_mask, invert;
+    Int scale; /* from a stream's binarizer part, or 0 */
 } Order;
 
 /* Fills in a byte for each pixel, which is 1 for ink. */

@@ -112,7 +112,7 @@ Bitmap new_bitmap(Int width, Int height)
     require(width >= 1 && height >= 1 && width <= 65535 && height <= 65535 &&
                 width * height <= power(28),
             "a bitmap's size is out of range");
-    return (Bitmap){width, height, allocate(width * height, sizeof(uint16_t)), 0};
+    return (Bitmap){width, height, .pixels = allocate(width * height, sizeof(uint16_t))};
 }
 
 Bitmap swapped(Bitmap bitmap)

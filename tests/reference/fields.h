@@ -16,6 +16,9 @@ typedef struct {
     Int width, height;
     uint16_t *pixels;
     Int maxval; /* of a grey page; 0 for a bi-level one */
+    /* The parts of a grey page, or NULL. The tints are red, green, blue and alpha by sample. */
+    uint16_t *alpha, *tints;
+    Int tint_maxval;
 } Bitmap;
 
 _Noreturn void refuse(const char *reason);

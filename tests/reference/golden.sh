@@ -41,7 +41,7 @@ gives_its_images() {
 every_file_decodes() {
     for archive in "$GOLDEN"/v*/*.rdza; do gives_its_images "$archive"; done
     each_stream gives_its_image
-    equal "$(echo weights.cksum | sort -u - "$scratch/read")" "$(cd "$GOLDEN" && find v1 v2 -type f | cut -d/ -f2 | sort)"
+    equal "$(echo weights.cksum | sort -u - "$scratch/read")" "$(cd "$GOLDEN" && find v1 v2 v3 -type f | cut -d/ -f2 | sort)"
     headers_agree
     entries_agree
 }
@@ -56,6 +56,7 @@ says() {
 headers_agree() {
     says default_pages.rdz 'page source 2 unit 1 569/1 569/1 maxval 200 200,30 200,30 200,30 200,200'
     says fast_colours.rdz 'page source 8 unit 1 500/1 500/1 maxval 1000 1000,10 900,20 700,300 1000,1000'
+    says fast_tinted_alpha.rdz 'page source 3 tints of 255 70,60,110,255 130,120,170,255 200,190,230,128 255,0,0,0'
     says default_text.rdz 'page source 1 text Comment<00>Finger: left index<0A>a synthetic print<00>'
 }
 

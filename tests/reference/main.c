@@ -25,6 +25,11 @@ static void describe_page(const Page *page)
         for (Int i = 0; i < 4; i++)
             printf(" %" PRId64 ",%" PRId64, page->colours[i][0], page->colours[i][1]);
     }
+    const Bitmap *pixels = &page->bitmap;
+    if (pixels->tints)
+        printf(" tints of %" PRId64, pixels->tint_maxval);
+    for (Int i = 0; pixels->tints && i < 4 * (pixels->maxval + 1); i++)
+        printf(i % 4 ? ",%d" : " %d", pixels->tints[i]);
     if (page->text.size)
         fputs(" text ", stdout);
     for (Int i = 0; i < page->text.size; i++) {

@@ -3,12 +3,42 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+#define PAM_HEADER                                                                                 \
+    "P7\nWIDTH %" PRId64 "\nHEIGHT %" PRId64 "\nDEPTH 2\nMAXVAL %" PRId64                          \
+    "\nTUPLTYPE GRAYSCALE_ALPHA\nENDHDR\n"
+
+static Int number_after(Bytes in, const char *word)
+{
+    const char *found = strstr((const char *)in.data, word);
+    require(found != NULL, "a PAM's header lacks a line");
+    return strtol(found + strlen(word), NULL, 10);
+}
+
+/* Only one of greys with alpha, whose samples end the file. */
+static Bitmap read_pam(Bytes in)
+{
+    Bitmap page = new_bitmap(number_after(in, "WIDTH"), number_after(in, "HEIGHT"));
+    page.maxval = number_after(in, "MAXVAL");
+    require(number_after(in, "DEPTH") == 2, "the PAM is not of greys with alpha");
+    Int pixels = page.width * page.height, bits = page.maxval > 255 ? 16 : 8;
+    page.alpha = allocate(pixels, sizeof *page.alpha);
+    in.at = in.size - 2 * pixels * bits / 8;
+    for (Int i = 0; i < pixels; i++) {
+        page.pixels[i] = (uint16_t)take_unsigned(&in, bits);
+        page.alpha[i] = (uint16_t)take_unsigned(&in, bits);
+    }
+    return page;
+}
 
 Bitmap read_netpbm(const char *path)
 {
     Bytes in = read_file(path);
     Int kind = take_unsigned(&in, 16) - (Int)'P' * 256;
-    require(kind == '4' || kind == '5', "the given print is no raw PBM or PGM");
+    if (kind == '7')
+        return read_pam(in);
+    require(kind == '4' || kind == '5', "the given print is no raw PBM, PGM or PAM");
     char *end;
     Int width = strtol((const char *)in.data + in.at, &end, 10);
     Int height = strtol(end, &end, 10);
@@ -40,6 +70,22 @@ static void write_comments(FILE *out, Bytes text)
     }
 }
 
+static void write_sample(FILE *out, Int sample, Int maxval)
+{
+    if (maxval > 255)
+        fputc((int)(sample / 256), out);
+    fputc((int)(sample % 256), out);
+}
+
+static void write_pam(FILE *out, Bitmap page)
+{
+    fprintf(out, PAM_HEADER, page.width, page.height, page.maxval);
+    for (Int i = 0; i < page.width * page.height; i++) {
+        write_sample(out, page.pixels[i], page.maxval);
+        write_sample(out, page.alpha[i], page.maxval);
+    }
+}
+
 /* A page with greys or a palette becomes a PPM if it came from one, and else a PGM of its reds. */
 static void write_page(FILE *out, const Page *page)
 {
@@ -58,9 +104,7 @@ static void write_page(FILE *out, const Page *page)
     for (Int i = 0; i < bitmap.width * bitmap.height * channels; i++) {
         int pixel = bitmap.pixels[i / channels];
         int sample = bitmap.maxval ? pixel : (int)page->colours[i % channels][pixel];
-        if (maxval > 255)
-            fputc(sample / 256, out);
-        fputc(sample % 256, out);
+        write_sample(out, sample, maxval);
     }
 }
 
@@ -69,6 +113,9 @@ void write_netpbm(const char *path, const Page *pages)
     FILE *out = fopen(path, "wb");
     require(out != NULL, "cannot create a file");
     for (const Page *page = pages; page; page = page->next)
-        write_page(out, page);
+        if (page->bitmap.alpha)
+            write_pam(out, page->bitmap);
+        else
+            write_page(out, page);
     require(!ferror(out) && fclose(out) == 0, "cannot write a file");
 }

@@ -9,7 +9,8 @@ typedef struct {
     Int aligned, swapped, reversed, transposed, mirrored, flipped, TW, TH;
     const Page *pixels;
     Int index, first, slope[4], (*table)[5]; /* four samples, and whether they are entered */
-    uint8_t *before;                         /* the rows of the piece before */
+    Int first_level, alpha_channel;
+    uint8_t *before; /* the rows of the piece before */
 } Layout;
 
 typedef struct {
@@ -88,6 +89,12 @@ static void spend(Recipe *r, Int cost)
     require(r->budget >= 0, "the recipe costs too much");
 }
 
+/* Of transparency. */
+static Int degrees(Bitmap page)
+{
+    return !page.alpha ? 1 : page.maxval <= 255 ? page.maxval + 1 : 2;
+}
+
 static void read_layout(Recipe *r)
 {
     Code *code = &r->code;
@@ -113,8 +120,9 @@ static void read_layout(Recipe *r)
                 (!l->swapped || l->depth == 16) && (l->filter != 1 || l->depth % 8 == 0) &&
                 (l->filter < 2 || (l->packing == 5 && !l->swapped)),
             "bad layout");
-    spend(r, max(l->pixels->grey_maxval, 1) + 1);
-    l->table = allocate(max(l->pixels->grey_maxval, 1) + 1, sizeof *l->table);
+    Int values = (max(l->pixels->grey_maxval, 1) + 1) * degrees(l->pixels->bitmap);
+    spend(r, values);
+    l->table = allocate(values, sizeof *l->table);
 }
 
 static Int frame_width(const Layout *l)
@@ -127,9 +135,9 @@ static Int frame_height(const Layout *l)
     return l->transposed ? l->pixels->bitmap.width : l->pixels->bitmap.height;
 }
 
-static Int frame_value(const Layout *l, Int frame_x, Int frame_y)
+/* `page` is the layout's, or its alpha. */
+static Int frame_value(const Layout *l, Bitmap page, Int frame_x, Int frame_y)
 {
-    Bitmap page = l->pixels->bitmap;
     Int x = l->transposed ? frame_y : frame_x, y = l->transposed ? frame_x : frame_y;
     return pixel_at(page, l->mirrored ? page.width - 1 - x : x,
                     l->flipped ? page.height - 1 - y : y);
@@ -149,6 +157,8 @@ static Row *read_place(Recipe *r, Int *w)
     if (!l->TW)
         h = min(h, frame_height(l) - top);
     spend(r, *w * h * l->channels);
+    l->alpha_channel = l->pixels->bitmap.alpha ? bits(&r->code, 3) : 4;
+    require(l->alpha_channel < l->channels || l->alpha_channel == 4, "bad alpha channel");
 
     Row *rows = allocate(7 * h + 1, sizeof *rows), *row = rows;
     for (Int i = l->filter == 3; i <= (l->filter == 3 ? 7 : 0); i++) {
@@ -163,19 +173,39 @@ static Row *read_place(Recipe *r, Int *w)
     return rows;
 }
 
-static const Int *samples_of(Recipe *r, Int v)
+static const Int *samples_of(Recipe *r, Int v, Int g, bool hidden)
 {
     Layout *l = &r->layout;
     Int u = l->first, *entry = l->table[v];
+    bool on_line = u >= 0 && !hidden;
     for (Int c = 0; c < l->channels && !entry[4]; c++) {
-        Int p = mod(u < 0 ? v : l->table[u][c] + l->slope[c] * (v - u), power(l->depth));
+        if (c == l->alpha_channel)
+            continue;
+        Int p = on_line ? l->table[u][c] + l->slope[c] * (g - l->first_level) : g;
+        p = mod(p, power(l->depth));
         entry[c] = fix(&r->code, &r->SAMPLE, p, l->depth);
-        if (u >= 0 && entry[c] != p)
-            l->slope[c] = (entry[c] - l->table[u][c]) / (v - u);
+        if (on_line && entry[c] != p && g != l->first_level)
+            l->slope[c] = (entry[c] - l->table[u][c]) / (g - l->first_level);
     }
     entry[4] = 1;
-    l->first = u < 0 ? v : u;
+    if (u < 0 && !hidden)
+        l->first = v, l->first_level = g;
     return entry;
+}
+
+static Int sample_of(Recipe *r, Int x, Int y, Int c)
+{
+    Layout *l = &r->layout;
+    Bitmap page = l->pixels->bitmap, alphas = page;
+    Int g = frame_value(l, page, x, y);
+    if (!page.alpha)
+        return samples_of(r, g, g, false)[c];
+    alphas.pixels = page.alpha;
+    Int a = frame_value(l, alphas, x, y), M = page.maxval;
+    if (c == l->alpha_channel)
+        return mod(a, power(l->depth));
+    Int t = M <= 255 ? M - a : a == 0;
+    return samples_of(r, g + (M + 1) * t, g, a == 0)[c];
 }
 
 static void make_row(Recipe *r, Row row, uint8_t *bytes)
@@ -184,7 +214,7 @@ static void make_row(Recipe *r, Row row, uint8_t *bytes)
     Int used = 0;
     for (Int i = 0, x = row.x; i < row.columns; i++, x += row.dx)
         for (Int c = 0; c < l->channels && x < frame_width(l) && row.y < frame_height(l); c++) {
-            set_bits(bytes, used, l->depth, samples_of(r, frame_value(l, x, row.y))[c]);
+            set_bits(bytes, used, l->depth, sample_of(r, x, row.y, c));
             used += l->depth;
         }
     for (Int i = used / 8; i < row.size; i++) {

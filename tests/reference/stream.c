@@ -1,6 +1,7 @@
 /* STREAMS */
 #include "stream.h"
 #include "adaptive.h"
+#include "parts.h"
 #include <stdio.h>
 #include <string.h>
 
@@ -16,6 +17,7 @@ typedef struct {
     bool conditional, more;
     Int version, model, checksum, model_bytes, given_checksum;
     Bytes payload;
+    Parts parts;
 } Header;
 
 static void take_resolution(Bytes *in, Page *page)
@@ -54,13 +56,13 @@ static void take_check(Bytes *in, Int start, Int version)
             "the header's CRC fails");
 }
 
-static void take_extension(Bytes *in, Page *page)
+static void take_extension(Bytes *in, Header *header, Page *page)
 {
     Int start = in->at, flags = take_unsigned(in, 8);
     page->source = take_unsigned(in, 8);
     page->is_file = flags & 1;
     page->binarized = flags & 8;
-    require(flags < 16 && flags % 4 != 2 && page->source <= 16,
+    require(flags < (header->version >= 3 ? 32 : 16) && flags % 4 != 2 && page->source <= 16,
             "bad flags or source in an extension");
     if (flags & 4) {
         page->grey_maxval = take_unsigned(in, 16);
@@ -71,6 +73,8 @@ static void take_extension(Bytes *in, Page *page)
         page->file_crc = take_unsigned(in, 32);
         page->recipe = take(in, take_varint_in(in, 1, power(32) - 1));
     }
+    if (flags & 16)
+        header->parts = take_parts(in);
     take_crc(in, start, 16, "the extension's CRC fails");
 }
 
@@ -79,14 +83,14 @@ static Header take_header(Bytes *in, Page *page)
     Int start = in->at;
     require(take_unsigned(in, 16) == 0x895A, "not a stream");
     Int version = take_unsigned(in, 8);
-    require(version == 1 || version == 2, "unknown version");
+    require(version >= 1 && version <= 3, "unknown version");
     Int flags = take_unsigned(in, 8), coding = take_unsigned(in, 8);
     Header header = {.version = version,
                      .more = flags & 128,
                      .model = coding % 128,
                      .conditional = coding / 128};
     Int form = flags % 16;
-    require(form <= 9 || (version == 2 && form >= PLAIN_PBM), "unknown form");
+    require(form <= 9 || (version >= 2 && form >= PLAIN_PBM), "unknown form");
     page->source = form == PLAIN_PBM ? 1 : form;
     page->is_file = form == PLAIN_PBM || form == BYTES;
     page->is_bytes = form == BYTES;
@@ -105,8 +109,11 @@ static Header take_header(Bytes *in, Page *page)
     Int size = header.more ? take_varint_in(in, 0, power(32) - 1) : 0;
     take_check(in, start, version);
     if (form == EXTENDED)
-        take_extension(in, page);
+        take_extension(in, &header, page);
     require(start == 0 || !page->is_file, "a later page claims the file");
+    require(!header.parts.binarizer.data ||
+                (start == 0 && header.conditional && !page->grey_maxval),
+            "a binarizer part is out of place");
     header.payload = header.more ? take(in, size) : take_rest(in);
     if (page->is_bytes) {
         require(flags == BYTES && coding <= 1, "bad header of a stream of bytes");
@@ -126,7 +133,7 @@ static Model model_of(const Header *header, Supplies supplies)
         require(supplies.model_file != NULL, "a model file is needed");
         Model model = read_model(supplies.model_file);
         require(model.last_bytes == header->model_bytes, "wrong model file");
-        return header->version == 2 ? revised_model(model) : model;
+        return header->version >= 2 ? revised_model(model) : model;
     }
     static const char *const names[] = {"stored", "fast",    "default", "best",
                                         "fast",   "default", "best"};
@@ -192,9 +199,42 @@ static Bitmap decode_payload(const Header *header, Bitmap page, Supplies supplie
     return decode_coded(header->payload, page, given, model_of(header, supplies));
 }
 
+static uint16_t *decode_alpha(const Header *header, Bitmap page, Supplies supplies)
+{
+    Bytes in = header->parts.alpha;
+    Header own = {.version = header->version};
+    own.model = take_unsigned(&in, 8);
+    own.checksum = take_unsigned(&in, 32);
+    own.payload = take_rest(&in);
+    require(own.model != FROM_FILE && own.payload.size > 0, "bad alpha part");
+    bool is_mask = header->parts.alpha_codec == 0;
+    Bitmap plane = new_bitmap(page.width, page.height);
+    plane.maxval = is_mask ? 0 : page.maxval;
+    plane = decode_payload(&own, plane, (Supplies){.weights = supplies.weights});
+    require(bitmap_checksum(plane) == own.checksum, "the alpha's checksum fails");
+    for (Int i = 0; is_mask && i < page.width * page.height; i++)
+        plane.pixels[i] = (uint16_t)(plane.pixels[i] ? 0 : page.maxval);
+    return plane.pixels;
+}
+
+/* A page that copies the given print takes only its samples. */
+static Bitmap with_parts(const Header *header, Bitmap decoded, Supplies supplies)
+{
+    const Parts *parts = &header->parts;
+    Bitmap page = {decoded.width, decoded.height, decoded.pixels, .maxval = decoded.maxval};
+    require((parts->alpha.data != NULL) + (parts->tints.data != NULL) <= (page.maxval > 0),
+            "alpha or tints are out of place");
+    if (parts->alpha.data)
+        page.alpha = decode_alpha(header, page, supplies);
+    if (parts->tints.data)
+        decode_tints(parts->tints, &page);
+    return page;
+}
+
 Page *decode_stream(Bytes in, Supplies supplies)
 {
     Page *first = allocate(1, sizeof *first);
+    Bitmap drawn;
     for (Page *page = first; page; page = page->next) {
         Header header = take_header(&in, page);
         if (page->is_bytes) {
@@ -205,7 +245,12 @@ Page *decode_stream(Bytes in, Supplies supplies)
                     "the file's CRC fails");
             break;
         }
-        page->bitmap = decode_payload(&header, page->bitmap, supplies);
+        if (header.parts.binarizer.data && supplies.given && supplies.given->maxval) {
+            drawn = draw_given(header.parts.binarizer, *supplies.given);
+            supplies.given = &drawn;
+        }
+        page->bitmap =
+            with_parts(&header, decode_payload(&header, page->bitmap, supplies), supplies);
         require(bitmap_checksum(page->bitmap) == header.checksum, "the page's checksum fails");
         if (header.more)
             page->next = allocate(1, sizeof *page);

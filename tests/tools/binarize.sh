@@ -105,6 +105,77 @@ a_stream_opens_with_its_grey_print() {
     done
 }
 
+# y.pgm has no resolution. Each copy has its pixels, with a tag that suggests another scale.
+tagged_copies() {
+    cp "$SOURCE_DIR/tests/golden/binarize/y.pgm" "$SOURCE_DIR/tests/golden/binarize/x.pbm" .
+    ridgez convert --ppi 569 -o y569.png y.pgm
+    ridgez convert --ppi 420 -o y420.bmp y.pgm
+}
+
+# opens_with_any_copy STREAM
+opens_with_any_copy() {
+    expect 1 ridgez decompress -c "$1"
+    for copy in y.pgm y569.png y420.bmp; do
+        expect 0 ridgez decompress --given $copy -c "$1"
+        same "$OUT" x.pbm
+    done
+}
+
+a_stream_does_not_depend_on_the_tag_of_its_grey_print() {
+    tagged_copies
+    ridgez compress --verify --given y569.png -o tagged.rdz x.pbm
+    opens_with_any_copy tagged.rdz
+    ridgez compress --verify --given y.pgm -o untagged.rdz x.pbm
+    opens_with_any_copy untagged.rdz
+    ridgez binarize -o y.pbm y569.png
+    expect 0 ridgez decompress --given y.pbm -c tagged.rdz
+    same "$OUT" x.pbm
+    expect 1 ridgez decompress --given "$SOURCE_DIR/tests/golden/images/grey.pgm" -c tagged.rdz
+    said 'wrong'
+}
+
+no_option_of_the_binarizer_is_repeated() {
+    tagged_copies
+    count=0
+    for options in --binarize --binarize=ridge '--binarize=otsu --no-mask' --no-mask --invert \
+        '--binarize --invert' '--ppi 640' '--binarize --ppi 640'; do
+        count=$((count + 1))
+        # shellcheck disable=SC2086 # a list of words
+        ridgez compress -q $options --given y569.png -o $count.rdz x.pbm
+        opens_with_any_copy $count.rdz
+    done
+    expect 0 ridgez test --given y.pgm ./*.rdz
+    expect 0 ridgez decompress --invert --binarize=otsu --given y.pgm -c 2.rdz
+    same "$OUT" x.pbm
+}
+
+a_stream_tells_its_binarizer() {
+    need jq
+    tagged_copies
+    ridgez compress --given y569.png -o a.rdz x.pbm
+    ridgez compress --given y569.png --no-mask --invert --ppi 640 -o b.rdz x.pbm
+    ridgez compress --given y569.png --binarize=ridge -o c.rdz x.pbm
+    ridgez binarize -o y.pbm y.pgm
+    ridgez compress --given y.pbm -o d.rdz x.pbm
+    expect 0 ridgez info --json a.rdz b.rdz c.rdz d.rdz
+    json '[.files[].version] == [3, 3, 3, 2]'
+    json '[.files[].reference_binarizer] == [
+        {method: "local", no_mask: false, invert: false, scale: 73},
+        {method: "local", no_mask: true, invert: true, scale: 82},
+        {method: "ridge", no_mask: false, invert: false, scale: 73}, null]'
+}
+
+# Release 0.2.0 wrote these, as `compress --binarize=ridge --given Y x.pbm`. It read the two BMP
+# files as colour, and they are now grey with alpha and with tints.
+streams_of_version_2_open_with_their_options() {
+    cd "$SOURCE_DIR/tests/golden/binarize"
+    for given in y.png ../images/border.bmp ../images/tinted.bmp; do
+        base=${given##*/}
+        expect 0 ridgez decompress -c --binarize=ridge --given $given "v2_${base%.*}.rdz"
+        same "$OUT" x.pbm
+    done
+}
+
 # Release 0.1.0 wrote these, as `compress --binarize=METHOD --given Y x.pbm`. y.png has colour,
 # alpha, 16 bits and a tag of 569 ppi. The pictures are synthetic.
 released_streams_open_with_their_grey_print() {
@@ -124,4 +195,6 @@ released_streams_open_with_their_grey_print() {
 run_tests names_its_outputs methods_differ never_replaces_its_input \
     one_bad_file_does_not_stop_the_rest no_finger_is_an_error_for_that_file \
     no_mask_draws_the_whole_page invert_undoes_a_negative a_stream_opens_with_its_grey_print \
+    a_stream_does_not_depend_on_the_tag_of_its_grey_print no_option_of_the_binarizer_is_repeated \
+    a_stream_tells_its_binarizer streams_of_version_2_open_with_their_options \
     released_streams_open_with_their_grey_print

@@ -38,9 +38,26 @@ static bool binarize_if_asked(const char *path, const image_settings *settings, 
         binarize_options(settings, monitor_file(&watcher, input_name(path)));
     ridgez_image bilevel;
     ridgez_status status = ridgez_binarize(image, &options, &bilevel);
-    bilevel.lossy = image->lossy;
     ridgez_image_free(image);
     *image = bilevel;
+    return check_monitored(&watcher, status);
+}
+
+/* Chooses the binarizer's settings for a grey Y, which each bi-level stream will hold. With
+ * --binarize all inputs are bi-level, so Y's print is drawn once, here. */
+static bool choose_binarizer(coder *self)
+{
+    file_monitor watcher;
+    const ridgez_binarize_options options =
+        binarize_options(&self->images, monitor_file(&watcher, input_name(self->given_path)));
+    ridgez_binarizer *binarizer = &self->options.binarizer;
+    ridgez_status status = ridgez_binarizer_choose(&self->given, &options, binarizer);
+    if (!status && self->images.binarize) {
+        ridgez_image print = {.lossy = self->given.lossy};
+        status = ridgez_binarizer_draw(&self->given, binarizer, options.monitor, &print.bitmap);
+        ridgez_image_free(&self->given);
+        self->given = print;
+    }
     return check_monitored(&watcher, status);
 }
 
@@ -49,8 +66,9 @@ static bool load_given(coder *self)
     if (!self->given_path)
         return true;
     self->options.given_page = &self->given;
-    return load_unbinarized(self->given_path, &self->images, true, &self->given) &&
-           (self->decodes || binarize_if_asked(self->given_path, &self->images, &self->given));
+    if (!load_unbinarized(self->given_path, &self->images, true, &self->given))
+        return false;
+    return self->decodes || self->given.kind == RIDGEZ_KIND_BILEVEL || choose_binarizer(self);
 }
 
 bool coder_open(coder *self)

@@ -46,7 +46,8 @@ static void print_pages(const ridgez_info *info)
 {
     printf("  size        %" PRIu32 " x %" PRIu32 "\n", info->width, info->height);
     if (info->kind == RIDGEZ_KIND_GREY)
-        printf("  pixels      grey, from 0 to %u\n", info->maxval);
+        printf("  pixels      grey, from 0 to %u%s%s\n", info->maxval,
+               info->has_alpha ? ", with alpha" : "", info->has_tints ? ", tinted" : "");
     if (info->pages > 1)
         printf("  pages       %" PRIu32 ", with %" PRIu64 " pixels in all\n", info->pages,
                info->pixels);
@@ -58,6 +59,14 @@ static void print_pages(const ridgez_info *info)
     printf("  source      %s\n", info->format ? ridgez_format_name(info->format) : "unknown");
     if (info->text_bytes)
         printf("  text        %zu bytes\n", info->text_bytes);
+}
+
+static const char *method_name(const ridgez_binarizer *binarizer)
+{
+    static const char *const names[] = {[RIDGEZ_BINARIZE_LOCAL] = "local",
+                                        [RIDGEZ_BINARIZE_RIDGE] = "ridge",
+                                        [RIDGEZ_BINARIZE_OTSU] = "otsu"};
+    return names[binarizer->method];
 }
 
 static void print_text(const input_file *file, const ridgez_info *info)
@@ -76,6 +85,11 @@ static void print_text(const input_file *file, const ridgez_info *info)
     if (info->conditional)
         printf("\n  reference   a print with checksum %08" PRIx32 " (needs --given)",
                info->reference_checksum);
+    const ridgez_binarizer *binarizer = &info->binarizer;
+    if (binarizer->scale)
+        printf("\n  binarizer   %s%s%s, at scale %u/64, for a grey reference",
+               method_name(binarizer), binarizer->no_mask ? ", no mask" : "",
+               binarizer->invert ? ", inverted" : "", binarizer->scale);
     printf("\n  checksum    %08" PRIx32 "\n", info->checksum);
 }
 
@@ -100,6 +114,20 @@ static void json_palette(json_writer *json, const ridgez_palette *palette)
     json_end_object(json);
 }
 
+static void json_binarizer(json_writer *json, const char *key, const ridgez_binarizer *binarizer)
+{
+    if (!binarizer->scale) {
+        json_null(json, key);
+        return;
+    }
+    json_begin_object(json, key);
+    json_string(json, "method", method_name(binarizer));
+    json_bool(json, "no_mask", binarizer->no_mask);
+    json_bool(json, "invert", binarizer->invert);
+    json_uint(json, "scale", binarizer->scale);
+    json_end_object(json);
+}
+
 static void print_json(json_writer *json, const input_file *file, const ridgez_info *info)
 {
     double ppi_x, ppi_y;
@@ -113,6 +141,8 @@ static void print_json(json_writer *json, const input_file *file, const ridgez_i
     json_real(json, "file_bytes", info->content ? (double)info->file_size : NAN);
     json_string(json, "kind", info->pages ? kind_name(info->kind) : NULL);
     json_real(json, "maxval", info->maxval ? (double)info->maxval : NAN);
+    json_bool(json, "alpha", info->has_alpha);
+    json_bool(json, "tinted", info->has_tints);
     json_bool(json, "binarized", info->binarized);
     json_uint(json, "width", info->width);
     json_uint(json, "height", info->height);
@@ -129,6 +159,7 @@ static void print_json(json_writer *json, const input_file *file, const ridgez_i
     json_checksum(json, "model_checksum", info->model_checksum, info->model_checksum);
     json_bool(json, "conditional", info->conditional);
     json_checksum(json, "reference_checksum", info->conditional, info->reference_checksum);
+    json_binarizer(json, "reference_binarizer", &info->binarizer);
     json_checksum(json, "checksum", true, info->checksum);
     json_end_object(json);
 }

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -78,31 +79,66 @@ bool read_stream(const char *path, uint64_t max_pixels, input_file *file, ridgez
     return false;
 }
 
-/* A bi-level stream names the print that a grey Y was binarized to. That takes far longer than
- * decoding, so each is kept for the run: one for each version of the binarizer at most. */
-static ridgez_status binarized_print(const coder *coding, uint32_t checksum,
-                                     const ridgez_bitmap **print)
+/* A print that the grey Y was binarized to. That takes far longer than decoding a stream, so each
+ * is kept for the run. It is known by the binarizer's settings or, for streams that do not hold
+ * them, by its checksum. */
+typedef struct drawn_print {
+    ridgez_binarizer binarizer;
+    uint32_t checksum;
+    ridgez_bitmap bitmap;
+    struct drawn_print *next;
+} drawn_print;
+
+static bool serves_stream(const drawn_print *print, const ridgez_info *info)
 {
-    enum {
-        BINARIZERS = 2
-    };
-    static struct {
-        uint32_t checksum;
-        ridgez_bitmap print;
-    } kept[BINARIZERS];
+    const ridgez_binarizer *a = &print->binarizer, *b = &info->binarizer;
+    if (!b->scale)
+        return !a->scale && print->checksum == info->reference_checksum;
+    return a->scale == b->scale && a->method == b->method && a->no_mask == b->no_mask &&
+           a->invert == b->invert;
+}
+
+static ridgez_status draw_print(const coder *coding, const ridgez_info *info, ridgez_bitmap *print)
+{
+    if (!info->binarizer.scale) {
+        const ridgez_binarize_options options = binarize_options(&coding->images, NULL);
+        return ridgez_binarize_reference(&coding->given, &options, info->reference_checksum, print);
+    }
+    ridgez_status status = ridgez_binarizer_draw(&coding->given, &info->binarizer, NULL, print);
+    return status == RIDGEZ_ERROR_NO_FINGER ? RIDGEZ_ERROR_WRONG_REFERENCE : status;
+}
+
+/* Puts the stream's print at the head of the list. */
+static ridgez_status add_print(const coder *coding, const ridgez_info *info, drawn_print **list)
+{
+    drawn_print *print = malloc(sizeof *print);
+    if (!print)
+        return RIDGEZ_ERROR_MEMORY;
+    *print = (drawn_print){info->binarizer, info->reference_checksum, .next = *list};
+    ridgez_status status = draw_print(coding, info, &print->bitmap);
+    if (status)
+        free(print);
+    else
+        *list = print;
+    return status;
+}
+
+static ridgez_status binarized_print(const coder *coding, const ridgez_info *info,
+                                     const ridgez_bitmap **bitmap)
+{
+    static drawn_print *kept;
     static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-    const ridgez_binarize_options options = binarize_options(&coding->images, NULL);
     pthread_mutex_lock(&mutex);
-    size_t i = 0;
-    while (i < BINARIZERS && kept[i].print.bits && kept[i].checksum != checksum)
-        i++;
-    ridgez_status status = i < BINARIZERS ? RIDGEZ_OK : RIDGEZ_ERROR_WRONG_REFERENCE;
-    if (!status && !kept[i].print.bits) {
-        kept[i].checksum = checksum;
-        status = ridgez_binarize_reference(&coding->given, &options, checksum, &kept[i].print);
+    const drawn_print *print = kept;
+    while (print && !serves_stream(print, info))
+        print = print->next;
+    ridgez_status status = RIDGEZ_OK;
+    if (!print) {
+        status = add_print(coding, info, &kept);
+        print = kept;
     }
     pthread_mutex_unlock(&mutex);
-    *print = status ? NULL : &kept[i].print;
+    *bitmap = status ? NULL : &print->bitmap;
     return status;
 }
 
@@ -117,7 +153,7 @@ bool decode_stream(const coder *coding, const input_file *file, const ridgez_inf
     if (info->conditional && info->kind == RIDGEZ_KIND_BILEVEL &&
         coding->given.kind != RIDGEZ_KIND_BILEVEL) {
         options.given_page = NULL;
-        status = binarized_print(coding, info->reference_checksum, &options.given);
+        status = binarized_print(coding, info, &options.given);
     }
     if (!status)
         status = image ? ridgez_decompress(stream->data, stream->size, &options, image)

@@ -83,10 +83,10 @@ Test(files, a_header_fails_the_check_of_version_1_and_a_later_one_fails_ours)
     cr_assert_eq(check[0] << 8 | check[1], (first + 1) & 0xffff);
     ridgez_info info;
     cr_assert_eq(ridgez_inspect(stream.data, stream.size, &info), RIDGEZ_ERROR_DAMAGED);
-    stream.data[2] = 3;
+    stream.data[2] = 4;
     cr_assert_eq(ridgez_inspect(stream.data, stream.size, &info), RIDGEZ_ERROR_DAMAGED);
-    check[0] = (uint8_t)((first + 2) >> 8);
-    check[1] = (uint8_t)(first + 2);
+    check[0] = (uint8_t)((first + 3) >> 8);
+    check[1] = (uint8_t)(first + 3);
     cr_assert_eq(ridgez_inspect(stream.data, stream.size, &info), RIDGEZ_ERROR_UNSUPPORTED);
     ridgez_buffer_free(&stream);
     ridgez_buffer_free(&file);
