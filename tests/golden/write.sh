@@ -4,6 +4,9 @@
 #
 # The model files in v1/ are tiny, and between them have every option of a model's shape. The wild
 # ones have random weights over their whole range.
+#
+# Only release 0.2.0 can write v2/sensor.rdza, v2/deflated_prints.rdza, and the streams of border.bmp
+# and tinted.bmp in v2/.
 # shellcheck source=tests/support/shell.sh
 . "$(dirname "$0")/../support/shell.sh"
 . "$SOURCE_DIR/tests/golden/cases.sh"
@@ -45,18 +48,6 @@ collection() {
     cp a.rdza "$1"
 }
 
-# Two grey prints, with the pattern that was learned from many. It also writes their images.
-sensor() {
-    ridgez-lab synth -q --grey --noise 0 --size 56x56 --format pgm --out-dir in --fingers 64 \
-        --impressions 1
-    mv in/101_1.pgm in/sensor1.pgm
-    mv in/102_1.pgm in/sensor2.pgm
-    stamp
-    ridgez pack a.rdza in
-    ridgez copy a.rdza "$1" 'in/sensor*'
-    cp in/sensor?.pgm "$GOLDEN/images"
-}
-
 # archive NAME: writes v2/NAME.rdza by the function of that name, if it is missing.
 archive() {
     mkdir "$scratch/$1"
@@ -64,4 +55,3 @@ archive() {
 }
 
 archive collection
-archive sensor

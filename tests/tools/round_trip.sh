@@ -207,9 +207,9 @@ a_grey_reference_is_binarized() {
     expect 0 ridgez test --given y.pgm x.pgm.rdz
     ridgez decompress -c --binarize --given y.pgm x.pgm.rdz | same - expected
     ridgez compress -qf --binarize --ppi 1000 --given y.pgm y.pgm
-    expect 1 ridgez test --binarize --given y.pgm y.pgm.rdz
-    said "wrong reference.*--ppi"
-    expect 0 ridgez test --binarize --ppi 1000 --given y.pgm y.pgm.rdz
+    expect 0 ridgez test --given y.pgm y.pgm.rdz
+    expect 1 ridgez test --given x.pgm y.pgm.rdz
+    said "wrong reference"
 }
 
 run_tests a_name_for_a_foreign_format_is_refused a_transparent_bmp_comes_back \

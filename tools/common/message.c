@@ -79,7 +79,8 @@ static const char *remedy(ridgez_status status)
     case RIDGEZ_ERROR_NEED_REFERENCE:
         return "; name it with --given";
     case RIDGEZ_ERROR_WRONG_REFERENCE:
-        return "; --given must name that print, with the same --binarize and --ppi if it is grey";
+        return "; --given must name that print. If it is grey, a stream from before release 0.3.0 "
+               "also needs the same --binarize and --ppi";
     default:
         return "";
     }
