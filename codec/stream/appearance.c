@@ -92,7 +92,7 @@ static ridgez_status decode_plane(const rdz_coding *coding, const ridgez_options
     }
     ridgez_status status = kind->decode(coding, options, plane, &own);
     account->pixel_bits += own.pixel_bits + own.map_bits;
-    for (size_t i = 0; own.costs && i < pixels; i++)
+    for (size_t i = 0; own.costs && account->costs && i < pixels; i++)
         account->costs[i] += own.costs[i];
     free(own.costs);
     return status;

@@ -33,12 +33,20 @@ static rdz_colour colour_at(const ridgez_image *page, size_t pixel)
     return rdz_rgba(samples[RDZ_RED], samples[RDZ_GREEN], samples[RDZ_BLUE], samples[RDZ_ALPHA]);
 }
 
+static bool has_colour(const ridgez_image *page)
+{
+    size_t pixel = rdz_raster_pixels(&page->raster);
+    while (pixel-- > 0)
+        if (rdz_shows_colour(colour_at(page, pixel)))
+            return true;
+    return false;
+}
+
 ridgez_status rdz_narrow_colours(ridgez_image *page)
 {
     size_t pixels = rdz_raster_pixels(&page->raster);
-    for (size_t i = 0; i < pixels; i++)
-        if (rdz_shows_colour(colour_at(page, i)))
-            return RIDGEZ_OK;
+    if (has_colour(page))
+        return RIDGEZ_OK;
     uint16_t *greys = malloc(pixels * sizeof *greys);
     uint16_t *alpha = malloc(pixels * sizeof *alpha);
     if (!greys || !alpha) {

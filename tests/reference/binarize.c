@@ -367,7 +367,7 @@ static Field *thresholds(Field *RIDGED, Field *G)
 void binarize_by_the_manual(const Order *order, uint8_t *print)
 {
     Field *PAGE = greys(order);
-    Int s = order->scale ? order->scale : scale(order, PAGE);
+    Int s = order->scale >= 32 ? order->scale : scale(order, PAGE);
     Survey v = survey(PAGE, s);
     Field *RIDGED = ridged(v), *OUTLINE = outline(RIDGED), *F = relief(PAGE, s);
     if (order->method == 1)
