@@ -67,6 +67,7 @@ static Field *blur(Field *F, Int r)
     for (Int i = -n; i <= n; i++)
         T += bell(64 * i, r);
     for (Int i = -n; i <= n; i++)
+        // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): T includes bell(0, r), which is 4096
         rest -= tap[i] = i ? bell(64 * i, r) * power(14) / T : 0;
     tap[0] = rest;
     for (Int along_x = 0; along_x <= 1; along_x++) {

@@ -45,9 +45,4 @@ void coder_close(coder *self);
 /* Runs jobs on the coder's threads. */
 bool coder_run(const coder *self, job_list jobs);
 
-/* Loads an image to measure: binarized if the settings say so, and otherwise as it is. `seen` tells
- * whether the built-in models were trained on it. */
-bool coder_load(const coder *self, const char *path, const image_settings *settings, bool one_page,
-                ridgez_image *image, bool *seen);
-
 #endif
