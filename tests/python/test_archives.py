@@ -1,6 +1,7 @@
 """Reading and changing archives."""
 
 import os
+import subprocess
 import unittest
 from pathlib import Path
 
@@ -40,6 +41,32 @@ class Archives(unittest.TestCase):
         with ridgez.Archive("new.rdza") as archive:
             self.assertEqual(list(archive), ["b.pbm"])
             np.testing.assert_array_equal(archive["b.pbm"], X)
+
+    def test_a_link_does_not_pass_for_a_file(self):
+        Path("linked").mkdir()
+        Path("linked/notes").write_bytes(b"left thumb")
+        Path("linked/link").symlink_to("notes")
+        subprocess.run(["ridgez", "pack", "-q", "linked.rdza", "linked"], check=True)
+        with ridgez.Archive("linked.rdza") as archive:
+            self.assertRaisesRegex(ridgez.Error, "link", archive.read_bytes, "linked/link")
+            self.assertRaises(ridgez.Error, archive.pages, "linked/link")
+            self.assertEqual([archive.link_target(name) for name in archive], ["notes", None])
+        ridgez.pack("named.rdza", {"link": "linked/link"})
+        with ridgez.Archive("named.rdza") as archive:
+            self.assertEqual(archive.read_bytes("link"), b"left thumb")
+
+    def test_is_as_private_as_the_programs(self):
+        self.addCleanup(os.umask, os.umask(0o022))
+        Path("private").mkdir(0o700)
+        for path, mode, expected in (("open", 0o644, 0o644), ("own", 0o600, 0o600),
+                                     ("private/open", 0o644, 0o600)):
+            Path(path).write_bytes(b"left thumb")
+            Path(path).chmod(mode)
+            ridgez.pack("module.rdza", {"notes": path})
+            subprocess.run(["ridgez", "pack", "-q", "program.rdza", path], check=True)
+            for archive in Path("module.rdza"), Path("program.rdza"):
+                self.assertEqual(archive.stat().st_mode & 0o777, expected, (path, archive))
+                archive.unlink()
 
     def test_a_cut_archive_does_not_pass_for_whole(self):
         whole = (GOLDEN / "v1/parts.rdza").read_bytes()

@@ -51,6 +51,13 @@ class Streams(TestCase):
         self.assertRaisesRegex(ValueError, "2 pages", ridgez.read, "two.pbm")
         self.assert_same(ridgez.read("two.pbm", page=1), Y)
 
+    def test_a_bad_image_blocks_no_other(self):
+        cut = (TOP / "corpus/prints/101_1.png").read_bytes()[:200]
+        Path("three").write_bytes(X_PATH.read_bytes() + cut + Y_PATH.read_bytes())
+        self.assert_same(ridgez.read("three", page=2), Y)
+        self.assertRaisesRegex(ridgez.Error, "damaged PNG", ridgez.read, "three", page=1)
+        self.assertRaisesRegex(ridgez.Error, "image 2", ridgez.read_pages, "three")
+
     def test_bad_arguments_raise(self):
         self.assertRaises(TypeError, ridgez.compress, X.astype(float))
         self.assertRaises(TypeError, ridgez.compress, X.astype(int))

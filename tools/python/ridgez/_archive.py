@@ -85,6 +85,16 @@ class Archive(Mapping[str, Pixels]):
         except KeyError:
             return False
 
+    def _is_link(self, handle: Handle, name: str) -> bool:
+        info = _structs.EntryInfo()
+        Call(name)("archive_inspect", handle, self._find(handle, name), info)
+        return bool(info.link)
+
+    def link_target(self, name: str) -> Optional[str]:
+        """Where an entry points if it is a symbolic link, and otherwise None."""
+        handle = self._open()
+        return os.fsdecode(self._read(handle, name)) if self._is_link(handle, name) else None
+
     def pages(self, name: str) -> list[Pixels]:
         """Every image of an entry."""
         handle, call = self._open(), Call(name)
@@ -99,8 +109,14 @@ class Archive(Mapping[str, Pixels]):
         return pages[0]
 
     def read_bytes(self, name: str) -> bytes:
-        """The file that went in, of any kind."""
-        handle, call = self._open(), Call(name)
+        """The file that went in, of any kind. A symbolic link holds no file, and is an Error."""
+        handle = self._open()
+        if self._is_link(handle, name):
+            raise Error(f"{name}: is a symbolic link; use link_target()", "FORMAT")
+        return self._read(handle, name)
+
+    def _read(self, handle: Handle, name: str) -> bytes:
+        call = Call(name)
         pieces: list[bytes] = []
 
         def take(_: None, data: int, size: int) -> None:
@@ -157,7 +173,11 @@ def _store(path: FilePath, mode: int, files: Mapping[str, Content], level: str,
 
 def pack(path: FilePath, files: Mapping[str, Content], level: str = "default", *,
          overwrite: bool = False) -> None:
-    """Makes an archive of arrays, files' bytes or files' paths, by name: all of them, or none."""
+    """Makes an archive of arrays, files' bytes or files' paths, by name: all of them, or none.
+
+    A path is followed if it is a symbolic link, like one that is named to the program. A folder is
+    stored without its content. Only those who could read every file can read the archive.
+    """
     _store(path, OVERWRITE if overwrite else CREATE, files, level, False)
 
 

@@ -8,7 +8,7 @@ from typing import Optional, Union
 
 from . import _structs
 from ._library import Call, Error, Handle, bytes_in, choice, library, output
-from ._pages import Pixels, arrays_in, pick
+from ._pages import Pixels, array_of, arrays_in, pick
 from ._prints import PoseLike, PrintLike, alignment_of, analysis_of, picture_of
 
 FilePath = Union[str, "os.PathLike[str]"]
@@ -120,21 +120,41 @@ def decompress_file(stream: Bytes, given: Optional[PrintLike] = None, *,
         return bytes_in(file)
 
 
-def read_pages(path: FilePath, *, raw: Optional[tuple[int, int]] = None) -> list[Pixels]:
-    """Every image of an image file or a stream. `raw` is the shape of a headerless 8-bit dump."""
-    call, data = Call(os.fspath(path)), Path(path).read_bytes()
+def _read_options(call: Call, raw: Optional[tuple[int, int]]) -> _structs.ReadOptions:
+    height, width = raw or (0, 0)
+    return _structs.ReadOptions(monitor=call.monitor(), raw_width=width, raw_height=height)
+
+
+def _is_stream(data: bytes, raw: Optional[tuple[int, int]]) -> bool:
+    return data.startswith(STREAM_SIGNATURE) and not raw
+
+
+def _read_all(call: Call, data: bytes, raw: Optional[tuple[int, int]]) -> list[Pixels]:
     with output(_structs.Image) as image:
-        if data.startswith(STREAM_SIGNATURE) and not raw:
+        if _is_stream(data, raw):
             call("decompress", data, len(data), options_for(call), image)
         else:
-            height, width = raw or (0, 0)
-            options = _structs.ReadOptions(monitor=call.monitor(), raw_width=width,
-                                           raw_height=height)
-            call("image_read", data, len(data), options, image)
+            call("image_read", data, len(data), _read_options(call, raw), image)
         return arrays_in(image)
+
+
+def read_pages(path: FilePath, *, raw: Optional[tuple[int, int]] = None) -> list[Pixels]:
+    """Every image of an image file or a stream. `raw` is the shape of a headerless 8-bit dump."""
+    return _read_all(Call(os.fspath(path)), Path(path).read_bytes(), raw)
 
 
 def read(path: FilePath, *, page: Optional[int] = None,
          raw: Optional[tuple[int, int]] = None) -> Pixels:
-    """The image of a file. One of two values is bi-level, and its darker value is ink."""
-    return pick(read_pages(path, raw=raw), page)
+    """The image of a file. One of two values is bi-level, and its darker value is ink.
+
+    `page` picks one of several, counted from 0, whether or not the others can be read.
+    """
+    call, data = Call(os.fspath(path)), Path(path).read_bytes()
+    if page is None or _is_stream(data, raw):
+        return pick(_read_all(call, data, raw), page)
+    with output(_structs.ImageList) as listed:
+        call("image_read_list", data, len(data), _read_options(call, raw), listed)
+        image = listed.images[:listed.count][page]
+        if image.status:
+            raise call.exception(image.status, 0, image.cause.decode(errors="backslashreplace"))
+        return array_of(image.page)

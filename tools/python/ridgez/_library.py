@@ -18,7 +18,10 @@ library.ridgez_version.restype = library.ridgez_status_text.restype = ctypes.c_c
 for _name in "model_is_channel", "resolution_ppi":
     getattr(library, "ridgez_" + _name).restype = ctypes.c_bool
 
-Output = TypeVar("Output", _structs.Buffer, _structs.Image)
+Output = TypeVar("Output", bound=ctypes.Structure)
+_FREE: dict[type, Any] = {_structs.Buffer: library.ridgez_buffer_free,
+                          _structs.Image: library.ridgez_image_free,
+                          _structs.ImageList: library.ridgez_image_list_free}
 
 # The values of ridgez_status, in order.
 STATUSES = """OK MEMORY ARGUMENT IO FORMAT DAMAGED UNSUPPORTED LIMIT NOT_BILEVEL NEED_MODEL
@@ -82,9 +85,9 @@ class Call:
             if not failure:
                 warnings.warn(text, stacklevel=3)
         if status:
-            raise self._exception(status, errno, "; ".join(t for failed, t in heard if failed))
+            raise self.exception(status, errno, "; ".join(t for failed, t in heard if failed))
 
-    def _exception(self, status: int, errno: int, cause: str) -> Exception:
+    def exception(self, status: int, errno: int, cause: str) -> Exception:
         name = STATUSES[status] if status < len(STATUSES) else str(status)
         if name == "IO":
             return OSError(errno, cause or os.strerror(errno), self._path)
@@ -113,12 +116,12 @@ class Handle:
 
 @contextmanager
 def output(kind: type[Output]) -> Iterator[Output]:
-    """A Buffer or an Image for the library to fill. A call may fill it and raise all the same."""
+    """A structure for the library to fill. It is freed even if a call fills it and then raises."""
     filled = kind()
     try:
         yield filled
     finally:
-        getattr(library, f"ridgez_{kind.__name__.lower()}_free")(ctypes.byref(filled))
+        _FREE[kind](ctypes.byref(filled))
 
 
 def bytes_in(buffer: _structs.Buffer) -> bytes:

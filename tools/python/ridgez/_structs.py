@@ -1,11 +1,13 @@
 """The structures of the installed headers, each named as there without its prefix."""
 
-from ctypes import (CFUNCTYPE, POINTER, Structure, c_bool, c_char_p, c_double, c_float, c_int,
-                    c_size_t, c_uint, c_uint16, c_uint32, c_uint64, c_void_p)
+from ctypes import (CFUNCTYPE, POINTER, Structure, c_bool, c_char, c_char_p, c_double, c_float,
+                    c_int, c_int64, c_size_t, c_uint, c_uint8, c_uint16, c_uint32, c_uint64,
+                    c_void_p)
 from typing import Any
 
 BILEVEL, GREY, COLOUR = range(3)
 FORMAT_UNKNOWN = 0
+MAX_NAME = 4095
 SOUND, MENDED, INCOMPLETE = range(3)
 NOT_RECOGNISED, NOT_RECORDED, RECOGNISED = range(3)
 PROGRESS = CFUNCTYPE(c_bool, c_void_p, c_void_p, c_uint64, c_uint64)
@@ -65,6 +67,14 @@ class ReadOptions(Structure):
                 *_of(c_uint32, "raw_width raw_height"), *_reserved(5)]
 
 
+class ListedImage(Structure):
+    _fields_ = [("status", c_int), ("cause", c_char_p), ("page", Image), *_reserved(2)]
+
+
+class ImageList(Structure):
+    _fields_ = [("images", POINTER(ListedImage)), ("count", c_size_t)]
+
+
 class BinarizeOptions(Structure):
     _fields_ = [("method", c_int), *_of(c_bool, "no_mask invert"), ("resolution", Resolution),
                 ("monitor", POINTER(Monitor)), *_reserved(6)]
@@ -110,6 +120,19 @@ class Entry(Structure):
     _fields_ = [("name", c_char_p), ("position", c_uint64), *_of(c_uint32, "hash reserved")]
 
 
+class Attributes(Structure):
+    _fields_ = [("seconds", c_int64), ("nanoseconds", c_uint32), *_of(c_uint, "mode hidden"),
+                ("reserved", c_uint32 * 3)]
+
+
+class EntryInfo(Structure):
+    _fields_ = [
+        ("attributes", Attributes), *_of(c_uint32, "width height pages"), ("format", c_int),
+        ("resolution", Resolution), ("model", c_char_p), ("bytes", c_uint64), ("depth", c_uint),
+        ("copy", c_bool), ("reference", c_char * (MAX_NAME + 1)), *_of(c_int, "content kind"),
+        ("file_size", c_uint64), *_of(c_bool, "binarized sensor corrected link"), *_reserved(8)]
+
+
 class ArchiveOptions(Structure):
     _fields_ = [("monitor", POINTER(Monitor)), *_of(c_void_p, "notify context"),
                 ("threads", c_uint), ("max_pixels", c_uint64), ("level", c_int),
@@ -120,4 +143,5 @@ class ArchiveOptions(Structure):
 
 class Source(Structure):
     _fields_ = [*_of(c_char_p, "name path"), ("file", POINTER(Buffer)), ("image", POINTER(Image)),
-                ("attributes", c_void_p), *_reserved(4)]
+                ("attributes", c_void_p), ("no_follow", c_bool), ("padding", c_uint8 * 7),
+                *_reserved(3)]
