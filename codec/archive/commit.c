@@ -207,7 +207,9 @@ ridgez_status ridgez_archive_commit(ridgez_archive_writer *writer)
     if (writer->failure.status)
         return rdz_failure_status(&writer->failure);
     const ridgez_archive_options *options = &writer->task.options;
-    ridgez_status status = rdz_settle_casualties(writer, options->repair);
+    ridgez_status status = rdz_check_recognized(writer);
+    if (!status)
+        status = rdz_settle_casualties(writer, options->repair);
     if (!status && writer->old)
         rdz_notify_missing(&writer->task, writer->old);
     if (!status && writer->changed)

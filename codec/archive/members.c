@@ -262,6 +262,9 @@ static void remove_member(ridgez_archive_writer *writer, rdz_member *member, siz
 
 static void remove_folder(ridgez_archive_writer *writer, const char *folder, size_t *removed)
 {
+    const rdz_member *own = rdz_member_latest(writer, folder);
+    if (own && own->removed) /* with all below it, which need not be gone through again */
+        return;
     for (int folders = 0; folders < 2; folders++) {
         size_t count;
         const ridgez_entry *below = old_range(writer, folders, folder, &count);

@@ -1,4 +1,5 @@
 /* Adding the entries of another archive to a writer. They become members that are carried. */
+#include "codec/archive/mirror.h"
 #include "codec/archive/source.h"
 #include "codec/archive/writer.h"
 
@@ -134,8 +135,7 @@ static ridgez_status begin_repair(copying *run, const ridgez_entry *entries, siz
     ridgez_status *losses = calloc(count + 1, sizeof *losses);
     ridgez_status status = losses ? rdz_mend_from_mirror(writer, run->from) : RIDGEZ_ERROR_MEMORY;
     /* What a mirror of the writer's archive misses is lost only if that misses it too. */
-    if (!writer->old || !run->from->commit.end ||
-        !rdz_same_commit(&writer->old->commit, &run->from->commit))
+    if (!writer->old || !rdz_end_alike(writer->old, run->from))
         rdz_notify_missing(&writer->task, run->from);
     if (!status)
         status = rdz_check_entries(&writer->task, run->from, entries, count, losses,

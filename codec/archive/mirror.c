@@ -60,9 +60,16 @@ static ridgez_status holds_commit(const ridgez_archive *archive, const rdz_commi
     return status;
 }
 
+bool rdz_end_alike(const ridgez_archive *a, const ridgez_archive *b)
+{
+    if (a->commit.end && b->commit.end)
+        return rdz_same_commit(&a->commit, &b->commit);
+    return a->commit.end == b->file.end || b->commit.end == a->file.end;
+}
+
 ridgez_status rdz_may_be_mirrors(const ridgez_archive *a, const ridgez_archive *b, bool *possible)
 {
-    *possible = a->commit.end && rdz_same_commit(&a->commit, &b->commit);
+    *possible = rdz_end_alike(a, b);
     if (*possible || !a->commit.end || !b->commit.end)
         return RIDGEZ_OK;
     if (a->commit.end < b->commit.end)
@@ -261,7 +268,9 @@ ridgez_status rdz_merge_mirrors(rdz_task *task, const ridgez_archive *archive,
                                 const ridgez_archive *mirror, int fd)
 {
     uint64_t longer = archive->file.end > mirror->file.end ? archive->file.end : mirror->file.end;
-    uint64_t end = archive->commit.end < longer ? archive->commit.end : longer;
+    uint64_t end = archive->commit.end ? archive->commit.end : mirror->commit.end;
+    if (end > longer)
+        end = longer;
     merging run = {task, {archive->file, mirror->file}, {fd, end}, end};
     ridgez_status status = rdz_task_stage(task, "merging the copies", end);
     if (!status)

@@ -5,7 +5,10 @@
 #include "codec/archive/archive.h"
 #include "codec/archive/task.h"
 
-/* Whether the two share a commit, as copies of one file do even if one has been added to since. */
+/* Whether the two end in the same commit or, if damage has taken both of one's, have one size. */
+bool rdz_end_alike(const ridgez_archive *a, const ridgez_archive *b);
+
+/* The same, or else whether one has the other's last commit, as a copy does that was added to. */
 ridgez_status rdz_may_be_mirrors(const ridgez_archive *a, const ridgez_archive *b, bool *possible);
 
 /* Writes the archive into an empty file, with each damaged record mended if the two copies hold all

@@ -37,6 +37,15 @@ rdz_privacy rdz_judge_privacy(const ridgez_archive_writer *writer, const rdz_acc
     return privacy;
 }
 
+/* It may as well be another kind of file with an archive in it. */
+ridgez_status rdz_check_recognized(const ridgez_archive_writer *writer)
+{
+    if (!writer->old || writer->old->recognized)
+        return RIDGEZ_OK;
+    return rdz_report(writer->task.options.monitor, RIDGEZ_ERROR_FORMAT,
+                      "has lost both its ends, or is no archive; copy its entries to a new one");
+}
+
 static ridgez_status open_before(ridgez_archive_writer *writer)
 {
     const ridgez_archive_options *options = &writer->task.options;
@@ -45,12 +54,9 @@ static ridgez_status open_before(ridgez_archive_writer *writer)
                                              writer->place.path, &writer->before);
     if (status || (status = rdz_archive_load_table(writer->before)))
         return status;
-    /* It may as well be another kind of file with an archive in it. */
-    if (!writer->before->recognized)
-        return rdz_report(
-            options->monitor, RIDGEZ_ERROR_FORMAT,
-            "has lost both its ends, or is no archive; copy its entries to a new one");
     writer->old = writer->before;
+    if (!options->repair && (status = rdz_check_recognized(writer)))
+        return status;
     if (!options->repair && writer->old->health == RIDGEZ_ARCHIVE_INCOMPLETE)
         return RIDGEZ_ERROR_INCOMPLETE;
     for (size_t i = 0; i < writer->old->table.count; i++)

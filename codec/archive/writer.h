@@ -135,6 +135,9 @@ ridgez_status rdz_visit_members(ridgez_archive_writer *writer, const char *stage
 
 /* writer.c */
 
+/* Fails if the old file has no end of an archive. A repair asks last, since a mirror may help. */
+ridgez_status rdz_check_recognized(const ridgez_archive_writer *writer);
+
 /* Gives the reach by which to judge sources, or NULL for lack of memory. */
 rdz_reach *rdz_writer_reach(const ridgez_archive_writer *writer);
 

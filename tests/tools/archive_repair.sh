@@ -141,6 +141,23 @@ mirrors_may_differ_in_sectors_length_and_age() {
     is_whole older.rdza in
 }
 
+a_mirror_may_have_lost_both_its_ends() {
+    make_large
+    for order in 'ends.rdza middle.rdza' 'middle.rdza ends.rdza'; do
+        cp whole.rdza ends.rdza
+        cp whole.rdza middle.rdza
+        spoil ends.rdza 0 1 4096 noise
+        spoil ends.rdza $((($(size_of whole.rdza) - 1) / 4096)) 1 4096 noise
+        spoil middle.rdza 1 1 4096 noise
+        expect 1 ridgez add --repair ends.rdza
+        said 'has lost both its ends'
+        # shellcheck disable=SC2086 # a list of words
+        expect 0 ridgez copy --repair $order
+        equal "$(cat "$ERR")" ''
+        same "${order#* }" whole.rdza
+    done
+}
+
 # Its positions are no longer the mirror's.
 an_archive_with_inserted_bytes_is_still_repaired() {
     make_large
@@ -163,4 +180,4 @@ run_tests a_loose_file_restores_what_depends_on_it the_pixels_will_do_under_any_
     another_archive_restores_it_in_either_direction what_can_be_restored_is_not_replaced_unasked \
     what_is_removed_is_not_restored mirrors_with_different_bad_blocks_give_everything \
     mirrors_may_differ_in_sectors_length_and_age an_archive_with_inserted_bytes_is_still_repaired \
-    what_both_mirrors_have_lost_is_named_once
+    a_mirror_may_have_lost_both_its_ends what_both_mirrors_have_lost_is_named_once
