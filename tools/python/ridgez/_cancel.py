@@ -10,10 +10,14 @@ import threading
 from collections.abc import Callable
 from typing import Any, Optional, TypeVar
 
+from . import _structs
+
 Result = TypeVar("Result")
 
 # A signal that another thread receives does not wake the main thread, which must look for it.
 POLL_SECONDS = 0.05
+
+_REFUSE_TO_GO_ON = _structs.PROGRESS(lambda *_: False)
 
 
 class Canceller:
@@ -21,10 +25,21 @@ class Canceller:
 
     def __init__(self) -> None:
         self._exception: Optional[BaseException] = None
+        self._monitors: list[_structs.Monitor] = []
 
     def _cancel(self, exception: BaseException) -> None:
         if self._exception is None:
             self._exception = exception
+        for monitor in self._monitors:
+            monitor.progress = _REFUSE_TO_GO_ON
+
+    def watch(self, monitor: _structs.Monitor) -> None:
+        """Cancels through this monitor, which gets its `progress` function only then.
+
+        Before that, each report of progress would wait for the interpreter's lock. Beside a busy
+        thread that takes milliseconds, and a grey print reports every row.
+        """
+        self._monitors.append(monitor)
 
     def callback(self, function: Callable[..., object]) -> Callable[..., bool]:
         """Wraps a function for the library to call. It returns False once the call must stop."""

@@ -69,9 +69,9 @@ class Call:
         def hear(_: None, status: int, text: bytes) -> None:
             heard.append((status, text.decode(errors="backslashreplace")))
 
-        return ctypes.pointer(_structs.Monitor(
-            progress=self.callback(_structs.PROGRESS, lambda *_: None),
-            message=self.callback(_structs.MESSAGE, hear)))
+        monitor = _structs.Monitor(message=self.callback(_structs.MESSAGE, hear))
+        self._canceller.watch(monitor)
+        return ctypes.pointer(monitor)
 
     def __call__(self, function: str, *arguments: Any) -> None:
         """Passes a structure by address and an int as a size_t."""
