@@ -129,7 +129,7 @@ typedef enum {
 
 /* What the header of a stream's first page says. */
 typedef struct {
-    unsigned version;
+    unsigned version; /* the highest of all pages */
     uint32_t width, height;
     uint32_t pages;
     uint64_t pixels; /* over all pages */

@@ -3,33 +3,13 @@
 
 #include "codec/archive/pattern.h"
 #include "codec/kind.h"
-#include "lib/base/bitmap.h"
 #include "lib/base/checksum.h"
+#include "lib/base/image.h"
 #include "lib/base/monitor.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
-
-/* Replaces the pixels of a page, and keeps all else. */
-static ridgez_status copy_pixels(ridgez_image *page, const ridgez_image *from)
-{
-    ridgez_image old = {.bitmap = page->bitmap, .kind = page->kind, .raster = page->raster};
-    ridgez_image_free(&old);
-    page->kind = from->kind;
-    page->bitmap = (ridgez_bitmap){0};
-    page->raster = (ridgez_raster){0};
-    if (from->kind == RIDGEZ_KIND_BILEVEL)
-        return rdz_bitmap_copy(&page->bitmap, &from->bitmap);
-    size_t channels = from->kind == RIDGEZ_KIND_COLOUR ? 4 : 1;
-    size_t size = (size_t)rdz_page_pixels(from) * channels * sizeof *from->raster.samples;
-    page->raster = from->raster;
-    page->raster.samples = malloc(size + 1);
-    if (!page->raster.samples)
-        return RIDGEZ_ERROR_MEMORY;
-    memcpy(page->raster.samples, from->raster.samples, size);
-    return RIDGEZ_OK;
-}
 
 ridgez_status rdz_image_copy(const ridgez_image *image, ridgez_image *copy)
 {
@@ -39,7 +19,7 @@ ridgez_status rdz_image_copy(const ridgez_image *image, ridgez_image *copy)
                                .resolution = image->resolution,
                                .format = image->format,
                                .binarized = image->binarized};
-        status = copy_pixels(copy, image);
+        status = rdz_copy_pixels(copy, image);
         if (!status && image->text.size)
             status = rdz_buffer_copy(&copy->text, image->text.data, image->text.size);
         if (!status && image->next && !(copy->next = calloc(1, sizeof *copy)))
@@ -65,7 +45,7 @@ static ridgez_status complete_copy(ridgez_image *copy, const ridgez_image *origi
     if (!rdz_checksum_matches(rdz_pixels_hash(original), hash))
         return RIDGEZ_ERROR_NEED_REFERENCE;
     for (; copy && original && copy->kind == original->kind; copy = copy->next) {
-        if (copy_pixels(copy, original))
+        if (rdz_copy_pixels(copy, original))
             return RIDGEZ_ERROR_MEMORY;
         original = original->next;
     }

@@ -191,6 +191,9 @@ static void add_raw(rdz_finder *finder, uint64_t at, uint32_t pixel_bits)
     rdz_next_page(finder);
 }
 
+static uint64_t find_in_file(rdz_finder *finder, size_t at);
+
+/* NOLINTNEXTLINE(misc-no-recursion): the images of a record are never records */
 static uint64_t find_in_record(rdz_finder *finder, size_t start)
 {
     rdz_place *places;
@@ -207,13 +210,14 @@ static uint64_t find_in_record(rdz_finder *finder, size_t start)
         if (places[i].raw)
             add_raw(finder, at, places[i].depth);
         else
-            (text_at(finder, at, "BM") ? find_in_bmp : find_in_png)(finder, at);
+            find_in_file(finder, (size_t)at);
     }
     free(places);
     return finder->size;
 }
 
 /* Each finder passes the pages of the file at `at`, and gives where that ends. */
+/* NOLINTNEXTLINE(misc-no-recursion): see find_in_record */
 static uint64_t find_in_file(rdz_finder *finder, size_t at)
 {
     if (finder->page->format == RIDGEZ_FORMAT_RAW) {
@@ -266,11 +270,15 @@ ridgez_status rdz_find_pieces(const uint8_t *file, size_t size, const ridgez_ima
     }
     if (finder->count)
         qsort(finder->pieces, finder->count, sizeof *finder->pieces, by_offset);
-    /* A false size must not make every piece as long as the file. */
-    for (size_t i = 1; i < finder->count; i++) {
-        rdz_piece *piece = &finder->pieces[i - 1];
-        size_t room = piece[1].offset - piece->offset;
-        piece->size = room && room < piece->size ? room : piece->size;
+    /* A false size must not make every piece as long as the file. So each ends where the next
+     * begins that has another offset. */
+    size_t end = size;
+    for (size_t i = finder->count; i-- > 0;) {
+        rdz_piece *piece = &finder->pieces[i];
+        if (i + 1 < finder->count && piece[1].offset > piece->offset)
+            end = piece[1].offset;
+        if (piece->size > end - piece->offset)
+            piece->size = end - piece->offset;
     }
     return finder->out_of_memory ? RIDGEZ_ERROR_MEMORY : RIDGEZ_OK;
 }

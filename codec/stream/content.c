@@ -40,6 +40,19 @@ static void keep_failure(void *context, ridgez_status status, const char *text)
         snprintf(cause->text, sizeof cause->text, "%s", text);
 }
 
+/* Whether the file has an image that is not known to be bad. A bad one must not block that. */
+static bool has_good_image(const uint8_t *data, size_t size, ridgez_read_options reading)
+{
+    ridgez_image_list list;
+    reading.monitor = NULL;
+    ridgez_image_read_list(data, size, &reading, &list);
+    bool found = false;
+    for (size_t i = 0; i < list.count && !found; i++)
+        found = !list.images[i].status || list.images[i].status == RIDGEZ_ERROR_NOT_FOUND;
+    ridgez_image_list_free(&list);
+    return found;
+}
+
 /* Leaves the image empty if the file is to be kept as bytes. */
 static ridgez_status read_pages(const uint8_t *data, size_t size, const ridgez_options *options,
                                 ridgez_image *image)
@@ -62,7 +75,10 @@ static ridgez_status read_pages(const uint8_t *data, size_t size, const ridgez_o
         (!format && !(options->strict && options->raw_width)))
         return RIDGEZ_OK;
     const char *why = *cause.text ? cause.text : ridgez_status_text(status);
-    if (options->strict && status != RIDGEZ_ERROR_UNSUPPORTED)
+    bool refused = options->strict && status != RIDGEZ_ERROR_UNSUPPORTED;
+    if (refused && status == RIDGEZ_ERROR_DAMAGED)
+        refused = !has_good_image(data, size, reading);
+    if (refused)
         return rdz_report(options->monitor, status, "%s", why);
     return rdz_report(options->monitor, RIDGEZ_OK, "kept as bytes, since the image %s: %s",
                       status == RIDGEZ_ERROR_DAMAGED ? "looks damaged" : "cannot be read", why);

@@ -48,6 +48,8 @@ ridgez_status ridgez_inspect(const uint8_t *stream, size_t size, ridgez_info *in
     bool plain = header.holds == RIDGEZ_CONTENT_FILE && !header.recipe_size;
     while (found.content != RIDGEZ_CONTENT_BYTES) {
         found.pages++;
+        if (header.coding.version > found.version)
+            found.version = header.coding.version;
         found.pixels += rdz_page_pixels(&header.page);
         found.text_bytes += header.text_bytes;
         found.binarized |= header.page.binarized;

@@ -109,6 +109,18 @@ static ridgez_status confirm(ridgez_status made, uint32_t checksum, ridgez_bitma
     return made && made != RIDGEZ_ERROR_NO_FINGER ? made : RIDGEZ_ERROR_WRONG_REFERENCE;
 }
 
+/* Tries the binarizer of each version. */
+static ridgez_status find_print(const ridgez_image *page, const ridgez_binarize_options *options,
+                                uint32_t checksum, ridgez_bitmap *print)
+{
+    ridgez_status status = confirm(draw_print(page, options, print), checksum, print);
+    if (page->kind == RIDGEZ_KIND_BILEVEL)
+        return status;
+    for (int new_libm = 0; new_libm <= 1 && status == RIDGEZ_ERROR_WRONG_REFERENCE; new_libm++)
+        status = confirm(rdz_binarize_legacy(page, options, new_libm, print), checksum, print);
+    return status;
+}
+
 ridgez_status ridgez_binarize_reference(const ridgez_image *page,
                                         const ridgez_binarize_options *options, uint32_t checksum,
                                         ridgez_bitmap *print)
@@ -118,10 +130,12 @@ ridgez_status ridgez_binarize_reference(const ridgez_image *page,
         *print = (ridgez_bitmap){0};
     if (!page || !print || !valid(page, options))
         return RIDGEZ_ERROR_ARGUMENT;
-    ridgez_status status = confirm(draw_print(page, options, print), checksum, print);
-    if (page->kind == RIDGEZ_KIND_BILEVEL)
+    ridgez_status status = find_print(page, options, checksum, print);
+    if (status != RIDGEZ_ERROR_WRONG_REFERENCE || page->format != RIDGEZ_FORMAT_ANSI_NIST)
         return status;
-    for (int new_libm = 0; new_libm <= 1 && status == RIDGEZ_ERROR_WRONG_REFERENCE; new_libm++)
-        status = confirm(rdz_binarize_legacy(page, options, new_libm, print), checksum, print);
-    return status;
+    /* Version 0.2.0 doubled a low resolution of a type 4 or 6, and drew the print at that scale. */
+    ridgez_image as_it_was = *page;
+    as_it_was.resolution.x.numerator *= 2;
+    as_it_was.resolution.y.numerator *= 2;
+    return find_print(&as_it_was, options, checksum, print);
 }

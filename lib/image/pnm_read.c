@@ -254,17 +254,19 @@ ridgez_status rdz_pnm_read(const uint8_t *data, size_t size, rdz_sink *sink)
 {
     parser in = {data, data + size, sink, RIDGEZ_OK};
     skip_filler(&in);
-    while (!in.status && in.at < in.end) {
-        if (at_magic(&in))
-            read_page(&in);
-        else if (ridgez_format_detect(in.at, (size_t)(in.end - in.at)))
-            break;
-        else
-            damaged(&in, "more data follows than the header's size holds");
+    const uint8_t *page = in.at;
+    while (!in.status && at_magic(&in)) {
+        page = in.at;
+        read_page(&in);
         skip_filler(&in);
+        /* Bytes that begin no file show that this page's size is wrong, so it must not be kept. */
+        if (!in.status && in.at < in.end && !ridgez_format_detect(in.at, (size_t)(in.end - in.at)))
+            damaged(&in, "more data follows than the header's size holds");
         if (!in.status)
             in.status = rdz_sink_end(sink);
     }
-    sink->bytes_read = (size_t)(in.at - data);
+    /* A page that was cut short has taken the next one's bytes, so the search for that one starts
+     * just inside the page that failed. */
+    sink->bytes_read = (size_t)(in.status ? page + 1 - data : in.at - data);
     return in.status;
 }

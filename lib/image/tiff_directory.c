@@ -75,6 +75,16 @@ uint64_t rdz_tiff_value(const rdz_tiff_index *index, const rdz_tiff_field *field
     return number < field->count ? number_at(index, offset, field->size) : 0;
 }
 
+uint64_t rdz_tiff_tag_bytes(const rdz_tiff_index *index, uint64_t directory)
+{
+    uint64_t bytes = 0;
+    for (uint64_t i = 0, count = entry_count(index, directory); i < count; i++) {
+        rdz_tiff_field field = field_at(index, entry_at(index, directory, i));
+        bytes += field.count * field.size;
+    }
+    return bytes;
+}
+
 typedef struct {
     rdz_tiff_index *index;
     uint64_t *pending;

@@ -31,5 +31,7 @@ ridgez_status rdz_tiff_make_index(const uint8_t *data, size_t size, rdz_tiff_ind
 rdz_tiff_field rdz_tiff_find(const rdz_tiff_index *index, uint64_t directory, uint32_t tag);
 /* 0 beyond the last. */
 uint64_t rdz_tiff_value(const rdz_tiff_index *index, const rdz_tiff_field *field, uint64_t number);
+/* The size of the values of all tags in a directory. */
+uint64_t rdz_tiff_tag_bytes(const rdz_tiff_index *index, uint64_t directory);
 
 #endif

@@ -1,5 +1,6 @@
 /* Reads the pages of a TIFF through libtiff. */
 #include "lib/image/gaps.h"
+#include "lib/image/tiff_budget.h"
 #include "lib/image/tiff_file.h"
 
 #include <stdlib.h>
@@ -13,6 +14,7 @@ typedef struct {
     TIFF *tiff;
     rdz_tiff_file file;
     rdz_tiff_index index;
+    rdz_tiff_budget budget;
     rdz_sink *sink;
     rdz_layout layout;
     rdz_colour *palette;
@@ -220,6 +222,9 @@ static void warn_of_extra_sample(const decoder *in, const ridgez_image *page)
     const ridgez_palette *palette = &page->palette;
     bool translucent = palette->maxval &&
                        (palette->paper[3] % palette->maxval || palette->ink[3] % palette->maxval);
+    const uint16_t *alpha = page->appearance.alpha;
+    for (size_t i = 0; alpha && i < rdz_raster_pixels(&page->raster); i++)
+        translucent |= alpha[i] != 0 && alpha[i] != page->raster.maxval;
     if (in->layout.alpha_unused)
         rdz_report(monitor, RIDGEZ_OK, "an extra channel of no stated meaning is not read");
     else if (extra_sample_kind(in) == EXTRASAMPLE_ASSOCALPHA &&
@@ -246,13 +251,20 @@ static ridgez_status read_page(decoder *in, uint64_t directory)
 {
     if (directory == RDZ_TIFF_LOST)
         return lost_directory(in);
+    ridgez_status status = rdz_tiff_pay_for_tags(&in->budget, directory);
+    if (status)
+        return status;
     if (!TIFFSetSubDirectory(in->tiff, directory) || in->file.damaged)
         return damaged(in);
     bool lossy = is_lossy(short_field(in, TIFFTAG_COMPRESSION));
     if (lossy && in->sink->skip_lossy)
         return rdz_skip_lossy_image(in->sink);
-    ridgez_status status = read_layout(in);
-    if (status || (status = rdz_sink_begin(in->sink, &in->layout)))
+    status = read_layout(in);
+    if (!status)
+        status = rdz_sink_begin(in->sink, &in->layout);
+    if (!status)
+        status = rdz_tiff_pay_for_strips(&in->budget, directory, &in->layout);
+    if (status)
         return status;
     bool separate =
         in->layout.channels > 1 && short_field(in, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
@@ -318,6 +330,7 @@ ridgez_status rdz_tiff_read(const uint8_t *data, size_t size, rdz_sink *sink)
     if (status != RIDGEZ_ERROR_MEMORY && !in.index.end) {
         status = lost_directory(&in);
     } else if (status != RIDGEZ_ERROR_MEMORY) {
+        in.budget = rdz_tiff_budget_for(&in.index, sink->remark);
         in.tiff = rdz_tiff_open(&in.file);
         status = in.tiff ? read_pages(&in) : damaged(&in);
     }

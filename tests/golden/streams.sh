@@ -83,6 +83,9 @@ the_archives_keep_their_entries() {
     json '.folders | map(select(.mode != "0755").name) == ["in/private/"]'
     expect 0 ridgez list --json "$GOLDEN/v2/sensor.rdza"
     json '.entries | length == 2 and all(.sensor)'
+    expect 0 ridgez list --json "$GOLDEN/v3/links.rdza"
+    json '(.entries | map(.link)) == ["small.pbm", null]'
+    json '(.folders | map(.mode)) == ["0755", "2755", "1755"]'
     expect 0 ridgez test "$GOLDEN"/v*/*.rdza
 }
 

@@ -48,10 +48,23 @@ collection() {
     cp a.rdza "$1"
 }
 
-# archive NAME: writes v2/NAME.rdza by the function of that name, if it is missing.
-archive() {
-    mkdir "$scratch/$1"
-    [ -e "$GOLDEN/v2/$1.rdza" ] || (cd "$scratch/$1" && "$1" "$GOLDEN/v2/$1.rdza")
+# What version 3 adds: a link, and a folder's special bits. The link's target is a golden image.
+links() {
+    entry in/small.pbm
+    mkdir in/sticky in/setgid
+    ln -s small.pbm in/link
+    stamp
+    touch -h -d 2020-02-20T20:20:20Z in/link
+    chmod +t in/sticky
+    chmod g+s in/setgid
+    ridgez pack --level fast "$1" in
 }
 
-archive collection
+# archive VERSION NAME: writes VERSION/NAME.rdza by the function of that name, if it is missing.
+archive() {
+    mkdir "$scratch/$2"
+    [ -e "$GOLDEN/$1/$2.rdza" ] || (cd "$scratch/$2" && "$2" "$GOLDEN/$1/$2.rdza")
+}
+
+archive v2 collection
+archive v3 links

@@ -31,6 +31,7 @@ gives_its_images() {
     [ -s "$scratch/entries" ] || fail "$1 has no entries"
     while read -r number entry; do
         case $entry in
+        */link) printf small.pbm | same "$images/$number.pnm" - ;;
         */zeros) head -c 600000 /dev/zero | same "$images/$number.pnm" - ;;
         *) same "$images/$number.pnm" "$GOLDEN/images/${entry##*/}" ;;
         esac
@@ -68,6 +69,7 @@ entries_agree() {
     equal "$(grep -c ^entry "$scratch/index.rdza.txt")" 130
     says collection.rdza 'entry .* kind 5 700 1582230020 0 in/private/' \
         'entry .* kind 6 644 1582230020 0 in/zeros'
+    says links.rdza 'entry .* kind 5 1755 .* in/sticky/' 'entry .* kind 5 2755 .* in/setgid/'
 }
 
 # refuses FILE OFFSET MESSAGE: with one bit flipped there. A negative offset counts from the end.

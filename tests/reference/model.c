@@ -35,11 +35,20 @@ static Layer take_layer(Bytes *in, Int inputs)
     return layer;
 }
 
+static void pass_training_record(Bytes *in)
+{
+    take_in(in, 8, 0, 3);
+    Int previous = -1;
+    for (Int prints = take_unsigned(in, 32); prints > 0; prints--)
+        previous = take_in(in, 32, previous + 1, power(32) - 1);
+}
+
 Model read_model(const char *path)
 {
     Bytes in = read_file(path);
-    require(take_unsigned(&in, 32) == 0x895A004D && take_unsigned(&in, 8) == 1,
-            "not a model file of version 1");
+    require(take_unsigned(&in, 32) == 0x895A004D, "not a model file");
+    Int version = take_unsigned(&in, 8);
+    require(version == 1 || version == 3, "not a model file of version 1 or 3");
     Model m = {0};
     m.step = take_unsigned(&in, 8);
     require(m.step == 1 || m.step == 2 || m.step == 4, "the model's step is out of range");
@@ -76,6 +85,8 @@ Model read_model(const char *path)
     m.head = take_array(&in, 8, (m.gated ? 64 : 1) * m.nodes * m.activations);
     m.head_bias = take_array(&in, 16, m.nodes);
     m.table = flags & TABLE ? take_array(&in, 16, 16384) : allocate(16384, sizeof *m.table);
+    if (version == 3)
+        pass_training_record(&in);
 
     m.last_bytes = crc(in.data, in.at);
     take_crc(&in, 0, 32, "the model's CRC fails");

@@ -98,6 +98,28 @@ they_are_references_in_any_format() {
     done
 }
 
+# Two of the files differ only in alpha, so neither may become a copy of the other.
+an_archive_keeps_them() {
+    need jq
+    mkdir in
+    cd in
+    make_prints
+    cp border.pam other.pam
+    flip_bit other.pam $(($(size_of other.pam) - 1))
+    cd ..
+    expect 0 ridgez pack files.rdza in
+    expect 0 ridgez list --json files.rdza
+    json '.entries | all(.content == "file") and any(.copy)'
+    expect 0 ridgez unpack --out-dir files files.rdza
+    expect 0 ridgez pack --level fast --image-only images.rdza in
+    expect 0 ridgez diff images.rdza
+    expect 0 ridgez unpack --out-dir images images.rdza
+    for print in $prints other.pam; do
+        same "files/in/$print" "in/$print"
+        same_picture "images/in/$print" "in/$print"
+    done
+}
+
 # Release 0.2.0 deflated these files.
 released_streams_and_entries_open() {
     released=$SOURCE_DIR/tests/golden/v2
@@ -113,4 +135,4 @@ released_streams_and_entries_open() {
 run_tests files_are_coded_by_their_pixels_and_come_back they_take_under_four_fifths_of_xz \
     an_image_alone_keeps_its_alpha_and_tints a_tinted_print_is_its_entries_in_order_of_lightness \
     alpha_is_never_dropped they_are_measured_and_binarized they_are_references_in_any_format \
-    released_streams_and_entries_open
+    an_archive_keeps_them released_streams_and_entries_open

@@ -112,8 +112,14 @@ a_bad_image_blocks_no_other() {
         expect 1 ridgez convert "$input:2"
         said 'image 2: '
         expect 0 ridgez entropy "$input:3"
-        expect 1 ridgez entropy "$input"
+        expect 1 ridgez entropy --json "$input"
         said 'image 2: '
+        printed '"pages": *2,'
+        expect 1 ridgez binarize -f --strip -o both.pbm "$input"
+        said 'image 2: '
+        cat 1.pbm 3.pbm | same - both.pbm
+        expect 0 ridgez compress -f "$input"
+        ridgez decompress -c "$input.rdz" | same - "$input"
         expect 1 ridgez mi "$input" 1.pbm
         said "has 3 images.*$input:1 to $input:3"
     done
@@ -131,6 +137,14 @@ a_file_with_a_bad_image_is_kept_whole_or_not_at_all() {
         expect 0 ridgez unpack -f --out-dir out cards.rdza
         same out/card.an2 card.an2
     done
+}
+
+a_file_in_a_record_is_coded_by_its_pixels() {
+    grey_ridges 0 >print.pgm
+    transaction print.pgm >card.an2
+    expect 0 ridgez compress --level fast --verify print.pgm card.an2
+    [ "$(size_of card.an2.rdz)" -lt $(($(size_of print.pgm.rdz) + 300)) ] ||
+        fail "$(size_of card.an2.rdz) bytes, and $(size_of print.pgm.rdz) for the print alone"
 }
 
 an_ihead_file_is_named() {
@@ -192,4 +206,4 @@ jpeg2000() {
 run_tests the_images_of_a_record_become_files_whose_names_sort names_and_formats_follow_the_request \
     raw_pixels_need_their_size one_image_of_several_is_picked_by_its_number \
     a_bad_image_blocks_no_other a_file_with_a_bad_image_is_kept_whole_or_not_at_all \
-    an_ihead_file_is_named jpeg jpeg2000
+    a_file_in_a_record_is_coded_by_its_pixels an_ihead_file_is_named jpeg jpeg2000

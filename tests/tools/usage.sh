@@ -56,4 +56,17 @@ options_go_anywhere() {
     only_files -f -f.rdz
 }
 
-run_tests every_command_has_help wrong_commands wrong_options_write_nothing options_go_anywhere
+omap_auto_does_what_the_help_says() {
+    for command in compress entropy mi; do
+        expect 0 ridgez $command --help
+        printed 'default auto: none with the built-in models'
+    done
+    ridges 96 96 >a.pbm
+    for level in fast default best; do
+        ridgez compress -f --level $level -o auto.rdz a.pbm
+        ridgez compress -c --level $level --omap none a.pbm | same - auto.rdz
+    done
+}
+
+run_tests every_command_has_help wrong_commands wrong_options_write_nothing options_go_anywhere \
+    omap_auto_does_what_the_help_says

@@ -39,9 +39,10 @@ option_parser parse_binarize, parse_ppi, parse_raw;
     }
 #define OPTION_NO_MASK(settings)                                                                   \
     OPTION_FLAG(0, "no-mask", &(settings)->no_mask,                                                \
-                "binarize the whole page, and not only the fingers")
+                "when binarizing, take the whole page and not\nonly the fingers")
 #define OPTION_INVERT(settings)                                                                    \
-    OPTION_FLAG(0, "invert", &(settings)->invert, "binarize light ridges on a dark ground")
+    OPTION_FLAG(0, "invert", &(settings)->invert,                                                  \
+                "when binarizing, ridges are light on a dark ground")
 #define OPTION_RAW(settings)                                                                       \
     OPTION_CUSTOM(0, "raw", "WxH", parse_raw, OPTION_TARGET(settings, image_settings),             \
                   "read files of W x H bytes as 8-bit pixels")

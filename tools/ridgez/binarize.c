@@ -70,7 +70,8 @@ static bool binarize_file(void *context, size_t index, void *result)
 
 int binarize_command(int argc, char **argv)
 {
-    request asked = {.image.binarize = true};
+    atomic_bool left_out = false;
+    request asked = {.image = {.binarize = true, .left_out = &left_out}};
     job_list jobs = {.label = "binarizing", .context = &asked, .work = binarize_file};
     const option table[] = {
         OPTION_CHOICE(
@@ -92,6 +93,6 @@ int binarize_command(int argc, char **argv)
     if (!asked.format)
         check_image_name(asked.where.file);
     jobs.count = asked.inputs.count;
-    return destination_prepare(&asked.where, asked.inputs) && jobs_run(&jobs) ? EXIT_SUCCESS
-                                                                              : EXIT_FAILURE;
+    bool done = destination_prepare(&asked.where, asked.inputs) && jobs_run(&jobs);
+    return done && !left_out ? EXIT_SUCCESS : EXIT_FAILURE;
 }

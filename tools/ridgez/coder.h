@@ -26,13 +26,13 @@ typedef struct {
 option_parser parse_deform;
 
 #define OPTION_OMAP(omap)                                                                          \
-    OPTION_CHOICE(                                                                                 \
-        0, "omap", "auto|coded|none", omap,                                                        \
-        "code a map of the ridge orientation\n(default auto: if it saves bytes, but none at\n"     \
-        "levels fast and best or by another print)")
+    OPTION_CHOICE(0, "omap", "auto|coded|none", omap,                                              \
+                  "code a map of a bi-level print's ridge orientation\n(default auto: none with "  \
+                  "the built-in models, and\n"                                                     \
+                  "with a model file if it saves bytes on a sample)")
 #define OPTION_DEFORM(deform)                                                                      \
     OPTION_CUSTOM(0, "deform", "R", parse_deform, OPTION_TARGET(deform, int),                      \
-                  "search R pixels of Y for local deformation (0: none)")
+                  "for bi-level prints, search R pixels of Y for local\ndeformation (0: none)")
 #define OPTION_GIVEN(path)                                                                         \
     OPTION_TEXT(0, "given", "Y", path, "code by Y, another impression of the finger")
 

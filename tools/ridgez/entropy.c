@@ -12,6 +12,7 @@ typedef struct {
     bool by_finger;
     collection prints;
     entropy_report report;
+    atomic_bool left_out; /* some file was measured without an image that cannot be read */
 } survey;
 
 static const char *path_of(const survey *run, size_t index)
@@ -108,6 +109,7 @@ int entropy_command(int argc, char **argv)
 {
     survey run = {.coding.images.strip = true, .report.coding = &run.coding};
     coder *coding = &run.coding;
+    coding->images.left_out = &run.left_out;
     const option table[] = {
         OPTION_JSON(&run.report.as_json),
         OPTION_FLAG(
@@ -130,5 +132,5 @@ int entropy_command(int argc, char **argv)
     free(run.report.fingers);
     collection_free(&run.prints);
     coder_close(coding);
-    return done ? EXIT_SUCCESS : EXIT_FAILURE;
+    return done && !run.left_out ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -183,7 +183,12 @@ int info_command(int argc, char **argv)
 {
     bool as_json = false, done = true;
     image_settings limits = {0};
-    const option table[] = {OPTION_JSON(&as_json), OPTION_MAX_PIXELS(&limits), OPTIONS_END};
+    const option table[] = {
+        OPTION_JSON(&as_json),
+        OPTION_UINT64(0, "max-pixels", "N", &limits.max_pixels, 1,
+                      "refuse files too long for N pixels (default 256Mi)"),
+        OPTIONS_END,
+    };
     operands files = options_parse_inputs(argc, argv, table);
     json_writer json = {.stream = stdout};
     if (as_json) {

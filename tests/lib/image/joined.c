@@ -92,6 +92,12 @@ Test(joined, a_file_that_was_cut_short_blocks_no_other)
 {
     expect_no_blocking((ridgez_buffer){samples[0].data, samples[0].size - 50}, 1, "rdr");
     expect_no_blocking((ridgez_buffer){samples[1].data, samples[1].size - 50}, 1, "rdr");
+    expect_no_blocking((ridgez_buffer){samples[2].data, samples[2].size - 20}, 1, "rdr");
+}
+
+Test(joined, a_page_with_more_pixels_than_its_header_states_is_not_given)
+{
+    expect_list(FILE_OF("P5 2 1 255\nabcdef"), "d");
 }
 
 Test(joined, what_a_bad_file_contains_is_not_taken_for_the_next_file)

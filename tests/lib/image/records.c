@@ -1,6 +1,8 @@
 /* ANSI/NIST-ITL transactions and ISO 19794-4 records, true and false. */
 #include "tests/support/records.h"
+#include "lib/base/checksum.h"
 #include "lib/image/places.h"
+#include "lib/ridgez_binarize.h"
 #include "tests/lib/image/files.h"
 
 #include <stdlib.h>
@@ -369,4 +371,25 @@ Test(records, a_damaged_image_takes_no_pixels_from_the_limit_of_the_others)
     cr_assert_eq(ridgez_image_read_list(bytes.data, bytes.size, &one_page, &list),
                  RIDGEZ_ERROR_LIMIT);
     cr_assert(!list.images && !list.count);
+}
+
+Test(records, a_reference_that_was_drawn_at_the_doubled_resolution_is_still_found)
+{
+    const ridgez_binarize_options options = {.no_mask = true};
+    ridgez_buffer bytes = transaction(&IMAGE(4, 1, false, raw), 1);
+    memcpy(find_bytes(bytes, FILE_OF("1.012:")) + 6, "11.81", 5);
+    ridgez_image page = read_file(bytes), doubled = page, now, then;
+    doubled.resolution = (ridgez_resolution){RIDGEZ_UNIT_INCH, {600, 1}, {600, 1}};
+    cr_assert(!ridgez_binarize(&page, &options, &now) &&
+              !ridgez_binarize(&doubled, &options, &then));
+    cr_assert(!ridgez_same_pixels(&now, &then));
+    ridgez_image found = {0};
+    cr_assert_eq(ridgez_binarize_reference(&page, &options, rdz_bitmap_checksum(&then.bitmap),
+                                           &found.bitmap),
+                 RIDGEZ_OK);
+    cr_assert(ridgez_same_pixels(&found, &then));
+    ridgez_image_free(&found);
+    ridgez_image_free(&then);
+    ridgez_image_free(&now);
+    ridgez_image_free(&page);
 }

@@ -1,4 +1,5 @@
 /* TIFF files built directory by directory: where images hide, and damage that libtiff lets pass. */
+#include "codec/file/find.h"
 #include "lib/base/bytes.h"
 #include "tests/lib/image/files.h"
 
@@ -207,4 +208,105 @@ Test(tiff_directories, a_lost_directory_blocks_no_page_that_can_be_reached)
     uint32_t last = put_page(GREYS, outside, NULL);
     uint32_t first = put_page(PRINT, last, TAGS({TIFFTAG_SUBIFD, outside}));
     expect_list(starting_at(first), "rdrd");
+}
+
+enum {
+    MANY = 100,
+    PADDING = 20000
+};
+
+/* The two rows of GREYS in PackBits, after so many codes that do nothing. Returns its offset. */
+static uint32_t put_padded_strip(uint32_t padding)
+{
+    uint32_t offset = (uint32_t)file.size;
+    for (uint32_t i = 0; i < padding; i++)
+        rdz_put_uint(&file, 0x80, 1);
+    put(FILE_OF("\1\1\2\1\3\4"));
+    return offset;
+}
+
+static ridgez_buffer pages_with(int count, const entry *tags)
+{
+    uint32_t next = 0;
+    for (int i = 0; i < count; i++)
+        next = put_page(GREYS, next, tags);
+    return starting_at(next);
+}
+
+static ridgez_buffer pages_that_share_a_strip(int count, uint32_t padding, bool with_size)
+{
+    begin();
+    uint32_t strip = put_padded_strip(padding);
+    uint32_t size = with_size ? (uint32_t)file.size - strip : 0;
+    return pages_with(count, TAGS({TIFFTAG_COMPRESSION, COMPRESSION_PACKBITS},
+                                  {TIFFTAG_STRIPOFFSETS, strip}, {TIFFTAG_STRIPBYTECOUNTS, size}));
+}
+
+static void expect_page_count(ridgez_buffer tiff, int expected)
+{
+    ridgez_image image = read_file(tiff);
+    int count = 0;
+    for (const ridgez_image *page = &image; page; page = page->next)
+        count++;
+    cr_expect_eq(count, expected);
+    ridgez_image_free(&image);
+}
+
+Test(tiff_directories, pages_may_share_a_strip_but_not_endless_padding)
+{
+    expect_page_count(pages_that_share_a_strip(MANY, 0, true), MANY);
+    expect_page_count(pages_that_share_a_strip(3, PADDING, true), 3);
+    expect_refusal(pages_that_share_a_strip(MANY, PADDING, true), RIDGEZ_ERROR_UNSUPPORTED,
+                   "share");
+    expect_refusal(pages_that_share_a_strip(MANY, PADDING, false), RIDGEZ_ERROR_UNSUPPORTED,
+                   "share");
+}
+
+/* Returns the offset of so many copies of a number. */
+static uint32_t put_copies(uint32_t number, int count)
+{
+    uint32_t offset = (uint32_t)file.size;
+    for (int i = 0; i < count; i++)
+        rdz_put_uint(&file, number, 4);
+    return offset;
+}
+
+Test(tiff_directories, the_strips_of_one_page_may_not_share_endless_padding)
+{
+    uint32_t strip = put_padded_strip(PADDING), size = (uint32_t)file.size - strip;
+    uint32_t offsets = put_copies(strip, MANY), sizes = put_copies(size, MANY);
+    const entry *tags =
+        TAGS({TIFFTAG_COMPRESSION, COMPRESSION_PACKBITS}, {TIFFTAG_IMAGELENGTH, 2 * MANY},
+             {TIFFTAG_ROWSPERSTRIP, 2}, {TIFFTAG_STRIPOFFSETS, offsets, MANY},
+             {TIFFTAG_STRIPBYTECOUNTS, sizes, MANY});
+    expect_refusal(pages_with(1, tags), RIDGEZ_ERROR_UNSUPPORTED, "share");
+}
+
+Test(tiff_directories, pages_may_share_a_small_tag_but_not_a_huge_one)
+{
+    uint32_t profile = put_padded_strip(PADDING);
+    size_t start = file.size;
+    expect_page_count(pages_with(MANY, TAGS({TIFFTAG_ICCPROFILE, profile, 500, TIFF_UNDEFINED})),
+                      MANY);
+    file.size = start;
+    expect_refusal(pages_with(MANY, TAGS({TIFFTAG_ICCPROFILE, profile, PADDING, TIFF_UNDEFINED})),
+                   RIDGEZ_ERROR_UNSUPPORTED, "share");
+}
+
+/* The encoder may copy each piece whole, so their sizes bound its work. */
+Test(tiff_directories, a_shared_strip_of_a_false_size_ends_at_the_next_strip)
+{
+    uint32_t first = put(GREYS), second = put(GREYS), next = 0;
+    for (int i = 0; i < 4; i++)
+        next = put_page(
+            GREYS, next,
+            TAGS({TIFFTAG_STRIPOFFSETS, i % 2 ? first : second}, {TIFFTAG_STRIPBYTECOUNTS, 100}));
+    ridgez_buffer tiff = starting_at(next);
+    ridgez_image image = read_file(tiff);
+    rdz_finder finder;
+    cr_assert_eq(rdz_find_pieces(tiff.data, tiff.size, &image, &finder), RIDGEZ_OK);
+    cr_assert_eq(finder.count, 4);
+    cr_expect(finder.pieces[0].size == GREYS.size && finder.pieces[1].size == GREYS.size);
+    free(finder.pieces);
+    ridgez_image_free(&image);
 }
