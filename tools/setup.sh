@@ -29,6 +29,8 @@ extras  strace            program  strace
 extras  valgrind          program  valgrind
 extras  imagemagick       program  mogrify
 extras  gnuplot-nox       program  gnuplot
+extras  acl               program  setfacl
+extras  par2              program  par2
 extras  jq                program  jq
 extras  parallel          program  parallel
 extras  bsdutils          program  script

@@ -228,8 +228,11 @@ static void check_entry(ridgez_archive *archive, const char *name)
     require_ok(ridgez_archive_find(archive, name, &entry), name);
     require_ok(ridgez_archive_inspect(archive, &entry, &info), name);
     if (info.content != RIDGEZ_CONTENT_IMAGE) {
-        ridgez_buffer rest =
-            strcmp(base, "zeros") == 0 ? (ridgez_buffer){zeros, sizeof zeros} : read_file(base);
+        static uint8_t target[] = "small.pbm"; /* of every golden link */
+        ridgez_buffer rest = {target, sizeof target - 1};
+        if (!info.link)
+            rest =
+                strcmp(base, "zeros") == 0 ? (ridgez_buffer){zeros, sizeof zeros} : read_file(base);
         require_ok(ridgez_archive_read_file(archive, &entry, NULL, match_bytes, &rest), name);
         require(!rest.size, name, "decodes to a shorter file");
         return;
