@@ -1,6 +1,7 @@
 """An array means to the module what a file of the same picture means to the program."""
 
 import pickle
+import struct
 import subprocess
 import tracemalloc
 from pathlib import Path
@@ -121,6 +122,47 @@ class Maxval(TestCase):
         self.assertRaises(ValueError, ridgez.Grey, GREY, 100)
         self.assertRaises(ValueError, ridgez.Grey, GREY, 256)
         self.assertRaises(TypeError, ridgez.Grey, X, 1)
+
+
+class Appearance(TestCase):
+    """The binarizer sees a print with its alpha or its tints, so an array must keep them."""
+
+    def write_prints(self):
+        height, width = GREY.shape
+        alpha = np.full_like(GREY, 255)
+        alpha[:, :30] = 0
+        header = b"P7\nWIDTH %d\nHEIGHT %d\nDEPTH 2\nMAXVAL 255\n" % (width, height)
+        header += b"TUPLTYPE GRAYSCALE_ALPHA\nENDHDR\n"
+        Path("alpha.pam").write_bytes(header + np.stack([GREY, alpha], axis=-1).tobytes())
+
+        palette = b"".join(bytes([grey // 2, grey, grey, 0]) for grey in range(256))  # blue first
+        rows = np.pad(GREY[::-1], ((0, 0), (0, -width % 4))).tobytes()
+        start = 54 + len(palette)
+        header = struct.pack("<2sI4xIIiiHH24x", b"BM", start + len(rows), start, 40, width, height,
+                             1, 8)
+        Path("tinted.bmp").write_bytes(header + palette + rows)
+        return "alpha.pam", "tinted.bmp"
+
+    def test_the_programs_streams_decode(self):
+        for name in self.write_prints():
+            grey = ridgez.read(name)
+            program("binarize", "-f", "-o", "bits.pbm", name)
+            bits = ridgez.read("bits.pbm")
+            stream = program("compress", "--given", name, "-c", "bits.pbm")
+            self.assertRaises(ridgez.Error, ridgez.decompress, stream)
+            for kept in grey, grey[:, :], grey.copy(), pickle.loads(pickle.dumps(grey)):
+                self.assert_same(ridgez.binarize(kept), bits)
+                self.assert_same(ridgez.decompress(stream, given=kept), bits)
+
+    def test_they_come_back(self):
+        with_alpha, tinted = (ridgez.read(name)[5:, 20:] for name in self.write_prints())
+        back = ridgez.decompress(ridgez.compress(with_alpha, "fast"))
+        self.assert_same(back, GREY[5:, 20:])
+        self.assertEqual(back.alpha[0, 9:11].tolist(), [0, 255])
+        back = ridgez.decompress(ridgez.compress(tinted, "fast"))
+        self.assert_same(back.tints[back][..., 2], GREY[5:, 20:] // 2)
+        with_alpha.alpha = with_alpha.alpha[1:]
+        self.assertRaises(ValueError, ridgez.compress, with_alpha)
 
 
 class Refusals(TestCase):

@@ -23,3 +23,12 @@ class Pillow(unittest.TestCase):
             pages.seek(1)
             self.assertEqual((pages.n_frames, pages.tell()), (2, 1))
         self.assertRaises(OSError, Image.open, io.BytesIO(ridgez.compress(X)[:-9]))
+
+    def test_shows_alpha_and_tints(self):
+        for name in "alpha_palette", "tinted_alpha":
+            with Image.open(TOP / f"tests/golden/v3/fast_{name}.rdz") as ours, \
+                    Image.open(TOP / f"tests/golden/images/files/{name}.png") as theirs:
+                expected = np.asarray(theirs.convert("RGBA"))
+                visible = expected[..., 3] > 0
+                np.testing.assert_array_equal(np.asarray(ours)[..., 3], expected[..., 3])
+                np.testing.assert_array_equal(np.asarray(ours)[visible], expected[visible])

@@ -1,4 +1,4 @@
-"""Grey arrays whose white is not the largest value of their type, such as a 12-bit print."""
+"""Grey arrays that are more than their samples: a 12-bit print, or one with alpha or tints."""
 
 import operator
 from typing import Any, Optional
@@ -14,11 +14,16 @@ def is_grey_type(dtype: "np.dtype[Any]") -> bool:
 class Grey(np.ndarray):  # type: ignore[type-arg]
     """An array of uint8 or uint16 with a `maxval`, the value of white: 4095 for a 12-bit print.
 
-    Slices, copies and pickles keep the maxval. Arithmetic, or a change of type, may change the
+    A print that was read may also have `alpha`, an array of its shape and scale, or `tints`, a
+    palette with a row of red, green, blue and alpha for each value. Otherwise these are None.
+
+    Slices, copy() and pickles keep all three. Arithmetic, or a change of type, may change the
     scale, so white is then the largest value of the type, as in any other array.
     """
 
     maxval: Optional[int]
+    alpha: Optional[NDArray[Any]]
+    tints: Optional[NDArray[Any]]
 
     def __new__(cls, pixels: ArrayLike, maxval: int) -> "Grey":
         array = unmasked(pixels)
@@ -29,29 +34,40 @@ class Grey(np.ndarray):  # type: ignore[type-arg]
         if not lowest <= maxval <= highest:
             raise ValueError(f"the maxval of these pixels must be from {lowest} to {highest}, "
                              f"not {maxval}")
-        grey = array.view(cls)
-        grey.maxval = maxval
-        return grey
+        return _labelled(array, maxval, None, None)
 
     def __array_finalize__(self, source: Any) -> None:
         same_scale = isinstance(source, Grey) and source.dtype == self.dtype
         self.maxval = source.maxval if same_scale else None
+        self.tints = source.tints if same_scale else None
+        self.alpha = None  # only the methods below know where the pixels have gone
+
+    def __getitem__(self, index: Any) -> Any:
+        part = super().__getitem__(index)
+        if isinstance(part, Grey) and self.alpha is not None:
+            part.alpha = self.alpha[index]
+        return part
+
+    def copy(self, order: Any = "C") -> "Grey":
+        alpha = None if self.alpha is None else self.alpha.copy()
+        return _labelled(np.array(self, order=order), self.maxval, alpha, self.tints)
 
     def __array_wrap__(self, result: Any, context: Any = None, scalar: bool = False) -> Any:
         """Gives the result of arithmetic as a plain array or number."""
         if result is self:  # an operator that works in place, such as <<=
-            self.maxval = None
+            self.maxval = self.alpha = self.tints = None
             return self
         plain = np.asarray(result)
         return plain if plain.ndim else plain[()]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (np.asarray(self), self.maxval)
+        return _labelled, (np.asarray(self), self.maxval, self.alpha, self.tints)
 
 
-def _restore(array: NDArray[Any], maxval: Optional[int]) -> Grey:
+def _labelled(array: NDArray[Any], maxval: Optional[int], alpha: Optional[NDArray[Any]],
+              tints: Optional[NDArray[Any]]) -> Grey:
     grey = array.view(Grey)
-    grey.maxval = maxval
+    grey.maxval, grey.alpha, grey.tints = maxval, alpha, tints
     return grey
 
 

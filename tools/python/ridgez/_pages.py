@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _structs
-from ._grey import is_grey_type, maxval_of, unmasked, with_maxval
+from ._grey import Grey, is_grey_type, maxval_of, unmasked, with_maxval
 from ._library import Call, Error, library
 
 Pixels = NDArray[Any]
@@ -61,6 +61,34 @@ def _page_of_bits(ink: Pixels) -> _structs.Image:
     return page
 
 
+def _grey_page(samples: Pixels, maxval: int) -> _structs.Image:
+    """A grey page, however few values it has."""
+    height, width = samples.shape
+    words = np.array(samples, np.uint16, order="C")
+    page = _structs.Image(kind=_structs.GREY,
+                          raster=_structs.Raster(width, height, maxval, words.ctypes.data))
+    page.kept = [words]
+    return page
+
+
+def _page_with_appearance(grey: Grey, maxval: int) -> _structs.Image:
+    page = _grey_page(grey, maxval)
+
+    def address_of(values: Pixels, shape: tuple[int, ...]) -> int:
+        if values.shape != shape:
+            raise ValueError(f"the print's alpha or tints need the shape {shape}")
+        words = np.array(values, np.uint16, order="C")
+        page.kept.append(words)
+        return int(words.ctypes.data)
+
+    if grey.alpha is not None:
+        page.appearance.alpha = address_of(grey.alpha, grey.shape)
+    if grey.tints is not None:
+        page.appearance.tints = address_of(grey.tints, (maxval + 1, 4))
+        page.appearance.tint_maxval = maxval_of(grey.tints)
+    return page
+
+
 def _page_of_greys(greys: Pixels, maxval: int) -> _structs.Image:
     """The library reads them as a PGM, so it alone decides what is bi-level, and what is ink."""
     height, width = greys.shape
@@ -80,12 +108,13 @@ class Picture:
     def __init__(self, pixels: ArrayLike) -> None:
         array = _checked(pixels)
         plain = unmasked(array)
+        self._maxval = 0 if array.dtype == np.bool_ else maxval_of(array)
         # `page` is what the program would read from a file of the same picture.
         if array.dtype == np.bool_:
-            self._maxval = 0
             self.page = _page_of_bits(plain)
+        elif isinstance(array, Grey) and (array.alpha is not None or array.tints is not None):
+            self.page = _page_with_appearance(array, self._maxval)
         else:
-            self._maxval = maxval_of(array)
             self.page = _page_of_greys(plain, self._maxval)
 
     def page_to_store(self, ppi: Optional[float] = None) -> _structs.Image:
@@ -104,13 +133,9 @@ class Picture:
         """The samples as a grey page of each depth that holds them. An array of bool has none."""
         if not self._maxval:
             return
-        samples = np.array(array_of(self.page_to_store()), np.uint16, order="C")
-        height, width = samples.shape
+        samples = array_of(self.page_to_store())
         for depth in range(int(samples.max(initial=1)).bit_length(), MAX_DEPTH + 1):
-            raster = _structs.Raster(width, height, 2 ** depth - 1, samples.ctypes.data)
-            page = _structs.Image(kind=_structs.GREY, raster=raster)
-            page.kept = samples
-            yield page
+            yield _grey_page(samples, 2 ** depth - 1)
 
 
 def _view(address: int, kind: Any, *shape: int) -> Pixels:
@@ -139,7 +164,16 @@ def array_of(page: _structs.Image) -> Pixels:
     raster = page.raster
     channels = (4,) if page.kind == _structs.COLOUR else ()
     samples = _view(raster.samples, ctypes.c_uint16, raster.height, raster.width, *channels)
-    return with_maxval(samples, raster.maxval)
+    array, appearance = with_maxval(samples, raster.maxval), page.appearance
+    if not appearance.alpha and not appearance.tints:
+        return array
+    grey = Grey(array, raster.maxval)
+    if appearance.alpha:
+        grey.alpha = _view(appearance.alpha, ctypes.c_uint16, *grey.shape).astype(grey.dtype)
+    else:
+        tints = _view(appearance.tints, ctypes.c_uint16, raster.maxval + 1, 4)
+        grey.tints = with_maxval(tints, appearance.tint_maxval)
+    return grey
 
 
 def pages_in(image: _structs.Image) -> list[_structs.Image]:

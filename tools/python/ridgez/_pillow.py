@@ -8,14 +8,25 @@ from PIL import Image, ImageFile
 
 from . import _structs
 from ._codec import STREAM_SIGNATURE, options_for
+from ._grey import Grey
 from ._library import Call, Error, library, output
-from ._pages import array_of, colours_of, ink_of, pages_in
+from ._pages import Pixels, array_of, colours_of, ink_of, pages_in
+
+
+def _shown(page: _structs.Image) -> tuple[Pixels, int]:
+    """A page that is not bi-level with its alpha or its tints applied, and the maxval of that."""
+    pixels = array_of(page)
+    if isinstance(pixels, Grey) and pixels.tints is not None:
+        return pixels.tints[pixels], page.appearance.tint_maxval
+    if isinstance(pixels, Grey) and pixels.alpha is not None:
+        pixels = np.stack([pixels, pixels, pixels, pixels.alpha], axis=-1)
+    return pixels, page.raster.maxval
 
 
 def _picture_of(page: _structs.Image) -> Any:
     """Pillow has no maxval, so greys and colours are stretched to the range of their type."""
     if page.kind != _structs.BILEVEL:
-        pixels, maxval = array_of(page), page.raster.maxval
+        pixels, maxval = _shown(page)
     elif page.palette.maxval:
         pixels, maxval = colours_of(page), page.palette.maxval
     else:

@@ -2,7 +2,7 @@
 
 from ctypes import (CFUNCTYPE, POINTER, Structure, c_bool, c_char, c_char_p, c_double, c_float,
                     c_int, c_int64, c_size_t, c_uint, c_uint8, c_uint16, c_uint32, c_uint64,
-                    c_void_p)
+                    c_void_p, sizeof)
 from typing import Any
 
 BILEVEL, GREY, COLOUR = range(3)
@@ -51,6 +51,11 @@ class Buffer(Structure):
     _fields_ = [("data", c_void_p), ("size", c_size_t)]
 
 
+class Appearance(Structure):
+    _fields_ = [*_of(c_void_p, "alpha tints"), ("tint_maxval", c_uint16),
+                ("reserved", c_uint16 * 3)]
+
+
 class Image(Structure):
     pass
 
@@ -58,7 +63,7 @@ class Image(Structure):
 Image._fields_ = [
     ("bitmap", Bitmap), ("palette", Palette), ("resolution", Resolution), ("format", c_int),
     ("text", Buffer), ("next", POINTER(Image)), ("kind", c_int), *_of(c_bool, "binarized lossy"),
-    ("raster", Raster), *_reserved(8)]
+    ("raster", Raster), ("appearance", Appearance), *_reserved(8 - sizeof(Appearance) // 8)]
 
 
 class ReadOptions(Structure):
@@ -80,6 +85,10 @@ class BinarizeOptions(Structure):
                 ("monitor", POINTER(Monitor)), *_reserved(6)]
 
 
+class Binarizer(Structure):
+    _fields_ = [("method", c_int), *_of(c_bool, "no_mask invert"), ("scale", c_uint16)]
+
+
 class Pose(Structure):
     _fields_ = _of(c_double, "angle scale_x scale_y shift_x shift_y")
 
@@ -97,7 +106,7 @@ class Options(Structure):
         ("monitor", POINTER(Monitor)), *_of(c_void_p, "print given_print"),
         ("alignment", POINTER(Alignment)), *_of(c_bool, "force strict"),
         *_of(c_uint32, "raw_width raw_height"), ("resolution", Resolution), ("pattern", c_void_p),
-        *_reserved(12)]
+        ("binarizer", Binarizer), *_reserved(11)]
 
 
 class Cost(Structure):
