@@ -147,8 +147,8 @@ ridgez_status rdz_content_to_file(const rdz_content *content, const ridgez_optio
         return rdz_buffer_copy(file, content->bytes.data, content->bytes.size);
     if (content->holds == RIDGEZ_CONTENT_FILE)
         return rebuild(content, file);
-    ridgez_format plain =
-        image->kind == RIDGEZ_KIND_BILEVEL ? RIDGEZ_FORMAT_PBM : RIDGEZ_FORMAT_PGM;
+    bool black_and_white = image->kind == RIDGEZ_KIND_BILEVEL && !image->palette.maxval;
+    ridgez_format plain = black_and_white ? RIDGEZ_FORMAT_PBM : RIDGEZ_FORMAT_PGM;
     if (rdz_any_appearance(image))
         plain = RIDGEZ_FORMAT_PAM;
     ridgez_format format =

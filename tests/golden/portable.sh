@@ -56,7 +56,7 @@ configure_apart() {
 
 check() {
     make -sk tests/golden/check tests/golden/prints &&
-        sh "$TOP/tests/golden/streams.sh" every_set_of_kernels_agrees &&
+        sh "$TOP/tests/golden/streams.sh" every_set_of_kernels_decodes &&
         sh "$TOP/tests/golden/prints.sh" the_library_draws_the_golden_prints
 }
 

@@ -24,7 +24,8 @@ kernels_here() {
     done
 }
 
-every_set_of_kernels_agrees() {
+# Leaves what each set encodes in $scratch/encoded-SET.
+every_set_of_kernels_decodes() {
     cd "$GOLDEN/images"
     for RIDGEZ_CPU in ${KERNELS:-$(kernels_here)}; do
         export RIDGEZ_CPU
@@ -32,8 +33,15 @@ every_set_of_kernels_agrees() {
         each_stream check_passes
         for archive in "$GOLDEN"/v*/*.rdza; do check_passes "$archive"; done
     done
-    for encoded in "$scratch"/encoded-*; do same "$encoded" "$scratch/encoded-$RIDGEZ_CPU"; done
-    echo "encoded: $(cksum <"$encoded")"
+    # portable.sh compares these lines between builds.
+    for encoded in "$scratch"/encoded-*; do echo "encoded: $(cksum <"$encoded")"; done
+}
+
+every_set_of_kernels_agrees() {
+    [ -e "$scratch/encoded-c" ] || every_set_of_kernels_decodes
+    set -- "$scratch"/encoded-*
+    [ $# -gt 1 ] || skip 'there is no second set of kernels to compare'
+    for encoded; do same "$encoded" "$1"; done
 }
 
 the_checker_can_fail() {
@@ -95,5 +103,6 @@ weights_are_unchanged() {
         "$(cat "$GOLDEN/v1/weights.cksum")"
 }
 
-run_tests every_set_of_kernels_agrees the_checker_can_fail the_command_agrees \
-    the_streams_cover_every_model the_archives_keep_their_entries weights_are_unchanged
+run_tests every_set_of_kernels_decodes every_set_of_kernels_agrees the_checker_can_fail \
+    the_command_agrees the_streams_cover_every_model the_archives_keep_their_entries \
+    weights_are_unchanged

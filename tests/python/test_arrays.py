@@ -46,6 +46,12 @@ class TwoValues(TestCase):
                 self.assert_same(ridgez.decompress(ridgez.compress(array, "fast")), array)
                 self.assert_same(archive[str(i)], array)
 
+    def test_their_file_is_a_pgm(self):
+        for array in painted(X, 0, 255), painted(X, 30, 200):
+            write_pgm("two.pgm", array, 255)
+            self.assertEqual(ridgez.decompress_file(ridgez.compress(array, "fast")),
+                             Path("two.pgm").read_bytes())
+
     def test_they_cost_what_bits_do(self):
         palette_bytes = 16
         self.assertLessEqual(len(ridgez.compress(painted(X, 0, 255))),
