@@ -72,7 +72,11 @@ ridgez_status rdz_source_open_indexes(rdz_source *source, const ridgez_image *pa
     const ridgez_raster *raster = &page->raster;
     *source = (rdz_source){.page = page,
                            .monitor = remark->monitor,
-                           .layout = {raster->width, raster->height, depth, 1, raster->maxval},
+                           .layout = {.width = raster->width,
+                                      .height = raster->height,
+                                      .depth = depth,
+                                      .channels = 1,
+                                      .maxval = raster->maxval},
                            .indexes = true};
     source->row = malloc(rdz_layout_stride(&source->layout));
     return source->row ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
