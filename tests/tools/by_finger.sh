@@ -138,6 +138,17 @@ one_capture_at_two_resolutions_is_no_pair() {
     json '.total.pairs == 2 and ([.identical_pairs[] | .x, .y | test("slap")] == [true, true])'
 }
 
+# The first three groups are right, so a sample of the first five would find nothing wrong.
+entropy_checks_a_sample_from_all_over_the_collection() {
+    for group in a b c d e f g h i j k; do
+        cp "$SOURCE_DIR/corpus/prints/101_1.png" ${group}_1.png
+        cp "$SOURCE_DIR/corpus/prints/102_1.png" ${group}_2.png
+    done
+    for group in a b c; do cp -f "$SOURCE_DIR/corpus/prints/101_2.png" ${group}_2.png; done
+    expect 0 ridgez entropy --level fast --by-finger .
+    said 'most prints do not align in 4 of 5 groups checked'
+}
+
 # Here the last number of a name is the finger, and the first is the person.
 groups_that_do_not_align_are_warned_of() {
     mkdir wrong right
@@ -145,14 +156,16 @@ groups_that_do_not_align_are_warned_of() {
         cp "$SOURCE_DIR/corpus/prints/10${finger}_1.png" "wrong/anna_$finger.png"
         cp "$SOURCE_DIR/corpus/prints/101_$finger.png" right
     done
-    expect 0 ridgez mi --level fast --by-finger wrong
-    said 'warning: most prints do not align in 1 of 1 groups'
-    printed 'anna_1.png is impression 1 of finger anna'
     ridgez-lab synth --fingers 2 --impressions 1 --size 80 --out-dir crops
     mv crops/102_1.png crops/101_2.png
-    for folder in right crops; do
-        expect 0 ridgez mi --level fast --by-finger $folder
-        equal "$(cat "$ERR")" ''
+    for command in entropy mi; do
+        expect 0 ridgez $command --level fast --by-finger wrong
+        said 'warning: most prints do not align in 1 of 1 groups'
+        printed 'anna_1.png is impression 1 of finger anna'
+        for folder in right crops; do
+            expect 0 ridgez $command --level fast --by-finger $folder
+            equal "$(cat "$ERR")" ''
+        done
     done
     printed 'pooled: 0 of 1 pairs aligned'
 }
@@ -186,5 +199,6 @@ run_tests a_copy_is_no_second_impression \
     entropy_has_a_row_for_each_finger mi_pairs_impressions_beside_a_control \
     mislabelled_prints_are_named the_share_that_aligned_stands_beside_the_figure \
     the_control_shows_a_sensors_pattern nists_names_are_known \
-    one_capture_at_two_resolutions_is_no_pair groups_that_do_not_align_are_warned_of \
+    one_capture_at_two_resolutions_is_no_pair entropy_checks_a_sample_from_all_over_the_collection \
+    groups_that_do_not_align_are_warned_of \
     a_manifests_errors_name_the_column

@@ -25,6 +25,7 @@ papers_models_code_whole_prints() {
     for kind in 'lut --context 4' 'lr --context 12 --omap'; do
         # shellcheck disable=SC2086 # several words
         expect 0 ridgez-lab train -f -o model --brief --kind $kind "$@"
+        printed 'Prints were grouped by their names'
         expect 0 ridgez compress -f --model model -o x.rdz x.pbm
         expect 1 ridgez decompress -o y.pbm x.rdz
         expect 0 ridgez decompress -f --model model -o y.pbm x.rdz
@@ -61,6 +62,7 @@ too_little_data_gives_no_number() {
     expect 1 ridgez-lab study --out-dir out prints
     equal "$(cat out/index.html)" mine
     expect 0 ridgez-lab study -f --out-dir out prints
+    said 'Prints were grouped by their names'
     grep -q 'too little data' out/index.html || fail 'no plain statement'
     expect 0 cat out/study.json
     json '.tables.entropy[0] | .estimate == null and .operational == null and .ridgez == null'

@@ -1,4 +1,5 @@
 /* ridgez-lab study: the entropy study of Yankov et al., on any prints. */
+#include "tools/common/grouping.h"
 #include "tools/common/message.h"
 #include "tools/lab/commands.h"
 
@@ -93,6 +94,8 @@ static bool conduct(study *run, operands paths)
         good = list_set(run, i, paths.names[i]);
     for (data_set *set = run->sets; good && set < run->sets + run->set_count; set++) {
         announce(set->name, "found", set->files.count, "prints");
+        if (!message_quiet)
+            grouping_print(stderr, &set->files);
         good = data_set_load(set, options);
     }
     good = good && report_prepare(options);

@@ -3,6 +3,7 @@
 #include "tools/common/path.h"
 #include "tools/ridgez/commands.h"
 #include "tools/ridgez/entropy_report.h"
+#include "tools/ridgez/group_sample.h"
 
 #include <stdlib.h>
 
@@ -11,6 +12,7 @@ typedef struct {
     operands files;
     bool by_finger;
     collection prints;
+    group_sample sample;
     entropy_report report;
     atomic_bool left_out; /* some file was measured without an image that cannot be read */
 } survey;
@@ -20,13 +22,13 @@ static const char *path_of(const survey *run, size_t index)
     return run->by_finger ? run->prints.entries[index].path : run->files.names[index];
 }
 
-static bool add_page(const char *name, const ridgez_image *page, const image_settings *settings,
+static bool add_page(const char *name, const ridgez_image *page, const print_scale *scale,
                      tally *sum)
 {
     tally part = {.pages = 1,
                   .grey_pages = page->kind == RIDGEZ_KIND_GREY,
                   .pixels = (uint64_t)ridgez_image_width(page) * ridgez_image_height(page),
-                  .scale = scale_of(name, page, settings)};
+                  .scale = *scale};
     if (!check_status(name, ridgez_finger_pixels(page, &part.finger_pixels)))
         return false;
     part.finger_mm2 = (double)part.finger_pixels / scale_pixels_per_mm2(&part.scale);
@@ -56,7 +58,7 @@ static bool measure_stream(const char *name, const ridgez_image *image, ridgez_o
 
 static bool measure_file(void *context, size_t index, void *result)
 {
-    const survey *run = context;
+    survey *run = context;
     const coder *coding = &run->coding;
     const char *path = path_of(run, index), *name = input_name(path);
     const image_settings settings =
@@ -69,8 +71,12 @@ static bool measure_file(void *context, size_t index, void *result)
                 measure_stream(name, &image, coding->options, file);
     file->sum.recognition = recognition;
     file->sum.seen_files = recognition == RIDGEZ_RECOGNISED;
-    for (const ridgez_image *page = &image; done && page; page = page->next)
-        done = add_page(name, page, &settings, &file->sum);
+    for (const ridgez_image *page = &image; done && page; page = page->next) {
+        const print_scale scale = scale_of(name, page, &settings);
+        done = add_page(name, page, &scale, &file->sum);
+        if (done && !image.next) /* several pages are not one print */
+            done = check_status(name, group_sample_offer(&run->sample, index, page, &scale));
+    }
     ridgez_image_free(&image);
     return done;
 }
@@ -86,6 +92,7 @@ static bool list_fingers(survey *run)
 {
     if (!collection_list(run->files, &run->prints) || !collection_check_fingers(&run->prints))
         return false;
+    group_sample_choose(&run->sample, &run->prints);
     run->report.prints = &run->prints;
     run->report.fingers = calloc(run->prints.finger_count, sizeof *run->report.fingers);
     return run->report.fingers || fail_status(NULL, RIDGEZ_ERROR_MEMORY);
@@ -102,7 +109,7 @@ static bool measure_files(survey *run)
                                                    .work = measure_file,
                                                    .finish = print_file});
     entropy_report_end(&run->report, count);
-    return done;
+    return check_status(NULL, group_sample_finish(&run->sample)) && done;
 }
 
 int entropy_command(int argc, char **argv)

@@ -1,8 +1,8 @@
 /* What `ridgez entropy` prints. */
 #include "tools/ridgez/entropy_report.h"
 
+#include "tools/common/grouping.h"
 #include "tools/common/text.h"
-#include "tools/ridgez/grouping.h"
 #include "tools/ridgez/rates.h"
 
 #include <inttypes.h>
@@ -179,7 +179,7 @@ static void print_notes(const entropy_report *report)
     const tally *total = &report->total;
     putchar('\n');
     if (report->prints)
-        grouping_print(report->prints);
+        grouping_print(stdout, report->prints);
     models_describe(&report->coding->models, report->coding->level, false);
     if (total->recognition == RIDGEZ_RECOGNISED)
         printf("This is no bound: the model was trained on %" PRIu64 " of the %" PRIu64 " files.\n",

@@ -1,4 +1,5 @@
 /* ridgez mi: the information that one impression of a finger holds about another. */
+#include "tools/common/grouping.h"
 #include "tools/common/message.h"
 #include "tools/common/save.h"
 #include "tools/ridgez/commands.h"
@@ -70,14 +71,6 @@ static bool is_copy(const survey *run, const planned_pair *pair)
            ridgez_same_pixels(&prints[pair->x].image, &prints[pair->y].image);
 }
 
-/* Smaller crops often have too little in common to align, even if they are of one finger. */
-static bool is_whole(const shared_print *print)
-{
-    const double least_inches = 0.32; /* 160 pixels at 500 ppi */
-    return ridgez_image_width(&print->image) >= least_inches * print->scale.x_ppi &&
-           ridgez_image_height(&print->image) >= least_inches * print->scale.y_ppi;
-}
-
 /* NULL if the pose is to be searched for. */
 static const ridgez_alignment *pose_for(const survey *run, pair_kind kind)
 {
@@ -106,7 +99,7 @@ static bool measure(const survey *run, const shared_print *x, const shared_print
     free(details.costs_given);
     /* A pose that was given does not show that different fingers align. */
     bool aligned = mi.aligned && (kind == PAIR_MATES || !options.alignment);
-    bool whole = is_whole(x) && is_whole(y);
+    bool whole = print_is_whole(&x->image, &x->scale) && print_is_whole(&y->image, &y->scale);
     ridgez_recognition recognition = recognition_of_both(x->recognition, y->recognition);
     *sums = (mi_sums){.pairs = 1,
                       .aligned = aligned,

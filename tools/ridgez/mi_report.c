@@ -1,10 +1,9 @@
 /* What `ridgez mi` prints. */
 #include "tools/ridgez/mi_report.h"
 
-#include "tools/common/manifest.h"
+#include "tools/common/grouping.h"
 #include "tools/common/message.h"
 #include "tools/common/text.h"
-#include "tools/ridgez/grouping.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -288,27 +287,18 @@ static void end_table(const mi_report *report, const mi_pools *pools)
                        "\nPairs with the same pixels or of one capture, which are left out:\n",
                        IDENTICAL);
         putchar('\n');
-        grouping_print(set);
+        grouping_print(stdout, set);
     }
     models_describe(&report->coding->models, report->coding->level, true);
     printf("Note: %s.\n", note_on(&pools->all_mates.total));
 }
 
-/* Whole prints of one finger nearly always align. A group in which most pairs do not is probably of
- * several fingers, and if most groups are so, the rule that made them is wrong. */
 static void check_grouping(const collection *set, const pooled_sums *mates)
 {
-    size_t judged = 0, apart = 0;
-    for (size_t i = 0; i < set->finger_count; i++) {
-        const mi_sums *finger = &mates->fingers[i];
-        judged += finger->whole > 0;
-        apart += 2 * finger->whole_aligned < finger->whole;
-    }
-    if (2 * apart > judged)
-        warning(NULL,
-                "most prints do not align in %zu of %zu groups, so a group is probably not one "
-                "finger. Name prints FINGER_IMPRESSION, or give " MANIFEST_FORM,
-                apart, judged);
+    grouping_check check = {0};
+    for (size_t i = 0; i < set->finger_count; i++)
+        grouping_check_add(&check, mates->fingers[i].whole, mates->fingers[i].whole_aligned);
+    grouping_check_warn(&check);
 }
 
 static void begin(mi_report *report)

@@ -3,6 +3,7 @@
 
 #include "lib/base/bitmap.h"
 #include "lib/base/random.h"
+#include "tools/common/grouping.h"
 #include "tools/common/message.h"
 
 #include <stdlib.h>
@@ -55,6 +56,8 @@ static bool hold_out_tenth(collection *set, uint64_t seed)
 
 bool prints_hold_out(collection *set, const char *fingers, uint64_t seed)
 {
+    if (!message_quiet) /* the split is by finger, so it is only as good as the groups */
+        grouping_print(stdout, set);
     if (!(fingers ? hold_out_named(set, fingers) : hold_out_tenth(set, seed)))
         return false;
     size_t held = 0;
