@@ -82,8 +82,9 @@ typedef struct {
     const ridgez_alignment *alignment;
     /* Use the other print however poorly it aligns, and whether or not it saves bytes. */
     bool force;
-    /* For ridgez_compress_file: to fail on a damaged or oversized image; the size of a raw dump, as
-     * in ridgez_read_options; and a resolution for the pages, though not for the file's bytes. */
+    /* For ridgez_compress_file: to fail on a damaged or oversized image (see also
+     * ridgez_decompress); the size of a raw dump, as in ridgez_read_options; and a resolution for
+     * the pages, though not for the file's bytes. */
     bool strict;
     uint32_t raw_width, raw_height;
     ridgez_resolution resolution;
@@ -102,7 +103,9 @@ ridgez_status ridgez_compress(const ridgez_image *image, const ridgez_options *o
                               ridgez_buffer *stream);
 
 /* Decodes a stream and verifies its checksums. A model or a print that it does not need is
- * ignored. A stream of a file's bytes gives what ridgez_image_read makes of them. */
+ * ignored. A stream of a file's bytes gives what ridgez_image_read makes of them. A record gives
+ * the images that can be read, and the monitor gets a warning that names each of the others; with
+ * `strict` those fail the call. */
 ridgez_status ridgez_decompress(const uint8_t *stream, size_t size, const ridgez_options *options,
                                 ridgez_image *image);
 
@@ -110,8 +113,8 @@ ridgez_status ridgez_decompress(const uint8_t *stream, size_t size, const ridgez
 
 /* Codes a file so that its very bytes come back: a bi-level or grey image by its pixels and a
  * recipe that rebuilds the file from them, and any other as deflated bytes. So is an image that
- * cannot be read, and then the monitor gets a warning. RIDGEZ_ERROR_LIMIT past RIDGEZ_MAX_FILE
- * bytes. */
+ * cannot be read, and then the monitor gets a warning. Each image of a record is coded in the way
+ * that suits it. RIDGEZ_ERROR_LIMIT past RIDGEZ_MAX_FILE bytes. */
 ridgez_status ridgez_compress_file(const uint8_t *data, size_t size, const ridgez_options *options,
                                    ridgez_buffer *stream);
 

@@ -198,7 +198,11 @@ static uint64_t find_in_record(rdz_finder *finder, size_t start)
 {
     rdz_place *places;
     size_t count, first_page = finder->page_number;
-    if (rdz_image_places(finder->file + start, finder->size - start, &places, &count) ==
+    /* An image with more pixels than the pages have was not read, and is not decoded now. */
+    uint64_t pixels = 0;
+    for (const ridgez_image *page = finder->page; page; page = page->next)
+        pixels += (uint64_t)ridgez_image_width(page) * ridgez_image_height(page);
+    if (rdz_image_places(finder->file + start, finder->size - start, pixels, &places, &count) ==
         RIDGEZ_ERROR_MEMORY)
         finder->out_of_memory = true;
     for (size_t i = 0; i < count; i++) {

@@ -8,6 +8,8 @@
 #include "lib/base/deflate.h"
 #include "lib/base/image.h"
 #include "lib/base/monitor.h"
+#include "lib/image/formats.h"
+#include "lib/image/partial.h"
 
 #include <stdio.h>
 #include <zlib.h>
@@ -53,6 +55,18 @@ static bool has_good_image(const uint8_t *data, size_t size, ridgez_read_options
     return found;
 }
 
+/* A record's colour and unreadable images stay in its recipe, as its lossy ones do, so that the
+ * others are still coded by their pixels. Returns `refusal` if there are no others. */
+static ridgez_status read_rest_of_record(const uint8_t *data, size_t size,
+                                         ridgez_read_options reading, const ridgez_monitor *monitor,
+                                         ridgez_status refusal, ridgez_image *image)
+{
+    reading.monitor = NULL;
+    ridgez_status status =
+        rdz_image_read_partly(data, size, &reading, monitor, "is kept as bytes", image);
+    return !status || status == RIDGEZ_ERROR_MEMORY ? status : refusal;
+}
+
 /* Leaves the image empty if the file is to be kept as bytes. */
 static ridgez_status read_pages(const uint8_t *data, size_t size, const ridgez_options *options,
                                 ridgez_image *image)
@@ -67,6 +81,8 @@ static ridgez_status read_pages(const uint8_t *data, size_t size, const ridgez_o
         .raw_height = options->raw_height,
         .monitor = &(ridgez_monitor){.message = keep_failure, .context = &cause}};
     ridgez_status status = ridgez_image_read(data, size, &reading, image);
+    if (status && status != RIDGEZ_ERROR_MEMORY && rdz_format_is_record(format))
+        status = read_rest_of_record(data, size, reading, options->monitor, status, image);
     for (ridgez_image *page = image; !status && page && options->resolution.unit; page = page->next)
         page->resolution = options->resolution;
     if (!status || status == RIDGEZ_ERROR_MEMORY)
@@ -156,30 +172,42 @@ ridgez_status rdz_content_to_file(const rdz_content *content, const ridgez_optio
     return ridgez_image_write(image, format, options->monitor, file);
 }
 
-/* A record's lossy images are in its recipe, and not among its pages. */
-static bool has_all_pages(const rdz_content *content)
+bool rdz_content_has_all_pages(const rdz_content *content)
 {
-    ridgez_format format = content->image.format;
     return content->holds == RIDGEZ_CONTENT_IMAGE ||
-           (content->holds == RIDGEZ_CONTENT_FILE && format != RIDGEZ_FORMAT_ANSI_NIST &&
-            format != RIDGEZ_FORMAT_ISO_19794);
+           (content->holds == RIDGEZ_CONTENT_FILE && !rdz_format_is_record(content->image.format));
+}
+
+ridgez_status rdz_read_stored_file(const uint8_t *data, size_t size, const ridgez_options *options,
+                                   ridgez_image *image)
+{
+    const ridgez_read_options reading = {.max_pixels = options->max_pixels,
+                                         .monitor = options->monitor};
+    if (options->strict || !rdz_format_is_record(ridgez_format_detect(data, size)))
+        return ridgez_image_read(data, size, &reading, image);
+    return rdz_image_read_partly(data, size, &reading, options->monitor, "is left out", image);
+}
+
+ridgez_status rdz_content_read_image(const rdz_content *content, const ridgez_options *options,
+                                     ridgez_image *image)
+{
+    ridgez_buffer file;
+    ridgez_status status = rdz_content_to_file(content, options, &file);
+    if (!status)
+        status = rdz_read_stored_file(file.data, file.size, options, image);
+    ridgez_buffer_free(&file);
+    return status;
 }
 
 ridgez_status rdz_content_take_image(rdz_content *content, const ridgez_options *options,
                                      ridgez_image *image)
 {
     ridgez_status status = RIDGEZ_OK;
-    if (has_all_pages(content)) {
+    if (rdz_content_has_all_pages(content)) {
         *image = content->image;
         content->image = (ridgez_image){0};
     } else {
-        const ridgez_read_options reading = {.max_pixels = options->max_pixels,
-                                             .monitor = options->monitor};
-        ridgez_buffer file;
-        status = rdz_content_to_file(content, options, &file);
-        if (!status)
-            status = ridgez_image_read(file.data, file.size, &reading, image);
-        ridgez_buffer_free(&file);
+        status = rdz_content_read_image(content, options, image);
     }
     rdz_content_free(content);
     return status;

@@ -27,6 +27,19 @@ uint64_t rdz_content_file_size(const rdz_content *content);
 ridgez_status rdz_content_to_file(const rdz_content *content, const ridgez_options *options,
                                   ridgez_buffer *file);
 
+/* False for bytes, and for a record: its lossy, colour and unreadable images are in its recipe. */
+bool rdz_content_has_all_pages(const rdz_content *content);
+
+/* Reads the images of a file that was stored. Unless options->strict is set, an unreadable image of
+ * a record is left out with a warning: an older release may have passed over its type, and so have
+ * given the others. */
+ridgez_status rdz_read_stored_file(const uint8_t *data, size_t size, const ridgez_options *options,
+                                   ridgez_image *image);
+
+/* Rebuilds the file, and reads it in that way. */
+ridgez_status rdz_content_read_image(const rdz_content *content, const ridgez_options *options,
+                                     ridgez_image *image);
+
 /* Gives all the pages that the file has, and frees the content whether or not that works. */
 ridgez_status rdz_content_take_image(rdz_content *content, const ridgez_options *options,
                                      ridgez_image *image);

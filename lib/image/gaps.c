@@ -31,8 +31,10 @@ static void discard_page(rdz_sink *sink)
 ridgez_status rdz_end_image(rdz_sink *sink, ridgez_status status)
 {
     rdz_remark *remark = sink->remark;
-    if (status != RIDGEZ_ERROR_DAMAGED && status != RIDGEZ_ERROR_UNSUPPORTED &&
-        status != RIDGEZ_ERROR_LIMIT)
+    if (status == RIDGEZ_ERROR_NOT_BILEVEL && sink->skip_colour)
+        status = RIDGEZ_ERROR_NOT_FOUND;
+    else if (status != RIDGEZ_ERROR_DAMAGED && status != RIDGEZ_ERROR_UNSUPPORTED &&
+             status != RIDGEZ_ERROR_LIMIT)
         return status;
     if (errno == ENOMEM) /* a library blames the file when it runs out of memory */
         return RIDGEZ_ERROR_MEMORY;

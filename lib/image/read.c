@@ -1,6 +1,7 @@
 /* Reads the images of a file, either all or nothing, or as a list that shows which ones failed. */
 #include "lib/image/formats.h"
 #include "lib/image/gaps.h"
+#include "lib/image/partial.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -64,13 +65,14 @@ static ridgez_status read_raw_or_pages(const uint8_t *data, size_t size, uint32_
 
 /* Fails only for what concerns the whole file. The caller frees the reading in either case. */
 static ridgez_status read_images(const uint8_t *data, size_t size,
-                                 const ridgez_read_options *options, reading *self)
+                                 const ridgez_read_options *options, bool partly, reading *self)
 {
     ridgez_read_options asked = options ? *options : (ridgez_read_options){0};
     *self = (reading){.remark = {.monitor = asked.monitor, .gaps = &self->gaps}};
     rdz_sink sink = {.max_pixels = asked.max_pixels ? asked.max_pixels : RIDGEZ_DEFAULT_MAX_PIXELS,
                      .bilevel_only = asked.bilevel_only,
                      .no_colour = asked.no_colour,
+                     .skip_colour = asked.no_colour && partly,
                      .skip_lossy = asked.skip_lossy,
                      .remark = &self->remark,
                      .image = &self->pages};
@@ -87,17 +89,59 @@ static ridgez_status read_images(const uint8_t *data, size_t size,
     return RIDGEZ_OK;
 }
 
+/* Counts the pages that come before a gap. Starts zeroed, and takes the gaps in their order. */
+typedef struct {
+    const ridgez_image *last;
+    size_t count;
+} page_counter;
+
+static size_t number_of(const reading *self, const rdz_gap *gap, page_counter *pages)
+{
+    for (; pages->last != gap->after; pages->count++)
+        pages->last = pages->last ? pages->last->next : &self->pages;
+    return pages->count + (size_t)(gap - self->gaps.items) + 1;
+}
+
 /* Names the image by its number, unless it is the only one. */
 static ridgez_status report_failure(const reading *self, const rdz_gap *gap)
 {
     const ridgez_monitor *monitor = self->remark.monitor;
     if (self->page_count + self->gaps.count == 1)
         return rdz_report(monitor, gap->status, "%s", gap->cause);
-    size_t number = (size_t)(gap - self->gaps.items) + 1;
-    for (const ridgez_image *page = &self->pages; gap->after && page != gap->after->next;
-         page = page->next)
-        number++;
-    return rdz_report(monitor, gap->status, "image %zu: %s", number, gap->cause);
+    return rdz_report(monitor, gap->status, "image %zu: %s",
+                      number_of(self, gap, &(page_counter){0}), gap->cause);
+}
+
+static void warn_of_failures(const reading *self, const ridgez_monitor *listener, const char *fate)
+{
+    page_counter pages = {0};
+    for (size_t i = 0; i < self->gaps.count; i++) {
+        const rdz_gap *gap = &self->gaps.items[i];
+        if (gap->status != RIDGEZ_ERROR_NOT_FOUND)
+            rdz_report(listener, RIDGEZ_OK, "image %zu %s: %s", number_of(self, gap, &pages), fate,
+                       gap->cause);
+    }
+}
+
+/* Without a fate for the images that fail, the first of them fails the call. */
+static ridgez_status read_as_pages(const uint8_t *data, size_t size,
+                                   const ridgez_read_options *options,
+                                   const ridgez_monitor *listener, const char *fate,
+                                   ridgez_image *image)
+{
+    reading found;
+    ridgez_status status = read_images(data, size, options, fate != NULL, &found);
+    const rdz_gap *failure = first_failure(&found.gaps);
+    if (!status && failure && (!fate || !found.page_count))
+        status = report_failure(&found, failure);
+    if (!status && failure)
+        warn_of_failures(&found, listener, fate);
+    if (!status) {
+        *image = found.pages;
+        found.pages = (ridgez_image){0};
+    }
+    free_reading(&found);
+    return status;
 }
 
 ridgez_status ridgez_image_read(const uint8_t *data, size_t size,
@@ -107,17 +151,16 @@ ridgez_status ridgez_image_read(const uint8_t *data, size_t size,
         *image = (ridgez_image){0};
     if (!data || !image)
         return RIDGEZ_ERROR_ARGUMENT;
-    reading found;
-    ridgez_status status = read_images(data, size, options, &found);
-    const rdz_gap *failure = first_failure(&found.gaps);
-    if (!status && failure)
-        status = report_failure(&found, failure);
-    if (!status) {
-        *image = found.pages;
-        found.pages = (ridgez_image){0};
-    }
-    free_reading(&found);
-    return status;
+    return read_as_pages(data, size, options, NULL, NULL, image);
+}
+
+ridgez_status rdz_image_read_partly(const uint8_t *data, size_t size,
+                                    const ridgez_read_options *options,
+                                    const ridgez_monitor *listener, const char *fate,
+                                    ridgez_image *image)
+{
+    *image = (ridgez_image){0};
+    return read_as_pages(data, size, options, listener, fate, image);
 }
 
 /* Moves the pages and the causes into a list that has room for them. */
@@ -150,7 +193,7 @@ ridgez_status ridgez_image_read_list(const uint8_t *data, size_t size,
     if (!data || !list)
         return RIDGEZ_ERROR_ARGUMENT;
     reading found;
-    ridgez_status status = read_images(data, size, options, &found);
+    ridgez_status status = read_images(data, size, options, false, &found);
     size_t count = status ? 0 : found.page_count + found.gaps.count;
     list->images = count ? calloc(count, sizeof *list->images) : NULL;
     if (list->images) {

@@ -5,6 +5,7 @@
 #include "lib/image/gaps.h"
 #include "lib/image/places.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -170,26 +171,65 @@ ridgez_status rdz_record_read(const uint8_t *data, size_t size, rdz_sink *sink)
     return status;
 }
 
-ridgez_status rdz_image_places(const uint8_t *data, size_t size, rdz_place **places, size_t *count)
+/* What the images of a record have given so far. */
+typedef struct {
+    size_t pages;
+    uint64_t pixels_left;
+} progress;
+
+/* Only decoding tells whether an image is sound and grey, and how many pages it has. Adds those to
+ * `done`. RIDGEZ_ERROR_NOT_FOUND if some part of the image gives no page. */
+static ridgez_status count_pages(const rdz_record_image *image, progress *done)
+{
+    ridgez_image pages = {0};
+    rdz_gaps gaps = {0};
+    rdz_sink sink = {.max_pixels = done->pixels_left,
+                     .no_colour = true,
+                     .skip_colour = true,
+                     .skip_lossy = true,
+                     .remark = &(rdz_remark){.gaps = &gaps},
+                     .image = &pages};
+    errno = 0;
+    ridgez_status status = rdz_end_image(&sink, read_image(image, RIDGEZ_FORMAT_UNKNOWN, &sink));
+    if (status != RIDGEZ_ERROR_MEMORY && (status || gaps.count))
+        status = RIDGEZ_ERROR_NOT_FOUND;
+    for (const ridgez_image *page = &pages; sink.last && page; page = page->next) {
+        done->pages++;
+        done->pixels_left -= (uint64_t)ridgez_image_width(page) * ridgez_image_height(page);
+    }
+    rdz_sink_free(&sink);
+    rdz_gaps_free(&gaps);
+    ridgez_image_free(&pages);
+    return status;
+}
+
+ridgez_status rdz_image_places(const uint8_t *data, size_t size, uint64_t max_pixels,
+                               rdz_place **places, size_t *count)
 {
     rdz_record record = {0};
     *places = NULL;
     *count = 0;
     ridgez_status status =
         parse(ridgez_format_detect(data, size), data, size, &record, &(rdz_remark){0});
+    if (status == RIDGEZ_ERROR_DAMAGED) /* the images before the damage have their places */
+        status = RIDGEZ_OK;
     if (!status && !(*places = calloc(record.count + 1, sizeof **places)))
         status = RIDGEZ_ERROR_MEMORY;
-    for (size_t i = 0, page = 0; i < record.count && !status; i++) {
+    progress done = {.pixels_left = max_pixels};
+    for (size_t i = 0; i < record.count && !status; i++) {
         const rdz_record_image *image = &record.images[i];
+        size_t page = done.pages;
+        ridgez_status outcome = count_pages(image, &done);
+        if (outcome == RIDGEZ_ERROR_MEMORY)
+            status = outcome;
+        if (outcome)
+            continue;
         storage stored = storage_of(image);
         bool raw = stored.format == RIDGEZ_FORMAT_RAW;
-        if (rdz_format_is_lossy(stored.format))
-            continue;
-        if (stored.format && !stored.unpadded)
+        if (!stored.unpadded)
             (*places)[(*count)++] = (rdz_place){(size_t)(image->data - data),
                                                 raw ? (size_t)raw_size(&stored) : image->size, page,
                                                 raw, stored.layout.depth * stored.layout.channels};
-        page++;
     }
     free(record.images);
     return status;

@@ -77,6 +77,7 @@ enum {
 typedef struct {
     uint64_t max_pixels, pixels;
     bool bilevel_only, no_colour, skip_lossy;
+    bool skip_colour; /* pass over an image that no_colour refuses */
     rdz_remark *remark;
     ridgez_image *image, *last;
     size_t earlier_text; /* bytes on the finished pages */

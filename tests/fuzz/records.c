@@ -6,20 +6,21 @@
 
 #include <stdlib.h>
 
+static bool is_coded(const ridgez_image *page)
+{
+    return !page->lossy && page->kind != RIDGEZ_KIND_COLOUR;
+}
+
 /* Every place lies in the file, and a raw one has the size of its page. */
 static void check_places(const uint8_t *data, size_t size, const ridgez_image *image)
 {
     rdz_place *places;
     size_t count, index = 0;
-    REQUIRE(!rdz_image_places(data, size, &places, &count));
+    REQUIRE(!rdz_image_places(data, size, FUZZ_MAX_PIXELS, &places, &count));
     const ridgez_image *page = image;
     for (const rdz_place *place = places; place < places + count; place++) {
-        /* These may give any number of pages, which the later places do not allow for. */
-        ridgez_format format = ridgez_format_detect(data + place->offset, place->size);
-        if (!place->raw && format != RIDGEZ_FORMAT_PNG && format != RIDGEZ_FORMAT_BMP)
-            break;
-        for (; page && (page->lossy || index < place->page); page = page->next)
-            index += !page->lossy;
+        for (; page && (!is_coded(page) || index < place->page); page = page->next)
+            index += is_coded(page);
         REQUIRE(page && place->offset <= size && place->size <= size - place->offset);
         size_t width = page->bitmap.width + page->raster.width,
                height = page->bitmap.height + page->raster.height;

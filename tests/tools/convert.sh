@@ -125,6 +125,17 @@ a_bad_image_blocks_no_other() {
     done
 }
 
+images_that_fail_alike_share_a_message() {
+    card_with_a_bad_image
+    transaction 2.other 2.other 2.other 1.raw 2.other >card.an2
+    for command in convert entropy; do
+        expect 1 ridgez $command card.an2
+        equal "$(cut -d: -f3 "$ERR" | xargs)" 'images 1 to 3 image 5'
+    done
+    expect 1 ridgez convert card.an2:2
+    said 'image 2: '
+}
+
 a_file_with_a_bad_image_is_kept_whole_or_not_at_all() {
     card_with_a_bad_image
     expect 0 ridgez compress card.an2
@@ -145,6 +156,42 @@ a_file_in_a_record_is_coded_by_its_pixels() {
     expect 0 ridgez compress --level fast --verify print.pgm card.an2
     [ "$(size_of card.an2.rdz)" -lt $(($(size_of print.pgm.rdz) + 300)) ] ||
         fail "$(size_of card.an2.rdz) bytes, and $(size_of print.pgm.rdz) for the print alone"
+}
+
+# Release 0.2.0 passed over types 7, 16 and 19, so its streams of such records were of use as images.
+the_good_images_come_out_of_a_stream() {
+    card_with_a_bad_image
+    cat 1.pbm 3.pbm >both.pbm
+    head -c 100 3.pbm | cat both.pbm - >cut.pbm
+    expect 0 ridgez compress card.an2 cut.pbm
+    expect 1 ridgez decompress --strip -o card.pbm card.an2.rdz
+    said 'image 2: '
+    same card.pbm both.pbm
+    expect 1 ridgez decompress --strip -o rest.pbm cut.pbm.rdz
+    said 'image 3: '
+    same rest.pbm both.pbm
+}
+
+a_colour_or_bad_image_costs_a_record_only_its_own_bytes() {
+    grey_ridges 0 >print.pgm
+    ridgez convert print.pgm
+    printf 'P6 3 1 255 abcdefghi' >colour
+    echo 'some other compression' >unknown
+    head -c 60 print.png >damaged
+    transaction print.png >alone.an2
+    expect 0 ridgez compress --level fast alone.an2
+    limit=$(($(size_of alone.an2.rdz) + 150))
+    for other in colour unknown damaged; do transaction $other print.png >$other.an2; done
+    transaction print.png print.png | head -c $(($(size_of alone.an2) + 50)) >cut.an2
+    for card in cut unknown damaged colour; do
+        expect 0 ridgez compress --level fast --verify $card.an2
+        [ $card = colour ] || said 'warning: image [12] is kept as bytes: '
+        [ "$(size_of $card.an2.rdz)" -lt $limit ] || fail "$card: $(size_of $card.an2.rdz) bytes"
+    done
+    equal "$(cat "$ERR")" ''
+    expect 0 ridgez decompress --strip -o decoded.pam colour.an2.rdz
+    expect 0 ridgez convert --strip --format pam colour.an2
+    cat colour.1.pam colour.2.pam | same - decoded.pam
 }
 
 an_ihead_file_is_named() {
@@ -179,6 +226,9 @@ jpeg() {
     done
     expect 0 ridgez convert a.jpg
     equal "$(identify -units PixelsPerInch -format '%[fx:round(resolution.y)] %c' a.png)" '569 left thumb'
+    transaction a.pgm a.jpg >card.an2
+    expect 0 ridgez entropy --level fast card.an2
+    said 'its format is lossy'
     pgmtoppm red a.pgm | pnmtojpeg >red.jpg
     jpegtopnm -quiet red.jpg >red.ppm
     reads red.jpg red.ppm
@@ -206,4 +256,6 @@ jpeg2000() {
 run_tests the_images_of_a_record_become_files_whose_names_sort names_and_formats_follow_the_request \
     raw_pixels_need_their_size one_image_of_several_is_picked_by_its_number \
     a_bad_image_blocks_no_other a_file_with_a_bad_image_is_kept_whole_or_not_at_all \
-    a_file_in_a_record_is_coded_by_its_pixels an_ihead_file_is_named jpeg jpeg2000
+    the_good_images_come_out_of_a_stream a_colour_or_bad_image_costs_a_record_only_its_own_bytes \
+    images_that_fail_alike_share_a_message a_file_in_a_record_is_coded_by_its_pixels \
+    an_ihead_file_is_named jpeg jpeg2000

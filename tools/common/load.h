@@ -85,8 +85,10 @@ bool parse_image(const input_file *file, const image_settings *settings, ridgez_
  * ridgez_image_list_free. */
 bool list_images(const input_file *file, const image_settings *settings, size_t picked,
                  ridgez_image_list *list);
-/* Fails, naming the image, if the one of this number could not be read. */
-bool check_listed_image(const input_file *file, const ridgez_image_list *list, size_t number);
+/* Fails, naming the image, if the one of this number could not be read. Unless it was picked, the
+ * caller checks them all, and images in a row that fail alike get one message. */
+bool check_listed_image(const input_file *file, const ridgez_image_list *list, size_t number,
+                        bool picked);
 
 size_t count_pages(const ridgez_image *image);
 

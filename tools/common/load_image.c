@@ -153,15 +153,29 @@ size_t count_pages(const ridgez_image *image)
     return count;
 }
 
-bool check_listed_image(const input_file *file, const ridgez_image_list *list, size_t number)
+static bool fail_alike(const ridgez_listed_image *a, const ridgez_listed_image *b)
+{
+    return a->status && a->status == b->status && strcmp(a->cause, b->cause) == 0;
+}
+
+bool check_listed_image(const input_file *file, const ridgez_image_list *list, size_t number,
+                        bool picked)
 {
     const ridgez_listed_image *listed = &list->images[number - 1];
     if (!listed->status)
         return true;
+    if (!picked && number > 1 && fail_alike(listed, listed - 1))
+        return false;
+    size_t last = number;
+    while (!picked && last < list->count && fail_alike(listed, &list->images[last]))
+        last++;
     file_monitor told;
     monitor_file(&told, file->name);
     if (list->count == 1)
         snprintf(told.cause, sizeof told.cause, "%s", listed->cause);
+    else if (last > number)
+        snprintf(told.cause, sizeof told.cause, "images %zu to %zu: %s", number, last,
+                 listed->cause);
     else
         snprintf(told.cause, sizeof told.cause, "image %zu: %s", number, listed->cause);
     return check_image_read(&told, file, listed->status);
@@ -207,7 +221,7 @@ static bool join_pages(const input_file *file, const image_settings *settings, s
     for (size_t number = 1; number <= list->count; number++) {
         if (picked && number != picked)
             continue;
-        if (!check_listed_image(file, list, number))
+        if (!check_listed_image(file, list, number, picked))
             complete = false;
         else if (!append_page(&list->images[number - 1].page, image, &last))
             return false;

@@ -61,7 +61,7 @@ static bool save_images(const request *asked, const input_file *input,
     for (size_t number = 1; number <= count; number++) {
         if (picked && number != picked)
             continue;
-        if (!check_listed_image(input, list, number))
+        if (!check_listed_image(input, list, number, picked))
             complete = false;
         else if (!save_page(asked, input, &list->images[number - 1].page, number, count))
             return false;

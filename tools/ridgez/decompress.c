@@ -17,6 +17,7 @@ typedef struct {
     destination where;
     operands files;
     ridgez_format format;
+    atomic_bool left_out; /* some file was converted without an image that cannot be read */
 } decompression;
 
 /* A name that is made from the input's gets the extension of the format. */
@@ -87,6 +88,25 @@ static bool converts(const decompression *run, const decoded_file *file)
            (!run->format && name_converts(run, file));
 }
 
+/* Where the stream's pages may not be all the file's images, this reads the file as `convert` does,
+ * so that a bad image is an error that blocks no other. */
+static bool decode_image(const coder *coding, decoded_file *file)
+{
+    bool is_record =
+        file->info.content == RIDGEZ_CONTENT_FILE &&
+        (file->format == RIDGEZ_FORMAT_ANSI_NIST || file->format == RIDGEZ_FORMAT_ISO_19794);
+    if (!is_record && file->info.content != RIDGEZ_CONTENT_BYTES)
+        return decode_stream(coding, &file->input, &file->info, &file->image, NULL);
+    if (is_record && !decode_stream(coding, &file->input, &file->info, NULL, &file->bytes))
+        return false;
+    input_file stored = file->input;
+    stored.bytes = file->bytes;
+    const image_settings as_it_is = {.greys = true,
+                                     .max_pixels = coding->images.max_pixels,
+                                     .left_out = coding->images.left_out};
+    return parse_image(&stored, &as_it_is, &file->image);
+}
+
 static bool decode(const decompression *run, decoded_file *file)
 {
     const coder *coding = &run->coding;
@@ -105,7 +125,7 @@ static bool decode(const decompression *run, decoded_file *file)
         return fail(file->input.name, "holds a file that is no image, so it cannot be converted");
     if (!run->format)
         check_image_name(run->where.file);
-    if (!decode_stream(coding, &file->input, &file->info, &file->image, NULL))
+    if (!decode_image(coding, file))
         return false;
     apply_image_settings(&coding->images, &file->image);
     bool only_read = file->format && !ridgez_format_writable(file->format);
@@ -179,6 +199,7 @@ int decompress_command(int argc, char **argv)
         OPTIONS_END,
     };
     run.files = options_parse_inputs(argc, argv, table);
+    coding->images.left_out = &run.left_out;
     bool done = destination_prepare(&run.where, run.files) && coder_open(coding) &&
                 coder_run(coding, (job_list){.count = run.files.count,
                                              .label = "decompressing",
@@ -187,5 +208,5 @@ int decompress_command(int argc, char **argv)
                                              .work = decompress_file,
                                              .finish = run.where.to_stdout ? write_file : NULL});
     coder_close(coding);
-    return done ? EXIT_SUCCESS : EXIT_FAILURE;
+    return done && !run.left_out ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -24,13 +24,20 @@ static bool is_measurable(const coder *coding, const char *name, const ridgez_im
     return true;
 }
 
+static bool has_lossy_page(const ridgez_image *image)
+{
+    while (image && !image->lossy)
+        image = image->next;
+    return image != NULL;
+}
+
 bool measured_load(const coder *coding, const char *path, const image_settings *settings,
                    bool of_pair, ridgez_image *image, ridgez_recognition *recognition)
 {
     const char *name = input_name(path);
     if (!load_unbinarized(path, settings, of_pair, image))
         return false;
-    if (image->lossy)
+    if (has_lossy_page(image))
         warning(name,
                 "its format is lossy, so the figures are of a decoder's pixels and not a sensor's");
     /* A model may know the print in grey, or only as it is binarized. */

@@ -1,6 +1,7 @@
 #include "codec/stream/content.h"
 #include "codec/stream/encode.h"
 #include "tests/support/patterns.h"
+#include "tests/support/records.h"
 
 #include <criterion/criterion.h>
 #include <string.h>
@@ -110,6 +111,44 @@ Test(files, a_damaged_image_is_kept_with_a_warning_unless_strict)
     cr_assert_eq(ridgez_compress_file(png.data, png.size / 2, &options, &stream),
                  RIDGEZ_ERROR_DAMAGED);
     ridgez_buffer_free(&png);
+}
+
+static void count_left_out(void *context, ridgez_status status, const char *text)
+{
+    *(int *)context += !status && strstr(text, "image 2 is left out: ");
+}
+
+/* Release 0.2.0 passed over a type 16, so it gave the other images of such a stream. */
+Test(files, a_record_gives_its_readable_images_and_names_the_others)
+{
+    rdz_writer greys = {0}, record = {0};
+    put_raw_greys(&greys, 64, 48);
+    const sample_image images[] = {{4, 64, 48, 8, 1, false, greys.data, greys.size},
+                                   {16, 64, 48, 8, 0, true, (const uint8_t *)"unknown", 7},
+                                   {4, 48, 64, 8, 2, false, greys.data, greys.size}};
+    put_ansi_nist(&record, images, 3);
+    const ridgez_buffer file = {record.data, record.size};
+    ridgez_buffer streams[2];
+    cr_assert(
+        !ridgez_compress_file(file.data, file.size, &(ridgez_options){.force = true}, &streams[0]));
+    cr_assert(!rdz_encode_bytes(&file, &streams[1]));
+    for (ridgez_buffer *stream = streams; stream < streams + 2; stream++) {
+        int warnings = 0;
+        ridgez_options options = {
+            .monitor = &(ridgez_monitor){.message = count_left_out, .context = &warnings}};
+        ridgez_image image;
+        cr_assert(!ridgez_decompress(stream->data, stream->size, &options, &image));
+        cr_assert_eq(warnings, 1);
+        cr_assert(image.raster.width == 64 && image.next->raster.width == 48 && !image.next->next);
+        cr_assert_eq(image.raster.samples[64 + 5], sample_grey(5, 1));
+        ridgez_image_free(&image);
+        options.strict = true;
+        cr_assert_eq(ridgez_decompress(stream->data, stream->size, &options, &image),
+                     RIDGEZ_ERROR_UNSUPPORTED);
+        ridgez_buffer_free(stream);
+    }
+    rdz_writer_free(&greys);
+    rdz_writer_free(&record);
 }
 
 Test(files, null_pointers_are_refused)

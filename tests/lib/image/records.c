@@ -207,14 +207,16 @@ Test(records, lossy_images_can_be_passed_over_and_the_rest_are_located)
 
     rdz_place *places;
     size_t count;
-    cr_assert(!rdz_image_places(file.data, file.size, &places, &count) && count == 2);
+    cr_assert(!rdz_image_places(file.data, file.size, RIDGEZ_DEFAULT_MAX_PIXELS, &places, &count) &&
+              count == 2);
     cr_assert(places[0].raw && places[0].depth == 8 && places[0].page == 0 &&
               places[0].size == raw.size);
     cr_assert(!places[1].raw && places[1].page == 1 && places[1].size == png.size);
     cr_assert_arr_eq(file.data + places[0].offset, raw.data, raw.size);
     cr_assert_arr_eq(file.data + places[1].offset, png.data, png.size);
     free(places);
-    cr_assert_eq(rdz_image_places(png.data, png.size, &places, &count), RIDGEZ_ERROR_FORMAT);
+    cr_assert_eq(rdz_image_places(png.data, png.size, RIDGEZ_DEFAULT_MAX_PIXELS, &places, &count),
+                 RIDGEZ_ERROR_FORMAT);
 }
 
 Test(records, types_7_16_and_19_hold_prints_too)
