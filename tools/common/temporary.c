@@ -93,7 +93,6 @@ static void forget(temporary *file)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (file->lock >= 0)
         close(file->lock);
-    free(file->path);
     file->path = NULL;
 }
 
@@ -127,7 +126,7 @@ static bool remove_if_left_over(int folder, const char *path)
     return removed;
 }
 
-/* Takes the path over. False, with errno set, if the file could not be made. */
+/* False, with errno set, if the file could not be made. Otherwise it takes the path over. */
 static bool create_named(temporary *file, int folder, char *path, mode_t mode)
 {
     const int flags = O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC;
@@ -167,7 +166,10 @@ int temporary_create(temporary *file, int folder, const char *output, mode_t mod
             return -1;
         if (create_named(file, folder, path, mode))
             break;
-        if (errno != EEXIST || number == MAX_RIVALS)
+        int cause = errno;
+        free(path);
+        errno = cause;
+        if (cause != EEXIST || number == MAX_RIVALS)
             return -1;
     }
     /* The writer closes its descriptor before it names the file, and the lock must outlast that. */
@@ -184,5 +186,7 @@ void temporary_remove(temporary *file)
         return;
     if (temporary_is_ours(file))
         unlinkat(file->folder, file->path, 0);
+    char *path = file->path;
     forget(file);
+    free(path);
 }

@@ -14,8 +14,8 @@ static ridgez_image touch(uint64_t finger, uint64_t sensor)
     ridgez_image page = wavy_page(SIDE, SIDE, 255, finger);
     rdz_random random = {sensor};
     for (size_t i = 0; i < SIDE * SIDE; i++)
-        page.raster.samples[i] = (uint16_t)lround(64 + page.raster.samples[i] / 2.0 +
-                                                  4 * gaussian(&random));
+        page.raster.samples[i] =
+            (uint16_t)lround(64 + page.raster.samples[i] / 2.0 + 4 * gaussian(&random));
     return page;
 }
 

@@ -48,33 +48,36 @@ static walk_answer refuse(collecting *run, const char *path, const char *name, c
     return WALK_FAILED;
 }
 
-static walk_answer collect_entry(void *context, const walk_entry *found)
+static walk_answer collect_named(collecting *run, const walk_entry *found, const char *name)
 {
-    collecting *run = context;
     const char *path = found->path;
     bool follows = !found->parent || run->self->follows_links;
     bool kept_as_link = found->is_link && !follows;
-    char *name = entry_name(path);
-    walk_answer answer = WALK_SKIP;
-    if (!name) {
-        answer = WALK_FAILED;
-    } else if (is_excluded(&run->self->names, name)) {
+    if (is_excluded(&run->self->names, name)) {
         detail(path, "excluded");
-    } else if (is_same_file(&found->status, &run->archive)) {
-        detail(path, "is the archive itself; left out");
-    } else if (follows && S_ISLNK(found->status.st_mode)) {
-        answer = refuse(run, path, name, "it is a link that leads nowhere");
-    } else if (!kept_as_link && found->is_cycle) {
-        answer = refuse(run, path, name, "it leads back to a folder that holds it");
-    } else if (source_list_take(&run->sources, format_text("%s", *name ? name : "."),
-                                format_text("%s", path))) {
-        run->sources.at[run->sources.count - 1].no_follow = !follows;
-        run->folders += S_ISDIR(found->status.st_mode);
-        run->links += kept_as_link;
-        answer = kept_as_link ? WALK_SKIP : WALK_GO_ON;
-    } else {
-        answer = WALK_FAILED;
+        return WALK_SKIP;
     }
+    if (is_same_file(&found->status, &run->archive)) {
+        detail(path, "is the archive itself; left out");
+        return WALK_SKIP;
+    }
+    if (follows && S_ISLNK(found->status.st_mode))
+        return refuse(run, path, name, "it is a link that leads nowhere");
+    if (!kept_as_link && found->is_cycle)
+        return refuse(run, path, name, "it leads back to a folder that holds it");
+    if (!source_list_take(&run->sources, format_text("%s", *name ? name : "."),
+                          format_text("%s", path)))
+        return WALK_FAILED;
+    run->sources.at[run->sources.count - 1].no_follow = !follows;
+    run->folders += S_ISDIR(found->status.st_mode);
+    run->links += kept_as_link;
+    return kept_as_link ? WALK_SKIP : WALK_GO_ON;
+}
+
+static walk_answer collect_entry(void *context, const walk_entry *found)
+{
+    char *name = entry_name(found->path);
+    walk_answer answer = name ? collect_named(context, found, name) : WALK_FAILED;
     free(name);
     return answer;
 }
