@@ -171,7 +171,8 @@ typedef ridgez_status ridgez_visitor(void *context, const ridgez_visit *visit);
 
 /* Decodes many entries, in an order in which they share the work on their references. One that
  * cannot be read gets an event in place of a visit, and the call goes on and gives its status.
- * With `image_only`, it also reads the image in a file that is kept as bytes. */
+ * With `image_only`, it also reads the images in a file that is kept as bytes. A record with a bad
+ * image gets a visit with the others, and then an event. */
 ridgez_status ridgez_archive_visit(const ridgez_archive *archive, const ridgez_entry *entries,
                                    size_t count, const ridgez_archive_options *options,
                                    ridgez_visitor *visitor, void *context);

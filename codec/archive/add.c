@@ -93,7 +93,7 @@ static ridgez_status open_source(adding *run, size_t index, rdz_input *input)
     const ridgez_source *source = &run->sources[index];
     outcome *result = &run->outcomes[index];
     ridgez_status status = rdz_input_open(input, &run->writer->task, source);
-    result->readers = input->attributes.mode & ~input->attributes.hidden;
+    result->readers = S_IRUSR | (input->attributes.mode & ~input->attributes.hidden);
     if (!status && source->path && !source->attributes) {
         rdz_privacy privacy = rdz_judge_privacy(run->writer, &input->access, result->folders);
         input->attributes.hidden = privacy.hidden;
@@ -112,6 +112,21 @@ static bool keeps_otherwise(const rdz_input *input, const rdz_summary *entry)
     return image_only != (entry->content == RIDGEZ_CONTENT_IMAGE);
 }
 
+/* An entry that holds what a link leads to was stored by following the link. Nothing is missing
+ * then, so the link is skipped like a file that is there already. */
+static ridgez_status compare_link_target(adding *run, size_t index, const rdz_visit *visit,
+                                         bool *same)
+{
+    ridgez_source followed = run->sources[index];
+    followed.no_follow = false;
+    rdz_input input;
+    ridgez_status status = RIDGEZ_OK;
+    if (rdz_input_open(&input, &run->writer->task, &followed) == RIDGEZ_OK)
+        status = rdz_input_compare(&input, visit, same);
+    rdz_input_close(&input);
+    return status;
+}
+
 /* The rule for a name that is taken. An equal file is skipped, and a lost entry is stored anew.
  * Anything else is refused, unless the options say to replace. */
 static ridgez_status judge_taken_name(void *context, const rdz_visit *visit)
@@ -124,6 +139,8 @@ static ridgez_status judge_taken_name(void *context, const rdz_visit *visit)
     if (!status)
         status = visit->status ? visit->status : rdz_input_compare(&input, visit, &same);
     rdz_input_close(&input);
+    if (!status && input.is_link && !same && !replace)
+        status = compare_link_target(run, index, visit, &same);
     if (rdz_is_loss(status))
         return rdz_note_casualty(run->writer, visit->cursor->archive, visit->entry, status, 0);
     if (!status && input.is_folder) /* installing it will fail, and say why */

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     PUBLIC_MODE = 0666, /* less the umask */
@@ -116,12 +117,18 @@ static ridgez_status write_members(ridgez_archive_writer *writer, int fd, ridgez
 static ridgez_status keep_private(ridgez_archive_writer *writer, int fd)
 {
     const ridgez_monitor *monitor = writer->task.options.monitor;
-    mode_t mode = rdz_access_most(&writer->place.access);
-    if (!(mode & (S_IRGRP | S_IROTH) & ~writer->readers))
+    const rdz_access *access = &writer->place.access;
+    mode_t mode = rdz_access_most(access);
+    bool too_open = mode & (S_IRGRP | S_IROTH) & ~writer->readers;
+    bool wrong_owner = !(writer->readers & S_IRUSR) && access->owner != geteuid();
+    if (!too_open && !wrong_owner)
         return RIDGEZ_OK;
-    if (fchmod(fd, mode & S_IRWXU) != 0)
+    if ((wrong_owner && fchown(fd, geteuid(), (gid_t)-1) != 0) || fchmod(fd, mode & S_IRWXU) != 0)
         return rdz_report(monitor, RIDGEZ_ERROR_IO,
                           "cannot be made as private as the files to add: %s", strerror(errno));
+    if (wrong_owner)
+        return rdz_report(monitor, RIDGEZ_OK,
+                          "is now yours alone, since its owner may not read the new files");
     return rdz_report(monitor, RIDGEZ_OK,
                       "is now for its owner alone, since not everyone may read the new files");
 }
@@ -160,10 +167,12 @@ static ridgez_status create_archive(ridgez_archive_writer *writer)
     if (status)
         return status;
     bool replaces = place->locked >= 0;
-    if (replaces && place->access.grant_count) /* somebody has set who may use this archive */
+    /* A list says who may use this archive. The files were judged for a new owner and group. */
+    const rdz_access *old = &place->access;
+    if (replaces && old->grant_count && old->owner == geteuid() && old->group == writer->group)
         return rewrite_archive(writer);
-    bool public = writer->readers == (S_IRGRP | S_IROTH) &&
-                  (!replaces || rdz_access_least(&place->access) & S_IROTH);
+    bool public =
+        writer->readers == RDZ_ALL_READERS && (!replaces || rdz_access_least(old) & S_IROTH);
     status = rdz_place_draft(place, public ? PUBLIC_MODE : PRIVATE_MODE);
     if (!status)
         status = write_members(writer, place->draft, NULL);

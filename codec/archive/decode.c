@@ -6,6 +6,7 @@
 #include "lib/base/checksum.h"
 #include "lib/base/image.h"
 #include "lib/base/monitor.h"
+#include "lib/ridgez_support.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -52,6 +53,14 @@ static ridgez_status complete_copy(ridgez_image *copy, const ridgez_image *origi
     return copy || original ? RIDGEZ_ERROR_DAMAGED : RIDGEZ_OK;
 }
 
+bool rdz_archives_add(rdz_archives *archives, const ridgez_archive *archive)
+{
+    if (archives->count && archives->at[archives->count - 1] == archive)
+        return true;
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
+    return ARRAY_APPEND(archives->at, archives->count, archives->capacity, archive);
+}
+
 /* The caller frees the record's bytes. */
 static ridgez_status read_entry(const ridgez_archive *archive, const rdz_summary *summary,
                                 rdz_record *record, rdz_stored *stored)
@@ -73,6 +82,9 @@ ridgez_status rdz_decode_link(const rdz_cursor *cursor, const rdz_summary *link,
         const rdz_sensor *sensor;
         ridgez_status status =
             rdz_archive_sensor(cursor->archive, link->stored.sensor, &options, &sensor);
+        for (size_t i = 0; i < cursor->others.count && status == RIDGEZ_ERROR_NEED_REFERENCE; i++)
+            status =
+                rdz_archive_sensor(cursor->others.at[i], link->stored.sensor, &options, &sensor);
         if (status)
             return status;
         options.pattern = sensor->pattern;
@@ -247,14 +259,12 @@ ridgez_status rdz_cursor_parse_bytes(rdz_cursor *cursor, ridgez_image *image)
         return RIDGEZ_ERROR_FORMAT;
     rdz_writer file = {0};
     ridgez_status status = rdz_cursor_read_file(cursor, gather_image_file, &file);
-    const ridgez_read_options options = {.max_pixels = cursor->options.max_pixels,
-                                         .monitor = cursor->options.monitor};
     if (file.failed)
         status = RIDGEZ_ERROR_MEMORY;
     else if (!file.size && (!status || status == RIDGEZ_ERROR_CANCELLED))
         status = RIDGEZ_ERROR_FORMAT;
-    else if (!status && (status = ridgez_image_read(file.data, file.size, &options, image)) ==
-                            RIDGEZ_ERROR_DAMAGED)
+    else if (!status && (status = rdz_read_stored_file(file.data, file.size, &cursor->options,
+                                                       image)) == RIDGEZ_ERROR_DAMAGED)
         status = RIDGEZ_ERROR_UNSUPPORTED; /* it was stored so: the archive is not damaged */
     rdz_writer_free(&file);
     return status;

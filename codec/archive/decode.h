@@ -5,9 +5,18 @@
 #include "codec/archive/chain.h"
 #include "codec/stream/content.h"
 
+typedef struct {
+    const ridgez_archive **at;
+    size_t count, capacity;
+} rdz_archives;
+
+/* False if memory runs out. */
+bool rdz_archives_add(rdz_archives *archives, const ridgez_archive *archive);
+
 /* Keeps the links of the chain that it decoded last, since the next entry may share them. */
 typedef struct {
     const ridgez_archive *archive;
+    rdz_archives others; /* borrowed: where else to look for a sensor's pattern that it has lost */
     ridgez_options options;
     rdz_chain chain; /* of the present entry */
     bool corrected;  /* a wrong byte has been met on the way to it */

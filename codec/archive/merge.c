@@ -9,18 +9,30 @@
 typedef struct {
     ridgez_archive_writer *writer;
     const ridgez_archive *from;
-    unsigned hidden;     /* whom its folders keep out */
-    bool *skipped;       /* for each entry */
-    ridgez_entry *taken; /* those whose names the writer has */
+    unsigned hidden;      /* whom its folders keep out */
+    bool has_other_group; /* than the writer's archive */
+    bool *skipped;        /* for each entry */
+    ridgez_entry *taken;  /* those whose names the writer has */
     size_t *index_of, taken_count;
     rdz_failure failure;
 } copying;
+
+/* Whom an entry must be kept from in the writer's archive. */
+static unsigned hidden_for(const copying *run, const ridgez_entry *entry)
+{
+    const rdz_summary *summary;
+    if (rdz_summary_read(run->from, entry->position, &summary))
+        return RDZ_GROUP | RDZ_OTHERS;
+    const ridgez_attributes *attributes = &summary->stored.attributes;
+    unsigned hidden = attributes->hidden | run->hidden;
+    return run->has_other_group ? rdz_hidden_from_new_group(attributes->mode, hidden) : hidden;
+}
 
 static ridgez_status set_aside(copying *run, size_t index, const ridgez_entry *entry,
                                ridgez_status loss)
 {
     run->skipped[index] = true;
-    return rdz_note_casualty(run->writer, run->from, entry, loss, run->hidden);
+    return rdz_note_casualty(run->writer, run->from, entry, loss, hidden_for(run, entry));
 }
 
 static ridgez_status compare_with_member(const rdz_visit *visit, const rdz_member *old, bool *same)
@@ -81,7 +93,7 @@ static ridgez_status install_carried(copying *run, const ridgez_entry *entry)
         member->new_attributes = true;
         member->stored.attributes = chain.links[0]->stored.attributes;
     }
-    member->stored.attributes.hidden |= run->hidden;
+    member->stored.attributes.hidden = hidden_for(run, entry);
     status = rdz_member_install(writer, member);
     ridgez_event event = {.kind = replaces ? RIDGEZ_EVENT_REPLACED : RIDGEZ_EVENT_STORED,
                           .name = entry->name};
@@ -114,6 +126,7 @@ static ridgez_status judge_privacy(copying *run, unsigned *readers)
     rdz_reach_verdict folders = rdz_reach_judge(reach, run->from->path, false);
     free(reach);
     run->hidden = folders.hidden;
+    run->has_other_group = access.group != run->writer->group;
     *readers = rdz_judge_privacy(run->writer, &access, folders).readers;
     return RIDGEZ_OK;
 }
@@ -128,19 +141,46 @@ static ridgez_status reserve_name(ridgez_archive_writer *writer, const char *nam
     return RIDGEZ_OK;
 }
 
+/* Whether the writer's archive is whole, and has all that this likely mirror of it had. */
+static bool covers(const ridgez_archive *old, const ridgez_archive *mirror)
+{
+    if (old->health == RIDGEZ_ARCHIVE_INCOMPLETE)
+        return false;
+    if (mirror->commit.end)
+        return rdz_same_commit(&old->commit, &mirror->commit);
+    return mirror->file.end <= old->commit.end;
+}
+
+/* A damaged mirror may list an entry whose replacement it has lost. */
+static bool is_superseded(const ridgez_archive_writer *writer, const ridgez_entry *entry)
+{
+    const rdz_member *member = rdz_member_find(writer, entry->name);
+    const rdz_summary *earlier;
+    return member && member->from == writer->old && member->origin > entry->position &&
+           !rdz_summary_read(writer->old, entry->position, &earlier) &&
+           earlier->stored.entry.hash == entry->hash && strcmp(earlier->name, entry->name) == 0;
+}
+
 /* Mends the writer's archive from the other, and sets aside the entries that the other has lost. */
 static ridgez_status begin_repair(copying *run, const ridgez_entry *entries, size_t count)
 {
     ridgez_archive_writer *writer = run->writer;
+    bool is_mirror = false;
     ridgez_status *losses = calloc(count + 1, sizeof *losses);
-    ridgez_status status = losses ? rdz_mend_from_mirror(writer, run->from) : RIDGEZ_ERROR_MEMORY;
-    /* What a mirror of the writer's archive misses is lost only if that misses it too. */
-    if (!writer->old || !rdz_end_alike(writer->old, run->from))
+    ridgez_status status = losses ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
+    if (!status && writer->old)
+        status = rdz_may_be_mirrors(writer->old, run->from, &is_mirror);
+    if (!status && is_mirror)
+        status = rdz_mend_from_mirror(writer, run->from);
+    if (!is_mirror || !covers(writer->old, run->from))
         rdz_notify_missing(&writer->task, run->from);
     if (!status)
         status = rdz_check_entries(&writer->task, run->from, entries, count, losses,
                                    &(ridgez_archive_report){0});
     for (size_t i = 0; i < count && !status; i++) {
+        run->skipped[i] = is_mirror && is_superseded(writer, &entries[i]);
+        if (run->skipped[i])
+            continue;
         if (losses[i])
             status = reserve_name(writer, entries[i].name);
         if (losses[i] && !status)
@@ -156,6 +196,8 @@ static ridgez_status copy_entries(copying *run, const ridgez_entry *entries, siz
     const ridgez_archive *from = run->from;
     unsigned readers = 0;
     size_t casualties = writer->casualties.count;
+    if (!rdz_archives_add(&writer->archives, from))
+        return RIDGEZ_ERROR_MEMORY;
     ridgez_status status = judge_privacy(run, &readers);
     if (!status && writer->task.options.repair)
         status = begin_repair(run, entries, count);

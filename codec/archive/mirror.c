@@ -13,6 +13,7 @@
 
 enum {
     WINDOW_SIZE = 4096,
+    MAX_PROBES = 256, /* entries that are looked for in what may be a mirror */
     DISK_BLOCK = 4096,
     DISK_SECTOR = 512,
     /* Differing bytes that lie this close belong to one stretch. */
@@ -28,7 +29,9 @@ typedef struct {
     rdz_task *task;
     rdz_extent copies[2]; /* the archive, and its mirror */
     rdz_extent merged;    /* up to the end of the archive's last commit */
+    uint64_t last_commit; /* the position of that, or UINT64_MAX if neither copy reaches it */
     uint64_t credit;
+    bool in_step; /* something whole ends where the next record is looked for */
 } merging;
 
 /* What a truncated copy lacks reads as zeros. */
@@ -60,21 +63,40 @@ static ridgez_status holds_commit(const ridgez_archive *archive, const rdz_commi
     return status;
 }
 
-bool rdz_end_alike(const ridgez_archive *a, const ridgez_archive *b)
+static ridgez_status holds_record(const ridgez_archive *archive, const ridgez_archive *other,
+                                  uint64_t position, bool *holds)
 {
-    if (a->commit.end && b->commit.end)
-        return rdz_same_commit(&a->commit, &b->commit);
-    return a->commit.end == b->file.end || b->commit.end == a->file.end;
+    rdz_record ours, theirs = {0};
+    ridgez_status status = rdz_read_record(&archive->file, position, &ours);
+    if (!status)
+        status = rdz_read_record(&other->file, position, &theirs);
+    *holds = !status && ours.bytes.size == theirs.bytes.size &&
+             memcmp(ours.bytes.data, theirs.bytes.data, ours.bytes.size) == 0;
+    ridgez_buffer_free(&ours.bytes);
+    ridgez_buffer_free(&theirs.bytes);
+    return status == RIDGEZ_ERROR_DAMAGED ? RIDGEZ_OK : status;
 }
 
 ridgez_status rdz_may_be_mirrors(const ridgez_archive *a, const ridgez_archive *b, bool *possible)
 {
-    *possible = rdz_end_alike(a, b);
-    if (*possible || !a->commit.end || !b->commit.end)
-        return RIDGEZ_OK;
-    if (a->commit.end < b->commit.end)
-        return holds_commit(b, &a->commit, possible);
-    return holds_commit(a, &b->commit, possible);
+    const ridgez_archive *shorter = a->file.end < b->file.end ? a : b;
+    const ridgez_archive *longer = shorter == a ? b : a;
+    const rdz_commit *commit = &shorter->commit;
+    *possible = false;
+    ridgez_status status = RIDGEZ_OK;
+    if (a->commit.end && b->commit.end)
+        *possible = rdz_same_commit(&a->commit, &b->commit);
+    else if (a->commit.end || b->commit.end)
+        *possible = a->commit.end == b->file.end || b->commit.end == a->file.end;
+    else
+        return RIDGEZ_OK; /* nothing tells where the merged file would end */
+    if (!*possible && commit->end)
+        status = holds_commit(longer, commit, possible);
+    const rdz_table *table = &shorter->table;
+    size_t step = table->count / MAX_PROBES + 1;
+    for (size_t i = 0; i < table->count && !status && !*possible; i += step)
+        status = holds_record(shorter, longer, table->entries[i].position, possible);
+    return status;
 }
 
 /* The XOR of a record's computed and stored CRCs, which is 0 if it is whole. */
@@ -219,6 +241,9 @@ static ridgez_status mend_next(merging *run, uint64_t position, uint64_t *size)
             *size = rdz_record_size(head, sizeof head);
             if (!*size || *size == tried)
                 continue;
+            /* The two began alike, and different things were added to them since. */
+            if (run->in_step && !split && position + *size > run->last_commit)
+                return RIDGEZ_ERROR_FORMAT;
             tried = *size;
             status = mend_record(run, position, *size);
             if (status != RIDGEZ_ERROR_DAMAGED)
@@ -269,14 +294,16 @@ ridgez_status rdz_merge_mirrors(rdz_task *task, const ridgez_archive *archive,
 {
     uint64_t longer = archive->file.end > mirror->file.end ? archive->file.end : mirror->file.end;
     uint64_t end = archive->commit.end ? archive->commit.end : mirror->commit.end;
+    uint64_t last_commit = end > longer ? UINT64_MAX : end - RDZ_COMMIT_SIZE;
     if (end > longer)
         end = longer;
-    merging run = {task, {archive->file, mirror->file}, {fd, end}, end};
+    merging run = {task, {archive->file, mirror->file}, {fd, end}, last_commit, end, false};
     ridgez_status status = rdz_task_stage(task, "merging the copies", end);
     if (!status)
         status = copy_file(&run);
     for (uint64_t position = 0, size = 0; position < end && !status; position += size) {
         status = mend_next(&run, position, &size);
+        run.in_step = !status;
         if (status == RIDGEZ_ERROR_DAMAGED)
             status = skip_damage(&run, position, &size);
         if (!status)

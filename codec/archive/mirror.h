@@ -5,10 +5,8 @@
 #include "codec/archive/archive.h"
 #include "codec/archive/task.h"
 
-/* Whether the two end in the same commit or, if damage has taken both of one's, have one size. */
-bool rdz_end_alike(const ridgez_archive *a, const ridgez_archive *b);
-
-/* The same, or else whether one has the other's last commit, as a copy does that was added to. */
+/* Whether the two end alike, or have a commit or a record at the same position. Copies of one file
+ * do, even if one has been added to since. Their tables must be loaded. */
 ridgez_status rdz_may_be_mirrors(const ridgez_archive *a, const ridgez_archive *b, bool *possible);
 
 /* Writes the archive into an empty file, with each damaged record mended if the two copies hold all

@@ -139,12 +139,8 @@ ridgez_status rdz_mend_from_mirror(ridgez_archive_writer *writer, const ridgez_a
     if (!old || !writer->rewrite ||
         (!writer->casualties.count && old->health != RIDGEZ_ARCHIVE_INCOMPLETE))
         return RIDGEZ_OK;
-    bool possible;
-    ridgez_status status = rdz_may_be_mirrors(old, mirror, &possible);
-    if (status || !possible)
-        return status;
     ridgez_archive *merged = NULL;
-    status = open_merged(writer, mirror, &merged);
+    ridgez_status status = open_merged(writer, mirror, &merged);
     if (status) {
         ridgez_archive_close(merged);
         return rdz_is_fatal(status) ? status : RIDGEZ_OK; /* it is no mirror after all */

@@ -3,7 +3,8 @@
  * Such an entry is often intact, and only its reference is damaged. Any member with that
  * reference's pixels can stand in for it, whatever its name and wherever it came from. A stream
  * checks the pixels that it is given, so a wrong stand-in can do no harm. The rescued entry becomes
- * a new member, and may then stand in for the reference of another. */
+ * a new member, and may then stand in for the reference of another. A sensor's pattern may likewise
+ * come from any of the archives. */
 #include "codec/archive/source.h"
 #include "codec/archive/writer.h"
 #include "lib/base/monitor.h"
@@ -131,7 +132,7 @@ static ridgez_status restore(rescuing *run, const rdz_summary *own, const rdz_co
     rdz_task_notify(&writer->task,
                     (ridgez_event){.kind = RIDGEZ_EVENT_CORRECTED,
                                    .name = member->name,
-                                   .text = "restored by another copy of its damaged reference"});
+                                   .text = "restored by another copy of what it is coded by"});
     return rdz_member_take(writer, member, content, run->cursor.options.monitor);
 }
 
@@ -177,6 +178,7 @@ static ridgez_status try_rescue(rescuing *run, rdz_casualty *casualty)
     rdz_cursor_init(&run->cursor, casualty->from,
                     &(ridgez_options){.max_pixels = writer->task.options.max_pixels,
                                       .monitor = &listener.monitor});
+    run->cursor.others = writer->archives;
     const rdz_summary *own;
     rdz_content content = {0};
     ridgez_status status = rdz_summary_read(casualty->from, casualty->entry.position, &own);
@@ -262,6 +264,8 @@ ridgez_status rdz_settle_casualties(ridgez_archive_writer *writer, bool may_lose
     rdz_casualties *casualties = &writer->casualties;
     if (!casualties->count)
         return RIDGEZ_OK;
+    if (writer->old && !rdz_archives_add(&writer->archives, writer->old))
+        return RIDGEZ_ERROR_MEMORY;
     qsort(casualties->at, casualties->count, sizeof *casualties->at, by_place);
     rescuing run = {.writer = writer};
     ridgez_status status = RIDGEZ_OK;

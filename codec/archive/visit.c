@@ -137,6 +137,20 @@ typedef struct {
     rdz_failure failure;
 } public_visits;
 
+/* If a record has a bad image, this gives the others, and `left_out` gets the cause. */
+static ridgez_status parse_images(rdz_cursor *cursor, ridgez_image *images, ridgez_status *left_out)
+{
+    cursor->options.strict = true;
+    ridgez_status status = rdz_cursor_parse_bytes(cursor, images);
+    cursor->options.strict = false;
+    if (!status || status == RIDGEZ_ERROR_FORMAT || rdz_is_loss(status) || rdz_is_fatal(status))
+        return status;
+    ridgez_status partial = rdz_cursor_parse_bytes(cursor, images);
+    if (!partial)
+        *left_out = status;
+    return partial;
+}
+
 static ridgez_status show_entry(const public_visits *run, const rdz_visit *visit)
 {
     ridgez_entry_info info;
@@ -145,8 +159,10 @@ static ridgez_status show_entry(const public_visits *run, const rdz_visit *visit
     public_visit view = {{visit->index, visit->entry, &info, content ? &content->image : NULL, {0}},
                          visit->cursor};
     ridgez_status status = rdz_chain_describe(&visit->cursor->chain, &info);
-    if (!status && !content && visit->listener->task->options.image_only) {
-        status = rdz_cursor_parse_bytes(visit->cursor, &parsed);
+    ridgez_status left_out = RIDGEZ_OK;
+    bool has_all_pages = content && rdz_content_has_all_pages(content);
+    if (!status && !has_all_pages && visit->listener->task->options.image_only) {
+        status = parse_images(visit->cursor, &parsed, &left_out);
         view.shown.image = status ? NULL : &parsed;
         bool unreadable = status && status != RIDGEZ_ERROR_FORMAT && !rdz_is_loss(status) &&
                           !rdz_is_fatal(status);
@@ -158,7 +174,7 @@ static ridgez_status show_entry(const public_visits *run, const rdz_visit *visit
     if (!status)
         status = run->visitor(run->context, &view.shown);
     ridgez_image_free(&parsed);
-    return status;
+    return status ? status : left_out;
 }
 
 static ridgez_status visit_for_caller(void *context, const rdz_visit *visit)

@@ -21,19 +21,31 @@ rdz_reach *rdz_writer_reach(const ridgez_archive_writer *writer)
     return rdz_reach_create(writer->place.path, writer->before && own->grant_count ? own : NULL);
 }
 
+/* An archive keeps no owners, so a rule for one group must not be applied to another. */
+unsigned rdz_hidden_from_new_group(unsigned mode, unsigned hidden)
+{
+    unsigned open = mode & ~hidden & (S_IRGRP | S_IROTH);
+    if (open == (S_IRGRP | S_IROTH))
+        return hidden;
+    return hidden | (open == S_IROTH ? RDZ_GROUP | RDZ_OTHERS : RDZ_GROUP);
+}
+
 rdz_privacy rdz_judge_privacy(const ridgez_archive_writer *writer, const rdz_access *access,
                               rdz_reach_verdict folders)
 {
-    const unsigned everybody = S_IRGRP | S_IROTH;
+    const rdz_access *archive = &writer->place.access;
+    unsigned mode = rdz_access_least(access);
     rdz_privacy privacy = {.hidden = folders.hidden};
-    unsigned open = rdz_access_least(access) & ~privacy.hidden & everybody;
-    /* An archive keeps no owners, so a rule for one group must not be applied to another. */
-    if (access->group != writer->group && open != everybody)
-        privacy.hidden |= open == S_IROTH ? RDZ_GROUP | RDZ_OTHERS : RDZ_GROUP;
-    privacy.readers = open & ~privacy.hidden;
+    /* The archive's owner may be in any group, so only a file for its own owner alone is closed. */
+    bool is_closed = !(mode & ~privacy.hidden & (S_IRGRP | S_IROTH));
+    if (access->group != writer->group)
+        privacy.hidden = rdz_hidden_from_new_group(mode, privacy.hidden);
+    privacy.readers = mode & ~privacy.hidden & (S_IRGRP | S_IROTH);
+    if (!is_closed || !writer->before || access->owner == archive->owner)
+        privacy.readers |= S_IRUSR;
     /* In a shared folder, the files and the archive may all have one access control list. */
-    if (folders.admits_audience && rdz_access_admits(access, S_IROTH, &writer->place.access))
-        privacy.readers = everybody;
+    if (folders.admits_audience && rdz_access_admits(access, S_IROTH, archive))
+        privacy.readers = RDZ_ALL_READERS;
     return privacy;
 }
 
@@ -135,7 +147,7 @@ ridgez_status ridgez_archive_begin(const char *path, ridgez_archive_mode mode,
     clock_gettime(CLOCK_REALTIME, &now);
     created->hash_base = UINT8_MAX + 1 + (uint32_t)now.tv_nsec;
     created->spool.fd = -1;
-    created->readers = S_IRGRP | S_IROTH;
+    created->readers = RDZ_ALL_READERS;
     status = take_place(created, path, mode);
     if (!status)
         status = rdz_place_scratch(&created->place, &created->spool.fd);
@@ -170,6 +182,7 @@ void ridgez_archive_end(ridgez_archive_writer *writer)
     for (size_t i = 0; i < writer->casualties.count; i++)
         free((char *)writer->casualties.at[i].entry.name);
     free(writer->casualties.at);
+    free((void *)writer->archives.at);
     ridgez_cache_free(writer->models);
     rdz_close(writer->spool.fd);
     pthread_mutex_destroy(&writer->spool.lock);

@@ -13,6 +13,10 @@
 #include "lib/align/align.h"
 #include "lib/sys/reach.h"
 
+enum {
+    RDZ_ALL_READERS = S_IRUSR | S_IRGRP | S_IROTH
+};
+
 /* An image in memory, with the aligner's analysis of its first page. */
 typedef struct {
     rdz_content content;
@@ -85,13 +89,14 @@ struct ridgez_archive_writer {
     rdz_members members; /* in the order of their arrival */
     size_t old_count;    /* so many at the start are the old archive's */
     rdz_casualties casualties;
-    rdz_members buckets; /* a hash table of the names, in which later members hide earlier ones */
+    rdz_archives archives; /* those that entries are copied from, and at the commit `old` */
+    rdz_members buckets;   /* a hash table of the names, in which later members hide earlier ones */
     uint32_t hash_base;
     bool changed;        /* there is something to commit */
     bool rewrite;        /* something must leave the file */
     bool committed;      /* readers see the changes */
     gid_t group;         /* of the archive's file */
-    unsigned readers;    /* the read permissions that every file added has for group and others */
+    unsigned readers;    /* the read permissions that all files added allow the archive */
     rdz_failure failure; /* after which it cannot commit */
     uint64_t loaded_pixels;
     bool memory_full; /* not every image that was analysed is still loaded */
@@ -144,9 +149,11 @@ rdz_reach *rdz_writer_reach(const ridgez_archive_writer *writer);
 /* What putting a file into this archive must keep from others. */
 typedef struct {
     unsigned hidden;  /* for its entry, as in ridgez_attributes */
-    unsigned readers; /* the read permissions that the archive may then have for group and others */
+    unsigned readers; /* the read permissions that the archive may then have */
 } rdz_privacy;
 
+/* Adds to `hidden` what a file loses when its group is not the archive's. */
+unsigned rdz_hidden_from_new_group(unsigned mode, unsigned hidden);
 rdz_privacy rdz_judge_privacy(const ridgez_archive_writer *writer, const rdz_access *access,
                               rdz_reach_verdict folders);
 /* Notes a failure that the writer cannot go on from, and returns it. */
@@ -159,7 +166,7 @@ ridgez_status rdz_begin_repair(ridgez_archive_writer *writer);
 /* Any thread may call. */
 ridgez_status rdz_note_casualty(ridgez_archive_writer *writer, const ridgez_archive *from,
                                 const ridgez_entry *entry, ridgez_status loss, unsigned hidden);
-/* Does nothing unless the old archive has lost entries, and the other is a copy of its file. */
+/* For a likely copy of the old archive's file. It does nothing unless that has lost entries. */
 ridgez_status rdz_mend_from_mirror(ridgez_archive_writer *writer, const ridgez_archive *mirror);
 
 /* coding.c: any thread may call, each for a member of its own. */

@@ -87,7 +87,7 @@ static void read_access(int fd, const char *path, const struct stat *status, rdz
     access->mode = status->st_mode & kept;
     access->owner = status->st_uid;
     access->group = status->st_gid;
-    access->list_unreadable = false;
+    access->keeps_ids = access->list_unreadable = false;
     access->grant_count = 0;
     int cause = errno;
     if (!S_ISLNK(status->st_mode))
@@ -215,10 +215,18 @@ static bool name_old_group(rdz_access *access, unsigned for_all)
     return grant_by_name(access, NAMED_GROUP, access->group, rights);
 }
 
+static bool give_group(int fd, const rdz_access *access)
+{
+    struct stat status;
+    if (access->keeps_ids)
+        return fstat(fd, &status) == 0 && status.st_gid == access->group;
+    return fchown(fd, (uid_t)-1, access->group) == 0;
+}
+
 bool rdz_access_give(int fd, const rdz_access *access)
 {
-    bool has_both = fchown(fd, access->owner, access->group) == 0;
-    bool has_group = has_both || fchown(fd, (uid_t)-1, access->group) == 0;
+    bool has_both = !access->keeps_ids && fchown(fd, access->owner, access->group) == 0;
+    bool has_group = has_both || give_group(fd, access);
     mode_t mode = rdz_access_least(access);
     unsigned for_all = group_bits(mode) & mode;
     if (access->grant_count) {

@@ -22,9 +22,10 @@ typedef struct {
 } rdz_grant;
 
 typedef struct {
-    mode_t mode; /* the nine permission bits, and for a folder its sticky and setgid bits */
-    uid_t owner; /* -1 for none in particular */
-    gid_t group; /* the same */
+    mode_t mode;    /* the nine permission bits, and for a folder its sticky and setgid bits */
+    uid_t owner;    /* -1 for none in particular */
+    gid_t group;    /* the same */
+    bool keeps_ids; /* for giving: change neither, and only compare the file's group with that */
     bool list_unreadable;
     unsigned grant_count; /* 0 if the file has no list */
     rdz_grant grants[RDZ_MAX_GRANTS];

@@ -80,6 +80,10 @@ a_target_outside_is_not_stored() {
     ln -s sub/notes coll/z
     expect 1 ridgez pack --exclude sub b.rdza coll
     said 'coll/z: is stored as a link'
+    ln -s coll/a.pbm detour
+    ln -s ../detour coll/w
+    expect 1 ridgez pack -f b.rdza coll
+    said 'coll/w: is stored as a link'
     expect 2 ridgez pack --dereference --no-dereference c.rdza coll
 }
 
@@ -131,6 +135,18 @@ a_link_does_not_replace_the_only_copy() {
     printed 'coll/x -> \.\./secret'
 }
 
+a_link_that_was_followed_is_there_already() {
+    make_collection
+    ln -s a.pbm coll/x
+    ridgez pack --dereference a.rdza coll
+    cp a.rdza before
+    expect 0 ridgez add a.rdza coll
+    same a.rdza before
+    ln -sf sub/notes coll/x
+    expect 1 ridgez add a.rdza coll
+    said 'another file of this name'
+}
+
 unpack_never_writes_through_a_link() {
     mkdir -p one/in two/in/folder outside
     echo old >outside/file
@@ -178,4 +194,5 @@ an_erased_print_does_not_live_on_unnoticed() {
 run_tests links_are_stored_as_links diff_tells_links_apart a_target_outside_is_not_stored \
     a_target_may_be_in_the_archive_already links_are_followed_if_named_or_asked \
     a_link_does_not_replace_the_only_copy unpack_never_writes_through_a_link \
+    a_link_that_was_followed_is_there_already \
     a_link_does_not_replace_the_archive an_erased_print_does_not_live_on_unnoticed

@@ -124,7 +124,8 @@ mirrors_with_different_bad_blocks_give_everything() {
 
 mirrors_may_differ_in_sectors_length_and_age() {
     make_large
-    sector=$(($(size_of whole.rdza) / 4096 * 8 - 12))
+    blocks=$(($(size_of whole.rdza) / 4096))
+    sector=$((8 * blocks - 12))
     cp whole.rdza a.rdza
     cp whole.rdza b.rdza
     spoil a.rdza $sector 1 512 noise
@@ -158,6 +159,49 @@ a_mirror_may_have_lost_both_its_ends() {
     done
 }
 
+# Neither has a commit that the other has too, and one entry is damaged in both.
+mirrors_are_known_by_their_entries_too() {
+    make_large
+    size=$(size_of whole.rdza)
+    sector=$((size / 512 - 8))
+    for order in 'older.rdza newer.rdza' 'newer.rdza older.rdza'; do
+        cp whole.rdza older.rdza
+        cp whole.rdza newer.rdza
+        echo later >later
+        ridgez add newer.rdza later
+        spoil newer.rdza $((size - 28)) 28 1 /dev/zero
+        spoil newer.rdza $sector 1 512 noise
+        spoil older.rdza $((sector + 2)) 1 512 noise
+        # shellcheck disable=SC2086 # a list of words
+        expect 0 ridgez copy --repair $order
+        is_whole "${order#* }" in
+    done
+}
+
+archives_that_grew_apart_are_no_mirrors() {
+    make_large
+    size=$(size_of whole.rdza)
+    cp whole.rdza a.rdza
+    echo ours >ours
+    ridgez add a.rdza ours
+    truncate -s "$size" a.rdza
+    ridgez add whole.rdza noise
+    expect 0 ridgez copy --repair whole.rdza a.rdza in
+    said 'lost: 1 entry and its name'
+    expect 1 ridgez list a.rdza noise
+}
+
+a_mirror_brings_back_no_replaced_entry() {
+    whole=$SOURCE_DIR/tests/golden/v1/index.rdza
+    head -c "$(grep -abo many/7/dot.pbm "$whole" | tail -n 1 | cut -d: -f1)" "$whole" >cut.rdza
+    ridgez unpack -c "$whole" many/7/dot.pbm >latest
+    for force in '' -f; do
+        cat "$whole" >a.rdza
+        expect 0 ridgez copy $force --repair cut.rdza a.rdza
+        ridgez unpack -c a.rdza many/7/dot.pbm | same - latest
+    done
+}
+
 # Its positions are no longer the mirror's.
 an_archive_with_inserted_bytes_is_still_repaired() {
     make_large
@@ -180,4 +224,6 @@ run_tests a_loose_file_restores_what_depends_on_it the_pixels_will_do_under_any_
     another_archive_restores_it_in_either_direction what_can_be_restored_is_not_replaced_unasked \
     what_is_removed_is_not_restored mirrors_with_different_bad_blocks_give_everything \
     mirrors_may_differ_in_sectors_length_and_age an_archive_with_inserted_bytes_is_still_repaired \
+    mirrors_are_known_by_their_entries_too archives_that_grew_apart_are_no_mirrors \
+    a_mirror_brings_back_no_replaced_entry \
     a_mirror_may_have_lost_both_its_ends what_both_mirrors_have_lost_is_named_once

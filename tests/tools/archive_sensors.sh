@@ -103,7 +103,9 @@ either_copy_of_a_pattern_is_enough() {
     wipe a.rdza $spare
     expect 1 ridgez test a.rdza
     equal "$(grep -c ': lost: ' "$ERR")" 5
-    expect 0 ridgez copy --repair "$released" a.rdza
+    # Here the pattern lies one byte further on, so the two are no mirrors.
+    { head -c 28 "$released" && echo && tail -c +29 "$released"; } >other.rdza
+    expect 0 ridgez copy --repair other.rdza a.rdza in/102_1.pgm
     equal "$(ridgez list a.rdza | wc -l)" 5
     is_clean a.rdza
 }

@@ -192,6 +192,11 @@ a_colour_or_bad_image_costs_a_record_only_its_own_bytes() {
     expect 0 ridgez decompress --strip -o decoded.pam colour.an2.rdz
     expect 0 ridgez convert --strip --format pam colour.an2
     cat colour.1.pam colour.2.pam | same - decoded.pam
+    expect 0 ridgez pack --level fast cards.rdza colour.an2 unknown.an2
+    expect 1 ridgez unpack --strip --format pam --out-dir out cards.rdza
+    said 'image 1 is left out: '
+    same out/colour.pam decoded.pam
+    same out/unknown.pam colour.2.pam
 }
 
 an_ihead_file_is_named() {

@@ -158,16 +158,53 @@ unpack_gives_a_groups_rights_to_no_other_group() {
     chmod 640 in/a.pbm
     mkdir -m 750 in/sub
     echo notes >in/sub/b
-    ridgez pack a.rdza in
+    ridgez pack a.rdza in/a.pbm in/sub
     mkdir out
     chgrp 1234 out
     chmod g+s out
     ridgez unpack --out-dir out a.rdza
-    readers_are in_group out/in/a.pbm out/in/sub/b
+    readers_are '' out/in/a.pbm out/in/sub/b
+    ridgez copy a.rdza out/copied.rdza
+    ridgez unpack -q --out-dir out/again out/copied.rdza
+    readers_are '' out/again/in/a.pbm out/again/in/sub/b
+    cp a.rdza out/moved.rdza
+    ridgez unpack --out-dir moved out/moved.rdza
+    readers_are '' moved/in/a.pbm moved/in/sub/b
+    ridgez unpack --out-dir same a.rdza
+    readers_are in_group same/in/a.pbm same/in/sub/b
+}
+
+whom_an_archives_list_shuts_out_gets_none_of_its_files() {
+    prepare
+    ridgez pack a.rdza in
+    setfacl -m u:1234:- a.rdza
+    ridgez unpack -q --out-dir out a.rdza
+    readers_are '' out/in/a.pbm
+}
+
+an_archives_owner_gains_no_private_file() {
+    prepare
+    echo secret >secret
+    chmod 600 secret
+    for command in add 'add -f' 'pack -f'; do
+        rm -f a.rdza
+        ridgez pack a.rdza in
+        chown 1234 a.rdza
+        setfacl -m u:1236:r a.rdza
+        touch -d yesterday in/a.pbm
+        # shellcheck disable=SC2086 # a list of words
+        ridgez $command -q a.rdza in secret
+        readers_are '' a.rdza
+    done
+    chown 1234 a.rdza secret
+    echo other >secret
+    ridgez add -f a.rdza secret
+    readers_are named a.rdza
 }
 
 run_tests the_mask_is_not_the_groups_permission a_user_who_is_shut_out_stays_out \
     a_folders_list_counts_too a_default_list_opens_no_output a_folder_with_a_list_guards_nothing \
     a_rewritten_archive_keeps_its_list a_colleagues_rewrite_locks_nobody_out \
     an_add_closes_the_archive_only_to_those_who_cannot_read_the_files \
-    unpack_gives_a_groups_rights_to_no_other_group
+    unpack_gives_a_groups_rights_to_no_other_group an_archives_owner_gains_no_private_file \
+    whom_an_archives_list_shuts_out_gets_none_of_its_files

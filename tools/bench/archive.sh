@@ -85,7 +85,7 @@ part_grey() {
         ln -s "$set" p
         ridgez compress --level "${LEVEL:-default}" --out-dir single p/*
         ridgez pack --level "${LEVEL:-default}" a.rdza p
-        ridgez diff a.rdza >&2
+        ridgez diff -q a.rdza >&2
         echo "${set##*/}" "$(ridgez list a.rdza | wc -l)" \
             "$(count_references a.rdza)" "$(cat single/* | wc -c)" "$(wc -c <a.rdza)"
     done | size_rows

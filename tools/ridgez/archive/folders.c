@@ -27,19 +27,23 @@ static unsigned kept_out_by(const folder_tree *tree, int fd)
     return rdz_folder_guards(&folder, tree->group);
 }
 
-gid_t folders_group_for(const folder_tree *tree, unsigned mode)
+/* The archive's file may have changed its group on the way here, so nothing is given that group.
+ * Rights to write pass to any group, since they show nothing. */
+rdz_access folders_access_for(const folder_tree *tree, unsigned mode)
 {
     const unsigned seeing = S_IROTH | S_IXOTH;
     bool group_is_special = (mode >> 3 & seeing) != (mode & seeing);
-    return group_is_special ? tree->group : (gid_t)-1;
+    return (rdz_access){.mode = (mode_t)mode,
+                        .owner = (uid_t)-1,
+                        .group = group_is_special ? tree->group : (gid_t)-1,
+                        .keeps_ids = group_is_special};
 }
 
 /* As for a file, a file system that has no permissions is no failure. */
 static void set_permissions(const folder_tree *tree, int fd, unsigned mode)
 {
-    rdz_access_give(fd, &(rdz_access){.mode = (mode_t)mode,
-                                      .owner = (uid_t)-1,
-                                      .group = folders_group_for(tree, mode)});
+    rdz_access access = folders_access_for(tree, mode);
+    rdz_access_give(fd, &access);
 }
 
 static void report_errno(const folder_tree *tree, const char *name, const char *action)
@@ -156,6 +160,12 @@ bool folders_open(folder_tree *tree, const selection *chosen, bool *all_made)
     tree->opened = tree->made + room;
     tree->guarded = rdz_path_guards(top, tree->group);
     tree->hidden = ridgez_path_hidden(tree->work->path, top);
+    /* One private file makes an archive private, so its permission bits say nothing of the rest.
+     * But a list that shuts somebody out of an open archive was put there on purpose. */
+    rdz_access access;
+    rdz_access_of_path(tree->work->path, &archive, &access);
+    if (access.mode & ~rdz_access_least(&access) & S_IROTH)
+        tree->hidden = S_IRWXG | S_IRWXO;
     *all_made = true;
     /* The top's entry goes first, wherever its name sorts. */
     for (int below = 0; below < 2; below++) {

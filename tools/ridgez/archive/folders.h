@@ -3,6 +3,7 @@
 #ifndef TOOLS_RIDGEZ_FOLDERS_H
 #define TOOLS_RIDGEZ_FOLDERS_H
 
+#include "lib/sys/access.h"
 #include "tools/ridgez/archive/names.h"
 
 #include <stdatomic.h>
@@ -37,7 +38,8 @@ bool folders_close(folder_tree *tree);
  * permissions that would open up the entry there. Any thread may call. */
 int folders_enter(folder_tree *tree, const char *name, ridgez_attributes *attributes);
 
-/* The group that a file with these permissions must get, or -1 if any will do. */
-gid_t folders_group_for(const folder_tree *tree, unsigned mode);
+/* What to give a restored file or folder. Permissions that were for the archive's group go to no
+ * other. */
+rdz_access folders_access_for(const folder_tree *tree, unsigned mode);
 
 #endif

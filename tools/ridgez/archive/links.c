@@ -1,12 +1,14 @@
 /* Finding whether the targets of links are stored, and reading the target of an entry. */
 #include "tools/ridgez/archive/links.h"
 
+#include "lib/sys/reach.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define LINK_HINT "; use --dereference to store the target, or --no-dereference for the link alone"
 
@@ -49,17 +51,30 @@ static void cut_last_part(char *path)
     path[length] = 0;
 }
 
+/* The path of what a link names, with no link in its folders. That may itself be a link. */
+static bool find_target(const char *link, char target[PATH_MAX])
+{
+    char text[PATH_MAX], joined[2 * PATH_MAX];
+    ssize_t length = readlink(link, text, sizeof text);
+    if (length <= 0 || length == sizeof text)
+        return false;
+    int folder_length = *text == '/' ? 0 : (int)(path_base(link) - link);
+    snprintf(joined, sizeof joined, "%.*s%.*s", folder_length, link, (int)length, text);
+    struct stat status;
+    if (lstat(joined, &status) == 0 && S_ISLNK(status.st_mode))
+        return rdz_resolve_folders(joined, target);
+    return realpath(joined, target) != NULL;
+}
+
 /* The target's name in the archive follows from the link's by the steps that lead from the one to
  * the other on the disk: up to the first folder that holds both, and then down. */
-static bool is_target_archived(ridgez_archive *archive, const ridgez_source *link, bool is_folder)
+static bool is_target_archived(ridgez_archive *archive, const ridgez_source *link,
+                               const char *target, bool is_folder)
 {
-    char target[PATH_MAX], spelled[PATH_MAX], folder[PATH_MAX + 1], name[2 * PATH_MAX + 2];
-    snprintf(spelled, sizeof spelled, "%.*s.", (int)(path_base(link->path) - link->path),
-             link->path);
-    if (!archive || !realpath(link->path, target) || !realpath(spelled, folder))
+    char folder[PATH_MAX], name[2 * PATH_MAX + 2];
+    if (!archive || !rdz_resolve_folders(link->path, folder))
         return false;
-    if (folder[1])
-        memcpy(folder + strlen(folder), "/", 2);
+    cut_last_part(folder);
     snprintf(name, sizeof name, "%s", link->name);
     cut_last_part(name);
     while (strncmp(target, folder, strlen(folder)) != 0) {
@@ -71,10 +86,10 @@ static bool is_target_archived(ridgez_archive *archive, const ridgez_source *lin
     size_t length = strlen(name);
     snprintf(name + length, sizeof name - length, "%s%s", target + strlen(folder),
              is_folder ? "/" : "");
-    return holds_data(archive, name);
+    return ridgez_archive_find(archive, name, &(ridgez_entry){0}) == RIDGEZ_OK;
 }
 
-/* Gives the identities of the sources that are no links, sorted, or NULL for lack of memory. */
+/* Gives the identities of the sources, sorted, or NULL for lack of memory. */
 static file_identity *identify(const source_list *sources, size_t *count)
 {
     file_identity *stored = calloc(sources->count + 1, sizeof *stored);
@@ -83,7 +98,7 @@ static file_identity *identify(const source_list *sources, size_t *count)
         const ridgez_source *source = &sources->at[i];
         struct stat status;
         int result = source->no_follow ? lstat(source->path, &status) : stat(source->path, &status);
-        if (result == 0 && !S_ISLNK(status.st_mode))
+        if (result == 0)
             stored[(*count)++] = (file_identity){status.st_dev, status.st_ino};
     }
     if (*count)
@@ -108,6 +123,20 @@ static void report_link(session *work, ridgez_source *link, bool leads_nowhere)
     }
 }
 
+/* A link to a link is judged by that one step, since the other link is judged in its turn. */
+static bool is_target_stored(const session *work, const ridgez_source *link,
+                             const file_identity *stored, size_t count)
+{
+    char path[PATH_MAX];
+    struct stat target;
+    if (!find_target(link->path, path) || lstat(path, &target) != 0)
+        return false;
+    file_identity wanted = {target.st_dev, target.st_ino};
+    return bsearch(&wanted, stored, count, sizeof *stored, by_identity) ||
+           is_target_archived(ridgez_archive_before(work->writer), link, path,
+                              S_ISDIR(target.st_mode));
+}
+
 bool check_link_targets(session *work, source_list *sources)
 {
     size_t count;
@@ -121,13 +150,8 @@ bool check_link_targets(session *work, source_list *sources)
             continue;
         struct stat target;
         bool exists = stat(link->path, &target) == 0;
-        if (exists) {
-            file_identity wanted = {target.st_dev, target.st_ino};
-            if (bsearch(&wanted, stored, count, sizeof *stored, by_identity) ||
-                is_target_archived(ridgez_archive_before(work->writer), link,
-                                   S_ISDIR(target.st_mode)))
-                continue;
-        }
+        if (exists && is_target_stored(work, link, stored, count))
+            continue;
         report_link(work, link, !exists);
         all_stored = false;
     }

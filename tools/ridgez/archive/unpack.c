@@ -99,15 +99,15 @@ static ridgez_status write_file(unpacking *self, const ridgez_visit *visit, cons
     ridgez_attributes attributes = visit->info->attributes;
     char *shown = path_join(self->tree.path, name);
     int folder = shown ? folders_enter(&self->tree, name, &attributes) : -1;
-    struct stat like = {.st_mode = (mode_t)(S_IFREG | attributes.mode),
-                        .st_uid = (uid_t)-1,
-                        .st_gid = folders_group_for(&self->tree, attributes.mode),
+    rdz_access access = folders_access_for(&self->tree, attributes.mode);
+    struct stat like = {.st_mode = S_IFREG,
                         .st_atim.tv_nsec = UTIME_OMIT,
                         .st_mtim = {(time_t)attributes.seconds, (long)attributes.nanoseconds}};
     output_rules rules = {.force = self->force,
                           .only_file = true,
                           .one_of_many = true,
                           .like = &like,
+                          .access = &access,
                           .folder = folder,
                           .name = shown};
     ridgez_status status =
