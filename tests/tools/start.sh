@@ -19,9 +19,10 @@ only_a_tiff_needs_libtiff() {
 }
 
 the_jpeg_libraries_are_loaded_when_needed() {
+    need pamtojpeg2k
     ridges 20 20 >a.pbm
     printf '\377\330\377\340' >JPEG
-    printf '\377\117\377\121' >JPEG2000
+    grey_ridges 0 | pamtojpeg2k >JPEG2000 # a sound one, since its structure is checked first
     export LD_LIBRARY_PATH="$PWD${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
     for format in JPEG JPEG2000; do
         soname=$(sed -n "s/^#define ${format}_SONAME \"\(.*\)\"/\1/p" "$BUILD_DIR/config.h")
