@@ -76,7 +76,7 @@ static ridgez_status find_commit(ridgez_archive *archive)
     /* A whole commit in the wrong place means that bytes were inserted or removed. */
     if (first_status || cut_short || !last_status)
         return RIDGEZ_OK;
-    if (read_commit(fd, first.end, &last))
+    if (read_commit(fd, first.end, &last) || !rdz_same_commit(&first, &last))
         archive->health = RIDGEZ_ARCHIVE_MENDED;
     return read_root(archive);
 }

@@ -68,6 +68,21 @@ remove() {
     sweep remove a.rdza a.pbm
 }
 
+# The entry of a.pbm is damaged, and its copy depends on it. A mirror mends it, and so does another
+# archive that has its pixels.
+repair() {
+    make_inputs
+    cp ../a.pbm ../copy.pbm
+    ridgez pack -q ../whole.rdza ../a.pbm ../copy.pbm
+    ridgez pack -q ../other.rdza ../b.pbm ../a.pbm
+    for from in whole other; do
+        cp ../whole.rdza a.rdza
+        dd if=/dev/zero of=a.rdza bs=1 seek=60 count=8 conv=notrunc 2>/dev/null
+        sweep copy -q --repair ../$from.rdza a.rdza
+        ridgez unpack -c a.rdza copy.pbm | same - ../a.pbm
+    done
+}
+
 unpack() {
     make_inputs
     mkdir ../in
@@ -96,4 +111,4 @@ pairs() {
     sweep mi --json --pairs ../list
 }
 
-run_tests compress decompress binarize pack add remove unpack reports pairs
+run_tests compress decompress binarize pack add remove repair unpack reports pairs

@@ -42,9 +42,11 @@ static void add_entries(const char *path)
         errx(1, "%s is damaged", path);
     for (const ridgez_entry *entry = entries; entry < entries + count; entry++) {
         ridgez_entry_info info;
-        if (ridgez_archive_inspect(archive, entry, &info))
-            errx(1, "%s: %s is damaged", path, entry->name);
-        item *added = add_item(path, entry->name);
+        /* Under a name of its own, a lost entry is accepted only if it was lost before the run. */
+        char name[sizeof taking->items->name / 2];
+        bool lost = ridgez_archive_inspect(archive, entry, &info) != RIDGEZ_OK;
+        snprintf(name, sizeof name, "%s%s", entry->name, lost ? " (lost)" : "");
+        item *added = add_item(path, name);
         added->kind = ITEM_ENTRY;
         memcpy(added->bytes, &entry->hash, added->size = sizeof entry->hash);
     }

@@ -129,6 +129,9 @@ __attribute__((constructor)) static void sweep(void)
         return;
     if (clean.status)
         errx(1, "it fails without a fault: %s", clean.messages.bytes);
+    for (size_t i = 0; i < clean.files.count; i++)
+        if (strstr(clean.files.items[i].name, " (lost)"))
+            errx(1, "without a fault it leaves %s", clean.files.items[i].name);
     bool passed = true;
     for (fault_kind kind = NO_MEMORY; kind <= SHORT_CALLS; kind++) {
         fault_plan plan = {.kind = kind};

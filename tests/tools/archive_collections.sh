@@ -237,14 +237,14 @@ a_deep_folder_costs_no_more_calls_than_a_shallow_one() {
     [ "$(calls_for 200)" -le $((2 * $(calls_for 100))) ] || fail 'the calls grow faster than the folders'
 }
 
-# Trying each pair of slashes of each name would take days here.
+# Trying each pair of slashes of each name would take hours here. The limit only ends such a run.
 a_deep_folder_can_be_excluded_from() {
     need timeout
     deep=$(seq 1500 | sed 's/.*/d/' | paste -s -d /)
     mkdir -p "$deep/out"
     echo kept >"$deep/a"
     echo left >"$deep/out/a"
-    expect 0 timeout 100 ridgez pack --exclude 'd/o?t' a.rdza d
+    expect 0 timeout 100 ridgez pack --exclude '*[xyz]' --exclude 'd/o?t' a.rdza d
     equal "$(ridgez list a.rdza)" "$deep/a"
 }
 
