@@ -9,6 +9,14 @@
 static const fuzz_target *target;
 static double seconds;
 
+/* The program sleeps for a clock tick before it reads a file that was just written. Every input is
+ * such a file, so the sleep would hold a target to some fifty runs a second. */
+int nanosleep(const struct timespec *duration, struct timespec *remaining)
+{
+    (void)duration, (void)remaining;
+    return 0;
+}
+
 static void save_seed(const uint8_t *data, size_t size, void *count)
 {
     char path[32];
