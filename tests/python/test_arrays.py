@@ -1,5 +1,6 @@
 """An array means to the module what a file of the same picture means to the program."""
 
+import copy
 import pickle
 import struct
 import subprocess
@@ -169,6 +170,15 @@ class Appearance(TestCase):
         self.assert_same(back.tints[back][..., 2], GREY[5:, 20:] // 2)
         with_alpha.alpha = with_alpha.alpha[1:]
         self.assertRaises(ValueError, ridgez.compress, with_alpha)
+
+    def test_alpha_moves_with_its_pixels(self):
+        grey = ridgez.read(self.write_prints()[0])[:40, :50]
+        moves = (np.rot90, np.fliplr, np.transpose, copy.copy, copy.deepcopy,
+                 lambda array: array.T, lambda array: array.swapaxes(-1, 0))
+        for move in moves:
+            back = ridgez.decompress(ridgez.compress(move(grey), "fast"))
+            self.assert_same(back, move(GREY[:40, :50]))
+            self.assert_same(back.alpha, move(grey.alpha))
 
 
 class Refusals(TestCase):

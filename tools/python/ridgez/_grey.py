@@ -17,8 +17,9 @@ class Grey(np.ndarray):  # type: ignore[type-arg]
     A print that was read may also have `alpha`, an array of its shape and scale, or `tints`, a
     palette with a row of red, green, blue and alpha for each value. Otherwise these are None.
 
-    Slices, copy() and pickles keep all three. Arithmetic, or a change of type, may change the
-    scale, so white is then the largest value of the type, as in any other array.
+    Slices, flips, quarter turns, copies and pickles keep all three. Arithmetic, or a change of
+    type, may change the scale, so white is then the largest value of the type, as in any other
+    array.
     """
 
     maxval: Optional[int]
@@ -48,9 +49,30 @@ class Grey(np.ndarray):  # type: ignore[type-arg]
             part.alpha = self.alpha[index]
         return part
 
+    def transpose(self, *axes: Any) -> "Grey":
+        alpha = None if self.alpha is None else self.alpha.transpose(*axes)
+        return _labelled(np.asarray(self).transpose(*axes), self.maxval, alpha, self.tints)
+
+    @property
+    def T(self) -> "Grey":
+        return self.transpose()
+
+    def swapaxes(self, first: Any, second: Any) -> "Grey":
+        axes = list(range(self.ndim))
+        axes[first], axes[second] = axes[second], axes[first]
+        return self.transpose(axes)
+
     def copy(self, order: Any = "C") -> "Grey":
         alpha = None if self.alpha is None else self.alpha.copy()
         return _labelled(np.array(self, order=order), self.maxval, alpha, self.tints)
+
+    def __copy__(self) -> "Grey":
+        return self.copy("K")
+
+    def __deepcopy__(self, memo: Any) -> "Grey":
+        duplicate = self.copy("K")
+        duplicate.tints = None if self.tints is None else self.tints.copy()
+        return duplicate
 
     def __array_wrap__(self, result: Any, context: Any = None, scalar: bool = False) -> Any:
         """Gives the result of arithmetic as a plain array or number."""
