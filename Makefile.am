@@ -1,7 +1,7 @@
-# The targets. Each subject lists its files in a local.am of its own.
+# The targets. Each folder lists its files in a local.am of its own.
 ACLOCAL_AMFLAGS = -I .aux
 
-AM_CPPFLAGS = -include config.h -I$(top_srcdir) -I$(top_srcdir)/lib -I$(top_srcdir)/codec \
+AM_CPPFLAGS = -include config.h -I$(top_srcdir) -I$(top_srcdir)/codec/include \
 	$(ZLIB_CFLAGS) $(PNG_CFLAGS) \
 	$(TIFF_CFLAGS) $(JPEG_CFLAGS) $(JPEG2000_CFLAGS)
 # Fused multiply-adds would make the float analysis differ from one CPU to the next.
@@ -14,20 +14,18 @@ libcore_la_LIBADD = $(ZLIB_LIBS) $(PNG_LIBS) $(TIFF_LIBS) $(JPEG_LIBS) $(JPEG200
 libtools_la_SOURCES =
 PROGRAM_LIBS = libtools.la libcore.la
 
+# Only the AVX2 kernels may use AVX2, since the rest must run on any x86.
+if HAVE_X86
+noinst_LTLIBRARIES += libavx2.la
+libavx2_la_SOURCES =
+libavx2_la_CFLAGS = $(AM_CFLAGS) -mavx2 -mbmi -mbmi2 -mpopcnt
+libcore_la_LIBADD += libavx2.la
+endif
+
 lib_LTLIBRARIES = libridgez.la
 libridgez_la_SOURCES =
 libridgez_la_LIBADD = libcore.la
 libridgez_la_LDFLAGS = -version-info 1:0:0 -no-undefined -export-symbols-regex '^ridgez_'
-include_HEADERS = \
-	codec/ridgez.h \
-	codec/ridgez_entropy.h \
-	lib/ridgez_binarize.h \
-	lib/ridgez_image.h \
-	lib/ridgez_print.h \
-	lib/ridgez_support.h \
-	lib/ridgez_types.h
-pkgconfig_DATA = ridgez.pc
-
 bin_PROGRAMS = ridgez ridgez-lab
 ridgez_SOURCES =
 ridgez_LDADD = $(PROGRAM_LIBS)
@@ -40,11 +38,11 @@ TEST_LIBS = libsupport.la $(PROGRAM_LIBS) $(CRITERION_LIBS)
 check_LTLIBRARIES =
 check_PROGRAMS =
 TESTS = $(check_PROGRAMS)
-COMMAND_TESTS =
+AM_TESTS_ENVIRONMENT =
 
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md
+EXTRA_DIST = LICENSE README.md corpus
 dist_man_MANS = man/ridgez.1 man/ridgez-archive.1 man/ridgez-lab.1 man/ridgez-measure.1 \
 	man/ridgez.3 man/ridgez.5 man/ridgez.7
 .PHONY: $(PHONY_TARGETS)
@@ -54,24 +52,40 @@ include lib/base/local.am
 include lib/sys/local.am
 include lib/image/local.am
 include lib/binarize/local.am
+include lib/print/local.am
 include lib/align/local.am
-include lib/net/local.am
-include codec/local.am
+include codec/include/local.am
+include codec/coder/local.am
 include codec/bilevel/local.am
 include codec/grey/local.am
-include codec/file/local.am
+include codec/recipe/local.am
+include codec/stream/local.am
 include codec/archive/local.am
-include tools/local.am
-include tools/ridgez/archive/local.am
+include codec/measure/local.am
+include tools/common/local.am
+include tools/ridgez/local.am
 include tools/lab/local.am
-include tools/synth/local.am
-include tools/train/local.am
-include tools/match/local.am
-include tools/study/local.am
 include tools/bench/local.am
 include tools/python/local.am
-include tools/scripts.am
+include tools/local.am
 include tests/support/local.am
+include tests/lib/base/local.am
+include tests/lib/sys/local.am
+include tests/lib/image/local.am
+include tests/lib/binarize/local.am
+include tests/lib/print/local.am
+include tests/lib/align/local.am
+include tests/codec/coder/local.am
+include tests/codec/bilevel/local.am
+include tests/codec/grey/local.am
+include tests/codec/recipe/local.am
+include tests/codec/stream/local.am
+include tests/codec/archive/local.am
+include tests/codec/measure/local.am
+include tests/tools/common/local.am
+include tests/tools/lab/local.am
+include tests/tools/local.am
+include tests/python/local.am
 include tests/golden/local.am
 include tests/reference/local.am
 include tests/install/local.am

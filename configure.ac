@@ -1,6 +1,6 @@
 AC_PREREQ([2.69])
 AC_INIT([ridgez], [0.3.0])
-AC_CONFIG_SRCDIR([codec/ridgez.h])
+AC_CONFIG_SRCDIR([codec/include/ridgez.h])
 AC_CONFIG_AUX_DIR([.aux])
 AC_CONFIG_MACRO_DIR([.aux])
 AC_CONFIG_HEADERS([config.h])
@@ -81,5 +81,5 @@ WARNING_CFLAGS="-Wall -Wextra -Wconversion -Wno-psabi"
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
 AC_SUBST([WARNING_CFLAGS])
 
-AC_CONFIG_FILES([Makefile ridgez.pc:codec/ridgez.pc.in])
+AC_CONFIG_FILES([Makefile ridgez.pc:codec/include/ridgez.pc.in])
 AC_OUTPUT

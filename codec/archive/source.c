@@ -1,7 +1,7 @@
 /* Reading the files that are to be stored. */
 #include "codec/archive/source.h"
 
-#include "codec/archive/file.h"
+#include "codec/archive/format/file.h"
 #include "codec/stream/encode.h"
 #include "lib/base/monitor.h"
 

@@ -2,7 +2,7 @@
 #ifndef RDZ_ARCHIVE_SOURCE_H
 #define RDZ_ARCHIVE_SOURCE_H
 
-#include "codec/archive/visit.h"
+#include "codec/archive/read/visit.h"
 #include "lib/sys/access.h"
 
 #include <sys/stat.h>

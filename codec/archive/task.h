@@ -3,7 +3,7 @@
 #ifndef RDZ_ARCHIVE_TASK_H
 #define RDZ_ARCHIVE_TASK_H
 
-#include "codec/ridgez_archive.h"
+#include <ridgez_archive.h>
 
 #include <pthread.h>
 

@@ -2,8 +2,8 @@
 #ifndef RDZ_BILEVEL_H
 #define RDZ_BILEVEL_H
 
-#include "codec/page.h"
-#include "lib/warp/warp.h"
+#include "codec/stream/payload/coding.h"
+#include "lib/align/warp.h"
 
 /* Codes the bitmap given options->given under the warp, or alone if the warp is NULL. It fills
  * `coding` but for the payload, which the caller gets to keep. */

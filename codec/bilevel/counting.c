@@ -1,9 +1,9 @@
 /* Coding by counts alone, and an estimate of what that takes. */
 #include "codec/bilevel/counting.h"
 
-#include "codec/model/curve.h"
-#include "codec/model/designs.h"
-#include "codec/model/pixels.h"
+#include "codec/bilevel/adapt/curve.h"
+#include "codec/bilevel/model/designs.h"
+#include "codec/bilevel/pixels.h"
 #include "lib/base/bitmap.h"
 
 #include <limits.h>

@@ -4,8 +4,8 @@
 #ifndef RDZ_COUNTING_H
 #define RDZ_COUNTING_H
 
+#include "codec/bilevel/context/reference.h"
 #include "codec/coder/coder.h"
-#include "codec/model/reference.h"
 
 /* An encoder reads the bitmap, and a decoder fills it. `costs` is as for rdz_code_pixels. */
 ridgez_status rdz_code_by_counts(rdz_coder *coder, const ridgez_bitmap *bitmap,

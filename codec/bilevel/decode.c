@@ -1,9 +1,9 @@
 /* Finds the model that a bi-level page names, and decodes its pixels. */
 #include "codec/bilevel/bilevel.h"
+#include "codec/bilevel/model/builtin.h"
+#include "codec/bilevel/model/cache.h"
 #include "codec/bilevel/payload.h"
 #include "codec/bilevel/stored.h"
-#include "codec/model/builtin.h"
-#include "codec/model/cache.h"
 #include "lib/base/bitmap.h"
 #include "lib/base/checksum.h"
 

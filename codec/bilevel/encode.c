@@ -1,9 +1,9 @@
 /* Chooses the model for a bi-level page, and encodes its pixels. */
 #include "codec/bilevel/bilevel.h"
+#include "codec/bilevel/model/builtin.h"
+#include "codec/bilevel/model/cache.h"
 #include "codec/bilevel/search.h"
 #include "codec/bilevel/stored.h"
-#include "codec/model/builtin.h"
-#include "codec/model/cache.h"
 #include "lib/base/bitmap.h"
 #include "lib/base/bytes.h"
 

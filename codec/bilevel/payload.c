@@ -2,10 +2,10 @@
 #include "codec/bilevel/payload.h"
 
 #include "codec/bilevel/counting.h"
+#include "codec/bilevel/omap_code.h"
+#include "codec/bilevel/pixels.h"
 #include "codec/coder/symbols.h"
-#include "codec/model/pixels.h"
-#include "codec/side/omap_code.h"
-#include "codec/side/warp_code.h"
+#include "codec/stream/payload/warp_code.h"
 #include "lib/base/bitmap.h"
 
 enum {

@@ -3,9 +3,9 @@
 #ifndef RDZ_PAYLOAD_H
 #define RDZ_PAYLOAD_H
 
-#include "codec/model/engine.h"
-#include "codec/page.h"
-#include "lib/warp/warp.h"
+#include "codec/bilevel/model/engine.h"
+#include "codec/stream/payload/coding.h"
+#include "lib/align/warp.h"
 
 /* What an encoder and its decoder both have. */
 typedef struct {

@@ -4,7 +4,7 @@
 
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
-#include "lib/orientation/omap.h"
+#include "lib/print/omap.h"
 
 /* The format fixes none of these. */
 enum {

@@ -2,7 +2,7 @@
 #ifndef RDZ_STORED_H
 #define RDZ_STORED_H
 
-#include "lib/ridgez_types.h"
+#include <ridgez_types.h>
 
 size_t rdz_stored_size(const ridgez_bitmap *bitmap);
 ridgez_status rdz_stored_encode(const ridgez_bitmap *bitmap, ridgez_buffer *payload);

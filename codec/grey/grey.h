@@ -2,8 +2,8 @@
 #ifndef RDZ_GREY_H
 #define RDZ_GREY_H
 
-#include "codec/page.h"
-#include "lib/warp/warp.h"
+#include "codec/stream/payload/coding.h"
+#include "lib/align/warp.h"
 
 /* Codes the raster given options->given_page under the warp, or alone if the warp is NULL. It uses
  * options->pattern if that has the raster's size. It fills `coding` but for the payload, which the

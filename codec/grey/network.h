@@ -4,7 +4,7 @@
 #define RDZ_GREY_NETWORK_H
 
 #include "codec/grey/design.h"
-#include "lib/ridgez_types.h"
+#include <ridgez_types.h>
 
 enum {
     GREY_WEIGHT_BITS = 12, /* fraction bits of a weight */

@@ -3,7 +3,7 @@
 #include "codec/grey/grey.h"
 #include "codec/grey/network.h"
 #include "codec/grey/payload.h"
-#include "codec/kind.h"
+#include "codec/stream/codecs.h"
 #include "lib/base/checksum.h"
 
 #include <string.h>

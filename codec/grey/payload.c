@@ -1,9 +1,9 @@
 /* A grey payload: whether it uses the sensor's pattern, the warp, the levels, and the pixels. */
 #include "codec/grey/payload.h"
 
-#include "codec/grey/pattern.h"
 #include "codec/grey/pixels.h"
-#include "codec/side/warp_code.h"
+#include "codec/grey/v2/pattern.h"
+#include "codec/stream/payload/warp_code.h"
 #include "lib/base/monitor.h"
 
 static ridgez_status code_pattern(rdz_coder *coder, const ridgez_options *options,

@@ -3,8 +3,8 @@
 #define RDZ_GREY_PAYLOAD_H
 
 #include "codec/coder/coder.h"
-#include "codec/page.h"
-#include "lib/warp/warp.h"
+#include "codec/stream/payload/coding.h"
+#include "lib/align/warp.h"
 
 /* The syntax, in both directions. With a warp, options->given_page is the other print; a decoder
  * passes a zeroed warp, and gets the raster filled. The account may be NULL. */

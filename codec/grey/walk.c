@@ -1,8 +1,8 @@
 /* The memory of a walk, and what it does between rows. */
 #include "codec/grey/walk.h"
 
+#include "codec/bilevel/kernel/kernels.h"
 #include "codec/grey/arena.h"
-#include "codec/model/kernels.h"
 
 #include <string.h>
 

@@ -5,7 +5,7 @@
 #include "codec/stream/appearance.h"
 
 #include "codec/coder/symbols.h"
-#include "codec/kind.h"
+#include "codec/stream/codecs.h"
 #include "lib/base/bitmap.h"
 #include "lib/base/checksum.h"
 #include "lib/base/image.h"

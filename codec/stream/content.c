@@ -1,8 +1,8 @@
 /* Between a file and what a stream holds of it. */
 #include "codec/stream/content.h"
 
-#include "codec/file/recipe.h"
-#include "codec/kind.h"
+#include "codec/recipe/recipe.h"
+#include "codec/stream/codecs.h"
 #include "codec/stream/header.h"
 #include "lib/base/checksum.h"
 #include "lib/base/deflate.h"

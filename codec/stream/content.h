@@ -6,7 +6,7 @@
 #ifndef RDZ_CONTENT_H
 #define RDZ_CONTENT_H
 
-#include "codec/ridgez.h"
+#include <ridgez.h>
 
 typedef struct {
     ridgez_content holds;

@@ -1,6 +1,6 @@
 /* Decodes a stream. */
-#include "codec/kind.h"
 #include "codec/stream/appearance.h"
+#include "codec/stream/codecs.h"
 #include "codec/stream/content.h"
 #include "codec/stream/given.h"
 #include "codec/stream/header.h"

@@ -1,8 +1,8 @@
 /* Writes a stream of pages, or of bytes. */
 #include "codec/stream/encode.h"
 
-#include "codec/kind.h"
 #include "codec/stream/appearance.h"
+#include "codec/stream/codecs.h"
 #include "codec/stream/given.h"
 #include "codec/stream/header.h"
 #include "lib/base/deflate.h"

@@ -3,7 +3,7 @@
 #define RDZ_ENCODE_H
 
 #include "codec/stream/content.h"
-#include "lib/warp/warp.h"
+#include "lib/align/warp.h"
 
 /* Codes the first page given the other print under the warp, whether or not that saves bytes. With
  * a NULL warp it is coded alone. */

@@ -1,7 +1,6 @@
 /* The other print: its forms, and its warp onto the page that is coded by it. */
 #include "codec/stream/given.h"
 
-#include "codec/kind.h"
 #include "lib/align/align.h"
 #include "lib/align/print.h"
 #include "lib/base/bitmap.h"

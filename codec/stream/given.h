@@ -2,8 +2,8 @@
 #ifndef RDZ_GIVEN_H
 #define RDZ_GIVEN_H
 
-#include "codec/ridgez.h"
-#include "lib/warp/warp.h"
+#include "lib/align/warp.h"
+#include <ridgez.h>
 
 /* Options as the coder of a kind of pixels wants them: `given_page` is the other print, if there
  * is one, and `given` is its bitmap, if it is bi-level. They point into the struct. */

@@ -4,10 +4,11 @@
  * newer stream from a damaged one. What those fields cannot say follows in an extension. */
 #include "codec/stream/header.h"
 
-#include "codec/kind.h"
-#include "codec/model/builtin.h"
+#include "codec/bilevel/model/builtin.h"
+#include "codec/stream/codecs.h"
 #include "lib/base/bitmap.h"
 #include "lib/base/checksum.h"
+#include "lib/base/image.h"
 
 #include <string.h>
 #include <zlib.h>

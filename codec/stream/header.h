@@ -2,8 +2,8 @@
 #ifndef RDZ_HEADER_H
 #define RDZ_HEADER_H
 
-#include "codec/page.h"
 #include "codec/stream/parts.h"
+#include "codec/stream/payload/coding.h"
 #include "lib/base/bytes.h"
 
 enum {

@@ -1,7 +1,8 @@
 /* Reports what a stream's headers say. */
-#include "codec/file/recipe.h"
-#include "codec/kind.h"
+#include "codec/recipe/recipe.h"
+#include "codec/stream/codecs.h"
 #include "codec/stream/header.h"
+#include "lib/base/image.h"
 
 static const char *model_name(const rdz_header *header)
 {

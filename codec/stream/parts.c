@@ -1,8 +1,8 @@
 /* The syntax of a page's parts. */
 #include "codec/stream/parts.h"
 
-#include "codec/kind.h"
-#include "codec/model/builtin.h"
+#include "codec/bilevel/model/builtin.h"
+#include "codec/stream/codecs.h"
 #include "lib/binarize/draw.h"
 
 /* The format fixes all these numbers. */

@@ -5,7 +5,7 @@
 #ifndef RDZ_PARTS_H
 #define RDZ_PARTS_H
 
-#include "codec/page.h"
+#include "codec/stream/payload/coding.h"
 #include "lib/base/bytes.h"
 
 /* The alpha of a grey page, coded as a page of its own. */

@@ -1,9 +1,9 @@
-/* What the library needs of the aligner beyond lib/ridgez_print.h. */
+/* What the library needs of the aligner beyond codec/include/ridgez_print.h. */
 #ifndef RDZ_ALIGN_H
 #define RDZ_ALIGN_H
 
-#include "lib/ridgez_print.h"
-#include "lib/warp/warp.h"
+#include "lib/align/warp.h"
+#include <ridgez_print.h>
 
 #include <stdbool.h>
 

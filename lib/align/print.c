@@ -3,7 +3,7 @@
 
 #include "lib/align/seeds.h"
 #include "lib/base/bitmap.h"
-#include "lib/ridgez_binarize.h"
+#include <ridgez_binarize.h>
 
 #include <stdlib.h>
 

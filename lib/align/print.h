@@ -6,7 +6,7 @@
 #define RDZ_ALIGN_PRINT_H
 
 #include "lib/align/blocks.h"
-#include "lib/ridgez_binarize.h"
+#include <ridgez_binarize.h>
 
 struct ridgez_print {
     ridgez_bitmap bitmap;

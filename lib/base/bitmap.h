@@ -3,7 +3,7 @@
 #define RDZ_BITMAP_H
 
 #include "lib/base/inline.h"
-#include "lib/ridgez_types.h"
+#include <ridgez_types.h>
 
 #include <stdbool.h>
 #include <string.h>

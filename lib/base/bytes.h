@@ -2,7 +2,7 @@
 #ifndef RDZ_BYTES_H
 #define RDZ_BYTES_H
 
-#include "lib/ridgez_types.h"
+#include <ridgez_types.h>
 
 #include <stdbool.h>
 

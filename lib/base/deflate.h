@@ -2,7 +2,7 @@
 #ifndef RDZ_DEFLATE_H
 #define RDZ_DEFLATE_H
 
-#include "lib/ridgez_types.h"
+#include <ridgez_types.h>
 
 enum {
     RDZ_DEFLATE_MAX_RATIO = 1032 /* no deflate stream expands more */

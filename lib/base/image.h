@@ -2,7 +2,7 @@
 #ifndef RDZ_IMAGE_H
 #define RDZ_IMAGE_H
 
-#include "lib/ridgez_types.h"
+#include <ridgez_types.h>
 
 /* The channels of a colour. */
 enum {
@@ -12,6 +12,11 @@ enum {
     RDZ_ALPHA,
     RDZ_CHANNELS
 };
+
+static inline uint64_t rdz_page_pixels(const ridgez_image *page)
+{
+    return (uint64_t)ridgez_image_width(page) * ridgez_image_height(page);
+}
 
 static inline size_t rdz_raster_pixels(const ridgez_raster *raster)
 {

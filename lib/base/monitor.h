@@ -2,7 +2,7 @@
 #ifndef RDZ_MONITOR_H
 #define RDZ_MONITOR_H
 
-#include "lib/ridgez_types.h"
+#include <ridgez_types.h>
 
 /* RIDGEZ_ERROR_CANCELLED if the caller wants the work to stop. */
 ridgez_status rdz_progress(const ridgez_monitor *monitor, const char *stage, uint64_t done,

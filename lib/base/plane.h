@@ -2,7 +2,7 @@
 #ifndef RDZ_PLANE_H
 #define RDZ_PLANE_H
 
-#include "lib/ridgez_types.h"
+#include <ridgez_types.h>
 
 typedef struct {
     int width, height;

@@ -1,5 +1,5 @@
 /* Phrases for the statuses. */
-#include "lib/ridgez_types.h"
+#include <ridgez_types.h>
 
 const char *ridgez_status_text(ridgez_status status)
 {

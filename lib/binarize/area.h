@@ -2,7 +2,7 @@
 #ifndef RDZ_BINARIZE_AREA_H
 #define RDZ_BINARIZE_AREA_H
 
-#include "lib/ridgez_types.h"
+#include <ridgez_types.h>
 
 typedef enum {
     RDZ_CELL_OUTSIDE = 0,

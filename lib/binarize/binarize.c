@@ -1,12 +1,12 @@
 /* The public calls that make bi-level prints of grey and colour pages. */
-#include "lib/ridgez_binarize.h"
+#include <ridgez_binarize.h>
 
 #include "lib/base/bitmap.h"
 #include "lib/base/checksum.h"
 #include "lib/base/image.h"
 #include "lib/base/monitor.h"
 #include "lib/binarize/draw.h"
-#include "lib/binarize/legacy.h"
+#include "lib/binarize/v1/binarize.h"
 
 #include <stdlib.h>
 

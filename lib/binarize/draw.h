@@ -2,7 +2,7 @@
 #ifndef RDZ_BINARIZE_DRAW_H
 #define RDZ_BINARIZE_DRAW_H
 
-#include "lib/ridgez_binarize.h"
+#include <ridgez_binarize.h>
 
 /* Whether the method is known, and the scale is 0 or within its range. */
 bool rdz_binarizer_valid(const ridgez_binarizer *binarizer);

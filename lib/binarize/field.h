@@ -4,7 +4,7 @@
 #define RDZ_BINARIZE_FIELD_H
 
 #include "lib/base/integer.h"
-#include "lib/ridgez_types.h"
+#include <ridgez_types.h>
 
 enum {
     RDZ_UNIT_BITS = 6,

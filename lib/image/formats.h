@@ -3,7 +3,7 @@
 #define RDZ_FORMATS_H
 
 #include "lib/image/source.h"
-#include "lib/ridgez_image.h"
+#include <ridgez_image.h>
 
 /* A reader gives every page to the sink. If its format holds several images, it notes each one that
  * fails with rdz_end_image and goes on to the next. */

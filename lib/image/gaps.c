@@ -1,7 +1,7 @@
 /* The images of a file that gave no page. */
 #include "lib/image/gaps.h"
 
-#include "lib/ridgez_support.h"
+#include "lib/sys/array.h"
 
 #include <errno.h>
 #include <inttypes.h>

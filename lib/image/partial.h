@@ -2,7 +2,7 @@
 #ifndef RDZ_PARTIAL_H
 #define RDZ_PARTIAL_H
 
-#include "lib/ridgez_image.h"
+#include <ridgez_image.h>
 
 /* Like ridgez_image_read, but an image that cannot be read fails the call only if no other can be.
  * Otherwise `listener` gets a warning that says what becomes of it. With the fate "is left out",

@@ -2,7 +2,7 @@
 #ifndef RDZ_REMARK_H
 #define RDZ_REMARK_H
 
-#include "lib/ridgez_types.h"
+#include <ridgez_types.h>
 
 /* A library may complain many times about one fault, so only the first cause is kept. It goes to
  * the monitor once the call has failed. */

@@ -2,7 +2,7 @@
 #ifndef RDZ_IMAGE_TEXT_H
 #define RDZ_IMAGE_TEXT_H
 
-#include "lib/ridgez_types.h"
+#include <ridgez_types.h>
 
 #include <stdbool.h>
 

@@ -9,7 +9,7 @@
 #include "lib/base/integer.h"
 #include "lib/base/vectorized.h"
 #include "lib/print/flow.h"
-#include "lib/ridgez_print.h"
+#include <ridgez_print.h>
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 
 #include "lib/base/integer.h"
 #include "lib/base/vectorized.h"
-#include "lib/ridgez_support.h"
+#include "lib/sys/array.h"
 
 /* Distances, in ridge periods. */
 #define EDGE_MARGIN 0.9F /* nearer to the finger's edge, every ridge seems to end */

@@ -7,7 +7,7 @@
 #include "lib/base/integer.h"
 #include "lib/base/vectorized.h"
 #include "lib/print/filters.h"
-#include "lib/ridgez_print.h"
+#include <ridgez_print.h>
 
 #include <stdlib.h>
 #include <string.h>

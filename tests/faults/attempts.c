@@ -2,9 +2,9 @@
 #include "tests/faults/attempts.h"
 
 #include "lib/base/bitmap.h"
-#include "lib/ridgez_types.h"
 #include "tests/faults/fault.h"
 #include "tools/common/load.h"
+#include <ridgez_types.h>
 
 #include <string.h>
 

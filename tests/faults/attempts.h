@@ -2,8 +2,8 @@
 #ifndef TEST_ATTEMPTS_H
 #define TEST_ATTEMPTS_H
 
-#include "codec/ridgez.h"
 #include "tests/support/patterns.h"
+#include <ridgez.h>
 
 #include <criterion/criterion.h>
 

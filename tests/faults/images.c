@@ -1,8 +1,8 @@
 /* Image files when memory runs out, in libpng, libtiff and zlib too. */
 #include "lib/base/bitmap.h"
-#include "lib/ridgez_image.h"
 #include "tests/faults/attempts.h"
 #include "tests/support/records.h"
+#include <ridgez_image.h>
 
 static ridgez_image image;
 static ridgez_buffer bytes;

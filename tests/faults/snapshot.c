@@ -1,8 +1,8 @@
 /* What a few small files below the working folder hold. */
 #include "tests/faults/snapshot.h"
 
-#include "codec/ridgez.h"
 #include "lib/base/integer.h"
+#include <ridgez.h>
 
 #include <err.h>
 #include <fcntl.h>

@@ -66,7 +66,7 @@ static ridgez_status try_model(void)
 Test(no_memory, for_models)
 {
     glob_t models;
-    cr_assert_eq(glob(SOURCE_DIR "/codec/weights/*.rdzm", 0, NULL, &models), 0);
+    cr_assert_eq(glob(SOURCE_DIR "/codec/bilevel/weights/*.rdzm", 0, NULL, &models), 0);
     for (char **path = models.gl_pathv; *path; path++) {
         input_file file;
         cr_assert(input_read(*path, UINT64_MAX, &file));

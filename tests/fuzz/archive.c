@@ -2,10 +2,10 @@
  * repairing a mirror from it, and adding one to it. */
 #include "tests/fuzz/targets.h"
 
-#include "codec/archive/append.h"
-#include "codec/archive/file.h"
+#include "codec/archive/format/file.h"
+#include "codec/archive/write/append.h"
 #include "codec/stream/encode.h"
-#include "lib/ridgez_types.h"
+#include <ridgez_types.h>
 
 #include <stdio.h>
 #include <stdlib.h>

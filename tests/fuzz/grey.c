@@ -3,8 +3,8 @@
 #include "tests/fuzz/targets.h"
 
 #include "codec/grey/grey.h"
-#include "codec/grey/pattern.h"
-#include "codec/kind.h"
+#include "codec/grey/v2/pattern.h"
+#include "codec/stream/codecs.h"
 
 #include <string.h>
 

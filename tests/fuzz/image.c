@@ -4,9 +4,9 @@
 
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
-#include "lib/image/bmp.h"
-#include "lib/image/jpeg2000_survey.h"
-#include "lib/image/tiff_directory.h"
+#include "lib/image/bmp/bmp.h"
+#include "lib/image/jpeg2000/survey.h"
+#include "lib/image/tiff/directory.h"
 #include "tests/support/records.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
  * `recipe` runs a recipe on the pages of a golden file. */
 #include "tests/fuzz/targets.h"
 
-#include "codec/file/recipe.h"
+#include "codec/recipe/recipe.h"
 #include "lib/base/bytes.h"
 #include "tools/common/input.h"
 

@@ -1,7 +1,7 @@
 /* Fuzzes the readers of WSQ, ANSI/NIST-ITL and ISO 19794-4. */
 #include "tests/support/records.h"
 #include "lib/base/integer.h"
-#include "lib/image/places.h"
+#include "lib/image/record/places.h"
 #include "tests/fuzz/targets.h"
 
 #include <stdlib.h>

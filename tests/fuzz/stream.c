@@ -1,12 +1,12 @@
 /* Fuzzes the decoder of streams, which must agree with the inspector. */
 #include "tests/fuzz/targets.h"
 
-#include "codec/kind.h"
 #include "codec/stream/encode.h"
 #include "lib/base/bitmap.h"
+#include "lib/base/image.h"
 #include "lib/base/integer.h"
-#include "lib/ridgez_image.h"
-#include "lib/ridgez_types.h"
+#include <ridgez_image.h>
+#include <ridgez_types.h>
 
 enum {
     SIDE = 28

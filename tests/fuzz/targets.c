@@ -1,7 +1,7 @@
 /* The list of the fuzz targets, and what they share. */
 #include "tests/fuzz/targets.h"
 
-#include "codec/archive/file.h"
+#include "codec/archive/format/file.h"
 #include "lib/base/bitmap.h"
 #include "lib/base/random.h"
 

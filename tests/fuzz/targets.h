@@ -2,7 +2,7 @@
 #ifndef FUZZ_TARGETS_H
 #define FUZZ_TARGETS_H
 
-#include "codec/ridgez.h"
+#include <ridgez.h>
 
 /* Small, so that a run is quick. The limit itself is then easy to reach. */
 #define FUZZ_MAX_PIXELS 2048

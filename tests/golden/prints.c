@@ -5,8 +5,8 @@
  */
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
-#include "lib/ridgez_binarize.h"
 #include "tests/reference/binarize.h"
+#include <ridgez_binarize.h>
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -99,7 +99,7 @@ the_archives_keep_their_entries() {
 
 # A stream names a built-in model by number alone, so released weights may never change.
 weights_are_unchanged() {
-    equal "$(cd "$SOURCE_DIR/codec/weights" && cut -d' ' -f3 "$GOLDEN/v1/weights.cksum" | xargs cksum)" \
+    equal "$(cd "$SOURCE_DIR/codec/bilevel/weights" && cut -d' ' -f3 "$GOLDEN/v1/weights.cksum" | xargs cksum)" \
         "$(cat "$GOLDEN/v1/weights.cksum")"
 }
 

@@ -6,9 +6,9 @@
 # configure_fails [VARIABLE=VALUE...]: with only the modules in the working folder. It runs a copy,
 # since configure refuses a source tree that is also a build tree.
 configure_fails() {
-    mkdir -p codec
+    mkdir -p codec/include
     cp -R "$SOURCE_DIR/configure" "$SOURCE_DIR/.aux" .
-    cp "$SOURCE_DIR/codec/ridgez.h" codec
+    cp "$SOURCE_DIR/codec/include/ridgez.h" codec/include
     expect 1 env PKG_CONFIG_LIBDIR="$PWD" PKG_CONFIG_PATH= ./configure "$@"
 }
 

@@ -31,7 +31,7 @@ def compile_claims(lines):
     source = "#include <ridgez.h>\n" + "".join(f'_Static_assert({c}, "{c}");\n' for c in lines)
     top = os.environ["SOURCE_DIR"]
     command = shlex.split(os.environ.get("CC", "cc"))
-    return subprocess.run(command + [f"-I{top}/codec", f"-I{top}/lib", "-fsyntax-only", "-xc", "-"],
+    return subprocess.run(command + [f"-I{top}/codec/include", "-fsyntax-only", "-xc", "-"],
                           input=source, text=True, capture_output=True)
 
 

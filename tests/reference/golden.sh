@@ -8,7 +8,7 @@
 decode() {
     rm -rf "$images" && mkdir "$images" &&
         "$BUILD_DIR/tests/reference/decode" ${given:+-g "$given"} ${model:+-m "$model"} \
-            "$SOURCE_DIR/codec/weights" "$1" "$images"
+            "$SOURCE_DIR/codec/bilevel/weights" "$1" "$images"
 }
 images=$scratch/images given='' model=''
 

@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_KERNELS_H
 #define TESTS_SUPPORT_KERNELS_H
 
-#include "codec/model/kernels.h"
+#include "codec/bilevel/kernel/kernels.h"
 
 #include <criterion/criterion.h>
 

@@ -2,7 +2,7 @@
 #ifndef TEST_PATTERNS_H
 #define TEST_PATTERNS_H
 
-#include "lib/ridgez_types.h"
+#include <ridgez_types.h>
 
 ridgez_bitmap blank_bitmap(uint32_t width, uint32_t height);
 ridgez_bitmap crop_of(const ridgez_bitmap *bitmap, uint32_t left, uint32_t top, uint32_t width,

@@ -3,7 +3,7 @@
 #define TEST_RECORDS_H
 
 #include "lib/base/bytes.h"
-#include "lib/image/wavelet.h"
+#include "lib/image/wsq/wavelet.h"
 
 /* Lowpass and highpass: the FBI's of 9 and 7 taps, then 5 and 3, 2 and 2, and 2 and 6. */
 extern const rdz_filter wavelet_pairs[4][2];

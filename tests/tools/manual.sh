@@ -58,11 +58,11 @@ public_names() {
     sed 's/\\f./ /g' "$@" | grep -Eow '(ridgez|RIDGEZ)_[A-Za-z0-9_]+' | sort -u
 }
 
-LEFT_TO_THE_HEADERS='_H$|^ridgez_(types|entropy|support|pattern)$|^RIDGEZ_(FORMAT|UNIT)_'
+LEFT_TO_THE_HEADERS='_H$|^ridgez_(types|entropy|pattern)$|^RIDGEZ_(FORMAT|UNIT)_'
 
 the_manual_has_every_public_name() {
-    public_names "$SOURCE_DIR"/codec/ridgez*.h "$SOURCE_DIR"/lib/ridgez*.h >declared
-    public_names "$SOURCE_DIR/man/ridgez.3" | grep -vx ridgez_support >documented
+    public_names "$SOURCE_DIR"/codec/include/*.h >declared
+    public_names "$SOURCE_DIR/man/ridgez.3" >documented
     equal "$(comm -13 declared documented)" ''
     equal "$(comm -23 declared documented | grep -Ev "$LEFT_TO_THE_HEADERS")" ''
 }

@@ -115,7 +115,7 @@ a_list_gives_each_pair_as_on_its_own() {
 
 takes_a_model_of_each_kind() {
     prints
-    plain=$SOURCE_DIR/codec/weights/fast_plain.rdzm channel=$SOURCE_DIR/codec/weights/fast_channel.rdzm
+    plain=$SOURCE_DIR/codec/bilevel/weights/fast_plain.rdzm channel=$SOURCE_DIR/codec/bilevel/weights/fast_channel.rdzm
     expect 0 ridgez mi --json --model "$plain" --model "$channel" x.pbm y.pbm
     json '.level == null and .models.plain.checksum != .models.channel.checksum'
     json '[.models[].checksum | length] == [8, 8]'

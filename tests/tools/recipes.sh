@@ -33,7 +33,7 @@ the_bilevel_sets_show_the_ridges() {
 training_makes_six_models_that_code() {
     built_with OPENBLAS
     data
-    expect 0 env STEPS=1 FONTS=Mono "$SOURCE_DIR/codec/weights/train.sh" data out
+    expect 0 env STEPS=1 FONTS=Mono "$SOURCE_DIR/codec/bilevel/weights/train.sh" data out
     set -- data/bilevel/local/fvc2002-db1/105_[34].pbm
     for level in fast default best; do
         expect 0 ridgez compress -f --verify --model out/${level}_plain.rdzm -o x.rdz "$1"
@@ -44,7 +44,7 @@ training_makes_six_models_that_code() {
 
 the_list_has_the_training_fingers_alone() {
     data
-    expect 0 "$SOURCE_DIR/codec/weights/training_prints.sh" data
+    expect 0 "$SOURCE_DIR/codec/bilevel/weights/training_prints.sh" data
     for print in data/grey/*/* data/bilevel/*/*/*; do
         case $print in */106_*) wanted=0 ;; *) wanted=1 ;; esac
         equal "$(grep -c "0x$(ridgez-lab checksums "$print")," "$OUT")" $wanted

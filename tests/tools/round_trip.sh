@@ -160,7 +160,7 @@ a_stream_given_a_print_needs_it() {
 }
 
 a_stream_from_a_model_file_needs_it() {
-    weights=$SOURCE_DIR/codec/weights
+    weights=$SOURCE_DIR/codec/bilevel/weights
     ridges 100 80 >a.pbm
     expect 0 ridgez compress --model "$weights/fast_plain.rdzm" a.pbm
     ridgez decompress -c --model "$weights/fast_plain.rdzm" a.pbm.rdz | same - a.pbm

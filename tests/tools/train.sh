@@ -90,7 +90,7 @@ fine_tuning_ends_no_worse() {
 
 one_start_of_each_kind() {
     prints
-    weights=$SOURCE_DIR/codec/weights
+    weights=$SOURCE_DIR/codec/bilevel/weights
     set -- --steps 1 --batch 1024 --level fast prints
     plain=--start-from=$weights/fast_plain.rdzm channel=--start-from=$weights/fast_channel.rdzm
     expect 0 ridgez-lab train -o first "$plain" "$channel" "$@"
@@ -162,7 +162,7 @@ a_start_that_records_nothing_leaves_the_bound_unknown() {
     need jq
     coin_flips prints 1 2
     coin_flips other 5
-    released=$SOURCE_DIR/codec/weights/fast_plain.rdzm
+    released=$SOURCE_DIR/codec/bilevel/weights/fast_plain.rdzm
     equal "$(verdict "$released" other/5_1.pbm)" null
     set -- --steps 1 --batch 1024 --level fast prints
     expect 0 ridgez-lab train --start-from "$released" -o from_file "$@"

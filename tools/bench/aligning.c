@@ -3,7 +3,7 @@
 #include "tools/bench/timing.h"
 #include "tools/common/load.h"
 #include "tools/common/message.h"
-#include "tools/match/curve.h"
+#include "tools/lab/match/curve.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,14 +1,14 @@
 #!/bin/bash
 # What the parts of a model are worth, and what unseen data costs it, as Markdown:
 #     models.sh parts|unseen DATA VARIANTS
-# VARIANTS is from codec/weights/variants.sh, and DATA/peers.tsv has other codecs' sizes by file.
+# VARIANTS is from codec/bilevel/weights/variants.sh, and DATA/peers.tsv has other codecs' sizes by file.
 # It trains brief models of the default design. ridgez and ridgez-lab must be on the PATH.
 set -euo pipefail
 shopt -s inherit_errexit
 [[ $# = 3 && $1 =~ ^(parts|unseen)$ ]] || { echo "usage: $0 parts|unseen DATA VARIANTS" >&2 && exit 2; }
 data=$2 variants=$3
-# shellcheck source=codec/weights/prints.sh
-. "$(dirname "$0")/../../codec/weights/prints.sh"
+# shellcheck source=codec/bilevel/weights/prints.sh
+. "$(dirname "$0")/../../codec/bilevel/weights/prints.sh"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 

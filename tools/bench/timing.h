@@ -2,7 +2,7 @@
 #ifndef BENCH_TIMING_H
 #define BENCH_TIMING_H
 
-#include "lib/ridgez_types.h"
+#include <ridgez_types.h>
 
 #include <stdbool.h>
 

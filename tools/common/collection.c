@@ -7,9 +7,9 @@
 #include "tools/common/path.h"
 #include "tools/common/walk.h"
 
+#include "lib/sys/array.h"
 #include <ctype.h>
 #include <math.h>
-#include <ridgez_support.h>
 
 #define MANIFEST_EXTENSIONS ".csv|.tsv|.txt"
 #define NOTE_EXTENSIONS MANIFEST_EXTENSIONS "|.md|.db|.ini|.json|.xml|.log|.pdf|.html|.xlsx"

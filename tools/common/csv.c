@@ -4,7 +4,7 @@
 #include "tools/common/message.h"
 #include "tools/common/path_list.h"
 
-#include <ridgez_support.h>
+#include "lib/sys/array.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 

@@ -7,10 +7,10 @@
 #include "tools/common/protected.h"
 #include "tools/common/sync.h"
 
+#include "lib/sys/array.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <ridgez_support.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>

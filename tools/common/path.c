@@ -3,10 +3,10 @@
 
 #include "tools/common/message.h"
 
+#include "lib/sys/array.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <ridgez_support.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

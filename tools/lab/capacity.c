@@ -1,9 +1,9 @@
 /* ridgez-lab capacity: from mutual information to people told apart, and back. */
-#include "tools/study/capacity.h"
-#include "codec/ridgez.h"
+#include "tools/lab/study/capacity.h"
 #include "lib/base/bitmap.h"
 #include "tools/common/json.h"
 #include "tools/lab/commands.h"
+#include <ridgez.h>
 
 #include <float.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* ridgez-lab checksums: what ridgez_seen_in_training knows prints by. */
-#include "codec/model/training_prints.h"
+#include "codec/bilevel/model/training_prints.h"
 #include "tools/common/collection.h"
 #include "tools/common/jobs.h"
 #include "tools/common/path_list.h"

@@ -3,7 +3,7 @@
 #include "tools/common/json.h"
 #include "tools/common/text.h"
 #include "tools/lab/commands.h"
-#include "tools/match/measures.h"
+#include "tools/lab/match/measures.h"
 
 #include <stdlib.h>
 

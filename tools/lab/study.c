@@ -12,8 +12,8 @@
 #include "tools/common/level.h"
 #include "tools/common/path.h"
 #include "tools/common/text.h"
-#include "tools/study/report.h"
-#include "tools/train/matrix.h"
+#include "tools/lab/study/report.h"
+#include "tools/lab/train/matrix.h"
 
 #include <ctype.h>
 #include <string.h>

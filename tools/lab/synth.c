@@ -1,13 +1,13 @@
 /* ridgez-lab synth: writes a database of synthetic prints, named as FVC names them. */
-#include "tools/synth/synth.h"
+#include "tools/lab/synth/synth.h"
 #include "lib/base/bitmap.h"
-#include "lib/ridgez_image.h"
 #include "tools/common/destination.h"
 #include "tools/common/jobs.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
 #include "tools/common/save.h"
 #include "tools/lab/commands.h"
+#include <ridgez_image.h>
 
 #include <stdlib.h>
 

@@ -8,17 +8,17 @@
 
 #ifdef HAVE_OPENBLAS
 
-#include "codec/model/builtin.h"
+#include "codec/bilevel/model/builtin.h"
 #include "tools/common/binarizing.h"
 #include "tools/common/destination.h"
 #include "tools/common/level.h"
 #include "tools/common/path.h"
 #include "tools/common/path_list.h"
+#include "tools/lab/train/matrix.h"
+#include "tools/lab/train/quantize.h"
+#include "tools/lab/train/split.h"
+#include "tools/lab/train/trainer.h"
 #include "tools/lab/train_paper.h"
-#include "tools/train/matrix.h"
-#include "tools/train/quantize.h"
-#include "tools/train/split.h"
-#include "tools/train/trainer.h"
 
 #include <unistd.h>
 

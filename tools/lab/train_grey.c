@@ -6,9 +6,9 @@
 #include "tools/common/output.h"
 #include "tools/common/path_list.h"
 #include "tools/lab/commands.h"
-#include "tools/train/grey_prints.h"
-#include "tools/train/grey_trainer.h"
-#include "tools/train/split.h"
+#include "tools/lab/train/grey_prints.h"
+#include "tools/lab/train/grey_trainer.h"
+#include "tools/lab/train/split.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -2,9 +2,9 @@
 #include "tools/lab/train_paper.h"
 
 #include "lib/base/bitmap.h"
-#include "lib/ridgez_print.h"
 #include "tools/common/message.h"
-#include "tools/paper/draw.h"
+#include "tools/lab/paper/draw.h"
+#include <ridgez_print.h>
 
 #include <stdio.h>
 #include <stdlib.h>

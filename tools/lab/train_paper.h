@@ -3,7 +3,7 @@
 #define TOOLS_LAB_TRAIN_PAPER_H
 
 #include "tools/common/collection.h"
-#include "tools/paper/fit.h"
+#include "tools/lab/paper/fit.h"
 
 /* Zero is the default of every member. */
 typedef struct {

@@ -3,7 +3,7 @@
 
 #include "tools/common/message.h"
 
-#include <ridgez_support.h>
+#include "lib/sys/array.h"
 
 static bool make_prints(pair_plan *plan, size_t count)
 {

@@ -1,7 +1,7 @@
 /* Archives whose checksums are right, but whose records break the rules or are made to do harm. */
 #include "tests/codec/archive/fixture.h"
 
-#include "codec/archive/scan.h"
+#include "codec/archive/read/scan.h"
 #include "lib/base/deflate.h"
 
 #include <string.h>

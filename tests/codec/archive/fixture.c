@@ -1,9 +1,9 @@
 /* Small archives for tests. */
 #include "tests/codec/archive/fixture.h"
 
-#include "codec/archive/file.h"
-#include "lib/ridgez_types.h"
+#include "codec/archive/format/file.h"
 #include "tests/support/patterns.h"
+#include <ridgez_types.h>
 
 #include <stdio.h>
 #include <stdlib.h>

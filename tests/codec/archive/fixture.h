@@ -2,7 +2,7 @@
 #ifndef TEST_ARCHIVE_FIXTURE_H
 #define TEST_ARCHIVE_FIXTURE_H
 
-#include "codec/archive/append.h"
+#include "codec/archive/write/append.h"
 
 #include <criterion/criterion.h>
 

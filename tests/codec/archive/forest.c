@@ -1,8 +1,8 @@
 /* The choice of references, on made-up savings. */
-#include "codec/archive/forest.h"
+#include "codec/archive/plan/forest.h"
 
-#include "codec/ridgez_archive.h"
 #include "lib/base/random.h"
+#include <ridgez_archive.h>
 
 #include <criterion/criterion.h>
 

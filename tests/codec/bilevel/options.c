@@ -1,17 +1,17 @@
 /* The cache, the two model files and the monitor. */
 #include "codec/bilevel/bilevel.h"
-#include "codec/model/builtin.h"
+#include "codec/bilevel/model/builtin.h"
 #include "lib/base/bitmap.h"
 #include "tests/support/patterns.h"
 
 #include <criterion/criterion.h>
 
 static const uint8_t plain_file[] = {
-#include "codec/weights/default_plain.inc"
+#include "codec/bilevel/weights/default_plain.inc"
 };
 
 static const uint8_t channel_file[] = {
-#include "codec/weights/fast_channel.inc"
+#include "codec/bilevel/weights/fast_channel.inc"
 };
 
 typedef struct {

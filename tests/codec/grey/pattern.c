@@ -1,5 +1,5 @@
 /* The patterns of sensors that archives of format version 2 hold. */
-#include "codec/grey/pattern.h"
+#include "codec/grey/v2/pattern.h"
 #include "tests/codec/grey/pages.h"
 
 #include <math.h>

@@ -1,12 +1,12 @@
 /* Headers, limits, and streams or model files that are damaged or wrong. */
-#include "codec/model/builtin.h"
+#include "codec/bilevel/model/builtin.h"
 #include "codec/stream/header.h"
 #include "tests/codec/stream/streams.h"
 
 #include <zlib.h>
 
 static const uint8_t weights[] = {
-#include "codec/weights/fast_plain.inc"
+#include "codec/bilevel/weights/fast_plain.inc"
 };
 
 /* Two pages with every optional part. */

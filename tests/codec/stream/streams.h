@@ -2,11 +2,11 @@
 #ifndef TEST_STREAMS_H
 #define TEST_STREAMS_H
 
-#include "codec/ridgez.h"
 #include "lib/base/bitmap.h"
-#include "lib/ridgez_types.h"
 #include "tests/support/patterns.h"
 #include "tools/common/load.h"
+#include <ridgez.h>
+#include <ridgez_types.h>
 
 #include <criterion/criterion.h>
 #include <stdio.h>

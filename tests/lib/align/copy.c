@@ -3,7 +3,7 @@
 #include "lib/base/integer.h"
 #include "tests/lib/align/fingers.h"
 #include "tests/support/patterns.h"
-#include "tools/match/known_pose.h"
+#include "tools/lab/match/known_pose.h"
 
 #include <criterion/criterion.h>
 

@@ -2,7 +2,7 @@
 #include "tests/lib/align/fingers.h"
 
 #include "lib/base/bitmap.h"
-#include "tools/synth/synth.h"
+#include "tools/lab/synth/synth.h"
 
 #include <criterion/criterion.h>
 

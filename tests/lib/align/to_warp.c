@@ -1,10 +1,10 @@
 /* The warps that alignments and matrices become. */
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
-#include "lib/ridgez_print.h"
 #include "tests/lib/align/fingers.h"
 #include "tests/support/patterns.h"
-#include "tools/match/known_pose.h"
+#include "tools/lab/match/known_pose.h"
+#include <ridgez_print.h>
 
 #include <criterion/criterion.h>
 #include <math.h>

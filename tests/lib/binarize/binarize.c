@@ -1,5 +1,5 @@
 /* Binarizing pictures whose true ridges are known. */
-#include "lib/ridgez_binarize.h"
+#include <ridgez_binarize.h>
 
 #include "lib/base/bitmap.h"
 #include "lib/base/random.h"

@@ -4,8 +4,8 @@
 
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
-#include "lib/ridgez_image.h"
 #include "tests/support/patterns.h"
+#include <ridgez_image.h>
 
 #include <criterion/criterion.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* ANSI/NIST-ITL transactions and ISO 19794-4 records, true and false. */
 #include "tests/support/records.h"
 #include "lib/base/checksum.h"
-#include "lib/image/places.h"
-#include "lib/ridgez_binarize.h"
+#include "lib/image/record/places.h"
 #include "tests/lib/image/files.h"
+#include <ridgez_binarize.h>
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* TIFF files built directory by directory: where images hide, and damage that libtiff lets pass. */
-#include "codec/file/find.h"
+#include "codec/recipe/find.h"
 #include "lib/base/bytes.h"
 #include "tests/lib/image/files.h"
 

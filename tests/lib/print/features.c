@@ -1,8 +1,8 @@
 /* Finger area, ridge map and minutiae, on pictures whose answers are known. */
 #include "lib/base/bitmap.h"
 #include "lib/print/minutiae.h"
-#include "lib/ridgez_print.h"
 #include "tests/support/patterns.h"
+#include <ridgez_print.h>
 
 #include <criterion/criterion.h>
 

@@ -5,9 +5,9 @@
 #include "tools/common/path_list.h"
 #include "tools/common/text.h"
 
+#include "lib/sys/array.h"
 #include <fnmatch.h>
 #include <limits.h>
-#include <ridgez_support.h>
 #include <unistd.h>
 
 bool string_list_take(string_list *list, char *string)

@@ -6,9 +6,9 @@
 #include "tools/common/progress.h"
 #include "tools/common/protected.h"
 
+#include "lib/sys/array.h"
 #include <errno.h>
 #include <pthread.h>
-#include <ridgez_support.h>
 
 static const int ending_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 

@@ -1,0 +1,113 @@
+/* The entropy of a print, bounded by a stream that decodes. */
+#include "codec/measure/entropy.h"
+
+#include "codec/stream/encode.h"
+#include "lib/base/bitmap.h"
+#include "lib/base/image.h"
+#include "lib/base/monitor.h"
+#include "lib/sys/array.h"
+
+#include <math.h>
+
+ridgez_status rdz_account_for(const ridgez_image *image, const ridgez_options *options,
+                              const rdz_warp *warp, ridgez_buffer *stream, ridgez_cost *cost,
+                              float *pixel_costs)
+{
+    rdz_content decoded = {0};
+    ridgez_status status = rdz_compress_warped(image, options, warp, stream);
+    if (!status)
+        status =
+            rdz_content_decode(stream->data, stream->size, options, &decoded, cost, pixel_costs);
+    if (!status && !ridgez_image_equal(image, &decoded.image))
+        status = rdz_report(options->monitor, RIDGEZ_ERROR_DAMAGED,
+                            "verification failed: the stream decodes to another image");
+    rdz_content_free(&decoded);
+    return status;
+}
+
+/* Pages that borrow the image's pixels and have no text, in one block from malloc. */
+static ridgez_image *without_text(const ridgez_image *image)
+{
+    ridgez_image *pages = NULL;
+    size_t count = 0, capacity = 0;
+    for (const ridgez_image *page = image; page; page = page->next)
+        if (!ARRAY_APPEND(pages, count, capacity, *page)) {
+            free(pages);
+            return NULL;
+        }
+    for (size_t i = 0; i < count; i++) {
+        pages[i].text = (ridgez_buffer){0};
+        pages[i].next = i + 1 < count ? &pages[i + 1] : NULL;
+    }
+    return pages;
+}
+
+void rdz_clear_costs(const ridgez_image *page, const ridgez_options *options, float *pixel_costs)
+{
+    if (!page || !pixel_costs)
+        return;
+    uint64_t max_pixels = options ? options->max_pixels : 0;
+    if (rdz_check_size(ridgez_image_width(page), ridgez_image_height(page), max_pixels))
+        return;
+    size_t count = (size_t)rdz_page_pixels(page);
+    for (size_t i = 0; i < count; i++)
+        pixel_costs[i] = NAN;
+}
+
+static ridgez_status measure_entropy(const ridgez_image *image, const ridgez_options *options,
+                                     ridgez_cost *cost, float *pixel_costs)
+{
+    if (!image || !cost)
+        return RIDGEZ_ERROR_ARGUMENT;
+    ridgez_image *pages = without_text(image);
+    if (!pages)
+        return RIDGEZ_ERROR_MEMORY;
+    ridgez_buffer stream;
+    ridgez_status status = rdz_account_for(pages, options ? options : &(ridgez_options){0}, NULL,
+                                           &stream, cost, pixel_costs);
+    ridgez_buffer_free(&stream);
+    free(pages);
+    return status;
+}
+
+ridgez_status ridgez_measure_entropy(const ridgez_image *image, const ridgez_options *options,
+                                     ridgez_cost *cost, float *pixel_costs)
+{
+    ridgez_status status = measure_entropy(image, options, cost, pixel_costs);
+    if (status) {
+        if (cost)
+            *cost = (ridgez_cost){0};
+        rdz_clear_costs(image, options, pixel_costs);
+    }
+    return status;
+}
+
+ridgez_status rdz_page_area(const ridgez_image *page, ridgez_bitmap *area)
+{
+    if (page->kind == RIDGEZ_KIND_BILEVEL)
+        return ridgez_finger_area(&page->bitmap, area);
+    ridgez_image first = *page, bilevel;
+    first.next = NULL;
+    *area = (ridgez_bitmap){0};
+    ridgez_status status = ridgez_binarize(&first, NULL, &bilevel);
+    if (status == RIDGEZ_ERROR_NO_FINGER)
+        return rdz_bitmap_create(area, page->raster.width, page->raster.height);
+    if (!status)
+        status = ridgez_finger_area(&bilevel.bitmap, area);
+    ridgez_image_free(&bilevel);
+    return status;
+}
+
+ridgez_status ridgez_finger_pixels(const ridgez_image *page, uint64_t *count)
+{
+    if (count)
+        *count = 0;
+    if (!page || !count)
+        return RIDGEZ_ERROR_ARGUMENT;
+    ridgez_bitmap area;
+    ridgez_status status = rdz_page_area(page, &area);
+    if (!status)
+        *count = ridgez_bitmap_count_ink(&area);
+    ridgez_bitmap_free(&area);
+    return status;
+}

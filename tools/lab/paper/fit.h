@@ -1,0 +1,36 @@
+/* Trains one of the paper's models, in rounds that each draw fresh crops. */
+#ifndef PAPER_FIT_H
+#define PAPER_FIT_H
+
+#include "tools/lab/paper/set.h"
+#include "tools/lab/train/network.h"
+
+/* Every model gets as many examples at the same falling rate, so that a difference between two is
+ * not one of training. */
+typedef struct {
+    uint64_t seed;
+    bool brief; /* for a preview */
+} fit_plan;
+
+typedef struct {
+    double examples, validation; /* the second in bit/pixel */
+} fit_outcome;
+
+typedef struct {
+    recipe design;
+    network net;        /* with the weights rounded as in a file */
+    ridgez_buffer file; /* empty unless recipe_has_file */
+    fit_outcome outcome;
+} paper_model;
+
+/* Gives it its untrained network. Free it even after a failure. */
+ridgez_status paper_model_create(paper_model *model, const recipe *design, uint64_t seed);
+void paper_model_free(paper_model *model);
+
+/* Creates and trains it. It validates on the training fingers if no others have room for a crop,
+ * and gives RIDGEZ_ERROR_NOT_FOUND if those have none either. The same set and plan give the same
+ * model. Any thread may call. */
+ridgez_status paper_fit(const paper_set *set, const recipe *design, const fit_plan *plan,
+                        paper_model *model);
+
+#endif

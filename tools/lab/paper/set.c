@@ -1,0 +1,168 @@
+/* Lists and aligns the pairs of a set. */
+#include "tools/lab/paper/set.h"
+
+#include "lib/base/bitmap.h"
+#include "lib/sys/array.h"
+#include "tools/common/jobs.h"
+#include "tools/common/message.h"
+
+#include <stdlib.h>
+
+/* These keep the number of pairs in proportion to the number of prints. */
+enum {
+    NEAR_IMPRESSIONS = 8,
+    NEAR_FINGERS = 5,
+    STRANGER_IMPRESSIONS = 3
+};
+
+ridgez_status cut_square(const ridgez_bitmap *whole, square part, ridgez_bitmap *pixels)
+{
+    /* Before the first row or column these wrap around, and so fall outside too. */
+    uint32_t left = (uint32_t)part.left, top = (uint32_t)part.top, side = (uint32_t)part.side;
+    ridgez_status status = rdz_bitmap_create(pixels, side, side);
+    for (uint32_t y = 0; !status && y < side; y++)
+        for (uint32_t x = 0; top + y < whole->height && x < side; x++)
+            if (left + x < whole->width)
+                rdz_bitmap_set(pixels, x, y, ridgez_bitmap_get(whole, left + x, top + y));
+    return status;
+}
+
+static bool wanted(const paper_print *x, const paper_print *y)
+{
+    if (x->finger == y->finger)
+        return x->impression == 0 || y->impression - x->impression < NEAR_IMPRESSIONS;
+    if (y->role != ROLE_TEST)
+        return x->impression == y->impression && x->impression < NEAR_IMPRESSIONS;
+    return x->role == ROLE_TEST && x->impression < STRANGER_IMPRESSIONS &&
+           y->impression < STRANGER_IMPRESSIONS;
+}
+
+bool paper_set_pair(paper_set *set)
+{
+    const paper_print *prints = set->prints;
+    for (size_t x = 0; x < set->count; x++)
+        for (size_t y = x + 1; y < set->count && prints[y].finger < prints[x].finger + NEAR_FINGERS;
+             y++) {
+            bool mates = prints[x].finger == prints[y].finger;
+            const paper_pair pair = {.x = x,
+                                     .y = y,
+                                     .kind = mates ? PAIRS_WHOLE : PAIRS_STRANGERS,
+                                     .aligned = mates,
+                                     .pose = {{1, 0, 0, 0, 1, 0}}};
+            if (wanted(prints + x, prints + y) &&
+                !ARRAY_APPEND(set->pairs, set->pair_count, set->pair_capacity, pair))
+                return fail_status(NULL, RIDGEZ_ERROR_MEMORY);
+        }
+    return true;
+}
+
+void paper_set_keep(paper_set *set, int kind)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < set->pair_count; i++)
+        if (set->pairs[i].kind == kind)
+            set->pairs[kept++] = set->pairs[i];
+    set->pair_count = kept;
+}
+
+/* Takes a pose between the pair's parts to one between the whole prints. It drops the scales, and
+ * keeps the middle of the overlap in its place. */
+static rdz_affine make_rigid(const paper_set *set, const paper_pair *pair, ridgez_pose pose)
+{
+    const uint32_t stride = 4;
+    const paper_print *x = set->prints + pair->x, *y = set->prints + pair->y;
+    rdz_pose_pin(&pose, (rdz_point){(float)pair->y_part.left, (float)pair->y_part.top},
+                 (rdz_point){(float)(pose.shift_x + pair->x_part.left),
+                             (float)(pose.shift_y + pair->x_part.top)});
+    rdz_affine to_y = rdz_affine_invert(rdz_pose_affine(&pose));
+    double sum_x = x->area.width / 2.0, sum_y = x->area.height / 2.0, count = 1;
+    for (uint32_t row = 0; row < x->area.height; row += stride)
+        for (uint32_t column = 0; column < x->area.width; column += stride) {
+            rdz_point at = {(float)column, (float)row}, there = rdz_affine_apply(&to_y, at);
+            if (ink_near(&x->area, at) && square_holds(pair->x_part, at) &&
+                ink_near(&y->area, there) && square_holds(pair->y_part, there)) {
+                sum_x += column;
+                sum_y += row;
+                count++;
+            }
+        }
+    rdz_point middle = {(float)(sum_x / count), (float)(sum_y / count)};
+    pose.scale_x = pose.scale_y = x->ppi / y->ppi;
+    rdz_pose_pin(&pose, rdz_affine_apply(&to_y, middle), middle);
+    return rdz_pose_affine(&pose);
+}
+
+typedef struct {
+    const paper_set *set;
+    ridgez_print **whole;
+} aligner;
+
+static bool analyse_whole(void *context, size_t index, void *result)
+{
+    (void)result;
+    const aligner *self = context;
+    const ridgez_image page = {.bitmap = self->set->prints[index].bitmap};
+    return check_status(NULL, ridgez_print_create(&page, self->whole + index));
+}
+
+static ridgez_status analyse_part(const paper_print *print, square part, ridgez_print **analysed)
+{
+    ridgez_image page = {0};
+    ridgez_status status = cut_square(&print->bitmap, part, &page.bitmap);
+    if (!status)
+        status = ridgez_print_create(&page, analysed);
+    ridgez_image_free(&page);
+    return status;
+}
+
+static bool align(void *context, size_t index, void *result)
+{
+    const aligner *self = context;
+    const paper_print *prints = self->set->prints;
+    paper_pair *pair = self->set->pairs + index;
+    ridgez_alignment *found = result;
+    ridgez_print *x = NULL, *y = NULL;
+    ridgez_status status = RIDGEZ_OK;
+    if (pair->kind == PAIRS_CROPPED) {
+        status = analyse_part(prints + pair->x, pair->x_part, &x);
+        if (!status)
+            status = analyse_part(prints + pair->y, pair->y_part, &y);
+    }
+    if (!status)
+        status =
+            ridgez_align(x ? x : self->whole[pair->x], y ? y : self->whole[pair->y], NULL, found);
+    if (!status) {
+        pair->score = found->score;
+        pair->aligned = found->aligned && !found->negated; /* the paper's channel inverts nothing */
+        pair->pose = make_rigid(self->set, pair, found->pose);
+    }
+    ridgez_print_free(x);
+    ridgez_print_free(y);
+    return check_status(NULL, status);
+}
+
+bool paper_set_align(paper_set *set, int threads)
+{
+    aligner self = {set, (ridgez_print **)calloc(set->count, sizeof(ridgez_print *))};
+    if (!self.whole)
+        return fail_status(NULL, RIDGEZ_ERROR_MEMORY);
+    bool good =
+        jobs_run(&(job_list){set->count, threads, "analysing", &self, 0, analyse_whole, NULL}) &&
+        jobs_run(&(job_list){set->pair_count, threads, "aligning", &self, sizeof(ridgez_alignment),
+                             align, NULL});
+    for (size_t i = 0; i < set->count; i++)
+        ridgez_print_free(self.whole[i]);
+    free((void *)self.whole);
+    return good;
+}
+
+void paper_set_free(paper_set *set)
+{
+    for (size_t i = 0; i < set->count; i++) {
+        ridgez_bitmap_free(&set->prints[i].bitmap);
+        ridgez_bitmap_free(&set->prints[i].area);
+    }
+    free(set->prints);
+    free(set->pairs);
+    *set = (paper_set){0};
+}
