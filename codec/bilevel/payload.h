@@ -1,10 +1,10 @@
 /* A page's payload: one arithmetic code of the encoder's choices, then for a channel model the
  * warp, then the orientation map, then the pixels. */
-#ifndef RDZ_PAYLOAD_H
-#define RDZ_PAYLOAD_H
+#ifndef RDZ_BILEVEL_PAYLOAD_H
+#define RDZ_BILEVEL_PAYLOAD_H
 
 #include "codec/bilevel/model/engine.h"
-#include "codec/stream/payload/coding.h"
+#include "codec/stream/payload/payload.h"
 #include "lib/align/warp.h"
 
 /* What an encoder and its decoder both have. */

@@ -6,15 +6,15 @@
 #include "codec/stream/payload/warp_code.h"
 #include "lib/base/monitor.h"
 
-static ridgez_status code_pattern(rdz_coder *coder, const ridgez_options *options,
+static ridgez_status code_pattern(rdz_coder *coder, const rdz_page_job *job,
                                   const ridgez_raster *raster, grey_sides *sides)
 {
-    const ridgez_pattern *pattern = options->pattern;
+    const rdz_pattern *pattern = job->pattern;
     bool fits = pattern && pattern->width == raster->width && pattern->height == raster->height;
     if (!rdz_code_bits(coder, fits, 1))
         return RIDGEZ_OK;
     if (!fits)
-        return rdz_report(options->monitor, RIDGEZ_ERROR_NEED_REFERENCE,
+        return rdz_report(job->options->monitor, RIDGEZ_ERROR_NEED_REFERENCE,
                           "it needs the pattern of its sensor, which its archive holds");
     sides->pattern = pattern->marks;
     sides->pattern_stride = pattern->stride;
@@ -44,16 +44,17 @@ static ridgez_status draw_mate(const rdz_warp *warp, const ridgez_raster *given,
 }
 
 ridgez_status rdz_grey_code_payload(rdz_coder *coder, unsigned design, const uint8_t *weights,
-                                    const ridgez_options *options, rdz_warp *warp,
-                                    const ridgez_raster *raster, rdz_account *account)
+                                    const rdz_page_job *job, rdz_warp *warp,
+                                    const ridgez_raster *raster)
 {
+    rdz_account *account = job->account;
     const bool encoding = coder->writer;
-    grey_task task = {design, weights, .monitor = options->monitor,
+    grey_task task = {design, weights, .monitor = job->options->monitor,
                       .costs = account ? account->costs : NULL};
     grey_levels levels = {0};
     uint16_t *mate = NULL;
     coder->ideal_bits = account ? &account->pixel_bits : NULL;
-    ridgez_status status = code_pattern(coder, options, raster, &task.sides);
+    ridgez_status status = code_pattern(coder, job, raster, &task.sides);
     coder->ideal_bits = account ? &account->warp_bits : NULL;
     if (!status && warp && !rdz_code_warp(coder, warp))
         status = encoding ? RIDGEZ_ERROR_ARGUMENT : RIDGEZ_ERROR_DAMAGED;
@@ -63,7 +64,7 @@ ridgez_status rdz_grey_code_payload(rdz_coder *coder, unsigned design, const uin
     if (!status)
         status = rdz_grey_levels_code(coder, &levels, raster->maxval);
     if (!status && warp)
-        status = draw_mate(warp, &options->given_page->raster, raster, &levels, &task.sides, &mate);
+        status = draw_mate(warp, &job->reference->raster, raster, &levels, &task.sides, &mate);
     if (!status)
         status = rdz_grey_code_pixels(coder, &task, &levels, raster);
     if (!status && !rdz_coder_finish(coder))

@@ -3,13 +3,13 @@
 #define RDZ_GREY_PAYLOAD_H
 
 #include "codec/coder/coder.h"
-#include "codec/stream/payload/coding.h"
+#include "codec/stream/payload/payload.h"
 #include "lib/align/warp.h"
 
-/* The syntax, in both directions. With a warp, options->given_page is the other print; a decoder
- * passes a zeroed warp, and gets the raster filled. The account may be NULL. */
+/* The syntax, in both directions. A warp makes the page conditional; a decoder passes a zeroed one,
+ * and gets the raster filled. */
 ridgez_status rdz_grey_code_payload(rdz_coder *coder, unsigned design, const uint8_t *weights,
-                                    const ridgez_options *options, rdz_warp *warp,
-                                    const ridgez_raster *raster, rdz_account *account);
+                                    const rdz_page_job *job, rdz_warp *warp,
+                                    const ridgez_raster *raster);
 
 #endif

@@ -45,6 +45,9 @@ typedef enum {
     RIDGEZ_LEVEL_BEST  /* for entropy bounds */
 } ridgez_level;
 
+/* "fast", "default" or "best"; null for a number that is no level. */
+const char *ridgez_level_name(ridgez_level level);
+
 /* Whether the built-in models were trained or validated on this page's finger, so that its size is
  * no bound on entropy. The public prints are known by their pixels: in grey, as ridgez_binarize
  * makes them, and in the bi-level forms of training. Any other copy is not recognised. */
@@ -88,7 +91,7 @@ typedef struct {
     bool strict;
     uint32_t raw_width, raw_height;
     ridgez_resolution resolution;
-    const struct ridgez_pattern *pattern; /* the library's own: an archive's sensor pattern */
+    const void *reserved_pointer;
     /* Compressing only: how a grey or colour `given_page` is binarized for a bi-level page. With a
      * scale of 0 the encoder chooses one, as ridgez_binarize does. Beside a bi-level print, one
      * with a scale says how the caller drew that print. The stream holds these settings, so its
@@ -153,7 +156,9 @@ typedef struct {
     /* What drew `given` from a grey page. Its scale is 0 if the stream does not say. */
     ridgez_binarizer binarizer;
     bool has_alpha, has_tints; /* of a grey page: see ridgez_appearance */
-    uint8_t reserved_bytes[6];
+    bool has_level;            /* a built-in model coded the page, and `level` is that model's */
+    uint8_t reserved_byte;
+    ridgez_level level;
     uint64_t reserved[6];
 } ridgez_info;
 

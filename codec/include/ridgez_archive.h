@@ -87,7 +87,10 @@ typedef struct {
     bool sensor;        /* it is coded with a sensor's pattern, as ridgez 0.2.0 did */
     bool corrected;     /* it, or an entry that it depends on, has one wrong byte in the file */
     bool link;          /* it is a symbolic link, and the bytes of its file are the target */
-    uint64_t reserved[8];
+    bool has_level;     /* as in ridgez_info */
+    uint8_t reserved_bytes[3];
+    ridgez_level level;
+    uint64_t reserved[7];
 } ridgez_entry_info;
 
 /* Takes the next bytes of a file. False cancels the call. */

@@ -32,7 +32,7 @@ static bool alpha_is_mask(const ridgez_image *page)
     return true;
 }
 
-/* Its ink is where the page is transparent. */
+/* The mask has ink where the page is transparent. */
 static ridgez_status make_mask(const ridgez_image *page, ridgez_bitmap *mask)
 {
     const uint16_t *alpha = page->appearance.alpha;
@@ -65,13 +65,11 @@ static ridgez_status encode_alpha(const ridgez_image *page, const ridgez_options
         if (make_mask(page, &plane.bitmap))
             return RIDGEZ_ERROR_MEMORY;
     }
-    const rdz_kind *kind = rdz_kind_of(&plane);
     const ridgez_options alone = alpha_options(options);
-    ridgez_status status = kind->encode(&plane, &alone, NULL, &part->coding, code);
-    part->kind = plane.kind;
-    part->checksum = kind->checksum(&plane);
-    part->coding.payload = code->data;
-    part->coding.payload_size = code->size;
+    const rdz_page_job job = {.options = &alone};
+    part->checksum = rdz_page_checksum(&plane);
+    ridgez_status status =
+        rdz_payload_encode_page(rdz_codec_for(&plane), &plane, &job, &part->coding, code);
     ridgez_bitmap_free(&plane.bitmap);
     return status;
 }
@@ -80,9 +78,10 @@ static ridgez_status encode_alpha(const ridgez_image *page, const ridgez_options
 static ridgez_status decode_plane(const rdz_coding *coding, const ridgez_options *options,
                                   ridgez_image *plane, rdz_account *account)
 {
-    const rdz_kind *kind = rdz_kind_of(plane);
+    const ridgez_options alone = alpha_options(options);
+    rdz_page_job job = {.options = &alone};
     if (!account)
-        return kind->decode(coding, options, plane, NULL);
+        return rdz_payload_decode_page(coding, &job, plane);
     size_t pixels = (size_t)rdz_page_pixels(plane);
     rdz_account own = {0};
     if (account->costs) {
@@ -90,7 +89,8 @@ static ridgez_status decode_plane(const rdz_coding *coding, const ridgez_options
         if (!own.costs)
             return RIDGEZ_ERROR_MEMORY;
     }
-    ridgez_status status = kind->decode(coding, options, plane, &own);
+    job.account = &own;
+    ridgez_status status = rdz_payload_decode_page(coding, &job, plane);
     account->pixel_bits += own.pixel_bits + own.map_bits;
     for (size_t i = 0; own.costs && account->costs && i < pixels; i++)
         account->costs[i] += own.costs[i];
@@ -102,15 +102,11 @@ static ridgez_status decode_alpha(const rdz_alpha_part *part, const ridgez_optio
                                   ridgez_image *page, rdz_account *account)
 {
     const ridgez_raster *raster = &page->raster;
-    ridgez_image plane = {.kind = part->kind,
+    ridgez_image plane = {.kind = part->coding.codec->kind,
                           .bitmap = {raster->width, raster->height, NULL},
                           .raster = {raster->width, raster->height, raster->maxval, NULL}};
-    const rdz_kind *kind = rdz_kind_of(&plane);
-    const ridgez_options alone = alpha_options(options);
-    ridgez_status status = kind->allocate(&plane);
-    if (!status)
-        status = decode_plane(&part->coding, &alone, &plane, account);
-    if (!status && !rdz_checksum_matches(kind->checksum(&plane), part->checksum))
+    ridgez_status status = decode_plane(&part->coding, options, &plane, account);
+    if (!status && !rdz_checksum_matches(rdz_page_checksum(&plane), part->checksum))
         status = RIDGEZ_ERROR_DAMAGED;
     if (!status && plane.kind == RIDGEZ_KIND_BILEVEL)
         status = apply_mask(&plane.bitmap, page);
@@ -123,7 +119,8 @@ static ridgez_status decode_alpha(const rdz_alpha_part *part, const ridgez_optio
 /* Each channel is expected to go on rising as it did. False if a decoded number is out of range. */
 static bool code_tints(rdz_coder *coder, uint16_t *tints, size_t size, uint16_t maxval)
 {
-    int32_t last[RDZ_CHANNELS] = {0}, rise[RDZ_CHANNELS] = {0};
+    int32_t last[RDZ_CHANNELS] = {0};
+    int32_t rise[RDZ_CHANNELS] = {0};
     for (size_t i = 0; i < size; i++) {
         size_t channel = i % RDZ_CHANNELS;
         int32_t expected = last[channel] + rise[channel];

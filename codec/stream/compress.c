@@ -1,90 +1,128 @@
-/* The public encoder: the smallest of a plain stream, one given the other print, and one of the
- * file's own bytes. */
+/* The public encoder. It makes up to three streams, and keeps the smallest: the pages alone, the
+ * first page coded by the reference, and the file's own bytes deflated. */
 #include "codec/stream/encode.h"
 #include "codec/stream/given.h"
 #include "lib/base/image.h"
 #include "lib/base/monitor.h"
 
-/* The pixel models beat deflate on pixels, so the file's bytes can win only where the recipe is a
- * fair part of the stream: more than one in this many bytes. */
 enum {
-    RECIPE_SHARE = 4
+    RECIPE_SHARE = 4 /* see bytes_may_win */
 };
 
 static const ridgez_options defaults;
 
-static void keep_smaller(ridgez_buffer *stream, ridgez_buffer *other)
+/* Frees whichever is larger; on a tie, the candidate. An empty buffer stands for no stream. */
+static void keep_smaller(ridgez_buffer *stream, ridgez_buffer *candidate)
 {
-    if (other->data && (!stream->data || other->size < stream->size)) {
+    if (candidate->data && (!stream->data || candidate->size < stream->size)) {
         ridgez_buffer_free(stream);
-        *stream = *other;
+        *stream = *candidate;
     } else {
-        ridgez_buffer_free(other);
+        ridgez_buffer_free(candidate);
     }
 }
 
-/* Makes no stream unless the prints align: it must not come to need a stranger's print for the
- * sake of a chance byte. A grey page gains nothing from a print that is not grey. */
-static ridgez_status try_given(const rdz_content *content, const ridgez_options *options,
-                               ridgez_buffer *stream)
+/* Makes no stream if the reference is of no use. */
+static ridgez_status encode_by_reference(const rdz_content *content, rdz_given *given,
+                                         ridgez_buffer *stream)
 {
     const ridgez_image *page = &content->image;
-    rdz_given given;
+    const ridgez_options *options = &given->options;
+    const ridgez_image *reference = options->given_page;
+    if (!reference)
+        return RIDGEZ_OK;
+    if (page->kind == RIDGEZ_KIND_GREY && reference->kind != RIDGEZ_KIND_GREY)
+        return RIDGEZ_OK;
+    if (reference->lossy)
+        return rdz_report(options->monitor, RIDGEZ_ERROR_ARGUMENT,
+                          "the reference comes from a lossy decoder, whose pixels may differ "
+                          "between versions; convert it first, and keep that file");
+
+    ridgez_status status = rdz_given_for_encoding(given, page);
+    if (status == RIDGEZ_ERROR_NO_FINGER) /* a blank reference tells nothing, and is no error */
+        return RIDGEZ_OK;
+    if (status)
+        return status;
+
     rdz_warp warp;
-    bool aligned = false;
-    ridgez_status status = rdz_given_open(&given, options);
-    const ridgez_image *other = given.options.given_page;
-    bool usable = other && (page->kind == RIDGEZ_KIND_BILEVEL || other->kind == page->kind);
-    if (!status && usable && other->lossy)
-        status = rdz_report(options->monitor, RIDGEZ_ERROR_ARGUMENT,
-                            "the other print comes from a lossy decoder, whose pixels may differ "
-                            "between versions; convert it first, and keep that file");
-    if (!status && usable)
-        status = rdz_given_for_encoding(&given, page);
-    if (!status && usable)
-        status = rdz_find_warp(page, &given.options, &warp, &aligned);
-    ridgez_buffer candidate = {0};
-    if (!status && usable && (aligned || options->force))
-        status = rdz_encode_pages(content, &given.options, &warp, &candidate);
-    keep_smaller(stream, &candidate);
+    bool aligned;
+    status = rdz_find_warp(page, options, &warp, &aligned);
+    /* A stream must not come to need a stranger's print for the sake of a byte saved by chance. */
+    if (status || !(aligned || options->force))
+        return status;
+    return rdz_encode_pages(content, options, &warp, stream);
+}
+
+/* `forced` tells whether the options' `force` decided the stream, so that nothing may replace it.
+ */
+static ridgez_status encode_pixels(const rdz_content *content, const ridgez_options *options,
+                                   ridgez_buffer *stream, bool *forced)
+{
+    *stream = (ridgez_buffer){0};
+    ridgez_status status = rdz_check_request(&content->image, options);
+    if (status)
+        return status;
+
+    ridgez_buffer conditional = {0};
+    rdz_given given;
+    status = rdz_given_open(&given, options);
+    if (!status)
+        status = encode_by_reference(content, &given, &conditional);
     rdz_given_close(&given);
-    return status == RIDGEZ_ERROR_NO_FINGER ? RIDGEZ_OK : status;
+
+    *forced = options->force && conditional.data;
+    if (!status && !*forced)
+        status = rdz_encode_pages(content, options, NULL, stream);
+    keep_smaller(stream, &conditional);
+    if (status)
+        ridgez_buffer_free(stream);
+    return status;
+}
+
+ridgez_status rdz_content_encode_pixels(const rdz_content *content, const ridgez_options *options,
+                                        ridgez_buffer *stream)
+{
+    bool forced;
+    return encode_pixels(content, options, stream, &forced);
+}
+
+/* The models beat deflate on a print's pixels, so deflating the file is seldom worth its time. It
+ * can win if the recipe is a large share of the stream, or if the picture is a drawing, as one with
+ * alpha or tints often is. */
+static bool bytes_may_win(const rdz_content *content, const ridgez_buffer *stream)
+{
+    return stream->size > rdz_content_file_size(content) ||
+           content->recipe.size > stream->size / RECIPE_SHARE ||
+           rdz_any_appearance(&content->image);
 }
 
 static ridgez_status try_bytes(const rdz_content *content, const ridgez_options *options,
                                ridgez_buffer *stream)
 {
-    /* A picture with alpha or tints is often a drawing, on which deflate may win too. */
-    if (!rdz_any_appearance(&content->image) && stream->size <= rdz_content_file_size(content) &&
-        content->recipe.size <= stream->size / RECIPE_SHARE)
-        return RIDGEZ_OK;
-    ridgez_buffer file, candidate = {0};
+    ridgez_buffer file;
+    ridgez_buffer candidate = {0};
     ridgez_status status = rdz_content_to_file(content, options, &file);
     if (!status)
         status = rdz_encode_bytes(&file, &candidate);
     keep_smaller(stream, &candidate);
     ridgez_buffer_free(&file);
+    if (status)
+        ridgez_buffer_free(stream);
     return status;
 }
 
 ridgez_status rdz_content_encode(const rdz_content *content, const ridgez_options *options,
                                  ridgez_buffer *stream)
 {
-    *stream = (ridgez_buffer){0};
     if (content->holds == RIDGEZ_CONTENT_BYTES)
         return rdz_encode_bytes(&content->bytes, stream);
-    ridgez_buffer given = {0};
-    ridgez_status status = rdz_check_request(&content->image, options);
-    if (!status)
-        status = try_given(content, options, &given);
-    if (!status && !(options->force && given.data))
-        status = rdz_encode_pages(content, options, NULL, stream);
-    keep_smaller(stream, &given);
-    if (!status && content->holds == RIDGEZ_CONTENT_FILE && !options->force)
-        status = try_bytes(content, options, stream);
-    if (status)
-        ridgez_buffer_free(stream);
-    return status;
+    bool forced;
+    ridgez_status status = encode_pixels(content, options, stream, &forced);
+    if (status || forced)
+        return status;
+    if (content->holds == RIDGEZ_CONTENT_FILE && bytes_may_win(content, stream))
+        return try_bytes(content, options, stream);
+    return RIDGEZ_OK;
 }
 
 ridgez_status ridgez_compress(const ridgez_image *image, const ridgez_options *options,
@@ -94,8 +132,8 @@ ridgez_status ridgez_compress(const ridgez_image *image, const ridgez_options *o
         *stream = (ridgez_buffer){0};
     if (!image || !stream)
         return RIDGEZ_ERROR_ARGUMENT;
-    return rdz_content_encode(&(rdz_content){.image = *image}, options ? options : &defaults,
-                              stream);
+    const rdz_content content = {.image = *image};
+    return rdz_content_encode(&content, options ? options : &defaults, stream);
 }
 
 ridgez_status ridgez_compress_file(const uint8_t *data, size_t size, const ridgez_options *options,
@@ -105,7 +143,8 @@ ridgez_status ridgez_compress_file(const uint8_t *data, size_t size, const ridge
         *stream = (ridgez_buffer){0};
     if ((!data && size) || !stream)
         return RIDGEZ_ERROR_ARGUMENT;
-    options = options ? options : &defaults;
+    if (!options)
+        options = &defaults;
     rdz_content content;
     ridgez_status status = rdz_content_from_file(data, size, options, &content);
     if (!status)

@@ -1,4 +1,4 @@
-/* Between a file and what a stream holds of it. */
+/* Turns a file into a stream's content, and the content back into the file or its image. */
 #include "codec/stream/content.h"
 
 #include "codec/recipe/recipe.h"
@@ -22,7 +22,7 @@ enum {
 
 /* A small stream must not make a decoder take much memory, so a recipe may claim only a file that
  * it and the pages could fill. */
-static bool claim_is_fair(const rdz_content *content)
+static bool file_size_is_plausible(const rdz_content *content)
 {
     uint64_t limit = (uint64_t)RDZ_DEFLATE_MAX_RATIO * content->recipe.size + FILE_HEADER_ROOM;
     for (const ridgez_image *page = &content->image; page; page = page->next)
@@ -34,7 +34,8 @@ typedef struct {
     char text[512];
 } failure;
 
-/* The reader's warnings are of things that an image leaves out, and the recipe keeps those. */
+/* Keeps the cause of the reader's failure. Its warnings are dropped: they tell of what an image
+ * leaves out, and the recipe keeps all of that. */
 static void keep_failure(void *context, ridgez_status status, const char *text)
 {
     failure *cause = context;
@@ -42,7 +43,8 @@ static void keep_failure(void *context, ridgez_status status, const char *text)
         snprintf(cause->text, sizeof cause->text, "%s", text);
 }
 
-/* Whether the file has an image that is not known to be bad. A bad one must not block that. */
+/* Whether the file has an image that reads, or a lossy one that was passed over. Such a file is
+ * stored even if another of its images is damaged. */
 static bool has_good_image(const uint8_t *data, size_t size, ridgez_read_options reading)
 {
     ridgez_image_list list;
@@ -67,54 +69,80 @@ static ridgez_status read_rest_of_record(const uint8_t *data, size_t size,
     return !status || status == RIDGEZ_ERROR_MEMORY ? status : refusal;
 }
 
+/* Decides what becomes of a file whose pages could not be read, for the given reason. RIDGEZ_OK
+ * means that it is kept as bytes, with a warning if it claimed to be an image that we code. */
+static ridgez_status judge_unread(const uint8_t *data, size_t size, const ridgez_options *options,
+                                  const ridgez_read_options *reading, ridgez_status reason,
+                                  const failure *cause)
+{
+    const bool is_lossy_or_colour =
+        reason == RIDGEZ_ERROR_NOT_FOUND || reason == RIDGEZ_ERROR_NOT_BILEVEL;
+    const bool must_be_raw = options->strict && options->raw_width;
+    const bool claims_to_be_image = ridgez_format_detect(data, size) || must_be_raw;
+    if (is_lossy_or_colour || !claims_to_be_image)
+        return RIDGEZ_OK;
+
+    const char *why = *cause->text ? cause->text : ridgez_status_text(reason);
+    bool is_refused = options->strict && reason != RIDGEZ_ERROR_UNSUPPORTED;
+    if (is_refused && reason == RIDGEZ_ERROR_DAMAGED)
+        is_refused = !has_good_image(data, size, *reading);
+    if (is_refused)
+        return rdz_report(options->monitor, reason, "%s", why);
+    return rdz_report(options->monitor, RIDGEZ_OK, "kept as bytes, since the image %s: %s",
+                      reason == RIDGEZ_ERROR_DAMAGED ? "looks damaged" : "cannot be read", why);
+}
+
 /* Leaves the image empty if the file is to be kept as bytes. */
 static ridgez_status read_pages(const uint8_t *data, size_t size, const ridgez_options *options,
                                 ridgez_image *image)
 {
-    ridgez_format format = ridgez_format_detect(data, size);
+    const ridgez_format format = ridgez_format_detect(data, size);
     failure cause = {0};
     const ridgez_read_options reading = {
         .max_pixels = options->max_pixels,
         .no_colour = true,
-        .skip_lossy = format != RIDGEZ_FORMAT_TIFF, /* whose pages are all kept, or none */
+        .skip_lossy = format != RIDGEZ_FORMAT_TIFF, /* a TIFF's recipe needs all of its pages */
         .raw_width = options->raw_width,
         .raw_height = options->raw_height,
         .monitor = &(ridgez_monitor){.message = keep_failure, .context = &cause}};
     ridgez_status status = ridgez_image_read(data, size, &reading, image);
     if (status && status != RIDGEZ_ERROR_MEMORY && rdz_format_is_record(format))
         status = read_rest_of_record(data, size, reading, options->monitor, status, image);
-    for (ridgez_image *page = image; !status && page && options->resolution.unit; page = page->next)
-        page->resolution = options->resolution;
-    if (!status || status == RIDGEZ_ERROR_MEMORY)
+    if (status == RIDGEZ_ERROR_MEMORY)
         return status;
-    if (status == RIDGEZ_ERROR_NOT_FOUND || status == RIDGEZ_ERROR_NOT_BILEVEL ||
-        (!format && !(options->strict && options->raw_width)))
-        return RIDGEZ_OK;
-    const char *why = *cause.text ? cause.text : ridgez_status_text(status);
-    bool refused = options->strict && status != RIDGEZ_ERROR_UNSUPPORTED;
-    if (refused && status == RIDGEZ_ERROR_DAMAGED)
-        refused = !has_good_image(data, size, reading);
-    if (refused)
-        return rdz_report(options->monitor, status, "%s", why);
-    return rdz_report(options->monitor, RIDGEZ_OK, "kept as bytes, since the image %s: %s",
-                      status == RIDGEZ_ERROR_DAMAGED ? "looks damaged" : "cannot be read", why);
+    if (status)
+        return judge_unread(data, size, options, &reading, status, &cause);
+    for (ridgez_image *page = image; page && options->resolution.unit; page = page->next)
+        page->resolution = options->resolution;
+    return RIDGEZ_OK;
 }
 
-/* RIDGEZ_ERROR_UNSUPPORTED if a stream cannot give the file by its pages. */
-static ridgez_status find_recipe(const uint8_t *data, size_t size, const ridgez_options *options,
-                                 rdz_content *content)
+/* Whether a stream can hold every page. False for an empty image. */
+static bool pages_can_be_coded(const ridgez_image *image, uint64_t max_pixels)
 {
     rdz_totals totals = {0};
-    for (const ridgez_image *page = &content->image; page; page = page->next)
-        if (!rdz_kind_of(page) || page->lossy || !rdz_page_valid(page) ||
-            !rdz_totals_add(&totals, page, page->text.size, options->max_pixels))
-            return RIDGEZ_ERROR_UNSUPPORTED;
+    for (const ridgez_image *page = image; page; page = page->next) {
+        if (!rdz_codec_for(page) || page->lossy || !rdz_page_valid(page))
+            return false;
+        if (!rdz_totals_add(&totals, page, page->text.size, max_pixels))
+            return false;
+    }
+    return true;
+}
+
+/* `found` tells whether the file can be rebuilt from the content's pages. */
+static ridgez_status find_recipe(const uint8_t *data, size_t size, rdz_content *content,
+                                 bool *found)
+{
     ridgez_status status = rdz_recipe_make(data, size, &content->image, &content->recipe);
-    if (status || !content->recipe.size)
-        return status;
-    content->file_size = (uint32_t)size;
-    content->file_checksum = (uint32_t)crc32_z(0, data, size);
-    return claim_is_fair(content) ? RIDGEZ_OK : RIDGEZ_ERROR_UNSUPPORTED;
+    if (status)
+        return status == RIDGEZ_ERROR_UNSUPPORTED ? RIDGEZ_OK : status;
+    if (content->recipe.size) {
+        content->file_size = (uint32_t)size;
+        content->file_checksum = (uint32_t)crc32_z(0, data, size);
+    }
+    *found = file_size_is_plausible(content);
+    return RIDGEZ_OK;
 }
 
 ridgez_status rdz_content_from_file(const uint8_t *data, size_t size, const ridgez_options *options,
@@ -123,13 +151,14 @@ ridgez_status rdz_content_from_file(const uint8_t *data, size_t size, const ridg
     *content = (rdz_content){.holds = RIDGEZ_CONTENT_FILE};
     if (size > RIDGEZ_MAX_FILE)
         return RIDGEZ_ERROR_LIMIT;
+    bool has_recipe = false;
     ridgez_status status = read_pages(data, size, options, &content->image);
+    if (!status && pages_can_be_coded(&content->image, options->max_pixels))
+        status = find_recipe(data, size, content, &has_recipe);
+    if (has_recipe)
+        return RIDGEZ_OK;
+    rdz_content_free(content);
     if (status)
-        return status;
-    status = find_recipe(data, size, options, content);
-    if (status)
-        rdz_content_free(content);
-    if (status != RIDGEZ_ERROR_UNSUPPORTED)
         return status;
     content->holds = RIDGEZ_CONTENT_BYTES;
     return rdz_buffer_copy(&content->bytes, data, size);
@@ -143,15 +172,27 @@ uint64_t rdz_content_file_size(const rdz_content *content)
 static ridgez_status rebuild(const rdz_content *content, ridgez_buffer *file)
 {
     const ridgez_buffer *recipe = &content->recipe;
-    if (!claim_is_fair(content))
+    if (!file_size_is_plausible(content))
         return RIDGEZ_ERROR_DAMAGED;
     uint64_t size = rdz_content_file_size(content);
     ridgez_status status = rdz_recipe_run(recipe->data, recipe->size, &content->image, size, file);
-    if (status || !recipe->size ||
-        rdz_checksum_matches(crc32_z(0, file->data, file->size), content->file_checksum))
+    if (status || !recipe->size) /* with no recipe, the pages' checksums cover the file */
         return status;
+    if (rdz_checksum_matches(crc32_z(0, file->data, file->size), content->file_checksum))
+        return RIDGEZ_OK;
     ridgez_buffer_free(file);
     return RIDGEZ_ERROR_DAMAGED;
+}
+
+/* The image's own format if ridgez writes it, and else the simplest Netpbm that holds it. */
+static ridgez_format format_for(const ridgez_image *image)
+{
+    if (image->format && ridgez_format_writable(image->format))
+        return image->format;
+    if (rdz_any_appearance(image))
+        return RIDGEZ_FORMAT_PAM;
+    bool is_black_and_white = image->kind == RIDGEZ_KIND_BILEVEL && !image->palette.maxval;
+    return is_black_and_white ? RIDGEZ_FORMAT_PBM : RIDGEZ_FORMAT_PGM;
 }
 
 ridgez_status rdz_content_to_file(const rdz_content *content, const ridgez_options *options,
@@ -163,13 +204,7 @@ ridgez_status rdz_content_to_file(const rdz_content *content, const ridgez_optio
         return rdz_buffer_copy(file, content->bytes.data, content->bytes.size);
     if (content->holds == RIDGEZ_CONTENT_FILE)
         return rebuild(content, file);
-    bool black_and_white = image->kind == RIDGEZ_KIND_BILEVEL && !image->palette.maxval;
-    ridgez_format plain = black_and_white ? RIDGEZ_FORMAT_PBM : RIDGEZ_FORMAT_PGM;
-    if (rdz_any_appearance(image))
-        plain = RIDGEZ_FORMAT_PAM;
-    ridgez_format format =
-        image->format && ridgez_format_writable(image->format) ? image->format : plain;
-    return ridgez_image_write(image, format, options->monitor, file);
+    return ridgez_image_write(image, format_for(image), options->monitor, file);
 }
 
 bool rdz_content_has_all_pages(const rdz_content *content)

@@ -1,8 +1,10 @@
-/* What a stream holds, decoded: an image, an image with the recipe for its file, or a file's bytes.
+/* The content of a stream: what it holds, in decoded form. That is an image, an image with the
+ * recipe that rebuilds its file, or just a file's bytes.
  *
  *     file <-> content <-> stream
  *
- * An archive recodes an entry by the right half alone. Options are never NULL here. */
+ * content.c has the left half, and compress.c and decode.c the right. An archive needs only the
+ * right half to code an entry again. Options are never NULL here. */
 #ifndef RDZ_CONTENT_H
 #define RDZ_CONTENT_H
 
@@ -20,7 +22,7 @@ typedef struct {
 ridgez_status rdz_content_from_file(const uint8_t *data, size_t size, const ridgez_options *options,
                                     rdz_content *content);
 
-/* For one that holds pages and their file. */
+/* The size of the file, for a content that holds RIDGEZ_CONTENT_FILE. */
 uint64_t rdz_content_file_size(const rdz_content *content);
 
 /* Gives the file, verified. For an image alone, it writes one in the image's format. */
@@ -36,7 +38,7 @@ bool rdz_content_has_all_pages(const rdz_content *content);
 ridgez_status rdz_read_stored_file(const uint8_t *data, size_t size, const ridgez_options *options,
                                    ridgez_image *image);
 
-/* Rebuilds the file, and reads it in that way. */
+/* Rebuilds the file, and reads it by rdz_read_stored_file. */
 ridgez_status rdz_content_read_image(const rdz_content *content, const ridgez_options *options,
                                      ridgez_image *image);
 
@@ -46,14 +48,26 @@ ridgez_status rdz_content_take_image(rdz_content *content, const ridgez_options 
 
 void rdz_content_free(rdz_content *content);
 
-/* As ridgez_compress. A file whose own bytes are smaller becomes a stream of bytes, unless
- * options->force is set; ridgez_inspect tells. With `force` and `alignment` it codes only once. */
+/* Makes the smallest stream of the content. For a file, that may be a stream of its bytes. */
 ridgez_status rdz_content_encode(const rdz_content *content, const ridgez_options *options,
                                  ridgez_buffer *stream);
 
-/* Verifies all checksums but that of a file which a recipe rebuilds. `cost` may be NULL; so may
- * `pixel_costs`, which otherwise gets the ideal bits of each pixel of the first page. */
+/* The same, but never a stream of bytes, so the content must have pages. With options->force and a
+ * reference, the pixels are coded only once. */
+ridgez_status rdz_content_encode_pixels(const rdz_content *content, const ridgez_options *options,
+                                        ridgez_buffer *stream);
+
+/* Verifies every checksum but the file's, which rdz_content_to_file verifies. `cost` may be NULL.
+ * So may `pixel_costs`, which otherwise gets the ideal bits of each pixel of the first page. */
 ridgez_status rdz_content_decode(const uint8_t *stream, size_t size, const ridgez_options *options,
                                  rdz_content *content, ridgez_cost *cost, float *pixel_costs);
+
+/* The same for an entry of an archive of format version 2, which may need its sensor's pattern.
+ * The pattern may be NULL. */
+struct rdz_pattern;
+ridgez_status rdz_content_decode_with_pattern(const uint8_t *stream, size_t size,
+                                              const ridgez_options *options,
+                                              const struct rdz_pattern *pattern,
+                                              rdz_content *content);
 
 #endif

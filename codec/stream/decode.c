@@ -1,16 +1,24 @@
-/* Decodes a stream. */
+/* Decodes a stream, and accounts for its bytes. */
 #include "codec/stream/appearance.h"
-#include "codec/stream/codecs.h"
 #include "codec/stream/content.h"
 #include "codec/stream/given.h"
 #include "codec/stream/header.h"
 #include "lib/base/checksum.h"
 #include "lib/base/deflate.h"
+#include "lib/base/image.h"
 
 #include <stdlib.h>
 #include <zlib.h>
 
 static const ridgez_options defaults;
+
+/* One call's arguments. All but the options may be NULL. */
+typedef struct {
+    const ridgez_options *options;
+    const struct rdz_pattern *pattern;
+    ridgez_cost *cost;
+    float *pixel_costs; /* of the first page */
+} decoding;
 
 /* All headers are checked before any page costs time or memory. */
 static ridgez_status check_headers(rdz_reader reader, uint64_t max_pixels, rdz_header *first)
@@ -19,40 +27,56 @@ static ridgez_status check_headers(rdz_reader reader, uint64_t max_pixels, rdz_h
     if (status || first->holds == RIDGEZ_CONTENT_BYTES)
         return status;
     rdz_totals totals = {0};
-    for (rdz_header header = *first; !status; status = rdz_header_read(&reader, &header)) {
+    rdz_header header = *first;
+    while (!status) {
         if (!rdz_totals_add(&totals, &header.page, header.text_size, max_pixels))
             return RIDGEZ_ERROR_LIMIT;
         if (!header.more_pages)
             break;
+        status = rdz_header_read(&reader, &header);
     }
     return status;
 }
 
-static ridgez_status decode_text(const rdz_header *header, ridgez_buffer *text)
+static ridgez_status verify_bytes(const ridgez_buffer *bytes, size_t size, uint32_t checksum)
 {
-    ridgez_status status =
-        rdz_inflate(header->packed_text, header->packed_text_size, header->text_size, text);
-    if (!status && !rdz_checksum_matches(crc32_z(0, text->data, text->size), header->text_checksum))
+    if (bytes->size != size || !rdz_checksum_matches(crc32_z(0, bytes->data, size), checksum))
         return RIDGEZ_ERROR_DAMAGED;
-    return status;
+    return RIDGEZ_OK;
 }
 
-static ridgez_status decode_page(const rdz_header *header, rdz_given *given, ridgez_image *page,
-                                 rdz_account *account)
+static ridgez_status decode_text(const rdz_header *header, ridgez_buffer *text)
 {
+    if (!header->text_size)
+        return RIDGEZ_OK;
+    ridgez_status status =
+        rdz_inflate(header->packed_text, header->packed_text_size, header->text_size, text);
+    if (status)
+        return status;
+    return verify_bytes(text, header->text_size, header->text_checksum);
+}
+
+/* The job comes without its reference, which depends on the page's kind. */
+static ridgez_status decode_page(const rdz_header *header, rdz_given *given, rdz_page_job job,
+                                 ridgez_image *page)
+{
+    const rdz_coding *coding = &header->coding;
     *page = header->page;
-    const rdz_kind *kind = rdz_kind_of(page);
-    ridgez_status status = kind->allocate(page);
-    if (!status && header->coding.conditional)
+    ridgez_status status = RIDGEZ_OK;
+    if (coding->conditional) {
         status = rdz_given_for_decoding(given, page, &header->parts.binarizer,
-                                        header->coding.reference_checksum);
+                                        coding->reference_checksum);
+        job.reference = given->options.given_page;
+    }
     if (!status)
-        status = kind->decode(&header->coding, &given->options, page, account);
-    if (!status && !rdz_checksum_matches(kind->checksum(page), header->checksum))
+        status = rdz_payload_decode_page(coding, &job, page);
+    if (!status && !rdz_checksum_matches(rdz_page_checksum(page), header->checksum))
         status = RIDGEZ_ERROR_DAMAGED;
     if (!status)
-        status = rdz_appearance_decode(&header->parts, &given->options, page, account);
-    return status || !header->text_size ? status : decode_text(header, &page->text);
+        status = rdz_appearance_decode(&header->parts, job.options, page, job.account);
+    if (!status)
+        status = decode_text(header, &page->text);
+    return status;
 }
 
 static size_t nearest_bytes(double bits, size_t most)
@@ -61,81 +85,113 @@ static size_t nearest_bytes(double bits, size_t most)
     return bytes < most ? bytes : most;
 }
 
+/* The cost starts with the whole stream as header bytes, and each page moves its share out. The
+ * warp, the map and the pixels are one arithmetic code, so the pixels get what the others leave. */
 static void add_cost(ridgez_cost *cost, const rdz_header *header, const rdz_account *account)
 {
-    size_t warp = nearest_bytes(account->warp_bits, header->coding.payload_size);
-    size_t map = nearest_bytes(account->map_bits, header->coding.payload_size - warp);
-    size_t alpha = header->parts.alpha.coding.payload_size;
-    cost->header_bytes -= header->text_bytes + header->coding.payload_size + alpha;
+    const size_t payload = header->coding.payload_size;
+    const size_t alpha = header->parts.alpha.coding.payload_size;
+    const size_t warp = nearest_bytes(account->warp_bits, payload);
+    const size_t map = nearest_bytes(account->map_bits, payload - warp);
+    cost->header_bytes -= header->text_bytes + payload + alpha;
     cost->text_bytes += header->text_bytes;
     cost->recipe_bytes += header->recipe_bytes;
     cost->warp_bytes += warp;
     cost->map_bytes += map;
-    cost->pixel_bytes += header->coding.payload_size - warp - map + alpha;
+    cost->pixel_bytes += payload - warp - map + alpha;
     cost->warp_bits += account->warp_bits;
     cost->map_bits += account->map_bits;
     cost->pixel_bits += account->pixel_bits;
 }
 
-static ridgez_status decode_pages(rdz_reader reader, const ridgez_options *options,
-                                  ridgez_image *image, ridgez_cost *cost, float *pixel_costs)
+static ridgez_status decode_pages(rdz_reader reader, const decoding *call, ridgez_image *image)
 {
     rdz_given given;
-    ridgez_status status = rdz_given_open(&given, options);
+    ridgez_status status = rdz_given_open(&given, call->options);
     for (ridgez_image *page = image; page && !status; page = page->next) {
+        const bool is_first = page == image;
         rdz_header header;
-        rdz_account account = {.costs = page == image ? pixel_costs : NULL};
-        rdz_header_read(&reader, &header);
-        status = decode_page(&header, &given, page, cost ? &account : NULL);
-        if (cost)
-            add_cost(cost, &header, &account);
-        if (cost && page == image && account.cell_bits)
-            cost->map_block = 1U << account.cell_bits;
-        if (!status && header.more_pages && !(page->next = calloc(1, sizeof *page)))
-            status = RIDGEZ_ERROR_MEMORY;
+        rdz_header_read(&reader, &header); /* check_headers has read it once, so it cannot fail */
+        rdz_account account = {.costs = is_first ? call->pixel_costs : NULL};
+        const rdz_page_job job = {.options = call->options,
+                                  .pattern = call->pattern,
+                                  .account = call->cost ? &account : NULL};
+        status = decode_page(&header, &given, job, page);
+        if (call->cost) {
+            add_cost(call->cost, &header, &account);
+            if (is_first && account.cell_bits)
+                call->cost->map_block = 1U << account.cell_bits;
+        }
+        if (!status && header.more_pages) {
+            page->next = calloc(1, sizeof *page);
+            if (!page->next)
+                status = RIDGEZ_ERROR_MEMORY;
+        }
     }
     rdz_given_close(&given);
     return status;
 }
 
-static ridgez_status decode_bytes(const rdz_header *header, ridgez_buffer *bytes)
+static ridgez_status decode_bytes(const rdz_header *header, ridgez_cost *cost, ridgez_buffer *bytes)
 {
     const rdz_coding *coding = &header->coding;
-    ridgez_status status =
-        coding->model == RDZ_BYTES_DEFLATED
-            ? rdz_inflate(coding->payload, coding->payload_size, header->file_size, bytes)
-            : rdz_buffer_copy(bytes, coding->payload, coding->payload_size);
+    if (cost)
+        add_cost(cost, header, &(rdz_account){.pixel_bits = 8.0 * (double)coding->payload_size});
+    ridgez_status status;
+    if (coding->model == RDZ_BYTES_DEFLATED)
+        status = rdz_inflate(coding->payload, coding->payload_size, header->file_size, bytes);
+    else
+        status = rdz_buffer_copy(bytes, coding->payload, coding->payload_size);
     if (status)
         return status;
-    return bytes->size == header->file_size &&
-                   rdz_checksum_matches(crc32_z(0, bytes->data, bytes->size), header->file_checksum)
-               ? RIDGEZ_OK
-               : RIDGEZ_ERROR_DAMAGED;
+    return verify_bytes(bytes, header->file_size, header->file_checksum);
+}
+
+static ridgez_status fill_content(rdz_reader reader, const decoding *call, rdz_content *content)
+{
+    rdz_header first;
+    ridgez_status status = check_headers(reader, call->options->max_pixels, &first);
+    if (status)
+        return status;
+    content->holds = first.holds;
+    content->file_size = first.file_size;
+    content->file_checksum = first.file_checksum;
+    if (first.holds == RIDGEZ_CONTENT_BYTES)
+        return decode_bytes(&first, call->cost, &content->bytes);
+    status = decode_pages(reader, call, &content->image);
+    if (status)
+        return status;
+    return rdz_buffer_copy(&content->recipe, first.recipe, first.recipe_size);
+}
+
+static ridgez_status decode_content(const uint8_t *stream, size_t size, const decoding *call,
+                                    rdz_content *content)
+{
+    *content = (rdz_content){0};
+    if (call->cost)
+        *call->cost = (ridgez_cost){.header_bytes = size};
+    ridgez_status status = fill_content((rdz_reader){.data = stream, .size = size}, call, content);
+    if (status)
+        rdz_content_free(content);
+    if (status && call->cost)
+        *call->cost = (ridgez_cost){0};
+    return status;
 }
 
 ridgez_status rdz_content_decode(const uint8_t *stream, size_t size, const ridgez_options *options,
                                  rdz_content *content, ridgez_cost *cost, float *pixel_costs)
 {
-    const rdz_reader reader = {.data = stream, .size = size};
-    rdz_header first;
-    ridgez_cost total = {.header_bytes = size};
-    ridgez_status status = check_headers(reader, options->max_pixels, &first);
-    *content = (rdz_content){
-        .holds = first.holds, .file_size = first.file_size, .file_checksum = first.file_checksum};
-    if (!status && first.holds == RIDGEZ_CONTENT_BYTES) {
-        status = decode_bytes(&first, &content->bytes);
-        add_cost(&total, &first,
-                 &(rdz_account){.pixel_bits = 8.0 * (double)first.coding.payload_size});
-    } else if (!status) {
-        status = decode_pages(reader, options, &content->image, cost ? &total : NULL, pixel_costs);
-        if (!status)
-            status = rdz_buffer_copy(&content->recipe, first.recipe, first.recipe_size);
-    }
-    if (status)
-        rdz_content_free(content);
-    if (cost)
-        *cost = status ? (ridgez_cost){0} : total;
-    return status;
+    const decoding call = {.options = options, .cost = cost, .pixel_costs = pixel_costs};
+    return decode_content(stream, size, &call, content);
+}
+
+ridgez_status rdz_content_decode_with_pattern(const uint8_t *stream, size_t size,
+                                              const ridgez_options *options,
+                                              const struct rdz_pattern *pattern,
+                                              rdz_content *content)
+{
+    const decoding call = {.options = options, .pattern = pattern};
+    return decode_content(stream, size, &call, content);
 }
 
 static ridgez_status decode_image(const uint8_t *stream, size_t size, const ridgez_options *options,
@@ -145,10 +201,13 @@ static ridgez_status decode_image(const uint8_t *stream, size_t size, const ridg
         *image = (ridgez_image){0};
     if (!image || (!stream && size))
         return RIDGEZ_ERROR_ARGUMENT;
-    options = options ? options : &defaults;
+    if (!options)
+        options = &defaults;
     rdz_content content;
     ridgez_status status = rdz_content_decode(stream, size, options, &content, cost, NULL);
-    return status ? status : rdz_content_take_image(&content, options, image);
+    if (status)
+        return status;
+    return rdz_content_take_image(&content, options, image);
 }
 
 ridgez_status ridgez_decompress(const uint8_t *stream, size_t size, const ridgez_options *options,
@@ -178,7 +237,8 @@ ridgez_status ridgez_decompress_file(const uint8_t *stream, size_t size,
         *file = (ridgez_buffer){0};
     if (!file || (!stream && size))
         return RIDGEZ_ERROR_ARGUMENT;
-    options = options ? options : &defaults;
+    if (!options)
+        options = &defaults;
     rdz_content content;
     ridgez_status status = rdz_content_decode(stream, size, options, &content, NULL, NULL);
     if (!status)

@@ -1,4 +1,4 @@
-/* The other print: its forms, and its warp onto the page that is coded by it. */
+/* Makes a page of the caller's reference, and finds its warp onto the page that is coded by it. */
 #include "codec/stream/given.h"
 
 #include "lib/align/align.h"
@@ -11,66 +11,70 @@
 static void borrow_bitmap(rdz_given *given)
 {
     ridgez_options *options = &given->options;
-    if (options->given_page || (!options->given && !options->given_print))
+    const ridgez_print *print = options->given_print;
+    if (options->given_page || (!options->given && !print))
         return;
     if (options->given) {
-        given->page.bitmap = *options->given;
+        given->borrowed.bitmap = *options->given;
     } else {
-        given->page.bitmap = options->given_print->bitmap;
-        given->page.lossy = options->given_print->lossy;
-        if (options->given_print->binarizer.scale)
-            options->binarizer = options->given_print->binarizer;
+        given->borrowed.bitmap = print->bitmap;
+        given->borrowed.lossy = print->lossy;
+        if (print->binarizer.scale)
+            options->binarizer = print->binarizer;
     }
-    options->given_page = &given->page;
+    options->given_page = &given->borrowed;
 }
 
 ridgez_status rdz_given_open(rdz_given *given, const ridgez_options *options)
 {
-    *given = (rdz_given){.options = *options, .page.kind = RIDGEZ_KIND_BILEVEL};
+    *given = (rdz_given){.options = *options};
     borrow_bitmap(given);
-    const ridgez_image *page = given->options.given_page;
-    if (!page)
+    const ridgez_image *reference = given->options.given_page;
+    if (!reference)
         return RIDGEZ_OK;
-    bool bilevel = page->kind == RIDGEZ_KIND_BILEVEL;
-    given->options.given = bilevel ? &page->bitmap : NULL;
-    bool valid = (bilevel ? (bool)page->bitmap.bits : (bool)page->raster.samples) &&
-                 !rdz_check_size(ridgez_image_width(page), ridgez_image_height(page), UINT64_MAX);
-    return valid ? RIDGEZ_OK : RIDGEZ_ERROR_ARGUMENT;
+    const bool is_bilevel = reference->kind == RIDGEZ_KIND_BILEVEL;
+    given->options.given = is_bilevel ? &reference->bitmap : NULL;
+    /* Its samples are checked later, and only if the reference is used. */
+    if (is_bilevel ? !reference->bitmap.bits : !reference->raster.samples)
+        return RIDGEZ_ERROR_ARGUMENT;
+    if (rdz_check_size(ridgez_image_width(reference), ridgez_image_height(reference), UINT64_MAX))
+        return RIDGEZ_ERROR_ARGUMENT;
+    return RIDGEZ_OK;
 }
 
 void rdz_given_close(rdz_given *given)
 {
-    ridgez_image_free(&given->made);
+    ridgez_image_free(&given->binarized);
 }
 
 static bool needs_binarizing(const rdz_given *given, const ridgez_image *page)
 {
-    return page->kind == RIDGEZ_KIND_BILEVEL && given->options.given_page && !given->options.given;
+    const ridgez_image *reference = given->options.given_page;
+    return page->kind == RIDGEZ_KIND_BILEVEL && reference && reference->kind != RIDGEZ_KIND_BILEVEL;
 }
 
-static ridgez_status use_made(rdz_given *given, ridgez_status status)
+static void use_binarized(rdz_given *given)
 {
-    if (!status) {
-        given->options.given_page = &given->made;
-        given->options.given = &given->made.bitmap;
-    }
-    return status;
+    given->options.given_page = &given->binarized;
+    given->options.given = &given->binarized.bitmap;
 }
 
 ridgez_status rdz_given_for_encoding(rdz_given *given, const ridgez_image *page)
 {
-    const ridgez_image *other = given->options.given_page;
+    const ridgez_image *reference = given->options.given_page;
     ridgez_binarizer *binarizer = &given->options.binarizer;
-    if (!other || !rdz_pixels_valid(other) || !rdz_binarizer_valid(binarizer))
+    if (!reference || !rdz_pixels_valid(reference) || !rdz_binarizer_valid(binarizer))
         return RIDGEZ_ERROR_ARGUMENT;
     if (!needs_binarizing(given, page))
         return RIDGEZ_OK;
     ridgez_status status = RIDGEZ_OK;
     if (!binarizer->scale)
-        status = rdz_choose_scale(other, &(ridgez_resolution){0}, binarizer);
+        status = rdz_choose_scale(reference, &(ridgez_resolution){0}, binarizer);
     if (!status)
-        status = ridgez_binarizer_draw(other, binarizer, NULL, &given->made.bitmap);
-    return use_made(given, status);
+        status = ridgez_binarizer_draw(reference, binarizer, NULL, &given->binarized.bitmap);
+    if (!status)
+        use_binarized(given);
+    return status;
 }
 
 ridgez_status rdz_given_for_decoding(rdz_given *given, const ridgez_image *page,
@@ -78,56 +82,74 @@ ridgez_status rdz_given_for_decoding(rdz_given *given, const ridgez_image *page,
 {
     if (!needs_binarizing(given, page))
         return RIDGEZ_OK;
-    const ridgez_image *other = given->options.given_page;
-    ridgez_bitmap *print = &given->made.bitmap;
-    if (!binarizer->scale)
-        return use_made(given, ridgez_binarize_reference(other, NULL, checksum, print));
-    ridgez_status status = ridgez_binarizer_draw(other, binarizer, NULL, print);
-    return use_made(given,
-                    status == RIDGEZ_ERROR_NO_FINGER ? RIDGEZ_ERROR_WRONG_REFERENCE : status);
+    const ridgez_image *reference = given->options.given_page;
+    ridgez_bitmap *print = &given->binarized.bitmap;
+    ridgez_status status;
+    if (binarizer->scale)
+        status = ridgez_binarizer_draw(reference, binarizer, NULL, print);
+    else
+        status = ridgez_binarize_reference(reference, NULL, checksum, print);
+    if (status == RIDGEZ_ERROR_NO_FINGER) /* the encoder's reference had one */
+        return RIDGEZ_ERROR_WRONG_REFERENCE;
+    if (!status)
+        use_binarized(given);
+    return status;
 }
 
 /* The resolution is left out, so that a stream depends on the pixels alone. */
-static ridgez_status analyse(const ridgez_image *page, const ridgez_print **print,
-                             ridgez_print **made)
+static ridgez_status analyse(const ridgez_image *page, ridgez_print **print)
 {
-    if (*print)
-        return RIDGEZ_OK;
     const ridgez_image pixels = {.kind = page->kind,
                                  .bitmap = page->bitmap,
                                  .raster = page->raster,
                                  .appearance = page->appearance};
-    ridgez_status status = ridgez_print_create(&pixels, made);
-    *print = *made;
-    return status;
+    return ridgez_print_create(&pixels, print);
 }
 
 static bool is_blank(const ridgez_image *page)
 {
-    uint64_t ink = page->kind == RIDGEZ_KIND_BILEVEL ? ridgez_bitmap_count_ink(&page->bitmap) : 1;
+    if (page->kind != RIDGEZ_KIND_BILEVEL)
+        return false;
+    uint64_t ink = ridgez_bitmap_count_ink(&page->bitmap);
     return ink == 0 || ink == rdz_page_pixels(page);
+}
+
+static ridgez_status warp_between(const ridgez_print *x, const ridgez_print *y,
+                                  const ridgez_options *options, rdz_warp *warp, bool *aligned)
+{
+    ridgez_alignment alignment;
+    if (options->alignment) {
+        alignment = *options->alignment;
+    } else {
+        ridgez_status status = ridgez_align(x, y, options->monitor, &alignment);
+        if (status)
+            return status;
+    }
+    *aligned = alignment.aligned;
+    return rdz_alignment_warp(x, y, &alignment, warp);
 }
 
 ridgez_status rdz_find_warp(const ridgez_image *page, const ridgez_options *options, rdz_warp *warp,
                             bool *aligned)
 {
     *warp = RDZ_IDENTITY_WARP;
-    *aligned =
-        !options->alignment && ridgez_same_pixels(page, options->given_page) && !is_blank(page);
-    if (*aligned)
+    *aligned = false;
+    if (!options->alignment && ridgez_same_pixels(page, options->given_page) && !is_blank(page)) {
+        *aligned = true;
         return RIDGEZ_OK;
-    const ridgez_print *x = options->print, *y = options->given_print;
-    ridgez_print *made_x = NULL, *made_y = NULL;
-    ridgez_alignment alignment = options->alignment ? *options->alignment : (ridgez_alignment){0};
-    ridgez_status status = analyse(page, &x, &made_x);
+    }
+    ridgez_print *own_x = NULL;
+    ridgez_print *own_y = NULL;
+    ridgez_status status = RIDGEZ_OK;
+    if (!options->print)
+        status = analyse(page, &own_x);
+    if (!status && !options->given_print)
+        status = analyse(options->given_page, &own_y);
+    const ridgez_print *x = options->print ? options->print : own_x;
+    const ridgez_print *y = options->given_print ? options->given_print : own_y;
     if (!status)
-        status = analyse(options->given_page, &y, &made_y);
-    if (!status && !options->alignment)
-        status = ridgez_align(x, y, options->monitor, &alignment);
-    if (!status)
-        status = rdz_alignment_warp(x, y, &alignment, warp);
-    *aligned = alignment.aligned;
-    ridgez_print_free(made_x);
-    ridgez_print_free(made_y);
+        status = warp_between(x, y, options, warp, aligned);
+    ridgez_print_free(own_x);
+    ridgez_print_free(own_y);
     return status;
 }

@@ -1,32 +1,38 @@
-/* The other print, which a caller may give as a bitmap, a page or an analysed print. */
+/* The reference: the print that a page is coded by.
+ *
+ * A caller may give it as a bitmap, a page or an analysed print, and may give a grey one for a
+ * bi-level page. This turns all of those into one page of the right kind, and finds its warp. */
 #ifndef RDZ_GIVEN_H
 #define RDZ_GIVEN_H
 
 #include "lib/align/warp.h"
+
 #include <ridgez.h>
 
-/* Options as the coder of a kind of pixels wants them: `given_page` is the other print, if there
- * is one, and `given` is its bitmap, if it is bi-level. They point into the struct. */
+/* The caller's options, changed so that `given_page` is the reference if there is one, and `given`
+ * its bitmap if it is bi-level. They may point into this struct, so it must not be copied. */
 typedef struct {
     ridgez_options options;
-    ridgez_image page; /* borrows a bare bitmap */
-    ridgez_image made; /* binarized from a page that is not bi-level */
+    ridgez_image borrowed;  /* a page around the caller's bare bitmap */
+    ridgez_image binarized; /* made from a reference that is not bi-level */
 } rdz_given;
 
+/* It must be closed even after a failure. */
 ridgez_status rdz_given_open(rdz_given *given, const ridgez_options *options);
 void rdz_given_close(rdz_given *given);
 
-/* A bi-level page is coded by a bi-level print, so each of these binarizes one that is not.
- * The first checks the other print's pixels, and leaves the settings in the options' `binarizer`.
- */
+/* Checks the reference's pixels, and binarizes it if only the page is bi-level. The settings that
+ * did so are left in the options' `binarizer`, for the stream to hold. */
 ridgez_status rdz_given_for_encoding(rdz_given *given, const ridgez_image *page);
-/* `binarizer` is the stream's. If its scale is 0, the default settings of each release are tried
- * until the print has this checksum. */
+
+/* Binarizes the reference as the encoder did, by the stream's `binarizer`. An older stream has
+ * none, so its scale is 0. The default settings of each release are then tried until the print has
+ * this checksum. */
 ridgez_status rdz_given_for_decoding(rdz_given *given, const ridgez_image *page,
                                      const ridgez_binarizer *binarizer, uint32_t checksum);
 
-/* The best warp of the other print onto the page, however poor, and whether the two align. It uses
- * the analyses and the alignment that the options hold, and needs their `given_page`. */
+/* Gives the best warp of options->given_page onto the page, however poor, and whether the two
+ * align. It reuses the analyses and the alignment that the options hold. */
 ridgez_status rdz_find_warp(const ridgez_image *page, const ridgez_options *options, rdz_warp *warp,
                             bool *aligned);
 

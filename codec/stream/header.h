@@ -1,16 +1,24 @@
-/* The header of a page in a stream (.rdz), and the limits on all pages. ridgez(5) has both. */
+/* The header of a page in a stream (.rdz), and the limits on all pages. ridgez(5) has both.
+ *
+ * A stream is one or more pages, each a header and then a payload:
+ *
+ *     signature, fields, check, [extension, check], payload
+ *
+ * Every version starts with the fields of version 1 and their check, so that any reader can tell a
+ * newer stream from a damaged one. The extension holds what those fields cannot say: a grey page's
+ * maxval, the recipe of the file, and the parts (parts.h). */
 #ifndef RDZ_HEADER_H
 #define RDZ_HEADER_H
 
 #include "codec/stream/parts.h"
-#include "codec/stream/payload/coding.h"
+#include "codec/stream/payload/payload.h"
 #include "lib/base/bytes.h"
 
 enum {
     RDZ_STREAM_VERSION = 3 /* the newest. A stream that has no parts is written as version 2. */
 };
 
-/* The models of a stream that holds bytes and no page. */
+/* The models of a stream that holds a file's bytes and no page. Any other reads as newer. */
 enum {
     RDZ_BYTES_STORED,
     RDZ_BYTES_DEFLATED
@@ -18,8 +26,8 @@ enum {
 
 typedef struct {
     ridgez_image page; /* its pixels, appearance, text and next page are not used */
-    uint32_t checksum;
-    rdz_coding coding;
+    uint32_t checksum; /* of the page's size and samples */
+    rdz_coding coding; /* has no codec in a stream of bytes */
     size_t text_size, packed_text_size;
     uint32_t text_checksum;
     const uint8_t *packed_text;
@@ -29,22 +37,23 @@ typedef struct {
      * older reader knows from the first that the stream is newer. */
     bool stream_has_parts;
 
-    /* Of the whole stream, in its first header. A file with no recipe is plain Netpbm, and then
-     * its pixels tell its size and checksum. */
+    /* These describe the whole stream, and stand only in its first header. A file with no recipe
+     * is plain Netpbm, whose size and checksum follow from its pixels. */
     ridgez_content holds;
     uint32_t file_size, file_checksum;
     const uint8_t *recipe;
     size_t recipe_size;
 
-    size_t text_bytes, recipe_bytes; /* set on reading: what each takes with its own fields */
+    /* Set on reading: the bytes that the text and the recipe take, with their own fields. */
+    size_t text_bytes, recipe_bytes;
 } rdz_header;
 
-/* Whether a page's size, format, resolution and palette can be stored. */
-bool rdz_page_valid(const ridgez_image *page);
-
-/* Each takes the header and the payload. A header that was read points into the reader's data. */
+/* Each handles the header and the payload. A header that was read points into the reader's data. */
 void rdz_header_write(rdz_writer *writer, const rdz_header *header);
 ridgez_status rdz_header_read(rdz_reader *reader, rdz_header *header);
+
+/* Whether a header can hold the page's size, format, resolution and palette. */
+bool rdz_page_valid(const ridgez_image *page);
 
 /* What the pages of a stream add up to. Start from zero. */
 typedef struct {

@@ -1,17 +1,24 @@
 /* Reports what a stream's headers say. */
 #include "codec/recipe/recipe.h"
-#include "codec/stream/codecs.h"
 #include "codec/stream/header.h"
 #include "lib/base/image.h"
 
-static const char *model_name(const rdz_header *header)
+static void describe_model(const rdz_header *header, ridgez_info *info)
 {
-    if (header->holds == RIDGEZ_CONTENT_BYTES)
-        return header->coding.model == RDZ_BYTES_DEFLATED ? "deflate" : "stored";
-    return rdz_kind_of(&header->page)->model_name(header->coding.model);
+    const rdz_coding *coding = &header->coding;
+    if (header->holds == RIDGEZ_CONTENT_BYTES) {
+        info->model = coding->model == RDZ_BYTES_DEFLATED ? "deflate" : "stored";
+    } else if (coding->model == RDZ_MODEL_STORED) {
+        info->model = "stored";
+    } else if (coding->model == RDZ_MODEL_FILE) {
+        info->model = "file";
+    } else {
+        info->has_level = coding->codec->level_of(coding->model, &info->level);
+        info->model = ridgez_level_name(info->level);
+    }
 }
 
-static ridgez_info describe(const rdz_header *header)
+static ridgez_info describe_first_page(const rdz_header *header)
 {
     const ridgez_image *page = &header->page;
     return (ridgez_info){.version = header->coding.version,
@@ -21,7 +28,6 @@ static ridgez_info describe(const rdz_header *header)
                          .resolution = page->resolution,
                          .format = page->format,
                          .checksum = header->checksum,
-                         .model = model_name(header),
                          .model_checksum = header->coding.model_checksum,
                          .conditional = header->coding.conditional,
                          .reference_checksum = header->coding.reference_checksum,
@@ -32,6 +38,28 @@ static ridgez_info describe(const rdz_header *header)
                          .binarizer = header->parts.binarizer,
                          .has_alpha = header->parts.alpha.coding.payload != NULL,
                          .has_tints = header->parts.tints.maxval != 0};
+}
+
+/* Adds what the first page, whose header this is, and all later pages come to. */
+static ridgez_status add_up_pages(rdz_reader *reader, rdz_header header, ridgez_info *info)
+{
+    /* A file with no recipe does not state its size, which follows from its pages. */
+    const bool is_netpbm = header.holds == RIDGEZ_CONTENT_FILE && !header.recipe_size;
+    for (;;) {
+        info->pages++;
+        if (header.coding.version > info->version)
+            info->version = header.coding.version;
+        info->pixels += rdz_page_pixels(&header.page);
+        info->text_bytes += header.text_bytes;
+        info->binarized |= header.page.binarized;
+        if (is_netpbm)
+            info->file_size += rdz_recipe_plain_size(&header.page);
+        if (!header.more_pages)
+            return RIDGEZ_OK;
+        ridgez_status status = rdz_header_read(reader, &header);
+        if (status)
+            return status;
+    }
 }
 
 ridgez_status ridgez_inspect(const uint8_t *stream, size_t size, ridgez_info *info)
@@ -45,23 +73,11 @@ ridgez_status ridgez_inspect(const uint8_t *stream, size_t size, ridgez_info *in
     ridgez_status status = rdz_header_read(&reader, &header);
     if (status)
         return status;
-    ridgez_info found = describe(&header);
-    bool plain = header.holds == RIDGEZ_CONTENT_FILE && !header.recipe_size;
-    while (found.content != RIDGEZ_CONTENT_BYTES) {
-        found.pages++;
-        if (header.coding.version > found.version)
-            found.version = header.coding.version;
-        found.pixels += rdz_page_pixels(&header.page);
-        found.text_bytes += header.text_bytes;
-        found.binarized |= header.page.binarized;
-        if (plain)
-            found.file_size += rdz_recipe_plain_size(&header.page);
-        if (!header.more_pages)
-            break;
-        status = rdz_header_read(&reader, &header);
-        if (status)
-            return status;
-    }
-    *info = found;
-    return RIDGEZ_OK;
+    ridgez_info found = describe_first_page(&header);
+    describe_model(&header, &found);
+    if (header.holds != RIDGEZ_CONTENT_BYTES)
+        status = add_up_pages(&reader, header, &found);
+    if (!status)
+        *info = found;
+    return status;
 }

@@ -1,8 +1,8 @@
-/* The syntax of a page's parts. */
+/* The syntax of a page's parts: a count, and then each part's type, codec, size and content. */
 #include "codec/stream/parts.h"
 
-#include "codec/bilevel/model/builtin.h"
 #include "codec/stream/codecs.h"
+#include "lib/base/integer.h"
 #include "lib/binarize/draw.h"
 
 /* The format fixes all these numbers. */
@@ -10,10 +10,6 @@ enum {
     PART_BINARIZER = 1,
     PART_ALPHA = 2,
     PART_TINTS = 3,
-
-    FIRST_CODEC = 0, /* the only one of the binarizer and of tints */
-    ALPHA_BILEVEL = 0,
-    ALPHA_GREY = 1,
 
     /* The sizes of the fields that each part starts with. */
     BINARIZER_FIELDS = 3,
@@ -27,13 +23,8 @@ enum {
     KNOWN_SETTINGS = 15
 };
 
-unsigned rdz_parts_count(const rdz_parts *parts)
-{
-    unsigned count = parts->binarizer.scale != 0;
-    count += parts->alpha.coding.payload != NULL;
-    count += parts->tints.maxval != 0;
-    return count;
-}
+/* By their numbers in an alpha part. */
+static const rdz_codec *const alpha_codecs[] = {&rdz_bilevel_codec, &rdz_grey_codec};
 
 static void start_part(rdz_writer *writer, unsigned type, unsigned codec, size_t size)
 {
@@ -42,111 +33,160 @@ static void start_part(rdz_writer *writer, unsigned type, unsigned codec, size_t
     rdz_put_varint(writer, size);
 }
 
-static void put_binarizer(rdz_writer *writer, const ridgez_binarizer *binarizer)
+static bool has_binarizer(const rdz_parts *parts)
 {
+    return parts->binarizer.scale != 0;
+}
+
+static void put_binarizer(rdz_writer *writer, const rdz_parts *parts)
+{
+    const ridgez_binarizer *binarizer = &parts->binarizer;
     unsigned settings = binarizer->method;
     if (binarizer->no_mask)
         settings |= NO_MASK;
     if (binarizer->invert)
         settings |= INVERT;
-    start_part(writer, PART_BINARIZER, FIRST_CODEC, BINARIZER_FIELDS);
+    start_part(writer, PART_BINARIZER, 0, BINARIZER_FIELDS);
     rdz_put_uint(writer, settings, 1);
     rdz_put_uint(writer, binarizer->scale, 2);
 }
 
-static void put_alpha(rdz_writer *writer, const rdz_alpha_part *alpha)
+static ridgez_status get_binarizer(rdz_reader content, unsigned codec, rdz_parts *parts)
 {
-    unsigned codec = alpha->kind == RIDGEZ_KIND_GREY ? ALPHA_GREY : ALPHA_BILEVEL;
-    start_part(writer, PART_ALPHA, codec, ALPHA_FIELDS + alpha->coding.payload_size);
-    rdz_put_uint(writer, alpha->coding.model, 1);
-    rdz_put_uint(writer, alpha->checksum, 4);
-    rdz_put_bytes(writer, alpha->coding.payload, alpha->coding.payload_size);
-}
-
-static void put_tints(rdz_writer *writer, const rdz_tints_part *tints)
-{
-    start_part(writer, PART_TINTS, FIRST_CODEC, TINTS_FIELDS + tints->code_size);
-    rdz_put_uint(writer, tints->maxval, 2);
-    rdz_put_bytes(writer, tints->code, tints->code_size);
-}
-
-void rdz_parts_write(rdz_writer *writer, const rdz_parts *parts)
-{
-    rdz_put_varint(writer, rdz_parts_count(parts));
-    if (parts->binarizer.scale)
-        put_binarizer(writer, &parts->binarizer);
-    if (parts->alpha.coding.payload)
-        put_alpha(writer, &parts->alpha);
-    if (parts->tints.maxval)
-        put_tints(writer, &parts->tints);
-}
-
-/* Each of these three reads the whole content of a part. */
-static ridgez_status get_binarizer(rdz_reader content, ridgez_binarizer *binarizer)
-{
-    if (binarizer->scale || content.size != BINARIZER_FIELDS)
+    (void)codec;
+    if (content.size != BINARIZER_FIELDS)
         return RIDGEZ_ERROR_DAMAGED;
+    ridgez_binarizer *binarizer = &parts->binarizer;
     unsigned settings = (unsigned)rdz_get_uint(&content, 1);
     binarizer->method = (ridgez_binarize_method)(settings & METHOD_MASK);
     binarizer->no_mask = settings & NO_MASK;
     binarizer->invert = settings & INVERT;
     binarizer->scale = (uint16_t)rdz_get_uint(&content, 2);
-    bool sound = settings <= KNOWN_SETTINGS && binarizer->scale && rdz_binarizer_valid(binarizer);
-    return sound ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
+    if (settings > KNOWN_SETTINGS || !binarizer->scale || !rdz_binarizer_valid(binarizer))
+        return RIDGEZ_ERROR_DAMAGED;
+    return RIDGEZ_OK;
 }
 
-static ridgez_status get_alpha(rdz_reader content, unsigned codec, rdz_alpha_part *alpha)
+static bool has_alpha(const rdz_parts *parts)
 {
-    if (alpha->coding.payload || content.size <= ALPHA_FIELDS)
-        return RIDGEZ_ERROR_DAMAGED;
-    alpha->kind = codec == ALPHA_GREY ? RIDGEZ_KIND_GREY : RIDGEZ_KIND_BILEVEL;
-    alpha->coding.model = (unsigned)rdz_get_uint(&content, 1);
-    alpha->checksum = (uint32_t)rdz_get_uint(&content, 4);
-    alpha->coding.payload = content.data + ALPHA_FIELDS;
-    alpha->coding.payload_size = content.size - ALPHA_FIELDS;
-    const rdz_kind *kind = rdz_kind_of(&(ridgez_image){.kind = alpha->kind});
-    bool built_in = alpha->coding.model != RDZ_MODEL_FILE && kind->model_name(alpha->coding.model);
-    return built_in ? RIDGEZ_OK : RIDGEZ_ERROR_UNSUPPORTED;
+    return parts->alpha.coding.payload != NULL;
 }
 
-static ridgez_status get_tints(rdz_reader content, rdz_tints_part *tints)
+static void put_alpha(rdz_writer *writer, const rdz_parts *parts)
 {
-    if (tints->maxval || content.size <= TINTS_FIELDS)
+    const rdz_coding *coding = &parts->alpha.coding;
+    unsigned codec = 0;
+    while (codec + 1 < RDZ_COUNT(alpha_codecs) && alpha_codecs[codec] != coding->codec)
+        codec++;
+    start_part(writer, PART_ALPHA, codec, ALPHA_FIELDS + coding->payload_size);
+    rdz_put_uint(writer, coding->model, 1);
+    rdz_put_uint(writer, parts->alpha.checksum, 4);
+    rdz_put_bytes(writer, coding->payload, coding->payload_size);
+}
+
+static ridgez_status get_alpha(rdz_reader content, unsigned codec, rdz_parts *parts)
+{
+    if (content.size <= ALPHA_FIELDS)
         return RIDGEZ_ERROR_DAMAGED;
+    rdz_coding *coding = &parts->alpha.coding;
+    coding->codec = alpha_codecs[codec];
+    coding->model = (unsigned)rdz_get_uint(&content, 1);
+    parts->alpha.checksum = (uint32_t)rdz_get_uint(&content, 4);
+    coding->payload = content.data + ALPHA_FIELDS;
+    coding->payload_size = content.size - ALPHA_FIELDS;
+    if (coding->model == RDZ_MODEL_FILE || !rdz_model_is_known(coding))
+        return RIDGEZ_ERROR_UNSUPPORTED;
+    return RIDGEZ_OK;
+}
+
+static bool has_tints(const rdz_parts *parts)
+{
+    return parts->tints.maxval != 0;
+}
+
+static void put_tints(rdz_writer *writer, const rdz_parts *parts)
+{
+    const rdz_tints_part *tints = &parts->tints;
+    start_part(writer, PART_TINTS, 0, TINTS_FIELDS + tints->code_size);
+    rdz_put_uint(writer, tints->maxval, 2);
+    rdz_put_bytes(writer, tints->code, tints->code_size);
+}
+
+static ridgez_status get_tints(rdz_reader content, unsigned codec, rdz_parts *parts)
+{
+    (void)codec;
+    if (content.size <= TINTS_FIELDS)
+        return RIDGEZ_ERROR_DAMAGED;
+    rdz_tints_part *tints = &parts->tints;
     tints->maxval = (uint16_t)rdz_get_uint(&content, 2);
     tints->code = content.data + TINTS_FIELDS;
     tints->code_size = content.size - TINTS_FIELDS;
     return tints->maxval ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
 }
 
+typedef struct {
+    unsigned type;
+    unsigned codecs; /* how many this version knows; they are numbered from 0 */
+    bool (*is_present)(const rdz_parts *parts);
+    void (*put)(rdz_writer *writer, const rdz_parts *parts);
+    /* The reader holds the part's whole content and nothing else. */
+    ridgez_status (*get)(rdz_reader content, unsigned codec, rdz_parts *parts);
+} part_type;
+
+/* Parts are written in this order. */
+static const part_type part_types[] = {
+    {PART_BINARIZER, 1, has_binarizer, put_binarizer, get_binarizer},
+    {PART_ALPHA, RDZ_COUNT(alpha_codecs), has_alpha, put_alpha, get_alpha},
+    {PART_TINTS, 1, has_tints, put_tints, get_tints},
+};
+
+unsigned rdz_parts_count(const rdz_parts *parts)
+{
+    unsigned count = 0;
+    for (size_t i = 0; i < RDZ_COUNT(part_types); i++)
+        count += part_types[i].is_present(parts);
+    return count;
+}
+
+void rdz_parts_write(rdz_writer *writer, const rdz_parts *parts)
+{
+    rdz_put_varint(writer, rdz_parts_count(parts));
+    for (size_t i = 0; i < RDZ_COUNT(part_types); i++)
+        if (part_types[i].is_present(parts))
+            part_types[i].put(writer, parts);
+}
+
 static ridgez_status get_part(rdz_reader *reader, rdz_parts *parts)
 {
-    unsigned type = (unsigned)rdz_get_uint(reader, 1);
-    unsigned codec = (unsigned)rdz_get_uint(reader, 1);
-    uint64_t size = rdz_get_varint(reader);
+    const unsigned type = (unsigned)rdz_get_uint(reader, 1);
+    const unsigned codec = (unsigned)rdz_get_uint(reader, 1);
+    const uint64_t size = rdz_get_varint(reader);
     const rdz_reader content = {.data = rdz_get_bytes(reader, size), .size = (size_t)size};
     if (reader->failed)
         return RIDGEZ_ERROR_DAMAGED;
-    if (type == PART_BINARIZER && codec == FIRST_CODEC)
-        return get_binarizer(content, &parts->binarizer);
-    if (type == PART_ALPHA && codec <= ALPHA_GREY)
-        return get_alpha(content, codec, &parts->alpha);
-    if (type == PART_TINTS && codec == FIRST_CODEC)
-        return get_tints(content, &parts->tints);
+    for (size_t i = 0; i < RDZ_COUNT(part_types); i++) {
+        const part_type *known = &part_types[i];
+        if (type != known->type || codec >= known->codecs)
+            continue;
+        if (known->is_present(parts)) /* no type stands twice */
+            return RIDGEZ_ERROR_DAMAGED;
+        return known->get(content, codec, parts);
+    }
     return RIDGEZ_ERROR_UNSUPPORTED;
 }
 
 ridgez_status rdz_parts_read(rdz_reader *reader, rdz_parts *parts)
 {
-    uint64_t count = rdz_get_varint(reader);
-    bool unknown = false;
+    const uint64_t count = rdz_get_varint(reader);
+    if (!count)
+        return RIDGEZ_ERROR_DAMAGED;
+    ridgez_status result = RIDGEZ_OK;
     for (uint64_t i = 0; i < count; i++) {
         ridgez_status status = get_part(reader, parts);
         if (status == RIDGEZ_ERROR_DAMAGED)
             return status;
-        unknown |= status == RIDGEZ_ERROR_UNSUPPORTED;
+        if (status)
+            result = status;
     }
-    if (!count)
-        return RIDGEZ_ERROR_DAMAGED;
-    return unknown ? RIDGEZ_ERROR_UNSUPPORTED : RIDGEZ_OK;
+    return result;
 }

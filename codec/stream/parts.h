@@ -1,29 +1,33 @@
-/* The parts of a page: what format version 3 adds to its header.
+/* The parts of a page: what it holds beside its samples, since format version 3.
  *
- * Each part states its type, its codec and its size. So a reader can pass one that it does not
- * know, verify the header, and call the stream newer instead of damaged. */
+ * Each part states its type, its codec and its size, and need not hold pixels. So a reader can pass
+ * a part that it does not know, verify the header, and call the stream newer instead of damaged.
+ * A new part needs a member in rdz_parts and a row in the table of parts.c. */
 #ifndef RDZ_PARTS_H
 #define RDZ_PARTS_H
 
-#include "codec/stream/payload/coding.h"
+#include "codec/stream/payload/payload.h"
 #include "lib/base/bytes.h"
 
-/* The alpha of a grey page, coded as a page of its own. */
+/* The alpha of a grey page, coded as a page of its own. Its codec is the bi-level one if every
+ * pixel is opaque or fully transparent. */
 typedef struct {
-    ridgez_kind kind; /* bi-level if every pixel is opaque or fully transparent */
     uint32_t checksum;
     rdz_coding coding; /* its payload is NULL if there is no such part */
 } rdz_alpha_part;
 
+/* The palette of a tinted grey page. */
 typedef struct {
     uint16_t maxval; /* 0 if there is no such part */
     const uint8_t *code;
     size_t code_size;
 } rdz_tints_part;
 
-/* Zeroed, it has none. */
+/* Zeroed, it has no parts. */
 typedef struct {
-    ridgez_binarizer binarizer; /* its scale is 0 if there is no such part */
+    /* The settings that made the bi-level reference from a grey print. The scale is 0 if there is
+     * no such part. */
+    ridgez_binarizer binarizer;
     rdz_alpha_part alpha;
     rdz_tints_part tints;
 } rdz_parts;

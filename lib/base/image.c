@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 static void free_pixels(ridgez_image *page)
 {
@@ -71,6 +72,42 @@ bool rdz_pixels_valid(const ridgez_image *page)
         return false;
     return all_within(raster->samples, count_samples(page), raster->maxval) &&
            appearance_valid(page);
+}
+
+ridgez_status rdz_page_allocate(ridgez_image *page)
+{
+    if (page->kind == RIDGEZ_KIND_BILEVEL)
+        return rdz_bitmap_create(&page->bitmap, page->bitmap.width, page->bitmap.height);
+    page->raster.samples = calloc(count_samples(page), sizeof *page->raster.samples);
+    return page->raster.samples ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
+}
+
+/* Takes each word high byte first, in batches, since zlib is quick only on long runs. */
+static uLong crc_of_words(uLong crc, const uint16_t *words, size_t count)
+{
+    enum {
+        BATCH = 2048
+    };
+    uint8_t bytes[2 * BATCH];
+    for (size_t done = 0; done < count; done += BATCH) {
+        size_t batch = count - done < BATCH ? count - done : BATCH;
+        for (size_t i = 0; i < batch; i++) {
+            bytes[2 * i] = (uint8_t)(words[done + i] >> 8);
+            bytes[2 * i + 1] = (uint8_t)words[done + i];
+        }
+        crc = crc32_z(crc, bytes, 2 * batch);
+    }
+    return crc;
+}
+
+uint32_t rdz_page_checksum(const ridgez_image *page)
+{
+    if (page->kind == RIDGEZ_KIND_BILEVEL)
+        return rdz_bitmap_checksum(&page->bitmap);
+    const ridgez_raster *raster = &page->raster;
+    const uint16_t shape[] = {(uint16_t)raster->width, (uint16_t)raster->height, raster->maxval};
+    uLong crc = crc_of_words(0, shape, 3);
+    return (uint32_t)crc_of_words(crc, raster->samples, rdz_raster_pixels(raster));
 }
 
 /* The copy of NULL is NULL. False if memory runs out. */
@@ -152,12 +189,24 @@ bool ridgez_image_equal(const ridgez_image *a, const ridgez_image *b)
     return !a && !b;
 }
 
+/* 0 for a unit that is no length. */
+static double units_in_an_inch(ridgez_unit unit)
+{
+    switch (unit) {
+    case RIDGEZ_UNIT_INCH:
+        return 1;
+    case RIDGEZ_UNIT_CENTIMETRE:
+        return 2.54;
+    case RIDGEZ_UNIT_METRE:
+        return 0.0254;
+    default:
+        return 0;
+    }
+}
+
 bool ridgez_resolution_ppi(const ridgez_resolution *resolution, double *x, double *y)
 {
-    double units_per_inch = resolution->unit == RIDGEZ_UNIT_INCH         ? 1
-                            : resolution->unit == RIDGEZ_UNIT_CENTIMETRE ? 2.54
-                            : resolution->unit == RIDGEZ_UNIT_METRE      ? 0.0254
-                                                                         : 0;
+    double units_per_inch = units_in_an_inch(resolution->unit);
     if (units_per_inch == 0 || !resolution->x.denominator || !resolution->y.denominator)
         return false;
     *x = units_per_inch * resolution->x.numerator / resolution->x.denominator;

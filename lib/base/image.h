@@ -77,6 +77,13 @@ static inline int rdz_pixel_luma(const ridgez_image *page, size_t pixel)
  * tables, so every call that takes a page checks it first. */
 bool rdz_pixels_valid(const ridgez_image *page);
 
+/* Gives zeroed pixels to a bi-level or grey page that has only a size. */
+ridgez_status rdz_page_allocate(ridgez_image *page);
+
+/* The CRC-32 by which a stream knows a bi-level or grey page: of its size, a grey page's maxval,
+ * and its samples. Alpha and tints are left out. The format fixes it. */
+uint32_t rdz_page_checksum(const ridgez_image *page);
+
 /* Replaces the kind, the pixels and the appearance of a page with copies of those of another. The
  * page must be freed even if this fails. */
 ridgez_status rdz_copy_pixels(ridgez_image *page, const ridgez_image *from);

@@ -4,7 +4,7 @@
 
 #include "codec/grey/grey.h"
 #include "codec/grey/v2/pattern.h"
-#include "codec/stream/codecs.h"
+#include "lib/base/image.h"
 
 #include <string.h>
 
@@ -73,10 +73,10 @@ static ridgez_buffer pattern_for(const ridgez_raster *raster)
     return bytes;
 }
 
-static ridgez_pattern *load_pattern_for(const ridgez_raster *raster)
+static rdz_pattern *load_pattern_for(const ridgez_raster *raster)
 {
     ridgez_buffer bytes = pattern_for(raster);
-    ridgez_pattern *pattern;
+    rdz_pattern *pattern;
     REQUIRE(!rdz_pattern_load(bytes.data, bytes.size, 0, &pattern));
     ridgez_buffer_free(&bytes);
     return pattern;
@@ -87,26 +87,25 @@ static ridgez_status code(const uint8_t *data, size_t size, ridgez_buffer *coded
 {
     const ridgez_raster shape = shape_of(data);
     ridgez_image page = page_of(shape, data + HEAD, coded ? size - HEAD : 0);
-    ridgez_image decoded = page_of(shape, NULL, 0);
+    ridgez_image decoded = {.kind = RIDGEZ_KIND_GREY, .raster = shape};
     ridgez_image given = *data & GIVEN ? reference_for(data) : (ridgez_image){0};
-    ridgez_pattern *pattern = *data & PATTERNED ? load_pattern_for(&shape) : NULL;
-    ridgez_options options = {.level = models[*data & MODEL_MASK].level, .pattern = pattern};
-    rdz_coding coding = {.model = models[*data & MODEL_MASK].number,
+    rdz_pattern *pattern = *data & PATTERNED ? load_pattern_for(&shape) : NULL;
+    ridgez_options options = {.level = models[*data & MODEL_MASK].level};
+    rdz_page_job job = {.options = &options, .pattern = pattern};
+    rdz_coding coding = {.codec = &rdz_grey_codec,
+                         .model = models[*data & MODEL_MASK].number,
                          .payload = data + HEAD,
                          .payload_size = size - HEAD};
     if (*data & GIVEN) {
-        options.given_page = &given;
+        job.reference = &given;
+        job.warp = &RDZ_IDENTITY_WARP;
         coding.conditional = true;
-        coding.reference_checksum = rdz_raster_checksum(&given.raster);
+        coding.reference_checksum = rdz_page_checksum(&given);
     }
-    if (coded) {
-        const rdz_warp *warp = *data & GIVEN ? &RDZ_IDENTITY_WARP : NULL;
-        REQUIRE(!rdz_grey_encode(&page.raster, &options, warp, &coding, coded));
-        coding.payload = coded->data;
-        coding.payload_size = coded->size;
-    }
-    ridgez_status status = rdz_grey_decode(&coding, &options, &decoded.raster, NULL);
-    REQUIRE(status != RIDGEZ_ERROR_MEMORY && (status || rdz_kind_of(&decoded)->valid(&decoded)));
+    if (coded)
+        REQUIRE(!rdz_payload_encode_page(&rdz_grey_codec, &page, &job, &coding, coded));
+    ridgez_status status = rdz_payload_decode_page(&coding, &job, &decoded);
+    REQUIRE(status != RIDGEZ_ERROR_MEMORY && (status || rdz_pixels_valid(&decoded)));
     REQUIRE(!coded || (!status && ridgez_same_pixels(&page, &decoded)));
     rdz_pattern_free(pattern);
     ridgez_image_free(&page);
@@ -120,7 +119,7 @@ static ridgez_status run(const uint8_t *data, size_t size)
     if (size <= HEAD)
         return RIDGEZ_ERROR_DAMAGED;
     ridgez_buffer coded = {0};
-    ridgez_pattern *pattern = NULL;
+    rdz_pattern *pattern = NULL;
     ridgez_status status =
         *data & LOAD ? rdz_pattern_load(data + HEAD, size - HEAD, MAX_SIDE * MAX_SIDE, &pattern)
                      : code(data, size, *data & ENCODE ? &coded : NULL);

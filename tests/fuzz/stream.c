@@ -87,9 +87,12 @@ static void take_file(const ridgez_image *image, ridgez_format format, fuzz_seed
                       void *context)
 {
     ridgez_buffer file, stream;
-    const ridgez_options options = {.level = RIDGEZ_LEVEL_FAST, .force = true};
+    const ridgez_options options = {.level = RIDGEZ_LEVEL_FAST};
     REQUIRE(!ridgez_image_write(image, format, NULL, &file));
-    REQUIRE(!ridgez_compress_file(file.data, file.size, &options, &stream));
+    rdz_content content;
+    REQUIRE(!rdz_content_from_file(file.data, file.size, &options, &content));
+    REQUIRE(!rdz_content_encode_pixels(&content, &options, &stream));
+    rdz_content_free(&content);
     take(stream.data, stream.size, context);
     ridgez_buffer_free(&stream);
     ridgez_buffer_free(&file);

@@ -58,7 +58,7 @@ public_names() {
     sed 's/\\f./ /g' "$@" | grep -Eow '(ridgez|RIDGEZ)_[A-Za-z0-9_]+' | sort -u
 }
 
-LEFT_TO_THE_HEADERS='_H$|^ridgez_(types|entropy|pattern)$|^RIDGEZ_(FORMAT|UNIT)_'
+LEFT_TO_THE_HEADERS='_H$|^ridgez_(types|entropy)$|^RIDGEZ_(FORMAT|UNIT)_'
 
 the_manual_has_every_public_name() {
     public_names "$SOURCE_DIR"/codec/include/*.h >declared

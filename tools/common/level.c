@@ -1,4 +1,4 @@
-/* The option --level, and the names that reports give to levels, contents and kinds. */
+/* The option --level, and the names that reports give to contents and kinds. */
 #include "tools/common/level.h"
 
 void parse_level(const option *spec, const char *value)
@@ -10,16 +10,6 @@ void parse_level(const option *spec, const char *value)
     choice.target = &index;
     parse_choice(&choice, value);
     *(ridgez_level *)spec->target = levels[index];
-}
-
-const char *level_name(ridgez_level level)
-{
-    return level == RIDGEZ_LEVEL_FAST ? "fast" : level == RIDGEZ_LEVEL_BEST ? "best" : "default";
-}
-
-const char *level_of_model(const char *model)
-{
-    return choice_index(LEVEL_NAMES, model) >= 0 ? model : NULL;
 }
 
 const char *content_name(ridgez_content content)

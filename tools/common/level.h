@@ -1,4 +1,4 @@
-/* The option --level, and the names that reports give to levels, contents and kinds. */
+/* The option --level, and the names that reports give to contents and kinds. */
 #ifndef TOOLS_LEVEL_H
 #define TOOLS_LEVEL_H
 
@@ -13,11 +13,6 @@ option_parser parse_level;
 #define OPTION_LEVEL(level)                                                                        \
     OPTION_CUSTOM(0, "level", LEVEL_NAMES, parse_level, OPTION_TARGET(level, ridgez_level),        \
                   "trade time for size; best is far slower")
-
-const char *level_name(ridgez_level level);
-
-/* The level that ridgez_info.model names, or NULL for raw bits and for a model file. */
-const char *level_of_model(const char *model);
 
 /* "image", "file" or "bytes" */
 const char *content_name(ridgez_content content);

@@ -71,14 +71,14 @@ static void model_to_json(json_writer *json, const char *key, const ridgez_model
                           ridgez_level level)
 {
     json_begin_object(json, key);
-    json_string(json, "built_in", model ? NULL : level_name(level));
+    json_string(json, "built_in", model ? NULL : ridgez_level_name(level));
     json_checksum(json, "checksum", model, model ? ridgez_model_checksum(model) : 0);
     json_end_object(json);
 }
 
 void models_to_json(json_writer *json, const model_files *files, ridgez_level level, bool channel)
 {
-    json_string(json, "level", files->count ? NULL : level_name(level));
+    json_string(json, "level", files->count ? NULL : ridgez_level_name(level));
     json_begin_object(json, "models");
     model_to_json(json, "plain", files->plain, level);
     if (channel)
@@ -91,13 +91,13 @@ static void describe_model(const ridgez_model *model, ridgez_level level)
     if (model)
         printf("by the model file with checksum %08" PRIx32, ridgez_model_checksum(model));
     else
-        printf("by the built-in %s model", level_name(level));
+        printf("by the built-in %s model", ridgez_level_name(level));
 }
 
 void models_describe(const model_files *files, ridgez_level level, bool channel)
 {
     if (!files->count) {
-        printf("Coded at level %s.\n", level_name(level));
+        printf("Coded at level %s.\n", ridgez_level_name(level));
         return;
     }
     fputs(channel ? "Coded alone " : "Coded ", stdout);

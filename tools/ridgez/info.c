@@ -79,7 +79,7 @@ static void print_text(const input_file *file, const ridgez_info *info)
     print_content(info);
     if (info->pages)
         print_pages(info);
-    printf("  %-12s%s", level_of_model(info->model) ? "level" : "model", info->model);
+    printf("  %-12s%s", info->has_level ? "level" : "model", info->model);
     if (info->model_checksum)
         printf(" with checksum %08" PRIx32 " (needs --model)", info->model_checksum);
     if (info->conditional)
@@ -154,7 +154,7 @@ static void print_json(json_writer *json, const input_file *file, const ridgez_i
     json_palette(json, &info->palette);
     json_string(json, "format", info->format ? ridgez_format_name(info->format) : NULL);
     json_uint(json, "text_bytes", info->text_bytes);
-    json_string(json, "level", level_of_model(info->model));
+    json_string(json, "level", info->has_level ? ridgez_level_name(info->level) : NULL);
     json_string(json, "model", info->model);
     json_checksum(json, "model_checksum", info->model_checksum, info->model_checksum);
     json_bool(json, "conditional", info->conditional);

@@ -1,8 +1,8 @@
 /* Commits and entries to and from bytes. */
 #include "codec/archive/format/format.h"
 
-#include "codec/stream/codecs.h"
 #include "lib/base/deflate.h"
+#include "lib/base/image.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -218,7 +218,7 @@ uint32_t rdz_pixels_hash(const ridgez_image *image)
 {
     uLong crc = 0;
     for (const ridgez_image *page = image; page; page = page->next)
-        crc = add_checksum(crc, rdz_kind_of(page)->checksum(page));
+        crc = add_checksum(crc, rdz_page_checksum(page));
     return (uint32_t)crc % (1U << 8 * RDZ_HASH_SIZE);
 }
 

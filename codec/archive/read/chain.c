@@ -67,6 +67,8 @@ static ridgez_status read_headers(const rdz_stored *stored, rdz_summary *summary
     summary->format = info.format;
     summary->resolution = info.resolution;
     summary->model = info.model ? info.model : "bytes";
+    summary->has_level = info.has_level;
+    summary->level = info.level;
     summary->content = info.content;
     summary->kind = info.kind;
     summary->binarized = info.binarized;
@@ -144,13 +146,6 @@ ridgez_status rdz_summary_read(const ridgez_archive *archive, uint64_t position,
     return (*summary)->status;
 }
 
-ridgez_level rdz_summary_level(const rdz_summary *summary)
-{
-    if (strcmp(summary->model, "fast") == 0)
-        return RIDGEZ_LEVEL_FAST;
-    return strcmp(summary->model, "best") == 0 ? RIDGEZ_LEVEL_BEST : RIDGEZ_LEVEL_DEFAULT;
-}
-
 ridgez_status rdz_chain_read(const ridgez_archive *archive, const ridgez_entry *entry,
                              rdz_chain *chain)
 {
@@ -189,6 +184,8 @@ ridgez_status rdz_chain_describe(const rdz_chain *chain, ridgez_entry_info *info
                                 .format = own->format,
                                 .resolution = own->resolution,
                                 .model = pixels->model,
+                                .has_level = pixels->has_level,
+                                .level = pixels->level,
                                 .bytes = own->size + own->stored.chunk_bytes,
                                 .depth = chain->depth,
                                 .copy = own != pixels,

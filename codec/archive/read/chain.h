@@ -20,6 +20,8 @@ typedef struct rdz_summary {
     ridgez_format format;
     ridgez_resolution resolution;
     const char *model;
+    bool has_level;
+    ridgez_level level; /* the default one if it has none */
     ridgez_content content;
     ridgez_kind kind;
     bool binarized;
@@ -38,8 +40,6 @@ void rdz_summaries_free(rdz_summaries *summaries);
 
 ridgez_status rdz_summary_read(const ridgez_archive *archive, uint64_t position,
                                const rdz_summary **summary);
-/* The level that coded an image. */
-ridgez_level rdz_summary_level(const rdz_summary *summary);
 
 /* Link 0 is the entry, and each further link is the reference of the one before. */
 typedef struct {

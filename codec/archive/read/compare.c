@@ -1,7 +1,7 @@
 /* Comparing entries with sources, and with other entries. */
 #include "codec/archive/source.h"
 
-#include "codec/stream/codecs.h"
+#include "lib/base/image.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -71,8 +71,8 @@ static ridgez_status binarize_like(rdz_input *input, const ridgez_image *stored,
     for (ridgez_image *page = image; page && stored; page = page->next, stored = stored->next) {
         if (page->kind == RIDGEZ_KIND_BILEVEL)
             continue;
-        ridgez_status status = ridgez_binarize_reference(
-            page, options, rdz_kind_of(stored)->checksum(stored), &page->bitmap);
+        ridgez_status status =
+            ridgez_binarize_reference(page, options, rdz_page_checksum(stored), &page->bitmap);
         if (status)
             return status;
         ridgez_image_free(&(ridgez_image){.kind = page->kind, .raster = page->raster});

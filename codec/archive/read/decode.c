@@ -78,6 +78,7 @@ ridgez_status rdz_decode_link(const rdz_cursor *cursor, const rdz_summary *link,
         return link->stream_status;
     ridgez_options options = cursor->options;
     options.given_page = link->stored.type == RDZ_RECORD_CONDITIONAL ? reference : NULL;
+    const rdz_pattern *pattern = NULL;
     if (link->stored.sensor) {
         const rdz_sensor *sensor;
         ridgez_status status =
@@ -87,13 +88,14 @@ ridgez_status rdz_decode_link(const rdz_cursor *cursor, const rdz_summary *link,
                 rdz_archive_sensor(cursor->others.at[i], link->stored.sensor, &options, &sensor);
         if (status)
             return status;
-        options.pattern = sensor->pattern;
+        pattern = sensor->pattern;
     }
     rdz_record record;
     rdz_stored stored;
     ridgez_status status = read_entry(cursor->archive, link, &record, &stored);
     if (!status)
-        status = rdz_content_decode(stored.data, stored.data_size, &options, content, NULL, NULL);
+        status = rdz_content_decode_with_pattern(stored.data, stored.data_size, &options, pattern,
+                                                 content);
     if (!status && link->stored.type == RDZ_RECORD_COPY)
         status = complete_copy(&content->image, reference, stored.entry.hash);
     ridgez_buffer_free(&record.bytes);

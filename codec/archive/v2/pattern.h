@@ -13,7 +13,7 @@ enum {
 typedef struct {
     uint32_t id;
     ridgez_buffer bytes;
-    ridgez_pattern *pattern;
+    rdz_pattern *pattern;
 } rdz_sensor;
 
 /* An archive reads and prepares each pattern once, for all threads. */

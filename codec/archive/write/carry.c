@@ -102,7 +102,7 @@ static ridgez_status decode_member(void *context, const rdz_visit *visit)
         rdz_visit_notify(visit, status);
     if (status || !is_orphan(member))
         return status;
-    member->level = rdz_summary_level(rdz_chain_pixels(&visit->cursor->chain));
+    member->level = rdz_chain_pixels(&visit->cursor->chain)->level;
     return rdz_member_take(run->writer, member, rdz_cursor_content(visit->cursor),
                            &visit->listener->monitor);
 }

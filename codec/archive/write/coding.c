@@ -40,15 +40,13 @@ ridgez_status rdz_member_spool(ridgez_archive_writer *writer, rdz_member *member
         writer, rdz_spool_put(&writer->spool, bytes, &member->pieces[member->piece_count++]));
 }
 
-/* With `force`, the encoder makes just the kind of stream that it is asked for. */
 static ridgez_options options_for(const ridgez_archive_writer *writer, const rdz_member *member,
                                   const ridgez_monitor *monitor)
 {
     return (ridgez_options){.max_pixels = writer->task.options.max_pixels,
                             .level = member->level,
                             .cache = writer->models,
-                            .monitor = monitor,
-                            .force = true};
+                            .monitor = monitor};
 }
 
 static bool same_content(const rdz_content *a, const rdz_content *b)
@@ -164,11 +162,12 @@ ridgez_status rdz_member_take(ridgez_archive_writer *writer, rdz_member *member,
 {
     bool provisional = member->level != RIDGEZ_LEVEL_FAST && may_have_mate(writer, &content->image);
     ridgez_options options = options_for(writer, member, monitor);
-    options.force = member->from != NULL;
     options.level = provisional ? RIDGEZ_LEVEL_FAST : member->level;
     ridgez_buffer stream;
     ridgez_info info;
-    ridgez_status status = rdz_content_encode(content, &options, &stream);
+    /* An entry that is carried over was an image, and stays one. */
+    ridgez_status status = member->from ? rdz_content_encode_pixels(content, &options, &stream)
+                                        : rdz_content_encode(content, &options, &stream);
     if (!status && !ridgez_inspect(stream.data, stream.size, &info) &&
         info.content == RIDGEZ_CONTENT_BYTES)
         status = RIDGEZ_ERROR_FORMAT;
@@ -252,14 +251,15 @@ static ridgez_status code_content(ridgez_archive_writer *writer, rdz_member *mem
         given.given_print = mate->loaded->print;
         given.alignment = alignment;
         given.omap = RIDGEZ_OMAP_NONE; /* the mate tells the orientation */
-        status = rdz_content_encode(content, &given, &conditional);
+        given.force = true;
+        status = rdz_content_encode_pixels(content, &given, &conditional);
     }
     size_t plain_size = member->pieces->size;
     size_t cost = is_conditional(&conditional) ? conditional.size + DISTANCE_BYTES : SIZE_MAX / 2;
     bool surely_smaller = member->kind == RIDGEZ_KIND_BILEVEL &&
                           (double)cost <= sure_share[member->level] * (double)plain_size;
     if (!status && member->provisional && !surely_smaller) {
-        status = rdz_content_encode(content, alone, &plain);
+        status = rdz_content_encode_pixels(content, alone, &plain);
         plain_size = plain.size;
     }
     if (!status && cost + plain_size / LEAST_SAVING_SHARE < plain_size) {
@@ -313,7 +313,7 @@ ridgez_status rdz_member_code_copy(ridgez_archive_writer *writer, rdz_member *me
     ridgez_options options = options_for(writer, member, NULL);
     options.level = RIDGEZ_LEVEL_FAST;
     ridgez_buffer stream;
-    ridgez_status status = rdz_content_encode(content, &options, &stream);
+    ridgez_status status = rdz_content_encode_pixels(content, &options, &stream);
     if (!status)
         status = accept_stream(writer, member, &stream, &options, content);
     ridgez_buffer_free(&stream);

@@ -128,7 +128,7 @@ static ridgez_status restore(rescuing *run, const rdz_summary *own, const rdz_co
     member->parent = NULL;
     /* A copy's own stream has no pixels, and so no level. */
     bool is_copy = own->stored.type == RDZ_RECORD_COPY;
-    member->level = is_copy ? writer->task.options.level : rdz_summary_level(own);
+    member->level = is_copy ? writer->task.options.level : own->level;
     rdz_task_notify(&writer->task,
                     (ridgez_event){.kind = RIDGEZ_EVENT_CORRECTED,
                                    .name = member->name,

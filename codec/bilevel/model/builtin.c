@@ -29,15 +29,16 @@ static const uint8_t best_channel[] = {
 };
 
 static const struct {
-    const char *name;
+    ridgez_level level;
     struct {
         const uint8_t *bytes;
         size_t size;
     } files[2];
 } levels[] = {
-    {"fast", {{fast_plain, sizeof fast_plain}, {fast_channel, sizeof fast_channel}}},
-    {"default", {{default_plain, sizeof default_plain}, {default_channel, sizeof default_channel}}},
-    {"best", {{best_plain, sizeof best_plain}, {best_channel, sizeof best_channel}}},
+    {RIDGEZ_LEVEL_FAST, {{fast_plain, sizeof fast_plain}, {fast_channel, sizeof fast_channel}}},
+    {RIDGEZ_LEVEL_DEFAULT,
+     {{default_plain, sizeof default_plain}, {default_channel, sizeof default_channel}}},
+    {RIDGEZ_LEVEL_BEST, {{best_plain, sizeof best_plain}, {best_channel, sizeof best_channel}}},
 };
 
 static size_t level_of(unsigned id)
@@ -45,11 +46,12 @@ static size_t level_of(unsigned id)
     return (id - RDZ_MODEL_FAST_1) % RDZ_COUNT(levels);
 }
 
-const char *rdz_model_name(unsigned id)
+bool rdz_builtin_level(unsigned id, ridgez_level *level)
 {
-    if (id == RDZ_MODEL_STORED || id == RDZ_MODEL_FILE)
-        return id == RDZ_MODEL_FILE ? "file" : "stored";
-    return id < RDZ_BUILTIN_MODELS ? levels[level_of(id)].name : NULL;
+    if (id == RDZ_MODEL_STORED || id >= RDZ_BUILTIN_MODELS)
+        return false;
+    *level = levels[level_of(id)].level;
+    return true;
 }
 
 unsigned rdz_model_of_level(ridgez_level level)

@@ -3,11 +3,11 @@
 #define RDZ_BUILTIN_H
 
 #include "codec/bilevel/model/model.h"
+#include "codec/stream/payload/payload.h"
 
 /* How a stream names its model. Each level has a plain one and a channel, told apart by whether
  * the page is conditional. A released number never changes what it means. */
 enum {
-    RDZ_MODEL_STORED = 0, /* none: the pixels are raw bits */
     /* The levels of format version 1, which are decoded but not written. */
     RDZ_MODEL_FAST_1 = 1,
     RDZ_MODEL_DEFAULT_1 = 2,
@@ -16,12 +16,11 @@ enum {
     RDZ_MODEL_FAST = 4,
     RDZ_MODEL_DEFAULT = 5,
     RDZ_MODEL_BEST = 6,
-    RDZ_BUILTIN_MODELS,
-    RDZ_MODEL_FILE = 127
+    RDZ_BUILTIN_MODELS
 };
 
-/* NULL for a number that this version does not know. */
-const char *rdz_model_name(unsigned id);
+/* False for a number that this version does not know. */
+bool rdz_builtin_level(unsigned id, ridgez_level *level);
 
 unsigned rdz_model_of_level(ridgez_level level);
 

@@ -3,19 +3,21 @@
 
 #include "codec/grey/grey.h"
 
-static ridgez_status read_plane(rdz_reader *reader, ridgez_pattern *pattern, unsigned index,
-                                ridgez_raster *plane)
+static ridgez_status read_plane(rdz_reader *reader, rdz_pattern *pattern, unsigned index,
+                                ridgez_image *page)
 {
     int32_t step = (int32_t)rdz_get_uint(reader, 2);
     if (!step)
         return RIDGEZ_OK;
-    rdz_coding coding = {.model = (unsigned)rdz_get_uint(reader, 1)};
+    rdz_coding coding = {.codec = &rdz_grey_codec, .model = (unsigned)rdz_get_uint(reader, 1)};
     uint64_t size = rdz_get_varint(reader);
     coding.payload = rdz_get_bytes(reader, size);
     coding.payload_size = (size_t)size;
     if (reader->failed)
         return RIDGEZ_ERROR_DAMAGED;
-    ridgez_status status = rdz_grey_decode(&coding, &(ridgez_options){0}, plane, NULL);
+    const ridgez_raster *plane = &page->raster;
+    const rdz_page_job job = {.options = &(ridgez_options){0}};
+    ridgez_status status = rdz_payload_decode_page(&coding, &job, page);
     if (status)
         return status == RIDGEZ_ERROR_NEED_REFERENCE ? RIDGEZ_ERROR_DAMAGED : status;
     const uint16_t *sample = plane->samples;
@@ -29,20 +31,19 @@ static ridgez_status read_plane(rdz_reader *reader, ridgez_pattern *pattern, uns
     return RIDGEZ_OK;
 }
 
-static ridgez_pattern *create(uint32_t width, uint32_t height)
+static rdz_pattern *create(uint32_t width, uint32_t height)
 {
     size_t stride = (size_t)width + 2 * GREY_MARGIN;
     uint64_t size = sizeof(grey_mark) * (uint64_t)stride * (height + 2 * GREY_MARGIN);
-    ridgez_pattern *pattern =
-        size < SIZE_MAX / 2 ? calloc(sizeof *pattern + (size_t)size, 1) : NULL;
+    rdz_pattern *pattern = size < SIZE_MAX / 2 ? calloc(sizeof *pattern + (size_t)size, 1) : NULL;
     if (pattern)
-        *pattern = (ridgez_pattern){width, height, (ptrdiff_t)stride,
-                                    pattern->memory + GREY_MARGIN * (stride + 1)};
+        *pattern = (rdz_pattern){width, height, (ptrdiff_t)stride,
+                                 pattern->memory + GREY_MARGIN * (stride + 1)};
     return pattern;
 }
 
 ridgez_status rdz_pattern_load(const uint8_t *bytes, size_t size, uint64_t max_pixels,
-                               ridgez_pattern **pattern)
+                               rdz_pattern **pattern)
 {
     rdz_reader reader = {.data = bytes, .size = size};
     ridgez_raster plane = {.maxval = GREY_PATTERN_MAXVAL};
@@ -54,14 +55,15 @@ ridgez_status rdz_pattern_load(const uint8_t *bytes, size_t size, uint64_t max_p
         return RIDGEZ_ERROR_DAMAGED;
     if (pixels > (max_pixels ? max_pixels : RIDGEZ_DEFAULT_MAX_PIXELS))
         return RIDGEZ_ERROR_LIMIT;
-    ridgez_pattern *made = create(plane.width, plane.height);
-    plane.samples = calloc(pixels, sizeof *plane.samples);
-    ridgez_status status = made && plane.samples ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
-    for (unsigned index = 0; !status && index < GREY_PATTERN_PLANES; index++)
-        status = read_plane(&reader, made, index, &plane);
+    rdz_pattern *made = create(plane.width, plane.height);
+    ridgez_status status = made ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
+    for (unsigned index = 0; !status && index < GREY_PATTERN_PLANES; index++) {
+        ridgez_image page = {.kind = RIDGEZ_KIND_GREY, .raster = plane};
+        status = read_plane(&reader, made, index, &page);
+        ridgez_image_free(&page);
+    }
     if (!status && (reader.failed || reader.position != size))
         status = RIDGEZ_ERROR_DAMAGED;
-    free(plane.samples);
     if (status)
         rdz_pattern_free(made);
     else
@@ -69,7 +71,7 @@ ridgez_status rdz_pattern_load(const uint8_t *bytes, size_t size, uint64_t max_p
     return status;
 }
 
-void rdz_pattern_free(ridgez_pattern *pattern)
+void rdz_pattern_free(rdz_pattern *pattern)
 {
     free(pattern);
 }

@@ -16,16 +16,16 @@ enum {
     GREY_PATTERN_MAX_MARK = 8 * GREY_ONE
 };
 
-typedef struct ridgez_pattern {
+typedef struct rdz_pattern {
     uint32_t width, height;
     ptrdiff_t stride;
     grey_mark *marks; /* the first pixel's, in a margin of zeros */
     grey_mark memory[];
-} ridgez_pattern;
+} rdz_pattern;
 
 /* Threads may share a pattern. */
 ridgez_status rdz_pattern_load(const uint8_t *bytes, size_t size, uint64_t max_pixels,
-                               ridgez_pattern **pattern);
-void rdz_pattern_free(ridgez_pattern *pattern);
+                               rdz_pattern **pattern);
+void rdz_pattern_free(rdz_pattern *pattern);
 
 #endif

@@ -16,17 +16,18 @@ enum {
 static double bytes_of(const ridgez_bitmap *bitmap, ridgez_level level, const ridgez_bitmap *given,
                        const rdz_warp *warp)
 {
-    const ridgez_options options = {.level = level, .given = given};
+    const ridgez_image page = {.bitmap = *bitmap};
+    const ridgez_image reference = {.bitmap = given ? *given : (ridgez_bitmap){0}};
+    const rdz_page_job job = {
+        .options = &(ridgez_options){.level = level}, .reference = &reference, .warp = warp};
     rdz_coding coding;
     ridgez_buffer payload;
-    ridgez_bitmap decoded = blank_bitmap(bitmap->width, bitmap->height);
-    cr_assert(!rdz_bilevel_encode(bitmap, &options, warp, &coding, &payload));
-    coding.payload = payload.data;
-    coding.payload_size = payload.size;
-    cr_assert(!rdz_bilevel_decode(&coding, &options, &decoded, NULL));
-    cr_assert(rdz_bitmap_equal(bitmap, &decoded));
+    ridgez_image decoded = {.bitmap = {bitmap->width, bitmap->height, NULL}};
+    cr_assert(!rdz_payload_encode_page(&rdz_bilevel_codec, &page, &job, &coding, &payload));
+    cr_assert(!rdz_payload_decode_page(&coding, &job, &decoded));
+    cr_assert(ridgez_same_pixels(&page, &decoded));
     ridgez_buffer_free(&payload);
-    ridgez_bitmap_free(&decoded);
+    ridgez_image_free(&decoded);
     return (double)coding.payload_size + HEADER_BYTES;
 }
 

@@ -19,23 +19,33 @@ typedef struct {
     ridgez_buffer payload;
 } coded_page;
 
+static ridgez_status encode(const ridgez_bitmap *bitmap, ridgez_options options,
+                            const rdz_warp *warp, coded_page *coded)
+{
+    const ridgez_image page = {.bitmap = *bitmap};
+    const ridgez_image reference = {.bitmap = warp ? *options.given : (ridgez_bitmap){0}};
+    const rdz_page_job job = {.options = &options, .reference = &reference, .warp = warp};
+    return rdz_payload_encode_page(&rdz_bilevel_codec, &page, &job, &coded->coding,
+                                   &coded->payload);
+}
+
 static coded_page encoded(const ridgez_bitmap *bitmap, ridgez_options options, const rdz_warp *warp)
 {
     coded_page page;
-    cr_assert(!rdz_bilevel_encode(bitmap, &options, warp, &page.coding, &page.payload));
+    cr_assert(!encode(bitmap, options, warp, &page));
     page.coding.version = 2;
-    page.coding.payload = page.payload.data;
-    page.coding.payload_size = page.payload.size;
     return page;
 }
 
-static ridgez_status decode(const coded_page *page, ridgez_options options,
+static ridgez_status decode(const coded_page *coded, ridgez_options options,
                             const ridgez_bitmap *expected)
 {
-    ridgez_bitmap bitmap = blank_bitmap(expected->width, expected->height);
-    ridgez_status status = rdz_bilevel_decode(&page->coding, &options, &bitmap, NULL);
-    cr_assert(status || rdz_bitmap_equal(&bitmap, expected));
-    ridgez_bitmap_free(&bitmap);
+    ridgez_image page = {.bitmap = {expected->width, expected->height, NULL}};
+    const ridgez_image reference = {.bitmap = options.given ? *options.given : (ridgez_bitmap){0}};
+    const rdz_page_job job = {.options = &options, .reference = &reference};
+    ridgez_status status = rdz_payload_decode_page(&coded->coding, &job, &page);
+    cr_assert(status || rdz_bitmap_equal(&page.bitmap, expected));
+    ridgez_image_free(&page);
     return status;
 }
 
@@ -126,9 +136,7 @@ Test(options, a_monitor_hears_of_rows_and_can_cancel)
         heard = (listener){.most_calls = 1};
         cr_assert_eq(decode(&page, options, bitmaps + i), RIDGEZ_ERROR_CANCELLED);
         cr_assert(heard.calls == 1 && heard.done < 300);
-        cr_assert_eq(
-            rdz_bilevel_encode(bitmaps + i, &options, NULL, &cancelled.coding, &cancelled.payload),
-            RIDGEZ_ERROR_CANCELLED);
+        cr_assert_eq(encode(bitmaps + i, options, NULL, &cancelled), RIDGEZ_ERROR_CANCELLED);
         cr_assert_null(cancelled.payload.data);
         ridgez_buffer_free(&page.payload);
         ridgez_bitmap_free(bitmaps + i);

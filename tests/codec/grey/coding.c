@@ -163,7 +163,8 @@ Test(grey, a_monitor_cancels)
                                   &(ridgez_monitor){.progress = stop_half_way, .context = &rows}};
     rdz_coding coding;
     ridgez_buffer payload;
-    cr_assert_eq(rdz_grey_encode(&page.raster, &options, NULL, &coding, &payload),
+    const rdz_page_job job = {.options = &options};
+    cr_assert_eq(rdz_payload_encode_page(&rdz_grey_codec, &page, &job, &coding, &payload),
                  RIDGEZ_ERROR_CANCELLED);
     cr_assert(rows == 15 && !payload.data);
     ridgez_image_free(&page);

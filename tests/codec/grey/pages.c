@@ -38,17 +38,19 @@ ridgez_buffer encode_page(const ridgez_image *page, const ridgez_options *option
                           const rdz_warp *warp, rdz_coding *coding)
 {
     ridgez_buffer payload;
-    cr_assert_eq(rdz_grey_encode(&page->raster, options, warp, coding, &payload), RIDGEZ_OK);
-    coding->payload = payload.data;
-    coding->payload_size = payload.size;
+    const rdz_page_job job = {.options = options, .reference = options->given_page, .warp = warp};
+    cr_assert_eq(rdz_payload_encode_page(&rdz_grey_codec, page, &job, coding, &payload), RIDGEZ_OK);
     return payload;
 }
 
 ridgez_status decode_page(const ridgez_image *page, const ridgez_options *options,
                           const rdz_coding *coding, rdz_account *account)
 {
-    ridgez_image decoded = blank_page(page->raster.width, page->raster.height, page->raster.maxval);
-    ridgez_status status = rdz_grey_decode(coding, options, &decoded.raster, account);
+    ridgez_image decoded = *page;
+    decoded.raster.samples = NULL;
+    const rdz_page_job job = {
+        .options = options, .reference = options->given_page, .account = account};
+    ridgez_status status = rdz_payload_decode_page(coding, &job, &decoded);
     cr_assert(status || ridgez_same_pixels(page, &decoded));
     ridgez_image_free(&decoded);
     return status;

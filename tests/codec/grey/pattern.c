@@ -40,22 +40,38 @@ static ridgez_buffer pattern_of(uint64_t sensor)
     return bytes;
 }
 
+/* The size of a payload that decodes with the pattern. `without` gets the status without it. */
+static size_t size_with(const ridgez_image *page, const rdz_pattern *pattern,
+                        ridgez_status *without)
+{
+    const rdz_page_job job = {.options = &(ridgez_options){0}, .pattern = pattern};
+    rdz_coding coding;
+    ridgez_buffer payload;
+    ridgez_image decoded = *page;
+    decoded.raster.samples = NULL;
+    cr_assert(!rdz_payload_encode_page(&rdz_grey_codec, page, &job, &coding, &payload));
+    cr_assert(!rdz_payload_decode_page(&coding, &job, &decoded));
+    cr_assert(ridgez_same_pixels(page, &decoded));
+    *without = decode_page(page, job.options, &coding, NULL);
+    ridgez_image_free(&decoded);
+    ridgez_buffer_free(&payload);
+    return coding.payload_size;
+}
+
 Test(grey_pattern, it_shrinks_a_new_print_of_its_sensor_and_is_needed_to_decode_it)
 {
     ridgez_buffer bytes = pattern_of(1000);
-    ridgez_pattern *pattern;
+    rdz_pattern *pattern;
     cr_assert_eq(rdz_pattern_load(bytes.data, bytes.size, 0, &pattern), RIDGEZ_OK);
     ridgez_image page = touch(99, 1000), small = wavy_page(9, 9, 255, 1);
-    ridgez_options with = {.pattern = pattern}, without = {0};
-    double saving =
-        (double)coded_size(&page, without, NULL) - (double)coded_size(&page, with, NULL);
+    ridgez_status without;
+    double saving = (double)coded_size(&page, (ridgez_options){0}, NULL) -
+                    (double)size_with(&page, pattern, &without);
     cr_assert_gt(saving, 0.4 * SIDE * SIDE / 8);
-    cr_assert_eq(coded_size(&small, with, NULL), coded_size(&small, without, NULL));
-
-    rdz_coding coding;
-    ridgez_buffer payload = encode_page(&page, &with, NULL, &coding);
-    cr_assert_eq(decode_page(&page, &without, &coding, NULL), RIDGEZ_ERROR_NEED_REFERENCE);
-    ridgez_buffer_free(&payload);
+    cr_assert_eq(without, RIDGEZ_ERROR_NEED_REFERENCE);
+    cr_assert_eq(size_with(&small, pattern, &without),
+                 coded_size(&small, (ridgez_options){0}, NULL));
+    cr_assert_eq(without, RIDGEZ_OK);
     ridgez_buffer_free(&bytes);
     rdz_pattern_free(pattern);
     ridgez_image_free(&page);
@@ -65,7 +81,7 @@ Test(grey_pattern, it_shrinks_a_new_print_of_its_sensor_and_is_needed_to_decode_
 Test(grey_pattern, a_cut_or_oversized_one_is_refused)
 {
     ridgez_buffer bytes = pattern_of(1000);
-    ridgez_pattern *pattern;
+    rdz_pattern *pattern;
     cr_assert_gt(bytes.size, 0);
     for (size_t size = 0; size < bytes.size; size += size < 12 ? 1 : bytes.size / 4)
         cr_assert_eq(rdz_pattern_load(bytes.data, size, 0, &pattern), RIDGEZ_ERROR_DAMAGED);

@@ -1,4 +1,5 @@
 /* Grey pages with alpha or tints: from files, through streams, and back. */
+#include "codec/stream/content.h"
 #include "lib/base/image.h"
 #include "lib/base/integer.h"
 #include "lib/base/random.h"
@@ -69,8 +70,11 @@ static ridgez_image through_a_file(const ridgez_image *image, ridgez_format form
 static size_t recipe_size(const ridgez_image *image, ridgez_format format)
 {
     ridgez_buffer file = written(image, format), stream, back;
-    const ridgez_options options = {.level = RIDGEZ_LEVEL_FAST, .force = true};
-    cr_assert_eq(ridgez_compress_file(file.data, file.size, &options, &stream), RIDGEZ_OK);
+    const ridgez_options options = {.level = RIDGEZ_LEVEL_FAST};
+    rdz_content content;
+    cr_assert(!rdz_content_from_file(file.data, file.size, &options, &content));
+    cr_assert(!rdz_content_encode_pixels(&content, &options, &stream));
+    rdz_content_free(&content);
     cr_assert_eq(ridgez_decompress_file(stream.data, stream.size, NULL, &back), RIDGEZ_OK);
     cr_assert(back.size == file.size && memcmp(back.data, file.data, file.size) == 0);
     ridgez_image decoded;

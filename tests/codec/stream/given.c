@@ -72,3 +72,21 @@ Test(given, any_warp_and_sizes_come_back)
         ridgez_bitmap_free(&y);
     }
 }
+
+/* Its recipe and header make this file's stream of pixels larger than its bytes. */
+Test(given, force_keeps_the_reference_and_does_nothing_else)
+{
+    static const uint8_t file[] = "P1\n#\n2 1 1 0";
+    const ridgez_bitmap y = {2, 1, (uint8_t[]){0x40}};
+    for (int has_reference = 0; has_reference < 2; has_reference++) {
+        const ridgez_options options = {.force = true, .given = has_reference ? &y : NULL};
+        ridgez_buffer stream;
+        ridgez_info info;
+        cr_assert(!ridgez_compress_file(file, sizeof file - 1, &options, &stream));
+        cr_assert(!ridgez_inspect(stream.data, stream.size, &info));
+        cr_assert_eq(info.conditional, has_reference);
+        cr_assert_eq(info.content, has_reference ? RIDGEZ_CONTENT_FILE : RIDGEZ_CONTENT_BYTES);
+        cr_assert_eq(info.has_level, has_reference);
+        ridgez_buffer_free(&stream);
+    }
+}

@@ -70,6 +70,7 @@ Test(plain, a_higher_level_is_smaller_and_is_named)
         ridgez_info info;
         cr_assert_eq(ridgez_inspect(stream.data, stream.size, &info), RIDGEZ_OK);
         cr_assert_str_eq(info.model, names[i]);
+        cr_assert(info.has_level && info.level == levels[i]);
         cr_assert_lt(stream.size, last);
         last = stream.size;
         ridgez_buffer_free(&stream);

@@ -244,7 +244,7 @@ static void write_opening(writer *self, const table *tables)
     fprintf(self->page,
             "<p>Made by ridgez %s at level %s, with %s%s and seed %" PRIu64 ", from %" PRIu64
             " streams of %" PRIu64 " bytes in all. <a href=\"study.json\">JSON</a><br><code>",
-            ridgez_version(), level_name(options->level),
+            ridgez_version(), ridgez_level_name(options->level),
             images.binarize ? "the binarizer " : "bi-level prints",
             images.binarize ? binarizer_name(options, 0) : "", options->seed, streams.count,
             streams.bytes);

@@ -67,7 +67,7 @@ static void print_json_file(json_writer *json, const ridgez_entry_info *info, co
     json_string(json, "format", info->format ? ridgez_format_name(info->format) : NULL);
     json_real(json, "ppi_x", has_ppi ? x_ppi : NAN);
     json_real(json, "ppi_y", has_ppi ? y_ppi : NAN);
-    json_string(json, "level", level_of_model(info->model));
+    json_string(json, "level", info->has_level ? ridgez_level_name(info->level) : NULL);
     json_string(json, "reference", *info->reference ? info->reference : NULL);
     json_bool(json, "copy", info->copy);
     json_uint(json, "depth", info->depth);

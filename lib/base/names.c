@@ -1,5 +1,23 @@
-/* Phrases for the statuses. */
-#include <ridgez_types.h>
+/* The library's fixed words: its version, the names of the levels, and a phrase for each status. */
+#include <ridgez.h>
+
+const char *ridgez_version(void)
+{
+    return PACKAGE_VERSION;
+}
+
+const char *ridgez_level_name(ridgez_level level)
+{
+    switch (level) {
+    case RIDGEZ_LEVEL_FAST:
+        return "fast";
+    case RIDGEZ_LEVEL_DEFAULT:
+        return "default";
+    case RIDGEZ_LEVEL_BEST:
+        return "best";
+    }
+    return NULL;
+}
 
 const char *ridgez_status_text(ridgez_status status)
 {
@@ -27,9 +45,9 @@ const char *ridgez_status_text(ridgez_status status)
     case RIDGEZ_ERROR_WRONG_MODEL:
         return "wrong model";
     case RIDGEZ_ERROR_NEED_REFERENCE:
-        return "missing reference: the stream was coded given another print";
+        return "missing reference: the stream was coded by another print";
     case RIDGEZ_ERROR_WRONG_REFERENCE:
-        return "wrong reference: not the print that the stream was coded given";
+        return "wrong reference: the stream was coded by a different print";
     case RIDGEZ_ERROR_CPU:
         return "RIDGEZ_CPU names kernels that this build or this CPU lacks";
     case RIDGEZ_ERROR_NOT_FOUND:

@@ -1,0 +1,78 @@
+/* A page's payload, and the codecs that make one.
+ *
+ * A payload takes one of three forms: a copy of the reference, raw samples, or the arithmetic code
+ * of a model. The first two, and the check of the reference, are the same for every codec, and are
+ * handled here. A codec supplies only the third. */
+#ifndef RDZ_PAYLOAD_H
+#define RDZ_PAYLOAD_H
+
+#include "lib/align/warp.h"
+
+#include <ridgez.h>
+
+/* The model numbers that mean the same in every codec. The others name its built-in models. */
+enum {
+    RDZ_MODEL_STORED = 0, /* raw samples or, on a conditional page, a copy of the reference */
+    RDZ_MODEL_FILE = 127  /* a model file, which the decoder must be given too */
+};
+
+typedef struct rdz_codec rdz_codec;
+
+/* How a page's pixels are coded: what its header says of them, and the payload itself. */
+typedef struct {
+    const rdz_codec *codec;
+    unsigned version; /* of the stream; set on reading */
+    unsigned model;
+    uint32_t model_checksum; /* of a model file */
+    bool conditional;        /* the page is coded by a reference */
+    uint32_t reference_checksum;
+    const uint8_t *payload;
+    size_t payload_size;
+} rdz_coding;
+
+/* The ideal lengths of the parts of a payload, as a decoder finds them. */
+typedef struct {
+    double warp_bits, map_bits, pixel_bits;
+    unsigned cell_bits; /* log2 of the side of the orientation map's cells; 0 for no map */
+    float *costs;       /* set by the caller: NULL, or room for the bits of each pixel */
+} rdz_account;
+
+/* All that coding a page needs besides the page. Only the options are required. */
+typedef struct {
+    const ridgez_options *options; /* for the level, models, cache and monitor */
+    const ridgez_image *reference; /* of the page's own kind */
+    /* Encoding: takes the page's pixels to the reference's. Without it the page is coded alone. */
+    const rdz_warp *warp;
+    const struct rdz_pattern *pattern; /* of the sensor, in an archive of format version 2 */
+    rdz_account *account;              /* decoding: gets the ideal lengths */
+} rdz_page_job;
+
+struct rdz_codec {
+    ridgez_kind kind; /* the layout of the pixels that it codes */
+    bool takes_model_files;
+    /* Gives the level of a built-in model. False for a number that this version does not know. */
+    bool (*level_of)(unsigned model, ridgez_level *level);
+    /* Sets coding->model, and the checksum of a model file. coding->conditional is set already. */
+    void (*choose_model)(const ridgez_options *options, rdz_coding *coding);
+    /* These two run the model that `coding` names. On a conditional page the reference is known to
+     * be valid and right. The page that is decoded has its size, and room for its pixels. */
+    ridgez_status (*encode)(const ridgez_image *page, const rdz_page_job *job,
+                            const rdz_coding *coding, ridgez_buffer *payload);
+    ridgez_status (*decode)(const rdz_coding *coding, const rdz_page_job *job, ridgez_image *page);
+};
+
+/* Whether this version can decode a page with that codec and model number. */
+bool rdz_model_is_known(const rdz_coding *coding);
+
+/* Makes the smallest form of payload, and fills `coding`, which points into it. The page and the
+ * reference must be valid. */
+ridgez_status rdz_payload_encode_page(const rdz_codec *codec, const ridgez_image *page,
+                                      const rdz_page_job *job, rdz_coding *coding,
+                                      ridgez_buffer *payload);
+
+/* Gives pixels to a page that has only its kind and size. The caller frees them, even after a
+ * failure. */
+ridgez_status rdz_payload_decode_page(const rdz_coding *coding, const rdz_page_job *job,
+                                      ridgez_image *page);
+
+#endif
