@@ -4,6 +4,7 @@
 #include "codec/archive/format/file.h"
 #include "codec/stream/encode.h"
 #include "lib/base/monitor.h"
+#include "lib/sys/identity.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,10 +12,6 @@
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
-
-enum {
-    CLOCK_TICK_NANOSECONDS = 10 * 1000 * 1000 /* by which the coarsest kernels stamp files */
-};
 
 bool rdz_sources_valid(const ridgez_source *sources, size_t count)
 {
@@ -28,18 +25,6 @@ bool rdz_sources_valid(const ridgez_source *sources, size_t count)
     return true;
 }
 
-/* A write within the clock tick of the last one leaves the file's times as they are. So a file that
- * was just written is read only after that tick. */
-static void wait_out_tick(const struct stat *status)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    double age = difftime(now.tv_sec, status->st_ctim.tv_sec) * 1e9 +
-                 (double)(now.tv_nsec - status->st_ctim.tv_nsec);
-    if (age >= 0 && age < CLOCK_TICK_NANOSECONDS)
-        nanosleep(&(struct timespec){.tv_nsec = CLOCK_TICK_NANOSECONDS - (long)age}, NULL);
-}
-
 static ridgez_status open_file(rdz_input *input, const char *path)
 {
     int flags = O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK;
@@ -48,7 +33,7 @@ static ridgez_status open_file(rdz_input *input, const char *path)
     input->fd = open(path, flags);
     if (input->fd < 0 || fstat(input->fd, &input->status) != 0)
         return RIDGEZ_ERROR_IO;
-    wait_out_tick(&input->status);
+    rdz_wait_out_tick(&input->status);
     input->size = (uint64_t)input->status.st_size;
     return RIDGEZ_OK;
 }
@@ -140,25 +125,17 @@ ridgez_status rdz_input_read(rdz_input *input, uint64_t position, uint8_t *data,
     return status == RIDGEZ_ERROR_DAMAGED ? fail_changed(input) : status;
 }
 
-static bool same_time(struct timespec a, struct timespec b)
-{
-    return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
-}
-
 ridgez_status rdz_input_confirm(rdz_input *input)
 {
     if (input->fd < 0)
         return RIDGEZ_OK;
-    const struct stat *before = &input->status;
     struct stat after;
     uint8_t extra;
     /* Some files, such as those of /proc, are longer than they say. */
     ridgez_status past_end = rdz_read_at(input->fd, input->size, &extra, 1);
     if (past_end == RIDGEZ_ERROR_IO || fstat(input->fd, &after) != 0)
         return RIDGEZ_ERROR_IO;
-    bool unchanged = past_end && after.st_size == before->st_size &&
-                     same_time(after.st_mtim, before->st_mtim) &&
-                     same_time(after.st_ctim, before->st_ctim);
+    bool unchanged = past_end && !rdz_file_changed(&input->status, &after);
     return unchanged ? RIDGEZ_OK : fail_changed(input);
 }
 

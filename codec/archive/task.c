@@ -2,15 +2,11 @@
 #include "codec/archive/task.h"
 
 #include "lib/base/monitor.h"
+#include "lib/sys/threads.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-
-enum {
-    MAX_THREADS = 1024,
-    STACK_BYTES = 8 << 20 /* as a main thread has; some C libraries give others far less */
-};
 
 ridgez_status rdz_task_init(rdz_task *task, const ridgez_archive_options *options)
 {
@@ -40,8 +36,9 @@ ridgez_status rdz_task_advance(rdz_task *task, uint64_t steps)
     int cause = errno;
     pthread_mutex_lock(&task->lock);
     task->done += steps;
-    task->cancelled = task->cancelled ||
-                      rdz_progress(task->options.monitor, task->stage, task->done, task->total);
+    if (!task->cancelled &&
+        rdz_progress(task->options.monitor, task->stage, task->done, task->total))
+        task->cancelled = true;
     bool cancelled = task->cancelled;
     pthread_mutex_unlock(&task->lock);
     errno = cause;
@@ -64,66 +61,44 @@ ridgez_status rdz_failure_status(const rdz_failure *failure)
     return failure->status;
 }
 
+/* The jobs of one rdz_task_run. */
 typedef struct {
     rdz_task *task;
     rdz_job *job;
     void *context;
-    size_t next, count;
-    bool advances;
+    uint64_t steps_per_job;
     rdz_failure failure;
 } batch;
 
-static bool claim_job(batch *b, size_t *index)
+static bool run_job(void *context, size_t index)
 {
-    pthread_mutex_lock(&b->task->lock);
-    bool claimed = b->next < b->count && !b->failure.status;
-    if (claimed)
-        *index = b->next++;
-    pthread_mutex_unlock(&b->task->lock);
-    return claimed;
+    batch *jobs = context;
+    ridgez_status status = jobs->job(jobs->context, index);
+    if (!status) /* even a step of 0 lets the caller cancel */
+        status = rdz_task_advance(jobs->task, jobs->steps_per_job);
+    if (status)
+        rdz_note_failure(jobs->task, &jobs->failure, status);
+    return status == RIDGEZ_OK;
 }
 
-static void *work(void *argument)
-{
-    batch *b = argument;
-    for (size_t index; claim_job(b, &index);) {
-        ridgez_status status = b->job(b->context, index);
-        if (!status)
-            status = rdz_task_advance(b->task, b->advances);
-        if (status)
-            rdz_note_failure(b->task, &b->failure, status);
-    }
-    return NULL;
-}
-
-/* The caller works too, so the jobs get done even if no thread can start. */
 ridgez_status rdz_task_run(rdz_task *task, const char *stage, size_t count, rdz_job *job,
                            void *context)
 {
-    if (stage && count && rdz_task_stage(task, stage, count))
+    if (count == 0)
+        return RIDGEZ_OK;
+    if (stage && rdz_task_stage(task, stage, count))
         return RIDGEZ_ERROR_CANCELLED;
-    batch b = {.task = task, .job = job, .context = context, .count = count, .advances = stage};
-    pthread_t others[MAX_THREADS - 1];
-    size_t started = 0, threads = task->options.threads < count ? task->options.threads : count;
-    pthread_attr_t attributes;
-    if (threads > 1 && pthread_attr_init(&attributes) == 0) {
-        pthread_attr_setstacksize(&attributes, STACK_BYTES);
-        while (started + 1 < threads && started + 1 < MAX_THREADS &&
-               !pthread_create(&others[started], &attributes, work, &b))
-            started++;
-        pthread_attr_destroy(&attributes);
-    }
-    work(&b);
-    while (started)
-        pthread_join(others[--started], NULL);
-    return rdz_failure_status(&b.failure);
+    batch jobs = {.task = task, .job = job, .context = context, .steps_per_job = stage ? 1 : 0};
+    rdz_run_parallel(count, task->options.threads, run_job, &jobs);
+    return rdz_failure_status(&jobs.failure);
 }
 
-static const char *text_of(const ridgez_event *event, int cause)
+static const char *usual_text(const ridgez_event *event, int cause)
 {
+    if (event->kind == RIDGEZ_EVENT_LOST && event->status == RIDGEZ_ERROR_DAMAGED)
+        return "the entry is damaged";
     if (event->kind == RIDGEZ_EVENT_LOST)
-        return event->status == RIDGEZ_ERROR_DAMAGED ? "the entry is damaged"
-                                                     : "it depends on a damaged entry";
+        return "it depends on a damaged entry";
     return event->status == RIDGEZ_ERROR_IO ? strerror(cause) : ridgez_status_text(event->status);
 }
 
@@ -133,17 +108,20 @@ void rdz_task_notify(rdz_task *task, ridgez_event event)
     int cause = errno;
     pthread_mutex_lock(&task->lock);
     if (event.status && !event.text)
-        event.text = text_of(&event, cause);
+        event.text = usual_text(&event, cause);
+    /* A caller that takes no events still gets their texts, as messages. */
     if (options->notify)
         options->notify(options->context, &event);
+    else if (event.text && event.name)
+        rdz_report(options->monitor, event.status, "%s: %s", event.name, event.text);
     else if (event.text)
-        rdz_report(options->monitor, event.status, "%s%s%s", event.name ? event.name : "",
-                   event.name ? ": " : "", event.text);
+        rdz_report(options->monitor, event.status, "%s", event.text);
     pthread_mutex_unlock(&task->lock);
     errno = cause;
 }
 
-static bool hear_progress(void *context, const char *stage, uint64_t done, uint64_t total)
+/* The task counts its own steps. An entry's progress is only a chance to cancel. */
+static bool on_progress(void *context, const char *stage, uint64_t done, uint64_t total)
 {
     (void)stage;
     (void)done;
@@ -152,7 +130,7 @@ static bool hear_progress(void *context, const char *stage, uint64_t done, uint6
     return rdz_task_advance(listener->task, 0) == RIDGEZ_OK;
 }
 
-static void hear_message(void *context, ridgez_status status, const char *text)
+static void on_message(void *context, ridgez_status status, const char *text)
 {
     rdz_listener *listener = context;
     if (status)
@@ -167,7 +145,7 @@ static void hear_message(void *context, ridgez_status status, const char *text)
 void rdz_listen(rdz_listener *listener, rdz_task *task, const char *name, const char *path)
 {
     *listener = (rdz_listener){
-        .monitor = {.progress = hear_progress, .message = hear_message, .context = listener},
+        .monitor = {.progress = on_progress, .message = on_message, .context = listener},
         .task = task,
         .name = name,
         .path = path};

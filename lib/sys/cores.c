@@ -1,5 +1,5 @@
 /* How many threads are worth starting. */
-#include "lib/sys/cores.h"
+#include "lib/sys/threads.h"
 
 #include <ridgez_types.h>
 

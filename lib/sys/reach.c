@@ -1,6 +1,9 @@
 /* Going through the folders above a file, and adding up whom they keep out. */
 #include "lib/sys/reach.h"
 
+#include "lib/sys/path.h"
+#include <ridgez_archive.h>
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,18 +34,6 @@ struct rdz_reach {
     char known[ROOM]; /* the path of a folder, as the caller spelled it, with its last slash */
     way ways[ROOM];   /* at i, for the first i bytes of that if they end in a slash */
 };
-
-bool rdz_resolve_folders(const char *path, char result[PATH_MAX])
-{
-    const char *slash = strrchr(path, '/'), *base = slash ? slash + 1 : path;
-    char folder[PATH_MAX], resolved[PATH_MAX];
-    errno = ENAMETOOLONG;
-    if (snprintf(folder, sizeof folder, "%.*s.", (int)(base - path), path) >= PATH_MAX ||
-        !realpath(folder, resolved))
-        return false;
-    errno = ENAMETOOLONG;
-    return snprintf(result, PATH_MAX, "%s/%s", resolved[1] ? resolved : "", base) < PATH_MAX;
-}
 
 /* The path without links, in which a slash follows the name of each folder. */
 static bool resolve(const char *path, char result[ROOM])
@@ -115,8 +106,10 @@ static rdz_reach_verdict conclude(way found, const struct stat *file)
     return found.verdict;
 }
 
-unsigned rdz_path_hidden(const char *path, const char *beside)
+unsigned ridgez_path_hidden(const char *path, const char *beside)
 {
+    if (!path)
+        return ALL_BUT_OWNER;
     question asked;
     ask(&asked, beside, NULL);
     struct stat file;

@@ -11,12 +11,6 @@
 
 #include <limits.h>
 
-/* Follows every link but one in the last part, which need not exist. */
-bool rdz_resolve_folders(const char *path, char result[PATH_MAX]);
-
-/* As ridgez_path_hidden. */
-unsigned rdz_path_hidden(const char *path, const char *beside);
-
 /* Whom one folder, or a folder and all above it, is sure to keep from a file of this group. */
 unsigned rdz_folder_guards(const rdz_access *folder, gid_t group);
 unsigned rdz_path_guards(const char *folder, gid_t group);

@@ -35,7 +35,7 @@ bool destination_derives_name(const destination *where, const char *input)
 
 static char *derive_name(const char *folder, const char *input, size_t cut, const char *suffix)
 {
-    const char *kept = folder ? path_base(input) : input;
+    const char *kept = folder ? rdz_path_base(input) : input;
     char *name = format_text("%.*s%s", (int)(strlen(kept) - cut), kept, suffix);
     char *path = name ? path_join(folder, name) : NULL;
     free(name);

@@ -1,7 +1,8 @@
 /* Reading a whole file, or standard input. */
 #include "tools/common/input.h"
 
-#include "tools/common/descriptor.h"
+#include "lib/sys/identity.h"
+#include "lib/sys/io.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
 #include "tools/common/protected.h"
@@ -11,11 +12,9 @@
 #include <ridgez.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
-    CLOCK_TICK_NS = 11000000, /* a little over the longest that Linux has */
     PIPE_CHUNK = 1 << 16,
     HEADER_ROOM = 64 << 20
 };
@@ -36,24 +35,6 @@ static bool fail_too_large(const input_file *file, uint64_t limit)
     return fail(file->name, "the file is over the size limit of %" PRIu64 " bytes", limit);
 }
 
-static bool same_time(struct timespec a, struct timespec b)
-{
-    return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
-}
-
-/* A write within the clock tick of the last one leaves the file's times as they are. So a file that
- * was just written is read only after that tick. */
-static void input_settle(const struct stat *status)
-{
-    struct timespec now;
-    if (!S_ISREG(status->st_mode) || clock_gettime(CLOCK_REALTIME, &now) != 0)
-        return;
-    double age = difftime(now.tv_sec, status->st_ctim.tv_sec) * 1e9 +
-                 (double)(now.tv_nsec - status->st_ctim.tv_nsec);
-    if (age >= 0 && age < CLOCK_TICK_NS)
-        nanosleep(&(struct timespec){.tv_nsec = CLOCK_TICK_NS - (long)age}, NULL);
-}
-
 static bool input_unchanged(int fd, const struct stat *before, const char *name)
 {
     struct stat after;
@@ -61,12 +42,12 @@ static bool input_unchanged(int fd, const struct stat *before, const char *name)
         return true;
     if (fstat(fd, &after) != 0)
         return fail_errno(name, NULL);
-    return (after.st_size == before->st_size && same_time(after.st_mtim, before->st_mtim) &&
-            same_time(after.st_ctim, before->st_ctim)) ||
-           fail(name, "file changed as we read it");
+    if (rdz_file_changed(before, &after))
+        return fail(name, "file changed as we read it");
+    return true;
 }
 
-/* Reads on until the file ends or has `wanted` bytes, for which there is room after it. */
+/* Reads on until the file ends or the buffer holds `wanted` bytes, and puts a NUL after them. */
 static bool read_up_to(int fd, size_t wanted, input_file *file)
 {
     ridgez_buffer *bytes = &file->bytes;
@@ -74,17 +55,16 @@ static bool read_up_to(int fd, size_t wanted, input_file *file)
     if (!grown)
         return fail_status(file->name, RIDGEZ_ERROR_MEMORY);
     bytes->data = grown;
-    for (ssize_t count = 1; count && bytes->size < wanted;) {
-        count = read(fd, bytes->data + bytes->size, wanted - bytes->size);
-        if (count > 0)
-            bytes->size += (size_t)count;
-        else if (count < 0 && !should_repeat(fd, POLLIN))
-            return fail_errno(file->name, "cannot read");
-    }
+    size_t count;
+    if (rdz_read_next(fd, bytes->data + bytes->size, wanted - bytes->size, &count) != RIDGEZ_OK)
+        return fail_errno(file->name, "cannot read");
+    bytes->size += count;
     bytes->data[bytes->size] = 0;
     return true;
 }
 
+/* Asking for one byte more than is expected, or than the limit allows, shows whether the file ends
+ * there. */
 static bool read_to_end(int fd, size_t expected, size_t limit, input_check *check, input_file *file)
 {
     size_t wanted = RIDGEZ_SIGNATURE_SIZE;
@@ -110,7 +90,7 @@ static bool read_descriptor(int fd, uint64_t limit, input_check *check, input_fi
         limit = SIZE_MAX / 4;
     if (size > limit)
         return fail_too_large(file, limit);
-    input_settle(&file->status);
+    rdz_wait_out_tick(&file->status);
     return protect_file(&file->status, PROTECTED_INPUT) &&
            read_to_end(fd, size ? (size_t)size : PIPE_CHUNK, (size_t)limit, check, file) &&
            input_unchanged(fd, &file->status, file->name);

@@ -1,13 +1,14 @@
-/* Safe output files. */
+/* Deciding whether and how an output may be written, and writing it. */
 #include "tools/common/output.h"
 
-#include "tools/common/descriptor.h"
+#include "lib/sys/identity.h"
+#include "lib/sys/io.h"
+#include "lib/sys/publish.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
 #include "tools/common/protected.h"
 #include "tools/common/sync.h"
 
-#include "lib/sys/array.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -72,29 +73,46 @@ static bool may_write_to(const output_file *file, int fd)
 static bool is_open_as(int fd, const struct stat *target)
 {
     struct stat opened;
-    return fstat(fd, &opened) == 0 && is_same_file(&opened, target);
+    return fstat(fd, &opened) == 0 && rdz_same_file(&opened, target);
 }
 
+/* Whether the output goes into what has its name, and does not replace it. */
+static bool is_written_directly(const output_rules *rules, const struct stat *target)
+{
+    if (S_ISCHR(target->st_mode) || S_ISFIFO(target->st_mode))
+        return true;
+    return rules->force && (!S_ISREG(target->st_mode) || is_open_as(STDERR_FILENO, target));
+}
+
+/* A link that leads nowhere takes up the name too. */
+static bool may_take_name(const output_file *file)
+{
+    struct stat old;
+    if (fstatat(file->rules.folder, file->path, &old, AT_SYMLINK_NOFOLLOW) == 0)
+        return file->rules.force || fail_exists(file);
+    return errno == ENOENT || fail_errno(file->rules.name, "cannot create");
+}
+
+/* It reports the reason for a refusal. */
 static route choose_route(const output_file *file)
 {
     const output_rules *rules = &file->rules;
     struct stat target;
-    bool standard = path_is_standard(file->path) && !rules->only_file;
-    bool exists = (standard ? fstat(STDOUT_FILENO, &target)
-                            : fstatat(rules->folder, file->path, &target, 0)) == 0;
+    bool exists;
+    if (path_is_standard(file->path) && !rules->only_file)
+        exists = fstat(STDOUT_FILENO, &target) == 0;
+    else
+        exists = fstatat(rules->folder, file->path, &target, 0) == 0;
     if (exists && !may_change(file, &target))
         return REFUSED;
     if (exists && !rules->only_file) {
         /* This covers /dev/stdout, a link that must not be replaced. */
         if (is_open_as(STDOUT_FILENO, &target))
             return may_write_to(file, STDOUT_FILENO) ? AS_STDOUT : REFUSED;
-        if (S_ISCHR(target.st_mode) || S_ISFIFO(target.st_mode) ||
-            (rules->force && (!S_ISREG(target.st_mode) || is_open_as(STDERR_FILENO, &target))))
+        if (is_written_directly(rules, &target))
             return AS_DEVICE;
     }
-    if (fstatat(rules->folder, file->path, &target, AT_SYMLINK_NOFOLLOW) == 0)
-        return rules->force || fail_exists(file) ? AS_FILE : REFUSED;
-    return errno == ENOENT || fail_errno(rules->name, "cannot create") ? AS_FILE : REFUSED;
+    return may_take_name(file) ? AS_FILE : REFUSED;
 }
 
 bool output_allowed(const char *path, const output_rules *rules)
@@ -131,17 +149,12 @@ bool output_open(output_file *file, const char *path, const output_rules *rules)
 
 bool output_write(output_file *file, const void *data, size_t size)
 {
-    for (size_t done = 0; done < size;) {
-        ssize_t count = write(file->fd, (const char *)data + done, size - done);
-        if (count >= 0)
-            done += (size_t)count;
-        else if (!should_repeat(file->fd, POLLOUT))
-            return fail_errno(file->rules.name, "cannot write");
-    }
+    if (rdz_write_next(file->fd, data, size) != RIDGEZ_OK)
+        return fail_errno(file->rules.name, "cannot write");
     return true;
 }
 
-/* Where the file system or our rights forbid a step, the file stays the more private. */
+/* A failure is ignored: the draft was created private, and then stays so. */
 static void copy_attributes(int fd, const output_rules *rules)
 {
     const struct stat *like = rules->like;
@@ -153,18 +166,14 @@ static void copy_attributes(int fd, const output_rules *rules)
 
 static bool take_name(const output_file *file)
 {
-    int folder = file->rules.folder;
-    if (!temporary_is_ours(&file->draft))
+    const temporary *draft = &file->draft;
+    if (!temporary_is_ours(draft))
         return fail(file->rules.name, "not written: another process is writing it too");
-    if (!file->rules.force) {
-        /* Unlike renaming, linking fails if another process took the name meanwhile. */
-        if (linkat(folder, file->draft.path, folder, file->path, 0) == 0)
-            return true;
-        if (errno == EEXIST)
-            return fail_exists(file);
-    }
-    return renameat(folder, file->draft.path, folder, file->path) == 0 ||
-           fail_errno(file->rules.name, "cannot create");
+    ridgez_status status =
+        rdz_draft_publish(draft->lock, draft->folder, draft->path, file->path, file->rules.force);
+    if (status == RIDGEZ_ERROR_EXISTS)
+        return fail_exists(file);
+    return status == RIDGEZ_OK || fail_errno(file->rules.name, "cannot create");
 }
 
 static bool publish(const output_file *file, const struct stat *written)
@@ -178,30 +187,41 @@ static bool publish(const output_file *file, const struct stat *written)
     return named;
 }
 
+/* Some file systems report a failed write only when the file is closed. */
+static bool close_output(output_file *file)
+{
+    bool closed = close(file->fd) == 0;
+    file->fd = -1;
+    return closed || fail_errno(file->rules.name, "cannot write");
+}
+
+static bool commit_draft(output_file *file)
+{
+    if (file->rules.like)
+        copy_attributes(file->fd, &file->rules);
+    /* EINVAL means that the file system has no way to sync. */
+    bool synced = rdz_sync_file(file->fd) == RIDGEZ_OK || errno == EINVAL;
+    struct stat written;
+    if (!synced || fstat(file->fd, &written) != 0)
+        return fail_errno(file->rules.name, "cannot write");
+    return close_output(file) && publish(file, &written);
+}
+
 bool output_commit(output_file *file)
 {
-    struct stat written;
-    bool drafted = file->draft.path != NULL;
-    if (drafted && file->rules.like)
-        copy_attributes(file->fd, &file->rules);
-    bool stored = !drafted ||
-                  ((sync_to_disk(file->fd) == 0 || errno == EINVAL) && !fstat(file->fd, &written));
-    if (stored) {
-        stored = close(file->fd) == 0;
-        file->fd = -1;
-    }
-    bool done =
-        stored ? !drafted || publish(file, &written) : fail_errno(file->rules.name, "cannot write");
+    if (!file->draft.path) /* a device, a FIFO or standard output */
+        return close_output(file);
+    bool published = commit_draft(file);
     output_discard(file);
-    /* After the temporary name is gone, so that a power cut does not bring it back. */
-    return done && (!drafted || sync_output(file->rules.folder, file->path, file->rules.name,
-                                            file->rules.one_of_many));
+    if (!published)
+        return false;
+    /* The draft's name is gone by now, so a power cut cannot bring it back after this sync. */
+    return sync_output(file->rules.folder, file->path, file->rules.name, file->rules.one_of_many);
 }
 
 void output_discard(output_file *file)
 {
-    if (file->fd >= 0)
-        close(file->fd);
+    rdz_close(file->fd);
     file->fd = -1;
     temporary_remove(&file->draft);
 }

@@ -1,38 +1,30 @@
 /* File names and folders. */
 #include "tools/common/path.h"
 
+#include "lib/sys/publish.h"
 #include "tools/common/message.h"
 
-#include "lib/sys/array.h"
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 bool path_is_standard(const char *path)
 {
     return strcmp(path, "-") == 0;
 }
 
-const char *path_base(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 const char *path_extension(const char *path)
 {
-    const char *base = path_base(path), *dot = strrchr(base, '.');
+    const char *base = rdz_path_base(path);
+    const char *dot = strrchr(base, '.');
     return dot && dot != base ? dot : strchr(base, 0);
 }
 
 char *path_join(const char *folder, const char *name)
 {
     folder = folder ? folder : "";
-    return format_text("%s%s%s", folder, *path_base(folder) ? "/" : "", name);
+    return format_text("%s%s%s", folder, *rdz_path_base(folder) ? "/" : "", name);
 }
 
 bool is_folder(const char *path)
@@ -41,41 +33,20 @@ bool is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-bool is_same_file(const struct stat *a, const struct stat *b)
-{
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
-int open_folder_of(int base, const char *path)
-{
-    char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%.*s.", (int)(path_base(path) - path), path);
-    return openat(base, folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-}
-
-bool sync_and_close(int fd)
-{
-    if (fd < 0)
-        return errno == EACCES; /* a folder may be writable and not readable */
-    int cause = sync_to_disk(fd) == 0 ? 0 : errno;
-    close(fd);
-    errno = cause;
-    /* File systems have several ways of saying that they do not sync folders. */
-    return !cause || cause == EINVAL || cause == EBADF || cause == ENOTSUP || cause == ENOSYS;
-}
-
-bool ensure_folder(int base, const char *path)
-{
-    return mkdirat(base, path, 0777) == 0 ? sync_and_close(open_folder_of(base, path))
-                                          : errno == EEXIST;
-}
-
 static bool make_folder(const char *path)
 {
     struct stat status;
-    if (stat(path, &status) != 0)
-        return ensure_folder(AT_FDCWD, path) || fail_errno(path, "cannot create the folder");
-    return S_ISDIR(status.st_mode) || fail(path, "cannot create the folder: a file has its name");
+    if (stat(path, &status) == 0) {
+        if (!S_ISDIR(status.st_mode))
+            return fail(path, "cannot create the folder: a file has its name");
+        return true;
+    }
+    bool exists;
+    if (mkdirat(AT_FDCWD, path, S_IRWXU | S_IRWXG | S_IRWXO) == 0)
+        exists = rdz_sync_folder_of(AT_FDCWD, path) == RIDGEZ_OK;
+    else
+        exists = errno == EEXIST; /* another process has just made it */
+    return exists || fail_errno(path, "cannot create the folder");
 }
 
 bool make_folders(const char *path)
@@ -84,7 +55,7 @@ bool make_folders(const char *path)
     if (!partial)
         return false;
     bool made = true;
-    for (char *slash = partial; made && (slash = strchr(slash + 1, '/'));) {
+    for (char *slash = strchr(partial + 1, '/'); made && slash; slash = strchr(slash + 1, '/')) {
         *slash = 0;
         made = make_folder(partial);
         *slash = '/';

@@ -1,6 +1,7 @@
 /* The files that no output may replace. */
 #include "tools/common/protected.h"
 
+#include "lib/sys/identity.h"
 #include "tools/common/message.h"
 
 #include <pthread.h>
@@ -8,21 +9,12 @@
 #include <stdlib.h>
 
 typedef struct {
-    dev_t device;
-    ino_t inode;
+    rdz_file_id id; /* first, so that rdz_compare_file_ids can compare entries */
     protection reason;
 } entry;
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static void *tree;
-
-static int compare(const void *left, const void *right)
-{
-    const entry *a = left, *b = right;
-    if (a->device != b->device)
-        return a->device < b->device ? -1 : 1;
-    return (a->inode > b->inode) - (a->inode < b->inode);
-}
 
 bool protect_file(const struct stat *file, protection reason)
 {
@@ -32,9 +24,9 @@ bool protect_file(const struct stat *file, protection reason)
     entry *added = malloc(sizeof *added);
     if (!added)
         return fail_status(NULL, RIDGEZ_ERROR_MEMORY);
-    *added = (entry){file->st_dev, file->st_ino, reason};
+    *added = (entry){rdz_file_id_of(file), reason};
     pthread_mutex_lock(&mutex);
-    entry *const *found = tsearch(added, &tree, compare);
+    entry *const *found = tsearch(added, &tree, rdz_compare_file_ids);
     if (!found || *found != added)
         free(added);
     pthread_mutex_unlock(&mutex);
@@ -49,9 +41,9 @@ bool protect_input(const char *path)
 
 protection protection_of(const struct stat *file)
 {
-    entry key = {file->st_dev, file->st_ino, UNPROTECTED};
+    entry key = {rdz_file_id_of(file), UNPROTECTED};
     pthread_mutex_lock(&mutex);
-    entry *const *found = tfind(&key, &tree, compare);
+    entry *const *found = tfind(&key, &tree, rdz_compare_file_ids);
     protection reason = found ? (*found)->reason : UNPROTECTED;
     pthread_mutex_unlock(&mutex);
     return reason;

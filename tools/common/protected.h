@@ -15,7 +15,7 @@ typedef enum {
 /* input_read and output_commit call this themselves. It fails only for lack of memory. */
 bool protect_file(const struct stat *file, protection reason);
 
-/* Protects an input ahead of its reading. One that does not exist needs none. */
+/* Protects an input before it is read. A missing input is no failure here. */
 bool protect_input(const char *path);
 
 protection protection_of(const struct stat *file);

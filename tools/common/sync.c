@@ -1,8 +1,9 @@
 /* Makes the names of outputs outlast a power cut. */
 #include "tools/common/sync.h"
 
+#include "lib/sys/identity.h"
+#include "lib/sys/publish.h"
 #include "tools/common/message.h"
-#include "tools/common/path.h"
 
 #include <limits.h>
 #include <pthread.h>
@@ -20,11 +21,13 @@ static unsynced_folder waiting = {.fd = -1};
 
 static bool sync_folder(const unsynced_folder *folder)
 {
-    return sync_and_close(folder->fd) ||
-           fail_errno(folder->output, "is written, but cannot be synced");
+    if (rdz_sync_and_close_folder(folder->fd) != RIDGEZ_OK)
+        return fail_errno(folder->output, "is written, but cannot be synced");
+    return true;
 }
 
-/* Syncs the folder that waited before, unless it is the same. */
+/* At most one folder waits for its sync. This syncs the one that waited until now, unless `next` is
+ * the same folder. */
 static bool replace_waiting(const unsynced_folder *next)
 {
     pthread_mutex_lock(&mutex);
@@ -33,7 +36,7 @@ static bool replace_waiting(const unsynced_folder *next)
     pthread_mutex_unlock(&mutex);
     if (last.fd < 0)
         return true;
-    if (next->fd < 0 || !is_same_file(&last.status, &next->status))
+    if (next->fd < 0 || !rdz_same_file(&last.status, &next->status))
         return sync_folder(&last);
     close(last.fd);
     return true;
@@ -43,7 +46,7 @@ bool sync_output(int base, const char *path, const char *shown, bool later)
 {
     unsynced_folder folder;
     snprintf(folder.output, sizeof folder.output, "%s", shown);
-    folder.fd = open_folder_of(base, path);
+    folder.fd = rdz_open_folder_of(base, path);
     if (later && folder.fd >= 0 && fstat(folder.fd, &folder.status) == 0)
         return replace_waiting(&folder);
     return sync_folder(&folder);

@@ -4,9 +4,9 @@
 
 #include <stdbool.h>
 
-/* Syncs the folder of a path that is relative to `base`. That takes longer than coding a print, so
- * outputs that follow one another in a folder may share one sync `later`: at an output in another
- * folder, or at sync_finish. Both report a failure. */
+/* Syncs the folder that holds `path`, which is relative to `base`. A sync takes longer than coding
+ * a print, so with `later` it is put off until an output goes to another folder, or until
+ * sync_finish. Both report a failure, naming the output as `shown`. */
 bool sync_output(int base, const char *path, const char *shown, bool later);
 bool sync_finish(void);
 

@@ -1,11 +1,14 @@
-/* Creating temporary files, and removing them whatever ends the run.
+/* Naming the drafts of outputs, and removing them when a signal ends the run.
  *
- * A file's name follows from that of its output, and its writer keeps it locked. So a later run
- * finds it without searching the folder, and knows that it is left over if it can be locked. */
+ * lib/sys/publish.h creates and locks a draft. This file adds what a library must not have: a
+ * global list of the live drafts, and a signal handler that goes through it. */
 #include "tools/common/temporary.h"
 
+#include "lib/sys/identity.h"
+#include "lib/sys/io.h"
+#include "lib/sys/path.h"
+#include "lib/sys/publish.h"
 #include "tools/common/message.h"
-#include "tools/common/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +17,6 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 enum {
@@ -40,19 +42,12 @@ static sigset_t lock(void)
     return before;
 }
 
-static bool has_name(int fd, int folder, const char *path)
-{
-    struct stat opened, named;
-    return fstat(fd, &opened) == 0 && fstatat(folder, path, &named, AT_SYMLINK_NOFOLLOW) == 0 &&
-           is_same_file(&opened, &named);
-}
-
 bool temporary_is_ours(const temporary *file)
 {
-    return file->lock >= 0 && has_name(file->lock, file->folder, file->path);
+    return file->lock >= 0 && rdz_has_name(file->lock, file->folder, file->path);
 }
 
-/* Keeps the flag, so that no thread makes another file before the process ends. */
+/* This never clears the flag, so that no thread makes another file before the process ends. */
 static void clean_up_and_die(int number)
 {
     while (atomic_flag_test_and_set(&busy))
@@ -60,8 +55,7 @@ static void clean_up_and_die(int number)
     while (creating)
         continue;
     for (const temporary *file = live; file; file = file->next)
-        if (temporary_is_ours(file))
-            unlinkat(file->folder, file->path, 0);
+        rdz_draft_remove(file->lock, file->folder, file->path);
     sigset_t only;
     sigemptyset(&only);
     sigaddset(&only, number);
@@ -91,15 +85,14 @@ static void forget(temporary *file)
     *link = file->next;
     atomic_flag_clear(&busy);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (file->lock >= 0)
-        close(file->lock);
+    rdz_close(file->lock);
     file->path = NULL;
 }
 
 /* The output's own name may be too long to add to, so its FNV-1a hash stands for it. */
 static char *name_for(const char *output, const char *kind, unsigned number)
 {
-    const char *base = path_base(output);
+    const char *base = rdz_path_base(output);
     uint64_t hash = UINT64_C(0xcbf29ce484222325);
     for (const char *next = base; *next; next++)
         hash = (hash ^ (unsigned char)*next) * UINT64_C(0x100000001b3);
@@ -112,68 +105,52 @@ char *temporary_link_name(const char *output)
     return name_for(output, "link", 0);
 }
 
-/* Whether the name is now free. It is not if a living writer has the file. */
-static bool remove_if_left_over(int folder, const char *path)
+/* On success, the temporary takes the path over. */
+static rdz_draft_result create_named(temporary *file, int folder, char *path, mode_t mode)
 {
-    int fd = openat(folder, path, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    if (fd < 0 && errno == EACCES) /* it had been given the permissions of a read-only input */
-        fd = openat(folder, path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    if (fd < 0)
-        return errno == ENOENT;
-    bool removed = flock(fd, LOCK_EX | LOCK_NB) == 0 && has_name(fd, folder, path) &&
-                   unlinkat(folder, path, 0) == 0;
-    close(fd);
-    return removed;
-}
-
-/* False, with errno set, if the file could not be made. Otherwise it takes the path over. */
-static bool create_named(temporary *file, int folder, char *path, mode_t mode)
-{
-    const int flags = O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC;
     sigset_t before = lock();
     *file = (temporary){folder, path, -1, live};
     live = file;
     creating++;
-    /* Creating may wait for the disk, and other threads should not. */
+    /* Creating may wait for the disk, and other threads should not have to wait with it. */
     atomic_flag_clear(&busy);
-    file->lock = openat(folder, path, flags, mode);
+    rdz_draft_result result = rdz_draft_create(folder, path, mode, RDZ_LOCK_OPTIONAL, &file->lock);
     int cause = errno;
-    if (file->lock < 0 && cause == EEXIST && remove_if_left_over(folder, path)) {
-        file->lock = openat(folder, path, flags, mode);
-        cause = errno;
-    }
     creating--;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    /* Until the file is locked, another run can take it for left over. A file system that has no
-     * locks lets no run do that. */
-    bool made = file->lock >= 0;
-    if (made) {
-        bool taken = flock(file->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-        made = !taken && temporary_is_ours(file);
-        cause = EEXIST;
-    }
-    if (!made)
+    if (result != RDZ_DRAFT_OK)
         forget(file);
     errno = cause;
-    return made;
+    return result;
+}
+
+/* Tries the output's numbered names in turn, since other runs may be writing the same output. */
+static bool create_under_free_name(temporary *file, int folder, const char *output, mode_t mode)
+{
+    for (unsigned number = 0; number <= MAX_RIVALS; number++) {
+        char *path = name_for(output, "", number);
+        if (!path)
+            return false;
+        rdz_draft_result result = create_named(file, folder, path, mode);
+        if (result == RDZ_DRAFT_OK)
+            return true;
+        int cause = errno;
+        free(path);
+        errno = cause;
+        if (result == RDZ_DRAFT_FAILED)
+            return false;
+    }
+    errno = EEXIST;
+    return false;
 }
 
 int temporary_create(temporary *file, int folder, const char *output, mode_t mode)
 {
-    for (unsigned number = 0;; number++) {
-        char *path = name_for(output, "", number);
-        if (!path)
-            return -1;
-        if (create_named(file, folder, path, mode))
-            break;
-        int cause = errno;
-        free(path);
-        errno = cause;
-        if (cause != EEXIST || number == MAX_RIVALS)
-            return -1;
-    }
+    if (!create_under_free_name(file, folder, output, mode))
+        return -1;
     /* The writer closes its descriptor before it names the file, and the lock must outlast that. */
-    int fd = fcntl(file->lock, F_DUPFD_CLOEXEC, 0), cause = errno;
+    int fd = fcntl(file->lock, F_DUPFD_CLOEXEC, 0);
+    int cause = errno;
     if (fd < 0)
         temporary_remove(file);
     errno = cause;
@@ -184,8 +161,7 @@ void temporary_remove(temporary *file)
 {
     if (!file->path)
         return;
-    if (temporary_is_ours(file))
-        unlinkat(file->folder, file->path, 0);
+    rdz_draft_remove(file->lock, file->folder, file->path);
     char *path = file->path;
     forget(file);
     free(path);

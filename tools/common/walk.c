@@ -47,7 +47,7 @@ static int by_name(const struct dirent **a, const struct dirent **b)
 static bool is_own_ancestor(const walk_entry *folder)
 {
     for (const walk_entry *above = folder->parent; above; above = above->parent)
-        if (is_same_file(&above->status, &folder->status))
+        if (rdz_same_file(&above->status, &folder->status))
             return true;
     return false;
 }

@@ -1,5 +1,5 @@
-/* An archive's place in the file system: the lock by which its writers take turns, and putting a
- * new file there in one step. */
+/* An archive's place in the file system: the lock by which its writers take turns, and the draft
+ * (see lib/sys/publish.h) by which a new file takes that place in one step. */
 #ifndef RDZ_ARCHIVE_PLACE_H
 #define RDZ_ARCHIVE_PLACE_H
 
@@ -11,34 +11,39 @@
 
 typedef struct {
     char path[PATH_MAX]; /* absolute */
-    /* A new file is written under this name, which follows from the archive's. So the next writer
-     * can remove what a killed one has left, which may hold prints that are to be erased. */
-    char draft_path[PATH_MAX];
-    int locked, draft; /* descriptors, or -1 */
-    struct stat old;   /* of the locked file */
-    rdz_access access; /* the same */
-    bool published;    /* the draft has the archive's name */
     const ridgez_monitor *monitor;
+
+    /* The existing archive, after rdz_place_lock. */
+    int locked; /* its descriptor, or -1 */
+    struct stat old;
+    rdz_access access;
+
+    /* An archive has only one draft name. So every writer can remove the draft of a writer that was
+     * killed, which may hold prints that the user wants erased. */
+    char draft_path[PATH_MAX];
+    int draft;      /* a descriptor, or -1 */
+    bool published; /* the draft has the archive's name, even if syncing that name then failed */
 } rdz_place;
 
-/* With `follow`, the place of a link is that of its target. Close the place even if this fails. */
+/* With `follow`, a symbolic link stands for its target. Close the place even if this fails. */
 ridgez_status rdz_place_open(rdz_place *place, const char *path, bool follow,
                              const ridgez_monitor *monitor);
 /* Removes a draft that was not published, and lets the next writer in. */
 void rdz_place_close(rdz_place *place);
 
-/* Opens the archive for writing, once no other writer has it. */
+/* Opens the existing archive for writing. It waits until no other writer has it. */
 ridgez_status rdz_place_lock(rdz_place *place);
 
-/* A file without a name beside the archive, since /tmp may be memory, or no place for prints. */
+/* Creates a nameless file in the archive's folder. /tmp would not do: it may be held in memory, or
+ * be a place where prints must not be stored. */
 ridgez_status rdz_place_scratch(const rdz_place *place, int *fd);
 
-/* Creates the draft with these permissions, less the umask. */
+/* Creates the draft with these permissions, less the umask. It waits for another writer's draft. */
 ridgez_status rdz_place_draft(rdz_place *place, mode_t mode);
-/* Gives the draft the locked file's owner, permissions and access control list, as far as our
+/* Gives the draft the existing archive's owner, permissions and access control list, as far as our
  * rights allow. */
 ridgez_status rdz_place_inherit(const rdz_place *place);
-/* Gives the draft, which the caller has synced, the archive's name. */
+/* Gives the draft the archive's name. The caller must have synced the draft. */
 ridgez_status rdz_place_publish(rdz_place *place, bool overwrite);
 
 #endif

@@ -1,4 +1,4 @@
-#include "lib/sys/cores.h"
+#include "lib/sys/threads.h"
 
 #include <criterion/criterion.h>
 #include <stdio.h>

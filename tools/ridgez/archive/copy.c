@@ -10,7 +10,7 @@
 static bool copy_entries(session *from, session *to, const selection *chosen)
 {
     struct stat first, second;
-    if (!stat(from->path, &first) && !stat(to->path, &second) && is_same_file(&first, &second))
+    if (!stat(from->path, &first) && !stat(to->path, &second) && rdz_same_file(&first, &second))
         return fail(to->path, "is the archive to copy from");
     if (!to->options.repair && !session_check_health(from))
         return fail(to->path, "not written; use --repair to copy what is left");

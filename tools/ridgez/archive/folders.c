@@ -1,6 +1,8 @@
 /* The folders that unpack writes into. */
 #include "tools/ridgez/archive/folders.h"
 
+#include "lib/sys/io.h"
+#include "lib/sys/publish.h"
 #include "lib/sys/reach.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
@@ -58,15 +60,18 @@ static void report_errno(const folder_tree *tree, const char *name, const char *
     free(shown);
 }
 
-/* Opens a folder within another, which it closes. With a mode, it first makes one if none is there.
- */
-static int step_into(int fd, const char *name, unsigned mode, bool *made)
+/* Opens the folder `name` within `parent`, and closes `parent`. Unless `mode` is 0, it first makes
+ * the folder if there is none. */
+static int step_into(int parent, const char *name, unsigned mode, bool *made)
 {
-    *made = mode && mkdirat(fd, name, (mode_t)mode) == 0;
-    bool there = *made ? sync_and_close(open_folder_of(fd, name)) : !mode || errno == EEXIST;
-    int child = there ? openat(fd, name, FOLDER_FLAGS) : -1, cause = errno;
-    close(fd);
-    errno = cause;
+    bool usable = true;
+    *made = false;
+    if (mode) {
+        *made = mkdirat(parent, name, (mode_t)mode) == 0;
+        usable = *made ? rdz_sync_folder_of(parent, name) == RIDGEZ_OK : errno == EEXIST;
+    }
+    int child = usable ? openat(parent, name, FOLDER_FLAGS) : -1;
+    rdz_close(parent);
     return child;
 }
 

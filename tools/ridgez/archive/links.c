@@ -1,7 +1,8 @@
 /* Finding whether the targets of links are stored, and reading the target of an entry. */
 #include "tools/ridgez/archive/links.h"
 
-#include "lib/sys/reach.h"
+#include "lib/sys/identity.h"
+#include "lib/sys/path.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
 
@@ -11,19 +12,6 @@
 #include <unistd.h>
 
 #define LINK_HINT "; use --dereference to store the target, or --no-dereference for the link alone"
-
-typedef struct {
-    dev_t device;
-    ino_t inode;
-} file_identity;
-
-static int by_identity(const void *first, const void *second)
-{
-    const file_identity *a = first, *b = second;
-    if (a->device != b->device)
-        return a->device < b->device ? -1 : 1;
-    return (a->inode > b->inode) - (a->inode < b->inode);
-}
 
 static bool is_link(const ridgez_source *source)
 {
@@ -58,7 +46,7 @@ static bool find_target(const char *link, char target[PATH_MAX])
     ssize_t length = readlink(link, text, sizeof text);
     if (length <= 0 || length == sizeof text)
         return false;
-    int folder_length = *text == '/' ? 0 : (int)(path_base(link) - link);
+    int folder_length = *text == '/' ? 0 : (int)(rdz_path_base(link) - link);
     snprintf(joined, sizeof joined, "%.*s%.*s", folder_length, link, (int)length, text);
     struct stat status;
     if (lstat(joined, &status) == 0 && S_ISLNK(status.st_mode))
@@ -90,19 +78,19 @@ static bool is_target_archived(ridgez_archive *archive, const ridgez_source *lin
 }
 
 /* Gives the identities of the sources, sorted, or NULL for lack of memory. */
-static file_identity *identify(const source_list *sources, size_t *count)
+static rdz_file_id *identify(const source_list *sources, size_t *count)
 {
-    file_identity *stored = calloc(sources->count + 1, sizeof *stored);
+    rdz_file_id *stored = calloc(sources->count + 1, sizeof *stored);
     *count = 0;
     for (size_t i = 0; stored && i < sources->count; i++) {
         const ridgez_source *source = &sources->at[i];
         struct stat status;
         int result = source->no_follow ? lstat(source->path, &status) : stat(source->path, &status);
         if (result == 0)
-            stored[(*count)++] = (file_identity){status.st_dev, status.st_ino};
+            stored[(*count)++] = rdz_file_id_of(&status);
     }
     if (*count)
-        qsort(stored, *count, sizeof *stored, by_identity);
+        qsort(stored, *count, sizeof *stored, rdz_compare_file_ids);
     return stored;
 }
 
@@ -125,14 +113,14 @@ static void report_link(session *work, ridgez_source *link, bool leads_nowhere)
 
 /* A link to a link is judged by that one step, since the other link is judged in its turn. */
 static bool is_target_stored(const session *work, const ridgez_source *link,
-                             const file_identity *stored, size_t count)
+                             const rdz_file_id *stored, size_t count)
 {
     char path[PATH_MAX];
     struct stat target;
     if (!find_target(link->path, path) || lstat(path, &target) != 0)
         return false;
-    file_identity wanted = {target.st_dev, target.st_ino};
-    return bsearch(&wanted, stored, count, sizeof *stored, by_identity) ||
+    rdz_file_id wanted = rdz_file_id_of(&target);
+    return bsearch(&wanted, stored, count, sizeof *stored, rdz_compare_file_ids) ||
            is_target_archived(ridgez_archive_before(work->writer), link, path,
                               S_ISDIR(target.st_mode));
 }
@@ -140,7 +128,7 @@ static bool is_target_stored(const session *work, const ridgez_source *link,
 bool check_link_targets(session *work, source_list *sources)
 {
     size_t count;
-    file_identity *stored = identify(sources, &count);
+    rdz_file_id *stored = identify(sources, &count);
     if (!stored)
         return fail_status(NULL, RIDGEZ_ERROR_MEMORY);
     bool all_stored = true;

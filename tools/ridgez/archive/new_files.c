@@ -43,7 +43,7 @@ static standing judge(const new_file_search *search, char *name, const struct st
 {
     bool holds_entries = has_entry(search->all, name, false);
     name[strlen(name) - 1] = 0;
-    if (is_excluded(search->names, name) || is_same_file(status, &search->archive))
+    if (is_excluded(search->names, name) || rdz_same_file(status, &search->archive))
         return IGNORED;
     if (holds_entries)
         return ARCHIVED_FOLDER;

@@ -57,7 +57,7 @@ static walk_answer collect_named(collecting *run, const walk_entry *found, const
         detail(path, "excluded");
         return WALK_SKIP;
     }
-    if (is_same_file(&found->status, &run->archive)) {
+    if (rdz_same_file(&found->status, &run->archive)) {
         detail(path, "is the archive itself; left out");
         return WALK_SKIP;
     }
@@ -108,10 +108,10 @@ static int by_name(const void *first, const void *second)
 static bool is_repeat(const char *first, const char *second)
 {
     struct stat a, b;
-    if (!lstat(first, &a) && !lstat(second, &b) && is_same_file(&a, &b))
+    if (!lstat(first, &a) && !lstat(second, &b) && rdz_same_file(&a, &b))
         return true;
     return !stat(first, &a) && !stat(second, &b) &&
-           (is_same_file(&a, &b) || (S_ISDIR(a.st_mode) && S_ISDIR(b.st_mode)));
+           (rdz_same_file(&a, &b) || (S_ISDIR(a.st_mode) && S_ISDIR(b.st_mode)));
 }
 
 /* Keeps the first source of each name. */

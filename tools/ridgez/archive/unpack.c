@@ -110,8 +110,8 @@ static ridgez_status write_file(unpacking *self, const ridgez_visit *visit, cons
                           .access = &access,
                           .folder = folder,
                           .name = shown};
-    ridgez_status status =
-        folder < 0 ? RIDGEZ_ERROR_CANCELLED : write_output(self, visit, path_base(name), &rules);
+    ridgez_status status = folder < 0 ? RIDGEZ_ERROR_CANCELLED
+                                      : write_output(self, visit, rdz_path_base(name), &rules);
     int cause = errno;
     if (!status)
         detail(shown, "written");
