@@ -1,4 +1,4 @@
-/* libridgez: a lossless codec for binarized fingerprints.
+/* libridgez: a lossless codec for fingerprints.
  *
  * The library keeps no global state, and never prints or exits. Any number of threads may call it
  * at once and share their const arguments. A call that fails leaves its outputs empty.
@@ -26,13 +26,15 @@ typedef struct ridgez_model ridgez_model;
 /* Makes the model ready to run. It keeps no pointer into the data. */
 ridgez_status ridgez_model_load(const uint8_t *data, size_t size, ridgez_model **model);
 void ridgez_model_free(ridgez_model *model);
-/* A channel model codes one print given another, and a plain one codes a print alone. */
+/* A channel model codes a print by a reference, which is another impression of its finger. A plain
+ * model codes a print alone. */
 bool ridgez_model_is_channel(const ridgez_model *model);
-/* What a stream names it by: the last four bytes of its file, high byte first. */
+/* The number by which a stream names the model: the last four bytes of its file, high byte first.
+ */
 uint32_t ridgez_model_checksum(const ridgez_model *model);
 
-/* Keeps each built-in model ready to run from its first use on. A call without one prepares the
- * models that it needs, which takes longer than coding a small image. Threads may share it. */
+/* Keeps each built-in model ready to run from its first use on. A call without a cache prepares
+ * the models that it needs, which takes longer than coding a small image. Threads may share it. */
 typedef struct ridgez_cache ridgez_cache;
 
 ridgez_status ridgez_cache_create(ridgez_cache **cache);
@@ -67,7 +69,7 @@ typedef enum {
 /* Zero is the default of every member, and a null pointer stands for all defaults. */
 typedef struct {
     const ridgez_model *model;  /* in place of the built-in one of its kind, plain or channel */
-    const ridgez_bitmap *given; /* another impression of the finger, to code the first page by */
+    const ridgez_bitmap *given; /* the reference: a print to code the first page by */
     uint64_t max_pixels;        /* over all pages; 0 for RIDGEZ_DEFAULT_MAX_PIXELS */
     ridgez_level level;         /* compressing only */
     ridgez_omap omap;           /* compressing only */
@@ -75,26 +77,27 @@ typedef struct {
      * encoder chooses. */
     int deform;
     const ridgez_image *given_page;   /* in place of `given`: a page of any kind */
-    const ridgez_model *second_model; /* one of the other kind than `model` */
+    const ridgez_model *second_model; /* a channel if `model` is plain, and the reverse */
     ridgez_cache *cache;
     const ridgez_monitor *monitor;
-    /* These save work that the caller has done: the analysis of the first page; that of the other
-     * print, which stands for `given` if there is none; and their alignment, found or from a
-     * matrix. */
+    /* These spare the library work that the caller has done already: the analysis of the first
+     * page; the analysis of the reference, which can stand in for `given`; and their alignment. */
     const ridgez_print *print, *given_print;
     const ridgez_alignment *alignment;
-    /* Use the other print however poorly it aligns, and whether or not it saves bytes. */
+    /* Use the reference however poorly it aligns, and whether or not it saves bytes. */
     bool force;
-    /* For ridgez_compress_file: to fail on a damaged or oversized image (see also
-     * ridgez_decompress); the size of a raw dump, as in ridgez_read_options; and a resolution for
-     * the pages, though not for the file's bytes. */
+    /* Fail on a damaged or oversized image, where ridgez_compress_file would keep it as bytes and
+     * ridgez_decompress would leave it out of a record. */
     bool strict;
+    /* For ridgez_compress_file: the size of a raw dump, as in ridgez_read_options. */
     uint32_t raw_width, raw_height;
+    /* For ridgez_compress_file: replaces the pages' resolution. The file's bytes stay as they are.
+     */
     ridgez_resolution resolution;
     const void *reserved_pointer;
     /* Compressing only: how a grey or colour `given_page` is binarized for a bi-level page. With a
-     * scale of 0 the encoder chooses one, as ridgez_binarize does. Beside a bi-level print, one
-     * with a scale says how the caller drew that print. The stream holds these settings, so its
+     * scale of 0 the encoder chooses one, as ridgez_binarize does. If the caller has binarized the
+     * reference, these are the settings that it used. The stream holds these settings, so its
      * decoder needs only the pixels of the grey page. */
     ridgez_binarizer binarizer;
     uint64_t reserved[11];
@@ -115,8 +118,8 @@ ridgez_status ridgez_decompress(const uint8_t *stream, size_t size, const ridgez
 #define RIDGEZ_MAX_FILE INT32_MAX
 
 /* Codes a file so that its very bytes come back: a bi-level or grey image by its pixels and a
- * recipe that rebuilds the file from them, and any other as deflated bytes. So is an image that
- * cannot be read, and then the monitor gets a warning. Each image of a record is coded in the way
+ * recipe that rebuilds the file from them, and any other as deflated bytes. An image that cannot be
+ * read is deflated too, and the monitor gets a warning. Each image of a record is coded in the way
  * that suits it. RIDGEZ_ERROR_LIMIT past RIDGEZ_MAX_FILE bytes. */
 ridgez_status ridgez_compress_file(const uint8_t *data, size_t size, const ridgez_options *options,
                                    ridgez_buffer *stream);
@@ -144,7 +147,7 @@ typedef struct {
     ridgez_format format;
     uint32_t checksum;           /* of the size and pixels */
     const char *model;           /* the level's name, "file", or "stored": raw bits or a copy */
-    uint32_t model_checksum;     /* for "file": the last four bytes of it, high byte first */
+    uint32_t model_checksum;     /* for "file": its ridgez_model_checksum */
     int conditional;             /* decoding needs `given` */
     uint32_t reference_checksum; /* of the size and pixels of `given` */
     size_t text_bytes;           /* what descriptive text adds to the stream, over all pages */
@@ -153,7 +156,7 @@ typedef struct {
     uint16_t maxval;    /* of a grey page */
     bool binarized;     /* greys were discarded from some page */
     uint64_t file_size; /* unless it holds only an image */
-    /* What drew `given` from a grey page. Its scale is 0 if the stream does not say. */
+    /* The settings that binarized a grey reference. Its scale is 0 if the stream does not say. */
     ridgez_binarizer binarizer;
     bool has_alpha, has_tints; /* of a grey page: see ridgez_appearance */
     bool has_level;            /* a built-in model coded the page, and `level` is that model's */

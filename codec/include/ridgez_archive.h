@@ -44,7 +44,8 @@ ridgez_status ridgez_archive_list_folders(ridgez_archive *archive, const ridgez_
 /* Reads only a few blocks of the index. The entry points to the caller's name. */
 ridgez_status ridgez_archive_find(ridgez_archive *archive, const char *name, ridgez_entry *entry);
 
-/* Listing and finding rebuild a damaged index from the entries. This tells what they have met. */
+/* Listing and finding rebuild a damaged index from the entries. This tells what damage they
+ * have found so far. */
 typedef enum {
     RIDGEZ_ARCHIVE_SOUND = 0,
     RIDGEZ_ARCHIVE_MENDED,    /* the index was damaged, and every entry has been found */
@@ -53,7 +54,7 @@ typedef enum {
 
 ridgez_archive_health ridgez_archive_get_health(ridgez_archive *archive);
 
-/* Of the file or folder that an entry came from. */
+/* The attributes of the file or folder that an entry came from. */
 typedef struct {
     int64_t seconds; /* when it was modified, since 1970 UTC */
     uint32_t nanoseconds;
@@ -64,10 +65,11 @@ typedef struct {
     uint32_t reserved[3];
 } ridgez_attributes;
 
-/* Whom the folders on the way to a file, or into a folder, keep out: 077 for all but the owner,
- * 007 for all but the owner and a group, or 0. A folder whose access control list keeps some out
- * counts as keeping out all who might be among them. If `beside` is not null, the folders that also
- * lie on the way to it do not count. A path that cannot be followed gives 077. */
+/* Tells who cannot reach a path because of the folders above it; for a folder, its own permissions
+ * count too. The result is 077 if only the owner can reach it, 007 if a group can too, and 0 if
+ * everyone can. If an access control list keeps one user out, every class that this user might be
+ * in counts as kept out. Folders that are also above `beside`, unless that is null, do not count.
+ * A path that cannot be followed gives 077. */
 unsigned ridgez_path_hidden(const char *path, const char *beside);
 
 typedef struct {
@@ -123,7 +125,7 @@ typedef enum {
     RIDGEZ_EVENT_CORRECTED, /* it was read whole in spite of a wrong byte */
     RIDGEZ_EVENT_LOST,      /* to damage. With no name: entries whose names are lost too */
     RIDGEZ_EVENT_FAILED,    /* it could not be read or stored */
-    RIDGEZ_EVENT_WARNING    /* comes beside one of the others */
+    RIDGEZ_EVENT_WARNING    /* in addition to one of the other events */
 } ridgez_event_kind;
 
 typedef struct {
@@ -142,7 +144,7 @@ typedef struct {
      * the monitor. */
     void (*notify)(void *context, const ridgez_event *event);
     void *context;
-    unsigned threads;    /* the caller's among them. The archive is the same for any number */
+    unsigned threads;    /* with the caller's own; the archive is the same for any number */
     uint64_t max_pixels; /* of an image; 0 for RIDGEZ_DEFAULT_MAX_PIXELS */
 
     ridgez_level level;
@@ -168,8 +170,8 @@ typedef struct {
     uint64_t reserved[4];
 } ridgez_visit;
 
-/* Runs on any thread, beside others. A status other than RIDGEZ_OK becomes the entry's event, but
- * for RIDGEZ_ERROR_CANCELLED, which ends the call. */
+/* May run on several threads at once. RIDGEZ_ERROR_CANCELLED ends the whole call, and any other
+ * error becomes the entry's event. */
 typedef ridgez_status ridgez_visitor(void *context, const ridgez_visit *visit);
 
 /* Decodes many entries, in an order in which they share the work on their references. One that
@@ -197,13 +199,13 @@ typedef struct {
 ridgez_status ridgez_archive_check(ridgez_archive *archive, const ridgez_archive_options *options,
                                    ridgez_archive_report *report);
 
-/* Something to store, or to compare with an entry: the first of a path, a file's bytes and an image
- * that is not null. With none of them it is a folder. */
+/* Something to store, or to compare with an entry. Its content is `path`, or else `file`, or else
+ * `image`. If all three are null, it is a folder. */
 typedef struct {
     /* Parts that are neither empty, "." nor "..", with a slash between them. The folder that holds
      * all is named ".". */
     const char *name;
-    const char *path; /* of a file or a folder, which stands for itself and not for its files */
+    const char *path; /* of a file, or of a folder without the files in it */
     const ridgez_buffer *file;
     const ridgez_image *image;
     /* Null for those of the path, or else for the present time and the owner's rights alone. */
@@ -230,7 +232,8 @@ typedef enum {
     RIDGEZ_ARCHIVE_CHANGE_OR_CREATE
 } ridgez_archive_mode;
 
-/* To change an archive it waits for other writers, and keeps them waiting until the end.
+/* To change an archive, this waits for other writers, and locks them out until ridgez_archive_end.
+ *
  * RIDGEZ_ERROR_INCOMPLETE if entries may be missing, unless the options say to repair.
  * What the options point to must last as long as the writer. */
 ridgez_status ridgez_archive_begin(const char *path, ridgez_archive_mode mode,

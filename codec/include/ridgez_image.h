@@ -11,8 +11,7 @@ extern "C" {
 /* How many of a file's first bytes tell its format. */
 #define RIDGEZ_SIGNATURE_SIZE 64
 
-/* RIDGEZ_FORMAT_UNKNOWN unless a file that begins with these bytes claims to be an image in one of
- * the formats. */
+/* The format that a file claims by its first bytes, or RIDGEZ_FORMAT_UNKNOWN. */
 ridgez_format ridgez_format_detect(const uint8_t *data, size_t size);
 /* "png", "pbm", "plain-pbm" and so on. */
 const char *ridgez_format_name(ridgez_format format);
@@ -32,14 +31,15 @@ typedef struct {
     /* Pass over the images that would be `lossy` pages, without decoding them.
      * RIDGEZ_ERROR_NOT_FOUND if the file has no other. */
     bool skip_lossy;
-    /* A file of just so many bytes that is no other image is read as 8-bit pixels, 0 for black. */
+    /* A file that is in no known format, and has exactly width times height bytes, is read as 8-bit
+     * pixels with 0 for black. */
     uint32_t raw_width, raw_height;
     uint64_t reserved[5];
 } ridgez_read_options;
 
 /* Reads every image of a file as a page, or fails. A page of at most two values is bi-level, and
- * the darker one is its ink. Another is grey if all its pixels are opaque greys, however the file
- * stores them. Samples keep the file's scale. */
+ * the darker one is its ink. Any other page is grey if its visible pixels are greys or tints,
+ * however the file stores them. Samples keep the file's scale. */
 ridgez_status ridgez_image_read(const uint8_t *data, size_t size,
                                 const ridgez_read_options *options, ridgez_image *image);
 

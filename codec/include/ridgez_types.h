@@ -1,7 +1,7 @@
 /* The statuses and images of libridgez. Programs include ridgez.h, which includes this.
  *
- * A structure that ends in `reserved` takes its later members from there, so its size never
- * changes. Start from a zeroed one. */
+ * Many structures end in `reserved`. A later version takes new members from there, so that their
+ * size never changes. Zero a structure before you fill it. */
 #ifndef RIDGEZ_TYPES_H
 #define RIDGEZ_TYPES_H
 
@@ -48,8 +48,8 @@ unsigned ridgez_core_count(void);
 /* How a call keeps its caller informed. Either function may be null. A call that uses several
  * threads may call them from any, but from one at a time. */
 typedef struct {
-    /* So many steps of a stage, such as "coding", are done. False cancels the call, which then
-     * gives RIDGEZ_ERROR_CANCELLED. */
+    /* Reports that `done` of `total` steps of a stage, such as "coding", are done. False cancels
+     * the call, which then gives RIDGEZ_ERROR_CANCELLED. */
     bool (*progress)(void *context, const char *stage, uint64_t done, uint64_t total);
     /* The cause of the failure that the call is about to return, where there is more to say than
      * ridgez_status_text does; or, with RIDGEZ_OK, a warning. The text may quote a file's bytes. */
@@ -71,7 +71,7 @@ static inline bool ridgez_bitmap_get(const ridgez_bitmap *bitmap, uint32_t x, ui
 }
 
 uint64_t ridgez_bitmap_count_ink(const ridgez_bitmap *bitmap);
-/* For one that the library filled. */
+/* Frees a bitmap that the library filled. */
 void ridgez_bitmap_free(ridgez_bitmap *bitmap);
 
 typedef enum {

@@ -64,6 +64,7 @@ void rdz_bitmap_invert(ridgez_bitmap *bitmap)
     clear_padding(bitmap);
 }
 
+/* A row's last byte without its padding, which a caller's bitmap may have set. */
 static uint8_t tail(const ridgez_bitmap *bitmap, uint32_t y)
 {
     return rdz_bitmap_row(bitmap, y)[rdz_bitmap_stride(bitmap) - 1] & rdz_bitmap_tail_mask(bitmap);
@@ -97,13 +98,17 @@ uint32_t rdz_bitmap_checksum(const ridgez_bitmap *bitmap)
     const uint8_t size[] = {(uint8_t)(bitmap->width >> 8), (uint8_t)bitmap->width,
                             (uint8_t)(bitmap->height >> 8), (uint8_t)bitmap->height};
     uLong crc = crc32_z(0, size, sizeof size);
-    /* zlib is several times quicker on a long run, so only set padding bits break one. */
-    size_t stride = rdz_bitmap_stride(bitmap), done = 0, end = 0;
+    /* Padding counts as 0. zlib is several times quicker on a long run of bytes, so the run is
+     * broken only at a row whose padding is not 0 already. */
+    const size_t stride = rdz_bitmap_stride(bitmap);
+    size_t done = 0;
+    size_t end = 0;
     for (uint32_t y = 0; y < bitmap->height; y++) {
         uint8_t last = tail(bitmap, y);
         end += stride;
         if (bitmap->bits[end - 1] != last) {
-            crc = crc32_z(crc32_z(crc, bitmap->bits + done, end - 1 - done), &last, 1);
+            crc = crc32_z(crc, bitmap->bits + done, end - 1 - done);
+            crc = crc32_z(crc, &last, 1);
             done = end;
         }
     }

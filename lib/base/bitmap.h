@@ -31,7 +31,8 @@ static inline uint8_t *rdz_bitmap_row(const ridgez_bitmap *bitmap, uint32_t y)
 /* The bits of a row's last byte that are pixels. */
 static inline uint8_t rdz_bitmap_tail_mask(const ridgez_bitmap *bitmap)
 {
-    return (uint8_t)(0xffU << (-bitmap->width & 7));
+    const uint32_t padding_bits = -bitmap->width & 7;
+    return (uint8_t)(0xffU << padding_bits);
 }
 
 static inline void rdz_bitmap_set(ridgez_bitmap *bitmap, uint32_t x, uint32_t y, bool ink)
@@ -41,7 +42,7 @@ static inline void rdz_bitmap_set(ridgez_bitmap *bitmap, uint32_t x, uint32_t y,
     *byte = (uint8_t)(ink ? *byte | bit : *byte & ~bit);
 }
 
-/* Between a number and its bytes in memory, high byte first. */
+/* Converts a word to or from big-endian order. */
 RDZ_INLINE uint64_t rdz_big_endian(uint64_t word)
 {
     return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? word : __builtin_bswap64(word);
@@ -53,7 +54,8 @@ RDZ_INLINE uint64_t rdz_bits_at(const uint8_t *row, int32_t x, unsigned count)
 {
     uint64_t word;
     memcpy(&word, row + (x >> 3), sizeof word);
-    return rdz_big_endian(word) << (x & 7) >> (64 - count);
+    const uint64_t from_x = rdz_big_endian(word) << (x & 7);
+    return from_x >> (64 - count);
 }
 
 /* Whether a size is legal; a max_pixels of 0 is the default limit. */
@@ -62,7 +64,7 @@ ridgez_status rdz_check_size(uint64_t width, uint64_t height, uint64_t max_pixel
 /* Whether a caller's bitmap has bits and legal sides. */
 bool rdz_bitmap_valid(const ridgez_bitmap *bitmap);
 
-/* All paper. */
+/* The new bitmap is all paper. */
 ridgez_status rdz_bitmap_create(ridgez_bitmap *bitmap, uint32_t width, uint32_t height);
 ridgez_status rdz_bitmap_copy(ridgez_bitmap *copy, const ridgez_bitmap *bitmap);
 

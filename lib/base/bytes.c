@@ -30,7 +30,8 @@ static bool reserve(rdz_writer *writer, size_t count)
 
 void rdz_put_bytes(rdz_writer *writer, const void *bytes, size_t count)
 {
-    writer->failed = writer->failed || !reserve(writer, count);
+    if (!writer->failed && !reserve(writer, count))
+        writer->failed = true;
     if (writer->failed || count == 0)
         return;
     memcpy(writer->data + writer->size, bytes, count);
@@ -70,11 +71,13 @@ void rdz_writer_free(rdz_writer *writer)
 
 const uint8_t *rdz_get_bytes(rdz_reader *reader, uint64_t count)
 {
-    reader->failed = reader->failed || count > reader->size - reader->position;
+    if (count > reader->size - reader->position)
+        reader->failed = true;
     if (reader->failed)
         return NULL;
+    const size_t start = reader->position;
     reader->position += (size_t)count;
-    return reader->data + reader->position - count;
+    return reader->data + start;
 }
 
 uint64_t rdz_get_uint(rdz_reader *reader, unsigned count)
@@ -91,7 +94,7 @@ uint64_t rdz_get_varint(rdz_reader *reader)
     uint64_t value = 0;
     for (unsigned shift = 0; shift < 64; shift += 7) {
         uint64_t byte = rdz_get_uint(reader, 1);
-        if (shift == 63 && byte > 1)
+        if (shift == 63 && byte > 1) /* more than 64 bits */
             break;
         value |= (byte & 0x7f) << shift;
         if (byte < 0x80)
@@ -106,7 +109,8 @@ ridgez_status rdz_buffer_copy(ridgez_buffer *copy, const uint8_t *data, size_t s
     *copy = (ridgez_buffer){0};
     if (!size)
         return RIDGEZ_OK;
-    if (!(copy->data = malloc(size)))
+    copy->data = malloc(size);
+    if (!copy->data)
         return RIDGEZ_ERROR_MEMORY;
     memcpy(copy->data, data, size);
     copy->size = size;

@@ -5,7 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A fuzzer would seldom get past a checksum, though anyone who crafts a file can. */
+/* A build for fuzzing accepts every checksum. Random changes would seldom get past one, though
+ * anyone who crafts a file can, and the code behind it must be tested too. */
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
 #define RDZ_IGNORE_CHECKSUMS true
 #else

@@ -21,7 +21,8 @@ ridgez_status rdz_deflate(const uint8_t *data, size_t size, ridgez_buffer *packe
                      Z_DEFAULT_STRATEGY) != Z_OK)
         return RIDGEZ_ERROR_MEMORY;
     z.avail_out = (uInt)deflateBound(&z, z.avail_in);
-    z.next_out = packed->data = malloc(z.avail_out);
+    packed->data = malloc(z.avail_out);
+    z.next_out = packed->data;
     bool done = packed->data && deflate(&z, Z_FINISH) == Z_STREAM_END;
     packed->size = z.total_out;
     deflateEnd(&z);
@@ -41,7 +42,7 @@ ridgez_status rdz_inflate(const uint8_t *packed, size_t packed_size, size_t size
     z_stream z = {.next_in = packed, .avail_in = (uInt)packed_size, .avail_out = (uInt)size};
     if (inflateInit2(&z, RAW_WINDOW) != Z_OK)
         return RIDGEZ_ERROR_MEMORY;
-    *data = (ridgez_buffer){malloc(size + 1), size};
+    *data = (ridgez_buffer){malloc(size + 1), size}; /* malloc(0) may give NULL */
     z.next_out = data->data;
     int result = data->data ? inflate(&z, Z_FINISH) : Z_MEM_ERROR;
     inflateEnd(&z);

@@ -17,12 +17,14 @@ static void free_pixels(ridgez_image *page)
 
 void ridgez_image_free(ridgez_image *image)
 {
-    for (ridgez_image *page = image, *next; page; page = next) {
-        next = page->next;
+    ridgez_image *page = image;
+    while (page) {
+        ridgez_image *next = page->next;
         free_pixels(page);
         free(page->text.data);
         if (page != image)
             free(page);
+        page = next;
     }
     if (image)
         *image = (ridgez_image){0};
@@ -146,8 +148,11 @@ static bool same_palette(const ridgez_palette *a, const ridgez_palette *b)
 
 static bool same_resolution(const ridgez_resolution *a, const ridgez_resolution *b)
 {
-    return a->unit == b->unit && (!a->unit || (memcmp(&a->x, &b->x, sizeof a->x) == 0 &&
-                                               memcmp(&a->y, &b->y, sizeof a->y) == 0));
+    if (a->unit != b->unit)
+        return false;
+    if (a->unit == RIDGEZ_UNIT_UNKNOWN) /* its numbers mean nothing */
+        return true;
+    return memcmp(&a->x, &b->x, sizeof a->x) == 0 && memcmp(&a->y, &b->y, sizeof a->y) == 0;
 }
 
 static bool same_text(const ridgez_buffer *a, const ridgez_buffer *b)
@@ -178,13 +183,17 @@ bool ridgez_same_pixels(const ridgez_image *a, const ridgez_image *b)
                                           : same_raster(a, b);
 }
 
+static bool same_page(const ridgez_image *a, const ridgez_image *b)
+{
+    return ridgez_same_pixels(a, b) && a->binarized == b->binarized && a->format == b->format &&
+           same_palette(&a->palette, &b->palette) &&
+           same_resolution(&a->resolution, &b->resolution) && same_text(&a->text, &b->text);
+}
+
 bool ridgez_image_equal(const ridgez_image *a, const ridgez_image *b)
 {
     for (; a && b; a = a->next, b = b->next)
-        if (!ridgez_same_pixels(a, b) || a->binarized != b->binarized ||
-            !same_palette(&a->palette, &b->palette) ||
-            !same_resolution(&a->resolution, &b->resolution) || a->format != b->format ||
-            !same_text(&a->text, &b->text))
+        if (!same_page(a, b))
             return false;
     return !a && !b;
 }

@@ -1,5 +1,8 @@
-/* A vector kernel's code for each pixel must melt into one loop, for its state to stay in
- * registers. Anywhere else, and under sanitizers, that would only make compiling slow. */
+/* Forces inlining and unrolling inside the vector kernels.
+ *
+ * A kernel's work on one pixel spans many functions. Only when all of them are inlined into one
+ * loop does its state stay in registers. In any other file, and under sanitizers, that would only
+ * make compiling slow, so there these are ordinary inline functions. */
 #ifndef RDZ_INLINE_H
 #define RDZ_INLINE_H
 

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #define RDZ_COUNT(array) (sizeof(array) / sizeof *(array))
-#define RDZ_EACH_BYTE (UINT64_MAX / 255) /* times a byte, it gives eight of them */
+#define RDZ_EACH_BYTE (UINT64_MAX / 255) /* multiply a byte by it to fill a word with that byte */
 
 static inline int32_t rdz_min(int32_t a, int32_t b)
 {
@@ -30,7 +30,8 @@ static inline uint64_t rdz_count_by_byte(uint64_t bits)
     return (bits + (bits >> 4)) & 0x0f * RDZ_EACH_BYTE;
 }
 
-/* The sum must be under 256. */
+/* Adds up the eight bytes of a word, whose sum must be under 256. The product has it in its top
+ * byte. */
 static inline int32_t rdz_sum_bytes(uint64_t bytes)
 {
     return (int32_t)(bytes * RDZ_EACH_BYTE >> 56);

@@ -12,8 +12,9 @@ enum {
 ridgez_status rdz_progress(const ridgez_monitor *monitor, const char *stage, uint64_t done,
                            uint64_t total)
 {
-    bool goes_on =
-        !monitor || !monitor->progress || monitor->progress(monitor->context, stage, done, total);
+    if (!monitor || !monitor->progress)
+        return RIDGEZ_OK;
+    bool goes_on = monitor->progress(monitor->context, stage, done, total);
     return goes_on ? RIDGEZ_OK : RIDGEZ_ERROR_CANCELLED;
 }
 

@@ -8,8 +8,8 @@
 ridgez_status rdz_progress(const ridgez_monitor *monitor, const char *stage, uint64_t done,
                            uint64_t total);
 
-/* Gives the cause of a failure, or with RIDGEZ_OK a warning, and returns the status. The words
- * name no command-line flag. */
+/* Gives the cause of a failure, or with RIDGEZ_OK a warning, and returns the status. The text
+ * must name no command-line option, since the caller may not be the ridgez program. */
 ridgez_status rdz_report(const ridgez_monitor *monitor, ridgez_status status, const char *format,
                          ...) __attribute__((format(printf, 3, 4)));
 

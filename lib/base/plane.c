@@ -44,14 +44,17 @@ void rdz_plane_free(rdz_plane *plane)
 static float clamp_to(float position, int size)
 {
     float last = (float)(size - 1);
-    return position > 0 ? (position < last ? position : last) : 0;
+    float within_last = rdz_lesser(last, position); /* a NaN passes through, and then gives 0 */
+    return rdz_greater(within_last, 0);
 }
 
 float rdz_plane_sample(const rdz_plane *plane, float x, float y)
 {
     x = clamp_to(x, plane->width);
     y = clamp_to(y, plane->height);
-    int left = (int)x, top = (int)y, right = rdz_min(left + 1, plane->width - 1);
+    int left = (int)x;
+    int top = (int)y;
+    int right = rdz_min(left + 1, plane->width - 1);
     const float *upper = rdz_plane_row(plane, top);
     const float *lower = rdz_plane_row(plane, rdz_min(top + 1, plane->height - 1));
     float across = x - (float)left;
@@ -79,22 +82,29 @@ static void fill_taps(float *taps, int radius, float sigma)
         taps[i] /= total;
 }
 
+/* Blurs down the columns into one padded line, and then along that line, a row at a time. */
 ridgez_status rdz_plane_blur(rdz_plane *plane, float sigma)
 {
-    int radius = (int)ceilf(3 * sigma), width = plane->width, last = plane->height - 1;
+    const int radius = (int)ceilf(3 * sigma);
+    const int width = plane->width;
+    const int last = plane->height - 1;
+    /* One block holds the taps, and then the line with a margin of `radius` on each side. */
+    const size_t tap_count = (size_t)radius + 1;
+    float *taps = calloc(tap_count + (size_t)width + 2 * (size_t)radius, sizeof *taps);
     rdz_plane blurred;
-    float *taps = calloc((size_t)width + 3 * (size_t)radius + 1, sizeof *taps);
     if (!taps || rdz_plane_create(&blurred, width, plane->height)) {
         free(taps);
         return RIDGEZ_ERROR_MEMORY;
     }
     fill_taps(taps, radius, sigma);
-    float *line = taps + radius + 1 + radius;
+    float *line = taps + tap_count + radius;
     for (int y = 0; y <= last; y++) {
         memset(line, 0, (size_t)width * sizeof *line);
-        for (int i = 0; i <= radius; i++)
-            add_pair(line, rdz_plane_row(plane, rdz_max(y - i, 0)),
-                     rdz_plane_row(plane, rdz_min(y + i, last)), taps[i], width);
+        for (int i = 0; i <= radius; i++) {
+            const float *above = rdz_plane_row(plane, rdz_max(y - i, 0));
+            const float *below = rdz_plane_row(plane, rdz_min(y + i, last));
+            add_pair(line, above, below, taps[i], width);
+        }
         for (int i = 1; i <= radius; i++) {
             line[-i] = line[0];
             line[width - 1 + i] = line[width - 1];

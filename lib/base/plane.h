@@ -19,17 +19,17 @@ static inline size_t rdz_plane_count(const rdz_plane *plane)
     return (size_t)plane->width * (size_t)plane->height;
 }
 
-/* All zero. */
+/* The new plane is all zero. */
 ridgez_status rdz_plane_create(rdz_plane *plane, int width, int height);
 ridgez_status rdz_plane_copy(rdz_plane *copy, const rdz_plane *plane);
 /* Ink is 1 and paper 0. */
 ridgez_status rdz_plane_from_bitmap(rdz_plane *plane, const ridgez_bitmap *bitmap);
 void rdz_plane_free(rdz_plane *plane);
 
-/* Bilinear; the edge pixels repeat outwards. */
+/* Interpolates bilinearly. The edge pixels repeat outwards. */
 float rdz_plane_sample(const rdz_plane *plane, float x, float y);
 
-/* Gaussian, in place; the edge pixels repeat outwards. */
+/* Blurs in place by a Gaussian. The edge pixels repeat outwards. */
 ridgez_status rdz_plane_blur(rdz_plane *plane, float sigma);
 
 #endif

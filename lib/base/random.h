@@ -10,7 +10,8 @@ typedef struct {
 
 static inline uint64_t rdz_random_next(rdz_random *random)
 {
-    uint64_t z = random->state += UINT64_C(0x9e3779b97f4a7c15);
+    random->state += UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t z = random->state;
     z = (z ^ z >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
     z = (z ^ z >> 27) * UINT64_C(0x94d049bb133111eb);
     return z ^ z >> 31;
@@ -19,12 +20,14 @@ static inline uint64_t rdz_random_next(rdz_random *random)
 /* From 0 to bound - 1. */
 static inline uint32_t rdz_random_below(rdz_random *random, uint32_t bound)
 {
-    return (uint32_t)((rdz_random_next(random) >> 32) * bound >> 32);
+    const uint64_t fraction = rdz_random_next(random) >> 32; /* of 2^32 */
+    return (uint32_t)(fraction * bound >> 32);
 }
 
 static inline float rdz_random_between(rdz_random *random, float low, float high)
 {
-    return low + (high - low) * (float)(rdz_random_next(random) >> 40) * 0x1p-24F;
+    const float fraction = (float)(rdz_random_next(random) >> 40); /* of 2^24, as a float holds */
+    return low + (high - low) * fraction * 0x1p-24F;
 }
 
 #endif

@@ -9,7 +9,8 @@
 
 #include <string.h>
 
-/* The loader picks before a sanitizer has started, which would crash. */
+/* Sanitized builds get one copy: the loader would run its choice before the sanitizer has started,
+ * and crash. */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) &&                            \
     !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 #define RDZ_VECTORIZED __attribute__((target_clones("avx2", "default"), flatten))
