@@ -12,69 +12,85 @@
 enum {
     ALL_BUT_OWNER = S_IRWXG | S_IRWXO,
     ALL_BUT_GROUP = S_IRWXO,
-    ROOM = PATH_MAX + 1 /* for a path and the slash after a folder's name */
+    PATH_ROOM = PATH_MAX + 1 /* for a path, and the slash after a folder's name */
 };
 
-/* The way from the root into a folder. */
+/* The sum of the folders from the root down to some folder. */
 typedef struct {
     rdz_reach_verdict verdict;
-    gid_t group;   /* the one that is let in, if all but a group are kept out */
-    size_t shared; /* while the way also leads to `beside`: its length there; otherwise 0 */
-} way;
+    gid_t group; /* the group that may pass, if the verdict is ALL_BUT_GROUP */
+    /* While these folders also lie above `beside`, the length of their path. Otherwise 0. */
+    size_t shared_length;
+} route;
 
-static const way closed_way = {.verdict.hidden = ALL_BUT_OWNER};
+/* The safe answer for a path that cannot be followed. */
+static const route closed_route = {.verdict.hidden = ALL_BUT_OWNER};
 
+/* The arguments of rdz_reach_create. */
 typedef struct {
-    char beside[ROOM]; /* without links; empty if there is none */
+    char beside[PATH_ROOM]; /* resolved; empty if there is none */
     const rdz_access *audience;
-} question;
+} query;
 
 struct rdz_reach {
-    question question;
-    char known[ROOM]; /* the path of a folder, as the caller spelled it, with its last slash */
-    way ways[ROOM];   /* at i, for the first i bytes of that if they end in a slash */
+    query query;
+    char cached[PATH_ROOM]; /* the last path's folder, as the caller spelled it, with its slash */
+    /* routes[n] leads into the folder that the first n bytes of `cached` name, if they end in a
+     * slash. routes[0] leads into the working folder. */
+    route routes[PATH_ROOM];
 };
 
-/* The path without links, in which a slash follows the name of each folder. */
-static bool resolve(const char *path, char result[ROOM])
+/* Gives the absolute path without links, with a slash at its end if it names a folder. Its last
+ * part need not exist. */
+static bool resolve(const char *path, char result[PATH_ROOM])
 {
-    struct stat status;
     if (!realpath(path, result))
         return errno == ENOENT && rdz_resolve_folders(path, result);
-    if (result[1] && stat(result, &status) == 0 && S_ISDIR(status.st_mode))
-        memcpy(result + strlen(result), "/", 2);
+    struct stat status;
+    bool is_root = strcmp(result, "/") == 0;
+    if (!is_root && stat(result, &status) == 0 && S_ISDIR(status.st_mode))
+        memcpy(result + strlen(result), "/", sizeof "/");
     return true;
 }
 
-static void ask(question *asked, const char *beside, const rdz_access *audience)
+static void init_query(query *asked, const char *beside, const rdz_access *audience)
 {
     if (!beside || !resolve(beside, asked->beside))
         *asked->beside = 0;
     asked->audience = audience;
 }
 
-/* Adds one folder to a way. Its path ends in a slash, and `name` points to the last part of that.
- */
-static way enter(const question *asked, way so_far, const char *path, const char *name)
+static bool read_folder(const char *path, rdz_access *folder)
 {
-    size_t length = strlen(name);
-    bool may_be_shared = so_far.shared || *name == '/';
-    if (may_be_shared && strncmp(asked->beside + so_far.shared, name, length) == 0) {
-        so_far.shared += length;
-        return so_far;
-    }
-    so_far.shared = 0;
     struct stat status;
     if (stat(path, &status) != 0)
-        return closed_way;
+        return false;
+    rdz_access_of_path(path, &status, folder);
+    return true;
+}
+
+/* Extends a route by one folder. `path` is that folder's and ends in a slash. `name` points to the
+ * last part of it, which for the root is the slash alone. */
+static route enter_folder(const query *asked, route so_far, const char *path, const char *name)
+{
+    size_t length = strlen(name);
+    bool shared_so_far = so_far.shared_length > 0 || *name == '/';
+    if (shared_so_far && strncmp(asked->beside + so_far.shared_length, name, length) == 0) {
+        so_far.shared_length += length;
+        return so_far;
+    }
+    so_far.shared_length = 0;
+
     rdz_access folder;
-    rdz_access_of_path(path, &status, &folder);
+    if (!read_folder(path, &folder))
+        return closed_route;
     if (asked->audience && !rdz_access_admits(&folder, S_IXOTH, asked->audience))
         so_far.verdict.admits_audience = false;
     mode_t mode = rdz_access_least(&folder);
     if (!(mode & S_IXGRP)) {
         so_far.verdict.hidden = ALL_BUT_OWNER;
     } else if (!(mode & S_IXOTH)) {
+        /* Permission bits cannot say "only the members of both groups". */
         bool second_group = so_far.verdict.hidden && so_far.group != folder.group;
         so_far.verdict.hidden |= second_group ? ALL_BUT_OWNER : ALL_BUT_GROUP;
         so_far.group = folder.group;
@@ -83,23 +99,27 @@ static way enter(const question *asked, way so_far, const char *path, const char
 }
 
 /* Goes through the folders that really hold a path, wherever its links lead. */
-static way find_way(const question *asked, const char *path)
+static route find_route(const query *asked, const char *path)
 {
-    char real[ROOM];
+    char real[PATH_ROOM];
     if (!resolve(path, real))
-        return closed_way;
-    way so_far = {.verdict.admits_audience = asked->audience != NULL};
-    for (char *name = real, *slash; (slash = strchr(name, '/')); name = slash + 1) {
-        char after = slash[1];
-        slash[1] = 0;
-        so_far = enter(asked, so_far, real, name);
-        slash[1] = after;
+        return closed_route;
+    route so_far = {.verdict.admits_audience = asked->audience != NULL};
+    char *name = real;
+    for (char *slash = strchr(name, '/'); slash; slash = strchr(name, '/')) {
+        char *next_name = slash + 1;
+        char saved = *next_name;
+        *next_name = 0;
+        so_far = enter_folder(asked, so_far, real, name);
+        *next_name = saved;
+        name = next_name;
     }
     return so_far;
 }
 
-/* The group's permission bits of a file are no use to a folder's group, unless the two are one. */
-static rdz_reach_verdict conclude(way found, const struct stat *file)
+/* ALL_BUT_GROUP means the file's group. If the folders let another group pass, the file's group is
+ * kept out too. `file` is NULL if there is no file yet. */
+static rdz_reach_verdict verdict_for(route found, const struct stat *file)
 {
     if (found.verdict.hidden && file && file->st_gid != found.group)
         found.verdict.hidden = ALL_BUT_OWNER;
@@ -110,11 +130,11 @@ unsigned ridgez_path_hidden(const char *path, const char *beside)
 {
     if (!path)
         return ALL_BUT_OWNER;
-    question asked;
-    ask(&asked, beside, NULL);
+    query asked;
+    init_query(&asked, beside, NULL);
     struct stat file;
     bool exists = stat(path, &file) == 0;
-    return conclude(find_way(&asked, path), exists ? &file : NULL).hidden;
+    return verdict_for(find_route(&asked, path), exists ? &file : NULL).hidden;
 }
 
 unsigned rdz_folder_guards(const rdz_access *folder, gid_t group)
@@ -124,23 +144,22 @@ unsigned rdz_folder_guards(const rdz_access *folder, gid_t group)
         return 0;
     if (!(mode & S_IXGRP))
         return ALL_BUT_OWNER;
+    /* Anybody at all may be a member of another group. */
     return folder->group == group ? ALL_BUT_GROUP : 0;
 }
 
 unsigned rdz_path_guards(const char *folder, gid_t group)
 {
-    char real[ROOM];
-    unsigned guarded = 0;
+    char real[PATH_ROOM];
     if (!resolve(folder, real))
         return 0;
-    for (char *slash; (slash = strrchr(real, '/')); *slash = 0) {
-        struct stat status;
+    unsigned guarded = 0;
+    for (char *slash = strrchr(real, '/'); slash; slash = strrchr(real, '/')) {
+        slash[1] = 0; /* the slash stays for now, so that the root has a name */
         rdz_access access;
-        slash[1] = 0;
-        if (stat(real, &status) != 0)
-            continue;
-        rdz_access_of_path(real, &status, &access);
-        guarded |= rdz_folder_guards(&access, group);
+        if (read_folder(real, &access))
+            guarded |= rdz_folder_guards(&access, group);
+        slash[0] = 0;
     }
     return guarded;
 }
@@ -148,59 +167,65 @@ unsigned rdz_path_guards(const char *folder, gid_t group)
 rdz_reach *rdz_reach_create(const char *beside, const rdz_access *audience)
 {
     rdz_reach *reach = calloc(1, sizeof *reach);
-    if (reach) {
-        ask(&reach->question, beside, audience);
-        reach->ways[0] = find_way(&reach->question, ".");
-    }
+    if (!reach)
+        return NULL;
+    init_query(&reach->query, beside, audience);
+    reach->routes[0] = find_route(&reach->query, ".");
     return reach;
 }
 
-/* The way into the folder that `known` names. Its last part begins at `start`, and its last slash
- * is at `end`. */
-static way extend(rdz_reach *reach, size_t start, size_t end)
+/* The route into the folder that `cached` names, given the route into the part before `start`. The
+ * final slash is at `end`. */
+static route extend_cached_route(rdz_reach *reach, size_t start, size_t end)
 {
-    char *path = reach->known;
+    char *path = reach->cached;
     const char *name = path + start;
-    if (strcmp(name, "./") == 0 || (start && start == end))
-        return reach->ways[start];
+    bool is_doubled_slash = start > 0 && start == end;
+    if (is_doubled_slash || strcmp(name, "./") == 0)
+        return reach->routes[start];
     struct stat status;
-    path[end] = 0; /* with its slash, a link would be followed */
+    path[end] = 0; /* with the slash, lstat would follow a link */
     bool is_child = lstat(path, &status) == 0 && S_ISDIR(status.st_mode) && strcmp(name, "..") != 0;
     path[end] = '/';
     if (is_child)
-        return enter(&reach->question, reach->ways[start], path, name);
-    return find_way(&reach->question, path);
+        return enter_folder(&reach->query, reach->routes[start], path, name);
+    /* A link, ".." or the root may lead anywhere, so the route must be found anew. */
+    return find_route(&reach->query, path);
 }
 
-/* The way into the last folder of a path that a slash follows. */
-static way recall_way(rdz_reach *reach, const char *path)
+/* The route into the folder that ends at the path's last slash. It reuses the leading parts that
+ * the path has in common with the last one. */
+static route cached_route(rdz_reach *reach, const char *path)
 {
     size_t start = 0;
-    bool remembered = true;
-    for (const char *slash; (slash = strchr(path + start, '/'));) {
-        size_t end = (size_t)(slash - path), length = end + 1 - start;
-        remembered = remembered && strncmp(reach->known + start, path + start, length) == 0;
-        if (!remembered) {
-            memcpy(reach->known + start, path + start, length);
-            reach->known[end + 1] = 0;
-            reach->ways[end + 1] = extend(reach, start, end);
+    bool in_cache = true;
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+        size_t end = (size_t)(slash - path);
+        size_t length = end + 1 - start;
+        if (in_cache && strncmp(reach->cached + start, path + start, length) != 0)
+            in_cache = false;
+        if (!in_cache) {
+            memcpy(reach->cached + start, path + start, length);
+            reach->cached[end + 1] = 0;
+            reach->routes[end + 1] = extend_cached_route(reach, start, end);
         }
         start = end + 1;
     }
-    return reach->ways[start];
+    return reach->routes[start];
 }
 
 rdz_reach_verdict rdz_reach_judge(rdz_reach *reach, const char *path, bool no_follow)
 {
     struct stat status;
     if (strlen(path) >= PATH_MAX - 1 || lstat(path, &status) != 0)
-        return closed_way.verdict;
+        return closed_route.verdict;
     if (S_ISLNK(status.st_mode) && !no_follow) {
         if (stat(path, &status) != 0)
-            return closed_way.verdict;
-        return conclude(find_way(&reach->question, path), &status);
+            return closed_route.verdict;
+        return verdict_for(find_route(&reach->query, path), &status);
     }
-    char spelled[ROOM];
+    /* With a slash after its name, a folder's own permissions count too. */
+    char spelled[PATH_ROOM];
     snprintf(spelled, sizeof spelled, "%s%s", path, S_ISDIR(status.st_mode) ? "/" : "");
-    return conclude(recall_way(reach, spelled), &status);
+    return verdict_for(cached_route(reach, spelled), &status);
 }

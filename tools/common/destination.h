@@ -33,8 +33,8 @@ typedef struct {
 } output_plan;
 
 /* A derived name is the input's without its last `cut` bytes, and with `suffix`. The output gets
- * the input's permissions and access control list, for those who could reach it. The plan points
- * into the input. */
+ * the input's permissions and access control list, less the rights of anybody whom the input's
+ * folders keep out. The plan points into the input. */
 bool destination_plan(const destination *where, const input_file *input, size_t cut,
                       const char *suffix, output_plan *plan);
 

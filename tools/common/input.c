@@ -27,7 +27,9 @@ const char *input_name(const char *path)
 uint64_t file_size_limit(uint64_t max_pixels, unsigned bytes_per_pixel)
 {
     uint64_t pixels = max_pixels ? max_pixels : RIDGEZ_DEFAULT_MAX_PIXELS;
-    return pixels >> 48 ? UINT64_MAX : pixels * bytes_per_pixel + HEADER_ROOM;
+    if (pixels >= UINT64_C(1) << 48) /* the product could overflow */
+        return UINT64_MAX;
+    return pixels * bytes_per_pixel + HEADER_ROOM;
 }
 
 static bool fail_too_large(const input_file *file, uint64_t limit)

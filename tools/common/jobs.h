@@ -5,14 +5,14 @@
 #include "tools/common/options.h"
 
 #define OPTION_JOBS(threads)                                                                       \
-    OPTION_INT('j', "jobs", "N", threads, 0, 1024, "use N threads (default 0: one a core)")
+    OPTION_INT('j', "jobs", "N", threads, 0, 1024, "use N threads (default 0: one per core)")
 
 /* Returns false for a failure that it has reported. The other jobs go on. */
 typedef bool job_step(void *context, size_t index, void *result);
 
 typedef struct {
     size_t count;
-    int threads;       /* 0 for one a core */
+    int threads;       /* 0 for one per core */
     const char *label; /* of the progress line; NULL for none */
     void *context;
     size_t result_size; /* each job gets this many zeroed bytes */

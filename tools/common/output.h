@@ -17,8 +17,8 @@ typedef struct {
     bool force;       /* -f: may replace an old file */
     bool unprotected; /* with force: may replace a protected file, as a checkpoint must */
     bool text;        /* may go to a terminal */
-    bool only_file;   /* the name is not the user's: never write into a device, a FIFO or stdout */
-    bool one_of_many; /* its folder is synced once for all, before the program ends */
+    bool only_file;   /* we chose the name, so never write into a device, a FIFO or stdout */
+    bool one_of_many; /* may share the sync of its folder with later outputs (sync.h) */
     /* A regular file whose permissions, owner and times to copy. An owner or a group of -1 is left
      * alone. */
     const struct stat *like;
@@ -28,7 +28,7 @@ typedef struct {
     const char *source; /* for messages: the input that it is made from */
 } output_rules;
 
-/* What messages call it. */
+/* The name by which messages refer to the output. */
 const char *output_name(const char *path, const output_rules *rules);
 
 /* For `like`: a new file for its owner alone. */
@@ -46,7 +46,7 @@ bool output_allowed(const char *path, const output_rules *rules);
 /* To write in pieces: open, write, then either commit or discard. The path must last, and the
  * struct stay where it is, until then. */
 typedef struct {
-    int fd; /* of a file: open for reading too */
+    int fd; /* a regular file's is open for reading too */
     const char *path;
     output_rules rules;
     temporary draft;

@@ -38,7 +38,7 @@ static bool make_folder(const char *path)
     struct stat status;
     if (stat(path, &status) == 0) {
         if (!S_ISDIR(status.st_mode))
-            return fail(path, "cannot create the folder: a file has its name");
+            return fail(path, "cannot create the folder: a file of that name exists");
         return true;
     }
     bool exists;

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Of the formats that are only read, which go by several. */
+/* The formats that ridgez reads but does not write. Some have several extensions. */
 #define READ_ONLY_EXTENSIONS "wsq|jpg|jpeg|jp2|j2k|an2|eft|ebts|nist|fir|iso|raw"
 
 void parse_format(const option *spec, const char *value)
@@ -54,7 +54,7 @@ void check_image_name(const char *path)
         usage_error("cannot write %s files", extension);
 }
 
-/* Whether anybody who can reach the picture may be unable to read the print. */
+/* Whether somebody might be able to reach the picture who may not read the print. */
 static bool is_private(const char *print, const char *picture)
 {
     const mode_t everybody = S_IRGRP | S_IROTH;
@@ -73,7 +73,7 @@ bool prepare_picture(const char *path, char *const prints[2], output_rules *rule
     ridgez_format named = format_of_extension(path);
     check_image_name(path);
     if (path_is_standard(path) || (named && named != RIDGEZ_FORMAT_PNG))
-        usage_error("the picture needs a PNG file of its own");
+        usage_error("the picture can only be written to a PNG file");
     for (int i = 0; i < 2; i++) {
         size_t length;
         picked_page(prints[i], &length);

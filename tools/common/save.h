@@ -18,14 +18,14 @@ ridgez_format format_for_path(const char *path, const ridgez_image *image);
 /* Exits if a name that the user typed promises a format that ridgez does not write. NULL passes. */
 void check_image_name(const char *path);
 
-/* The same for a picture that is always PNG and goes to a file. It also keeps the picture as
- * private as the prints that it shows, and checks that it may be written. */
+/* Prepares to save a picture made from two prints. Exits unless the path suits a PNG file. Makes
+ * the rules private if either print is, and checks that the path may be written. */
 bool prepare_picture(const char *path, char *const prints[2], output_rules *rules);
 
 /* The path with an extension that suits the format: a.png gives a.pbm, and so does a. */
 char *path_for_format(const char *path, ridgez_format format);
 
-/* Warns of what the format cannot hold. */
+/* Warns if the format cannot hold all that the image has. */
 bool save_image(const char *path, const output_rules *rules, const ridgez_image *image,
                 ridgez_format format);
 

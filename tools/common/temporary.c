@@ -32,6 +32,7 @@ static atomic_flag busy = ATOMIC_FLAG_INIT;
 static atomic_uint creating; /* how many files of the list may not exist yet */
 static temporary *live;
 
+/* Returns the signal mask to restore after clearing the flag. */
 static sigset_t lock(void)
 {
     sigset_t all, before;

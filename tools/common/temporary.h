@@ -14,6 +14,7 @@ typedef struct temporary {
     struct temporary *next;
 } temporary;
 
+/* Call once, at the start of the program. */
 void temporary_catch_signals(void);
 
 /* Creates a file that is to become `output`, in the same folder. Returns its descriptor, or -1 with

@@ -25,7 +25,9 @@ int compare_names(const char *a, const char *b)
         x += strspn(x, "0");
         y += strspn(y, "0");
         size_t length = strspn(x, DIGITS), other = strspn(y, DIGITS);
-        int order = length == other ? strncmp(x, y, length) : length < other ? -1 : 1;
+        if (length != other) /* without leading zeros, the longer number is the larger */
+            return length < other ? -1 : 1;
+        int order = strncmp(x, y, length);
         if (order)
             return order;
         x += length;

@@ -23,7 +23,7 @@ typedef walk_answer walk_visitor(void *context, const walk_entry *entry);
 
 /* Visits the path and all below it: a folder before its entries, and those in the order of
  * compare_names. A link back to a folder that the walk is in is visited, but never entered.
- * Whether all could be read, and no visit failed. */
+ * Returns true if everything could be read and no visit failed. */
 bool walk_tree(const char *path, walk_visitor *visit, void *context);
 
 /* As strcmp, but runs of digits compare by value, so "9" comes before "10". */

@@ -11,9 +11,10 @@ static bool copy_entries(session *from, session *to, const selection *chosen)
 {
     struct stat first, second;
     if (!stat(from->path, &first) && !stat(to->path, &second) && rdz_same_file(&first, &second))
-        return fail(to->path, "is the archive to copy from");
+        return fail(to->path, "cannot copy an archive into itself");
     if (!to->options.repair && !session_check_health(from))
-        return fail(to->path, "not written; use --repair to copy what is left");
+        return fail(to->path,
+                    "not written; use --repair to copy the entries that can still be read");
     if (!session_begin(to, RIDGEZ_ARCHIVE_CHANGE_OR_CREATE))
         return false;
     ridgez_status status =

@@ -18,7 +18,7 @@ typedef struct {
     size_t not_compared;
 } comparison;
 
-/* Drops the entries whose names would lead out of the top. */
+/* Lists the file to compare with each entry. It drops entries whose names lead out of DIR. */
 static bool list_sources(comparison *self)
 {
     bool done = true;

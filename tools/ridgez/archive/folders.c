@@ -29,8 +29,9 @@ static unsigned kept_out_by(const folder_tree *tree, int fd)
     return rdz_folder_guards(&folder, tree->group);
 }
 
-/* The archive's file may have changed its group on the way here, so nothing is given that group.
- * Rights to write pass to any group, since they show nothing. */
+/* The archive's file may have changed its group since it was written, so we never give a file to
+ * that group. If the group may see more or less than others, its rights apply only to a file that
+ * belongs to it anyway. The right to write reveals nothing, and so may pass to any group. */
 rdz_access folders_access_for(const folder_tree *tree, unsigned mode)
 {
     const unsigned seeing = S_IROTH | S_IXOTH;
@@ -75,20 +76,24 @@ static int step_into(int parent, const char *name, unsigned mode, bool *made)
     return child;
 }
 
-/* Opens what the name has before its last slash. It goes one step at a time, since a whole path
- * would lead through links. The last folder is made with `mode`, and with none nothing is made.
- * `guarded` gets whom the folders above the entry keep out. */
+/* Opens the folder that the name spells up to its last slash. It goes one folder at a time, since
+ * opening the whole path would follow links. Missing folders are created, the last one with `mode`,
+ * unless that is 0. `guarded` receives whom the folders above the entry keep out. */
 static int walk(const folder_tree *tree, const char *name, unsigned mode, unsigned *guarded,
                 bool *made)
 {
     int fd = dup(tree->fd);
     *guarded = tree->guarded;
     *made = false;
-    for (const char *slash; fd >= 0 && (slash = strchr(name, '/')); name = slash + 1) {
+    for (const char *slash = strchr(name, '/'); slash && fd >= 0; slash = strchr(name, '/')) {
         char part[RIDGEZ_MAX_NAME + 1];
         snprintf(part, sizeof part, "%.*s", (int)(slash - name), name);
-        fd = step_into(fd, part, mode && strchr(slash + 1, '/') ? ALL_RIGHTS : mode, made);
-        *guarded |= fd < 0 || !slash[1] ? 0 : kept_out_by(tree, fd);
+        name = slash + 1;
+        bool is_last = !strchr(name, '/');
+        fd = step_into(fd, part, mode && !is_last ? ALL_RIGHTS : mode, made);
+        bool is_above_entry = *name != 0;
+        if (fd >= 0 && is_above_entry)
+            *guarded |= kept_out_by(tree, fd);
     }
     return fd;
 }
@@ -97,16 +102,16 @@ static void withhold(folder_tree *tree, ridgez_attributes *attributes, unsigned 
 {
     unsigned exposed = attributes->mode & (attributes->hidden | tree->hidden) & ~guarded;
     if (exposed && !atomic_exchange(&tree->warned, true))
-        warning(tree->work->path, "what lay in a private folder is restored as private");
+        warning(tree->work->path, "files that came from a private folder are restored as private");
     attributes->mode &= ~exposed;
 }
 
 int folders_enter(folder_tree *tree, const char *name, ridgez_attributes *attributes)
 {
-    for (size_t i = 0; i < tree->opened_count; i++) {
-        const char *folder = tree->opened[i].entry->name;
+    for (size_t i = 0; i < tree->too_open_count; i++) {
+        const char *folder = tree->too_open[i].entry->name;
         if (strcmp(folder, "./") == 0 || strncmp(name, folder, strlen(folder)) == 0)
-            attributes->hidden |= tree->opened[i].attributes.hidden;
+            attributes->hidden |= tree->too_open[i].attributes.hidden;
     }
     unsigned guarded;
     bool made;
@@ -123,10 +128,11 @@ static bool make_folder(folder_tree *tree, const ridgez_entry *entry, bool made_
 {
     ridgez_entry_info info;
     ridgez_status status = ridgez_archive_inspect(tree->work->archive, entry, &info);
-    if (status) /* a loss is named when the entries are decoded */
+    if (status) /* damage is reported later, when the entries are decoded */
         return status == RIDGEZ_ERROR_DAMAGED || fail_status(tree->work->path, status);
     unsigned guarded;
-    bool made, top = strcmp(entry->name, "./") == 0;
+    bool made;
+    bool top = strcmp(entry->name, "./") == 0;
     int fd = walk(tree, entry->name, S_IRWXU, &guarded, &made);
     if (fd < 0) {
         report_errno(tree, entry->name, "cannot create the folder");
@@ -136,9 +142,10 @@ static bool make_folder(folder_tree *tree, const ridgez_entry *entry, bool made_
         withhold(tree, &info.attributes, guarded);
         tree->made[tree->made_count++] = (restored_folder){entry, info.attributes};
         set_permissions(tree, fd, info.attributes.mode | S_IRWXU);
-        tree->guarded |= top ? kept_out_by(tree, fd) : 0;
+        if (top)
+            tree->guarded |= kept_out_by(tree, fd);
     } else if (info.attributes.hidden & ~(guarded | kept_out_by(tree, fd))) {
-        tree->opened[tree->opened_count++] = (restored_folder){entry, info.attributes};
+        tree->too_open[tree->too_open_count++] = (restored_folder){entry, info.attributes};
     }
     close(fd);
     return true;
@@ -162,11 +169,11 @@ bool folders_open(folder_tree *tree, const selection *chosen, bool *all_made)
         free(tree->made);
         return false;
     }
-    tree->opened = tree->made + room;
+    tree->too_open = tree->made + room;
     tree->guarded = rdz_path_guards(top, tree->group);
     tree->hidden = ridgez_path_hidden(tree->work->path, top);
     /* One private file makes an archive private, so its permission bits say nothing of the rest.
-     * But a list that shuts somebody out of an open archive was put there on purpose. */
+     * But an ACL that shuts somebody out of an open archive was put there on purpose. */
     rdz_access access;
     rdz_access_of_path(tree->work->path, &archive, &access);
     if (access.mode & ~rdz_access_least(&access) & S_IROTH)

@@ -1,5 +1,7 @@
-/* The folders that unpack writes into. It never follows a link below the top, and lets nobody reach
- * a file who could not when it was stored. */
+/* The folders that unpack writes into. The *top* is the folder given by --out-dir.
+ *
+ * Unpacking never follows a link below the top, and never opens a file to anybody who could not
+ * reach it when it was stored. lib/sys/reach.h explains "hidden" and "guarded". */
 #ifndef TOOLS_RIDGEZ_FOLDERS_H
 #define TOOLS_RIDGEZ_FOLDERS_H
 
@@ -13,19 +15,19 @@ typedef struct {
     ridgez_attributes attributes;
 } restored_folder;
 
-/* Starts zeroed, but for the first part. */
+/* The caller sets the first two members, and zeroes the rest. */
 typedef struct {
     session *work;
     const char *path; /* of the top; NULL for the working folder */
 
     int fd;
-    gid_t group;      /* the archive's, which is the one that its entries' permissions mean */
-    unsigned guarded; /* whom the way to the top keeps out, as permission bits */
-    unsigned hidden;  /* whom the way to the archive does, and the way to the top does not share */
-    restored_folder *made;
+    gid_t group;      /* of the archive's file; the entries' group permissions refer to it */
+    unsigned guarded; /* whom the top and the folders above it keep out */
+    unsigned hidden;  /* whom the folders above the archive keep out, except those above the top */
+    restored_folder *made; /* the folders that this run has created */
     size_t made_count;
-    restored_folder *opened; /* those that were there, and let in whom their entries keep out */
-    size_t opened_count;
+    restored_folder *too_open; /* existing folders that let in people whom their entries keep out */
+    size_t too_open_count;
     atomic_bool warned;
 } folder_tree;
 
@@ -34,12 +36,12 @@ bool folders_open(folder_tree *tree, const selection *chosen, bool *all_made);
 /* Gives the folders that were made their permissions and times, now that they are filled. */
 bool folders_close(folder_tree *tree);
 
-/* Opens the folder of an entry, making it if need be, or gives -1. It takes from the attributes the
- * permissions that would open up the entry there. Any thread may call. */
+/* Opens the folder of an entry, creating it if need be, or gives -1. It removes from `attributes`
+ * any permission that would expose the entry in that folder. Any thread may call. */
 int folders_enter(folder_tree *tree, const char *name, ridgez_attributes *attributes);
 
-/* What to give a restored file or folder. Permissions that were for the archive's group go to no
- * other. */
+/* The access for a restored file or folder. Rights meant for the archive's group go to no other
+ * group. */
 rdz_access folders_access_for(const folder_tree *tree, unsigned mode);
 
 #endif

@@ -19,7 +19,7 @@ static bool is_link(const ridgez_source *source)
     return source->no_follow && lstat(source->path, &status) == 0 && S_ISLNK(status.st_mode);
 }
 
-/* Whether the archive has the name for a file or a folder, and not for a link. */
+/* Whether the archive has an entry of this name that is not a link. */
 static bool holds_data(ridgez_archive *archive, const char *name)
 {
     ridgez_entry entry;
@@ -39,7 +39,7 @@ static void cut_last_part(char *path)
     path[length] = 0;
 }
 
-/* The path of what a link names, with no link in its folders. That may itself be a link. */
+/* Follows a link by one step. The result has no link among its folders, but may itself be one. */
 static bool find_target(const char *link, char target[PATH_MAX])
 {
     char text[PATH_MAX], joined[2 * PATH_MAX];
@@ -54,8 +54,8 @@ static bool find_target(const char *link, char target[PATH_MAX])
     return realpath(joined, target) != NULL;
 }
 
-/* The target's name in the archive follows from the link's by the steps that lead from the one to
- * the other on the disk: up to the first folder that holds both, and then down. */
+/* On the disk, some steps lead from the link to its target: up to the first folder that holds both,
+ * and then down. The same steps from the link's entry name give the name to look for. */
 static bool is_target_archived(ridgez_archive *archive, const ridgez_source *link,
                                const char *target, bool is_folder)
 {
@@ -111,7 +111,7 @@ static void report_link(session *work, ridgez_source *link, bool leads_nowhere)
     }
 }
 
-/* A link to a link is judged by that one step, since the other link is judged in its turn. */
+/* One step is enough: if the target is a link too, it gets a check of its own. */
 static bool is_target_stored(const session *work, const ridgez_source *link,
                              const rdz_file_id *stored, size_t count)
 {

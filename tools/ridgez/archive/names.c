@@ -66,8 +66,9 @@ void source_list_free(source_list *sources)
 
 /* A pattern that begins with the working folder also applies to paths that are relative to it.
  *
- * A pattern may match any run of whole parts of a name. Since a star matches slashes too, four
- * patterns say that, and a name need not be tried from each of its slashes to each other. */
+ * A pattern may match any run of whole parts of a name. A star matches slashes too, so we store
+ * the pattern four times: with and without folders before it, and with and without parts after it.
+ */
 void parse_exclude(const option *spec, const char *value)
 {
     char here[PATH_MAX];
@@ -171,10 +172,11 @@ static ridgez_status add_entry(selecting *run, const ridgez_entry *entry)
 {
     selection *chosen = run->chosen;
     run->matched++;
-    return is_excluded(run->options, entry->name) ||
-                   ARRAY_APPEND(chosen->entries, chosen->count, chosen->capacity, *entry)
-               ? RIDGEZ_OK
-               : RIDGEZ_ERROR_MEMORY;
+    if (is_excluded(run->options, entry->name))
+        return RIDGEZ_OK;
+    if (!ARRAY_APPEND(chosen->entries, chosen->count, chosen->capacity, *entry))
+        return RIDGEZ_ERROR_MEMORY;
+    return RIDGEZ_OK;
 }
 
 /* It reads only a few blocks of the index. A name that is not there is no failure. */
@@ -219,8 +221,9 @@ static ridgez_status add_matching(selecting *run, const char *prefix, size_t len
     return status;
 }
 
-/* Whether dropping all up to a ".." would make the path stand for something else, or for all. */
-static bool is_doubtful(const char *path, const char *name)
+/* Whether the entry name may stand for something other than the path does: "a/../b" becomes "b",
+ * and "a/.." becomes the empty name, which selects everything. */
+static bool is_ambiguous(const char *path, const char *name)
 {
     while (strncmp(path, "../", 3) == 0)
         path += 3;
@@ -230,34 +233,47 @@ static bool is_doubtful(const char *path, const char *name)
     return strstr(path, "/../") || (length >= 3 && strcmp(path + length - 3, "/..") == 0);
 }
 
-/* A name is a file's, or else a folder's, or else a pattern. It may be spelled as the PATH was that
- * pack was given. */
+/* Tries the name as a file's, then as a folder's, and then as a pattern. `folder` is the name with
+ * a slash after it. */
+static ridgez_status add_named(selecting *run, const char *name, const char *folder)
+{
+    run->matched = 0;
+    if (!*name)
+        return add_matching(run, "", 0, NULL);
+    ridgez_status status = add_exact(run, name);
+    if (!status && !run->matched)
+        status = add_matching(run, folder, strlen(folder), NULL);
+    size_t literal_length = strcspn(name, "*?[\\");
+    if (status || run->matched || !name[literal_length])
+        return status;
+    status = add_matching(run, name, literal_length, name);
+    if (run->options->erasing && run->matched && !strpbrk(name, "*?"))
+        warning(run->work->path, "%s: no entry has that name, so it is taken as a pattern", name);
+    return status;
+}
+
+static bool select_entry_name(selecting *run, const char *path, const char *name,
+                              const char *folder)
+{
+    const char *archive = run->work->path;
+    if (run->options->erasing && is_ambiguous(path, name))
+        return fail(archive, "%s: ambiguous; spell the name as ridgez list shows it", path);
+    ridgez_status status = add_named(run, name, folder);
+    if (status)
+        return fail_status(archive, status);
+    if (*name && !run->matched)
+        return fail(archive, "%s: not found in the archive", name);
+    return true;
+}
+
+/* The user may spell a name like the path that was given to pack. */
 static bool select_name(void *context, const char *path)
 {
-    selecting *run = context;
     if (!*path)
         return fail(NULL, "a NAME is empty");
-    char *name = entry_name(path), *folder = name ? format_text("%s/", name) : NULL;
-    bool erasing = run->options->erasing;
-    bool done =
-        folder && (!erasing || !is_doubtful(path, name) ||
-                   fail(run->work->path, "%s: spell the name as ridgez list shows it", path));
-    if (done) {
-        size_t literal = strcspn(name, "*?[\\");
-        run->matched = 0;
-        ridgez_status status = *name ? add_exact(run, name) : RIDGEZ_OK;
-        if (!status && !run->matched)
-            status = add_matching(run, folder, *name ? strlen(folder) : 0, NULL);
-        if (!status && !run->matched && name[literal]) {
-            status = add_matching(run, name, literal, name);
-            if (erasing && run->matched && !strpbrk(name, "*?"))
-                warning(run->work->path, "%s: no entry has that name, so it is taken as a pattern",
-                        name);
-        }
-        done = status ? fail_status(run->work->path, status)
-                      : run->matched || !*name ||
-                            fail(run->work->path, "%s: not found in the archive", name);
-    }
+    char *name = entry_name(path);
+    char *folder = name ? format_text("%s/", name) : NULL;
+    bool done = folder && select_entry_name(context, path, name, folder);
     free(name);
     free(folder);
     return done;
@@ -271,7 +287,8 @@ static int by_name(const void *first, const void *second)
 /* Sorts, drops repeats, and counts the files. */
 static void tidy(selection *chosen)
 {
-    size_t kept = chosen->files = 0;
+    size_t kept = 0;
+    chosen->files = 0;
     if (chosen->count)
         qsort(chosen->entries, chosen->count, sizeof *chosen->entries, by_name);
     for (size_t i = 0; i < chosen->count; i++) {

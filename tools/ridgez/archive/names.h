@@ -33,7 +33,7 @@ typedef struct {
     const char *file;
     bool nul_separated;
     string_list excluded;
-    bool erasing; /* a name that could be mistaken is refused */
+    bool erasing; /* the entries will be removed, so refuse an ambiguous name */
 } name_options;
 
 option_parser parse_exclude;
@@ -47,13 +47,14 @@ option_parser parse_exclude;
 
 typedef bool name_visitor(void *context, const char *name);
 
-/* Visits the operands and then the names in the list. Whether all went well. */
+/* Visits the operands and then the names in the list. True if every visit succeeded. */
 bool visit_names(operands names, const name_options *options, name_visitor *visit, void *context);
 
 /* Whether a pattern matches the entry's name or one of its folders, from any slash on. */
 bool is_excluded(const name_options *options, const char *name);
 
-/* The path without empty or "." parts, and without all up to its last "..". From malloc. */
+/* The name under which a path is stored, from malloc. Empty and "." parts are dropped, and so is
+ * everything up to the last "..". */
 char *entry_name(const char *path);
 /* Whether an entry's name stays within a folder. The second reports one that does not. */
 bool is_safe_name(const char *name);

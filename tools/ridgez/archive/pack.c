@@ -16,7 +16,7 @@
 typedef struct {
     session work;
     name_options names;
-    bool follows_links, keeps_links; /* as the user has said; with neither, they are kept too */
+    bool follows_links, keeps_links; /* with neither option, links are kept but checked */
 } store;
 
 #define STORE_OPTIONS(self)                                                                        \
@@ -30,7 +30,7 @@ typedef struct {
         OPTION_FLAG(0, "dereference", &(self)->follows_links,                                      \
                     "store what the links in a folder lead to"),                                   \
         OPTION_FLAG(0, "no-dereference", &(self)->keeps_links,                                     \
-                    "store them as links, even if what they\nlead to is not stored"),              \
+                    "store links as links, even if their\ntargets are not stored"),                \
         IMAGE_OPTIONS(&(self)->work.images)
 
 typedef struct {
@@ -86,14 +86,16 @@ static bool collect_path(void *context, const char *path)
 {
     collecting *run = context;
     if (!run->warned && (*path == '/' || strncmp(path, "../", 3) == 0 || strstr(path, "/../"))) {
-        warning(path, "names are stored without a leading / and without all up to a ../");
+        warning(path,
+                "names are stored without a leading /, and without any part up to the last ../");
         run->warned = true;
     }
     size_t failed = run->self->work.counts[RIDGEZ_EVENT_FAILED];
     if (walk_tree(path, collect_entry, run))
         return true;
     if (failed == run->self->work.counts[RIDGEZ_EVENT_FAILED])
-        session_keep_event(&run->self->work, RIDGEZ_EVENT_FAILED, path, "it cannot be read whole");
+        session_keep_event(&run->self->work, RIDGEZ_EVENT_FAILED, path,
+                           "not all of it could be read");
     return false;
 }
 
@@ -104,7 +106,7 @@ static int by_name(const void *first, const void *second)
     return order ? order : (a > b) - (a < b);
 }
 
-/* Whether nothing is lost if only the first of two paths of one name is stored. */
+/* Two paths have the same entry name. True if storing only the first one loses nothing. */
 static bool is_repeat(const char *first, const char *second)
 {
     struct stat a, b;
@@ -199,7 +201,7 @@ static int store_run(store *self, operands arguments, ridgez_archive_mode mode)
 {
     session *work = &self->work;
     if (self->follows_links && self->keeps_links)
-        usage_error("--dereference and --no-dereference exclude each other");
+        usage_error("--dereference cannot be combined with --no-dereference");
     work->path = arguments.names[0];
     bool stored = session_begin(work, mode) &&
                   store_paths(self, (operands){arguments.names + 1, arguments.count - 1});

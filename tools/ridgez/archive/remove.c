@@ -7,26 +7,31 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Such a folder does not show in a plain listing, and its name may be that of a person. */
+/* Whether a sorted list has an entry within the folder. The search goes on from `*position`, so the
+ * folders must come in sorted order too. */
+static bool has_entry_in(const char *folder, const ridgez_entry *entries, size_t count,
+                         size_t *position)
+{
+    while (*position < count && strcmp(entries[*position].name, folder) < 0)
+        ++*position;
+    return *position < count && strncmp(entries[*position].name, folder, strlen(folder)) == 0;
+}
+
+/* An empty folder does not show in a plain listing, yet its name may be that of a person. */
 static void warn_of_emptied_folders(const session *work, const selection *removed)
 {
     ridgez_archive *archive;
     const ridgez_entry *files, *folders;
-    size_t file_count, folder_count, f = 0, r = 0;
-    if (!ridgez_archive_open(work->path, &archive) &&
-        !ridgez_archive_list(archive, &files, &file_count) &&
-        !ridgez_archive_list_folders(archive, &folders, &folder_count)) {
-        for (const ridgez_entry *folder = folders; folder_count--; folder++) {
-            size_t length = strlen(folder->name);
-            while (f < file_count && strcmp(files[f].name, folder->name) < 0)
-                f++;
-            while (r < removed->count && strcmp(removed->entries[r].name, folder->name) < 0)
-                r++;
-            if (r < removed->count && !strncmp(removed->entries[r].name, folder->name, length) &&
-                (f == file_count || strncmp(files[f].name, folder->name, length) != 0))
-                warning(work->path, "%s: the folder stays, with no file; name it to remove it",
-                        folder->name);
-        }
+    size_t file_count, folder_count;
+    bool listed = !ridgez_archive_open(work->path, &archive) &&
+                  !ridgez_archive_list(archive, &files, &file_count) &&
+                  !ridgez_archive_list_folders(archive, &folders, &folder_count);
+    size_t next_file = 0, next_removed = 0;
+    for (size_t i = 0; listed && i < folder_count; i++) {
+        const char *folder = folders[i].name;
+        if (has_entry_in(folder, removed->entries, removed->count, &next_removed) &&
+            !has_entry_in(folder, files, file_count, &next_file))
+            warning(work->path, "%s: the folder stays, with no file; name it to remove it", folder);
     }
     ridgez_archive_close(archive);
 }

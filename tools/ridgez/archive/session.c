@@ -162,23 +162,23 @@ static void prepare(session *self)
 
 bool session_check(session *self, ridgez_status status)
 {
-    struct stat file;
     progress_end();
     self->stage = NULL;
     if (!status || status == RIDGEZ_ERROR_CANCELLED)
         return !status;
     if (*self->cause)
         return fail(self->path, "%s", self->cause);
-    if (status == RIDGEZ_ERROR_FORMAT)
-        return fail(self->path, !stat(self->path, &file) && S_ISREG(file.st_mode) && !file.st_size
-                                    ? "the file is empty"
-                                    : "not a ridgez archive");
+    if (status == RIDGEZ_ERROR_FORMAT) {
+        struct stat file;
+        bool empty = stat(self->path, &file) == 0 && S_ISREG(file.st_mode) && file.st_size == 0;
+        return fail(self->path, empty ? "the file is empty" : "not a ridgez archive");
+    }
     if (status == RIDGEZ_ERROR_IO && errno == ESPIPE)
         return fail(self->path, "an archive cannot be read from a pipe; name its file");
     if (status == RIDGEZ_ERROR_IO && self->writer)
         return fail(self->path, "cannot write: %s; nothing was changed", strerror(errno));
     if (status == RIDGEZ_ERROR_INCOMPLETE)
-        return fail(self->path, "not changed, since entries are or may be missing; restore the "
+        return fail(self->path, "not changed, since entries may be missing; restore the "
                                 "archive from a copy, or use --repair to go on without them");
     return fail_status(self->path, status);
 }
@@ -194,8 +194,8 @@ bool session_check_health(const session *self)
 {
     ridgez_archive_health health = ridgez_archive_get_health(self->archive);
     if (health == RIDGEZ_ARCHIVE_INCOMPLETE)
-        return fail(self->path, "damaged or truncated: entries may be missing, or be older ones of "
-                                "their names");
+        return fail(self->path, "damaged or truncated: entries may be missing, or may be older "
+                                "versions");
     if (health == RIDGEZ_ARCHIVE_MENDED)
         warning(self->path, "the index is damaged, and was rebuilt with every entry" REPAIR_HINT);
     return true;

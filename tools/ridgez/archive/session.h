@@ -23,7 +23,7 @@ typedef struct {
     size_t number;     /* in the order of arrival */
 } kept_event;
 
-/* Starts zeroed, but for the first part. It must not be moved. */
+/* The caller sets the members above the first gap, and zeroes the rest. It must not be moved. */
 typedef struct {
     const char *path;
     ridgez_archive_options options;
@@ -51,14 +51,14 @@ typedef struct {
 /* Call one of the two, and then session_close even if it fails. */
 bool session_open(session *self);
 bool session_begin(session *self, ridgez_archive_mode mode);
-/* Whether the session had the memory to keep its events. */
+/* Returns false if memory ran out while events were being kept. */
 bool session_close(session *self);
 
 bool session_commit(session *self);
 
 /* True for RIDGEZ_OK. Otherwise it says what is wrong with the archive. */
 bool session_check(session *self, ridgez_status status);
-/* For a call that gives an event to each entry that fails: says only what no event has said. */
+/* The same after a call that reports each failed entry as an event. It does not repeat those. */
 bool session_check_events(session *self, ridgez_status status);
 /* Says so if the index was damaged. False if entries may be missing. */
 bool session_check_health(const session *self);

@@ -28,9 +28,11 @@ static ridgez_format format_of(const unpacking *self, const ridgez_visit *visit)
     const ridgez_image *image = visit->image;
     if (!image || (visit->info->content != RIDGEZ_CONTENT_IMAGE && !self->format && !self->strip))
         return RIDGEZ_FORMAT_UNKNOWN;
-    return self->format                            ? self->format
-           : ridgez_format_writable(image->format) ? image->format
-                                                   : format_for_path(visit->entry->name, image);
+    if (self->format)
+        return self->format;
+    if (ridgez_format_writable(image->format))
+        return image->format;
+    return format_for_path(visit->entry->name, image);
 }
 
 /* The pages belong to the library, so the text is left out of a copy of their list. */
@@ -76,12 +78,13 @@ static ridgez_status write_output(const unpacking *self, const ridgez_visit *vis
     if (visit->info->link)
         return write_link(self, visit->entry, path, rules) ? RIDGEZ_OK : RIDGEZ_ERROR_CANCELLED;
     ridgez_format format = format_of(self, visit);
-    if (format)
-        return (self->strip ? save_stripped : save_image)(path, rules, visit->image, format)
-                   ? RIDGEZ_OK
-                   : RIDGEZ_ERROR_CANCELLED;
+    if (format) {
+        bool saved = self->strip ? save_stripped(path, rules, visit->image, format)
+                                 : save_image(path, rules, visit->image, format);
+        return saved ? RIDGEZ_OK : RIDGEZ_ERROR_CANCELLED;
+    }
     if (self->strip)
-        warning(output_name(path, rules), "is no image, and keeps all its text");
+        warning(output_name(path, rules), "is not an image, so it keeps all its text");
     output_file file;
     if (!output_open(&file, path, rules))
         return RIDGEZ_ERROR_CANCELLED;
@@ -132,7 +135,7 @@ static ridgez_status restore(void *context, const ridgez_visit *visit)
     if (self->to_stdout) {
         status = write_output(self, visit, "-", &(output_rules){0});
     } else if (check_safe_name(&self->work, name)) {
-        /* An image from a format that is only read needs another, and a name to match. */
+        /* An image that is written in another format than its own gets a name to match. */
         ridgez_format format = format_of(self, visit);
         bool converted =
             format && (self->format || (visit->image->format && format != visit->image->format));
@@ -198,7 +201,7 @@ int unpack_command(int argc, char **argv)
     };
     operands arguments = options_parse(argc, argv, table, 1, ANY_NUMBER);
     if (self.to_stdout && self.tree.path)
-        usage_error("-c and --out-dir exclude each other");
+        usage_error("-c cannot be combined with --out-dir");
     self.work.path = arguments.names[0];
     bool done = session_open(&self.work) &&
                 unpack(&self, (operands){arguments.names + 1, arguments.count - 1});
