@@ -1,17 +1,19 @@
-/* Copies: pictures that are one another's pixels, moved by whole pixels and quarter turns. One may
- * be a negative, or have a share of its pixels flipped at random.
+/* Copies: two pictures with the same pixels, apart from a shift by whole pixels and quarter turns.
+ * One may be a negative, or have some of its pixels flipped at random.
  *
- * Any resampling would blur such a pair, so it gets a rigid alignment with an exact matrix. */
+ * A fitted warp would be off by a fraction of a pixel, and would blur a reference that could have
+ * been exact. So a copy gets a rigid alignment with a matrix of whole numbers. */
 #ifndef RDZ_COPY_H
 #define RDZ_COPY_H
 
 #include "lib/align/print.h"
 
-/* Tries the turns that lay y's whole frame on x's, whatever the two show. If one makes a copy, it
- * sets `rigid`, `negated`, the pose and the matrix, and says so. */
+/* Runs before the search, and finds copies that fill the same frame, whatever they show. If y is
+ * one, this sets the alignment's `rigid`, `negated`, pose and matrix, and returns true. */
 bool rdz_find_copy(const ridgez_bitmap *x, const ridgez_bitmap *y, ridgez_alignment *alignment);
 
-/* Makes an elastic alignment rigid, if it is a whole-pixel pose but for the errors of fitting. */
+/* Runs after the search, and finds copies that are cropped or shifted. It makes an elastic
+ * alignment rigid if that differs from a whole-pixel pose only by the errors of fitting. */
 void rdz_snap_to_pixels(const ridgez_print *x, const ridgez_print *y, ridgez_alignment *alignment);
 
 #endif

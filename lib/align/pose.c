@@ -1,29 +1,42 @@
-/* Points, affine maps and poses of the plane, and fitting a pose to pairs of points. */
+/* Affine maps and poses of the plane, and fitting a pose to pairs of points. */
 #include "lib/align/pose.h"
 
 #include <math.h>
+
+#define CONVERGED_ANGLE 1e-7 /* a fit ends when a round turns it by less, in radians */
+
+enum {
+    MAX_ROUNDS = 30
+};
 
 rdz_affine rdz_affine_invert(rdz_affine map)
 {
     const double *m = map.m;
     double determinant = m[0] * m[4] - m[1] * m[3];
-    double a = m[4] / determinant, b = -m[1] / determinant;
-    double d = -m[3] / determinant, e = m[0] / determinant;
-    return (rdz_affine){{a, b, -a * m[2] - b * m[5], d, e, -d * m[2] - e * m[5]}};
+    double a = m[4] / determinant;
+    double b = -m[1] / determinant;
+    double d = -m[3] / determinant;
+    double e = m[0] / determinant;
+    double shift_x = -a * m[2] - b * m[5];
+    double shift_y = -d * m[2] - e * m[5];
+    return (rdz_affine){{a, b, shift_x, d, e, shift_y}};
 }
 
 rdz_affine rdz_affine_chain(rdz_affine first, rdz_affine second)
 {
     rdz_affine both = {{0, 0, second.m[2], 0, 0, second.m[5]}};
-    for (int row = 0; row < 6; row += 3)
-        for (int i = 0; i < 3; i++)
-            both.m[row + i] += second.m[row] * first.m[i] + second.m[row + 1] * first.m[3 + i];
+    for (size_t axis = 0; axis < 2; axis++) {
+        const double *row = second.m + 3 * axis;
+        for (size_t i = 0; i < 3; i++)
+            both.m[3 * axis + i] += row[0] * first.m[i] + row[1] * first.m[3 + i];
+    }
     return both;
 }
 
 rdz_affine rdz_pose_affine(const ridgez_pose *pose)
 {
-    double cosine = cos(pose->angle), sine = sin(pose->angle);
+    double cosine = cos(pose->angle);
+    double sine = sin(pose->angle);
     return (rdz_affine){{pose->scale_x * cosine, pose->scale_y * sine, pose->shift_x,
                          -pose->scale_x * sine, pose->scale_y * cosine, pose->shift_y}};
 }
@@ -38,45 +51,52 @@ void rdz_pose_pin(ridgez_pose *pose, rdz_point from, rdz_point to)
 
 ridgez_pose rdz_affine_pose(const rdz_affine *map)
 {
-    /* The sums over any points that spread evenly about the origin. */
+    /* These are the sums for any points of Y that spread evenly about the origin. */
     const double *m = map->m;
-    const rdz_pose_sums sums = {
-        .weight = 1, .square = {{0, 0}, {1, 1}}, .product = {{m[0], m[1]}, {m[3], m[4]}}};
-    ridgez_pose pose = rdz_pose_fit(&sums, 1);
+    const rdz_pose_sums sums = {.weight = 1,
+                                .square = {[RDZ_POINTS_OF_Y] = {1, 1}},
+                                .product = {{m[0], m[1]}, {m[3], m[4]}}};
+    ridgez_pose pose = rdz_pose_fit(&sums, RDZ_POINTS_OF_Y);
     pose.shift_x = m[2];
     pose.shift_y = m[5];
     return pose;
 }
 
-/* The best angle for given scales, and the best scales for a given angle, have closed forms. So the
- * two are found in turn, until the angle stands still. */
-ridgez_pose rdz_pose_fit(const rdz_pose_sums *sums, int from_side)
+static rdz_point centroid(const rdz_pose_sums *sums, rdz_pair_side side)
 {
-    enum {
-        MOST_ROUNDS = 30
-    };
-    const double still = 1e-7; /* radians */
-    const double *from = sums->sum[from_side], *to = sums->sum[!from_side];
-    double weight = sums->weight, variance[2],
-           covariance[2][2]; /* by the axes of `to` and `from` */
+    return (rdz_point){(float)(sums->sum[side][0] / sums->weight),
+                       (float)(sums->sum[side][1] / sums->weight)};
+}
+
+/* The best angle for known scales has a closed form, and so have the best scales for a known angle.
+ * The two are found in turn until the angle settles. The shift then joins the two centroids. */
+ridgez_pose rdz_pose_fit(const rdz_pose_sums *sums, rdz_pair_side from_side)
+{
+    bool from_y = from_side == RDZ_POINTS_OF_Y;
+    rdz_pair_side to_side = from_y ? RDZ_POINTS_OF_X : RDZ_POINTS_OF_Y;
+    const double *from = sums->sum[from_side];
+    const double *to = sums->sum[to_side];
+    double variance[2];      /* by the axis of `from` */
+    double covariance[2][2]; /* by the axis of `to`, and that of `from` */
     for (int i = 0; i < 2; i++) {
-        variance[i] = sums->square[from_side][i] - from[i] * from[i] / weight;
-        for (int j = 0; j < 2; j++)
-            covariance[i][j] =
-                (from_side ? sums->product[i][j] : sums->product[j][i]) - to[i] * from[j] / weight;
+        variance[i] = sums->square[from_side][i] - from[i] * from[i] / sums->weight;
+        for (int j = 0; j < 2; j++) {
+            double product = from_y ? sums->product[i][j] : sums->product[j][i];
+            covariance[i][j] = product - to[i] * from[j] / sums->weight;
+        }
     }
     ridgez_pose pose = {.angle = INFINITY, .scale_x = 1, .scale_y = 1};
-    for (int round = 0; round < MOST_ROUNDS; round++) {
+    for (int round = 0; round < MAX_ROUNDS; round++) {
         double before = pose.angle;
         pose.angle = atan2(pose.scale_y * covariance[0][1] - pose.scale_x * covariance[1][0],
                            pose.scale_x * covariance[0][0] + pose.scale_y * covariance[1][1]);
-        double cosine = cos(pose.angle), sine = sin(pose.angle);
+        double cosine = cos(pose.angle);
+        double sine = sin(pose.angle);
         pose.scale_x = (cosine * covariance[0][0] - sine * covariance[1][0]) / variance[0];
         pose.scale_y = (sine * covariance[0][1] + cosine * covariance[1][1]) / variance[1];
-        if (fabs(pose.angle - before) < still)
+        if (fabs(pose.angle - before) < CONVERGED_ANGLE)
             break;
     }
-    rdz_pose_pin(&pose, (rdz_point){(float)(from[0] / weight), (float)(from[1] / weight)},
-                 (rdz_point){(float)(to[0] / weight), (float)(to[1] / weight)});
+    rdz_pose_pin(&pose, centroid(sums, from_side), centroid(sums, to_side));
     return pose;
 }

@@ -1,5 +1,6 @@
-/* The map from the pixels of a print X to places in a print Y: a pose and an elastic field.
- * It is all integers, since a decoder applies it. */
+/* A warp: the map from the pixels of a print X to positions in its reference Y, as a stream stores
+ * it. The decoder must redraw Y exactly as the encoder did, so a warp and all the arithmetic on it
+ * are in integers, and are part of the format. "THE WARP" in ridgez(5) specifies them. */
 #ifndef RDZ_WARP_H
 #define RDZ_WARP_H
 
@@ -9,46 +10,51 @@
 
 enum {
     RDZ_WARP_LINEAR_BITS = 10, /* fraction bits of `linear` */
+    RDZ_WARP_SHIFT_BITS = 3,   /* fraction bits of `shift` */
+    RDZ_WARP_STEP_BITS = 8,    /* fraction bits of `step` */
+    RDZ_WARP_BOX_UNIT = 16,    /* the unit of `box_start` and `box_size`, in pixels */
+    /* The greatest magnitudes of the members. */
     RDZ_WARP_MAX_LINEAR = 8 << RDZ_WARP_LINEAR_BITS,
-    RDZ_WARP_SHIFT_BITS = 3, /* fraction bits of `shift` */
     RDZ_WARP_MAX_SHIFT = 1 << 21,
-    RDZ_WARP_BOX_UNIT = 16,
     RDZ_WARP_MAX_ORDER = 12,
     RDZ_WARP_MAX_STEP = 255,
     RDZ_WARP_MAX_WEIGHT = 4095,
-    RDZ_WARP_INK = 127 /* a warped pixel runs from 0 for paper to this */
+    RDZ_WARP_INK = 127 /* a warped bi-level pixel runs from 0 for paper to this for ink */
 };
 
-/* Pixel p of X lies in Y at  linear * (p - centre of X) + centre of Y + shift + field(p),
- * where a centre is (width / 2, height / 2) in whole pixels.
+/* Pixel p of X lies in Y at  linear * (p - centre of X) + centre of Y + shift + field(p),  where a
+ * centre is (width / 2, height / 2) in whole pixels. `linear` and `shift` are the warp's pose.
  *
- * The field is a sum of products of half cosines (a DCT-II basis) over a box of X, and keeps its
- * edge values outside. Skin stretches smoothly, so few weights are not zero and they code small. */
+ * The field is the skin's stretch. It is a weighted sum of products of half cosines (a DCT-II
+ * basis) over a box of X, and keeps its edge values outside the box. Skin stretches smoothly, so
+ * most weights are zero or small, and they take few bits. An array of two holds x and then y. */
 typedef struct {
-    int32_t linear[4]; /* by rows */
+    int32_t linear[4]; /* a 2 by 2 matrix, by rows */
     int32_t shift[2];
-    int32_t box_start[2], box_size[2]; /* x and y, in RDZ_WARP_BOX_UNIT pixels */
-    int32_t order[2];                  /* cosines along x and y; 0 for no field */
-    int32_t step;                      /* of the weights, in 1/256 pixel */
-    int16_t weights[2][RDZ_WARP_MAX_ORDER][RDZ_WARP_MAX_ORDER]; /* axis, y and x frequency */
-    int32_t negated; /* 1 if ink and paper change places within Y; outside it is still paper */
+    int32_t box_start[2], box_size[2];
+    int32_t order[2]; /* the number of frequencies along each axis; 0 if there is no field */
+    int32_t step;     /* the displacement that a weight of 1 stands for */
+    /* By the axis of the displacement, the y frequency, and the x frequency. */
+    int16_t weights[2][RDZ_WARP_MAX_ORDER][RDZ_WARP_MAX_ORDER];
+    int32_t negated; /* 1 if ink and paper are swapped within Y; outside Y there is still paper */
 } rdz_warp;
 
 #define RDZ_IDENTITY_WARP                                                                          \
     ((rdz_warp){.linear = {1 << RDZ_WARP_LINEAR_BITS, 0, 0, 1 << RDZ_WARP_LINEAR_BITS}})
 
-/* Whether every member is within its limits; the functions below take only such warps. */
+/* Whether every member is within its limits. The functions below take only valid warps. */
 bool rdz_warp_valid(const rdz_warp *warp);
 
-/* Writes Y as X would see it: `width` by `height` bilinear greys, paper outside Y. */
+/* Redraws a bi-level Y in X's frame, which is `width` by `height`. Each pixel is interpolated from
+ * the four nearest of Y, and runs up to RDZ_WARP_INK. */
 ridgez_status rdz_warp_apply(const rdz_warp *warp, const ridgez_bitmap *y, uint32_t width,
                              uint32_t height, uint8_t *plane, size_t stride);
 
-/* The same for a grey Y, in its own samples and white outside it. */
+/* Does the same for a grey Y. The result has Y's range of samples, and is white outside Y. */
 ridgez_status rdz_warp_apply_raster(const rdz_warp *warp, const ridgez_raster *y, uint32_t width,
                                     uint32_t height, uint16_t *plane, size_t stride);
 
-/* Makes the part of X's finger area that lies within Y's. `negated` has no bearing on it. */
+/* Creates the part of X's finger area that the warp lays on Y's. It ignores `negated`. */
 ridgez_status rdz_warp_overlap(const rdz_warp *warp, const ridgez_bitmap *x_area,
                                const ridgez_bitmap *y_area, ridgez_bitmap *overlap);
 

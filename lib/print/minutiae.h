@@ -1,4 +1,4 @@
-/* The places where a ridge ends or forks. */
+/* Minutiae: the points where a ridge ends or forks. */
 #ifndef RDZ_MINUTIAE_H
 #define RDZ_MINUTIAE_H
 
@@ -9,16 +9,16 @@ enum {
 };
 
 typedef struct {
-    float x, y;         /* in the map's window */
+    rdz_point at;       /* in the map's window */
     uint8_t direction;  /* along the ridges, towards the side that has one more */
     float cosine, sine; /* of the direction */
-    uint8_t quality;
-    bool bifurcation; /* or else an ending; in a negative, each is the other */
+    uint8_t quality;    /* on the scale of rdz_quality() */
+    bool bifurcation;   /* or else an ending; a negative swaps the two types */
 } rdz_minutia;
 
-typedef struct {
+typedef struct rdz_minutiae {
     int count;
-    rdz_minutia at[RDZ_MAX_MINUTIAE]; /* the surest first */
+    rdz_minutia list[RDZ_MAX_MINUTIAE]; /* by falling quality */
 } rdz_minutiae;
 
 ridgez_status rdz_find_minutiae(const rdz_ridge_map *map, rdz_minutiae *minutiae);

@@ -1,4 +1,8 @@
-/* Estimates the ridge direction in square cells. */
+/* Estimates the orientation map by counting, in each cell, the pairs of pixels that differ.
+ *
+ * An edge at angle t separates pairs that lie across, down and along the two diagonals in
+ * proportion to |sin t|, |cos t|, |sin t - cos t| and |sin t + cos t|. The differences of their
+ * squares give cos 2t and sin 2t. */
 #include "lib/print/omap.h"
 
 #include "lib/base/bitmap.h"
@@ -8,8 +12,11 @@
 #include <string.h>
 
 enum {
-    REACH = 2, /* pixels this far apart are compared, which looks past ragged edges */
-    SPAN = 16  /* pixels at a time; divides every cell */
+    REACH = 2,      /* the distance within a pair; more than 1 looks past ragged edges */
+    SPAN = 16,      /* the pixels that are counted at once; it divides every cell's side */
+    READ_BYTES = 3, /* hold a span and the REACH pixels after it */
+    READ_MASK = (1 << 8 * READ_BYTES) - 1,
+    PIXELS_PER_EDGE = 8 /* a cell with fewer edges than one for so many pixels is flat */
 };
 
 rdz_direction rdz_omap_direction(unsigned angle)
@@ -18,19 +25,20 @@ rdz_direction rdz_omap_direction(unsigned angle)
                                                     -63, -58, -45, -24, 0, 24,  45,  58};
     if (angle == RDZ_OMAP_FLAT)
         return (rdz_direction){0, 0};
-    return (rdz_direction){cosines[angle],
-                           cosines[(angle + RDZ_OMAP_ANGLES * 3 / 4) % RDZ_OMAP_ANGLES]};
+    /* A sine is the cosine of three quarters of a turn later. */
+    unsigned later = (angle + RDZ_OMAP_ANGLES * 3 / 4) % RDZ_OMAP_ANGLES;
+    return (rdz_direction){cosines[angle], cosines[later]};
 }
 
 unsigned rdz_omap_nearest_angle(int64_t x, int64_t y)
 {
     unsigned nearest = 0;
-    int64_t best = INT64_MIN;
+    int64_t longest = INT64_MIN;
     for (unsigned angle = 0; angle < RDZ_OMAP_ANGLES; angle++) {
         rdz_direction direction = rdz_omap_direction(angle);
-        int64_t along = x * direction.x + y * direction.y;
-        if (along > best) {
-            best = along;
+        int64_t projection = x * direction.x + y * direction.y;
+        if (projection > longest) {
+            longest = projection;
             nearest = angle;
         }
     }
@@ -39,8 +47,9 @@ unsigned rdz_omap_nearest_angle(int64_t x, int64_t y)
 
 ridgez_status rdz_omap_create(rdz_omap *map, uint32_t width, uint32_t height, unsigned cell_bits)
 {
-    *map = (rdz_omap){cell_bits, (int32_t)((width - 1) >> cell_bits) + 1,
-                      (int32_t)((height - 1) >> cell_bits) + 1, NULL};
+    *map = (rdz_omap){.cell_bits = cell_bits,
+                      .columns = (int32_t)((width - 1) >> cell_bits) + 1,
+                      .rows = (int32_t)((height - 1) >> cell_bits) + 1};
     size_t count = (size_t)map->columns * (size_t)map->rows;
     map->angles = malloc(count);
     if (!map->angles)
@@ -55,38 +64,45 @@ void rdz_omap_free(rdz_omap *map)
     *map = (rdz_omap){0};
 }
 
-/* The 24 pixels from x on, the first in bit 23. */
+/* Reads READ_BYTES of pixels, the first in the highest bit. x must be a multiple of 8. */
 static uint32_t pixels_at(const ridgez_bitmap *bitmap, int32_t x, int32_t y)
 {
     const uint8_t *row = rdz_bitmap_row(bitmap, (uint32_t)y);
-    uint32_t bits = 0;
-    for (size_t i = (size_t)x / 8; i < (size_t)x / 8 + 3; i++)
-        bits = bits << 8 | (i < rdz_bitmap_stride(bitmap) ? row[i] : 0);
-    return bits;
+    size_t first = (size_t)x / 8;
+    uint32_t pixels = 0;
+    for (size_t i = first; i < first + READ_BYTES; i++) {
+        uint8_t byte = i < rdz_bitmap_stride(bitmap) ? row[i] : 0;
+        pixels = pixels << 8 | byte;
+    }
+    return pixels;
 }
 
-/* An edge at angle t parts pixels across, down and along the two diagonals in proportion to
- * |sin t|, |cos t|, |sin t - cos t| and |sin t + cos t|. Their squares give cos 2t and sin 2t. */
 static unsigned cell_angle(const ridgez_bitmap *bitmap, int32_t left, int32_t top, int32_t side)
 {
     int32_t right = rdz_min(left + side, (int32_t)bitmap->width - REACH);
     int32_t bottom = rdz_min(top + side, (int32_t)bitmap->height - REACH);
     int64_t across = 0, down = 0, falling = 0, rising = 0;
-    for (int32_t y = top; y < bottom; y++)
+    for (int32_t y = top; y < bottom; y++) {
         for (int32_t x = left; x < right; x += SPAN) {
-            uint32_t inside = 0xffffffU & ~(0xffffffU >> rdz_min(SPAN, right - x));
-            uint32_t upper = pixels_at(bitmap, x, y), lower = pixels_at(bitmap, x, y + REACH);
+            uint32_t upper = pixels_at(bitmap, x, y);
+            uint32_t lower = pixels_at(bitmap, x, y + REACH);
             if (!(upper | lower))
                 continue;
-            across += __builtin_popcount((upper ^ upper << REACH) & inside);
-            down += __builtin_popcount((upper ^ lower) & inside);
-            falling += __builtin_popcount((upper ^ lower << REACH) & inside);
-            rising += __builtin_popcount((upper << REACH ^ lower) & inside);
+            uint32_t upper_right = upper << REACH;
+            uint32_t lower_right = lower << REACH;
+            uint32_t beyond_span = (uint32_t)READ_MASK >> rdz_min(SPAN, right - x);
+            uint32_t in_span = READ_MASK & ~beyond_span;
+            across += __builtin_popcount((upper ^ upper_right) & in_span);
+            down += __builtin_popcount((upper ^ lower) & in_span);
+            falling += __builtin_popcount((upper ^ lower_right) & in_span);
+            rising += __builtin_popcount((upper_right ^ lower) & in_span);
         }
-    if (across + down < side * side / 8)
+    }
+    if (across + down < side * side / PIXELS_PER_EDGE)
         return RDZ_OMAP_FLAT;
-    return rdz_omap_nearest_angle(2 * (down * down - across * across),
-                                  rising * rising - falling * falling);
+    int64_t cosine = 2 * (down * down - across * across);
+    int64_t sine = rising * rising - falling * falling;
+    return rdz_omap_nearest_angle(cosine, sine);
 }
 
 ridgez_status rdz_omap_estimate(rdz_omap *map, const ridgez_bitmap *bitmap, unsigned cell_bits)

@@ -51,7 +51,7 @@ Test(align, finds_small_crops_either_way)
     ridgez_bitmap_free(&print);
 }
 
-/* Crops show no ground, so nothing but the ridges tells their polarity. */
+/* Crops show no background, so nothing but the ridges tells their polarity. */
 Test(align, finds_mates_at_any_angle_in_either_polarity)
 {
     ridgez_bitmap x = impression_of(1, 1), mate = impression_of(1, 2);
@@ -117,11 +117,11 @@ Test(align, sees_a_grey_page_binarized)
                          .raster = {print.width, print.height, 255, samples}};
     ridgez_print *x = print_of(&print), *y;
     for (int blank = 0; blank < 2; blank++) {
-        for (uint32_t i = 0; i < rdz_bitmap_pixels(&print); i++)
-            samples[i] = (uint16_t)(i % 3 + (!blank && ridgez_bitmap_get(&print, i % print.width,
-                                                                         i / print.width)
-                                                 ? 60
-                                                 : 220));
+        for (uint32_t i = 0; i < rdz_bitmap_pixels(&print); i++) {
+            bool ink = !blank && ridgez_bitmap_get(&print, i % print.width, i / print.width);
+            uint32_t noise = i % 3;
+            samples[i] = (uint16_t)((ink ? 60 : 220) + noise);
+        }
         ridgez_alignment found;
         cr_assert_not(ridgez_print_create(&grey, &y) || ridgez_align(x, y, NULL, &found));
         cr_expect_eq(ridgez_print_bitmap(y)->height, print.height);
@@ -213,7 +213,7 @@ Test(align, joins_one_finger_at_500_and_569_ppi)
     ridgez_bitmap_free(&fine);
 }
 
-Test(align, tells_mates_from_strangers)
+Test(align, tells_mates_from_non_mates)
 {
     enum {
         PRINTS = 6

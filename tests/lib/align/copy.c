@@ -7,7 +7,7 @@
 
 #include <criterion/criterion.h>
 
-/* Takes the picture over. */
+/* Frees the picture, or returns it. */
 static ridgez_bitmap turned(ridgez_bitmap picture, int quarters)
 {
     if (!quarters)

@@ -74,7 +74,7 @@ Test(to_warp, a_reversed_alignment_fits_as_well_as_a_found_one)
 {
     ridgez_bitmap first = impression_of(2, 1), second = impression_of(2, 2),
                   other = impression_of(3, 1);
-    ridgez_print *x = print_of(&first), *y = print_of(&second), *stranger = print_of(&other);
+    ridgez_print *x = print_of(&first), *y = print_of(&second), *non_mate = print_of(&other);
     ridgez_alignment found;
     rdz_warp direct, reversed;
     align_bitmaps(&first, &second, &direct);
@@ -83,14 +83,14 @@ Test(to_warp, a_reversed_alignment_fits_as_well_as_a_found_one)
     cr_assert_not(rdz_alignment_warp(x, y, &found, &reversed));
     cr_expect_float_eq(mismatch(&first, &second, &reversed), mismatch(&first, &second, &direct),
                        0.005);
-    double by_mate, by_stranger;
+    double by_mate, by_non_mate;
     cr_assert_not(rdz_alignment_saving(x, y, &found, &by_mate) ||
-                  rdz_align_quickly(x, stranger, &found) ||
-                  rdz_alignment_saving(x, stranger, &found, &by_stranger));
-    cr_expect_gt(by_mate, 3 * by_stranger);
+                  rdz_align_quickly(x, non_mate, &found) ||
+                  rdz_alignment_saving(x, non_mate, &found, &by_non_mate));
+    cr_expect_gt(by_mate, 3 * by_non_mate);
     ridgez_print_free(x);
     ridgez_print_free(y);
-    ridgez_print_free(stranger);
+    ridgez_print_free(non_mate);
     ridgez_bitmap_free(&first);
     ridgez_bitmap_free(&second);
     ridgez_bitmap_free(&other);

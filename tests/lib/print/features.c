@@ -12,7 +12,8 @@ enum {
     RADIUS = 60
 };
 
-/* A disc of ridges whose phase winds about its middle, where it is `phase` on the right. */
+/* Draws a disc of ridges whose phase gains `winding` turns around the middle. Just to the right of
+ * the middle, the phase is `phase`. */
 static ridgez_bitmap ridge_disc(double normal, double period, int winding, double phase)
 {
     ridgez_bitmap disc = blank_bitmap(SIDE, SIDE);
@@ -41,8 +42,8 @@ static rdz_minutiae minutiae_of(ridgez_bitmap print)
     cr_assert_not(rdz_ridge_map_create(&map, &print));
     cr_assert_not(rdz_find_minutiae(&map, &found));
     for (int i = 0; i < found.count; i++) {
-        found.at[i].x += (float)map.window.left;
-        found.at[i].y += (float)map.window.top;
+        found.list[i].at.x += (float)map.window.left;
+        found.list[i].at.y += (float)map.window.top;
     }
     rdz_ridge_map_free(&map);
     ridgez_bitmap_free(&print);
@@ -111,9 +112,10 @@ Test(minutiae, have_the_place_direction_and_type_drawn)
         rdz_minutiae found = minutiae_of(
             ridge_disc(M_PI / 2, 9, leftwards ? -1 : 1, M_PI * (leftwards != bifurcation)));
         cr_assert_eq(found.count, 1);
-        cr_expect_lt(hypotf(found.at->x - MIDDLE, found.at->y - MIDDLE), 3);
-        cr_expect_lt(abs(rdz_turn_signed(found.at->direction - leftwards * RDZ_HALF_TURN)), 8);
-        cr_expect_eq(found.at->bifurcation, bifurcation);
+        const rdz_minutia *minutia = &found.list[0];
+        cr_expect_lt(hypotf(minutia->at.x - MIDDLE, minutia->at.y - MIDDLE), 3);
+        cr_expect_lt(abs(rdz_turn_signed(minutia->direction - leftwards * RDZ_HALF_TURN)), 8);
+        cr_expect_eq(minutia->bifurcation, bifurcation);
     }
 }
 

@@ -1,0 +1,64 @@
+/* Seeds, the poses that are worth tracking, and the three ways to find them: step 2 in align.c.
+ *
+ * Each way searches all angles. None of them depends on the prints' polarity, or finds it out. */
+#ifndef RDZ_SEEDS_H
+#define RDZ_SEEDS_H
+
+#include "lib/align/print.h"
+
+/* A candidate pose from Y to X. Skin stretches, so it is trusted only near one point of X. */
+typedef struct {
+    ridgez_pose pose;
+    rdz_point anchor; /* that point */
+    float merit;      /* orders the seeds of one list; a good seed has about 1 */
+    bool negated;     /* the polarity in which to track it, which the search sets */
+} rdz_seed;
+
+enum {
+    RDZ_MAX_SEEDS = 160
+};
+
+/* The best `capacity` of the seeds that were offered, by falling merit. */
+typedef struct {
+    int capacity, count;
+    rdz_seed list[RDZ_MAX_SEEDS];
+} rdz_seeds;
+
+static inline bool rdz_seeds_would_keep(const rdz_seeds *seeds, float merit)
+{
+    return seeds->count < seeds->capacity || merit > seeds->list[seeds->count - 1].merit;
+}
+
+static inline void rdz_seeds_offer(rdz_seeds *seeds, const rdz_seed *seed)
+{
+    if (!rdz_seeds_would_keep(seeds, seed->merit))
+        return;
+    if (seeds->count < seeds->capacity)
+        seeds->count++;
+    int slot = seeds->count - 1;
+    for (; slot > 0 && seeds->list[slot - 1].merit < seed->merit; slot--)
+        seeds->list[slot] = seeds->list[slot - 1];
+    seeds->list[slot] = *seed;
+}
+
+/* The factors by which each axis of Y's window is scaled to match X's. */
+typedef struct {
+    double x, y;
+} rdz_scales;
+
+/* Offers the pairs of minutiae whose neighbourhoods are most alike. This is the cheapest way, and
+ * it finds most mates. */
+ridgez_status rdz_seed_by_minutiae(const ridgez_print *x, const ridgez_print *y, rdz_scales scales,
+                                   rdz_seeds *seeds);
+
+/* Offers the positions at which a disc of one print has the flow and the ridges of the other. This
+ * needs no minutiae. */
+void rdz_seed_by_ridges(const ridgez_print *x, const ridgez_print *y, rdz_scales scales,
+                        rdz_seeds *seeds);
+
+/* Offers the poses under which the two sets of minutiae are likeliest. This needs no known scales,
+ * and tries all that the ridge periods allow. */
+ridgez_status rdz_seed_by_likelihood(const ridgez_print *x, const ridgez_print *y,
+                                     rdz_seeds *seeds);
+
+#endif
