@@ -1,4 +1,4 @@
-/* What a crop costs under a model. */
+/* Measures a crop by the network's log loss, or by coding it. */
 #include "tools/lab/paper/cost.h"
 
 #include "tools/lab/paper/view.h"
@@ -7,10 +7,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* `costs` are of the pixels that count, in their order. */
+/* `costs` has an entry for each pixel that counts, and `each` gets one for every pixel. */
 static void spread_costs(const crop_view *view, const float *costs, float *each)
 {
-    uint32_t first = (uint32_t)view->margin, end = view->pixels.width - first;
+    uint32_t first = (uint32_t)view->margin;
+    uint32_t end = view->pixels.width - first;
     for (uint32_t y = first; y < end; y++)
         for (uint32_t x = first; x < end; x++)
             *each++ = ridgez_bitmap_get(&view->counted, x, y) ? *costs++ : NAN;
@@ -21,10 +22,7 @@ static ridgez_status run_network(const network *net, const example_pool *pool, f
     backprop work;
     if (!backprop_create(&work, net))
         return RIDGEZ_ERROR_MEMORY;
-    for (size_t first = 0; first < pool->count; first += SLICE) {
-        backprop_forward(&work, net->parameters, pool, first, &(loss){0});
-        memcpy(costs + first, work.costs, sizeof work.costs);
-    }
+    backprop_measure(&work, net->parameters, pool, costs);
     backprop_free(&work);
     return RIDGEZ_OK;
 }
@@ -35,17 +33,20 @@ ridgez_status crop_estimate(const paper_set *set, const crop *cut, const paper_m
     crop_view view;
     example_pool pool = {0};
     ridgez_status status = view_create(&view, set, cut, &model->design, FREE_MAP, deform);
-    /* The last slice is made up with copies of the first example. */
-    size_t filled = 0, count = (ridgez_bitmap_count_ink(&view.counted) / SLICE + 1) * SLICE;
+    /* A pool is whole slices. Its unfilled places repeat the first example, and are not summed. */
+    size_t filled = 0;
+    size_t count = (ridgez_bitmap_count_ink(&view.counted) / SLICE + 1) * SLICE;
     float *costs = calloc(count, sizeof *costs);
-    if (!status && (!costs || !examples_create(&pool, &model->net.shape,
-                                               recipe_extra_inputs(&model->design), count)))
+    unsigned extra_inputs = recipe_extra_inputs(&model->design);
+    if (!status && !costs)
+        status = RIDGEZ_ERROR_MEMORY;
+    if (!status && !examples_create(&pool, &model->net.shape, extra_inputs, count))
         status = RIDGEZ_ERROR_MEMORY;
     if (!status)
         status = view_examples(&view, &pool, &filled, NULL);
     if (!status)
         status = run_network(&model->net, &pool, costs);
-    *cost = (crop_cost){0, (double)filled};
+    *cost = (crop_cost){.pixels = (double)filled};
     for (size_t i = 0; !status && i < filled; i++)
         cost->bits += costs[i];
     if (!status && each)
@@ -86,7 +87,7 @@ ridgez_status crop_stream(const paper_set *set, const crop *cut, const ridgez_op
         status = ridgez_measure(stream->data, stream->size, &own, &decoded, parts);
     if (!status && !ridgez_same_pixels(&image, &decoded))
         status = RIDGEZ_ERROR_DAMAGED;
-    *cost = (crop_cost){8 * (double)stream->size, counted_pixels(set, cut)};
+    *cost = (crop_cost){.bits = 8 * (double)stream->size, .pixels = counted_pixels(set, cut)};
     ridgez_image_free(&decoded);
     ridgez_image_free(&image);
     return status;

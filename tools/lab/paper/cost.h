@@ -1,4 +1,8 @@
-/* What a crop costs under a model: by the paper's protocol, and as a stream. */
+/* Measures what a crop costs under a model, in two ways.
+ *
+ * The paper's protocol sums the model's log loss, and charges nothing for the orientation map or
+ * the pixels around the crop, so it gives an estimate. A stream pays for all that its decoder
+ * needs, so its size is a bound. */
 #ifndef PAPER_COST_H
 #define PAPER_COST_H
 
@@ -15,8 +19,8 @@ typedef struct {
 ridgez_status crop_estimate(const paper_set *set, const crop *cut, const paper_model *model,
                             int32_t deform, crop_cost *cost, float *each);
 
-/* Codes the crop alone, or at its pose given the whole of Y if the options' model is a channel, and
- * decodes and compares it. The cost is the whole stream's. */
+/* Codes the crop, and checks that it decodes. If the options' model is a channel, the whole of Y is
+ * its reference, at the crop's pose. The cost is the whole stream's. */
 ridgez_status crop_stream(const paper_set *set, const crop *cut, const ridgez_options *options,
                           crop_cost *cost, ridgez_cost *parts, ridgez_buffer *stream);
 

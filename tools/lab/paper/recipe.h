@@ -1,13 +1,19 @@
-/* The paper's models, and the variants that test its protocol. */
+/* Describes the paper's models, and the variants that test its protocol. The paper is that of
+ * Yankov et al., whose entropy study `ridgez-lab study` repeats.
+ *
+ * Each model predicts one pixel from a causal context: the rows above it and the pixels to its
+ * left, out to a radius. As in the paper, X is the print being predicted and Y is its reference. A
+ * channel model also sees a window of Y, which a deformation search may first shift to where Y best
+ * matches X. */
 #ifndef PAPER_RECIPE_H
 #define PAPER_RECIPE_H
 
 #include "codec/bilevel/context/shape.h"
 
 enum {
-    KIND_LUT,
-    KIND_LR,
-    KIND_NN
+    KIND_LUT, /* a look-up table */
+    KIND_LR,  /* a logistic regression */
+    KIND_NN   /* a network with one hidden layer */
 };
 
 /* How a model is told the ridge direction. */
@@ -38,15 +44,19 @@ enum {
     PAPER_MAX_LUT_RADIUS = 2,
     PAPER_WINDOW_RADIUS = 4,
     PAPER_DEFORM = 3,
-    PAPER_MAX_DEFORM = 5 /* a model with a search meets every reach from 1 to this alike */
+    PAPER_MAX_DEFORM = 5 /* a model with a search trains on every reach from 1 to this */
 };
 
-/* All are ints, so that two recipes compare as memory. */
+/* All members are ints, so that memcmp can compare two recipes. */
 typedef struct {
-    int kind, radius, map;
-    int turned; /* each crop is turned until its ridges lie level, as for the paper's table */
-    int channel, pairs;
-    int match_radius, match; /* of a channel's deformation search; a radius of 0 for none */
+    int kind;         /* a KIND_ value */
+    int radius;       /* of the context */
+    int map;          /* a MAP_ value */
+    int turned;       /* each crop is turned until its ridges lie level, as for the paper's table */
+    int channel;      /* it sees a reference */
+    int pairs;        /* a PAIRS_ value */
+    int match_radius; /* of the area that a channel's deformation search compares; 0 for none */
+    int match;        /* a MATCH_ value */
 } recipe;
 
 static inline int context_pixels(int radius)
@@ -54,7 +64,7 @@ static inline int context_pixels(int radius)
     return 2 * radius * (radius + 1);
 }
 
-/* Whether a model file can hold it, so that it can code streams. */
+/* Whether a model file can hold the model, so that it can code streams. */
 static inline bool recipe_has_file(const recipe *model)
 {
     return model->map != MAP_IN_CONTEXT && model->match == MATCH_CAUSAL;
@@ -62,14 +72,23 @@ static inline bool recipe_has_file(const recipe *model)
 
 static inline rdz_shape recipe_shape(const recipe *model)
 {
-    unsigned radius = (unsigned)model->radius, window = model->channel ? PAPER_WINDOW_RADIUS : 0;
-    unsigned flags = RDZ_SHAPE_BARE | (model->map == MAP_AT_PIXEL ? 0 : RDZ_SHAPE_NO_MAP) |
-                     (model->kind == KIND_LUT ? RDZ_SHAPE_TABLE : 0);
-    return (rdz_shape){1,    radius, radius, window, window, window, (unsigned)model->match_radius,
-                       flags};
+    unsigned window = model->channel ? PAPER_WINDOW_RADIUS : 0;
+    rdz_shape shape = {.step = 1,
+                       .rows = (unsigned)model->radius,
+                       .radius = (unsigned)model->radius,
+                       .window_above = window,
+                       .window_below = window,
+                       .window_side = window,
+                       .match_radius = (unsigned)model->match_radius,
+                       .flags = RDZ_SHAPE_BARE};
+    if (model->map != MAP_AT_PIXEL)
+        shape.flags |= RDZ_SHAPE_NO_MAP;
+    if (model->kind == KIND_LUT)
+        shape.flags |= RDZ_SHAPE_TABLE;
+    return shape;
 }
 
-/* The inputs that it has beyond those of its shape. */
+/* The inputs that a model has beyond those of its shape. */
 static inline unsigned recipe_extra_inputs(const recipe *model)
 {
     return model->map == MAP_IN_CONTEXT ? (unsigned)context_pixels(model->radius) : 0;

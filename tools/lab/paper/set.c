@@ -10,15 +10,17 @@
 
 /* These keep the number of pairs in proportion to the number of prints. */
 enum {
-    NEAR_IMPRESSIONS = 8,
-    NEAR_FINGERS = 5,
-    STRANGER_IMPRESSIONS = 3
+    NEAR_IMPRESSIONS = 8,    /* mates are fewer impressions apart than this, or one is the first */
+    NEAR_FINGERS = 5,        /* strangers are fewer fingers apart than this */
+    STRANGER_IMPRESSIONS = 3 /* of each test finger, those that are paired with strangers */
 };
 
 ridgez_status cut_square(const ridgez_bitmap *whole, square part, ridgez_bitmap *pixels)
 {
     /* Before the first row or column these wrap around, and so fall outside too. */
-    uint32_t left = (uint32_t)part.left, top = (uint32_t)part.top, side = (uint32_t)part.side;
+    uint32_t left = (uint32_t)part.left;
+    uint32_t top = (uint32_t)part.top;
+    uint32_t side = (uint32_t)part.side;
     ridgez_status status = rdz_bitmap_create(pixels, side, side);
     for (uint32_t y = 0; !status && y < side; y++)
         for (uint32_t x = 0; top + y < whole->height && x < side; x++)
@@ -27,7 +29,8 @@ ridgez_status cut_square(const ridgez_bitmap *whole, square part, ridgez_bitmap 
     return status;
 }
 
-static bool wanted(const paper_print *x, const paper_print *y)
+/* X comes before Y in the set, so X is no test print unless Y is one. */
+static bool is_wanted_pair(const paper_print *x, const paper_print *y)
 {
     if (x->finger == y->finger)
         return x->impression == 0 || y->impression - x->impression < NEAR_IMPRESSIONS;
@@ -41,16 +44,18 @@ bool paper_set_pair(paper_set *set)
 {
     const paper_print *prints = set->prints;
     for (size_t x = 0; x < set->count; x++)
-        for (size_t y = x + 1; y < set->count && prints[y].finger < prints[x].finger + NEAR_FINGERS;
-             y++) {
+        for (size_t y = x + 1; y < set->count; y++) {
+            if (prints[y].finger >= prints[x].finger + NEAR_FINGERS)
+                break;
+            if (!is_wanted_pair(prints + x, prints + y))
+                continue;
             bool mates = prints[x].finger == prints[y].finger;
             const paper_pair pair = {.x = x,
                                      .y = y,
                                      .kind = mates ? PAIRS_WHOLE : PAIRS_STRANGERS,
                                      .aligned = mates,
                                      .pose = {{1, 0, 0, 0, 1, 0}}};
-            if (wanted(prints + x, prints + y) &&
-                !ARRAY_APPEND(set->pairs, set->pair_count, set->pair_capacity, pair))
+            if (!ARRAY_APPEND(set->pairs, set->pair_count, set->pair_capacity, pair))
                 return fail_status(NULL, RIDGEZ_ERROR_MEMORY);
         }
     return true;
@@ -65,36 +70,50 @@ void paper_set_keep(paper_set *set, int kind)
     set->pair_count = kept;
 }
 
-/* Takes a pose between the pair's parts to one between the whole prints. It drops the scales, and
- * keeps the middle of the overlap in its place. */
-static rdz_affine make_rigid(const paper_set *set, const paper_pair *pair, ridgez_pose pose)
+/* The centroid, in X, of the pair's overlap. X's centre counts as one more point, in case there is
+ * no overlap. */
+static rdz_point middle_of_overlap(const paper_set *set, const paper_pair *pair,
+                                   const rdz_affine *to_y)
 {
     const uint32_t stride = 4;
-    const paper_print *x = set->prints + pair->x, *y = set->prints + pair->y;
-    rdz_pose_pin(&pose, (rdz_point){(float)pair->y_part.left, (float)pair->y_part.top},
-                 (rdz_point){(float)(pose.shift_x + pair->x_part.left),
-                             (float)(pose.shift_y + pair->x_part.top)});
-    rdz_affine to_y = rdz_affine_invert(rdz_pose_affine(&pose));
-    double sum_x = x->area.width / 2.0, sum_y = x->area.height / 2.0, count = 1;
-    for (uint32_t row = 0; row < x->area.height; row += stride)
-        for (uint32_t column = 0; column < x->area.width; column += stride) {
-            rdz_point at = {(float)column, (float)row}, there = rdz_affine_apply(&to_y, at);
-            if (ink_near(&x->area, at) && square_holds(pair->x_part, at) &&
-                ink_near(&y->area, there) && square_holds(pair->y_part, there)) {
+    const ridgez_bitmap *x_area = &set->prints[pair->x].area;
+    const ridgez_bitmap *y_area = &set->prints[pair->y].area;
+    double sum_x = x_area->width / 2.0;
+    double sum_y = x_area->height / 2.0;
+    double count = 1;
+    for (uint32_t row = 0; row < x_area->height; row += stride)
+        for (uint32_t column = 0; column < x_area->width; column += stride) {
+            rdz_point at = {(float)column, (float)row};
+            rdz_point there = rdz_affine_apply(to_y, at);
+            if (ink_near(x_area, at) && square_holds(pair->x_part, at) && ink_near(y_area, there) &&
+                square_holds(pair->y_part, there)) {
                 sum_x += column;
                 sum_y += row;
                 count++;
             }
         }
-    rdz_point middle = {(float)(sum_x / count), (float)(sum_y / count)};
-    pose.scale_x = pose.scale_y = x->ppi / y->ppi;
+    return (rdz_point){(float)(sum_x / count), (float)(sum_y / count)};
+}
+
+/* Turns a pose between the pair's parts into one between the whole prints. The paper's alignment
+ * does not stretch, so the scales that were found are dropped, around the middle of the overlap. */
+static rdz_affine make_rigid(const paper_set *set, const paper_pair *pair, ridgez_pose pose)
+{
+    rdz_point y_corner = {(float)pair->y_part.left, (float)pair->y_part.top};
+    rdz_point its_place = {(float)(pose.shift_x + pair->x_part.left),
+                           (float)(pose.shift_y + pair->x_part.top)};
+    rdz_pose_pin(&pose, y_corner, its_place);
+    rdz_affine to_y = rdz_affine_invert(rdz_pose_affine(&pose));
+    rdz_point middle = middle_of_overlap(set, pair, &to_y);
+    pose.scale_x = set->prints[pair->x].ppi / set->prints[pair->y].ppi;
+    pose.scale_y = pose.scale_x;
     rdz_pose_pin(&pose, rdz_affine_apply(&to_y, middle), middle);
     return rdz_pose_affine(&pose);
 }
 
 typedef struct {
     const paper_set *set;
-    ridgez_print **whole;
+    ridgez_print **whole; /* each print, analysed once for all its pairs */
 } aligner;
 
 static bool analyse_whole(void *context, size_t index, void *result)
@@ -123,14 +142,16 @@ static bool align(void *context, size_t index, void *result)
     ridgez_alignment *found = result;
     ridgez_print *x = NULL, *y = NULL;
     ridgez_status status = RIDGEZ_OK;
-    if (pair->kind == PAIRS_CROPPED) {
+    bool cropped = pair->kind == PAIRS_CROPPED;
+    if (cropped) {
         status = analyse_part(prints + pair->x, pair->x_part, &x);
         if (!status)
             status = analyse_part(prints + pair->y, pair->y_part, &y);
     }
-    if (!status)
-        status =
-            ridgez_align(x ? x : self->whole[pair->x], y ? y : self->whole[pair->y], NULL, found);
+    if (!status && cropped)
+        status = ridgez_align(x, y, NULL, found);
+    else if (!status)
+        status = ridgez_align(self->whole[pair->x], self->whole[pair->y], NULL, found);
     if (!status) {
         pair->score = found->score;
         pair->aligned = found->aligned && !found->negated; /* the paper's channel inverts nothing */
@@ -146,10 +167,18 @@ bool paper_set_align(paper_set *set, int threads)
     aligner self = {set, (ridgez_print **)calloc(set->count, sizeof(ridgez_print *))};
     if (!self.whole)
         return fail_status(NULL, RIDGEZ_ERROR_MEMORY);
-    bool good =
-        jobs_run(&(job_list){set->count, threads, "analysing", &self, 0, analyse_whole, NULL}) &&
-        jobs_run(&(job_list){set->pair_count, threads, "aligning", &self, sizeof(ridgez_alignment),
-                             align, NULL});
+    const job_list analysing = {.count = set->count,
+                                .threads = threads,
+                                .label = "analysing",
+                                .context = &self,
+                                .work = analyse_whole};
+    const job_list aligning = {.count = set->pair_count,
+                               .threads = threads,
+                               .label = "aligning",
+                               .context = &self,
+                               .result_size = sizeof(ridgez_alignment),
+                               .work = align};
+    bool good = jobs_run(&analysing) && jobs_run(&aligning);
     for (size_t i = 0; i < set->count; i++)
         ridgez_print_free(self.whole[i]);
     free((void *)self.whole);

@@ -1,9 +1,8 @@
-/* A crop as a model meets it. */
+/* Gathers what a model is told about a crop, and walks over the crop to make examples. */
 #include "tools/lab/paper/view.h"
 
 #include "lib/base/bitmap.h"
 #include "lib/print/flow.h"
-#include "tools/lab/paper/search.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,13 +11,15 @@
 enum {
     MARGIN = 12, /* holds the widest context, and the window after a search */
     FREE_CELL_BITS = 2,
-    THINNING = 4, /* one pixel in this many trains */
-    HALF_TURN = 180
+    THINNING = 4,   /* one pixel in this many trains */
+    HALF_TURN = 180 /* degrees */
 };
 
 _Static_assert(1 << FREE_CELL_BITS == RDZ_FLOW_CELL, "the free map has the flow's cells");
 
-static const float EDGE_SIGMA = 1, FLOW_SIGMA = 5;
+/* The blurs, in pixels, of the picture before its gradients are taken, and of their directions. */
+static const float EDGE_SIGMA = 1;
+static const float FLOW_SIGMA = 5;
 
 static ridgez_status estimate_free_map(crop_view *view)
 {
@@ -33,6 +34,7 @@ static ridgez_status estimate_free_map(crop_view *view)
         status =
             rdz_omap_create(&view->map, view->pixels.width, view->pixels.height, FREE_CELL_BITS);
     for (size_t i = 0; !status && i < rdz_plane_count(&flow.normal); i++) {
+        /* The ridges run a quarter turn from the normal. */
         long along = lround((flow.normal.values[i] / M_PI + 0.5) * RDZ_OMAP_ANGLES);
         view->map.angles[i] = (uint8_t)(along % RDZ_OMAP_ANGLES);
     }
@@ -41,7 +43,8 @@ static ridgez_status estimate_free_map(crop_view *view)
     return status;
 }
 
-/* The direction along the ridges is square to the gradients, whose doubled angles are averaged. */
+/* The ridges run square to the gradients. The gradients on a ridge's two sides are opposite, so
+ * their angles are doubled before they are averaged. */
 static ridgez_status estimate_degrees(crop_view *view)
 {
     rdz_plane picture = {0}, cosines = {0}, sines = {0};
@@ -56,7 +59,8 @@ static ridgez_status estimate_degrees(crop_view *view)
     for (int y = 1; !status && y < picture.height - 1; y++)
         for (int x = 1; x < width - 1; x++) {
             const float *at = rdz_plane_row(&picture, y) + x;
-            float across = at[1] - at[-1], down = at[width] - at[-width];
+            float across = at[1] - at[-1];
+            float down = at[width] - at[-width];
             rdz_plane_row(&cosines, y)[x] = across * across - down * down;
             rdz_plane_row(&sines, y)[x] = 2 * across * down;
         }
@@ -64,8 +68,10 @@ static ridgez_status estimate_degrees(crop_view *view)
         status = rdz_plane_blur(&cosines, FLOW_SIGMA);
     if (!status)
         status = rdz_plane_blur(&sines, FLOW_SIGMA);
-    if (!status && !(view->degrees = malloc(rdz_plane_count(&picture))))
-        status = RIDGEZ_ERROR_MEMORY;
+    if (!status) {
+        view->degrees = malloc(rdz_plane_count(&picture));
+        status = view->degrees ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
+    }
     for (size_t i = 0; !status && i < rdz_plane_count(&picture); i++) {
         float turns = atan2f(sines.values[i], cosines.values[i]) / (2 * (float)M_PI) + 0.5F;
         view->degrees[i] = (uint8_t)(1 + (int)(turns * HALF_TURN) % HALF_TURN);
@@ -76,6 +82,7 @@ static ridgez_status estimate_degrees(crop_view *view)
     return status;
 }
 
+/* The mean direction of the ridges within the margin, in radians. */
 static double mean_direction(const rdz_omap *map)
 {
     const int32_t margin = MARGIN >> FREE_CELL_BITS;
@@ -89,9 +96,12 @@ static double mean_direction(const rdz_omap *map)
     return atan2(y, x) / 2;
 }
 
+/* Whether the print is ink at a point between its pixels, by bilinear interpolation. */
 static bool ink_between(const ridgez_bitmap *print, rdz_point at)
 {
-    float left = floorf(at.x), top = floorf(at.y), ink = 0;
+    float left = floorf(at.x);
+    float top = floorf(at.y);
+    float ink = 0;
     for (int corner = 0; corner < 4; corner++) {
         rdz_point pixel = {left + (float)(corner & 1), top + (float)(corner >> 1)};
         if (ink_near(print, pixel))
@@ -100,8 +110,9 @@ static bool ink_between(const ridgez_bitmap *print, rdz_point at)
     return ink > 0.5F;
 }
 
-/* Corners that swing out of the finger do not count, or blank paper would lower the estimate. */
-static void turn_level(crop_view *view, const paper_print *print, const crop *cut)
+/* Cuts the pixels anew, turned so that the ridges run horizontally. Corners that swing out of the
+ * finger do not count, or blank paper would lower the estimate. */
+static void turn_horizontal(crop_view *view, const paper_print *print, const crop *cut)
 {
     uint32_t side = view->pixels.width;
     float middle = (float)cut->side / 2;
@@ -133,37 +144,39 @@ static ridgez_status mark_counted(crop_view *view, const paper_set *set, const c
 static ridgez_status add_reference(crop_view *view, const paper_set *set, const crop *cut,
                                    int32_t deform)
 {
-    const ridgez_bitmap *given = &set->prints[cut->y].bitmap;
+    const ridgez_bitmap *y = &set->prints[cut->y].bitmap;
     rdz_affine pose = crop_pose(cut, view->margin);
     rdz_warp warp;
-    ridgez_status status = rdz_matrix_warp(pose.m, &view->pixels, given, &warp);
+    ridgez_status status = rdz_matrix_warp(pose.m, &view->pixels, y, &warp);
     if (!status)
-        status = rdz_reference_warp(&view->reference, view->pixels.width, view->pixels.height,
-                                    &warp, given);
+        status =
+            rdz_reference_warp(&view->reference, view->pixels.width, view->pixels.height, &warp, y);
     if (status || !deform)
         return status;
     view->shifts = calloc(rdz_bitmap_pixels(&view->pixels), sizeof *view->shifts);
-    return view->shifts
-               ? search_shifts(&view->pixels, &view->reference, &view->model, deform, view->shifts)
-               : RIDGEZ_ERROR_MEMORY;
+    if (!view->shifts)
+        return RIDGEZ_ERROR_MEMORY;
+    return search_shifts(&view->pixels, &view->reference, &view->model, deform, view->shifts);
 }
 
 ridgez_status view_create(crop_view *view, const paper_set *set, const crop *cut,
                           const recipe *model, int cell_bits, int32_t deform)
 {
-    bool paid = cell_bits != FREE_MAP;
-    *view = (crop_view){.model = *model, .margin = paid ? 0 : MARGIN};
+    bool as_stream = cell_bits != FREE_MAP;
+    *view = (crop_view){.model = *model, .margin = as_stream ? 0 : MARGIN};
     ridgez_status status = crop_cut(set, cut, view->margin, &view->pixels);
     if (!status)
-        status = mark_counted(view, set, cut, paid);
+        status = mark_counted(view, set, cut, as_stream);
     if (!status && (model->turned || model->map == MAP_AT_PIXEL))
-        status = paid ? rdz_omap_estimate(&view->map, &view->pixels, (unsigned)cell_bits)
-                      : estimate_free_map(view);
+        status = as_stream ? rdz_omap_estimate(&view->map, &view->pixels, (unsigned)cell_bits)
+                           : estimate_free_map(view);
     if (!status && model->map == MAP_IN_CONTEXT)
         status = estimate_degrees(view);
     if (!status && model->turned)
-        turn_level(view, set->prints + cut->x, cut);
-    return !status && model->channel ? add_reference(view, set, cut, deform) : status;
+        turn_horizontal(view, set->prints + cut->x, cut);
+    if (!status && model->channel)
+        status = add_reference(view, set, cut, deform);
+    return status;
 }
 
 void view_free(crop_view *view)
@@ -176,48 +189,74 @@ void view_free(crop_view *view)
     free(view->shifts);
 }
 
-/* What follows a plain model's inputs: Y's window as a bare channel has it, and then the map of the
- * context. */
-static void put_inputs(const crop_view *view, ptrdiff_t x, ptrdiff_t y, uint8_t *inputs)
+/* Writes a channel's features as the codec has them for a bare shape: neutral match features, and
+ * then Y's window around the pixel. Returns their end. */
+static uint8_t *put_window(const crop_view *view, ptrdiff_t x, ptrdiff_t y, uint8_t *features)
 {
-    const ptrdiff_t width = (ptrdiff_t)view->pixels.width, radius = view->model.radius;
-    if (view->model.channel) {
-        const ptrdiff_t reach = PAPER_WINDOW_RADIUS, stride = view->reference.stride;
-        const uint8_t *middle = view->reference.grey + y * stride + x;
-        middle += view->shifts ? view->shifts[y * width + x] : 0;
-        memset(inputs, RDZ_MID_INPUT, RDZ_MATCH_FEATURES);
-        inputs += RDZ_MATCH_FEATURES;
-        for (ptrdiff_t row = -reach; row <= reach; row++, inputs += 2 * reach + 1)
-            memcpy(inputs, middle + row * stride - reach, (size_t)(2 * reach + 1));
-    }
-    for (ptrdiff_t row = -radius; view->degrees && row <= 0; row++, inputs += 2 * radius + 1)
-        memcpy(inputs, view->degrees + (y + row) * width + x - radius,
-               (size_t)(row ? 2 * radius + 1 : radius));
+    const ptrdiff_t radius = PAPER_WINDOW_RADIUS;
+    const size_t side = 2 * PAPER_WINDOW_RADIUS + 1;
+    const ptrdiff_t stride = view->reference.stride;
+    const uint8_t *middle = view->reference.grey + y * stride + x;
+    if (view->shifts)
+        middle += view->shifts[y * (ptrdiff_t)view->pixels.width + x];
+    memset(features, RDZ_MID_INPUT, RDZ_MATCH_FEATURES);
+    features += RDZ_MATCH_FEATURES;
+    for (ptrdiff_t row = -radius; row <= radius; row++, features += side)
+        memcpy(features, middle + row * stride - radius, side);
+    return features;
 }
 
+/* Writes the direction at each pixel of the causal context. */
+static void put_degrees(const crop_view *view, ptrdiff_t x, ptrdiff_t y, uint8_t *features)
+{
+    const ptrdiff_t width = (ptrdiff_t)view->pixels.width;
+    const ptrdiff_t radius = view->model.radius;
+    for (ptrdiff_t row = -radius; row <= 0; row++) {
+        size_t count = (size_t)(row < 0 ? 2 * radius + 1 : radius);
+        memcpy(features, view->degrees + (y + row) * width + x - radius, count);
+        features += count;
+    }
+}
+
+static void add_example(const crop_view *view, example_pool *pool, size_t index,
+                        const rdz_walk *walk, rdz_cursor at, unsigned pixel, rdz_random *random)
+{
+    ptrdiff_t x = (ptrdiff_t)at.x;
+    ptrdiff_t y = (ptrdiff_t)walk->y;
+    uint8_t *features = examples_add(pool, index, walk, at, pixel, random);
+    features += rdz_shape_plain_features(&walk->shape);
+    if (view->model.channel)
+        features = put_window(view, x, y, features);
+    if (view->degrees)
+        put_degrees(view, x, y, features);
+}
+
+/* The walk is that of a plain model, even for a channel, since the view has done its own search. */
 ridgez_status view_examples(const crop_view *view, example_pool *pool, size_t *filled,
                             rdz_random *random)
 {
     recipe plain = view->model;
-    plain.channel = plain.match_radius = 0;
+    plain.channel = false;
+    plain.match_radius = 0;
     const rdz_shape shape = recipe_shape(&plain);
     const rdz_scene scene = {.width = view->pixels.width,
                              .height = view->pixels.height - (uint32_t)view->margin,
                              .map = &view->map};
     rdz_walk walk;
     ridgez_status status = rdz_walk_start(&walk, &shape, &scene);
-    for (; !status && walk.y < scene.height && *filled < pool->count; rdz_walk_next_row(&walk)) {
+    while (!status && walk.y < scene.height && *filled < pool->count) {
         uint32_t phase = random ? rdz_random_below(random, THINNING) : 0;
-        for (rdz_cursor at = rdz_walk_row_start(&walk); at.x < scene.width;) {
+        rdz_cursor at = rdz_walk_row_start(&walk);
+        while (at.x < scene.width) {
             unsigned pixel = ridgez_bitmap_get(&view->pixels, at.x, walk.y);
-            if ((!random || at.x % THINNING == phase) && *filled < pool->count &&
-                ridgez_bitmap_get(&view->counted, at.x, walk.y)) {
-                uint8_t *inputs = examples_add(pool, (*filled)++, &walk, at, pixel, random);
-                put_inputs(view, (ptrdiff_t)at.x, (ptrdiff_t)walk.y,
-                           inputs + rdz_shape_plain_features(&shape));
+            bool taken = !random || at.x % THINNING == phase;
+            if (taken && *filled < pool->count && ridgez_bitmap_get(&view->counted, at.x, walk.y)) {
+                add_example(view, pool, *filled, &walk, at, pixel, random);
+                ++*filled;
             }
             rdz_walk_advance(&walk, &shape, &at, pixel, 1);
         }
+        rdz_walk_next_row(&walk);
     }
     rdz_walk_free(&walk);
     return status;

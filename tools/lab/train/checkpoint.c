@@ -1,4 +1,4 @@
-/* Work in progress on disk. */
+/* Reads and writes checkpoint files. */
 #include "tools/lab/train/checkpoint.h"
 
 #include "lib/base/bytes.h"
@@ -23,12 +23,15 @@ bool checkpoint_load(const checkpoint *state)
     for (int i = 0; i < CHECKPOINT_BLOCKS; i++)
         blocks[i] = rdz_get_bytes(&reader, state->blocks[i].size);
     uLong checksum = crc32_z(0, reader.data, reader.position);
-    bool good = rdz_get_uint(&reader, 4) == checksum && !reader.failed && run == state->run;
+    uint64_t stored_checksum = rdz_get_uint(&reader, 4);
+    bool good = !reader.failed && stored_checksum == checksum && run == state->run;
     for (int i = 0; good && i < CHECKPOINT_BLOCKS && state->blocks[i].size; i++)
         memcpy(state->blocks[i].data, blocks[i], state->blocks[i].size);
     input_free(&file);
-    return good || fail(state->path, "not a checkpoint of a run with these prints and options; "
-                                     "remove it to start afresh");
+    if (!good)
+        return fail(state->path, "not a checkpoint of a run with these prints and options; "
+                                 "remove it to start afresh");
+    return true;
 }
 
 bool checkpoint_save(const checkpoint *state)
@@ -42,8 +45,9 @@ bool checkpoint_save(const checkpoint *state)
     rdz_put_uint(&writer, crc32_z(0, writer.data, writer.size), 4);
     ridgez_buffer file;
     const output_rules rules = {.force = true, .unprotected = true, .only_file = true};
-    bool good = check_status(state->path, rdz_writer_finish(&writer, &file)) &&
-                output_save(state->path, &rules, file.data, file.size);
+    bool good = check_status(state->path, rdz_writer_finish(&writer, &file));
+    if (good)
+        good = output_save(state->path, &rules, file.data, file.size);
     ridgez_buffer_free(&file);
     return good;
 }

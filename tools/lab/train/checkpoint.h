@@ -1,4 +1,7 @@
-/* Work in progress on disk. It is for resuming on the same machine only. */
+/* Saves work in progress, so that an interrupted run can resume.
+ *
+ * The file holds the run's checksum, some blocks of memory as they are, and a CRC-32. It therefore
+ * suits only the machine and the build that wrote it. */
 #ifndef TRAIN_CHECKPOINT_H
 #define TRAIN_CHECKPOINT_H
 
@@ -12,11 +15,11 @@ enum {
 
 typedef struct {
     const char *path; /* NULL for none */
-    uint32_t run;     /* a checksum of all that decides the work's course */
+    uint32_t run;     /* a checksum of the inputs and options; another run's file is refused */
     struct {
         void *data;
         size_t size;
-    } blocks[CHECKPOINT_BLOCKS];
+    } blocks[CHECKPOINT_BLOCKS]; /* the unused ones come last, and have no size */
 } checkpoint;
 
 /* Leaves the blocks alone if there is no such file. */

@@ -1,4 +1,4 @@
-/* The first layer's bit inputs by table look-up. */
+/* Runs the first layer's bit inputs by table look-up; lookup.h has the idea. */
 #include "tools/lab/train/lookup.h"
 
 #include "tools/lab/train/matrix.h"
@@ -6,7 +6,8 @@
 #include <string.h>
 
 enum {
-    AHEAD = 4, /* examples to prefetch; the buffers run on past the last */
+    AHEAD = 4, /* examples to prefetch */
+    /* The spare row keeps the blank rows of all chunks from sharing one set of the cache. */
     TABLE_ROWS = CHUNK_VALUES + 1,
     VECTORS = 4,
     WIDTH = VECTORS * LANES /* units at a time, so that their tables stay in the cache */
@@ -19,6 +20,7 @@ typedef union {
 
 #define EACH_VECTOR _Pragma("GCC unroll 4") for (size_t v = 0; v < VECTORS; v++)
 
+/* One more row leaves room to align the tables. */
 size_t lookup_table_size(size_t chunks)
 {
     return (chunks * TABLE_ROWS + 1) * WIDTH;
@@ -26,7 +28,8 @@ size_t lookup_table_size(size_t chunks)
 
 static table_row *aligned_tables(const lookup *self)
 {
-    return (table_row *)(self->tables + -(uintptr_t)self->tables % RDZ_CACHE_LINE / sizeof(float));
+    size_t padding = -(uintptr_t)self->tables % RDZ_CACHE_LINE;
+    return (table_row *)(self->tables + padding / sizeof(float));
 }
 
 static size_t units_in_use(const lookup *self, size_t first)
@@ -34,7 +37,9 @@ static size_t units_in_use(const lookup *self, size_t first)
     return self->units - first < WIDTH ? self->units - first : WIDTH;
 }
 
-WIDEST static void fill_tables(const lookup *self, const float *weights, size_t used)
+/* Each bit doubles a chunk's table: the rows so far get a copy in which the bit is set and adds
+ * half its weight, and in the rows themselves it is clear and subtracts as much. */
+VECTORIZED static void fill_tables(const lookup *self, const float *weights, size_t used)
 {
     table_row *table = aligned_tables(self);
     for (size_t chunk = 0; chunk < self->chunks; chunk++, table += TABLE_ROWS) {
@@ -43,7 +48,8 @@ WIDEST static void fill_tables(const lookup *self, const float *weights, size_t 
             table_row half = {0};
             for (size_t unit = 0; unit < used; unit++)
                 half.units[unit] = weights[unit * self->inputs + chunk * CHUNK_BITS + bit] / 2;
-            for (size_t lower = 0, count = (size_t)1 << bit; lower < count; lower++)
+            size_t count = (size_t)1 << bit;
+            for (size_t lower = 0; lower < count; lower++)
                 EACH_VECTOR
                 {
                     table[count + lower].vectors[v] = table[lower].vectors[v] + half.vectors[v];
@@ -53,7 +59,8 @@ WIDEST static void fill_tables(const lookup *self, const float *weights, size_t 
     }
 }
 
-WIDEST static void add_rows(const lookup *self, float *sums, size_t used)
+/* Even and odd chunks have separate sums, so that one addition need not wait for the last. */
+VECTORIZED static void add_table_rows(const lookup *self, float *sums, size_t used)
 {
     const uint8_t *values = self->values;
     size_t chunks = self->chunks;
@@ -79,12 +86,13 @@ void lookup_forward(const lookup *self, const float *weights, float *sums)
 {
     for (size_t first = 0; first < self->units; first += WIDTH) {
         fill_tables(self, weights + first * self->inputs, units_in_use(self, first));
-        add_rows(self, sums + first, units_in_use(self, first));
+        add_table_rows(self, sums + first, units_in_use(self, first));
     }
 }
 
-/* Lanes past the last unit take in what follows it, and are never drained. */
-WIDEST static void spread_errors(const lookup *self, const float *errors)
+/* Adds each example's errors to the table rows that it looked up. Lanes past the last unit read
+ * whatever follows it, and drain_tables ignores them. */
+VECTORIZED static void spread_errors(const lookup *self, const float *errors)
 {
     const uint8_t *values = self->values;
     size_t chunks = self->chunks;
@@ -102,14 +110,16 @@ WIDEST static void spread_errors(const lookup *self, const float *errors)
     }
 }
 
-/* The reverse of fill_tables. */
-WIDEST static void drain_tables(const lookup *self, float scale, float *gradients, size_t used)
+/* Reverses fill_tables. A bit's gradient is half the errors where it was set, less half of those
+ * where it was clear. Adding the two halves of the table then removes that bit. */
+VECTORIZED static void drain_tables(const lookup *self, float scale, float *gradients, size_t used)
 {
     table_row *table = aligned_tables(self);
     for (size_t chunk = 0; chunk < self->chunks; chunk++, table += TABLE_ROWS)
         for (size_t bit = CHUNK_BITS; bit--;) {
             lanes sums[VECTORS] = {0};
-            for (size_t lower = 0, count = (size_t)1 << bit; lower < count; lower++)
+            size_t count = (size_t)1 << bit;
+            for (size_t lower = 0; lower < count; lower++)
                 EACH_VECTOR
                 {
                     sums[v] += table[count + lower].vectors[v] - table[lower].vectors[v];

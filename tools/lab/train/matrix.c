@@ -1,8 +1,9 @@
 /* Matrix products by OpenBLAS.
  *
  * When it is loaded, OpenBLAS starts a thread for each core. Each thread takes a large buffer, and
- * tries for ever if it cannot have one. So the library is loaded only to train, with the threads
- * that were asked for, and under a limit on memory there is one buffer, taken at once. */
+ * retries for ever if memory is short. So the library is loaded only to train, with the threads
+ * that were asked for. Under a limit on memory all products share one buffer, which is taken at the
+ * start, where a failure can still be reported. */
 #include "tools/lab/train/matrix.h"
 
 #include "tools/common/message.h"
@@ -29,8 +30,11 @@ static bool load_library(void)
     if (setenv("OPENBLAS_NUM_THREADS", "1", 1) != 0)
         return fail_errno(NULL, NULL);
     void *library = dlopen(OPENBLAS_SONAME, RTLD_NOW);
-    if (!library || !(sgemm = (__typeof__(sgemm))dlsym(library, "cblas_sgemm")) ||
-        !(set_threads = (__typeof__(set_threads))dlsym(library, "openblas_set_num_threads")))
+    if (library)
+        sgemm = (__typeof__(sgemm))dlsym(library, "cblas_sgemm");
+    if (sgemm)
+        set_threads = (__typeof__(set_threads))dlsym(library, "openblas_set_num_threads");
+    if (!set_threads)
         return fail(NULL, "cannot load OpenBLAS: %s", dlerror());
 #else
     sgemm = cblas_sgemm;
@@ -45,6 +49,7 @@ static bool is_limited(int resource)
     return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
 }
 
+/* Checks that the buffer fits, and runs a product so that OpenBLAS allocates it. */
 static bool take_buffer(void)
 {
     const int side = WARM_UP_SIDE;
@@ -57,7 +62,9 @@ static bool take_buffer(void)
         matrix_multiply(AS_IS, AS_IS, side, side, side, 1, matrices, side, matrices, side, 0,
                         matrices + size, side);
     free(matrices);
-    return fits || fail(NULL, "out of memory: OpenBLAS needs %d MiB", BUFFER_ROOM >> 20);
+    if (!fits)
+        return fail(NULL, "out of memory: OpenBLAS needs %d MiB", BUFFER_ROOM >> 20);
+    return true;
 }
 
 bool matrix_start(int threads)
@@ -66,7 +73,7 @@ bool matrix_start(int threads)
         return false;
     one_buffer = is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA);
     set_threads(one_buffer ? 1 : threads);
-    return !one_buffer || take_buffer();
+    return one_buffer ? take_buffer() : true;
 }
 
 void matrix_multiply(matrix_form a_form, matrix_form b_form, int rows, int columns, int depth,

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* Call it once, before any product. Each product then uses so many threads. */
+/* Loads OpenBLAS. Call it once, before any product. Each product then uses `threads` threads. */
 bool matrix_start(int threads);
 
 typedef enum {
@@ -12,17 +12,19 @@ typedef enum {
     TRANSPOSED
 } matrix_form;
 
-/* c = scale * a * b + kept * c, as BLAS's sgemm has it for matrices stored by rows. */
+/* c = scale * a * b + kept * c, as BLAS's sgemm has it for matrices stored by rows. After any
+ * transposing, a is `rows` by `depth`, and b is `depth` by `columns`. */
 void matrix_multiply(matrix_form a_form, matrix_form b_form, int rows, int columns, int depth,
                      float scale, const float *a, int a_stride, const float *b, int b_stride,
                      float kept, float *c, int c_stride);
 
-/* Each lane is computed on its own, so every clone gives the same result. Clones are chosen
- * before ThreadSanitizer has started, which crashes it. */
+/* Compiles a function both for AVX2 and for any CPU; the loader picks one. Each lane is computed on
+ * its own, so both give the same result. The loader picks before ThreadSanitizer has started, which
+ * crashes it, so such a build has only the plain one. */
 #if defined(HAVE_X86) && defined(__GLIBC__) && !defined(__SANITIZE_THREAD__)
-#define WIDEST __attribute__((target_clones("avx2", "default")))
+#define VECTORIZED __attribute__((target_clones("avx2", "default")))
 #else
-#define WIDEST
+#define VECTORIZED
 #endif
 
 enum {
@@ -30,5 +32,12 @@ enum {
 };
 
 typedef float lanes __attribute__((vector_size(LANES * sizeof(float)), aligned(4), may_alias));
+
+/* Compilers turn these comparisons into vector instructions, but not fminf and fmaxf. */
+static inline float clamp_float(float value, float low, float high)
+{
+    value = value < high ? value : high;
+    return value > low ? value : low;
+}
 
 #endif

@@ -1,13 +1,19 @@
 /* Updates the parameters: Muon for the hidden layers' weights, and Adam for the rest.
- * Neighbouring pixels are so alike that a plain gradient has few strong directions. Muon steps
- * equally far along all of them, and learns the same from fewer examples. */
+ *
+ * Neighbouring pixels are so alike that a layer's gradient has few strong directions, and plain
+ * descent learns the weak ones slowly. Muon replaces the gradient by the nearest orthogonal matrix,
+ * which steps equally far along all directions, and so learns the same from fewer examples. */
 #ifndef TRAIN_OPTIMIZER_H
 #define TRAIN_OPTIMIZER_H
 
 #include "tools/lab/train/network.h"
 
+enum {
+    OPTIMIZER_MOMENTS = 2 /* floats for each parameter that last from step to step */
+};
+
 typedef struct {
-    float *moments; /* the running means of the gradients, then of their squares */
+    float *moments; /* the running means of all the gradients, and then of their squares */
     float *scratch;
 } optimizer;
 

@@ -1,11 +1,10 @@
-/* Trains a network, in rounds that each draw a fresh pool of examples. */
+/* Trains one of the codec's bi-level models: its schedule, rounds, validation and checkpoints. */
 #include "tools/lab/train/trainer.h"
 
 #include "tools/common/message.h"
 #include "tools/common/progress.h"
 #include "tools/lab/train/checkpoint.h"
-#include "tools/lab/train/optimizer.h"
-#include "tools/lab/train/quantize.h"
+#include "tools/lab/train/descent.h"
 #include "tools/lab/train/split.h"
 
 #include <math.h>
@@ -17,23 +16,67 @@
 enum {
     POOL_EXAMPLES = 1 << 20,
     VALIDATION_EXAMPLES = 1 << 19,
-    REPORTS = 20
+    REPORTS = 20 /* a run validates this often, or once a round if it has fewer rounds */
 };
 
 /* Shares of the run. */
-static const double WARM_UP = 0.02, COOL_DOWN = 0.8, ROUNDED = 0.1;
+static const double WARM_UP = 0.02;  /* at the start, where the rate rises from zero */
+static const double COOL_DOWN = 0.8; /* at the end, where it falls to zero */
+static const double ROUNDED = 0.1;   /* at the end, where the rounded weights give the gradients */
 
 typedef struct {
     network *net;
     const schedule *plan;
     example_source source;
-    example_pool pool, validation;
-    backprop work;
-    optimizer optimizer;
-    float *rounded, *best;
-    uint64_t step;
+    example_pool pool, validation_pool;
+    descent descent;
+    float *kept; /* the parameters that the run would end with if it ended now */
+    validation_loss validation;
 } trainer;
 
+static step_settings next_step(const descent *self)
+{
+    double done = ((double)self->step + 0.5) / (double)self->plan.steps;
+    double ramp = fmin(done / WARM_UP, (1 - done) / COOL_DOWN);
+    return (step_settings){.rate = (float)(self->plan.peak_rate * fmin(1, ramp)),
+                           .rounded = done > 1 - ROUNDED};
+}
+
+static size_t parameter_bytes(const trainer *self)
+{
+    return self->net->size * sizeof(float);
+}
+
+/* Up to `most` examples in whole batches, and no more than the run will use. */
+static bool create_pool(const trainer *self, size_t most, example_pool *pool)
+{
+    size_t batch_size = (size_t)self->plan->batch_size;
+    size_t batches = most / batch_size;
+    if (batches > self->plan->steps)
+        batches = (size_t)self->plan->steps;
+    return examples_create(pool, &self->net->shape, 0, batches * batch_size);
+}
+
+static bool prepare(trainer *self)
+{
+    const descent_plan plan = {.steps = self->plan->steps,
+                               .batch_size = (size_t)self->plan->batch_size,
+                               .peak_rate = self->plan->rate,
+                               .next_step = next_step,
+                               .shows_progress = true};
+    self->kept = calloc(self->net->size, sizeof *self->kept);
+    if (!self->kept)
+        return fail_status(NULL, RIDGEZ_ERROR_MEMORY);
+    if (!descent_create(&self->descent, self->net, &plan) ||
+        !create_pool(self, POOL_EXAMPLES, &self->pool) ||
+        !create_pool(self, VALIDATION_EXAMPLES, &self->validation_pool))
+        return false;
+    example_source held_out = self->source;
+    held_out.held_out = true;
+    return examples_draw(&self->validation_pool, &held_out, 0);
+}
+
+/* A checksum of all that decides the run's course. The network must not have been trained yet. */
 static uint32_t identify_run(const trainer *self)
 {
     const schedule *plan = self->plan;
@@ -42,134 +85,105 @@ static uint32_t identify_run(const trainer *self)
                                 (uint64_t)(plan->rate * 1e12), pairs ? pairs->per_print : 0};
     uLong crc = crc32_z(0, (const Bytef *)numbers, sizeof numbers);
     crc = crc32_z(crc, (const Bytef *)&self->net->shape, sizeof self->net->shape);
-    crc = crc32_z(crc, (const Bytef *)self->net->parameters, self->net->size * sizeof(float));
+    crc = crc32_z(crc, (const Bytef *)self->net->parameters, parameter_bytes(self));
     return (uint32_t)crc ^ prints_checksum(self->source.prints);
 }
 
-/* Whole batches, no more than the run will use. */
-static size_t pool_size(const schedule *plan, size_t most)
+static checkpoint describe_checkpoint(trainer *self)
 {
-    size_t batches = most / (size_t)plan->batch_size;
-    return (batches < plan->steps ? batches : (size_t)plan->steps) * (size_t)plan->batch_size;
+    size_t bytes = parameter_bytes(self);
+    return (checkpoint){.path = self->plan->checkpoint,
+                        .run = identify_run(self),
+                        .blocks = {{&self->descent.step, sizeof self->descent.step},
+                                   {self->net->parameters, bytes},
+                                   {self->descent.optimizer.moments, OPTIMIZER_MOMENTS * bytes},
+                                   {self->kept, bytes},
+                                   {&self->validation, sizeof self->validation}}};
 }
 
-static bool prepare(trainer *self)
-{
-    const network *net = self->net;
-    example_source held_out = self->source;
-    held_out.held_out = true;
-    self->rounded = calloc(2 * net->size, sizeof *self->rounded);
-    self->best = self->rounded ? self->rounded + net->size : NULL;
-    return (self->rounded || fail_status(NULL, RIDGEZ_ERROR_MEMORY)) &&
-           backprop_create(&self->work, net) && optimizer_create(&self->optimizer, net) &&
-           examples_create(&self->pool, &net->shape, 0, pool_size(self->plan, POOL_EXAMPLES)) &&
-           examples_create(&self->validation, &net->shape, 0,
-                           pool_size(self->plan, VALIDATION_EXAMPLES)) &&
-           examples_draw(&self->validation, &held_out, 0);
-}
-
+/* Returns the cost on the held-out fingers. Keeps the parameters, unless earlier ones did better
+ * and the plan asks for the best. */
 static double validate(trainer *self)
 {
-    loss total = {0};
-    quantize_parameters(self->net, self->rounded);
-    for (size_t first = 0; first < self->validation.count; first += SLICE)
-        backprop_forward(&self->work, self->rounded, &self->validation, first, &total);
-    return total.bits / total.pixels;
+    uint64_t step = self->descent.step;
+    double cost = descent_validate(&self->descent, &self->validation_pool);
+    if (step == 0)
+        self->validation.initial = cost;
+    if (!self->plan->keep_best || step == 0 || cost < self->validation.final) {
+        self->validation.final = cost;
+        self->validation.step = step;
+        memcpy(self->kept, self->net->parameters, parameter_bytes(self));
+    }
+    return cost;
 }
 
-/* Near the end the gradients come from the rounded weights, so the others make up for them. */
-static void take_step(trainer *self, size_t first, loss *total)
+static uint64_t reports_due(const trainer *self)
 {
-    double steps = (double)self->plan->steps, done = ((double)self->step + 0.5) / steps;
-    const float *parameters = self->net->parameters;
-    if (done > 1 - ROUNDED) {
-        quantize_parameters(self->net, self->rounded);
-        parameters = self->rounded;
-    }
-    memset(self->work.gradients, 0, self->net->size * sizeof(float));
-    for (size_t offset = 0; offset < (size_t)self->plan->batch_size; offset += SLICE) {
-        backprop_forward(&self->work, parameters, &self->pool, first + offset, total);
-        backprop_backward(&self->work, parameters, 1 / (float)self->plan->batch_size);
-    }
-    double rate = self->plan->rate * fmin(1, fmin(done / WARM_UP, (1 - done) / COOL_DOWN));
-    optimizer_step(&self->optimizer, self->net, self->work.gradients, (float)rate, ++self->step);
-    progress_advance(1);
+    return self->descent.step * REPORTS / self->plan->steps;
 }
 
-static bool run_round(trainer *self, loss *total)
+static void report(const trainer *self, const loss *training, double validation)
 {
+    progress_hide();
+    printf("step %llu of %llu: training %.5f, validation %.5f bit/pixel\n",
+           (unsigned long long)self->descent.step, (unsigned long long)self->plan->steps,
+           training->bits / training->pixels, validation);
+    fflush(stdout);
+}
+
+/* `training` is the loss since the last report. */
+static bool run_round(trainer *self, const checkpoint *state, loss *training)
+{
+    /* A pool depends only on the seed and the step, so a resumed run draws the same ones. */
     rdz_random seeds = {self->plan->seed};
-    if (!examples_draw(&self->pool, &self->source, rdz_random_next(&seeds) ^ self->step))
+    if (!examples_draw(&self->pool, &self->source, rdz_random_next(&seeds) ^ self->descent.step))
         return false;
-    for (size_t first = 0; first < self->pool.count && self->step < self->plan->steps;
-         first += (size_t)self->plan->batch_size)
-        take_step(self, first, total);
+    uint64_t reported = reports_due(self);
+    descent_run(&self->descent, &self->pool, training);
+    bool due = reports_due(self) > reported;
+    double validation = due ? validate(self) : NAN;
+    if (!checkpoint_save(state))
+        return false;
+    if (due && !message_quiet) {
+        report(self, training, validation);
+        *training = (loss){0};
+    }
     return true;
 }
 
-/* Measures the network, and notes it as the one to end with unless an earlier one is to stay. */
-static double review(trainer *self, validation_loss *kept)
+static bool run(trainer *self)
 {
-    double now = validate(self);
-    if (!self->step)
-        kept->first = now;
-    if (!self->plan->keep_best || !self->step || now < kept->last) {
-        kept->last = now;
-        kept->step = self->step;
-        memcpy(self->best, self->net->parameters, self->net->size * sizeof(float));
-    }
-    return now;
-}
-
-static bool run(trainer *self, validation_loss *validation)
-{
-    const schedule *plan = self->plan;
-    size_t size = self->net->size * sizeof(float);
-    checkpoint state = {plan->checkpoint,
-                        identify_run(self),
-                        {{&self->step, sizeof self->step},
-                         {self->net->parameters, size},
-                         {self->optimizer.moments, 2 * size},
-                         {self->best, size},
-                         {validation, sizeof *validation}}};
-    *validation = (validation_loss){NAN, NAN, 0};
+    const checkpoint state = describe_checkpoint(self);
     if (!checkpoint_load(&state))
         return false;
-    if (self->step && !message_quiet)
-        printf("resuming at step %llu\n", (unsigned long long)self->step);
-    if (!self->step && plan->keep_best)
-        review(self, validation);
-    progress_begin("training", plan->steps - self->step);
+    uint64_t first_step = self->descent.step;
+    if (first_step > 0 && !message_quiet)
+        printf("resuming at step %llu\n", (unsigned long long)first_step);
+    if (first_step == 0 && self->plan->keep_best)
+        validate(self);
+
+    progress_begin("training", self->plan->steps - first_step);
+    loss training = {0};
     bool good = true;
-    for (loss training = {0}; good && self->step < plan->steps;) {
-        uint64_t reports = self->step * REPORTS / plan->steps;
-        good = run_round(self, &training);
-        bool due = good && self->step * REPORTS / plan->steps > reports;
-        double held_out = due ? review(self, validation) : NAN;
-        good = good && checkpoint_save(&state);
-        if (good && due && !message_quiet) {
-            progress_hide();
-            printf("step %llu of %llu: training %.5f, validation %.5f bit/pixel\n",
-                   (unsigned long long)self->step, (unsigned long long)plan->steps,
-                   training.bits / training.pixels, held_out);
-            fflush(stdout);
-            training = (loss){0};
-        }
-    }
+    while (good && self->descent.step < self->plan->steps)
+        good = run_round(self, &state, &training);
     progress_end();
-    memcpy(self->net->parameters, self->best, size);
+    memcpy(self->net->parameters, self->kept, parameter_bytes(self));
     return good;
 }
 
 bool train_network(network *net, const collection *prints, const pair_set *pairs,
                    const schedule *plan, validation_loss *validation)
 {
-    trainer self = {.net = net, .plan = plan, .source = {prints, pairs, false}};
-    bool good = prepare(&self) && run(&self, validation);
+    trainer self = {.net = net,
+                    .plan = plan,
+                    .source = {.prints = prints, .pairs = pairs},
+                    .validation = {.initial = NAN, .final = NAN}};
+    bool good = prepare(&self) && run(&self);
+    *validation = self.validation;
     examples_free(&self.pool);
-    examples_free(&self.validation);
-    backprop_free(&self.work);
-    optimizer_free(&self.optimizer);
-    free(self.rounded);
+    examples_free(&self.validation_pool);
+    descent_free(&self.descent);
+    free(self.kept);
     return good;
 }

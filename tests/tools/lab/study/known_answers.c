@@ -32,6 +32,7 @@ static bool happens(rdz_random *random, double chance)
     return rdz_random_between(random, 0, 1) < chance;
 }
 
+/* Makes a print by the law, or a noisy copy of `first` if there is one. All of it is finger. */
 static void draw(const source *law, rdz_random *random, const paper_print *first,
                  paper_print *print)
 {
@@ -41,10 +42,9 @@ static void draw(const source *law, rdz_random *random, const paper_print *first
         for (uint32_t x = 0; x < SIDE; x++) {
             bool above = law->chain && y && ridgez_bitmap_get(pixels, x, y - 1);
             above ^= law->parity && x && ridgez_bitmap_get(pixels, x - 1, y);
-            rdz_bitmap_set(pixels, x, y,
-                           first ? ridgez_bitmap_get(&first->bitmap, x, y) ^
-                                       happens(random, law->flip)
-                                 : above ^ happens(random, law->ink));
+            bool expected = first ? ridgez_bitmap_get(&first->bitmap, x, y) : above;
+            bool differs = happens(random, first ? law->flip : law->ink);
+            rdz_bitmap_set(pixels, x, y, expected ^ differs);
         }
     cr_assert(!rdz_bitmap_create(&print->area, SIDE, SIDE));
     rdz_bitmap_invert(&print->area);
@@ -59,9 +59,11 @@ static paper_set make_set(source law)
     for (size_t i = 0; i < PRINTS; i++) {
         bool tests = i / 2 >= FINGERS - TEST_FINGERS;
         set.prints[i] = (paper_print){.finger = i / 2, .impression = i % 2, .ppi = 1};
-        set.prints[i].role = tests ? ROLE_TEST : i ? ROLE_TRAINING : ROLE_VALIDATION;
-        draw(&law, &random, law.flip && i % 2 ? set.prints + i - 1 : NULL, set.prints + i);
+        set.prints[i].role = tests ? ROLE_TEST : ROLE_TRAINING;
+        bool copies = law.flip && i % 2;
+        draw(&law, &random, copies ? set.prints + i - 1 : NULL, set.prints + i);
     }
+    set.prints[0].role = ROLE_VALIDATION;
     cr_assert(paper_set_pair(&set));
     return set;
 }
@@ -77,7 +79,8 @@ static paper_model train(const paper_set *set, recipe design)
  * leaves out a rim, which has the context of the rest. */
 static reading measure(const paper_set *set, const paper_model *model, method by, int deform)
 {
-    const int32_t rim = by == BY_ESTIMATE ? 48 : 0, side = SIDE - 2 * rim;
+    const int32_t rim = by == BY_ESTIMATE ? 48 : 0;
+    const int32_t side = SIDE - 2 * rim;
     crop crops[TEST_FINGERS];
     for (size_t i = 0; i < TEST_FINGERS; i++) {
         size_t x = PRINTS - 2 * (i + 1);
@@ -99,7 +102,8 @@ static reading measure(const paper_set *set, const paper_model *model, method by
 static void check_entropy(const paper_set *set, recipe design, double truth)
 {
     paper_model model = train(set, design);
-    for (method by = BY_ESTIMATE; by <= (design.turned ? BY_ESTIMATE : BY_STREAMS); by++) {
+    method last = design.turned ? BY_ESTIMATE : BY_STREAMS; /* no stream has turned crops */
+    for (method by = BY_ESTIMATE; by <= last; by++) {
         reading cost = measure(set, &model, by, 0);
         cr_expect(cost.value <= 1.03 * truth && cost.high >= 0.997 * truth,
                   "kind %d, radius %d, method %d: %f for %f", design.kind, design.radius, by,
@@ -157,7 +161,8 @@ Test(known_answers, turning_helps_the_table)
 static void check_mutual(double flip, double tolerance)
 {
     paper_set set = make_set((source){.ink = 0.5, .flip = flip});
-    paper_model plain = train(&set, BEST_MODEL), channel = train(&set, CHANNEL_MODEL(0));
+    paper_model plain = train(&set, BEST_MODEL);
+    paper_model channel = train(&set, CHANNEL_MODEL(0));
     for (method by = BY_ESTIMATE; by <= BY_STREAMS; by++) {
         double mutual = measure(&set, &plain, by, 0).value - measure(&set, &channel, by, 0).value;
         cr_expect_float_eq(mutual, 1 - binary_entropy(flip), tolerance, "method %d gives %f", by,

@@ -38,8 +38,8 @@ Test(crops, lie_on_the_finger)
         crop cut = crop_of_print(0, 120);
         cr_assert(!crop_place(&set, &cut, &random));
         cr_expect(cut.top >= 0 && cut.top <= 80);
-        leftmost = cut.left < leftmost ? cut.left : leftmost;
-        rightmost = cut.left > rightmost ? cut.left : rightmost;
+        leftmost = rdz_min(leftmost, cut.left);
+        rightmost = rdz_max(rightmost, cut.left);
     }
     cr_expect(leftmost == 100 && rightmost == 120);
     cr_expect(crop_place(&set, &(crop){.side = 160}, &random) == RIDGEZ_ERROR_NOT_FOUND);
@@ -53,15 +53,17 @@ static unsigned middle_angle(const rdz_omap *map)
 
 Test(crops, free_and_paid_maps_agree_and_a_table_sees_level_ridges)
 {
-    const recipe network = BEST_MODEL, full = {.radius = 1, .map = MAP_IN_CONTEXT};
+    const int maps[] = {FREE_MAP, RDZ_OMAP_FINEST};
+    const recipe network = BEST_MODEL;
+    const recipe full = {.radius = 1, .map = MAP_IN_CONTEXT};
     const recipe table = {.kind = KIND_LUT, .radius = 2, .turned = true};
     for (unsigned angle = 0; angle < RDZ_OMAP_ANGLES; angle += 2) {
         paper_print print = stripes(angle * M_PI / RDZ_OMAP_ANGLES, 0);
         const paper_set set = {.prints = &print, .count = 1};
         const crop cut = {.left = 80, .top = 60, .side = 80};
         crop_view view;
-        for (int map = FREE_MAP; map <= RDZ_OMAP_FINEST; map += RDZ_OMAP_FINEST - FREE_MAP) {
-            cr_assert(!view_create(&view, &set, &cut, &network, map, 0));
+        for (size_t i = 0; i < RDZ_COUNT(maps); i++) {
+            cr_assert(!view_create(&view, &set, &cut, &network, maps[i], 0));
             cr_expect_eq(middle_angle(&view.map), angle);
             cr_expect_eq(ridgez_bitmap_count_ink(&view.counted), 80 * 80);
             view_free(&view);
@@ -89,7 +91,7 @@ static paper_print noise(rdz_random *random)
     return print;
 }
 
-/* Noise gives many ties, which the two must break alike. */
+/* Noise gives many ties, which the view's search and the codec's must break alike. */
 Test(crops, give_the_inputs_that_the_codec_would)
 {
     rdz_random random = {1};

@@ -1,0 +1,49 @@
+/* The loop over batches, which trains both the codec's models and the paper's.
+ *
+ * Each step takes the next batch of a pool, runs it forward and backward, and updates the network.
+ * The caller draws the pools, and gives the schedule as a function of the step. */
+#ifndef TRAIN_DESCENT_H
+#define TRAIN_DESCENT_H
+
+#include "tools/lab/train/backprop.h"
+#include "tools/lab/train/optimizer.h"
+
+typedef struct descent descent;
+
+typedef struct {
+    float rate;
+    /* The gradients are taken at the rounded weights, but update the exact ones. The network then
+     * learns to make up for the rounding that a model file will bring. */
+    bool rounded;
+} step_settings;
+
+typedef struct {
+    uint64_t steps;    /* of the whole run */
+    size_t batch_size; /* a multiple of SLICE */
+    double peak_rate;
+    step_settings (*next_step)(const descent *self);
+    /* Optional. Clears the gradients of the parameters that must not change. */
+    void (*mask_gradients)(const network *net, float *gradients);
+    bool shows_progress; /* each step advances the progress line, which the caller has begun */
+} descent_plan;
+
+struct descent {
+    network *net;
+    descent_plan plan;
+    uint64_t step; /* how many have been taken */
+    backprop work;
+    optimizer optimizer;
+    float *rounded; /* the parameters as they were last rounded */
+};
+
+/* Free it even after a failure. */
+bool descent_create(descent *self, network *net, const descent_plan *plan);
+void descent_free(descent *self);
+
+/* Takes a step for each batch of the pool, or until the run is over. Adds their cost to `total`. */
+void descent_run(descent *self, const example_pool *pool, loss *total);
+
+/* Rounds the weights, and returns the pool's cost under them in bit/pixel. */
+double descent_validate(descent *self, const example_pool *pool);
+
+#endif

@@ -1,0 +1,246 @@
+/* ridgez-lab train: makes a bi-level model like the built-in ones, from random weights or from
+ * those of another model. */
+#include "tools/lab/train.h"
+
+#include "codec/bilevel/model/builtin.h"
+#include "tools/common/destination.h"
+#include "tools/common/level.h"
+#include "tools/common/message.h"
+#include "tools/common/models.h"
+#include "tools/common/path.h"
+#include "tools/lab/train/model_file.h"
+#include "tools/lab/train/split.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const double USUAL_RATE = 0.005;
+/* At the usual rate a trained model forgets much of what it knew. */
+static const double FINE_TUNING_RATE = 0.0005;
+
+/* In the order of LEVEL_NAMES. */
+static const struct {
+    ridgez_level level;
+    const rdz_design *design;
+} levels[] = {{RIDGEZ_LEVEL_FAST, &rdz_fast_design},
+              {RIDGEZ_LEVEL_DEFAULT, &rdz_default_design},
+              {RIDGEZ_LEVEL_BEST, &rdz_best_design}};
+
+/* The model that training begins with. */
+typedef struct {
+    const char *name;
+    const ridgez_model *model; /* one of those below, or NULL for none */
+    ridgez_model built_in;
+    ridgez_model *files[MAX_STARTS];
+} starting_point;
+
+typedef struct {
+    const train_request *want;
+    starting_point start;
+    rdz_design design;
+    network net;
+    collection prints;
+    pair_set pairs;
+    char *checkpoint, *pairs_checkpoint; /* paths */
+} training_run;
+
+static bool is_built_in(const starting_point *start)
+{
+    return start->model == &start->built_in;
+}
+
+/* The index of the level that a --start-from names, or NO_LEVEL. A file of that name comes first.
+ */
+static int named_level(const char *name)
+{
+    int level = choice_index(LEVEL_NAMES, name);
+    if (level < 0)
+        return NO_LEVEL;
+    bool is_file = access(name, F_OK) == 0 && !is_folder(name);
+    return is_file ? NO_LEVEL : level;
+}
+
+/* Of a plain model and a channel, it takes the one of the kind being trained. A level's name stands
+ * for both of its models. */
+static bool load_start(const train_request *want, starting_point *start)
+{
+    for (int i = 0; i < want->start_names.count; i++) {
+        const char *name = want->start_names.names[i];
+        int level = named_level(name);
+        if (level != NO_LEVEL) {
+            if (want->start_names.count > 1)
+                usage_error("--start-from %s names both kinds of model; give no other", name);
+            start->name = name;
+            start->model = &start->built_in;
+            return check_status(name, rdz_builtin_model(rdz_model_of_level(levels[level].level),
+                                                        want->channel, &start->built_in));
+        }
+        if (!load_model(name, start->files + i))
+            return false;
+        bool channel = ridgez_model_is_channel(start->files[i]);
+        if (start->model && channel == ridgez_model_is_channel(start->model))
+            usage_error("--start-from has two %s models; give one of each kind at most",
+                        channel ? "channel" : "plain");
+        if (!start->model || channel == want->channel) {
+            start->name = name;
+            start->model = start->files[i];
+        }
+    }
+    return true;
+}
+
+static rdz_design design_of_model(const ridgez_model *model)
+{
+    rdz_design design = {.shape = model->shape,
+                         .layer_count = model->layer_count,
+                         .near_rate = model->near_rate,
+                         .wide_rate = model->wide_rate,
+                         .head_rate = model->head_rate};
+    for (unsigned i = 0; i < model->layer_count; i++)
+        design.units[i] = model->layers[i].units;
+    return design;
+}
+
+/* The design that fills in what the options leave open. */
+static rdz_design choose_design(const train_request *want, const starting_point *start)
+{
+    if (want->level != NO_LEVEL)
+        return *levels[want->level].design;
+    return is_built_in(start) ? design_of_model(start->model) : rdz_default_design;
+}
+
+static rdz_shape choose_shape(const train_request *want, const rdz_shape *usual)
+{
+    rdz_shape shape = {.step = want->step ? (unsigned)want->step : usual->step,
+                       .rows = want->rows ? (unsigned)want->rows : usual->rows,
+                       .radius = want->radius ? (unsigned)want->radius : usual->radius,
+                       .flags = usual->flags};
+    if (want->channel) {
+        shape.window_above = (unsigned)want->window.values[WINDOW_ABOVE];
+        shape.window_below = (unsigned)want->window.values[WINDOW_BELOW];
+        shape.window_side = (unsigned)want->window.values[WINDOW_SIDE];
+    }
+    if (want->window.count != WINDOW_NUMBERS || !rdz_shape_valid(&shape))
+        usage_error("--step must be 1, 2 or 4, --step plus twice --radius at most %d, and --window "
+                    "three numbers up to %d",
+                    RDZ_LINE_BITS, RDZ_MAX_WINDOW_RADIUS);
+    return shape;
+}
+
+static number_list choose_layers(const train_request *want, const rdz_design *design)
+{
+    if (want->hidden.count)
+        return want->hidden;
+    number_list hidden = {.count = (int)design->layer_count};
+    for (int i = 0; i < hidden.count; i++)
+        hidden.values[i] = (int)design->units[i];
+    return hidden;
+}
+
+static schedule choose_schedule(const training_run *run)
+{
+    const ridgez_model *start = run->start.model;
+    schedule plan = run->want->plan;
+    /* A channel that starts from a plain model has much left to learn. */
+    bool fine_tuning = start && ridgez_model_is_channel(start) == run->want->channel;
+    if (plan.rate == 0)
+        plan.rate = fine_tuning ? FINE_TUNING_RATE : USUAL_RATE;
+    plan.keep_best = start != NULL;
+    plan.checkpoint = run->checkpoint;
+    return plan;
+}
+
+/* Does all that can fail quickly, before the prints are read. */
+static bool prepare(training_run *run)
+{
+    const train_request *want = run->want;
+    run->checkpoint = format_text("%s.checkpoint", want->output);
+    run->pairs_checkpoint = format_text("%s.pairs.checkpoint", want->output);
+    if (!run->checkpoint || !run->pairs_checkpoint || !load_start(want, &run->start))
+        return false;
+    run->design = choose_design(want, &run->start);
+    const rdz_shape shape = choose_shape(want, &run->design.shape);
+    const number_list hidden = choose_layers(want, &run->design);
+    if (!output_allowed(want->output, &want->rules))
+        return false;
+    rdz_random random = {want->plan.seed};
+    if (!network_create(&run->net, &shape, 0, hidden.values, hidden.count, &random))
+        return false;
+    if (run->start.model && !start_from_model(&run->net, run->start.model))
+        return fail(run->start.name, "its design, context or layers do not fit the new model's");
+    return true;
+}
+
+static bool gather_prints(training_run *run, operands paths)
+{
+    const train_request *want = run->want;
+    if (!prints_gather(&run->prints, paths, &want->images, want->hold_out, want->plan.seed))
+        return false;
+    if (!want->channel)
+        return true;
+    return pairs_align(&run->pairs, &run->prints, (size_t)want->pairs, want->plan.seed,
+                       want->threads, run->pairs_checkpoint);
+}
+
+static bool save_model(const training_run *run)
+{
+    const train_request *want = run->want;
+    training_record record = {0};
+    if (is_built_in(&run->start))
+        record.flags = RDZ_TRAINING_BUILT_IN;
+    else if (run->start.model)
+        record_inherit(&record, run->start.model);
+    for (size_t i = 0; i < run->prints.count; i++) {
+        const print_entry *print = run->prints.entries + i;
+        record_add_print(&record, print->file_checksum, &print->image.bitmap);
+    }
+    ridgez_buffer file;
+    const rdz_design *design = want->frozen ? NULL : &run->design;
+    bool good = check_status(want->output, model_file_write(&run->net, design, &record, &file));
+    if (good)
+        good = output_save(want->output, &want->rules, file.data, file.size);
+    ridgez_buffer_free(&file);
+    record_free(&record);
+    return good;
+}
+
+static void print_outcome(const schedule *plan, const validation_loss *validation)
+{
+    if (plan->keep_best && validation->step)
+        printf("began at %.5f bit/pixel; keeping the weights of step %llu\n", validation->initial,
+               (unsigned long long)validation->step);
+    else if (plan->keep_best)
+        printf("began at %.5f bit/pixel, and no step did better; keeping the first weights\n",
+               validation->initial);
+    printf("validation: %.5f bit/pixel outside blank areas (an estimate, before adaptation)\n",
+           validation->final);
+}
+
+static bool train_and_save(training_run *run)
+{
+    const schedule plan = choose_schedule(run);
+    const pair_set *pairs = run->want->channel ? &run->pairs : NULL;
+    validation_loss validation;
+    if (!train_network(&run->net, &run->prints, pairs, &plan, &validation) || !save_model(run))
+        return false;
+    unlink(run->checkpoint);
+    if (pairs)
+        unlink(run->pairs_checkpoint);
+    print_outcome(&plan, &validation);
+    return true;
+}
+
+bool train_codec_model(const train_request *want, operands paths)
+{
+    training_run run = {.want = want};
+    bool good = prepare(&run) && gather_prints(&run, paths) && train_and_save(&run);
+    pairs_free(&run.pairs);
+    collection_free(&run.prints);
+    network_free(&run.net);
+    for (int i = 0; i < MAX_STARTS; i++)
+        ridgez_model_free(run.start.files[i]);
+    free(run.checkpoint);
+    free(run.pairs_checkpoint);
+    return good;
+}
