@@ -172,15 +172,14 @@ static uint8_t quality_of(const workspace *work, size_t cell)
 }
 
 /* Gives each pixel of a row the normal and the quality of its cell. */
-static inline void spread_cells(const workspace *work, int row, rdz_ridge_point *points)
+static inline void spread_cells(const workspace *work, int y, int width, rdz_ridge_point *points)
 {
-    int columns = work->finger.width;
-    for (int column = 0; column < columns; column++) {
-        size_t cell = (size_t)row * (size_t)columns + (size_t)column;
+    size_t cell = (size_t)(y / CELL) * (size_t)work->finger.width;
+    for (int x = 0; x < width; x += CELL, cell++) {
         int normal = rdz_turn_from_radians(work->flow.normal.values[cell]);
         rdz_ridge_point point = rdz_ridge_pack(0, normal, quality_of(work, cell), 0);
         for (int i = 0; i < CELL; i++)
-            points[column * CELL + i] = point;
+            points[x + i] = point;
     }
 }
 
@@ -191,7 +190,7 @@ RDZ_VECTORIZED static void fill_points(const workspace *work, rdz_ridge_map *map
     rdz_ridge_point of_cells[RDZ_WINDOW_MAX_SIDE];
     for (int y = 0; y < map->window.height; y++) {
         if (y % CELL == 0)
-            spread_cells(work, y / CELL, of_cells);
+            spread_cells(work, y, width, of_cells);
         const float *smooth = rdz_plane_row(&work->picture, y);
         const uint8_t *phases = work->phases + (ptrdiff_t)y * width;
         uint8_t *restrict greys = rdz_grey_row(map, y);
