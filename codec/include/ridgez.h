@@ -29,8 +29,7 @@ void ridgez_model_free(ridgez_model *model);
 /* A channel model codes a print by a reference, which is another impression of its finger. A plain
  * model codes a print alone. */
 bool ridgez_model_is_channel(const ridgez_model *model);
-/* The number by which a stream names the model: the last four bytes of its file, high byte first.
- */
+/* How a stream names the model: by the last four bytes of its file, high byte first. */
 uint32_t ridgez_model_checksum(const ridgez_model *model);
 
 /* Keeps each built-in model ready to run from its first use on. A call without a cache prepares
@@ -91,8 +90,7 @@ typedef struct {
     bool strict;
     /* For ridgez_compress_file: the size of a raw dump, as in ridgez_read_options. */
     uint32_t raw_width, raw_height;
-    /* For ridgez_compress_file: replaces the pages' resolution. The file's bytes stay as they are.
-     */
+    /* For ridgez_compress_file: a resolution for the pages. The file's bytes do not change. */
     ridgez_resolution resolution;
     const void *reserved_pointer;
     /* Compressing only: how a grey or colour `given_page` is binarized for a bi-level page. With a

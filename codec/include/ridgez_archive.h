@@ -233,7 +233,6 @@ typedef enum {
 } ridgez_archive_mode;
 
 /* To change an archive, this waits for other writers, and locks them out until ridgez_archive_end.
- *
  * RIDGEZ_ERROR_INCOMPLETE if entries may be missing, unless the options say to repair.
  * What the options point to must last as long as the writer. */
 ridgez_status ridgez_archive_begin(const char *path, ridgez_archive_mode mode,

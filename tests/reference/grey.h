@@ -75,7 +75,7 @@ static inline Int over(Int a, Int u)
     return shift(limit(a, 8 * u) * (power(27) / u), 17);
 }
 
-/* Curves, The mixture and The level */
+/* Curves, The mixture and The rank */
 void make_curves(void);
 Int logarithm(Int a);
 void mix(const Grey *g, GreyPixel *p);

@@ -1,4 +1,4 @@
-/* GREY PAGES: Curves, The mixture, The level, and the deltas of Learning. */
+/* GREY PAGES: Curves, The mixture, The rank, and the deltas of Learning. */
 #include "grey.h"
 
 static Int D[513], both_halves[1025], *const S = both_halves + 512, L[512];
