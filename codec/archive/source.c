@@ -1,10 +1,10 @@
 /* Reading the files that are to be stored. */
 #include "codec/archive/source.h"
 
-#include "codec/archive/format/file.h"
 #include "codec/stream/encode.h"
 #include "lib/base/monitor.h"
 #include "lib/sys/identity.h"
+#include "lib/sys/io.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -9,7 +9,9 @@
 /* In place of a position: use the descriptor's own offset. */
 #define AT_OFFSET NULL
 
-bool rdz_should_repeat(int fd, short event)
+/* Whether a read (POLLIN) or a write (POLLOUT) that has just failed should be repeated. Another
+ * program may have left a pipe or a terminal non-blocking; this then waits until it is ready. */
+static bool should_repeat(int fd, short event)
 {
     struct pollfd wanted = {.fd = fd, .events = event};
     if (errno == EAGAIN && poll(&wanted, 1, -1) > 0)
@@ -20,7 +22,7 @@ bool rdz_should_repeat(int fd, short event)
 /* A file that has positions is always "ready", so polling it after EAGAIN would only spin. */
 static bool should_repeat_at(int fd, const uint64_t *position, short event)
 {
-    return position ? errno == EINTR : rdz_should_repeat(fd, event);
+    return position ? errno == EINTR : should_repeat(fd, event);
 }
 
 static ridgez_status read_whole(int fd, const uint64_t *position, uint8_t *data, size_t size,
@@ -107,7 +109,7 @@ static void drop_from_cache(int fd, uint64_t position, uint64_t size)
 #endif
 }
 
-ridgez_status rdz_sync(int fd, uint64_t position, uint64_t size)
+ridgez_status rdz_sync_and_uncache(int fd, uint64_t position, uint64_t size)
 {
     ridgez_status status = rdz_sync_file(fd);
     if (!status)

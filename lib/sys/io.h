@@ -18,15 +18,11 @@ ridgez_status rdz_write_at(int fd, uint64_t position, const uint8_t *data, size_
 ridgez_status rdz_read_next(int fd, uint8_t *data, size_t size, size_t *count);
 ridgez_status rdz_write_next(int fd, const uint8_t *data, size_t size);
 
-/* Whether a read (POLLIN) or a write (POLLOUT) that has just failed should be repeated. Another
- * program may have left a pipe or a terminal non-blocking; this then waits until it is ready. */
-bool rdz_should_repeat(int fd, short event);
-
 /* Returns once all that was written to the file would survive a power cut. */
 ridgez_status rdz_sync_file(int fd);
 /* Syncs the whole file, and then drops these bytes from the system's cache where that is possible.
  * Reading them back then shows what the disk really holds. */
-ridgez_status rdz_sync(int fd, uint64_t position, uint64_t size);
+ridgez_status rdz_sync_and_uncache(int fd, uint64_t position, uint64_t size);
 
 ridgez_status rdz_truncate(int fd, uint64_t size);
 

@@ -2,9 +2,9 @@
  * repairing a mirror from it, and adding one to it. */
 #include "tests/fuzz/targets.h"
 
-#include "codec/archive/format/file.h"
 #include "codec/archive/write/append.h"
 #include "codec/stream/encode.h"
+#include "lib/sys/io.h"
 #include <ridgez_types.h>
 
 #include <stdio.h>

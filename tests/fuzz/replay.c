@@ -47,8 +47,8 @@ static void replay(const fuzz_target *target)
         input_file file;
         cr_assert(input_read(found.gl_pathv[i], 1 << 16, &file));
         const char *verdict = verdict_of(target->run(file.bytes.data, file.bytes.size));
-        cr_expect(!strncmp(path_base(file.path), verdict, strlen(verdict)), "%s is %s", file.path,
-                  verdict);
+        cr_expect(!strncmp(rdz_path_base(file.path), verdict, strlen(verdict)), "%s is %s",
+                  file.path, verdict);
         input_free(&file);
     }
     globfree(&found);

@@ -1,9 +1,9 @@
 /* The list of the fuzz targets, and what they share. */
 #include "tests/fuzz/targets.h"
 
-#include "codec/archive/format/file.h"
 #include "lib/base/bitmap.h"
 #include "lib/base/random.h"
+#include "lib/sys/io.h"
 
 #include <limits.h>
 #include <stdio.h>

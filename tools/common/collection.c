@@ -41,7 +41,7 @@ static bool add_entry(collection *set, print_entry entry)
 /* The underscore of FINGER_NUMBER.ext, or NULL. */
 static const char *find_impression(const char *path)
 {
-    const char *name = path_base(path), *end = path_extension(path), *digits = end;
+    const char *name = rdz_path_base(path), *end = path_extension(path), *digits = end;
     while (digits > name && isdigit((unsigned char)digits[-1]))
         digits--;
     return digits < end && digits > name + 1 && digits[-1] == '_' ? digits - 1 : NULL;
@@ -49,7 +49,8 @@ static const char *find_impression(const char *path)
 
 static bool add_file(collection *set, const char *path)
 {
-    const char *name = path_base(path), *end = path_extension(path), *mark = find_impression(path);
+    const char *name = rdz_path_base(path), *end = path_extension(path),
+               *mark = find_impression(path);
     const char *number = mark ? mark + 1 : end;
     return add_entry(
         set, (print_entry){.path = format_text("%s", path),
@@ -66,9 +67,9 @@ typedef struct {
 static walk_answer add_found(void *context, const walk_entry *entry)
 {
     const folder_reader *reader = context;
-    if (entry->parent && reader->output && is_same_file(reader->output, &entry->status))
+    if (entry->parent && reader->output && rdz_same_file(reader->output, &entry->status))
         return WALK_SKIP;
-    const char *name = path_base(entry->path);
+    const char *name = rdz_path_base(entry->path);
     bool folder = S_ISDIR(entry->status.st_mode);
     if (entry->parent && (*name == '.' || choice_index(NOTE_NAMES, name) >= 0 ||
                           (!folder && choice_index(NOTE_EXTENSIONS, path_extension(name)) >= 0)))
@@ -159,7 +160,7 @@ static int in_order(const void *first, const void *second)
     if (!order)
         order = compare_names(a->impression, b->impression);
     if (!order)
-        order = strcmp(path_base(a->path), path_base(b->path));
+        order = strcmp(rdz_path_base(a->path), rdz_path_base(b->path));
     return order ? order : strcmp(a->path, b->path);
 }
 
@@ -168,7 +169,7 @@ static bool is_repeat(const print_entry *a, const print_entry *b)
     struct stat first, second;
     return !by_finger(a, b) && strcmp(a->impression, b->impression) == 0 &&
            stat(a->path, &first) == 0 && stat(b->path, &second) == 0 &&
-           is_same_file(&first, &second);
+           rdz_same_file(&first, &second);
 }
 
 /* Sorts the prints, drops repeats, and spells each source in one way. */

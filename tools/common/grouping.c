@@ -29,7 +29,7 @@ void grouping_print(FILE *stream, const collection *set)
         if (!example)
             continue;
         fprintf(stream, "Prints were grouped %s:\n  ", rules[rule].phrase);
-        print_safely(stream, path_base(example->path));
+        print_safely(stream, rdz_path_base(example->path));
         fputs(*example->impression ? " is impression " : " is the only print", stream);
         print_safely(stream, example->impression);
         fputs(" of finger ", stream);

@@ -159,7 +159,7 @@ static bool parse_resolution(const char *text, double *ppi)
 /* Backslashes part folders, unless a file has that name. */
 static char *resolve(const char *manifest_path, const char *name)
 {
-    int folder = *name == '/' ? 0 : (int)(path_base(manifest_path) - manifest_path);
+    int folder = *name == '/' ? 0 : (int)(rdz_path_base(manifest_path) - manifest_path);
     char *path = format_text("%.*s%s", folder, manifest_path, name);
     if (path && access(path, F_OK) != 0)
         for (char *at = path + folder; (at = strchr(at, '\\'));)

@@ -28,7 +28,7 @@ typedef struct {
 
 static bool split_name(const char *path, name_fields *fields)
 {
-    const char *name = path_base(path);
+    const char *name = rdz_path_base(path);
     size_t length = (size_t)(path_extension(path) - name);
     if (length >= sizeof fields->text)
         return false;

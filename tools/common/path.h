@@ -5,9 +5,6 @@
 #include "lib/sys/identity.h"
 #include "lib/sys/path.h"
 
-#define is_same_file rdz_same_file
-#define path_base rdz_path_base
-
 /* Whether it is "-", which stands for standard input or output. */
 bool path_is_standard(const char *path);
 

@@ -45,9 +45,9 @@ static char *quote_command(int argc, char **argv)
 static char *short_name(const char *path)
 {
     char *real = realpath(path, NULL);
-    const char *base = path_base(path);
+    const char *base = rdz_path_base(path);
     if (real && strspn(base, ".") == strlen(base))
-        base = path_base(real);
+        base = rdz_path_base(real);
     const char *extension = path_extension(base);
     const char *end = strcasecmp(extension, ".csv") == 0 ? extension : strchr(base, 0);
     char *name = format_text("%.*s", (int)(end - base), base);

@@ -37,7 +37,7 @@ static ridgez_format choose_format(const request *asked, const ridgez_image *ima
 static bool save_print(const request *asked, const input_file *input, const ridgez_image *image)
 {
     ridgez_format format = choose_format(asked, image);
-    char *renamed = path_for_format(path_base(input->path), format);
+    char *renamed = path_for_format(rdz_path_base(input->path), format);
     if (!renamed)
         return false;
     const char *extension = path_extension(renamed);
@@ -46,7 +46,7 @@ static bool save_print(const request *asked, const input_file *input, const ridg
     output_plan plan = {0};
     bool saved =
         name &&
-        destination_plan(&asked->where, input, strlen(path_base(input->path)), name, &plan) &&
+        destination_plan(&asked->where, input, strlen(rdz_path_base(input->path)), name, &plan) &&
         save_image(plan.path, &plan.rules, image, format);
     free(plan.path);
     free(name);

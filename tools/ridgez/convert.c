@@ -22,7 +22,7 @@ typedef struct {
  * image format is cut, since the rest of a name such as 101.1 may be what tells it from others. */
 static char *name_of(const char *path, ridgez_format format, size_t number, size_t count)
 {
-    char *renamed = path_for_format(path_base(path), format);
+    char *renamed = path_for_format(rdz_path_base(path), format);
     if (!renamed || count == 1)
         return renamed;
     const char *extension = path_extension(renamed);
@@ -39,7 +39,7 @@ static bool save_page(const request *asked, const input_file *input, const ridge
     output_plan plan = {0};
     bool saved =
         name &&
-        destination_plan(&asked->where, input, strlen(path_base(input->path)), name, &plan) &&
+        destination_plan(&asked->where, input, strlen(rdz_path_base(input->path)), name, &plan) &&
         save_image(plan.path, &plan.rules, page, asked->format);
     free(plan.path);
     free(name);

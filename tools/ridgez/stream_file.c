@@ -1,7 +1,7 @@
 /* Reading and decoding the file of a stream, and telling it from an archive. */
 #include "tools/ridgez/stream_file.h"
 
-#include "tools/common/descriptor.h"
+#include "lib/sys/io.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
 
@@ -25,12 +25,8 @@ bool probe_for_archive(const char *path, bool *is_archive)
     if (fd < 0)
         return fail_errno(path, NULL);
     uint8_t head[64];
-    ssize_t count;
-    do
-        count = read(fd, head, sizeof head);
-    while (count < 0 && should_repeat(fd, POLLIN));
-    bool probed = count >= 0 || fail_errno(path, "cannot read");
-    size_t size = (size_t)count;
+    size_t size;
+    bool probed = !rdz_read_next(fd, head, sizeof head, &size) || fail_errno(path, "cannot read");
     close(fd);
     ridgez_info info;
     *is_archive = probed && (ridgez_is_archive(head, size) ||

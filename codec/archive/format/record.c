@@ -1,8 +1,8 @@
 /* Writing and reading records, and correcting one wrong byte in them. */
 #include "codec/archive/format/record.h"
 
-#include "codec/archive/format/file.h"
 #include "lib/base/checksum.h"
+#include "lib/sys/io.h"
 
 #include <stdlib.h>
 #include <string.h>

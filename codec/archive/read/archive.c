@@ -1,10 +1,10 @@
 /* Opening an archive at its last commit, and finding its entries. */
 #include "codec/archive/read/archive.h"
 
-#include "codec/archive/format/file.h"
 #include "codec/archive/read/chain.h"
 #include "codec/archive/read/scan.h"
 #include "codec/archive/v2/pattern.h"
+#include "lib/sys/io.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 /* Finding the records of an archive without its index. */
 #include "codec/archive/read/scan.h"
 
-#include "codec/archive/format/file.h"
 #include "lib/base/monitor.h"
+#include "lib/sys/io.h"
 
 enum {
     /* Crafted heads could make every byte cost a CRC of the whole file. So records are read on a

@@ -4,8 +4,8 @@
  * the file. Whichever of them a crash cuts off, one whole commit points to records on the disk. */
 #include "codec/archive/write/append.h"
 
-#include "codec/archive/format/file.h"
 #include "codec/archive/read/scan.h"
+#include "lib/sys/io.h"
 
 #include <errno.h>
 #include <string.h>
@@ -36,7 +36,7 @@ static ridgez_status write_commit(int fd, uint64_t position, const rdz_commit *c
     if (!status && !file_holds(fd, position, bytes.data))
         status = rdz_write_at(fd, position, bytes.data, bytes.size);
     if (!status)
-        status = rdz_sync(fd, position, bytes.size);
+        status = rdz_sync_and_uncache(fd, position, bytes.size);
     if (!status && !file_holds(fd, position, bytes.data))
         status = rdz_io_error(EIO);
     rdz_writer_free(&bytes);
@@ -127,7 +127,8 @@ ridgez_status rdz_append_commit(rdz_append *append)
         status = rdz_append_record(append, &index);
     rdz_writer_free(&index);
     if (!status)
-        status = rdz_sync(append->file.fd, append->start, append->file.end - append->start);
+        status =
+            rdz_sync_and_uncache(append->file.fd, append->start, append->file.end - append->start);
     if (!status)
         status = read_back(append);
     if (status)

@@ -5,7 +5,7 @@
  * each of which is right in one copy, and the record's CRC tells which. */
 #include "codec/archive/write/mirror.h"
 
-#include "codec/archive/format/file.h"
+#include "lib/sys/io.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -6,10 +6,10 @@
 #ifndef RDZ_ARCHIVE_WRITER_H
 #define RDZ_ARCHIVE_WRITER_H
 
-#include "codec/archive/format/file.h"
 #include "codec/archive/read/visit.h"
 #include "codec/archive/write/append.h"
 #include "codec/archive/write/place.h"
+#include "codec/archive/write/spool.h"
 #include "lib/align/align.h"
 #include "lib/sys/reach.h"
 

@@ -1,7 +1,7 @@
 /* Small archives for tests. */
 #include "tests/codec/archive/fixture.h"
 
-#include "codec/archive/format/file.h"
+#include "lib/sys/io.h"
 #include "tests/support/patterns.h"
 #include <ridgez_types.h>
 

@@ -71,7 +71,7 @@ static walk_answer remove_matching(void *pattern, const walk_entry *entry)
 {
     if (!entry->parent)
         return WALK_GO_ON;
-    if (fnmatch(pattern, path_base(entry->path), 0) != 0 || unlink(entry->path) == 0)
+    if (fnmatch(pattern, rdz_path_base(entry->path), 0) != 0 || unlink(entry->path) == 0)
         return WALK_SKIP;
     fail_errno(entry->path, "cannot remove an earlier study's file");
     return WALK_FAILED;

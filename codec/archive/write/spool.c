@@ -1,5 +1,5 @@
 /* Putting bytes into the spool, and getting them back. */
-#include "codec/archive/format/file.h"
+#include "codec/archive/write/spool.h"
 
 #include <errno.h>
 #include <stdlib.h>

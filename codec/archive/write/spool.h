@@ -1,7 +1,7 @@
 /* The spool: a scratch file for coded data that wait to be written, so that a writer's memory does
  * not grow with the archive. Any thread may put and get. */
-#ifndef RDZ_ARCHIVE_FILE_H
-#define RDZ_ARCHIVE_FILE_H
+#ifndef RDZ_ARCHIVE_SPOOL_H
+#define RDZ_ARCHIVE_SPOOL_H
 
 #include "lib/sys/io.h"
 
