@@ -34,8 +34,8 @@ Test(coder, known_answers)
     }
 }
 
-/* Returns the ideal bits, or -1 if a bit came back wrong. A chance of 0 is a random one each time.
- */
+/* Codes random bits, each with the fixed chance or, if that is 0, with a random one. Returns their
+ * ideal length in bits, or -1 if one came back wrong. */
 static double run_source(rdz_coder *coder, uint64_t seed, uint32_t fixed_chance, size_t count)
 {
     rdz_random random = {seed};
@@ -44,7 +44,7 @@ static double run_source(rdz_coder *coder, uint64_t seed, uint32_t fixed_chance,
         uint32_t chance = fixed_chance ? fixed_chance : 1 + rdz_random_below(&random, 65535);
         bool bit = rdz_random_below(&random, RDZ_CERTAIN) < chance;
         ideal -= log2((bit ? chance : RDZ_CERTAIN - chance) / (double)RDZ_CERTAIN);
-        if (rdz_code_bit(coder, coder->writer && bit, chance) != bit)
+        if (rdz_code_bit(coder, rdz_coder_encodes(coder) && bit, chance) != bit)
             return -1;
     }
     return ideal;
@@ -58,10 +58,11 @@ Test(coder, stays_near_the_ideal_length)
         for (size_t n = 0; n < RDZ_COUNT(counts); n++) {
             rdz_writer writer = {0};
             rdz_coder coder = rdz_encoder(&writer);
-            double ideal = run_source(&coder, c + n, chances[c], counts[n]), counted = 0;
+            double ideal = run_source(&coder, c + n, chances[c], counts[n]);
             cr_assert(rdz_coder_finish(&coder));
             cr_assert_leq(fabs(writer.size - ideal / 8), ideal / 8 * 0.001 + 2);
             coder = rdz_decoder(writer.data, writer.size);
+            double counted = 0;
             coder.ideal_bits = &counted;
             cr_assert_eq(run_source(&coder, c + n, chances[c], counts[n]), ideal);
             cr_assert(rdz_coder_finish(&coder));
@@ -83,6 +84,30 @@ Test(coder, notices_a_byte_too_many_or_too_few)
         cr_assert_not(rdz_coder_finish(&coder));
     }
     rdz_writer_free(&writer);
+}
+
+/* With so many marks, some follow FF bytes that the abandoned bits then carry into. */
+Test(coder, rewinding_leaves_no_trace)
+{
+    rdz_writer straight_code = {0};
+    rdz_writer rewound_code = {0};
+    rdz_coder straight = rdz_encoder(&straight_code);
+    rdz_coder rewound = rdz_encoder(&rewound_code);
+    size_t carries_through_ff = 0;
+    for (uint64_t seed = 0; seed < 50000; seed++) {
+        rdz_coder_mark mark = rdz_mark_encoder(&rewound);
+        run_source(&rewound, ~seed, 0, 40);
+        carries_through_ff += mark.ff_start < mark.size && rewound_code.data[mark.ff_start] != 0xff;
+        rdz_rewind_encoder(&rewound, &mark);
+        run_source(&rewound, seed, 0, 10);
+        run_source(&straight, seed, 0, 10);
+    }
+    cr_assert_gt(carries_through_ff, 0);
+    cr_assert(rdz_coder_finish(&straight) && rdz_coder_finish(&rewound));
+    cr_assert_eq(rewound_code.size, straight_code.size);
+    cr_assert_arr_eq(rewound_code.data, straight_code.data, straight_code.size);
+    rdz_writer_free(&straight_code);
+    rdz_writer_free(&rewound_code);
 }
 
 Test(coder, numbers_come_back)
