@@ -1,195 +1,164 @@
-/* Takes one piece through its stages. */
+/* Takes one piece through the stages that piece.h lists, and does the last of them:
+ * the wrapping. */
 #include "codec/recipe/piece.h"
+
+#include "lib/base/image.h"
+#include "lib/sys/array.h"
 
 #include <stdlib.h>
 #include <zlib.h>
 
+/* The pieces of a recipe may hold only so many samples. That allows for four channels, and for
+ * tiles that are mostly padding. The format fixes both numbers. */
 enum {
-    CHUNK_HEADER = 8, /* a PNG chunk's length and type */
-    CHUNK_OVERHEAD = 12
+    SAMPLES_PER_PIXEL = 8,
+    SPARE_SAMPLES = 1 << 22
 };
 
-static ridgez_status unpack_raw(const uint8_t *packed, size_t size, const rdz_rows *rows)
+/* A PNG chunk is its length, its type, its data and a CRC. All but the data take four bytes. */
+enum {
+    CHUNK_FIELD_SIZE = 4
+};
+
+ridgez_status rdz_piece_coder_start(rdz_piece_coder *pieces, rdz_coder *coder,
+                                    const ridgez_image *image)
 {
-    if (size < rows->size)
-        return RIDGEZ_ERROR_DAMAGED;
-    memcpy(rows->data, packed, rows->size);
+    *pieces = (rdz_piece_coder){.coder = coder, .samples_left = SPARE_SAMPLES};
+    size_t capacity = 0;
+    for (const ridgez_image *page = image; page; page = page->next) {
+        /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
+        if (!ARRAY_APPEND(pieces->pages, pieces->page_count, capacity, page))
+            return RIDGEZ_ERROR_MEMORY;
+        pieces->samples_left += SAMPLES_PER_PIXEL * rdz_page_pixels(page);
+    }
     return RIDGEZ_OK;
 }
 
-static ridgez_status pack_raw(rdz_packer *packer, const rdz_rows *rows, void *model)
+void rdz_piece_coder_free(rdz_piece_coder *pieces)
 {
-    (void)model;
-    rdz_emit_bytes(packer, rows->data, rows->size);
-    return RIDGEZ_OK;
+    rdz_row_model_free(&pieces->row_model);
+    for (size_t i = 0; i < RDZ_PACKINGS; i++)
+        free(pieces->packing_models[i]);
+    free((void *)pieces->pages);
 }
 
-static const rdz_packing raw_packing = {unpack_raw, pack_raw, 1, 1};
-
-static const rdz_packing *const packings[RDZ_PACKINGS] = {
-    &raw_packing,     &rdz_decimal_packing, &rdz_packbits_packing, &rdz_rle8_packing,
-    &rdz_lzw_packing, &rdz_deflate_packing, &rdz_fax_packing,      &rdz_fax_packing,
-    &rdz_fax_packing, &rdz_fax_packing};
-
-static bool spend(rdz_rebuild *rebuild, uint64_t samples)
+static bool spend_samples(rdz_piece_coder *pieces, uint64_t samples)
 {
-    if (samples > rebuild->samples_left)
+    if (samples > pieces->samples_left)
         return false;
-    rebuild->samples_left -= samples;
+    pieces->samples_left -= samples;
     return true;
 }
 
-static ridgez_status code_layout(rdz_rebuild *rebuild, rdz_piece_layout next)
+/* Sets pieces->layout. A new layout is predicted to be that of the next page. */
+static ridgez_status choose_layout(rdz_piece_coder *pieces, const rdz_piece_layout *actual)
 {
-    rdz_coder *coder = &rebuild->coder;
-    rdz_piece_layout *layout = &rebuild->layout;
-    if (rebuild->has_layout &&
-        rdz_code_flag(coder, &rebuild->same_layout, memcmp(layout, &next, sizeof next) == 0))
-        return RIDGEZ_OK;
-    layout->page =
-        rdz_correct(coder, &rebuild->same_page, next.page, layout->page + rebuild->has_layout, 0);
-    layout->packing = rdz_code_bits(coder, next.packing, 4);
-    layout->filter = rdz_code_bits(coder, next.filter, 2);
-    layout->depth = 1 + rdz_code_bits(coder, next.depth - 1, 4);
-    layout->channels = 1 + rdz_code_bits(coder, next.channels - 1, 2);
-    layout->word_aligned = rdz_code_bits(coder, next.word_aligned, 1);
-    layout->little_endian = rdz_code_bits(coder, next.little_endian, 1);
-    layout->low_bit_first = rdz_code_bits(coder, next.low_bit_first, 1);
-    layout->transposed = rdz_code_bits(coder, next.transposed, 1);
-    layout->mirrored = rdz_code_bits(coder, next.mirrored, 1);
-    layout->upside_down = rdz_code_bits(coder, next.upside_down, 1);
-    layout->tile_width = rdz_code_number(coder, next.tile_width);
-    layout->tile_height = rdz_code_number(coder, next.tile_height);
-    rebuild->has_layout = true;
-    rebuild->next_index = 0;
-
-    bool whole_bytes = layout->depth % 8 == 0;
-    if (layout->page >= rebuild->page_count || layout->packing >= RDZ_PACKINGS ||
-        layout->tile_width > RIDGEZ_MAX_SIDE || layout->tile_height > RIDGEZ_MAX_SIDE ||
-        (layout->little_endian && layout->depth != RDZ_MAX_DEPTH) ||
-        (layout->filter == RDZ_FILTER_DIFFERENCE && !whole_bytes) ||
-        (rdz_is_png_layout(layout) &&
-         (layout->packing != RDZ_PACKING_DEFLATE || layout->little_endian)))
-        return RIDGEZ_ERROR_DAMAGED;
-    const ridgez_image *page = rebuild->pages[layout->page];
-    if (!spend(rebuild, rdz_page_maxval(page) + 1))
-        return RIDGEZ_ERROR_DAMAGED;
-    return rdz_row_model_start(&rebuild->row_model, page, layout);
-}
-
-static uint32_t divide_up(uint32_t a, uint32_t b)
-{
-    return (a + b - 1) / b;
-}
-
-/* Makes zeroed rows for a piece that takes `packed_size` bytes at most. */
-static ridgez_status start_region(rdz_rebuild *rebuild, uint32_t index, size_t packed_size,
-                                  rdz_region *region)
-{
-    /* Each pass's first column and row, and its steps. The first entry is for no interlace. */
-    static const uint8_t grids[1 + RDZ_MAX_PASSES][4] = {{0, 0, 1, 1}, {0, 0, 8, 8}, {4, 0, 8, 8},
-                                                         {0, 4, 4, 8}, {2, 0, 4, 4}, {0, 2, 2, 4},
-                                                         {1, 0, 2, 2}, {0, 1, 1, 2}};
-    const rdz_piece_layout *layout = &rebuild->layout;
-    const ridgez_image *page = region->page = rebuild->pages[layout->page];
-    region->width = layout->transposed ? ridgez_image_height(page) : ridgez_image_width(page);
-    region->height = layout->transposed ? ridgez_image_width(page) : ridgez_image_height(page);
-    uint32_t width = layout->tile_width ? layout->tile_width : region->width;
-    uint32_t height = layout->tile_height ? layout->tile_height : region->height;
-    uint32_t across = divide_up(region->width, width);
-    if (index / across >= divide_up(region->height, height))
-        return RIDGEZ_ERROR_DAMAGED;
-    uint32_t left = index % across * width, top = index / across * height;
-    if (!layout->tile_width && height > region->height - top)
-        height = region->height - top;
-
-    bool interlaced = layout->filter == RDZ_FILTER_ADAM7, typed = rdz_is_png_layout(layout);
-    uint32_t pixel_bits = layout->depth * layout->channels, unit = layout->word_aligned ? 4 : 1;
-    uint64_t size = 0;
-    for (unsigned i = interlaced; i <= (interlaced ? RDZ_MAX_PASSES : 0); i++) {
-        const uint8_t *grid = grids[i];
-        if (grid[0] >= width || grid[1] >= height)
-            continue;
-        rdz_row_pass pass = {.x = left + grid[0],
-                             .y = top + grid[1],
-                             .x_step = grid[2],
-                             .y_step = grid[3],
-                             .columns = divide_up(width - grid[0], grid[2]),
-                             .rows = divide_up(height - grid[1], grid[3])};
-        pass.stride = typed + divide_up(pass.columns * pixel_bits, 8 * unit) * unit;
-        size += (uint64_t)pass.stride * pass.rows;
-        region->passes[region->pass_count++] = pass;
+    rdz_coder *coder = pieces->coder;
+    rdz_piece_layout *layout = &pieces->layout;
+    uint32_t next_page = 0;
+    if (pieces->has_layout) {
+        if (rdz_code_flag(coder, &pieces->same_layout, memcmp(layout, actual, sizeof *layout) == 0))
+            return RIDGEZ_OK;
+        next_page = layout->page + 1;
     }
-    if (!spend(rebuild, (uint64_t)width * height * layout->channels) || size > INT32_MAX ||
-        size > (uint64_t)packed_size * packings[layout->packing]->max_ratio)
+    pieces->has_layout = true;
+    pieces->next_index = 0;
+    *layout = *actual;
+    layout->page = rdz_correct_number(coder, &pieces->is_next_page, actual->page, next_page);
+    if (!rdz_code_layout(coder, layout) || layout->page >= pieces->page_count)
         return RIDGEZ_ERROR_DAMAGED;
-    uint8_t *data = calloc(1, (size_t)size + 1);
-    if (!data)
-        return RIDGEZ_ERROR_MEMORY;
-    region->rows =
-        (rdz_rows){data,          (size_t)size,   region->passes[0].stride, width * pixel_bits,
-                   layout->depth, layout->packing};
-    for (rdz_row_pass *pass = region->passes; pass < region->passes + region->pass_count; pass++) {
-        pass->first_row = data + typed;
-        data += pass->stride * pass->rows;
-    }
-    return RIDGEZ_OK;
+
+    /* The table of a new layout is work too. */
+    const ridgez_image *page = pieces->pages[layout->page];
+    if (!spend_samples(pieces, rdz_count_values(page)))
+        return RIDGEZ_ERROR_DAMAGED;
+    return rdz_row_model_start(&pieces->row_model, page, layout);
 }
 
-/* All that comes before the pixels. A decoder ignores `piece`. */
-static ridgez_status code_head(rdz_rebuild *rebuild, const rdz_piece *piece, size_t packed_size,
-                               rdz_region *region)
+/* Codes the layout and the place of a piece that takes at most `max_size` bytes of the file, and
+ * makes zeroed rows for it. The caller frees those, unless this fails. */
+static ridgez_status code_region(rdz_piece_coder *pieces, const rdz_piece *actual, size_t max_size,
+                                 rdz_region *region)
 {
-    ridgez_status status = code_layout(rebuild, piece->layout);
+    ridgez_status status = choose_layout(pieces, &actual->layout);
     if (status)
         return status;
-    uint32_t index =
-        rdz_correct(&rebuild->coder, &rebuild->same_index, piece->index, rebuild->next_index, 0);
-    rebuild->next_index = index + 1;
-    return start_region(rebuild, index, packed_size, region);
+    uint32_t index = rdz_correct_number(pieces->coder, &pieces->is_next_index, actual->index,
+                                        pieces->next_index);
+    pieces->next_index = index + 1;
+
+    const rdz_piece_layout *layout = &pieces->layout;
+    if (!rdz_locate_region(region, pieces->pages[layout->page], layout, index))
+        return RIDGEZ_ERROR_DAMAGED;
+    uint64_t max_unpacked = (uint64_t)max_size * rdz_packings[layout->packing]->max_ratio;
+    if (!spend_samples(pieces, region->samples) || region->rows.size > max_unpacked)
+        return RIDGEZ_ERROR_DAMAGED;
+    return rdz_allocate_rows(region);
 }
 
-static ridgez_status code_body(rdz_rebuild *rebuild, const rdz_region *region, rdz_packer *packer)
+/* Runs the first three stages, which end with the packed bytes in the packer. */
+static ridgez_status code_pixels(rdz_piece_coder *pieces, const rdz_region *region,
+                                 rdz_packer *packer)
 {
-    const rdz_packing *packing = packings[rebuild->layout.packing];
-    void **model = &rebuild->packing_models[rebuild->layout.packing];
-    if (!*model)
-        *model = calloc(1, packing->model_size);
-    ridgez_status status = *model ? rdz_code_rows(rebuild, region) : RIDGEZ_ERROR_MEMORY;
+    const rdz_packing *packing = rdz_packings[region->layout->packing];
+    void **packing_model = &pieces->packing_models[region->layout->packing];
+    if (!*packing_model && packing->model_size) {
+        *packing_model = calloc(1, packing->model_size);
+        if (!*packing_model)
+            return RIDGEZ_ERROR_MEMORY;
+    }
+    ridgez_status status = rdz_code_rows(pieces->coder, &pieces->row_model, region);
     if (!status)
-        status = rdz_code_filter(rebuild, region);
+        status = rdz_code_filter(pieces->coder, &pieces->filter_model, region);
     if (!status)
-        status = packing->pack(packer, &region->rows, *model);
-    return !status && rdz_packer_overflows(packer) ? RIDGEZ_ERROR_DAMAGED : status;
+        status = packing->pack(packer, &region->rows, *packing_model);
+    if (!status && rdz_packer_overflows(packer))
+        status = RIDGEZ_ERROR_DAMAGED;
+    return status;
 }
 
 static void reverse_bits(uint8_t *bytes, size_t size)
 {
-    static const uint8_t nibbles[] = {0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15};
+    static const uint8_t reversed[16] = {0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15};
     for (size_t i = 0; i < size; i++)
-        bytes[i] = (uint8_t)(nibbles[bytes[i] & 15] << 4 | nibbles[bytes[i] >> 4]);
+        bytes[i] = (uint8_t)(reversed[bytes[i] & 15] << 4 | reversed[bytes[i] >> 4]);
 }
 
-/* Cuts packed bytes into IDAT chunks. Most writers make all but the last of one size. */
-static ridgez_status code_chunks(rdz_rebuild *rebuild, rdz_packer *packer, const uint8_t *packed,
-                                 size_t size)
+static void emit_chunk(rdz_packer *packer, const uint8_t *data, uint32_t length)
+{
+    static const uint8_t type[CHUNK_FIELD_SIZE] = {'I', 'D', 'A', 'T'};
+    uLong crc = crc32(0, type, sizeof type);
+    crc = crc32(crc, data, length);
+    rdz_emit_bits(packer, length, 8 * CHUNK_FIELD_SIZE);
+    rdz_emit_bytes(packer, type, sizeof type);
+    rdz_emit_bytes(packer, data, length);
+    rdz_emit_bits(packer, (uint32_t)crc, 8 * CHUNK_FIELD_SIZE);
+}
+
+static uint32_t actual_chunk_length(const rdz_packer *packer)
+{
+    if (!rdz_coder_encodes(packer->coder))
+        return 0;
+    rdz_reader in = {
+        .data = packer->actual, .size = packer->actual_size, .position = (size_t)packer->size};
+    return (uint32_t)rdz_get_uint(&in, CHUNK_FIELD_SIZE);
+}
+
+/* Cuts packed bytes into IDAT chunks. Most writers give all but the last chunk the same length. */
+static ridgez_status code_chunks(rdz_piece_coder *pieces, const uint8_t *packed, size_t size,
+                                 rdz_packer *chunks)
 {
     while (size) {
-        uint32_t usual = rebuild->chunk_size;
-        rdz_reader actual = {packer->actual, packer->actual_size, (size_t)packer->size, false};
-        uint32_t length = rdz_packer_encodes(packer) ? (uint32_t)rdz_get_uint(&actual, 4) : 0;
-        length = rdz_correct(&rebuild->coder, &rebuild->same_chunk, length,
-                             usual && usual < size ? usual : (uint32_t)size, 0);
+        bool more_follow = pieces->chunk_size && pieces->chunk_size < size;
+        uint32_t predicted = more_follow ? pieces->chunk_size : (uint32_t)size;
+        uint32_t length = rdz_correct_number(pieces->coder, &pieces->chunk_size_holds,
+                                             actual_chunk_length(chunks), predicted);
         if (length > size)
             return RIDGEZ_ERROR_DAMAGED;
         if (length < size)
-            rebuild->chunk_size = length;
-        const uint8_t type[] = {'I', 'D', 'A', 'T'};
-        rdz_emit_bits(packer, length, 32);
-        rdz_emit_bytes(packer, type, sizeof type);
-        rdz_emit_bytes(packer, packed, length);
-        rdz_emit_bits(packer, (uint32_t)crc32(crc32(0, type, sizeof type), packed, length), 32);
-        if (rdz_packer_overflows(packer))
+            pieces->chunk_size = length;
+        emit_chunk(chunks, packed, length);
+        if (rdz_packer_overflows(chunks))
             return RIDGEZ_ERROR_DAMAGED;
         packed += length;
         size -= length;
@@ -197,84 +166,102 @@ static ridgez_status code_chunks(rdz_rebuild *rebuild, rdz_packer *packer, const
     return RIDGEZ_OK;
 }
 
-/* A copy of the bytes as the packing wrote them: out of their chunks, and high bit first. */
+/* Copies the data of all the whole chunks. */
+static void join_chunks(const uint8_t *chunks, size_t size, rdz_writer *joined)
+{
+    rdz_reader in = {.data = chunks, .size = size};
+    while (!in.failed) {
+        uint64_t length = rdz_get_uint(&in, CHUNK_FIELD_SIZE);
+        const uint8_t *type = rdz_get_bytes(&in, CHUNK_FIELD_SIZE + length + CHUNK_FIELD_SIZE);
+        if (type)
+            rdz_put_bytes(joined, type + CHUNK_FIELD_SIZE, (size_t)length);
+    }
+}
+
+/* Undoes the wrapping: makes a copy of a piece's bytes as its packing wrote them. */
 static ridgez_status unwrap(const rdz_piece *piece, const uint8_t *file, ridgez_buffer *packed)
 {
     rdz_writer copy = {0};
-    rdz_reader in = {.data = file + piece->offset, .size = piece->size};
-    if (!rdz_is_png_layout(&piece->layout))
-        rdz_put_bytes(&copy, in.data, in.size);
-    while (rdz_is_png_layout(&piece->layout) && !in.failed) {
-        size_t length = (size_t)rdz_get_uint(&in, 4);
-        const uint8_t *rest = rdz_get_bytes(&in, (uint64_t)length + CHUNK_OVERHEAD - 4);
-        if (rest)
-            rdz_put_bytes(&copy, rest + CHUNK_HEADER - 4, length);
-    }
+    if (rdz_is_png_layout(&piece->layout))
+        join_chunks(file + piece->offset, piece->size, &copy);
+    else
+        rdz_put_bytes(&copy, file + piece->offset, piece->size);
     if (piece->layout.low_bit_first)
         reverse_bits(copy.data, copy.size);
     return rdz_writer_finish(&copy, packed);
 }
 
-ridgez_status rdz_piece_encode(rdz_rebuild *rebuild, const rdz_piece *piece, const uint8_t *file,
+ridgez_status rdz_piece_encode(rdz_piece_coder *pieces, const rdz_piece *piece, const uint8_t *file,
                                size_t *size)
 {
     const rdz_piece_layout *layout = &piece->layout;
-    rdz_packer whole = {.coder = &rebuild->coder,
-                        .actual = file + piece->offset,
-                        .actual_size = piece->size,
-                        .hopeful = rebuild->hopeful};
-    rdz_packer packer = whole;
-    rdz_region region = {0};
-    ridgez_buffer copy = {0};
-    ridgez_status status = code_head(rebuild, piece, piece->size, &region);
-    if (!status && (rdz_is_png_layout(layout) || layout->low_bit_first)) {
-        status = unwrap(piece, file, &copy);
-        packer.actual = copy.data;
-        packer.actual_size = copy.size;
+    rdz_region region;
+    ridgez_status status = code_region(pieces, piece, piece->size, &region);
+    if (status)
+        return status;
+    rdz_packer wrapped = {.coder = pieces->coder,
+                          .actual = file + piece->offset,
+                          .actual_size = piece->size,
+                          .trusts_predictions = pieces->trusts_predictions};
+    rdz_packer packer = wrapped;
+
+    /* Backwards through the stages, to find what the writer did. */
+    ridgez_buffer unwrapped = {0};
+    if (rdz_is_png_layout(layout) || layout->low_bit_first) {
+        status = unwrap(piece, file, &unwrapped);
+        packer.actual = unwrapped.data;
+        packer.actual_size = unwrapped.size;
     }
     if (!status)
-        status = packings[layout->packing]->unpack(packer.actual, packer.actual_size, &region.rows);
+        status =
+            rdz_packings[layout->packing]->unpack(packer.actual, packer.actual_size, &region.rows);
     if (!status)
-        status = rdz_unfilter(layout, &region);
+        status = rdz_unfilter(&region);
+
+    /* Forwards again, as the decoder will go. */
     if (!status)
-        status = code_body(rebuild, &region, &packer);
-    if (!status && rdz_is_png_layout(layout))
-        status = code_chunks(rebuild, &whole, copy.data, (size_t)packer.size);
-    *size = (size_t)(rdz_is_png_layout(layout) ? whole.size : packer.size);
+        status = code_pixels(pieces, &region, &packer);
+    *size = (size_t)packer.size;
+    if (!status && rdz_is_png_layout(layout)) {
+        status = code_chunks(pieces, unwrapped.data, *size, &wrapped);
+        *size = (size_t)wrapped.size;
+    }
     free(region.rows.data);
-    free(copy.data);
+    free(unwrapped.data);
     return status;
 }
 
-ridgez_status rdz_piece_decode(rdz_rebuild *rebuild, uint8_t *bytes, size_t room, size_t *size)
+/* Replaces the `*size` packed bytes at the start of a decoder's room with their chunks. */
+static ridgez_status decode_chunks(rdz_piece_coder *pieces, uint8_t *bytes, size_t room,
+                                   size_t *size)
 {
-    const rdz_piece_layout *layout = &rebuild->layout;
-    rdz_packer whole = {.coder = &rebuild->coder, .bytes = bytes, .room = room}, packer = whole;
-    rdz_region region = {0};
-    ridgez_status status = code_head(rebuild, &(rdz_piece){0}, room, &region);
-    if (!status)
-        status = code_body(rebuild, &region, &packer);
+    uint8_t *packed = malloc(*size);
+    if (!packed)
+        return RIDGEZ_ERROR_MEMORY;
+    memcpy(packed, bytes, *size);
+    rdz_packer chunks = {.coder = pieces->coder, .bytes = bytes, .room = room};
+    ridgez_status status = code_chunks(pieces, packed, *size, &chunks);
+    *size = (size_t)chunks.size;
+    free(packed);
+    return status;
+}
+
+ridgez_status rdz_piece_decode(rdz_piece_coder *pieces, uint8_t *bytes, size_t room, size_t *size)
+{
+    const rdz_piece unknown = {0};
+    rdz_region region;
+    ridgez_status status = code_region(pieces, &unknown, room, &region);
+    if (status)
+        return status;
+    rdz_packer packer = {.coder = pieces->coder, .bytes = bytes, .room = room};
+    status = code_pixels(pieces, &region, &packer);
     free(region.rows.data);
     if (status)
         return status;
     *size = (size_t)packer.size;
-    if (layout->low_bit_first)
+    if (pieces->layout.low_bit_first)
         reverse_bits(bytes, *size);
-    if (!rdz_is_png_layout(layout))
-        return RIDGEZ_OK;
-    uint8_t *copy = malloc(*size);
-    if (!copy)
-        return RIDGEZ_ERROR_MEMORY;
-    status = code_chunks(rebuild, &whole, memcpy(copy, bytes, *size), *size);
-    *size = (size_t)whole.size;
-    free(copy);
-    return status;
-}
-
-void rdz_rebuild_free(rdz_rebuild *rebuild)
-{
-    rdz_row_model_free(&rebuild->row_model);
-    for (size_t i = 0; i < RDZ_PACKINGS; i++)
-        free(rebuild->packing_models[i]);
-    free((void *)rebuild->pages);
+    if (rdz_is_png_layout(&pieces->layout))
+        return decode_chunks(pieces, bytes, room, size);
+    return RIDGEZ_OK;
 }

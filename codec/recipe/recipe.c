@@ -1,131 +1,138 @@
-/* Makes and runs recipes. A file is its skeleton with pieces in between, so a recipe is the
- * deflated skeleton and an arithmetic code of where each piece lies and how it is rebuilt. */
+/* Makes and runs recipes. Any recipe but the empty one is:
+ *
+ *     the size of the code, as a varint
+ *     an arithmetic code, which gives for each piece the gap before it, and then how to rebuild it
+ *     the skeleton, deflated: the bytes of all those gaps, and of the rest after the last piece */
 #include "codec/recipe/recipe.h"
 
 #include "codec/recipe/find.h"
+#include "codec/recipe/piece.h"
 #include "codec/recipe/skeleton.h"
 #include "lib/base/bitmap.h"
 #include "lib/base/image.h"
-#include "lib/sys/array.h"
 
 #include <stdio.h>
-
-/* All three are part of the format. The samples allow for four channels, and for tiles that are
- * mostly padding. */
-enum {
-    MAX_FILE_SIZE = INT32_MAX,
-    SAMPLES_PER_PIXEL = 8,
-    SPARE_SAMPLES = 1 << 22
-};
-
-typedef struct {
-    rdz_rebuild rebuild;
-    z_stream skeleton;
-    rdz_flag more, same_gap;
-} recipe_job;
+#include <stdlib.h>
 
 enum {
+    MAX_FILE_SIZE = INT32_MAX, /* the format fixes it */
     MAX_PLAIN_HEADER = sizeof "P5\n65535 65535\n65535\n"
 };
 
+typedef struct {
+    rdz_coder coder;
+    rdz_piece_coder pieces;
+    z_stream skeleton;
+    rdz_flag piece_follows, no_gap;
+} recipe_job;
+
+/* The empty recipe */
+
 static size_t plain_header(const ridgez_image *page, char text[MAX_PLAIN_HEADER])
 {
-    bool grey = page->kind != RIDGEZ_KIND_BILEVEL;
-    int size = sprintf(text, "P%c\n%hu %hu\n", grey ? '5' : '4', (uint16_t)ridgez_image_width(page),
-                       (uint16_t)ridgez_image_height(page));
-    if (grey)
-        size += sprintf(text + size, "%hu\n", page->raster.maxval);
-    return (size_t)size;
+    uint16_t width = (uint16_t)ridgez_image_width(page);
+    uint16_t height = (uint16_t)ridgez_image_height(page);
+    if (page->kind == RIDGEZ_KIND_BILEVEL)
+        return (size_t)sprintf(text, "P4\n%hu %hu\n", width, height);
+    return (size_t)sprintf(text, "P5\n%hu %hu\n%hu\n", width, height, page->raster.maxval);
+}
+
+static bool has_wide_samples(const ridgez_raster *raster)
+{
+    return raster->maxval > UINT8_MAX;
+}
+
+static uint64_t plain_pixels_size(const ridgez_image *page)
+{
+    if (page->kind == RIDGEZ_KIND_BILEVEL)
+        return rdz_bitmap_size(&page->bitmap);
+    return rdz_page_pixels(page) * (has_wide_samples(&page->raster) ? 2 : 1);
 }
 
 uint64_t rdz_recipe_plain_size(const ridgez_image *image)
 {
     uint64_t size = 0;
-    char text[MAX_PLAIN_HEADER];
+    char header[MAX_PLAIN_HEADER];
     for (const ridgez_image *page = image; page; page = page->next)
-        size +=
-            plain_header(page, text) + (page->kind == RIDGEZ_KIND_BILEVEL
-                                            ? rdz_bitmap_size(&page->bitmap)
-                                            : rdz_page_pixels(page) << (page->raster.maxval > 255));
+        size += plain_header(page, header) + plain_pixels_size(page);
     return size;
+}
+
+static void write_plain_greys(ridgez_raster raster, uint8_t *out)
+{
+    for (size_t i = 0; i < rdz_raster_pixels(&raster); i++) {
+        if (has_wide_samples(&raster))
+            *out++ = (uint8_t)(raster.samples[i] >> 8);
+        *out++ = (uint8_t)raster.samples[i];
+    }
 }
 
 static void write_plain(const ridgez_image *image, uint8_t *out)
 {
-    char text[MAX_PLAIN_HEADER];
+    char header[MAX_PLAIN_HEADER];
     for (const ridgez_image *page = image; page; page = page->next) {
-        size_t size = plain_header(page, text);
-        out = (uint8_t *)memcpy(out, text, size) + size;
-        if (page->kind == RIDGEZ_KIND_BILEVEL) {
-            size = rdz_bitmap_size(&page->bitmap);
-            out = (uint8_t *)memcpy(out, page->bitmap.bits, size) + size;
-            continue;
-        }
-        const ridgez_raster raster = page->raster;
-        for (size_t i = 0; i < (size_t)raster.width * raster.height; i++) {
-            if (raster.maxval > 255)
-                *out++ = (uint8_t)(raster.samples[i] >> 8);
-            *out++ = (uint8_t)raster.samples[i];
-        }
+        size_t header_size = plain_header(page, header);
+        memcpy(out, header, header_size);
+        out += header_size;
+        if (page->kind == RIDGEZ_KIND_BILEVEL)
+            memcpy(out, page->bitmap.bits, rdz_bitmap_size(&page->bitmap));
+        else
+            write_plain_greys(page->raster, out);
+        out += plain_pixels_size(page);
     }
 }
 
-static bool has_colour(const ridgez_image *page)
-{
-    while (page && page->kind != RIDGEZ_KIND_COLOUR)
-        page = page->next;
-    return page;
-}
+/* Running a recipe */
 
-static ridgez_status list_pages(rdz_rebuild *rebuild, const ridgez_image *image)
+/* A recipe is defined only for bi-level and grey pages. */
+static bool has_colour(const ridgez_image *image)
 {
-    size_t capacity = 0;
-    rebuild->samples_left = SPARE_SAMPLES;
-    for (const ridgez_image *page = image; page; page = page->next) {
-        /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
-        if (!ARRAY_APPEND(rebuild->pages, rebuild->page_count, capacity, page))
-            return RIDGEZ_ERROR_MEMORY;
-        rebuild->samples_left += SAMPLES_PER_PIXEL * rdz_page_pixels(page);
-    }
-    return RIDGEZ_OK;
+    for (const ridgez_image *page = image; page; page = page->next)
+        if (page->kind == RIDGEZ_KIND_COLOUR)
+            return true;
+    return false;
 }
 
 static ridgez_status decode_pieces(recipe_job *job, const ridgez_buffer *file)
 {
-    rdz_coder *coder = &job->rebuild.coder;
+    rdz_coder *coder = &job->coder;
     size_t at = 0;
-    while (rdz_code_flag(coder, &job->more, false)) {
-        size_t size = rdz_correct(coder, &job->same_gap, 0, 0, 0);
-        if (size >= file->size - at || rdz_coder_failed(coder))
+    while (rdz_code_flag(coder, &job->piece_follows, false)) {
+        size_t gap = rdz_correct_number(coder, &job->no_gap, 0, 0);
+        if (gap >= file->size - at || rdz_coder_failed(coder))
             return RIDGEZ_ERROR_DAMAGED;
-        ridgez_status status = rdz_skeleton_read(&job->skeleton, file->data + at, size, false);
-        at += size;
-        if (!status)
-            status = rdz_piece_decode(&job->rebuild, file->data + at, file->size - at, &size);
+        ridgez_status status = rdz_skeleton_read(&job->skeleton, file->data + at, gap, false);
         if (status)
             return status;
-        at += size;
+        at += gap;
+        size_t piece_size;
+        status = rdz_piece_decode(&job->pieces, file->data + at, file->size - at, &piece_size);
+        if (status)
+            return status;
+        at += piece_size;
     }
-    return rdz_coder_finish(coder)
-               ? rdz_skeleton_read(&job->skeleton, file->data + at, file->size - at, true)
-               : RIDGEZ_ERROR_DAMAGED;
+    if (!rdz_coder_finish(coder))
+        return RIDGEZ_ERROR_DAMAGED;
+    return rdz_skeleton_read(&job->skeleton, file->data + at, file->size - at, true);
 }
 
-static ridgez_status decode(rdz_reader recipe, const ridgez_image *image, const ridgez_buffer *file)
+static ridgez_status decode(const uint8_t *recipe, size_t size, const ridgez_image *image,
+                            const ridgez_buffer *file)
 {
-    uint64_t code_size = rdz_get_varint(&recipe);
-    const uint8_t *code = rdz_get_bytes(&recipe, code_size);
+    rdz_reader in = {.data = recipe, .size = size};
+    uint64_t code_size = rdz_get_varint(&in);
+    const uint8_t *code = rdz_get_bytes(&in, code_size);
     if (!code)
         return RIDGEZ_ERROR_DAMAGED;
-    recipe_job job = {.rebuild.coder = rdz_decoder(code, (size_t)code_size)};
-    ridgez_status status = list_pages(&job.rebuild, image);
+    recipe_job job = {.coder = rdz_decoder(code, (size_t)code_size)};
+    ridgez_status status = rdz_piece_coder_start(&job.pieces, &job.coder, image);
     if (!status)
-        status = rdz_skeleton_start_reading(&job.skeleton, image, recipe.data + recipe.position,
-                                            recipe.size - recipe.position);
+        status = rdz_skeleton_start_reading(&job.skeleton, image, recipe + in.position,
+                                            size - in.position);
     if (!status)
         status = decode_pieces(&job, file);
     inflateEnd(&job.skeleton);
-    rdz_rebuild_free(&job.rebuild);
+    rdz_piece_coder_free(&job.pieces);
     return status;
 }
 
@@ -133,88 +140,102 @@ ridgez_status rdz_recipe_run(const uint8_t *recipe, size_t recipe_size, const ri
                              uint64_t file_size, ridgez_buffer *file)
 {
     *file = (ridgez_buffer){0};
-    if (file_size > MAX_FILE_SIZE || recipe_size > MAX_FILE_SIZE || has_colour(image) ||
-        (!recipe_size && file_size != rdz_recipe_plain_size(image)))
+    if (file_size > MAX_FILE_SIZE || recipe_size > MAX_FILE_SIZE || has_colour(image))
         return RIDGEZ_ERROR_DAMAGED;
-    ridgez_buffer made = {malloc((size_t)file_size + 1), (size_t)file_size};
-    if (!made.data)
+    if (!recipe_size && file_size != rdz_recipe_plain_size(image))
+        return RIDGEZ_ERROR_DAMAGED;
+    file->data = malloc((size_t)file_size + 1);
+    if (!file->data)
         return RIDGEZ_ERROR_MEMORY;
-    ridgez_status status = RIDGEZ_OK;
-    if (recipe_size)
-        status = decode((rdz_reader){.data = recipe, .size = recipe_size}, image, &made);
-    else
-        write_plain(image, made.data);
+    file->size = (size_t)file_size;
+    if (!recipe_size) {
+        write_plain(image, file->data);
+        return RIDGEZ_OK;
+    }
+    ridgez_status status = decode(recipe, recipe_size, image, file);
     if (status)
-        free(made.data);
-    else
-        *file = made;
+        ridgez_buffer_free(file);
     return status;
 }
 
-static ridgez_status encode_pieces(recipe_job *job, const rdz_finder *finder, rdz_writer *skeleton)
+/* Making a recipe */
+
+static ridgez_status encode_pieces(recipe_job *job, const rdz_finder *found, rdz_writer *skeleton)
 {
-    rdz_coder *coder = &job->rebuild.coder;
+    rdz_coder *coder = &job->coder;
     size_t at = 0;
-    for (size_t i = 0; i < finder->count; i++) {
-        const rdz_piece *piece = &finder->pieces[i];
-        if (piece->offset < at)
+    for (size_t i = 0; i < found->count; i++) {
+        const rdz_piece *piece = &found->pieces[i];
+        if (piece->offset < at) /* it overlaps the previous piece */
             continue;
-        rdz_code_flag(coder, &job->more, true);
-        size_t size = rdz_correct(coder, &job->same_gap, (uint32_t)(piece->offset - at), 0, 0);
-        rdz_skeleton_write(&job->skeleton, finder->file + at, size, false, skeleton);
-        ridgez_status status = rdz_piece_encode(&job->rebuild, piece, finder->file, &size);
-        if (status || coder->writer->size > finder->size)
-            return status ? status : RIDGEZ_ERROR_UNSUPPORTED;
-        at = piece->offset + size;
+        size_t gap = piece->offset - at;
+        rdz_code_flag(coder, &job->piece_follows, true);
+        rdz_correct_number(coder, &job->no_gap, (uint32_t)gap, 0);
+        rdz_skeleton_write(&job->skeleton, found->file + at, gap, false, skeleton);
+        size_t piece_size;
+        ridgez_status status = rdz_piece_encode(&job->pieces, piece, found->file, &piece_size);
+        if (status)
+            return status;
+        if (coder->writer->size > found->size) /* storing the file would be cheaper */
+            return RIDGEZ_ERROR_UNSUPPORTED;
+        at = piece->offset + piece_size;
     }
-    rdz_code_flag(coder, &job->more, false);
-    rdz_skeleton_write(&job->skeleton, finder->file + at, finder->size - at, true, skeleton);
-    return rdz_coder_finish(coder) && !skeleton->failed ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
+    rdz_code_flag(coder, &job->piece_follows, false);
+    rdz_skeleton_write(&job->skeleton, found->file + at, found->size - at, true, skeleton);
+    if (!rdz_coder_finish(coder) || skeleton->failed)
+        return RIDGEZ_ERROR_MEMORY;
+    return RIDGEZ_OK;
 }
 
-static ridgez_status encode(const rdz_finder *finder, const ridgez_image *image, bool hopeful,
-                            ridgez_buffer *recipe)
+static ridgez_status encode(const rdz_finder *found, const ridgez_image *image,
+                            bool trusts_predictions, ridgez_buffer *recipe)
 {
-    rdz_writer code = {0}, skeleton = {0}, whole = {0};
-    recipe_job job = {.rebuild = {.coder = rdz_encoder(&code), .hopeful = hopeful}};
-    ridgez_status status = list_pages(&job.rebuild, image);
+    rdz_writer code = {0};
+    rdz_writer skeleton = {0};
+    recipe_job job = {.coder = rdz_encoder(&code)};
+    ridgez_status status = rdz_piece_coder_start(&job.pieces, &job.coder, image);
+    job.pieces.trusts_predictions = trusts_predictions;
     if (!status)
         status = rdz_skeleton_start_writing(&job.skeleton, image);
     if (!status)
-        status = encode_pieces(&job, finder, &skeleton);
+        status = encode_pieces(&job, found, &skeleton);
     if (!status) {
+        rdz_writer whole = {0};
         rdz_put_varint(&whole, code.size);
         rdz_put_bytes(&whole, code.data, code.size);
         rdz_put_bytes(&whole, skeleton.data, skeleton.size);
         status = rdz_writer_finish(&whole, recipe);
     }
     deflateEnd(&job.skeleton);
-    rdz_rebuild_free(&job.rebuild);
+    rdz_piece_coder_free(&job.pieces);
     rdz_writer_free(&code);
     rdz_writer_free(&skeleton);
     return status;
 }
 
+/* Tells whether a recipe gives exactly the file. It fails only for want of memory. */
 static ridgez_status prove(const ridgez_buffer *recipe, const uint8_t *file, size_t size,
-                           const ridgez_image *image)
+                           const ridgez_image *image, bool *exact)
 {
     ridgez_buffer rebuilt;
     ridgez_status status = rdz_recipe_run(recipe->data, recipe->size, image, size, &rebuilt);
-    if (!status && memcmp(rebuilt.data, file, size) != 0)
-        status = RIDGEZ_ERROR_DAMAGED;
+    *exact = !status && memcmp(rebuilt.data, file, size) == 0;
     ridgez_buffer_free(&rebuilt);
-    return status;
+    return status == RIDGEZ_ERROR_DAMAGED ? RIDGEZ_OK : status;
 }
 
-static ridgez_status make(const rdz_finder *finder, const ridgez_image *image, bool hopeful,
-                          ridgez_buffer *recipe)
+/* Makes a recipe from the pieces, and keeps it only if it is exact. */
+static ridgez_status attempt(const rdz_finder *found, const ridgez_image *image,
+                             bool trusts_predictions, ridgez_buffer *recipe, bool *exact)
 {
-    ridgez_status status = encode(finder, image, hopeful, recipe);
+    *exact = false;
+    ridgez_status status = encode(found, image, trusts_predictions, recipe);
     if (!status)
-        status = prove(recipe, finder->file, finder->size, image);
-    if (status)
+        status = prove(recipe, found->file, found->size, image, exact);
+    if (!*exact)
         ridgez_buffer_free(recipe);
-    return status;
+    /* A piece that does not unpack is the finder's mistake, and not damage to the caller's file. */
+    return status == RIDGEZ_ERROR_DAMAGED ? RIDGEZ_OK : status;
 }
 
 ridgez_status rdz_recipe_make(const uint8_t *file, size_t size, const ridgez_image *image,
@@ -223,15 +244,20 @@ ridgez_status rdz_recipe_make(const uint8_t *file, size_t size, const ridgez_ima
     *recipe = (ridgez_buffer){0};
     if (size > MAX_FILE_SIZE || has_colour(image))
         return RIDGEZ_ERROR_UNSUPPORTED;
-    ridgez_status status = prove(recipe, file, size, image);
-    if (status != RIDGEZ_ERROR_DAMAGED)
+    bool exact;
+    ridgez_status status = prove(recipe, file, size, image, &exact); /* the empty recipe */
+    if (status || exact)
         return status;
-    rdz_finder finder;
-    status = rdz_find_pieces(file, size, image, &finder);
-    if (!status)
-        status = finder.count ? make(&finder, image, true, recipe) : RIDGEZ_ERROR_UNSUPPORTED;
-    if (status == RIDGEZ_ERROR_DAMAGED)
-        status = make(&finder, image, false, recipe);
-    free(finder.pieces);
-    return status == RIDGEZ_ERROR_DAMAGED ? RIDGEZ_ERROR_UNSUPPORTED : status;
+
+    /* The first attempt is quicker, since it leaves some predictions for the proof to check. */
+    rdz_finder found;
+    status = rdz_find_pieces(file, size, image, &found);
+    if (!status && found.count)
+        status = attempt(&found, image, true, recipe, &exact);
+    if (!status && found.count && !exact)
+        status = attempt(&found, image, false, recipe, &exact);
+    free(found.pieces);
+    if (!status && !exact)
+        return RIDGEZ_ERROR_UNSUPPORTED;
+    return status;
 }

@@ -1,5 +1,8 @@
-/* The skeleton is all of a file but its pieces: headers, metadata, and what is not understood. It
- * is deflated, with a dictionary of what such bytes often hold. */
+/* The skeleton is all of a file but its pieces: headers, metadata, and whatever is not understood.
+ *
+ * It is one raw Deflate stream, which is written and read a gap at a time. The stream starts with a
+ * dictionary of what such bytes often hold, since most skeletons are too short to
+ * compress alone. */
 #ifndef RDZ_SKELETON_H
 #define RDZ_SKELETON_H
 
@@ -8,13 +11,15 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-ridgez_status rdz_skeleton_start_writing(z_stream *z, const ridgez_image *image);
-void rdz_skeleton_write(z_stream *z, const uint8_t *bytes, size_t count, bool last,
+/* The stream starts zeroed. End it with deflateEnd, even if this fails. */
+ridgez_status rdz_skeleton_start_writing(z_stream *stream, const ridgez_image *image);
+void rdz_skeleton_write(z_stream *stream, const uint8_t *bytes, size_t count, bool last,
                         rdz_writer *out);
 
-ridgez_status rdz_skeleton_start_reading(z_stream *z, const ridgez_image *image,
-                                         const uint8_t *packed, size_t size);
-/* Damaged unless it has so many bytes more and, if they are the last, nothing else. */
-ridgez_status rdz_skeleton_read(z_stream *z, uint8_t *bytes, size_t count, bool last);
+/* The stream starts zeroed. End it with inflateEnd, even if this fails. */
+ridgez_status rdz_skeleton_start_reading(z_stream *stream, const ridgez_image *image,
+                                         const uint8_t *deflated, size_t size);
+/* RIDGEZ_ERROR_DAMAGED if fewer than `count` bytes are left, or if any follow the `last`. */
+ridgez_status rdz_skeleton_read(z_stream *stream, uint8_t *bytes, size_t count, bool last);
 
 #endif

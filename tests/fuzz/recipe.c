@@ -11,7 +11,8 @@
 
 enum {
     MAX_SAMPLES = 64,
-    MAX_SAMPLE_PIXELS = 1 << 14
+    MAX_SAMPLE_PIXELS = 1 << 14,
+    FILE_SIZE_BYTES = 2
 };
 
 static struct {
@@ -20,7 +21,7 @@ static struct {
 } samples[MAX_SAMPLES];
 static size_t sample_count;
 
-/* Those that are small, and that this build reads. */
+/* Loads the golden files that are small, and that this build can read. */
 static void load_samples(void)
 {
     if (sample_count)
@@ -40,13 +41,14 @@ static void load_samples(void)
     globfree(&found);
 }
 
-/* An input's first byte picks the pages. So the file need not be one that the readers accept. */
+/* An input's first byte picks the pages, so the file need not be one that the readers accept. */
 static const ridgez_image *take_pages(rdz_reader *in)
 {
     load_samples();
     return &samples[rdz_get_uint(in, 1) % sample_count].image;
 }
 
+/* The input is the choice of pages, and the file. */
 static ridgez_status make(const uint8_t *data, size_t size)
 {
     rdz_reader in = {.data = data, .size = size};
@@ -65,32 +67,41 @@ static ridgez_status make(const uint8_t *data, size_t size)
     return RIDGEZ_OK;
 }
 
-/* Two bytes of the file's size come before the recipe. */
+/* The input is the choice of pages, the file's size, and the recipe. */
 static ridgez_status run(const uint8_t *data, size_t size)
 {
     rdz_reader in = {.data = data, .size = size};
     const ridgez_image *image = take_pages(&in);
-    uint64_t file_size = rdz_get_uint(&in, 2);
+    uint64_t file_size = rdz_get_uint(&in, FILE_SIZE_BYTES);
     if (in.failed)
         return RIDGEZ_ERROR_DAMAGED;
     ridgez_buffer file;
     ridgez_status status =
         rdz_recipe_run(data + in.position, size - in.position, image, file_size, &file);
-    REQUIRE(status ? status == RIDGEZ_ERROR_DAMAGED && !file.data : file.size == file_size);
+    if (status) {
+        REQUIRE(status == RIDGEZ_ERROR_DAMAGED && !file.data);
+        return status;
+    }
+    REQUIRE(file.size == file_size);
     ridgez_buffer_free(&file);
-    return status;
+    return RIDGEZ_OK;
 }
 
 static void seed(fuzz_seed_taker *take, void *context, bool recipes)
 {
     load_samples();
     for (size_t i = 0; i < sample_count; i++) {
-        ridgez_buffer file = samples[i].file.bytes, recipe;
+        ridgez_buffer file = samples[i].file.bytes;
+        ridgez_buffer recipe;
         REQUIRE(!rdz_recipe_make(file.data, file.size, &samples[i].image, &recipe));
         rdz_writer input = {0};
         rdz_put_uint(&input, i, 1);
-        rdz_put_uint(&input, file.size, recipes ? 2 : 0);
-        rdz_put_bytes(&input, recipes ? recipe.data : file.data, recipes ? recipe.size : file.size);
+        if (recipes) {
+            rdz_put_uint(&input, file.size, FILE_SIZE_BYTES);
+            rdz_put_bytes(&input, recipe.data, recipe.size);
+        } else {
+            rdz_put_bytes(&input, file.data, file.size);
+        }
         REQUIRE(!input.failed);
         take(input.data, input.size, context);
         rdz_writer_free(&input);

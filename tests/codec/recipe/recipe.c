@@ -1,8 +1,7 @@
-/* Recipes give files back, cost little where the writer is a usual one, and refuse what is false.
- */
+/* Recipes give files back exactly, cost little for the common writers, and notice damage. */
 #include "codec/recipe/recipe.h"
 
-#include "codec/recipe/packing.h"
+#include "codec/recipe/correct.h"
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
 #include "lib/base/random.h"
@@ -14,12 +13,14 @@
 #include <criterion/criterion.h>
 #include <glob.h>
 #include <stdlib.h>
+#include <string.h>
 #include <zlib.h>
 
 enum {
-    USUAL_CODE = 40 /* bytes of corrections, at most, for a writer that is predicted */
+    USUAL_CODE = 40 /* the most bytes of corrections that a predicted writer may need */
 };
 
+/* Makes a recipe, and checks that it gives the file back. */
 static ridgez_buffer recipe_of(ridgez_buffer file, const ridgez_image *image)
 {
     ridgez_buffer recipe, again;
@@ -30,7 +31,7 @@ static ridgez_buffer recipe_of(ridgez_buffer file, const ridgez_image *image)
     return recipe;
 }
 
-/* The size of its recipe's corrections. The skeleton's depends on zlib. */
+/* The size of the arithmetic code in a file's recipe. That of the skeleton depends on zlib. */
 static uint64_t code_size(ridgez_buffer file)
 {
     ridgez_image image;
@@ -62,9 +63,11 @@ static void each_golden_file(void (*check)(const char *path, ridgez_buffer file)
 static void is_predicted(const char *name, ridgez_buffer file)
 {
     uint64_t size = code_size(file);
-    uint64_t most = strstr(name, "zopfli")    ? file.size / 10
-                    : strstr(name, "writers") ? file.size / 40
-                                              : USUAL_CODE;
+    uint64_t most = USUAL_CODE;
+    if (strstr(name, "zopfli")) /* no model predicts this writer */
+        most = file.size / 10;
+    else if (strstr(name, "writers")) /* its writer changes from strip to strip */
+        most = file.size / 40;
     cr_expect_leq(size, most, "%s takes %d bytes", name, (int)size);
 }
 
@@ -73,18 +76,20 @@ Test(recipe, the_usual_writers_are_predicted)
     each_golden_file(is_predicted);
 }
 
-static void is_exact(const char *name, ridgez_buffer file)
+static void needs_exact_sizes(const char *name, ridgez_buffer file)
 {
     ridgez_image image;
     ridgez_buffer out;
     cr_assert_eq(ridgez_image_read(file.data, file.size, NULL, &image), RIDGEZ_OK);
     ridgez_buffer recipe = recipe_of(file, &image);
-    const size_t sizes[][2] = {{recipe.size - 1, file.size},
-                               {recipe.size, file.size - 1},
-                               {recipe.size, file.size + 1},
-                               {recipe.size, 0}};
+    const struct {
+        size_t recipe, file;
+    } sizes[] = {{recipe.size - 1, file.size},
+                 {recipe.size, file.size - 1},
+                 {recipe.size, file.size + 1},
+                 {recipe.size, 0}};
     for (size_t i = 0; i < RDZ_COUNT(sizes); i++)
-        cr_expect_eq(rdz_recipe_run(recipe.data, sizes[i][0], &image, sizes[i][1], &out),
+        cr_expect_eq(rdz_recipe_run(recipe.data, sizes[i].recipe, &image, sizes[i].file, &out),
                      RIDGEZ_ERROR_DAMAGED, "%s, case %zu", name, i);
     ridgez_buffer_free(&recipe);
     ridgez_image_free(&image);
@@ -92,7 +97,7 @@ static void is_exact(const char *name, ridgez_buffer file)
 
 Test(recipe, a_cut_recipe_or_a_wrong_size_is_damaged)
 {
-    each_golden_file(is_exact);
+    each_golden_file(needs_exact_sizes);
 }
 
 #define BYTES(text) ((ridgez_buffer){(uint8_t *)(text), sizeof(text) - 1})
@@ -135,13 +140,20 @@ Test(recipe, images_in_records_and_joined_files_go_through_their_pages)
 {
     enum {
         SIDE = 64,
-        TEXT = 400 /* the most that all but the pixels may take */
+        MAX_OVERHEAD = 400 /* the most that all but the pixels may take */
     };
-    ridgez_image ridges = {.bitmap = ridge_bitmap(4 * SIDE, SIDE, 1)}, image;
+    enum {
+        ANSI_NIST,
+        ISO,
+        JOINED,
+        RAW,
+        FILES
+    };
+    ridgez_image ridges = {.bitmap = ridge_bitmap(4 * SIDE, SIDE, 1)};
     ridgez_buffer png, bmp;
     cr_assert_eq(ridgez_image_write(&ridges, RIDGEZ_FORMAT_PNG, NULL, &png), RIDGEZ_OK);
     cr_assert_eq(ridgez_image_write(&ridges, RIDGEZ_FORMAT_BMP, NULL, &bmp), RIDGEZ_OK);
-    rdz_writer greys = {0}, wsq = {0}, files[4] = {0};
+    rdz_writer greys = {0}, wsq = {0}, files[FILES] = {0};
     put_raw_greys(&greys, SIDE, SIDE);
     put_wsq(&wsq, SIDE, SIDE, wavelet_pairs[0], 0);
     const sample_image images[] = {
@@ -149,16 +161,18 @@ Test(recipe, images_in_records_and_joined_files_go_through_their_pages)
         {14, 4 * SIDE, SIDE, 1, 2, true, png.data, png.size},
         {4, SIDE, SIDE, 8, 3, true, wsq.data, wsq.size},
         {6, 4 * SIDE, SIDE, 1, 4, false, ridges.bitmap.bits, rdz_bitmap_size(&ridges.bitmap)}};
-    put_ansi_nist(&files[0], images, RDZ_COUNT(images));
-    put_iso_19794(&files[1], ISO_2011, images, 2);
-    rdz_put_bytes(&files[2], bmp.data, bmp.size);
-    rdz_put_bytes(&files[2], png.data, png.size);
-    files[3] = greys;
+    put_ansi_nist(&files[ANSI_NIST], images, RDZ_COUNT(images));
+    put_iso_19794(&files[ISO], ISO_2011, images, 2);
+    rdz_put_bytes(&files[JOINED], bmp.data, bmp.size);
+    rdz_put_bytes(&files[JOINED], png.data, png.size);
+    files[RAW] = greys;
     const ridgez_read_options options = {.skip_lossy = true, .raw_width = SIDE, .raw_height = SIDE};
     for (size_t i = 0; i < RDZ_COUNT(files); i++) {
+        ridgez_image image;
         cr_assert_eq(ridgez_image_read(files[i].data, files[i].size, &options, &image), RIDGEZ_OK);
         ridgez_buffer recipe = recipe_of((ridgez_buffer){files[i].data, files[i].size}, &image);
-        cr_expect_leq(recipe.size, TEXT + (i ? 0 : wsq.size), "file %zu", i);
+        size_t skipped = i == ANSI_NIST ? wsq.size : 0;
+        cr_expect_leq(recipe.size, MAX_OVERHEAD + skipped, "file %zu", i);
         ridgez_buffer_free(&recipe);
         ridgez_image_free(&image);
         rdz_writer_free(&files[i]);
@@ -186,11 +200,11 @@ static ridgez_buffer random_png(rdz_random *random)
     ridgez_bitmap ridges = ridge_bitmap(SIDE, SIDE, rdz_random_below(random, 1000));
     static uint8_t row[1 + SIDE], packed[4 * SIDE * SIDE];
     z_stream z = {.next_out = packed, .avail_out = sizeof packed};
-    cr_assert_eq(deflateInit2(&z, (int)rdz_random_below(random, 10), Z_DEFLATED,
-                              9 + (int)rdz_random_below(random, 7),
-                              1 + (int)rdz_random_below(random, 9),
-                              (int)rdz_random_below(random, 5)),
-                 Z_OK);
+    int effort = (int)rdz_random_below(random, 10);
+    int window_bits = 9 + (int)rdz_random_below(random, 7);
+    int memory = 1 + (int)rdz_random_below(random, 9);
+    int strategy = (int)rdz_random_below(random, 5);
+    cr_assert_eq(deflateInit2(&z, effort, Z_DEFLATED, window_bits, memory, strategy), Z_OK);
     for (uint32_t y = 0; y < SIDE; y++) {
         row[0] = (uint8_t)rdz_random_below(random, 5);
         for (uint32_t x = 0; x < SIDE; x++)
@@ -198,8 +212,12 @@ static ridgez_buffer random_png(rdz_random *random)
                 (uint8_t)(ridgez_bitmap_get(&ridges, x, y) ? rdz_random_below(random, 4) : 0);
         z.next_in = row;
         z.avail_in = sizeof row;
-        bool flushes = !rdz_random_below(random, 80);
-        deflate(&z, y == SIDE - 1 ? Z_FINISH : flushes ? 1 + (int)rdz_random_below(random, 3) : 0);
+        int flush = Z_NO_FLUSH;
+        if (y == SIDE - 1)
+            flush = Z_FINISH;
+        else if (!rdz_random_below(random, 80))
+            flush = Z_PARTIAL_FLUSH + (int)rdz_random_below(random, 3); /* or sync, or full */
+        deflate(&z, flush);
     }
     deflateEnd(&z);
     ridgez_bitmap_free(&ridges);
@@ -226,7 +244,8 @@ Test(recipe, any_stream_of_zlib_comes_back)
     }
 }
 
-/* So many raw pieces, each the same tile of the first page, with nothing between them. */
+/* Writes a recipe by hand, and runs it on a page of one pixel. It has `count` raw pieces, each the
+ * same square tile, with nothing between them. */
 static ridgez_status run_tiles(uint32_t side, uint32_t count)
 {
     rdz_writer code = {0}, recipe = {0};
@@ -238,11 +257,11 @@ static ridgez_status run_tiles(uint32_t side, uint32_t count)
         rdz_code_flag(&coder, &gap, true);
         rdz_code_flag(&coder, i ? &layout : &page, true);
         if (!i) {
-            rdz_code_bits(&coder, 7 << 8, 18); /* of 8 bits a sample */
+            rdz_code_bits(&coder, 7 << 8, 18); /* a layout of all zeros, but for a depth of 8 */
             rdz_code_number(&coder, side);
             rdz_code_number(&coder, side);
         }
-        rdz_correct(&coder, &index, 0, i > 0, 0);
+        rdz_correct_number(&coder, &index, 0, i > 0);
         if (!i)
             rdz_code_flag(&coder, &sample, true);
         for (uint32_t y = 0; y < side; y++) {
@@ -255,7 +274,7 @@ static ridgez_status run_tiles(uint32_t side, uint32_t count)
     rdz_coder_finish(&coder);
     rdz_put_varint(&recipe, code.size);
     rdz_put_bytes(&recipe, code.data, code.size);
-    rdz_put_bytes(&recipe, "\3\0", 2); /* nothing, deflated */
+    rdz_put_bytes(&recipe, "\3\0", 2); /* an empty skeleton, deflated */
     ridgez_buffer file;
     ridgez_status status =
         rdz_recipe_run(recipe.data, recipe.size, &(ridgez_image){.bitmap = {1, 1, (uint8_t[]){0}}},
