@@ -1,8 +1,10 @@
-/* Joins the cells in which ridges were seen into the area of the fingers, by closing and opening.
- * The aligner has a like step in lib/print. That one may improve, but this one is frozen. */
-#include "lib/binarize/area.h"
-
-#include "lib/base/integer.h"
+/* Joins the cells in which ridges were seen into the area of the fingers, by morphology.
+ *
+ * Closing (growing, then shrinking) bridges the gaps between such cells, and opening (shrinking,
+ * then growing) removes specks. Each is a threshold on a distance transform, so its time does not
+ * depend on its radius. lib/print has a similar step for the aligner. That one may improve, but
+ * this one is part of the format. */
+#include "lib/binarize/steps.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,61 +24,92 @@ typedef struct {
     int width, height;
 } grid;
 
-/* One of the two passes of a chamfer distance transform: from the top left corner if `step` is 1,
- * and from the bottom right if it is -1. `border` is the distance of the cells around the grid. */
-static void carry_distances(const grid *area, int step, int border)
+static size_t count_cells(const grid *area)
 {
+    return (size_t)area->width * (size_t)area->height;
+}
+
+/* One of the two passes of a chamfer distance transform. It starts from the top left corner if
+ * `step` is 1, and from the bottom right if it is -1; rows and columns are counted from that
+ * corner. `border` is the distance that the cells around the grid have. */
+static void carry_distances(const grid *area, ptrdiff_t step, int border)
+{
+    const int width = area->width;
+    uint8_t *corner = step > 0 ? area->cells : area->cells + count_cells(area) - 1;
     for (int row = 0; row < area->height; row++)
-        for (int column = 0; column < area->width; column++) {
-            ptrdiff_t at = (ptrdiff_t)row * area->width + column;
-            ptrdiff_t last = (ptrdiff_t)area->width * area->height - 1;
-            uint8_t *cell = area->cells + (step > 0 ? at : last - at);
-            int distance = rdz_min(*cell, (column ? cell[-step] : border) + STRAIGHT);
+        for (int column = 0; column < width; column++) {
+            uint8_t *cell = corner + step * ((ptrdiff_t)row * width + column);
+            int before = column ? cell[-step] : border;
+            int distance = rdz_min(*cell, before + STRAIGHT);
             for (int side = -1; side <= 1; side++) {
-                bool within = row && column + side >= 0 && column + side < area->width;
-                int above = within ? cell[(ptrdiff_t)step * (side - area->width)] : border;
+                bool in_grid = row && column + side >= 0 && column + side < width;
+                int above = in_grid ? cell[step * (side - width)] : border;
                 distance = rdz_min(distance, above + (side ? DIAGONAL : STRAIGHT));
             }
             *cell = (uint8_t)distance;
         }
 }
 
-/* Gives `value` to every cell within `radius` of one that has it. */
-static void spread(const grid *area, bool value, int radius, bool from_border)
+/* Gives `value` to every cell within `radius` of one that has it. With a `border` of 0 the cells
+ * around the grid count as having it, and with FAR they do not. */
+static void spread(const grid *area, bool value, int radius, int border)
 {
-    size_t count = (size_t)area->width * (size_t)area->height;
+    const size_t count = count_cells(area);
+    uint8_t *cells = area->cells;
     for (size_t i = 0; i < count; i++)
-        area->cells[i] = area->cells[i] == value ? 0 : FAR;
-    carry_distances(area, 1, from_border ? 0 : FAR);
-    carry_distances(area, -1, from_border ? 0 : FAR);
+        cells[i] = cells[i] == value ? 0 : FAR;
+    carry_distances(area, 1, border);
+    carry_distances(area, -1, border);
     for (size_t i = 0; i < count; i++)
-        area->cells[i] = (area->cells[i] <= radius) == value;
+        cells[i] = cells[i] <= radius ? value : !value;
+}
+
+static void grow(const grid *area, int radius)
+{
+    spread(area, true, radius, FAR);
+}
+
+static void shrink(const grid *area, int radius)
+{
+    spread(area, false, radius, FAR);
+}
+
+static void shrink_from_border_too(const grid *area, int radius)
+{
+    spread(area, false, radius, 0);
 }
 
 ridgez_status rdz_join_cells(uint8_t *cells, int width, int height)
 {
-    size_t count = (size_t)width * (size_t)height;
-    grid ridged = {cells, width, height}, filled = {malloc(count), width, height};
+    const grid ridged = {cells, width, height};
+    const size_t count = count_cells(&ridged);
+    const grid filled = {malloc(count), width, height};
     if (!filled.cells)
         return RIDGEZ_ERROR_MEMORY;
-    spread(&ridged, true, VALLEY_RADIUS, false);
-    spread(&ridged, false, VALLEY_RADIUS + SPECK_RADIUS, false);
-    spread(&ridged, true, SPECK_RADIUS, false);
-    /* Shrinking from the border too leaves the margin between a finger and the frame empty. */
+
+    /* A closing and then an opening, which share the shrinking between them. */
+    grow(&ridged, VALLEY_RADIUS);
+    shrink(&ridged, VALLEY_RADIUS + SPECK_RADIUS);
+    grow(&ridged, SPECK_RADIUS);
+
+    /* This closing fills blots, but leaves the margin between a finger and the frame empty. */
     memcpy(filled.cells, cells, count);
-    spread(&filled, true, BLOT_RADIUS, false);
-    spread(&filled, false, BLOT_RADIUS, true);
-    for (size_t i = 0; i < count; i++)
-        cells[i] = cells[i]          ? RDZ_CELL_RIDGED
-                   : filled.cells[i] ? RDZ_CELL_FILLED
-                                     : RDZ_CELL_OUTSIDE;
+    grow(&filled, BLOT_RADIUS);
+    shrink_from_border_too(&filled, BLOT_RADIUS);
+
+    for (size_t i = 0; i < count; i++) {
+        if (cells[i])
+            cells[i] = RDZ_CELL_RIDGED;
+        else if (filled.cells[i])
+            cells[i] = RDZ_CELL_FILLED;
+    }
     free(filled.cells);
     return RIDGEZ_OK;
 }
 
 void rdz_keep_wide_patches(uint8_t *cells, int width, int height)
 {
-    grid patches = {cells, width, height};
-    spread(&patches, false, BLOT_RADIUS, false);
-    spread(&patches, true, BLOT_RADIUS, false);
+    const grid patches = {cells, width, height};
+    shrink(&patches, BLOT_RADIUS);
+    grow(&patches, BLOT_RADIUS);
 }

@@ -1,82 +1,74 @@
-/* The public calls that make bi-level prints of grey and colour pages. */
+/* The public calls that make bi-level prints of grey and colour pages. They check their arguments,
+ * and leave the drawing to draw.c. */
 #include <ridgez_binarize.h>
 
 #include "lib/base/bitmap.h"
-#include "lib/base/checksum.h"
+#include "lib/base/bytes.h"
 #include "lib/base/image.h"
 #include "lib/base/monitor.h"
 #include "lib/binarize/draw.h"
-#include "lib/binarize/v1/binarize.h"
+#include "lib/binarize/v1/reference.h"
 
 #include <stdlib.h>
 
-static const ridgez_binarize_options defaults;
-
-static bool valid(const ridgez_image *page, const ridgez_binarize_options *options)
+static const ridgez_binarize_options *or_defaults(const ridgez_binarize_options *options)
 {
-    return (unsigned)options->method <= RIDGEZ_BINARIZE_OTSU && rdz_pixels_valid(page);
+    static const ridgez_binarize_options defaults;
+    return options ? options : &defaults;
+}
+
+static bool options_valid(const ridgez_binarize_options *options)
+{
+    return (unsigned)options->method <= RIDGEZ_BINARIZE_OTSU;
+}
+
+static bool can_draw_from(const ridgez_image *page)
+{
+    return page && page->kind != RIDGEZ_KIND_BILEVEL && rdz_pixels_valid(page);
 }
 
 ridgez_status ridgez_binarizer_choose(const ridgez_image *page,
                                       const ridgez_binarize_options *options,
                                       ridgez_binarizer *binarizer)
 {
-    options = options ? options : &defaults;
-    if (binarizer)
-        *binarizer = (ridgez_binarizer){0};
-    if (!page || !binarizer || page->kind == RIDGEZ_KIND_BILEVEL || !valid(page, options))
+    if (!binarizer)
         return RIDGEZ_ERROR_ARGUMENT;
-    ridgez_binarizer chosen = {options->method, options->no_mask, options->invert, 0};
-    ridgez_status status = rdz_choose_scale(page, &options->resolution, &chosen);
-    if (!status)
-        *binarizer = chosen;
-    return status;
+    *binarizer = (ridgez_binarizer){0};
+    options = or_defaults(options);
+    if (!options_valid(options) || !can_draw_from(page))
+        return RIDGEZ_ERROR_ARGUMENT;
+    return rdz_choose_binarizer(page, options, binarizer);
 }
 
 ridgez_status ridgez_binarizer_draw(const ridgez_image *page, const ridgez_binarizer *binarizer,
                                     const ridgez_monitor *monitor, ridgez_bitmap *print)
 {
-    if (print)
-        *print = (ridgez_bitmap){0};
-    if (!page || !binarizer || !print || !binarizer->scale || !rdz_binarizer_valid(binarizer) ||
-        page->kind == RIDGEZ_KIND_BILEVEL || !rdz_pixels_valid(page))
+    if (!print)
         return RIDGEZ_ERROR_ARGUMENT;
-    ridgez_status status = rdz_draw_print(page, binarizer, monitor, print);
-    if (!status && !ridgez_bitmap_count_ink(print))
-        status = RIDGEZ_ERROR_NO_FINGER;
-    if (status)
-        ridgez_bitmap_free(print);
-    return status;
+    *print = (ridgez_bitmap){0};
+    if (!binarizer || !binarizer->scale || !rdz_binarizer_valid(binarizer) || !can_draw_from(page))
+        return RIDGEZ_ERROR_ARGUMENT;
+    return rdz_draw_print(page, binarizer, monitor, print);
 }
 
-static ridgez_status draw_print(const ridgez_image *page, const ridgez_binarize_options *options,
-                                ridgez_bitmap *print)
+/* Fills in one page of a bi-level copy. The caller frees it, even if this fails. */
+static ridgez_status make_bilevel_page(const ridgez_image *page,
+                                       const ridgez_binarize_options *options, ridgez_image *result)
 {
-    if (page->kind == RIDGEZ_KIND_BILEVEL)
-        return rdz_bitmap_copy(print, &page->bitmap);
-    ridgez_binarizer binarizer;
-    ridgez_status status = ridgez_binarizer_choose(page, options, &binarizer);
-    return status ? status : ridgez_binarizer_draw(page, &binarizer, options->monitor, print);
-}
-
-static ridgez_status binarize_page(const ridgez_image *page, const ridgez_binarize_options *options,
-                                   ridgez_image *result)
-{
-    if (!valid(page, options) || (page->text.size && !page->text.data))
+    if (!rdz_pixels_valid(page) || (page->text.size && !page->text.data))
         return RIDGEZ_ERROR_ARGUMENT;
-    bool bilevel = page->kind == RIDGEZ_KIND_BILEVEL;
-    *result = (ridgez_image){.palette = bilevel ? page->palette : (ridgez_palette){0},
-                             .resolution = page->resolution,
+    bool is_bilevel = page->kind == RIDGEZ_KIND_BILEVEL;
+    *result = (ridgez_image){.resolution = page->resolution,
                              .format = page->format,
-                             .binarized = page->binarized || !bilevel,
+                             .binarized = page->binarized || !is_bilevel,
                              .lossy = page->lossy};
-    if (page->text.size) {
-        result->text = (ridgez_buffer){malloc(page->text.size), page->text.size};
-        if (!result->text.data)
-            return RIDGEZ_ERROR_MEMORY;
-        memcpy(result->text.data, page->text.data, page->text.size);
-    }
-    return draw_print(page, options, &result->bitmap);
+    ridgez_status status = rdz_buffer_copy(&result->text, page->text.data, page->text.size);
+    if (status)
+        return status;
+    if (!is_bilevel)
+        return rdz_binarize_page(page, options, &result->bitmap);
+    result->palette = page->palette;
+    return rdz_bitmap_copy(&result->bitmap, &page->bitmap);
 }
 
 ridgez_status ridgez_binarize(const ridgez_image *image, const ridgez_binarize_options *options,
@@ -84,40 +76,24 @@ ridgez_status ridgez_binarize(const ridgez_image *image, const ridgez_binarize_o
 {
     if (!image || !bilevel || image == bilevel)
         return RIDGEZ_ERROR_ARGUMENT;
-    options = options ? options : &defaults;
     *bilevel = (ridgez_image){0};
-    ridgez_status status = binarize_page(image, options, bilevel);
-    size_t number = 1;
+    options = or_defaults(options);
+    if (!options_valid(options))
+        return RIDGEZ_ERROR_ARGUMENT;
+
+    ridgez_status status = make_bilevel_page(image, options, bilevel);
+    size_t page_number = 1;
     ridgez_image *last = bilevel;
-    for (const ridgez_image *page = image->next; page && !status; page = page->next, number++) {
-        last = last->next = calloc(1, sizeof *last);
-        status = last ? binarize_page(page, options, last) : RIDGEZ_ERROR_MEMORY;
+    for (const ridgez_image *page = image->next; page && !status; page = page->next) {
+        page_number++;
+        last->next = calloc(1, sizeof *last);
+        last = last->next;
+        status = last ? make_bilevel_page(page, options, last) : RIDGEZ_ERROR_MEMORY;
     }
     if (status)
         ridgez_image_free(bilevel);
     if (status == RIDGEZ_ERROR_NO_FINGER && image->next)
-        rdz_report(options->monitor, status, "no finger was found on page %zu", number);
-    return status;
-}
-
-/* Keeps a print that was made only if it is the one that the stream names. */
-static ridgez_status confirm(ridgez_status made, uint32_t checksum, ridgez_bitmap *print)
-{
-    if (!made && rdz_checksum_matches(rdz_bitmap_checksum(print), checksum))
-        return RIDGEZ_OK;
-    ridgez_bitmap_free(print);
-    return made && made != RIDGEZ_ERROR_NO_FINGER ? made : RIDGEZ_ERROR_WRONG_REFERENCE;
-}
-
-/* Tries the binarizer of each version. */
-static ridgez_status find_print(const ridgez_image *page, const ridgez_binarize_options *options,
-                                uint32_t checksum, ridgez_bitmap *print)
-{
-    ridgez_status status = confirm(draw_print(page, options, print), checksum, print);
-    if (page->kind == RIDGEZ_KIND_BILEVEL)
-        return status;
-    for (int new_libm = 0; new_libm <= 1 && status == RIDGEZ_ERROR_WRONG_REFERENCE; new_libm++)
-        status = confirm(rdz_binarize_legacy(page, options, new_libm, print), checksum, print);
+        rdz_report(options->monitor, status, "no finger was found on page %zu", page_number);
     return status;
 }
 
@@ -125,17 +101,11 @@ ridgez_status ridgez_binarize_reference(const ridgez_image *page,
                                         const ridgez_binarize_options *options, uint32_t checksum,
                                         ridgez_bitmap *print)
 {
-    options = options ? options : &defaults;
-    if (print)
-        *print = (ridgez_bitmap){0};
-    if (!page || !print || !valid(page, options))
+    if (!print)
         return RIDGEZ_ERROR_ARGUMENT;
-    ridgez_status status = find_print(page, options, checksum, print);
-    if (status != RIDGEZ_ERROR_WRONG_REFERENCE || page->format != RIDGEZ_FORMAT_ANSI_NIST)
-        return status;
-    /* Version 0.2.0 doubled a low resolution of a type 4 or 6, and drew the print at that scale. */
-    ridgez_image as_it_was = *page;
-    as_it_was.resolution.x.numerator *= 2;
-    as_it_was.resolution.y.numerator *= 2;
-    return find_print(&as_it_was, options, checksum, print);
+    *print = (ridgez_bitmap){0};
+    options = or_defaults(options);
+    if (!page || !options_valid(options) || !rdz_pixels_valid(page))
+        return RIDGEZ_ERROR_ARGUMENT;
+    return rdz_redraw_old_reference(page, options, checksum, print);
 }

@@ -10,9 +10,12 @@ enum {
 
 ridgez_status rdz_field_create(rdz_field *field, int width, int height)
 {
+    *field = (rdz_field){0};
     int16_t *values = calloc((size_t)height, (size_t)width * sizeof *values);
-    *field = values ? (rdz_field){width, height, values} : (rdz_field){0};
-    return values ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
+    if (!values)
+        return RIDGEZ_ERROR_MEMORY;
+    *field = (rdz_field){width, height, values};
+    return RIDGEZ_OK;
 }
 
 void rdz_field_free(rdz_field *field)
@@ -21,20 +24,32 @@ void rdz_field_free(rdz_field *field)
     *field = (rdz_field){0};
 }
 
-/* The triweight kernel, (1 - t^2)^3: a bell that needs no exponential. */
+/* This is the triweight kernel, (1 - t^2)^3 for t = distance / radius. It needs no exponential. */
 int rdz_bell(int distance, int radius)
 {
-    int64_t whole = (int64_t)radius * radius, rest = whole - (int64_t)distance * distance;
-    int64_t height = rest > 0 ? (rest << BELL_BITS) / whole : 0;
-    return (int)(height * height * height >> 2 * BELL_BITS);
+    int64_t radius_squared = (int64_t)radius * radius;
+    int64_t difference = radius_squared - (int64_t)distance * distance;
+    if (difference <= 0)
+        return 0;
+    int64_t base = (difference << BELL_BITS) / radius_squared;
+    return (int)(base * base * base >> 2 * BELL_BITS);
 }
+
+/* A blur is separable, so each row of it is made down the columns and then along the row. */
+typedef struct {
+    int reach;       /* the taps on each side of the centre */
+    int16_t *taps;   /* by distance from the centre */
+    int16_t *padded; /* a row after the first pass, with `reach` more pixels at each end */
+    int32_t *sums;   /* of one row */
+} blur_filter;
 
 /* The centre takes what rounding leaves over, so that a flat area keeps its value. */
 static void fill_taps(int16_t *taps, int reach, int radius)
 {
-    int total = 1 << BELL_BITS, centre = 1 << TAP_BITS;
+    int total = rdz_bell(0, radius);
     for (int i = 1; i <= reach; i++)
         total += 2 * rdz_bell(i * RDZ_UNIT, radius);
+    int centre = 1 << TAP_BITS;
     for (int i = 1; i <= reach; i++) {
         taps[i] = (int16_t)((rdz_bell(i * RDZ_UNIT, radius) << TAP_BITS) / total);
         centre -= 2 * taps[i];
@@ -48,8 +63,7 @@ static void accumulate(int32_t *restrict sums, const int16_t *values, int16_t ta
         sums[i] += tap * values[i];
 }
 
-/* Also clears the sums for the next row. */
-static void store(int32_t *restrict sums, int16_t *values, int count)
+static void store_and_clear(int32_t *restrict sums, int16_t *values, int count)
 {
     for (int i = 0; i < count; i++) {
         values[i] = (int16_t)rdz_round_shift(sums[i], TAP_BITS);
@@ -57,51 +71,68 @@ static void store(int32_t *restrict sums, int16_t *values, int count)
     }
 }
 
+static void blur_row(const blur_filter *filter, const rdz_field *field, int y, int16_t *out)
+{
+    const int reach = filter->reach;
+    const int width = field->width;
+    int16_t *line = filter->padded + reach;
+    for (int i = -reach; i <= reach; i++) {
+        const int16_t *row = rdz_field_row(field, rdz_clamp(y + i, 0, field->height - 1));
+        accumulate(filter->sums, row, filter->taps[abs(i)], width);
+    }
+    store_and_clear(filter->sums, line, width);
+    for (int i = 1; i <= reach; i++) {
+        line[-i] = line[0];
+        line[width - 1 + i] = line[width - 1];
+    }
+    for (int i = -reach; i <= reach; i++)
+        accumulate(filter->sums, line + i, filter->taps[abs(i)], width);
+    store_and_clear(filter->sums, out, width);
+}
+
 ridgez_status rdz_field_blur(const rdz_field *field, int radius, rdz_field *blurred)
 {
-    int reach = (radius - 1) / RDZ_UNIT, width = field->width, last = field->height - 1;
-    int16_t *taps = calloc((size_t)reach + 1, sizeof *taps);
-    int16_t *padded = calloc((size_t)width + 2 * (size_t)reach, sizeof *padded);
-    int32_t *sums = calloc((size_t)width, sizeof *sums);
+    const int reach = (radius - 1) / RDZ_UNIT;
+    const size_t width = (size_t)field->width;
+    const blur_filter filter = {.reach = reach,
+                                .taps = calloc((size_t)reach + 1, sizeof(int16_t)),
+                                .padded = calloc(width + 2 * (size_t)reach, sizeof(int16_t)),
+                                .sums = calloc(width, sizeof(int32_t))};
     rdz_field result;
-    ridgez_status status = taps && padded && sums ? rdz_field_create(&result, width, field->height)
-                                                  : RIDGEZ_ERROR_MEMORY;
+    ridgez_status status = RIDGEZ_ERROR_MEMORY;
+    if (filter.taps && filter.padded && filter.sums)
+        status = rdz_field_create(&result, field->width, field->height);
     if (!status) {
-        fill_taps(taps, reach, radius);
-        int16_t *line = padded + reach;
-        for (int y = 0; y <= last; y++) {
-            for (int i = -reach; i <= reach; i++)
-                accumulate(sums, rdz_field_row(field, rdz_clamp(y + i, 0, last)), taps[abs(i)],
-                           width);
-            store(sums, line, width);
-            for (int i = 1; i <= reach; i++) {
-                line[-i] = line[0];
-                line[width - 1 + i] = line[width - 1];
-            }
-            for (int i = -reach; i <= reach; i++)
-                accumulate(sums, line + i, taps[abs(i)], width);
-            store(sums, rdz_field_row(&result, y), width);
-        }
+        fill_taps(filter.taps, reach, radius);
+        for (int y = 0; y < result.height; y++)
+            blur_row(&filter, field, y, rdz_field_row(&result, y));
         if (blurred == field)
             rdz_field_free(blurred);
         *blurred = result;
     }
-    free(taps);
-    free(padded);
-    free(sums);
+    free(filter.taps);
+    free(filter.padded);
+    free(filter.sums);
     return status;
+}
+
+static int reduced_side(int side, int scale)
+{
+    return (side - 1) * RDZ_UNIT / scale + 1;
 }
 
 ridgez_status rdz_field_reduce(const rdz_field *field, int scale, rdz_field *reduced)
 {
-    /* The blur is against aliasing. At a scale of 1 it is a plain copy, and all there is to do. */
+    /* The blur prevents aliasing. At a scale of 1 it is a plain copy, and nothing more
+     * is needed. */
     if (scale == RDZ_UNIT)
         return rdz_field_blur(field, scale, reduced);
     rdz_field blurred = {0};
     ridgez_status status = rdz_field_blur(field, scale, &blurred);
-    if (!status)
-        status = rdz_field_create(reduced, (field->width - 1) * RDZ_UNIT / scale + 1,
-                                  (field->height - 1) * RDZ_UNIT / scale + 1);
+    if (status)
+        return status;
+    status = rdz_field_create(reduced, reduced_side(field->width, scale),
+                              reduced_side(field->height, scale));
     for (int y = 0; !status && y < reduced->height; y++)
         for (int x = 0; x < reduced->width; x++)
             rdz_field_row(reduced, y)[x] =
@@ -110,12 +141,17 @@ ridgez_status rdz_field_reduce(const rdz_field *field, int scale, rdz_field *red
     return status;
 }
 
+/* Finds the root's bits one by one, from the highest that it can have. */
 int rdz_square_root(uint64_t value)
 {
+    if (!value)
+        return 0;
+    int top_bit = 63 - __builtin_clzll(value);
     uint64_t root = 0;
-    for (int bit = value ? (63 - __builtin_clzll(value)) / 2 : -1; bit >= 0; bit--) {
+    for (int bit = top_bit / 2; bit >= 0; bit--) {
         uint64_t guess = root | UINT64_C(1) << bit;
-        root = guess * guess <= value ? guess : root;
+        if (guess * guess <= value)
+            root = guess;
     }
     return (int)root;
 }

@@ -1,9 +1,11 @@
-/* Finds the fingers in a grey picture: where there are many lines close together.
+/* Finds the fingers in a grey picture, which are where many lines lie close together.
  *
- * A line is judged only by its own surroundings, so a faint finger is found as well beside a dark
- * one as alone. Among parallel lines a very shallow one counts. Where there is no direction, as on
- * the dotted joints of an inked card, it must be deep. */
-#include "lib/binarize/mask.h"
+ * A pixel is on a line if it stands out from both its flanks by some depth. That depth depends only
+ * on the pixel's surroundings, so a faint finger is found as well beside a dark one as alone. Among
+ * parallel lines a very shallow line counts. Where there is no direction, as on the dotted joints
+ * of an inked card, a line must be deep. A cell with a few such pixels is ridged, and area.c joins
+ * the ridged cells. */
+#include "lib/binarize/steps.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,9 +13,9 @@
 /* The format fixes them all. They were chosen on the training fingers. */
 enum {
     CELL = RDZ_SURVEY_CELL,
-    SURROUNDINGS = 18 * RDZ_UNIT, /* a radius, in cells */
+    SURROUNDINGS = 18 * RDZ_UNIT, /* the radius of a cell's surroundings, in cells */
     FLANK_DISTANCE = 3,           /* in pixels; twice this is tried too, for wide lines */
-    LINE_PIXELS = 3,              /* that make a cell ridged */
+    LINE_PIXELS = 3,              /* so many pixels on lines make a cell ridged */
 
     /* The least depth of a line falls from DEEP to SHALLOW as the coherence rises to PARALLEL. */
     DEEP = 22 * RDZ_UNIT,
@@ -24,17 +26,19 @@ enum {
     SHADING_FACTOR = 3
 };
 
-/* The first three are means over each cell's surroundings. */
 typedef struct {
-    rdz_field contrast; /* the size of the relief */
-    rdz_field grain;    /* the size of the noise that smoothing removed */
+    /* These are means over the surroundings of each cell. */
+    rdz_field contrast; /* the magnitude of the relief */
+    rdz_field grain;    /* the magnitude of the noise that smoothing removed */
     rdz_field coherence;
-    rdz_field shading; /* one row, with the depth that each column of pixels adds */
+
+    rdz_field shading; /* one row: how much deeper a line must be in each column of pixels */
 } surroundings;
 
 static void measure_cell(const rdz_survey *survey, int column, int row, surroundings *around)
 {
-    int contrast = 0, grain = 0;
+    int contrast = 0;
+    int grain = 0;
     for (int y = row * CELL; y < (row + 1) * CELL; y++)
         for (int x = column * CELL; x < (column + 1) * CELL; x++) {
             contrast += abs(rdz_field_at(&survey->relief, x, y));
@@ -44,19 +48,21 @@ static void measure_cell(const rdz_survey *survey, int column, int row, surround
     rdz_field_row(&around->grain, row)[column] = (int16_t)(grain / (CELL * CELL));
 }
 
-/* Capacitive sensors shade whole columns, which would pass for faint ridges. It is bounded so that
- * true ridges may run down a whole column. */
+/* Capacitive sensors shade whole columns, which would pass for faint ridges. The result is at most
+ * DEEP, so that a true ridge still counts if it runs down a whole column. */
 static int16_t column_shading(const rdz_field *relief, int x)
 {
     int64_t sum = 0;
     for (int y = 0; y < relief->height; y++)
         sum += rdz_field_row(relief, y)[x];
-    return (int16_t)rdz_min((int)(SHADING_FACTOR * llabs(sum) / relief->height), DEEP);
+    int shading = (int)(SHADING_FACTOR * llabs(sum) / relief->height);
+    return (int16_t)rdz_min(shading, DEEP);
 }
 
 static ridgez_status measure_surroundings(const rdz_survey *survey, surroundings *around)
 {
-    int columns = survey->normal.width, rows = survey->normal.height;
+    const int columns = survey->normal.width;
+    const int rows = survey->normal.height;
     if (rdz_field_create(&around->contrast, columns, rows) ||
         rdz_field_create(&around->grain, columns, rows) ||
         rdz_field_create(&around->shading, survey->relief.width, 1))
@@ -69,15 +75,18 @@ static ridgez_status measure_surroundings(const rdz_survey *survey, surroundings
     ridgez_status status = rdz_field_blur(&around->contrast, SURROUNDINGS, &around->contrast);
     if (!status)
         status = rdz_field_blur(&around->grain, SURROUNDINGS, &around->grain);
-    return status ? status : rdz_field_blur(&survey->coherence, SURROUNDINGS, &around->coherence);
+    if (!status)
+        status = rdz_field_blur(&survey->coherence, SURROUNDINGS, &around->coherence);
+    return status;
 }
 
 /* How far a ridge or a valley stands out from both its flanks. The edge of a sensor's frame or of
- * a shadow has only one. */
+ * a shadow has only one flank, and so has no depth. */
 static int line_depth(const rdz_survey *survey, int x, int y, rdz_step normal)
 {
-    int sign = rdz_field_at(&survey->relief, x, y) < 0 ? 1 : -1;
-    int ahead = -RDZ_WHITE, behind = -RDZ_WHITE;
+    int sign = rdz_field_at(&survey->relief, x, y) < 0 ? 1 : -1; /* turns a valley into a ridge */
+    int ahead = -RDZ_WHITE;
+    int behind = -RDZ_WHITE;
     for (int distance = FLANK_DISTANCE; distance <= 2 * FLANK_DISTANCE; distance *= 2) {
         int dx = rdz_round_shift(distance * normal.x, RDZ_UNIT_BITS);
         int dy = rdz_round_shift(distance * normal.y, RDZ_UNIT_BITS);
@@ -87,21 +96,32 @@ static int line_depth(const rdz_survey *survey, int x, int y, rdz_step normal)
     return rdz_min(ahead, behind) - sign * rdz_field_at(&survey->smooth, x, y);
 }
 
+static bool is_on_line(const rdz_survey *survey, int x, int y, rdz_step normal, int least_depth)
+{
+    /* The relief is quick to look up, and must reach a quarter of the depth. */
+    if (4 * abs(rdz_field_at(&survey->relief, x, y)) <= least_depth)
+        return false;
+    return line_depth(survey, x, y, normal) > least_depth;
+}
+
 static bool is_ridged(const rdz_survey *survey, const surroundings *around, int column, int row)
 {
     int contrast = rdz_field_row(&around->contrast, row)[column];
+    int grain = rdz_field_row(&around->grain, row)[column];
     int disorder = rdz_max(PARALLEL - rdz_field_row(&around->coherence, row)[column], 0);
-    /* A sensor's noise has more grain than relief, however deep it is. */
-    if (disorder && 4 * contrast < 5 * rdz_field_row(&around->grain, row)[column])
+    /* A sensor's noise has no direction and, however deep it is, about as much grain
+     * as contrast. */
+    if (disorder && 4 * contrast < 5 * grain)
         return false;
-    int needed = rdz_max(contrast, rdz_min(SHALLOW + DEPTH_PER_COHERENCE * disorder, DEEP));
+    int least_depth = rdz_min(SHALLOW + DEPTH_PER_COHERENCE * disorder, DEEP);
+    least_depth = rdz_max(least_depth, contrast);
+
     rdz_step normal = rdz_step_towards(rdz_field_row(&survey->normal, row)[column]);
     int count = 0;
     for (int y = row * CELL; y < (row + 1) * CELL && count < LINE_PIXELS; y++)
         for (int x = column * CELL; x < (column + 1) * CELL; x++) {
-            int least = needed + rdz_field_at(&around->shading, x, 0);
-            count += 4 * abs(rdz_field_at(&survey->relief, x, y)) > least &&
-                     line_depth(survey, x, y, normal) > least;
+            int shading = rdz_field_at(&around->shading, x, 0);
+            count += is_on_line(survey, x, y, normal, least_depth + shading);
         }
     return count >= LINE_PIXELS;
 }
@@ -116,7 +136,8 @@ static bool shows_finger(const rdz_field *coherence, const uint8_t *cells)
 
 ridgez_status rdz_find_fingers(const rdz_survey *survey, uint8_t *cells)
 {
-    int columns = survey->normal.width, rows = survey->normal.height;
+    const int columns = survey->normal.width;
+    const int rows = survey->normal.height;
     surroundings around = {0};
     ridgez_status status = measure_surroundings(survey, &around);
     uint8_t *cell = cells;

@@ -1,54 +1,62 @@
-/* A threshold for each finger of a grey picture, by Otsu's method. One for the whole page would
- * leave a faint finger blank beside a dark one. */
-#include "lib/binarize/otsu.h"
-
-#include "lib/binarize/area.h"
+/* Finds a threshold for each finger of a grey picture, by Otsu's method: the threshold that gives
+ * the most variance between the dark and the light pixels.
+ *
+ * One threshold for the whole page would leave a faint finger blank beside a dark one. So each
+ * connected set of ridged cells gets its own, and every other cell takes that of the
+ * nearest set. */
+#include "lib/binarize/steps.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     CELL = RDZ_SURVEY_CELL,
-    LEVELS = 256,
-    SHARES =
-        4096 /* the pixels on each side of a threshold are counted in these; fixed by the format */
+    GREYS = 256,
+    FRACTION = 4096 /* means and shares are fixed-point numbers in which this is 1 */
 };
 
-/* A cell's key is LEVELS times its distance from a finger, plus that finger's threshold. The least
- * key that can be had thus names the nearest finger. */
-#define UNREACHED (INT32_MAX - LEVELS)
+/* A cell's key is GREYS times its distance from a finger, plus that finger's threshold. So the
+ * least key that a cell can get has the threshold of the nearest finger. */
+#define UNREACHED (INT32_MAX - GREYS)
 
 typedef struct {
     const rdz_field *grey;
-    int width, height;
-    uint8_t *pending; /* the cells that wait for a threshold */
+    int width, height; /* in cells */
+    uint8_t *pending;  /* the cells that wait for a threshold */
     int32_t *keys;
-    size_t *queue, queued;
+    size_t *queue; /* the cells of the finger that is being flooded */
+    size_t queued;
 } partition;
 
-/* The first light level of the split that has the most variance between its two sides. */
-static int split_histogram(const int64_t counts[LEVELS])
+/* Gives the threshold, which is the first grey that counts as light. */
+static int split_histogram(const int64_t counts[GREYS])
 {
-    int64_t count = 0, sum = 0, dark_count = 0, dark_sum = 0, best = 0;
-    for (int level = 0; level < LEVELS; level++) {
-        count += counts[level];
-        sum += level * counts[level];
+    int64_t count = 0;
+    int64_t sum = 0;
+    for (int grey = 0; grey < GREYS; grey++) {
+        count += counts[grey];
+        sum += grey * counts[grey];
     }
-    int first_light = 0;
-    for (int level = 0; (dark_count += counts[level]) < count; level++) {
-        dark_sum += level * counts[level];
-        if (!dark_count)
+    int64_t dark_count = 0;
+    int64_t dark_sum = 0;
+    int64_t best_variance = 0;
+    int threshold = 0;
+    for (int grey = 0; grey < GREYS; grey++) {
+        dark_count += counts[grey];
+        dark_sum += grey * counts[grey];
+        if (!dark_count || dark_count == count)
             continue;
-        int64_t gap =
-            (sum - dark_sum) * SHARES / (count - dark_count) - dark_sum * SHARES / dark_count;
-        int64_t share = dark_count * SHARES / count,
-                variance = share * (SHARES - share) * gap * gap;
-        if (variance > best) {
-            best = variance;
-            first_light = level + 1;
+        int64_t dark_mean = dark_sum * FRACTION / dark_count;
+        int64_t light_mean = (sum - dark_sum) * FRACTION / (count - dark_count);
+        int64_t gap = light_mean - dark_mean;
+        int64_t dark_share = dark_count * FRACTION / count;
+        int64_t variance = dark_share * (FRACTION - dark_share) * gap * gap;
+        if (variance > best_variance) {
+            best_variance = variance;
+            threshold = grey + 1;
         }
     }
-    return first_light;
+    return threshold;
 }
 
 static void enqueue(partition *parts, int column, int row)
@@ -62,14 +70,15 @@ static void enqueue(partition *parts, int column, int row)
     }
 }
 
-/* Floods the pending cells that are joined to one, and gives them their threshold. */
+/* If a cell is pending, floods all the pending cells that are joined to it by their sides, and
+ * gives them one threshold. */
 static void threshold_finger(partition *parts, int first_column, int first_row)
 {
     parts->queued = 0;
     enqueue(parts, first_column, first_row);
     if (!parts->queued)
         return;
-    int64_t counts[LEVELS] = {0};
+    int64_t counts[GREYS] = {0};
     for (size_t i = 0; i < parts->queued; i++) {
         int column = (int)(parts->queue[i] % (size_t)parts->width);
         int row = (int)(parts->queue[i] / (size_t)parts->width);
@@ -86,7 +95,8 @@ static void threshold_finger(partition *parts, int first_column, int first_row)
         parts->keys[parts->queue[i]] = threshold;
 }
 
-static bool left_blank(const partition *parts, int column, int row, int32_t key)
+/* Whether a cell on a finger has no pixel below its threshold. A cell on no finger is not blank. */
+static bool is_blank(const partition *parts, int column, int row, int32_t key)
 {
     for (int y = row * CELL; y < (row + 1) * CELL; y++)
         for (int x = column * CELL; x < (column + 1) * CELL; x++)
@@ -109,22 +119,36 @@ static void threshold_blank_patches(partition *parts)
     size_t i = 0;
     for (int row = 0; row < parts->height; row++)
         for (int column = 0; column < parts->width; column++, i++)
-            parts->pending[i] = left_blank(parts, column, row, parts->keys[i]);
+            parts->pending[i] = is_blank(parts, column, row, parts->keys[i]);
     rdz_keep_wide_patches(parts->pending, parts->width, parts->height);
     threshold_fingers(parts);
 }
 
-/* One of the two passes of a city-block distance transform; `step` is 1 or -1. */
+/* One of the two passes of a city-block distance transform: from the first cell with a `step` of 1,
+ * or from the last with -1. */
 static void carry_keys(int32_t *corner, ptrdiff_t step, int width, int height)
 {
     for (ptrdiff_t row = 0; row < height; row++)
         for (ptrdiff_t column = 0; column < width; column++) {
             int32_t *key = corner + step * (row * width + column);
             if (column)
-                *key = rdz_min(*key, key[-step] + LEVELS);
+                *key = rdz_min(*key, key[-step] + GREYS);
             if (row)
-                *key = rdz_min(*key, key[-step * width] + LEVELS);
+                *key = rdz_min(*key, key[-step * width] + GREYS);
         }
+}
+
+static void find_keys(partition *parts, const uint8_t *cells, size_t count)
+{
+    bool no_finger = !memchr(cells, RDZ_CELL_RIDGED, count);
+    for (size_t i = 0; i < count; i++) {
+        parts->pending[i] = no_finger || cells[i] == RDZ_CELL_RIDGED;
+        parts->keys[i] = UNREACHED;
+    }
+    threshold_fingers(parts);
+    threshold_blank_patches(parts);
+    carry_keys(parts->keys, 1, parts->width, parts->height);
+    carry_keys(parts->keys + count - 1, -1, parts->width, parts->height);
 }
 
 ridgez_status rdz_find_thresholds(const rdz_survey *survey, const uint8_t *cells,
@@ -137,21 +161,13 @@ ridgez_status rdz_find_thresholds(const rdz_survey *survey, const uint8_t *cells
                        .pending = calloc(count, 1),
                        .keys = calloc(count, sizeof *parts.keys),
                        .queue = calloc(count, sizeof *parts.queue)};
-    ridgez_status status = parts.pending && parts.keys && parts.queue
-                               ? rdz_field_create(thresholds, parts.width, parts.height)
-                               : RIDGEZ_ERROR_MEMORY;
+    ridgez_status status = RIDGEZ_ERROR_MEMORY;
+    if (parts.pending && parts.keys && parts.queue)
+        status = rdz_field_create(thresholds, parts.width, parts.height);
     if (!status) {
-        bool no_finger = !memchr(cells, RDZ_CELL_RIDGED, count);
-        for (size_t i = 0; i < count; i++) {
-            parts.pending[i] = no_finger || cells[i] == RDZ_CELL_RIDGED;
-            parts.keys[i] = UNREACHED;
-        }
-        threshold_fingers(&parts);
-        threshold_blank_patches(&parts);
-        carry_keys(parts.keys, 1, parts.width, parts.height);
-        carry_keys(parts.keys + count - 1, -1, parts.width, parts.height);
+        find_keys(&parts, cells, count);
         for (size_t i = 0; i < count; i++)
-            thresholds->values[i] = (int16_t)(parts.keys[i] % LEVELS * RDZ_UNIT);
+            thresholds->values[i] = (int16_t)(parts.keys[i] % GREYS * RDZ_UNIT);
     }
     free(parts.pending);
     free(parts.keys);

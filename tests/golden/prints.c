@@ -15,6 +15,7 @@
 enum {
     WIDTH = 141, /* of binarize/y.pgm */
     HEIGHT = 150,
+    SEAM = WIDTH - 20, /* where a pair is mirrored, which is within the finger */
     METHODS = 3
 };
 
@@ -22,10 +23,10 @@ enum {
 typedef struct {
     const char *name;
     uint32_t checksums[METHODS];
-    uint32_t halves;   /* the zoom */
+    uint32_t halves;   /* the zoom, in halves */
     uint32_t tag, ppi; /* the page's resolution, and the options' */
-    bool pair;         /* a faint copy touches it */
-    bool colour;       /* 12 bits of 16, with alpha */
+    bool pair;         /* a faint mirror image touches the finger */
+    bool colour;       /* it uses 12 bits of 16, and has alpha */
     bool corner;       /* only a few pixels, which show no finger */
     bool no_mask, invert;
     bool released; /* the checksums are those of release 0.1.0 */
@@ -73,11 +74,25 @@ static ridgez_resolution per_inch(uint32_t ppi)
     return (ridgez_resolution){ppi ? RIDGEZ_UNIT_INCH : RIDGEZ_UNIT_UNKNOWN, {ppi, 1}, {ppi, 1}};
 }
 
+static int grey_at(const golden *wanted, uint32_t x, uint32_t y)
+{
+    const uint8_t *row = picture[2 * y / wanted->halves];
+    int grey;
+    if (wanted->pair && x >= SEAM)
+        grey = 170 + row[2 * SEAM - x] / 5;
+    else
+        grey = row[2 * x / wanted->halves];
+    return wanted->invert ? 255 - grey : grey;
+}
+
 static ridgez_image make_page(const golden *wanted)
 {
-    const uint32_t seam = WIDTH - 20; /* where a pair is mirrored, within the finger */
-    uint32_t width = wanted->corner ? 19 : wanted->pair ? 2 * seam : WIDTH * wanted->halves / 2;
-    uint32_t height = wanted->corner ? 7 : HEIGHT * wanted->halves / 2;
+    uint32_t width = wanted->pair ? 2 * SEAM : WIDTH * wanted->halves / 2;
+    uint32_t height = HEIGHT * wanted->halves / 2;
+    if (wanted->corner) {
+        width = 19;
+        height = 7;
+    }
     uint16_t *sample = calloc((size_t)width * height, 4 * sizeof *sample);
     require(sample, "out of memory");
     ridgez_image page = {.kind = wanted->colour ? RIDGEZ_KIND_COLOUR : RIDGEZ_KIND_GREY,
@@ -85,14 +100,14 @@ static ridgez_image make_page(const golden *wanted)
                          .resolution = per_inch(wanted->tag)};
     for (uint32_t y = 0; y < height; y++)
         for (uint32_t x = 0; x < width; x++) {
-            const uint8_t *row = picture[2 * y / wanted->halves];
-            int grey = wanted->pair && x >= seam ? 170 + row[2 * seam - x] / 5
-                                                 : row[2 * x / wanted->halves];
-            grey = wanted->invert ? 255 - grey : grey;
-            if (!wanted->colour)
+            int grey = grey_at(wanted, x, y);
+            if (!wanted->colour) {
                 *sample++ = (uint16_t)grey;
-            for (int i = 0; wanted->colour && i < 4; i++)
-                *sample++ = (uint16_t)(i < 3 ? grey * (16 - i) : 65535 - 200 * (int)x);
+                continue;
+            }
+            for (int channel = 0; channel < 3; channel++)
+                *sample++ = (uint16_t)(grey * (16 - channel));
+            *sample++ = (uint16_t)(65535 - 200 * x); /* the alpha fades to the right */
         }
     return page;
 }
@@ -115,7 +130,7 @@ static uint32_t by_the_manual(const golden *wanted, const ridgez_image *page, in
     return checksum;
 }
 
-/* 0 if there is no print. */
+/* Gives the checksum of the print, or 0 if there is none. */
 static uint32_t by_the_library(const golden *wanted, const ridgez_image *page, int method)
 {
     ridgez_binarize_options options = {.method = (ridgez_binarize_method)method,
@@ -123,34 +138,54 @@ static uint32_t by_the_library(const golden *wanted, const ridgez_image *page, i
                                        .invert = wanted->invert,
                                        .resolution = per_inch(wanted->ppi)};
     ridgez_image print = {0};
-    ridgez_status status =
-        wanted->released
-            ? ridgez_binarize_reference(page, &options, wanted->checksums[method], &print.bitmap)
-            : ridgez_binarize(page, &options, &print);
+    ridgez_status status;
+    if (wanted->released)
+        status =
+            ridgez_binarize_reference(page, &options, wanted->checksums[method], &print.bitmap);
+    else
+        status = ridgez_binarize(page, &options, &print);
     uint32_t checksum = status ? 0 : rdz_bitmap_checksum(&print.bitmap);
     ridgez_image_free(&print);
     return checksum;
 }
 
+/* The pixels are the last bytes of the PGM. */
+static void read_picture(const char *path)
+{
+    FILE *file = fopen(path, "rb");
+    require(file, "cannot open the picture");
+    require(fseek(file, -(long)sizeof picture, SEEK_END) == 0, "the picture is too short");
+    require(fread(picture, sizeof picture, 1, file) == 1, "cannot read the picture");
+    fclose(file);
+}
+
+static bool check(const golden *wanted, bool manual)
+{
+    if (manual && wanted->released) /* the manual does not specify that binarizer */
+        return true;
+    bool good = true;
+    ridgez_image page = make_page(wanted);
+    for (int method = 0; method < METHODS; method++) {
+        uint32_t checksum =
+            manual ? by_the_manual(wanted, &page, method) : by_the_library(wanted, &page, method);
+        if (checksum != wanted->checksums[method]) {
+            fprintf(stderr, "%s: method %d gives 0x%08" PRIx32 "\n", wanted->name, method,
+                    checksum);
+            good = false;
+        }
+    }
+    ridgez_image_free(&page);
+    return good;
+}
+
 int main(int argc, char **argv)
 {
-    FILE *file = argc > 1 ? fopen(argv[1], "rb") : NULL;
-    require(file && !fseek(file, -(long)sizeof picture, SEEK_END) &&
-                fread(picture, sizeof picture, 1, file),
-            "cannot read the picture");
-    fclose(file);
-    bool manual = argc > 2, good = true;
-    for (const golden *wanted = goldens; wanted < goldens + RDZ_COUNT(goldens); wanted++) {
-        ridgez_image page = make_page(wanted);
-        for (int method = 0; method < METHODS && !(manual && wanted->released); method++) {
-            uint32_t checksum = (manual ? by_the_manual : by_the_library)(wanted, &page, method);
-            if (checksum != wanted->checksums[method]) {
-                fprintf(stderr, "%s: method %d gives 0x%08" PRIx32 "\n", wanted->name, method,
-                        checksum);
-                good = false;
-            }
-        }
-        ridgez_image_free(&page);
-    }
+    require(argc > 1, "usage: prints Y.PGM [manual]");
+    read_picture(argv[1]);
+    bool manual = argc > 2;
+    bool good = true;
+    for (size_t i = 0; i < RDZ_COUNT(goldens); i++)
+        if (!check(&goldens[i], manual))
+            good = false;
     return good ? EXIT_SUCCESS : EXIT_FAILURE;
 }

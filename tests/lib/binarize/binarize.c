@@ -16,26 +16,20 @@ enum {
     PERIOD = 9
 };
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names to declare
-#define EACH_METHOD(method)                                                                        \
-    ridgez_binarize_method method = 0;                                                             \
-    method <= RIDGEZ_BINARIZE_OTSU;                                                                \
-    method++
-// NOLINTEND(bugprone-macro-parentheses)
-
 /* A round finger of rings, on a noisy and shaded sensor with a white frame at the left. */
 typedef struct {
     int zoom;
-    float depth, noise, gain; /* in grey levels, and what multiplies them in a 16-bit file */
-    uint32_t tag;
-    int distance; /* to a second finger on its right, if there is one */
+    float depth, noise; /* in 8-bit greys */
+    float gain;         /* turns those into the samples of a 16-bit file */
+    uint32_t tag;       /* the resolution that the file states, or 0 */
+    int distance;       /* to a second finger on its right, if there is one */
     float second_depth;
     bool dotted; /* the second shows only specks of ink, as a dry joint does */
 } scene;
 
 static const scene plain = {1, 40, 6, 257};
 
-/* From the centre of the nearer finger, which `second` tells. */
+/* Gives the distance from the centre of the nearer finger, and tells which finger that is. */
 static float radius_at(const scene *view, uint32_t x, uint32_t y, bool *second)
 {
     float across = (float)x / view->zoom - SIDE / 2.0F;
@@ -43,11 +37,12 @@ static float radius_at(const scene *view, uint32_t x, uint32_t y, bool *second)
     return hypotf(across - *second * view->distance, (float)y / view->zoom - SIDE / 2.0F);
 }
 
-/* From -1 on a ridge to 1 in a valley. */
+/* The wave runs from -1 on a ridge to 1 in a valley. */
 static float wave_at(const scene *view, uint32_t x, uint32_t y)
 {
     bool second;
-    float radius = radius_at(view, x, y, &second), turn = 2 * (float)M_PI / PERIOD;
+    float radius = radius_at(view, x, y, &second);
+    float turn = 2 * (float)M_PI / PERIOD;
     if (second && view->dotted)
         return sinf(turn * x) + sinf(turn * y) < -1 ? -1 : 1;
     return sinf(turn * radius);
@@ -55,7 +50,8 @@ static float wave_at(const scene *view, uint32_t x, uint32_t y)
 
 static ridgez_image draw(const scene *view)
 {
-    uint32_t width = (SIDE + view->distance) * view->zoom, height = SIDE * view->zoom;
+    uint32_t width = (SIDE + view->distance) * view->zoom;
+    uint32_t height = SIDE * view->zoom;
     uint16_t *sample = calloc(width * height, sizeof *sample);
     cr_assert(sample);
     ridgez_image page = {
@@ -92,12 +88,15 @@ static float error_rate(const scene *view, ridgez_binarize_method method)
     float wrong[2] = {0}, count[2] = {0}, stray = 0;
     for (uint32_t y = 0; y < print.bitmap.height; y++)
         for (uint32_t x = 0; x < print.bitmap.width; x++) {
-            bool second, ink = ridgez_bitmap_get(&print.bitmap, x, y);
+            bool second;
+            bool ink = ridgez_bitmap_get(&print.bitmap, x, y);
             float radius = radius_at(view, x, y, &second);
             bool between = abs((int)x - SIDE / 2 - view->distance / 2) < view->distance / 3;
             stray += ink && radius > FINGER_RADIUS + RIM && !between;
-            count[second] += radius < FINGER_RADIUS - 4;
-            wrong[second] += radius < FINGER_RADIUS - 4 && ink != (wave_at(view, x, y) < 0);
+            if (radius < FINGER_RADIUS - 4) {
+                count[second]++;
+                wrong[second] += ink != (wave_at(view, x, y) < 0);
+            }
         }
     cr_assert_eq(stray, 0);
     ridgez_image_free(&print);
@@ -112,7 +111,7 @@ static float error_rate(const scene *view, ridgez_binarize_method method)
 
 Test(binarize, every_method_finds_the_ridges_and_clears_the_background)
 {
-    for (EACH_METHOD(method))
+    for (int method = 0; method <= RIDGEZ_BINARIZE_OTSU; method++)
         EXPECT_ERRORS_UNDER(0.07F, &plain, method);
 }
 
@@ -125,7 +124,7 @@ Test(binarize, a_faint_finger_survives_beside_a_dark_one)
 {
     const scene apart = {1, 100, 2, 257, .distance = 200, .second_depth = 10};
     const scene touching = {1, 100, 2, 257, .distance = 120, .second_depth = 20};
-    for (EACH_METHOD(method)) {
+    for (int method = 0; method <= RIDGEZ_BINARIZE_OTSU; method++) {
         EXPECT_ERRORS_UNDER(0.12F, &apart, method);
         EXPECT_ERRORS_UNDER(0.12F, &touching, method);
     }
@@ -139,7 +138,8 @@ Test(binarize, a_dotted_joint_survives_though_it_has_no_direction)
     int missed = 0;
     for (uint32_t y = 0; y < print.bitmap.height; y++)
         for (uint32_t x = 0; x < print.bitmap.width; x++) {
-            bool second, inside = radius_at(&card, x, y, &second) < FINGER_RADIUS - 8;
+            bool second;
+            bool inside = radius_at(&card, x, y, &second) < FINGER_RADIUS - 8;
             missed += second && inside && wave_at(&card, x, y) < 0 &&
                       !ridgez_bitmap_get(&print.bitmap, x, y);
         }
@@ -178,7 +178,7 @@ Test(binarize, a_likely_tag_is_followed_and_a_stated_resolution_always)
 Test(binarize, an_empty_sensor_is_an_error_however_noisy)
 {
     ridgez_image print;
-    for (EACH_METHOD(method))
+    for (int method = 0; method <= RIDGEZ_BINARIZE_OTSU; method++)
         for (int noise = 0; noise <= 30; noise += 10) {
             cr_expect_eq(binarize(&(scene){1, 0, (float)noise, 257},
                                   (ridgez_binarize_options){.method = method}, &print),
@@ -195,7 +195,9 @@ static void keep_message(void *context, ridgez_status status, const char *text)
 Test(binarize, the_error_names_the_page)
 {
     char said[80] = "";
-    ridgez_image first = draw(&plain), second = draw(&(scene){1, 0, 6, 257}), print;
+    ridgez_image first = draw(&plain);
+    ridgez_image second = draw(&(scene){1, 0, 6, 257});
+    ridgez_image print;
     ridgez_binarize_options options = {
         .monitor = &(ridgez_monitor){.message = keep_message, .context = said}};
     first.next = &second;
@@ -234,7 +236,8 @@ Test(binarize, it_can_be_cancelled_at_every_step)
 Test(binarize, bad_arguments_are_refused)
 {
     uint16_t samples[] = {0, 1, 2};
-    ridgez_image page = {.kind = RIDGEZ_KIND_GREY, .raster = {3, 1, 2, samples}}, print;
+    ridgez_image page = {.kind = RIDGEZ_KIND_GREY, .raster = {3, 1, 2, samples}};
+    ridgez_image print;
     cr_expect_eq(ridgez_binarize(&page, NULL, &print), RIDGEZ_ERROR_NO_FINGER);
     cr_expect_eq(ridgez_binarize(NULL, NULL, &print), RIDGEZ_ERROR_ARGUMENT);
     cr_expect_eq(ridgez_binarize(&page, NULL, NULL), RIDGEZ_ERROR_ARGUMENT);
@@ -256,12 +259,15 @@ Test(binarize, any_small_page_at_any_scale_gives_a_print_that_is_found_again)
     for (int i = 0; i < 150; i++) {
         for (size_t k = 0; k < sizeof samples / sizeof *samples; k++)
             samples[k] = rdz_random_between(&random, 0, 1) < 0.5F ? 0 : 65535;
-        uint32_t ppi = (uint32_t)rdz_random_between(&random, 14, 65);
+        uint32_t root = (uint32_t)rdz_random_between(&random, 14, 65);
+        uint32_t ppi = root * root; /* from 196 to 4096 */
         ridgez_image page = {.kind = i % 2 ? RIDGEZ_KIND_GREY : RIDGEZ_KIND_COLOUR,
-                             .raster = {1 + i % 20, 1 + i % 17, 65535, samples}},
-                     print;
-        ridgez_binarize_options options = {
-            i % 3, true, i % 5 == 0, {RIDGEZ_UNIT_INCH, {ppi * ppi, 1}, {ppi * ppi, 1}}};
+                             .raster = {1 + i % 20, 1 + i % 17, 65535, samples}};
+        ridgez_image print;
+        ridgez_binarize_options options = {.method = i % 3,
+                                           .no_mask = true,
+                                           .invert = i % 5 == 0,
+                                           .resolution = {RIDGEZ_UNIT_INCH, {ppi, 1}, {ppi, 1}}};
         ridgez_status status = ridgez_binarize(&page, &options, &print);
         ridgez_bitmap found;
         uint32_t checksum = status ? 0 : rdz_bitmap_checksum(&print.bitmap);
