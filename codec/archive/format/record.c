@@ -2,7 +2,6 @@
 #include "codec/archive/format/record.h"
 
 #include "lib/base/checksum.h"
-#include "lib/sys/io.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -130,12 +129,12 @@ static ridgez_status read_head(const rdz_extent *file, uint64_t position, record
 {
     head->room = position < file->end ? file->end - position : 0;
     head->size = head->room < sizeof head->bytes ? (size_t)head->room : sizeof head->bytes;
-    return rdz_read_at(file->fd, position, head->bytes, head->size);
+    return rdz_extent_read(file, position, head->bytes, head->size);
 }
 
 /* Reads the record as if the file had this head. */
-static ridgez_status read_body(int fd, const record_head *head, bool may_correct, uint64_t *credit,
-                               rdz_record *record)
+static ridgez_status read_body(const rdz_extent *file, const record_head *head, bool may_correct,
+                               uint64_t *credit, rdz_record *record)
 {
     uint64_t size = rdz_record_size(head->bytes, head->size);
     if (!size || size > head->room || (credit && size > *credit))
@@ -144,8 +143,9 @@ static ridgez_status read_body(int fd, const record_head *head, bool may_correct
         *credit -= size;
     ridgez_buffer *bytes = &record->bytes;
     *bytes = (ridgez_buffer){malloc((size_t)size), (size_t)size};
-    ridgez_status status = bytes->data ? rdz_read_at(fd, record->position, bytes->data, bytes->size)
-                                       : RIDGEZ_ERROR_MEMORY;
+    ridgez_status status = bytes->data
+                               ? rdz_extent_read(file, record->position, bytes->data, bytes->size)
+                               : RIDGEZ_ERROR_MEMORY;
     if (!status) {
         memcpy(bytes->data, head->bytes, head->size < bytes->size ? head->size : bytes->size);
         if (parse(record))
@@ -160,7 +160,7 @@ static ridgez_status read_body(int fd, const record_head *head, bool may_correct
 
 /* The head tells where the CRC lies, so the CRC cannot find an error in it. But a head is short:
  * try every value of each byte. Its own check rules out nearly all, and the CRC the rest. */
-static ridgez_status correct_head(int fd, const record_head *head, uint64_t *credit,
+static ridgez_status correct_head(const rdz_extent *file, const record_head *head, uint64_t *credit,
                                   rdz_record *record)
 {
     size_t suspects = head->size && head->bytes[0] != RDZ_RECORD_MARK ? 1 : head->size;
@@ -168,7 +168,7 @@ static ridgez_status correct_head(int fd, const record_head *head, uint64_t *cre
         for (unsigned error = 1; error <= UINT8_MAX; error++) {
             record_head guess = *head;
             guess.bytes[i] ^= (uint8_t)error;
-            ridgez_status status = read_body(fd, &guess, false, credit, record);
+            ridgez_status status = read_body(file, &guess, false, credit, record);
             record->corrected = !status;
             if (status != RIDGEZ_ERROR_DAMAGED)
                 return status;
@@ -182,7 +182,7 @@ ridgez_status rdz_read_record(const rdz_extent *file, uint64_t position, rdz_rec
     *record = (rdz_record){.position = position};
     record_head head;
     ridgez_status status = read_head(file, position, &head);
-    return status ? status : read_body(file->fd, &head, false, NULL, record);
+    return status ? status : read_body(file, &head, false, NULL, record);
 }
 
 ridgez_status rdz_recover_record(const rdz_extent *file, uint64_t position, uint64_t *credit,
@@ -193,6 +193,6 @@ ridgez_status rdz_recover_record(const rdz_extent *file, uint64_t position, uint
     ridgez_status status = read_head(file, position, &head);
     if (status)
         return status;
-    return rdz_record_size(head.bytes, head.size) ? read_body(file->fd, &head, true, credit, record)
-                                                  : correct_head(file->fd, &head, credit, record);
+    return rdz_record_size(head.bytes, head.size) ? read_body(file, &head, true, credit, record)
+                                                  : correct_head(file, &head, credit, record);
 }

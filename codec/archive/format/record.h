@@ -3,6 +3,7 @@
 #ifndef RDZ_ARCHIVE_RECORD_H
 #define RDZ_ARCHIVE_RECORD_H
 
+#include "codec/archive/format/extent.h"
 #include "lib/base/bytes.h"
 
 enum {
@@ -22,12 +23,6 @@ typedef enum {
     RDZ_RECORD_CHUNK, /* a part of such a file */
     RDZ_RECORD_SENSOR /* a sensor's pattern */
 } rdz_record_type;
-
-/* The part of a file that records are read from. */
-typedef struct {
-    int fd;
-    uint64_t end;
-} rdz_extent;
 
 typedef struct {
     uint64_t position;

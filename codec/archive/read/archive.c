@@ -4,7 +4,6 @@
 #include "codec/archive/read/chain.h"
 #include "codec/archive/read/scan.h"
 #include "codec/archive/v2/pattern.h"
-#include "lib/sys/io.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,12 +18,13 @@ enum {
 };
 
 /* Reads the commit that ends at `end`, or what the file has of it. */
-static ridgez_status read_commit(int fd, uint64_t end, rdz_commit *commit)
+static ridgez_status read_commit(const rdz_extent *file, uint64_t end, rdz_commit *commit)
 {
     uint8_t bytes[RDZ_COMMIT_SIZE] = {0};
     uint64_t start = end > sizeof bytes ? end - sizeof bytes : 0;
     size_t size = (size_t)(end - start);
-    if (rdz_read_at(fd, start, bytes, size) == RIDGEZ_ERROR_IO)
+    rdz_extent up_to_commit = rdz_extent_up_to(file, end);
+    if (rdz_extent_read(&up_to_commit, start, bytes, size) == RIDGEZ_ERROR_IO)
         return RIDGEZ_ERROR_IO;
     return rdz_parse_commit(bytes, size, commit);
 }
@@ -36,7 +36,7 @@ static bool is_fatal(ridgez_status status)
 
 static ridgez_status read_root(ridgez_archive *archive)
 {
-    rdz_extent committed = {archive->file.fd, archive->commit.end - RDZ_COMMIT_SIZE};
+    rdz_extent committed = rdz_extent_up_to(&archive->file, archive->commit.end - RDZ_COMMIT_SIZE);
     ridgez_status status = rdz_read_root(&committed, archive->commit.root, &archive->root);
     archive->indexed = !status;
     return status == RIDGEZ_ERROR_DAMAGED ? RIDGEZ_OK : status;
@@ -49,14 +49,14 @@ static ridgez_status find_commit(ridgez_archive *archive)
     /* A writer changes the start last, so reading it first never shows it ahead of the end. */
     int fd = archive->file.fd;
     rdz_commit first, last;
-    ridgez_status first_status = read_commit(fd, RDZ_COMMIT_SIZE, &first);
+    ridgez_status first_status = read_commit(&archive->file, RDZ_COMMIT_SIZE, &first);
     if (is_fatal(first_status))
         return first_status;
     struct stat file;
     if (fstat(fd, &file))
         return RIDGEZ_ERROR_IO;
     uint64_t size = archive->file.end = (uint64_t)file.st_size;
-    ridgez_status last_status = read_commit(fd, size, &last);
+    ridgez_status last_status = read_commit(&archive->file, size, &last);
     if (is_fatal(last_status))
         return last_status;
 
@@ -76,7 +76,7 @@ static ridgez_status find_commit(ridgez_archive *archive)
     /* A whole commit in the wrong place means that bytes were inserted or removed. */
     if (first_status || cut_short || !last_status)
         return RIDGEZ_OK;
-    if (read_commit(fd, first.end, &last) || !rdz_same_commit(&first, &last))
+    if (read_commit(&archive->file, first.end, &last) || !rdz_same_commit(&first, &last))
         archive->health = RIDGEZ_ARCHIVE_MENDED;
     return read_root(archive);
 }
@@ -85,7 +85,8 @@ static ridgez_status probe_for_records(const rdz_extent *file)
 {
     uint64_t reach = file->end < PROBE_BYTES ? file->end : PROBE_BYTES;
     rdz_findings found = {0};
-    ridgez_status status = rdz_scan(&(rdz_extent){file->fd, reach}, 0, &found);
+    rdz_extent front = rdz_extent_up_to(file, reach);
+    ridgez_status status = rdz_scan(&front, 0, &found);
     if (!status && file->end > reach)
         status = rdz_scan(file, file->end - reach, &found);
     return status || found.records ? status : RIDGEZ_ERROR_FORMAT;

@@ -80,8 +80,8 @@ ridgez_status rdz_check_structure(rdz_task *task, const ridgez_archive *archive,
     report->health = archive->health;
     report->entries = archive->file_count;
     report->missing = archive->missing;
-    rdz_extent committed = {archive->file.fd,
-                            archive->rebuilt ? archive->file.end : archive->commit.end};
+    rdz_extent committed = rdz_extent_up_to(&archive->file, archive->rebuilt ? archive->file.end
+                                                                             : archive->commit.end);
     report->unfinished_bytes = archive->file.end - committed.end;
     rdz_findings found = {.monitor = task->options.monitor};
     ridgez_status status = rdz_scan(&committed, 0, &found);

@@ -192,7 +192,7 @@ static ridgez_status deliver_chunk(delivery *to, const uint8_t *packed, size_t p
 static ridgez_status deliver_chunk_records(rdz_cursor *cursor, const rdz_stored *stored,
                                            delivery *to)
 {
-    rdz_extent chunks = {cursor->archive->file.fd, stored->entry.position};
+    rdz_extent chunks = rdz_extent_up_to(&cursor->archive->file, stored->entry.position);
     ridgez_status status = RIDGEZ_OK;
     for (uint64_t position = chunks.end - stored->chunk_bytes; position < chunks.end && !status;) {
         rdz_record chunk;

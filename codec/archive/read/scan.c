@@ -2,7 +2,6 @@
 #include "codec/archive/read/scan.h"
 
 #include "lib/base/monitor.h"
-#include "lib/sys/io.h"
 
 enum {
     /* Crafted heads could make every byte cost a CRC of the whole file. So records are read on a
@@ -31,7 +30,7 @@ static ridgez_status slide_window(scanner *s)
     s->window_start = s->position;
     s->window_end = s->position + size;
     ridgez_status status = rdz_progress(s->found->monitor, "scanning", s->position, s->file->end);
-    return status ? status : rdz_read_at(s->file->fd, s->position, s->window, size);
+    return status ? status : rdz_extent_read(s->file, s->position, s->window, size);
 }
 
 static ridgez_status note_sensor(rdz_sensor_places *sensors, const rdz_record *record)
