@@ -1,5 +1,7 @@
 dnl RIDGEZ_IMAGE_FORMAT(FORMAT, option, module, packages, library, function)
-dnl A shared library is not linked, but loaded by the name that linking it records.
+dnl Looks for the library of an optional format, and defines HAVE_FORMAT if it is there.
+dnl A shared library is not linked, but loaded when needed (see load_library.h). Its soname is read
+dnl from a test program that calls the function, and is defined as FORMAT_SONAME.
 AC_DEFUN([RIDGEZ_IMAGE_FORMAT], [
 AC_ARG_WITH([$2], [AS_HELP_STRING([--without-$2], [build without $1 files])])
 AS_IF([test "$with_$2" != no], [PKG_CHECK_MODULES([$1], [$3], [with_$2=yes], [

@@ -1,147 +1,144 @@
-/* Reads the images of a file, either all or nothing, or as a list that shows which ones failed. */
-#include "lib/image/formats.h"
-#include "lib/image/gaps.h"
+/* The calls that read an image file.
+ *
+ * All of them first read every image into a sink, where each becomes a page or a gap. They differ
+ * in what they make of the images that failed: the call fails, or it warns, or it lists them. */
+#include "lib/image/joined_files.h"
 #include "lib/image/partial.h"
+#include "lib/image/signatures.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
-/* The images of a file, in order, are its pages with its gaps between them. */
-typedef struct {
-    ridgez_image pages;
-    size_t page_count;
-    rdz_gaps gaps;
-    rdz_remark remark;
-} reading;
-
-static void free_reading(reading *self)
+static bool is_failure(const rdz_gap *gap)
 {
-    ridgez_image_free(&self->pages);
-    rdz_gaps_free(&self->gaps);
+    return gap->status != RIDGEZ_ERROR_NOT_FOUND;
 }
 
-static const rdz_gap *first_failure(const rdz_gaps *gaps)
+static const rdz_gap *first_failure(const rdz_sink *sink)
 {
-    for (size_t i = 0; i < gaps->count; i++)
-        if (gaps->items[i].status != RIDGEZ_ERROR_NOT_FOUND)
-            return &gaps->items[i];
+    for (size_t i = 0; i < sink->gaps.count; i++)
+        if (is_failure(&sink->gaps.items[i]))
+            return &sink->gaps.items[i];
     return NULL;
 }
 
-static ridgez_status read_pages(const uint8_t *data, size_t size, rdz_sink *sink)
+static size_t image_count(const rdz_sink *sink)
+{
+    return sink->page_count + sink->gaps.count;
+}
+
+/* Pages and gaps are numbered together, from 1. */
+static size_t image_number(const rdz_sink *sink, const rdz_gap *gap)
+{
+    size_t gaps_before = (size_t)(gap - sink->gaps.items);
+    return gap->pages_before + gaps_before + 1;
+}
+
+static ridgez_status read_by_signature(const uint8_t *data, size_t size, rdz_sink *sink)
 {
     if (!ridgez_format_detect(data, size))
-        return rdz_fail(sink->remark, RIDGEZ_ERROR_FORMAT, "%s", rdz_describe_foreign(data, size));
+        return rdz_fail(sink->messages, RIDGEZ_ERROR_FORMAT, "%s",
+                        rdz_describe_foreign(data, size));
     ridgez_status status = rdz_read_joined(data, size, sink);
-    if (!status && !sink->last && !first_failure(sink->remark->gaps))
-        return rdz_fail(sink->remark, RIDGEZ_ERROR_NOT_FOUND,
-                        sink->skip_lossy ? "the file has no image that is stored without loss"
-                                         : "the record has no fingerprint or palm image");
-    return status;
-}
-
-/* Pixels can begin like any signature, so the file is raw unless it reads as something else. */
-static ridgez_status read_raw_or_pages(const uint8_t *data, size_t size, uint32_t width,
-                                       uint32_t height, rdz_sink *sink)
-{
-    bool fits = size == (uint64_t)width * height;
-    if (!fits && !ridgez_format_detect(data, size))
-        return rdz_fail(sink->remark, RIDGEZ_ERROR_FORMAT,
-                        "has %zu bytes, and raw pixels of %ux%u take %llu", size, width, height,
-                        (unsigned long long)width * height);
-    rdz_sink fresh = *sink;
-    ridgez_status status = read_pages(data, size, sink);
-    if (!fits || (!status && sink->last) || status == RIDGEZ_ERROR_MEMORY ||
-        status == RIDGEZ_ERROR_CANCELLED || status == RIDGEZ_ERROR_NOT_BILEVEL)
+    if (status || sink->page_count || first_failure(sink))
         return status;
+    return rdz_fail(sink->messages, RIDGEZ_ERROR_NOT_FOUND,
+                    sink->skip_lossy ? "the file has no image that is stored without loss"
+                                     : "the record has no fingerprint or palm image");
+}
+
+/* Raw pixels can begin like any signature. So a file of the given size is first tried as what its
+ * signature says, and is taken as raw if that gives no page. */
+static ridgez_status read_maybe_raw(const uint8_t *data, size_t size, uint32_t width,
+                                    uint32_t height, rdz_sink *sink)
+{
+    uint64_t raw_size = (uint64_t)width * height;
+    if (size != raw_size) {
+        if (ridgez_format_detect(data, size))
+            return read_by_signature(data, size, sink);
+        return rdz_fail(sink->messages, RIDGEZ_ERROR_FORMAT,
+                        "has %zu bytes, and raw pixels of %ux%u take %" PRIu64, size, width, height,
+                        raw_size);
+    }
+
+    const rdz_sink empty = *sink;
+    ridgez_status status = read_by_signature(data, size, sink);
+    bool is_other_image = (!status && sink->page_count) || status == RIDGEZ_ERROR_NOT_BILEVEL;
+    if (is_other_image || status == RIDGEZ_ERROR_MEMORY || status == RIDGEZ_ERROR_CANCELLED)
+        return status;
+
     rdz_sink_free(sink);
-    ridgez_image_free(sink->image);
-    rdz_gaps_free(sink->remark->gaps);
-    *sink = fresh;
-    sink->remark->text[0] = 0;
+    *sink = empty;
+    sink->messages->cause[0] = 0;
     sink->page.format = RIDGEZ_FORMAT_RAW;
-    return rdz_sink_page(sink, &(rdz_layout){width, height, 8, 1, .maxval = 255}, data);
+    const rdz_layout layout = {width, height, .depth = 8, .channels = 1, .maxval = UINT8_MAX};
+    return rdz_sink_page(sink, &layout, data);
 }
 
-/* Fails only for what concerns the whole file. The caller frees the reading in either case. */
-static ridgez_status read_images(const uint8_t *data, size_t size,
-                                 const ridgez_read_options *options, bool partly, reading *self)
-{
-    ridgez_read_options asked = options ? *options : (ridgez_read_options){0};
-    *self = (reading){.remark = {.monitor = asked.monitor, .gaps = &self->gaps}};
-    rdz_sink sink = {.max_pixels = asked.max_pixels ? asked.max_pixels : RIDGEZ_DEFAULT_MAX_PIXELS,
-                     .bilevel_only = asked.bilevel_only,
-                     .no_colour = asked.no_colour,
-                     .skip_colour = asked.no_colour && partly,
-                     .skip_lossy = asked.skip_lossy,
-                     .remark = &self->remark,
-                     .image = &self->pages};
-    errno = 0;
-    ridgez_status status =
-        asked.raw_width && asked.raw_height
-            ? read_raw_or_pages(data, size, asked.raw_width, asked.raw_height, &sink)
-            : read_pages(data, size, &sink);
-    rdz_sink_free(&sink);
-    if (status)
-        return rdz_explain(status, &self->remark);
-    for (const ridgez_image *page = &self->pages; sink.last && page; page = page->next)
-        self->page_count++;
-    return RIDGEZ_OK;
-}
-
-/* Counts the pages that come before a gap. Starts zeroed, and takes the gaps in their order. */
+/* One call's sink, with the messages that it points to. */
 typedef struct {
-    const ridgez_image *last;
-    size_t count;
-} page_counter;
+    rdz_sink sink;
+    rdz_messages messages;
+} reading;
 
-static size_t number_of(const reading *self, const rdz_gap *gap, page_counter *pages)
+static rdz_accepted_kinds accepted_kinds(const ridgez_read_options *options)
 {
-    for (; pages->last != gap->after; pages->count++)
-        pages->last = pages->last ? pages->last->next : &self->pages;
-    return pages->count + (size_t)(gap - self->gaps.items) + 1;
+    if (options->bilevel_only)
+        return RDZ_ACCEPT_BILEVEL;
+    return options->no_colour ? RDZ_ACCEPT_NO_COLOUR : RDZ_ACCEPT_ANY;
 }
 
-/* Names the image by its number, unless it is the only one. */
-static ridgez_status report_failure(const reading *self, const rdz_gap *gap)
+/* Fails only for what concerns the whole file. The caller frees the sink in either case. */
+static ridgez_status read_images(const uint8_t *data, size_t size,
+                                 const ridgez_read_options *options, bool partly, reading *result)
 {
-    const ridgez_monitor *monitor = self->remark.monitor;
-    if (self->page_count + self->gaps.count == 1)
+    static const ridgez_read_options defaults;
+    if (!options)
+        options = &defaults;
+    result->messages = (rdz_messages){.monitor = options->monitor};
+    result->sink = (rdz_sink){.max_pixels = options->max_pixels ? options->max_pixels
+                                                                : RIDGEZ_DEFAULT_MAX_PIXELS,
+                              .accepted = accepted_kinds(options),
+                              .skip_unaccepted = options->no_colour && partly,
+                              .skip_lossy = options->skip_lossy,
+                              .messages = &result->messages};
+    errno = 0;
+    ridgez_status status;
+    if (options->raw_width && options->raw_height)
+        status = read_maybe_raw(data, size, options->raw_width, options->raw_height, &result->sink);
+    else
+        status = read_by_signature(data, size, &result->sink);
+    return status ? rdz_explain(status, &result->messages) : RIDGEZ_OK;
+}
+
+/* Fails as the first image that failed did, if there is one. The message has the image's number,
+ * unless the file has no other image. */
+static ridgez_status report_first_failure(const rdz_sink *sink)
+{
+    const ridgez_monitor *monitor = sink->messages->monitor;
+    const rdz_gap *gap = first_failure(sink);
+    if (!gap)
+        return RIDGEZ_OK;
+    if (image_count(sink) == 1)
         return rdz_report(monitor, gap->status, "%s", gap->cause);
-    return rdz_report(monitor, gap->status, "image %zu: %s",
-                      number_of(self, gap, &(page_counter){0}), gap->cause);
+    return rdz_report(monitor, gap->status, "image %zu: %s", image_number(sink, gap), gap->cause);
 }
 
-static void warn_of_failures(const reading *self, const ridgez_monitor *listener, const char *fate)
+static void warn_of_failures(const rdz_sink *sink, const ridgez_monitor *listener, const char *fate)
 {
-    page_counter pages = {0};
-    for (size_t i = 0; i < self->gaps.count; i++) {
-        const rdz_gap *gap = &self->gaps.items[i];
-        if (gap->status != RIDGEZ_ERROR_NOT_FOUND)
-            rdz_report(listener, RIDGEZ_OK, "image %zu %s: %s", number_of(self, gap, &pages), fate,
+    for (size_t i = 0; i < sink->gaps.count; i++) {
+        const rdz_gap *gap = &sink->gaps.items[i];
+        if (is_failure(gap))
+            rdz_report(listener, RIDGEZ_OK, "image %zu %s: %s", image_number(sink, gap), fate,
                        gap->cause);
     }
 }
 
-/* Without a fate for the images that fail, the first of them fails the call. */
-static ridgez_status read_as_pages(const uint8_t *data, size_t size,
-                                   const ridgez_read_options *options,
-                                   const ridgez_monitor *listener, const char *fate,
-                                   ridgez_image *image)
+static void move_pages(rdz_sink *sink, ridgez_image *image)
 {
-    reading found;
-    ridgez_status status = read_images(data, size, options, fate != NULL, &found);
-    const rdz_gap *failure = first_failure(&found.gaps);
-    if (!status && failure && (!fate || !found.page_count))
-        status = report_failure(&found, failure);
-    if (!status && failure)
-        warn_of_failures(&found, listener, fate);
-    if (!status) {
-        *image = found.pages;
-        found.pages = (ridgez_image){0};
-    }
-    free_reading(&found);
-    return status;
+    *image = sink->pages;
+    sink->pages = (ridgez_image){0};
 }
 
 ridgez_status ridgez_image_read(const uint8_t *data, size_t size,
@@ -151,7 +148,14 @@ ridgez_status ridgez_image_read(const uint8_t *data, size_t size,
         *image = (ridgez_image){0};
     if (!data || !image)
         return RIDGEZ_ERROR_ARGUMENT;
-    return read_as_pages(data, size, options, NULL, NULL, image);
+    reading found;
+    ridgez_status status = read_images(data, size, options, false, &found);
+    if (!status)
+        status = report_first_failure(&found.sink);
+    if (!status)
+        move_pages(&found.sink, image);
+    rdz_sink_free(&found.sink);
+    return status;
 }
 
 ridgez_status rdz_image_read_partly(const uint8_t *data, size_t size,
@@ -160,29 +164,45 @@ ridgez_status rdz_image_read_partly(const uint8_t *data, size_t size,
                                     ridgez_image *image)
 {
     *image = (ridgez_image){0};
-    return read_as_pages(data, size, options, listener, fate, image);
+    reading found;
+    ridgez_status status = read_images(data, size, options, true, &found);
+    if (!status && !found.sink.page_count)
+        status = report_first_failure(&found.sink);
+    if (!status) {
+        warn_of_failures(&found.sink, listener, fate);
+        move_pages(&found.sink, image);
+    }
+    rdz_sink_free(&found.sink);
+    return status;
 }
 
-/* Moves the pages and the causes into a list that has room for them. */
-static void fill_list(reading *from, ridgez_image_list *list)
+/* Moves the causes of the gaps to their places in a new list, and the pages to the others. */
+static ridgez_status move_to_list(rdz_sink *sink, ridgez_image_list *list)
 {
-    ridgez_image *before = NULL, *page = from->page_count ? &from->pages : NULL;
-    size_t gaps_taken = 0;
-    for (size_t i = 0; i < list->count; i++) {
-        ridgez_listed_image *listed = &list->images[i];
-        if (gaps_taken < from->gaps.count && from->gaps.items[gaps_taken].after == before) {
-            rdz_gap *gap = &from->gaps.items[gaps_taken++];
-            listed->status = gap->status;
-            listed->cause = gap->cause;
-            gap->cause = NULL;
-        } else if (page) {
-            listed->page = *page;
-            listed->page.next = NULL;
-            *page = (ridgez_image){.next = page->next};
-            before = page;
-            page = page->next;
-        }
+    list->images = calloc(image_count(sink), sizeof *list->images);
+    if (!list->images)
+        return RIDGEZ_ERROR_MEMORY;
+    list->count = image_count(sink);
+
+    for (size_t i = 0; i < sink->gaps.count; i++) {
+        rdz_gap *gap = &sink->gaps.items[i];
+        ridgez_listed_image *listed = &list->images[image_number(sink, gap) - 1];
+        listed->status = gap->status;
+        listed->cause = gap->cause;
+        gap->cause = NULL;
     }
+
+    ridgez_image *page = &sink->pages;
+    for (size_t i = 0; i < list->count && page; i++) {
+        ridgez_listed_image *listed = &list->images[i];
+        if (listed->status)
+            continue;
+        listed->page = *page;
+        listed->page.next = NULL;
+        *page = (ridgez_image){.next = page->next}; /* the sink still frees the chain */
+        page = page->next;
+    }
+    return RIDGEZ_OK;
 }
 
 ridgez_status ridgez_image_read_list(const uint8_t *data, size_t size,
@@ -194,15 +214,9 @@ ridgez_status ridgez_image_read_list(const uint8_t *data, size_t size,
         return RIDGEZ_ERROR_ARGUMENT;
     reading found;
     ridgez_status status = read_images(data, size, options, false, &found);
-    size_t count = status ? 0 : found.page_count + found.gaps.count;
-    list->images = count ? calloc(count, sizeof *list->images) : NULL;
-    if (list->images) {
-        list->count = count;
-        fill_list(&found, list);
-    } else if (!status) {
-        status = RIDGEZ_ERROR_MEMORY;
-    }
-    free_reading(&found);
+    if (!status)
+        status = move_to_list(&found.sink, list);
+    rdz_sink_free(&found.sink);
     return status;
 }
 

@@ -5,8 +5,10 @@
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
 #include "lib/image/bmp/bmp.h"
-#include "lib/image/jpeg2000/survey.h"
-#include "lib/image/tiff/directory.h"
+#include "lib/image/jpeg/jpeg.h"
+#include "lib/image/jpeg2000/jpeg2000.h"
+#include "lib/image/pnm/pnm.h"
+#include "lib/image/tiff/tiff.h"
 #include "tests/support/records.h"
 
 #include <stdlib.h>
@@ -74,7 +76,7 @@ static ridgez_status index_tiff(const uint8_t *data, size_t size)
 
 static ridgez_status survey_jpeg2000(const uint8_t *data, size_t size)
 {
-    const rdz_sink sink = {.max_pixels = RIDGEZ_DEFAULT_MAX_PIXELS, .remark = &(rdz_remark){0}};
+    const rdz_sink sink = {.max_pixels = RIDGEZ_DEFAULT_MAX_PIXELS, .messages = &(rdz_messages){0}};
     rdz_jpeg2000_survey survey;
     ridgez_status status = rdz_survey_jpeg2000(data, size, &sink, &survey);
     REQUIRE(survey.end <= size && (status || survey.end));
@@ -87,7 +89,9 @@ static ridgez_status read_exif(const uint8_t *data, size_t size)
     ridgez_status status = rdz_exif_resolution(data, size, &found);
     REQUIRE(!found.unit ||
             (found.x.numerator && found.x.denominator && found.y.numerator && found.y.denominator));
-    return status || found.unit ? status : RIDGEZ_ERROR_DAMAGED;
+    if (!status && !found.unit)
+        return RIDGEZ_ERROR_DAMAGED;
+    return status;
 }
 
 /* PNG, JPEG, and the rest of a TIFF or a JPEG 2000, are parsed by their libraries. */
@@ -100,12 +104,23 @@ static ridgez_status run(const uint8_t *data, size_t size)
         return survey_jpeg2000(data, size);
     if (size && data[0] == 'E')
         return read_exif(data, size);
-    bool ours = rdz_pnm_detect(data, size) || rdz_is_bmp(data, size);
+    bool ours = rdz_pnm_variant_of(format) || format == RIDGEZ_FORMAT_BMP;
     return ours ? read_image(data, size) : RIDGEZ_ERROR_FORMAT;
 }
 
 static void seed_bmp(fuzz_seed_taker *take, void *context)
 {
+    enum {
+        HEADERS_SIZE = RDZ_BMP_FILE_HEADER + RDZ_BMP_HEADER,
+        PALETTE_SIZE = 8,
+        /* The offsets of fields. */
+        RASTER_OFFSET = 10,
+        INFO_SIZE = 14,
+        WIDTH = 18,
+        HEIGHT = 22,
+        DEPTH = 28,
+        COMPRESSION = 30
+    };
     static const struct {
         uint8_t depth, compression;
         uint8_t raster[20];
@@ -116,17 +131,15 @@ static void seed_bmp(fuzz_seed_taker *take, void *context)
     };
     for (size_t i = 0; i < RDZ_COUNT(kinds); i++) {
         rdz_writer file = {0};
-        const uint8_t header[RDZ_BMP_FILE_HEADER + RDZ_BMP_HEADER] = {'B',
-                                                                      'M',
-                                                                      [10] = RDZ_BMP_FILE_HEADER +
-                                                                             RDZ_BMP_HEADER + 8,
-                                                                      [14] = RDZ_BMP_HEADER,
-                                                                      [18] = 2,
-                                                                      [22] = 2,
-                                                                      [28] = kinds[i].depth,
-                                                                      [30] = kinds[i].compression};
+        uint8_t header[HEADERS_SIZE] = "BM";
+        header[RASTER_OFFSET] = HEADERS_SIZE + PALETTE_SIZE;
+        header[INFO_SIZE] = RDZ_BMP_HEADER;
+        header[WIDTH] = 2;
+        header[HEIGHT] = 2;
+        header[DEPTH] = kinds[i].depth;
+        header[COMPRESSION] = kinds[i].compression;
         rdz_put_bytes(&file, header, sizeof header);
-        rdz_put_bytes(&file, "\xff\xff\xff\0\0\0\0", 8);
+        rdz_put_bytes(&file, "\xff\xff\xff\0\0\0\0", PALETTE_SIZE);
         rdz_put_bytes(&file, kinds[i].raster, sizeof kinds[i].raster);
         REQUIRE(!file.failed);
         take(file.data, file.size, context);

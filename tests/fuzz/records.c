@@ -1,32 +1,34 @@
 /* Fuzzes the readers of WSQ, ANSI/NIST-ITL and ISO 19794-4. */
 #include "tests/support/records.h"
 #include "lib/base/integer.h"
-#include "lib/image/record/places.h"
+#include "lib/image/record/record.h"
 #include "tests/fuzz/targets.h"
 
 #include <stdlib.h>
 
+/* Whether the codec takes the page by its pixels. */
 static bool is_coded(const ridgez_image *page)
 {
     return !page->lossy && page->kind != RIDGEZ_KIND_COLOUR;
 }
 
-/* Every place lies in the file, and a raw one has the size of its page. */
-static void check_places(const uint8_t *data, size_t size, const ridgez_image *image)
+/* Every location lies in the file, and a raw one has the size of its page. */
+static void check_locations(const uint8_t *data, size_t size, const ridgez_image *image)
 {
-    rdz_place *places;
-    size_t count, index = 0;
-    REQUIRE(!rdz_image_places(data, size, FUZZ_MAX_PIXELS, &places, &count));
+    rdz_record_location *locations;
+    size_t count;
+    REQUIRE(!rdz_record_locate_images(data, size, FUZZ_MAX_PIXELS, &locations, &count));
     const ridgez_image *page = image;
-    for (const rdz_place *place = places; place < places + count; place++) {
-        for (; page && (!is_coded(page) || index < place->page); page = page->next)
+    size_t index = 0; /* of the page, among the coded ones */
+    for (size_t i = 0; i < count; i++) {
+        const rdz_record_location *found = &locations[i];
+        for (; page && (!is_coded(page) || index < found->page); page = page->next)
             index += is_coded(page);
-        REQUIRE(page && place->offset <= size && place->size <= size - place->offset);
-        size_t width = page->bitmap.width + page->raster.width,
-               height = page->bitmap.height + page->raster.height;
-        REQUIRE(!place->raw || place->size == (width * place->depth + 7) / 8 * height);
+        REQUIRE(page && found->offset <= size && found->size <= size - found->offset);
+        size_t stride = ((size_t)ridgez_image_width(page) * found->depth + 7) / 8;
+        REQUIRE(!found->raw || found->size == stride * ridgez_image_height(page));
     }
-    free(places);
+    free(locations);
 }
 
 /* The list has a failure if reading all or nothing failed, and otherwise the same pages. */
@@ -67,7 +69,7 @@ static ridgez_status read_as(ridgez_format format, const uint8_t *data, size_t s
     REQUIRE(!ridgez_image_write(&image, RIDGEZ_FORMAT_PAM, NULL, &file));
     ridgez_buffer_free(&file);
     if (format != RIDGEZ_FORMAT_WSQ)
-        check_places(data, size, &image);
+        check_locations(data, size, &image);
     ridgez_image_free(&image);
     return RIDGEZ_OK;
 }
@@ -108,7 +110,7 @@ static void seed_wsq(fuzz_seed_taker *take, void *context)
     hand_over(&joined, take, context);
 }
 
-/* Each image alone, and then all. An edition past the last stands for ANSI/NIST-ITL. */
+/* Each image alone, and then three together. An edition past the last stands for ANSI/NIST-ITL. */
 static void seed_records(int edition, fuzz_seed_taker *take, void *context)
 {
     const uint8_t *bytes = (const uint8_t *)"\1\2\3\4\5\6\7\10\11\12\13\14";
@@ -120,7 +122,9 @@ static void seed_records(int edition, fuzz_seed_taker *take, void *context)
                                    {13, 3, 2, 12, 0, false, bytes, 9},
                                    {6, 3, 3, 1, 3, false, bytes, 2}};
     for (size_t i = 0; i <= RDZ_COUNT(images); i++) {
-        size_t first = i % RDZ_COUNT(images), count = i < RDZ_COUNT(images) ? 1 : 3;
+        bool alone = i < RDZ_COUNT(images);
+        size_t first = alone ? i : 0;
+        size_t count = alone ? 1 : 3;
         if (edition > ISO_2011)
             put_ansi_nist(&file, images + first, count);
         else

@@ -1,4 +1,4 @@
-/* Makes ANSI/NIST-ITL transactions and ISO 19794-4 records. */
+/* Makes ANSI/NIST-ITL transactions, ISO 19794-4 records, and tiny JPEG and JPEG 2000 files. */
 #include "tests/support/records.h"
 
 #include <stdio.h>
@@ -19,18 +19,38 @@ static void put_tagged(rdz_writer *file, unsigned type, const char *fields, cons
 
 static void put_binary(rdz_writer *file, const sample_image *image)
 {
+    enum {
+        SHORTEST_HEADER = 5,
+        STANDARD_HEADER = 18
+    };
     if (image->own_header) {
-        rdz_put_uint(file, 5 + image->size, 4);
-        rdz_put_uint(file, 0, 1);
+        rdz_put_uint(file, SHORTEST_HEADER + image->size, 4);
+        rdz_put_uint(file, 0, 1); /* the record's number */
         rdz_put_bytes(file, image->data, image->size);
         return;
     }
-    rdz_put_uint(file, 18 + image->size, 4);
-    rdz_put_uint(file, image->position, 3);
-    rdz_put_bytes(file, "\xff\xff\xff\xff\xff\0", 6);
+    rdz_put_uint(file, STANDARD_HEADER + image->size, 4);
+    rdz_put_uint(file, 0, 2); /* the record's number, and the kind of impression */
+    rdz_put_uint(file, image->position, 1);
+    rdz_put_bytes(file, "\xff\xff\xff\xff\xff", 5); /* no other finger is possible */
+    rdz_put_uint(file, 0, 1);                       /* it was not scanned at its own resolution */
     rdz_put_uint(file, image->width << 16 | image->height, 4);
     rdz_put_uint(file, image->compressed, 1);
     rdz_put_bytes(file, image->data, image->size);
+}
+
+static void put_tagged_image(rdz_writer *file, const sample_image *image)
+{
+    unsigned type = image->type;
+    char fields[256];
+    snprintf(fields, sizeof fields,
+             "\035%u.006:%u\035%u.007:%u"                /* the size */
+             "\035%u.008:1\035%u.009:1000\035%u.010:500" /* the resolution */
+             "\035%u.011:%s\035%u.012:%u\035%u.013:%u"   /* compression, depth and finger */
+             "\035%u.999:",
+             type, image->width, type, image->height, type, type, type, type,
+             image->compressed ? "WSQ20" : "NONE", type, image->depth, type, image->position, type);
+    put_tagged(file, type, fields, image->data, image->size);
 }
 
 void put_ansi_nist(rdz_writer *file, const sample_image *images, size_t count)
@@ -43,61 +63,72 @@ void put_ansi_nist(rdz_writer *file, const sample_image *images, size_t count)
     snprintf(text + used, sizeof text - (size_t)used, "\0351.011:19.69\0351.012:19.69");
     put_tagged(file, 1, text, NULL, 0);
     for (const sample_image *image = images; image < images + count; image++) {
-        unsigned t = image->type;
-        snprintf(text, sizeof text,
-                 "\035%u.006:%u\035%u.007:%u\035%u.008:1\035%u.009:1000\035%u.010:500\035%u.011:%"
-                 "s\035%u.012:%u\035%u.013:%u\035%u.999:",
-                 t, image->width, t, image->height, t, t, t, t,
-                 image->compressed ? "WSQ20" : "NONE", t, image->depth, t, image->position, t);
-        if (t >= 3 && t <= 8)
+        if (image->type >= 3 && image->type <= 8)
             put_binary(file, image);
         else
-            put_tagged(file, t, text, image->data, image->size);
+            put_tagged_image(file, image);
     }
 }
 
 static void put_image_fields(rdz_writer *file, const sample_image *image)
 {
+    /* A centimetre has 394 pixels as scanned, and 197 in the image. */
     rdz_put_bytes(file, "\2\1\x8a\1\x8a\0\xc5\0\xc5", 9);
     rdz_put_uint(file, image->depth, 1);
     rdz_put_uint(file, image->compressed ? 2 : 0, 1);
 }
 
-static void put_view(rdz_writer *file, iso_edition edition, const sample_image *image)
+static void put_view_2005(rdz_writer *file, const sample_image *image)
+{
+    const size_t header_size = 14;
+    rdz_put_uint(file, header_size + image->size, 4);
+    rdz_put_uint(file, image->position, 1);
+    rdz_put_uint(file, 1, 1); /* the count of views */
+    rdz_put_uint(file, 0, 3); /* this one's number, quality and kind of impression */
+    rdz_put_uint(file, image->width << 16 | image->height, 4);
+    rdz_put_uint(file, 0, 1);
+    rdz_put_bytes(file, image->data, image->size);
+}
+
+static void put_view_2011(rdz_writer *file, const sample_image *image)
 {
     /* The time and the device; one quality block and one of certification. */
     static const uint8_t capture[] = {[14] = 1, [20] = 1, [23] = 0};
     static const uint8_t extended[] = {0, 3, 0, 6, 'o', 'k'};
-    bool old = edition != ISO_2011;
-    rdz_put_uint(file, (old ? 14 : 26 + sizeof capture + sizeof extended) + image->size, 4);
-    rdz_put_bytes(file, capture, old ? 0 : sizeof capture);
-    rdz_put_uint(file, image->position << 8 | 1, 2);
-    if (!old)
-        put_image_fields(file, image);
-    rdz_put_uint(file, 0, old ? 3 : 1);
+    const size_t other_fields = 26;
+    rdz_put_uint(file, other_fields + sizeof capture + image->size + sizeof extended, 4);
+    rdz_put_bytes(file, capture, sizeof capture);
+    rdz_put_uint(file, image->position, 1);
+    rdz_put_uint(file, 1, 1); /* the view's number */
+    put_image_fields(file, image);
+    rdz_put_uint(file, 0, 1); /* the kind of impression */
     rdz_put_uint(file, image->width << 16 | image->height, 4);
-    rdz_put_uint(file, old ? 0 : image->size, old ? 1 : 4);
+    rdz_put_uint(file, image->size, 4);
     rdz_put_bytes(file, image->data, image->size);
-    rdz_put_bytes(file, extended, old ? 0 : sizeof extended);
+    rdz_put_bytes(file, extended, sizeof extended);
 }
 
 void put_iso_19794(rdz_writer *file, iso_edition edition, const sample_image *images, size_t count)
 {
-    rdz_writer rest = {0};
-    bool old = edition != ISO_2011;
-    if (old) {
-        rdz_put_uint(&rest, 30, edition == INCITS_381 ? 8 : 4);
+    rdz_writer rest = {0}; /* all that follows the record's length */
+    if (edition == ISO_2011) {
+        rdz_put_uint(&rest, count, 2);
+        rdz_put_uint(&rest, 1, 1); /* the views have blocks of certification */
+        rdz_put_uint(&rest, count, 1);
+        for (size_t i = 0; i < count; i++)
+            put_view_2011(&rest, &images[i]);
+    } else {
+        rdz_put_uint(&rest, 30, edition == INCITS_381 ? 8 : 4); /* ends in the acquisition level */
         rdz_put_uint(&rest, count, 1);
         put_image_fields(&rest, images);
         rdz_put_uint(&rest, 0, 2);
-    } else {
-        rdz_put_uint(&rest, count << 16 | 1 << 8 | count, 4);
+        for (size_t i = 0; i < count; i++)
+            put_view_2005(&rest, &images[i]);
     }
-    for (size_t i = 0; i < count; i++)
-        put_view(&rest, edition, &images[i]);
+    unsigned length_size = edition == ISO_2011 ? 4 : 6;
     rdz_put_bytes(file, "FIR", 4);
-    rdz_put_bytes(file, old ? "010" : "020", 4);
-    rdz_put_uint(file, (old ? 14 : 12) + rest.size, old ? 6 : 4);
+    rdz_put_bytes(file, edition == ISO_2011 ? "020" : "010", 4);
+    rdz_put_uint(file, 8 + length_size + rest.size, length_size);
     rdz_put_bytes(file, rest.data, rest.size);
     rdz_writer_free(&rest);
 }
@@ -148,6 +179,7 @@ static void put_jp2_boxes(rdz_writer *file, unsigned side)
 
 static void put_main_header(rdz_writer *file, const sample_jpeg2000 *shape)
 {
+    /* The sizes of the image and its tiles, and 8 bits for each component. */
     PUT_LITERAL(file, "\xff\x4f\xff\x51");
     rdz_put_uint(file, (uint64_t)(38 + 3 * shape->components) << 16, 4);
     rdz_put_uint(file, (uint64_t)shape->side << 32 | shape->side, 8);
@@ -157,12 +189,13 @@ static void put_main_header(rdz_writer *file, const sample_jpeg2000 *shape)
     rdz_put_uint(file, shape->components, 2);
     for (unsigned i = 0; i < shape->components; i++)
         PUT_LITERAL(file, "\7\1\1");
+    /* The coding style, which ends in the size of a precinct. */
     PUT_LITERAL(file, "\xff\x52\0\x0d");
     rdz_put_uint(file, shape->allows_sop ? 0x300 : 0x100, 2);
     rdz_put_uint(file, shape->layers, 2);
     PUT_LITERAL(file, "\0\0\4\4\0\1");
     rdz_put_uint(file, UINT64_C(0x11) * shape->precinct_exponent, 1);
-    PUT_LITERAL(file, "\xff\x5c\0\4\x40\x40");
+    PUT_LITERAL(file, "\xff\x5c\0\4\x40\x40"); /* no quantization */
 }
 
 void put_jpeg2000(rdz_writer *file, sample_jpeg2000 shape)

@@ -1,6 +1,11 @@
-/* Reads JPEG through libjpeg. */
-#include "lib/image/formats.h"
-#include "lib/image/library.h"
+/* Reads JPEG through libjpeg.
+ *
+ * libjpeg's callback for an error must not return, so every failure leaves by a long jump, back to
+ * decode. */
+#include "lib/image/jpeg/jpeg.h"
+#include "lib/image/load_library.h"
+#include "lib/image/page_text.h"
+#include "lib/image/parsing.h"
 
 #include <setjmp.h>
 #include <stdio.h>
@@ -18,8 +23,10 @@
 
 enum {
     EXIF_MARKER = JPEG_APP0 + 1,
-    MIN_PADDING = 4, /* equal bytes that are not zeros; fewer could be the end of coded data */
-    MAX_SCANS = 500  /* each takes a pass over the image, and can be a few bytes long */
+    /* Fewer equal bytes than this could be the end of coded data, unless they are zeros. */
+    MIN_PADDING = 4,
+    /* A scan takes a pass over the whole image, though it may be only a few bytes long. */
+    MAX_SCANS = 500
 };
 
 typedef struct {
@@ -30,11 +37,12 @@ typedef struct {
     const uint8_t *file;
     size_t size;
     rdz_sink *sink;
-    bool decoding;
+    bool decoding; /* the headers are read, so a warning may now be about pixels */
     uint8_t *row;
     ridgez_status status;
 } decoder;
 
+/* Jumps back to decode if the status is a failure. */
 static void check(decoder *in, ridgez_status status)
 {
     in->status = status;
@@ -42,21 +50,29 @@ static void check(decoder *in, ridgez_status status)
         longjmp(in->escape, 1);
 }
 
+/* The status for libjpeg's last message. */
+static ridgez_status failure_of(j_common_ptr jpeg, rdz_messages *messages)
+{
+    char message[JMSG_LENGTH_MAX];
+    jpeg->err->format_message(jpeg, message);
+    switch (jpeg->err->msg_code) {
+    case JERR_OUT_OF_MEMORY:
+        return RIDGEZ_ERROR_MEMORY;
+    case JERR_SOF_UNSUPPORTED:
+    case JERR_BAD_PRECISION:
+        return rdz_fail(
+            messages, RIDGEZ_ERROR_UNSUPPORTED,
+            "a lossless, hierarchical or 12-bit JPEG, which this libjpeg does not read (%s)",
+            message);
+    default:
+        return rdz_fail(messages, RIDGEZ_ERROR_DAMAGED, "damaged JPEG: %s", message);
+    }
+}
+
 static void on_error(j_common_ptr jpeg)
 {
     decoder *in = jpeg->client_data;
-    char message[JMSG_LENGTH_MAX];
-    jpeg->err->format_message(jpeg, message);
-    int code = jpeg->err->msg_code;
-    if (code == JERR_SOF_UNSUPPORTED || code == JERR_BAD_PRECISION)
-        check(in,
-              rdz_fail(
-                  in->sink->remark, RIDGEZ_ERROR_UNSUPPORTED,
-                  "a lossless, hierarchical or 12-bit JPEG, which this libjpeg does not read (%s)",
-                  message));
-    check(in, code == JERR_OUT_OF_MEMORY
-                  ? RIDGEZ_ERROR_MEMORY
-                  : rdz_fail(in->sink->remark, RIDGEZ_ERROR_DAMAGED, "damaged JPEG: %s", message));
+    check(in, failure_of(jpeg, in->sink->messages));
 }
 
 /* libjpeg has just skipped some bytes to reach a marker. They are either an encoder's padding, or
@@ -91,9 +107,10 @@ static bool is_harmless(const decoder *in)
     }
 }
 
-static void on_message(j_common_ptr jpeg, int level)
+static void on_message(j_common_ptr jpeg, int trace_level)
 {
-    if (level < 0 && !is_harmless(jpeg->client_data))
+    bool is_warning = trace_level < 0;
+    if (is_warning && !is_harmless(jpeg->client_data))
         on_error(jpeg);
 }
 
@@ -101,21 +118,21 @@ static void on_progress(j_common_ptr jpeg)
 {
     decoder *in = jpeg->client_data;
     if (in->jpeg.input_scan_number > MAX_SCANS)
-        check(in, rdz_fail(in->sink->remark, RIDGEZ_ERROR_LIMIT,
+        check(in, rdz_fail(in->sink->messages, RIDGEZ_ERROR_LIMIT,
                            "the JPEG is over the limit of %d scans", MAX_SCANS));
 }
 
-static void read_tags(decoder *in)
+/* Reads the comments and the resolution. NIST's comment overrides the resolution of JFIF and Exif,
+ * and Exif counts only where JFIF gives no unit. */
+static void read_metadata(decoder *in)
 {
-    static const ridgez_unit units[] = {RIDGEZ_UNIT_ASPECT, RIDGEZ_UNIT_INCH,
-                                        RIDGEZ_UNIT_CENTIMETRE};
     const struct jpeg_decompress_struct *jpeg = &in->jpeg;
-    bool square = jpeg->density_unit == 0 && jpeg->X_density == jpeg->Y_density;
-    if (jpeg->density_unit <= 2 && jpeg->X_density && jpeg->Y_density && !square)
-        in->sink->page.resolution = (ridgez_resolution){
-            units[jpeg->density_unit], {jpeg->X_density, 1}, {jpeg->Y_density, 1}};
-    /* Exif counts only where JFIF gives no unit, and NIST's comment counts for more than both. */
     ridgez_resolution *resolution = &in->sink->page.resolution;
+    ridgez_resolution jfif =
+        rdz_numbered_resolution(jpeg->density_unit, jpeg->X_density, jpeg->Y_density);
+    /* A ratio of 1:1 is what writers state when they know nothing. */
+    if (jfif.unit != RIDGEZ_UNIT_ASPECT || jpeg->X_density != jpeg->Y_density)
+        *resolution = jfif;
     for (jpeg_saved_marker_ptr saved = jpeg->marker_list; saved; saved = saved->next) {
         bool has_unit = resolution->unit && resolution->unit != RIDGEZ_UNIT_ASPECT;
         if (saved->marker == JPEG_COM)
@@ -129,12 +146,15 @@ static void read_tags(decoder *in)
  * It does not check that the samples stay on that scale. */
 static void check_samples(decoder *in, const rdz_layout *layout)
 {
-    for (size_t i = 0; layout->maxval < UINT8_MAX && i < rdz_layout_stride(layout); i++)
+    if (layout->maxval >= UINT8_MAX)
+        return;
+    for (size_t i = 0; i < rdz_layout_stride(layout); i++)
         if (in->row[i] > layout->maxval)
-            check(in, rdz_fail(in->sink->remark, RIDGEZ_ERROR_DAMAGED,
+            check(in, rdz_fail(in->sink->messages, RIDGEZ_ERROR_DAMAGED,
                                "damaged JPEG: a sample is above the maximum of its depth"));
 }
 
+/* The outcome is left in in->status. */
 static void decode(decoder *in)
 {
     if (setjmp(in->escape))
@@ -147,14 +167,16 @@ static void decode(decoder *in)
     JPEG(jpeg_save_markers)(jpeg, EXIF_MARKER, UINT16_MAX);
     JPEG(jpeg_read_header)(jpeg, TRUE);
     if (jpeg->out_color_space != JCS_GRAYSCALE && jpeg->out_color_space != JCS_RGB)
-        check(in, rdz_fail(in->sink->remark, RIDGEZ_ERROR_UNSUPPORTED,
+        check(in, rdz_fail(in->sink->messages, RIDGEZ_ERROR_UNSUPPORTED,
                            "a JPEG with channels other than grey or RGB, such as CMYK, which "
                            "ridgez does not read; convert it to PNG"));
-    const rdz_layout layout = {jpeg->image_width, jpeg->image_height, 8,
-                               (unsigned)jpeg->num_components,
-                               .maxval = (uint16_t)((1U << jpeg->data_precision) - 1)};
+    const rdz_layout layout = {.width = jpeg->image_width,
+                               .height = jpeg->image_height,
+                               .depth = 8,
+                               .channels = (unsigned)jpeg->num_components,
+                               .maxval = rdz_depth_maxval((unsigned)jpeg->data_precision)};
     check(in, rdz_sink_begin(in->sink, &layout));
-    read_tags(in);
+    read_metadata(in);
     in->row = malloc(rdz_layout_stride(&layout));
     check(in, in->row ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY);
     in->decoding = true;
@@ -172,7 +194,7 @@ static void decode(decoder *in)
 ridgez_status rdz_jpeg_read(const uint8_t *data, size_t size, rdz_sink *sink)
 {
 #ifdef JPEG_SONAME
-    if (rdz_load_library(JPEG_SONAME, "libjpeg", sink->remark))
+    if (rdz_load_library(JPEG_SONAME, "libjpeg", sink->messages))
         return RIDGEZ_ERROR_UNSUPPORTED;
 #endif
     decoder in = {

@@ -1,45 +1,76 @@
-/* The images inside a biometric record, as its headers describe them. */
+/* Biometric records, which ridgez only reads: ANSI/NIST-ITL transactions and ISO 19794-4.
+ *
+ * A record holds several images among other data. Each is raw pixels, or a whole file in another
+ * format. A parser for each standard lists the images as their headers describe them, storage.c
+ * decides how each is really stored, and read.c decodes them. */
 #ifndef RDZ_RECORD_H
 #define RDZ_RECORD_H
 
-#include "lib/image/formats.h"
+#include "lib/image/page_sink.h"
 
+rdz_format_reader rdz_record_read;
+
+/* Where an image lies in its record, for rebuilding the record from its pages. */
+typedef struct {
+    size_t offset, size;
+    /* The index of its first page, among those that rdz_image_read_partly gives with no_colour and
+     * skip_lossy. */
+    size_t page;
+    /* Rows from the top, each padded to a byte, high bit and high byte first. Otherwise it is a
+     * file with a signature. */
+    bool raw;
+    unsigned depth; /* bits a pixel, if raw */
+} rdz_record_location;
+
+/* Lists the images that give such pages, within `max_pixels` in all, in an array from malloc.
+ * RIDGEZ_ERROR_FORMAT if the file is no record. */
+ridgez_status rdz_record_locate_images(const uint8_t *data, size_t size, uint64_t max_pixels,
+                                       rdz_record_location **locations, size_t *count);
+
+/* The rest is shared within this folder. */
+
+/* An image as its header describes it. */
 typedef struct {
     const uint8_t *data;
     size_t size;
     /* These matter only if the data has no signature of its own. */
-    uint32_t width, height, depth; /* bits a pixel */
-    bool uncompressed, zero_is_white;
+    uint32_t width, height;
+    uint32_t depth; /* bits a pixel */
+    bool uncompressed;
+    bool zero_is_white;
+
     ridgez_resolution resolution;
-    char position[32]; /* the standard's codes of the fingers that it may show */
-    const char *fault; /* if its header or length is wrong, how; then it has no data */
+    char position[32]; /* the standard's codes of the fingers that it may show, as text */
+    const char *fault; /* if its header or length is wrong, this says how, and it has no data */
 } rdz_record_image;
+
+/* A header without data stands for a finger that could not be taken. It gets no image number. */
+static inline bool rdz_record_image_is_absent(const rdz_record_image *image)
+{
+    return !image->size && !image->fault;
+}
 
 /* Starts zeroed. */
 typedef struct {
-    rdz_record_image *images; /* from malloc, also after a failure */
+    rdz_record_image *images; /* from malloc; the caller frees it even after a failure */
     size_t count, capacity;
     size_t size; /* of the record in its file, or of the part before the damage */
 } rdz_record;
 
-/* Checks all the lengths, and decodes nothing. Damage that hides the rest of the record is an
- * error, which stands for the last image. The images before that one are listed even then. */
+/* A parser checks all the lengths, and decodes nothing. It fails if damage hides the rest of the
+ * record. That failure stands for one more image, after those that it has listed. */
 typedef ridgez_status rdz_record_parser(const uint8_t *data, size_t size, rdz_record *record,
-                                        rdz_remark *remark);
+                                        rdz_messages *messages);
 
 rdz_record_parser rdz_ansi_nist_parse, rdz_iso_19794_parse;
 
-/* Whether the data is raw pixels of the stated size, or a file in a known format. */
-bool rdz_record_holds_image(const rdz_record_image *image);
+/* How an image is really stored. */
+typedef struct {
+    ridgez_format format; /* RIDGEZ_FORMAT_RAW, or a file's; unknown if its bytes fit nothing */
+    rdz_layout layout;    /* if it is raw */
+    bool unpadded;        /* unlike in the layout, a row may begin within a byte */
+} rdz_record_storage;
 
-/* Both standards number the units of a resolution: 0 for none, 1 for inches, 2 for centimetres. */
-static inline ridgez_resolution rdz_record_resolution(uint64_t unit, uint64_t x, uint64_t y)
-{
-    static const ridgez_unit units[] = {RIDGEZ_UNIT_ASPECT, RIDGEZ_UNIT_INCH,
-                                        RIDGEZ_UNIT_CENTIMETRE};
-    if (unit > 2 || !x || !y || x > UINT32_MAX || y > UINT32_MAX)
-        return (ridgez_resolution){0};
-    return (ridgez_resolution){units[unit], {(uint32_t)x, 1}, {(uint32_t)y, 1}};
-}
+rdz_record_storage rdz_record_storage_of(const rdz_record_image *image);
 
 #endif

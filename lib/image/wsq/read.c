@@ -1,31 +1,17 @@
-/* Reads WSQ, the FBI's wavelet scalar quantization (IAFIS-IC-0110).
+/* Reads a WSQ file: its tables, its frame header and its blocks of coded coefficients, which run
+ * through the subbands in order. Then it undoes the quantization and the transform.
  *
- * A file is a sequence of marked segments, as in JPEG: tables, a frame header, and blocks of
- * Huffman-coded coefficients, which run through the subbands in order. No decoder of ridgez's
- * own streams repeats this, so it may use floating point. */
-#include "lib/image/formats.h"
-#include "lib/image/wsq/entropy.h"
-#include "lib/image/wsq/wavelet.h"
+ * No decoder of ridgez's own streams repeats this work, so it may use floating point. */
+#include "lib/image/page_text.h"
+#include "lib/image/parsing.h"
+#include "lib/image/wsq/wsq.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* The byte after 0xff. */
 enum {
-    START_OF_IMAGE = 0xa0,
-    END_OF_IMAGE,
-    START_OF_FRAME,
-    START_OF_BLOCK,
-    TRANSFORM_TABLE,
-    QUANTIZATION_TABLE,
-    HUFFMAN_TABLES,
-    RESTART_INTERVAL,
-    COMMENT,
-    FIRST_RESTART = 0xb0,
-    LAST_RESTART = 0xb7
-};
-
-enum {
+    MARKER_SIZE = 2,
+    LENGTH_SIZE = 2, /* of a segment */
     HUFFMAN_SLOTS = 8,
     USUAL_SUBBANDS = 60 /* encoders leave out the finest four, and not all say so */
 };
@@ -35,9 +21,11 @@ typedef struct {
     rdz_sink *sink;
     int width, height;
     float mean, scale; /* undo the encoder's normalization */
-    rdz_filter lowpass, highpass;
+    rdz_wsq_filter lowpass, highpass;
     bool has_quantizer;
-    float bin_centre, bin_widths[RDZ_SUBBANDS], zero_widths[RDZ_SUBBANDS];
+    float bin_centre;                    /* where in its bin a value is rebuilt, from 0 to 1 */
+    float bin_widths[RDZ_WSQ_SUBBANDS];  /* 0 for a subband that is not coded */
+    float zero_widths[RDZ_WSQ_SUBBANDS]; /* of the wider bin around zero */
     rdz_wsq_huffman huffman[HUFFMAN_SLOTS];
     bool has_huffman[HUFFMAN_SLOTS]; /* a table may be empty, if its block has no coefficients */
     const rdz_wsq_huffman *block_table;
@@ -46,12 +34,13 @@ typedef struct {
 
 static ridgez_status damaged(const decoder *in, const char *cause)
 {
+    /* Coded data that is cut short leaves one byte, which is too little for a marker. */
     bool cut = in->file.failed || in->file.position + 1 == in->file.size;
-    return rdz_fail(in->sink->remark, RIDGEZ_ERROR_DAMAGED, "damaged WSQ: %s",
+    return rdz_fail(in->sink->messages, RIDGEZ_ERROR_DAMAGED, "damaged WSQ: %s",
                     cut ? "the file is truncated" : cause);
 }
 
-/* A number of decimal places, and then the digits. */
+/* A byte gives the number of decimal places, and a whole number of so many bytes follows. */
 static float read_decimal(rdz_reader *segment, unsigned bytes)
 {
     double divisor = pow(10, (double)rdz_get_uint(segment, 1));
@@ -71,7 +60,7 @@ static ridgez_status read_frame(decoder *in, rdz_reader *segment)
     return rdz_sink_check_size(in->sink, (uint64_t)in->width, (uint64_t)in->height);
 }
 
-static void read_taps(rdz_reader *segment, rdz_filter *filter)
+static void read_taps(rdz_reader *segment, rdz_wsq_filter *filter)
 {
     for (int i = 0; i < (filter->length + 1) / 2; i++) {
         float sign = rdz_get_uint(segment, 1) ? -1 : 1;
@@ -94,7 +83,7 @@ static void read_quantizer(decoder *in, rdz_reader *segment)
 {
     in->has_quantizer = true;
     in->bin_centre = read_decimal(segment, 2);
-    for (int i = 0; i < RDZ_SUBBANDS; i++) {
+    for (int i = 0; i < RDZ_WSQ_SUBBANDS; i++) {
         in->bin_widths[i] = read_decimal(segment, 2);
         in->zero_widths[i] = read_decimal(segment, 2);
     }
@@ -111,7 +100,8 @@ static ridgez_status read_huffman_tables(decoder *in, rdz_reader *segment)
     return RIDGEZ_OK;
 }
 
-/* A restart marker only brings the codes back to the start of a byte. */
+/* Reads the codes after a block's header, or after a restart marker. Such a marker only brings the
+ * codes back to the start of a byte. */
 static ridgez_status read_codes(decoder *in)
 {
     if (!in->width || !in->block_table)
@@ -132,18 +122,18 @@ static ridgez_status read_block(decoder *in, rdz_reader *segment)
 static ridgez_status parse_segment(decoder *in, unsigned marker, rdz_reader *segment)
 {
     switch (marker) {
-    case START_OF_FRAME:
+    case RDZ_WSQ_START_OF_FRAME:
         return read_frame(in, segment);
-    case START_OF_BLOCK:
+    case RDZ_WSQ_START_OF_BLOCK:
         return read_block(in, segment);
-    case TRANSFORM_TABLE:
+    case RDZ_WSQ_TRANSFORM_TABLE:
         return read_filters(in, segment);
-    case QUANTIZATION_TABLE:
+    case RDZ_WSQ_QUANTIZATION_TABLE:
         read_quantizer(in, segment);
         return RIDGEZ_OK;
-    case HUFFMAN_TABLES:
+    case RDZ_WSQ_HUFFMAN_TABLES:
         return read_huffman_tables(in, segment);
-    case COMMENT:
+    case RDZ_WSQ_COMMENT:
         return rdz_take_comment(in->sink, segment->data, segment->size);
     default: /* the restart interval is not needed, since the markers show it */
         return RIDGEZ_OK;
@@ -163,56 +153,77 @@ static unsigned read_marker(decoder *in)
 
 static ridgez_status read_segment(decoder *in, unsigned marker)
 {
-    if (marker >= FIRST_RESTART && marker <= LAST_RESTART)
+    if (marker >= RDZ_WSQ_FIRST_RESTART && marker <= RDZ_WSQ_LAST_RESTART)
         return read_codes(in);
-    if (marker < START_OF_FRAME || marker > COMMENT)
+    if (!rdz_wsq_starts_segment(marker))
         return damaged(in, "a marker is missing or unknown");
-    uint64_t size = rdz_get_uint(&in->file, 2) - 2; /* the length counts itself */
-    rdz_reader segment = {.data = rdz_get_bytes(&in->file, size), .size = (size_t)size};
-    ridgez_status status = segment.data ? parse_segment(in, marker, &segment) : RIDGEZ_OK;
-    return !status && (!segment.data || segment.failed) ? damaged(in, "a segment is too short")
-                                                        : status;
+    rdz_reader segment = rdz_get_segment(&in->file, LENGTH_SIZE);
+    ridgez_status status = RIDGEZ_OK;
+    if (!segment.failed)
+        status = parse_segment(in, marker, &segment);
+    if (!status && segment.failed)
+        return damaged(in, "a segment is too short");
+    return status;
 }
 
-/* A subband whose bins have no width is not coded. */
-static uint64_t coded_size(const decoder *in, const rdz_region *subbands, int index)
+static ridgez_status read_segments(decoder *in)
 {
-    return in->bin_widths[index] != 0
-               ? (uint64_t)subbands[index].width * (uint64_t)subbands[index].height
-               : 0;
+    for (;;) {
+        unsigned marker = read_marker(in);
+        if (marker == RDZ_WSQ_END_OF_IMAGE)
+            return RIDGEZ_OK;
+        ridgez_status status = read_segment(in, marker);
+        if (status)
+            return status;
+    }
 }
 
-static bool fills_the_subbands(const decoder *in, const rdz_region *subbands)
+/* How many coefficients the file has for a subband. */
+static uint64_t coded_size(const decoder *in, const rdz_wsq_region *subbands, int index)
 {
-    uint64_t usual = 0, all = 0;
-    for (int i = 0; i < RDZ_SUBBANDS; i++) {
+    if (in->bin_widths[index] == 0)
+        return 0;
+    return (uint64_t)subbands[index].width * (uint64_t)subbands[index].height;
+}
+
+static bool fills_the_subbands(const decoder *in, const rdz_wsq_region *subbands)
+{
+    uint64_t usual = 0;
+    uint64_t all = 0;
+    for (int i = 0; i < RDZ_WSQ_SUBBANDS; i++) {
         all += coded_size(in, subbands, i);
-        usual = i < USUAL_SUBBANDS ? all : usual;
+        if (i < USUAL_SUBBANDS)
+            usual = all;
     }
     return in->coefficients.position == usual || in->coefficients.position == all;
 }
 
-static void dequantize(const decoder *in, const rdz_region *subbands, rdz_plane *plane)
+/* The plane starts zeroed, so only the coefficients that are not zero need a value. */
+static void dequantize(const decoder *in, const rdz_wsq_region *subbands, rdz_plane *plane)
 {
-    int index = 0;
-    uint64_t start = 0;
+    int index = 0;      /* of the current subband */
+    uint64_t start = 0; /* the position of its first coefficient */
     for (size_t i = 0; i < in->coefficients.count; i++) {
-        struct rdz_wsq_coefficient coded = in->coefficients.items[i];
-        while (coded.position >= start + coded_size(in, subbands, index))
-            start += coded_size(in, subbands, index++);
-        const rdz_region *band = &subbands[index];
+        rdz_wsq_coefficient coded = in->coefficients.items[i];
+        while (coded.position >= start + coded_size(in, subbands, index)) {
+            start += coded_size(in, subbands, index);
+            index++;
+        }
+        const rdz_wsq_region *band = &subbands[index];
         int offset = (int)(coded.position - start);
-        float size = in->bin_widths[index] * ((float)abs(coded.value) - in->bin_centre) +
-                     in->zero_widths[index] / 2;
-        rdz_plane_row(plane, band->y + offset / band->width)[band->x + offset % band->width] =
-            coded.value < 0 ? -size : size;
+        float *row = rdz_plane_row(plane, band->y + offset / band->width);
+        float bins = (float)abs(coded.value) - in->bin_centre;
+        float magnitude = in->bin_widths[index] * bins + in->zero_widths[index] / 2;
+        row[band->x + offset % band->width] = coded.value < 0 ? -magnitude : magnitude;
     }
 }
 
 static ridgez_status put_page(const decoder *in, const rdz_plane *plane)
 {
-    const rdz_layout layout = {(uint32_t)in->width, (uint32_t)in->height, 8, 1, .maxval = 255};
-    const float mean = in->mean, scale = in->scale;
+    const rdz_layout layout = {(uint32_t)in->width, (uint32_t)in->height, .depth = 8, .channels = 1,
+                               .maxval = UINT8_MAX};
+    const float mean = in->mean;
+    const float scale = in->scale;
     uint8_t *row = malloc(layout.width);
     ridgez_status status = row ? rdz_sink_begin(in->sink, &layout) : RIDGEZ_ERROR_MEMORY;
     for (uint32_t y = 0; y < layout.height && !status; y++) {
@@ -220,7 +231,7 @@ static ridgez_status put_page(const decoder *in, const rdz_plane *plane)
         for (size_t x = 0; x < layout.width; x++) {
             float grey = values[x] * scale + mean + 0.5F;
             grey = grey > 0 ? grey : 0; /* wild filters can give a NaN, which this catches too */
-            row[x] = (uint8_t)(int)(grey < 255 ? grey : 255);
+            row[x] = (uint8_t)(int)(grey < UINT8_MAX ? grey : UINT8_MAX);
         }
         status = rdz_sink_row(in->sink, row, y);
     }
@@ -232,8 +243,8 @@ static ridgez_status reconstruct(const decoder *in)
 {
     if (!in->width || !in->lowpass.length || !in->has_quantizer)
         return damaged(in, "its frame header or a table is missing");
-    rdz_region subbands[RDZ_SUBBANDS];
-    rdz_wavelet_subbands(in->width, in->height, subbands);
+    rdz_wsq_region subbands[RDZ_WSQ_SUBBANDS];
+    rdz_wsq_subbands(in->width, in->height, subbands);
     if (!fills_the_subbands(in, subbands))
         return damaged(in, "its coded data does not match its size");
     rdz_plane plane;
@@ -241,27 +252,19 @@ static ridgez_status reconstruct(const decoder *in)
     if (status)
         return status;
     dequantize(in, subbands, &plane);
-    status = rdz_wavelet_synthesize(&plane, &in->lowpass, &in->highpass, in->sink->remark->monitor);
+    status = rdz_wsq_synthesize(&plane, &in->lowpass, &in->highpass, in->sink->messages->monitor);
     if (!status)
         status = put_page(in, &plane);
     rdz_plane_free(&plane);
     return status;
 }
 
-bool rdz_is_wsq(const uint8_t *data, size_t size)
-{
-    return size >= 4 && data[0] == 0xff && data[1] == START_OF_IMAGE && data[2] == 0xff &&
-           ((data[3] >= START_OF_FRAME && data[3] <= COMMENT) || data[3] == 0xff);
-}
-
 ridgez_status rdz_wsq_read(const uint8_t *data, size_t size, rdz_sink *sink)
 {
-    decoder in = {.file = {.data = data, .size = size, .position = 2}, .sink = sink};
+    decoder in = {.file = {.data = data, .size = size, .position = MARKER_SIZE}, .sink = sink};
     sink->page.format = RIDGEZ_FORMAT_WSQ;
     sink->page.lossy = true;
-    ridgez_status status = RIDGEZ_OK;
-    for (unsigned marker; !status && (marker = read_marker(&in)) != END_OF_IMAGE;)
-        status = read_segment(&in, marker);
+    ridgez_status status = read_segments(&in);
     if (!status)
         status = reconstruct(&in);
     sink->bytes_read = in.file.position;

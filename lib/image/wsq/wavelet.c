@@ -1,9 +1,12 @@
-/* WSQ's wavelet transform.
+/* WSQ's wavelet transform: where its 64 subbands lie, and the synthesis of an image from them.
  *
- * A split filters a region along both axes into four of half the size. Some of those are split
- * again, so that the subbands are narrowest at the frequencies of ridges. Signals are mirrored at
- * their ends, which gives as many coefficients as samples for any length. */
-#include "lib/image/wsq/wavelet.h"
+ * An encoder splits a region by filtering it along both axes into four of half the size. It splits
+ * some of those again, so that the subbands are narrowest at the frequencies of ridges. It mirrors
+ * each signal at its ends, which gives as many coefficients as samples for any length.
+ *
+ * The synthesis undoes the splits in reverse order. It is in polyphase form: the even and the odd
+ * samples are each a weighted sum of shifted rows of the two bands, which vectorizes well. */
+#include "lib/image/wsq/wsq.h"
 
 #include "lib/base/integer.h"
 #include "lib/base/monitor.h"
@@ -12,41 +15,55 @@
 #include <string.h>
 
 enum {
-    SPLITS = 21,                  /* each turns one region into four, and 1 + 3 * 21 = 64 */
-    MAX_TERMS = RDZ_MAX_TAPS + 1, /* of one sample: half the taps of each filter */
+    SPLITS = 21,                      /* each turns one region into four, and 1 + 3 * 21 = 64 */
+    MAX_TERMS = RDZ_WSQ_MAX_TAPS + 1, /* of one sample: half the taps of each filter */
     TERMS_A_PASS = 4,
-    MARGIN = RDZ_MAX_TAPS / 4 + 2 /* coefficients beyond a band's end that a filter can reach */
+    MARGIN = RDZ_WSQ_MAX_TAPS / 4 + 2 /* coefficients beyond a band's end that a filter can reach */
 };
 
 /* Subbands lie in order of frequency. Decimation reverses the spectrum of the upper half, so when
  * that is split, its highpass band comes first. */
 typedef struct {
-    rdz_region region;
+    rdz_wsq_region region;
     bool reversed_x, reversed_y;
 } split;
 
 /* In depth-first order, which for the subbands is that of the format. */
 typedef struct {
     split splits[SPLITS];
-    rdz_region subbands[RDZ_SUBBANDS];
+    rdz_wsq_region subbands[RDZ_WSQ_SUBBANDS];
     int split_count, subband_count;
 } tree;
 
-/* `path` has a digit from 0 to 3 for each split above the region, in reading order. */
+/* The format's tree. `path` has a base-4 digit for each split above the region, which numbers the
+ * quadrants in reading order. So 0 is always the quadrant of the lowest frequencies. */
 static bool is_split(int depth, int path)
 {
-    return depth < 2 || (depth == 2 && path < 3) || depth == 3 || (depth == 4 && path == 0);
+    switch (depth) {
+    case 0: /* the image */
+    case 1: /* and each of its quadrants */
+        return true;
+    case 2: /* three of the four parts of the lowest quadrant */
+        return path < 3;
+    case 3: /* all the parts of those */
+        return true;
+    case 4: /* the lowest part of all */
+        return path == 0;
+    default:
+        return false;
+    }
 }
 
+/* Of the band that comes first. An odd length gives the lowpass band the extra coefficient. */
 static int first_length(int length, bool reversed)
 {
     return reversed ? length / 2 : (length + 1) / 2;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): five levels deep */
+/* NOLINTNEXTLINE(misc-no-recursion): five splits deep */
 static void grow(tree *bands, split node, int depth, int path)
 {
-    rdz_region whole = node.region;
+    rdz_wsq_region whole = node.region;
     if (!is_split(depth, path)) {
         bands->subbands[bands->subband_count++] = whole;
         return;
@@ -54,11 +71,20 @@ static void grow(tree *bands, split node, int depth, int path)
     bands->splits[bands->split_count++] = node;
     int left = first_length(whole.width, node.reversed_x);
     int top = first_length(whole.height, node.reversed_y);
-    for (int i = 0; i < 4; i++) {
-        bool right = i % 2, bottom = i / 2;
-        rdz_region part = {whole.x + right * left, whole.y + bottom * top,
-                           right ? whole.width - left : left, bottom ? whole.height - top : top};
-        grow(bands, (split){part, right, bottom}, depth + 1, 4 * path + i);
+    for (int quadrant = 0; quadrant < 4; quadrant++) {
+        bool right = quadrant % 2;
+        bool bottom = quadrant / 2;
+        rdz_wsq_region part = {whole.x, whole.y, left, top};
+        if (right) {
+            part.x += left;
+            part.width = whole.width - left;
+        }
+        if (bottom) {
+            part.y += top;
+            part.height = whole.height - top;
+        }
+        split child = {part, .reversed_x = right, .reversed_y = bottom};
+        grow(bands, child, depth + 1, 4 * path + quadrant);
     }
 }
 
@@ -69,15 +95,24 @@ static tree tree_of(int width, int height)
     return bands;
 }
 
-void rdz_wavelet_subbands(int width, int height, rdz_region subbands[RDZ_SUBBANDS])
+void rdz_wsq_subbands(int width, int height, rdz_wsq_region subbands[RDZ_WSQ_SUBBANDS])
 {
     tree bands = tree_of(width, height);
     memcpy(subbands, bands.subbands, sizeof bands.subbands);
 }
 
+/* The bands of a split along one axis. */
 enum {
     LOW,
-    HIGH
+    HIGH,
+    BANDS
+};
+
+/* The phases of the samples. */
+enum {
+    EVEN,
+    ODD,
+    PHASES
 };
 
 /* Sample 2k + phase is a sum over the taps of that phase: weight * band[k + shift]. */
@@ -87,28 +122,31 @@ typedef struct {
 } tap;
 
 typedef struct {
-    bool odd; /* the filters' lengths */
-    tap taps[2][MAX_TERMS];
-    int tap_counts[2];
-    int reach;                 /* the largest shift, either way */
-    float *bands[2], *sums[2]; /* room for one row */
+    bool odd_filters; /* by their lengths */
+    tap taps[PHASES][MAX_TERMS];
+    int tap_counts[PHASES];
+    int reach; /* the largest shift, either way */
+    /* Room for one row: its bands, with a margin on each side, and its samples. */
+    float *bands[BANDS];
+    float *sums[PHASES];
 } synthesizer;
 
 /* Coefficient k of the band adds so much of itself to sample 2k + offset. */
 static void add_tap(synthesizer *self, int band, int offset, float weight)
 {
-    int phase = offset & 1, shift = (phase - offset) / 2;
+    int phase = offset & 1;
+    int shift = (phase - offset) / 2;
     self->taps[phase][self->tap_counts[phase]++] = (tap){band, shift, weight};
     self->reach = rdz_max(self->reach, abs(shift));
 }
 
 /* Each band's synthesis filter is the other's analysis filter with every second sign changed. Odd
  * filters centre the bands on samples 2k and 2k + 1, and even ones both between these two. */
-static void add_filter(synthesizer *self, int band, const rdz_filter *other)
+static void add_filter(synthesizer *self, int band, const rdz_wsq_filter *other)
 {
     for (int i = 0; i < (other->length + 1) / 2; i++) {
         float weight = i % 2 ? -other->half[i] : other->half[i];
-        if (self->odd) {
+        if (self->odd_filters) {
             add_tap(self, band, band + i, weight);
             if (i)
                 add_tap(self, band, band - i, weight);
@@ -124,32 +162,43 @@ static int wrap(int value, int period)
     return (value % period + period) % period;
 }
 
-/* Coefficient k of a band of a signal of this length, where k may lie beyond the band's ends, is
- * the sign times the one at the index. */
+/* A coefficient that equals the band's coefficient at the index, times the sign. */
 typedef struct {
     int index;
     float sign;
 } mirrored;
 
+/* Finds coefficient k of a band, where k may lie beyond the band's ends. `length` is that of the
+ * signal. */
 static mirrored mirror(const synthesizer *self, int band, int k, int length)
 {
+    const mirrored zero = {0, 0};
     if (length == 1)
-        return (mirrored){0, band == LOW ? 1 : 0};
-    if (self->odd) { /* about the first and the last sample */
-        int sample = wrap(2 * k + band, 2 * length - 2);
-        return (mirrored){(sample < length ? sample : 2 * length - 2 - sample) / 2, 1};
+        return band == LOW ? (mirrored){0, 1} : zero;
+
+    /* Odd filters mirror the signal about its first and its last sample. */
+    if (self->odd_filters) {
+        int period = 2 * length - 2;
+        int sample = wrap(2 * k + band, period);
+        if (sample >= length)
+            sample = period - sample;
+        return (mirrored){sample / 2, 1};
     }
-    /* About the outer edges of those samples. The highpass band is antisymmetric. */
+
+    /* Even ones mirror it about those samples' outer edges. The highpass band is antisymmetric. */
     k = wrap(k, length);
-    int image = length - 1 - k;
-    if (k == image && band == HIGH)
-        return (mirrored){0, 0};
-    return k <= image ? (mirrored){k, 1} : (mirrored){image, band == LOW ? 1 : -1};
+    int reflection = length - 1 - k;
+    if (k == reflection && band == HIGH)
+        return zero;
+    if (k <= reflection)
+        return (mirrored){k, 1};
+    return (mirrored){reflection, band == LOW ? 1 : -1};
 }
 
 static int band_start(int band, int length, bool reversed)
 {
-    return (band == HIGH) == reversed ? 0 : first_length(length, reversed);
+    int first_band = reversed ? HIGH : LOW;
+    return band == first_band ? 0 : first_length(length, reversed);
 }
 
 typedef struct {
@@ -158,14 +207,17 @@ typedef struct {
 } term;
 
 /* Adds up weighted rows, four in a pass, since the time goes into loading and storing the sums.
- * The array of terms has room to be filled up. */
+ * The last pass is filled up with terms of no weight, which the array must have room for. */
 static void add_up(float *restrict sums, int length, term *terms, int count)
 {
     for (; count % TERMS_A_PASS; count++)
         terms[count] = (term){terms[0].values, 0};
     memset(sums, 0, (size_t)length * sizeof *sums);
     for (const term *next = terms; next < terms + count; next += TERMS_A_PASS) {
-        const term a = next[0], b = next[1], c = next[2], d = next[3];
+        const term a = next[0];
+        const term b = next[1];
+        const term c = next[2];
+        const term d = next[3];
         for (int i = 0; i < length; i++)
             sums[i] += (a.weight * a.values[i] + b.weight * b.values[i]) +
                        (c.weight * c.values[i] + d.weight * d.values[i]);
@@ -176,34 +228,44 @@ static void add_up(float *restrict sums, int length, term *terms, int count)
 static void join_columns(const synthesizer *self, const rdz_plane *plane, const split *node, int y,
                          float *row)
 {
-    const rdz_region *region = &node->region;
+    const rdz_wsq_region *region = &node->region;
     term terms[MAX_TERMS];
     int count = 0;
-    for (int i = 0; i < self->tap_counts[y % 2]; i++) {
-        tap next = self->taps[y % 2][i];
+    int phase = y % PHASES;
+    for (int i = 0; i < self->tap_counts[phase]; i++) {
+        tap next = self->taps[phase][i];
         mirrored from = mirror(self, next.band, y / 2 + next.shift, region->height);
-        int source = region->y + band_start(next.band, region->height, node->reversed_y);
-        if (from.sign != 0)
-            terms[count++] = (term){rdz_plane_row(plane, source + from.index) + region->x,
-                                    from.sign * next.weight};
+        if (from.sign == 0)
+            continue;
+        int band_y = region->y + band_start(next.band, region->height, node->reversed_y);
+        const float *values = rdz_plane_row(plane, band_y + from.index) + region->x;
+        terms[count++] = (term){values, from.sign * next.weight};
     }
     add_up(row, region->width, terms, count);
+}
+
+/* Fills in the coefficients of a band from `start` up to `end`, which lie beyond its ends. */
+static inline void extend_band(const synthesizer *self, int band, int length, int start, int end)
+{
+    float *values = self->bands[band];
+    for (int k = start; k < end; k++) {
+        mirrored from = mirror(self, band, k, length);
+        values[k] = from.sign != 0 ? from.sign * values[from.index] : 0;
+    }
 }
 
 /* Joins the left and right bands of a row, in place. */
 static void join_row(const synthesizer *self, float *row, int length, bool reversed)
 {
-    int half = (length + 1) / 2, reach = self->reach;
-    for (int band = LOW; band <= HIGH; band++) {
+    int half = (length + 1) / 2;
+    for (int band = 0; band < BANDS; band++) {
         const float *source = row + band_start(band, length, reversed);
         int count = band == LOW ? half : length / 2;
         memcpy(self->bands[band], source, (size_t)count * sizeof *row);
-        for (int k = -reach; k < half + reach; k = k == -1 ? count : k + 1) {
-            mirrored from = mirror(self, band, k, length);
-            self->bands[band][k] = from.sign != 0 ? from.sign * source[from.index] : 0;
-        }
+        extend_band(self, band, length, -self->reach, 0);
+        extend_band(self, band, length, count, half + self->reach);
     }
-    for (int phase = 0; phase < 2; phase++) {
+    for (int phase = 0; phase < PHASES; phase++) {
         term terms[MAX_TERMS];
         for (int i = 0; i < self->tap_counts[phase]; i++) {
             tap next = self->taps[phase][i];
@@ -212,16 +274,17 @@ static void join_row(const synthesizer *self, float *row, int length, bool rever
         add_up(self->sums[phase], half, terms, self->tap_counts[phase]);
     }
     for (size_t k = 0; k < (size_t)length / 2; k++) {
-        row[2 * k] = self->sums[0][k];
-        row[2 * k + 1] = self->sums[1][k];
+        row[2 * k] = self->sums[EVEN][k];
+        row[2 * k + 1] = self->sums[ODD][k];
     }
     if (length % 2)
-        row[length - 1] = self->sums[0][half - 1];
+        row[length - 1] = self->sums[EVEN][half - 1];
 }
 
+/* Undoes one split. `joined` is room for the region, which is then copied back. */
 static void join(const synthesizer *self, rdz_plane *plane, const split *node, rdz_plane *joined)
 {
-    const rdz_region *region = &node->region;
+    const rdz_wsq_region *region = &node->region;
     for (int y = 0; region->width && y < region->height; y++) {
         join_columns(self, plane, node, y, rdz_plane_row(joined, y));
         join_row(self, rdz_plane_row(joined, y), region->width, node->reversed_x);
@@ -231,19 +294,22 @@ static void join(const synthesizer *self, rdz_plane *plane, const split *node, r
                (size_t)region->width * sizeof *plane->values);
 }
 
-ridgez_status rdz_wavelet_synthesize(rdz_plane *plane, const rdz_filter *lowpass,
-                                     const rdz_filter *highpass, const ridgez_monitor *monitor)
+ridgez_status rdz_wsq_synthesize(rdz_plane *plane, const rdz_wsq_filter *lowpass,
+                                 const rdz_wsq_filter *highpass, const ridgez_monitor *monitor)
 {
-    synthesizer self = {.odd = lowpass->length % 2};
+    synthesizer self = {.odd_filters = lowpass->length % 2};
     add_filter(&self, LOW, highpass);
     add_filter(&self, HIGH, lowpass);
-    rdz_plane joined = {0}, rows = {0};
+    rdz_plane joined = {0};
+    rdz_plane rows = {0};
     ridgez_status status = rdz_plane_create(&joined, plane->width, plane->height);
     if (!status)
-        status = rdz_plane_create(&rows, plane->width / 2 + 1 + 2 * MARGIN, 4);
-    for (int i = 0; i < 2 && !status; i++) {
-        self.bands[i] = rdz_plane_row(&rows, i) + MARGIN;
-        self.sums[i] = rdz_plane_row(&rows, 2 + i);
+        status = rdz_plane_create(&rows, plane->width / 2 + 1 + 2 * MARGIN, BANDS + PHASES);
+    if (!status) {
+        for (int band = 0; band < BANDS; band++)
+            self.bands[band] = rdz_plane_row(&rows, band) + MARGIN;
+        for (int phase = 0; phase < PHASES; phase++)
+            self.sums[phase] = rdz_plane_row(&rows, BANDS + phase);
     }
     tree bands = tree_of(plane->width, plane->height);
     for (int done = 0; done < SPLITS && !status; done++) {

@@ -1,6 +1,9 @@
 /* The kinds of BMP that other programs rarely write. */
 #include "tests/lib/image/files.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #define WHITE_BLACK "\xff\xff\xff\0\0\0\0\0"
 
 /* The palette or the masks begin `tail`, and take up `table` bytes of it. */
@@ -68,10 +71,25 @@ Test(bmp, fields_of_ten_bits_keep_them_all)
         bmp(3, 1, 32, 3, 12, FILE_OF(TEN_BIT_MASKS "\xff\xff\xff\x3f\0\0\0\0\1\4\x10\0")));
     cr_assert(image.kind == RIDGEZ_KIND_GREY && image.raster.maxval == 1023);
     cr_assert_arr_eq(image.raster.samples, ((uint16_t[]){1023, 0, 1}), 6);
-    ridgez_image back = through(&image, RIDGEZ_FORMAT_BMP);
+    ridgez_image back = round_trip(&image, RIDGEZ_FORMAT_BMP);
     cr_assert(ridgez_image_equal(&image, &back));
     ridgez_image_free(&image);
     ridgez_image_free(&back);
+}
+
+/* The file ends at a page of memory that cannot be read, so any read beyond it crashes. */
+Test(bmp, no_masks_are_read_from_beyond_a_tiny_os2_file)
+{
+    const ridgez_buffer os2 = FILE_OF("BM\x1e\0\0\0\0\0\0\0\x1a\0\0\0"
+                                      "\x0c\0\0\0\1\0\1\0\1\0\x18\0"
+                                      "\0\0\0\0");
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    uint8_t *memory = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+    cr_assert(memory != MAP_FAILED && mprotect(memory + page, page, PROT_NONE) == 0);
+    ridgez_buffer file = {memory + page - os2.size, os2.size};
+    memcpy(file.data, os2.data, os2.size);
+    expect_pixels(file, "#");
+    munmap(memory, 2 * page);
 }
 
 Test(bmp, joined_files_are_pages)

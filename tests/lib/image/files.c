@@ -51,7 +51,7 @@ ridgez_buffer write_file(const ridgez_image *image, ridgez_format format)
     return file;
 }
 
-ridgez_image through(const ridgez_image *image, ridgez_format format)
+ridgez_image round_trip(const ridgez_image *image, ridgez_format format)
 {
     ridgez_buffer file = write_file(image, format);
     ridgez_image back = read_file(file);
@@ -68,7 +68,7 @@ void expect_refusal(ridgez_buffer file, ridgez_status status, const char *words)
     cr_assert(!image.bitmap.bits && !image.raster.samples);
 }
 
-void expect_remark(ridgez_buffer file, const char *words)
+void expect_warning(ridgez_buffer file, const char *words)
 {
     ridgez_image image;
     cr_assert_eq(try_read(file, (ridgez_read_options){0}, &image), RIDGEZ_OK, "%s", told);
@@ -79,12 +79,16 @@ void expect_remark(ridgez_buffer file, const char *words)
 void expect_pixels(ridgez_buffer file, const char *drawing)
 {
     ridgez_image image = read_file(file);
-    char found[256], *end = found;
+    char found[256];
     cr_assert_lt(rdz_bitmap_pixels(&image.bitmap), sizeof found / 2);
-    for (uint32_t y = 0; y < image.bitmap.height; y++, *end++ = '/')
+    size_t length = 0;
+    for (uint32_t y = 0; y < image.bitmap.height; y++) {
+        if (y > 0)
+            found[length++] = '/';
         for (uint32_t x = 0; x < image.bitmap.width; x++)
-            *end++ = ridgez_bitmap_get(&image.bitmap, x, y) ? '#' : '.';
-    end[-1] = 0;
+            found[length++] = ridgez_bitmap_get(&image.bitmap, x, y) ? '#' : '.';
+    }
+    found[length] = 0;
     cr_assert_str_eq(found, drawing, "read %s, not %s", found, drawing);
     cr_assert(!image.palette.maxval && !image.next);
     ridgez_image_free(&image);

@@ -1,4 +1,4 @@
-/* Assertions on image files in memory. */
+/* Reading and writing image files in memory, and assertions on the outcome. */
 #ifndef TEST_FILES_H
 #define TEST_FILES_H
 
@@ -22,8 +22,8 @@ uint8_t *find_bytes(ridgez_buffer file, ridgez_buffer bytes);
 
 ridgez_image read_file(ridgez_buffer file);
 ridgez_buffer write_file(const ridgez_image *image, ridgez_format format);
-/* Written, and read again. */
-ridgez_image through(const ridgez_image *image, ridgez_format format);
+/* Writes the image, and reads it again. */
+ridgez_image round_trip(const ridgez_image *image, ridgez_format format);
 
 void expect_refusal(ridgez_buffer file, ridgez_status status, const char *words);
 /* The file's list of images has one for each letter: r if it is read, d if it is damaged, u if it
@@ -31,8 +31,8 @@ void expect_refusal(ridgez_buffer file, ridgez_status status, const char *words)
 ridgez_image_list read_list(ridgez_buffer file, ridgez_read_options options, const char *letters);
 /* The same, with the default options, for a caller that needs no pages. */
 void expect_list(ridgez_buffer file, const char *letters);
-/* It is read, but with a word on what was lost. */
-void expect_remark(ridgez_buffer file, const char *words);
+/* The file is read, but with a warning that has these words. */
+void expect_warning(ridgez_buffer file, const char *words);
 /* The file is one page of black and white, drawn as in "#./.#". */
 void expect_pixels(ridgez_buffer file, const char *drawing);
 /* The page is the picture of tests/support/records.h. */

@@ -90,10 +90,11 @@ static ridgez_image noise_page(ridgez_kind kind, uint16_t maxval, bool alpha)
     };
     size_t count = (size_t)WIDTH * HEIGHT * (kind == RIDGEZ_KIND_GREY ? 1 : 4);
     ridgez_image page = {.kind = kind, .raster = {WIDTH, HEIGHT, maxval, malloc(2 * count)}};
-    for (uint32_t i = 0; i < count; i++)
-        page.raster.samples[i] = kind == RIDGEZ_KIND_COLOUR && i % 4 == 3 && !alpha
-                                     ? maxval
-                                     : (uint16_t)((i * i * 2654435761U >> 9) % (maxval + 1U));
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t noise = i * i * 2654435761U >> 9;
+        bool opaque_alpha = kind == RIDGEZ_KIND_COLOUR && i % 4 == 3 && !alpha;
+        page.raster.samples[i] = opaque_alpha ? maxval : (uint16_t)(noise % (maxval + 1U));
+    }
     return page;
 }
 
@@ -209,14 +210,16 @@ Test(formats, pages_come_back_or_are_refused)
     expect_round_trips(&first, PAGES, "pages");
 }
 
-/* The image after a stay in one format, read from a file of its own. `told` is about the stay. */
-static ridgez_image after_stay(const ridgez_image *image, ridgez_format stay, ridgez_format own)
+/* The image after it has been written in one format, and then in a last one. `told` keeps what was
+ * said about the first. */
+static ridgez_image by_way_of(const ridgez_image *image, ridgez_format first, ridgez_format last)
 {
     ridgez_buffer file;
-    cr_assert_eq(try_write(image, stay, &file), RIDGEZ_OK);
+    cr_assert_eq(try_write(image, first, &file), RIDGEZ_OK);
     char said[sizeof told];
     memcpy(said, told, sizeof told);
-    ridgez_image there = read_file(file), back = through(&there, own);
+    ridgez_image there = read_file(file);
+    ridgez_image back = round_trip(&there, last);
     memcpy(told, said, sizeof told);
     ridgez_buffer_free(&file);
     ridgez_image_free(&there);
@@ -228,7 +231,7 @@ Test(formats, text_comes_back_or_its_loss_is_told)
     ridgez_image image = {.bitmap = {1, 1, (uint8_t[]){0}},
                           .text = FILE_OF("Comment\0Zo\xc3\xab\n1 1\0")};
     for (size_t i = 0; i < RDZ_COUNT(formats); i++) {
-        ridgez_image back = after_stay(&image, formats[i].format, RIDGEZ_FORMAT_PBM);
+        ridgez_image back = by_way_of(&image, formats[i].format, RIDGEZ_FORMAT_PBM);
         if (formats[i].holds & TEXT)
             expect_text(&back, image.text);
         else
@@ -244,7 +247,7 @@ static void expect_no_drift(uint32_t x, uint32_t y)
     for (size_t i = 0; i < 10 * RDZ_COUNT(formats); i++) {
         if (!(formats[i % RDZ_COUNT(formats)].holds & RESOLUTION))
             continue;
-        ridgez_image next = through(&image, formats[i % RDZ_COUNT(formats)].format);
+        ridgez_image next = round_trip(&image, formats[i % RDZ_COUNT(formats)].format);
         ridgez_image_free(&image);
         image = next;
         double across = 0, down = 0;
@@ -268,7 +271,7 @@ Test(formats, a_metric_resolution_stays_exact_or_its_loss_is_told)
     ridgez_resolution metric = {RIDGEZ_UNIT_METRE, {19686, 1}, {22401, 1}};
     ridgez_image image = {.bitmap = {1, 1, (uint8_t[]){0}}, .resolution = metric};
     for (size_t i = 0; i < RDZ_COUNT(formats); i++) {
-        ridgez_image back = after_stay(&image, formats[i].format, RIDGEZ_FORMAT_PNG);
+        ridgez_image back = by_way_of(&image, formats[i].format, RIDGEZ_FORMAT_PNG);
         if (formats[i].holds & RESOLUTION)
             cr_assert_arr_eq(&back.resolution, &metric, sizeof metric);
         else
@@ -284,7 +287,8 @@ Test(formats, a_cut_file_is_never_misread)
         if (formats[i].format == RIDGEZ_FORMAT_PLAIN_PGM ||
             formats[i].format == RIDGEZ_FORMAT_PLAIN_PPM)
             continue; /* its last number can lose digits unseen */
-        ridgez_buffer file = write_file(&image, image.format = formats[i].format);
+        image.format = formats[i].format;
+        ridgez_buffer file = write_file(&image, image.format);
         for (size_t size = 0; size < file.size; size++) {
             ridgez_image back;
             bool refused =

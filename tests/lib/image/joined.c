@@ -126,7 +126,7 @@ Test(joined, a_damaged_file_amid_other_data_counts_unless_it_could_be_chance)
 {
     append(samples[0]);
     ridgez_buffer bytes = append(FILE_OF("other data \xff\xa0\xff\xa8 and more"));
-    expect_remark(bytes, "data after the image is not read");
+    expect_warning(bytes, "data after the image is not read");
     bytes = append(samples[1]);
     expect_list(bytes, "rr");
     find_bytes(bytes, FILE_OF("IDAT"))[20] ^= 1;

@@ -135,8 +135,9 @@ static void expect_flat_grey(sample_jpeg2000 shape)
 Test(jpeg, a_jpeg_2000_that_lacks_a_tile_or_a_part_of_one_is_damaged)
 {
     for (int boxed = 0; boxed <= 1; boxed++) {
-        sample_jpeg2000 whole = {16, 8, .layers = 2, .boxed = boxed}, no_tile = whole,
-                        no_part = whole;
+        sample_jpeg2000 whole = {16, 8, .layers = 2, .boxed = boxed};
+        sample_jpeg2000 no_tile = whole;
+        sample_jpeg2000 no_part = whole;
         no_tile.tiles_left_out = 1;
         no_part.parts_left_out = 1;
         expect_flat_grey(whole);

@@ -61,7 +61,8 @@ Test(png, a_transparent_colour_is_paper_and_stays_transparent)
     begin(2, 1, 1, 3);
     put_chunk(FILE_OF("PLTE\0\0\0\0\0\0"));
     put_chunk(FILE_OF("tRNS\0"));
-    ridgez_image image = read_file(end(FILE_OF("\0\x40"))), back = through(&image, image.format);
+    ridgez_image image = read_file(end(FILE_OF("\0\x40")));
+    ridgez_image back = round_trip(&image, image.format);
     cr_assert(image.bitmap.bits[0] == 0x40 && !image.palette.paper[3] &&
               image.palette.ink[3] == 255);
     cr_assert(ridgez_image_equal(&image, &back));
@@ -96,7 +97,7 @@ Test(png, utf8_comes_back_in_the_kind_of_chunk_that_held_it)
         ridgez_image image = read_file(end(FILE_OF("\0\0")));
         ridgez_buffer back = write_file(&image, RIDGEZ_FORMAT_PNG);
         cr_assert(find_bytes(back, chunks[i]));
-        ridgez_image as_pbm = through(&image, RIDGEZ_FORMAT_PBM);
+        ridgez_image as_pbm = round_trip(&image, RIDGEZ_FORMAT_PBM);
         expect_text(&as_pbm, FILE_OF("Comment\0Zo\xc3\xab\0"));
         ridgez_image_free(&as_pbm);
         ridgez_buffer_free(&back);
@@ -121,7 +122,7 @@ Test(png, the_loss_of_a_malformed_resolution_is_told_and_hides_no_error)
     begin(1, 1, 1, 0);
     put_chunk(FILE_OF("pHYs\0\0\0\1"));
     ridgez_buffer whole = end(FILE_OF("\0\0"));
-    expect_remark(whole, "resolution is not read");
+    expect_warning(whole, "resolution is not read");
     expect_refusal((ridgez_buffer){whole.data, whole.size - 1}, RIDGEZ_ERROR_DAMAGED, "truncated");
 }
 
@@ -149,7 +150,7 @@ Test(png, text_is_never_dropped_silently)
     expect_refusal(end(FILE_OF("\0\0")), RIDGEZ_ERROR_LIMIT, "text");
     begin(1, 1, 1, 0);
     put_chunk(FILE_OF("zTXtComment\0\0not deflated"));
-    expect_remark(end(FILE_OF("\0\0")), "damaged text is not read (zTXt");
+    expect_warning(end(FILE_OF("\0\0")), "damaged text is not read (zTXt");
     begin(1, 1, 1, 0);
     put_chunk(FILE_OF("tEXtComment\0a"));
     file.data[file.size - 5]++;
@@ -172,7 +173,7 @@ Test(png, other_data_may_follow_the_image)
     expect_pixels((ridgez_buffer){file.data, file.size}, "#");
     cr_assert_str_empty(told);
     rdz_put_bytes(&file, "\x89PNG\r\n\x1a\n", 8);
-    expect_remark((ridgez_buffer){file.data, file.size}, "data after the image is not read");
+    expect_warning((ridgez_buffer){file.data, file.size}, "data after the image is not read");
 }
 
 Test(png, what_libpng_would_pass_over_in_the_pixels_is_damage)

@@ -1,7 +1,7 @@
 /* ANSI/NIST-ITL transactions and ISO 19794-4 records, true and false. */
 #include "tests/support/records.h"
 #include "lib/base/checksum.h"
-#include "lib/image/record/places.h"
+#include "lib/image/record/record.h"
 #include "tests/lib/image/files.h"
 #include <ridgez_binarize.h>
 
@@ -205,18 +205,20 @@ Test(records, lossy_images_can_be_passed_over_and_the_rest_are_located)
     cr_assert_null(expect_page(expect_page(&image, "2", 500, false), "3", 1000, false));
     ridgez_image_free(&image);
 
-    rdz_place *places;
+    rdz_record_location *locations;
     size_t count;
-    cr_assert(!rdz_image_places(file.data, file.size, RIDGEZ_DEFAULT_MAX_PIXELS, &places, &count) &&
+    cr_assert(!rdz_record_locate_images(file.data, file.size, RIDGEZ_DEFAULT_MAX_PIXELS, &locations,
+                                        &count) &&
               count == 2);
-    cr_assert(places[0].raw && places[0].depth == 8 && places[0].page == 0 &&
-              places[0].size == raw.size);
-    cr_assert(!places[1].raw && places[1].page == 1 && places[1].size == png.size);
-    cr_assert_arr_eq(file.data + places[0].offset, raw.data, raw.size);
-    cr_assert_arr_eq(file.data + places[1].offset, png.data, png.size);
-    free(places);
-    cr_assert_eq(rdz_image_places(png.data, png.size, RIDGEZ_DEFAULT_MAX_PIXELS, &places, &count),
-                 RIDGEZ_ERROR_FORMAT);
+    cr_assert(locations[0].raw && locations[0].depth == 8 && locations[0].page == 0 &&
+              locations[0].size == raw.size);
+    cr_assert(!locations[1].raw && locations[1].page == 1 && locations[1].size == png.size);
+    cr_assert_arr_eq(file.data + locations[0].offset, raw.data, raw.size);
+    cr_assert_arr_eq(file.data + locations[1].offset, png.data, png.size);
+    free(locations);
+    cr_assert_eq(
+        rdz_record_locate_images(png.data, png.size, RIDGEZ_DEFAULT_MAX_PIXELS, &locations, &count),
+        RIDGEZ_ERROR_FORMAT);
 }
 
 Test(records, types_7_16_and_19_hold_prints_too)

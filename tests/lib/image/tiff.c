@@ -71,7 +71,7 @@ Test(tiff, premultiplied_alpha_does_not_change_its_meaning_in_silence)
     ridgez_buffer file = tiff_of((ridgez_image){
         .bitmap = noise_bitmap(9, 9, 0.5F, 1), .palette = {255, {99, 99, 99, 99}, {0, 0, 0, 255}}});
     replace_tag(file, EXTRA_SAMPLES, EXTRA_SAMPLES, 1);
-    expect_remark(file, "premultiplied");
+    expect_warning(file, "premultiplied");
     ridgez_buffer_free(&file);
 }
 
@@ -100,7 +100,7 @@ Test(tiff, text_has_its_own_tags_or_joins_the_description)
 {
     ridgez_image image = {.bitmap = {1, 1, (uint8_t[]){0}},
                           .text = FILE_OF("Author\0me\0Comment\0left\0Subject\0x7\0")};
-    ridgez_image back = through(&image, RIDGEZ_FORMAT_TIFF);
+    ridgez_image back = round_trip(&image, RIDGEZ_FORMAT_TIFF);
     expect_text(&back, FILE_OF("Description\0left\nSubject: x7\0Author\0me\0"));
     ridgez_image_free(&back);
 }
@@ -123,8 +123,8 @@ Test(tiff, a_creation_time_takes_the_fixed_form_and_its_own_words_are_kept)
          FILE_OF("Description\0Creation Time: last summer\0")}};
     for (size_t i = 0; i < RDZ_COUNT(cases); i++) {
         ridgez_image back =
-            through(&(ridgez_image){.bitmap = {1, 1, (uint8_t[]){0}}, .text = cases[i][0]},
-                    RIDGEZ_FORMAT_TIFF);
+            round_trip(&(ridgez_image){.bitmap = {1, 1, (uint8_t[]){0}}, .text = cases[i][0]},
+                       RIDGEZ_FORMAT_TIFF);
         expect_text(&back, cases[i][1]);
         ridgez_image_free(&back);
     }

@@ -42,12 +42,12 @@ Test(wsq, the_subbands_are_numbered_as_in_the_specification)
 {
     const struct {
         int number;
-        rdz_region region;
+        rdz_wsq_region region;
     } known[] = {{0, {0, 0, 1, 1}},   {3, {1, 1, 1, 1}},   {4, {2, 0, 2, 2}},   {7, {4, 0, 2, 2}},
                  {18, {6, 6, 2, 2}},  {19, {8, 0, 2, 2}},  {35, {0, 8, 2, 2}},  {51, {8, 8, 8, 8}},
                  {52, {16, 0, 8, 8}}, {59, {8, 24, 8, 8}}, {63, {24, 24, 8, 8}}};
-    rdz_region bands[RDZ_SUBBANDS];
-    rdz_wavelet_subbands(32, 32, bands);
+    rdz_wsq_region bands[RDZ_WSQ_SUBBANDS];
+    rdz_wsq_subbands(32, 32, bands);
     for (size_t i = 0; i < RDZ_COUNT(known); i++)
         cr_assert_arr_eq(&bands[known[i].number], &known[i].region, sizeof *bands);
 }

@@ -1,26 +1,30 @@
-/* Gives a page that has been read the narrowest kind that holds what it shows. */
-#include "lib/image/narrow.h"
-
-#include "lib/base/image.h"
+/* Gives a finished page the narrowest kind that holds what it shows.
+ *
+ * Prints often come in files that could hold colour: with a transparent border, or through a tinted
+ * palette. They are grey pages all the same, with alpha or with tints. */
 #include "lib/base/integer.h"
+#include "lib/image/page_builder.h"
 
 #include <stdlib.h>
 
 enum {
-    /* From dark to light, no channel of a ramp falls by more than the scale over this. That allows
-     * for a scanner's noise and for toning, and not for a second colour. */
+    /* A palette is a ramp if, from dark to light, no channel ever falls by more than the full scale
+     * divided by this. That allows for a scanner's noise and for toning, but not for a second
+     * colour. */
     RAMP_TOLERANCE = 8
 };
 
-/* An entry of the palette that some pixel uses. */
+/* An entry of the palette. */
 typedef struct {
     rdz_colour colour;
     int64_t lightness;
     uint16_t index;
+    bool used; /* by some pixel */
 } entry;
 
-/* A colour under a fully transparent pixel becomes its highest channel. The binarizer judges from
- * the highest number how many bits a page uses, so it draws the same print as from the colours. */
+/* The grey of a pixel that shows no colour. A fully transparent pixel may still hide one, and gets
+ * its highest channel. The binarizer judges from a page's highest number how many bits it uses, so
+ * this choice makes it draw the same print from the greys as from the colours. */
 static uint16_t grey_of(rdz_colour colour)
 {
     int highest = rdz_max(rdz_channel(colour, RDZ_RED), rdz_channel(colour, RDZ_GREEN));
@@ -35,8 +39,7 @@ static rdz_colour colour_at(const ridgez_image *page, size_t pixel)
 
 static bool has_colour(const ridgez_image *page)
 {
-    size_t pixel = rdz_raster_pixels(&page->raster);
-    while (pixel-- > 0)
+    for (size_t pixel = rdz_raster_pixels(&page->raster); pixel-- > 0;)
         if (rdz_shows_colour(colour_at(page, pixel)))
             return true;
     return false;
@@ -66,24 +69,36 @@ ridgez_status rdz_narrow_colours(ridgez_image *page)
     return RIDGEZ_OK;
 }
 
-/* `entries` has room for the whole palette, and starts zeroed. Returns how many are in use. */
+/* As seen on a white background, from 0 to RDZ_LUMA_PARTS times the square of maxval. It is exact,
+ * so that the order of the tints is the same on every CPU. */
+static int64_t lightness(rdz_colour colour, uint16_t maxval)
+{
+    int64_t white = (int64_t)RDZ_LUMA_PARTS * maxval;
+    int64_t darkness = white - rdz_colour_luma(colour);
+    return white * maxval - darkness * rdz_channel(colour, RDZ_ALPHA);
+}
+
+/* Gathers the entries in use at the start of `entries`, and returns their number. The array has
+ * room for the whole palette, and starts zeroed. */
 static size_t list_entries(const ridgez_image *page, const rdz_layout *layout, entry *entries)
 {
     for (size_t i = 0; i < rdz_raster_pixels(&page->raster); i++)
-        entries[page->raster.samples[i]].index = 1; /* for now, a mark that it is used */
+        entries[page->raster.samples[i]].used = true;
     size_t count = 0;
-    for (size_t i = 0; i < (size_t)1 << layout->depth; i++)
-        if (entries[i].index) {
-            rdz_colour colour = layout->palette[i];
-            entries[count++] = (entry){colour, rdz_lightness(colour, layout->maxval), (uint16_t)i};
-        }
+    for (size_t i = 0; i < (size_t)1 << layout->depth; i++) {
+        if (!entries[i].used)
+            continue;
+        rdz_colour colour = layout->palette[i];
+        entries[count++] = (entry){colour, lightness(colour, layout->maxval), (uint16_t)i, true};
+    }
     return count;
 }
 
 /* Ties go by colour, so that the order is the same for any order of the palette. */
 static int by_lightness(const void *first, const void *second)
 {
-    const entry *a = first, *b = second;
+    const entry *a = first;
+    const entry *b = second;
     if (a->lightness != b->lightness)
         return a->lightness < b->lightness ? -1 : 1;
     return (a->colour > b->colour) - (a->colour < b->colour);
@@ -96,8 +111,8 @@ static bool is_ramp(const entry *entries, size_t count, uint16_t maxval)
         int64_t highest = 0;
         for (size_t i = 0; i < count; i++) {
             int64_t darkness = maxval - rdz_channel(entries[i].colour, channel);
-            int64_t on_white =
-                maxval - darkness * rdz_channel(entries[i].colour, RDZ_ALPHA) / maxval;
+            int64_t alpha = rdz_channel(entries[i].colour, RDZ_ALPHA);
+            int64_t on_white = maxval - darkness * alpha / maxval;
             if (on_white > highest)
                 highest = on_white;
             if (RAMP_TOLERANCE * (highest - on_white) > maxval)
@@ -155,10 +170,11 @@ static ridgez_status make_colour(ridgez_image *page, const rdz_colour *palette)
     uint16_t *samples = calloc(pixels, RDZ_CHANNELS * sizeof *samples);
     if (!samples)
         return RIDGEZ_ERROR_MEMORY;
-    for (size_t i = 0; i < pixels; i++)
+    for (size_t i = 0; i < pixels; i++) {
+        rdz_colour colour = palette[page->raster.samples[i]];
         for (unsigned channel = 0; channel < RDZ_CHANNELS; channel++)
-            samples[RDZ_CHANNELS * i + channel] =
-                rdz_channel(palette[page->raster.samples[i]], channel);
+            samples[RDZ_CHANNELS * i + channel] = rdz_channel(colour, channel);
+    }
     free(page->raster.samples);
     page->kind = RIDGEZ_KIND_COLOUR;
     page->raster.samples = samples;
@@ -172,17 +188,20 @@ ridgez_status rdz_narrow_indexes(ridgez_image *page, const rdz_layout *layout, b
         return RIDGEZ_ERROR_MEMORY;
     size_t count = list_entries(page, layout, entries);
     qsort(entries, count, sizeof *entries, by_lightness);
-    bool coloured = false, transparent = false;
+    bool coloured = false;
+    bool transparent = false;
     for (size_t i = 0; i < count; i++) {
         coloured |= rdz_shows_colour(entries[i].colour);
         transparent |= rdz_channel(entries[i].colour, RDZ_ALPHA) < layout->maxval;
     }
-    ridgez_status status = RIDGEZ_ERROR_NOT_BILEVEL;
+    ridgez_status status;
     if (!coloured)
         status = make_grey(page, layout->palette, transparent);
     else if (is_ramp(entries, count, layout->maxval))
         status = make_tinted(page, layout, entries, count);
-    else if (!no_colour)
+    else if (no_colour)
+        status = RIDGEZ_ERROR_NOT_BILEVEL;
+    else
         status = make_colour(page, layout->palette);
     free(entries);
     return status;

@@ -1,5 +1,5 @@
 /* Gives libtiff a file in memory, and collects its complaints. */
-#include "lib/image/tiff/file.h"
+#include "lib/image/tiff/libtiff.h"
 
 #include "lib/base/integer.h"
 
@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
+/* How many of the wanted bytes lie between the position and the end. */
 static size_t available(const rdz_tiff_file *file, tmsize_t wanted)
 {
     uint64_t rest = file->position < file->size ? file->size - file->position : 0;
@@ -23,6 +24,7 @@ static tmsize_t on_read(thandle_t handle, void *bytes, tmsize_t wanted)
     return (tmsize_t)count;
 }
 
+/* libtiff goes back to overwrite offsets, and may skip ahead, which leaves zeros. */
 static tmsize_t on_write(thandle_t handle, void *bytes, tmsize_t count)
 {
     rdz_tiff_file *file = handle;
@@ -42,9 +44,12 @@ static tmsize_t on_write(thandle_t handle, void *bytes, tmsize_t count)
 static toff_t on_seek(thandle_t handle, toff_t offset, int whence)
 {
     rdz_tiff_file *file = handle;
-    if (whence != SEEK_SET)
-        offset += whence == SEEK_CUR ? file->position : file->size;
-    return file->position = offset;
+    if (whence == SEEK_CUR)
+        offset += file->position;
+    else if (whence == SEEK_END)
+        offset += file->size;
+    file->position = offset;
+    return offset;
 }
 
 static int on_close(thandle_t handle)
@@ -66,15 +71,17 @@ static int on_map(thandle_t handle, void **base, toff_t *size)
     return 1;
 }
 
+/* Both handlers return 1, which keeps libtiff from printing the message. */
 static int on_error(TIFF *tiff, void *handle, const char *module, const char *format,
                     va_list arguments)
 {
     (void)tiff;
     (void)module;
     rdz_tiff_file *file = handle;
-    if (!file->complaint.text[0])
-        vsnprintf(file->complaint.text, sizeof file->complaint.text, format, arguments);
-    file->damaged = file->damaged || file->decoding || errno == ENOMEM;
+    if (!file->complaint.cause[0])
+        vsnprintf(file->complaint.cause, sizeof file->complaint.cause, format, arguments);
+    if (file->decoding || errno == ENOMEM)
+        file->damaged = true;
     return 1;
 }
 
@@ -97,15 +104,16 @@ static bool drops_pixel_tag(const char *format, va_list arguments)
 }
 
 /* libtiff only warns when it pads a broken row, or drops a tag that lies past the file's end or
- * finds no memory. What a codec says before it decodes, and all that old JPEG says, is about
- * dialects. */
+ * that it has no memory for. Those warnings are taken for damage. But a codec's warnings before it
+ * decodes, and all those of old-style JPEG, are only about dialects of the format. */
 static int on_warning(TIFF *tiff, void *handle, const char *module, const char *format,
                       va_list arguments)
 {
     rdz_tiff_file *file = handle;
     bool dialect = module && (strstr(module, "PreDecode") || strstr(module, "OJPEG"));
-    if ((file->decoding && !dialect) || strstr(format, "IO error") || errno == ENOMEM ||
-        drops_pixel_tag(format, arguments)) {
+    bool about_pixels = file->decoding && !dialect;
+    bool loses_tag = strstr(format, "IO error") || errno == ENOMEM;
+    if (about_pixels || loses_tag || drops_pixel_tag(format, arguments)) {
         file->damaged = true;
         on_error(tiff, handle, module, format, arguments);
     }
@@ -119,9 +127,10 @@ TIFF *rdz_tiff_open(rdz_tiff_file *file)
         return NULL;
     TIFFOpenOptionsSetErrorHandlerExtR(options, on_error, file);
     TIFFOpenOptionsSetWarningHandlerExtR(options, on_warning, file);
-    /* To read: leave the strips whole, and go to no directory yet. */
-    TIFF *tiff = TIFFClientOpenExt("TIFF", file->output ? "wl" : "rch", file, on_read, on_write,
-                                   on_seek, on_close, on_size, on_map, NULL, options);
+    /* l writes the low byte first, c leaves the strips whole, and h reads no directory yet. */
+    const char *mode = file->output ? "wl" : "rch";
+    TIFF *tiff = TIFFClientOpenExt("TIFF", mode, file, on_read, on_write, on_seek, on_close,
+                                   on_size, on_map, NULL, options);
     TIFFOpenOptionsFree(options);
     return tiff;
 }
