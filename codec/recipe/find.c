@@ -18,7 +18,7 @@ static void add_page(rdz_finder *finder, uint64_t offset, uint64_t size, rdz_pie
 }
 
 /* A plain raster has no stated size. It is taken to run up to the P of the next image. */
-static size_t plain_raster_size(rdz_span text)
+static size_t plain_raster_size(rdz_text_span text)
 {
     const uint8_t *start = text.at;
     while (text.at < text.end && *text.at != 'P') {

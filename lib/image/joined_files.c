@@ -183,6 +183,6 @@ ridgez_status rdz_read_joined(const uint8_t *data, size_t size, rdz_sink *sink)
         return RIDGEZ_OK;
     ridgez_status status =
         rdz_fail(sink->messages, RIDGEZ_ERROR_LIMIT,
-                 "the rest is not read, after %d joined files that failed", MAX_FAILED_FILES);
+                 "%d joined files failed, so the rest is not read", MAX_FAILED_FILES);
     return rdz_end_image(sink, status);
 }

@@ -1,5 +1,4 @@
-/* How a file lays out the pixels of a page. Readers and writers both describe their rows this way.
- */
+/* How a file lays out the pixels of a page. Readers and writers both describe their rows so. */
 #ifndef RDZ_IMAGE_LAYOUT_H
 #define RDZ_IMAGE_LAYOUT_H
 

@@ -156,7 +156,7 @@ ridgez_status rdz_end_image(rdz_sink *sink, ridgez_status status)
     sink->gaps.over_limit = sink->gaps.wasted_pixels > sink->max_pixels;
     if (!status && sink->gaps.over_limit)
         return rdz_fail(sink->messages, RIDGEZ_ERROR_LIMIT,
-                        "its damaged images are over the limit of %" PRIu64 " pixels",
+                        "its damaged images together are over the limit of %" PRIu64 " pixels",
                         sink->max_pixels);
     return status;
 }

@@ -16,9 +16,9 @@ static const char *const coding_fields[] = {
     "LOSSY",       "COLORSPACE",    "NUM_COMPONENTS", "HV_FACTORS", "INTERLEAVE",
     "COMPRESSION", "JPEGB_QUALITY", "JPEGL_PREDICT",  "WSQ_BITRATE"};
 
-static bool describes_coding(rdz_span field)
+static bool describes_coding(rdz_text_span field)
 {
-    rdz_span name = rdz_take_until(&field, ' ');
+    rdz_text_span name = rdz_take_until(&field, ' ');
     for (size_t i = 0; i < RDZ_COUNT(coding_fields); i++)
         if (rdz_span_size(name) == strlen(coding_fields[i]) &&
             rdz_starts_with(name, coding_fields[i]))
@@ -27,7 +27,7 @@ static bool describes_coding(rdz_span field)
 }
 
 /* An unknown resolution is written as -1, which reads as 0 here. */
-static void read_ppi(rdz_span field, ridgez_resolution *resolution)
+static void read_ppi(rdz_text_span field, ridgez_resolution *resolution)
 {
     if (!rdz_take_text(&field, "PPI "))
         return;
@@ -36,14 +36,14 @@ static void read_ppi(rdz_span field, ridgez_resolution *resolution)
         *resolution = (ridgez_resolution){RIDGEZ_UNIT_INCH, {ppi, 1}, {ppi, 1}};
 }
 
-static ridgez_status read_nist_fields(rdz_sink *sink, rdz_span comment)
+static ridgez_status read_nist_fields(rdz_sink *sink, rdz_text_span comment)
 {
     const char *keyword = RDZ_COMMENT_KEYWORD;
     ridgez_status status = RIDGEZ_OK;
     while (comment.at < comment.end && !status) {
         if (rdz_take_byte(&comment, '\r') || rdz_take_byte(&comment, '\n'))
             continue;
-        rdz_span field = rdz_take_line(&comment);
+        rdz_text_span field = rdz_take_line(&comment);
         read_ppi(field, &sink->page.resolution);
         if (describes_coding(field))
             continue;
@@ -58,7 +58,7 @@ ridgez_status rdz_take_comment(rdz_sink *sink, const uint8_t *comment, size_t si
     size_t length = strnlen((const char *)comment, size);
     if (!length)
         return RIDGEZ_OK;
-    rdz_span text = {comment, comment + length};
+    rdz_text_span text = {comment, comment + length};
     if (rdz_starts_with(text, NIST_COMMENT))
         return read_nist_fields(sink, text);
     return rdz_sink_text(sink, RDZ_COMMENT_KEYWORD, (const char *)comment, length);

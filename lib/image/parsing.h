@@ -11,24 +11,24 @@
 typedef struct {
     const uint8_t *at;
     const uint8_t *end;
-} rdz_span;
+} rdz_text_span;
 
-static inline size_t rdz_span_size(rdz_span span)
+static inline size_t rdz_span_size(rdz_text_span span)
 {
     return (size_t)(span.end - span.at);
 }
 
-static inline bool rdz_starts_with(rdz_span span, const char *text)
+static inline bool rdz_starts_with(rdz_text_span span, const char *text)
 {
     return rdz_span_size(span) >= strlen(text) && memcmp(span.at, text, strlen(text)) == 0;
 }
 
-static inline bool rdz_starts_with_digit(rdz_span span)
+static inline bool rdz_starts_with_digit(rdz_text_span span)
 {
     return span.at < span.end && *span.at >= '0' && *span.at <= '9';
 }
 
-static inline bool rdz_take_byte(rdz_span *span, uint8_t byte)
+static inline bool rdz_take_byte(rdz_text_span *span, uint8_t byte)
 {
     if (span->at == span->end || *span->at != byte)
         return false;
@@ -36,7 +36,7 @@ static inline bool rdz_take_byte(rdz_span *span, uint8_t byte)
     return true;
 }
 
-static inline bool rdz_take_text(rdz_span *span, const char *text)
+static inline bool rdz_take_text(rdz_text_span *span, const char *text)
 {
     if (!rdz_starts_with(*span, text))
         return false;
@@ -45,7 +45,7 @@ static inline bool rdz_take_text(rdz_span *span, const char *text)
 }
 
 /* Gives 0 if there is no digit, and UINT32_MAX if the number is larger than that. */
-static inline uint32_t rdz_take_decimal(rdz_span *span)
+static inline uint32_t rdz_take_decimal(rdz_text_span *span)
 {
     uint64_t value = 0;
     for (; rdz_starts_with_digit(*span); span->at++) {
@@ -57,23 +57,23 @@ static inline uint32_t rdz_take_decimal(rdz_span *span)
 }
 
 /* Returns the bytes before the separator, and moves past the separator too. */
-static inline rdz_span rdz_take_until(rdz_span *span, uint8_t separator)
+static inline rdz_text_span rdz_take_until(rdz_text_span *span, uint8_t separator)
 {
     const uint8_t *start = span->at;
     while (span->at < span->end && *span->at != separator)
         span->at++;
-    rdz_span part = {start, span->at};
+    rdz_text_span part = {start, span->at};
     rdz_take_byte(span, separator);
     return part;
 }
 
 /* Returns the rest of the line, and stops before the CR or LF that ends it. */
-static inline rdz_span rdz_take_line(rdz_span *span)
+static inline rdz_text_span rdz_take_line(rdz_text_span *span)
 {
     const uint8_t *start = span->at;
     while (span->at < span->end && *span->at != '\n' && *span->at != '\r')
         span->at++;
-    return (rdz_span){start, span->at};
+    return (rdz_text_span){start, span->at};
 }
 
 /* Reads a segment that begins with its length, which counts its own `length_size` bytes. Returns a

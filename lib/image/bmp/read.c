@@ -40,8 +40,7 @@ static ridgez_status damaged(const decoder *in, const char *cause)
                     in->file.failed ? "the file is truncated" : cause);
 }
 
-/* A reader of the bytes between an info header of this size and the raster. Past them it gives 0.
- */
+/* A reader of the bytes between an info header of this size and the raster. */
 static rdz_reader table_after(const decoder *in, uint32_t info_size)
 {
     rdz_reader table = {.data = in->file.data, .size = in->header.raster_offset};

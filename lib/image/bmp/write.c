@@ -98,8 +98,8 @@ static ridgez_status put_headers(rdz_writer *file, const encoder *out)
     return RIDGEZ_OK;
 }
 
-/* Of two colours the ink comes first, because programs that ignore such a palette take 0 for black.
- */
+/* Of two colours the ink comes first, because programs that ignore such a palette take the index 0
+ * for black. */
 static uint32_t palette_channel(const encoder *out, uint32_t index, unsigned channel)
 {
     switch (out->source.content) {

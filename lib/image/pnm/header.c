@@ -35,7 +35,7 @@ static bool is_space(uint8_t byte)
 }
 
 /* NULL unless a magic number begins here, and a blank or a comment follows it. */
-static const rdz_pnm_variant *variant_at(rdz_span text)
+static const rdz_pnm_variant *variant_at(rdz_text_span text)
 {
     if (rdz_span_size(text) <= MAGIC_SIZE || text.at[0] != 'P')
         return NULL;
@@ -46,7 +46,7 @@ static const rdz_pnm_variant *variant_at(rdz_span text)
     return &variants[digit - '1'];
 }
 
-bool rdz_pnm_at_magic(rdz_span text)
+bool rdz_pnm_at_magic(rdz_text_span text)
 {
     return variant_at(text) != NULL;
 }
@@ -71,7 +71,7 @@ static void read_comment(rdz_pnm_parser *in)
 {
     rdz_take_byte(&in->rest, '#');
     rdz_take_byte(&in->rest, ' ');
-    rdz_span line = rdz_take_line(&in->rest);
+    rdz_text_span line = rdz_take_line(&in->rest);
     if (!in->sink || in->status)
         return;
     const char *keyword = in->sink->text.size ? NULL : RDZ_COMMENT_KEYWORD;
@@ -91,7 +91,7 @@ void rdz_pnm_skip_filler(rdz_pnm_parser *in)
     }
 }
 
-static void skip_spaces_and_tabs(rdz_span *text)
+static void skip_spaces_and_tabs(rdz_text_span *text)
 {
     while (rdz_take_byte(text, ' ') || rdz_take_byte(text, '\t'))
         continue;
@@ -121,7 +121,7 @@ uint32_t rdz_pnm_read_number(rdz_pnm_parser *in, bool one_digit)
 static unsigned read_tuple_type(rdz_pnm_parser *in)
 {
     skip_spaces_and_tabs(&in->rest);
-    rdz_span line = rdz_take_line(&in->rest);
+    rdz_text_span line = rdz_take_line(&in->rest);
     unsigned planes = rdz_starts_with(line, "RGB") ? 3 : 1;
     for (; line.at < line.end; line.at++)
         if (rdz_starts_with(line, "_ALPHA"))
@@ -157,7 +157,7 @@ static uint32_t read_pam_fields(rdz_pnm_parser *in, rdz_layout *layout)
         if (in->sink)
             rdz_fail(in->sink->messages, in->status,
                      "a PAM of %u planes that are not grey, RGB or alpha, which ridgez does not "
-                     "read; part them with pamchannel",
+                     "read; split them with pamchannel",
                      layout->channels);
     }
     return maxval;
@@ -187,7 +187,7 @@ static rdz_layout read_layout(rdz_pnm_parser *in, const rdz_pnm_variant *variant
 
 /* Whether a raster of this size, at the start of the text, is followed by nothing but blanks and
  * perhaps the next image. */
-static bool raster_fits(rdz_span text, uint64_t size)
+static bool raster_fits(rdz_text_span text, uint64_t size)
 {
     if (rdz_span_size(text) < size)
         return false;
@@ -203,22 +203,22 @@ static bool raster_fits(rdz_span text, uint64_t size)
  * programs end it with CRLF, more blanks or a comment. That is assumed if the header's first line
  * ended in CRLF, or if a comment touches the last number, or if the file's length fits no other
  * way. */
-static bool header_fills_line(rdz_span rest, uint64_t raster_size, bool crlf)
+static bool header_fills_line(rdz_text_span rest, uint64_t raster_size, bool crlf)
 {
-    rdz_span line = rest;
+    rdz_text_span line = rest;
     skip_spaces_and_tabs(&line);
     if (rdz_starts_with(line, "#"))
         rdz_take_line(&line);
     rdz_take_byte(&line, '\r');
     if (!rdz_take_byte(&line, '\n') || rdz_span_size(line) < raster_size)
         return false;
-    rdz_span after_one_blank = {rest.at + 1, rest.end};
+    rdz_text_span after_one_blank = {rest.at + 1, rest.end};
     return crlf || rdz_starts_with(rest, "#") || !raster_fits(after_one_blank, raster_size);
 }
 
 static void skip_to_raw_raster(rdz_pnm_parser *in, uint64_t raster_size, bool crlf)
 {
-    rdz_span *rest = &in->rest;
+    rdz_text_span *rest = &in->rest;
     if (header_fills_line(*rest, raster_size, crlf)) {
         skip_spaces_and_tabs(rest);
         if (rdz_starts_with(*rest, "#"))

@@ -27,7 +27,7 @@ const rdz_pnm_variant *rdz_pnm_variant_of(ridgez_format format);
 ridgez_format rdz_pnm_detect(const uint8_t *data, size_t size);
 
 typedef struct {
-    rdz_span rest;
+    rdz_text_span rest;
     /* Takes the comments and the cause of a failure, and limits the size. It may be NULL. */
     rdz_sink *sink;
     ridgez_status status; /* the first failure */
@@ -45,7 +45,7 @@ bool rdz_pnm_read_header(rdz_pnm_parser *in, rdz_pnm_header *header);
 /* Moves past blanks and comments. */
 void rdz_pnm_skip_filler(rdz_pnm_parser *in);
 /* Whether a magic number begins just here. */
-bool rdz_pnm_at_magic(rdz_span text);
+bool rdz_pnm_at_magic(rdz_text_span text);
 /* Reads a number after any filler. With `one_digit`, as in a plain PBM, no blank need follow it. */
 uint32_t rdz_pnm_read_number(rdz_pnm_parser *in, bool one_digit);
 /* Makes the parser fail, unless it has failed before. */

@@ -82,7 +82,7 @@ static void read_page(rdz_pnm_parser *in)
     /* Bytes that begin no file show that this page's size is wrong, so it must not be kept. */
     size_t left = rdz_span_size(in->rest);
     if (!in->status && left && !ridgez_format_detect(in->rest.at, left))
-        rdz_pnm_damaged(in, "more data follows than the header's size holds");
+        rdz_pnm_damaged(in, "it has more data than the size in its header allows");
     if (!in->status)
         in->status = rdz_sink_end(in->sink);
 }

@@ -18,10 +18,10 @@ enum {
 };
 
 typedef struct {
-    rdz_record *record;
+    rdz_record_contents *record;
     rdz_messages *messages;
-    rdz_span rest; /* of the file */
-    rdz_span
+    rdz_text_span rest; /* of the file */
+    rdz_text_span
         listed; /* a subfield for each record that is yet to come, which starts with its type */
     rdz_nist_resolutions resolutions;
 } parser;
@@ -44,7 +44,7 @@ static bool may_hold_print(uint32_t type)
 }
 
 /* Converts pixels a millimetre with two decimals, as in "19.69". Gives 0 if that is absurd. */
-static uint32_t ppi_of(rdz_span text)
+static uint32_t ppi_of(rdz_text_span text)
 {
     const uint64_t tenths_of_mm_per_inch = 254;
     uint64_t hundredths = 100 * (uint64_t)rdz_nist_take_number(&text);
@@ -59,21 +59,21 @@ static uint32_t ppi_of(rdz_span text)
     return ppi <= UINT16_MAX ? (uint32_t)ppi : 0;
 }
 
-static void read_first_record(parser *in, rdz_span record)
+static void read_first_record(parser *in, rdz_text_span record)
 {
     rdz_nist_fields fields = rdz_nist_split_fields(record);
     in->listed = fields.values[CONTENT_FIELD];
     rdz_nist_take_subfield(&in->listed); /* this record's own type, and the count */
     in->resolutions.scanned_ppi = ppi_of(fields.values[SCANNED_RESOLUTION_FIELD]);
     in->resolutions.sent_ppi = ppi_of(fields.values[SENT_RESOLUTION_FIELD]);
-    for (rdz_span listed = in->listed; rdz_starts_with_digit(listed);)
+    for (rdz_text_span listed = in->listed; rdz_starts_with_digit(listed);)
         if (rdz_nist_is_low_resolution(rdz_nist_take_subfield(&listed)))
             in->resolutions.has_low_resolution = true;
 }
 
 static ridgez_status add_image(const parser *in, rdz_record_image image)
 {
-    rdz_record *record = in->record;
+    rdz_record_contents *record = in->record;
     if (rdz_record_image_is_absent(&image))
         return RIDGEZ_OK;
     bool added = ARRAY_APPEND(record->images, record->count, record->capacity, image);
@@ -86,7 +86,7 @@ static ridgez_status add_fault(const parser *in, const char *fault)
 }
 
 /* Whether a whole tagged record of this type begins here. */
-static bool starts_tagged_record(rdz_span text, uint32_t type)
+static bool starts_tagged_record(rdz_text_span text, uint32_t type)
 {
     rdz_nist_header header;
     if (!rdz_nist_tagged_header(text, &header) || header.type != type)
@@ -99,14 +99,14 @@ static bool starts_tagged_record(rdz_span text, uint32_t type)
  * one shows where this one ends. NULL if the length is right, or if nothing shows the end. */
 static const uint8_t *find_true_end(const parser *in, uint32_t length)
 {
-    rdz_span listed = in->listed;
+    rdz_text_span listed = in->listed;
     uint32_t next_type = rdz_nist_take_subfield(&listed);
     if (!next_type || is_binary_type(next_type))
         return NULL;
-    rdz_span rest = in->rest;
+    rdz_text_span rest = in->rest;
     rdz_nist_header next;
     if (length && length <= rdz_span_size(rest) &&
-        rdz_nist_tagged_header((rdz_span){rest.at + length, rest.end}, &next))
+        rdz_nist_tagged_header((rdz_text_span){rest.at + length, rest.end}, &next))
         return NULL;
     while (rest.at < rest.end) {
         rdz_take_until(&rest, RDZ_NIST_END_OF_RECORD);
@@ -130,9 +130,9 @@ static ridgez_status lose_the_rest(parser *in, uint32_t type, const char *cause)
 }
 
 /* Gives the bytes of the next record, and moves past them. */
-static ridgez_status take_record(parser *in, rdz_nist_header header, rdz_span *record)
+static ridgez_status take_record(parser *in, rdz_nist_header header, rdz_text_span *record)
 {
-    *record = (rdz_span){in->rest.at, in->rest.at};
+    *record = (rdz_text_span){in->rest.at, in->rest.at};
     if (header.length < BINARY_LENGTH_SIZE || header.length > rdz_span_size(in->rest))
         return lose_the_rest(in, header.type,
                              "the file is truncated, or a record's length is wrong");
@@ -150,7 +150,7 @@ static ridgez_status read_tagged_record(parser *in, rdz_nist_header header)
             return RIDGEZ_OK;
         return add_fault(in, "its record's length is wrong");
     }
-    rdz_span record;
+    rdz_text_span record;
     ridgez_status status = take_record(in, header, &record);
     if (status)
         return status;
@@ -165,7 +165,7 @@ static ridgez_status read_binary_record(parser *in, uint32_t type)
 {
     rdz_reader start = {.data = in->rest.at, .size = rdz_span_size(in->rest)};
     rdz_nist_header header = {type, (uint32_t)rdz_get_uint(&start, BINARY_LENGTH_SIZE)};
-    rdz_span record;
+    rdz_text_span record;
     ridgez_status status = take_record(in, header, &record);
     if (status || !may_hold_print(type))
         return status;
@@ -191,13 +191,13 @@ static bool is_finished(const parser *in)
 {
     if (rdz_starts_with_digit(in->listed))
         return false;
-    rdz_span rest = in->rest;
+    rdz_text_span rest = in->rest;
     while (rest.at < rest.end && *rest.at <= ' ')
         rest.at++;
     return rest.at == rest.end || ridgez_format_detect(rest.at, rdz_span_size(rest));
 }
 
-ridgez_status rdz_ansi_nist_parse(const uint8_t *data, size_t size, rdz_record *record,
+ridgez_status rdz_ansi_nist_parse(const uint8_t *data, size_t size, rdz_record_contents *record,
                                   rdz_messages *messages)
 {
     parser in = {record, messages, .rest = {data, data + size}, .listed = {data, data}};

@@ -51,20 +51,20 @@ enum {
 };
 
 typedef struct {
-    rdz_span values[RDZ_NIST_LAST_KEPT_FIELD + 1]; /* by number; empty if a field is missing */
-    rdz_span data;
+    rdz_text_span values[RDZ_NIST_LAST_KEPT_FIELD + 1]; /* by number; empty if a field is missing */
+    rdz_text_span data;
 } rdz_nist_fields;
 
 /* Whether the data begins with the first field of a transaction. */
 bool rdz_nist_starts_transaction(const uint8_t *data, size_t size);
 /* False unless a tagged record begins here. */
-bool rdz_nist_tagged_header(rdz_span text, rdz_nist_header *header);
+bool rdz_nist_tagged_header(rdz_text_span text, rdz_nist_header *header);
 /* Takes one whole tagged record. */
-rdz_nist_fields rdz_nist_split_fields(rdz_span record);
+rdz_nist_fields rdz_nist_split_fields(rdz_text_span record);
 /* A number may have spaces before it. Gives 0 if there is none. */
-uint32_t rdz_nist_take_number(rdz_span *text);
+uint32_t rdz_nist_take_number(rdz_text_span *text);
 /* Moves past one subfield, and gives the number that it begins with. */
-uint32_t rdz_nist_take_subfield(rdz_span *field);
+uint32_t rdz_nist_take_subfield(rdz_text_span *field);
 
 /* ansi_nist_images.c */
 
@@ -77,8 +77,8 @@ typedef struct {
 
 /* Both take one whole record of a type that may hold a print. If it holds none, the image that they
  * give is absent. */
-rdz_record_image rdz_nist_tagged_image(uint32_t type, rdz_span record);
-rdz_record_image rdz_nist_binary_image(uint32_t type, rdz_span record,
+rdz_record_image rdz_nist_tagged_image(uint32_t type, rdz_text_span record);
+rdz_record_image rdz_nist_binary_image(uint32_t type, rdz_text_span record,
                                        const rdz_nist_resolutions *resolutions);
 
 #endif

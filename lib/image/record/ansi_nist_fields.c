@@ -7,25 +7,25 @@ enum {
     MAX_TAG_DIGITS = 9 /* before the dot, and after it */
 };
 
-uint32_t rdz_nist_take_number(rdz_span *text)
+uint32_t rdz_nist_take_number(rdz_text_span *text)
 {
     while (rdz_take_byte(text, ' '))
         continue;
     return rdz_take_decimal(text);
 }
 
-uint32_t rdz_nist_take_subfield(rdz_span *field)
+uint32_t rdz_nist_take_subfield(rdz_text_span *field)
 {
-    rdz_span subfield = rdz_take_until(field, RDZ_NIST_END_OF_SUBFIELD);
+    rdz_text_span subfield = rdz_take_until(field, RDZ_NIST_END_OF_SUBFIELD);
     return rdz_nist_take_number(&subfield);
 }
 
 /* The digits are limited so that a search through a long run of them takes linear time. */
-static bool take_tag_part(rdz_span *text, uint8_t separator, uint32_t *number)
+static bool take_tag_part(rdz_text_span *text, uint8_t separator, uint32_t *number)
 {
     if (!rdz_starts_with_digit(*text))
         return false;
-    rdz_span digits = *text;
+    rdz_text_span digits = *text;
     if (rdz_span_size(digits) > MAX_TAG_DIGITS)
         digits.end = digits.at + MAX_TAG_DIGITS;
     *number = rdz_take_decimal(&digits);
@@ -33,12 +33,12 @@ static bool take_tag_part(rdz_span *text, uint8_t separator, uint32_t *number)
     return rdz_take_byte(text, separator);
 }
 
-static bool take_tag(rdz_span *text, uint32_t *type, uint32_t *field)
+static bool take_tag(rdz_text_span *text, uint32_t *type, uint32_t *field)
 {
     return take_tag_part(text, '.', type) && take_tag_part(text, ':', field);
 }
 
-static bool take_length_tag(rdz_span *text, uint32_t *type)
+static bool take_length_tag(rdz_text_span *text, uint32_t *type)
 {
     uint32_t field;
     return take_tag(text, type, &field) && field == LENGTH_FIELD;
@@ -46,7 +46,7 @@ static bool take_length_tag(rdz_span *text, uint32_t *type)
 
 bool rdz_nist_starts_transaction(const uint8_t *data, size_t size)
 {
-    rdz_span text = {data, data + size};
+    rdz_text_span text = {data, data + size};
     uint32_t type;
     if (!take_length_tag(&text, &type) || type != RDZ_NIST_TRANSACTION)
         return false;
@@ -54,7 +54,7 @@ bool rdz_nist_starts_transaction(const uint8_t *data, size_t size)
     return length && rdz_take_byte(&text, RDZ_NIST_END_OF_FIELD);
 }
 
-bool rdz_nist_tagged_header(rdz_span text, rdz_nist_header *header)
+bool rdz_nist_tagged_header(rdz_text_span text, rdz_nist_header *header)
 {
     if (!take_length_tag(&text, &header->type) || !rdz_starts_with_digit(text))
         return false;
@@ -62,20 +62,20 @@ bool rdz_nist_tagged_header(rdz_span text, rdz_nist_header *header)
     return true;
 }
 
-rdz_nist_fields rdz_nist_split_fields(rdz_span record)
+rdz_nist_fields rdz_nist_split_fields(rdz_text_span record)
 {
     if (record.end[-1] == RDZ_NIST_END_OF_RECORD)
         record.end--;
     rdz_nist_fields fields;
     for (size_t i = 0; i < RDZ_COUNT(fields.values); i++)
-        fields.values[i] = (rdz_span){record.end, record.end};
+        fields.values[i] = (rdz_text_span){record.end, record.end};
     while (record.at < record.end) {
         uint32_t type;
         uint32_t field;
         bool tagged = take_tag(&record, &type, &field);
         if (tagged && field == DATA_FIELD)
             break;
-        rdz_span value = rdz_take_until(&record, RDZ_NIST_END_OF_FIELD);
+        rdz_text_span value = rdz_take_until(&record, RDZ_NIST_END_OF_FIELD);
         if (tagged && field <= RDZ_NIST_LAST_KEPT_FIELD)
             fields.values[field] = value;
     }

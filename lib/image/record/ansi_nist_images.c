@@ -48,18 +48,18 @@ static void add_position(rdz_record_image *image, uint32_t position)
 
 static uint32_t number_in(const rdz_nist_fields *fields, unsigned field)
 {
-    rdz_span value = fields->values[field];
+    rdz_text_span value = fields->values[field];
     return rdz_nist_take_number(&value);
 }
 
 /* The standard's word is "NONE". Some writers use lower case, or the code of binary records. */
-static bool names_no_compression(rdz_span value)
+static bool names_no_compression(rdz_text_span value)
 {
     return rdz_starts_with(value, "N") || rdz_starts_with(value, "n") ||
            rdz_starts_with(value, "0");
 }
 
-rdz_record_image rdz_nist_tagged_image(uint32_t type, rdz_span record)
+rdz_record_image rdz_nist_tagged_image(uint32_t type, rdz_text_span record)
 {
     if (type <= RDZ_NIST_HIGH_BILEVEL) /* these types have no tagged form */
         return no_image;
@@ -80,7 +80,7 @@ rdz_record_image rdz_nist_tagged_image(uint32_t type, rdz_span record)
         bool claims_image = type == RDZ_NIST_TESTING && image.width && image.height;
         return claims_image || is_readable(&image) ? image : no_image;
     }
-    rdz_span positions = fields.values[POSITION_FIELD];
+    rdz_text_span positions = fields.values[POSITION_FIELD];
     while (rdz_starts_with_digit(positions))
         add_position(&image, rdz_nist_take_subfield(&positions));
     return image;
@@ -103,7 +103,7 @@ static uint32_t binary_ppi(const rdz_nist_resolutions *stated, uint32_t type, bo
 }
 
 /* The grey image after a binary header of so many bytes, if that ends as the standard one does. */
-static rdz_record_image image_after(rdz_span record, size_t header_size)
+static rdz_record_image image_after(rdz_text_span record, size_t header_size)
 {
     rdz_reader fields = {.data = record.at + header_size - SIZE_AND_COMPRESSION,
                          .size = SIZE_AND_COMPRESSION};
@@ -116,7 +116,7 @@ static rdz_record_image image_after(rdz_span record, size_t header_size)
 }
 
 /* The grey image after the standard header, which the record must be long enough for. */
-static rdz_record_image standard_image(uint32_t type, rdz_span record,
+static rdz_record_image standard_image(uint32_t type, rdz_text_span record,
                                        const rdz_nist_resolutions *resolutions)
 {
     rdz_record_image image = image_after(record, STANDARD_HEADER);
@@ -150,7 +150,8 @@ static bool confirms_guess(const rdz_record_image *image)
 
 /* The standard fixes only the length and number of a type 7. The FBI gives it the header of type 4,
  * and other agencies use headers of other sizes. So each size is tried, from the shortest. */
-static rdz_record_image user_defined_image(rdz_span record, const rdz_nist_resolutions *resolutions)
+static rdz_record_image user_defined_image(rdz_text_span record,
+                                           const rdz_nist_resolutions *resolutions)
 {
     size_t size = rdz_span_size(record);
     for (size_t header = LENGTH_AND_NUMBER; header < size && header <= MAX_USER_HEADER; header++) {
@@ -169,7 +170,7 @@ static rdz_record_image user_defined_image(rdz_span record, const rdz_nist_resol
     return no_image;
 }
 
-rdz_record_image rdz_nist_binary_image(uint32_t type, rdz_span record,
+rdz_record_image rdz_nist_binary_image(uint32_t type, rdz_text_span record,
                                        const rdz_nist_resolutions *resolutions)
 {
     if (type == RDZ_NIST_USER_DEFINED)

@@ -158,7 +158,7 @@ static ridgez_status read_header(rdz_reader *file, record_header *header, rdz_me
     return RIDGEZ_OK;
 }
 
-ridgez_status rdz_iso_19794_parse(const uint8_t *data, size_t size, rdz_record *record,
+ridgez_status rdz_iso_19794_parse(const uint8_t *data, size_t size, rdz_record_contents *record,
                                   rdz_messages *messages)
 {
     rdz_reader file = {.data = data, .size = size};

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static ridgez_status parse(const uint8_t *data, size_t size, rdz_record *record,
+static ridgez_status parse(const uint8_t *data, size_t size, rdz_record_contents *record,
                            rdz_messages *messages)
 {
     switch (ridgez_format_detect(data, size)) {
@@ -69,7 +69,7 @@ static ridgez_status read_pixels(const rdz_record_image *image, rdz_sink *sink)
     if (!stored.format)
         return rdz_fail(
             sink->messages, RIDGEZ_ERROR_UNSUPPORTED,
-            "its compression is none that ridgez reads, such as WSQ, JPEG, JPEG 2000 or PNG");
+            "its compression is unknown; ridgez reads WSQ, JPEG, JPEG 2000 and PNG, among others");
     if (stored.format != RIDGEZ_FORMAT_RAW)
         return rdz_read_format(stored.format, image->data, image->size, sink);
     stored.layout.maxval = maxval_of(image, &stored.layout);
@@ -114,7 +114,7 @@ static ridgez_status read_image(const rdz_record_image *image, ridgez_format for
 ridgez_status rdz_record_read(const uint8_t *data, size_t size, rdz_sink *sink)
 {
     ridgez_format format = ridgez_format_detect(data, size);
-    rdz_record record = {0};
+    rdz_record_contents record = {0};
     /* The parser's failure concerns what follows the images that it lists, so it waits for them. */
     rdz_messages of_parser = {0};
     ridgez_status parsed = parse(data, size, &record, &of_parser);
@@ -155,8 +155,8 @@ static ridgez_status try_image(const rdz_record_image *image, uint64_t max_pixel
 }
 
 /* `locations` has room for all the record's images. */
-static ridgez_status locate(const uint8_t *data, const rdz_record *record, uint64_t pixels_left,
-                            rdz_record_location *locations, size_t *count)
+static ridgez_status locate(const uint8_t *data, const rdz_record_contents *record,
+                            uint64_t pixels_left, rdz_record_location *locations, size_t *count)
 {
     size_t next_page = 0;
     for (size_t i = 0; i < record->count; i++) {
@@ -187,7 +187,7 @@ ridgez_status rdz_record_locate_images(const uint8_t *data, size_t size, uint64_
 {
     *locations = NULL;
     *count = 0;
-    rdz_record record = {0};
+    rdz_record_contents record = {0};
     rdz_messages ignored = {0};
     ridgez_status status = parse(data, size, &record, &ignored);
     /* In a damaged record, the images before the damage are located. */

@@ -55,12 +55,12 @@ typedef struct {
     rdz_record_image *images; /* from malloc; the caller frees it even after a failure */
     size_t count, capacity;
     size_t size; /* of the record in its file, or of the part before the damage */
-} rdz_record;
+} rdz_record_contents;
 
 /* A parser checks all the lengths, and decodes nothing. It fails if damage hides the rest of the
  * record. That failure stands for one more image, after those that it has listed. */
-typedef ridgez_status rdz_record_parser(const uint8_t *data, size_t size, rdz_record *record,
-                                        rdz_messages *messages);
+typedef ridgez_status rdz_record_parser(const uint8_t *data, size_t size,
+                                        rdz_record_contents *record, rdz_messages *messages);
 
 rdz_record_parser rdz_ansi_nist_parse, rdz_iso_19794_parse;
 

@@ -39,8 +39,8 @@ static bool claims_more_frames(const rdz_tiff_page *page)
     return rdz_tiff_find(page->index, page->directory, METAMORPH_PLANES).count > 1;
 }
 
-/* A frame that is cut from a stack keeps the claim, so the other frames' bytes must be there too.
- */
+/* A frame that is cut from a stack keeps the claim. So the claim counts only if the file has room
+ * for another frame. */
 static bool hides_frames(const rdz_tiff_page *page)
 {
     if (first_value(page, TIFFTAG_IMAGEDEPTH) > 1)

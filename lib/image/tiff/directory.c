@@ -151,8 +151,7 @@ uint64_t rdz_tiff_tag_bytes(const rdz_tiff_index *index, uint64_t directory)
 }
 
 /* The tag names the corner of the page that the file's first pixel belongs in. From 1 to 4 that
- * goes clockwise from the top left, and 5 to 8 are the same for rows that are the page's columns.
- */
+ * goes clockwise from the top left, and 5 to 8 are the same for a transposed page. */
 void rdz_tiff_orient(rdz_layout *layout, uint32_t orientation)
 {
     enum {
