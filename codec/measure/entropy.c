@@ -1,5 +1,9 @@
-/* The entropy of a print, bounded by a stream that decodes. */
-#include "codec/measure/entropy.h"
+/* An upper bound on the entropy of prints.
+ *
+ * No lossless code is shorter on average than the entropy of its source, so the mean size of the
+ * streams is a bound. That holds only if the streams really are lossless: a model that saw the
+ * pixel it predicts would report any size. So each stream is decoded before it counts. */
+#include "codec/measure/measure.h"
 
 #include "codec/stream/encode.h"
 #include "lib/base/bitmap.h"
@@ -7,11 +11,11 @@
 #include "lib/base/monitor.h"
 #include "lib/sys/array.h"
 
-#include <math.h>
+#include <stdlib.h>
 
-ridgez_status rdz_account_for(const ridgez_image *image, const ridgez_options *options,
-                              const rdz_warp *warp, ridgez_buffer *stream, ridgez_cost *cost,
-                              float *pixel_costs)
+ridgez_status rdz_round_trip(const ridgez_image *image, const ridgez_options *options,
+                             const rdz_warp *warp, ridgez_buffer *stream, ridgez_cost *cost,
+                             float *pixel_costs)
 {
     rdz_content decoded = {0};
     ridgez_status status = rdz_compress_warped(image, options, warp, stream);
@@ -25,11 +29,13 @@ ridgez_status rdz_account_for(const ridgez_image *image, const ridgez_options *o
     return status;
 }
 
-/* Pages that borrow the image's pixels and have no text, in one block from malloc. */
+/* Copies the list of pages without their text. The copies borrow the pixels, and lie in one block
+ * from malloc. */
 static ridgez_image *without_text(const ridgez_image *image)
 {
     ridgez_image *pages = NULL;
-    size_t count = 0, capacity = 0;
+    size_t count = 0;
+    size_t capacity = 0;
     for (const ridgez_image *page = image; page; page = page->next)
         if (!ARRAY_APPEND(pages, count, capacity, *page)) {
             free(pages);
@@ -62,9 +68,11 @@ static ridgez_status measure_entropy(const ridgez_image *image, const ridgez_opt
     ridgez_image *pages = without_text(image);
     if (!pages)
         return RIDGEZ_ERROR_MEMORY;
+    const ridgez_options defaults = {0};
+    if (!options)
+        options = &defaults;
     ridgez_buffer stream;
-    ridgez_status status = rdz_account_for(pages, options ? options : &(ridgez_options){0}, NULL,
-                                           &stream, cost, pixel_costs);
+    ridgez_status status = rdz_round_trip(pages, options, NULL, &stream, cost, pixel_costs);
     ridgez_buffer_free(&stream);
     free(pages);
     return status;
@@ -86,9 +94,10 @@ ridgez_status rdz_page_area(const ridgez_image *page, ridgez_bitmap *area)
 {
     if (page->kind == RIDGEZ_KIND_BILEVEL)
         return ridgez_finger_area(&page->bitmap, area);
-    ridgez_image first = *page, bilevel;
-    first.next = NULL;
     *area = (ridgez_bitmap){0};
+    ridgez_image first = *page;
+    first.next = NULL;
+    ridgez_image bilevel;
     ridgez_status status = ridgez_binarize(&first, NULL, &bilevel);
     if (status == RIDGEZ_ERROR_NO_FINGER)
         return rdz_bitmap_create(area, page->raster.width, page->raster.height);

@@ -1,139 +1,209 @@
-/* The mutual information of two prints. A difference of two upper bounds is easy to inflate, so
- * each open choice here is made in the way that lowers it. */
-#include "codec/measure/entropy.h"
+/* The mutual information (MI) of a print X and a reference Y: H(X) - H(X|Y).
+ *
+ * Both entropies are bounded by coding X, alone and given Y. Only the overlap counts, which is
+ * where both prints show the finger. A difference of two upper bounds is itself no bound, and is
+ * easy to inflate. So every choice here is made in the way that lowers it:
+ *
+ *  - The channel model, which codes X given Y, may simply be a better model of prints than the
+ *    plain one. So X is also coded given a blank Y, and H(X) is the lower of the two.
+ *  - The warp of Y onto X was fitted to X, so H(X|Y) pays for all of its bits. */
+#include "codec/measure/measure.h"
 #include "codec/stream/encode.h"
 #include "codec/stream/given.h"
 #include "lib/base/image.h"
 #include "lib/base/monitor.h"
 
-#include <math.h>
 #include <stdlib.h>
 
-typedef struct {
-    ridgez_image x;
-    ridgez_options options;
-    rdz_warp warp;
-    ridgez_bitmap overlap;
-    double map_share; /* the overlap's part of X's finger */
-} print_pair;
-
-/* One way of coding X. */
+/* One way of coding X, and its result. */
 typedef struct {
     ridgez_buffer stream;
-    double overlap_bits, warp_bits;
-    float *costs;
+    float *costs;        /* the bits of each pixel */
+    double overlap_bits; /* of the overlap's pixels, with their share of the orientation map */
+    double warp_bits;
 } trial;
 
-static ridgez_status run_trial(const print_pair *pair, const ridgez_image *y, const rdz_warp *warp,
-                               trial *result)
+/* The work on one pair. A trial that is not needed stays zeroed. */
+typedef struct {
+    ridgez_image x;         /* the first page, without its text */
+    ridgez_options options; /* `given_page` is Y, which is of the same kind as X */
+    rdz_warp warp;
+    bool aligned;
+    ridgez_bitmap overlap;
+    uint64_t overlap_pixels;
+    double overlap_share; /* of X's finger area */
+    trial plain, given_y, given_blank;
+} measurement;
+
+static double add_overlap_costs(double sum, const ridgez_bitmap *overlap, const float *costs)
 {
-    ridgez_options options = pair->options;
-    options.given_page = y;
-    result->costs = calloc((size_t)rdz_page_pixels(&pair->x), sizeof *result->costs);
+    for (uint32_t row = 0; row < overlap->height; row++)
+        for (uint32_t column = 0; column < overlap->width; column++)
+            if (ridgez_bitmap_get(overlap, column, row))
+                sum += costs[(size_t)row * overlap->width + column];
+    return sum;
+}
+
+/* Codes X given the reference under the warp, or alone if the warp is null. */
+static ridgez_status run_trial(const measurement *self, const ridgez_image *reference,
+                               const rdz_warp *warp, trial *result)
+{
+    result->costs = calloc((size_t)rdz_page_pixels(&self->x), sizeof *result->costs);
     if (!result->costs)
         return RIDGEZ_ERROR_MEMORY;
+    ridgez_options options = self->options;
+    options.given_page = reference;
     ridgez_cost cost;
     ridgez_status status =
-        rdz_account_for(&pair->x, &options, warp, &result->stream, &cost, result->costs);
+        rdz_round_trip(&self->x, &options, warp, &result->stream, &cost, result->costs);
     if (status)
         return status;
+    double map_bits = self->overlap_share * cost.map_bits;
+    result->overlap_bits = add_overlap_costs(map_bits, &self->overlap, result->costs);
     result->warp_bits = cost.warp_bits;
-    result->overlap_bits = pair->map_share * cost.map_bits;
-    const float *bits = result->costs;
-    for (uint32_t row = 0; row < pair->overlap.height; row++)
-        for (uint32_t column = 0; column < pair->overlap.width; column++, bits++)
-            if (ridgez_bitmap_get(&pair->overlap, column, row))
-                result->overlap_bits += *bits;
     return RIDGEZ_OK;
 }
 
-/* Hands the stream over if it is wanted. */
-static void end_trial(trial *self, ridgez_buffer *wanted)
+/* The blank reference is one white pixel, of the same kind as X. */
+static ridgez_status run_blank_trial(measurement *self)
 {
-    if (wanted)
-        *wanted = self->stream;
-    else
-        ridgez_buffer_free(&self->stream);
+    uint8_t paper = 0;
+    uint16_t white = self->x.raster.maxval;
+    const ridgez_image blank = {
+        .kind = self->x.kind,
+        .bitmap = {.width = 1, .height = 1, .bits = &paper},
+        .raster = {.width = 1, .height = 1, .maxval = white, .samples = &white}};
+    return run_trial(self, &blank, &RDZ_IDENTITY_WARP, &self->given_blank);
+}
+
+static void free_trial(trial *self)
+{
+    ridgez_buffer_free(&self->stream);
     free(self->costs);
 }
 
-/* What the channel model knows of prints in general is no information from Y. So X is also coded
- * given a blank Y, and the cheaper of that and the plain coding counts as X alone. */
-static ridgez_status run_blank_trial(const print_pair *pair, trial *result)
+static ridgez_status find_overlap(measurement *self)
 {
-    uint8_t paper = 0;
-    uint16_t white = pair->x.raster.maxval;
-    const ridgez_image blank = {
-        .kind = pair->x.kind, .bitmap = {1, 1, &paper}, .raster = {1, 1, white, &white}};
-    return run_trial(pair, &blank, &RDZ_IDENTITY_WARP, result);
-}
-
-static ridgez_status find_overlap(print_pair *pair)
-{
-    ridgez_bitmap x_area = {0}, y_area = {0};
-    ridgez_status status = rdz_page_area(&pair->x, &x_area);
+    ridgez_bitmap x_area = {0};
+    ridgez_bitmap y_area = {0};
+    ridgez_status status = rdz_page_area(&self->x, &x_area);
     if (!status)
-        status = rdz_page_area(pair->options.given_page, &y_area);
+        status = rdz_page_area(self->options.given_page, &y_area);
     if (!status)
-        status = rdz_warp_overlap(&pair->warp, &x_area, &y_area, &pair->overlap);
-    uint64_t shared = ridgez_bitmap_count_ink(&pair->overlap);
-    pair->map_share = shared ? (double)shared / (double)ridgez_bitmap_count_ink(&x_area) : 0;
+        status = rdz_warp_overlap(&self->warp, &x_area, &y_area, &self->overlap);
+    self->overlap_pixels = ridgez_bitmap_count_ink(&self->overlap);
+    if (self->overlap_pixels)
+        self->overlap_share =
+            (double)self->overlap_pixels / (double)ridgez_bitmap_count_ink(&x_area);
     ridgez_bitmap_free(&x_area);
     ridgez_bitmap_free(&y_area);
     return status;
 }
 
-static void copy_overlap(const print_pair *pair, const trial *from, float *costs)
+static ridgez_status run_trials(measurement *self)
 {
-    size_t at = 0;
-    for (uint32_t row = 0; costs && row < ridgez_image_height(&pair->x); row++)
-        for (uint32_t column = 0; column < ridgez_image_width(&pair->x); column++, at++)
-            costs[at] = from->costs && ridgez_bitmap_get(&pair->overlap, column, row)
-                            ? from->costs[at]
-                            : NAN;
-}
-
-static void compare(const trial *alone, const trial *given, bool force, ridgez_mi *mi)
-{
-    /* The warp was fitted to X, so the overlap pays for all of it. */
-    double paid = given->overlap_bits + given->warp_bits;
-    bool use_given = force || paid < alone->overlap_bits;
-    mi->bits_alone = alone->overlap_bits;
-    mi->bits_given = use_given ? paid : alone->overlap_bits;
-    mi->warp_bits = use_given ? given->warp_bits : 0;
-}
-
-static ridgez_status measure(print_pair *pair, ridgez_mi *mi, const ridgez_mi_details *details)
-{
-    const ridgez_image *y = pair->options.given_page;
-    bool force = pair->options.force;
-    trial plain = {0}, given = {0}, blank = {0};
-    ridgez_status status = rdz_find_warp(&pair->x, &pair->options, &pair->warp, &mi->aligned);
-    mi->negated = pair->warp.negated;
-    bool usable = mi->aligned || force;
-    if (!status && usable)
-        status = find_overlap(pair);
-    mi->overlap_pixels = ridgez_bitmap_count_ink(&pair->overlap);
+    const ridgez_image *y = self->options.given_page;
+    ridgez_status status = rdz_find_warp(&self->x, &self->options, &self->warp, &self->aligned);
+    bool uses_y = self->aligned || self->options.force;
+    if (!status && uses_y)
+        status = find_overlap(self);
     if (!status)
-        status = run_trial(pair, y, NULL, &plain);
-    if (!status && usable)
-        status = run_trial(pair, y, &pair->warp, &given);
-    if (!status && mi->overlap_pixels)
-        status = run_blank_trial(pair, &blank);
-    mi->bytes_alone = plain.stream.size;
-    mi->bytes_given = usable && (force || given.stream.size < plain.stream.size)
-                          ? given.stream.size
-                          : plain.stream.size;
-    const trial *alone = blank.overlap_bits < plain.overlap_bits || !usable ? &blank : &plain;
-    if (!status && mi->overlap_pixels)
-        compare(alone, &given, force, mi);
-    if (!status) {
-        copy_overlap(pair, alone, details->costs_alone);
-        copy_overlap(pair, &given, details->costs_given);
+        status = run_trial(self, y, NULL, &self->plain);
+    if (!status && uses_y)
+        status = run_trial(self, y, &self->warp, &self->given_y);
+    if (!status && self->overlap_pixels)
+        status = run_blank_trial(self);
+    return status;
+}
+
+/* The trial that counts as X alone. */
+static const trial *best_without_y(const measurement *self)
+{
+    if (self->given_blank.overlap_bits < self->plain.overlap_bits)
+        return &self->given_blank;
+    return &self->plain;
+}
+
+/* The figures with Y in use, whether or not it helps. */
+static ridgez_mi forced_figures(const measurement *self)
+{
+    ridgez_mi mi = {.aligned = self->aligned,
+                    .negated = self->warp.negated,
+                    .bytes_alone = self->plain.stream.size,
+                    .bytes_given = self->given_y.stream.size,
+                    .overlap_pixels = self->overlap_pixels};
+    if (self->overlap_pixels) {
+        mi.bits_alone = best_without_y(self)->overlap_bits;
+        mi.bits_given = self->given_y.overlap_bits + self->given_y.warp_bits;
+        mi.warp_bits = self->given_y.warp_bits;
     }
-    end_trial(&plain, status ? NULL : details->stream_alone);
-    end_trial(&given, status ? NULL : details->stream_given);
-    end_trial(&blank, NULL);
+    return mi;
+}
+
+ridgez_mi rdz_mi_with_fallback(ridgez_mi forced)
+{
+    if (!forced.aligned)
+        return (ridgez_mi){.negated = forced.negated,
+                           .bytes_alone = forced.bytes_alone,
+                           .bytes_given = forced.bytes_alone};
+    if (forced.bytes_given > forced.bytes_alone)
+        forced.bytes_given = forced.bytes_alone;
+    return forced;
+}
+
+/* The figures with Y in use only where it helps, so that the MI is never below 0. */
+static ridgez_mi unforced_figures(ridgez_mi forced)
+{
+    ridgez_mi mi = rdz_mi_with_fallback(forced);
+    if (mi.bits_given >= mi.bits_alone) {
+        mi.bits_given = mi.bits_alone;
+        mi.warp_bits = 0;
+    }
+    return mi;
+}
+
+/* Gives the caller a trial's costs within the overlap, and NaN outside it. */
+static void copy_costs(const measurement *self, const trial *from, float *wanted)
+{
+    rdz_clear_costs(&self->x, &self->options, wanted);
+    if (!wanted || !self->overlap_pixels)
+        return;
+    const ridgez_bitmap *overlap = &self->overlap;
+    for (uint32_t row = 0; row < overlap->height; row++)
+        for (uint32_t column = 0; column < overlap->width; column++) {
+            size_t at = (size_t)row * overlap->width + column;
+            if (ridgez_bitmap_get(overlap, column, row))
+                wanted[at] = from->costs[at];
+        }
+}
+
+static void move_stream(trial *from, ridgez_buffer *wanted)
+{
+    if (wanted) {
+        *wanted = from->stream;
+        from->stream = (ridgez_buffer){0};
+    }
+}
+
+/* The options' `given_page` is of the same kind as the page. */
+static ridgez_status measure(const ridgez_image *page, const ridgez_options *options, ridgez_mi *mi,
+                             const ridgez_mi_details *details)
+{
+    measurement self = {.x = *page, .options = *options};
+    ridgez_status status = run_trials(&self);
+    if (!status) {
+        *mi = forced_figures(&self);
+        if (!options->force)
+            *mi = unforced_figures(*mi);
+        copy_costs(&self, best_without_y(&self), details->costs_alone);
+        copy_costs(&self, &self.given_y, details->costs_given);
+        move_stream(&self.plain, details->stream_alone);
+        move_stream(&self.given_y, details->stream_given);
+    }
+    free_trial(&self.plain);
+    free_trial(&self.given_y);
+    free_trial(&self.given_blank);
+    ridgez_bitmap_free(&self.overlap);
     return status;
 }
 
@@ -142,23 +212,20 @@ static ridgez_status prepare_and_measure(const ridgez_image *x, const ridgez_opt
 {
     if (!x || !options || !mi)
         return RIDGEZ_ERROR_ARGUMENT;
-    *mi = (ridgez_mi){0};
-    print_pair pair = {.x = *x};
-    pair.x.next = NULL;
-    pair.x.text = (ridgez_buffer){0};
+    ridgez_image page = *x;
+    page.next = NULL;
+    page.text = (ridgez_buffer){0};
     rdz_given given;
     ridgez_status status = rdz_given_open(&given, options);
     if (!status)
-        status = rdz_check_request(&pair.x, options);
+        status = rdz_check_request(&page, options);
     if (!status)
-        status = rdz_given_for_encoding(&given, x);
-    if (!status && given.options.given_page->kind != x->kind)
+        status = rdz_given_for_encoding(&given, &page);
+    if (!status && given.options.given_page->kind != page.kind)
         status = rdz_report(options->monitor, RIDGEZ_ERROR_ARGUMENT,
                             "a grey print is measured only given another grey one");
-    pair.options = given.options;
     if (!status)
-        status = measure(&pair, mi, details);
-    ridgez_bitmap_free(&pair.overlap);
+        status = measure(&page, &given.options, mi, details);
     rdz_given_close(&given);
     return status;
 }
@@ -186,4 +253,36 @@ ridgez_status ridgez_measure_mi(const ridgez_image *x, const ridgez_options *opt
     if (status)
         clear_outputs(x, options, mi, details);
     return status;
+}
+
+ridgez_status ridgez_measure_pair(const ridgez_image *x, const ridgez_options *options,
+                                  ridgez_pair *pair)
+{
+    if (!pair)
+        return RIDGEZ_ERROR_ARGUMENT;
+    pair->measured = false;
+    pair->mi = (ridgez_mi){0};
+    pair->forced = (ridgez_mi){0};
+    if (!options || (unsigned)pair->kind > RIDGEZ_PAIR_CONTROL_AT_IDENTITY)
+        return RIDGEZ_ERROR_ARGUMENT;
+
+    ridgez_options forced = *options;
+    forced.force = true;
+    ridgez_status status = RIDGEZ_OK;
+    ridgez_alignment identity;
+    if (pair->kind == RIDGEZ_PAIR_CONTROL_AT_IDENTITY) {
+        status = ridgez_alignment_from_matrix((const double[]){1, 0, 0, 0, 1, 0}, &identity);
+        forced.alignment = &identity;
+    }
+    if (!status)
+        status = ridgez_measure_mi(x, &forced, &pair->forced, NULL);
+    if (status)
+        return status;
+
+    /* A pose that was given does not show that two different fingers align. */
+    if (pair->kind != RIDGEZ_PAIR_MATES && forced.alignment)
+        pair->forced.aligned = false;
+    pair->mi = unforced_figures(pair->forced);
+    pair->measured = true;
+    return RIDGEZ_OK;
 }

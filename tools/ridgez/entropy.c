@@ -14,10 +14,10 @@ typedef struct {
     collection prints;
     group_sample sample;
     entropy_report report;
-    atomic_bool left_out; /* some file was measured without an image that cannot be read */
-} survey;
+    atomic_bool left_out; /* some file has an image that could not be read, and was skipped */
+} entropy_run;
 
-static const char *path_of(const survey *run, size_t index)
+static const char *path_of(const entropy_run *run, size_t index)
 {
     return run->by_finger ? run->prints.entries[index].path : run->files.names[index];
 }
@@ -56,65 +56,79 @@ static bool measure_stream(const char *name, const ridgez_image *image, ridgez_o
     return check_monitored(&watcher, status);
 }
 
+static bool add_pages(entropy_run *run, size_t index, const ridgez_image *image,
+                      const image_settings *settings, tally *sum)
+{
+    const char *name = input_name(path_of(run, index));
+    /* A file of several pages is not one print, so it says nothing about the grouping. */
+    bool is_one_print = !image->next;
+    for (const ridgez_image *page = image; page; page = page->next) {
+        const print_scale scale = scale_of(name, page, settings);
+        if (!add_page(name, page, &scale, sum))
+            return false;
+        if (is_one_print &&
+            !check_status(name, group_sample_offer(&run->sample, index, page, &scale)))
+            return false;
+    }
+    return true;
+}
+
 static bool measure_file(void *context, size_t index, void *result)
 {
-    survey *run = context;
-    const coder *coding = &run->coding;
-    const char *path = path_of(run, index), *name = input_name(path);
-    const image_settings settings =
-        run->by_finger ? collection_settings(&run->prints.entries[index], &coding->images)
-                       : coding->images;
+    entropy_run *run = context;
     file_entropy *file = result;
+    const coder *coding = &run->coding;
+    const char *path = path_of(run, index);
+    image_settings settings = coding->images;
+    if (run->by_finger)
+        settings = collection_settings(&run->prints.entries[index], &coding->images);
     ridgez_image image;
-    ridgez_recognition recognition = RIDGEZ_NOT_RECOGNISED;
-    bool done = measured_load(coding, path, &settings, false, &image, &recognition) &&
-                measure_stream(name, &image, coding->options, file);
+    ridgez_recognition recognition;
+    if (!measured_load(coding, path, &settings, false, &image, &recognition))
+        return false;
+    bool done = measure_stream(input_name(path), &image, coding->options, file) &&
+                add_pages(run, index, &image, &settings, &file->sum);
     file->sum.recognition = recognition;
     file->sum.seen_files = recognition == RIDGEZ_RECOGNISED;
-    for (const ridgez_image *page = &image; done && page; page = page->next) {
-        const print_scale scale = scale_of(name, page, &settings);
-        done = add_page(name, page, &scale, &file->sum);
-        if (done && !image.next) /* several pages are not one print */
-            done = check_status(name, group_sample_offer(&run->sample, index, page, &scale));
-    }
     ridgez_image_free(&image);
     return done;
 }
 
-static bool print_file(void *context, size_t index, void *result)
+static bool report_file(void *context, size_t index, void *result)
 {
-    survey *run = context;
+    entropy_run *run = context;
     entropy_report_file(&run->report, index, path_of(run, index), result);
     return true;
 }
 
-static bool list_fingers(survey *run)
+static bool list_fingers(entropy_run *run)
 {
     if (!collection_list(run->files, &run->prints) || !collection_check_fingers(&run->prints))
         return false;
     group_sample_choose(&run->sample, &run->prints);
     run->report.prints = &run->prints;
-    run->report.fingers = calloc(run->prints.finger_count, sizeof *run->report.fingers);
-    return run->report.fingers || fail_status(NULL, RIDGEZ_ERROR_MEMORY);
+    return true;
 }
 
-static bool measure_files(survey *run)
+static bool measure_files(entropy_run *run)
 {
     size_t count = run->by_finger ? run->prints.count : run->files.count;
-    entropy_report_begin(&run->report);
+    if (!entropy_report_begin(&run->report))
+        return false;
     bool done = coder_run(&run->coding, (job_list){.count = count,
                                                    .label = "measuring",
                                                    .context = run,
                                                    .result_size = sizeof(file_entropy),
                                                    .work = measure_file,
-                                                   .finish = print_file});
+                                                   .finish = report_file});
     entropy_report_end(&run->report, count);
-    return check_status(NULL, group_sample_finish(&run->sample)) && done;
+    bool checked = check_status(NULL, group_sample_finish(&run->sample));
+    return done && checked;
 }
 
 int entropy_command(int argc, char **argv)
 {
-    survey run = {.coding.images.strip = true, .report.coding = &run.coding};
+    entropy_run run = {.coding.images.strip = true, .report.coding = &run.coding};
     coder *coding = &run.coding;
     coding->images.left_out = &run.left_out;
     const option table[] = {
@@ -135,8 +149,12 @@ int entropy_command(int argc, char **argv)
         fail(run.files.names[0], "is a directory; name the files in it, or use --by-finger");
         return EXIT_FAILURE;
     }
-    bool done = coder_open(coding) && (!run.by_finger || list_fingers(&run)) && measure_files(&run);
-    free(run.report.fingers);
+    bool done = coder_open(coding);
+    if (done && run.by_finger)
+        done = list_fingers(&run);
+    if (done)
+        done = measure_files(&run);
+    entropy_report_free(&run.report);
     collection_free(&run.prints);
     coder_close(coding);
     return done && !run.left_out ? EXIT_SUCCESS : EXIT_FAILURE;

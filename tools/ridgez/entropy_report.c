@@ -2,10 +2,31 @@
 #include "tools/ridgez/entropy_report.h"
 
 #include "tools/common/grouping.h"
+#include "tools/common/message.h"
 #include "tools/common/text.h"
 #include "tools/ridgez/rates.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    BYTE_COLUMNS_WIDTH = 45 /* of the columns to the left of the rates */
+};
+
+typedef enum {
+    BITS_PER_PIXEL,
+    BITS_PER_FINGER_PIXEL,
+    BITS_PER_MM2,
+    IDEAL_BITS_PER_PIXEL,
+    ENTROPY_RATES
+} entropy_rate;
+
+static const rate_row blank_rates = {
+    .count = ENTROPY_RATES,
+    .rates = {[BITS_PER_PIXEL] = {.key = "bits_per_pixel", .width = 7, .decimals = 4},
+              [BITS_PER_FINGER_PIXEL] = {.key = "bits_per_finger_pixel", .width = 9, .decimals = 4},
+              [BITS_PER_MM2] = {.key = "bits_per_mm2", .width = 7, .decimals = 2},
+              [IDEAL_BITS_PER_PIXEL] = {.key = "ideal_bits_per_pixel"}}};
 
 static bool same_scale(const print_scale *a, const print_scale *b)
 {
@@ -14,9 +35,11 @@ static bool same_scale(const print_scale *a, const print_scale *b)
 
 void tally_add(tally *sum, const tally *part)
 {
-    sum->scales_differ |= part->scales_differ ||
-                          (sum->pages && part->pages && !same_scale(&sum->scale, &part->scale));
-    sum->scale = part->pages ? part->scale : sum->scale;
+    if (part->pages) {
+        bool differs = sum->pages && !same_scale(&sum->scale, &part->scale);
+        sum->scales_differ |= differs || part->scales_differ;
+        sum->scale = part->scale;
+    }
     sum->files += part->files;
     sum->seen_files += part->seen_files;
     sum->recognition = recognition_of_both(sum->recognition, part->recognition);
@@ -38,29 +61,58 @@ static uint64_t bytes_of(const tally *sum)
     return sum->header_bytes + sum->map_bytes + sum->pixel_bytes;
 }
 
-static const rate_column columns[] = {{"bits_per_pixel", 7, 4},
-                                      {"bits_per_finger_pixel", 9, 4},
-                                      {"bits_per_mm2", 7, 2},
-                                      {"ideal_bits_per_pixel", 0, 0}};
-
-static ratio_part part_of(const void *sums, size_t rate)
+static double ideal_bits_of(const tally *sum)
 {
-    const tally *sum = sums;
-    double bits = 8 * (double)bytes_of(sum), pixels = (double)sum->pixels;
-    const ratio_part parts[] = {{bits, pixels},
-                                {bits, (double)sum->finger_pixels},
-                                {bits, sum->finger_mm2},
-                                {sum->map_bits + sum->pixel_bits, pixels}};
-    return parts[rate];
+    return sum->map_bits + sum->pixel_bits;
 }
 
-static const rate_table rates = {columns, sizeof columns / sizeof *columns, sizeof(tally), part_of};
+static double numerator_of(const tally *sum, entropy_rate rate)
+{
+    return rate == IDEAL_BITS_PER_PIXEL ? ideal_bits_of(sum) : 8 * (double)bytes_of(sum);
+}
 
-enum {
-    BYTE_COLUMNS_WIDTH = 45
-};
+static double denominator_of(const tally *sum, entropy_rate rate)
+{
+    switch (rate) {
+    case BITS_PER_FINGER_PIXEL:
+        return (double)sum->finger_pixels;
+    case BITS_PER_MM2:
+        return sum->finger_mm2;
+    default:
+        return (double)sum->pixels;
+    }
+}
 
-static void json_tally(json_writer *json, const tally *sum)
+/* The rates of the tallies together. The two arrays are scratch space, of `count` numbers each. */
+static rate_row pooled_rates(const tally *sums, size_t count, double *numerators,
+                             double *denominators)
+{
+    rate_row row = blank_rates;
+    for (entropy_rate rate = 0; rate < ENTROPY_RATES; rate++) {
+        for (size_t i = 0; i < count; i++) {
+            numerators[i] = numerator_of(&sums[i], rate);
+            denominators[i] = denominator_of(&sums[i], rate);
+        }
+        /* The library refuses only numbers that no tally can hold. */
+        ridgez_interval_of_ratio(numerators, denominators, count, &row.rates[rate].figure);
+    }
+    return row;
+}
+
+static rate_row rates_of(const tally *sum)
+{
+    double numerator;
+    double denominator;
+    return pooled_rates(sum, 1, &numerator, &denominator);
+}
+
+static rate_row rates_over_fingers(entropy_report *report)
+{
+    return pooled_rates(report->fingers, report->prints->finger_count, report->numerators,
+                        report->denominators);
+}
+
+static void tally_to_json(json_writer *json, const tally *sum)
 {
     json_bool(json, "seen_in_training", sum->seen_files);
     json_uint(json, "pages", sum->pages);
@@ -72,8 +124,9 @@ static void json_tally(json_writer *json, const tally *sum)
     json_uint(json, "header_bytes", sum->header_bytes);
     json_uint(json, "map_bytes", sum->map_bytes);
     json_uint(json, "pixel_bytes", sum->pixel_bytes);
-    rates_to_json(json, &rates, sum);
-    json_real(json, "ideal_bits", sum->map_bits + sum->pixel_bits);
+    const rate_row rates = rates_of(sum);
+    rates_to_json(json, &rates);
+    json_real(json, "ideal_bits", ideal_bits_of(sum));
     json_real(json, "ideal_map_bits", sum->map_bits);
     json_real(json, "ideal_pixel_bits", sum->pixel_bits);
     if (sum->pages && !sum->scales_differ) {
@@ -86,35 +139,53 @@ static void json_tally(json_writer *json, const tally *sum)
     json_uint(json, "pages_with_assumed_ppi", sum->assumed_pages);
 }
 
+static void print_resolution(const tally *sum)
+{
+    const scale_phrase scale = scale_describe(&sum->scale);
+    const char *text = scale.text;
+    if (!sum->pages)
+        text = "-";
+    else if (sum->scales_differ)
+        text = "mixed";
+    printf("  %-17s  ", text);
+}
+
 static void print_row(const char *name, const tally *sum)
 {
     printf("%9" PRIu64 " %6" PRIu64 " %6" PRIu64 " %9" PRIu64 " %11.1f", bytes_of(sum),
-           sum->header_bytes, sum->map_bytes, sum->pixel_bytes,
-           (sum->map_bits + sum->pixel_bits) / 8);
-    rates_print(&rates, sum);
-    printf("  %-17s  ", !sum->pages          ? "-"
-                        : sum->scales_differ ? "mixed"
-                                             : scale_describe(&sum->scale).text);
+           sum->header_bytes, sum->map_bytes, sum->pixel_bytes, ideal_bits_of(sum) / 8);
+    const rate_row rates = rates_of(sum);
+    rates_print(&rates);
+    print_resolution(sum);
     print_safely(stdout, name);
     puts(sum->seen_files ? " (seen in training)" : "");
 }
 
-static void print_heading(const char *rows)
+static void print_heading(const char *last_column)
 {
     printf("  ------------------- bytes -------------------  ------- bits per ------\n"
            "   stream header    map    pixels       ideal   pixel finger px     mm2"
            "  resolution         %s\n",
-           rows);
+           last_column);
 }
 
-void entropy_report_begin(entropy_report *report)
+bool entropy_report_begin(entropy_report *report)
 {
+    if (report->prints) {
+        size_t count = report->prints->finger_count;
+        report->fingers = calloc(count, sizeof *report->fingers);
+        report->numerators = calloc(count, sizeof *report->numerators);
+        report->denominators = calloc(count, sizeof *report->denominators);
+        if (!report->fingers || !report->numerators || !report->denominators)
+            return fail_status(NULL, RIDGEZ_ERROR_MEMORY);
+    }
     report->json.stream = stdout;
     if (report->as_json) {
         json_begin_object(&report->json, NULL);
         method_to_json(&report->json, report->coding, false, NULL);
         json_begin_array(&report->json, "files");
     }
+    return true;
 }
 
 void entropy_report_file(entropy_report *report, size_t index, const char *path,
@@ -130,7 +201,7 @@ void entropy_report_file(entropy_report *report, size_t index, const char *path,
         json_uint(json, "width", file->width);
         json_uint(json, "height", file->height);
         json_uint(json, "map_block", file->map_block);
-        json_tally(json, &file->sum);
+        tally_to_json(json, &file->sum);
         json_end_object(json);
     } else if (!report->prints) {
         if (report->total.files == 0)
@@ -154,7 +225,7 @@ static void end_json(entropy_report *report, size_t files_given)
             json_begin_object(json, NULL);
             json_string(json, "finger", prints->fingers[i].label);
             json_uint(json, "files", report->fingers[i].files);
-            json_tally(json, &report->fingers[i]);
+            tally_to_json(json, &report->fingers[i]);
             json_end_object(json);
         }
         json_end_array(json);
@@ -165,10 +236,11 @@ static void end_json(entropy_report *report, size_t files_given)
     json_uint(json, "failed", files_given - total->files);
     json_uint(json, "files_seen_in_training", total->seen_files);
     bound_to_json(json, total->files, total->recognition);
-    json_tally(json, total);
+    tally_to_json(json, total);
     if (prints) {
         json_uint(json, "fingers", prints->finger_count);
-        intervals_to_json(json, &rates, report->fingers, prints->finger_count);
+        const rate_row rates = rates_over_fingers(report);
+        intervals_to_json(json, &rates);
     }
     json_end_object(json);
     json_end_object(json);
@@ -197,22 +269,35 @@ static void print_notes(const entropy_report *report)
                total->grey_pages, total->pages);
 }
 
-void entropy_report_end(entropy_report *report, size_t files_given)
+static void print_fingers(entropy_report *report)
 {
     const collection *prints = report->prints;
+    print_heading("finger");
+    for (size_t i = 0; i < prints->finger_count; i++)
+        print_row(prints->fingers[i].label, &report->fingers[i]);
+    print_row("total", &report->total);
+    const rate_row rates = rates_over_fingers(report);
+    intervals_print(&rates, BYTE_COLUMNS_WIDTH, "");
+}
+
+void entropy_report_end(entropy_report *report, size_t files_given)
+{
     if (report->as_json) {
         end_json(report, files_given);
         return;
     }
     if (!report->total.files)
         return;
-    if (prints)
-        print_heading("finger");
-    for (size_t i = 0; prints && i < prints->finger_count; i++)
-        print_row(prints->fingers[i].label, &report->fingers[i]);
-    if (prints || files_given > 1)
+    if (report->prints)
+        print_fingers(report);
+    else if (files_given > 1)
         print_row("total", &report->total);
-    if (prints)
-        intervals_print(&rates, report->fingers, prints->finger_count, BYTE_COLUMNS_WIDTH, "");
     print_notes(report);
+}
+
+void entropy_report_free(entropy_report *report)
+{
+    free(report->fingers);
+    free(report->numerators);
+    free(report->denominators);
 }

@@ -8,12 +8,13 @@
 
 /* The figures of a page, a file, a finger or all files. Zero is the empty sum. */
 typedef struct {
-    uint64_t files, seen_files; /* the second: that the model was trained on */
+    uint64_t files;
+    uint64_t seen_files; /* that the model was trained on */
     ridgez_recognition recognition;
     uint64_t pages, grey_pages, pixels, finger_pixels;
     uint64_t header_bytes, map_bytes, pixel_bytes;
     double map_bits, pixel_bits, finger_mm2;
-    print_scale scale;
+    print_scale scale; /* of all the pages, unless they differ */
     bool scales_differ;
     uint64_t assumed_pages; /* whose resolution was assumed */
 } tally;
@@ -26,20 +27,24 @@ typedef struct {
     unsigned map_block;
 } file_entropy;
 
-/* Starts zeroed, but for the first four members. */
 typedef struct {
+    /* The caller sets these, and zeroes the rest. */
     bool as_json;
     const coder *coding;
     const collection *prints; /* to report by finger; otherwise NULL */
-    tally *fingers;           /* then one for each finger */
+
     json_writer json;
     tally total;
+    tally *fingers;                    /* one for each finger of `prints` */
+    double *numerators, *denominators; /* room for one rate of each finger */
 } entropy_report;
 
-void entropy_report_begin(entropy_report *report);
-/* The index is that among the collection's prints, if there is one. */
+/* Free the report even if this fails. */
+bool entropy_report_begin(entropy_report *report);
+/* With a collection, `index` is the file's place in it. */
 void entropy_report_file(entropy_report *report, size_t index, const char *path,
                          const file_entropy *file);
 void entropy_report_end(entropy_report *report, size_t files_given);
+void entropy_report_free(entropy_report *report);
 
 #endif

@@ -15,13 +15,15 @@ static sampled_group first_captures(const collection *set, const finger_entry *f
 void group_sample_choose(group_sample *sample, const collection *set)
 {
     *sample = (group_sample){0};
-    size_t candidates = 0, passed = 0;
+    size_t candidates = 0;
     for (size_t i = 0; i < set->finger_count; i++)
         candidates += first_captures(set, &set->fingers[i]).count > 1;
+    size_t passed = 0;
     for (size_t i = 0; i < set->finger_count; i++) {
         sampled_group group = first_captures(set, &set->fingers[i]);
         if (group.count == 1)
             continue;
+        /* Group k of the sample is the first that lies k / SAMPLED_GROUPS of the way through. */
         if (passed * SAMPLED_GROUPS >= sample->count * candidates)
             sample->groups[sample->count++] = group;
         passed++;
@@ -42,7 +44,8 @@ ridgez_status group_sample_offer(group_sample *sample, size_t entry, const ridge
 
 static ridgez_status check_group(const sampled_group *group, grouping_check *check)
 {
-    uint64_t pairs = 0, aligned = 0;
+    uint64_t pairs = 0;
+    uint64_t aligned = 0;
     for (size_t x = 0; x < group->count; x++)
         for (size_t y = x + 1; y < group->count; y++) {
             if (!group->analyses[x] || !group->analyses[y])

@@ -1,5 +1,6 @@
-/* Checks the grouping of a collection on a few of its prints, for a command that aligns none
- * otherwise. The sample is bounded, so the check costs the same for a collection of any size. */
+/* Checks that the groups of a collection really are fingers, by aligning a few of their prints. It
+ * serves `entropy`, which aligns nothing otherwise. The sample has a fixed size, so the check costs
+ * the same for any collection. */
 #ifndef TOOLS_RIDGEZ_GROUP_SAMPLE_H
 #define TOOLS_RIDGEZ_GROUP_SAMPLE_H
 
@@ -12,7 +13,7 @@ enum {
 
 typedef struct {
     size_t count;
-    size_t entries[SAMPLED_PRINTS];
+    size_t entries[SAMPLED_PRINTS];         /* indexes in the collection */
     ridgez_print *analyses[SAMPLED_PRINTS]; /* NULL unless the print was offered, and is whole */
 } sampled_group;
 
@@ -22,7 +23,7 @@ typedef struct {
     sampled_group groups[SAMPLED_GROUPS];
 } group_sample;
 
-/* Picks groups of several captures, evenly over the collection. */
+/* Picks groups that have at least two captures, spread evenly over the collection. */
 void group_sample_choose(group_sample *sample, const collection *set);
 
 /* Analyses the page if its entry is in the sample. Threads may offer different entries at once. */

@@ -1,8 +1,10 @@
-/* Loads a print to measure, and tells whether its figures are bounds. */
+/* Loads a print to measure, and says what its figures rest on. */
 #include "tools/ridgez/measured.h"
 
 #include "tools/common/binarizing.h"
 #include "tools/common/message.h"
+
+#include <math.h>
 
 static ridgez_recognition recognise(const model_files *models, bool of_pair,
                                     const ridgez_image *image)
@@ -26,9 +28,10 @@ static bool is_measurable(const coder *coding, const char *name, const ridgez_im
 
 static bool has_lossy_page(const ridgez_image *image)
 {
-    while (image && !image->lossy)
-        image = image->next;
-    return image != NULL;
+    for (const ridgez_image *page = image; page; page = page->next)
+        if (page->lossy)
+            return true;
+    return false;
 }
 
 bool measured_load(const coder *coding, const char *path, const image_settings *settings,
@@ -40,7 +43,7 @@ bool measured_load(const coder *coding, const char *path, const image_settings *
     if (has_lossy_page(image))
         warning(name,
                 "its format is lossy, so the figures are of a decoder's pixels and not a sensor's");
-    /* A model may know the print in grey, or only as it is binarized. */
+    /* A model may know the print in grey or binarized, so it is asked before and after. */
     *recognition = recognise(&coding->models, of_pair, image);
     if (!binarize_if_asked(path, settings, image) || !is_measurable(coding, name, image)) {
         ridgez_image_free(image);
@@ -58,4 +61,12 @@ void bound_to_json(json_writer *json, bool measured, ridgez_recognition recognit
         json_null(json, "is_bound");
     else
         json_bool(json, "is_bound", measured && recognition == RIDGEZ_NOT_RECOGNISED);
+}
+
+void method_to_json(json_writer *json, const coder *coding, bool uses_channel, const int *seed)
+{
+    json_string(json, "version", ridgez_version());
+    models_to_json(json, &coding->models, coding->level, uses_channel);
+    binarizer_to_json(json, &coding->images);
+    json_real(json, "seed", seed ? (double)*seed : NAN);
 }

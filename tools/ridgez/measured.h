@@ -1,12 +1,13 @@
-/* Loads a print to measure, and tells whether its figures are bounds. */
+/* What `entropy` and `mi` share: loading a print to measure, and saying what its figures rest on.
+ */
 #ifndef TOOLS_RIDGEZ_MEASURED_H
 #define TOOLS_RIDGEZ_MEASURED_H
 
 #include "tools/ridgez/coder.h"
 
 /* Loads an image, binarized if the settings say so, and asks the models that will code it whether
- * they were trained on it. One of a pair has a single page, and is coded by the channel model too.
- */
+ * they were trained on it. A print `of_pair` must have a single page, and the channel model is
+ * asked about it too. */
 bool measured_load(const coder *coding, const char *path, const image_settings *settings,
                    bool of_pair, ridgez_image *image, ridgez_recognition *recognition);
 
@@ -16,8 +17,10 @@ static inline ridgez_recognition recognition_of_both(ridgez_recognition a, ridge
     return a > b ? a : b;
 }
 
-/* Adds "is_bound". It is null if a model does not record its training, and nothing else settles it.
- */
+/* Adds "is_bound". It is null if only the training of a model is in doubt. */
 void bound_to_json(json_writer *json, bool measured, ridgez_recognition recognition);
+
+/* Adds the version, the models, the binarizer and the seed. `seed` is NULL if none was used. */
+void method_to_json(json_writer *json, const coder *coding, bool uses_channel, const int *seed);
 
 #endif

@@ -1,9 +1,11 @@
-/* ridgez mi: the information that one impression of a finger holds about another. */
+/* ridgez mi: the information that one impression of a finger holds about another.
+ *
+ * The command plans its pairs (mi_pairs.h), measures them on all cores, has the library pool them
+ * (mi_results.h), and reports (mi_report.h). */
 #include "tools/common/grouping.h"
 #include "tools/common/message.h"
 #include "tools/common/save.h"
 #include "tools/ridgez/commands.h"
-#include "tools/ridgez/mi_map.h"
 #include "tools/ridgez/mi_report.h"
 #include "tools/ridgez/pair_list.h"
 
@@ -12,39 +14,57 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    MATRIX_TERMS = 6
+};
+
 typedef struct {
     coder coding;
     bool by_finger;
-    ridgez_alignment pose; /* aligned if --pose gave it */
-    ridgez_alignment identity;
-    const char *list_path, *map_path;
+    ridgez_alignment pose; /* `aligned` is set if --pose gave it */
+    const char *list_path;
+    const char *map_path;
     output_rules map_rules;
     path_list list;
     collection set;
     pair_plan plan;
+    const mi_format *format;
     mi_report report;
-} survey;
+    bool report_begun;
+} mi_run;
 
-/* It takes what `ridgez align` prints, as text or as JSON. */
+/* What a job hands back. */
+typedef struct {
+    ridgez_pair pair;
+    bool is_copy;
+} pair_outcome;
+
+/* Reads the matrix that `ridgez align` prints, as text or as JSON. */
+static bool read_matrix(const char *text, double matrix[MATRIX_TERMS])
+{
+    static const char separators[] = "[], \t\r\n";
+    for (int i = 0; i < MATRIX_TERMS; i++) {
+        text += strspn(text, separators);
+        char *end;
+        matrix[i] = strtod(text, &end);
+        if (end == text || !isfinite(matrix[i]))
+            return false;
+        text = end;
+    }
+    text += strspn(text, separators);
+    return *text == '\0';
+}
+
 static void parse_pose(const option *spec, const char *value)
 {
-    static const char *const between = "[], \t\r\n";
-    double matrix[6];
-    const char *next = strcmp(value, "identity") == 0 ? "1,0,0,0,1,0" : value;
-    int count = 0;
-    for (char *end; count < 6; count++, next = end) {
-        next += strspn(next, between);
-        matrix[count] = strtod(next, &end);
-        if (end == next || !isfinite(matrix[count]))
-            break;
-    }
-    if (count < 6 || next[strspn(next, between)])
+    double matrix[MATRIX_TERMS] = {1, 0, 0, 0, 1, 0};
+    if (strcmp(value, "identity") != 0 && !read_matrix(value, matrix))
         usage_error("--pose takes identity or six numbers a,b,c,d,e,f, not '%s'", value);
     if (ridgez_alignment_from_matrix(matrix, spec->target))
         usage_error("--pose is singular, or scales or shifts too far");
 }
 
-static bool save_map(const survey *run, const ridgez_print *x, const ridgez_mi_details *details)
+static bool save_map(const mi_run *run, const ridgez_print *x, const ridgez_mi_details *details)
 {
     ridgez_buffer png = {0};
     bool saved = check_status(run->map_path, mi_map_draw(ridgez_print_bitmap(x), details, &png)) &&
@@ -58,11 +78,47 @@ static bool make_room_for_map(const ridgez_image *x, ridgez_mi_details *details)
     size_t pixels = (size_t)ridgez_image_width(x) * ridgez_image_height(x);
     details->costs_alone = calloc(pixels, sizeof *details->costs_alone);
     details->costs_given = calloc(pixels, sizeof *details->costs_given);
-    return (details->costs_alone && details->costs_given) || fail_status(NULL, RIDGEZ_ERROR_MEMORY);
+    if (!details->costs_alone || !details->costs_given)
+        return fail_status(NULL, RIDGEZ_ERROR_MEMORY);
+    return true;
 }
 
-/* A copy is no second impression, and would swamp the MI of the true ones. */
-static bool is_copy(const survey *run, const planned_pair *pair)
+/* A single pair is not pooled, so it needs only the figures that are shown, and may have a map. */
+static bool measure_single(const mi_run *run, const shared_print *x, const ridgez_options *options,
+                           const file_monitor *watcher, ridgez_pair *pair)
+{
+    ridgez_mi_details details = {0};
+    bool done = !run->map_path || make_room_for_map(&x->image, &details);
+    if (done)
+        done = check_monitored(watcher, ridgez_measure_mi(&x->image, options, &pair->mi, &details));
+    if (done && run->map_path)
+        done = save_map(run, x->analysis, &details);
+    free(details.costs_alone);
+    free(details.costs_given);
+    pair->forced = pair->mi;
+    pair->measured = done;
+    return done;
+}
+
+static bool measure(const mi_run *run, const shared_print *x, const shared_print *y,
+                    ridgez_pair *pair)
+{
+    file_monitor watcher;
+    ridgez_options options = run->coding.options;
+    options.monitor = monitor_file(&watcher, input_name(x->path));
+    options.given_page = &y->image;
+    options.print = x->analysis;
+    options.given_print = y->analysis;
+    options.alignment = run->pose.aligned ? &run->pose : NULL;
+    options.force = run->report.force;
+    pair->pixels_per_mm2 = scale_pixels_per_mm2(&x->scale);
+    if (!run->report.is_list)
+        return measure_single(run, x, &options, &watcher, pair);
+    return check_monitored(&watcher, ridgez_measure_pair(&x->image, &options, pair));
+}
+
+/* A copy is no second impression, and its MI would swamp that of the true ones. */
+static bool is_copy(const mi_run *run, const ridgez_pair *pair)
 {
     if (!run->by_finger)
         return false;
@@ -71,85 +127,69 @@ static bool is_copy(const survey *run, const planned_pair *pair)
            ridgez_same_pixels(&prints[pair->x].image, &prints[pair->y].image);
 }
 
-/* NULL if the pose is to be searched for. */
-static const ridgez_alignment *pose_for(const survey *run, pair_kind kind)
-{
-    if (kind == PAIR_CONTROL_AT_IDENTITY)
-        return &run->identity;
-    return run->pose.aligned ? &run->pose : NULL;
-}
-
-static bool measure(const survey *run, const shared_print *x, const shared_print *y, pair_kind kind,
-                    mi_sums *sums)
-{
-    file_monitor watcher;
-    ridgez_options options = run->coding.options;
-    options.monitor = monitor_file(&watcher, input_name(x->path));
-    options.given_page = &y->image;
-    options.print = x->analysis;
-    options.given_print = y->analysis;
-    options.alignment = pose_for(run, kind);
-    options.force = run->report.force || run->report.is_list; /* see mi_sums.h */
-    ridgez_mi mi = {0};
-    ridgez_mi_details details = {0};
-    bool done = (!run->map_path || make_room_for_map(&x->image, &details)) &&
-                check_monitored(&watcher, ridgez_measure_mi(&x->image, &options, &mi, &details)) &&
-                (!run->map_path || save_map(run, x->analysis, &details));
-    free(details.costs_alone);
-    free(details.costs_given);
-    /* A pose that was given does not show that different fingers align. */
-    bool aligned = mi.aligned && (kind == PAIR_MATES || !options.alignment);
-    bool whole = print_is_whole(&x->image, &x->scale) && print_is_whole(&y->image, &y->scale);
-    ridgez_recognition recognition = recognition_of_both(x->recognition, y->recognition);
-    *sums = (mi_sums){.pairs = 1,
-                      .aligned = aligned,
-                      .negated = mi.aligned && mi.negated,
-                      .grey = x->image.kind == RIDGEZ_KIND_GREY,
-                      .seen = recognition == RIDGEZ_RECOGNISED,
-                      .recognition = recognition,
-                      .whole = whole,
-                      .whole_aligned = whole && aligned,
-                      .assumed = x->scale.source == SCALE_ASSUMED,
-                      .bytes_alone = mi.bytes_alone,
-                      .bytes_given = mi.bytes_given,
-                      .overlap_pixels = mi.overlap_pixels,
-                      .bits_alone = mi.bits_alone,
-                      .bits_given = mi.bits_given,
-                      .warp_bits = mi.warp_bits,
-                      .overlap_mm2 = (double)mi.overlap_pixels / scale_pixels_per_mm2(&x->scale)};
-    return done;
-}
-
 static bool measure_pair(void *context, size_t index, void *result)
 {
-    const survey *run = context;
-    const planned_pair *pair = &run->plan.pairs[index];
-    shared_print *x = &run->plan.prints[pair->x], *y = &run->plan.prints[pair->y];
+    const mi_run *run = context;
+    pair_outcome *outcome = result;
+    ridgez_pair *pair = &outcome->pair;
+    *pair = run->plan.list.pairs[index];
+    shared_print *x = &run->plan.prints[pair->x];
+    shared_print *y = &run->plan.prints[pair->y];
     bool done = print_acquire(x, &run->coding) && print_acquire(y, &run->coding);
-    if (done && is_copy(run, pair))
-        *(mi_sums *)result = (mi_sums){.identical = true};
-    else if (done)
-        done = measure(run, x, y, pair->kind, result);
+    outcome->is_copy = done && is_copy(run, pair);
+    if (done && !outcome->is_copy)
+        done = measure(run, x, y, pair);
     print_release(x);
     print_release(y);
     return done;
 }
 
-static bool print_pair(void *context, size_t index, void *result)
+/* The report begins with the first result, so that it is not printed if every pair fails. */
+static bool report_pair(void *context, size_t index, void *result)
 {
-    survey *run = context;
-    mi_report_pair(&run->report, index, result);
+    mi_run *run = context;
+    const pair_outcome *outcome = result;
+    run->plan.list.pairs[index] = outcome->pair;
+    run->plan.is_copy[index] = outcome->is_copy;
+    if (!run->report_begun)
+        run->format->begin(&run->report);
+    run->report_begun = true;
+    if (outcome->is_copy || outcome->pair.kind != RIDGEZ_PAIR_MATES)
+        return true;
+    mi_pair_result shown;
+    if (!mi_pair_result_of(&run->plan, index, run->report.force, &shown))
+        return false;
+    run->format->pair(&run->report, &shown);
     return true;
 }
 
-static bool plan_pairs(survey *run, operands paths)
+static void check_grouping(const collection *set, const mi_row *fingers)
+{
+    grouping_check check = {0};
+    for (size_t i = 0; i < set->finger_count; i++)
+        grouping_check_add(&check, fingers[i].whole_pairs, fingers[i].whole_aligned_pairs);
+    grouping_check_warn(&check);
+}
+
+static bool end_report(mi_run *run)
+{
+    const collection *set = run->report.set;
+    mi_summary summary;
+    bool done = mi_summarize(&run->plan, set, run->report.force, &summary);
+    if (done)
+        run->format->end(&run->report, &summary);
+    if (done && set)
+        check_grouping(set, summary.fingers);
+    mi_summary_free(&summary);
+    return done;
+}
+
+static bool plan_pairs(mi_run *run, operands paths)
 {
     const image_settings *settings = &run->coding.images;
     if (run->by_finger) {
         run->report.set = &run->set;
-        const double identity[] = {1, 0, 0, 0, 1, 0};
-        return check_status(NULL, ridgez_alignment_from_matrix(identity, &run->identity)) &&
-               collection_list(paths, &run->set) && collection_check_fingers(&run->set) &&
+        return collection_list(paths, &run->set) && collection_check_fingers(&run->set) &&
                plan_by_finger(&run->plan, &run->set, settings, run->report.seed);
     }
     if (run->list_path)
@@ -158,27 +198,25 @@ static bool plan_pairs(survey *run, operands paths)
     return plan_listed_pairs(&run->plan, paths, settings);
 }
 
-static bool measure_pairs(survey *run)
+static bool measure_pairs(mi_run *run)
 {
-    run->report.results = calloc(run->plan.count + 1, sizeof *run->report.results);
-    if (!run->report.results)
-        return fail_status(NULL, RIDGEZ_ERROR_MEMORY);
-    bool done = coder_run(&run->coding, (job_list){.count = run->plan.count,
-                                                   .label = "measuring",
-                                                   .context = run,
-                                                   .result_size = sizeof(mi_sums),
-                                                   .work = measure_pair,
-                                                   .finish = print_pair});
-    done = mi_report_end(&run->report) && done;
-    free(run->report.results);
-    return done;
+    bool measured = coder_run(&run->coding, (job_list){.count = run->plan.list.count,
+                                                       .label = "measuring",
+                                                       .context = run,
+                                                       .result_size = sizeof(pair_outcome),
+                                                       .work = measure_pair,
+                                                       .finish = report_pair});
+    bool reported = !run->report_begun || end_report(run);
+    return measured && reported;
 }
 
-static void check_usage(const survey *run, operands paths)
+static void check_usage(const mi_run *run, operands paths)
 {
     if (run->by_finger && (run->list_path || !paths.count))
         usage_error("--by-finger takes folders or a manifest, and no --pairs");
-    if (!run->by_finger && (paths.count % 2 || (run->list_path != NULL) == (paths.count > 0)))
+    bool only_list = run->list_path && !paths.count;
+    bool only_paths = !run->list_path && paths.count && paths.count % 2 == 0;
+    if (!run->by_finger && !only_list && !only_paths)
         usage_error(
             "give prints in pairs, X then Y, a list with --pairs, or a folder with --by-finger");
     if (run->map_path && run->report.is_list)
@@ -188,11 +226,12 @@ static void check_usage(const survey *run, operands paths)
 
 int mi_command(int argc, char **argv)
 {
-    survey run = {.coding.images.strip = true,
+    mi_run run = {.coding.images.strip = true,
                   .report = {.coding = &run.coding, .plan = &run.plan, .seed = 1}};
     coder *coding = &run.coding;
+    bool as_json = false;
     const option table[] = {
-        OPTION_JSON(&run.report.as_json),
+        OPTION_JSON(&as_json),
         OPTION_FLAG(0, "by-finger", &run.by_finger,
                     "take folders or a manifest, pair the impressions of\neach finger, and give "
                     "95% intervals and controls"),
@@ -216,9 +255,11 @@ int mi_command(int argc, char **argv)
     };
     operands paths = options_parse(argc, argv, table, 0, ANY_NUMBER);
     run.report.is_list = run.by_finger || paths.count != 2;
+    run.format = as_json ? &mi_json_format : &mi_table_format;
     check_usage(&run, paths);
-    bool done = (!run.map_path || prepare_picture(run.map_path, paths.names, &run.map_rules)) &&
-                coder_open(coding) && plan_pairs(&run, paths) && measure_pairs(&run);
+    if (run.map_path && !prepare_picture(run.map_path, paths.names, &run.map_rules))
+        return EXIT_FAILURE;
+    bool done = coder_open(coding) && plan_pairs(&run, paths) && measure_pairs(&run);
     plan_free(&run.plan);
     collection_free(&run.set);
     path_list_free(&run.list);

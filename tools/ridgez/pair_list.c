@@ -1,4 +1,5 @@
-/* A list of pairs of paths, as typed or as a spreadsheet saves it. */
+/* Reads a list of pairs of paths, as someone typed it or as a spreadsheet saved it. Such a list has
+ * no fixed form, so the reader looks at which fields name files that exist. */
 #include "tools/ridgez/pair_list.h"
 
 #include "tools/common/csv.h"
@@ -8,10 +9,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* Where X and Y stand in a row. */
 typedef struct {
-    size_t at[2];
+    size_t x, y; /* the columns of the two paths in a row */
 } columns;
+
+#define NO_COLUMN SIZE_MAX
 
 static bool is_file(const char *path)
 {
@@ -24,105 +26,131 @@ static bool is_filled(const char *field)
     return *field;
 }
 
-static bool is_path(const char *field)
+static bool looks_like_path(const char *field)
 {
     return strpbrk(field, "./") || is_file(field);
 }
 
-/* Counts the fields that pass the test, and notes the first two. */
+/* Counts the fields that pass the test, and notes the columns of the first two. */
 static size_t find_fields(const csv_table *table, const csv_row *row, bool (*test)(const char *),
                           columns *found)
 {
     size_t count = 0;
-    for (size_t i = 0; i < row->count; i++)
-        if (test(csv_field(table, row, i)) && count++ < 2)
-            found->at[count - 1] = i;
+    for (size_t i = 0; i < row->count; i++) {
+        if (!test(csv_field(table, row, i)))
+            continue;
+        if (count == 0)
+            found->x = i;
+        else if (count == 1)
+            found->y = i;
+        count++;
+    }
     return count;
 }
 
-static bool read_header(const csv_table *table, const csv_row *row, columns *found)
+/* A header has the fields x and y, unless both of those are the names of files. */
+static bool read_header(const csv_table *table, const csv_row *row, columns *header)
 {
-    columns named = {{SIZE_MAX, SIZE_MAX}};
+    columns named = {NO_COLUMN, NO_COLUMN};
     for (size_t i = 0; i < row->count; i++) {
         int side = choice_index("x|y", csv_field(table, row, i));
-        if (side >= 0)
-            named.at[side] = i;
+        if (side == 0)
+            named.x = i;
+        else if (side == 1)
+            named.y = i;
     }
-    if (row->commented || named.at[0] == SIZE_MAX || named.at[1] == SIZE_MAX ||
-        (is_file(csv_field(table, row, named.at[0])) &&
-         is_file(csv_field(table, row, named.at[1]))))
+    if (row->commented || named.x == NO_COLUMN || named.y == NO_COLUMN)
         return false;
-    *found = named;
+    if (is_file(csv_field(table, row, named.x)) && is_file(csv_field(table, row, named.y)))
+        return false;
+    *header = named;
     return true;
 }
 
-/* Among more than two fields, the pair is the two that name files. If a file is missing it is the
- * first two, unless blanks part them, which a path may hold too. */
+/* Among more than two fields, the pair is the two that name files. If fewer do, a file is missing,
+ * and the first two fields are taken. That guess is not made where blanks separate the fields,
+ * since a path may contain blanks too. */
 static bool guess_columns(const csv_table *table, const csv_row *row, columns *found)
 {
     size_t filled = find_fields(table, row, is_filled, found);
     if (filled <= 2)
         return filled == 2;
     columns files;
-    size_t count = find_fields(table, row, is_file, &files);
-    if (count == 2)
+    size_t file_count = find_fields(table, row, is_file, &files);
+    if (file_count == 2) {
         *found = files;
-    return count == 2 || (count < 2 && row->separator != ' ');
+        return true;
+    }
+    return file_count < 2 && row->separator != ' ';
 }
 
-/* `named` is from the header above, if there is one. Blanks part a line too loosely for it to give
- * more than the order. */
-static bool find_pair(const csv_table *table, const csv_row *row, const columns *named,
+/* `header` is NULL if none came before. Where blanks separate the fields, their columns are not
+ * reliable, so the header only tells whether X or Y comes first. */
+static bool find_pair(const csv_table *table, const csv_row *row, const columns *header,
                       columns *found)
 {
-    if (named && row->count > 2 && row->separator != ' ') {
-        *found = *named;
-        return *csv_field(table, row, found->at[0]) && *csv_field(table, row, found->at[1]);
+    if (header && row->count > 2 && row->separator != ' ') {
+        *found = *header;
+        return is_filled(csv_field(table, row, found->x)) &&
+               is_filled(csv_field(table, row, found->y));
     }
     if (!guess_columns(table, row, found))
         return false;
-    if (named && named->at[0] > named->at[1])
-        *found = (columns){{found->at[1], found->at[0]}};
+    if (header && header->x > header->y)
+        *found = (columns){.x = found->y, .y = found->x};
     return true;
 }
 
 static bool is_title(const csv_table *table, const csv_row *row)
 {
     columns unused;
-    return !find_fields(table, row, is_file, &unused) &&
-           find_fields(table, row, is_path, &unused) < 2;
+    return find_fields(table, row, is_file, &unused) == 0 &&
+           find_fields(table, row, looks_like_path, &unused) < 2;
 }
 
-static bool refuse_row(const csv_table *table, const csv_row *row, const columns *named)
+/* A list that was copied from Markdown may still have its fences. */
+static bool is_fence(const csv_table *table, const csv_row *row)
 {
-    for (int side = 0; named && side < 2; side++)
-        if (!*csv_field(table, row, named->at[side]))
-            return fail(table->name, "line %zu: the column '%c' is empty", row->line, "xy"[side]);
+    static const char fence[] = "```";
+    return strncmp(csv_field(table, row, 0), fence, strlen(fence)) == 0;
+}
+
+static bool refuse_row(const csv_table *table, const csv_row *row, const columns *header)
+{
+    if (header && !is_filled(csv_field(table, row, header->x)))
+        return fail(table->name, "line %zu: the column 'x' is empty", row->line);
+    if (header && !is_filled(csv_field(table, row, header->y)))
+        return fail(table->name, "line %zu: the column 'y' is empty", row->line);
     return fail(table->name,
-                "line %zu is not two paths; part them with a tab or quote them, and "
-                "among other columns head them x and y",
+                "line %zu is not two paths; put a tab between them or quote them. If there are "
+                "other columns, add a header that names these two x and y",
                 row->line);
 }
 
 static bool add_pairs(const csv_table *table, operands *paths)
 {
-    columns header, pair;
-    const columns *named = NULL;
+    columns named;
+    const columns *header = NULL;
     for (size_t number = 0; number < table->count; number++) {
         const csv_row *row = &table->rows[number];
-        if (read_header(table, row, &header)) {
-            named = &header;
+        if (read_header(table, row, &named)) {
+            header = &named;
             continue;
         }
-        bool fence = strncmp(csv_field(table, row, 0), "```", 3) == 0;
-        if (row->commented || fence || (!named && !paths->count && is_title(table, row)))
+        if (row->commented || is_fence(table, row))
             continue;
-        if (!find_pair(table, row, named, &pair))
-            return refuse_row(table, row, named);
-        for (int i = 0; i < 2; i++)
-            paths->names[paths->count++] = table->fields[row->first + pair.at[i]];
+        bool at_top = !header && !paths->count;
+        if (at_top && is_title(table, row))
+            continue;
+        columns pair = {0};
+        if (!find_pair(table, row, header, &pair))
+            return refuse_row(table, row, header);
+        paths->names[paths->count++] = table->fields[row->first + pair.x];
+        paths->names[paths->count++] = table->fields[row->first + pair.y];
     }
-    return paths->count || fail(table->name, "lists no pairs");
+    if (!paths->count)
+        return fail(table->name, "lists no pairs");
+    return true;
 }
 
 bool pair_list_read(const char *file, path_list *list)
@@ -134,7 +162,7 @@ bool pair_list_read(const char *file, path_list *list)
     list->paths.names = (char **)calloc(2 * table.count + 1, sizeof *list->paths.names);
     bool good = list->paths.names ? add_pairs(&table, &list->paths)
                                   : fail_status(NULL, RIDGEZ_ERROR_MEMORY);
-    list->text = table.text;
+    list->text = table.text; /* the paths point into it */
     table.text = NULL;
     csv_free(&table);
     if (!good)

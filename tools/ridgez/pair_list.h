@@ -4,9 +4,9 @@
 
 #include "tools/common/path_list.h"
 
-/* The paths come as X, Y, X, Y and so on. The list is CSV, or parted by blanks, and may have other
- * columns. A header may name the columns x and y; without one, X comes first. Titles, and comments
- * after #, are skipped. */
+/* Gives the paths as X, Y, X, Y and so on. The file is CSV or separated by blanks, and may have
+ * other columns. A header may name the columns x and y; without one, X comes first. Titles, and
+ * lines that begin with #, are skipped. */
 bool pair_list_read(const char *file, path_list *list);
 
 #endif

@@ -1,7 +1,7 @@
 /* Figures from samples, with 95% intervals over fingers. */
 #include "tools/lab/study/quantity.h"
 
-#include "tools/common/interval.h"
+#include <ridgez.h>
 
 #include <math.h>
 #include <stdlib.h>
@@ -75,7 +75,8 @@ static reading jackknife(const quantity *sum, const totals *fingers, size_t coun
         add_totals(&rest, fingers + i, -1);
         without[i] = evaluate(sum, &rest);
     }
-    interval range = interval_by_jackknife(evaluate(sum, &all), without, count, non_negative);
+    ridgez_interval range;
+    ridgez_interval_by_jackknife(evaluate(sum, &all), without, count, non_negative, &range);
     return (reading){range.value, range.low, range.high, all.pixels[0]};
 }
 

@@ -1,8 +1,7 @@
 /* Intervals over fingers: known answers, and their coverage by simulation. */
-#include "tools/common/interval.h"
-
 #include "lib/base/integer.h"
 #include "lib/base/random.h"
+#include <ridgez.h>
 
 #include <criterion/criterion.h>
 #include <math.h>
@@ -12,11 +11,30 @@ enum {
     MOST_FINGERS = 40
 };
 
+/* One finger's share of a rate. */
+typedef struct {
+    double numerator, denominator;
+} ratio_part;
+
+static ridgez_interval interval_of_ratio(const ratio_part *fingers, size_t count)
+{
+    double numerators[MOST_FINGERS] = {0};
+    double denominators[MOST_FINGERS] = {0};
+    for (size_t i = 0; i < count; i++) {
+        numerators[i] = fingers[i].numerator;
+        denominators[i] = fingers[i].denominator;
+    }
+    ridgez_interval interval;
+    if (ridgez_interval_of_ratio(numerators, denominators, count, &interval))
+        cr_assert_fail();
+    return interval;
+}
+
 /* With equal weights the jackknife gives the textbook standard error of a mean. */
 Test(interval, is_students_for_a_mean)
 {
     const ratio_part parts[] = {{-2, 1}, {-1, 1}, {0, 1}, {7, 0}, {1, 1}, {2, 1}, {0, 1}};
-    interval five = interval_of_ratio(parts, 6), six = interval_of_ratio(parts, 7);
+    ridgez_interval five = interval_of_ratio(parts, 6), six = interval_of_ratio(parts, 7);
     cr_expect_float_eq(five.low, -2.776 * sqrt(2.5 / 5), 1e-3);
     cr_expect_float_eq(five.high, -five.low, 1e-12);
     cr_expect_float_eq(six.high, 2.571 * sqrt(2.0 / 6), 1e-3);
@@ -26,10 +44,49 @@ Test(interval, needs_two_fingers)
 {
     const ratio_part parts[] = {{0, 0}, {3, 10}, {6, 20}};
     cr_expect(isnan(interval_of_ratio(parts, 1).value));
-    interval one = interval_of_ratio(parts, 2), two = interval_of_ratio(parts, 3);
+    ridgez_interval one = interval_of_ratio(parts, 2), two = interval_of_ratio(parts, 3);
     cr_expect(one.value == 0.3 && isnan(one.low) && isnan(one.high));
     cr_expect_float_eq(two.low, 0.3, 1e-12);
     cr_expect_float_eq(two.high, 0.3, 1e-12);
+}
+
+/* The mean of 1, 2 and 6 is 3, and its standard error is the root of 7/3. */
+Test(interval, takes_any_figure_with_each_finger_left_out)
+{
+    const double left_out[] = {4, 3.5, 1.5};
+    const double margin = 4.3027 * sqrt(7.0 / 3);
+    ridgez_interval found;
+    cr_assert(!ridgez_interval_by_jackknife(3, left_out, 3, false, &found));
+    cr_expect_float_eq(found.low, 3 - margin, 1e-9);
+    cr_expect_float_eq(found.high, 3 + margin, 1e-9);
+    cr_assert(!ridgez_interval_by_jackknife(3, left_out, 3, true, &found));
+    cr_expect(found.value == 3 && found.low == 0);
+    cr_expect_float_eq(found.high, 3 + 2 * margin, 1e-9);
+}
+
+static void expect_refused(const double *numerators, const double *denominators)
+{
+    ridgez_interval found = {0};
+    cr_expect_eq(ridgez_interval_of_ratio(numerators, denominators, 2, &found),
+                 RIDGEZ_ERROR_ARGUMENT);
+    cr_expect(isnan(found.value) && isnan(found.low) && isnan(found.high));
+}
+
+Test(interval, refuses_bad_arguments)
+{
+    const double good[] = {1, 2};
+    expect_refused(NULL, good);
+    expect_refused(good, NULL);
+    expect_refused(good, (double[]){1, -1});
+    expect_refused(good, (double[]){1, INFINITY});
+    expect_refused((double[]){1, NAN}, good);
+    cr_expect_eq(ridgez_interval_of_ratio(good, good, 2, NULL), RIDGEZ_ERROR_ARGUMENT);
+    cr_expect_eq(ridgez_interval_by_jackknife(1, good, 2, false, NULL), RIDGEZ_ERROR_ARGUMENT);
+
+    ridgez_interval found = {0};
+    cr_expect_eq(ridgez_interval_by_jackknife(1, NULL, 2, false, &found), RIDGEZ_ERROR_ARGUMENT);
+    cr_expect(isnan(found.value));
+    cr_expect(!ridgez_interval_of_ratio(NULL, NULL, 0, &found) && isnan(found.value));
 }
 
 static double uniform(rdz_random *random)
@@ -75,7 +132,7 @@ Test(interval, covers_the_truth_from_five_fingers_up)
                 ratio_part fingers[MOST_FINGERS];
                 for (size_t i = 0; i < count; i++)
                     fingers[i] = draw_finger(kind, &random);
-                interval range = interval_of_ratio(fingers, count);
+                ridgez_interval range = interval_of_ratio(fingers, count);
                 covered += range.low <= TRUTHS[kind] && TRUTHS[kind] <= range.high;
             }
             double share = (double)covered / (double)trials;
