@@ -27,6 +27,10 @@ prints_are_coded_and_measured() {
     passes prints
 }
 
+figures_by_finger_are_the_programs() {
+    passes by_finger
+}
+
 arrays_mean_what_files_do() {
     passes arrays
 }
@@ -49,6 +53,6 @@ pillow_opens_streams() {
     passes pillow
 }
 
-run_tests the_structures_match_the_headers prints_are_coded_and_measured arrays_mean_what_files_do \
-    archives_are_read_and_changed an_interrupt_stops_a_call a_training_print_gives_no_bound \
-    pillow_opens_streams
+run_tests the_structures_match_the_headers prints_are_coded_and_measured \
+    figures_by_finger_are_the_programs arrays_mean_what_files_do archives_are_read_and_changed \
+    an_interrupt_stops_a_call a_training_print_gives_no_bound pillow_opens_streams

@@ -20,7 +20,8 @@ def claims():
                 yield f"sizeof(({c_name} *)0)->{member} == {ctypes.sizeof(kind)}"
     for value, name in enumerate(_library.STATUSES[1:], 1):
         yield f"RIDGEZ_ERROR_{name} == {value}"
-    for name in "FORMAT_UNKNOWN", "NOT_RECOGNISED", "NOT_RECORDED", "RECOGNISED":
+    for name in ("FORMAT_UNKNOWN", "NOT_RECOGNISED", "NOT_RECORDED", "RECOGNISED", "PAIR_MATES",
+                 "PAIR_CONTROL", "PAIR_CONTROL_AT_IDENTITY"):
         yield f"RIDGEZ_{name} == {getattr(_structs, name)}"
     yield f"RIDGEZ_MAX_SIDE == {_pages.MAX_SIDE}"
     yield f"RIDGEZ_DEFAULT_MAX_PIXELS == {_pages.DEFAULT_MAX_PIXELS}"

@@ -9,6 +9,8 @@ during it. ridgez(3) has the details.
 from importlib.util import find_spec
 
 from ._archive import Archive, add, pack, remove
+from ._by_finger import (EntropyByFinger, Interval, MiByFinger, Pair, PooledEntropy, PooledMi,
+                         entropy_by_finger, interval_of_ratio, mi_by_finger)
 from ._codec import compress, compress_file, decompress, decompress_file, read, read_pages
 from ._grey import Grey
 from ._library import ArgumentError, Error, version
@@ -16,9 +18,11 @@ from ._measures import Entropy, MutualInformation, entropy, mi
 from ._prints import Alignment, Print, align, binarize, finger_area
 
 __all__ = [
-    "Alignment", "Archive", "ArgumentError", "Entropy", "Error", "Grey", "MutualInformation",
-    "Print", "add", "align", "binarize", "compress", "compress_file", "decompress",
-    "decompress_file", "entropy", "finger_area", "mi", "pack", "read", "read_pages", "remove",
+    "Alignment", "Archive", "ArgumentError", "Entropy", "EntropyByFinger", "Error", "Grey",
+    "Interval", "MiByFinger", "MutualInformation", "Pair", "PooledEntropy", "PooledMi", "Print",
+    "add", "align", "binarize", "compress", "compress_file", "decompress", "decompress_file",
+    "entropy", "entropy_by_finger", "finger_area", "interval_of_ratio", "mi", "mi_by_finger",
+    "pack", "read", "read_pages", "remove",
 ]
 __version__ = version()
 

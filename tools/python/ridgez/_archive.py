@@ -49,7 +49,7 @@ class Archive(Mapping[str, Pixels]):
         return handle
 
     def _require_whole(self, handle: Handle) -> None:
-        """A name that is not there must not pass for one that never was."""
+        """Raises if damage may have hidden entries, so that a lost name does not seem absent."""
         if library.ridgez_archive_get_health(handle) == _structs.INCOMPLETE:
             raise Error(f"{self._path}: entries may be missing; see ridgez test", "INCOMPLETE")
 

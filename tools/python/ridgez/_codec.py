@@ -26,7 +26,7 @@ def level_of(level: str) -> int:
 
 
 def bytes_of(data: Bytes) -> bytes:
-    """Unlike bytes(), it takes no number."""
+    """Unlike bytes(), this refuses an int, which that would turn into so many zeros."""
     return data if isinstance(data, bytes) else memoryview(data).tobytes()
 
 
@@ -37,14 +37,16 @@ def _load_model(path: FilePath) -> Handle:
 
 def options_for(call: Call, level: str = "default", given: Optional[PrintLike] = None,
                 model: Models = None, pose: Optional[PoseLike] = None) -> _structs.Options:
-    """Options that keep alive all that they point to."""
+    """Makes the library's options. They keep alive everything that they point to."""
     options = _structs.Options(level=level_of(level), cache=_cache.pointer, monitor=call.monitor())
-    paths = [model] if isinstance(model, (str, os.PathLike)) else model or []
-    models = [_load_model(path) for path in paths]
+    if isinstance(model, (str, os.PathLike)):
+        model = [model]
+    models = [_load_model(path) for path in model or []]
     options.models_by_is_channel = {library.ridgez_model_is_channel(each): each for each in models}
     if len(options.models_by_is_channel) < len(models):
         raise ValueError("give at most one plain model and one channel")
-    options.model, options.second_model, *_ = [each.pointer for each in models] + [None, None]
+    for member, each in zip(("model", "second_model"), models):
+        setattr(options, member, each.pointer)
     if given is not None:
         options.given_page = ctypes.pointer(picture_of(given).page)
         options.given_print = analysis_of(given)
@@ -58,7 +60,8 @@ def compress(x: PrintLike, level: str = "default", given: Optional[PrintLike] = 
              ppi: Optional[float] = None) -> bytes:
     """Codes a print at the level "fast", "default" or "best".
 
-    The stream needs `given`, another impression, only if that aligns and saves bytes.
+    `given` is a reference: another impression of the finger. The stream uses it only if it aligns
+    and saves bytes, and then decompress needs it too.
     """
     call = Call()
     options = options_for(call, level, given, model, pose)
@@ -68,7 +71,7 @@ def compress(x: PrintLike, level: str = "default", given: Optional[PrintLike] = 
         return bytes_in(stream)
 
 
-def _other_forms(given: Optional[PrintLike]) -> Iterator[_structs.Image]:
+def _grey_forms(given: Optional[PrintLike]) -> Iterator[_structs.Image]:
     if given is not None:
         yield from picture_of(given).grey_pages()
 
@@ -82,12 +85,12 @@ def _decode(function: str, stream: Bytes, given: Optional[PrintLike], model: Mod
     """
     call, data = Call(), bytes_of(stream)
     options = options_for(call, given=given, model=model)
-    other_forms = _other_forms(given)
+    grey_forms = _grey_forms(given)
     while True:
         try:
             return call(function, data, len(data), options, result)
         except Error as error:
-            reference = next(other_forms, None) if error.status == "WRONG_REFERENCE" else None
+            reference = next(grey_forms, None) if error.status == "WRONG_REFERENCE" else None
             if reference is None:
                 raise
             options.given_page = ctypes.pointer(reference)
@@ -145,9 +148,9 @@ def read_pages(path: FilePath, *, raw: Optional[tuple[int, int]] = None) -> list
 
 def read(path: FilePath, *, page: Optional[int] = None,
          raw: Optional[tuple[int, int]] = None) -> Pixels:
-    """The image of a file. One of two values is bi-level, and its darker value is ink.
+    """The image of a file. If it has only two values it is bi-level, and the darker one is ink.
 
-    `page` picks one of several, counted from 0, whether or not the others can be read.
+    `page` picks one of several images, counted from 0, whether or not the others can be read.
     """
     call, data = Call(os.fspath(path)), Path(path).read_bytes()
     if page is None or _is_stream(data, raw):

@@ -15,13 +15,14 @@ from ._cancel import Canceller
 # `make install` leaves a relative link here, so the module works under any prefix.
 library = ctypes.CDLL(str(Path(__file__).with_name("libridgez").resolve()), use_errno=True)
 library.ridgez_version.restype = library.ridgez_status_text.restype = ctypes.c_char_p
-for _name in "model_is_channel", "resolution_ppi":
+for _name in "model_is_channel", "resolution_ppi", "same_pixels":
     getattr(library, "ridgez_" + _name).restype = ctypes.c_bool
 
 Output = TypeVar("Output", bound=ctypes.Structure)
 _FREE: dict[type, Any] = {_structs.Buffer: library.ridgez_buffer_free,
                           _structs.Image: library.ridgez_image_free,
-                          _structs.ImageList: library.ridgez_image_list_free}
+                          _structs.ImageList: library.ridgez_image_list_free,
+                          _structs.PairList: library.ridgez_pair_list_free}
 
 # The values of ridgez_status, in order.
 STATUSES = """OK MEMORY ARGUMENT IO FORMAT DAMAGED UNSUPPORTED LIMIT NOT_BILEVEL NEED_MODEL
@@ -129,7 +130,7 @@ def bytes_in(buffer: _structs.Buffer) -> bytes:
 
 
 def choice(what: str, word: str, words: str) -> int:
-    """The value in an enumeration whose names are these words."""
+    """The value of `word` in a C enumeration whose names, in order, are `words`."""
     if word not in words.split():
         raise ValueError(f"{what} must be one of {', '.join(words.split())}, not {word!r}")
     return words.split().index(word)

@@ -1,4 +1,4 @@
-"""Between arrays and the library's pages."""
+"""Converts between NumPy arrays and the library's pages."""
 
 import ctypes
 import weakref
@@ -17,21 +17,26 @@ MAX_SIDE = 65535
 DEFAULT_MAX_PIXELS = 256 << 20
 MAX_DEPTH = 16
 INCH = 1
+MAX_PPI = 100000
 PPI_DENOMINATOR = 10000
+
+
+def check_ppi(ppi: float) -> None:
+    if not 1 <= ppi <= MAX_PPI:
+        raise ValueError(f"ppi must be from 1 to {MAX_PPI}, not {ppi}")
 
 
 def resolution_of(ppi: Optional[float]) -> _structs.Resolution:
     if ppi is None:
         return _structs.Resolution()
-    if not 1 <= ppi <= 100000:
-        raise ValueError(f"ppi must be from 1 to 100000, not {ppi}")
+    check_ppi(ppi)
     denominator = 1 if ppi == int(ppi) else PPI_DENOMINATOR
     ratio = _structs.Ratio(round(ppi * denominator), denominator)
     return _structs.Resolution(INCH, ratio, ratio)
 
 
 def _checked(pixels: ArrayLike) -> Pixels:
-    """Refuses what is no print before anything is copied: a huge array may be a small view."""
+    """Refuses an array that is not a print. This comes before any copy, which could be huge."""
     if hasattr(pixels, "getbands") and getattr(pixels, "mode") in ("1", "P"):
         raise TypeError("as an array, this Pillow image has True for paper, or palette indexes; "
                         "use ridgez.read, or ~numpy.asarray(image) for mode 1")
@@ -117,14 +122,19 @@ class Picture:
         else:
             self.page = _page_of_greys(plain, self._maxval)
 
+    def page_at(self, ppi: Optional[float]) -> _structs.Image:
+        """The page with this resolution, or with none."""
+        page = _borrow(self.page)
+        page.resolution = resolution_of(ppi)
+        return page
+
     def page_to_store(self, ppi: Optional[float] = None) -> _structs.Image:
         """A page that array_of turns back into the array.
 
-        Plain black and white need no palette, but here it tells an array of 0 and 255 from one
-        of bool.
+        A black and white page needs no palette. It gets one here all the same, so that an array
+        of 0 and 255 does not come back as bool.
         """
-        page, white = _borrow(self.page), self._maxval
-        page.resolution = resolution_of(ppi)
+        page, white = self.page_at(ppi), self._maxval
         if white and page.kind == _structs.BILEVEL and not page.palette.maxval:
             page.palette = _structs.Palette(white, (white, white, white, white), (0, 0, 0, white))
         return page

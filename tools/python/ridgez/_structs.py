@@ -10,6 +10,7 @@ FORMAT_UNKNOWN = 0
 MAX_NAME = 4095
 SOUND, MENDED, INCOMPLETE = range(3)
 NOT_RECOGNISED, NOT_RECORDED, RECOGNISED = range(3)
+PAIR_MATES, PAIR_CONTROL, PAIR_CONTROL_AT_IDENTITY = range(3)
 PROGRESS = CFUNCTYPE(c_bool, c_void_p, c_void_p, c_uint64, c_uint64)
 MESSAGE = CFUNCTYPE(None, c_void_p, c_int, c_char_p)
 SINK = CFUNCTYPE(c_bool, c_void_p, c_void_p, c_size_t)
@@ -105,8 +106,8 @@ class Options(Structure):
         ("given_page", POINTER(Image)), *_of(c_void_p, "second_model cache"),
         ("monitor", POINTER(Monitor)), *_of(c_void_p, "print given_print"),
         ("alignment", POINTER(Alignment)), *_of(c_bool, "force strict"),
-        *_of(c_uint32, "raw_width raw_height"), ("resolution", Resolution), ("pattern", c_void_p),
-        ("binarizer", Binarizer), *_reserved(11)]
+        *_of(c_uint32, "raw_width raw_height"), ("resolution", Resolution),
+        ("reserved_pointer", c_void_p), ("binarizer", Binarizer), *_reserved(11)]
 
 
 class Cost(Structure):
@@ -125,6 +126,37 @@ class MiDetails(Structure):
     _fields_ = [*_of(c_void_p, "costs_alone costs_given stream_alone stream_given"), *_reserved(4)]
 
 
+class Interval(Structure):
+    _fields_ = [*_of(c_double, "value low high"), *_reserved(2)]
+
+
+class Finger(Structure):
+    _fields_ = [*_of(c_size_t, "impressions sensor"), *_reserved(2)]
+
+
+class Pair(Structure):
+    _fields_ = [*_of(c_size_t, "x y finger"), ("kind", c_int), ("measured", c_bool),
+                *_of(Mi, "mi forced"), ("pixels_per_mm2", c_double), *_reserved(4)]
+
+
+class PairList(Structure):
+    _fields_ = [("pairs", POINTER(Pair)), ("count", c_size_t)]
+
+
+class MiRates(Structure):
+    _fields_ = _of(Interval, "h_x h_x_given_y mi")
+
+
+class MiPool(Structure):
+    _fields_ = [*_of(c_uint64, "pairs aligned_pairs bytes_alone bytes_given overlap_pixels"),
+                *_of(c_double, "bits_alone bits_given warp_bits overlap_mm2"),
+                *_of(MiRates, "per_pixel per_mm2"), ("mi_above_control", c_double), *_reserved(8)]
+
+
+class MiPools(Structure):
+    _fields_ = [*_of(MiPool, "aligned_mates all_mates control control_at_identity"), *_reserved(8)]
+
+
 class Entry(Structure):
     _fields_ = [("name", c_char_p), ("position", c_uint64), *_of(c_uint32, "hash reserved")]
 
@@ -139,7 +171,8 @@ class EntryInfo(Structure):
         ("attributes", Attributes), *_of(c_uint32, "width height pages"), ("format", c_int),
         ("resolution", Resolution), ("model", c_char_p), ("bytes", c_uint64), ("depth", c_uint),
         ("copy", c_bool), ("reference", c_char * (MAX_NAME + 1)), *_of(c_int, "content kind"),
-        ("file_size", c_uint64), *_of(c_bool, "binarized sensor corrected link"), *_reserved(8)]
+        ("file_size", c_uint64), *_of(c_bool, "binarized sensor corrected link has_level"),
+        ("reserved_bytes", c_uint8 * 3), ("level", c_int), *_reserved(7)]
 
 
 class ArchiveOptions(Structure):

@@ -1,0 +1,346 @@
+"""Entropy and mutual information of a collection, with 95% intervals over its fingers.
+
+The figures, and their names, are those of `ridgez entropy --by-finger --json` and of
+`ridgez mi --by-finger --json`. A figure that was not measured is None.
+"""
+
+import ctypes
+import functools
+import math
+import operator
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Optional, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _structs
+from ._codec import Models, options_for
+from ._grey import unmasked
+from ._library import Call, library, output
+from ._measures import IS_BOUND, PairFigures, entropy, mi_figures, recognition_of
+from ._pages import check_ppi
+from ._prints import Print, PrintLike, analysis_of, picture_of
+
+Fingers = Mapping[Any, Sequence[PrintLike]]
+PrintName = tuple[Any, int]  # a finger, and the index of one of its impressions
+Intervals = dict[str, Optional[tuple[float, float]]]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+ASSUMED_PPI = 500
+MM_PER_INCH = 25.4
+MAX_SEED = 2 ** 32 - 1
+# Pairs come finger by finger, so a print's analysis is needed again soon or seldom.
+ANALYSES_KEPT = 64
+PAIR_KINDS = {_structs.PAIR_MATES: "mates", _structs.PAIR_CONTROL: "control",
+              _structs.PAIR_CONTROL_AT_IDENTITY: "control_at_identity"}
+
+
+class Interval(NamedTuple):
+    """A figure and the ends of its 95% interval, which need at least two fingers."""
+
+    value: Optional[float]
+    low: Optional[float]
+    high: Optional[float]
+
+
+@dataclass(frozen=True)
+class PooledEntropy:
+    """The streams of many prints together. `intervals` has (low, high) for each rate, by name."""
+
+    prints: int
+    bytes: int
+    pixels: int
+    finger_pixels: int
+    bits_per_pixel: float
+    bits_per_finger_pixel: Optional[float]
+    bits_per_mm2: Optional[float]
+    ideal_bits_per_pixel: float
+    intervals: Intervals
+    seen_in_training: bool
+    is_bound: Optional[bool]  # as in Entropy
+
+
+@dataclass(frozen=True)
+class EntropyByFinger:
+    total: PooledEntropy
+    fingers: dict[Any, PooledEntropy] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Pair(PairFigures):
+    """A print x given y. Each is named by its finger and its index among that finger's prints.
+
+    `kind` is "mates", "control" or "control_at_identity". The figures of mates are those of mi(),
+    and the figures of a control are those of mi() with `force`.
+    """
+
+    kind: str
+    x: PrintName
+    y: PrintName
+
+
+@dataclass(frozen=True)
+class PooledMi:
+    """Many pairs together, as their total bits over their total overlap. None is clamped at 0.
+
+    `intervals` has (low, high) for each rate, by name.
+    """
+
+    pairs: int
+    aligned_pairs: int
+    bytes_alone: int
+    bytes_given: int
+    overlap_pixels: int
+    h_x: Optional[float]
+    h_x_given_y: Optional[float]
+    mi: Optional[float]
+    h_x_per_mm2: Optional[float]
+    h_x_given_y_per_mm2: Optional[float]
+    mi_per_mm2: Optional[float]
+    mi_above_control: Optional[float]  # for mates: mi less the higher control, if that is above 0
+    intervals: Intervals
+
+
+@dataclass(frozen=True)
+class MiByFinger:
+    """The mates that align are those that share most, so report `all_pairs` beside `total`."""
+
+    total: PooledMi  # the mates that aligned
+    all_pairs: PooledMi  # all mates, each at its best pose however poor
+    control: PooledMi  # different fingers, at the best pose found
+    control_at_identity: PooledMi  # the same with y not moved, which shows a sensor's pattern
+    seen_in_training: bool
+    is_bound: Optional[bool]  # as in MutualInformation
+    fingers: dict[Any, PooledMi] = field(repr=False)  # `total` for each finger
+    pairs: list[Pair] = field(repr=False)
+    identical_pairs: list[tuple[PrintName, PrintName]] = field(repr=False)  # they were left out
+
+
+def _or_none(number: float) -> Optional[float]:
+    return None if math.isnan(number) else number
+
+
+def _interval(found: _structs.Interval) -> Interval:
+    return Interval(_or_none(found.value), _or_none(found.low), _or_none(found.high))
+
+
+def interval_of_ratio(numerators: ArrayLike, denominators: ArrayLike) -> Interval:
+    """The sum of the numerators over that of the denominators, given one of each for each finger.
+
+    A finger whose denominator is 0 does not count.
+    """
+    above, below = (np.array(unmasked(each), np.float64) for each in (numerators, denominators))
+    if above.ndim != 1 or above.shape != below.shape:
+        raise ValueError("give one numerator and one denominator for each finger")
+    found = _structs.Interval()
+    Call()("interval_of_ratio", above.ctypes, below.ctypes, above.size, found)
+    return _interval(found)
+
+
+def _rate_fields(rates: Mapping[str, Interval]) -> dict[str, Any]:
+    """A field for each rate's value, and the field `intervals`."""
+    fields: dict[str, Any] = {name: rate.value for name, rate in rates.items()}
+    fields["intervals"] = {name: None if rate.low is None else (rate.low, rate.high)
+                           for name, rate in rates.items()}
+    return fields
+
+
+def _pixels_per_mm2(ppi: Optional[float]) -> float:
+    if ppi is None:
+        ppi = ASSUMED_PPI
+    check_ppi(ppi)
+    return float(ppi) ** 2 / MM_PER_INCH ** 2
+
+
+def _names_of_prints(fingers: Fingers) -> list[PrintName]:
+    """The prints in the order in which the library numbers them."""
+    if not isinstance(fingers, Mapping):
+        raise TypeError("give the prints as a dict, with a list of impressions for each finger")
+    if not fingers:
+        raise ValueError("there are no fingers")
+    for finger, prints in fingers.items():
+        if len(prints) == 0:
+            raise ValueError(f"finger {finger!r} has no impressions")
+    return [(finger, index) for finger, prints in fingers.items() for index in range(len(prints))]
+
+
+def _map_on_threads(function: Callable[[Item], Result], items: Iterable[Item],
+                    threads: Optional[int]) -> list[Result]:
+    """After an exception or Ctrl-C, the calls under way are finished and no more are begun."""
+    executor = ThreadPoolExecutor(library.ridgez_core_count() if threads is None else threads)
+    try:
+        return list(executor.map(function, items))
+    finally:
+        executor.shutdown(cancel_futures=True)
+
+
+class _PrintCost(NamedTuple):
+    """What is kept of an Entropy, whose costs of each pixel would fill the memory."""
+
+    bytes: int
+    pixels: int
+    finger_pixels: int
+    ideal_bits: float
+    is_bound: Optional[bool]
+
+
+def _bound_of_all(bounds: set[Optional[bool]]) -> Optional[bool]:
+    if False in bounds:
+        return False
+    return None if None in bounds else True
+
+
+def _pool_entropy(fingers: Sequence[Sequence[_PrintCost]], pixels_per_mm2: float) -> PooledEntropy:
+    def by_finger(name: str) -> Any:
+        return np.array([sum(getattr(cost, name) for cost in finger) for finger in fingers])
+
+    sizes = by_finger("bytes")
+    pixels = by_finger("pixels")
+    finger_pixels = by_finger("finger_pixels")
+    rates = {"bits_per_pixel": interval_of_ratio(8 * sizes, pixels),
+             "bits_per_finger_pixel": interval_of_ratio(8 * sizes, finger_pixels),
+             "bits_per_mm2": interval_of_ratio(8 * sizes, finger_pixels / pixels_per_mm2),
+             "ideal_bits_per_pixel": interval_of_ratio(by_finger("ideal_bits"), pixels)}
+    is_bound = _bound_of_all({cost.is_bound for finger in fingers for cost in finger})
+    return PooledEntropy(prints=sum(map(len, fingers)), bytes=int(sizes.sum()),
+                         pixels=int(pixels.sum()), finger_pixels=int(finger_pixels.sum()),
+                         seen_in_training=is_bound is False, is_bound=is_bound,
+                         **_rate_fields(rates))
+
+
+def entropy_by_finger(fingers: Fingers, level: str = "default", *, ppi: Optional[float] = None,
+                      model: Models = None, threads: Optional[int] = None) -> EntropyByFinger:
+    """Measures a collection, such as {"left thumb": [print, print], "right thumb": [print]}.
+
+    `ppi` is the program's --ppi: the streams hold that resolution, and the rate per square
+    millimetre uses it. Without it, 500 is assumed. By default, each core gets a thread.
+    """
+    def measure(name: PrintName) -> _PrintCost:
+        finger, index = name
+        found = entropy(fingers[finger][index], level, model=model, ppi=ppi)
+        return _PrintCost(found.bytes, found.pixels, found.finger_pixels, found.ideal_bits,
+                          found.is_bound)
+
+    pixels_per_mm2 = _pixels_per_mm2(ppi)
+    names = _names_of_prints(fingers)
+    costs: dict[Any, list[_PrintCost]] = {finger: [] for finger in fingers}
+    for (finger, _), cost in zip(names, _map_on_threads(measure, names, threads)):
+        costs[finger].append(cost)
+    return EntropyByFinger(
+        total=_pool_entropy(list(costs.values()), pixels_per_mm2),
+        fingers={finger: _pool_entropy([own], pixels_per_mm2) for finger, own in costs.items()})
+
+
+def _describe_fingers(fingers: Fingers, sensors: Optional[Mapping[Any, Hashable]]) -> Any:
+    """An array of the library's fingers, which numbers the sensors."""
+    described = (_structs.Finger * len(fingers))()
+    numbers: dict[Hashable, int] = {}
+    for each, (finger, prints) in zip(described, fingers.items()):
+        sensor = None if sensors is None else sensors[finger]
+        each.impressions = len(prints)
+        each.sensor = numbers.setdefault(sensor, len(numbers))
+        if each.sensor != len(numbers) - 1:
+            raise ValueError(f"the fingers of sensor {sensor!r} must follow one another")
+    return described
+
+
+def _choose_pairs(fingers: Fingers, sensors: Optional[Mapping[Any, Hashable]],
+                  seed: int) -> list[_structs.Pair]:
+    if not 0 <= operator.index(seed) <= MAX_SEED:
+        raise ValueError(f"seed must be from 0 to {MAX_SEED}, not {seed}")
+    described = _describe_fingers(fingers, sensors)
+    with output(_structs.PairList) as chosen:
+        Call()("choose_pairs", described, len(described), ctypes.c_uint32(seed), chosen)
+        return [_structs.Pair.from_buffer_copy(pair) for pair in chosen.pairs[:chosen.count]]
+
+
+def _measure_pair(pair: _structs.Pair, x: Print, y: Print, level: str, model: Models,
+                  ppi: Optional[float]) -> int:
+    """Fills in the pair, and tells whether the models recognise its prints.
+
+    A copy is no second impression, and its MI would swamp the rest. So it is not measured.
+    """
+    x_page = picture_of(x).page_at(ppi)
+    y_page = picture_of(y).page
+    if library.ridgez_same_pixels(ctypes.byref(x_page), ctypes.byref(y_page)):
+        return _structs.NOT_RECOGNISED
+    call = Call()
+    options = options_for(call, level, y, model)
+    options.print = analysis_of(x)
+    call("measure_pair", x_page, options, pair)
+    return recognition_of(options, x_page, y_page)
+
+
+def _pool_mi(pairs: Sequence[_structs.Pair]) -> _structs.MiPools:
+    pools = _structs.MiPools()
+    Call()("pool_mi", (_structs.Pair * len(pairs))(*pairs), len(pairs), pools)
+    return pools
+
+
+def _pooled_mi(pool: _structs.MiPool) -> PooledMi:
+    rates = {name + suffix: _interval(getattr(per_unit, name))
+             for suffix, per_unit in (("", pool.per_pixel), ("_per_mm2", pool.per_mm2))
+             for name in ("h_x", "h_x_given_y", "mi")}
+    return PooledMi(pairs=pool.pairs, aligned_pairs=pool.aligned_pairs,
+                    bytes_alone=pool.bytes_alone, bytes_given=pool.bytes_given,
+                    overlap_pixels=pool.overlap_pixels,
+                    mi_above_control=_or_none(pool.mi_above_control), **_rate_fields(rates))
+
+
+def _named_pair(pair: _structs.Pair, names: Sequence[PrintName]) -> Pair:
+    figures = pair.mi if pair.kind == _structs.PAIR_MATES else pair.forced
+    return Pair(kind=PAIR_KINDS[pair.kind], x=names[pair.x], y=names[pair.y],
+                **mi_figures(figures))
+
+
+def _summarize(pairs: Sequence[_structs.Pair], names: Sequence[PrintName],
+               recognition: int) -> MiByFinger:
+    pools = _pool_mi(pairs)
+    by_finger: dict[Any, list[_structs.Pair]] = {}
+    for pair in pairs:
+        finger, _ = names[pair.x]
+        by_finger.setdefault(finger, []).append(pair)
+    return MiByFinger(
+        total=_pooled_mi(pools.aligned_mates), all_pairs=_pooled_mi(pools.all_mates),
+        control=_pooled_mi(pools.control),
+        control_at_identity=_pooled_mi(pools.control_at_identity),
+        seen_in_training=recognition == _structs.RECOGNISED,
+        is_bound=IS_BOUND[recognition] if pools.all_mates.overlap_pixels else False,
+        fingers={finger: _pooled_mi(_pool_mi(own).aligned_mates)
+                 for finger, own in by_finger.items()},
+        pairs=[_named_pair(pair, names) for pair in pairs if pair.measured],
+        identical_pairs=[(names[pair.x], names[pair.y]) for pair in pairs
+                         if not pair.measured and pair.kind != _structs.PAIR_CONTROL_AT_IDENTITY])
+
+
+def mi_by_finger(fingers: Fingers, level: str = "default", *, seed: int = 1,
+                 sensors: Optional[Mapping[Any, Hashable]] = None, ppi: Optional[float] = None,
+                 model: Models = None, threads: Optional[int] = None) -> MiByFinger:
+    """Measures each print given every later impression of its finger, and given a control.
+
+    `fingers`, `ppi` and `threads` are as for entropy_by_finger. The control is a print of another
+    finger, which `seed` picks. If the prints are from several sensors, give each finger's sensor in
+    `sensors`, so that its controls come from the same one.
+    """
+    @functools.lru_cache(ANALYSES_KEPT)
+    def analysed(number: int) -> Print:
+        finger, index = names[number]
+        pixels = fingers[finger][index]
+        return pixels if isinstance(pixels, Print) else Print(pixels)
+
+    def measure(pair: _structs.Pair) -> int:
+        pair.pixels_per_mm2 = pixels_per_mm2
+        return _measure_pair(pair, analysed(pair.x), analysed(pair.y), level, model, ppi)
+
+    pixels_per_mm2 = _pixels_per_mm2(ppi)
+    names = _names_of_prints(fingers)
+    if len(names) == len(fingers):
+        raise ValueError("no finger has two impressions")
+    pairs = _choose_pairs(fingers, sensors, seed)
+    recognitions = _map_on_threads(measure, pairs, threads)
+    of_mates = [each for each, pair in zip(recognitions, pairs) if pair.kind == _structs.PAIR_MATES]
+    return _summarize(pairs, names, max(of_mates))
