@@ -54,6 +54,7 @@ include lib/image/local.am
 include lib/binarize/local.am
 include lib/print/local.am
 include lib/align/local.am
+include lib/learn/local.am
 include codec/include/local.am
 include codec/coder/local.am
 include codec/bilevel/local.am
@@ -75,6 +76,7 @@ include tests/lib/image/local.am
 include tests/lib/binarize/local.am
 include tests/lib/print/local.am
 include tests/lib/align/local.am
+include tests/lib/learn/local.am
 include tests/codec/coder/local.am
 include tests/codec/bilevel/local.am
 include tests/codec/grey/local.am

@@ -1,115 +1,142 @@
-/* The sizes of the three grey models. The format fixes every number here. */
+/* The designs of the grey models: the sizes and rates of all their parts. The format fixes every
+ * number here. They stand in a header so that each kernel can compile them in as constants. */
 #ifndef RDZ_GREY_DESIGN_H
 #define RDZ_GREY_DESIGN_H
 
-#include "lib/base/inline.h"
+#include "lib/learn/network.h"
 
 #include <stdbool.h>
-#include <stdint.h>
 
+/* No design exceeds these. */
 enum {
-    RDZ_GREY_FAST,
-    RDZ_GREY_DEFAULT,
-    RDZ_GREY_BEST,
-    RDZ_GREY_DESIGNS
-};
-
-enum {
-    GREY_UNIT_BITS = 10, /* fraction bits of a feature, an activation and a logarithm */
-    GREY_ONE = 1 << GREY_UNIT_BITS,
-    GREY_VALUE_BITS = 4, /* fraction bits of a pixel's value and of its error */
-    GREY_PATTERN_FEATURES = 8,
-    GREY_MATE_FEATURES = 16,
+    GREY_MARGIN = 5, /* how far a neighbour lies from its pixel, along either axis */
     GREY_MAX_WINDOW = 48,
-    GREY_MAX_UNITS = 192,
-    GREY_MAX_LAYERS = 4,
     GREY_MAX_FITS = 3,
     GREY_MAX_TAPS = 32,
     GREY_MAX_COMPONENTS = 5,
+    GREY_MAX_OUTPUTS = 16,
     GREY_MAX_CONTEXTS = 12
 };
 
-/* A least-squares predictor. block << memory_bits is at most 256, which bounds its sums. */
+/* In every design, the network's last inputs describe the side information (sides.h). These are
+ * their places within that group. */
+enum {
+    GREY_SIDE_FIT_FEATURE = 0,
+    GREY_FIRST_PATTERN_FEATURE = 1,
+    GREY_FIRST_REFERENCE_FEATURE = 8,
+    GREY_SIDE_FEATURES = 24
+};
+
+/* A least-squares predictor (fit.h). block << memory_bits is at most 256, which bounds its sums. */
 typedef struct {
     unsigned taps;
     unsigned block;       /* so many pixels of a row share their weights */
-    unsigned memory_bits; /* it forgets one part in 2^memory_bits with each block */
+    unsigned memory_bits; /* with each block it forgets one part in 2^memory_bits */
 } grey_fit_design;
 
-typedef struct {
-    unsigned hints, window, errors; /* the features of each kind */
-    unsigned layers, units[GREY_MAX_LAYERS];
-    unsigned free_components; /* logistics whose mean the network gives */
-    unsigned components;      /* the others sit on the pixel above, and on that to the left */
-    unsigned fits;
-    grey_fit_design fit[GREY_MAX_FITS];
-    bool row_fit;                  /* whether a fit along each row corrects them */
-    unsigned batch;                /* pixels to a step of learning */
-    unsigned learn_every;          /* one pixel in so many joins the batch */
-    int32_t last_rate, extra_rate; /* of learning; the extra part fades */
-    unsigned contexts, slot_bits;  /* of exact values */
-} grey_design;
-
-static const grey_design grey_designs[RDZ_GREY_DESIGNS] = {
-    [RDZ_GREY_FAST] = {.hints = 16,
-                       .window = 12,
-                       .errors = 8,
-                       .layers = 2,
-                       .units = {32, 8},
-                       .free_components = 1,
-                       .components = 2,
-                       .fits = 1,
-                       .fit = {{8, 8, 3}},
-                       .learn_every = 8,
-                       .last_rate = 800,
-                       .extra_rate = 2400,
-                       .batch = 32,
-                       .contexts = 1,
-                       .slot_bits = 17},
-    [RDZ_GREY_DEFAULT] = {.hints = 32,
-                          .window = 32,
-                          .errors = 16,
-                          .layers = 3,
-                          .units = {64, 32, 8},
-                          .free_components = 2,
-                          .components = 3,
-                          .fits = 1,
-                          .fit = {{16, 4, 4}},
-                          .row_fit = true,
-                          .batch = 64,
-                          .learn_every = 1,
-                          .last_rate = 300,
-                          .extra_rate = 1200,
-                          .contexts = 3,
-                          .slot_bits = 17},
-    [RDZ_GREY_BEST] = {.hints = 32,
-                       .window = 48,
-                       .errors = 24,
-                       .layers = 4,
-                       .units = {192, 96, 48, 16},
-                       .free_components = 3,
-                       .components = 5,
-                       .fits = 3,
-                       .fit = {{32, 4, 6}, {16, 2, 4}, {8, 1, 3}},
-                       .row_fit = true,
-                       .batch = 64,
-                       .learn_every = 1,
-                       .last_rate = 200,
-                       .extra_rate = 800,
-                       .contexts = 12,
-                       .slot_bits = 21},
+enum {
+    GREY_ROW_TAPS = 16,
+    GREY_SIDE_TAPS = 8
 };
 
-/* The features that come from the image alone. Those of a pattern follow, then those of a mate. */
+/* The row fit (predict.h) and the side fit (sides.h) are the same in every design. */
+static const grey_fit_design grey_row_fit = {.taps = GREY_ROW_TAPS, .block = 4, .memory_bits = 6};
+static const grey_fit_design grey_side_fit = {.taps = GREY_SIDE_TAPS, .block = 4, .memory_bits = 6};
+
+typedef struct {
+    /* The linear prediction (predict.h). */
+    unsigned fits;
+    grey_fit_design fit[GREY_MAX_FITS];
+    bool has_row_fit;
+
+    /* How many features there are of each kind (features.h). */
+    unsigned window, errors, scalars;
+
+    learn_design network; /* its inputs are window + errors + scalars + GREY_SIDE_FEATURES */
+    unsigned interval;    /* it learns from one pixel in so many of those that it predicts */
+
+    /* The mixture (mixture.h). */
+    unsigned components;
+    unsigned free_components; /* the network gives their locations; the others sit on neighbours */
+
+    /* Refining (refine.h). */
+    unsigned contexts;
+    unsigned slot_bits; /* there are 2^slot_bits slots */
+} grey_design;
+
+/* A new design also needs a case in grey_code_row_by_design. */
+typedef enum {
+    GREY_DESIGN_SMALL,
+    GREY_DESIGN_MEDIUM,
+    GREY_DESIGN_LARGE
+} grey_design_id;
+
+static const grey_design grey_designs[] = {
+    [GREY_DESIGN_SMALL] =
+        {
+            .fits = 1,
+            .fit = {{.taps = 8, .block = 8, .memory_bits = 3}},
+            .has_row_fit = false,
+            .window = 12,
+            .errors = 8,
+            .scalars = 16,
+            .network = {.inputs = 12 + 8 + 16 + GREY_SIDE_FEATURES,
+                        .layers = 2,
+                        .units = {32, 8},
+                        .batch = 32,
+                        .rate = {.base = 800, .boost = 2400}},
+            .interval = 8,
+            .components = 2,
+            .free_components = 1,
+            .contexts = 1,
+            .slot_bits = 17,
+        },
+    [GREY_DESIGN_MEDIUM] =
+        {
+            .fits = 1,
+            .fit = {{.taps = 16, .block = 4, .memory_bits = 4}},
+            .has_row_fit = true,
+            .window = 32,
+            .errors = 16,
+            .scalars = 32,
+            .network = {.inputs = 32 + 16 + 32 + GREY_SIDE_FEATURES,
+                        .layers = 3,
+                        .units = {64, 32, 8},
+                        .batch = 64,
+                        .rate = {.base = 300, .boost = 1200}},
+            .interval = 1,
+            .components = 3,
+            .free_components = 2,
+            .contexts = 3,
+            .slot_bits = 17,
+        },
+    [GREY_DESIGN_LARGE] =
+        {
+            .fits = 3,
+            .fit = {{.taps = 32, .block = 4, .memory_bits = 6},
+                    {.taps = 16, .block = 2, .memory_bits = 4},
+                    {.taps = 8, .block = 1, .memory_bits = 3}},
+            .has_row_fit = true,
+            .window = 48,
+            .errors = 24,
+            .scalars = 32,
+            .network = {.inputs = 48 + 24 + 32 + GREY_SIDE_FEATURES,
+                        .layers = 4,
+                        .units = {192, 96, 48, 16},
+                        .batch = 64,
+                        .rate = {.base = 200, .boost = 800}},
+            .interval = 1,
+            .components = 5,
+            .free_components = 3,
+            .contexts = 12,
+            .slot_bits = 21,
+        },
+};
+
+/* How many features come from the page alone. The side features follow them. */
 RDZ_INLINE unsigned grey_own_features(const grey_design *design)
 {
-    return design->hints + design->window + design->errors;
-}
-
-RDZ_INLINE unsigned grey_layer_inputs(const grey_design *design, unsigned layer)
-{
-    return layer ? design->units[layer - 1]
-                 : grey_own_features(design) + GREY_PATTERN_FEATURES + GREY_MATE_FEATURES;
+    return design->window + design->errors + design->scalars;
 }
 
 #endif

@@ -1,4 +1,33 @@
-/* The grey codec. */
+/* The grey codec. Start here.
+ *
+ * A page is coded in raster order, by an arithmetic coder. A small network gives the distribution
+ * of each pixel from the pixels before it. The network starts from built-in weights and learns as
+ * it goes, in integers, so that the decoder can do exactly the same. ridgez(5) specifies all the
+ * arithmetic, in the same terms.
+ *
+ * grey.c writes the payload. It first lists the samples that the page uses (ranks.h). From there on
+ * a pixel is its RANK, which is its sample's index in that list. If the page is coded by a
+ * REFERENCE, grey.c also warps that print onto the page. pixels.c then takes the WALK (walk.h) down
+ * the rows, and row.h does this with each pixel:
+ *
+ *  1. If its nearest neighbours are all equal, a flag says whether the pixel equals them too. If it
+ *     does, that is all. Most of the background ends here.
+ *  2. predict.h estimates the pixel by linear predictors, which are fitted by least squares to the
+ *     pixels nearby (fit.h). sides.h corrects the estimate by the reference, if there is one.
+ *  3. features.h turns the neighbours, the errors that were made on them and the estimate into the
+ *     network's inputs. They are measured in local units (units.h), so that one set of weights
+ *     serves any gain and bit depth.
+ *  4. The network (lib/learn) gives the parameters of a mixture of logistic distributions around
+ *     the estimate (mixture.h).
+ *  5. The rank is coded by that mixture, in one of two ways that the encoder chooses for the page:
+ *     in a single step (direct.h), or by bisection, with each decision corrected in contexts of
+ *     exact values (refine.h). The second is slower, but learns which ranks a sensor favours.
+ *  6. The linear predictors and the network learn from the pixel.
+ *
+ * Each level has one built-in MODEL (models.c): a number for the stream's header, the starting
+ * weights, and a DESIGN (design.h), which gives the sizes of all the parts above. Steps 1 to 6 are
+ * inline functions, which kernel_*.c compile into one loop for each instruction set and design.
+ * Encoding, decoding and training all run that loop. v2/ serves only old archives. */
 #ifndef RDZ_GREY_H
 #define RDZ_GREY_H
 
@@ -6,8 +35,10 @@
 
 extern const rdz_codec rdz_grey_codec;
 
-/* For training: the size that the raster's payload would have if a design had these weights. */
-ridgez_status rdz_grey_try_weights(const ridgez_raster *raster, unsigned design,
-                                   const uint8_t *weights, size_t *size);
+struct grey_model;
+
+/* For training: the size of the raster's payload under a model that need not be built in. */
+ridgez_status rdz_grey_payload_size(const ridgez_raster *raster, const struct grey_model *model,
+                                    size_t *size);
 
 #endif

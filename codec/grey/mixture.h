@@ -1,141 +1,256 @@
-/* The distribution of a pixel: a mixture of logistics, whose weights, scales and means the network
- * gives. Level i takes the mass from i - 1/2 to i + 1/2. The lowest and highest take the tails
- * too, which is what a sensor that clips does. */
+/* The distribution of a pixel, and the derivatives by which the network learns it.
+ *
+ * The distribution is a mixture of logistic distributions, its COMPONENTS. Each has a share of the
+ * probability, a location and a scale. A component's mass below a point is the logistic function of
+ * the point's LOGIT, which is (point - location) / scale. Rank r takes the mass between its EDGES,
+ * r - 1/2 and r + 1/2. The lowest and the highest rank take the tails too, which is what a sensor
+ * that clips does.
+ *
+ * The network gives three runs of outputs:
+ *
+ *     for each component        the logarithm of its odds; the shares are their softmax
+ *     for each component        the logarithm of its scale, in the pixel's unit of error
+ *     for each free component   its location's offset from the prediction, in that unit
+ *
+ * The components that are not free sit exactly on a neighbour, for sensors that repeat pixels. */
 #ifndef RDZ_GREY_MIXTURE_H
 #define RDZ_GREY_MIXTURE_H
 
-#include "codec/grey/curves.h"
-#include "codec/grey/network.h"
+#include "codec/grey/design.h"
+#include "codec/grey/units.h"
 
+/* The fraction bits of each format. Outputs have LEARN_ONE_BITS, logits LEARN_LOGIT_BITS, and
+ * masses LEARN_MASS_BITS. */
 enum {
-    GREY_SHARE_BITS = 15,           /* fraction bits of a component's weight */
-    GREY_MEAN_BITS = 8,             /* and of its mean, in levels */
-    GREY_INVERSE_BITS = 27,         /* `inverse` of a unit is 2^27 / size */
-    GREY_SCALE_RANGE = 5 * GREY_ONE /* of the logarithm of a scale, either way */
+    GREY_SHARE_BITS = 15,
+    GREY_LOCATION_BITS = 8,                  /* in ranks */
+    GREY_INVERSE_SCALE_BITS = 22,            /* the unit of error over the scale */
+    GREY_SLOPE_BITS = 24,                    /* logits to a rank, which is 1 / scale */
+    GREY_DERIVATIVE_BITS = LEARN_LOGIT_BITS, /* of one component's code length, in nats */
+    GREY_RECIPROCAL_BITS = 62                /* a likelihood over the sum of all */
 };
 
-/* A length in values that others are measured by. */
-typedef struct {
-    int32_t size, inverse, log;
-} grey_unit;
+enum {
+    GREY_MAX_LOG_SCALE = 5 * LEARN_ONE, /* either way */
+    GREY_PULL_SHIFT = 3                 /* how gently an output beyond that is pulled back */
+};
 
 typedef struct {
-    int32_t top; /* the highest level */
-    int32_t shares[GREY_MAX_COMPONENTS], means[GREY_MAX_COMPONENTS];
-    int32_t narrowing[GREY_MAX_COMPONENTS]; /* the unit over the scale, with 22 fraction bits */
-    int64_t slopes[GREY_MAX_COMPONENTS];    /* logits to a level, with 24 */
-    int32_t mean;                           /* a value within the levels */
+    int32_t top; /* the highest rank */
+    int32_t shares[GREY_MAX_COMPONENTS];
+    int32_t locations[GREY_MAX_COMPONENTS];
+    int32_t inverse_scales[GREY_MAX_COMPONENTS];
+    int64_t slopes[GREY_MAX_COMPONENTS];
+    int32_t mean; /* a value, clamped to the ranks; the pixel's error is measured from it */
 } grey_mixture;
 
 /* NOLINTBEGIN(clang-analyzer-core.*): it takes the sizes of a design to be possibly 0 */
 
-/* The outputs are a logit and a log scale for each component, then a mean for each free one.
- * `anchors` are the values that the free ones start from, and those that the others sit on. */
-RDZ_INLINE void grey_mix(grey_mixture *mixture, const grey_design *design,
-                         const grey_curves *curves, const int32_t *outputs, const int32_t *anchors,
-                         grey_unit unit)
+/* Where component k has its scale and its offset among the outputs. Its odds are at k. */
+RDZ_INLINE unsigned grey_scale_output(const grey_design *design, unsigned k)
 {
-    const unsigned count = design->components;
-    const int finer = GREY_MEAN_BITS - GREY_VALUE_BITS;
-    int32_t greatest = outputs[0], total = 0, odds[GREY_MAX_COMPONENTS];
+    return design->components + k;
+}
+
+RDZ_INLINE unsigned grey_offset_output(const grey_design *design, unsigned k)
+{
+    return 2 * design->components + k;
+}
+
+/* The softmax. The first share takes what rounding leaves, so that they add up to exactly 1. */
+RDZ_INLINE void grey_find_shares(int32_t *shares, unsigned count, const learn_curves *curves,
+                                 const int32_t *log_odds)
+{
+    int32_t greatest = log_odds[0];
     RDZ_UNROLLED
     for (unsigned k = 1; k < count; k++)
-        greatest = rdz_max(greatest, outputs[k]);
+        greatest = rdz_max(greatest, log_odds[k]);
+
+    int32_t odds[GREY_MAX_COMPONENTS];
+    int32_t total = 0;
     RDZ_UNROLLED
     for (unsigned k = 0; k < count; k++) {
-        odds[k] = grey_decay(curves, greatest - outputs[k]) >> (GREY_MASS_BITS - GREY_SHARE_BITS);
+        int32_t mass = learn_decay(curves, greatest - log_odds[k]);
+        odds[k] = mass >> (LEARN_MASS_BITS - GREY_SHARE_BITS);
         total += odds[k];
     }
-    int32_t inverse = GREY_ALL_MASS / total, rest = 1 << GREY_SHARE_BITS;
-    int64_t mean = 0;
+
+    const int32_t inverse = (1 << 2 * GREY_SHARE_BITS) / total;
+    int32_t rest = 1 << GREY_SHARE_BITS;
     RDZ_UNROLLED
-    for (unsigned k = count; k-- > 0;) {
-        int32_t log_scale = rdz_clamp(outputs[count + k], -GREY_SCALE_RANGE, GREY_SCALE_RANGE);
-        int64_t offset = k < design->free_components ? outputs[2 * count + k] : 0;
-        rest -= mixture->shares[k] = k ? odds[k] * inverse >> GREY_SHARE_BITS : rest;
-        mixture->narrowing[k] = grey_decay(curves, log_scale + GREY_SCALE_RANGE);
-        mixture->slopes[k] = (int64_t)mixture->narrowing[k] * unit.inverse >> 21;
-        mixture->means[k] =
-            anchors[k] * (1 << finer) + (int32_t)(offset * unit.size >> (GREY_UNIT_BITS - finer));
-        mean += (int64_t)mixture->shares[k] * mixture->means[k];
+    for (unsigned k = 1; k < count; k++) {
+        shares[k] = odds[k] * inverse >> GREY_SHARE_BITS;
+        rest -= shares[k];
     }
-    mixture->mean =
-        rdz_clamp((int32_t)(mean >> (GREY_SHARE_BITS + finer)), 0, mixture->top << GREY_VALUE_BITS);
+    shares[0] = rest;
 }
 
-/* Of the edge below a level. */
-RDZ_INLINE int32_t grey_edge_logit(const grey_mixture *mixture, unsigned k, int32_t level)
+/* The table of e^-x has no negative x, so the logarithm is first raised by its bound. The result is
+ * then read with GREY_INVERSE_SCALE_BITS, which nearly undoes that: it is 1.72 * e^-output. The
+ * network has learnt to allow for the factor. */
+RDZ_INLINE int32_t grey_inverse_scale(const learn_curves *curves, int32_t output)
 {
-    int32_t edge = (2 * level - 1) * (1 << (GREY_MEAN_BITS - 1));
-    int64_t logit = (edge - mixture->means[k]) * mixture->slopes[k] >> 16;
-    logit = logit < GREY_MAX_LOGIT ? logit : GREY_MAX_LOGIT;
-    return (int32_t)(logit > -GREY_MAX_LOGIT ? logit : -GREY_MAX_LOGIT);
+    return learn_decay(curves, learn_limit(output, GREY_MAX_LOG_SCALE) + GREY_MAX_LOG_SCALE);
 }
 
-/* The mass of all levels below one from 1 to `top`. */
+RDZ_INLINE int64_t grey_slope(int32_t inverse_scale, grey_unit unit)
+{
+    const int per_rank_bits = GREY_INVERSE_BITS - GREY_VALUE_BITS; /* of unit.inverse */
+    const int product_bits = GREY_INVERSE_SCALE_BITS + per_rank_bits;
+    return (int64_t)inverse_scale * unit.inverse >> (product_bits - GREY_SLOPE_BITS);
+}
+
+/* Makes the mixture that the outputs describe. `origins` has a value for each component: the one
+ * that its offset is added to, if it is free, or else the one that it sits on. */
+RDZ_INLINE void grey_mix(grey_mixture *mixture, const grey_design *design,
+                         const learn_curves *curves, const int32_t *outputs, const int32_t *origins,
+                         grey_unit unit, int32_t top)
+{
+    const int finer_bits = GREY_LOCATION_BITS - GREY_VALUE_BITS;
+    mixture->top = top;
+    grey_find_shares(mixture->shares, design->components, curves, outputs);
+
+    int64_t weighted_locations = 0;
+    RDZ_UNROLLED
+    for (unsigned k = 0; k < design->components; k++) {
+        int32_t inverse_scale = grey_inverse_scale(curves, outputs[grey_scale_output(design, k)]);
+        int32_t location = origins[k] * (1 << finer_bits);
+        if (k < design->free_components) {
+            int64_t offset = (int64_t)outputs[grey_offset_output(design, k)] * unit.size;
+            location += (int32_t)(offset >> (LEARN_ONE_BITS - finer_bits));
+        }
+        mixture->inverse_scales[k] = inverse_scale;
+        mixture->slopes[k] = grey_slope(inverse_scale, unit);
+        mixture->locations[k] = location;
+        weighted_locations += (int64_t)mixture->shares[k] * location;
+    }
+    const int32_t mean = (int32_t)(weighted_locations >> (GREY_SHARE_BITS + finer_bits));
+    mixture->mean = rdz_clamp(mean, 0, grey_value_of(top));
+}
+
+/* Component k's logit at the lower edge of a rank. */
+RDZ_INLINE int32_t grey_edge_logit(const grey_mixture *mixture, unsigned k, int32_t rank)
+{
+    const int32_t half_a_rank = 1 << (GREY_LOCATION_BITS - 1);
+    const int32_t edge = (2 * rank - 1) * half_a_rank;
+    const int64_t product = (edge - mixture->locations[k]) * mixture->slopes[k];
+    int64_t logit = product >> (GREY_LOCATION_BITS + GREY_SLOPE_BITS - LEARN_LOGIT_BITS);
+    if (logit > LEARN_MAX_LOGIT)
+        logit = LEARN_MAX_LOGIT;
+    if (logit < -LEARN_MAX_LOGIT)
+        logit = -LEARN_MAX_LOGIT;
+    return (int32_t)logit;
+}
+
+/* The mass of all ranks below a given one, which is from 1 to `top`. */
 RDZ_INLINE int32_t grey_mass_below(const grey_mixture *mixture, const grey_design *design,
-                                   const grey_curves *curves, int32_t level)
+                                   const learn_curves *curves, int32_t rank)
 {
     int64_t sum = 0;
     RDZ_UNROLLED
-    for (unsigned k = 0; k < design->components; k++)
-        sum +=
-            (int64_t)mixture->shares[k] * grey_logistic(curves, grey_edge_logit(mixture, k, level));
+    for (unsigned k = 0; k < design->components; k++) {
+        int32_t mass = learn_logistic(curves, grey_edge_logit(mixture, k, rank));
+        sum += (int64_t)mixture->shares[k] * mass;
+    }
     return (int32_t)(sum >> GREY_SHARE_BITS);
 }
 
-/* w / (e^w - 1) for a level's width w in logits, which (1 - w / 8)^4 is close to. */
+/* The ranks from `low` to `high` - 1, whose masses take up `start` to `end` - 1 of some range. Both
+ * ways of coding a rank narrow such a span until one rank is left. */
+typedef struct {
+    int32_t low, high;
+    uint32_t start, end;
+} grey_span;
+
+/* Keeps the upper or the lower part of a span. The upper starts with rank `middle`, at `split`. */
+RDZ_INLINE void grey_keep_half(grey_span *span, bool upper, int32_t middle, uint32_t split)
+{
+    span->low = upper ? middle : span->low;
+    span->start = upper ? split : span->start;
+    span->high = upper ? span->high : middle;
+    span->end = upper ? span->end : split;
+}
+
+/* What one component makes of the rank that was coded. */
+typedef struct {
+    int64_t likelihood; /* its share times its mass there, with the fraction bits of both */
+    /* The derivatives of the code length by two outputs, if this were the only component. */
+    int64_t by_scale, by_offset;
+} grey_component_loss;
+
+/* w / (e^w - 1), where w is a rank's width in logits. (1 - w / 8)^4 is close enough to it. */
 RDZ_INLINE int64_t grey_width_term(int64_t slope)
 {
-    const int32_t one = 1 << GREY_LOGIT_BITS;
-    int64_t root = one - rdz_min((int32_t)(slope >> 11), one);
-    int64_t square = root * root >> GREY_LOGIT_BITS;
-    return square * square >> GREY_LOGIT_BITS;
+    const int32_t one = 1 << GREY_DERIVATIVE_BITS;
+    const int32_t eighth = (int32_t)(slope >> (GREY_SLOPE_BITS - GREY_DERIVATIVE_BITS + 3));
+    const int64_t root = one - rdz_min(eighth, one);
+    const int64_t square = root * root >> GREY_DERIVATIVE_BITS;
+    return square * square >> GREY_DERIVATIVE_BITS;
 }
 
-/* An output beyond the range of a scale is pulled back, or one that has no effect would drift. */
+/* Let the rank's edges have the logits `low` and `high`, and let the component have the masses
+ * `below` and `above` beyond them. Its mass at the rank is then a product:
+ *
+ *     1 - below - above = (1 - below) * (1 - above) * (1 - e^(low - high))
+ *
+ * So the code length is a sum of three logarithms. Their derivatives need no division by the mass,
+ * and stay exact far out in the tails. */
+RDZ_INLINE grey_component_loss grey_component_loss_at(const grey_mixture *mixture, unsigned k,
+                                                      const learn_curves *curves, int32_t rank)
+{
+    const bool has_low_edge = rank > 0;
+    const bool has_high_edge = rank < mixture->top;
+    const int32_t low = grey_edge_logit(mixture, k, rank);
+    const int32_t high = grey_edge_logit(mixture, k, rank + 1);
+    const int64_t below = has_low_edge ? learn_logistic(curves, low) : 0;
+    const int64_t above = has_high_edge ? LEARN_ALL_MASS - learn_logistic(curves, high) : 0;
+    const int64_t mass = LEARN_ALL_MASS - below - above + 1; /* the 1 keeps the sum above 0 */
+
+    grey_component_loss loss = {.likelihood = mixture->shares[k] * mass};
+    loss.by_scale = (high * above - low * below) >> LEARN_MASS_BITS;
+    if (has_low_edge && has_high_edge)
+        loss.by_scale += grey_width_term(mixture->slopes[k]);
+    loss.by_offset = (above - below) * mixture->inverse_scales[k] >>
+                     (LEARN_MASS_BITS + GREY_INVERSE_SCALE_BITS - GREY_DERIVATIVE_BITS);
+    return loss;
+}
+
+/* Makes an output's delta from a derivative times a share. An output beyond GREY_MAX_LOG_SCALE is
+ * also pulled back, because one that has no effect there would drift without end. */
 RDZ_INLINE int16_t grey_delta(int64_t derivative, int32_t output)
 {
-    const int bits = GREY_SHARE_BITS + GREY_LOGIT_BITS - GREY_DELTA_BITS;
-    int32_t excess = output - rdz_clamp(output, -GREY_SCALE_RANGE, GREY_SCALE_RANGE);
-    int32_t delta = (int32_t)((derivative + (1 << (bits - 1))) >> bits) + (excess >> 3);
-    return (int16_t)rdz_clamp(delta, -GREY_MAX_DELTA, GREY_MAX_DELTA);
+    const int spare_bits = GREY_SHARE_BITS + GREY_DERIVATIVE_BITS - LEARN_DELTA_BITS;
+    const int32_t excess = output - learn_limit(output, GREY_MAX_LOG_SCALE);
+    const int32_t delta = (int32_t)learn_round_wide(derivative, spare_bits);
+    return (int16_t)learn_limit(delta + (excess >> GREY_PULL_SHIFT), LEARN_MAX_DELTA);
 }
 
-/* The derivatives of the level's code length by the outputs. Returns the level's mass.
- *
- * With a and b the logistic at the logits l and h of the level's edges, a component's mass b - a
- * equals b (1 - a) (1 - e^(l - h)). The logarithm of that is a sum, whose derivatives need no
- * division and stay exact far out in the tails. */
+/* Writes the derivatives of the rank's code length by the outputs, and returns the rank's mass.
+ * Each component counts by its RESPONSIBILITY, which is its part of that mass. */
 RDZ_INLINE int32_t grey_differentiate(const grey_mixture *mixture, const grey_design *design,
-                                      const grey_curves *curves, const int32_t *outputs,
-                                      int32_t level, int16_t *deltas)
+                                      const learn_curves *curves, const int32_t *outputs,
+                                      int32_t rank, int16_t *deltas)
 {
-    const unsigned count = design->components;
-    const bool has_low = level > 0, has_high = level < mixture->top;
-    int64_t masses[GREY_MAX_COMPONENTS], by_scale[GREY_MAX_COMPONENTS],
-        by_mean[GREY_MAX_COMPONENTS];
+    grey_component_loss losses[GREY_MAX_COMPONENTS];
     int64_t total = 0;
     RDZ_UNROLLED
-    for (unsigned k = 0; k < count; k++) {
-        int32_t low = grey_edge_logit(mixture, k, level);
-        int32_t high = grey_edge_logit(mixture, k, level + 1);
-        int64_t below = has_low ? grey_logistic(curves, low) : 0;
-        int64_t above = has_high ? GREY_ALL_MASS - grey_logistic(curves, high) : 0;
-        total += masses[k] = mixture->shares[k] * (GREY_ALL_MASS - below - above + 1);
-        by_scale[k] = ((high * above - low * below) >> GREY_MASS_BITS) +
-                      (has_low && has_high ? grey_width_term(mixture->slopes[k]) : 0);
-        by_mean[k] = (above - below) * mixture->narrowing[k] >> 36;
+    for (unsigned k = 0; k < design->components; k++) {
+        losses[k] = grey_component_loss_at(mixture, k, curves, rank);
+        total += losses[k].likelihood;
     }
-    int64_t inverse = (INT64_C(1) << 62) / total;
+
+    const int64_t reciprocal = (INT64_C(1) << GREY_RECIPROCAL_BITS) / total;
     RDZ_UNROLLED
-    for (unsigned k = 0; k < count; k++) {
-        int64_t responsibility = ((masses[k] * inverse >> (61 - GREY_SHARE_BITS)) + 1) >> 1;
-        int64_t by_share = (mixture->shares[k] - responsibility) * (1 << GREY_LOGIT_BITS);
-        deltas[k] = grey_delta(by_share, outputs[k]);
-        deltas[count + k] = grey_delta(responsibility * by_scale[k], outputs[count + k]);
+    for (unsigned k = 0; k < design->components; k++) {
+        const int64_t responsibility = learn_round_wide(losses[k].likelihood * reciprocal,
+                                                        GREY_RECIPROCAL_BITS - GREY_SHARE_BITS);
+        const int64_t by_odds = (mixture->shares[k] - responsibility) * (1 << GREY_DERIVATIVE_BITS);
+        const unsigned scale = grey_scale_output(design, k);
+        const unsigned offset = grey_offset_output(design, k);
+        deltas[k] = grey_delta(by_odds, outputs[k]);
+        deltas[scale] = grey_delta(responsibility * losses[k].by_scale, outputs[scale]);
         if (k < design->free_components)
-            deltas[2 * count + k] = grey_delta(responsibility * by_mean[k], outputs[2 * count + k]);
+            deltas[offset] = grey_delta(responsibility * losses[k].by_offset, outputs[offset]);
     }
     return (int32_t)(total >> GREY_SHARE_BITS);
 }

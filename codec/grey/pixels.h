@@ -1,21 +1,21 @@
-/* Takes the walk over a whole raster. */
+/* Codes all the pixels of a grey raster, by taking a walk down its rows. */
 #ifndef RDZ_GREY_PIXELS_H
 #define RDZ_GREY_PIXELS_H
 
-#include "codec/grey/levels.h"
+#include "codec/grey/models.h"
+#include "codec/grey/ranks.h"
 #include "codec/grey/walk.h"
 
-/* What to model a raster with, and what to note. Every pointer but `weights` may be NULL. */
+/* What to code a raster with, and what to report. Only the model is required. */
 typedef struct {
-    unsigned design;
-    const uint8_t *weights;
+    const grey_model *model;
     grey_sides sides;
     const ridgez_monitor *monitor;
     float *costs; /* room for the bits of each pixel */
 } grey_task;
 
-/* A decoder fills the raster. */
-ridgez_status rdz_grey_code_pixels(rdz_coder *coder, const grey_task *task,
-                                   const grey_levels *levels, const ridgez_raster *raster);
+/* An encoder reads the raster's samples, and a decoder writes them. */
+ridgez_status rdz_grey_code_pixels(rdz_coder *coder, const grey_task *task, const grey_ranks *ranks,
+                                   const ridgez_raster *raster);
 
 #endif

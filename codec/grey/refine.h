@@ -1,78 +1,130 @@
-/* Codes a level by bisection, and corrects the mixture's odds for each half in contexts of exact
- * values. That learns what no smooth distribution can: levels that a sensor favours, or that it
- * uses only in some rows.
+/* Refining: codes a rank by bisection, and corrects the mixture's odds at each split.
  *
- * A slot, for one context and one split, holds an offset to the logit, which Newton's method fits
- * as the pixels come. A weighted sum of the offsets is used, and the weights learn too, so contexts
- * that tell nothing cost next to nothing. */
+ * No smooth distribution can describe a sensor that favours some ranks, or that uses some only in
+ * certain rows. So each split is coded as a bit, whose logit comes from the mixture and is then
+ * corrected in contexts of exact values (row.h lists them).
+ *
+ * A SLOT serves one context and one split. It holds an offset to the logit, which Newton's method
+ * fits as the pixels come. The slots' offsets are blended by weights that learn too, so a context
+ * that tells nothing costs next to nothing. A rank takes about log2(top) splits, and each of those
+ * evaluates the mixture once. Logits and offsets here have LEARN_ONE_BITS. */
 #ifndef RDZ_GREY_REFINE_H
 #define RDZ_GREY_REFINE_H
 
 #include "codec/coder/coder.h"
 #include "codec/grey/mixture.h"
 
-#include <stdlib.h>
-
 enum {
-    GREY_BLEND_BITS = 16, /* fraction bits of a weight */
+    GREY_MAX_SPLITS = 16,            /* of a rank of 16 bits */
+    GREY_SURE_LOGIT = 6 * LEARN_ONE, /* a split that is more certain than this is not corrected */
+    GREY_MAX_OFFSET = 12 * LEARN_ONE,
+
+    GREY_BLEND_BITS = 16, /* of a weight of the blend */
     GREY_MAX_BLEND = 4 << GREY_BLEND_BITS,
-    GREY_MAX_OFFSET = 12 * GREY_ONE,
-    GREY_BLEND_RATE_BITS = 17,
-    GREY_FIRST_BLEND = 1 << GREY_BLEND_BITS, /* the contexts' weights start with this sum */
-    GREY_PRIOR = 200,                        /* evidence that every slot has for an offset of 0 */
-    GREY_MAX_EVIDENCE = 12000,               /* so that it keeps adapting */
-    GREY_SURE = 6 * GREY_ONE,                /* a logit beyond this is left as it is */
-    GREY_DEPTHS = 16
+    GREY_BLEND_RATE_SHIFT = 17,
+
+    GREY_SLOT_CHANCE_BITS = 15, /* of a probability, while a slot learns */
+    GREY_EVIDENCE_BITS = 8,
+    GREY_PRIOR_EVIDENCE = 200, /* every slot has so much for an offset of 0 */
+    GREY_MAX_EVIDENCE = 12000, /* it keeps a slot adapting */
+
+    GREY_RECENT_COLUMNS = 64 /* for so long a rank can stay the `rarest` */
 };
 
 typedef struct {
     int16_t offset;
-    uint16_t evidence; /* the sum of p (1 - p), with 8 fraction bits */
+    uint16_t evidence; /* the sum of p (1 - p), which is the second derivative of the loss */
 } grey_slot;
 
 typedef struct {
     grey_slot *slots;
-    int32_t weights[GREY_DEPTHS][GREY_MAX_CONTEXTS + 1]; /* the last is for the logit itself */
+    /* For each depth of the bisection: a weight for each context, then one for the logit itself. */
+    int32_t blends[GREY_MAX_SPLITS][GREY_MAX_CONTEXTS + 1];
+
+    /* Two ranks that serve as contexts. A sweep sensor averages a varying number of frames, so each
+     * row has its own set of ranks. The rarest of the recent ranks tells best which set that is. */
+    int32_t rarest;
+    int32_t previous; /* the rank before the latest change along a row */
+    int32_t rarest_x; /* where `rarest` was last seen in this row */
+    uint32_t *uses;   /* for each rank, how often it was refined */
 } grey_refiner;
 
-RDZ_INLINE int32_t grey_chance(const grey_curves *curves, int32_t logit)
+/* The contexts start with equal weights that add up to 1. The caller supplies zeroed arrays. */
+static inline void grey_refiner_start(grey_refiner *refiner, const grey_design *design)
 {
-    const int finer = GREY_LOGIT_BITS - GREY_UNIT_BITS;
-    logit = rdz_clamp(logit, -GREY_MAX_OFFSET, GREY_MAX_OFFSET) * (1 << finer);
-    return rdz_max(grey_logistic(curves, logit) >> (GREY_MASS_BITS - RDZ_CHANCE_BITS), 1);
+    for (size_t depth = 0; depth < GREY_MAX_SPLITS; depth++)
+        for (size_t c = 0; c < design->contexts; c++)
+            refiner->blends[depth][c] = (1 << GREY_BLEND_BITS) / (int32_t)design->contexts;
 }
 
-RDZ_INLINE void grey_update_slot(grey_slot *slot, const grey_curves *curves, int32_t logit,
+/* No rank of an earlier row counts as recent. */
+static inline void grey_refiner_begin_row(grey_refiner *refiner)
+{
+    refiner->rarest_x = -GREY_RECENT_COLUMNS - 1;
+}
+
+/* Brings `rarest` and `previous` up to date with the rank at column x. */
+RDZ_INLINE void grey_refiner_note(grey_refiner *refiner, uint32_t x, int32_t rank,
+                                  int32_t rank_to_the_left)
+{
+    if (rank != rank_to_the_left)
+        refiner->previous = rank_to_the_left;
+    refiner->uses[rank]++;
+    const bool is_as_rare = refiner->uses[rank] <= refiner->uses[refiner->rarest];
+    if (is_as_rare || (int32_t)x - refiner->rarest_x > GREY_RECENT_COLUMNS) {
+        refiner->rarest = rank;
+        refiner->rarest_x = (int32_t)x;
+    }
+}
+
+/* The chance of a logit, as the arithmetic coder takes it. */
+RDZ_INLINE int32_t grey_chance(const learn_curves *curves, int32_t logit)
+{
+    const int finer_bits = LEARN_LOGIT_BITS - LEARN_ONE_BITS;
+    const int32_t fine_logit = learn_limit(logit, GREY_MAX_OFFSET) * (1 << finer_bits);
+    const int32_t mass = learn_logistic(curves, fine_logit);
+    return rdz_max(mass >> (LEARN_MASS_BITS - RDZ_CHANCE_BITS), 1);
+}
+
+/* One step of Newton's method, as if this slot alone had corrected the logit. */
+RDZ_INLINE void grey_update_slot(grey_slot *slot, const learn_curves *curves, int32_t logit,
                                  bool upper)
 {
-    const int coarser = GREY_UNIT_BITS - GREY_STEP_BITS;
-    int32_t step = (logit + slot->offset + (1 << (coarser - 1))) >> coarser;
-    int32_t chance = curves->logistic[GREY_STEPS + rdz_clamp(step, -GREY_STEPS, GREY_STEPS)] >> 15;
-    int32_t evidence = slot->evidence + ((chance * (32768 - chance) + (1 << 21)) >> 22);
-    int32_t change = ((upper ? 32768 : 0) - chance) * 8 / (evidence + GREY_PRIOR);
-    slot->offset = (int16_t)rdz_clamp(slot->offset + change, -GREY_MAX_OFFSET, GREY_MAX_OFFSET);
+    const int32_t certain = 1 << GREY_SLOT_CHANCE_BITS;
+    /* An error over evidence, times this, has the format of an offset. */
+    const int32_t to_offset = 1 << (LEARN_ONE_BITS + GREY_EVIDENCE_BITS - GREY_SLOT_CHANCE_BITS);
+
+    const int32_t mass = learn_rough_logistic(curves, logit + slot->offset);
+    const int32_t chance = mass >> (LEARN_MASS_BITS - GREY_SLOT_CHANCE_BITS);
+    const int32_t variance = chance * (certain - chance);
+    const int32_t evidence =
+        slot->evidence + learn_round(variance, 2 * GREY_SLOT_CHANCE_BITS - GREY_EVIDENCE_BITS);
+    const int32_t error = (upper ? certain : 0) - chance;
+    const int32_t change = error * to_offset / (evidence + GREY_PRIOR_EVIDENCE);
+    slot->offset = (int16_t)learn_limit(slot->offset + change, GREY_MAX_OFFSET);
     slot->evidence = (uint16_t)rdz_min(evidence, GREY_MAX_EVIDENCE);
 }
 
-RDZ_INLINE bool grey_code_half(rdz_coder *coder, const grey_design *design,
-                               const grey_curves *curves, grey_slot *const *slots, int32_t *weights,
-                               int32_t logit, bool upper)
+/* Codes whether the rank lies in the upper half, by the corrected logit, and learns from that. */
+RDZ_INLINE bool grey_code_split(rdz_coder *coder, const grey_design *design,
+                                const learn_curves *curves, grey_slot *const *slots, int32_t *blend,
+                                int32_t logit, bool upper)
 {
     const unsigned count = design->contexts;
     int32_t inputs[GREY_MAX_CONTEXTS + 1];
-    int64_t sum = 0;
+    int64_t correction = 0;
     RDZ_UNROLLED
     for (unsigned c = 0; c <= count; c++) {
         inputs[c] = c < count ? slots[c]->offset : logit / 4;
-        sum += (int64_t)weights[c] * inputs[c];
+        correction += (int64_t)blend[c] * inputs[c];
     }
-    int32_t chance = grey_chance(curves, logit + (int32_t)(sum >> GREY_BLEND_BITS));
+    const int32_t chance = grey_chance(curves, logit + (int32_t)(correction >> GREY_BLEND_BITS));
     upper = rdz_code_bit(coder, upper, (uint32_t)chance);
-    int32_t error = (upper ? RDZ_CERTAIN : 0) - chance;
+
+    const int32_t error = (upper ? RDZ_CERTAIN : 0) - chance;
     for (unsigned c = 0; c <= count; c++) {
-        int32_t change =
-            (error * inputs[c] + (1 << (GREY_BLEND_RATE_BITS - 1))) >> GREY_BLEND_RATE_BITS;
-        weights[c] = rdz_clamp(weights[c] + change, -GREY_MAX_BLEND, GREY_MAX_BLEND);
+        int32_t change = learn_round(error * inputs[c], GREY_BLEND_RATE_SHIFT);
+        blend[c] = learn_limit(blend[c] + change, GREY_MAX_BLEND);
     }
     RDZ_UNROLLED
     for (unsigned c = 0; c < count; c++)
@@ -80,41 +132,51 @@ RDZ_INLINE bool grey_code_half(rdz_coder *coder, const grey_design *design,
     return upper;
 }
 
-/* A context's slots start where its hash says, and may overlap those of others. */
+/* Where the slots of context number c start, when it has that value. The split at rank r is r slots
+ * further on. The slots of different contexts may overlap, and nothing checks for that. */
+RDZ_INLINE uint32_t grey_home_slot(const grey_design *design, unsigned c, uint32_t context)
+{
+    const uint32_t golden_ratio = UINT32_C(0x9e3779b1);
+    uint32_t hash = (context * GREY_MAX_CONTEXTS + c + 1) * golden_ratio;
+    hash = (hash ^ hash >> 15) * golden_ratio;
+    return hash >> (32 - design->slot_bits);
+}
+
+/* Returns the rank. A decoder's `rank` is ignored. */
 RDZ_INLINE int32_t grey_code_by_halves(rdz_coder *coder, grey_refiner *refiner,
                                        const grey_mixture *mixture, const grey_design *design,
-                                       const grey_curves *curves, const uint32_t *contexts,
-                                       int32_t level)
+                                       const learn_curves *curves, const uint32_t *contexts,
+                                       int32_t rank)
 {
-    const uint32_t mask = (UINT32_C(1) << design->slot_bits) - 1;
-    uint32_t firsts[GREY_MAX_CONTEXTS];
+    const uint32_t slot_mask = (UINT32_C(1) << design->slot_bits) - 1;
+    uint32_t homes[GREY_MAX_CONTEXTS];
     RDZ_UNROLLED
-    for (unsigned c = 0; c < design->contexts; c++) {
-        uint32_t hash = (contexts[c] * GREY_MAX_CONTEXTS + c + 1) * UINT32_C(0x9e3779b1);
-        firsts[c] = (hash ^ hash >> 15) * UINT32_C(0x9e3779b1) >> (32 - design->slot_bits);
-    }
-    int32_t low = 0, high = mixture->top + 1, start = 0, end = GREY_ALL_MASS + high;
-    for (unsigned depth = 0; high - low > 1; depth++) {
-        int32_t middle = (low + high) / 2;
-        int32_t split = grey_mass_below(mixture, design, curves, middle) + middle;
-        int32_t logit = grey_log(curves, end - split) - grey_log(curves, split - start);
-        bool upper = level >= middle;
-        if (abs(logit) > GREY_SURE) {
+    for (unsigned c = 0; c < design->contexts; c++)
+        homes[c] = grey_home_slot(design, c, contexts[c]);
+
+    /* Each rank gets 1 more than its mass, so that no half is empty. */
+    const int32_t rank_count = mixture->top + 1;
+    grey_span span = {.high = rank_count, .end = (uint32_t)(LEARN_ALL_MASS + rank_count)};
+    for (unsigned depth = 0; span.high - span.low > 1; depth++) {
+        const int32_t middle = (span.low + span.high) / 2;
+        const uint32_t split =
+            (uint32_t)(grey_mass_below(mixture, design, curves, middle) + middle);
+        const int32_t logit = learn_log(curves, (int32_t)(span.end - split)) -
+                              learn_log(curves, (int32_t)(split - span.start));
+        bool upper = rank >= middle;
+        if (abs(logit) > GREY_SURE_LOGIT) {
             upper = rdz_code_bit(coder, upper, (uint32_t)grey_chance(curves, logit));
         } else {
             grey_slot *slots[GREY_MAX_CONTEXTS];
             RDZ_UNROLLED
             for (unsigned c = 0; c < design->contexts; c++)
-                slots[c] = refiner->slots + ((firsts[c] + (uint32_t)middle) & mask);
+                slots[c] = refiner->slots + ((homes[c] + (uint32_t)middle) & slot_mask);
             upper =
-                grey_code_half(coder, design, curves, slots, refiner->weights[depth], logit, upper);
+                grey_code_split(coder, design, curves, slots, refiner->blends[depth], logit, upper);
         }
-        low = upper ? middle : low;
-        start = upper ? split : start;
-        high = upper ? high : middle;
-        end = upper ? end : split;
+        grey_keep_half(&span, upper, middle, split);
     }
-    return low;
+    return span.low;
 }
 
 #endif

@@ -1,191 +1,251 @@
-/* The loop over a row of a grey page, which each kernel compiles with its own grey_product. */
+/* The loop over one row of a grey page, which takes each pixel through the steps that grey.h lists.
+ * Each kernel compiles it for its own instruction set. Read it from the bottom up.
+ *
+ * With a coder the loop encodes or decodes. Without one it trains: it codes nothing, and the
+ * network learns from every pixel that it predicts. */
 #ifndef RDZ_GREY_ROW_H
 #define RDZ_GREY_ROW_H
 
-#include "codec/grey/backprop.h"
 #include "codec/grey/direct.h"
 #include "codec/grey/features.h"
+#include "codec/grey/sides.h"
+#include "lib/learn/backprop.h"
 
-/* Whether the two rows above are of one value from x - 2 to x + 2. */
-RDZ_INLINE void grey_find_calm(uint8_t *restrict calm, const int32_t *restrict above,
-                               const int32_t *restrict higher, ptrdiff_t width)
+/* The contexts of refining. A design takes the first so many. */
+enum {
+    CONTEXT_FLAT_RANK, /* the rank that the flag has ruled out, if any */
+    CONTEXT_RAREST,
+    CONTEXT_W,
+    CONTEXT_N,
+    CONTEXT_PREVIOUS,
+    CONTEXT_ROW,
+    CONTEXT_W_AND_WW,
+    CONTEXT_W_AND_N,
+    CONTEXT_W_AND_RAREST,
+    CONTEXT_MEAN,
+    CONTEXT_ERROR_AND_RAREST,
+    CONTEXT_COLUMN
+};
+
+RDZ_INLINE uint32_t grey_join_contexts(uint32_t first, uint32_t rank)
 {
-    for (ptrdiff_t x = -2; x < width + 3; x++) {
-        int32_t unlike = 0;
-        RDZ_UNROLLED
-        for (ptrdiff_t i = -2; i <= 2; i++)
-            unlike |= (above[x + i] ^ above[x]) | (higher[x + i] ^ above[x]);
-        calm[x] = !unlike;
-    }
+    const uint32_t prime_above_any_rank = 65599;
+    return first * prime_above_any_rank + rank;
 }
 
-RDZ_INLINE void grey_contexts(const grey_walk *walk, uint32_t x, const grey_pixel *pixel,
-                              const grey_mixture *mixture, bool flat_missed, uint32_t *contexts)
+/* Codes the rank by bisection, in contexts of exact values. */
+RDZ_INLINE int32_t grey_code_refined(grey_walk *walk, const grey_design *design, rdz_coder *coder,
+                                     uint32_t x, const grey_pixel *pixel,
+                                     const grey_mixture *mixture, bool leaves_flat, int32_t rank)
 {
-    enum {
-        PRIME = 65599 /* above every level */
+    grey_refiner *refiner = &walk->refiner;
+    const uint32_t w = (uint32_t)grey_rank_of(pixel->neighbours[GREY_W]);
+    const uint32_t n = (uint32_t)grey_rank_of(pixel->neighbours[GREY_N]);
+    const uint32_t ww = (uint32_t)grey_rank_of(pixel->neighbours[GREY_WW]);
+    const uint32_t rarest = (uint32_t)refiner->rarest;
+    /* The logarithm of the unit of error, in steps of 1/2. */
+    const uint32_t error_class = (uint32_t)(pixel->error.log >> (LEARN_ONE_BITS - 1));
+    const uint32_t contexts[GREY_MAX_CONTEXTS] = {
+        [CONTEXT_FLAT_RANK] = leaves_flat ? n + 1 : 0,
+        [CONTEXT_RAREST] = rarest,
+        [CONTEXT_W] = w,
+        [CONTEXT_N] = n,
+        [CONTEXT_PREVIOUS] = (uint32_t)refiner->previous,
+        [CONTEXT_ROW] = walk->y,
+        [CONTEXT_W_AND_WW] = grey_join_contexts(w, ww),
+        [CONTEXT_W_AND_N] = grey_join_contexts(w, n),
+        [CONTEXT_W_AND_RAREST] = grey_join_contexts(w, rarest),
+        [CONTEXT_MEAN] = (uint32_t)grey_rank_of(mixture->mean),
+        [CONTEXT_ERROR_AND_RAREST] = grey_join_contexts(error_class, rarest),
+        [CONTEXT_COLUMN] = x,
     };
-    uint32_t near[GREY_NEAR];
-    for (unsigned i = 0; i < GREY_NEAR; i++)
-        near[i] = (uint32_t)pixel->near[i] >> GREY_VALUE_BITS;
-    const uint32_t rare = (uint32_t)walk->rare_level, w = near[GREY_W], n = near[GREY_N];
-    const uint32_t all[GREY_MAX_CONTEXTS] = {
-        flat_missed ? n + 1 : 0,
-        rare,
-        w,
-        n,
-        (uint32_t)walk->other_level,
-        walk->y,
-        w * PRIME + near[GREY_WW],
-        w * PRIME + n,
-        w * PRIME + rare,
-        (uint32_t)(mixture->mean >> GREY_VALUE_BITS),
-        (uint32_t)(pixel->error.log >> 9) * PRIME + rare,
-        x,
-    };
-    memcpy(contexts, all, sizeof all);
+    rank = grey_code_by_halves(coder, refiner, mixture, design, &walk->curves, contexts, rank);
+    grey_refiner_note(refiner, x, rank, (int32_t)w);
+    return rank;
 }
 
-/* A sweep sensor averages a varying number of frames, so each row has its own set of levels. The
- * rarest of the recent levels tells best which set that is. */
-RDZ_INLINE void grey_note_level(grey_walk *walk, uint32_t x, int32_t level)
+/* The value that component k of the mixture is placed by. */
+RDZ_INLINE int32_t grey_origin(const grey_design *design, const grey_pixel *pixel, unsigned k)
 {
-    enum {
-        GREY_RARE_SPAN = 64 /* columns for which a level is recent */
-    };
-    int32_t before = walk->values[(ptrdiff_t)x - 1] >> GREY_VALUE_BITS;
-    if (level != before)
-        walk->other_level = before;
-    walk->uses[level]++;
-    if (walk->uses[level] <= walk->uses[walk->rare_level] ||
-        (int32_t)x - walk->rare_x > GREY_RARE_SPAN) {
-        walk->rare_level = level;
-        walk->rare_x = (int32_t)x;
-    }
+    if (k < design->free_components)
+        return pixel->centre;
+    if (k == design->free_components)
+        return pixel->anchor;
+    return pixel->neighbours[GREY_W];
 }
 
-RDZ_INLINE void grey_follow(grey_trend *trend, int32_t residual, int memory_bits)
+/* Records the pixel's value and error, for the pixels that have it as a neighbour. */
+RDZ_INLINE void grey_record(grey_walk *walk, uint32_t x, int32_t value, int32_t error)
 {
-    trend->bias += (residual - trend->bias + (1 << (memory_bits - 1))) >> memory_bits;
-    trend->spread += (abs(residual) - GREY_ONE - trend->spread) >> memory_bits;
-}
-
-/* Brings all but the network up to date with the pixel. */
-RDZ_INLINE void grey_record(grey_walk *walk, const grey_design *design, uint32_t x,
-                            const grey_pixel *pixel, int32_t level, int32_t mean)
-{
-    const int32_t value = level << GREY_VALUE_BITS, error = value - mean;
-    grey_trend *column = walk->columns + x;
     walk->values[x] = value;
     walk->errors[x] = error;
-    column->error = (7 * (column[-1].error + column[1].error) + 2 * abs(error)) >> 4;
-    walk->row.error += abs(error) - (walk->row.error >> 6);
-    /* A pixel that was clipped as predicted does not say what the sensor saw. */
-    if ((level == 0 && pixel->linear <= 0) || (level == walk->top && pixel->linear >= value))
-        return;
-    int32_t residual = grey_over(value - pixel->linear, pixel->error);
-    grey_follow(column, residual, 5);
-    grey_follow(&walk->row, residual, 4);
-    RDZ_UNROLLED
-    for (unsigned f = 0; f < design->fits; f++)
-        grey_fit_add(&walk->fits[f], design->fit[f], pixel->shape,
-                     grey_over(value - pixel->base, pixel->contrast));
-    if (design->row_fit)
-        grey_fit_add(&walk->row_fit, grey_row_fit, pixel->along,
-                     grey_over(value - pixel->local, pixel->error));
-    if (walk->side_fit.cells)
-        grey_fit_add(&walk->side_fit, grey_side_fit, pixel->side,
-                     grey_over(value - pixel->linear, pixel->contrast));
+    /* The left column's mean is of this row, and the right one's of the row above. */
+    int32_t *column_error = walk->column_errors + x;
+    *column_error = (7 * (column_error[-1] + column_error[1]) + 2 * abs(error)) >> 4;
+    walk->recent_errors += abs(error) - (walk->recent_errors >> GREY_RECENT_BITS);
 }
 
-RDZ_INLINE int32_t grey_model_pixel(grey_walk *walk, const grey_design *design, rdz_coder *coder,
-                                    uint32_t x, grey_unit range, bool flat_missed, int32_t level)
+RDZ_INLINE void grey_follow_trend(grey_trend *trend, int32_t residual, int memory_bits)
 {
-    grey_network *network = walk->network;
-    int16_t *features = grey_next_features(network, design);
-    _Alignas(32) int32_t outputs[3 * GREY_MAX_COMPONENTS + 1];
-    int32_t anchors[GREY_MAX_COMPONENTS];
+    trend->bias += learn_round(residual - trend->bias, memory_bits);
+    trend->spread += (abs(residual) - LEARN_ONE - trend->spread) >> memory_bits;
+}
+
+/* Teaches the fits, and follows what they miss along the column and the row. */
+RDZ_INLINE void grey_teach_predictors(grey_walk *walk, const grey_design *design, uint32_t x,
+                                      const grey_pixel *pixel, int32_t rank)
+{
+    const int32_t value = grey_value_of(rank);
+    /* A pixel that was clipped, as predicted, does not show what the sensor saw. */
+    if (rank == 0 && pixel->linear <= value)
+        return;
+    if (rank == walk->top && pixel->linear >= value)
+        return;
+    const int32_t residual = grey_over(value - pixel->linear, pixel->error);
+    grey_follow_trend(&walk->columns[x], residual, GREY_COLUMN_MEMORY_BITS);
+    grey_follow_trend(&walk->row, residual, GREY_ROW_MEMORY_BITS);
+    grey_teach_fits(walk, design, pixel, value);
+}
+
+RDZ_INLINE void grey_teach_network(grey_walk *walk, const grey_design *design,
+                                   const grey_mixture *mixture, const int32_t *outputs,
+                                   int32_t rank)
+{
+    int16_t *deltas = learn_next_deltas(walk->network, &design->network);
+    const int32_t mass = grey_differentiate(mixture, design, &walk->curves, outputs, rank, deltas);
+    walk->loss += LEARN_MASS_BITS * LEARN_LN_2 - learn_log(&walk->curves, mass);
+    learn_add_example(walk->network, &design->network);
+}
+
+/* Steps 2 to 6, for a pixel that the flag did not settle. `leaves_flat` says that there was a flag.
+ * Returns the rank; a decoder's `rank` is ignored. */
+RDZ_INLINE int32_t grey_model_pixel(grey_walk *walk, const grey_design *design, rdz_coder *coder,
+                                    uint32_t x, bool leaves_flat, int32_t rank)
+{
+    const bool training = !coder;
+    int16_t *features = learn_next_inputs(walk->network, &design->network);
+    int16_t *side_features = features + grey_own_features(design);
+    /* In training, walks with different side information share one network, and so its batch. */
+    if (training)
+        memset(side_features, 0, GREY_SIDE_FEATURES * sizeof *side_features);
+
+    /* Steps 2 and 3: the linear prediction, and the features. */
     grey_pixel pixel;
-    grey_mixture mixture;
-    grey_own_inputs(walk, design, x, &pixel, features);
-    if (network->training_rate) /* walks with other side inputs share the batch */
-        memset(features + grey_own_features(design), 0,
-               (GREY_PATTERN_FEATURES + GREY_MATE_FEATURES) * sizeof *features);
-    if (walk->side_fit.cells)
-        grey_side_inputs(walk, design, x, &pixel, features + grey_own_features(design));
-    grey_hints(walk, design, x, &pixel, range, flat_missed,
-               features + design->window + design->errors);
-    grey_forward(network, design, outputs);
+    grey_predict(walk, design, x, &pixel);
+    if (walk->has_sides)
+        grey_use_sides(walk, design, x, &pixel, side_features);
+    grey_write_own_features(walk, design, x, &pixel, leaves_flat, features);
+
+    /* Step 4: the distribution. */
+    _Alignas(32) int32_t outputs[GREY_MAX_OUTPUTS];
+    learn_predict(walk->network, &design->network, outputs);
+    int32_t origins[GREY_MAX_COMPONENTS];
     RDZ_UNROLLED
     for (unsigned k = 0; k < design->components; k++)
-        anchors[k] = k < design->free_components    ? pixel.centre
-                     : k == design->free_components ? pixel.twin
-                                                    : pixel.near[GREY_W];
-    mixture.top = walk->top;
-    grey_mix(&mixture, design, &walk->curves, outputs, anchors, pixel.error);
-    if (walk->refining) {
-        uint32_t contexts[GREY_MAX_CONTEXTS];
-        grey_contexts(walk, x, &pixel, &mixture, flat_missed, contexts);
-        level = grey_code_by_halves(coder, &walk->refiner, &mixture, design, &walk->curves,
-                                    contexts, level);
-        grey_note_level(walk, x, level);
-    } else if (coder) {
-        level = grey_code_directly(coder, &mixture, design, &walk->curves, level);
+        origins[k] = grey_origin(design, &pixel, k);
+    grey_mixture mixture;
+    grey_mix(&mixture, design, &walk->curves, outputs, origins, pixel.error, walk->top);
+
+    /* Step 5: coding. */
+    if (!training) {
+        if (walk->refining)
+            rank = grey_code_refined(walk, design, coder, x, &pixel, &mixture, leaves_flat, rank);
+        else
+            rank = grey_code_directly(coder, &mixture, design, &walk->curves, rank);
     }
-    grey_record(walk, design, x, &pixel, level, mixture.mean);
-    if (++walk->unlearnt == design->learn_every || network->training_rate) {
-        int32_t mass = grey_differentiate(&mixture, design, &walk->curves, outputs, level,
-                                          grey_next_deltas(network, design));
-        walk->loss += GREY_MASS_BITS * GREY_LN_2 - grey_log(&walk->curves, mass);
-        walk->unlearnt = 0;
-        grey_learn(network, design);
+
+    /* Step 6: learning. */
+    const int32_t value = grey_value_of(rank);
+    grey_record(walk, x, value, value - mixture.mean);
+    grey_teach_predictors(walk, design, x, &pixel, rank);
+    walk->since_example++;
+    if (walk->since_example == design->interval || training) {
+        walk->since_example = 0;
+        grey_teach_network(walk, design, &mixture, outputs, rank);
     }
-    return level;
+    return rank;
 }
 
-/* Where all its neighbours are equal, a pixel first says whether it is too. That is most of an
- * optical print, and takes no network. */
+enum {
+    GREY_FLAT_REACH = 2, /* a flat pixel's neighbours are all equal, up to so far away */
+    /* The flag's context looks at walk->uniform in these columns, counted from the pixel's. */
+    GREY_UNIFORM_BEHIND = -2,
+    GREY_UNIFORM_AHEAD = 3
+};
+
+/* Fills walk->uniform, for the whole row at once so that the loop is vectorized. */
+RDZ_INLINE void grey_find_uniform(uint8_t *restrict uniform, const int32_t *restrict above,
+                                  const int32_t *restrict two_above, ptrdiff_t width)
+{
+    for (ptrdiff_t x = GREY_UNIFORM_BEHIND; x < width + GREY_UNIFORM_AHEAD; x++) {
+        int32_t differences = 0;
+        RDZ_UNROLLED
+        for (ptrdiff_t i = -GREY_FLAT_REACH; i <= GREY_FLAT_REACH; i++)
+            differences |= (above[x + i] ^ above[x]) | (two_above[x + i] ^ above[x]);
+        uniform[x] = !differences;
+    }
+}
+
+/* The flag's odds depend on whether this area has the value that the last flat area had, which is
+ * likely the background, and on how far it reaches to either side. */
+RDZ_INLINE rdz_flag *grey_flat_flag(grey_walk *walk, uint32_t x, int32_t above)
+{
+    const uint8_t *uniform = walk->uniform + x;
+    const bool is_background = above == walk->flat_value;
+    const unsigned context =
+        4U * is_background + 2U * uniform[GREY_UNIFORM_BEHIND] + uniform[GREY_UNIFORM_AHEAD];
+    return &walk->flat_flags[context];
+}
+
+/* Step 1 is here. A pixel is FLAT if its twelve nearest neighbours are all equal. */
 RDZ_INLINE void grey_code_row(grey_walk *walk, const grey_design *design, rdz_coder *coder,
-                              uint16_t *levels)
+                              uint16_t *ranks)
 {
-    const grey_unit range = grey_make_unit(&walk->curves, walk->top << GREY_VALUE_BITS);
-    const bool decoding = coder && !coder->writer, counting = coder && walk->costs;
-    grey_find_calm(walk->calm, walk->values - walk->stride, walk->values - 2 * walk->stride,
-                   (ptrdiff_t)walk->width);
+    const bool decoding = coder && !coder->writer;
+    const bool wants_costs = coder && walk->costs;
+    grey_find_uniform(walk->uniform, walk->values - walk->stride, walk->values - 2 * walk->stride,
+                      (ptrdiff_t)walk->width);
     for (uint32_t x = 0; x < walk->width; x++) {
-        const uint8_t *calm = walk->calm + x;
-        const int32_t *value = walk->values + x, above = value[-walk->stride];
-        const double bits = counting ? *coder->ideal_bits : 0;
-        const bool flat = *calm && value[-1] == above && value[-2] == above;
-        int32_t level = decoding ? 0 : levels[x];
-        bool same = flat && level << GREY_VALUE_BITS == above;
-        if (flat && coder) {
-            unsigned context = 4U * (above == walk->flat_value) + 2U * calm[-2] + calm[3];
-            same = rdz_code_flag(coder, &walk->flat_flags[context], same);
-        }
-        if (same) {
-            level = above >> GREY_VALUE_BITS;
-            walk->values[x] = walk->flat_value = above;
+        const double bits_before = wants_costs ? *coder->ideal_bits : 0;
+        const int32_t *value = walk->values + x;
+        const int32_t above = value[-walk->stride];
+        int32_t rank = decoding ? 0 : ranks[x];
+
+        const bool is_flat = walk->uniform[x] && value[-1] == above && value[-2] == above;
+        bool stays_flat = is_flat && grey_value_of(rank) == above;
+        if (is_flat && coder)
+            stays_flat = rdz_code_flag(coder, grey_flat_flag(walk, x, above), stays_flat);
+        if (stays_flat) {
+            rank = grey_rank_of(above);
+            walk->values[x] = above;
             walk->errors[x] = 0;
+            walk->flat_value = above;
         } else {
-            level = grey_model_pixel(walk, design, coder, x, range, flat, level);
+            rank = grey_model_pixel(walk, design, coder, x, is_flat, rank);
         }
+
         if (decoding)
-            levels[x] = (uint16_t)level;
-        if (counting)
-            walk->costs[x] = (float)(*coder->ideal_bits - bits);
+            ranks[x] = (uint16_t)rank;
+        if (wants_costs)
+            walk->costs[x] = (float)(*coder->ideal_bits - bits_before);
     }
 }
 
-/* With the design a constant, the compiler unrolls and vectorizes the loops over its sizes. */
-RDZ_INLINE void grey_code_row_by_design(grey_walk *walk, rdz_coder *coder, uint16_t *levels)
+/* Compiles the loop once for each design. With the design a constant, the compiler unrolls and
+ * vectorizes the loops over its sizes. */
+RDZ_INLINE void grey_code_row_by_design(grey_walk *walk, rdz_coder *coder, uint16_t *ranks)
 {
-    if (walk->network->design == RDZ_GREY_FAST)
-        grey_code_row(walk, &grey_designs[RDZ_GREY_FAST], coder, levels);
-    else if (walk->network->design == RDZ_GREY_DEFAULT)
-        grey_code_row(walk, &grey_designs[RDZ_GREY_DEFAULT], coder, levels);
-    else
-        grey_code_row(walk, &grey_designs[RDZ_GREY_BEST], coder, levels);
+    switch (walk->design) {
+    case GREY_DESIGN_SMALL:
+        grey_code_row(walk, &grey_designs[GREY_DESIGN_SMALL], coder, ranks);
+        break;
+    case GREY_DESIGN_MEDIUM:
+        grey_code_row(walk, &grey_designs[GREY_DESIGN_MEDIUM], coder, ranks);
+        break;
+    case GREY_DESIGN_LARGE:
+        grey_code_row(walk, &grey_designs[GREY_DESIGN_LARGE], coder, ranks);
+        break;
+    }
 }
 
 #endif

@@ -1,112 +1,130 @@
 /* The memory of a walk, and what it does between rows. */
 #include "codec/grey/walk.h"
 
-#include "codec/bilevel/kernel/kernels.h"
-#include "codec/grey/arena.h"
+#include "lib/base/cpu.h"
+#include "lib/learn/arena.h"
 
 #include <string.h>
 
-/* The same instruction set as for bi-level pages. */
-static grey_kernel *find_kernel(void)
-{
-    rdz_kernel *kernel = rdz_kernel_find(getenv("RIDGEZ_CPU"));
+static grey_kernel *const kernels[RDZ_CPU_COUNT] = {
+    [RDZ_CPU_C] = rdz_grey_kernel_c,
 #ifdef HAVE_X86
-    if (kernel == rdz_kernel_avx2)
-        return rdz_grey_kernel_avx2;
+    [RDZ_CPU_AVX2] = rdz_grey_kernel_avx2,
 #endif
 #ifdef HAVE_ARM64
-    if (kernel == rdz_kernel_neon)
-        return rdz_grey_kernel_neon;
+    [RDZ_CPU_NEON] = rdz_grey_kernel_neon,
 #endif
-    return kernel ? rdz_grey_kernel_c : NULL;
+};
+
+static size_t cell_bytes(grey_fit_design fit)
+{
+    return grey_cell_size(fit) * sizeof(int32_t);
 }
 
-static size_t cells_size(const grey_walk *walk, grey_fit_design fit)
+/* A cell for each block of columns, and an empty one beyond either end. */
+static int32_t *take_cells(learn_arena *arena, uint32_t width, grey_fit_design fit)
 {
-    size_t span = (size_t)rdz_min((int32_t)walk->width, GREY_FIT_SPAN);
-    return ((span + fit.block - 1) / fit.block + 2) * grey_cell_size(fit) * sizeof(int32_t);
+    const size_t columns = (size_t)rdz_min((int32_t)width, GREY_FIT_SPAN);
+    const size_t blocks = (columns + fit.block - 1) / fit.block;
+    return learn_arena_take(arena, (blocks + 2) * cell_bytes(fit));
 }
 
-static void lay_out(grey_walk *walk, grey_arena *arena)
+static void lay_out(grey_walk *walk, learn_arena *arena)
 {
-    const grey_design *design = &grey_designs[walk->network->design];
-    size_t stride = (size_t)walk->stride, plane = (GREY_MARGIN + 1) * stride * sizeof(int32_t);
-    walk->values = grey_take(arena, plane);
-    walk->errors = grey_take(arena, plane);
-    walk->calm = grey_take(arena, stride);
-    walk->columns = grey_take(arena, stride * sizeof *walk->columns);
+    const grey_design *design = &grey_designs[walk->design];
+    const size_t stride = (size_t)walk->stride;
+    const size_t rows = GREY_MARGIN + 1;
+    walk->values = learn_arena_take(arena, rows * stride * sizeof *walk->values);
+    walk->errors = learn_arena_take(arena, rows * stride * sizeof *walk->errors);
+    walk->uniform = learn_arena_take(arena, stride * sizeof *walk->uniform);
+    walk->columns = learn_arena_take(arena, walk->width * sizeof *walk->columns);
+    walk->column_errors = learn_arena_take(arena, stride * sizeof *walk->column_errors);
+
     for (unsigned f = 0; f < design->fits; f++)
-        walk->fits[f].cells = grey_take(arena, cells_size(walk, design->fit[f]));
-    walk->row_fit.cell = grey_take(arena, grey_cell_size(grey_row_fit) * sizeof(int32_t));
-    if (walk->sides.mate || walk->sides.pattern)
-        walk->side_fit.cells = grey_take(arena, cells_size(walk, grey_side_fit));
+        walk->fits[f].cells = take_cells(arena, walk->width, design->fit[f]);
+    walk->row_fit.cell = learn_arena_take(arena, cell_bytes(grey_row_fit));
+    if (walk->has_sides)
+        walk->side_fit.cells = take_cells(arena, walk->width, grey_side_fit);
+
     if (walk->refining) {
-        walk->uses = grey_take(arena, ((size_t)walk->top + 1) * sizeof *walk->uses);
-        walk->refiner.slots = grey_take(arena, sizeof(grey_slot) << design->slot_bits);
+        grey_refiner *refiner = &walk->refiner;
+        refiner->uses = learn_arena_take(arena, ((size_t)walk->top + 1) * sizeof *refiner->uses);
+        refiner->slots = learn_arena_take(arena, sizeof *refiner->slots << design->slot_bits);
     }
 }
 
 ridgez_status rdz_grey_walk_start(grey_walk *walk)
 {
-    const grey_design *design = &grey_designs[walk->network->design];
-    grey_arena arena = {0};
-    walk->kernel = find_kernel();
-    if (!walk->kernel)
-        return RIDGEZ_ERROR_CPU;
+    rdz_cpu cpu;
+    ridgez_status status = rdz_cpu_choose(&cpu);
+    if (status)
+        return status;
+    walk->kernel = kernels[cpu];
+    rdz_learn_curves_init(&walk->curves);
+    walk->range = grey_make_unit(&walk->curves, grey_value_of(walk->top));
+    walk->has_sides = walk->sides.reference || walk->sides.pattern;
     walk->stride = (ptrdiff_t)walk->width + 2 * GREY_MARGIN;
+
+    learn_arena arena = {0};
     lay_out(walk, &arena);
-    walk->memory = grey_arena_allocate(&arena);
+    walk->memory = learn_arena_allocate(&arena);
     if (!walk->memory)
         return RIDGEZ_ERROR_MEMORY;
     lay_out(walk, &arena);
-    for (ptrdiff_t i = 0; i < GREY_MARGIN * walk->stride; i++)
-        walk->values[i] = walk->first << GREY_VALUE_BITS;
-    walk->values += GREY_MARGIN * walk->stride + GREY_MARGIN;
-    walk->errors += GREY_MARGIN * walk->stride + GREY_MARGIN;
-    walk->calm += GREY_MARGIN;
-    walk->columns += GREY_MARGIN;
-    for (size_t depth = 0; depth < GREY_DEPTHS; depth++)
-        for (size_t c = 0; c < design->contexts; c++)
-            walk->refiner.weights[depth][c] = GREY_FIRST_BLEND / (int32_t)design->contexts;
-    if (!walk->network->training_rate)
-        walk->network->features = grey_own_features(design) +
-                                  (walk->side_fit.cells ? GREY_PATTERN_FEATURES : 0) +
-                                  (walk->sides.mate ? GREY_MATE_FEATURES : 0);
-    rdz_grey_curves_init(&walk->curves);
+
+    const ptrdiff_t above_the_page = GREY_MARGIN * walk->stride;
+    for (ptrdiff_t i = 0; i < above_the_page; i++)
+        walk->values[i] = grey_value_of(walk->first);
+    /* From here on, each array points past its margins, at column 0 of the present row. */
+    walk->values += above_the_page + GREY_MARGIN;
+    walk->errors += above_the_page + GREY_MARGIN;
+    walk->uniform += GREY_MARGIN;
+    walk->column_errors += GREY_MARGIN;
+    grey_refiner_start(&walk->refiner, &grey_designs[walk->design]);
     return RIDGEZ_OK;
 }
 
-/* Left of a row is the first pixel of the row above, and right of it is its own last. */
-static void begin_row(const grey_walk *walk, int32_t *row)
+/* The left margin repeats the first pixel of the row above, since this row's is not known yet. */
+static void fill_left_margin(const grey_walk *walk, int32_t *row)
 {
     for (ptrdiff_t i = 1; i <= GREY_MARGIN; i++)
         row[-i] = row[-walk->stride];
 }
 
-/* The first row also stands in for those above it. */
-static void end_row(const grey_walk *walk, int32_t *row)
+static void begin_row(grey_walk *walk)
 {
-    size_t size = (size_t)walk->stride * sizeof *row;
-    for (size_t i = 0; i < GREY_MARGIN; i++)
-        row[walk->width + i] = row[walk->width - 1];
-    for (ptrdiff_t up = GREY_MARGIN; up > 0; up--)
-        memcpy(row - GREY_MARGIN - up * walk->stride,
-               row - GREY_MARGIN - (walk->y ? up - 1 : 0) * walk->stride, size);
+    fill_left_margin(walk, walk->values);
+    fill_left_margin(walk, walk->errors);
+    for (size_t f = 0; f < GREY_MAX_FITS; f++)
+        walk->fits[f].block_end = 0;
+    walk->side_fit.block_end = 0;
+    walk->row_fit.block_end = 0;
+    memset(walk->row_fit.cell, 0, cell_bytes(grey_row_fit));
+    walk->row = (grey_trend){0};
+    grey_refiner_begin_row(&walk->refiner);
 }
 
-void rdz_grey_walk_row(grey_walk *walk, rdz_coder *coder, uint16_t *levels)
+/* Fills a finished row's right margin with its last pixel, and moves every row up by one. The
+ * page's first row also stands in for all those above it. */
+static void scroll(const grey_walk *walk, int32_t *row)
 {
-    begin_row(walk, walk->values);
-    begin_row(walk, walk->errors);
-    for (size_t f = 0; f < GREY_MAX_FITS; f++)
-        walk->fits[f].next_x = 0;
-    walk->row_fit.next_x = walk->side_fit.next_x = 0;
-    memset(walk->row_fit.cell, 0, grey_cell_size(grey_row_fit) * sizeof(int32_t));
-    walk->row.bias = walk->row.spread = 0;
-    walk->rare_x = INT16_MIN;
-    walk->kernel(walk, coder, levels);
-    end_row(walk, walk->values);
-    end_row(walk, walk->errors);
+    for (size_t i = 0; i < GREY_MARGIN; i++)
+        row[walk->width + i] = row[walk->width - 1];
+
+    int32_t *whole_row = row - GREY_MARGIN;
+    for (ptrdiff_t up = GREY_MARGIN; up > 0; up--) {
+        int32_t *target = whole_row - up * walk->stride;
+        const int32_t *source = walk->y == 0 ? whole_row : target + walk->stride;
+        memcpy(target, source, (size_t)walk->stride * sizeof *row);
+    }
+}
+
+void rdz_grey_walk_row(grey_walk *walk, rdz_coder *coder, uint16_t *ranks)
+{
+    begin_row(walk);
+    walk->kernel(walk, coder, ranks);
+    scroll(walk, walk->values);
+    scroll(walk, walk->errors);
     walk->y++;
 }
 

@@ -1,8 +1,7 @@
-/* The one walk over the pixels of a grey page, a row at a time. Encoding, decoding and training
- * all use it.
+/* The walk over the pixels of a grey page, a row at a time, and all that it remembers of them.
  *
- * It sees levels: the ranks of the samples among those that the page uses. A value is a level with
- * GREY_VALUE_BITS fraction bits. */
+ * Encoding, decoding and training all use this one walk, so they cannot drift apart. It keeps only
+ * the last few rows, so its memory grows with the page's width alone. row.h has its loop. */
 #ifndef RDZ_GREY_WALK_H
 #define RDZ_GREY_WALK_H
 
@@ -10,74 +9,87 @@
 #include "codec/grey/fit.h"
 #include "codec/grey/refine.h"
 
-enum {
-    GREY_MARGIN = 5, /* no neighbour lies further away along either axis */
-    GREY_FLAT_FLAGS = 8
-};
-
-/* What a sensor adds to every print, at one pixel, in units of GREY_ONE. */
+/* The side information: what is known besides the pixels so far. Either kind may be NULL. */
 typedef struct {
-    int16_t bias;   /* the mean residual */
-    int16_t spread; /* how much larger than usual the residual is */
-} grey_mark;
-
-/* What the walk knows besides the pixels so far. Each plane may be NULL. It points at its first
- * pixel, and can be read GREY_MARGIN pixels beyond every edge. */
-typedef struct {
-    const uint16_t *mate; /* another print, warped, in levels */
-    const grey_mark *pattern;
-    ptrdiff_t mate_stride, pattern_stride;
+    /* The reference, warped onto the page and in its ranks. This points at the first pixel, and can
+     * be read GREY_MARGIN pixels beyond every edge. */
+    const uint16_t *reference;
+    ptrdiff_t reference_stride;
+    const struct rdz_pattern *pattern; /* of the page's size; see v2/pattern.h */
 } grey_sides;
 
-/* Running means along a column or a row. */
+/* Running means along one column or row, which show a line that the sensor reads differently. They
+ * are of RESIDUALS: what the linear prediction missed, over the unit of error. */
 typedef struct {
-    int32_t bias, spread; /* of residuals, and of their sizes less GREY_ONE */
-    int32_t error;        /* of the sizes of errors, in values */
+    int32_t bias;   /* the mean residual */
+    int32_t spread; /* the mean size of a residual, less 1 */
 } grey_trend;
+
+enum {
+    /* Each running mean forgets one part in 2^bits with each pixel. */
+    GREY_COLUMN_MEMORY_BITS = 5,
+    GREY_ROW_MEMORY_BITS = 4,
+    GREY_RECENT_BITS = 6,
+
+    GREY_FLAT_CONTEXTS = 8
+};
 
 typedef struct grey_walk grey_walk;
 
-/* Codes the row's levels, or without a coder only learns from them. */
-typedef void grey_kernel(grey_walk *walk, rdz_coder *coder, uint16_t *levels);
+/* The loop over a row, compiled for one instruction set. */
+typedef void grey_kernel(grey_walk *walk, rdz_coder *coder, uint16_t *ranks);
 
 grey_kernel rdz_grey_kernel_c, rdz_grey_kernel_avx2, rdz_grey_kernel_neon;
 
 struct grey_walk {
-    /* The caller sets these. */
-    grey_network *network;
+    /* The caller sets these, and zeroes the rest. */
+    grey_design_id design;
+    learn_network *network; /* of that design; in training, many walks share one */
     uint32_t width;
-    int32_t top;   /* the highest level, at least 1 */
-    int32_t first; /* the level of the first pixel */
-    bool refining; /* in contexts of exact values */
+    int32_t top;   /* the highest rank, at least 1 */
+    int32_t first; /* the rank that stands in for the neighbours that the first pixels lack */
+    bool refining; /* ranks are coded by refine.h, and not by direct.h */
     grey_sides sides;
-    float *costs; /* if set, gets a row's bits by pixel; the coder must count ideal bits */
-    int64_t loss; /* gathers the nats of the pixels that it learns from, times GREY_ONE */
 
+    /* For the caller. */
+    float *costs; /* if set, gets the bits of each pixel of a row; the coder must count them */
+    int64_t loss; /* gathers the nats, with LEARN_ONE_BITS, of the pixels that the network learns */
+    uint32_t y;   /* the next row */
+
+    /* Fixed at the start. */
     grey_kernel *kernel;
-    grey_curves curves;
-    uint32_t y;
-    ptrdiff_t stride;
-    int32_t *values, *errors; /* this row, with GREY_MARGIN rows above it */
-    uint8_t *calm;            /* by column: whether the pixels above and nearby are all equal */
-    grey_trend *columns, row;
-    grey_fit fits[GREY_MAX_FITS], row_fit, side_fit;
-    rdz_flag flat_flags[GREY_FLAT_FLAGS];
-    int32_t flat_value;
-    unsigned unlearnt; /* pixels since the last that joined a batch */
-    uint32_t *uses;    /* by level, how many modelled pixels had it */
-    int32_t rare_level, rare_x, other_level;
-    grey_refiner refiner;
+    learn_curves curves;
+    grey_unit range; /* its size is the value of the highest rank */
+    bool has_sides;
     void *memory;
+
+    /* This row, with GREY_MARGIN rows above it and as many columns on either side. An error is the
+     * pixel's value less the mean of its mixture. */
+    int32_t *values, *errors;
+    ptrdiff_t stride;
+
+    /* Flat areas. */
+    uint8_t *uniform; /* by column: whether the ten nearest pixels in the rows above are equal */
+    rdz_flag flat_flags[GREY_FLAT_CONTEXTS];
+    int32_t flat_value; /* of the last pixel that a flag settled */
+
+    /* The linear predictors, and running means of what was missed. */
+    grey_fit fits[GREY_MAX_FITS], row_fit, side_fit;
+    grey_trend *columns, row;
+    int32_t *column_errors; /* by column: the mean size of the errors nearby */
+    int32_t recent_errors;  /* the mean size of the latest errors, times 2^GREY_RECENT_BITS */
+
+    unsigned since_example; /* pixels that the network has predicted since it last learnt one */
+    grey_refiner refiner;
 };
 
-/* Each is fitted to what the fits before it miss: one from the neighbours and their errors, and one
- * from the side inputs. */
-static const grey_fit_design grey_row_fit = {16, 4, 6}, grey_side_fit = {8, 4, 6};
-
-/* Takes a walk that is zeroed but for what the caller sets. */
+/* A walk may be freed even if this fails, or was never called. */
 ridgez_status rdz_grey_walk_start(grey_walk *walk);
-/* A decoder's levels are written, and all others are read. The coder may be NULL. */
-void rdz_grey_walk_row(grey_walk *walk, rdz_coder *coder, uint16_t *levels);
+
+/* Takes the next row. An encoder reads the ranks, and a decoder writes them. With no coder, the
+ * walk reads them only to train the network. */
+void rdz_grey_walk_row(grey_walk *walk, rdz_coder *coder, uint16_t *ranks);
+
 void rdz_grey_walk_free(grey_walk *walk);
 
 #endif

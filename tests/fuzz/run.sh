@@ -13,11 +13,11 @@ if [ $# -gt 1 ]; then shift; else set -- image wsq ansi_nist iso_19794 manifest 
 mkdir -p build-fuzz
 cd build-fuzz
 # These are long loops with no branches worth finding, and counters would slow them many times.
-printf 'src:*/%s.c\n' net/net model/curve model/engine model/kernel_c model/pixels grey/curves \
-    'grey/kernel_*' grey/network >uncounted.txt
+printf 'src:*/%s.c\n' net/net model/curve model/engine model/kernel_c model/pixels learn/curves \
+    'grey/kernel_*' learn/network >uncounted.txt
 # This file has branches worth finding, but it loops over all 65536 values of a deep page. Tracing
 # its comparisons would take half of the grey target's time.
-echo 'codec/grey/levels.lo: CFLAGS += -fno-sanitize=fuzzer-no-link' \
+echo 'codec/grey/ranks.lo: CFLAGS += -fno-sanitize=fuzzer-no-link' \
     '-fsanitize-coverage=inline-8bit-counters,pc-table' >untraced.mk
 [ -f Makefile ] || ../configure --quiet --disable-shared CC="${CC:-clang}" \
     CPPFLAGS=-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION \

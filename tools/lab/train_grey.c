@@ -1,5 +1,6 @@
-/* ridgez-lab train --grey: makes the weights of a grey level from prints. */
+/* ridgez-lab train --grey: makes the weights of a grey model from prints. */
 #include "codec/grey/grey.h"
+#include "codec/grey/models.h"
 #include "tools/common/destination.h"
 #include "tools/common/level.h"
 #include "tools/common/message.h"
@@ -12,38 +13,49 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 typedef struct {
-    const char *output, *list, *hold_out, *start;
+    const char *output;
     output_rules rules;
-    int design;
+    const char *hold_out;
+    const char *start;         /* NULL, a file of weights, or the level's name */
+    const grey_model *builtin; /* the model whose weights are made anew */
     grey_training training;
-    uint8_t *weights;
-    size_t size;
+    uint8_t *weights; /* of the same size as the built-in ones */
 } request;
 
-/* What the codec's rate of 1 moves a weight by, in a usual step. */
+/* How far a usual step moves a weight at a learn_rate of 1. It is the unit of --rate. */
 #define RATE_UNIT 1e-6
 
-static bool load_start(const request *want)
+static bool read_weights(const char *path, uint8_t *weights, size_t size)
 {
-    if (!want->start) {
-        grey_random_weights(want->training.design, want->training.seed, want->weights);
-        return true;
-    }
-    if (choice_index(LEVEL_NAMES, want->start) == want->design) {
-        memcpy(want->weights, rdz_grey_builtin_weights(want->training.design), want->size);
-        return true;
-    }
     input_file file;
-    if (!input_read(want->start, want->size, &file))
+    if (!input_read(path, size, &file))
         return false;
-    bool fits = file.bytes.size == want->size;
+    const bool fits = file.bytes.size == size;
     if (fits)
-        memcpy(want->weights, file.bytes.data, want->size);
+        memcpy(weights, file.bytes.data, size);
     input_free(&file);
-    return fits || fail(want->start, "these are not the weights of this grey level");
+    if (!fits)
+        return fail(path, "these are not the weights of a grey model at this --level");
+    return true;
+}
+
+static bool load_starting_weights(const request *want)
+{
+    const grey_model *builtin = want->builtin;
+    if (!want->start) {
+        grey_random_weights(builtin->design, want->training.seed, want->weights);
+        return true;
+    }
+    if (strcasecmp(want->start, ridgez_level_name(builtin->level)) == 0) {
+        memcpy(want->weights, builtin->weights, builtin->weights_size);
+        return true;
+    }
+    return read_weights(want->start, want->weights, builtin->weights_size);
 }
 
 static bool all_grey(const collection *set)
@@ -60,21 +72,27 @@ static bool save_progress(void *context, uint64_t pixels, double bits)
     request *want = context;
     printf("%.1f Mpixel: %.4f bit/pixel on varied crops\n", (double)pixels / 1e6, bits);
     fflush(stdout);
-    bool saved = output_save(want->output, &want->rules, want->weights, want->size);
-    want->rules.force = want->rules.unprotected = true;
+    const bool saved =
+        output_save(want->output, &want->rules, want->weights, want->builtin->weights_size);
+    /* From here on the file is this run's own, and may be replaced. */
+    want->rules.force = true;
+    want->rules.unprotected = true;
     return saved;
 }
 
+/* Codes the prints that were held out, with the new weights. */
 static bool validate(const request *want, const collection *set)
 {
-    double bits = 0, pixels = 0;
+    grey_model trained = *want->builtin;
+    trained.weights = want->weights;
+    double bits = 0;
+    double pixels = 0;
     for (const print_entry *entry = set->entries; entry < set->entries + set->count; entry++) {
-        const ridgez_raster *raster = &entry->image.raster;
-        size_t size;
         if (!entry->held_out)
             continue;
-        if (!check_status(entry->path, rdz_grey_try_weights(raster, want->training.design,
-                                                            want->weights, &size)))
+        const ridgez_raster *raster = &entry->image.raster;
+        size_t size;
+        if (!check_status(entry->path, rdz_grey_payload_size(raster, &trained, &size)))
             return false;
         bits += 8 * (double)size;
         pixels += (double)raster->width * raster->height;
@@ -83,43 +101,83 @@ static bool validate(const request *want, const collection *set)
     return true;
 }
 
-static bool train(request *want, operands paths)
+/* Loads the prints, and marks those that are held out. */
+static bool load_collection(const request *want, operands paths, collection *set)
 {
-    collection set = {0};
-    grey_prints prints = {0};
-    bool good = output_allowed(want->output, &want->rules) && load_start(want) &&
-                collection_list(paths, &set) &&
-                collection_load(&set, &(image_settings){.greys = true}) && all_grey(&set) &&
-                prints_hold_out(&set, want->hold_out, want->training.seed) &&
-                check_status(NULL, grey_prints_prepare(&prints, &set));
-    if (good) {
-        printf("training on %zu prints, with %zu mates\n", prints.count, prints.mate_count);
-        ridgez_status status =
-            grey_train(&want->training, prints.prints, prints.count, want->weights);
-        good =
-            status != RIDGEZ_ERROR_CANCELLED && check_status(NULL, status) && validate(want, &set);
+    if (!collection_list(paths, set))
+        return false;
+    if (!collection_load(set, &(image_settings){.greys = true}))
+        return false;
+    if (!all_grey(set))
+        return false;
+    return prints_hold_out(set, want->hold_out, want->training.seed);
+}
+
+static bool train_on_collection(const request *want, const collection *set)
+{
+    grey_prints prints;
+    ridgez_status status = grey_prints_prepare(&prints, set);
+    if (!status) {
+        printf("training on %zu prints, with %zu mates\n", prints.count, prints.reference_count);
+        status = grey_train(&want->training, &prints, want->weights);
     }
     grey_prints_free(&prints);
+    if (status == RIDGEZ_ERROR_CANCELLED) /* save_progress has said why */
+        return false;
+    return check_status(NULL, status);
+}
+
+static bool train(request *want, operands paths)
+{
+    if (!output_allowed(want->output, &want->rules))
+        return false;
+    want->weights = malloc(want->builtin->weights_size);
+    if (!want->weights) {
+        fail_status(NULL, RIDGEZ_ERROR_MEMORY);
+        return false;
+    }
+    collection set = {0};
+    bool good = load_starting_weights(want);
+    if (good)
+        good = load_collection(want, paths, &set);
+    if (good)
+        good = train_on_collection(want, &set);
+    if (good)
+        good = validate(want, &set);
     collection_free(&set);
+    free(want->weights);
+    return good;
+}
+
+static bool train_from_list(request *want, const char *list_path)
+{
+    path_list list = {0};
+    bool good = path_list_read(list_path, false, &list);
+    if (good)
+        good = train(want, list.paths);
+    path_list_free(&list);
     return good;
 }
 
 int train_grey_command(int argc, char **argv)
 {
     request want = {.rules.only_file = true,
-                    .design = RDZ_GREY_DEFAULT,
                     .training = {.seed = 1, .report = save_progress, .context = &want}};
-    bool grey = false;
-    double megapixels = 100, rate = 0.0005;
+    bool grey = false; /* the option that led here; it is in the table only to be accepted */
+    const char *list_path = NULL;
+    ridgez_level level = RIDGEZ_LEVEL_DEFAULT;
+    double megapixels = 100;
+    double rate = 0.0005;
     const option table[] = {
-        OPTION_FLAG(0, "grey", &grey, "train the weights of a grey level"),
+        OPTION_FLAG(0, "grey", &grey, "train the weights of a grey model"),
         OPTION_TEXT('o', "output", "WEIGHTS", &want.output, "write them to this file"),
         OPTION_FORCE(&want.rules.force),
-        OPTION_TEXT(0, "files-from", "LIST", &want.list, "train on the paths in LIST, one a line"),
+        OPTION_TEXT(0, "files-from", "LIST", &list_path, "train on the paths in LIST, one a line"),
         OPTION_TEXT(0, "hold-out", "FINGERS", &want.hold_out,
                     "validate on these, such as 105,013_3 (default: a tenth)"),
         OPTION_UINT64(0, "seed", "N", &want.training.seed, 0, "seed every choice (default 1)"),
-        OPTION_CHOICE(0, "level", LEVEL_NAMES, &want.design, "the level to train"),
+        OPTION_CUSTOM(0, "level", LEVEL_NAMES, parse_level, OPTION_TARGET(&level, ridgez_level),
+                      "the level to train"),
         OPTION_REAL(0, "megapixels", "N", &megapixels, 0.01, 1e6,
                     "train on N million pixels (default 100)"),
         OPTION_REAL(0, "rate", "R", &rate, RATE_UNIT, 0.01, "peak learning rate (default 0.0005)"),
@@ -129,19 +187,13 @@ int train_grey_command(int argc, char **argv)
     operands paths = options_parse(argc, argv, table, 0, ANY_NUMBER);
     if (!want.output)
         usage_error("name the weights with -o");
-    if ((want.list != NULL) == (paths.count > 0))
+    if ((list_path != NULL) == (paths.count > 0))
         usage_error("give either paths or --files-from");
-    want.training.design = (unsigned)want.design;
+
+    want.builtin = rdz_grey_model_at_level(level);
+    want.training.design = want.builtin->design;
     want.training.pixels = (uint64_t)(megapixels * 1e6);
-    want.training.rate = (int32_t)lround(rate / RATE_UNIT);
-    want.size = rdz_grey_weights_size(want.training.design);
-    want.weights = malloc(want.size);
-    if (!want.weights)
-        fail_status(NULL, RIDGEZ_ERROR_MEMORY);
-    path_list list = {0};
-    bool good = want.weights && (!want.list || path_list_read(want.list, false, &list)) &&
-                train(&want, want.list ? list.paths : paths);
-    path_list_free(&list);
-    free(want.weights);
+    want.training.peak_rate = (int32_t)lround(rate / RATE_UNIT);
+    const bool good = list_path ? train_from_list(&want, list_path) : train(&want, paths);
     return good ? EXIT_SUCCESS : EXIT_FAILURE;
 }

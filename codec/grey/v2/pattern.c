@@ -1,74 +1,102 @@
-/* Reads a pattern: its size, then for each plane a step and a grey payload of multiples of it. */
+/* Reads a pattern. It is stored as its width and height, and then as two planes: the biases, and
+ * the spreads. A plane is a step, and a grey payload whose samples count such steps from
+ * GREY_PATTERN_ZERO. A step of 0 stands for a plane of zeros, and has no payload. */
 #include "codec/grey/v2/pattern.h"
 
+#include "codec/grey/design.h"
 #include "codec/grey/grey.h"
+#include "lib/base/bytes.h"
 
-static ridgez_status read_plane(rdz_reader *reader, rdz_pattern *pattern, unsigned index,
-                                ridgez_image *page)
+typedef enum {
+    PLANE_OF_BIASES,
+    PLANE_OF_SPREADS
+} plane_kind;
+
+static void fill_marks(rdz_pattern *pattern, plane_kind kind, const uint16_t *samples, int32_t step)
 {
-    int32_t step = (int32_t)rdz_get_uint(reader, 2);
-    if (!step)
+    for (uint32_t y = 0; y < pattern->height; y++) {
+        grey_mark *marks = pattern->marks + (ptrdiff_t)y * pattern->stride;
+        for (uint32_t x = 0; x < pattern->width; x++) {
+            const int32_t steps = *samples++ - GREY_PATTERN_ZERO;
+            const int16_t ratio = (int16_t)learn_limit(steps * step, GREY_MAX_RATIO);
+            if (kind == PLANE_OF_BIASES)
+                marks[x].bias = ratio;
+            else
+                marks[x].spread = ratio;
+        }
+    }
+}
+
+static ridgez_status read_plane(rdz_reader *reader, rdz_pattern *pattern, plane_kind kind)
+{
+    const int32_t step = (int32_t)rdz_get_uint(reader, 2);
+    if (step == 0)
         return RIDGEZ_OK;
-    rdz_coding coding = {.codec = &rdz_grey_codec, .model = (unsigned)rdz_get_uint(reader, 1)};
-    uint64_t size = rdz_get_varint(reader);
+    rdz_coding coding = {.codec = &rdz_grey_codec};
+    coding.model = (unsigned)rdz_get_uint(reader, 1);
+    const uint64_t size = rdz_get_varint(reader);
     coding.payload = rdz_get_bytes(reader, size);
     coding.payload_size = (size_t)size;
     if (reader->failed)
         return RIDGEZ_ERROR_DAMAGED;
-    const ridgez_raster *plane = &page->raster;
+
     const rdz_page_job job = {.options = &(ridgez_options){0}};
-    ridgez_status status = rdz_payload_decode_page(&coding, &job, page);
-    if (status)
-        return status == RIDGEZ_ERROR_NEED_REFERENCE ? RIDGEZ_ERROR_DAMAGED : status;
-    const uint16_t *sample = plane->samples;
-    for (ptrdiff_t y = 0; y < (ptrdiff_t)plane->height; y++)
-        for (ptrdiff_t x = 0; x < (ptrdiff_t)plane->width; x++) {
-            grey_mark *mark = pattern->marks + y * pattern->stride + x;
-            *(index ? &mark->spread : &mark->bias) =
-                (int16_t)rdz_clamp((*sample++ - GREY_PATTERN_ZERO) * step, -GREY_PATTERN_MAX_MARK,
-                                   GREY_PATTERN_MAX_MARK);
-        }
-    return RIDGEZ_OK;
+    ridgez_image plane = {.kind = RIDGEZ_KIND_GREY,
+                          .raster = {.width = pattern->width,
+                                     .height = pattern->height,
+                                     .maxval = GREY_PATTERN_MAXVAL}};
+    ridgez_status status = rdz_payload_decode_page(&coding, &job, &plane);
+    if (!status)
+        fill_marks(pattern, kind, plane.raster.samples, step);
+    ridgez_image_free(&plane);
+    /* A plane that asks for a pattern of its own can only be damaged. */
+    return status == RIDGEZ_ERROR_NEED_REFERENCE ? RIDGEZ_ERROR_DAMAGED : status;
 }
 
+/* Returns a pattern of zeros, or NULL. */
 static rdz_pattern *create(uint32_t width, uint32_t height)
 {
-    size_t stride = (size_t)width + 2 * GREY_MARGIN;
-    uint64_t size = sizeof(grey_mark) * (uint64_t)stride * (height + 2 * GREY_MARGIN);
-    rdz_pattern *pattern = size < SIZE_MAX / 2 ? calloc(sizeof *pattern + (size_t)size, 1) : NULL;
-    if (pattern)
-        *pattern = (rdz_pattern){width, height, (ptrdiff_t)stride,
-                                 pattern->memory + GREY_MARGIN * (stride + 1)};
+    const size_t stride = (size_t)width + 2 * GREY_MARGIN;
+    const uint64_t size = sizeof(grey_mark) * (uint64_t)stride * (height + 2 * GREY_MARGIN);
+    if (size >= SIZE_MAX / 2)
+        return NULL;
+    rdz_pattern *pattern = calloc(sizeof *pattern + (size_t)size, 1);
+    if (!pattern)
+        return NULL;
+    pattern->width = width;
+    pattern->height = height;
+    pattern->stride = (ptrdiff_t)stride;
+    pattern->marks = pattern->memory + GREY_MARGIN * stride + GREY_MARGIN;
     return pattern;
 }
 
 ridgez_status rdz_pattern_load(const uint8_t *bytes, size_t size, uint64_t max_pixels,
                                rdz_pattern **pattern)
 {
-    rdz_reader reader = {.data = bytes, .size = size};
-    ridgez_raster plane = {.maxval = GREY_PATTERN_MAXVAL};
-    plane.width = (uint32_t)rdz_get_uint(&reader, 2);
-    plane.height = (uint32_t)rdz_get_uint(&reader, 2);
-    size_t pixels = (size_t)plane.width * plane.height;
     *pattern = NULL;
-    if (!pixels)
+    rdz_reader reader = {.data = bytes, .size = size};
+    const uint32_t width = (uint32_t)rdz_get_uint(&reader, 2);
+    const uint32_t height = (uint32_t)rdz_get_uint(&reader, 2);
+    const uint64_t pixels = (uint64_t)width * height;
+    if (pixels == 0)
         return RIDGEZ_ERROR_DAMAGED;
     if (pixels > (max_pixels ? max_pixels : RIDGEZ_DEFAULT_MAX_PIXELS))
         return RIDGEZ_ERROR_LIMIT;
-    rdz_pattern *made = create(plane.width, plane.height);
-    ridgez_status status = made ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
-    for (unsigned index = 0; !status && index < GREY_PATTERN_PLANES; index++) {
-        ridgez_image page = {.kind = RIDGEZ_KIND_GREY, .raster = plane};
-        status = read_plane(&reader, made, index, &page);
-        ridgez_image_free(&page);
-    }
+    rdz_pattern *loaded = create(width, height);
+    if (!loaded)
+        return RIDGEZ_ERROR_MEMORY;
+
+    ridgez_status status = read_plane(&reader, loaded, PLANE_OF_BIASES);
+    if (!status)
+        status = read_plane(&reader, loaded, PLANE_OF_SPREADS);
     if (!status && (reader.failed || reader.position != size))
         status = RIDGEZ_ERROR_DAMAGED;
-    if (status)
-        rdz_pattern_free(made);
-    else
-        *pattern = made;
-    return status;
+    if (status) {
+        rdz_pattern_free(loaded);
+        return status;
+    }
+    *pattern = loaded;
+    return RIDGEZ_OK;
 }
 
 void rdz_pattern_free(rdz_pattern *pattern)

@@ -1,7 +1,7 @@
 #!/bin/sh
-# The commands that made the weights of the grey levels: train.sh DATA OUT_DIR [LEVEL...]
+# The commands that made the weights of the grey models: train.sh DATA OUT_DIR [LEVEL...]
 # They take about 8 minutes on one core. The crops are varied in floating point, so another CPU or
-# version gives other weights of like worth. corpus/README.md makes DATA.
+# version gives other weights, about as good. corpus/README.md makes DATA.
 #
 # The first stage sees three real sensors, and so its weights, LEVEL.first.rdzg, show how the codec
 # does on the other three. The second sees all six. Neither sees Neurotechnology's two sensors, or

@@ -1,9 +1,7 @@
-/* Grey pages come back, alone or given another, from every kernel. */
-#include "codec/grey/curves.h"
+/* Grey pages come back, alone or by a reference, from every kernel. */
+#include "codec/grey/models.h"
 #include "tests/codec/grey/pages.h"
 #include "tests/support/kernels.h"
-
-#include <math.h>
 
 Test(grey, every_depth_and_shape_comes_back)
 {
@@ -13,7 +11,7 @@ Test(grey, every_depth_and_shape_comes_back)
         for (size_t m = 0; m < RDZ_COUNT(maxvals); m++) {
             ridgez_image page = wavy_page(shapes[s][0], shapes[s][1], maxvals[m], s + m);
             size_t raw =
-                (shapes[s][0] * shapes[s][1] * (size_t)grey_bit_length(maxvals[m]) + 7) / 8;
+                (shapes[s][0] * shapes[s][1] * (size_t)learn_bit_length(maxvals[m]) + 7) / 8;
             for (size_t l = 0; l < RDZ_COUNT(all_levels); l++)
                 cr_assert_leq(coded_size(&page, (ridgez_options){.level = all_levels[l]}, NULL),
                               raw);
@@ -43,9 +41,9 @@ Test(grey, flat_areas_cost_next_to_nothing)
 Test(grey, the_vector_kernel_writes_what_plain_c_does)
 {
     need_a_vector_kernel();
-    ridgez_image page = wavy_page(40, 30, 4095, 1), mate = wavy_page(45, 28, 255, 1);
+    ridgez_image page = wavy_page(40, 30, 4095, 1), reference = wavy_page(45, 28, 255, 1);
     for (size_t l = 0; l < RDZ_COUNT(all_levels); l++) {
-        ridgez_options options = {.level = all_levels[l], .given_page = &mate};
+        ridgez_options options = {.level = all_levels[l], .given_page = &reference};
         rdz_coding coding;
         unsetenv("RIDGEZ_CPU");
         ridgez_buffer fastest = encode_page(&page, &options, &RDZ_IDENTITY_WARP, &coding);
@@ -57,7 +55,7 @@ Test(grey, the_vector_kernel_writes_what_plain_c_does)
         ridgez_buffer_free(&fastest);
     }
     ridgez_image_free(&page);
-    ridgez_image_free(&mate);
+    ridgez_image_free(&reference);
 }
 
 Test(grey, an_unknown_kernel_is_refused)
@@ -76,7 +74,7 @@ Test(grey, the_costs_of_the_pixels_add_up_to_the_payload)
 {
     enum {
         SIDE = 48,
-        SIDE_BITS = 300 /* at most, for the levels and the end of the code */
+        SIDE_BITS = 300 /* at most, for the list of samples and the end of the code */
     };
     ridgez_image page = wavy_page(SIDE, SIDE, 255, 2);
     for (size_t l = 0; l < RDZ_COUNT(all_levels); l++) {
@@ -96,31 +94,31 @@ Test(grey, the_costs_of_the_pixels_add_up_to_the_payload)
     ridgez_image_free(&page);
 }
 
-Test(grey, a_mate_saves_what_it_tells_in_either_polarity)
+Test(grey, a_reference_saves_what_it_tells_in_either_polarity)
 {
-    ridgez_image page = wavy_page(96, 96, 255, 3), mate = wavy_page(96, 96, 255, 3);
-    ridgez_options options = {.given_page = &mate};
+    ridgez_image page = wavy_page(96, 96, 255, 3), reference = wavy_page(96, 96, 255, 3);
+    ridgez_options options = {.given_page = &reference};
     rdz_warp warp = RDZ_IDENTITY_WARP;
     size_t alone = coded_size(&page, options, NULL);
     cr_assert_eq(coded_size(&page, options, &warp), 1);
-    mate.raster.samples[0] ^= 1;
-    size_t given = coded_size(&page, options, &warp);
-    cr_assert_lt(given, alone / 2);
+    reference.raster.samples[0] ^= 1;
+    size_t conditional = coded_size(&page, options, &warp);
+    cr_assert_lt(conditional, alone / 2);
     for (size_t i = 0; i < 96 * 96; i++)
-        mate.raster.samples[i] = 255 - mate.raster.samples[i];
+        reference.raster.samples[i] = 255 - reference.raster.samples[i];
     warp.negated = 1;
-    cr_assert_leq(coded_size(&page, options, &warp), given + 1);
+    cr_assert_leq(coded_size(&page, options, &warp), conditional + 1);
     ridgez_image_free(&page);
-    ridgez_image_free(&mate);
+    ridgez_image_free(&reference);
 }
 
-Test(grey, only_the_right_mate_is_taken)
+Test(grey, only_the_right_reference_is_taken)
 {
-    ridgez_image page = wavy_page(20, 20, 255, 4), mate = wavy_page(20, 20, 255, 5);
+    ridgez_image page = wavy_page(20, 20, 255, 4), reference = wavy_page(20, 20, 255, 5);
     ridgez_image bilevel = {.bitmap = {1, 1, (uint8_t[]){0}}};
     rdz_coding coding;
-    ridgez_buffer payload =
-        encode_page(&page, &(ridgez_options){.given_page = &mate}, &RDZ_IDENTITY_WARP, &coding);
+    ridgez_buffer payload = encode_page(&page, &(ridgez_options){.given_page = &reference},
+                                        &RDZ_IDENTITY_WARP, &coding);
     cr_assert_eq(decode_page(&page, &(ridgez_options){0}, &coding, NULL),
                  RIDGEZ_ERROR_NEED_REFERENCE);
     cr_assert_eq(decode_page(&page, &(ridgez_options){.given_page = &page}, &coding, NULL),
@@ -129,7 +127,7 @@ Test(grey, only_the_right_mate_is_taken)
                  RIDGEZ_ERROR_WRONG_REFERENCE);
     ridgez_buffer_free(&payload);
     ridgez_image_free(&page);
-    ridgez_image_free(&mate);
+    ridgez_image_free(&reference);
 }
 
 Test(grey, a_short_payload_or_a_new_model_is_refused)
@@ -170,16 +168,16 @@ Test(grey, a_monitor_cancels)
     ridgez_image_free(&page);
 }
 
-Test(grey, the_curves_are_what_they_are_named)
+Test(grey, each_level_has_a_model_whose_parts_fit_together)
 {
-    grey_curves curves;
-    rdz_grey_curves_init(&curves);
-    for (int32_t z = -GREY_MAX_LOGIT, last = 0; z <= GREY_MAX_LOGIT; z += 97) {
-        int32_t mass = grey_logistic(&curves, z);
-        cr_assert(mass >= last && fabs(ldexp(mass, -30) - 1 / (1 + exp(-ldexp(z, -16)))) < 2e-5);
-        last = mass;
+    for (size_t l = 0; l < RDZ_COUNT(all_levels); l++) {
+        const grey_model *model = rdz_grey_model_at_level(all_levels[l]);
+        cr_assert(model && rdz_grey_model_numbered(model->number) == model);
+        const grey_design *design = &grey_designs[model->design];
+        const unsigned outputs = learn_output_count(&design->network);
+        cr_assert_eq(model->weights_size, rdz_learn_weights_size(&design->network));
+        cr_assert_eq(design->network.inputs, grey_own_features(design) + GREY_SIDE_FEATURES);
+        cr_assert_geq(outputs, 2 * design->components + design->free_components);
+        cr_assert_leq(outputs, GREY_MAX_OUTPUTS);
     }
-    for (int32_t x = 1; x < GREY_ALL_MASS; x += x / 50 + 1)
-        cr_assert_float_eq(grey_log(&curves, x) / 1024.0, log(x), 0.01);
-    cr_assert_float_eq(ldexp(grey_decay(&curves, 3 * GREY_ONE), -30), exp(-3), 1e-7);
 }

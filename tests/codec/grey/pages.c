@@ -1,3 +1,4 @@
+/* Makes grey pages for tests, and takes them through the codec. */
 #include "tests/codec/grey/pages.h"
 
 #include "lib/base/integer.h"

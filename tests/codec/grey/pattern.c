@@ -1,5 +1,6 @@
 /* The patterns of sensors that archives of format version 2 hold. */
 #include "codec/grey/v2/pattern.h"
+#include "lib/base/bytes.h"
 #include "tests/codec/grey/pages.h"
 
 #include <math.h>
@@ -9,7 +10,7 @@ enum {
 };
 
 /* Waves of half the contrast, so that none clips, and a sensor's offsets. */
-static ridgez_image touch(uint64_t finger, uint64_t sensor)
+static ridgez_image print_of(uint64_t finger, uint64_t sensor)
 {
     ridgez_image page = wavy_page(SIDE, SIDE, 255, finger);
     rdz_random random = {sensor};
@@ -23,14 +24,13 @@ static ridgez_image touch(uint64_t finger, uint64_t sensor)
 static ridgez_buffer pattern_of(uint64_t sensor)
 {
     enum {
-        STEP = GREY_ONE / 16,
-        RAW_SAMPLES = 0 /* the model that stores them */
+        STEP = LEARN_ONE / 16
     };
     rdz_writer writer = {0};
     rdz_random random = {sensor};
     rdz_put_uint(&writer, SIDE << 16 | SIDE, 4);
     rdz_put_uint(&writer, STEP, 2);
-    rdz_put_uint(&writer, RAW_SAMPLES, 1);
+    rdz_put_uint(&writer, RDZ_MODEL_STORED, 1);
     rdz_put_varint(&writer, SIDE * SIDE);
     for (size_t i = 0; i < SIDE * SIDE; i++)
         rdz_put_uint(&writer, (uint8_t)(GREY_PATTERN_ZERO + lround(16 * gaussian(&random))), 1);
@@ -63,7 +63,7 @@ Test(grey_pattern, it_shrinks_a_new_print_of_its_sensor_and_is_needed_to_decode_
     ridgez_buffer bytes = pattern_of(1000);
     rdz_pattern *pattern;
     cr_assert_eq(rdz_pattern_load(bytes.data, bytes.size, 0, &pattern), RIDGEZ_OK);
-    ridgez_image page = touch(99, 1000), small = wavy_page(9, 9, 255, 1);
+    ridgez_image page = print_of(99, 1000), small = wavy_page(9, 9, 255, 1);
     ridgez_status without;
     double saving = (double)coded_size(&page, (ridgez_options){0}, NULL) -
                     (double)size_with(&page, pattern, &without);

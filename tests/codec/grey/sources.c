@@ -42,7 +42,7 @@ Test(grey_sources, gaussian_noise_of_16_bits)
     gaussian_is_near_entropy(65535, 2000);
 }
 
-Test(grey_sources, uniform_noise_on_some_levels)
+Test(grey_sources, uniform_noise_on_some_samples)
 {
     ridgez_image page = blank_page(SIDE, SIDE, 65535);
     rdz_random random = {1};
@@ -61,7 +61,7 @@ Test(grey_sources, uniform_noise_on_all_is_stored)
     ridgez_image_free(&page);
 }
 
-Test(grey_sources, unused_levels_cost_next_to_nothing)
+Test(grey_sources, unused_samples_cost_next_to_nothing)
 {
     ridgez_image page = wavy_page(96, 96, 255, 1);
     size_t dense = coded_size(&page, (ridgez_options){0}, NULL);
@@ -72,8 +72,8 @@ Test(grey_sources, unused_levels_cost_next_to_nothing)
     ridgez_image_free(&page);
 }
 
-/* Nine in ten odd levels become even, which takes half a bit from each pixel. */
-Test(grey_sources, favoured_levels_are_learnt)
+/* Nine in ten odd samples become even, which takes half a bit from each pixel. */
+Test(grey_sources, favoured_ranks_are_learnt)
 {
     ridgez_image page = wavy_page(160, 160, 255, 1);
     size_t even = coded_size(&page, (ridgez_options){0}, NULL);

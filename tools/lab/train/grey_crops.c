@@ -1,26 +1,36 @@
-/* Draws crops for training the grey models. */
+/* Draws crops for training the grey models.
+ *
+ * The training prints come from a few sensors, and the weights must serve any. So a crop is made as
+ * an imaginary sensor would make it: a VIEW picks the light from a print, a lens may blur it, and a
+ * RESPONSE turns it into ranks. Some crops are pure noise, and some get a reference. */
 #include "tools/lab/train/grey_crops.h"
 
 #include "lib/base/plane.h"
 
 #include <math.h>
 
+/* The percentages of the main kinds of crop. */
 enum {
-    CROP_PIXELS = CROP_ROWS * CROP_STRIDE
+    NOISE_PERCENT = 3,
+    REFERENCE_PERCENT = 20,
+    VARIED_PERCENT = 40 /* the others keep their own sensor's scale, sharpness and response */
 };
 
 /* Where a crop lies in its print. */
 typedef struct {
-    float left, top, step;
-    bool mirrored, upended, transposed, nearest;
-} view;
+    float left, top;
+    float step; /* the print's pixels to one of the crop's */
+    bool mirrored, upside_down, transposed;
+    bool interpolated; /* or else it takes whole pixels of the print */
+} crop_view;
 
-/* How light becomes levels. */
+/* How light, from 0 to 1, becomes ranks. */
 typedef struct {
-    float gamma, gain, offset, noise;
+    float gamma, gain, offset;
+    float noise; /* its standard deviation */
     bool negative;
     int32_t top;
-} response;
+} sensor_response;
 
 static bool chance(rdz_random *random, uint32_t percent)
 {
@@ -28,169 +38,223 @@ static bool chance(rdz_random *random, uint32_t percent)
 }
 
 /* Each octave is as likely as the next. */
-static float between_octaves(rdz_random *random, float low, float high)
+static float log_uniform(rdz_random *random, float low, float high)
 {
     return expf(rdz_random_between(random, logf(low), logf(high)));
 }
 
+/* By the Box-Muller transform. */
 static float gaussian(rdz_random *random)
 {
     float radius = sqrtf(-2 * logf(1 - rdz_random_between(random, 0, 1)));
     return radius * cosf(rdz_random_between(random, 0, 2 * (float)M_PI));
 }
 
-/* A crop that would stick out moves to the edge, so the edges get their share. */
-static float place(rdz_random *random, uint32_t side, float span)
+/* Where a crop starts along one side of its print. One that would stick out moves to the edge, so
+ * that the edges get their share. */
+static float draw_start(rdz_random *random, uint32_t side, float span)
 {
-    float room = fmaxf((float)side - span, 0);
-    return floorf(fminf(fmaxf(rdz_random_between(random, -span / 4, room + span / 4), 0), room));
+    const float room = fmaxf((float)side - span, 0);
+    const float start = rdz_random_between(random, -span / 4, room + span / 4);
+    return floorf(fminf(fmaxf(start, 0), room));
 }
 
-static view draw_view(const ridgez_raster *print, bool turned, bool scaled, rdz_random *random)
+static crop_view draw_view(const ridgez_raster *print, bool varied, rdz_random *random)
 {
-    view v = {.step = scaled ? between_octaves(random, 0.4F, 1.5F) : 1};
-    v.mirrored = turned && chance(random, 50);
-    v.upended = turned && chance(random, 50);
-    v.transposed = turned && chance(random, 30);
-    v.nearest = !scaled || chance(random, 20);
-    v.left = place(random, print->width, v.step * (v.transposed ? CROP_ROWS : CROP_STRIDE));
-    v.top = place(random, print->height, v.step * (v.transposed ? CROP_STRIDE : CROP_ROWS));
-    return v;
+    const bool turned = varied || chance(random, 30);
+    const bool scaled = varied && chance(random, 40);
+    crop_view view = {.step = 1};
+    if (scaled)
+        view.step = log_uniform(random, 0.4F, 1.5F);
+    if (turned) {
+        view.mirrored = chance(random, 50);
+        view.upside_down = chance(random, 50);
+        view.transposed = chance(random, 30);
+    }
+    if (scaled)
+        view.interpolated = !chance(random, 20);
+    const float across = view.transposed ? CROP_ROWS : CROP_STRIDE;
+    const float down = view.transposed ? CROP_STRIDE : CROP_ROWS;
+    view.left = draw_start(random, print->width, view.step * across);
+    view.top = draw_start(random, print->height, view.step * down);
+    return view;
 }
 
-static float sample_at(const ridgez_raster *print, const uint16_t *samples, int32_t x, int32_t y)
+/* The last row and column repeat outwards. */
+static float sample_at(const ridgez_raster *print, int32_t x, int32_t y)
 {
-    size_t row = (size_t)rdz_min(y, (int32_t)print->height - 1);
-    return samples[row * print->width + (size_t)rdz_min(x, (int32_t)print->width - 1)];
+    const size_t row = (size_t)rdz_min(y, (int32_t)print->height - 1);
+    const size_t column = (size_t)rdz_min(x, (int32_t)print->width - 1);
+    return print->samples[row * print->width + column];
 }
 
-/* Fills the plane with light from 0 to 1. */
-static void look(const ridgez_raster *print, const uint16_t *samples, const view *v,
-                 rdz_plane *plane)
+static float between(float from, float to, float part)
+{
+    return from * (1 - part) + to * part;
+}
+
+static float light_at(const ridgez_raster *print, float x, float y, bool interpolated)
+{
+    const int32_t column = (int32_t)x;
+    const int32_t row = (int32_t)y;
+    const float across = interpolated ? x - (float)column : 0;
+    const float down = interpolated ? y - (float)row : 0;
+    const float left =
+        between(sample_at(print, column, row), sample_at(print, column, row + 1), down);
+    const float right =
+        between(sample_at(print, column + 1, row), sample_at(print, column + 1, row + 1), down);
+    return between(left, right, across) / (float)print->maxval;
+}
+
+static void gather_light(const ridgez_raster *print, const crop_view *view, rdz_plane *light)
 {
     for (int i = 0; i < CROP_PIXELS; i++) {
-        int column = v->mirrored ? CROP_STRIDE - 1 - i % CROP_STRIDE : i % CROP_STRIDE;
-        int row = v->upended ? CROP_ROWS - 1 - i / CROP_STRIDE : i / CROP_STRIDE;
-        float u = v->left + v->step * (float)(v->transposed ? row : column);
-        float w = v->top + v->step * (float)(v->transposed ? column : row), sides[2];
-        int32_t x = (int32_t)u, y = (int32_t)w;
-        float across = v->nearest ? 0 : u - (float)x, down = v->nearest ? 0 : w - (float)y;
-        for (int k = 0; k < 2; k++)
-            sides[k] = sample_at(print, samples, x + k, y) * (1 - down) +
-                       sample_at(print, samples, x + k, y + 1) * down;
-        plane->values[i] = (sides[0] * (1 - across) + sides[1] * across) / (float)print->maxval;
+        const int column = view->mirrored ? CROP_STRIDE - 1 - i % CROP_STRIDE : i % CROP_STRIDE;
+        const int row = view->upside_down ? CROP_ROWS - 1 - i / CROP_STRIDE : i / CROP_STRIDE;
+        const float x = view->left + view->step * (float)(view->transposed ? row : column);
+        const float y = view->top + view->step * (float)(view->transposed ? column : row);
+        light->values[i] = light_at(print, x, y, view->interpolated);
     }
 }
 
-static response draw_response(rdz_random *random)
+static sensor_response draw_response(rdz_random *random)
 {
-    response r = {.gamma = between_octaves(random, 0.6F, 1.7F)};
-    r.gain = between_octaves(random, 0.5F, 1.6F);
-    r.offset = (1 - r.gain) * rdz_random_between(random, 0, 1);
-    r.noise = chance(random, 50) ? between_octaves(random, 0.001F, 0.03F) : 0;
-    r.negative = chance(random, 20);
-    r.top = chance(random, 75) ? 255 : (int32_t)between_octaves(random, 3, UINT16_MAX);
-    if (r.top > 255) /* or the levels of the original would show through */
-        r.noise = fmaxf(r.noise, 0.002F);
-    return r;
+    sensor_response response = {.top = UINT8_MAX};
+    response.gamma = log_uniform(random, 0.6F, 1.7F);
+    response.gain = log_uniform(random, 0.5F, 1.6F);
+    response.offset = (1 - response.gain) * rdz_random_between(random, 0, 1);
+    if (chance(random, 50))
+        response.noise = log_uniform(random, 0.001F, 0.03F);
+    response.negative = chance(random, 20);
+    if (!chance(random, 75))
+        response.top = (int32_t)log_uniform(random, 3, UINT16_MAX);
+    /* Without noise, the 256 ranks of the original would show through. */
+    if (response.top > UINT8_MAX)
+        response.noise = fmaxf(response.noise, 0.002F);
+    return response;
 }
 
-static void expose(const rdz_plane *plane, const response *r, rdz_random *random, uint16_t *levels)
+static void expose(const rdz_plane *light, const sensor_response *response, rdz_random *random,
+                   uint16_t *ranks)
 {
     for (int i = 0; i < CROP_PIXELS; i++) {
-        float light = r->gamma == 1 ? plane->values[i] : powf(plane->values[i], r->gamma);
-        light = light * r->gain + r->offset + (r->noise > 0 ? r->noise * gaussian(random) : 0);
-        int32_t level = rdz_clamp((int32_t)(light * (float)r->top + 0.5F), 0, r->top);
-        levels[i] = (uint16_t)(r->negative ? r->top - level : level);
+        float signal = light->values[i];
+        if (response->gamma != 1)
+            signal = powf(signal, response->gamma);
+        signal = signal * response->gain + response->offset;
+        if (response->noise > 0)
+            signal += response->noise * gaussian(random);
+        int32_t rank = rdz_clamp((int32_t)(signal * (float)response->top + 0.5F), 0, response->top);
+        ranks[i] = (uint16_t)(response->negative ? response->top - rank : rank);
     }
 }
 
-static float draw_deviate(uint32_t shape, rdz_random *random)
+typedef enum {
+    NOISE_UNIFORM,
+    NOISE_LAPLACIAN,
+    NOISE_EXPONENTIAL,
+    NOISE_TWO_PEAKS,
+    NOISE_GAUSSIAN
+} noise_shape;
+
+static float draw_deviate(noise_shape shape, rdz_random *random)
 {
-    float side = chance(random, 50) ? 1 : -1, u = rdz_random_between(random, 0, 1);
+    const float sign = chance(random, 50) ? 1 : -1;
+    const float uniform = rdz_random_between(random, 0, 1);
     switch (shape) {
-    case 0:
-        return side * 2 * u;
-    case 1:
-        return side * logf(1 - u) / 2;
-    case 2:
-        return -2 - logf(1 - u);
-    case 3:
-        return side * 1.5F + gaussian(random) / 4;
+    case NOISE_UNIFORM:
+        return sign * 2 * uniform;
+    case NOISE_LAPLACIAN:
+        return sign * logf(1 - uniform) / 2;
+    case NOISE_EXPONENTIAL:
+        return -2 - logf(1 - uniform);
+    case NOISE_TWO_PEAKS:
+        return sign * 1.5F + gaussian(random) / 4;
     default:
         return gaussian(random);
     }
 }
 
-/* Independent pixels, so that the model learns when to ignore its neighbours. */
+/* Independent pixels, from which the model learns when to ignore the neighbours. */
 static void draw_noise(grey_crop *crop, rdz_random *random)
 {
-    crop->top = chance(random, 70) ? (int32_t)between_octaves(random, 4, 255) : UINT16_MAX;
-    float spread = between_octaves(random, 0.07F, 0.25F);
-    uint32_t shape = rdz_random_below(random, 6);
+    static const noise_shape shapes[] = {NOISE_UNIFORM,   NOISE_LAPLACIAN, NOISE_EXPONENTIAL,
+                                         NOISE_TWO_PEAKS, NOISE_GAUSSIAN,  NOISE_GAUSSIAN};
+    crop->top = UINT16_MAX;
+    if (chance(random, 70))
+        crop->top = (int32_t)log_uniform(random, 4, UINT8_MAX);
+    const float spread = log_uniform(random, 0.07F, 0.25F);
+    const noise_shape shape = shapes[rdz_random_below(random, RDZ_COUNT(shapes))];
     for (int i = 0; i < CROP_PIXELS; i++) {
-        float level = (0.5F + spread * draw_deviate(shape, random)) * (float)(crop->top + 1);
-        crop->levels[i] = (uint16_t)rdz_clamp((int32_t)level, 0, crop->top);
+        float rank = (0.5F + spread * draw_deviate(shape, random)) * (float)(crop->top + 1);
+        crop->ranks[i] = (uint16_t)rdz_clamp((int32_t)rank, 0, crop->top);
     }
 }
 
-/* A random print, which has a mate if one is wanted and soon found. */
-static const grey_print *choose(const grey_print *prints, size_t count, bool mate,
-                                rdz_random *random)
+/* A random print. If a reference is wanted, this makes a few tries to find a print with one. */
+static const grey_print *draw_print(const grey_prints *prints, bool wants_reference,
+                                    rdz_random *random)
 {
-    const grey_print *print = prints;
-    for (int tries = 0; tries < 32; tries++) {
-        print = prints + rdz_random_below(random, (uint32_t)count);
-        if (print->mate || !mate)
+    const int most_tries = 32;
+    const grey_print *print = prints->prints;
+    for (int tries = 0; tries < most_tries; tries++) {
+        print = prints->prints + rdz_random_below(random, (uint32_t)prints->count);
+        if (print->reference || !wants_reference)
             break;
     }
     return print;
 }
 
-/* Mostly the true mate; else a blank, as for a control, or the print itself, often spoilt. */
-static ridgez_status draw_mate(grey_crop *crop, const grey_print *print, const view *v, response r,
-                               rdz_plane *plane, rdz_random *random)
+/* A reference is mostly a true mate. Otherwise it is the print itself, so that the model learns of
+ * copies. That copy is often spoilt, and at times blank, like a reference that tells nothing. */
+static ridgez_status draw_reference(grey_crop *crop, const grey_print *print, const crop_view *view,
+                                    sensor_response response, rdz_plane *light, rdz_random *random)
 {
-    bool real = print->mate && chance(random, 80);
-    look(&print->levels, real ? print->mate : print->levels.samples, v, plane);
+    const bool is_mate = print->reference && chance(random, 80);
+    ridgez_raster source = print->ranks;
+    if (is_mate)
+        source.samples = print->reference;
+    gather_light(&source, view, light);
+
     ridgez_status status = RIDGEZ_OK;
-    if (!real && chance(random, 50))
-        status = rdz_plane_blur(plane, rdz_random_between(random, 0.3F, 1));
-    if (!real && chance(random, 60))
-        r.noise = between_octaves(random, 0.001F, 0.05F);
-    if (!real && chance(random, 30))
-        r = (response){1, 0, 1, 0, false, r.top};
-    expose(plane, &r, random, crop->mate);
-    crop->sides.mate = crop->mate + CROP_FIRST;
-    crop->sides.mate_stride = CROP_STRIDE;
+    if (!is_mate) {
+        if (chance(random, 50))
+            status = rdz_plane_blur(light, rdz_random_between(random, 0.3F, 1));
+        if (chance(random, 60))
+            response.noise = log_uniform(random, 0.001F, 0.05F);
+        if (chance(random, 30))
+            response = (sensor_response){.gamma = 1, .gain = 0, .offset = 1, .top = response.top};
+    }
+    expose(light, &response, random, crop->reference);
     return status;
 }
 
-ridgez_status grey_crop_draw(grey_crop *crop, const grey_print *prints, size_t count,
-                             rdz_random *random)
+ridgez_status grey_crop_draw(grey_crop *crop, const grey_prints *prints, rdz_random *random)
 {
-    crop->sides = (grey_sides){0};
-    if (chance(random, 3)) {
+    if (chance(random, NOISE_PERCENT)) {
+        crop->has_reference = false;
         draw_noise(crop, random);
         return RIDGEZ_OK;
     }
-    bool mate = chance(random, 20);
-    const grey_print *print = choose(prints, count, mate, random);
-    bool varied = chance(random, 40);
-    view v = draw_view(&print->levels, varied || chance(random, 30), varied && chance(random, 40),
-                       random);
-    response r = varied ? draw_response(random) : (response){1, 1, .top = print->levels.maxval};
-    rdz_plane plane;
-    ridgez_status status = rdz_plane_create(&plane, CROP_STRIDE, CROP_ROWS);
+    crop->has_reference = chance(random, REFERENCE_PERCENT);
+    const grey_print *print = draw_print(prints, crop->has_reference, random);
+    const bool varied = chance(random, VARIED_PERCENT);
+    const crop_view view = draw_view(&print->ranks, varied, random);
+    sensor_response response = {.gamma = 1, .gain = 1, .top = print->ranks.maxval};
+    if (varied)
+        response = draw_response(random);
+    crop->top = response.top;
+
+    rdz_plane light;
+    ridgez_status status = rdz_plane_create(&light, CROP_STRIDE, CROP_ROWS);
     if (status)
         return status;
-    look(&print->levels, print->levels.samples, &v, &plane);
+    gather_light(&print->ranks, &view, &light);
     if (varied && chance(random, 40))
-        status = rdz_plane_blur(&plane, rdz_random_between(random, 0.3F, 1.3F));
-    crop->top = r.top;
-    expose(&plane, &r, random, crop->levels);
-    if (!status && mate)
-        status = draw_mate(crop, print, &v, r, &plane, random);
-    rdz_plane_free(&plane);
+        status = rdz_plane_blur(&light, rdz_random_between(random, 0.3F, 1.3F));
+    expose(&light, &response, random, crop->ranks);
+    if (!status && crop->has_reference)
+        status = draw_reference(crop, print, &view, response, &light, random);
+    rdz_plane_free(&light);
     return status;
 }

@@ -1,13 +1,15 @@
-/* The prints that the grey models train on. */
+/* Prepares a collection for training the grey models. */
 #include "tools/lab/train/grey_prints.h"
 
-#include "codec/grey/levels.h"
+#include "codec/grey/ranks.h"
 #include "lib/align/align.h"
+#include "lib/base/integer.h"
 
 #include <stdlib.h>
 
 enum {
-    MATE_EVERY = 2 /* aligning takes longer than training on a print */
+    /* One print in so many gets a reference, since aligning takes longer than training on it. */
+    REFERENCE_INTERVAL = 2
 };
 
 static size_t pixels_of(const ridgez_raster *raster)
@@ -15,73 +17,102 @@ static size_t pixels_of(const ridgez_raster *raster)
     return (size_t)raster->width * raster->height;
 }
 
-/* Leaves the mate NULL if the two do not align. */
-static ridgez_status warp_mate(const ridgez_image *x, const ridgez_image *y, uint16_t **mate)
+static ridgez_status find_warp(const ridgez_image *page, const ridgez_image *mate, bool *aligned,
+                               rdz_warp *warp)
 {
-    ridgez_print *prints[2] = {NULL, NULL};
+    ridgez_print *page_print = NULL;
+    ridgez_print *mate_print = NULL;
     ridgez_alignment alignment = {0};
-    rdz_warp warp;
-    ridgez_status status = ridgez_print_create(x, &prints[0]);
+    ridgez_status status = ridgez_print_create(page, &page_print);
     if (!status)
-        status = ridgez_print_create(y, &prints[1]);
+        status = ridgez_print_create(mate, &mate_print);
     if (!status)
-        status = ridgez_align(prints[0], prints[1], NULL, &alignment);
+        status = ridgez_align(page_print, mate_print, NULL, &alignment);
     if (!status && alignment.aligned)
-        status = rdz_alignment_warp(prints[0], prints[1], &alignment, &warp);
-    if (!status && alignment.aligned) {
-        const ridgez_raster *size = &x->raster;
-        *mate = calloc(pixels_of(size), sizeof **mate);
-        status = *mate ? rdz_warp_apply_raster(&warp, &y->raster, size->width, size->height, *mate,
-                                               size->width)
-                       : RIDGEZ_ERROR_MEMORY;
-    }
-    ridgez_print_free(prints[0]);
-    ridgez_print_free(prints[1]);
+        status = rdz_alignment_warp(page_print, mate_print, &alignment, warp);
+    *aligned = alignment.aligned;
+    ridgez_print_free(page_print);
+    ridgez_print_free(mate_print);
     return status;
 }
 
+/* Gives the mate's samples as the page sees them. Leaves `warped` NULL if the two do not align. */
+static ridgez_status warp_mate(const ridgez_image *page, const ridgez_image *mate,
+                               uint16_t **warped)
+{
+    bool aligned;
+    rdz_warp warp;
+    ridgez_status status = find_warp(page, mate, &aligned, &warp);
+    if (status || !aligned)
+        return status;
+    const ridgez_raster *raster = &page->raster;
+    *warped = calloc(pixels_of(raster), sizeof **warped);
+    if (!*warped)
+        return RIDGEZ_ERROR_MEMORY;
+    return rdz_warp_apply_raster(&warp, &mate->raster, raster->width, raster->height, *warped,
+                                 raster->width);
+}
+
+/* `mate` may be NULL. */
 static ridgez_status prepare_print(grey_print *print, const ridgez_image *page,
                                    const ridgez_image *mate)
 {
     const ridgez_raster *raster = &page->raster;
-    grey_levels levels;
-    ridgez_status status = rdz_grey_levels_find(&levels, raster);
-    print->levels = (ridgez_raster){raster->width, raster->height, (uint16_t)rdz_max(levels.top, 1),
-                                    calloc(pixels_of(raster), sizeof *raster->samples)};
-    if (!status && !print->levels.samples)
-        status = RIDGEZ_ERROR_MEMORY;
+    print->ranks = (ridgez_raster){.width = raster->width,
+                                   .height = raster->height,
+                                   .samples = calloc(pixels_of(raster), sizeof *raster->samples)};
+    if (!print->ranks.samples)
+        return RIDGEZ_ERROR_MEMORY;
+
+    grey_ranks ranks;
+    ridgez_status status = rdz_grey_ranks_find(&ranks, raster);
     if (!status && mate && mate->raster.maxval == raster->maxval)
-        status = warp_mate(page, mate, &print->mate);
-    for (size_t i = 0; !status && i < pixels_of(raster); i++) {
-        print->levels.samples[i] = levels.levels[raster->samples[i]];
-        if (print->mate)
-            print->mate[i] = levels.levels[print->mate[i]];
+        status = warp_mate(page, mate, &print->reference);
+    if (!status) {
+        print->ranks.maxval = (uint16_t)rdz_max(ranks.top, 1); /* a walk needs two ranks */
+        for (size_t i = 0; i < pixels_of(raster); i++) {
+            print->ranks.samples[i] = ranks.rank_of[raster->samples[i]];
+            if (print->reference)
+                print->reference[i] = ranks.rank_of[print->reference[i]];
+        }
     }
-    rdz_grey_levels_free(&levels);
+    rdz_grey_ranks_free(&ranks);
     return status;
+}
+
+/* The mate to try as the reference of entry i, or NULL. */
+static const ridgez_image *choose_mate(const collection *set, size_t i)
+{
+    if (i % REFERENCE_INTERVAL != 0 || i + 1 == set->count)
+        return NULL;
+    const print_entry *next = &set->entries[i + 1];
+    return prints_are_mates(&set->entries[i], next) ? &next->image : NULL;
 }
 
 ridgez_status grey_prints_prepare(grey_prints *prints, const collection *set)
 {
     *prints = (grey_prints){.prints = calloc(set->count, sizeof *prints->prints)};
-    ridgez_status status = prints->prints ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
-    for (size_t i = 0; !status && i < set->count; i++) {
-        const print_entry *entry = &set->entries[i], *next = i + 1 < set->count ? entry + 1 : NULL;
-        if (entry->held_out)
+    if (!prints->prints)
+        return RIDGEZ_ERROR_MEMORY;
+    for (size_t i = 0; i < set->count; i++) {
+        if (set->entries[i].held_out)
             continue;
-        bool mated = i % MATE_EVERY == 0 && next && prints_are_mates(entry, next);
-        grey_print *print = &prints->prints[prints->count++];
-        status = prepare_print(print, &entry->image, mated ? &next->image : NULL);
-        prints->mate_count += print->mate != NULL;
+        grey_print *print = &prints->prints[prints->count];
+        prints->count++;
+        ridgez_status status = prepare_print(print, &set->entries[i].image, choose_mate(set, i));
+        if (status)
+            return status;
+        if (print->reference)
+            prints->reference_count++;
     }
-    return status;
+    return RIDGEZ_OK;
 }
 
 void grey_prints_free(grey_prints *prints)
 {
     for (size_t i = 0; i < prints->count; i++) {
-        free(prints->prints[i].levels.samples);
-        free(prints->prints[i].mate);
+        free(prints->prints[i].ranks.samples);
+        free(prints->prints[i].reference);
     }
     free(prints->prints);
     *prints = (grey_prints){0};

@@ -1,0 +1,194 @@
+/* A pixel's neighbours, its two local units, and the linear prediction of its value.
+ *
+ * The prediction is built in stages, each fitted to what the stages before it miss:
+ *
+ *     base     the mean of the pixels to the left and above
+ *     local    adds the mean of the design's fits, which read the neighbours
+ *     linear   adds the row fit, if the design has one
+ *     centre   adds the side fit, if the page has side information (sides.h)
+ *
+ * The network then only has to give a distribution around `centre`. */
+#ifndef RDZ_GREY_PREDICT_H
+#define RDZ_GREY_PREDICT_H
+
+#include "codec/grey/walk.h"
+
+/* The neighbours, nearest first. A design's window is the first so many of them. */
+static const struct {
+    int8_t right, up;
+} grey_window[GREY_MAX_WINDOW] = {
+    {-1, 0}, {0, 1}, {-1, 1}, {1, 1}, {-2, 0}, {0, 2}, {-2, 1}, {2, 1}, {-1, 2}, {1, 2},
+    {-2, 2}, {2, 2}, {-3, 0}, {0, 3}, {-3, 1}, {3, 1}, {-1, 3}, {1, 3}, {-3, 2}, {3, 2},
+    {-2, 3}, {2, 3}, {-4, 0}, {0, 4}, {-4, 1}, {4, 1}, {-1, 4}, {1, 4}, {-3, 3}, {3, 3},
+    {-4, 2}, {4, 2}, {-2, 4}, {2, 4}, {-5, 0}, {0, 5}, {-4, 3}, {4, 3}, {-3, 4}, {3, 4},
+    {-5, 1}, {5, 1}, {-1, 5}, {1, 5}, {-5, 2}, {5, 2}, {-2, 5}, {2, 5}};
+
+/* Some of their indices, by the compass: W is to the left, and N above. */
+enum {
+    GREY_W,
+    GREY_N,
+    GREY_NW,
+    GREY_NE,
+    GREY_WW,
+    GREY_NN,
+    GREY_NWW,
+    GREY_NEE,
+    GREY_NNW,
+    GREY_NNE,
+    GREY_NNN = 13
+};
+
+enum {
+    GREY_INNER_WINDOW = 12, /* the neighbours within two pixels, which every design has */
+    /* These are added to the two units, so that neither is 0 in a smooth area. */
+    GREY_LEAST_CONTRAST = GREY_ONE_RANK,
+    GREY_LEAST_ERROR = GREY_ONE_RANK / 4
+};
+
+/* What is known of a pixel before it is coded. */
+typedef struct {
+    _Alignas(32) int32_t neighbours[GREY_MAX_WINDOW]; /* their values */
+    _Alignas(32) int32_t shape[GREY_MAX_WINDOW];      /* those less the base, over the contrast */
+    _Alignas(32) int32_t errors[GREY_MAX_WINDOW];     /* made on them, over the unit of error */
+    /* The examples of the row fit and the side fit. That of the other fits is `shape`. */
+    _Alignas(32) int32_t row_example[GREY_ROW_TAPS];
+    _Alignas(32) int32_t side_example[GREY_SIDE_TAPS];
+
+    grey_unit contrast; /* the mean distance of the inner neighbours from the base */
+    grey_unit error;    /* the mean size of the nearest errors */
+
+    /* These are all values. */
+    int32_t base, local, linear, centre;
+    int32_t fitted[GREY_MAX_FITS]; /* what each fit would add to the base */
+    int32_t anchor; /* what the pixel may simply repeat: the pixel above, or the reference's */
+} grey_pixel;
+
+/* NOLINTBEGIN(clang-analyzer-core.*): it takes the sizes of a design to be possibly 0 */
+
+/* Where neighbour i lies from its pixel, in a plane. */
+RDZ_INLINE ptrdiff_t grey_neighbour(unsigned i, ptrdiff_t stride)
+{
+    return grey_window[i].right - grey_window[i].up * stride;
+}
+
+RDZ_INLINE int32_t grey_base(const int32_t *neighbours)
+{
+    return (neighbours[GREY_W] + neighbours[GREY_N]) / 2;
+}
+
+/* Returns the contrast of the neighbours, and fills the shape of the first `count`. */
+RDZ_INLINE grey_unit grey_find_shape(const learn_curves *curves, const int32_t *restrict neighbours,
+                                     int32_t base, unsigned count, int32_t *restrict shape)
+{
+    int32_t sum = 0;
+    for (unsigned i = 0; i < GREY_INNER_WINDOW; i++)
+        sum += abs(neighbours[i] - base);
+    grey_unit contrast = grey_make_unit(curves, sum / GREY_INNER_WINDOW + GREY_LEAST_CONTRAST);
+    for (unsigned i = 0; i < count; i++)
+        shape[i] = grey_over(neighbours[i] - base, contrast);
+    return contrast;
+}
+
+/* A weighted mean of the sizes of the nearest errors. A little of the contrast is added, since an
+ * edge may follow on pixels that were all predicted well. */
+RDZ_INLINE grey_unit grey_error_unit(const learn_curves *curves, const int32_t *errors,
+                                     grey_unit contrast)
+{
+    static const int32_t weights[] = {4, 4, 2, 2, 1, 1, 1, 1};
+    const int weight_bits = 4;
+    int32_t sum = contrast.size;
+    RDZ_UNROLLED
+    for (unsigned i = 0; i < RDZ_COUNT(weights); i++)
+        sum += weights[i] * abs(errors[i]);
+    return grey_make_unit(curves, (sum >> weight_bits) + GREY_LEAST_ERROR);
+}
+
+/* Fills the neighbours, their shape and errors, the base and the two units. */
+RDZ_INLINE void grey_read_neighbours(const grey_walk *walk, const grey_design *design, uint32_t x,
+                                     grey_pixel *restrict pixel)
+{
+    _Alignas(32) int32_t errors[GREY_MAX_WINDOW];
+    const int32_t *value = walk->values + x;
+    const int32_t *error = walk->errors + x;
+    RDZ_UNROLLED
+    for (unsigned i = 0; i < design->window; i++)
+        pixel->neighbours[i] = value[grey_neighbour(i, walk->stride)];
+    RDZ_UNROLLED
+    for (unsigned i = 0; i < design->errors; i++)
+        errors[i] = error[grey_neighbour(i, walk->stride)];
+
+    pixel->base = grey_base(pixel->neighbours);
+    pixel->contrast = grey_find_shape(&walk->curves, pixel->neighbours, pixel->base, design->window,
+                                      pixel->shape);
+    pixel->error = grey_error_unit(&walk->curves, errors, pixel->contrast);
+    for (unsigned i = 0; i < design->errors; i++)
+        pixel->errors[i] = grey_over(errors[i], pixel->error);
+}
+
+/* Returns what the row fit adds to `local`. A sensor that resamples its image gives every row a
+ * filter of its own, which the rows above would only blur, so this fit learns from one row alone.
+ * Half of its example is neighbours, and the other half the nearest errors. */
+RDZ_INLINE int32_t grey_predict_by_row(grey_walk *walk, uint32_t x, grey_pixel *restrict pixel)
+{
+    enum {
+        HALF = GREY_ROW_TAPS / 2
+    };
+    /* The first only fills the target's place. */
+    static const uint8_t chosen[HALF] = {GREY_W,  GREY_W,  GREY_N,  GREY_NW,
+                                         GREY_NE, GREY_WW, GREY_NN, GREY_NNN};
+    RDZ_UNROLLED
+    for (unsigned i = 0; i < HALF; i++) {
+        int32_t difference = pixel->neighbours[chosen[i]] - pixel->local;
+        pixel->row_example[i] = grey_over(difference >> 1, pixel->error);
+    }
+    for (unsigned i = 0; i < HALF; i++)
+        pixel->row_example[HALF + i] = pixel->errors[i];
+
+    grey_row_fit_move(&walk->row_fit, grey_row_fit, x);
+    int32_t ratio = grey_fit_predict(&walk->row_fit, grey_row_fit, pixel->row_example);
+    return grey_times(ratio, pixel->error);
+}
+
+/* Fills all that the page itself tells of the pixel at x.
+ *
+ * The fits lose nothing by having no weight for shape[GREY_W], in the target's place: the base lies
+ * midway between W and N, so shape[GREY_N] tells the same. */
+RDZ_INLINE void grey_predict(grey_walk *walk, const grey_design *design, uint32_t x,
+                             grey_pixel *restrict pixel)
+{
+    grey_read_neighbours(walk, design, x, pixel);
+    int32_t total = 0;
+    RDZ_UNROLLED
+    for (unsigned f = 0; f < design->fits; f++) {
+        grey_fit_move(&walk->fits[f], design->fit[f], x);
+        int32_t ratio = grey_fit_predict(&walk->fits[f], design->fit[f], pixel->shape);
+        pixel->fitted[f] = grey_times(ratio, pixel->contrast);
+        total += pixel->fitted[f];
+    }
+    pixel->local = pixel->base + total / (int32_t)design->fits;
+    pixel->linear = pixel->local;
+    if (design->has_row_fit)
+        pixel->linear += grey_predict_by_row(walk, x, pixel);
+    pixel->centre = pixel->linear;
+    pixel->anchor = pixel->neighbours[GREY_N];
+}
+
+/* Gives each fit the pixel as an example. Its target is what the stages before that fit missed. */
+RDZ_INLINE void grey_teach_fits(const grey_walk *walk, const grey_design *design,
+                                const grey_pixel *pixel, int32_t value)
+{
+    RDZ_UNROLLED
+    for (unsigned f = 0; f < design->fits; f++)
+        grey_fit_add(&walk->fits[f], design->fit[f], pixel->shape,
+                     grey_over(value - pixel->base, pixel->contrast));
+    if (design->has_row_fit)
+        grey_fit_add(&walk->row_fit, grey_row_fit, pixel->row_example,
+                     grey_over(value - pixel->local, pixel->error));
+    if (walk->has_sides)
+        grey_fit_add(&walk->side_fit, grey_side_fit, pixel->side_example,
+                     grey_over(value - pixel->linear, pixel->contrast));
+}
+
+/* NOLINTEND(clang-analyzer-core.*) */
+
+#endif

@@ -1,0 +1,67 @@
+/* All that the grey codec does differently on a patterned page, which is one that was coded with
+ * its sensor's pattern. Only archives of format version 2 hold such pages. */
+#ifndef RDZ_GREY_PATTERNED_H
+#define RDZ_GREY_PATTERNED_H
+
+#include "codec/coder/symbols.h"
+#include "codec/grey/design.h"
+#include "codec/grey/v2/pattern.h"
+#include "lib/base/monitor.h"
+
+#include <string.h>
+
+/* Codes the bit that opens every grey payload, and sets `used` if the page is patterned. `offered`
+ * is the caller's pattern or NULL. An encoder uses one if it has the page's size. */
+static inline ridgez_status grey_code_patterned(rdz_coder *coder, const rdz_pattern *offered,
+                                                const ridgez_raster *raster,
+                                                const ridgez_monitor *monitor,
+                                                const rdz_pattern **used)
+{
+    const bool is_usable =
+        offered && offered->width == raster->width && offered->height == raster->height;
+    const bool is_patterned = rdz_code_bits(coder, is_usable, 1);
+    if (!is_patterned)
+        return RIDGEZ_OK;
+    if (!is_usable)
+        return rdz_report(monitor, RIDGEZ_ERROR_NEED_REFERENCE,
+                          "it needs the pattern of its sensor, which its archive holds");
+    *used = offered;
+    return RIDGEZ_OK;
+}
+
+/* The features of the pattern, from GREY_FIRST_PATTERN_FEATURE on. They show it at the pixel, and
+ * at the neighbours through which it has entered the prediction. */
+enum {
+    FEATURE_PATTERN_BIAS,
+    FEATURE_PATTERN_BIAS_W,
+    FEATURE_PATTERN_BIAS_N,
+    FEATURE_PATTERN_BIAS_NW,
+    FEATURE_PATTERN_BIAS_NE,
+    FEATURE_PATTERN_SPREAD,
+    FEATURE_PATTERN_SPREAD_W,
+    PATTERN_FEATURES
+};
+
+enum {
+    GREY_PATTERN_TAPS = 3 /* the side fit gets the first so many of those */
+};
+
+/* Writes the pattern's features, and its part of the side fit's example. */
+RDZ_INLINE void grey_use_pattern(const rdz_pattern *pattern, uint32_t x, uint32_t y,
+                                 grey_unit error, grey_unit contrast, int16_t *features,
+                                 int32_t *example)
+{
+    const grey_mark *here = pattern->marks + (ptrdiff_t)y * pattern->stride + x;
+    const grey_mark *above = here - pattern->stride;
+    const int16_t ratios[PATTERN_FEATURES] = {
+        [FEATURE_PATTERN_BIAS] = here[0].bias,        [FEATURE_PATTERN_BIAS_W] = here[-1].bias,
+        [FEATURE_PATTERN_BIAS_N] = above[0].bias,     [FEATURE_PATTERN_BIAS_NW] = above[-1].bias,
+        [FEATURE_PATTERN_BIAS_NE] = above[1].bias,    [FEATURE_PATTERN_SPREAD] = here[0].spread,
+        [FEATURE_PATTERN_SPREAD_W] = here[-1].spread,
+    };
+    memcpy(features, ratios, sizeof ratios);
+    for (unsigned i = 0; i < GREY_PATTERN_TAPS; i++)
+        example[i] = grey_change_unit(ratios[i], error, contrast);
+}
+
+#endif
