@@ -54,7 +54,7 @@ static double code_bits(learn_network *network, unsigned count, uint64_t seed, b
             inputs[i] = (int16_t)rdz_random_between(&random, -LEARN_ONE, LEARN_ONE);
         const bool bit = (inputs[INPUT_X] < 0) == (inputs[INPUT_Y] < 0);
 
-        int32_t outputs[OUTPUTS];
+        int32_t outputs[OUTPUTS] = {0};
         learn_predict(network, &design, outputs);
         const int32_t mass_of_1 = learn_rough_logistic(&curves, outputs[0]);
         length += LEARN_MASS_BITS - log2(bit ? mass_of_1 : LEARN_ALL_MASS - mass_of_1);
