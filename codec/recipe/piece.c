@@ -235,14 +235,14 @@ ridgez_status rdz_piece_encode(rdz_piece_coder *pieces, const rdz_piece *piece, 
 static ridgez_status decode_chunks(rdz_piece_coder *pieces, uint8_t *bytes, size_t room,
                                    size_t *size)
 {
-    uint8_t *packed = malloc(*size);
-    if (!packed)
-        return RIDGEZ_ERROR_MEMORY;
-    memcpy(packed, bytes, *size);
+    ridgez_buffer packed;
+    ridgez_status status = rdz_buffer_copy(&packed, bytes, *size);
+    if (status)
+        return status;
     rdz_packer chunks = {.coder = pieces->coder, .bytes = bytes, .room = room};
-    ridgez_status status = code_chunks(pieces, packed, *size, &chunks);
+    status = code_chunks(pieces, packed.data, packed.size, &chunks);
     *size = (size_t)chunks.size;
-    free(packed);
+    ridgez_buffer_free(&packed);
     return status;
 }
 

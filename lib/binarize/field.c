@@ -46,7 +46,7 @@ typedef struct {
 /* The centre takes what rounding leaves over, so that a flat area keeps its value. */
 static void fill_taps(int16_t *taps, int reach, int radius)
 {
-    int total = rdz_bell(0, radius);
+    int total = 1 << BELL_BITS; /* the height of the bell at its centre */
     for (int i = 1; i <= reach; i++)
         total += 2 * rdz_bell(i * RDZ_UNIT, radius);
     int centre = 1 << TAP_BITS;

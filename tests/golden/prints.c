@@ -93,6 +93,7 @@ static ridgez_image make_page(const golden *wanted)
         width = 19;
         height = 7;
     }
+    require(wanted->halves && width && height, "a golden page is empty");
     uint16_t *sample = calloc((size_t)width * height, 4 * sizeof *sample);
     require(sample, "out of memory");
     ridgez_image page = {.kind = wanted->colour ? RIDGEZ_KIND_COLOUR : RIDGEZ_KIND_GREY,
