@@ -179,6 +179,7 @@ ridgez_status rdz_image_read_partly(const uint8_t *data, size_t size,
 /* Moves the causes of the gaps to their places in a new list, and the pages to the others. */
 static ridgez_status move_to_list(rdz_sink *sink, ridgez_image_list *list)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): a file with no image has failed */
     list->images = calloc(image_count(sink), sizeof *list->images);
     if (!list->images)
         return RIDGEZ_ERROR_MEMORY;

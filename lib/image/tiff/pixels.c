@@ -134,7 +134,8 @@ static ridgez_status read_blocks(const rdz_tiff_page *page, uint16_t planes, rdz
 ridgez_status rdz_tiff_read_pixels(const rdz_tiff_page *page, rdz_sink *sink)
 {
     bool separate = rdz_tiff_short(page, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
-    uint16_t planes = separate ? (uint16_t)page->layout.channels : 1;
+    uint16_t channels = (uint16_t)page->layout.channels;
+    uint16_t planes = separate && channels > 1 ? channels : 1;
     /* The JBIG codec decodes only whole strips. */
     bool by_row = planes == 1 && !TIFFIsTiled(page->tiff) &&
                   rdz_tiff_short(page, TIFFTAG_COMPRESSION) != COMPRESSION_JBIG;
