@@ -2,103 +2,143 @@
 #include "codec/bilevel/bilevel.h"
 
 #include "codec/bilevel/model/builtin.h"
-#include "codec/bilevel/model/cache.h"
-#include "codec/bilevel/search.h"
+#include "codec/bilevel/payload.h"
 #include "lib/base/checksum.h"
+#include "lib/base/integer.h"
 
-/* The caller's model file for a plain or a conditional page, or NULL. */
-static const ridgez_model *model_file(const ridgez_options *options, bool channel)
+enum {
+    USUAL_DEFORM = 2 /* pixels that the deformation search reaches, unless the options say */
+};
+
+static rdz_bilevel_syntax *const syntaxes[] = {
+    [RDZ_SYNTAX_V1] = rdz_bilevel_syntax_v1,
+    [RDZ_SYNTAX_V2] = rdz_bilevel_syntax_v2,
+};
+
+static bool level_of(unsigned number, ridgez_level *level)
 {
-    if (options->model && ridgez_model_is_channel(options->model) == channel)
-        return options->model;
-    return ridgez_model_is_channel(options->second_model) == channel ? options->second_model : NULL;
+    const rdz_builtin *builtin = rdz_builtin_by_number(number, false);
+    if (builtin)
+        *level = builtin->level;
+    return builtin != NULL;
 }
 
+static bool suits(const ridgez_model *model, const rdz_coding *coding)
+{
+    return model && ridgez_model_is_channel(model) == coding->conditional;
+}
+
+/* The encoder prefers a model file of the page's kind, if the caller gave one. */
 static void choose_model(const ridgez_options *options, rdz_coding *coding)
 {
-    const ridgez_model *model = model_file(options, coding->conditional);
-    coding->model = model ? RDZ_MODEL_FILE : rdz_model_of_level(options->level);
-    coding->model_checksum = model ? model->checksum : 0;
-}
-
-static ridgez_status find_model_file(const rdz_coding *coding, const ridgez_options *options,
-                                     const rdz_engine **engine)
-{
-    const ridgez_model *const models[] = {options->model, options->second_model};
-    ridgez_status status = RIDGEZ_ERROR_NEED_MODEL;
-    for (size_t i = 0; i < 2; i++) {
-        if (!models[i])
-            continue;
-        if (rdz_checksum_matches(models[i]->checksum, coding->model_checksum)) {
-            *engine = models[i]->engine;
-            return ridgez_model_is_channel(models[i]) == coding->conditional ? RIDGEZ_OK
-                                                                             : RIDGEZ_ERROR_DAMAGED;
-        }
-        status = RIDGEZ_ERROR_WRONG_MODEL;
+    const ridgez_model *file =
+        suits(options->model, coding) ? options->model : options->second_model;
+    if (suits(file, coding)) {
+        coding->model = RDZ_MODEL_FILE;
+        coding->model_checksum = file->checksum;
+    } else {
+        coding->model = rdz_builtin_by_level(options->level, coding->conditional)->number;
+        coding->model_checksum = 0;
     }
-    return status;
 }
 
-/* Fills all of the setup but `revised`. The engine may be `own`, which the caller frees. */
+/* Finds the caller's model file that has the page's checksum. */
+static ridgez_status find_model_file(const rdz_coding *coding, const ridgez_options *options,
+                                     const ridgez_model **found)
+{
+    const ridgez_model *const files[] = {options->model, options->second_model};
+    for (size_t i = 0; i < RDZ_COUNT(files); i++) {
+        if (files[i] && rdz_checksum_matches(files[i]->checksum, coding->model_checksum)) {
+            *found = files[i];
+            return suits(files[i], coding) ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
+        }
+    }
+    const bool has_a_file = options->model || options->second_model;
+    return has_a_file ? RIDGEZ_ERROR_WRONG_MODEL : RIDGEZ_ERROR_NEED_MODEL;
+}
+
+/* All model files share one number, so the stream's version says how a file is run. An encoder's
+ * coding has no version yet, and gets today's way. */
+static ridgez_status set_up_file(const rdz_coding *coding, const ridgez_options *options,
+                                 rdz_bilevel_setup *setup)
+{
+    const ridgez_model *file = NULL;
+    ridgez_status status = find_model_file(coding, options, &file);
+    if (status)
+        return status;
+    setup->engine = file->engine;
+    if (coding->version == 1) {
+        setup->design = rdz_v1_design_of_model(file);
+        setup->syntax = rdz_bilevel_syntax_v1;
+    } else {
+        setup->design = rdz_design_of_model(file);
+        setup->syntax = rdz_bilevel_syntax_v2;
+    }
+    return RIDGEZ_OK;
+}
+
+/* The setup's engine may be made in `own`, which the caller zeroes first and frees afterwards. */
 static ridgez_status set_up(const rdz_coding *coding, const rdz_page_job *job, rdz_engine *own,
-                            rdz_setup *setup)
+                            rdz_bilevel_setup *setup)
 {
     const ridgez_options *options = job->options;
-    setup->given = coding->conditional ? &job->reference->bitmap : NULL;
+    setup->reference = coding->conditional ? &job->reference->bitmap : NULL;
     setup->monitor = options->monitor;
     if (coding->model == RDZ_MODEL_FILE)
-        return find_model_file(coding, options, &setup->engine);
-    return rdz_builtin_engine(options->cache, coding->model, coding->conditional, own,
-                              &setup->engine);
+        return set_up_file(coding, options, setup);
+
+    const rdz_builtin *builtin = rdz_builtin_by_number(coding->model, coding->conditional);
+    if (!builtin)
+        return RIDGEZ_ERROR_UNSUPPORTED;
+    setup->design = *builtin->design;
+    setup->syntax = syntaxes[builtin->syntax];
+    return rdz_builtin_engine(builtin, options->cache, own, &setup->engine);
 }
 
-/* An elastic field leaves the search nothing to find but chance matches. */
-static int32_t deform_radius(const ridgez_options *options, const rdz_warp *warp)
+static int32_t choose_deform(const ridgez_options *options, const rdz_warp *warp)
 {
+    if (options->deform == RIDGEZ_DEFORM_NONE)
+        return 0;
     if (options->deform)
-        return options->deform == RIDGEZ_DEFORM_NONE ? 0 : options->deform;
-    return warp->order[0] ? 0 : 2;
+        return options->deform;
+    /* After an elastic warp, the search would find nothing but chance matches. */
+    const bool elastic = warp->order[0] > 0;
+    return elastic ? 0 : USUAL_DEFORM;
 }
 
-/* The built-in models are told the local texture, and gain too little from a map for a sample to
- * show when. */
-static ridgez_omap map_mode(const ridgez_options *options, const rdz_coding *coding)
+/* The built-in models gain so little from a map that a sample cannot show when it pays. So they get
+ * one only if the caller insists. */
+static ridgez_omap choose_map_mode(const ridgez_options *options, const rdz_coding *coding)
 {
-    bool built_in = coding->model != RDZ_MODEL_FILE;
+    const bool built_in = coding->model != RDZ_MODEL_FILE;
     return options->omap == RIDGEZ_OMAP_AUTO && built_in ? RIDGEZ_OMAP_NONE : options->omap;
 }
 
 static ridgez_status encode(const ridgez_image *page, const rdz_page_job *job,
                             const rdz_coding *coding, ridgez_buffer *payload)
 {
-    rdz_plan plan = {0};
+    rdz_bilevel_choices start = {0};
     if (job->warp) {
-        plan.warp = *job->warp;
-        plan.deform = deform_radius(job->options, job->warp);
+        start.warp = *job->warp;
+        start.deform = choose_deform(job->options, job->warp);
     }
+    const ridgez_omap map_mode = choose_map_mode(job->options, coding);
     rdz_engine own = {0};
-    rdz_setup setup = {.revised = true};
+    rdz_bilevel_setup setup = {0};
     ridgez_status status = set_up(coding, job, &own, &setup);
     if (!status)
-        status = rdz_search_payload(&setup, &page->bitmap, map_mode(job->options, coding), &plan,
-                                    payload);
+        status = rdz_bilevel_search(&setup, &page->bitmap, map_mode, &start, payload);
     rdz_engine_free(&own);
     return status;
-}
-
-/* A model file has one number, so the stream's version says how it is run. */
-static bool is_revised(const rdz_coding *coding)
-{
-    return coding->model == RDZ_MODEL_FILE ? coding->version > 1 : coding->model >= RDZ_MODEL_FAST;
 }
 
 static ridgez_status decode(const rdz_coding *coding, const rdz_page_job *job, ridgez_image *page)
 {
     rdz_engine own = {0};
-    rdz_setup setup = {.revised = is_revised(coding)};
+    rdz_bilevel_setup setup = {0};
     ridgez_status status = set_up(coding, job, &own, &setup);
     if (!status)
-        status = rdz_payload_decode(&setup, coding->payload, coding->payload_size, &page->bitmap,
+        status = rdz_bilevel_decode(&setup, coding->payload, coding->payload_size, &page->bitmap,
                                     job->account);
     rdz_engine_free(&own);
     return status;
@@ -106,7 +146,7 @@ static ridgez_status decode(const rdz_coding *coding, const rdz_page_job *job, r
 
 const rdz_codec rdz_bilevel_codec = {.kind = RIDGEZ_KIND_BILEVEL,
                                      .takes_model_files = true,
-                                     .level_of = rdz_builtin_level,
+                                     .level_of = level_of,
                                      .choose_model = choose_model,
                                      .encode = encode,
                                      .decode = decode};

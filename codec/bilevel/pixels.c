@@ -1,7 +1,7 @@
-/* Codes the pixels of a bitmap with a model. */
+/* Codes a page's pixels by a network: sets up a pass, and has this CPU's kernel code each row. */
 #include "codec/bilevel/pixels.h"
 
-#include "codec/bilevel/adapt/mixer.h"
+#include "codec/bilevel/kernel/pass.h"
 #include "lib/base/monitor.h"
 
 #include <stdlib.h>
@@ -11,117 +11,167 @@ enum {
     PIXELS_PER_REPORT = 1 << 15 /* a few hundredths of a second with the slowest model */
 };
 
-/* Blank areas mostly stay blank, and a page has too few breaks to learn that cheaply. So format
- * version 2 starts each flag as if it had counted so many breaks and stays. */
-static rdz_flag usual_flag(unsigned kind)
+static rdz_row_coder *const kernels[RDZ_CPU_COUNT] = {
+    [RDZ_CPU_C] = rdz_bilevel_kernel_c,
+#ifdef HAVE_X86
+    [RDZ_CPU_AVX2] = rdz_bilevel_kernel_avx2,
+#endif
+#ifdef HAVE_ARM64
+    [RDZ_CPU_NEON] = rdz_bilevel_kernel_neon,
+#endif
+};
+
+static rdz_flag flag_that_counted(uint32_t breaks, uint32_t stays)
 {
-    if ((kind & RDZ_BLANK_LAST_OF_RUN) == RDZ_BLANK_LAST_OF_RUN)
-        return (rdz_flag){{32, 0}};
-    if ((kind & RDZ_BLANK_WITHIN_RUN) == RDZ_BLANK_WITHIN_RUN)
-        return (rdz_flag){{4, 16}};
-    return (rdz_flag){{0, kind & (RDZ_BLANK_GIVEN_BREAKS | RDZ_BLANK_INK) ? 8 : 48}};
+    return (rdz_flag){.counts = {breaks, stays}};
+}
+
+/* Blank areas mostly stay blank, and a page has too few breaks to learn that cheaply. So each flag
+ * starts as if it had counted some steps already. The format fixes the counts. */
+static void start_blank_flags(rdz_blank_flags *blanks)
+{
+    for (int ref_breaks = 0; ref_breaks < 2; ref_breaks++) {
+        for (int kind = 0; kind < RDZ_BLANK_KINDS; kind++) {
+            bool less_sure = ref_breaks || kind & RDZ_BLANK_INK;
+            blanks->stay[kind][ref_breaks] = flag_that_counted(0, less_sure ? 8 : 48);
+        }
+        for (int colour = 0; colour < 2; colour++) {
+            blanks->run[colour][ref_breaks] = blanks->stay[colour * RDZ_BLANK_INK][ref_breaks];
+            blanks->within[colour][ref_breaks] = flag_that_counted(4, 16);
+            blanks->last[colour][ref_breaks] = flag_that_counted(32, 0);
+        }
+    }
 }
 
 static void free_pass(rdz_pass *pass)
 {
     rdz_walk_free(&pass->walk);
-    free(pass->learner_weights);
-    free(pass->second_heads);
-    free(pass->tracker);
+    free(pass->learner.weights);
+    free(pass->tracks);
     free(pass->mixer);
+    free(pass->v1_second_heads);
     free(pass);
 }
 
-/* Zeroed, and aligned for vectors. */
-static void *allocate(size_t size)
+/* Returns false if memory runs out. */
+static bool create_stages(rdz_pass *pass, uint32_t width)
 {
-    size = rdz_round_up((unsigned)size, RDZ_CACHE_LINE);
-    void *memory = aligned_alloc(RDZ_CACHE_LINE, size);
-    return memory ? memset(memory, 0, size) : NULL;
+    const rdz_design *design = &pass->design;
+    if (design->learner.used) {
+        pass->learner.weights = rdz_vector_calloc(rdz_learner_weights_size(design));
+        if (!pass->learner.weights)
+            return false;
+    }
+    if (design->learner.tracker) {
+        pass->tracks = calloc(rdz_track_count(width), sizeof *pass->tracks);
+        if (!pass->tracks)
+            return false;
+    }
+    if (design->mixer != RDZ_MIXER_NONE) {
+        pass->mixer = rdz_mixer_create(design->mixer, rdz_shape_is_channel(&design->shape));
+        if (!pass->mixer)
+            return false;
+    }
+    if (design->v1.second_head) {
+        pass->v1_second_heads = rdz_vector_calloc(RDZ_SECOND_HEADS * sizeof(rdz_second_head));
+        if (!pass->v1_second_heads)
+            return false;
+    }
+    return true;
 }
 
-static rdz_pass *create_pass(const rdz_engine *engine, uint32_t width)
+/* Returns NULL if memory runs out. */
+static rdz_pass *create_pass(const rdz_engine *engine, const rdz_design *design,
+                             const rdz_scene *scene)
 {
-    const rdz_design *design = &engine->design;
-    rdz_pass *pass =
-        allocate(sizeof *pass + (design->wide_rate ? sizeof *pass->wide << RDZ_WIDE_BITS : 0));
+    const size_t wide_table_size = design->v1.wide_table ? sizeof(int16_t) << RDZ_WIDE_BITS : 0;
+    rdz_pass *pass = rdz_vector_calloc(sizeof *pass + wide_table_size);
     if (!pass)
         return NULL;
-    size_t set_size = sizeof(int16_t) * rdz_design_learner_blocks(design) * RDZ_UNIT_BLOCK;
-    if ((design->banks &&
-         !(pass->learner_weights = allocate(set_size * RDZ_BANK_SETS * design->banks))) ||
-        (design->head_rate &&
-         !(pass->second_heads = allocate(RDZ_SECOND_HEAD_SETS * sizeof *pass->second_heads))) ||
-        (design->deep &&
-         !(pass->tracker = calloc(rdz_track_count(width), sizeof *pass->tracker))) ||
-        (design->mixed &&
-         !(pass->mixer = rdz_mixer_create(design->eager, rdz_shape_is_channel(&design->shape))))) {
+    pass->engine = engine;
+    pass->design = *design;
+    if (!create_stages(pass, scene->width) ||
+        rdz_walk_start(&pass->walk, &design->shape, scene) != RIDGEZ_OK) {
         free_pass(pass);
         return NULL;
     }
-    pass->engine = engine;
-    rdz_curve_fill(pass->curve, design->near_rate, design->wide_rate);
-    for (size_t i = 0, size = rdz_shape_table_size(&design->shape); i < size; i++)
-        pass->near[i] = rdz_model_logit(engine->model.table, i);
-    for (unsigned kind = 0; design->revised && kind < RDZ_BLANK_FLAGS; kind++)
-        pass->stays[kind] = usual_flag(kind);
+    rdz_curve_fill(pass->curve, design->near_rate, design->v1.wide_rate);
+    const uint8_t *trained = engine->near_table;
+    const size_t trained_size = rdz_shape_table_size(&design->shape);
+    for (size_t i = 0; i < trained_size; i++)
+        pass->near_table[i] = rdz_model_logit(trained, i);
+    if (!design->v1.simple_blanks)
+        start_blank_flags(&pass->blanks);
     return pass;
 }
 
-/* With no map, the map's and the page's features hold for a whole row, and few of them change from
- * one row to the next. So their products are kept within the first layer's biases. */
+/* With no map, the map features and the page features hold for a whole row, and few of them change
+ * from one row to the next. So their products are kept within the first layer's biases, and only
+ * the changes are added. */
 static void update_row_biases(rdz_pass *pass)
 {
     const rdz_net *net = &pass->engine->net;
-    const rdz_net_plan plan = rdz_design_plan(&pass->engine->design);
+    const rdz_net_sizes sizes = rdz_design_sizes(&pass->design);
     if (pass->walk.y == 0)
         memcpy(pass->row_biases, net->layers[0].biases,
-               sizeof(int32_t) * plan.blocks[0] * RDZ_UNIT_BLOCK);
+               sizeof *pass->row_biases * sizes.blocks[0] * RDZ_UNIT_BLOCK);
+    uint8_t features[RDZ_ROW_FEATURES];
+    memset(features, RDZ_MID_INPUT, RDZ_MAP_FEATURES);
+    memcpy(features + RDZ_MAP_FEATURES, pass->walk.texture.page_features, RDZ_PAGE_FEATURES);
     for (size_t i = 0; i < RDZ_ROW_FEATURES; i++) {
-        uint8_t feature = i < RDZ_MAP_FEATURES
-                              ? RDZ_MID_INPUT
-                              : pass->walk.texture.page_features[i - RDZ_MAP_FEATURES];
-        if (feature != pass->row_features[i])
-            rdz_net_add_feature(net, &plan, i, feature - pass->row_features[i], pass->row_biases);
-        pass->row_features[i] = feature;
+        int32_t change = features[i] - pass->row_features[i];
+        if (change != 0)
+            rdz_net_add_feature(net, &sizes, i, change, pass->row_biases);
     }
+    memcpy(pass->row_features, features, sizeof features);
+}
+
+/* Copies the row that the walk has just finished, without the margin in its last byte. */
+static void store_decoded_row(const rdz_walk *walk, const ridgez_bitmap *bitmap, uint32_t y)
+{
+    const size_t stride = rdz_bitmap_stride(bitmap);
+    uint8_t *row = rdz_bitmap_row(bitmap, y);
+    memcpy(row, walk->rows[1], stride);
+    row[stride - 1] &= rdz_bitmap_tail_mask(bitmap);
 }
 
 static void code_row(rdz_pass *pass, const ridgez_bitmap *bitmap, float *costs)
 {
-    uint32_t y = pass->walk.y;
+    const uint32_t y = pass->walk.y;
     pass->costs = costs ? costs + (size_t)y * bitmap->width : NULL;
     pass->row = rdz_bitmap_row(bitmap, y);
     pass->cursor = rdz_walk_row_start(&pass->walk);
-    pass->broken_run_end = 0;
-    if (rdz_has_row_biases(pass, &pass->engine->design))
+    pass->blanks.run_end = 0;
+    if (rdz_has_row_biases(pass, &pass->design))
         update_row_biases(pass);
-    pass->engine->code_row(pass);
-    if (pass->tracker)
-        rdz_tracker_next_row(pass->tracker, bitmap->width);
-    if (!pass->coder.writer) {
-        size_t stride = rdz_bitmap_stride(bitmap);
-        uint8_t *row = memcpy(rdz_bitmap_row(bitmap, y), pass->walk.rows[1], stride);
-        row[stride - 1] &= rdz_bitmap_tail_mask(bitmap);
-    }
+
+    kernels[pass->engine->cpu](pass);
+
+    if (pass->design.learner.tracker)
+        rdz_tracker_next_row(pass->tracks, bitmap->width);
+    if (!pass->coder.writer)
+        store_decoded_row(&pass->walk, bitmap, y);
 }
 
 ridgez_status rdz_report_rows(const ridgez_monitor *monitor, const rdz_coder *coder, uint32_t rows,
                               const ridgez_bitmap *bitmap)
 {
-    if (!monitor || (rows % (1 + PIXELS_PER_REPORT / bitmap->width) && rows < bitmap->height))
+    if (!monitor)
+        return RIDGEZ_OK;
+    const uint32_t rows_per_report = 1 + PIXELS_PER_REPORT / bitmap->width;
+    if (rows % rows_per_report != 0 && rows < bitmap->height)
         return RIDGEZ_OK;
     return rdz_progress(monitor, coder->writer ? "coding" : "decoding", rows, bitmap->height);
 }
 
-ridgez_status rdz_code_pixels(rdz_coder *coder, const rdz_engine *engine, const rdz_scene *scene,
-                              const ridgez_bitmap *bitmap, float *costs)
+ridgez_status rdz_code_pixels(rdz_coder *coder, const rdz_engine *engine, const rdz_design *design,
+                              const rdz_scene *scene, const ridgez_bitmap *bitmap, float *costs)
 {
-    rdz_pass *pass = create_pass(engine, scene->width);
+    rdz_pass *pass = create_pass(engine, design, scene);
     if (!pass)
         return RIDGEZ_ERROR_MEMORY;
     pass->coder = *coder;
-    ridgez_status status = rdz_walk_start(&pass->walk, &engine->model.shape, scene);
+    ridgez_status status = RIDGEZ_OK;
     while (!status && pass->walk.y < scene->height && !rdz_coder_failed(&pass->coder)) {
         code_row(pass, bitmap, costs);
         status = rdz_report_rows(scene->monitor, coder, pass->walk.y, bitmap);

@@ -1,4 +1,7 @@
-/* Codes the pixels of a bitmap with a model. */
+/* The two ways to code a page's pixels: by a network, or by counts alone.
+ *
+ * An encoder reads the bitmap, and a decoder fills it. If the coder measures ideal bits, `costs`
+ * may point to a float for each pixel, which gets that pixel's share of them. */
 #ifndef RDZ_PIXELS_H
 #define RDZ_PIXELS_H
 
@@ -6,13 +9,23 @@
 #include "codec/bilevel/model/engine.h"
 #include "codec/coder/coder.h"
 
-/* An encoder reads the bitmap, and a decoder fills it. If the coder counts ideal bits, `costs` may
- * point to a float for each pixel, which gets an equal share of its step's. */
-ridgez_status rdz_code_pixels(rdz_coder *coder, const rdz_engine *engine, const rdz_scene *scene,
-                              const ridgez_bitmap *bitmap, float *costs);
+/* pixels.c */
 
-/* Tells the monitor, now and then, that so many rows are done. */
+ridgez_status rdz_code_pixels(rdz_coder *coder, const rdz_engine *engine, const rdz_design *design,
+                              const rdz_scene *scene, const ridgez_bitmap *bitmap, float *costs);
+
+/* Tells the monitor, now and then, that so many rows are done. The monitor may be NULL. */
 ridgez_status rdz_report_rows(const ridgez_monitor *monitor, const rdz_coder *coder, uint32_t rows,
                               const ridgez_bitmap *bitmap);
+
+/* counts.c */
+
+ridgez_status rdz_code_by_counts(rdz_coder *coder, const ridgez_bitmap *bitmap,
+                                 const ridgez_monitor *monitor, float *costs);
+
+/* Estimates the bytes that a model of counts would take, from one row in every `spacing`. A network
+ * that does no better does not suit the picture. The reference may be NULL. */
+uint64_t rdz_estimate_by_counts(const ridgez_bitmap *bitmap, const rdz_warped *reference,
+                                uint32_t spacing);
 
 #endif

@@ -1,10 +1,12 @@
 /* Fuzzes the reader of model files. Whatever it accepts must code a print, and the plain C kernel
- * must decode what the quickest one wrote.
+ * must decode what the fastest one wrote.
  *
- * A file whose shape is changed has the wrong size. So an input of version 0, which no file has, is
- * a recipe: a header, and then bytes that are repeated to fill the rest. */
+ * A mutation of a file's shape leaves the file with the wrong size, so the reader would refuse them
+ * all. An input of version 0, which no file has, is therefore a sketch of a file: a header, and
+ * then filler bytes that are repeated to make a body of the right size. */
 #include "tests/fuzz/targets.h"
 
+#include "codec/bilevel/model/builtin.h"
 #include "codec/bilevel/payload.h"
 #include "lib/base/bitmap.h"
 #include "lib/base/bytes.h"
@@ -18,28 +20,35 @@ enum {
     CHECKSUM_SIZE = 4
 };
 
+/* `variant` picks the print's size, the encoder's choices and the format version. */
 static void code_and_decode(const ridgez_model *model, unsigned variant)
 {
-    ridgez_bitmap print = fuzz_print(1 + variant % 101, 1 + variant % 7, variant), decoded;
-    ridgez_bitmap other = fuzz_print(24, 12, 0);
-    const ridgez_bitmap *given = rdz_shape_is_channel(&model->shape) ? &other : NULL;
-    rdz_plan plan = {.statistics = variant % 2,
-                     .cell_bits = variant % 3 ? RDZ_OMAP_FINEST : 0,
-                     .deform = (int32_t)(variant % (RIDGEZ_MAX_DEFORM + 1)),
-                     .warp = RDZ_IDENTITY_WARP};
+    ridgez_bitmap print = fuzz_print(1 + variant % 101, 1 + variant % 7, variant);
+    ridgez_bitmap reference = fuzz_print(24, 12, 0);
+    const rdz_bilevel_choices choices = {.statistics = variant % 2,
+                                         .cell_bits = variant % 3 ? RDZ_OMAP_FINEST : 0,
+                                         .deform = (int32_t)(variant % (RIDGEZ_MAX_DEFORM + 1)),
+                                         .warp = RDZ_IDENTITY_WARP};
+    const bool version_1 = variant % 5 == 0;
     rdz_engine engine;
+    const rdz_bilevel_setup setup = {
+        .engine = &engine,
+        .design = version_1 ? rdz_v1_design_of_model(model) : rdz_design_of_model(model),
+        .syntax = version_1 ? rdz_bilevel_syntax_v1 : rdz_bilevel_syntax_v2,
+        .reference = ridgez_model_is_channel(model) ? &reference : NULL};
+    REQUIRE(!rdz_engine_create(&engine, model, &setup.design));
     ridgez_buffer payload;
-    REQUIRE(!rdz_engine_create(&engine, model));
-    const rdz_setup setup = {&engine, given, NULL, variant % 5 > 0};
-    REQUIRE(!rdz_payload_encode(&setup, &print, &plan, &payload, NULL));
-    engine.code_row = rdz_kernel_find("c");
+    REQUIRE(!rdz_bilevel_encode(&setup, &print, &choices, &payload, NULL));
+
+    engine.cpu = RDZ_CPU_C;
+    ridgez_bitmap decoded;
     REQUIRE(!rdz_bitmap_create(&decoded, print.width, print.height));
-    REQUIRE(!rdz_payload_decode(&setup, payload.data, payload.size, &decoded, NULL));
+    REQUIRE(!rdz_bilevel_decode(&setup, payload.data, payload.size, &decoded, NULL));
     REQUIRE(rdz_bitmap_equal(&print, &decoded));
     ridgez_buffer_free(&payload);
     rdz_engine_free(&engine);
     ridgez_bitmap_free(&decoded);
-    ridgez_bitmap_free(&other);
+    ridgez_bitmap_free(&reference);
     ridgez_bitmap_free(&print);
 }
 
@@ -75,10 +84,12 @@ static uint8_t next_byte(rdz_reader *filler)
 
 static void fill(rdz_writer *file, rdz_reader *filler, size_t count)
 {
-    for (size_t part; count; count -= part) {
+    while (count > 0) {
         filler->position %= filler->size;
-        part = filler->size - filler->position < count ? filler->size - filler->position : count;
+        size_t left = filler->size - filler->position;
+        size_t part = left < count ? left : count;
         rdz_put_bytes(file, rdz_get_bytes(filler, part), part);
+        count -= part;
     }
 }
 
@@ -87,12 +98,13 @@ static void fill_body(rdz_writer *file, const rdz_shape *shape, size_t layers, r
 {
     rdz_reader sizes = filler;
     size_t inputs = rdz_shape_inputs(shape);
-    while (layers--) {
+    for (size_t layer = 0; layer < layers; layer++) {
         unsigned choice = next_byte(&sizes);
         unsigned units = choice == UINT8_MAX ? RDZ_MAX_UNITS : 1 + choice % 100;
         rdz_put_uint(file, units, 2);
         fill(file, &filler, units * inputs);
         for (unsigned unit = 0; unit < units; unit++) {
+            /* Cubing makes most biases small, and still reaches their limit. */
             int32_t value = next_byte(&filler) - 128;
             rdz_put_uint(file, (uint32_t)(value * value * value * (RDZ_MAX_BIAS >> 21)), 4);
         }
@@ -103,15 +115,15 @@ static void fill_body(rdz_writer *file, const rdz_shape *shape, size_t layers, r
              2 * rdz_shape_table_size(shape) + CHECKSUM_SIZE);
 }
 
-static ridgez_buffer cook(const uint8_t *recipe, size_t size)
+static ridgez_buffer file_of_sketch(const uint8_t *sketch, size_t size)
 {
-    const uint8_t *s = recipe + SHAPE_AT;
-    rdz_shape shape = {s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7]};
+    const uint8_t *at = sketch + SHAPE_AT;
+    rdz_shape shape = {at[0], at[1], at[2], at[3], at[4], at[5], at[6], at[7]};
     rdz_writer writer = {0};
-    rdz_put_bytes(&writer, recipe, HEADER_SIZE);
-    if (rdz_shape_valid(&shape) && recipe[LAYERS_AT] <= RDZ_MAX_LAYERS)
-        fill_body(&writer, &shape, recipe[LAYERS_AT],
-                  (rdz_reader){.data = recipe + HEADER_SIZE, .size = size - HEADER_SIZE});
+    rdz_put_bytes(&writer, sketch, HEADER_SIZE);
+    if (rdz_shape_valid(&shape) && sketch[LAYERS_AT] <= RDZ_MAX_LAYERS)
+        fill_body(&writer, &shape, sketch[LAYERS_AT],
+                  (rdz_reader){.data = sketch + HEADER_SIZE, .size = size - HEADER_SIZE});
     ridgez_buffer file;
     REQUIRE(!rdz_writer_finish(&writer, &file));
     file.data[VERSION_AT] = RDZ_MODEL_VERSION_1;
@@ -122,48 +134,57 @@ static ridgez_status run(const uint8_t *data, size_t size)
 {
     if (size <= HEADER_SIZE || data[VERSION_AT])
         return run_file(data, size);
-    ridgez_buffer file = cook(data, size);
+    ridgez_buffer file = file_of_sketch(data, size);
     ridgez_status status = run_file(file.data, file.size);
     ridgez_buffer_free(&file);
     return status;
 }
 
-static void take_design(const rdz_design *design, fuzz_seed_taker *take, void *context)
+/* Seeds the fuzzer with a sketch of a model that has these sizes and rates. */
+static void take_sketch(const ridgez_model *model, fuzz_seed_taker *take, void *context)
 {
-    const rdz_shape *s = &design->shape;
-    const unsigned fields[] = {s->step,           s->rows,           s->radius,
-                               s->window_above,   s->window_below,   s->window_side,
-                               s->match_radius,   s->flags,          design->near_rate,
-                               design->wide_rate, design->head_rate, design->layer_count};
-    rdz_writer recipe = {0};
-    rdz_put_uint(&recipe, (uint64_t)RDZ_MODEL_MAGIC << 8, SHAPE_AT);
+    const rdz_shape *shape = &model->shape;
+    const unsigned fields[] = {shape->step,         shape->rows,         shape->radius,
+                               shape->window_above, shape->window_below, shape->window_side,
+                               shape->match_radius, shape->flags,        model->rates.near,
+                               model->rates.wide,   model->rates.head,   model->layer_count};
+    rdz_writer sketch = {0};
+    rdz_put_uint(&sketch, (uint64_t)RDZ_MODEL_MAGIC << 8, SHAPE_AT);
     for (size_t i = 0; i < RDZ_COUNT(fields); i++)
-        rdz_put_uint(&recipe, fields[i], 1);
-    for (unsigned i = 0; i < design->layer_count; i++)
-        rdz_put_uint(&recipe, design->units[i] - 1, 1);
+        rdz_put_uint(&sketch, fields[i], 1);
+    for (unsigned i = 0; i < model->layer_count; i++)
+        rdz_put_uint(&sketch, model->layers[i].units - 1, 1);
     for (unsigned i = 0; i < 61; i++)
-        rdz_put_uint(&recipe, (uint64_t)i * i * 37, 1);
-    REQUIRE(!recipe.failed);
-    take(recipe.data, recipe.size, context);
-    ridgez_buffer file = cook(recipe.data, recipe.size);
+        rdz_put_uint(&sketch, (uint64_t)i * i * 37, 1);
+    REQUIRE(!sketch.failed);
+    take(sketch.data, sketch.size, context);
+    ridgez_buffer file = file_of_sketch(sketch.data, sketch.size);
     if (file.size < 4096)
         take(file.data, file.size, context);
     ridgez_buffer_free(&file);
-    rdz_writer_free(&recipe);
+    rdz_writer_free(&sketch);
 }
 
 static void seed(fuzz_seed_taker *take, void *context)
 {
-    const rdz_design designs[] = {
-        rdz_fast_design,
-        rdz_default_design,
-        rdz_best_design,
-        {{1, 1, 1, 0, 0, 0, 0, RDZ_SHAPE_BARE}, 0, {0}, 0, 0, 0},
-        {{1, 2, 2, 1, 1, 1, 3, RDZ_SHAPE_BARE}, 1, {3}, 0, 0, 0},
-        {{2, 2, 11, 3, 2, 2, 0, RDZ_SHAPE_OVERLAP | RDZ_SHAPE_LOCAL}, 2, {2, 5}, 255, 255, 255},
+    const ridgez_level levels[] = {RIDGEZ_LEVEL_FAST, RIDGEZ_LEVEL_DEFAULT, RIDGEZ_LEVEL_BEST};
+    for (size_t i = 0; i < RDZ_COUNT(levels); i++) {
+        ridgez_model model;
+        REQUIRE(!rdz_builtin_parse(rdz_builtin_by_level(levels[i], false), &model));
+        take_sketch(&model, take, context);
+    }
+    const ridgez_model unusual[] = {
+        {.shape = {1, 1, 1, 0, 0, 0, 0, RDZ_SHAPE_BARE}},
+        {.shape = {1, 2, 2, 1, 1, 1, 3, RDZ_SHAPE_BARE},
+         .layer_count = 1,
+         .layers = {{.units = 3}}},
+        {.shape = {2, 2, 11, 3, 2, 2, 0, RDZ_SHAPE_OVERLAP | RDZ_SHAPE_LOCAL},
+         .rates = {255, 255, 255},
+         .layer_count = 2,
+         .layers = {{.units = 2}, {.units = 5}}},
     };
-    for (size_t i = 0; i < RDZ_COUNT(designs); i++)
-        take_design(&designs[i], take, context);
+    for (size_t i = 0; i < RDZ_COUNT(unusual); i++)
+        take_sketch(&unusual[i], take, context);
 }
 
 const fuzz_target fuzz_model = {"model", run, seed};

@@ -13,8 +13,8 @@ if [ $# -gt 1 ]; then shift; else set -- image wsq ansi_nist iso_19794 manifest 
 mkdir -p build-fuzz
 cd build-fuzz
 # These are long loops with no branches worth finding, and counters would slow them many times.
-printf 'src:*/%s.c\n' net/net model/curve model/engine model/kernel_c model/pixels learn/curves \
-    'grey/kernel_*' learn/network >uncounted.txt
+printf 'src:*/%s.c\n' bilevel/net/net bilevel/adapt/curve bilevel/model/engine bilevel/kernel/c \
+    bilevel/pixels learn/curves 'grey/kernel_*' learn/network >uncounted.txt
 # This file has branches worth finding, but it loops over all 65536 values of a deep page. Tracing
 # its comparisons would take half of the grey target's time.
 echo 'codec/grey/ranks.lo: CFLAGS += -fno-sanitize=fuzzer-no-link' \

@@ -20,12 +20,7 @@ static const double USUAL_RATE = 0.005;
 static const double FINE_TUNING_RATE = 0.0005;
 
 /* In the order of LEVEL_NAMES. */
-static const struct {
-    ridgez_level level;
-    const rdz_design *design;
-} levels[] = {{RIDGEZ_LEVEL_FAST, &rdz_fast_design},
-              {RIDGEZ_LEVEL_DEFAULT, &rdz_default_design},
-              {RIDGEZ_LEVEL_BEST, &rdz_best_design}};
+static const ridgez_level levels[] = {RIDGEZ_LEVEL_FAST, RIDGEZ_LEVEL_DEFAULT, RIDGEZ_LEVEL_BEST};
 
 /* The model that training begins with. */
 typedef struct {
@@ -38,7 +33,7 @@ typedef struct {
 typedef struct {
     const train_request *want;
     starting_point start;
-    rdz_design design;
+    ridgez_model preset; /* gives the rates, and any sizes that the options leave open */
     network net;
     collection prints;
     pair_set pairs;
@@ -73,8 +68,8 @@ static bool load_start(const train_request *want, starting_point *start)
                 usage_error("--start-from %s names both kinds of model; give no other", name);
             start->name = name;
             start->model = &start->built_in;
-            return check_status(name, rdz_builtin_model(rdz_model_of_level(levels[level].level),
-                                                        want->channel, &start->built_in));
+            const rdz_builtin *builtin = rdz_builtin_by_level(levels[level], want->channel);
+            return check_status(name, rdz_builtin_parse(builtin, &start->built_in));
         }
         if (!load_model(name, start->files + i))
             return false;
@@ -90,24 +85,18 @@ static bool load_start(const train_request *want, starting_point *start)
     return true;
 }
 
-static rdz_design design_of_model(const ridgez_model *model)
+/* The preset is the plain model of --level, or else a built-in starting point, or else the plain
+ * model of the default level. */
+static bool choose_preset(const train_request *want, const starting_point *start,
+                          ridgez_model *preset)
 {
-    rdz_design design = {.shape = model->shape,
-                         .layer_count = model->layer_count,
-                         .near_rate = model->near_rate,
-                         .wide_rate = model->wide_rate,
-                         .head_rate = model->head_rate};
-    for (unsigned i = 0; i < model->layer_count; i++)
-        design.units[i] = model->layers[i].units;
-    return design;
-}
-
-/* The design that fills in what the options leave open. */
-static rdz_design choose_design(const train_request *want, const starting_point *start)
-{
-    if (want->level != NO_LEVEL)
-        return *levels[want->level].design;
-    return is_built_in(start) ? design_of_model(start->model) : rdz_default_design;
+    if (want->level == NO_LEVEL && is_built_in(start)) {
+        *preset = start->built_in;
+        return true;
+    }
+    ridgez_level level = want->level == NO_LEVEL ? RIDGEZ_LEVEL_DEFAULT : levels[want->level];
+    return check_status(want->output,
+                        rdz_builtin_parse(rdz_builtin_by_level(level, false), preset));
 }
 
 static rdz_shape choose_shape(const train_request *want, const rdz_shape *usual)
@@ -128,13 +117,13 @@ static rdz_shape choose_shape(const train_request *want, const rdz_shape *usual)
     return shape;
 }
 
-static number_list choose_layers(const train_request *want, const rdz_design *design)
+static number_list choose_layers(const train_request *want, const ridgez_model *preset)
 {
     if (want->hidden.count)
         return want->hidden;
-    number_list hidden = {.count = (int)design->layer_count};
+    number_list hidden = {.count = (int)preset->layer_count};
     for (int i = 0; i < hidden.count; i++)
-        hidden.values[i] = (int)design->units[i];
+        hidden.values[i] = (int)preset->layers[i].units;
     return hidden;
 }
 
@@ -159,9 +148,10 @@ static bool prepare(training_run *run)
     run->pairs_checkpoint = format_text("%s.pairs.checkpoint", want->output);
     if (!run->checkpoint || !run->pairs_checkpoint || !load_start(want, &run->start))
         return false;
-    run->design = choose_design(want, &run->start);
-    const rdz_shape shape = choose_shape(want, &run->design.shape);
-    const number_list hidden = choose_layers(want, &run->design);
+    if (!choose_preset(want, &run->start, &run->preset))
+        return false;
+    const rdz_shape shape = choose_shape(want, &run->preset.shape);
+    const number_list hidden = choose_layers(want, &run->preset);
     if (!output_allowed(want->output, &want->rules))
         return false;
     rdz_random random = {want->plan.seed};
@@ -196,8 +186,8 @@ static bool save_model(const training_run *run)
         record_add_print(&record, print->file_checksum, &print->image.bitmap);
     }
     ridgez_buffer file;
-    const rdz_design *design = want->frozen ? NULL : &run->design;
-    bool good = check_status(want->output, model_file_write(&run->net, design, &record, &file));
+    const rdz_rates *rates = want->frozen ? NULL : &run->preset.rates;
+    bool good = check_status(want->output, model_file_write(&run->net, rates, &record, &file));
     if (good)
         good = output_save(want->output, &want->rules, file.data, file.size);
     ridgez_buffer_free(&file);

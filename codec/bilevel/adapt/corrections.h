@@ -1,40 +1,33 @@
-/* Corrections to a pixel's logit, looked up by the exact pixels around it. They follow the page's
- * binarizer: after each step, every entry that was used moves so as to shrink its pixel's error.
- * The near table is indexed by 14 pixels. The wide one, if the design has it, by a hash of 23. */
+/* The near table: corrections to a pixel's logit, looked up by the 14 pixels nearest to it.
+ *
+ * Each binarizer has its habits at the edge of a ridge, which a network that was trained on many
+ * cannot know. The table learns them from the page: after each step, every entry that was used
+ * moves so as to shrink its pixel's error. */
 #ifndef RDZ_CORRECTIONS_H
 #define RDZ_CORRECTIONS_H
 
-#include "codec/bilevel/kernel/pass.h"
+#include "codec/bilevel/context/nearby.h"
 
-/* The entries that a pixel uses, and then how they are to move. */
+/* The entry that a pixel uses and, once the pixel is known, how far that entry is to move. */
 typedef struct {
-    int16_t *near, *wide;
-    int16_t near_move, wide_move;
-} rdz_corrections;
+    int16_t *entry;
+    int16_t move;
+} rdz_correction;
 
-RDZ_INLINE rdz_corrections rdz_corrections_find(rdz_pass *pass, const rdz_design *design,
-                                                uint64_t above, uint64_t left)
+RDZ_INLINE int16_t *rdz_near_entry(int16_t *table, const rdz_shape *shape, uint64_t above,
+                                   uint64_t left)
 {
-    int16_t *group = pass->near + rdz_near_group(above);
-    /* A decoder knows `above` long before `left`. This keeps the compiler from reordering the two
-     * additions, so that only one has to wait. */
+    int16_t *group = table + rdz_near_group(above);
+    /* A decoder knows `above` long before `left`. This barrier keeps the compiler from reordering
+     * the two additions, so that only the second has to wait. */
     __asm__("" : "+r"(group));
-    return (rdz_corrections){.near = group + rdz_near_left(&design->shape, left),
-                             .wide = design->wide_rate ? pass->wide + rdz_wide_context(above, left)
-                                                       : NULL};
+    return group + rdz_near_left(shape, left);
 }
 
-RDZ_INLINE int64_t rdz_corrections_sum(const rdz_corrections *corrections)
+/* An entry would wrap around at 16 bits, but its errors vanish long before that. */
+RDZ_INLINE void rdz_correction_update(const rdz_correction *correction)
 {
-    return *corrections->near + (int64_t)(corrections->wide ? *corrections->wide : 0);
-}
-
-/* An entry would wrap around at 16 bits, but errors vanish long before that. */
-RDZ_INLINE void rdz_corrections_update(const rdz_corrections *corrections)
-{
-    *corrections->near = (int16_t)(*corrections->near + corrections->near_move);
-    if (corrections->wide)
-        *corrections->wide = (int16_t)(*corrections->wide + corrections->wide_move);
+    *correction->entry = (int16_t)(*correction->entry + correction->move);
 }
 
 #endif

@@ -1,141 +1,114 @@
-/* The learner: it finds out, as a page is coded, what the trained network gets wrong there.
+/* The learner finds out, while a page is coded, what the trained network gets wrong on it.
  *
- * It is logistic regression on the activations of the network's first layer, by gradient descent
- * from zero, and its output is added to the network's logit. The activations are centred first, or
- * their common part would swamp the gradient. Weights are kept in banks: each bank sorts pixels by
- * a few things that are known of them, and holds a set of weights for each sort. A pixel uses the
- * sum of its sets, and trains them all.
+ * It is a logistic regression on the network's hidden units, trained by gradient descent from zero.
+ * Its output is added to the network's logit. Each input is centred on its running mean, because
+ * the part that all pixels have in common would swamp the gradient.
  *
- * It may also learn a factor for the network's logits, which undoes too much or too little
- * confidence. The format fixes every number here. A kernel includes its blocks_*.h first. */
+ * The weights are kept in banks. Each bank sorts pixels into classes by a few things that are known
+ * of them, and holds a set of weights for each class. A pixel takes one set from each bank, uses
+ * their sum, and trains them all.
+ *
+ * The learner may also learn a confidence factor for the network's logits, which undoes too much or
+ * too little confidence. Single-bank designs skip it, for speed.
+ *
+ * This file has the state, the choice of sets and the factor. learner_sums.h has the regression's
+ * arithmetic. The format fixes every number in both. */
 #ifndef RDZ_LEARNER_H
 #define RDZ_LEARNER_H
 
-#include "codec/bilevel/kernel/pass.h"
-#include "codec/bilevel/net/forward.h"
+#include "codec/bilevel/context/nearby.h"
+#include "codec/bilevel/context/walk.h"
+#include "codec/bilevel/model/designs.h"
 
 enum {
-    RDZ_LEARNER_WEIGHT_BITS = 17, /* fraction bits */
-    RDZ_LEARNER_RATE_BITS = 8,
-    RDZ_CONFIDENCE_BITS = 30, /* fraction bits of the factor, as it is kept */
-    RDZ_CONFIDENCE_USED_BITS = 14,
+    RDZ_BANK_SETS = 16, /* of weights, in each bank */
+    RDZ_MAX_LEARNER_INPUTS = RDZ_MAX_LAYERS * RDZ_MAX_UNITS,
+    RDZ_CONFIDENCE_BITS = 30,      /* fraction bits of the factor as it is kept */
+    RDZ_CONFIDENCE_USED_BITS = 14, /* and as it is applied */
     RDZ_CONFIDENCE_RATE_BITS = 6,
-    RDZ_STRIP_BITS = 6 /* one bank sorts pixels into upright strips of 2^6 columns */
+    RDZ_STRIP_BITS = 6,                  /* one bank sorts pixels into strips of 2^6 columns */
+    RDZ_SURE_LOGIT = 2 << RDZ_LOGIT_BITS /* another by whether their logit is beyond this */
 };
 
-/* The weights that one pixel uses. */
+/* All of it starts as zeros. */
+typedef struct {
+    _Alignas(RDZ_CACHE_LINE) int16_t means[RDZ_MAX_LEARNER_INPUTS];
+    int16_t *weights;   /* by bank, set and input */
+    int32_t confidence; /* the factor, less 1 */
+} rdz_learner;
+
+/* The size of `weights`, in bytes. */
+static inline size_t rdz_learner_weights_size(const rdz_design *design)
+{
+    size_t set_size = sizeof(int16_t) * rdz_design_learner_blocks(design) * RDZ_UNIT_BLOCK;
+    return set_size * RDZ_BANK_SETS * design->learner.banks;
+}
+
+/* The weights that one pixel uses: a set from each bank. */
 typedef struct {
     int16_t *sets[RDZ_MAX_BANKS];
-} rdz_selection;
+} rdz_learner_sets;
 
-/* Turns the sums of the first layer, or in a deep design of all, into the learner's inputs. */
-RDZ_INLINE void rdz_learner_centre(rdz_pass *pass, const rdz_design *design, rdz_block *inputs)
+/* Multiplies a forecast's logits by the confidence factor. */
+RDZ_INLINE void rdz_learner_apply_confidence(const rdz_learner *learner, int32_t *logits)
 {
-    const rdz_net_plan plan = rdz_design_plan(design);
-    for (size_t block = 0, end = rdz_design_learner_blocks(design); block < end; block++) {
-        int shift = rdz_activation_shift(&plan, block >= plan.blocks[0]);
-        inputs[block] =
-            rdz_block_centre(inputs[block], shift, pass->means + block * RDZ_UNIT_BLOCK);
+    int32_t excess = learner->confidence >> (RDZ_CONFIDENCE_BITS - RDZ_CONFIDENCE_USED_BITS);
+    for (size_t node = 0; node < RDZ_NODE_SLOTS; node++) {
+        int32_t change = logits[node] * excess >> RDZ_CONFIDENCE_USED_BITS;
+        logits[node] = rdz_clamp(logits[node] + change, INT16_MIN, INT16_MAX);
     }
 }
 
-/* A design with one bank is too short of time for it. */
-RDZ_INLINE bool rdz_learns_confidence(const rdz_design *design)
+/* Sorts a pixel by the reference's colour there, and by whether the two prints differed in the
+ * pixels to its left and above it. */
+RDZ_INLINE size_t rdz_class_by_reference(const rdz_walk *walk, uint32_t x, size_t left_pixel,
+                                         size_t up_pixel)
 {
-    return design->banks > 1;
+    const uint8_t *columns = rdz_warped_columns(walk->scene.reference, x, walk->y);
+    size_t here = columns[0] & 1U;
+    size_t differed_up = (columns[0] >> 1 & 1U) ^ up_pixel;
+    size_t differed_left = (columns[-1] & 1U) ^ left_pixel;
+    return differed_left << 2 | differed_up << 1 | here;
 }
 
-/* Applies the learned factor to a forecast's logits. */
-RDZ_INLINE void rdz_learner_rescale(const rdz_pass *pass, int32_t *logits)
+/* Picks the sets for the pixel in column x. `above` and `left` are as in nearby.h, and `logit` is
+ * the network's. */
+RDZ_INLINE rdz_learner_sets rdz_learner_select(const rdz_learner *learner, const rdz_design *design,
+                                               const rdz_walk *walk, uint32_t x, uint64_t above,
+                                               uint64_t left, int32_t logit)
 {
-    int32_t excess = pass->confidence >> (RDZ_CONFIDENCE_BITS - RDZ_CONFIDENCE_USED_BITS);
-    for (size_t node = 0; node < RDZ_NODE_SLOTS; node++)
-        logits[node] = rdz_clamp(logits[node] + (logits[node] * excess >> RDZ_CONFIDENCE_USED_BITS),
-                                 INT16_MIN, INT16_MAX);
-}
-
-/* The given print's colour here, and whether the two prints differed to the left and above. */
-RDZ_INLINE size_t rdz_agreement(const rdz_walk *walk, uint32_t x, size_t left, size_t above)
-{
-    const uint8_t *columns = rdz_reference_columns(walk->scene.reference, x, walk->y);
-    size_t given = columns[0] & 1U, given_above = columns[0] >> 1 & 1U,
-           given_left = columns[-1] & 1U;
-    return (given_left ^ left) << 2 | (given_above ^ above) << 1 | given;
-}
-
-/* Picks a set from each bank for the pixel in column x. The first bank looks at no pixel of the
- * current row, so a decoder can work it out while it waits for them. */
-RDZ_INLINE rdz_selection rdz_learner_select(rdz_pass *pass, const rdz_design *design, uint32_t x,
-                                            uint64_t above, uint64_t left, int32_t logit)
-{
-    enum {
-        SURE = 2 << RDZ_LOGIT_BITS
-    };
-    size_t sorts[RDZ_MAX_BANKS] = {0}, next = 0, up = rdz_pixel_above(above, 1, 0);
-    sorts[next++] = rdz_pixel_above(above, 1, -1) << 2 | up << 1 | rdz_pixel_above(above, 1, 1);
-    sorts[next++] =
+    /* A design takes as many of these classes as it has banks, and a bank beyond them has one class
+     * for all pixels. The first needs no pixel of the current row, so a decoder can work it out
+     * while it waits for them. */
+    size_t classes[RDZ_MAX_BANKS] = {0};
+    size_t count = 0;
+    const size_t up = rdz_pixel_above(above, 1, 0);
+    classes[count++] = rdz_pixel_above(above, 1, -1) << 2 | up << 1 | rdz_pixel_above(above, 1, 1);
+    classes[count++] =
         rdz_pixel_above(above, 2, 0) << 3 | rdz_pixel_above(above, 1, 2) << 2 | (left & 3);
     if (rdz_shape_is_channel(&design->shape))
-        sorts[next++] = rdz_agreement(&pass->walk, x, left & 1, up);
-    sorts[next++] = (x >> RDZ_STRIP_BITS) % RDZ_BANK_SETS;
-    sorts[next++] = (size_t)(logit >= -SURE) + (logit >= 0) + (logit >= SURE);
-    rdz_selection selection = {0};
+        classes[count++] = rdz_class_by_reference(walk, x, left & 1, up);
+    classes[count++] = (x >> RDZ_STRIP_BITS) % RDZ_BANK_SETS;
+    classes[count++] =
+        (size_t)(logit >= -RDZ_SURE_LOGIT) + (logit >= 0) + (logit >= RDZ_SURE_LOGIT);
+
+    const size_t set_size = rdz_design_learner_blocks(design) * RDZ_UNIT_BLOCK;
+    rdz_learner_sets chosen = {0};
     RDZ_UNROLLED
     for (size_t bank = 0; bank < RDZ_MAX_BANKS; bank++)
-        if (bank < design->banks)
-            selection.sets[bank] = pass->learner_weights + (bank * RDZ_BANK_SETS + sorts[bank]) *
-                                                               rdz_design_learner_blocks(design) *
-                                                               RDZ_UNIT_BLOCK;
-    return selection;
+        if (bank < design->learner.banks)
+            chosen.sets[bank] =
+                learner->weights + (bank * RDZ_BANK_SETS + classes[bank]) * set_size;
+    return chosen;
 }
 
-RDZ_INLINE int32_t rdz_learner_logit(const rdz_design *design, const rdz_selection *selection,
-                                     const rdz_block *inputs)
+/* One step of gradient descent for the confidence factor, which stays between 0 and 2. `gradient`
+ * is the sum of error times logit over a step's pixels. */
+RDZ_INLINE void rdz_learner_update_confidence(rdz_learner *learner, int64_t gradient)
 {
-    rdz_dot dot = {0};
-    for (size_t block = 0, end = rdz_design_learner_blocks(design); block < end; block++) {
-        size_t at = block * RDZ_UNIT_BLOCK;
-        rdz_block weights = rdz_block_load(selection->sets[0] + at);
-        RDZ_UNROLLED
-        for (size_t bank = 1; bank < RDZ_MAX_BANKS; bank++)
-            if (bank < design->banks)
-                weights =
-                    rdz_block_saturated_sum(weights, rdz_block_load(selection->sets[bank] + at));
-        rdz_dot_add(&dot, weights, inputs[block]);
-    }
-    return rdz_dot_total(dot) >> (RDZ_LEARNER_WEIGHT_BITS + RDZ_ACTIVATION_BITS - RDZ_LOGIT_BITS);
-}
-
-/* More inputs make a step of the same rate longer, and noisier. The banks share the rate.
- * It is in 2^-14, and these did best on the validation prints. */
-RDZ_INLINE int32_t rdz_learner_rate(const rdz_design *design)
-{
-    size_t inputs = rdz_design_learner_blocks(design) * RDZ_UNIT_BLOCK;
-    return (inputs <= 128 ? 60 : inputs <= 256 ? 36 : 24) / (int32_t)design->banks;
-}
-
-/* A step of gradient descent on the pixel's cost. The error is as in curve.h. */
-RDZ_INLINE void rdz_learner_update(const rdz_design *design, const rdz_selection *selection,
-                                   const rdz_block *inputs, int32_t error)
-{
-    int16_t gain = (int16_t)rdz_rounded(error * rdz_learner_rate(design), RDZ_LEARNER_RATE_BITS);
-    for (size_t block = 0, end = rdz_design_learner_blocks(design); block < end; block++) {
-        rdz_block change = rdz_block_scale(inputs[block], gain);
-        RDZ_UNROLLED
-        for (size_t bank = 0; bank < RDZ_MAX_BANKS; bank++)
-            if (bank < design->banks) {
-                int16_t *weights = selection->sets[bank] + block * RDZ_UNIT_BLOCK;
-                rdz_block_store(weights, rdz_block_saturated_sum(rdz_block_load(weights), change));
-            }
-    }
-}
-
-/* The same for the factor, which stays between 0 and 2. `gradient` sums error times logit. */
-RDZ_INLINE void rdz_learner_update_confidence(rdz_pass *pass, int64_t gradient)
-{
-    const int32_t most = 1 << RDZ_CONFIDENCE_BITS;
-    pass->confidence =
-        rdz_clamp(pass->confidence + (int32_t)(gradient >> RDZ_CONFIDENCE_RATE_BITS), -most, most);
+    const int32_t one = 1 << RDZ_CONFIDENCE_BITS;
+    int32_t change = (int32_t)(gradient >> RDZ_CONFIDENCE_RATE_BITS);
+    learner->confidence = rdz_clamp(learner->confidence + change, -one, one);
 }
 
 #endif

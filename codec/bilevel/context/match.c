@@ -1,48 +1,56 @@
-/* The deformation search, which finds the local shift that a warp missed. */
+/* The deformation search, which finds the local shift that a warp missed.
+ *
+ * It tries every shift within reach. A shift costs the pixels that still differ, plus a charge for
+ * its length. The format fixes the costs. */
 #include "codec/bilevel/context/match.h"
 
 #include <ridgez.h>
 
-/* The cost of a shift counts pixels that differ. A shift along the ridges often matches by chance,
- * so outside the paper's models any shift costs SHIFT_TOLL pixels more, and SHIFT_PENALTY for each
- * unit of its squared length. The format fixes both. */
 enum {
-    SHIFT_TOLL = 8,
-    SHIFT_PENALTY = 2,
-    /* In the paper's models length only breaks ties: one pixel outweighs the longest shift. */
-    PIXEL_COST = 2 * RIDGEZ_MAX_DEFORM * RIDGEZ_MAX_DEFORM + 1
+    /* The cost of one pixel that differs. In the paper's models a shift costs only its squared
+     * length, and one pixel outweighs the longest shift, so the length merely breaks ties. */
+    PIXEL_COST = 2 * RIDGEZ_MAX_DEFORM * RIDGEZ_MAX_DEFORM + 1,
+    /* A shift along the ridges often matches by chance. So other models charge for any shift, and
+     * for each unit of its squared length. */
+    ANY_SHIFT_COST = 8 * PIXEL_COST,
+    LENGTH_COST = 2 * PIXEL_COST
 };
 
-/* The paper's causal context. */
-static rdz_patch context_mask(unsigned radius)
+/* The paper's models compare the coded pixels within `radius` of the step's first one. */
+static rdz_patch area_mask(unsigned radius)
 {
     uint8_t columns[2 * RDZ_PATCH_SIDE] = {0};
-    memset(columns + RDZ_PATCH_SIDE - radius, (1 << (radius + 1)) - 1, radius);
-    memset(columns + RDZ_PATCH_SIDE, (1 << radius) - 1, radius + 1);
-    return rdz_patch_at(columns + RDZ_PATCH_SIDE, 0, 0);
+    uint8_t *centre = columns + RDZ_PATCH_SIDE;
+    const int rows_above = (1 << radius) - 1;
+    const int with_current_row = 2 * rows_above + 1;
+    memset(centre - radius, with_current_row, radius);
+    memset(centre, rows_above, radius + 1);
+    return rdz_patch_at(centre, 0, 0);
 }
 
-/* Of shifts that cost the same, none at all wins, and then the first in raster order. */
-rdz_shift rdz_match_search(rdz_patch coded, const uint8_t *given, ptrdiff_t stride, int32_t deform,
-                           unsigned match_radius)
+/* Among shifts of equal cost, no shift wins, and then the first in raster order. */
+rdz_shift rdz_match_search(rdz_patch coded, const uint8_t *reference, ptrdiff_t stride,
+                           int32_t deform, unsigned match_radius)
 {
-    rdz_patch mask =
-        match_radius ? context_mask(match_radius) : (rdz_patch){UINT64_MAX, UINT64_MAX};
-    int32_t toll = match_radius ? 0 : SHIFT_TOLL * PIXEL_COST;
-    int32_t penalty = match_radius ? 1 : SHIFT_PENALTY * PIXEL_COST;
-    int32_t least = PIXEL_COST * rdz_misses_within(coded, rdz_patch_at(given, stride, 0), mask);
+    const bool as_in_paper = match_radius > 0;
+    const rdz_patch mask = as_in_paper ? area_mask(match_radius) : RDZ_WHOLE_PATCH;
+    const int32_t any_shift_cost = as_in_paper ? 0 : ANY_SHIFT_COST;
+    const int32_t length_cost = as_in_paper ? 1 : LENGTH_COST;
+
     rdz_shift best = {0, 0};
-    for (int32_t y = -deform; y <= deform && least > toll; y++)
+    int32_t least = PIXEL_COST * rdz_misses_within(coded, rdz_patch_at(reference, stride, 0), mask);
+    for (int32_t y = -deform; y <= deform && least > any_shift_cost; y++) {
         for (int32_t x = -deform; x <= deform; x++) {
-            int32_t cost = toll + penalty * (x * x + y * y);
+            int32_t cost = any_shift_cost + length_cost * (x * x + y * y);
             if (cost >= least)
                 continue;
-            cost += PIXEL_COST *
-                    rdz_misses_within(coded, rdz_patch_at(given + y * stride + x, stride, 0), mask);
+            const rdz_patch shifted = rdz_patch_at(reference + y * stride + x, stride, 0);
+            cost += PIXEL_COST * rdz_misses_within(coded, shifted, mask);
             if (cost < least) {
                 least = cost;
                 best = (rdz_shift){x, y};
             }
         }
+    }
     return best;
 }

@@ -1,13 +1,14 @@
-/* What a model looks at, and the terms that this folder uses.
+/* The shape of a model: what its network looks at. This folder gathers those inputs.
  *
- * A plain model codes a print alone, and a channel model codes it given another. Warped to lie over
- * the first, the given print is called the reference.
+ * The network runs once for each step of a few pixels in a row. Its inputs are of two kinds:
  *
- * The network runs once for each step of a few pixels in a row, which is called a forecast. It
- * reads the context: the pixels already coded around the step, a line of bits for each row. It also
- * reads features, which are numbers: from the orientation map, from texture.h and from match.h. Its
- * head has one output, or node, for each prefix of the step, so every pixel is predicted from all
- * those before it. row.h is the place to start reading. The format fixes the numbers here. */
+ * - The context is the coded pixels around the step, as a line of bits for each row (walk.h).
+ * - Features are numbers. They come in groups, in this order: the ridge direction from the
+ *   orientation map (map.h), the texture of the page and near the step (texture.h), and in a
+ *   channel model the match with the reference and a window on it (match.h).
+ *
+ * The network's head has one output, or node, for each way in which the step can begin. So one run
+ * predicts every pixel of the step from all those before it. The format fixes the numbers here. */
 #ifndef RDZ_SHAPE_H
 #define RDZ_SHAPE_H
 
@@ -23,40 +24,49 @@ enum {
     RDZ_LOCAL_FEATURES = 8,
     RDZ_MATCH_FEATURES = 12,
     RDZ_GATES = 64,
-    RDZ_TABLE_SIZE = 1 << 14
+    RDZ_TABLE_SIZE = 1 << 14 /* of the near table; see adapt/corrections.h */
 };
 
+/* The flags of a shape. */
 enum {
-    /* As in the paper: nothing but the context, the orientation at the step and the window. */
+    /* The network sees only what the paper's models see: the context, the ridge direction and the
+     * window. */
     RDZ_SHAPE_BARE = 1,
-    RDZ_SHAPE_NO_MAP = 2,
-    RDZ_SHAPE_TABLE = 4,    /* the corrections by near context start from trained values */
-    RDZ_SHAPE_LOCAL = 8,    /* it is told the texture around the step */
+    RDZ_SHAPE_NO_MAP = 2,   /* the network ignores the orientation map */
+    RDZ_SHAPE_TABLE = 4,    /* the near table starts from trained values */
+    RDZ_SHAPE_LOCAL = 8,    /* the network is told the texture around the step */
     RDZ_SHAPE_GATED = 16,   /* the nearest pixels pick one of RDZ_GATES heads */
     RDZ_SHAPE_OVERLAP = 32, /* the network runs at every pixel, and its forecasts are averaged */
-    RDZ_SHAPE_FLAGS = 63
+    RDZ_SHAPE_FLAGS = 63    /* all of them */
 };
 
 typedef struct {
-    unsigned step;   /* 1, 2 or 4 */
-    unsigned rows;   /* above the step */
-    unsigned radius; /* columns on each side of it */
-    /* The window of the given print, around the step. A plain model has none. */
+    unsigned step;   /* 1, 2 or 4 pixels */
+    unsigned rows;   /* of context above the step */
+    unsigned radius; /* columns of context on each side of the step */
+    /* How far the window on the reference reaches beyond the step. A plain model has no window. */
     unsigned window_above, window_below, window_side;
-    /* The deformation search matches the causal context of this radius, as in the paper. With 0 it
-     * matches 128 pixels and prefers short shifts. */
+    /* The paper's deformation search compares the coded pixels within this radius. With 0, the
+     * search compares 128 pixels and prefers short shifts. */
     unsigned match_radius;
     unsigned flags;
 } rdz_shape;
 
+/* A channel model codes a page by a reference, and a plain model codes it alone. */
 RDZ_INLINE bool rdz_shape_is_channel(const rdz_shape *shape)
 {
     return shape->window_side > 0;
 }
 
+/* The context has a line for the current row, and one for each row above. */
 RDZ_INLINE unsigned rdz_shape_lines(const rdz_shape *shape)
 {
     return shape->rows + 1;
+}
+
+RDZ_INLINE unsigned rdz_shape_line_bits(const rdz_shape *shape)
+{
+    return 2 * shape->radius + shape->step;
 }
 
 RDZ_INLINE unsigned rdz_shape_window_width(const rdz_shape *shape)
@@ -69,23 +79,20 @@ RDZ_INLINE unsigned rdz_shape_window_height(const rdz_shape *shape)
     return shape->window_above + 1 + shape->window_below;
 }
 
-RDZ_INLINE unsigned rdz_shape_line_bits(const rdz_shape *shape)
-{
-    return 2 * shape->radius + shape->step;
-}
-
-/* A channel model's features begin with these too, so that it can start from a plain model. */
+/* The features that need no reference. A channel model has them first, so that its training can
+ * start from a plain model's weights. */
 RDZ_INLINE unsigned rdz_shape_plain_features(const rdz_shape *shape)
 {
-    return RDZ_MAP_FEATURES + (shape->flags & RDZ_SHAPE_BARE ? 0U : RDZ_PAGE_FEATURES) +
-           (shape->flags & RDZ_SHAPE_LOCAL ? RDZ_LOCAL_FEATURES : 0U);
+    unsigned page = shape->flags & RDZ_SHAPE_BARE ? 0U : RDZ_PAGE_FEATURES;
+    unsigned local = shape->flags & RDZ_SHAPE_LOCAL ? RDZ_LOCAL_FEATURES : 0U;
+    return RDZ_MAP_FEATURES + page + local;
 }
 
 RDZ_INLINE unsigned rdz_shape_features(const rdz_shape *shape)
 {
     unsigned window = rdz_shape_window_width(shape) * rdz_shape_window_height(shape);
-    return rdz_shape_plain_features(shape) +
-           (rdz_shape_is_channel(shape) ? RDZ_MATCH_FEATURES + window : 0);
+    unsigned channel = rdz_shape_is_channel(shape) ? RDZ_MATCH_FEATURES + window : 0;
+    return rdz_shape_plain_features(shape) + channel;
 }
 
 RDZ_INLINE unsigned rdz_shape_inputs(const rdz_shape *shape)
@@ -103,27 +110,33 @@ RDZ_INLINE unsigned rdz_shape_gates(const rdz_shape *shape)
     return shape->flags & RDZ_SHAPE_GATED ? RDZ_GATES : 1;
 }
 
+/* The number of trained values that a model file has for the near table. */
 RDZ_INLINE size_t rdz_shape_table_size(const rdz_shape *shape)
 {
     return shape->flags & RDZ_SHAPE_TABLE ? RDZ_TABLE_SIZE : 0;
 }
 
-/* The map that a model learns with. Told the local texture, it has little use for a fine one. */
+/* The cell size of the map that a model is trained with. A model that is told the local texture has
+ * little use for a fine map. */
 RDZ_INLINE unsigned rdz_shape_cell_bits(const rdz_shape *shape)
 {
     return shape->flags & RDZ_SHAPE_LOCAL ? RDZ_OMAP_COARSEST : RDZ_OMAP_COARSEST - 1;
 }
 
-RDZ_INLINE bool rdz_shape_valid(const rdz_shape *shape)
+static inline bool rdz_shape_valid(const rdz_shape *shape)
 {
-    return (shape->step == 1 || shape->step == 2 || shape->step == RDZ_MAX_STEP) &&
-           shape->rows >= 1 && shape->rows < RDZ_MAX_LINES && shape->radius >= 1 &&
-           shape->radius <= (RDZ_LINE_BITS - shape->step) / 2 &&
-           shape->window_above <= RDZ_MAX_WINDOW_RADIUS &&
-           shape->window_below <= RDZ_MAX_WINDOW_RADIUS &&
-           shape->window_side <= RDZ_MAX_WINDOW_RADIUS &&
-           shape->match_radius <= RDZ_MAX_WINDOW_RADIUS && shape->flags <= RDZ_SHAPE_FLAGS &&
-           !(shape->flags & RDZ_SHAPE_BARE && shape->flags & RDZ_SHAPE_LOCAL);
+    if (shape->step != 1 && shape->step != 2 && shape->step != RDZ_MAX_STEP)
+        return false;
+    if (shape->rows < 1 || shape->rows >= RDZ_MAX_LINES)
+        return false;
+    if (shape->radius < 1 || shape->radius > (RDZ_LINE_BITS - shape->step) / 2)
+        return false;
+    if (shape->window_above > RDZ_MAX_WINDOW_RADIUS ||
+        shape->window_below > RDZ_MAX_WINDOW_RADIUS || shape->window_side > RDZ_MAX_WINDOW_RADIUS ||
+        shape->match_radius > RDZ_MAX_WINDOW_RADIUS)
+        return false;
+    const unsigned exclusive = RDZ_SHAPE_BARE | RDZ_SHAPE_LOCAL;
+    return shape->flags <= RDZ_SHAPE_FLAGS && (shape->flags & exclusive) != exclusive;
 }
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "codec/bilevel/kernel/tuned.h"
 
-void rdz_kernel_avx2(rdz_pass *pass)
+void rdz_bilevel_kernel_avx2(rdz_pass *pass)
 {
-    rdz_code_tuned_row(pass);
+    rdz_vector_kernel(pass);
 }

@@ -1,10 +1,10 @@
-/* The kernel for plain C, with one loop for all models. */
+/* The kernel in plain C, which defines the format. It has only the general loop. */
 #include "codec/bilevel/net/blocks_c.h"
 
 #include "codec/bilevel/kernel/row.h"
 
-void rdz_kernel_c(rdz_pass *pass)
+void rdz_bilevel_kernel_c(rdz_pass *pass)
 {
-    rdz_code_any_row(pass);
+    rdz_general_loop(pass);
     rdz_walk_next_row(&pass->walk);
 }

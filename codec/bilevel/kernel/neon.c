@@ -1,10 +1,10 @@
-/* The kernel for NEON. */
+/* The kernel for NEON, on 64-bit ARM. */
 #define RDZ_VECTOR_KERNEL
 #include "codec/bilevel/net/blocks_neon.h"
 
 #include "codec/bilevel/kernel/tuned.h"
 
-void rdz_kernel_neon(rdz_pass *pass)
+void rdz_bilevel_kernel_neon(rdz_pass *pass)
 {
-    rdz_code_tuned_row(pass);
+    rdz_vector_kernel(pass);
 }

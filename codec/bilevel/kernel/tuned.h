@@ -1,45 +1,69 @@
-/* The row loops that a vector kernel compiles for constant designs, so that every loop over units
- * is unrolled and every test of the design is gone. They give the bytes of the general loop. */
+/* The tuned loops: copies of the row loop that a vector kernel compiles for constant designs.
+ *
+ * With a constant design, the compiler unrolls every loop over units and removes every test of a
+ * field. The bytes stay those of the general loop. Each copy is slow to compile and makes the
+ * library larger, so only the designs whose speed matters most have one. */
 #ifndef RDZ_TUNED_H
 #define RDZ_TUNED_H
 
 #include "codec/bilevel/kernel/row.h"
+#include "codec/bilevel/v1/designs.h"
 
-/* Past the condition the compiler knows what it says of the coder. For a small network even the
- * tests of its direction, and of whether it counts bits, are worth removing. */
-#define RDZ_TUNED_LOOP(name, constant, condition)                                                  \
+/* Defines a loop that codes the row if `condition` holds for the coder, and otherwise does nothing.
+ * Inside the loop, the compiler then drops the coder's own tests of that condition. */
+#define RDZ_TUNED_LOOP(name, design, condition)                                                    \
     static __attribute__((noinline)) void name(rdz_pass *pass)                                     \
     {                                                                                              \
         rdz_coder coder = pass->coder;                                                             \
-        if ((condition) && memcmp(&(constant), &pass->engine->design, sizeof(constant)) == 0)      \
-            rdz_code_row(pass, &(constant), coder, true);                                          \
+        if (condition)                                                                             \
+            rdz_code_row(pass, &(design), coder, true);                                            \
     }
 
-RDZ_TUNED_LOOP(rdz_decode_fast_1, rdz_fast_design, !coder.writer && !coder.ideal_bits)
-RDZ_TUNED_LOOP(rdz_decode_default_1, rdz_default_design, !coder.writer && !coder.ideal_bits)
-RDZ_TUNED_LOOP(rdz_decode_fast, rdz_revised_fast, !coder.writer && !coder.ideal_bits)
-RDZ_TUNED_LOOP(rdz_encode_fast, rdz_revised_fast, coder.writer && !coder.ideal_bits)
-RDZ_TUNED_LOOP(rdz_decode_default, rdz_revised_default, !coder.writer && !coder.ideal_bits)
-RDZ_TUNED_LOOP(rdz_encode_default, rdz_revised_default, coder.writer && !coder.ideal_bits)
-RDZ_TUNED_LOOP(rdz_code_best, rdz_revised_best, true)
-RDZ_TUNED_LOOP(rdz_code_default_channel, rdz_revised_default_channel, true)
+/* Beside a small network, even the coder's tests of its direction and of whether it measures bits
+ * are worth removing. Beside a large one they are not, and one loop serves for everything. */
+#define RDZ_ONLY_DECODING (!coder.writer && !coder.ideal_bits)
+#define RDZ_ONLY_ENCODING (coder.writer && !coder.ideal_bits)
 
-/* Takes the tuned loop for the design, if there is one, and the general one for the rest. */
-static inline void rdz_code_tuned_row(rdz_pass *pass)
+RDZ_TUNED_LOOP(rdz_decode_fast, rdz_fast_plain_design, RDZ_ONLY_DECODING)
+RDZ_TUNED_LOOP(rdz_encode_fast, rdz_fast_plain_design, RDZ_ONLY_ENCODING)
+RDZ_TUNED_LOOP(rdz_decode_default, rdz_default_plain_design, RDZ_ONLY_DECODING)
+RDZ_TUNED_LOOP(rdz_encode_default, rdz_default_plain_design, RDZ_ONLY_ENCODING)
+RDZ_TUNED_LOOP(rdz_code_best, rdz_best_plain_design, true)
+RDZ_TUNED_LOOP(rdz_code_default_channel, rdz_default_channel_design, true)
+RDZ_TUNED_LOOP(rdz_decode_v1_fast, rdz_v1_fast_plain, RDZ_ONLY_DECODING)
+RDZ_TUNED_LOOP(rdz_decode_v1_default, rdz_v1_default_plain, RDZ_ONLY_DECODING)
+
+static const struct {
+    const rdz_design *design;
+    rdz_row_coder *decode, *encode;
+} rdz_tuned_loops[] = {
+    {&rdz_fast_plain_design, rdz_decode_fast, rdz_encode_fast},
+    {&rdz_default_plain_design, rdz_decode_default, rdz_encode_default},
+    {&rdz_best_plain_design, rdz_code_best, rdz_code_best},
+    {&rdz_default_channel_design, rdz_code_default_channel, rdz_code_default_channel},
+    {&rdz_v1_fast_plain, rdz_decode_v1_fast, NULL},
+    {&rdz_v1_default_plain, rdz_decode_v1_default, NULL},
+};
+
+/* NULL if there is none. Designs are compared by value, so a model file that has a built-in design
+ * gets its loop too. */
+static inline rdz_row_coder *rdz_find_tuned_loop(const rdz_pass *pass)
 {
-    if (!pass->engine->design.revised) {
-        rdz_decode_fast_1(pass);
-        rdz_decode_default_1(pass);
-    } else if (!pass->engine->design.banks) {
-        (pass->coder.writer ? rdz_encode_fast : rdz_decode_fast)(pass);
-    } else if (!pass->engine->design.short_sums) {
-        (pass->coder.writer ? rdz_encode_default : rdz_decode_default)(pass);
-    } else {
-        rdz_code_best(pass);
-        rdz_code_default_channel(pass);
-    }
+    for (size_t i = 0; i < RDZ_COUNT(rdz_tuned_loops); i++)
+        if (memcmp(rdz_tuned_loops[i].design, &pass->design, sizeof pass->design) == 0)
+            return pass->coder.writer ? rdz_tuned_loops[i].encode : rdz_tuned_loops[i].decode;
+    return NULL;
+}
+
+/* The body of a vector kernel. The general loop codes whatever a tuned one leaves. */
+static inline void rdz_vector_kernel(rdz_pass *pass)
+{
+    if (pass->walk.y == 0)
+        pass->tuned_loop = rdz_find_tuned_loop(pass);
+    if (pass->tuned_loop)
+        pass->tuned_loop(pass);
     if (pass->cursor.x < pass->walk.scene.width)
-        rdz_code_any_row(pass);
+        rdz_general_loop(pass);
     rdz_walk_next_row(&pass->walk);
 }
 

@@ -1,8 +1,11 @@
-/* The models that are compiled in. */
+/* The table of built-in models, and the cache that keeps their engines. */
 #include "codec/bilevel/model/builtin.h"
 
-#include "codec/bilevel/model/designs.h"
+#include "codec/bilevel/v1/designs.h"
 #include "lib/base/integer.h"
+
+#include <pthread.h>
+#include <stdlib.h>
 
 static const uint8_t fast_plain[] = {
 #include "codec/bilevel/weights/fast_plain.inc"
@@ -28,47 +31,112 @@ static const uint8_t best_channel[] = {
 #include "codec/bilevel/weights/best_channel.inc"
 };
 
-static const struct {
-    ridgez_level level;
-    struct {
-        const uint8_t *bytes;
-        size_t size;
-    } files[2];
-} levels[] = {
-    {RIDGEZ_LEVEL_FAST, {{fast_plain, sizeof fast_plain}, {fast_channel, sizeof fast_channel}}},
-    {RIDGEZ_LEVEL_DEFAULT,
-     {{default_plain, sizeof default_plain}, {default_channel, sizeof default_channel}}},
-    {RIDGEZ_LEVEL_BEST, {{best_plain, sizeof best_plain}, {best_channel, sizeof best_channel}}},
+#define WEIGHTS(file) (file), sizeof(file)
+
+/* A released row never changes, because streams depend on it. New weights, a new design or a new
+ * syntax need a new row with a new number. The encoder takes the first row for its level, so new
+ * rows go on top. */
+static const rdz_builtin models[] = {
+    {4, RIDGEZ_LEVEL_FAST, WEIGHTS(fast_plain), &rdz_fast_plain_design, RDZ_SYNTAX_V2},
+    {4, RIDGEZ_LEVEL_FAST, WEIGHTS(fast_channel), &rdz_fast_channel_design, RDZ_SYNTAX_V2},
+    {5, RIDGEZ_LEVEL_DEFAULT, WEIGHTS(default_plain), &rdz_default_plain_design, RDZ_SYNTAX_V2},
+    {5, RIDGEZ_LEVEL_DEFAULT, WEIGHTS(default_channel), &rdz_default_channel_design, RDZ_SYNTAX_V2},
+    {6, RIDGEZ_LEVEL_BEST, WEIGHTS(best_plain), &rdz_best_plain_design, RDZ_SYNTAX_V2},
+    {6, RIDGEZ_LEVEL_BEST, WEIGHTS(best_channel), &rdz_best_channel_design, RDZ_SYNTAX_V2},
+
+    {1, RIDGEZ_LEVEL_FAST, WEIGHTS(fast_plain), &rdz_v1_fast_plain, RDZ_SYNTAX_V1},
+    {1, RIDGEZ_LEVEL_FAST, WEIGHTS(fast_channel), &rdz_v1_fast_channel, RDZ_SYNTAX_V1},
+    {2, RIDGEZ_LEVEL_DEFAULT, WEIGHTS(default_plain), &rdz_v1_default_plain, RDZ_SYNTAX_V1},
+    {2, RIDGEZ_LEVEL_DEFAULT, WEIGHTS(default_channel), &rdz_v1_default_channel, RDZ_SYNTAX_V1},
+    {3, RIDGEZ_LEVEL_BEST, WEIGHTS(best_plain), &rdz_v1_best_plain, RDZ_SYNTAX_V1},
+    {3, RIDGEZ_LEVEL_BEST, WEIGHTS(best_channel), &rdz_v1_best_channel, RDZ_SYNTAX_V1},
 };
 
-static size_t level_of(unsigned id)
+static bool is_channel(const rdz_builtin *builtin)
 {
-    return (id - RDZ_MODEL_FAST_1) % RDZ_COUNT(levels);
+    return rdz_shape_is_channel(&builtin->design->shape);
 }
 
-bool rdz_builtin_level(unsigned id, ridgez_level *level)
+const rdz_builtin *rdz_builtin_by_number(unsigned number, bool channel)
 {
-    if (id == RDZ_MODEL_STORED || id >= RDZ_BUILTIN_MODELS)
-        return false;
-    *level = levels[level_of(id)].level;
-    return true;
+    for (size_t i = 0; i < RDZ_COUNT(models); i++)
+        if (models[i].number == number && is_channel(&models[i]) == channel)
+            return &models[i];
+    return NULL;
 }
 
-unsigned rdz_model_of_level(ridgez_level level)
+static const rdz_builtin *first_of_level(ridgez_level level, bool channel)
 {
-    return level == RIDGEZ_LEVEL_FAST   ? RDZ_MODEL_FAST
-           : level == RIDGEZ_LEVEL_BEST ? RDZ_MODEL_BEST
-                                        : RDZ_MODEL_DEFAULT;
+    for (size_t i = 0; i < RDZ_COUNT(models); i++)
+        if (models[i].level == level && is_channel(&models[i]) == channel)
+            return &models[i];
+    return NULL;
 }
 
-ridgez_status rdz_builtin_model(unsigned id, bool channel, ridgez_model *model)
+/* A value that is no level counts as the default one. */
+const rdz_builtin *rdz_builtin_by_level(ridgez_level level, bool channel)
 {
-    if (id == RDZ_MODEL_STORED || id >= RDZ_BUILTIN_MODELS)
-        return RIDGEZ_ERROR_UNSUPPORTED;
-    size_t level = level_of(id);
-    ridgez_status status = rdz_model_parse_trusted(levels[level].files[channel].bytes,
-                                                   levels[level].files[channel].size, model);
-    /* Short sums pay where the layers are large. */
-    model->short_sums = (id == RDZ_MODEL_BEST || (id >= RDZ_MODEL_FAST && channel));
+    const rdz_builtin *builtin = first_of_level(level, channel);
+    return builtin ? builtin : first_of_level(RIDGEZ_LEVEL_DEFAULT, channel);
+}
+
+ridgez_status rdz_builtin_parse(const rdz_builtin *builtin, ridgez_model *model)
+{
+    return rdz_model_parse_trusted(builtin->file, builtin->file_size, model);
+}
+
+struct ridgez_cache {
+    pthread_mutex_t lock;
+    rdz_engine engines[RDZ_COUNT(models)]; /* by row; each is zeroed until its first use */
+};
+
+ridgez_status ridgez_cache_create(ridgez_cache **cache)
+{
+    if (!cache)
+        return RIDGEZ_ERROR_ARGUMENT;
+    *cache = calloc(1, sizeof **cache);
+    if (!*cache)
+        return RIDGEZ_ERROR_MEMORY;
+    if (pthread_mutex_init(&(*cache)->lock, NULL) != 0) {
+        free(*cache);
+        *cache = NULL;
+        return RIDGEZ_ERROR_MEMORY;
+    }
+    return RIDGEZ_OK;
+}
+
+void ridgez_cache_free(ridgez_cache *cache)
+{
+    if (!cache)
+        return;
+    for (size_t i = 0; i < RDZ_COUNT(cache->engines); i++)
+        rdz_engine_free(&cache->engines[i]);
+    pthread_mutex_destroy(&cache->lock);
+    free(cache);
+}
+
+static ridgez_status create_engine(rdz_engine *engine, const rdz_builtin *builtin)
+{
+    ridgez_model model;
+    ridgez_status status = rdz_builtin_parse(builtin, &model);
+    if (status)
+        return status;
+    return rdz_engine_create(engine, &model, builtin->design);
+}
+
+ridgez_status rdz_builtin_engine(const rdz_builtin *builtin, ridgez_cache *cache, rdz_engine *own,
+                                 const rdz_engine **engine)
+{
+    if (!cache) {
+        *engine = own;
+        return create_engine(own, builtin);
+    }
+    rdz_engine *cached = &cache->engines[builtin - models];
+    ridgez_status status = RIDGEZ_OK;
+    pthread_mutex_lock(&cache->lock);
+    if (!cached->heads)
+        status = create_engine(cached, builtin);
+    pthread_mutex_unlock(&cache->lock);
+    *engine = cached;
     return status;
 }

@@ -1,30 +1,41 @@
-/* The models that are compiled in, from the files in codec/bilevel/weights. */
+/* The models that are compiled in. Each is a row of the table in builtin.c. */
 #ifndef RDZ_BUILTIN_H
 #define RDZ_BUILTIN_H
 
-#include "codec/bilevel/model/model.h"
-#include "codec/stream/payload/payload.h"
+#include "codec/bilevel/model/engine.h"
 
-/* How a stream names its model. Each level has a plain one and a channel, told apart by whether
- * the page is conditional. A released number never changes what it means. */
 enum {
-    /* The levels of format version 1, which are decoded but not written. */
-    RDZ_MODEL_FAST_1 = 1,
-    RDZ_MODEL_DEFAULT_1 = 2,
-    RDZ_MODEL_BEST_1 = 3,
-    /* The same weights, run by rdz_revised_design. */
-    RDZ_MODEL_FAST = 4,
-    RDZ_MODEL_DEFAULT = 5,
-    RDZ_MODEL_BEST = 6,
-    RDZ_BUILTIN_MODELS
+    RDZ_MODEL_DEFAULT = 5 /* the number that the default level writes */
 };
 
-/* False for a number that this version does not know. */
-bool rdz_builtin_level(unsigned id, ridgez_level *level);
+/* The syntax of a payload, by the format version that introduced it. */
+typedef enum {
+    RDZ_SYNTAX_V1,
+    RDZ_SYNTAX_V2
+} rdz_syntax;
 
-unsigned rdz_model_of_level(ridgez_level level);
+typedef struct {
+    /* A page's header has this. A plain model and a channel model share each number, and the header
+     * says whether the page is conditional. */
+    unsigned number;
+    ridgez_level level;
+    const uint8_t *file; /* the weights, as a model file */
+    size_t file_size;
+    const rdz_design *design;
+    rdz_syntax syntax;
+} rdz_builtin;
 
-/* The number is that of a level. */
-ridgez_status rdz_builtin_model(unsigned id, bool channel, ridgez_model *model);
+/* NULL for a number that this version does not know. */
+const rdz_builtin *rdz_builtin_by_number(unsigned number, bool channel);
+
+/* The model with which the encoder codes that level. */
+const rdz_builtin *rdz_builtin_by_level(ridgez_level level, bool channel);
+
+ridgez_status rdz_builtin_parse(const rdz_builtin *builtin, ridgez_model *model);
+
+/* Finds the model's engine in the cache, or makes it there. With no cache it is made in `own`. In
+ * either case the caller zeroes `own` first, and passes it to rdz_engine_free afterwards. */
+ridgez_status rdz_builtin_engine(const rdz_builtin *builtin, ridgez_cache *cache, rdz_engine *own,
+                                 const rdz_engine **engine);
 
 #endif

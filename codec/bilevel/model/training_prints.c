@@ -1,17 +1,17 @@
-/* Recognises the prints that a model was trained or validated on. */
+/* Reads, writes and searches the training records of models. */
 #include "codec/bilevel/model/training_prints.h"
 
-#include "codec/bilevel/model/model.h"
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <zlib.h>
 
 enum {
     CHECKSUM_SIZE = 4,
     COUNT_SIZE = 4,
+    COLOUR_CHANNELS = 4,
+    BUFFER_SIZE = 8192, /* even, so that it holds whole samples */
     KNOWN_FLAGS = RDZ_TRAINING_BUILT_IN | RDZ_TRAINING_INCOMPLETE
 };
 
@@ -24,12 +24,12 @@ static const uint32_t built_in_checksums[] = {
 /* The samples go in high byte first, so that every CPU agrees. */
 static uint32_t raster_checksum(const ridgez_raster *raster, size_t channels)
 {
-    uint8_t bytes[BUFSIZ];
+    uint8_t bytes[BUFFER_SIZE];
     uLong crc = (uLong)raster->width << 16 | raster->height;
     size_t count = (size_t)raster->width * raster->height * channels;
     for (size_t at = 0; at < count;) {
         size_t size = 0;
-        for (; at < count && size + 1 < sizeof bytes; at++) {
+        for (; at < count && size < sizeof bytes; at++) {
             bytes[size++] = (uint8_t)(raster->samples[at] >> 8);
             bytes[size++] = (uint8_t)raster->samples[at];
         }
@@ -42,12 +42,13 @@ uint32_t rdz_training_checksum(const ridgez_image *page)
 {
     if (page->kind == RIDGEZ_KIND_BILEVEL)
         return rdz_bitmap_checksum(&page->bitmap);
-    return raster_checksum(&page->raster, page->kind == RIDGEZ_KIND_COLOUR ? 4 : 1);
+    return raster_checksum(&page->raster, page->kind == RIDGEZ_KIND_COLOUR ? COLOUR_CHANNELS : 1);
 }
 
 static int by_value(const void *first, const void *second)
 {
-    uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
+    uint32_t a = *(const uint32_t *)first;
+    uint32_t b = *(const uint32_t *)second;
     return (a > b) - (a < b);
 }
 
@@ -80,11 +81,11 @@ bool rdz_training_record_read(rdz_reader *reader, rdz_training_record *record)
 void rdz_training_record_write(rdz_writer *writer, unsigned flags, uint32_t *checksums,
                                size_t count)
 {
-    if (count)
+    if (count > 0) /* the array may be NULL otherwise, which qsort forbids */
         qsort(checksums, count, sizeof *checksums, by_value);
     size_t distinct = 0;
     for (size_t i = 0; i < count; i++)
-        if (!distinct || checksums[i] != checksums[distinct - 1])
+        if (distinct == 0 || checksums[i] != checksums[distinct - 1])
             checksums[distinct++] = checksums[i];
     rdz_put_uint(writer, flags, 1);
     rdz_put_uint(writer, distinct, COUNT_SIZE);
@@ -102,32 +103,38 @@ static bool has_pixels(const ridgez_image *page)
 {
     if (page->kind == RIDGEZ_KIND_BILEVEL)
         return rdz_bitmap_valid(&page->bitmap);
-    return page->raster.samples;
+    return page->raster.samples != NULL;
+}
+
+static bool is_built_in_print(uint32_t checksum)
+{
+    return bsearch(&checksum, built_in_checksums, RDZ_COUNT(built_in_checksums), sizeof checksum,
+                   by_value) != NULL;
 }
 
 static bool record_holds(const rdz_training_record *record, const ridgez_image *page)
 {
     if (!has_pixels(page))
         return false;
-    uint32_t checksum = rdz_training_checksum(page);
-    if (record->flags & RDZ_TRAINING_BUILT_IN &&
-        bsearch(&checksum, built_in_checksums, RDZ_COUNT(built_in_checksums), sizeof checksum,
-                by_value))
+    const uint32_t checksum = rdz_training_checksum(page);
+    if (record->flags & RDZ_TRAINING_BUILT_IN && is_built_in_print(checksum))
         return true;
-    return record->count &&
-           bsearch(&checksum, record->checksums, record->count, CHECKSUM_SIZE, by_stored_value);
+    if (record->count == 0)
+        return false;
+    return bsearch(&checksum, record->checksums, record->count, CHECKSUM_SIZE, by_stored_value) !=
+           NULL;
 }
 
-static const rdz_training_record built_in_record = {.flags = RDZ_TRAINING_BUILT_IN};
+const rdz_training_record rdz_built_in_record = {.flags = RDZ_TRAINING_BUILT_IN};
 
 bool ridgez_seen_in_training(const ridgez_image *page)
 {
-    return page && record_holds(&built_in_record, page);
+    return page && record_holds(&rdz_built_in_record, page);
 }
 
-ridgez_recognition ridgez_model_recognises(const ridgez_model *model, const ridgez_image *image)
+ridgez_recognition rdz_training_record_recognises(const rdz_training_record *record,
+                                                  const ridgez_image *image)
 {
-    const rdz_training_record *record = model ? &model->training : &built_in_record;
     for (const ridgez_image *page = image; page; page = page->next)
         if (record_holds(record, page))
             return RIDGEZ_RECOGNISED;

@@ -8,7 +8,7 @@
 #include <string.h>
 
 typedef struct {
-    __m256i low, high;
+    __m256i low, high; /* units 0 to 15, and 16 to 31 */
 } rdz_block;
 
 RDZ_INLINE __m256i rdz_load(const void *vectors, size_t index)
@@ -29,12 +29,14 @@ RDZ_INLINE __m256i rdz_in_order(__m256i packed)
     return _mm256_permute4x64_epi64(packed, _MM_SHUFFLE(3, 1, 2, 0));
 }
 
+/* Drops the weights' fraction bits from sixteen sums, and saturates them to 16 bits. */
 RDZ_INLINE __m256i rdz_narrow(__m256i low, __m256i high)
 {
     return rdz_in_order(_mm256_packs_epi32(_mm256_srai_epi32(low, RDZ_WEIGHT_BITS),
                                            _mm256_srai_epi32(high, RDZ_WEIGHT_BITS)));
 }
 
+/* Adds the products of a quad of inputs to the sums of eight units. */
 RDZ_INLINE __m256i rdz_add_quad(__m256i sums, __m256i inputs, __m256i weights)
 {
     __m256i pairs = _mm256_maddubs_epi16(inputs, weights);
@@ -44,17 +46,20 @@ RDZ_INLINE __m256i rdz_add_quad(__m256i sums, __m256i inputs, __m256i weights)
 RDZ_INLINE rdz_block rdz_block_multiply(const int8_t *weights, const int32_t *biases,
                                         const uint8_t *inputs, size_t quads)
 {
-    __m256i a = rdz_load(biases, 0), b = rdz_load(biases, 1);
-    __m256i c = rdz_load(biases, 2), d = rdz_load(biases, 3);
+    /* Each has the sums of eight units, from the one that it is named for. */
+    __m256i from_0 = rdz_load(biases, 0);
+    __m256i from_8 = rdz_load(biases, 1);
+    __m256i from_16 = rdz_load(biases, 2);
+    __m256i from_24 = rdz_load(biases, 3);
 #pragma GCC unroll 2
     for (size_t quad = 0; quad < quads; quad++) {
         __m256i in = rdz_broadcast(inputs + quad * RDZ_QUAD);
-        a = rdz_add_quad(a, in, rdz_load(weights, 4 * quad));
-        b = rdz_add_quad(b, in, rdz_load(weights, 4 * quad + 1));
-        c = rdz_add_quad(c, in, rdz_load(weights, 4 * quad + 2));
-        d = rdz_add_quad(d, in, rdz_load(weights, 4 * quad + 3));
+        from_0 = rdz_add_quad(from_0, in, rdz_load(weights, 4 * quad));
+        from_8 = rdz_add_quad(from_8, in, rdz_load(weights, 4 * quad + 1));
+        from_16 = rdz_add_quad(from_16, in, rdz_load(weights, 4 * quad + 2));
+        from_24 = rdz_add_quad(from_24, in, rdz_load(weights, 4 * quad + 3));
     }
-    return (rdz_block){rdz_narrow(a, b), rdz_narrow(c, d)};
+    return (rdz_block){rdz_narrow(from_0, from_8), rdz_narrow(from_16, from_24)};
 }
 
 RDZ_INLINE void rdz_block_add(rdz_block *block, const int16_t *row)
@@ -71,6 +76,7 @@ RDZ_INLINE void rdz_block_subtract(rdz_block *block, const int16_t *row)
     block->high = _mm256_sub_epi16(block->high, rdz_load(row, 1));
 }
 
+/* The activations, with the two middle quarters swapped by the packing. */
 RDZ_INLINE __m256i rdz_activate(const rdz_block *block, int shift)
 {
     __m256i packed = _mm256_packs_epi16(_mm256_srai_epi16(block->low, shift),
@@ -83,10 +89,11 @@ RDZ_INLINE void rdz_block_activations(const rdz_block *block, int shift, uint8_t
     _mm256_storeu_si256((__m256i *)activations, rdz_in_order(rdz_activate(block, shift)));
 }
 
-/* As packing leaves them, since putting them in order is slow. */
-RDZ_INLINE size_t rdz_head_place(size_t feature)
+/* Putting the quarters in order is slow, so the head reads them as packing leaves them. That swaps
+ * bits 3 and 4 of the index. */
+RDZ_INLINE size_t rdz_head_index(size_t input)
 {
-    return (feature & ~(size_t)24) | (feature & 8) << 1 | (feature & 16) >> 1;
+    return (input & ~(size_t)(8 | 16)) | (input & 8) << 1 | (input & 16) >> 1;
 }
 
 RDZ_INLINE void rdz_block_head_inputs(const rdz_block *block, int shift, uint8_t *head_inputs)
@@ -94,6 +101,7 @@ RDZ_INLINE void rdz_block_head_inputs(const rdz_block *block, int shift, uint8_t
     _mm256_storeu_si256((__m256i *)head_inputs, rdz_activate(block, shift));
 }
 
+/* The logits of eight nodes, from two 16-bit sums for each. */
 RDZ_INLINE __m256i rdz_logits(__m256i sums, __m256i biases)
 {
     __m256i wide =
@@ -108,16 +116,18 @@ RDZ_INLINE void rdz_head_logits(const int8_t *weights, const int32_t *biases,
     enum {
         BLOCK_QUADS = RDZ_UNIT_BLOCK / RDZ_QUAD
     };
-    __m256i low = _mm256_setzero_si256(), high = low;
+    __m256i low = _mm256_setzero_si256();  /* nodes 0 to 7 */
+    __m256i high = _mm256_setzero_si256(); /* nodes 8 to 15 */
     for (size_t block = 0; block < quads / BLOCK_QUADS; block++) {
-        __m256i both = rdz_load(head_inputs, block);
-        __m256i a = _mm256_permute2x128_si256(both, both, 0x00);
-        __m256i b = _mm256_permute2x128_si256(both, both, 0x11);
+        /* Each quad of the block is copied across a vector. This order undoes rdz_head_index. */
+        __m256i whole = rdz_load(head_inputs, block);
+        __m256i front = _mm256_permute2x128_si256(whole, whole, 0x00);
+        __m256i back = _mm256_permute2x128_si256(whole, whole, 0x11);
         const __m256i in[BLOCK_QUADS] = {
-            _mm256_shuffle_epi32(a, 0x00), _mm256_shuffle_epi32(a, 0x55),
-            _mm256_shuffle_epi32(b, 0x00), _mm256_shuffle_epi32(b, 0x55),
-            _mm256_shuffle_epi32(a, 0xaa), _mm256_shuffle_epi32(a, 0xff),
-            _mm256_shuffle_epi32(b, 0xaa), _mm256_shuffle_epi32(b, 0xff)};
+            _mm256_shuffle_epi32(front, 0x00), _mm256_shuffle_epi32(front, 0x55),
+            _mm256_shuffle_epi32(back, 0x00),  _mm256_shuffle_epi32(back, 0x55),
+            _mm256_shuffle_epi32(front, 0xaa), _mm256_shuffle_epi32(front, 0xff),
+            _mm256_shuffle_epi32(back, 0xaa),  _mm256_shuffle_epi32(back, 0xff)};
         RDZ_UNROLLED
         for (size_t quad = 0; quad < BLOCK_QUADS; quad++, weights += 2 * sizeof *in) {
             low = _mm256_add_epi16(low, _mm256_maddubs_epi16(in[quad], rdz_load(weights, 0)));
@@ -168,8 +178,8 @@ RDZ_INLINE uint32_t rdz_nonzero_pairs(const uint8_t *inputs)
 RDZ_INLINE __m256i rdz_centre(__m256i sums, int shift, __m256i means)
 {
     __m256i positive = _mm256_max_epi16(_mm256_srai_epi16(sums, shift), _mm256_setzero_si256());
-    return _mm256_sub_epi16(_mm256_min_epi16(positive, _mm256_set1_epi16(RDZ_MAX_INPUT)),
-                            _mm256_srai_epi16(means, RDZ_MEAN_BITS));
+    __m256i activations = _mm256_min_epi16(positive, _mm256_set1_epi16(RDZ_MAX_INPUT));
+    return _mm256_sub_epi16(activations, _mm256_srai_epi16(means, RDZ_MEAN_BITS));
 }
 
 RDZ_INLINE rdz_block rdz_block_centre(rdz_block block, int shift, int16_t *means)
@@ -196,8 +206,9 @@ typedef struct {
 
 RDZ_INLINE void rdz_dot_add(rdz_dot *dot, rdz_block a, rdz_block b)
 {
-    dot->sums = _mm256_add_epi32(dot->sums, _mm256_add_epi32(_mm256_madd_epi16(a.low, b.low),
-                                                             _mm256_madd_epi16(a.high, b.high)));
+    __m256i low = _mm256_madd_epi16(a.low, b.low);
+    __m256i high = _mm256_madd_epi16(a.high, b.high);
+    dot->sums = _mm256_add_epi32(dot->sums, _mm256_add_epi32(low, high));
 }
 
 RDZ_INLINE int32_t rdz_dot_total(rdz_dot dot)
@@ -205,7 +216,8 @@ RDZ_INLINE int32_t rdz_dot_total(rdz_dot dot)
     __m128i sums =
         _mm_add_epi32(_mm256_castsi256_si128(dot.sums), _mm256_extracti128_si256(dot.sums, 1));
     sums = _mm_add_epi32(sums, _mm_shuffle_epi32(sums, _MM_SHUFFLE(1, 0, 3, 2)));
-    return _mm_cvtsi128_si32(_mm_add_epi32(sums, _mm_shuffle_epi32(sums, _MM_SHUFFLE(2, 3, 0, 1))));
+    sums = _mm_add_epi32(sums, _mm_shuffle_epi32(sums, _MM_SHUFFLE(2, 3, 0, 1)));
+    return _mm_cvtsi128_si32(sums);
 }
 
 #endif

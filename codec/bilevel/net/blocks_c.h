@@ -1,4 +1,7 @@
-/* Operations on a block of units in plain C: the definition of the network's arithmetic. */
+/* Operations on a block of units, in plain C.
+ *
+ * They define the network's arithmetic, down to where a sum wraps around or saturates. Those rules
+ * are the ones that vector instructions have, and the other blocks_*.h must give the same bits. */
 #ifndef RDZ_BLOCKS_C_H
 #define RDZ_BLOCKS_C_H
 
@@ -7,6 +10,7 @@
 
 #include <string.h>
 
+/* A 16-bit number for each unit of a block. */
 typedef struct {
     int16_t sums[RDZ_UNIT_BLOCK];
 } rdz_block;
@@ -21,7 +25,7 @@ RDZ_INLINE rdz_block rdz_block_multiply(const int8_t *weights, const int32_t *bi
                                         const uint8_t *inputs, size_t quads)
 {
     int32_t sums[RDZ_UNIT_BLOCK] = {0};
-    for (const uint8_t *in = inputs; quads--; in += RDZ_QUAD)
+    for (const uint8_t *in = inputs; quads > 0; quads--, in += RDZ_QUAD)
         for (size_t unit = 0; unit < RDZ_UNIT_BLOCK; unit++, weights += RDZ_QUAD)
             sums[unit] += (int16_t)(weights[0] * in[0] + weights[1] * in[1]) +
                           (int16_t)(weights[2] * in[2] + weights[3] * in[3]);
@@ -44,6 +48,7 @@ RDZ_INLINE void rdz_block_subtract(rdz_block *restrict block, const int16_t *res
         block->sums[unit] = (int16_t)(block->sums[unit] - row[unit]);
 }
 
+/* ReLU: drops `shift` fraction bits, and clamps each sum to the range of an input. */
 RDZ_INLINE void rdz_block_activations(const rdz_block *block, int shift,
                                       uint8_t *restrict activations)
 {
@@ -51,24 +56,25 @@ RDZ_INLINE void rdz_block_activations(const rdz_block *block, int shift,
         activations[unit] = (uint8_t)rdz_clamp(block->sums[unit] >> shift, 0, RDZ_MAX_INPUT);
 }
 
-/* Where the head looks for a feature. Each instruction set has the order that suits it. */
-RDZ_INLINE size_t rdz_head_place(size_t feature)
+/* The index at which the head reads an input. Each instruction set has the order that suits it. */
+RDZ_INLINE size_t rdz_head_index(size_t input)
 {
-    return feature;
+    return input;
 }
 
+/* rdz_block_activations, in the order of rdz_head_index. */
 RDZ_INLINE void rdz_block_head_inputs(const rdz_block *block, int shift, uint8_t *head_inputs)
 {
     rdz_block_activations(block, shift, head_inputs);
 }
 
-/* Every node's logit. The first two products of each quad go to one sum and the last two to
- * another. Both wrap around at 16 bits, which is far beyond any useful logit. */
+/* Runs the head, and gives every node's logit. The first two products of each quad go to one sum
+ * and the last two to another. Both wrap around at 16 bits, far beyond any useful logit. */
 RDZ_INLINE void rdz_head_logits(const int8_t *weights, const int32_t *biases,
                                 const uint8_t *head_inputs, size_t quads, int32_t *logits)
 {
     int16_t sums[RDZ_NODE_SLOTS][2] = {{0}};
-    for (const uint8_t *in = head_inputs; quads--; in += RDZ_QUAD)
+    for (const uint8_t *in = head_inputs; quads > 0; quads--, in += RDZ_QUAD)
         for (size_t node = 0; node < RDZ_NODE_SLOTS; node++, weights += RDZ_QUAD) {
             sums[node][0] = (int16_t)(sums[node][0] + weights[0] * in[0] + weights[1] * in[1]);
             sums[node][1] = (int16_t)(sums[node][1] + weights[2] * in[2] + weights[3] * in[3]);
@@ -122,7 +128,7 @@ RDZ_INLINE uint32_t rdz_nonzero_pairs(const uint8_t *inputs)
     return pairs;
 }
 
-/* The activations less their running means, which then move towards them. */
+/* Returns the activations less their running means, and moves the means towards them. */
 RDZ_INLINE rdz_block rdz_block_centre(rdz_block block, int shift, int16_t *means)
 {
     for (size_t unit = 0; unit < RDZ_UNIT_BLOCK; unit++) {
@@ -141,7 +147,7 @@ RDZ_INLINE rdz_block rdz_block_scale(rdz_block block, int16_t gain)
     return block;
 }
 
-/* A dot product in the making, which wraps around at 32 bits. Zeroed, it is 0. */
+/* The running sum of a dot product. It starts zeroed, and wraps around at 32 bits. */
 typedef struct {
     uint32_t sum;
 } rdz_dot;

@@ -7,8 +7,9 @@
 #include <arm_neon.h>
 #include <string.h>
 
+/* The lanes of a vector. */
 enum {
-    RDZ_INTS = 4, /* in a vector */
+    RDZ_INTS = 4,
     RDZ_SHORTS = 8,
     RDZ_BYTES = 16,
     RDZ_BLOCK_VECTORS = RDZ_UNIT_BLOCK / RDZ_SHORTS
@@ -19,15 +20,16 @@ typedef struct {
 } rdz_block;
 
 /* The products of four units' weights and a quad of inputs, added in pairs. */
-RDZ_INLINE int16x8_t rdz_pairs(const int8_t *weights, const uint8_t *quad)
+RDZ_INLINE int16x8_t rdz_quad_products(const int8_t *weights, const uint8_t *quad)
 {
     int32_t four;
     memcpy(&four, quad, sizeof four);
-    int8x16_t in = vreinterpretq_s8_s32(vdupq_n_s32(four)), units = vld1q_s8(weights);
+    int8x16_t in = vreinterpretq_s8_s32(vdupq_n_s32(four));
+    int8x16_t units = vld1q_s8(weights);
     return vpaddq_s16(vmull_s8(vget_low_s8(units), vget_low_s8(in)), vmull_high_s8(units, in));
 }
 
-/* Unsigned, since signed vectors may not overflow. */
+/* It adds as unsigned, because overflow is undefined for signed vectors too. */
 RDZ_INLINE int16x8_t rdz_wrapping_add(int16x8_t a, int16x8_t b)
 {
     return vreinterpretq_s16_u16(vaddq_u16(vreinterpretq_u16_s16(a), vreinterpretq_u16_s16(b)));
@@ -43,7 +45,7 @@ RDZ_INLINE rdz_block rdz_block_multiply(const int8_t *weights, const int32_t *bi
     for (size_t quad = 0; quad < quads; quad++) {
         RDZ_UNROLLED
         for (size_t i = 0; i < RDZ_UNIT_BLOCK / RDZ_INTS; i++, weights += RDZ_BYTES)
-            sums[i] = vpadalq_s16(sums[i], rdz_pairs(weights, inputs + quad * RDZ_QUAD));
+            sums[i] = vpadalq_s16(sums[i], rdz_quad_products(weights, inputs + quad * RDZ_QUAD));
     }
     rdz_block block;
     RDZ_UNROLLED
@@ -77,9 +79,9 @@ RDZ_INLINE void rdz_block_activations(const rdz_block *block, int shift, uint8_t
     }
 }
 
-RDZ_INLINE size_t rdz_head_place(size_t feature)
+RDZ_INLINE size_t rdz_head_index(size_t input)
 {
-    return feature;
+    return input;
 }
 
 RDZ_INLINE void rdz_block_head_inputs(const rdz_block *block, int shift, uint8_t *head_inputs)
@@ -94,7 +96,8 @@ RDZ_INLINE void rdz_head_logits(const int8_t *weights, const int32_t *biases,
     for (size_t quad = 0; quad < quads; quad++) {
         RDZ_UNROLLED
         for (size_t i = 0; i < RDZ_NODE_SLOTS / RDZ_INTS; i++, weights += RDZ_BYTES)
-            sums[i] = rdz_wrapping_add(sums[i], rdz_pairs(weights, head_inputs + quad * RDZ_QUAD));
+            sums[i] = rdz_wrapping_add(sums[i],
+                                       rdz_quad_products(weights, head_inputs + quad * RDZ_QUAD));
     }
     RDZ_UNROLLED
     for (size_t i = 0; i < RDZ_NODE_SLOTS / RDZ_INTS; i++) {
@@ -138,7 +141,8 @@ RDZ_INLINE rdz_block rdz_block_shift_down(rdz_block block, int shift)
 
 RDZ_INLINE rdz_block rdz_block_pair_products(const int8_t *weights, const uint8_t *pair)
 {
-    int8x8_t first = vdup_n_s8((int8_t)pair[0]), second = vdup_n_s8((int8_t)pair[1]);
+    int8x8_t first = vdup_n_s8((int8_t)pair[0]);
+    int8x8_t second = vdup_n_s8((int8_t)pair[1]);
     rdz_block block;
     RDZ_UNROLLED
     for (size_t i = 0; i < RDZ_BLOCK_VECTORS; i++) {
@@ -148,6 +152,7 @@ RDZ_INLINE rdz_block rdz_block_pair_products(const int8_t *weights, const uint8_
     return block;
 }
 
+/* NEON cannot gather a bit from each lane, so each lane gets its own bit and they are added. */
 RDZ_INLINE uint32_t rdz_nonzero_pairs(const uint8_t *inputs)
 {
     static const uint8_t bits[RDZ_BYTES] = {1, 2, 4, 8, 16, 32, 64, 128,

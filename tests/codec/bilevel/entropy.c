@@ -13,11 +13,11 @@ enum {
 };
 
 /* The bytes of a stream, whose payload is decoded and compared. The warp may be NULL. */
-static double bytes_of(const ridgez_bitmap *bitmap, ridgez_level level, const ridgez_bitmap *given,
+static double bytes_of(const ridgez_bitmap *bitmap, ridgez_level level, const ridgez_bitmap *mate,
                        const rdz_warp *warp)
 {
     const ridgez_image page = {.bitmap = *bitmap};
-    const ridgez_image reference = {.bitmap = given ? *given : (ridgez_bitmap){0}};
+    const ridgez_image reference = {.bitmap = mate ? *mate : (ridgez_bitmap){0}};
     const rdz_page_job job = {
         .options = &(ridgez_options){.level = level}, .reference = &reference, .warp = warp};
     rdz_coding coding;
@@ -34,8 +34,8 @@ static double bytes_of(const ridgez_bitmap *bitmap, ridgez_level level, const ri
 /* In bytes, of independent pixels with this sample's share of ink. */
 static double entropy_of(const ridgez_bitmap *noise)
 {
-    double pixels = (double)rdz_bitmap_pixels(noise),
-           p = (double)ridgez_bitmap_count_ink(noise) / pixels;
+    double pixels = (double)rdz_bitmap_pixels(noise);
+    double p = (double)ridgez_bitmap_count_ink(noise) / pixels;
     return -(p * log2(p) + (1 - p) * log2(1 - p)) * pixels / 8;
 }
 

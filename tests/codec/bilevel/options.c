@@ -1,6 +1,5 @@
 /* The cache, the two model files and the monitor. */
 #include "codec/bilevel/bilevel.h"
-#include "codec/bilevel/model/builtin.h"
 #include "lib/base/bitmap.h"
 #include "tests/support/patterns.h"
 
@@ -65,7 +64,8 @@ Test(options, a_cache_changes_no_byte)
     ridgez_bitmap x = ridge_bitmap(70, 40, 1), y = ridge_bitmap(70, 40, 2);
     for (unsigned turn = 0; turn < 12; turn++) {
         const rdz_warp *warp = turn % 2 ? &RDZ_IDENTITY_WARP : NULL;
-        ridgez_options without = {.level = turn % 3, .given = &y}, with = without;
+        ridgez_options without = {.level = turn % 3, .given = &y};
+        ridgez_options with = without;
         with.cache = cache;
         coded_page page = encoded(&x, without, warp);
         cr_assert(!decode(&page, with, &x));

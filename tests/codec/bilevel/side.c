@@ -1,5 +1,5 @@
-/* Side information comes back as it went in. */
-#include "codec/bilevel/omap_code.h"
+/* The side information, which is the orientation map and the warp, comes back as it went in. */
+#include "codec/bilevel/payload.h"
 #include "codec/stream/payload/warp_code.h"
 #include "lib/base/random.h"
 

@@ -3,7 +3,7 @@
 #ifndef PAPER_CROP_H
 #define PAPER_CROP_H
 
-#include "codec/bilevel/context/reference.h"
+#include "codec/bilevel/context/warped.h"
 #include "lib/base/random.h"
 #include "tools/lab/paper/set.h"
 
@@ -38,7 +38,7 @@ rdz_affine crop_pose(const crop *cut, int32_t margin);
 /* In search.c. Gives each pixel of X, by rows, the shift up to `deform` at which the model's match
  * area differs least from Y. A shift is an offset within Y's plane. Of equally good shifts the
  * shortest wins, and then the first in raster order. */
-ridgez_status search_shifts(const ridgez_bitmap *x, const rdz_reference *y, const recipe *model,
+ridgez_status search_shifts(const ridgez_bitmap *x, const rdz_warped *y, const recipe *model,
                             int32_t deform, int32_t *offsets);
 
 #endif

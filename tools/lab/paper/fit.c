@@ -2,7 +2,7 @@
  * learns by gradient descent, and a look-up table by counting. */
 #include "tools/lab/paper/fit.h"
 
-#include "codec/bilevel/context/context.h"
+#include "codec/bilevel/context/nearby.h"
 #include "tools/lab/paper/view.h"
 #include "tools/lab/train/descent.h"
 #include "tools/lab/train/model_file.h"

@@ -15,7 +15,7 @@ enum {
     MAX_SHIFTS = (2 * PAPER_MAX_DEFORM + 1) * (2 * PAPER_MAX_DEFORM + 1)
 };
 
-_Static_assert(STRIP + PAPER_MAX_RADIUS + PAPER_MAX_DEFORM <= RDZ_REFERENCE_MARGIN,
+_Static_assert(STRIP + PAPER_MAX_RADIUS + PAPER_MAX_DEFORM <= RDZ_WARPED_MARGIN,
                "the last strip stays within the margin");
 
 /* A byte for each column. A match area has fewer than 255 pixels, so sums that wrap around still
@@ -101,10 +101,10 @@ static void search_strips(const searcher *self, ptrdiff_t width, int32_t deform,
     }
 }
 
-ridgez_status search_shifts(const ridgez_bitmap *x, const rdz_reference *y, const recipe *model,
+ridgez_status search_shifts(const ridgez_bitmap *x, const rdz_warped *y, const recipe *model,
                             int32_t deform, int32_t *offsets)
 {
-    const size_t margin = RDZ_REFERENCE_MARGIN;
+    const size_t margin = RDZ_WARPED_MARGIN;
     const size_t stride = (size_t)y->stride;
     size_t rows = x->height + 2 * margin;
     uint8_t *planes = calloc(2 * rows, stride);

@@ -149,8 +149,8 @@ static ridgez_status add_reference(crop_view *view, const paper_set *set, const 
     rdz_warp warp;
     ridgez_status status = rdz_matrix_warp(pose.m, &view->pixels, y, &warp);
     if (!status)
-        status =
-            rdz_reference_warp(&view->reference, view->pixels.width, view->pixels.height, &warp, y);
+        status = rdz_warped_from_reference(&view->reference, view->pixels.width,
+                                           view->pixels.height, &warp, y);
     if (status || !deform)
         return status;
     view->shifts = calloc(rdz_bitmap_pixels(&view->pixels), sizeof *view->shifts);
@@ -184,7 +184,7 @@ void view_free(crop_view *view)
     ridgez_bitmap_free(&view->pixels);
     ridgez_bitmap_free(&view->counted);
     rdz_omap_free(&view->map);
-    rdz_reference_free(&view->reference);
+    rdz_warped_free(&view->reference);
     free(view->degrees);
     free(view->shifts);
 }

@@ -14,12 +14,12 @@ enum {
 typedef struct {
     recipe model;
     ridgez_bitmap pixels;
-    ridgez_bitmap counted;   /* set for the pixels that are predicted and measured */
-    int32_t margin;          /* of the print around the crop, on each side of both bitmaps */
-    rdz_omap map;            /* for MAP_AT_PIXEL */
-    uint8_t *degrees;        /* for MAP_IN_CONTEXT: the direction at each pixel, from 1 to 180 */
-    rdz_reference reference; /* for a channel: Y, warped onto the pixels */
-    int32_t *shifts;         /* for its search: see search_shifts */
+    ridgez_bitmap counted; /* set for the pixels that are predicted and measured */
+    int32_t margin;        /* of the print around the crop, on each side of both bitmaps */
+    rdz_omap map;          /* for MAP_AT_PIXEL */
+    uint8_t *degrees;      /* for MAP_IN_CONTEXT: the direction at each pixel, from 1 to 180 */
+    rdz_warped reference;  /* for a channel: Y, warped onto the pixels */
+    int32_t *shifts;       /* for its search: see search_shifts */
 } crop_view;
 
 /* With FREE_MAP it follows the paper's protocol, where a fine map and the crop's surroundings cost

@@ -126,7 +126,7 @@ static bool train(void *context, size_t index, void *result)
 static uint32_t level_checksum(ridgez_level level, bool channel)
 {
     ridgez_model model = {0};
-    rdz_builtin_model(rdz_model_of_level(level), channel, &model);
+    rdz_builtin_parse(rdz_builtin_by_level(level, channel), &model);
     return model.checksum;
 }
 

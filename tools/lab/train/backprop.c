@@ -6,7 +6,7 @@
  * therefore applied example by example, to those nodes alone. */
 #include "tools/lab/train/backprop.h"
 
-#include "codec/bilevel/context/context.h"
+#include "codec/bilevel/context/nearby.h"
 #include "lib/base/integer.h"
 #include "tools/common/message.h"
 #include "tools/lab/train/matrix.h"

@@ -1,7 +1,6 @@
 /* Writes a network as a model file, and takes a model's weights back into a network. */
 #include "tools/lab/train/model_file.h"
 
-#include "codec/bilevel/model/model.h"
 #include "codec/bilevel/model/training_prints.h"
 #include "lib/base/bytes.h"
 #include "lib/base/integer.h"
@@ -57,7 +56,7 @@ static int32_t bias_offset(int layer, int32_t weight_sum)
     return layer == 0 ? half_step - RDZ_MID_INPUT * weight_sum : half_step;
 }
 
-static void put_header(rdz_writer *writer, const network *net, const rdz_design *design)
+static void put_header(rdz_writer *writer, const network *net, const rdz_rates *rates)
 {
     const rdz_shape *shape = &net->shape;
     const unsigned fields[] = {RDZ_MODEL_VERSION,
@@ -69,9 +68,9 @@ static void put_header(rdz_writer *writer, const network *net, const rdz_design 
                                shape->window_side,
                                shape->match_radius,
                                shape->flags,
-                               design->near_rate,
-                               design->wide_rate,
-                               design->head_rate,
+                               rates->near,
+                               rates->wide,
+                               rates->head,
                                (unsigned)net->hidden_count};
     rdz_put_uint(writer, RDZ_MODEL_MAGIC, 4);
     for (size_t i = 0; i < RDZ_COUNT(fields); i++)
@@ -121,12 +120,12 @@ static void put_head(rdz_writer *writer, const network *net)
         put_logit(writer, TABLE_GAIN * net->parameters[at]);
 }
 
-ridgez_status model_file_write(const network *net, const rdz_design *design,
-                               training_record *record, ridgez_buffer *file)
+ridgez_status model_file_write(const network *net, const rdz_rates *rates, training_record *record,
+                               ridgez_buffer *file)
 {
-    const rdz_design frozen = {0};
+    const rdz_rates frozen = {0};
     rdz_writer writer = {0};
-    put_header(&writer, net, design ? design : &frozen);
+    put_header(&writer, net, rates ? rates : &frozen);
     for (int i = 0; i < net->hidden_count; i++)
         put_layer(&writer, net, i);
     put_head(&writer, net);

@@ -3,6 +3,7 @@
 #ifndef TRAIN_MODEL_FILE_H
 #define TRAIN_MODEL_FILE_H
 
+#include "codec/bilevel/model/model.h"
 #include "tools/lab/train/network.h"
 #include <ridgez.h>
 
@@ -21,10 +22,10 @@ void record_add_print(training_record *record, uint32_t file_checksum, const rid
 void record_inherit(training_record *record, const ridgez_model *start);
 void record_free(training_record *record);
 
-/* Of the design it takes only the rates at which the codec adapts the model to each page. With NULL
- * the model is frozen: it does not adapt. */
-ridgez_status model_file_write(const network *net, const rdz_design *design,
-                               training_record *record, ridgez_buffer *file);
+/* The rates say how the codec adapts the model to each page. With NULL the model is frozen: it does
+ * not adapt. */
+ridgez_status model_file_write(const network *net, const rdz_rates *rates, training_record *record,
+                               ridgez_buffer *file);
 
 /* Makes the network compute what the model does. It may have more inputs and units than the model,
  * but must have its step, context, kinds of input and number of layers; returns false if not. */

@@ -93,16 +93,17 @@ void pairs_free(pair_set *set)
 }
 
 ridgez_status pairs_pick_reference(const pair_set *set, size_t print, rdz_random *random,
-                                   rdz_reference *reference)
+                                   rdz_warped *reference)
 {
     const print_entry *entries = set->prints->entries;
     const print_pair *pair =
         set->pairs + print * set->per_print + rdz_random_below(random, (uint32_t)set->per_print);
     uint32_t width = entries[print].image.bitmap.width, height = entries[print].image.bitmap.height;
     if (pair->given == SIZE_MAX || rdz_random_below(random, BLANK_ODDS) == 0)
-        return rdz_reference_create(reference, width, height);
+        return rdz_warped_create(reference, width, height);
     rdz_warp warp = pair->warp;
     if (rdz_random_below(random, RIGID_ODDS) == 0)
         warp.order[0] = warp.order[1] = 0;
-    return rdz_reference_warp(reference, width, height, &warp, &entries[pair->given].image.bitmap);
+    return rdz_warped_from_reference(reference, width, height, &warp,
+                                     &entries[pair->given].image.bitmap);
 }

@@ -2,7 +2,7 @@
 #ifndef TRAIN_PAIRS_H
 #define TRAIN_PAIRS_H
 
-#include "codec/bilevel/context/reference.h"
+#include "codec/bilevel/context/warped.h"
 #include "lib/align/warp.h"
 #include "lib/base/random.h"
 #include "tools/common/collection.h"
@@ -26,6 +26,6 @@ void pairs_free(pair_set *set);
 
 /* One of a print's given prints, warped onto it; now and then a blank. */
 ridgez_status pairs_pick_reference(const pair_set *set, size_t print, rdz_random *random,
-                                   rdz_reference *reference);
+                                   rdz_warped *reference);
 
 #endif

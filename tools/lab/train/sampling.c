@@ -100,10 +100,10 @@ static ridgez_status vary_bitmap(variation view, ridgez_bitmap print, ridgez_bit
     return RIDGEZ_OK;
 }
 
-static ridgez_status vary_reference(const variation *view, const rdz_reference *reference,
-                                    rdz_reference *copy)
+static ridgez_status vary_reference(const variation *view, const rdz_warped *reference,
+                                    rdz_warped *copy)
 {
-    ridgez_status status = rdz_reference_create(copy, view->width, view->height);
+    ridgez_status status = rdz_warped_create(copy, view->width, view->height);
     if (status)
         return status;
     ptrdiff_t stride = reference->stride;
@@ -116,7 +116,7 @@ static ridgez_status vary_reference(const variation *view, const rdz_reference *
         for (ptrdiff_t x = 0; x < width; x++)
             to[x] = from[x * across];
     }
-    rdz_reference_index(copy);
+    rdz_warped_fill_columns(copy);
     return RIDGEZ_OK;
 }
 
@@ -165,7 +165,8 @@ static ridgez_status sample_scene(sampler *self, const ridgez_bitmap *bitmap,
  * shows the orientation anyway. So only that level's plain model often trains with one. */
 static bool pick_use_of_map(sampler *self)
 {
-    bool often = self->pool->shape.flags == rdz_default_design.shape.flags && !self->source->pairs;
+    bool often =
+        self->pool->shape.flags == rdz_default_plain_design.shape.flags && !self->source->pairs;
     return one_in(&self->random, often ? 2 : 10);
 }
 
@@ -178,13 +179,13 @@ static int32_t pick_deform(sampler *self)
 
 /* One of the print's references, varied as the print is. */
 static ridgez_status pick_reference(sampler *self, size_t print, const variation *view,
-                                    rdz_reference *reference)
+                                    rdz_warped *reference)
 {
-    rdz_reference warped = {0};
+    rdz_warped warped = {0};
     ridgez_status status = pairs_pick_reference(self->source->pairs, print, &self->random, &warped);
     if (!status)
         status = vary_reference(view, &warped, reference);
-    rdz_reference_free(&warped);
+    rdz_warped_free(&warped);
     return status;
 }
 
@@ -196,7 +197,7 @@ static ridgez_status sample_print(sampler *self, size_t index)
         source->held_out ? no_variation(original) : pick_variation(original, &self->random);
     ridgez_bitmap bitmap = {0};
     rdz_omap map = {0};
-    rdz_reference reference = {0};
+    rdz_warped reference = {0};
     rdz_scene scene = {.width = view.width, .height = view.height, .map = &map};
     ridgez_status status = vary_bitmap(view, *original, &bitmap);
     if (!status && pick_use_of_map(self))
@@ -208,7 +209,7 @@ static ridgez_status sample_print(sampler *self, size_t index)
     }
     if (!status)
         status = sample_scene(self, &bitmap, &scene);
-    rdz_reference_free(&reference);
+    rdz_warped_free(&reference);
     rdz_omap_free(&map);
     ridgez_bitmap_free(&bitmap);
     return status;

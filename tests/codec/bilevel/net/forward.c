@@ -16,7 +16,7 @@ typedef struct {
     rdz_layer layers[RDZ_MAX_LAYERS];
     rdz_writer weights[RDZ_MAX_LAYERS], biases[RDZ_MAX_LAYERS];
     unsigned count, lines, features;
-    rdz_net_plan plan;
+    rdz_net_sizes sizes;
     rdz_net net;
 } fixture;
 
@@ -26,35 +26,37 @@ typedef struct {
 } net_input;
 
 /* Extreme weights are at the ends of their range, where saturation and wrapping would show. */
-static void make_net(fixture *f, rdz_random *random, bool extreme)
+static void make_net(fixture *test, rdz_random *random, bool extreme)
 {
-    *f = (fixture){.count = 1 + rdz_random_below(random, RDZ_MAX_LAYERS)};
-    f->lines = 2 + rdz_random_below(random, RDZ_MAX_LINES - 1);
-    f->features = 1 + rdz_random_below(random, RDZ_MAX_FEATURES);
-    f->plan = (rdz_net_plan){f->lines, RDZ_LINE_BITS, LATE_BITS, f->features, f->count};
-    unsigned inputs = f->lines * RDZ_LINE_BITS + f->features;
-    for (unsigned i = 0; i < f->count; i++) {
+    *test = (fixture){.count = 1 + rdz_random_below(random, RDZ_MAX_LAYERS)};
+    test->lines = 2 + rdz_random_below(random, RDZ_MAX_LINES - 1);
+    test->features = 1 + rdz_random_below(random, RDZ_MAX_FEATURES);
+    test->sizes =
+        (rdz_net_sizes){test->lines, RDZ_LINE_BITS, LATE_BITS, test->features, test->count};
+    unsigned inputs = test->lines * RDZ_LINE_BITS + test->features;
+    for (unsigned i = 0; i < test->count; i++) {
         unsigned units = 1 + rdz_random_below(random, i ? 100 : 300);
         for (unsigned unit = 0; unit < units; unit++) {
             for (unsigned input = 0; input < inputs; input++)
-                rdz_put_uint(f->weights + i,
+                rdz_put_uint(test->weights + i,
                              extreme ? 127 + unit % 2 : rdz_random_below(random, 61) - 30, 1);
             uint32_t bias = extreme ? RDZ_MAX_BIAS : 4000;
-            rdz_put_uint(f->biases + i, rdz_random_below(random, 2 * bias) - bias, 4);
+            rdz_put_uint(test->biases + i, rdz_random_below(random, 2 * bias) - bias, 4);
         }
-        f->layers[i] = (rdz_layer){inputs, units, (int8_t *)f->weights[i].data, f->biases[i].data};
-        f->plan.blocks[i] = rdz_blocks(units);
+        test->layers[i] =
+            (rdz_layer){inputs, units, (int8_t *)test->weights[i].data, test->biases[i].data};
+        test->sizes.blocks[i] = rdz_blocks(units);
         inputs = units;
     }
-    cr_assert_eq(rdz_net_create(&f->net, &f->plan, f->layers), RIDGEZ_OK);
+    cr_assert_eq(rdz_net_create(&test->net, &test->sizes, test->layers), RIDGEZ_OK);
 }
 
-static void free_net(fixture *f)
+static void free_net(fixture *test)
 {
-    rdz_net_free(&f->net);
-    for (unsigned i = 0; i < f->count; i++) {
-        rdz_writer_free(f->weights + i);
-        rdz_writer_free(f->biases + i);
+    rdz_net_free(&test->net);
+    for (unsigned i = 0; i < test->count; i++) {
+        rdz_writer_free(test->weights + i);
+        rdz_writer_free(test->biases + i);
     }
 }
 
@@ -68,14 +70,14 @@ static net_input make_input(rdz_random *random, bool extreme)
     return input;
 }
 
-static void by_definition(const fixture *f, const net_input *input, int32_t *out)
+static void by_definition(const fixture *test, const net_input *input, int32_t *out)
 {
     int32_t in[RDZ_MAX_UNITS] = {0};
-    for (unsigned i = 0; i < f->features; i++)
+    for (unsigned i = 0; i < test->features; i++)
         in[i] = input->features[i];
-    for (unsigned i = 0; i < f->count; i++) {
-        const rdz_layer *layer = f->layers + i;
-        unsigned bits = i ? 0 : f->lines * RDZ_LINE_BITS;
+    for (unsigned i = 0; i < test->count; i++) {
+        const rdz_layer *layer = test->layers + i;
+        unsigned bits = i ? 0 : test->lines * RDZ_LINE_BITS;
         for (unsigned unit = 0; unit < layer->units; unit++) {
             const int8_t *row = layer->weights + (size_t)unit * layer->inputs;
             int32_t sum = rdz_layer_bias(layer, unit);
@@ -90,34 +92,34 @@ static void by_definition(const fixture *f, const net_input *input, int32_t *out
     }
 }
 
-static void run(const fixture *f, net_input input, uint8_t *head_inputs)
+static void run(const fixture *test, net_input input, uint8_t *head_inputs)
 {
     rdz_block base[RDZ_MAX_BLOCKS], sums[RDZ_MAX_BLOCKS];
     uint32_t late = input.lines[0] % (1 << LATE_BITS);
     input.lines[0] -= late;
-    rdz_weigh_features(&f->net, &f->plan, f->net.layers[0].biases, 0, input.features,
+    rdz_weigh_features(&test->net, &test->sizes, test->net.layers[0].biases, 0, input.features,
                        input.lines[0], base);
-    rdz_weigh_lines(&f->net, &f->plan, base, input.lines, sums);
-    rdz_forward(&f->net, &f->plan, sums, late, 1, base, head_inputs);
+    rdz_weigh_lines(&test->net, &test->sizes, base, input.lines, sums);
+    rdz_forward(&test->net, &test->sizes, sums, late, 1, base, head_inputs);
 }
 
 Test(forward, is_the_definition)
 {
     for (uint64_t seed = 0; seed < 40; seed++) {
         rdz_random random = {seed};
-        fixture f;
-        make_net(&f, &random, seed % 4 == 3);
+        fixture test;
+        make_net(&test, &random, seed % 4 == 3);
         for (int trial = 0; trial < 4; trial++) {
             net_input input = make_input(&random, trial == 0);
             int32_t expected[RDZ_MAX_UNITS] = {0};
             uint8_t head_inputs[RDZ_MAX_UNITS], wanted[RDZ_MAX_UNITS] = {0};
-            by_definition(&f, &input, expected);
-            for (unsigned i = 0; i < f.layers[f.count - 1].units; i++)
+            by_definition(&test, &input, expected);
+            for (unsigned i = 0; i < test.layers[test.count - 1].units; i++)
                 wanted[i] = (uint8_t)expected[i];
-            run(&f, input, head_inputs);
+            run(&test, input, head_inputs);
             cr_assert_arr_eq(head_inputs, wanted,
-                             (size_t)f.plan.blocks[f.count - 1] * RDZ_UNIT_BLOCK);
+                             (size_t)test.sizes.blocks[test.count - 1] * RDZ_UNIT_BLOCK);
         }
-        free_net(&f);
+        free_net(&test);
     }
 }

@@ -70,26 +70,26 @@ static double share_tracked(unsigned match_radius, int32_t deform)
 {
     const rdz_shape shape = {1, 4, 4, 4, 4, 4, match_radius, 0};
     ridgez_bitmap bitmap = noise_bitmap(60, 60, 0.5F, 3);
-    rdz_reference reference;
-    cr_assert(!rdz_reference_create(&reference, 60, 60));
+    rdz_warped reference;
+    cr_assert(!rdz_warped_create(&reference, 60, 60));
     for (int32_t y = 0; y < 60; y++)
         for (int32_t x = 0; x < 60; x++)
             reference.grey[y * reference.stride + x] =
                 pixel(&bitmap, x + 2, rdz_min(y + 1, 59)) * 127;
-    rdz_reference_index(&reference);
+    rdz_warped_fill_columns(&reference);
     rdz_walk walk;
     cr_assert(!rdz_walk_start(&walk, &shape, &(rdz_scene){60, 60, &no_map, &reference, deform}));
+    const size_t window_centre = rdz_shape_plain_features(&shape) + RDZ_MATCH_FEATURES + 9 * 9 / 2;
     int steps = 0, right = 0;
     for (rdz_cursor at = rdz_walk_row_start(&walk); walk.y < 50; take_step(&walk, &at, &bitmap))
         if (walk.y > 12 && at.x > 12 && at.x < 48) {
             uint8_t features[RDZ_MAX_FEATURES];
             rdz_walk_features(&walk, at.x, features);
             steps++;
-            right += features[rdz_shape_plain_features(&shape) + RDZ_MATCH_FEATURES + 40] ==
-                     ridgez_bitmap_get(&bitmap, at.x, walk.y) * 127;
+            right += features[window_centre] == ridgez_bitmap_get(&bitmap, at.x, walk.y) * 127;
         }
     rdz_walk_free(&walk);
-    rdz_reference_free(&reference);
+    rdz_warped_free(&reference);
     ridgez_bitmap_free(&bitmap);
     return (double)right / steps;
 }
@@ -125,17 +125,16 @@ static void texture_of_stripes(int across, int down, uint8_t *found)
 Test(walk, the_texture_tells_the_direction)
 {
     enum {
-        PAGE_UPRIGHT = 3,
-        UPRIGHT = RDZ_PAGE_FEATURES + 2,
-        SLANT,
-        COUNT = 16
+        UPRIGHT = RDZ_PAGE_FEATURES + RDZ_LOCAL_COSINE,
+        SLANT = RDZ_PAGE_FEATURES + RDZ_LOCAL_SINE,
+        COUNT = RDZ_PAGE_FEATURES + RDZ_LOCAL_FEATURES
     };
     uint8_t upright[COUNT], level[COUNT], rising[COUNT], falling[COUNT];
     texture_of_stripes(1, 0, upright);
     texture_of_stripes(0, 1, level);
     texture_of_stripes(1, 1, rising);
     texture_of_stripes(-1, 1, falling);
-    cr_assert(upright[PAGE_UPRIGHT] > 120 && level[PAGE_UPRIGHT] < 8);
+    cr_assert(upright[RDZ_PAGE_UPRIGHT] > 120 && level[RDZ_PAGE_UPRIGHT] < 8);
     cr_assert(upright[UPRIGHT] > 120 && level[UPRIGHT] < 8);
     cr_assert(rising[SLANT] > 120 && falling[SLANT] < 8);
     cr_assert_float_eq(upright[SLANT], RDZ_MID_INPUT, 2);

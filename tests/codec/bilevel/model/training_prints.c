@@ -1,5 +1,5 @@
-/* Recognising training prints. No real print may be here, so a page is made to a listed checksum.
- */
+/* Recognising training prints. No real print may be in the repository, so these tests make a page
+ * that has a listed checksum. */
 #include "codec/bilevel/model/training_prints.h"
 
 #include "codec/bilevel/model/model.h"
