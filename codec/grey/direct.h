@@ -82,13 +82,7 @@ RDZ_INLINE void grey_narrow_range(rdz_coder *coder, uint32_t start, uint32_t end
         *coder->ideal_bits += log2((double)coder->range / (end - start));
     coder->value = coder->writer ? coder->value + start : coder->value - start;
     coder->range = end - start;
-    while (coder->range < RDZ_MIN_RANGE) {
-        if (coder->writer)
-            coder->value = rdz_coder_put_top_byte(coder->writer, coder->value);
-        else
-            rdz_coder_read_byte(coder);
-        coder->range <<= 8;
-    }
+    rdz_coder_renormalize(coder);
 }
 
 /* Returns the rank. A decoder's `rank` is ignored. */

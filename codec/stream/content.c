@@ -9,7 +9,7 @@
 #include "lib/base/image.h"
 #include "lib/base/monitor.h"
 #include "lib/image/formats.h"
-#include "lib/image/partial.h"
+#include "lib/image/read.h"
 
 #include <stdio.h>
 #include <zlib.h>

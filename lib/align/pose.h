@@ -4,8 +4,9 @@
 #ifndef RDZ_POSE_H
 #define RDZ_POSE_H
 
-#include "lib/align/align.h"
 #include "lib/print/geometry.h"
+
+#include <ridgez_print.h>
 
 /* Takes (u, v) to (m[0] u + m[1] v + m[2], m[3] u + m[4] v + m[5]), like an alignment's matrix. */
 typedef struct {

@@ -125,17 +125,15 @@ static rdz_basis basis_of_box(const rdz_warp *warp, const rdz_ridge_map *x)
 static int32_t cheapest_step(const rdz_weight_system *system, const double *weights,
                              double step_unit)
 {
-    /* These are the steps that the stream can name by a short index. */
-    static const int32_t steps[] = {32, 48, 64, 96, 128, 176, 255};
-    int32_t best = steps[0];
+    int32_t best = rdz_usual_steps[0];
     double least_cost = INFINITY;
-    for (size_t i = 0; i < RDZ_COUNT(steps); i++) {
+    for (size_t i = 0; i < RDZ_COUNT(rdz_usual_steps); i++) {
         double trial[RDZ_MAX_UNKNOWNS];
         memcpy(trial, weights, sizeof trial);
-        double cost = rdz_system_solve_rounded(system, steps[i] * step_unit, trial);
+        double cost = rdz_system_solve_rounded(system, rdz_usual_steps[i] * step_unit, trial);
         if (cost < least_cost) {
             least_cost = cost;
-            best = steps[i];
+            best = rdz_usual_steps[i];
         }
     }
     return best;

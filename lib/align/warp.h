@@ -39,6 +39,10 @@ typedef struct {
     int32_t negated; /* 1 if ink and paper are swapped within Y; outside Y there is still paper */
 } rdz_warp;
 
+/* The steps that a stream names by a short index, and so the ones that the aligner tries. The
+ * format fixes them. */
+static const int32_t rdz_usual_steps[] = {32, 48, 64, 96, 128, 176, 255};
+
 #define RDZ_IDENTITY_WARP                                                                          \
     ((rdz_warp){.linear = {1 << RDZ_WARP_LINEAR_BITS, 0, 0, 1 << RDZ_WARP_LINEAR_BITS}})
 

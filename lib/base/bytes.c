@@ -71,7 +71,7 @@ void rdz_writer_free(rdz_writer *writer)
 
 const uint8_t *rdz_get_bytes(rdz_reader *reader, uint64_t count)
 {
-    if (count > reader->size - reader->position)
+    if (reader->position > reader->size || count > reader->size - reader->position)
         reader->failed = true;
     if (reader->failed)
         return NULL;

@@ -24,7 +24,7 @@ void rdz_put_varint(rdz_writer *writer, uint64_t value);
 ridgez_status rdz_writer_finish(rdz_writer *writer, ridgez_buffer *buffer);
 void rdz_writer_free(rdz_writer *writer);
 
-/* A read past the end gives 0 or NULL. */
+/* A read past the end gives 0 or NULL, even if the position was set to beyond the end. */
 typedef struct {
     const uint8_t *data;
     size_t size, position;

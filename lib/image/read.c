@@ -2,8 +2,8 @@
  *
  * All of them first read every image into a sink, where each becomes a page or a gap. They differ
  * in what they make of the images that failed: the call fails, or it warns, or it lists them. */
+#include "lib/image/read.h"
 #include "lib/image/joined_files.h"
-#include "lib/image/partial.h"
 #include "lib/image/signatures.h"
 
 #include <errno.h>

@@ -111,4 +111,11 @@ pairs() {
     sweep mi --json --pairs ../list
 }
 
-run_tests compress decompress binarize pack add remove repair unpack reports pairs
+by_finger() {
+    make_inputs
+    for name in 1_1 1_2 2_1; do cp ../a.pbm ../$name.pbm; done
+    sweep entropy --by-finger ../1_1.pbm ../1_2.pbm ../2_1.pbm
+    sweep mi --by-finger ../1_1.pbm ../1_2.pbm ../2_1.pbm
+}
+
+run_tests compress decompress binarize pack add remove repair unpack reports pairs by_finger

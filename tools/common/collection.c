@@ -9,6 +9,8 @@
 
 #include "lib/sys/array.h"
 #include <ctype.h>
+#include <errno.h>
+#include <limits.h>
 #include <math.h>
 
 #define MANIFEST_EXTENSIONS ".csv|.tsv|.txt"
@@ -26,11 +28,24 @@ static void free_entry(print_entry *entry)
     ridgez_image_free(&entry->image);
 }
 
+/* The folder's path without links, so that one folder is one source however it is named. A source
+ * that has no such path, as a pipe, keeps its name. NULL if memory ran out. */
+static char *resolve_source(const char *source)
+{
+    char resolved[PATH_MAX];
+    if (realpath(*source ? source : ".", resolved))
+        return format_text("%s", resolved);
+    if (errno != ENOMEM)
+        return format_text("%s", source);
+    fail_status(NULL, RIDGEZ_ERROR_MEMORY);
+    return NULL;
+}
+
 /* Takes the strings, and fails if one is missing. */
 static bool add_entry(collection *set, print_entry entry)
 {
-    if (entry.source && !(entry.real_source = realpath(*entry.source ? entry.source : ".", NULL)))
-        entry.real_source = format_text("%s", entry.source); /* as for a pipe */
+    if (entry.source)
+        entry.real_source = resolve_source(entry.source);
     bool whole = entry.path && entry.real_source && entry.finger && entry.impression;
     if (whole && ARRAY_APPEND(set->entries, set->count, set->capacity, entry))
         return true;

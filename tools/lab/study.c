@@ -3,6 +3,7 @@
 #include "tools/common/message.h"
 #include "tools/lab/commands.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 #ifdef HAVE_OPENBLAS
@@ -44,14 +45,14 @@ static char *quote_command(int argc, char **argv)
 /* A folder's own name, or a manifest's without its extension. */
 static char *short_name(const char *path)
 {
-    char *real = realpath(path, NULL);
+    char buffer[PATH_MAX];
+    const char *real = realpath(path, buffer);
     const char *base = rdz_path_base(path);
     if (real && strspn(base, ".") == strlen(base))
         base = rdz_path_base(real);
     const char *extension = path_extension(base);
     const char *end = strcasecmp(extension, ".csv") == 0 ? extension : strchr(base, 0);
     char *name = format_text("%.*s", (int)(end - base), base);
-    free(real);
     return name;
 }
 
@@ -61,11 +62,11 @@ static bool list_set(study *run, int index, const char *path)
     data_set *set = run->sets + index;
     set->name = short_name(path);
     set->in_depth = index == 0;
-    char *real = realpath(path, NULL);
+    char buffer[PATH_MAX];
+    const char *real = realpath(path, buffer);
     set->published = published_find(path);
     if (!set->published && real)
         set->published = published_find(real);
-    free(real);
     for (int i = 0; set->name && i < index; i++)
         if (strcmp(set->name, run->sets[i].name) == 0) {
             char *name = set->name;

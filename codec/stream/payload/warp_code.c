@@ -29,9 +29,6 @@ enum {
     GROWTH = 64            /* for each unit that the magnitude has already passed */
 };
 
-/* The steps that the aligner chooses from. The choice after the last stands for any other. */
-static const int32_t usual_steps[(1 << STEP_CHOICE_BITS) - 1] = {32, 48, 64, 96, 128, 176, 255};
-
 /* A pose is near a pure turn, so the second row of its matrix is coded by the first. */
 static void code_pose(rdz_coder *coder, rdz_warp *warp)
 {
@@ -45,14 +42,15 @@ static void code_pose(rdz_coder *coder, rdz_warp *warp)
         warp->shift[axis] = rdz_code_around(coder, warp->shift[axis], 0, SHIFT_SCALE);
 }
 
+/* Codes the index of a usual step. The index after the last says that any other step follows. */
 static int32_t code_step(rdz_coder *coder, int32_t step)
 {
     uint32_t choice = 0;
-    while (choice < RDZ_COUNT(usual_steps) && usual_steps[choice] != step)
+    while (choice < RDZ_COUNT(rdz_usual_steps) && rdz_usual_steps[choice] != step)
         choice++;
     choice = rdz_code_bits(coder, choice, STEP_CHOICE_BITS);
-    if (choice < RDZ_COUNT(usual_steps))
-        return usual_steps[choice];
+    if (choice < RDZ_COUNT(rdz_usual_steps))
+        return rdz_usual_steps[choice];
     return (int32_t)rdz_code_bits(coder, (uint32_t)step, STEP_BITS);
 }
 

@@ -45,3 +45,11 @@ Test(bytes, inflating_gives_just_the_stated_size)
     ridgez_buffer_free(&data);
     ridgez_buffer_free(&packed);
 }
+
+Test(bytes, a_position_beyond_the_end_reads_nothing)
+{
+    const uint8_t data[] = {1, 2, 3, 4};
+    rdz_reader reader = {.data = data, .size = 2, .position = 3};
+    cr_assert_null(rdz_get_bytes(&reader, 1));
+    cr_assert(reader.failed);
+}

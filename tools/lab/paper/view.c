@@ -1,6 +1,7 @@
 /* Gathers what a model is told about a crop, and walks over the crop to make examples. */
 #include "tools/lab/paper/view.h"
 
+#include "lib/align/align.h"
 #include "lib/base/bitmap.h"
 #include "lib/print/flow.h"
 

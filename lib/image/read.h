@@ -1,6 +1,6 @@
 /* The library's own way to read an image file, beside the public ones in ridgez_image.h. */
-#ifndef RDZ_PARTIAL_H
-#define RDZ_PARTIAL_H
+#ifndef RDZ_IMAGE_READ_H
+#define RDZ_IMAGE_READ_H
 
 #include <ridgez_image.h>
 
