@@ -10,8 +10,7 @@ usage: archive.sh size FOLDER [FINGERS]   FOLDER/fvc200[24]-db[123]/FINGER_N.pbm
                                           FINGERS is a regular expression (default '10[6-9]|110'),
                                           and $LEVEL is the level
        archive.sh grey FOLDER             FOLDER/fvc200[24]-db[123]/*, one archive a set, at $LEVEL
-       archive.sh speed FOLDER OTHER      pack each set's test fingers, and add one print to 40,
-                                          against the program OTHER
+       archive.sh speed FOLDER            pack each set's test fingers, and add one print to those 40
        archive.sh scale [WIDTHxHEIGHT]    pack 500 and 5,000 synthetic prints (default 288x384)
        archive.sh lookup                  unpack one entry of 100,000, and one of 40
        archive.sh faults                  kill add, add -f and remove, or fill their disk, 200 times each
@@ -98,26 +97,20 @@ cpu_seconds() {
 }
 
 part_speed() {
-    local set program
-    echo '| Command | CPU s | OTHER | Speed | Bytes | OTHER |'
-    echo '|---|--:|--:|--:|--:|--:|'
+    local set
+    echo '| Command | CPU s | Bytes |'
+    echo '|---|--:|--:|'
     for set in "$data"/fvc200[24]-db[123]; do
         rm -rf p
         find "$set/" -regextype posix-extended -regex '.*/(10[6-9]|110)_[0-9]+\.pbm' | shuffle p
         ln -sf "$set/105_1.pbm" new.pbm
-        for program in ridgez "$other"; do
-            rm -f a.rdza
-            printf '%s ' "$(cpu_seconds "$program" pack -j1 a.rdza p)" "$(wc -c <a.rdza)" \
-                "$(cpu_seconds "$program" add -j1 a.rdza new.pbm)" "$(wc -c <a.rdza)"
-        done
-        echo
+        rm -f a.rdza
+        echo "$(cpu_seconds ridgez pack -j1 a.rdza p) $(wc -c <a.rdza)" \
+            "$(cpu_seconds ridgez add -j1 a.rdza new.pbm) $(wc -c <a.rdza)"
     done | awk '
-        function row(name, i) {
-            printf "| %s | %.1f | %.1f | %.1fx | %d | %d |\n", name, sum[i], sum[i + 4],
-                sum[i + 4] / sum[i], sum[i + 1], sum[i + 5]
-        }
-        { for (i = 1; i <= 8; i++) sum[i] += $i }
-        END { row("pack of 40, six times", 1); row("add of one to each", 3) }'
+        function row(name, i) { printf "| %s | %.1f | %d |\n", name, sum[i], sum[i + 1] }
+        { for (i = 1; i <= 4; i++) sum[i] += $i }
+        END { row("`pack` of 40, six times", 1); row("`add` of one print to each", 3) }'
 }
 
 part_scale() {
@@ -294,7 +287,6 @@ part_bytes() {
 
 declare -F "part_${1-}" >/dev/null || usage
 [[ $1 =~ scale|lookup|faults ]] || data=$(realpath -e -- "${2-}") || usage
-[ "$1" != speed ] || other=$(realpath -e -- "${3-}") || usage
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"

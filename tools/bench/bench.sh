@@ -8,7 +8,7 @@ usage() {
     cat >&2 <<END
 bench: $1
 usage: make bench DATA=FOLDER [PARTS='sizes libraries commands start threads memory']
-The parts fax, sources, large and chart (after sizes and commands) run only if named.
+The parts fax, sources and large run only if named.
 The part grey takes grey prints, and runs last if FOLDER has the bench set and none is named.
 FOLDER holds bi-level prints at any depth, or has the bench set as
 bilevel/BINARIZER/SET/FINGER_1.pbm. A relative path starts from the build folder.
@@ -68,8 +68,6 @@ part_grey() {
 
 # shellcheck source=tools/bench/codecs.sh
 . "$(dirname "$0")/codecs.sh"
-# shellcheck source=tools/bench/chart.sh
-. "$(dirname "$0")/chart.sh"
 # shellcheck source=tools/bench/sizes.sh
 . "$(dirname "$0")/sizes.sh"
 # shellcheck source=tools/bench/sources.sh
