@@ -69,8 +69,8 @@ a_target_outside_is_not_stored() {
     ln -s ../secret coll/x
     ln -s nowhere coll/y
     expect 1 ridgez pack a.rdza coll
-    said 'coll/x: is stored as a link, and leads to something that is not stored'
-    said 'coll/y: is stored as a link, and leads nowhere'
+    said 'coll/x: is stored as a link, but leads to something that is not stored'
+    said 'coll/y: is stored as a link, but leads nowhere'
     ridgez unpack --out-dir out a.rdza
     equal "$(readlink out/coll/x out/coll/y)" "$(printf '../secret\nnowhere')"
     if grep -rq 'the secret' out; then fail 'the secret is stored'; fi

@@ -63,7 +63,7 @@ bytes_are_converted_if_they_are_an_image() {
     expect 0 ridgez compress notes.txt
     said 'notes.txt: warning: not an image'
     expect 1 ridgez decompress --format png notes.txt.rdz
-    said 'no image'
+    said 'not an image, so it cannot be converted'
     absent notes.txt.png
 }
 

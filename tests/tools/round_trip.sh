@@ -12,7 +12,7 @@ a_file_comes_back() {
     mv a.pbm original
     expect 0 ridgez test a.pbm.rdz
     expect 0 ridgez decompress -v a.pbm.rdz
-    said "a.pbm.rdz: $(size_of a.pbm.rdz) -> $(size_of a.pbm) bytes, as they went in"
+    said "a.pbm.rdz: $(size_of a.pbm.rdz) -> $(size_of a.pbm) bytes, restored exactly"
     same a.pbm original
     only_files a.pbm a.pbm.rdz original
 }

@@ -11,8 +11,9 @@
 option_parser parse_level;
 
 #define OPTION_LEVEL(level)                                                                        \
-    OPTION_CUSTOM(0, "level", LEVEL_NAMES, parse_level, OPTION_TARGET(level, ridgez_level),        \
-                  "trade time for size; best is far slower")
+    OPTION_CUSTOM(                                                                                 \
+        0, "level", LEVEL_NAMES, parse_level, OPTION_TARGET(level, ridgez_level),                  \
+        "choose the built-in models; best gives the\nsmallest streams, but is far slower")
 
 /* "image", "file" or "bytes" */
 const char *content_name(ridgez_content content);

@@ -34,21 +34,19 @@ option_parser parse_binarize, parse_ppi, parse_raw;
     {                                                                                              \
         .name = "binarize", .argument = BINARIZE_METHODS, .parse = parse_binarize,                 \
         .target = OPTION_TARGET(settings, image_settings),                                         \
-        .help = "binarize grey images, losing their grey levels\n(default method: local)",         \
+        .help = "make grey images bi-level, which discards their\ngreys (default method: local)",  \
         .implied = "local"                                                                         \
     }
 #define OPTION_NO_MASK(settings)                                                                   \
-    OPTION_FLAG(0, "no-mask", &(settings)->no_mask,                                                \
-                "when binarizing, take the whole page and not\nonly the fingers")
+    OPTION_FLAG(0, "no-mask", &(settings)->no_mask, "binarize the whole page, not only the fingers")
 #define OPTION_INVERT(settings)                                                                    \
-    OPTION_FLAG(0, "invert", &(settings)->invert,                                                  \
-                "when binarizing, ridges are light on a dark ground")
+    OPTION_FLAG(0, "invert", &(settings)->invert, "binarize light ridges on a dark background")
 #define OPTION_RAW(settings)                                                                       \
     OPTION_CUSTOM(0, "raw", "WxH", parse_raw, OPTION_TARGET(settings, image_settings),             \
                   "read files of W x H bytes as 8-bit pixels")
 #define OPTION_PPI(settings)                                                                       \
     OPTION_CUSTOM(0, "ppi", "N|XxY", parse_ppi, &(settings)->ppi,                                  \
-                  "pixels per inch, in place of the file's tag")
+                  "use this resolution in place of the file's")
 #define OPTION_STRIP(settings) OPTION_FLAG(0, "strip", &(settings)->strip, "drop descriptive text")
 #define OPTION_MAX_PIXELS(settings)                                                                \
     OPTION_UINT64(0, "max-pixels", "N", &(settings)->max_pixels, 1,                                \

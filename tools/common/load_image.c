@@ -110,7 +110,7 @@ bool check_image_read(const file_monitor *monitor, const input_file *file, ridge
     if (status == RIDGEZ_ERROR_FORMAT &&
         (ridgez_is_archive(file->bytes.data, file->bytes.size) ||
          ridgez_inspect(file->bytes.data, file->bytes.size, &info) != RIDGEZ_ERROR_FORMAT))
-        return fail(file->name, "is already compressed by ridgez, and not an image");
+        return fail(file->name, "is already compressed by ridgez, so it is not an image");
     if (status == RIDGEZ_ERROR_FORMAT && strstr(monitor->cause, "not an image"))
         return fail(file->name, "%s; if it is a sensor's bare pixels, give --raw WxH",
                     monitor->cause);
@@ -121,7 +121,7 @@ bool check_image_read(const file_monitor *monitor, const input_file *file, ridge
     /* The limits on a side and on text are fixed, and their messages end otherwise. */
     const char *last_word = strrchr(monitor->cause, ' ');
     if (status == RIDGEZ_ERROR_LIMIT && last_word && strcmp(last_word, " pixels") == 0)
-        return fail(file->name, "%s; --max-pixels raises it", monitor->cause);
+        return fail(file->name, "%s; --max-pixels raises the limit", monitor->cause);
     return check_monitored(monitor, status);
 }
 

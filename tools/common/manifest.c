@@ -229,7 +229,7 @@ static bool check_fields(const manifest *self, const csv_row *row,
     const column naming[] = {PERSON, FINGER};
     for (size_t i = 0; i < sizeof naming / sizeof *naming; i++)
         if (choice_index(PLACEHOLDERS, values[naming[i]]) >= 0)
-            return fail(name, "line %zu: the column '%s' has '%s', which stands for no value",
+            return fail(name, "line %zu: the column '%s' has '%s', which marks a missing value",
                         row->line, heading_of(self, naming[i]), values[naming[i]]);
     return true;
 }
@@ -246,10 +246,11 @@ static bool visit_row(const manifest *self, const csv_row *row, manifest_visitor
         return false;
     double ppi;
     if (!parse_resolution(values[RESOLUTION], &ppi))
-        return fail(
-            name,
-            "line %zu: the column '%s' takes pixels per inch, from %d to %d, or nothing; not '%s'",
-            row->line, heading_of(self, RESOLUTION), LOWEST_PPI, HIGHEST_PPI, values[RESOLUTION]);
+        return fail(name,
+                    "line %zu: the column '%s' takes pixels per inch from %d to %d, not '%s'; it "
+                    "may also be empty",
+                    row->line, heading_of(self, RESOLUTION), LOWEST_PPI, HIGHEST_PPI,
+                    values[RESOLUTION]);
     bool numbered = self->places[IMPRESSION] != ABSENT;
     char *path = resolve(self->path, values[PATH]);
     char *finger = finger_of(values[PERSON], values[FINGER]);
@@ -281,7 +282,8 @@ bool manifest_read(const char *path, manifest_visitor *visit, void *context)
     /* A stray word such as "n/a" would make one finger of several, or two of one. */
     if (good && seen.first_word && STRAY_ODDS * seen.words <= seen.rows)
         good = fail(table->name,
-                    "line %zu: the column '%s' has '%s', but most others are numbers; give it one",
+                    "line %zu: the column '%s' has '%s', but most others are numbers; put a number "
+                    "there too",
                     seen.first_word->line, heading_of(&self, seen.word_column),
                     csv_field(table, seen.first_word, self.places[seen.word_column]));
     csv_free(&self.table);

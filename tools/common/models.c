@@ -32,7 +32,7 @@ void parse_model(const option *spec, const char *value)
 {
     model_files *files = spec->target;
     if (files->count == 2)
-        usage_error("--model is given at most twice: a plain model and a channel");
+        usage_error("give --model at most twice: for a plain model and for a channel model");
     files->paths[files->count++] = value;
 }
 

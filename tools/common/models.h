@@ -16,9 +16,9 @@ typedef struct {
 option_parser parse_model;
 
 #define OPTION_MODELS(files)                                                                       \
-    OPTION_CUSTOM(                                                                                 \
-        0, "model", "FILE", parse_model, OPTION_TARGET(files, model_files),                        \
-        "use a model from ridgez-lab train; give it twice\nfor a plain one and a channel")
+    OPTION_CUSTOM(0, "model", "FILE", parse_model, OPTION_TARGET(files, model_files),              \
+                  "use a model from ridgez-lab train; give it twice\nto name both a plain and a "  \
+                  "channel model")
 
 /* Fails if both are of one kind. Free them even then. */
 bool models_load(model_files *files);

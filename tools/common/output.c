@@ -67,7 +67,7 @@ static bool may_write_to(const output_file *file, int fd)
 {
     return file->rules.text || !isatty(fd) ||
            fail(file->rules.name,
-                "binary data is not written to a terminal; redirect it or use -o");
+                "will not write binary data to a terminal; redirect it or use -o");
 }
 
 static bool is_open_as(int fd, const struct stat *target)

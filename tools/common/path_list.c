@@ -39,7 +39,9 @@ static bool terminate_lines(input_file *file)
         !convert_from_utf16(file))
         return false;
     if (memchr(bytes->data, 0, bytes->size))
-        return fail(file->name, "not a list of lines: it holds NUL bytes, as a list for -0 does");
+        return fail(
+            file->name,
+            "expected one path per line, but the list has NUL bytes, as a list for -0 does");
     size_t size = 0;
     for (size_t i = starts_with(bytes, "\xef\xbb\xbf") ? 3 : 0; i < bytes->size; i++) {
         uint8_t byte = bytes->data[i];

@@ -10,7 +10,7 @@ option_parser parse_format;
 #define OPTION_FORMAT(format)                                                                      \
     OPTION_CUSTOM(0, "format", "png|tiff|bmp|pbm|pgm|ppm|pam", parse_format,                       \
                   OPTION_TARGET(format, ridgez_format),                                            \
-                  "write this format; plain-pbm and so on are text")
+                  "write this format; plain-pbm, plain-pgm and\nplain-ppm are the text forms")
 
 /* The format that the path's extension names, else the image's own, else one that holds it. */
 ridgez_format format_for_path(const char *path, const ridgez_image *image);

@@ -22,7 +22,7 @@ static unsynced_folder waiting = {.fd = -1};
 static bool sync_folder(const unsynced_folder *folder)
 {
     if (rdz_sync_and_close_folder(folder->fd) != RIDGEZ_OK)
-        return fail_errno(folder->output, "is written, but cannot be synced");
+        return fail_errno(folder->output, "was written, but cannot be synced to disk");
     return true;
 }
 

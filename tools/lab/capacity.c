@@ -15,8 +15,9 @@ void parse_sensor_size(const option *spec, const char *value)
     if (*end == 'x' || *end == 'X')
         height = strtoul(end + 1, &end, 10);
     if (*end || rdz_check_size(width, height, 0))
-        usage_error("--%s takes WxH or N, each 1 to %d and 256Mi pixels in all, not '%s'",
-                    spec->name, RIDGEZ_MAX_SIDE, value);
+        usage_error(
+            "--%s takes WxH or N, with sides from 1 to %d and at most 256Mi pixels, not '%s'",
+            spec->name, RIDGEZ_MAX_SIDE, value);
     *(ridgez_bitmap *)spec->target = (ridgez_bitmap){(uint32_t)width, (uint32_t)height, NULL};
 }
 
@@ -41,9 +42,9 @@ int capacity_command(int argc, char **argv)
     const option table[] = {
         OPTION_REAL(0, "mi", "BITS", &mi, 0, 1, "mutual information in bit/pixel (required)"),
         OPTION_CUSTOM(0, "sensor", "WxH", parse_sensor_size, &sensor,
-                      "how many fingers so many pixels tell apart"),
+                      "print how many fingers this sensor tells apart"),
         OPTION_REAL(0, "population", "N", &population, 1, 1e300,
-                    "the smallest sensor that tells N fingers apart"),
+                    "print the smallest sensor that tells N fingers apart"),
         OPTION_JSON(&as_json),
         OPTIONS_END,
     };

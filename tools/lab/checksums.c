@@ -41,7 +41,7 @@ int checksums_command(int argc, char **argv)
     const char *list_path = NULL;
     int threads = 0;
     const option table[] = {
-        OPTION_TEXT(0, "files-from", "LIST", &list_path, "take the paths in LIST, one a line"),
+        OPTION_TEXT(0, "files-from", "LIST", &list_path, "take the paths in LIST, one per line"),
         OPTION_BINARIZE(&asked.images),
         OPTION_JOBS(&threads),
         OPTIONS_END,

@@ -8,7 +8,8 @@ static const subcommand subcommands[] = {
     {"match", match_command, "DIR...", "measure how well alignment tells fingers apart"},
     {"study", study_command, "DATASET...", "run the entropy study, and write its report"},
     {"capacity", capacity_command, "", "count the fingers that a sensor tells apart"},
-    {"checksums", checksums_command, "PATH...", "print what training prints are recognised by"},
+    {"checksums", checksums_command, "PATH...",
+     "print the checksums that identify training prints"},
     {0},
 };
 

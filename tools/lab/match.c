@@ -84,11 +84,11 @@ int match_command(int argc, char **argv)
     const char *against = NULL;
     const option table[] = {
         OPTION_CHOICE(0, "measure", MEASURES, &asked.measure,
-                      "errors (default): equal error rate and curve\n"
-                      "pairs: first impressions aligned with the rest\n"
-                      "poses: known poses recovered\n"
-                      "shortlist: impressions found by descriptor"),
-        OPTION_TEXT(0, "against", "DIR", &against, "take Y from DIR, as from another sensor"),
+                      "errors (default): the error rates of matching\npairs: how often a first "
+                      "impression aligns to a mate\nposes: how often a known pose is "
+                      "recovered\nshortlist: how often a print's descriptor finds a mate"),
+        OPTION_TEXT(0, "against", "DIR", &against,
+                    "take each Y from DIR, such as another sensor's set"),
         OPTION_TEXT(0, "fingers", "GLOB", &asked.fingers, "use only fingers whose names match"),
         OPTION_JSON(&asked.as_json),
         OPTION_JOBS(&asked.threads),

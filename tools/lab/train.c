@@ -51,49 +51,53 @@ static operands parse_options(int argc, char **argv, train_request *want)
     const option table[] = {
         OPTION_TEXT('o', "output", "MODEL", &want->output, "write the model to this file"),
         OPTION_FORCE(&want->rules.force),
-        OPTION_TEXT(0, "files-from", "LIST", &want->list, "train on the paths in LIST, one a line"),
-        OPTION_TEXT(0, "hold-out", "FINGERS", &want->hold_out,
-                    "validate on these, such as 105,013_3 (default: a tenth)"),
-        OPTION_UINT64(0, "seed", "N", &want->plan.seed, 0, "seed every choice (default 1)"),
+        OPTION_TEXT(0, "files-from", "LIST", &want->list,
+                    "train on the paths in LIST, one per line"),
+        OPTION_TEXT(
+            0, "hold-out", "FINGERS", &want->hold_out,
+            "validate on these fingers, such as 105,013_3\n(default: a tenth of the fingers)"),
+        OPTION_UINT64(0, "seed", "N", &want->plan.seed, 0, "seed all random choices (default 1)"),
         OPTION_UINT64(0, "steps", "N", &want->plan.steps, 1, "train on N batches (default 10000)"),
         OPTION_INT(0, "batch", "N", &want->plan.batch_size, SLICE, 65536,
                    "examples in a batch (default 2048)"),
         OPTION_REAL(0, "rate", "R", &want->plan.rate, 1e-6, 0.1,
-                    "peak learning rate (default 0.005; to fine-tune, 0.0005)"),
-        OPTION_CHOICE(
-            0, "level", LEVEL_NAMES, &want->level,
-            "take the design of this level's model, and so\nthe defaults of the next four options"),
+                    "peak learning rate (default 0.005, or 0.0005 when\nfine-tuning)"),
+        OPTION_CHOICE(0, "level", LEVEL_NAMES, &want->level,
+                      "take the design of this level's model, which sets\nthe defaults of the next "
+                      "four options"),
         OPTION_CUSTOM(0, "hidden", "N[,N...]", parse_numbers, &want->hidden,
                       "1 to 4 layers of up to 512 units"),
         OPTION_INT(0, "step", "N", &want->step, 1, RDZ_MAX_STEP,
-                   "pixels for each run of the network"),
+                   "pixels that each run of the network codes"),
         OPTION_INT(0, "rows", "N", &want->rows, 1, RDZ_MAX_LINES - 1, "rows of context above"),
         OPTION_INT(0, "radius", "N", &want->radius, 1, RDZ_MAX_RADIUS,
                    "columns of context on each side"),
         OPTION_FLAG(0, "frozen", &want->frozen, "make a model that does not adapt to each image"),
         OPTION_CUSTOM(0, "start-from", "MODEL|LEVEL", parse_start, &want->start_names,
-                      "begin with these weights, and end no worse on the\nheld-out fingers"),
-        OPTION_FLAG(0, "channel", &want->channel, "make a model for --given"),
+                      "fine-tune this model; the result is never worse\non the held-out fingers"),
+        OPTION_FLAG(0, "channel", &want->channel, "make a channel model, for use with --given"),
         OPTION_CUSTOM(0, "window", "ABOVE,BELOW,SIDE", parse_numbers, &want->window,
-                      "what it sees of the reference (default 5,4,4)"),
+                      "how much of the reference a channel model sees\n(default 5,4,4)"),
         OPTION_INT(0, "pairs", "N", &want->pairs, 1, 100,
-                   "align each print to N others (default 2)"),
+                   "align each print to N mates (default 2)"),
         OPTION_CHOICE(0, "kind", MODEL_KINDS, &want->kind,
-                      "like the built-in models (default), or the paper's\nlook-up table, "
+                      "a model like the built-in ones (default), or the\npaper's look-up table, "
                       "regression or 50-unit network"),
         OPTION_INT(0, "context", "N", &want->paper.context, 4, 112,
-                   "the paper's context in pixels (default 40; lut: 12)"),
+                   "pixels of context for the paper's model\n(default 40, or 12 for lut)"),
         OPTION_FLAG(0, "omap", &want->paper.map, "give the paper's model the ridge orientation"),
         OPTION_INT(0, "match-area", "N", &want->paper.match_area, 4, 112,
-                   "give its channel a deformation search on N pixels"),
+                   "give the paper's channel model a deformation\nsearch that compares N pixels"),
         OPTION_CHOICE(0, "pose", POSE_CHOICES, &want->paper.identity,
-                      "identity: its channel's pairs are aligned already"),
+                      "for the paper's channel model: give identity if\nthe pairs are aligned "
+                      "already (default search)"),
         OPTION_FLAG(0, "strangers", &want->paper.strangers,
-                    "train its channel on different fingers, as a control"),
-        OPTION_FLAG(0, "brief", &want->paper.brief, "train it only as a study's preview does"),
+                    "train the paper's channel model on pairs of\ndifferent fingers, as a control"),
+        OPTION_FLAG(0, "brief", &want->paper.brief,
+                    "train the paper's model on an eighth of the examples"),
         OPTION_INT('j', "jobs", "N", &want->threads, 1, 1024, "use N threads (default 1)"),
         OPTION_BINARIZE(&want->images),
-        OPTION_FLAG(0, "grey", &grey, "train a grey level instead; see --grey --help"),
+        OPTION_FLAG(0, "grey", &grey, "train the weights for grey prints; see --grey --help"),
         OPTIONS_END,
     };
     operands paths = options_parse(argc, argv, table, 0, ANY_NUMBER);
@@ -135,8 +139,8 @@ static void check_options(const train_request *want, operands paths)
     if (!paper && has_paper_options(&want->paper))
         usage_error("the options for the paper's models need --kind lut, lr or nn");
     if (paper && (has_design_options(want) || has_schedule_options(want)))
-        usage_error("the paper fixes its models' shape and schedule; choose with --context, "
-                    "--omap, --channel, --match-area and --brief");
+        usage_error("the paper fixes its models' shape and training schedule; you can vary them "
+                    "only with --context, --omap, --channel, --match-area and --brief");
     if (paper)
         check_paper_options(want);
 }

@@ -65,7 +65,9 @@ static bool load_start(const train_request *want, starting_point *start)
         int level = named_level(name);
         if (level != NO_LEVEL) {
             if (want->start_names.count > 1)
-                usage_error("--start-from %s names both kinds of model; give no other", name);
+                usage_error(
+                    "--start-from %s names both kinds of model, so give no second --start-from",
+                    name);
             start->name = name;
             start->model = &start->built_in;
             const rdz_builtin *builtin = rdz_builtin_by_level(levels[level], want->channel);
@@ -111,8 +113,8 @@ static rdz_shape choose_shape(const train_request *want, const rdz_shape *usual)
         shape.window_side = (unsigned)want->window.values[WINDOW_SIDE];
     }
     if (want->window.count != WINDOW_NUMBERS || !rdz_shape_valid(&shape))
-        usage_error("--step must be 1, 2 or 4, --step plus twice --radius at most %d, and --window "
-                    "three numbers up to %d",
+        usage_error("--step must be 1, 2 or 4; --step plus twice --radius must be at most %d; and "
+                    "--window must be three numbers of up to %d",
                     RDZ_LINE_BITS, RDZ_MAX_WINDOW_RADIUS);
     return shape;
 }

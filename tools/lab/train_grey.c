@@ -170,12 +170,15 @@ int train_grey_command(int argc, char **argv)
     double rate = 0.0005;
     const option table[] = {
         OPTION_FLAG(0, "grey", &grey, "train the weights of a grey model"),
-        OPTION_TEXT('o', "output", "WEIGHTS", &want.output, "write them to this file"),
+        OPTION_TEXT('o', "output", "WEIGHTS", &want.output, "write the weights to this file"),
         OPTION_FORCE(&want.rules.force),
-        OPTION_TEXT(0, "files-from", "LIST", &list_path, "train on the paths in LIST, one a line"),
-        OPTION_TEXT(0, "hold-out", "FINGERS", &want.hold_out,
-                    "validate on these, such as 105,013_3 (default: a tenth)"),
-        OPTION_UINT64(0, "seed", "N", &want.training.seed, 0, "seed every choice (default 1)"),
+        OPTION_TEXT(0, "files-from", "LIST", &list_path,
+                    "train on the paths in LIST, one per line"),
+        OPTION_TEXT(
+            0, "hold-out", "FINGERS", &want.hold_out,
+            "validate on these fingers, such as 105,013_3\n(default: a tenth of the fingers)"),
+        OPTION_UINT64(0, "seed", "N", &want.training.seed, 0,
+                      "seed all random choices (default 1)"),
         OPTION_CUSTOM(0, "level", LEVEL_NAMES, parse_level, OPTION_TARGET(&level, ridgez_level),
                       "the level to train"),
         OPTION_REAL(0, "megapixels", "N", &megapixels, 0.01, 1e6,
@@ -186,7 +189,7 @@ int train_grey_command(int argc, char **argv)
     };
     operands paths = options_parse(argc, argv, table, 0, ANY_NUMBER);
     if (!want.output)
-        usage_error("name the weights with -o");
+        usage_error("name the file for the weights with -o");
     if ((list_path != NULL) == (paths.count > 0))
         usage_error("give either paths or --files-from");
 

@@ -41,11 +41,11 @@ void check_paper_options(const train_request *want)
 {
     const recipe model = choose_recipe(want);
     if (model.channel && model.kind != KIND_NN)
-        usage_error("the paper's channel is a network: use --kind nn");
+        usage_error("the paper's channel model is a network: use --kind nn");
     if (model.kind == KIND_LUT && (model.map || model.radius > PAPER_MAX_LUT_RADIUS))
         usage_error("--kind lut takes no --omap, and only a --context of 4 or 12");
     if (!model.channel && (model.match_radius || want->paper.identity || want->paper.strangers))
-        usage_error("--match-area, --pose and --strangers go with --channel");
+        usage_error("--match-area, --pose and --strangers need --channel");
 }
 
 /* Copies the prints into the set, and finds their finger areas. */

@@ -108,7 +108,7 @@ static void print_text(const ridgez_alignment *alignment)
         puts("aligned  yes");
     else
         printf("aligned  no: %s\n", alignment->reason);
-    printf("score    %.2f (aligned from %d)\n", alignment->score, RIDGEZ_ALIGNED_SCORE);
+    printf("score    %.2f (%d or more is aligned)\n", alignment->score, RIDGEZ_ALIGNED_SCORE);
     printf("scale    %.4f %.4f\n", pose->scale_x, pose->scale_y);
     printf("angle    %.2f degrees\n", degrees(pose->angle));
     printf("shift    %.2f %.2f\n", pose->shift_x, pose->shift_y);
@@ -126,7 +126,7 @@ int align_command(int argc, char **argv)
     const option table[] = {
         OPTION_JSON(&json),
         OPTION_TEXT(0, "overlay", "OUT.png", &overlay,
-                    "draw X in blue, Y fitted onto it in orange,\nand ink in both in black"),
+                    "draw X in blue and the aligned Y in orange,\nwith black where both have ink"),
         OPTION_FORCE(&rules.force),
         OPTION_BINARIZE(&settings),
         OPTION_NO_MASK(&settings),

@@ -77,7 +77,7 @@ int binarize_command(int argc, char **argv)
         OPTION_CHOICE(
             0, "method", BINARIZE_METHODS, &asked.image.method,
             "local (default) keeps pores and ridge edges,\nridge smooths along the ridges,\n"
-            "otsu uses one threshold a finger"),
+            "otsu uses one threshold for each finger"),
         DESTINATION_OPTIONS(&asked.where),
         OPTION_FORMAT(&asked.format),
         OPTION_JOBS(&jobs.threads),

@@ -17,7 +17,8 @@ void parse_deform(const option *spec, const char *value)
 void coder_check_level(const coder *self, bool uses_channel)
 {
     if (self->models.count > (size_t)uses_channel && self->level != RIDGEZ_LEVEL_DEFAULT)
-        usage_error("--level picks a built-in model, which --model replaces; give one of them");
+        usage_error("--level has no effect here, since --model replaces the built-in models; give "
+                    "only one of the two options");
 }
 
 /* Chooses the binarizer's settings for a grey Y, which each bi-level stream will hold. With

@@ -28,13 +28,15 @@ option_parser parse_deform;
 #define OPTION_OMAP(omap)                                                                          \
     OPTION_CHOICE(0, "omap", "auto|coded|none", omap,                                              \
                   "code a map of a bi-level print's ridge orientation\n(default auto: none with "  \
-                  "the built-in models, and\n"                                                     \
-                  "with a model file if it saves bytes on a sample)")
+                  "the built-in models; with\na model file, coded if it saves bytes on a sample)")
 #define OPTION_DEFORM(deform)                                                                      \
     OPTION_CUSTOM(0, "deform", "R", parse_deform, OPTION_TARGET(deform, int),                      \
-                  "for bi-level prints, search R pixels of Y for local\ndeformation (0: none)")
+                  "follow the deformation of bi-level prints, by\nshifting Y locally up to R "     \
+                  "pixels (0: not at all)")
 #define OPTION_GIVEN(path)                                                                         \
-    OPTION_TEXT(0, "given", "Y", path, "code by Y, another impression of the finger")
+    OPTION_TEXT(                                                                                   \
+        0, "given", "Y", path,                                                                     \
+        "use Y, another impression of the finger, as the\nreference; decoding needs the same Y")
 
 /* Exits if model files leave --level nothing to choose. */
 void coder_check_level(const coder *self, bool uses_channel);

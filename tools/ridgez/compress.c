@@ -58,7 +58,7 @@ static bool prepare(const compression *run, source *from)
     ridgez_info info;
     if (ridgez_is_archive(bytes->data, bytes->size) ||
         ridgez_inspect(bytes->data, bytes->size, &info) == RIDGEZ_OK)
-        return fail(from->input.name, "is already compressed by ridgez, and not an image");
+        return fail(from->input.name, "is already compressed by ridgez, so it is not an image");
     return true;
 }
 
@@ -69,11 +69,11 @@ static bool encode(source *from, ridgez_buffer *stream, ridgez_info *info)
         from->image_only ? ridgez_compress(&from->image, &from->options, stream)
                          : ridgez_compress_file(bytes->data, bytes->size, &from->options, stream);
     if (status == RIDGEZ_ERROR_WRONG_MODEL)
-        return fail(from->input.name,
-                    "wrong model: it codes one print given another, and needs --given");
+        return fail(from->input.name, "wrong model: it is a channel model, which needs --given");
     if (status == RIDGEZ_ERROR_NOT_BILEVEL)
         return fail(from->input.name,
-                    "is in colour, so it is kept only byte for byte, or with --binarize");
+                    "is in colour, so its pixels cannot be coded; drop --image-only and --strip to "
+                    "keep it byte for byte, or use --binarize");
     if (!status)
         status = ridgez_inspect(stream->data, stream->size, info);
     if (!status && !info->pages && !from->options.raw_width &&
@@ -90,7 +90,8 @@ static bool avoid_own_print(const compression *run, source *from, ridgez_buffer 
     if (!info->conditional || info->checksum != info->reference_checksum)
         return true;
     if (run->files.count == 1) {
-        warning(from->input.name, "is the same as the --given print, which decoding needs");
+        warning(from->input.name, "is the same as the --given print, so the stream is no backup of "
+                                  "it: decoding needs that print");
         return true;
     }
     ridgez_buffer_free(stream);
@@ -177,7 +178,7 @@ int compress_command(int argc, char **argv)
         OPTION_JOBS(&coding->threads),
         OPTION_FLAG(0, "verify", &run.verify, "decode and compare each stream before writing it"),
         OPTION_FLAG(0, "image-only", &run.image_only,
-                    "keep the image, and not the file's very bytes"),
+                    "keep the image, but not the file's exact bytes"),
         OPTION_LEVEL(&coding->level),
         OPTION_OMAP(&coding->omap),
         OPTION_MODELS(&coding->models),

@@ -118,11 +118,12 @@ static bool decode(const decompression *run, decoded_file *file)
         bytes_first ? ridgez_format_detect(file->bytes.data, file->bytes.size) : file->info.format;
     file->converted = converts(run, file);
     if (!file->converted && coding->images.strip)
-        warning(file->input.name, "holds a file that is no image, so nothing is stripped");
+        warning(file->input.name, "holds a file that is not an image, so nothing is stripped");
     if (!file->converted)
         return bytes_first || decode_stream(coding, &file->input, &file->info, NULL, &file->bytes);
     if (bytes_first && !file->format)
-        return fail(file->input.name, "holds a file that is no image, so it cannot be converted");
+        return fail(file->input.name,
+                    "holds a file that is not an image, so it cannot be converted");
     if (!run->format)
         check_image_name(run->where.file);
     if (!decode_image(coding, file))
@@ -166,7 +167,7 @@ static bool write_file(void *context, size_t index, void *result)
                ridgez_image_width(&file->image), ridgez_image_height(&file->image),
                ridgez_format_name(file->format), output);
     else if (done)
-        detail(name, "%zu -> %zu bytes, as they went in, in %s", file->input.bytes.size,
+        detail(name, "%zu -> %zu bytes, restored exactly, in %s", file->input.bytes.size,
                file->bytes.size, output);
     free_file(file);
     return done;

@@ -254,18 +254,20 @@ static void print_notes(const entropy_report *report)
         grouping_print(stdout, report->prints);
     models_describe(&report->coding->models, report->coding->level, false);
     if (total->recognition == RIDGEZ_RECOGNISED)
-        printf("This is no bound: the model was trained on %" PRIu64 " of the %" PRIu64 " files.\n",
+        printf("This is not a bound: the model was trained on %" PRIu64 " of the %" PRIu64
+               " files.\n",
                total->seen_files, total->files);
     else if (total->recognition == RIDGEZ_NOT_RECORDED)
-        puts("This may be no bound: the model file does not record all that it was trained on.");
+        puts("This may not be a bound: the model file does not record all that it was trained on.");
     else
         puts("The files are not recognised as training prints, so this counts as an operational\n"
              "bound. A cropped or altered training print is not recognised either.");
     puts("The bits are those of whole streams, decoded and compared.");
-    puts("Ideal is the sum of -log2 q over map and pixels. The mm2 are those of the finger.");
+    puts("The ideal length is the sum of -log2 q over the map and the pixels.\nBits per mm2 count "
+         "only the finger's area.");
     if (total->grey_pages)
         printf("%" PRIu64 " of the %" PRIu64
-               " pages are grey, and their bits count the greys; see --binarize.\n",
+               " pages are grey, and are measured with their greys; see --binarize.\n",
                total->grey_pages, total->pages);
 }
 

@@ -22,7 +22,7 @@ static void print_content(const ridgez_info *info)
                info->binarized ? "; its greys were discarded" : "");
     else
         printf("  holds       a file of %" PRIu64 " bytes, byte for byte%s\n", info->file_size,
-               info->content == RIDGEZ_CONTENT_BYTES ? ", and no pixels" : "");
+               info->content == RIDGEZ_CONTENT_BYTES ? ", not coded as an image" : "");
 }
 
 static void print_resolution(const ridgez_resolution *resolution)
@@ -185,8 +185,9 @@ int info_command(int argc, char **argv)
     image_settings limits = {0};
     const option table[] = {
         OPTION_JSON(&as_json),
-        OPTION_UINT64(0, "max-pixels", "N", &limits.max_pixels, 1,
-                      "refuse files too long for N pixels (default 256Mi)"),
+        OPTION_UINT64(
+            0, "max-pixels", "N", &limits.max_pixels, 1,
+            "refuse a file that is larger than any stream of\nN pixels can be (default 256Mi)"),
         OPTIONS_END,
     };
     operands files = options_parse_inputs(argc, argv, table);

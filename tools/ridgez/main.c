@@ -3,15 +3,15 @@
 #include "tools/ridgez/commands.h"
 
 static const subcommand subcommands[] = {
-    {"compress", compress_command, "FILE...", "compress prints to .rdz streams, byte for byte"},
+    {"compress", compress_command, "FILE...", "compress files to .rdz streams, without loss"},
     {"decompress", decompress_command, "FILE...", "restore files from streams"},
     {"test", test_command, "FILE...", "check that streams and archives decode"},
     {"info", info_command, "FILE...", "show what the headers of streams say"},
-    {"entropy", entropy_command, "FILE...", "bound the entropy of prints by streams that decode"},
+    {"entropy", entropy_command, "FILE...", "bound the entropy of prints by compressing them"},
     {"align", align_command, "X Y", "find the pose that takes print Y onto print X"},
     {"mi", mi_command, "X Y [X Y]...", "estimate the mutual information of two prints"},
     {"binarize", binarize_command, "FILE...", "make bi-level prints from grey ones"},
-    {"convert", convert_command, "FILE...", "write each image of any readable file as a file"},
+    {"convert", convert_command, "FILE...", "write each image of a file as a file of its own"},
     {"pack", pack_command, "ARCHIVE PATH...", "make an archive of prints and other files"},
     {"add", add_command, "ARCHIVE PATH...", "add files to an archive"},
     {"remove", remove_command, "ARCHIVE NAME...", "erase entries from an archive"},

@@ -19,9 +19,11 @@ static bool is_measurable(const coder *coding, const char *name, const ridgez_im
 {
     for (const ridgez_image *page = image; page; page = page->next) {
         if (page->kind == RIDGEZ_KIND_COLOUR)
-            return fail(name, "is in colour, and neither bi-level nor grey; use --binarize");
+            return fail(
+                name,
+                "is in colour, but only bi-level and grey prints can be measured; use --binarize");
         if (page->kind == RIDGEZ_KIND_GREY && coding->models.count)
-            return fail(name, "is grey, and model files code bi-level prints; use --binarize");
+            return fail(name, "is grey, but model files code only bi-level prints; use --binarize");
     }
     return true;
 }
@@ -42,7 +44,7 @@ bool measured_load(const coder *coding, const char *path, const image_settings *
         return false;
     if (has_lossy_page(image))
         warning(name,
-                "its format is lossy, so the figures are of a decoder's pixels and not a sensor's");
+                "its format is lossy, so the figures measure the decoded pixels, not the sensor's");
     /* A model may know the print in grey or binarized, so it is asked before and after. */
     *recognition = recognise(&coding->models, of_pair, image);
     if (!binarize_if_asked(path, settings, image) || !is_measurable(coding, name, image)) {

@@ -61,7 +61,7 @@ static void parse_pose(const option *spec, const char *value)
     if (strcmp(value, "identity") != 0 && !read_matrix(value, matrix))
         usage_error("--pose takes identity or six numbers a,b,c,d,e,f, not '%s'", value);
     if (ridgez_alignment_from_matrix(matrix, spec->target))
-        usage_error("--pose is singular, or scales or shifts too far");
+        usage_error("the matrix of --pose is singular, or scales or shifts too far");
 }
 
 static bool save_map(const mi_run *run, const ridgez_print *x, const ridgez_mi_details *details)
@@ -213,12 +213,12 @@ static bool measure_pairs(mi_run *run)
 static void check_usage(const mi_run *run, operands paths)
 {
     if (run->by_finger && (run->list_path || !paths.count))
-        usage_error("--by-finger takes folders or a manifest, and no --pairs");
+        usage_error("--by-finger needs folders or a manifest, and cannot be combined with --pairs");
     bool only_list = run->list_path && !paths.count;
     bool only_paths = !run->list_path && paths.count && paths.count % 2 == 0;
     if (!run->by_finger && !only_list && !only_paths)
-        usage_error(
-            "give prints in pairs, X then Y, a list with --pairs, or a folder with --by-finger");
+        usage_error("give prints in pairs (X then Y), or a list with --pairs, or a folder with "
+                    "--by-finger");
     if (run->map_path && run->report.is_list)
         usage_error("--map takes one pair");
     coder_check_level(&run->coding, true);
@@ -236,15 +236,15 @@ int mi_command(int argc, char **argv)
                     "take folders or a manifest, pair the impressions of\neach finger, and give "
                     "95% intervals and controls"),
         OPTION_INT(0, "seed", "N", &run.report.seed, 0, INT_MAX,
-                   "pick the control pairs of --by-finger by N (default 1)"),
+                   "seed the choice of control pairs (default 1)"),
         OPTION_TEXT(0, "pairs", "LIST", &run.list_path,
                     "measure the pairs in LIST, X and Y on each line"),
         OPTION_TEXT(0, "map", "OUT.png", &run.map_path, "draw where the shared information lies"),
         OPTION_FLAG('f', "overwrite", &run.map_rules.force, "overwrite an existing map"),
         OPTION_FLAG(0, "force", &run.report.force,
-                    "use the best pose however poor, with no\nfallback and no clamping at 0"),
+                    "always code X by Y, however poorly they align,\nand do not clamp the MI at 0"),
         OPTION_CUSTOM(0, "pose", "identity|MATRIX", parse_pose, &run.pose,
-                      "take Y onto X by this pose: a,b,c,d,e,f"),
+                      "do not align; take Y onto X by this matrix,\ngiven as a,b,c,d,e,f"),
         OPTION_LEVEL(&coding->level),
         OPTION_DEFORM(&coding->deform),
         OPTION_OMAP(&coding->omap),

@@ -130,9 +130,10 @@ const char *mi_summary_note(const mi_summary *summary)
     if (!mates->pool.overlap_pixels)
         return "no overlap was found, so only the bytes were measured";
     if (mates->recognition == RIDGEZ_RECOGNISED)
-        return "h_x and h_x_given_y are no bounds: a model was trained on some of these prints";
+        return "h_x and h_x_given_y are not bounds: a model was trained on some of these prints";
     if (mates->recognition == RIDGEZ_NOT_RECORDED)
-        return "h_x and h_x_given_y may be no bounds: a model file does not record all that it was "
+        return "h_x and h_x_given_y may not be bounds: a model file does not record all that it "
+               "was "
                "trained on";
     return "the prints are not recognised as training prints, so h_x and h_x_given_y count as "
            "upper bounds; mi, their difference, is an estimate";

@@ -107,11 +107,11 @@ static void print_headline(const mi_report *report, const mi_summary *summary)
         return;
     fputs("\nMI above the control: ", stdout);
     if (!leaves_out_mates(report, summary) || isnan(of_aligned)) {
-        printf("%.4f bit a pixel over all %" PRIu64 " pairs, of which %" PRIu64 " aligned.\n",
+        printf("%.4f bit per pixel over all %" PRIu64 " pairs, of which %" PRIu64 " aligned.\n",
                of_all, mates->pairs, mates->aligned_pairs);
         return;
     }
-    printf("%.4f bit a pixel over the %" PRIu64 " of %" PRIu64 " pairs that aligned (%.0f%%),\n"
+    printf("%.4f bit per pixel over the %" PRIu64 " of %" PRIu64 " pairs that aligned (%.0f%%),\n"
            "and %.4f over all pairs.\n",
            of_aligned, mates->aligned_pairs, mates->pairs,
            100 * mi_row_aligned_share(&summary->mates), of_all);
@@ -149,7 +149,7 @@ static void print_by_finger(const mi_report *report, const mi_summary *summary)
     print_suspects(report->plan, SUSPECT_CONTROL_ALIGNED,
                    "Control pairs that align, which may be of one finger");
     print_suspects(report->plan, SUSPECT_COPIES,
-                   "Pairs with the same pixels or of one capture, which are left out");
+                   "Pairs that are left out, as they have the same pixels or are of one capture");
     putchar('\n');
     grouping_print(stdout, set);
 }

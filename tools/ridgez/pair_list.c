@@ -123,7 +123,7 @@ static bool refuse_row(const csv_table *table, const csv_row *row, const columns
         return fail(table->name, "line %zu: the column 'y' is empty", row->line);
     return fail(table->name,
                 "line %zu is not two paths; put a tab between them or quote them. If there are "
-                "other columns, add a header that names these two x and y",
+                "other columns, add a header that calls the columns of paths x and y",
                 row->line);
 }
 

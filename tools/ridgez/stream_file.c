@@ -60,7 +60,7 @@ static bool check_start(const input_file *file)
 bool read_stream(const char *path, uint64_t max_pixels, input_file *file, ridgez_info *info)
 {
     if (path_is_standard(path) && isatty(STDIN_FILENO))
-        return fail(input_name(path), "a stream is not read from a terminal");
+        return fail(input_name(path), "will not read a stream from a terminal");
     bool is_archive;
     if (!probe_for_archive(path, &is_archive))
         return false;
@@ -157,7 +157,7 @@ bool decode_stream(const coder *coding, const input_file *file, const ridgez_inf
     uint64_t limit = options.max_pixels ? options.max_pixels : RIDGEZ_DEFAULT_MAX_PIXELS;
     if (status == RIDGEZ_ERROR_LIMIT && info->pixels > limit)
         return fail(file->name,
-                    "%" PRIu64 " pixels are over the size limit; --max-pixels raises it",
+                    "%" PRIu64 " pixels are over the size limit; --max-pixels raises the limit",
                     info->pixels);
     return check_monitored(&watcher, status);
 }

@@ -70,12 +70,12 @@ static bool check_archive(session *work, ridgez_archive_report *report)
     if (report->health == RIDGEZ_ARCHIVE_INCOMPLETE)
         session_check_health(work);
     else if (report->health)
-        fail(path, "the index is damaged, and was rebuilt with every entry" REPAIR_HINT);
+        fail(path, "the index is damaged, but was rebuilt with every entry" REPAIR_HINT);
     else if (report->corrected)
         fail(path, "has wrong bytes that can be corrected" REPAIR_HINT);
     /* Bytes that no entry needs are no loss, but their damage tells of a failing disk. */
     if (report->damaged_bytes)
-        warning(path, "%" PRIu64 " damaged bytes belong to no present entry",
+        warning(path, "%" PRIu64 " damaged bytes are not part of any current entry",
                 report->damaged_bytes);
     if (report->unfinished_bytes)
         warning(path,

@@ -11,7 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#define LINK_HINT "; use --dereference to store the target, or --no-dereference for the link alone"
+#define LINK_HINT                                                                                  \
+    "; use --dereference to store the target, or --no-dereference to store only the link"
 
 static bool is_link(const ridgez_source *source)
 {
@@ -99,15 +100,16 @@ static void report_link(session *work, ridgez_source *link, bool leads_nowhere)
     const char *why = leads_nowhere ? "leads nowhere" : "leads to something that is not stored";
     const char *hint = leads_nowhere ? "; use --no-dereference to accept that" : LINK_HINT;
     if (holds_data(ridgez_archive_before(work->writer), link->name)) {
-        session_keep_event(work, RIDGEZ_EVENT_FAILED, link->name,
-                           "it is a link whose target is not stored, and the archive has a file");
+        session_keep_event(
+            work, RIDGEZ_EVENT_FAILED, link->name,
+            "it is a link whose target is not stored, and the archive has a file of this name");
         fail(link->path, "not stored: the archive has a file of this name, and this link %s%s", why,
              hint);
         source_free(link);
     } else {
         session_keep_event(work, RIDGEZ_EVENT_WARNING, link->name,
                            "it is a link whose target is not stored");
-        fail(link->path, "is stored as a link, and %s%s", why, hint);
+        fail(link->path, "is stored as a link, but %s%s", why, hint);
     }
 }
 

@@ -46,7 +46,7 @@ static bool inspect(const listing *self, const ridgez_entry *entry, ridgez_entry
     if (status == RIDGEZ_ERROR_IO)
         return fail_errno(path, entry->name);
     if (info->corrected)
-        warning(path, "%s: is read in spite of a wrong byte" REPAIR_HINT, entry->name);
+        warning(path, "%s: has a wrong byte, but can still be read" REPAIR_HINT, entry->name);
     if (status)
         return fail(path, "%s: %s", entry->name, ridgez_status_text(status));
     return !info->link || read_link_entry(&self->work, entry, target);
@@ -179,7 +179,7 @@ int list_command(int argc, char **argv)
     };
     operands arguments = options_parse(argc, argv, table, 1, ANY_NUMBER);
     if (self.raw && (self.as_json || message_verbose))
-        usage_error("-0 prints names only, and excludes -v and --json");
+        usage_error("-0 prints only names, so it cannot be combined with -v or --json");
     self.work.path = arguments.names[0];
     bool sound = session_open(&self.work);
     if (sound) {

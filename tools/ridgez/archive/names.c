@@ -152,7 +152,8 @@ bool is_safe_name(const char *name)
 
 bool check_safe_name(const session *work, const char *name)
 {
-    return is_safe_name(name) || fail(work->path, "%s: left out: unsafe name", name);
+    return is_safe_name(name) ||
+           fail(work->path, "%s: left out: unsafe name, which could lead outside the folder", name);
 }
 
 bool is_folder_entry(const ridgez_entry *entry)

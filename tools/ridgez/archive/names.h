@@ -39,7 +39,8 @@ typedef struct {
 option_parser parse_exclude;
 
 #define OPTION_FILES_FROM(names, what)                                                             \
-    OPTION_TEXT('T', "files-from", "LIST", &(names)->file, "read more " what " from LIST, or -"),  \
+    OPTION_TEXT('T', "files-from", "LIST", &(names)->file,                                         \
+                "read more " what " from LIST (- for stdin)"),                                     \
         OPTION_FLAG('0', "null", &(names)->nul_separated, "LIST is separated by NULs, not lines")
 #define OPTION_EXCLUDE(names)                                                                      \
     OPTION_CUSTOM(0, "exclude", "GLOB", parse_exclude, &(names)->excluded,                         \

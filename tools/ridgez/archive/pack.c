@@ -24,9 +24,9 @@ typedef struct {
         OPTION_JSON(&(self)->work.keeps_events), OPTION_JOBS(&(self)->work.threads),               \
         OPTION_LEVEL(&(self)->work.options.level),                                                 \
         OPTION_FLAG(0, "no-references", &(self)->work.options.no_references,                       \
-                    "make every entry stand alone: larger, but\nmuch quicker to write"),           \
+                    "code every entry alone; the archive is larger,\nbut much quicker to write"),  \
         OPTION_FLAG(0, "image-only", &(self)->work.options.image_only,                             \
-                    "keep the images, and not their files' bytes"),                                \
+                    "keep the images, but not the files' exact bytes"),                            \
         OPTION_FLAG(0, "dereference", &(self)->follows_links,                                      \
                     "store what the links in a folder lead to"),                                   \
         OPTION_FLAG(0, "no-dereference", &(self)->keeps_links,                                     \
@@ -58,7 +58,7 @@ static walk_answer collect_named(collecting *run, const walk_entry *found, const
         return WALK_SKIP;
     }
     if (rdz_same_file(&found->status, &run->archive)) {
-        detail(path, "is the archive itself; left out");
+        detail(path, "is the archive itself, so it is left out");
         return WALK_SKIP;
     }
     if (follows && S_ISLNK(found->status.st_mode))

@@ -31,7 +31,10 @@ static void warn_of_emptied_folders(const session *work, const selection *remove
         const char *folder = folders[i].name;
         if (has_entry_in(folder, removed->entries, removed->count, &next_removed) &&
             !has_entry_in(folder, files, file_count, &next_file))
-            warning(work->path, "%s: the folder stays, with no file; name it to remove it", folder);
+            warning(
+                work->path,
+                "%s: the folder stays, though it now holds no file; name the folder to remove it",
+                folder);
     }
     ridgez_archive_close(archive);
 }

@@ -197,7 +197,7 @@ bool session_check_health(const session *self)
         return fail(self->path, "damaged or truncated: entries may be missing, or may be older "
                                 "versions");
     if (health == RIDGEZ_ARCHIVE_MENDED)
-        warning(self->path, "the index is damaged, and was rebuilt with every entry" REPAIR_HINT);
+        warning(self->path, "the index is damaged, but was rebuilt with every entry" REPAIR_HINT);
     return true;
 }
 
@@ -215,7 +215,8 @@ bool session_begin(session *self, ridgez_archive_mode mode)
     if (status == RIDGEZ_ERROR_EXISTS)
         return fail(self->path, "already exists; use -f to overwrite it");
     if (status == RIDGEZ_ERROR_FORMAT && mode == RIDGEZ_ARCHIVE_OVERWRITE)
-        return fail(self->path, "exists and is not an archive; name the archive first");
+        return fail(self->path,
+                    "exists and is not an archive; name the archive first, before the files");
     if (status == RIDGEZ_ERROR_IO && errno == ENOENT && mode == RIDGEZ_ARCHIVE_CHANGE)
         return fail(self->path, "no such archive; ridgez pack makes one");
     return session_check(self, status);

@@ -67,7 +67,8 @@ static bool write_link(const unpacking *self, const ridgez_entry *entry, const c
     if (!read_link_entry(&self->work, entry, target))
         return false;
     if (self->to_stdout)
-        return fail(self->work.path, "%s: is a link to %s; name a file", entry->name, target);
+        return fail(self->work.path, "%s: is a link to %s; -c can write only a file", entry->name,
+                    target);
     return output_link(path, rules, target);
 }
 
