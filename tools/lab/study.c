@@ -137,7 +137,7 @@ int study_command(int argc, char **argv)
     study_options *options = &run.options;
     const option table[] = {
         OPTION_TEXT(0, "out-dir", "DIR", &options->folder,
-                    "write the report into DIR, and resume from it (required)"),
+                    "write the report into DIR, and resume from it\n(required)"),
         OPTION_FLAG(0, "full", &options->full, "run the whole study; the default is a preview"),
         OPTION_FLAG(0, "keep-streams", &options->keep_streams,
                     "leave the measured streams in DIR/streams"),
