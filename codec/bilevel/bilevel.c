@@ -4,9 +4,9 @@
 #include "codec/bilevel/model/builtin.h"
 #include "codec/bilevel/payload.h"
 #include "lib/base/checksum.h"
-#include "lib/base/integer.h"
 
 enum {
+    MODEL_FILES = 2, /* that the options can name */
     USUAL_DEFORM = 2 /* pixels that the deformation search reaches, unless the options say */
 };
 
@@ -46,8 +46,8 @@ static void choose_model(const ridgez_options *options, rdz_coding *coding)
 static ridgez_status find_model_file(const rdz_coding *coding, const ridgez_options *options,
                                      const ridgez_model **found)
 {
-    const ridgez_model *const files[] = {options->model, options->second_model};
-    for (size_t i = 0; i < RDZ_COUNT(files); i++) {
+    const ridgez_model *const files[MODEL_FILES] = {options->model, options->second_model};
+    for (size_t i = 0; i < MODEL_FILES; i++) {
         if (files[i] && rdz_checksum_matches(files[i]->checksum, coding->model_checksum)) {
             *found = files[i];
             return suits(files[i], coding) ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;

@@ -22,7 +22,7 @@ RDZ_INLINE void rdz_learn_from_step(rdz_row *row, const rdz_update *updates, uns
             break;
         const rdz_update *update = &updates[i];
         rdz_correction_update(&update->near);
-        if (design->v1.wide_table)
+        if (update->v1_wide.entry)
             rdz_correction_update(&update->v1_wide);
         confidence_gradient += (int64_t)update->error * update->network_logit;
         if (design->learner.used && learner_inputs)

@@ -76,6 +76,7 @@ RDZ_INLINE void rdz_head_logits(const int8_t *weights, const int32_t *biases,
     int16_t sums[RDZ_NODE_SLOTS][2] = {{0}};
     for (const uint8_t *in = head_inputs; quads > 0; quads--, in += RDZ_QUAD)
         for (size_t node = 0; node < RDZ_NODE_SLOTS; node++, weights += RDZ_QUAD) {
+            // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): no layer is empty
             sums[node][0] = (int16_t)(sums[node][0] + weights[0] * in[0] + weights[1] * in[1]);
             sums[node][1] = (int16_t)(sums[node][1] + weights[2] * in[2] + weights[3] * in[3]);
         }

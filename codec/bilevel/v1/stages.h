@@ -43,6 +43,7 @@ RDZ_INLINE int32_t rdz_second_head_correct(const rdz_second_head *head, const ui
 {
     int64_t sum = 0;
     for (size_t i = 0; i < count; i++)
+        // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): no layer is empty
         sum += (int64_t)(int32_t)head->weights[i] * head_inputs[i];
     return rdz_clamp(logit + (int32_t)(sum >> RDZ_SECOND_HEAD_SHIFT), INT16_MIN, INT16_MAX);
 }
