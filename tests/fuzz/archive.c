@@ -4,7 +4,6 @@
 
 #include "codec/archive/write/append.h"
 #include "codec/stream/encode.h"
-#include "lib/sys/io.h"
 #include <ridgez_types.h>
 
 #include <stdio.h>
@@ -14,69 +13,83 @@
 #include <zlib.h>
 
 enum {
-    MAX_READS = 10
+    MAX_READS = 10,   /* of entries in one archive, which keeps a run short */
+    DAMAGED_BYTES = 3 /* that a mirror has beyond those of the input */
 };
 
-/* Too small for any model to run long, or to beat raw bits. */
+/* With so few pixels no model runs long, and none beats storing the raw bits. */
 static const ridgez_options options = {.max_pixels = 16};
 static const ridgez_image dots = {.bitmap = {2, 2, (uint8_t[]){0x80, 0x40}}};
 
-static ridgez_buffer stream_of(rdz_record_type kind)
+/* The stream of an entry of this type whose image is `dots`. */
+static ridgez_buffer stream_of(rdz_record_type type)
 {
-    /* Kept, since coding takes longer than all the rest of a run. */
+    /* The streams are kept, since coding takes longer than all the rest of a run. */
     static ridgez_buffer streams[RDZ_RECORD_COPY + 1];
-    ridgez_image pixel = {.bitmap = {1, 1, (uint8_t[]){0}}};
-    if (!streams[kind].size)
-        REQUIRE(!rdz_compress_warped(
-            kind == RDZ_RECORD_COPY ? &pixel : &dots, &(ridgez_options){.given = &dots.bitmap},
-            kind == RDZ_RECORD_CONDITIONAL ? &RDZ_IDENTITY_WARP : NULL, &streams[kind]));
-    return streams[kind];
+    if (streams[type].size)
+        return streams[type];
+    const ridgez_image one_pixel = {.bitmap = {1, 1, (uint8_t[]){0}}};
+    const ridgez_image *image = type == RDZ_RECORD_COPY ? &one_pixel : &dots;
+    const ridgez_options by_dots = {.given = &dots.bitmap};
+    REQUIRE(!rdz_compress_warped(image, &by_dots,
+                                 type == RDZ_RECORD_CONDITIONAL ? &RDZ_IDENTITY_WARP : NULL,
+                                 &streams[type]));
+    return streams[type];
 }
 
-static uint64_t append_dots(rdz_append *append, const char *name, rdz_record_type kind,
+/* Returns the entry's position, or 0 if it could not be appended. */
+static uint64_t append_dots(rdz_append *append, const char *name, rdz_record_type type,
                             uint64_t reference)
 {
-    ridgez_buffer stream = stream_of(kind);
+    ridgez_buffer stream = stream_of(type);
     rdz_stored stored = {.entry = {name, 0, rdz_pixels_hash(&dots)},
-                         .type = kind,
-                         .attributes = {-5, kind, 0644},
+                         .type = type,
+                         .attributes = {.seconds = -5, .nanoseconds = type, .mode = 0644},
                          .reference = reference,
                          .data = stream.data,
                          .data_size = stream.size};
     return rdz_append_entry(append, &stored) ? 0 : stored.entry.position;
 }
 
-/* A file of `chunks` chunks of zeros and one byte more, or with no chunks a folder. */
-static void append_other(rdz_append *append, const char *name, unsigned chunks)
+static const ridgez_attributes unusual_attributes = {.mode = RDZ_STICKY, .hidden = RDZ_OTHERS};
+
+static void append_folder(rdz_append *append, const char *name)
+{
+    rdz_stored stored = {
+        .entry.name = name, .type = RDZ_RECORD_FOLDER, .attributes = unusual_attributes};
+    REQUIRE(!rdz_append_entry(append, &stored));
+}
+
+/* A file of zeros that fills so many chunks, and has one byte more. */
+static void append_zeros(rdz_append *append, const char *name, unsigned full_chunks)
 {
     static const uint8_t zeros[RDZ_CHUNK_SIZE];
-    rdz_stored stored = {.entry.name = name,
-                         .type = chunks ? RDZ_RECORD_BYTES : RDZ_RECORD_FOLDER,
-                         .attributes = {.mode = RDZ_STICKY, .hidden = RDZ_OTHERS}};
     uint64_t start = append->file.end;
-    ridgez_buffer packed = {0};
-    for (unsigned i = 0; i < chunks; i++) {
+    uLong checksum = 0;
+    ridgez_buffer packed;
+    for (unsigned i = 0; i < full_chunks; i++) {
         rdz_writer record = {0};
         REQUIRE(!rdz_pack_chunk(zeros, sizeof zeros, &packed));
         rdz_put_record(&record, RDZ_RECORD_CHUNK, 0,
                        &(rdz_writer){.data = packed.data, .size = packed.size});
         REQUIRE(!rdz_append_record(append, &record));
         ridgez_buffer_free(&packed);
-        stored.file_checksum = (uint32_t)crc32(stored.file_checksum, zeros, sizeof zeros);
+        checksum = crc32(checksum, zeros, sizeof zeros);
     }
-    if (chunks) {
-        REQUIRE(!rdz_pack_chunk(zeros, 1, &packed));
-        stored.file_checksum = (uint32_t)crc32(stored.file_checksum, zeros, 1);
-        stored.file_size = (uint64_t)chunks * RDZ_CHUNK_SIZE + 1;
-        stored.chunk_bytes = append->file.end - start;
-        stored.data = packed.data;
-        stored.data_size = packed.size;
-    }
+    REQUIRE(!rdz_pack_chunk(zeros, 1, &packed));
+    rdz_stored stored = {.entry.name = name,
+                         .type = RDZ_RECORD_BYTES,
+                         .attributes = unusual_attributes,
+                         .file_size = (uint64_t)full_chunks * RDZ_CHUNK_SIZE + 1,
+                         .file_checksum = (uint32_t)crc32(checksum, zeros, 1),
+                         .chunk_bytes = append->file.end - start,
+                         .data = packed.data,
+                         .data_size = packed.size};
     REQUIRE(!rdz_append_entry(append, &stored));
     ridgez_buffer_free(&packed);
 }
 
-static void append_link(rdz_append *append, const char *name)
+static void append_symbolic_link(rdz_append *append, const char *name)
 {
     const uint8_t target = 'a';
     ridgez_buffer packed;
@@ -91,24 +104,32 @@ static void append_link(rdz_append *append, const char *name)
     ridgez_buffer_free(&packed);
 }
 
-/* A flat pattern of 2x2 pixels, and an entry that names it. */
-static void append_sensor(rdz_append *append, const char *name)
+/* Returns the position of the record. */
+static uint64_t append_pattern_record(rdz_append *append, const ridgez_buffer *pattern)
+{
+    uint64_t position = append->file.end;
+    rdz_writer content = {0};
+    rdz_put_uint(&content, rdz_pattern_id(pattern), RDZ_CRC_SIZE);
+    rdz_put_bytes(&content, pattern->data, pattern->size);
+    rdz_writer record = {0};
+    rdz_put_record(&record, RDZ_RECORD_PATTERN, 0, &content);
+    rdz_writer_free(&content);
+    REQUIRE(!rdz_append_record(append, &record));
+    return position;
+}
+
+/* A sensor's flat pattern of 2x2 pixels, as ridgez 0.2.0 stored it, and an entry that names it. */
+static void append_with_pattern(rdz_append *append, const char *name)
 {
     const ridgez_buffer pattern = {(uint8_t[]){0, 2, 0, 2, 0, 0, 0, 0}, 8};
-    rdz_sensor_place *place = &append->root.sensors.at[append->root.sensors.count++];
-    place->id = rdz_sensor_id(&pattern);
-    for (int copy = 0; copy < 2; copy++) {
-        rdz_writer record = {0}, content = {0};
-        *(copy ? &place->spare : &place->first) = append->file.end;
-        rdz_put_uint(&content, place->id, RDZ_CRC_SIZE);
-        rdz_put_bytes(&content, pattern.data, pattern.size);
-        rdz_put_record(&record, RDZ_RECORD_SENSOR, 0, &content);
-        rdz_writer_free(&content);
-        REQUIRE(!rdz_append_record(append, &record));
-    }
+    rdz_pattern_list *list = &append->root.sensors;
+    rdz_listed_pattern *listed = &list->at[list->count++];
+    listed->id = rdz_pattern_id(&pattern);
+    listed->first = append_pattern_record(append, &pattern);
+    listed->second = append_pattern_record(append, &pattern);
     ridgez_buffer stream = stream_of(RDZ_RECORD_ALONE);
     REQUIRE(!rdz_append_entry(append, &(rdz_stored){.entry = {name, 0, rdz_pixels_hash(&dots), 0},
-                                                    .sensor = place->id,
+                                                    .sensor = listed->id,
                                                     .data = stream.data,
                                                     .data_size = stream.size}));
 }
@@ -120,6 +141,7 @@ static bool count_bytes(void *total, const uint8_t *data, size_t size)
     return true;
 }
 
+/* Reads an entry in every way, and requires the results to agree. */
 static ridgez_status read_entry(const ridgez_archive *archive, const ridgez_entry *entry)
 {
     ridgez_entry_info info;
@@ -127,8 +149,10 @@ static ridgez_status read_entry(const ridgez_archive *archive, const ridgez_entr
     ridgez_status inspected = ridgez_archive_inspect(archive, entry, &info);
     ridgez_status status = ridgez_archive_read(archive, entry, &options, &image);
     bool is_bytes = !inspected && info.content == RIDGEZ_CONTENT_BYTES;
-    REQUIRE(status ? !image.bitmap.bits
-                   : is_bytes || (!inspected && info.width == ridgez_image_width(&image)));
+    if (status)
+        REQUIRE(!image.bitmap.bits);
+    else if (!is_bytes)
+        REQUIRE(!inspected && info.width == ridgez_image_width(&image));
     if (!inspected && info.content != RIDGEZ_CONTENT_IMAGE) {
         uint64_t size = 0;
         status = ridgez_archive_read_file(archive, entry, &options, count_bytes, &size);
@@ -140,7 +164,8 @@ static ridgez_status read_entry(const ridgez_archive *archive, const ridgez_entr
     return status;
 }
 
-/* The first failure, or else whether the index was damaged. */
+/* Returns the first failure among the entries, or else RIDGEZ_ERROR_DAMAGED if the index was
+ * damaged. */
 static ridgez_status read_all(ridgez_archive *archive)
 {
     ridgez_entry found;
@@ -153,14 +178,18 @@ static ridgez_status read_all(ridgez_archive *archive)
     for (size_t i = 0; i < count && i < MAX_READS; i++) {
         REQUIRE(i == 0 || strcmp(entries[i - 1].name, entries[i].name) < 0);
         ridgez_status status = read_entry(archive, &entries[i]);
-        first = first ? first : status;
+        if (!first)
+            first = status;
     }
     if (count <= MAX_READS) {
         const ridgez_archive_options checking = {.max_pixels = options.max_pixels};
         ridgez_status checked = ridgez_archive_check(archive, &checking, NULL);
         REQUIRE(checked || !first);
     }
-    return first || !ridgez_archive_get_health(archive) ? first : RIDGEZ_ERROR_DAMAGED;
+    if (first)
+        return first;
+    bool is_sound = ridgez_archive_get_health(archive) == RIDGEZ_ARCHIVE_SOUND;
+    return is_sound ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
 }
 
 static void require_entries_of(ridgez_archive *old, ridgez_archive *archive)
@@ -184,8 +213,8 @@ static void add_and_read_back(int fd, ridgez_archive *old)
     ridgez_archive *archive;
     ridgez_entry entry;
     ridgez_image image;
-    REQUIRE(!rdz_archive_adopt(dup(fd), "", &archive) &&
-            !ridgez_archive_find(archive, "new", &entry));
+    REQUIRE(!rdz_archive_adopt(dup(fd), "", &archive));
+    REQUIRE(!ridgez_archive_find(archive, "new", &entry));
     REQUIRE(!ridgez_archive_read(archive, &entry, &options, &image));
     REQUIRE(ridgez_image_equal(&image, &dots));
     require_entries_of(old, archive);
@@ -219,19 +248,21 @@ static void copy_and_check(ridgez_archive *from, ridgez_buffer start)
     }
     ridgez_archive_end(writer);
     ridgez_archive *copy = NULL;
-    REQUIRE(status ||
-            (!ridgez_archive_open(path, &copy) && !ridgez_archive_check(copy, &repairing, NULL)));
+    if (!status) {
+        REQUIRE(!ridgez_archive_open(path, &copy));
+        REQUIRE(!ridgez_archive_check(copy, &repairing, NULL));
+    }
     ridgez_archive_close(copy);
     unlink(path);
 }
 
-/* The mirror is the input with a few more bytes spoilt, at a place that follows from it. */
+/* The mirror is the input with a few more bytes damaged, at an offset that its CRC chooses. */
 static void repair_a_mirror(ridgez_archive *archive, const uint8_t *data, size_t size)
 {
     ridgez_buffer mirror;
     REQUIRE(!rdz_buffer_copy(&mirror, data, size));
-    size_t place = crc32_z(0, data, size) % size;
-    for (size_t i = place; i < place + 3 && i < size; i++)
+    size_t offset = crc32_z(0, data, size) % size;
+    for (size_t i = offset; i < offset + DAMAGED_BYTES && i < size; i++)
         mirror.data[i] ^= 0x55;
     copy_and_check(archive, mirror);
     ridgez_buffer_free(&mirror);
@@ -257,7 +288,7 @@ static void commit_and_take(rdz_append *append, fuzz_seed_taker *take, void *con
     static uint8_t bytes[1 << 14];
     REQUIRE(!rdz_append_commit(append) && append->file.end <= sizeof bytes);
     size_t size = (size_t)append->file.end;
-    REQUIRE(!rdz_read_at(append->file.fd, 0, bytes, size));
+    REQUIRE(!rdz_extent_read(&append->file, 0, bytes, size));
     take(bytes, size, context);
 }
 
@@ -276,10 +307,10 @@ static void seed(fuzz_seed_taker *take, void *context)
     }
     commit_and_take(&append, take, context);
     append_dots(&append, "a", RDZ_RECORD_COPY, position);
-    append_sensor(&append, "s");
-    append_link(&append, "l");
-    append_other(&append, "b/", 0);
-    append_other(&append, "b/notes", 2);
+    append_with_pattern(&append, "s");
+    append_symbolic_link(&append, "l");
+    append_folder(&append, "b/");
+    append_zeros(&append, "b/notes", 2);
     commit_and_take(&append, take, context);
     for (int i = 0; i < RDZ_BLOCK_ROWS; i++) {
         snprintf(name, sizeof name, "c%d", i);

@@ -1,4 +1,4 @@
-/* Looking a name up in the index, and reading all of it. */
+/* Reading the index: its root, the entry of one name, or all of its entries. */
 #include "codec/archive/format/index.h"
 
 #include "lib/base/deflate.h"
@@ -6,152 +6,187 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The format fixes these. */
 enum {
     MAX_HEIGHT = 7,
-    MAX_BLOCK_SIZE = RDZ_BLOCK_ROWS * (RIDGEZ_MAX_NAME + 16),
-    LEAST_ENTRY_SIZE = 15 /* of a record, beside its name */
+    MAX_ROW_OVERHEAD = 16, /* the bytes of a row beside its name */
+    MAX_INFLATED_SIZE = RDZ_BLOCK_ROWS * (RIDGEZ_MAX_NAME + MAX_ROW_OVERHEAD),
+    MIN_ENTRY_OVERHEAD = 15 /* the bytes of an entry's record beside its name */
 };
 
-typedef struct {
-    unsigned height; /* 0 for a leaf, whose rows point to entries */
-    size_t count;
-    ridgez_entry rows[RDZ_BLOCK_ROWS];
-    ridgez_buffer inflated; /* holds the names */
-} block;
+static bool parse_root(rdz_record *record, rdz_root *root)
+{
+    if (record->type != RDZ_RECORD_ROOT || !rdz_get_pattern_list(record, &root->sensors))
+        return false;
+    rdz_reader *in = &record->content;
+    root->count = 0;
+    while (in->position < in->size && root->count < RDZ_MAX_TREES) {
+        rdz_tree *tree = &root->trees[root->count++];
+        tree->top = rdz_get_distance(in, record->position);
+        tree->entries = rdz_get_varint(in);
+    }
+    return !in->failed && in->position == in->size;
+}
 
 ridgez_status rdz_read_root(const rdz_extent *file, uint64_t position, rdz_root *root)
 {
     rdz_record record;
     ridgez_status status = rdz_read_record(file, position, &record);
-    if (status)
-        return status;
-    rdz_reader *in = &record.content;
-    rdz_sensor_places *sensors = &root->sensors;
-    sensors->count = record.extra <= RDZ_MAX_SENSORS ? record.extra : 0;
-    for (size_t i = 0; i < sensors->count; i++) {
-        sensors->at[i].id = (uint32_t)rdz_get_uint(in, RDZ_CRC_SIZE);
-        sensors->at[i].first = rdz_get_distance(in, &record);
-        sensors->at[i].spare = rdz_get_distance(in, &record);
+    if (!status && !parse_root(&record, root)) {
+        memset(root, 0, sizeof *root);
+        status = RIDGEZ_ERROR_DAMAGED;
     }
-    for (root->count = 0; in->position < in->size && root->count < RDZ_MAX_TREES; root->count++) {
-        root->trees[root->count].top = rdz_get_distance(in, &record);
-        root->trees[root->count].entries = rdz_get_varint(in);
-    }
-    bool whole = record.type == RDZ_RECORD_ROOT && record.extra == sensors->count && !in->failed &&
-                 in->position == in->size;
-    if (!whole)
-        root->count = sensors->count = 0;
     ridgez_buffer_free(&record.bytes);
-    return whole ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
+    return status;
 }
 
-static bool parse_rows(const rdz_record *record, block *b)
+typedef struct {
+    unsigned height; /* 0 for a leaf, whose rows point to entries */
+    size_t count;
+    ridgez_entry rows[RDZ_BLOCK_ROWS];
+    ridgez_buffer inflated; /* the rows' names point into it */
+} index_block;
+
+static bool parse_rows(index_block *block, uint64_t position)
 {
-    rdz_reader in = {.data = b->inflated.data, .size = b->inflated.size};
-    for (size_t i = 0; i < b->count; i++) {
-        b->rows[i] = (ridgez_entry){.name = rdz_get_name(&in)};
-        if (in.failed || (i && strcmp(b->rows[i - 1].name, b->rows[i].name) >= 0))
+    rdz_reader in = {.data = block->inflated.data, .size = block->inflated.size};
+    ridgez_entry *rows = block->rows;
+    for (size_t i = 0; i < block->count; i++) {
+        rows[i] = (ridgez_entry){.name = rdz_get_name(&in)};
+        if (in.failed)
+            return false;
+        if (i > 0 && strcmp(rows[i - 1].name, rows[i].name) >= 0)
             return false;
     }
-    for (size_t i = 0; i < b->count; i++)
-        b->rows[i].position = rdz_get_distance(&in, record);
-    for (size_t i = 0; i < b->count && !b->height; i++)
-        b->rows[i].hash = (uint32_t)rdz_get_uint(&in, RDZ_HASH_SIZE);
+    for (size_t i = 0; i < block->count; i++)
+        rows[i].position = rdz_get_distance(&in, position);
+    if (block->height == 0)
+        for (size_t i = 0; i < block->count; i++)
+            rows[i].hash = (uint32_t)rdz_get_uint(&in, RDZ_HASH_SIZE);
     return !in.failed && in.position == in.size;
 }
 
-static ridgez_status parse_block(rdz_record *record, unsigned max_height, block *b)
+static ridgez_status parse_block(const rdz_record *record, unsigned max_height, index_block *block)
 {
-    rdz_reader *in = &record->content;
-    uint64_t count = rdz_get_varint(in), size = rdz_get_varint(in);
-    if (record->type != RDZ_RECORD_BLOCK || record->extra > max_height || in->failed ||
-        count == 0 || count > RDZ_BLOCK_ROWS || size > MAX_BLOCK_SIZE)
+    if (record->type != RDZ_RECORD_BLOCK || record->extra > max_height)
         return RIDGEZ_ERROR_DAMAGED;
-    b->height = record->extra;
-    b->count = (size_t)count;
-    ridgez_status status =
-        rdz_inflate(in->data + in->position, in->size - in->position, (size_t)size, &b->inflated);
-    if (status || parse_rows(record, b))
+    rdz_reader in = record->content;
+    uint64_t count = rdz_get_varint(&in);
+    uint64_t inflated_size = rdz_get_varint(&in);
+    if (in.failed || count == 0 || count > RDZ_BLOCK_ROWS || inflated_size > MAX_INFLATED_SIZE)
+        return RIDGEZ_ERROR_DAMAGED;
+    block->height = record->extra;
+    block->count = (size_t)count;
+
+    ridgez_status status = rdz_inflate(in.data + in.position, in.size - in.position,
+                                       (size_t)inflated_size, &block->inflated);
+    if (status)
         return status;
-    ridgez_buffer_free(&b->inflated);
-    return RIDGEZ_ERROR_DAMAGED;
+    if (!parse_rows(block, record->position)) {
+        ridgez_buffer_free(&block->inflated);
+        return RIDGEZ_ERROR_DAMAGED;
+    }
+    return RIDGEZ_OK;
 }
 
+/* If this succeeds, the caller frees `block->inflated`. */
 static ridgez_status read_block(const rdz_extent *file, uint64_t position, unsigned max_height,
-                                block *b)
+                                index_block *block)
 {
     rdz_record record;
     ridgez_status status = rdz_read_record(file, position, &record);
     if (!status)
-        status = parse_block(&record, max_height, b);
+        status = parse_block(&record, max_height, block);
     ridgez_buffer_free(&record.bytes);
     return status;
 }
 
-static ridgez_status find_in_tree(const rdz_extent *file, uint64_t position, const char *name,
-                                  ridgez_entry *entry)
+/* Each block must be lower than the one before, so this reads at most MAX_HEIGHT + 1 of them. */
+static ridgez_status find_in_tree(const rdz_extent *file, const rdz_tree *tree, const char *name,
+                                  ridgez_entry *entry, bool *found)
 {
-    block b;
-    for (unsigned max_height = MAX_HEIGHT;; max_height = b.height - 1) {
-        ridgez_status status = read_block(file, position, max_height, &b);
+    uint64_t position = tree->top;
+    unsigned max_height = MAX_HEIGHT;
+    for (;;) {
+        index_block block;
+        ridgez_status status = read_block(file, position, max_height, &block);
         if (status)
             return status;
-        size_t i = rdz_entries_before(b.rows, b.count, name);
-        bool exact = i < b.count && strcmp(b.rows[i].name, name) == 0;
-        ridgez_buffer_free(&b.inflated);
-        if (!exact && (i == 0 || !b.height))
-            return RIDGEZ_ERROR_NOT_FOUND;
-        position = b.rows[exact ? i : i - 1].position;
-        if (!b.height) {
-            *entry = (ridgez_entry){name, position, b.rows[i].hash, 0};
+        size_t before = rdz_entries_before(block.rows, block.count, name);
+        bool has_name = before < block.count && strcmp(block.rows[before].name, name) == 0;
+        ridgez_buffer_free(&block.inflated);
+
+        if (block.height == 0) {
+            *found = has_name;
+            if (has_name) {
+                *entry = block.rows[before];
+                entry->name = name;
+            }
             return RIDGEZ_OK;
         }
+        /* The search goes on below the last row whose name is not greater than the one sought. */
+        size_t not_greater = has_name ? before + 1 : before;
+        if (not_greater == 0)
+            return RIDGEZ_OK;
+        position = block.rows[not_greater - 1].position;
+        max_height = block.height - 1;
     }
 }
 
 ridgez_status rdz_index_find(const rdz_extent *file, const rdz_root *root, const char *name,
-                             ridgez_entry *entry)
+                             ridgez_entry *entry, bool *found)
 {
-    ridgez_status status = RIDGEZ_ERROR_NOT_FOUND;
-    for (size_t i = root->count; i-- > 0 && status == RIDGEZ_ERROR_NOT_FOUND;)
-        status = find_in_tree(file, root->trees[i].top, name, entry);
+    *found = false;
+    ridgez_status status = RIDGEZ_OK;
+    /* The newest tree that has the name has its current entry. */
+    for (size_t left = root->count; left > 0 && !status && !*found; left--)
+        status = find_in_tree(file, &root->trees[left - 1], name, entry, found);
     return status;
 }
 
-/* Loading checks all the order that finding relies on. With it, no block can be read twice. */
+/* Loading checks every rule that a search relies on, so an index that loads cannot mislead one. The
+ * same rules bound the work on a crafted index. Since the names must ascend through a whole tree,
+ * a tree cannot use a block twice. */
 typedef struct {
     const rdz_extent *file;
     rdz_table *table;
-    uint64_t least_size;     /* of the entries listed so far, which must fit into the file */
-    uint64_t least_position; /* of an entry of this tree */
-    const char *last_name;   /* in this tree */
-} loader;
+    uint64_t min_file_size; /* what the records of the entries so far must take at least */
+    uint64_t min_position;  /* of an entry of this tree */
+    const char *last_name;  /* in this tree */
+} index_loader;
 
-static ridgez_status load_row(loader *l, const ridgez_entry *row)
+static ridgez_status load_entry(index_loader *loader, const ridgez_entry *row)
 {
-    l->least_size += LEAST_ENTRY_SIZE + strlen(row->name);
-    if (l->least_size > l->file->end || row->position < l->least_position ||
-        strcmp(l->last_name, row->name) >= 0)
+    loader->min_file_size += MIN_ENTRY_OVERHEAD + strlen(row->name);
+    if (loader->min_file_size > loader->file->end)
         return RIDGEZ_ERROR_DAMAGED;
-    ridgez_status status = rdz_table_add(l->table, row);
+    if (row->position < loader->min_position || strcmp(loader->last_name, row->name) >= 0)
+        return RIDGEZ_ERROR_DAMAGED;
+    rdz_table *table = loader->table;
+    ridgez_status status = rdz_table_add(table, row);
     if (!status)
-        l->last_name = l->table->entries[l->table->count - 1].name;
+        loader->last_name = table->entries[table->count - 1].name;
     return status;
 }
 
-/* `link` points to the block, and has no name if that is the top. */
-static ridgez_status load_tree(loader *l, const ridgez_entry *link, unsigned max_height)
+/* Loads the entries in or below a block. For a tree's top block, `first_name` is NULL. Any other
+ * block must begin with that name, and have exactly `max_height`. */
+static ridgez_status load_block(index_loader *loader, uint64_t position, const char *first_name,
+                                unsigned max_height)
 {
-    block b;
-    ridgez_status status = read_block(l->file, link->position, max_height, &b);
+    index_block block;
+    ridgez_status status = read_block(loader->file, position, max_height, &block);
     if (status)
         return status;
-    if (link->name && (b.height != max_height || strcmp(link->name, b.rows[0].name) != 0))
+    if (first_name && (block.height != max_height || strcmp(first_name, block.rows[0].name) != 0))
         status = RIDGEZ_ERROR_DAMAGED;
-    for (size_t i = 0; i < b.count && !status; i++)
-        status = b.height ? load_tree(l, &b.rows[i], b.height - 1) : load_row(l, &b.rows[i]);
-    ridgez_buffer_free(&b.inflated);
+    for (size_t i = 0; i < block.count && !status; i++) {
+        const ridgez_entry *row = &block.rows[i];
+        if (block.height == 0)
+            status = load_entry(loader, row);
+        else
+            status = load_block(loader, row->position, row->name, block.height - 1);
+    }
+    ridgez_buffer_free(&block.inflated);
     return status;
 }
 
@@ -161,27 +196,31 @@ static int by_position(const void *first, const void *second)
     return (a->position > b->position) - (a->position < b->position);
 }
 
-static bool has_distinct_records(rdz_table *table)
+/* Whether two rows point to one record. Sorts the table by position to find out. */
+static bool has_shared_record(rdz_table *table)
 {
-    if (table->count)
-        qsort(table->entries, table->count, sizeof *table->entries, by_position);
+    if (table->count == 0)
+        return false;
+    qsort(table->entries, table->count, sizeof *table->entries, by_position);
     for (size_t i = 1; i < table->count; i++)
         if (table->entries[i].position == table->entries[i - 1].position)
-            return false;
-    return true;
+            return true;
+    return false;
 }
 
 ridgez_status rdz_index_load(const rdz_extent *file, const rdz_root *root, rdz_table *table)
 {
-    loader l = {.file = file, .table = table, .least_position = RDZ_COMMIT_SIZE};
-    ridgez_status status = RIDGEZ_OK;
-    for (size_t i = 0; i < root->count && !status; i++) {
-        size_t before = table->count;
-        l.last_name = "";
-        status = load_tree(&l, &(ridgez_entry){.position = root->trees[i].top}, MAX_HEIGHT);
-        if (!status && table->count - before != root->trees[i].entries)
-            status = RIDGEZ_ERROR_DAMAGED;
-        l.least_position = root->trees[i].top + 1;
+    index_loader loader = {.file = file, .table = table, .min_position = RDZ_COMMIT_SIZE};
+    for (size_t i = 0; i < root->count; i++) {
+        const rdz_tree *tree = &root->trees[i];
+        size_t count_before = table->count;
+        loader.last_name = "";
+        ridgez_status status = load_block(&loader, tree->top, NULL, MAX_HEIGHT);
+        if (status)
+            return status;
+        if (table->count - count_before != tree->entries)
+            return RIDGEZ_ERROR_DAMAGED;
+        loader.min_position = tree->top + 1;
     }
-    return status || has_distinct_records(table) ? status : RIDGEZ_ERROR_DAMAGED;
+    return has_shared_record(table) ? RIDGEZ_ERROR_DAMAGED : RIDGEZ_OK;
 }

@@ -1,76 +1,56 @@
-/* An entry with the references that it depends on. */
+/* An entry's chain: the entry, its reference, the reference of that, and so on, up to one that
+ * stands alone. A chain is made of summaries, so following it decodes nothing. */
 #ifndef RDZ_ARCHIVE_CHAIN_H
 #define RDZ_ARCHIVE_CHAIN_H
 
 #include "codec/archive/read/archive.h"
+#include "codec/archive/read/summary.h"
 
 enum {
-    RDZ_MAX_LINKS = RIDGEZ_MAX_DEPTH + 2 /* with the entry that stands alone, and a copy */
+    /* The longest chain is a copy, RIDGEZ_MAX_DEPTH conditional entries, and one that is alone. */
+    RDZ_MAX_LINKS = RIDGEZ_MAX_DEPTH + 2
 };
 
-/* What an entry's record says, without its data. It lasts until the archive is closed. */
-typedef struct rdz_summary {
-    rdz_stored stored;
-    uint64_t size; /* of the record */
-    bool corrected;
-    ridgez_status status, stream_status; /* of reading the record, and the stream's headers */
-
-    /* From those headers. */
-    uint32_t width, height, pages;
-    ridgez_format format;
-    ridgez_resolution resolution;
-    const char *model;
-    bool has_level;
-    ridgez_level level; /* the default one if it has none */
-    ridgez_content content;
-    ridgez_kind kind;
-    bool binarized;
-    uint64_t file_size;
-    uint32_t reference_checksum;
-
-    struct rdz_summary *next; /* in its bucket */
-    char name[];
-} rdz_summary;
-
-/* An archive keeps the summaries, so that a record is read once however many depend on it. */
-typedef struct rdz_summaries rdz_summaries;
-
-ridgez_status rdz_summaries_create(uint64_t archive_size, rdz_summaries **summaries);
-void rdz_summaries_free(rdz_summaries *summaries);
-
-ridgez_status rdz_summary_read(const ridgez_archive *archive, uint64_t position,
-                               const rdz_summary **summary);
-
-/* Link 0 is the entry, and each further link is the reference of the one before. */
 typedef struct {
+    const rdz_summary *links[RDZ_MAX_LINKS]; /* the entry first, and the one that is alone last */
     unsigned length;
-    unsigned depth; /* how many of the links are conditional */
-    bool corrected; /* any of them */
-    const rdz_summary *links[RDZ_MAX_LINKS];
+    unsigned depth; /* how many of its entries are conditional */
+    bool corrected; /* one of its records has a wrong byte in the file */
 } rdz_chain;
 
+/* The summary of the entry at a position. It lasts until the archive is closed. */
+static inline ridgez_status rdz_summary_read(const ridgez_archive *archive, uint64_t position,
+                                             const rdz_summary **summary)
+{
+    return rdz_summaries_get(archive->summaries, position, summary);
+}
+
+/* Gives RIDGEZ_ERROR_DAMAGED if the entry is damaged, or if its chain breaks the format's rules.
+ * Gives RIDGEZ_ERROR_NEED_REFERENCE if a later entry of the chain is damaged. */
 ridgez_status rdz_chain_read(const ridgez_archive *archive, const ridgez_entry *entry,
                              rdz_chain *chain);
 
-/* The link that holds the entry's pixels. */
+/* The entry whose chain this is. */
+static inline const rdz_summary *rdz_chain_entry(const rdz_chain *chain)
+{
+    return chain->links[0];
+}
+
+/* The entry whose stream has the pixels. For a copy, that is its reference. */
 static inline const rdz_summary *rdz_chain_pixels(const rdz_chain *chain)
 {
-    return chain->links[chain->links[0]->stored.type == RDZ_RECORD_COPY];
+    bool is_copy = rdz_chain_entry(chain)->stored.type == RDZ_RECORD_COPY;
+    return chain->links[is_copy ? 1 : 0];
 }
 
+/* The status of an entry whose reference has failed with this status. If the reference is lost, the
+ * entry is not damaged itself, and another print with the same pixels could still decode it. */
+static inline ridgez_status rdz_status_of_dependant(ridgez_status of_reference)
+{
+    return rdz_is_loss(of_reference) ? RIDGEZ_ERROR_NEED_REFERENCE : of_reference;
+}
+
+/* Describes the chain's entry. Fails if the headers of a stream that it needs cannot be read. */
 ridgez_status rdz_chain_describe(const rdz_chain *chain, ridgez_entry_info *info);
-
-/* Whether the status says that damage has cost an entry. */
-static inline bool rdz_is_loss(ridgez_status status)
-{
-    return status == RIDGEZ_ERROR_DAMAGED || status == RIDGEZ_ERROR_NEED_REFERENCE;
-}
-
-/* Whether it tells of the machine or the caller, and not of the entry. */
-static inline bool rdz_is_fatal(ridgez_status status)
-{
-    return status == RIDGEZ_ERROR_MEMORY || status == RIDGEZ_ERROR_IO ||
-           status == RIDGEZ_ERROR_CANCELLED;
-}
 
 #endif

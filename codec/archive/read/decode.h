@@ -1,54 +1,101 @@
-/* Decoding an entry: its references first, from the one that stands alone on. */
+/* Decoding entries with a cursor (decode.c), and getting their files back (extract.c).
+ *
+ * An image can be decoded only after its reference. So the cursor decodes an entry's chain from the
+ * far end, beginning with the entry that stands alone. It keeps all those images. When it moves to
+ * another entry, it decodes only the part of the chain that differs.
+ *
+ * A cursor belongs to one thread. Many cursors may share an archive. */
 #ifndef RDZ_ARCHIVE_DECODE_H
 #define RDZ_ARCHIVE_DECODE_H
 
 #include "codec/archive/read/chain.h"
 #include "codec/stream/content.h"
 
+/* The warning for an entry that was read from a corrected record. */
+#define RDZ_CORRECTED_TEXT "restored in spite of a wrong byte in the archive"
+
+/* A list of open archives, which it does not own. Starts zeroed; free `at`. */
 typedef struct {
     const ridgez_archive **at;
     size_t count, capacity;
 } rdz_archives;
 
-/* False if memory runs out. */
+/* Appends the archive, unless it is the last one already. False if memory runs out. */
 bool rdz_archives_add(rdz_archives *archives, const ridgez_archive *archive);
 
-/* Keeps the links of the chain that it decoded last, since the next entry may share them. */
+/* An entry that a cursor has decoded, or has failed to. */
+typedef struct {
+    uint64_t position;
+    ridgez_status status;
+    rdz_content content;
+} rdz_decoded_entry;
+
 typedef struct {
     const ridgez_archive *archive;
-    rdz_archives others; /* borrowed: where else to look for a sensor's pattern that it has lost */
     ridgez_options options;
-    rdz_chain chain; /* of the present entry */
-    bool corrected;  /* a wrong byte has been met on the way to it */
+    /* Where else to look for a sensor's pattern that the archive has lost. The caller may set it.
+     */
+    rdz_archives others;
 
-    unsigned count;
-    struct {
-        uint64_t position;
-        ridgez_status status;
-        rdz_content content;
-    } decoded[RDZ_MAX_LINKS];
+    rdz_chain chain; /* of the entry that the cursor is on */
+    bool corrected;  /* a wrong byte was corrected in that chain, or in the entry's chunks */
+
+    /* The chain that was decoded last, in the order of decoding: the reverse of rdz_chain's. */
+    rdz_decoded_entry decoded[RDZ_MAX_LINKS];
+    unsigned decoded_count;
 } rdz_cursor;
 
-/* The options may be NULL. */
+/* The options may be NULL. Only their models, cache, monitor and limit on pixels are used. */
 void rdz_cursor_init(rdz_cursor *cursor, const ridgez_archive *archive,
                      const ridgez_options *options);
 void rdz_cursor_free(rdz_cursor *cursor);
 
-/* Decodes one image of the cursor's archive by this reference, which is NULL if it needs none. The
- * caller frees the content, even after a failure. */
-ridgez_status rdz_decode_link(const rdz_cursor *cursor, const rdz_summary *link,
+/* Moves the cursor to an entry, and decodes that if it holds an image. Damage is reported as by
+ * rdz_chain_read. */
+ridgez_status rdz_cursor_seek(rdz_cursor *cursor, const ridgez_entry *entry);
+
+/* Decodes one image of the cursor's archive by a reference that the caller supplies, or by NULL if
+ * it stands alone. The cursor does not move. The caller frees the content, even after a failure. */
+ridgez_status rdz_decode_link(const rdz_cursor *cursor, const rdz_summary *entry,
                               const ridgez_image *reference, rdz_content *content);
 
-/* Makes an entry the present one, and decodes it if it holds an image. */
-ridgez_status rdz_cursor_seek(rdz_cursor *cursor, const ridgez_entry *entry);
-/* Of the present entry; NULL if it holds no image. */
-rdz_content *rdz_cursor_content(rdz_cursor *cursor);
-/* With a NULL sink it only verifies the file. */
-ridgez_status rdz_cursor_read_file(rdz_cursor *cursor, ridgez_sink *sink, void *context);
-/* Reads the image in a file that is kept as bytes. RIDGEZ_ERROR_FORMAT if there is none. */
-ridgez_status rdz_cursor_parse_bytes(rdz_cursor *cursor, ridgez_image *image);
+/* Reads an entry's record again, for the data that its summary lacks. The caller frees the record's
+ * bytes, even after a failure. */
+ridgez_status rdz_read_entry_record(const ridgez_archive *archive, const rdz_summary *entry,
+                                    rdz_record *record, rdz_stored *stored);
 
-/* Copies that the caller frees, even after a failure. */
+/* The next four are about the entry that the cursor is on, after a seek that has succeeded. */
+
+static inline const rdz_summary *rdz_cursor_entry(const rdz_cursor *cursor)
+{
+    return rdz_chain_entry(&cursor->chain);
+}
+
+/* The decoded content, which the cursor owns. NULL for a folder, and for a file kept as bytes. */
+rdz_content *rdz_cursor_content(rdz_cursor *cursor);
+
+/* Passes the entry's file to the sink, in one piece or several. The bytes are right only if this
+ * succeeds. With a NULL sink it only verifies the file. */
+ridgez_status rdz_cursor_read_file(rdz_cursor *cursor, ridgez_sink *sink, void *context);
+
+/* The result of looking for an image in an entry's file. */
+typedef struct {
+    enum {
+        RDZ_IMAGE_ABSENT,     /* the entry is a folder, a symbolic link, or no image file */
+        RDZ_IMAGE_UNREADABLE, /* the entry is sound, but its image file is bad or unsupported */
+        RDZ_IMAGE_PARSED
+    } outcome;
+    ridgez_status cause; /* why it is unreadable */
+    ridgez_image image;  /* if it is parsed; the caller frees it */
+} rdz_parsed_file;
+
+/* Parses the entry's file as an image file. This is how to get the pages that the entry does not
+ * hold as pixels. `strict` is as for rdz_read_stored_file. The call itself fails only if the entry
+ * is lost, or for a fatal cause. */
+ridgez_status rdz_cursor_parse_file(rdz_cursor *cursor, bool strict, rdz_parsed_file *parsed);
+
+/* These make deep copies of an image and of a content that holds one. The caller frees the copy,
+ * even after a failure. */
 ridgez_status rdz_image_copy(const ridgez_image *image, ridgez_image *copy);
 ridgez_status rdz_content_copy(const rdz_content *content, rdz_content *copy);
 

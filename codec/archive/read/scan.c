@@ -4,103 +4,109 @@
 #include "lib/base/monitor.h"
 
 enum {
-    /* Crafted heads could make every byte cost a CRC of the whole file. So records are read on a
-     * credit of bytes, which starts at the file's size and grows by this much for each byte passed.
-     */
-    CREDIT_PER_BYTE = 16,
+    /* The budget starts at the size of the file, and grows by this much for each byte passed. */
+    BUDGET_PER_BYTE = 16,
     WINDOW_SIZE = 4096
 };
 
 typedef struct {
     const rdz_extent *file;
     rdz_findings *found;
-    uint64_t position, credit;
-    bool in_step; /* something whole ends at the position, so a record should begin there */
+    uint64_t position;
+    uint64_t budget; /* as in rdz_recover_record */
+    /* A valid commit or record ends at the position, so another should begin there. */
+    bool at_boundary;
+
+    /* The window holds the bytes at the position, so that passing over damage needs few reads. */
     uint64_t window_start, window_end;
     uint8_t window[WINDOW_SIZE];
 } scanner;
 
-/* Makes the window hold a commit's worth of bytes from the position on, or all that is left. */
-static ridgez_status slide_window(scanner *s)
+/* Makes the window hold enough bytes from the position on for a commit, or all that are left. */
+static ridgez_status slide_window(scanner *scan)
 {
-    if (s->position + RDZ_COMMIT_SIZE <= s->window_end || s->window_end == s->file->end)
+    if (scan->position + RDZ_COMMIT_SIZE <= scan->window_end || scan->window_end == scan->file->end)
         return RIDGEZ_OK;
-    uint64_t left = s->file->end - s->position;
-    size_t size = left < sizeof s->window ? (size_t)left : sizeof s->window;
-    s->window_start = s->position;
-    s->window_end = s->position + size;
-    ridgez_status status = rdz_progress(s->found->monitor, "scanning", s->position, s->file->end);
-    return status ? status : rdz_extent_read(s->file, s->position, s->window, size);
-}
-
-static ridgez_status note_sensor(rdz_sensor_places *sensors, const rdz_record *record)
-{
-    uint32_t id;
-    ridgez_buffer pattern;
-    ridgez_status status = rdz_parse_sensor(record, &id, &pattern);
-    if (status || !sensors)
+    size_t size = rdz_extent_available(scan->file, scan->position, sizeof scan->window);
+    scan->window_start = scan->position;
+    scan->window_end = scan->position + size;
+    ridgez_status status =
+        rdz_progress(scan->found->monitor, "scanning", scan->position, scan->file->end);
+    if (status)
         return status;
-    size_t index = rdz_find_sensor(sensors, id);
-    if (index < sensors->count)
-        sensors->at[index].spare = record->position;
-    else if (index < RDZ_MAX_SENSORS)
-        sensors->at[sensors->count++] = (rdz_sensor_place){id, record->position, record->position};
-    return RIDGEZ_OK;
+    return rdz_extent_read(scan->file, scan->position, scan->window, size);
 }
 
-static ridgez_status note_record(rdz_findings *found, const rdz_record *record)
+/* Lists an entry or a pattern in the findings. Fails if its content is malformed. */
+static ridgez_status list_record(rdz_findings *found, const rdz_record *record)
 {
-    if (record->type == RDZ_RECORD_SENSOR)
-        return note_sensor(found->sensors, record);
+    if (record->type == RDZ_RECORD_PATTERN)
+        return rdz_list_pattern_record(found->patterns, record);
     if (!rdz_is_entry(record->type))
         return RIDGEZ_OK;
     rdz_stored stored;
     ridgez_status status = rdz_parse_entry(record, &stored);
-    return status || !found->table ? status : rdz_table_add(found->table, &stored.entry);
+    if (!status && found->table)
+        status = rdz_table_add(found->table, &stored.entry);
+    return status;
 }
 
-/* Gives the size of the commit or record at the position. Damaged if none begins there. */
-static ridgez_status take_next(scanner *s, uint64_t *size)
+/* Takes the record at the position, and gives its size. That is 0 if no valid one begins there. */
+static ridgez_status take_record(scanner *scan, uint64_t *size)
 {
-    const uint8_t *bytes = s->window + (s->position - s->window_start);
-    size_t available = (size_t)(s->window_end - s->position);
-    rdz_commit commit;
-    *size = RDZ_COMMIT_SIZE;
-    if (ridgez_is_archive(bytes, available) && !rdz_parse_commit(bytes, available, &commit))
-        return RIDGEZ_OK;
-    if (!s->in_step && (*bytes != RDZ_RECORD_MARK || !rdz_record_size(bytes, available)))
-        return RIDGEZ_ERROR_DAMAGED;
+    *size = 0;
     rdz_record record;
-    ridgez_status status = rdz_recover_record(s->file, s->position, &s->credit, &record);
-    /* Out of step, chance bytes could pass for a record with an error. */
-    if (!status)
-        status =
-            record.corrected && !s->in_step ? RIDGEZ_ERROR_DAMAGED : note_record(s->found, &record);
-    s->found->records += !status;
-    s->found->damaged_bytes += !status && record.corrected;
-    *size = record.bytes.size;
+    ridgez_status status = rdz_recover_record(scan->file, scan->position, &scan->budget, &record);
+    /* Chance bytes could pass for a record with one error. So a correction is trusted only where a
+     * record is known to begin. */
+    bool is_trusted = !status && (scan->at_boundary || !record.corrected);
+    if (is_trusted)
+        status = list_record(scan->found, &record);
+    if (is_trusted && !status) {
+        *size = record.bytes.size;
+        scan->found->records++;
+        if (record.corrected)
+            scan->found->damaged_bytes++;
+    }
     ridgez_buffer_free(&record.bytes);
-    return status;
+    return status == RIDGEZ_ERROR_DAMAGED ? RIDGEZ_OK : status;
+}
+
+/* Like take_record, but for a commit too. */
+static ridgez_status take_next(scanner *scan, uint64_t *size)
+{
+    const uint8_t *bytes = scan->window + (scan->position - scan->window_start);
+    size_t available = (size_t)(scan->window_end - scan->position);
+    rdz_commit commit;
+    if (ridgez_is_archive(bytes, available) &&
+        rdz_parse_commit(bytes, available, &commit) == RIDGEZ_OK) {
+        *size = RDZ_COMMIT_SIZE;
+        return RIDGEZ_OK;
+    }
+    /* At a boundary even a bad head is worth a try, since it may have one wrong byte. */
+    if (scan->at_boundary || (*bytes == RDZ_RECORD_MARK && rdz_record_size(bytes, available) > 0))
+        return take_record(scan, size);
+    *size = 0;
+    return RIDGEZ_OK;
 }
 
 ridgez_status rdz_scan(const rdz_extent *file, uint64_t start, rdz_findings *found)
 {
-    scanner s = {.file = file, .found = found, .position = start, .credit = file->end};
-    while (s.position < file->end) {
-        ridgez_status status = slide_window(&s);
+    scanner scan = {.file = file, .found = found, .position = start, .budget = file->end};
+    while (scan.position < file->end) {
+        uint64_t step;
+        ridgez_status status = slide_window(&scan);
+        if (!status)
+            status = take_next(&scan, &step);
         if (status)
             return status;
-        uint64_t size;
-        status = take_next(&s, &size);
-        s.in_step = !status;
-        if (status == RIDGEZ_ERROR_DAMAGED) {
-            size = 1;
+        scan.at_boundary = step > 0;
+        if (step == 0) {
             found->damaged_bytes++;
-        } else if (status) {
-            return status;
+            step = 1;
         }
-        s.position += size;
-        s.credit += CREDIT_PER_BYTE * size;
+        scan.position += step;
+        scan.budget += BUDGET_PER_BYTE * step;
     }
     return RIDGEZ_OK;
 }

@@ -1,20 +1,29 @@
-/* Finding the records of an archive without its index. */
+/* Finding the records of an archive without its index.
+ *
+ * A scan walks the file from front to back. Where a valid commit or record begins, it takes that
+ * and moves past it. Anywhere else it moves on by one byte. It rebuilds a damaged index, and finds
+ * the damage in bytes that no entry needs.
+ *
+ * A crafted file could begin a huge false record at every byte, and so make each byte cost a CRC of
+ * the whole file. Records are therefore read on a budget that grows with the bytes passed, which
+ * keeps the time linear in the size of the file. */
 #ifndef RDZ_ARCHIVE_SCAN_H
 #define RDZ_ARCHIVE_SCAN_H
 
 #include "codec/archive/format/index.h"
 
-/* What a scan finds. Starts zeroed, but for the first three, which may be NULL. */
+/* What a scan finds. Starts zeroed. */
 typedef struct {
-    rdz_table *table; /* gets each entry, in the order of the file */
-    rdz_sensor_places *sensors;
+    /* The caller may set any of these three. */
+    rdz_table *table;           /* receives each entry, in the order of the file */
+    rdz_pattern_list *patterns; /* receives the records of sensors' patterns */
     const ridgez_monitor *monitor;
 
     uint64_t records;
-    uint64_t damaged_bytes; /* that are wrong, or belong to no record or commit */
+    uint64_t damaged_bytes; /* that were corrected, or belong to no valid record or commit */
 } rdz_findings;
 
-/* Scans the records from `start` on. */
+/* Scans from `start` to the end of the extent, and adds to the findings. Damage is no failure. */
 ridgez_status rdz_scan(const rdz_extent *file, uint64_t start, rdz_findings *found);
 
 #endif

@@ -1,14 +1,21 @@
 /* Archives with flipped bits and missing bytes. */
 #include "tests/codec/archive/fixture.h"
 
+#include "lib/base/integer.h"
+
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
 
 enum {
-    COUNT = 5
+    COUNT = 5,
+    THREADS = 4,
+    /* Offsets in a commit. */
+    CARRIAGE_RETURN_AT = 4,
+    VERSION_AT = 7
 };
 
+/* Each test starts with a sound archive of COUNT entries, and its bytes. */
 static int fd;
 static ridgez_buffer whole;
 
@@ -66,6 +73,7 @@ Test(damage, one_wrong_byte_anywhere_loses_nothing_and_is_noticed)
 Test(damage, a_scan_corrects_a_wrong_byte_too)
 {
     ridgez_archive *archive = must_open(fd);
+    /* The file is cut where its index begins, so that only a scan can find the entries. */
     size_t index = (size_t)archive->root.trees[0].top;
     ridgez_archive_close(archive);
     for (size_t i = RDZ_COMMIT_SIZE; i < index; i++) {
@@ -119,10 +127,10 @@ Test(damage, threads_share_one_rebuilding)
     ridgez_archive *archive = must_open(fd);
     whole.data[archive->root.trees[0].top + 10] ^= 1;
     set_file_bytes(fd, whole.data, whole.size);
-    pthread_t threads[4];
-    for (int i = 0; i < 4; i++)
+    pthread_t threads[THREADS];
+    for (int i = 0; i < THREADS; i++)
         cr_assert(!pthread_create(&threads[i], NULL, count_lost_in_thread, archive));
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < THREADS; i++) {
         void *none_lost;
         cr_assert(!pthread_join(threads[i], &none_lost) && none_lost);
     }
@@ -151,12 +159,15 @@ Test(damage, entries_are_found_after_bytes_went_missing)
 /* A transfer in text mode turns the CR LF of the first commit into LF. */
 Test(damage, an_entry_that_moved_into_the_first_commit_is_not_overwritten)
 {
-    memmove(whole.data + 4, whole.data + 5, whole.size - 5);
+    uint8_t *dropped = whole.data + CARRIAGE_RETURN_AT;
+    memmove(dropped, dropped + 1, whole.size - CARRIAGE_RETURN_AT - 1);
     set_file_bytes(fd, whole.data, whole.size - 1);
     cr_assert_eq(add_numbered(fd, COUNT, 1), RIDGEZ_ERROR_FORMAT);
     expect_health(RIDGEZ_ARCHIVE_MENDED, 0);
 }
 
+/* The first entry and the first batch's root are damaged, and the second batch has no commit. A
+ * scan finds as many entries as the commit counts, but one of them is from the unfinished batch. */
 Test(damage, an_unfinished_add_does_not_hide_a_loss)
 {
     ridgez_archive *archive = must_open(fd);
@@ -199,15 +210,28 @@ Test(damage, joined_archives_lose_nothing)
 Test(damage, other_files_and_newer_versions_are_told_apart)
 {
     ridgez_archive *archive;
-    whole.data[7] = RDZ_ARCHIVE_VERSION + 1;
-    uLong crc = crc32(0, whole.data, RDZ_COMMIT_SIZE - 4);
-    for (int i = 0; i < 4; i++)
+    whole.data[VERSION_AT] = RDZ_ARCHIVE_VERSION + 1;
+    uLong crc = crc32(0, whole.data, RDZ_COMMIT_SIZE - RDZ_CRC_SIZE);
+    for (int i = 0; i < RDZ_CRC_SIZE; i++)
         whole.data[RDZ_COMMIT_SIZE - 1 - i] = (uint8_t)(crc >> 8 * i);
     set_file_bytes(fd, whole.data, whole.size);
     cr_assert_eq(try_open(fd, &archive), RIDGEZ_ERROR_UNSUPPORTED);
-    for (size_t size = 0; size < 12; size += 11) {
-        set_file_bytes(fd, (const uint8_t *)"P1 2 1 0 1\n", size);
+    const char *other_files[] = {"", "P1 2 1 0 1\n"};
+    for (size_t i = 0; i < RDZ_COUNT(other_files); i++) {
+        set_file_bytes(fd, (const uint8_t *)other_files[i], strlen(other_files[i]));
         cr_assert_eq(try_open(fd, &archive), RIDGEZ_ERROR_FORMAT);
     }
     cr_assert_null(archive);
+}
+
+Test(damage, an_extent_gives_no_byte_past_its_end)
+{
+    const rdz_extent file = {fd, 4};
+    uint8_t bytes[4];
+    cr_assert_eq(rdz_extent_read(&file, 1, bytes, 3), RIDGEZ_OK);
+    cr_assert_arr_eq(bytes, whole.data + 1, 3);
+    cr_assert_eq(rdz_extent_read(&file, 1, bytes, 4), RIDGEZ_ERROR_DAMAGED);
+    cr_assert_eq(rdz_extent_read(&file, UINT64_MAX, bytes, 2), RIDGEZ_ERROR_DAMAGED);
+    const rdz_extent longer = rdz_extent_up_to(&file, whole.size + 100);
+    cr_assert_eq(rdz_extent_read(&longer, whole.size - 3, bytes, 4), RIDGEZ_ERROR_DAMAGED);
 }

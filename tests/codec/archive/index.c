@@ -1,10 +1,12 @@
 /* Finding entries, after one pack and after many adds. */
 #include "tests/codec/archive/fixture.h"
 
+#include "lib/base/integer.h"
+
 Test(index, sizes_around_a_block)
 {
     const unsigned counts[] = {0, 1, RDZ_BLOCK_ROWS, RDZ_BLOCK_ROWS + 1, 3 * RDZ_BLOCK_ROWS + 5};
-    for (int i = 0; i < 5; i++) {
+    for (size_t i = 0; i < RDZ_COUNT(counts); i++) {
         int fd = scratch_file();
         cr_assert_eq(add_numbered(fd, 0, counts[i]), RIDGEZ_OK);
         expect_entries(fd, counts[i]);
@@ -32,9 +34,9 @@ Test(index, finding_reads_no_more_than_a_path_through_three_heights)
     for (unsigned i = 0; i < COUNT; i += 97)
         cr_assert(!ridgez_archive_find(archive, name_of(i).text, &entry) && entry.hash == i);
     const char *absent[] = {"", "!", "5/print-", "~"};
-    for (int i = 0; i < 4; i++)
+    for (size_t i = 0; i < RDZ_COUNT(absent); i++)
         cr_assert_eq(ridgez_archive_find(archive, absent[i], &entry), RIDGEZ_ERROR_NOT_FOUND);
-    cr_assert(!archive->listed);
+    cr_assert(!archive->has_table);
     cr_assert_eq(entry_count(archive), COUNT);
     cr_assert(!archive->rebuilt);
     ridgez_archive_close(archive);
@@ -42,19 +44,26 @@ Test(index, finding_reads_no_more_than_a_path_through_three_heights)
 
 Test(index, many_small_adds_leave_few_trees_and_few_bytes)
 {
-    int fd = scratch_file(), at_once = scratch_file();
-    for (unsigned i = 0; i < 500; i++)
+    enum {
+        ADDS = 500,
+        MAX_TREES = 9, /* each is at most half of the one before */
+        MAX_BYTES_PER_ADD = 200
+    };
+    int fd = scratch_file();
+    int at_once = scratch_file();
+    for (unsigned i = 0; i < ADDS; i++)
         cr_assert_eq(add_numbered(fd, i, 1), RIDGEZ_OK);
-    expect_entries(fd, 500);
-    cr_assert_eq(add_numbered(at_once, 0, 500), RIDGEZ_OK);
-    ridgez_archive *archive = must_open(fd), *packed = must_open(at_once);
-    cr_assert_leq(archive->root.count, 9);
-    cr_assert_lt(archive->file.end - packed->file.end, 500 * 200);
+    expect_entries(fd, ADDS);
+    cr_assert_eq(add_numbered(at_once, 0, ADDS), RIDGEZ_OK);
+    ridgez_archive *archive = must_open(fd);
+    ridgez_archive *packed = must_open(at_once);
+    cr_assert_leq(archive->root.count, MAX_TREES);
+    cr_assert_lt(archive->file.end - packed->file.end, ADDS * MAX_BYTES_PER_ADD);
     ridgez_archive_close(archive);
     ridgez_archive_close(packed);
 }
 
-Test(index, the_last_entry_of_a_name_counts)
+Test(index, the_last_entry_of_a_name_is_the_current_one)
 {
     int fd = scratch_file();
     cr_assert(!add_numbered(fd, 0, 20));
@@ -62,6 +71,7 @@ Test(index, the_last_entry_of_a_name_counts)
     cr_assert(!add_numbered(fd, 5, 1));
     expect_entries(fd, 20);
     ridgez_archive *after = must_open(fd);
+    /* The first round searches the index. Counting then loads the table, for the second. */
     for (int listed = 0; listed < 2; listed++) {
         ridgez_entry entry;
         cr_assert(!ridgez_archive_find(after, name_of(5).text, &entry));
