@@ -50,7 +50,7 @@ typedef enum {
 const char *ridgez_level_name(ridgez_level level);
 
 /* Whether the built-in models were trained or validated on this page's finger, so that its size is
- * no bound on entropy. The public prints are known by their pixels: in grey, as ridgez_binarize
+ * not a bound on entropy. The public prints are known by their pixels: in grey, as ridgez_binarize
  * makes them, and in the bi-level forms of training. Any other copy is not recognised. */
 bool ridgez_seen_in_training(const ridgez_image *page);
 

@@ -14,7 +14,7 @@ extern "C" {
 typedef enum {
     RIDGEZ_NOT_RECOGNISED = 0, /* the size of the print's stream counts as a bound */
     RIDGEZ_NOT_RECORDED,       /* unknown: the model does not record all of its training */
-    RIDGEZ_RECOGNISED          /* the size of the print's stream is no bound */
+    RIDGEZ_RECOGNISED          /* the size of the print's stream is not a bound */
 } ridgez_recognition;
 
 /* Looks for every page of the image among the training prints of a model file, and of the models

@@ -1,7 +1,7 @@
 /* The mutual information (MI) of a print X and a reference Y: H(X) - H(X|Y).
  *
  * Both entropies are bounded by coding X, alone and given Y. Only the overlap counts, which is
- * where both prints show the finger. A difference of two upper bounds is itself no bound, and is
+ * where both prints show the finger. A difference of two upper bounds is itself not a bound, and is
  * easy to inflate. So every choice here is made in the way that lowers it:
  *
  *  - The channel model, which codes X given Y, may simply be a better model of prints than the
@@ -9,7 +9,7 @@
  *  - The warp of Y onto X was fitted to X, so H(X|Y) pays for all of its bits. */
 #include "codec/measure/measure.h"
 #include "codec/stream/encode.h"
-#include "codec/stream/given.h"
+#include "codec/stream/reference.h"
 #include "lib/base/image.h"
 #include "lib/base/monitor.h"
 
@@ -215,18 +215,18 @@ static ridgez_status prepare_and_measure(const ridgez_image *x, const ridgez_opt
     ridgez_image page = *x;
     page.next = NULL;
     page.text = (ridgez_buffer){0};
-    rdz_given given;
-    ridgez_status status = rdz_given_open(&given, options);
+    rdz_resolved resolved;
+    ridgez_status status = rdz_reference_resolve(&resolved, options);
     if (!status)
         status = rdz_check_request(&page, options);
     if (!status)
-        status = rdz_given_for_encoding(&given, &page);
-    if (!status && given.options.given_page->kind != page.kind)
+        status = rdz_reference_for_encoding(&resolved, &page);
+    if (!status && resolved.options.given_page->kind != page.kind)
         status = rdz_report(options->monitor, RIDGEZ_ERROR_ARGUMENT,
                             "a grey print is measured only given another grey one");
     if (!status)
-        status = measure(&page, &given.options, mi, details);
-    rdz_given_close(&given);
+        status = measure(&page, &resolved.options, mi, details);
+    rdz_resolved_free(&resolved);
     return status;
 }
 

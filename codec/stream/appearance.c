@@ -69,7 +69,7 @@ static ridgez_status encode_alpha(const ridgez_image *page, const ridgez_options
     const rdz_page_job job = {.options = &alone};
     part->checksum = rdz_page_checksum(&plane);
     ridgez_status status =
-        rdz_payload_encode_page(rdz_codec_for(&plane), &plane, &job, &part->coding, code);
+        rdz_payload_encode(rdz_codec_for(&plane), &plane, &job, &part->coding, code);
     ridgez_bitmap_free(&plane.bitmap);
     return status;
 }
@@ -81,7 +81,7 @@ static ridgez_status decode_plane(const rdz_coding *coding, const ridgez_options
     const ridgez_options alone = alpha_options(options);
     rdz_page_job job = {.options = &alone};
     if (!account)
-        return rdz_payload_decode_page(coding, &job, plane);
+        return rdz_payload_decode(coding, &job, plane);
     size_t pixels = (size_t)rdz_page_pixels(plane);
     rdz_account own = {0};
     if (account->costs) {
@@ -90,7 +90,7 @@ static ridgez_status decode_plane(const rdz_coding *coding, const ridgez_options
             return RIDGEZ_ERROR_MEMORY;
     }
     job.account = &own;
-    ridgez_status status = rdz_payload_decode_page(coding, &job, plane);
+    ridgez_status status = rdz_payload_decode(coding, &job, plane);
     account->pixel_bits += own.pixel_bits + own.map_bits;
     for (size_t i = 0; own.costs && account->costs && i < pixels; i++)
         account->costs[i] += own.costs[i];

@@ -1,7 +1,7 @@
 /* The public encoder. It makes up to three streams, and keeps the smallest: the pages alone, the
  * first page coded by the reference, and the file's own bytes deflated. */
 #include "codec/stream/encode.h"
-#include "codec/stream/given.h"
+#include "codec/stream/reference.h"
 #include "lib/base/image.h"
 #include "lib/base/monitor.h"
 
@@ -23,11 +23,11 @@ static void keep_smaller(ridgez_buffer *stream, ridgez_buffer *candidate)
 }
 
 /* Makes no stream if the reference is of no use. */
-static ridgez_status encode_by_reference(const rdz_content *content, rdz_given *given,
+static ridgez_status encode_by_reference(const rdz_content *content, rdz_resolved *resolved,
                                          ridgez_buffer *stream)
 {
     const ridgez_image *page = &content->image;
-    const ridgez_options *options = &given->options;
+    const ridgez_options *options = &resolved->options;
     const ridgez_image *reference = options->given_page;
     if (!reference)
         return RIDGEZ_OK;
@@ -38,7 +38,7 @@ static ridgez_status encode_by_reference(const rdz_content *content, rdz_given *
                           "the reference comes from a lossy decoder, whose pixels may differ "
                           "between versions; convert it first, and keep that file");
 
-    ridgez_status status = rdz_given_for_encoding(given, page);
+    ridgez_status status = rdz_reference_for_encoding(resolved, page);
     if (status == RIDGEZ_ERROR_NO_FINGER) /* a blank reference tells nothing, and is no error */
         return RIDGEZ_OK;
     if (status)
@@ -64,11 +64,11 @@ static ridgez_status encode_pixels(const rdz_content *content, const ridgez_opti
         return status;
 
     ridgez_buffer conditional = {0};
-    rdz_given given;
-    status = rdz_given_open(&given, options);
+    rdz_resolved resolved;
+    status = rdz_reference_resolve(&resolved, options);
     if (!status)
-        status = encode_by_reference(content, &given, &conditional);
-    rdz_given_close(&given);
+        status = encode_by_reference(content, &resolved, &conditional);
+    rdz_resolved_free(&resolved);
 
     *forced = options->force && conditional.data;
     if (!status && !*forced)

@@ -1,8 +1,8 @@
 /* Decodes a stream, and accounts for its bytes. */
 #include "codec/stream/appearance.h"
 #include "codec/stream/content.h"
-#include "codec/stream/given.h"
 #include "codec/stream/header.h"
+#include "codec/stream/reference.h"
 #include "lib/base/checksum.h"
 #include "lib/base/deflate.h"
 #include "lib/base/image.h"
@@ -57,19 +57,19 @@ static ridgez_status decode_text(const rdz_header *header, ridgez_buffer *text)
 }
 
 /* The job comes without its reference, which depends on the page's kind. */
-static ridgez_status decode_page(const rdz_header *header, rdz_given *given, rdz_page_job job,
+static ridgez_status decode_page(const rdz_header *header, rdz_resolved *resolved, rdz_page_job job,
                                  ridgez_image *page)
 {
     const rdz_coding *coding = &header->coding;
     *page = header->page;
     ridgez_status status = RIDGEZ_OK;
     if (coding->conditional) {
-        status = rdz_given_for_decoding(given, page, &header->parts.binarizer,
-                                        coding->reference_checksum);
-        job.reference = given->options.given_page;
+        status = rdz_reference_for_decoding(resolved, page, &header->parts.binarizer,
+                                            coding->reference_checksum);
+        job.reference = resolved->options.given_page;
     }
     if (!status)
-        status = rdz_payload_decode_page(coding, &job, page);
+        status = rdz_payload_decode(coding, &job, page);
     if (!status && !rdz_checksum_matches(rdz_page_checksum(page), header->checksum))
         status = RIDGEZ_ERROR_DAMAGED;
     if (!status)
@@ -106,8 +106,8 @@ static void add_cost(ridgez_cost *cost, const rdz_header *header, const rdz_acco
 
 static ridgez_status decode_pages(rdz_reader reader, const decoding *call, ridgez_image *image)
 {
-    rdz_given given;
-    ridgez_status status = rdz_given_open(&given, call->options);
+    rdz_resolved resolved;
+    ridgez_status status = rdz_reference_resolve(&resolved, call->options);
     for (ridgez_image *page = image; page && !status; page = page->next) {
         const bool is_first = page == image;
         rdz_header header;
@@ -116,7 +116,7 @@ static ridgez_status decode_pages(rdz_reader reader, const decoding *call, ridge
         const rdz_page_job job = {.options = call->options,
                                   .pattern = call->pattern,
                                   .account = call->cost ? &account : NULL};
-        status = decode_page(&header, &given, job, page);
+        status = decode_page(&header, &resolved, job, page);
         if (call->cost) {
             add_cost(call->cost, &header, &account);
             if (is_first && account.cell_bits)
@@ -128,7 +128,7 @@ static ridgez_status decode_pages(rdz_reader reader, const decoding *call, ridge
                 status = RIDGEZ_ERROR_MEMORY;
         }
     }
-    rdz_given_close(&given);
+    rdz_resolved_free(&resolved);
     return status;
 }
 

@@ -3,8 +3,8 @@
 
 #include "codec/stream/appearance.h"
 #include "codec/stream/codecs.h"
-#include "codec/stream/given.h"
 #include "codec/stream/header.h"
+#include "codec/stream/reference.h"
 #include "lib/base/deflate.h"
 #include "lib/base/image.h"
 #include "lib/base/monitor.h"
@@ -77,7 +77,7 @@ static ridgez_status encode_page(rdz_writer *writer, rdz_header header, const ri
     ridgez_buffer appearance = {0};
     ridgez_buffer text = {0};
     ridgez_status status =
-        rdz_payload_encode_page(rdz_codec_for(page), page, job, &header.coding, &payload);
+        rdz_payload_encode(rdz_codec_for(page), page, job, &header.coding, &payload);
     if (!status)
         status = rdz_appearance_encode(page, job->options, &header.parts, &appearance);
     if (!status)
@@ -119,17 +119,17 @@ ridgez_status rdz_encode_pages(const rdz_content *content, const ridgez_options 
 {
     *stream = (ridgez_buffer){0};
     rdz_writer writer = {0};
-    rdz_given given;
-    ridgez_status status = rdz_given_open(&given, options);
+    rdz_resolved resolved;
+    ridgez_status status = rdz_reference_resolve(&resolved, options);
     if (!status)
         status = rdz_check_request(&content->image, options);
     if (!status && warp)
-        status = rdz_given_for_encoding(&given, &content->image);
+        status = rdz_reference_for_encoding(&resolved, &content->image);
     if (!status)
-        status = write_pages(&writer, content, &given.options, warp);
+        status = write_pages(&writer, content, &resolved.options, warp);
     if (!status)
         status = rdz_writer_finish(&writer, stream);
-    rdz_given_close(&given);
+    rdz_resolved_free(&resolved);
     rdz_writer_free(&writer);
     return status;
 }

@@ -8,6 +8,7 @@
 #include "lib/base/bitmap.h"
 #include "lib/base/checksum.h"
 #include "lib/base/image.h"
+#include "lib/image/formats.h"
 
 #include <string.h>
 
@@ -18,8 +19,10 @@ enum {
 /* A later version may add formats and units. */
 static bool enums_known(const ridgez_image *page)
 {
-    return (unsigned)page->format <= RIDGEZ_FORMAT_RAW &&
-           (unsigned)page->resolution.unit <= RIDGEZ_UNIT_ASPECT;
+    const rdz_format_entry *unknown = rdz_format_entry_of(RIDGEZ_FORMAT_UNKNOWN);
+    if (page->format != RIDGEZ_FORMAT_UNKNOWN && rdz_format_entry_of(page->format) == unknown)
+        return false;
+    return (unsigned)page->resolution.unit <= RIDGEZ_UNIT_ASPECT;
 }
 
 static bool palette_valid(const ridgez_palette *palette)

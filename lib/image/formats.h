@@ -9,7 +9,8 @@
  * signatures.c tells a file's format from its first bytes, and calls no reader.
  *
  * To add a format:
- *  1. Give it a number at the end of ridgez_format, in ridgez_types.h.
+ *  1. Give it a number at the end of ridgez_format, in ridgez_types.h. Streams store that
+ *     number, so list it in ridgez(5) too.
  *  2. Make its folder, with a reader (see page_sink.h) and perhaps a writer (see row_source.h), and
  *     list the files in local.am. bmp/ is a short example of both.
  *  3. Add its row to the table in formats.c.

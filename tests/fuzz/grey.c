@@ -125,8 +125,8 @@ static ridgez_status code(const uint8_t *data, size_t size, ridgez_buffer *coded
         coding.reference_checksum = rdz_page_checksum(&reference);
     }
     if (coded)
-        REQUIRE(!rdz_payload_encode_page(&rdz_grey_codec, &page, &job, &coding, coded));
-    ridgez_status status = rdz_payload_decode_page(&coding, &job, &decoded);
+        REQUIRE(!rdz_payload_encode(&rdz_grey_codec, &page, &job, &coding, coded));
+    ridgez_status status = rdz_payload_decode(&coding, &job, &decoded);
     REQUIRE(status != RIDGEZ_ERROR_MEMORY && (status || rdz_pixels_valid(&decoded)));
     REQUIRE(!coded || (!status && ridgez_same_pixels(&page, &decoded)));
     rdz_pattern_free(pattern);

@@ -68,7 +68,7 @@ typedef struct {
 typedef struct {
     uint32_t x;
     uint64_t recent; /* the pixels left of it, the nearest in bit 0 */
-} rdz_cursor;
+} rdz_walk_cursor;
 
 ridgez_status rdz_walk_start(rdz_walk *walk, const rdz_shape *shape, const rdz_scene *scene);
 void rdz_walk_free(rdz_walk *walk);
@@ -76,10 +76,10 @@ void rdz_walk_free(rdz_walk *walk);
 /* Moving on. */
 
 /* Left of a row, the pixels are taken to have the colour of the first one above. */
-static inline rdz_cursor rdz_walk_row_start(const rdz_walk *walk)
+static inline rdz_walk_cursor rdz_walk_row_start(const rdz_walk *walk)
 {
     bool ink_above = walk->rows[1][0] & 0x80;
-    return (rdz_cursor){.x = 0, .recent = ink_above ? UINT64_MAX : 0};
+    return (rdz_walk_cursor){.x = 0, .recent = ink_above ? UINT64_MAX : 0};
 }
 
 /* The number of pixels in the step at x, which the right edge may cut short. */
@@ -103,7 +103,7 @@ RDZ_INLINE uint32_t rdz_read_pixels(const uint8_t *row, uint32_t x, unsigned cou
 }
 
 /* Stores the last `count` pixels that were appended to at->recent, and moves past them. */
-RDZ_INLINE void rdz_walk_catch_up(rdz_walk *walk, const rdz_shape *shape, rdz_cursor *at,
+RDZ_INLINE void rdz_walk_catch_up(rdz_walk *walk, const rdz_shape *shape, rdz_walk_cursor *at,
                                   unsigned count)
 {
     if (rdz_shape_is_channel(shape))
@@ -118,7 +118,7 @@ RDZ_INLINE void rdz_walk_catch_up(rdz_walk *walk, const rdz_shape *shape, rdz_cu
 }
 
 /* Appends and stores these pixels. At the end of a row, call rdz_walk_next_row. */
-RDZ_INLINE void rdz_walk_advance(rdz_walk *walk, const rdz_shape *shape, rdz_cursor *at,
+RDZ_INLINE void rdz_walk_advance(rdz_walk *walk, const rdz_shape *shape, rdz_walk_cursor *at,
                                  uint32_t pixels, unsigned count)
 {
     at->recent = at->recent << count | pixels;
@@ -141,7 +141,8 @@ RDZ_INLINE void rdz_walk_next_row(rdz_walk *walk)
 /* The context. */
 
 /* Line 0 has the pixels left of the step, and the step's position in the grid. */
-RDZ_INLINE uint32_t rdz_walk_line_0(const rdz_walk *walk, const rdz_shape *shape, rdz_cursor at)
+RDZ_INLINE uint32_t rdz_walk_line_0(const rdz_walk *walk, const rdz_shape *shape,
+                                    rdz_walk_cursor at)
 {
     /* The phase is bit 0, 1 or 2 for an x % 4 of 1, 2 or 3, and no bit for 0. */
     uint32_t phase = shape->flags & RDZ_SHAPE_OVERLAP ? (1U << at.x % 4) >> 1 : 0;
@@ -153,7 +154,7 @@ RDZ_INLINE uint32_t rdz_walk_line_0(const rdz_walk *walk, const rdz_shape *shape
 }
 
 /* Fills all the lines. Line n has the pixels n rows above, the rightmost in bit 0. */
-RDZ_INLINE void rdz_walk_lines(const rdz_walk *walk, const rdz_shape *shape, rdz_cursor at,
+RDZ_INLINE void rdz_walk_lines(const rdz_walk *walk, const rdz_shape *shape, rdz_walk_cursor at,
                                uint32_t *lines)
 {
     const int32_t first = (int32_t)at.x - (int32_t)shape->radius;
@@ -205,7 +206,7 @@ RDZ_INLINE void rdz_walk_channel_features(const rdz_walk *walk, const rdz_shape 
 /* The kind of the blank step at the cursor, or RDZ_NOT_BLANK. The paper's models have no blank
  * steps. The rows above are tested first: a decoder knows them long before the pixels to the left,
  * so for most steps it need not wait for the answer. */
-RDZ_INLINE int rdz_walk_blank(const rdz_walk *walk, const rdz_shape *shape, rdz_cursor at)
+RDZ_INLINE int rdz_walk_blank(const rdz_walk *walk, const rdz_shape *shape, rdz_walk_cursor at)
 {
     /* The test reads the context's columns, and `beyond` more on each side. */
     const unsigned beyond = RDZ_EDGE_REACH - shape->radius;

@@ -42,7 +42,7 @@ RDZ_INLINE void rdz_partial_sums_at(rdz_partial_sums *partial, const rdz_pass *p
     const rdz_net *net = &pass->engine->net;
     const rdz_net_sizes sizes = rdz_design_sizes(design);
     const rdz_shape *shape = &design->shape;
-    const rdz_cursor at = {.x = x, .recent = 0}; /* rdz_forward adds the pixels to the left */
+    const rdz_walk_cursor at = {.x = x, .recent = 0}; /* rdz_forward adds the pixels to the left */
     const bool has_layers = design->layer_count > 0;
     const bool channel = rdz_shape_is_channel(shape);
     const bool plain_features_changed = x >= partial->features_end;
@@ -75,7 +75,7 @@ RDZ_INLINE void rdz_partial_sums_at(rdz_partial_sums *partial, const rdz_pass *p
 }
 
 /* A model with no hidden layers gives its inputs straight to the head, each at half its range. */
-static void rdz_raw_head_inputs(const rdz_walk *walk, rdz_cursor at, const uint8_t *features,
+static void rdz_raw_head_inputs(const rdz_walk *walk, rdz_walk_cursor at, const uint8_t *features,
                                 uint8_t *head_inputs)
 {
     const rdz_shape *shape = &walk->shape;
@@ -92,7 +92,7 @@ static void rdz_raw_head_inputs(const rdz_walk *walk, rdz_cursor at, const uint8
 
 /* Gives a logit for each node of the step at the cursor, and returns rdz_above for that step. */
 RDZ_INLINE uint64_t rdz_forecast(rdz_partial_sums *partial, rdz_pass *pass,
-                                 const rdz_design *design, rdz_cursor at,
+                                 const rdz_design *design, rdz_walk_cursor at,
                                  rdz_activations *activations, int32_t *logits)
 {
     const rdz_engine *engine = pass->engine;

@@ -51,7 +51,7 @@ struct rdz_pass {
     rdz_row_coder *tuned_loop; /* a vector kernel's own; see tuned.h */
     rdz_coder coder;
     rdz_walk walk;
-    rdz_cursor cursor;
+    rdz_walk_cursor cursor;
     rdz_track *tracks;
     rdz_mixer *mixer;
     const uint8_t *row; /* the pixels that an encoder reads */

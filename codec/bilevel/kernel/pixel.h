@@ -23,7 +23,7 @@ typedef struct {
     rdz_partial_sums *partial;
     rdz_live_forecast *forecasts; /* by the place in its step at which each was made */
     rdz_coder coder;
-    rdz_cursor at;
+    rdz_walk_cursor at;
 } rdz_row;
 
 /* What there is to learn from a pixel. Learning waits for the end of the step, so that the next

@@ -4,10 +4,6 @@
 
 #include "codec/bilevel/model/engine.h"
 
-enum {
-    RDZ_MODEL_DEFAULT = 5 /* the number that the default level writes */
-};
-
 /* The syntax of a payload, by the format version that introduced it. */
 typedef enum {
     RDZ_SYNTAX_V1,

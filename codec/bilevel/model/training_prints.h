@@ -1,6 +1,6 @@
 /* Recognises the prints that a model was trained or validated on.
  *
- * A model's weights could hold the pixels of such a print, so its coded size is no bound on its
+ * A model's weights could hold the pixels of such a print, so its coded size is not a bound on its
  * entropy. Each model therefore has a record with the checksums of its prints. */
 #ifndef RDZ_TRAINING_PRINTS_H
 #define RDZ_TRAINING_PRINTS_H

@@ -45,7 +45,7 @@ static ridgez_status read_plane(rdz_reader *reader, rdz_pattern *pattern, plane_
                           .raster = {.width = pattern->width,
                                      .height = pattern->height,
                                      .maxval = GREY_PATTERN_MAXVAL}};
-    ridgez_status status = rdz_payload_decode_page(&coding, &job, &plane);
+    ridgez_status status = rdz_payload_decode(&coding, &job, &plane);
     if (!status)
         fill_marks(pattern, kind, plane.raster.samples, step);
     ridgez_image_free(&plane);

@@ -159,9 +159,9 @@ static ridgez_status encode_smallest(const ridgez_image *page, const rdz_page_jo
     return encode_raw(page, payload);
 }
 
-ridgez_status rdz_payload_encode_page(const rdz_codec *codec, const ridgez_image *page,
-                                      const rdz_page_job *job, rdz_coding *coding,
-                                      ridgez_buffer *payload)
+ridgez_status rdz_payload_encode(const rdz_codec *codec, const ridgez_image *page,
+                                 const rdz_page_job *job, rdz_coding *coding,
+                                 ridgez_buffer *payload)
 {
     *payload = (ridgez_buffer){0};
     *coding = (rdz_coding){.codec = codec, .conditional = job->warp != NULL};
@@ -199,8 +199,8 @@ static void account_evenly(rdz_account *account, const ridgez_image *page, unsig
         account->costs[i] = (float)bits_a_pixel;
 }
 
-ridgez_status rdz_payload_decode_page(const rdz_coding *coding, const rdz_page_job *job,
-                                      ridgez_image *page)
+ridgez_status rdz_payload_decode(const rdz_coding *coding, const rdz_page_job *job,
+                                 ridgez_image *page)
 {
     if (!rdz_model_is_known(coding))
         return RIDGEZ_ERROR_UNSUPPORTED;

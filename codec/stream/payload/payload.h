@@ -66,13 +66,13 @@ bool rdz_model_is_known(const rdz_coding *coding);
 
 /* Makes the smallest form of payload, and fills `coding`, which points into it. The page and the
  * reference must be valid. */
-ridgez_status rdz_payload_encode_page(const rdz_codec *codec, const ridgez_image *page,
-                                      const rdz_page_job *job, rdz_coding *coding,
-                                      ridgez_buffer *payload);
+ridgez_status rdz_payload_encode(const rdz_codec *codec, const ridgez_image *page,
+                                 const rdz_page_job *job, rdz_coding *coding,
+                                 ridgez_buffer *payload);
 
 /* Gives pixels to a page that has only its kind and size. The caller frees them, even after a
  * failure. */
-ridgez_status rdz_payload_decode_page(const rdz_coding *coding, const rdz_page_job *job,
-                                      ridgez_image *page);
+ridgez_status rdz_payload_decode(const rdz_coding *coding, const rdz_page_job *job,
+                                 ridgez_image *page);
 
 #endif

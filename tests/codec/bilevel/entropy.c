@@ -23,8 +23,8 @@ static double bytes_of(const ridgez_bitmap *bitmap, ridgez_level level, const ri
     rdz_coding coding;
     ridgez_buffer payload;
     ridgez_image decoded = {.bitmap = {bitmap->width, bitmap->height, NULL}};
-    cr_assert(!rdz_payload_encode_page(&rdz_bilevel_codec, &page, &job, &coding, &payload));
-    cr_assert(!rdz_payload_decode_page(&coding, &job, &decoded));
+    cr_assert(!rdz_payload_encode(&rdz_bilevel_codec, &page, &job, &coding, &payload));
+    cr_assert(!rdz_payload_decode(&coding, &job, &decoded));
     cr_assert(ridgez_same_pixels(&page, &decoded));
     ridgez_buffer_free(&payload);
     ridgez_image_free(&decoded);

@@ -24,8 +24,7 @@ static ridgez_status encode(const ridgez_bitmap *bitmap, ridgez_options options,
     const ridgez_image page = {.bitmap = *bitmap};
     const ridgez_image reference = {.bitmap = warp ? *options.given : (ridgez_bitmap){0}};
     const rdz_page_job job = {.options = &options, .reference = &reference, .warp = warp};
-    return rdz_payload_encode_page(&rdz_bilevel_codec, &page, &job, &coded->coding,
-                                   &coded->payload);
+    return rdz_payload_encode(&rdz_bilevel_codec, &page, &job, &coded->coding, &coded->payload);
 }
 
 static coded_page encoded(const ridgez_bitmap *bitmap, ridgez_options options, const rdz_warp *warp)
@@ -42,7 +41,7 @@ static ridgez_status decode(const coded_page *coded, ridgez_options options,
     ridgez_image page = {.bitmap = {expected->width, expected->height, NULL}};
     const ridgez_image reference = {.bitmap = options.given ? *options.given : (ridgez_bitmap){0}};
     const rdz_page_job job = {.options = &options, .reference = &reference};
-    ridgez_status status = rdz_payload_decode_page(&coded->coding, &job, &page);
+    ridgez_status status = rdz_payload_decode(&coded->coding, &job, &page);
     cr_assert(status || rdz_bitmap_equal(&page.bitmap, expected));
     ridgez_image_free(&page);
     return status;

@@ -162,7 +162,7 @@ Test(grey, a_monitor_cancels)
     rdz_coding coding;
     ridgez_buffer payload;
     const rdz_page_job job = {.options = &options};
-    cr_assert_eq(rdz_payload_encode_page(&rdz_grey_codec, &page, &job, &coding, &payload),
+    cr_assert_eq(rdz_payload_encode(&rdz_grey_codec, &page, &job, &coding, &payload),
                  RIDGEZ_ERROR_CANCELLED);
     cr_assert(rows == 15 && !payload.data);
     ridgez_image_free(&page);

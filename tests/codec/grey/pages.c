@@ -40,7 +40,7 @@ ridgez_buffer encode_page(const ridgez_image *page, const ridgez_options *option
 {
     ridgez_buffer payload;
     const rdz_page_job job = {.options = options, .reference = options->given_page, .warp = warp};
-    cr_assert_eq(rdz_payload_encode_page(&rdz_grey_codec, page, &job, coding, &payload), RIDGEZ_OK);
+    cr_assert_eq(rdz_payload_encode(&rdz_grey_codec, page, &job, coding, &payload), RIDGEZ_OK);
     return payload;
 }
 
@@ -51,7 +51,7 @@ ridgez_status decode_page(const ridgez_image *page, const ridgez_options *option
     decoded.raster.samples = NULL;
     const rdz_page_job job = {
         .options = options, .reference = options->given_page, .account = account};
-    ridgez_status status = rdz_payload_decode_page(coding, &job, &decoded);
+    ridgez_status status = rdz_payload_decode(coding, &job, &decoded);
     cr_assert(status || ridgez_same_pixels(page, &decoded));
     ridgez_image_free(&decoded);
     return status;

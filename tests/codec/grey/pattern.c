@@ -49,8 +49,8 @@ static size_t size_with(const ridgez_image *page, const rdz_pattern *pattern,
     ridgez_buffer payload;
     ridgez_image decoded = *page;
     decoded.raster.samples = NULL;
-    cr_assert(!rdz_payload_encode_page(&rdz_grey_codec, page, &job, &coding, &payload));
-    cr_assert(!rdz_payload_decode_page(&coding, &job, &decoded));
+    cr_assert(!rdz_payload_encode(&rdz_grey_codec, page, &job, &coding, &payload));
+    cr_assert(!rdz_payload_decode(&coding, &job, &decoded));
     cr_assert(ridgez_same_pixels(page, &decoded));
     *without = decode_page(page, job.options, &coding, NULL);
     ridgez_image_free(&decoded);

@@ -87,9 +87,10 @@ static ridgez_status forged(uint32_t side, unsigned model, size_t changed_byte, 
 Test(damage, causes_are_told_apart)
 {
     cr_assert_eq(forged(100, 99, 0, 0), RIDGEZ_ERROR_UNSUPPORTED);
-    cr_assert_eq(forged(65535, RDZ_MODEL_DEFAULT, 0, 0), RIDGEZ_ERROR_LIMIT);
-    cr_assert_eq(forged(65535, RDZ_MODEL_DEFAULT, 6, 1), RIDGEZ_ERROR_DAMAGED);
-    cr_assert_eq(forged(4000, RDZ_MODEL_DEFAULT, 0, 0), RIDGEZ_ERROR_DAMAGED);
+    const unsigned model = rdz_builtin_by_level(RIDGEZ_LEVEL_DEFAULT, false)->number;
+    cr_assert_eq(forged(65535, model, 0, 0), RIDGEZ_ERROR_LIMIT);
+    cr_assert_eq(forged(65535, model, 6, 1), RIDGEZ_ERROR_DAMAGED);
+    cr_assert_eq(forged(4000, model, 0, 0), RIDGEZ_ERROR_DAMAGED);
 }
 
 Test(damage, a_later_source_format_or_unit_is_no_damage)

@@ -220,7 +220,8 @@ static void put_degrees(const crop_view *view, ptrdiff_t x, ptrdiff_t y, uint8_t
 }
 
 static void add_example(const crop_view *view, example_pool *pool, size_t index,
-                        const rdz_walk *walk, rdz_cursor at, unsigned pixel, rdz_random *random)
+                        const rdz_walk *walk, rdz_walk_cursor at, unsigned pixel,
+                        rdz_random *random)
 {
     ptrdiff_t x = (ptrdiff_t)at.x;
     ptrdiff_t y = (ptrdiff_t)walk->y;
@@ -247,7 +248,7 @@ ridgez_status view_examples(const crop_view *view, example_pool *pool, size_t *f
     ridgez_status status = rdz_walk_start(&walk, &shape, &scene);
     while (!status && walk.y < scene.height && *filled < pool->count) {
         uint32_t phase = random ? rdz_random_below(random, THINNING) : 0;
-        rdz_cursor at = rdz_walk_row_start(&walk);
+        rdz_walk_cursor at = rdz_walk_row_start(&walk);
         while (at.x < scene.width) {
             unsigned pixel = ridgez_bitmap_get(&view->pixels, at.x, walk.y);
             bool taken = !random || at.x % THINNING == phase;

@@ -67,7 +67,7 @@ const figure mutual_figure = {
     "difference of two streams' sizes, with the pose and Y's checksum paid. ridgez aligns the crop "
     "afresh, fits the skin's stretch and pays for it, as ridgez mi --force does. Every figure here "
     "is a "
-    "difference of two upper bounds: an estimate, and no bound.",
+    "difference of two upper bounds: an estimate, and not a bound.",
     fill_mutual,
     .columns = {WITH_ENTROPY_COLUMNS(4)},
     .charts = {{MI_AXIS, "set", .y = MUTUAL_KEYS, .from_zero = true}}};

@@ -54,7 +54,8 @@ static void say_entropy(FILE *page, const table *entropy)
         " with the map and the borders free");
     say(page, ", and its streams take ", span_of(entropy, "operational"), ".");
     if (!isnan(span_where(entropy, "ridgez", "ridgez_trained_on", TRAINED_ON_TEST).least))
-        fputs(" <b>ridgez was trained on test fingers here, so its figure is no bound.</b>", page);
+        fputs(" <b>ridgez was trained on test fingers here, so its figure is not a bound.</b>",
+              page);
     fputs("</li>\n", page);
 }
 

@@ -56,7 +56,7 @@ static const char LEGEND[] =
     "<p>Most have three columns, all from the same crops:</p>\n"
     "<ul>\n<li><b>Paper-protocol estimate:</b> the paper's model, with the orientation map (OMAP, "
     "or O) "
-    "and the crop's borders given free. No stream has this size, and it is no bound.</li>\n"
+    "and the crop's borders given free. No stream has this size, and it is not a bound.</li>\n"
     "<li><b>Operational bound:</b> 8 times the bytes of that model's streams, with everything "
     "paid. Each stream was decoded and compared.</li>\n"
     "<li><b>ridgez:</b> the same with the built-in models.</li>\n</ul>\n"

@@ -29,7 +29,7 @@ void examples_free(example_pool *pool)
     *pool = (example_pool){0};
 }
 
-uint8_t *examples_add(example_pool *pool, size_t index, const rdz_walk *walk, rdz_cursor at,
+uint8_t *examples_add(example_pool *pool, size_t index, const rdz_walk *walk, rdz_walk_cursor at,
                       unsigned pixels, rdz_random *random)
 {
     const rdz_shape *shape = &walk->shape;

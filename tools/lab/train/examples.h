@@ -29,7 +29,7 @@ void examples_free(example_pool *pool);
 
 /* Stores the step at the cursor as example `index`, which must be the next. With `random` it is
  * shuffled in among the earlier ones. Returns its features. */
-uint8_t *examples_add(example_pool *pool, size_t index, const rdz_walk *walk, rdz_cursor at,
+uint8_t *examples_add(example_pool *pool, size_t index, const rdz_walk *walk, rdz_walk_cursor at,
                       unsigned pixels, rdz_random *random);
 
 static inline const example *examples_get(const example_pool *pool, size_t index)

@@ -1,7 +1,7 @@
-/* The prints that each training print is given, for a channel model. */
+/* The references of each training print, for a channel model. */
 #include "tools/lab/train/pairs.h"
 
-#include "codec/stream/given.h"
+#include "codec/stream/reference.h"
 #include "tools/common/jobs.h"
 #include "tools/common/message.h"
 #include "tools/lab/train/checkpoint.h"
@@ -37,14 +37,14 @@ static void choose_given(const pair_set *set, size_t print, rdz_random *random)
         end++;
     size_t mates = end - first - 1, next = rdz_random_below(random, (uint32_t)mates);
     for (size_t i = 0; i < set->per_print; i++) {
-        size_t given = SIZE_MAX;
+        size_t reference = SIZE_MAX;
         if (!mates || rdz_random_below(random, STRANGER_ODDS) == 0) {
-            given = pick_stranger(set->prints, print, random);
+            reference = pick_stranger(set->prints, print, random);
         } else {
-            given = first + next++ % mates;
-            given += given >= print;
+            reference = first + next++ % mates;
+            reference += reference >= print;
         }
-        set->pairs[print * set->per_print + i].given = given;
+        set->pairs[print * set->per_print + i].reference = reference;
     }
 }
 
@@ -53,11 +53,11 @@ static bool align_pair(void *context, size_t index, void *result)
     (void)result;
     const pair_set *set = context;
     print_pair *pair = set->pairs + index;
-    if (pair->given == SIZE_MAX)
+    if (pair->reference == SIZE_MAX)
         return true;
     const print_entry *x = set->prints->entries + index / set->per_print;
     const ridgez_image image = {.bitmap = x->image.bitmap};
-    const ridgez_options options = {.given_page = &set->prints->entries[pair->given].image};
+    const ridgez_options options = {.given_page = &set->prints->entries[pair->reference].image};
     bool aligned;
     return check_status(x->path, rdz_find_warp(&image, &options, &pair->warp, &aligned));
 }
@@ -99,11 +99,11 @@ ridgez_status pairs_pick_reference(const pair_set *set, size_t print, rdz_random
     const print_pair *pair =
         set->pairs + print * set->per_print + rdz_random_below(random, (uint32_t)set->per_print);
     uint32_t width = entries[print].image.bitmap.width, height = entries[print].image.bitmap.height;
-    if (pair->given == SIZE_MAX || rdz_random_below(random, BLANK_ODDS) == 0)
+    if (pair->reference == SIZE_MAX || rdz_random_below(random, BLANK_ODDS) == 0)
         return rdz_warped_create(reference, width, height);
     rdz_warp warp = pair->warp;
     if (rdz_random_below(random, RIGID_ODDS) == 0)
         warp.order[0] = warp.order[1] = 0;
     return rdz_warped_from_reference(reference, width, height, &warp,
-                                     &entries[pair->given].image.bitmap);
+                                     &entries[pair->reference].image.bitmap);
 }

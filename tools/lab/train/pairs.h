@@ -1,4 +1,4 @@
-/* The prints that each training print is given, for a channel model. */
+/* The references of each training print, for a channel model. */
 #ifndef TRAIN_PAIRS_H
 #define TRAIN_PAIRS_H
 
@@ -8,7 +8,7 @@
 #include "tools/common/collection.h"
 
 typedef struct {
-    size_t given;
+    size_t reference;
     rdz_warp warp;
 } print_pair;
 
@@ -24,7 +24,7 @@ bool pairs_align(pair_set *set, const collection *prints, size_t per_print, uint
                  int threads, const char *checkpoint_path);
 void pairs_free(pair_set *set);
 
-/* One of a print's given prints, warped onto it; now and then a blank. */
+/* One of a print's references, warped onto it; now and then a blank. */
 ridgez_status pairs_pick_reference(const pair_set *set, size_t print, rdz_random *random,
                                    rdz_warped *reference);
 

@@ -129,7 +129,7 @@ static void sample_row(sampler *self, rdz_walk *walk, const ridgez_bitmap *bitma
 {
     const rdz_shape shape = walk->shape;
     const uint8_t *row = rdz_bitmap_row(bitmap, walk->y);
-    rdz_cursor at = rdz_walk_row_start(walk);
+    rdz_walk_cursor at = rdz_walk_row_start(walk);
     /* A model whose steps overlap begins one at every pixel, so it must learn from all phases. */
     if (shape.flags & RDZ_SHAPE_OVERLAP) {
         unsigned skipped = rdz_random_below(&self->random, rdz_walk_count(walk, &shape, 0));

@@ -14,7 +14,7 @@ static bool pixel(const ridgez_bitmap *bitmap, int32_t x, int32_t y)
     return y >= 0 && ridgez_bitmap_get(bitmap, rdz_clamp(x, 0, (int32_t)bitmap->width - 1), y);
 }
 
-static bool step_is_right(const rdz_walk *walk, rdz_cursor at, const ridgez_bitmap *bitmap)
+static bool step_is_right(const rdz_walk *walk, rdz_walk_cursor at, const ridgez_bitmap *bitmap)
 {
     const rdz_shape *shape = &walk->shape;
     int32_t x = (int32_t)at.x, y = (int32_t)walk->y, radius = (int32_t)shape->radius;
@@ -36,7 +36,7 @@ static bool step_is_right(const rdz_walk *walk, rdz_cursor at, const ridgez_bitm
 }
 
 /* Moves on by a step, and into the next row after the last. */
-static void take_step(rdz_walk *walk, rdz_cursor *at, const ridgez_bitmap *bitmap)
+static void take_step(rdz_walk *walk, rdz_walk_cursor *at, const ridgez_bitmap *bitmap)
 {
     unsigned count = rdz_walk_count(walk, &walk->shape, at->x);
     uint32_t pixels = rdz_read_pixels(rdz_bitmap_row(bitmap, walk->y), at->x, count);
@@ -56,7 +56,7 @@ Test(walk, gives_the_causal_context)
             ridgez_bitmap bitmap = noise_bitmap(width, 30, inks[width % 3], width);
             rdz_walk walk;
             cr_assert(!rdz_walk_start(&walk, shapes + s, &(rdz_scene){width, 30, &no_map}));
-            rdz_cursor at = rdz_walk_row_start(&walk);
+            rdz_walk_cursor at = rdz_walk_row_start(&walk);
             while (walk.y < bitmap.height && step_is_right(&walk, at, &bitmap))
                 take_step(&walk, &at, &bitmap);
             cr_assert_eq(walk.y, bitmap.height, "shape %zu, width %u, x %u", s, width, at.x);
@@ -81,7 +81,8 @@ static double share_tracked(unsigned match_radius, int32_t deform)
     cr_assert(!rdz_walk_start(&walk, &shape, &(rdz_scene){60, 60, &no_map, &reference, deform}));
     const size_t window_centre = rdz_shape_plain_features(&shape) + RDZ_MATCH_FEATURES + 9 * 9 / 2;
     int steps = 0, right = 0;
-    for (rdz_cursor at = rdz_walk_row_start(&walk); walk.y < 50; take_step(&walk, &at, &bitmap))
+    for (rdz_walk_cursor at = rdz_walk_row_start(&walk); walk.y < 50;
+         take_step(&walk, &at, &bitmap))
         if (walk.y > 12 && at.x > 12 && at.x < 48) {
             uint8_t features[RDZ_MAX_FEATURES];
             rdz_walk_features(&walk, at.x, features);
@@ -113,7 +114,7 @@ static void texture_of_stripes(int across, int down, uint8_t *found)
             rdz_bitmap_set(&bitmap, x, y, (across * x + down * y + 100) % 10 < 5);
     rdz_walk walk;
     cr_assert(!rdz_walk_start(&walk, &shape, &(rdz_scene){100, 64, &no_map}));
-    for (rdz_cursor at = rdz_walk_row_start(&walk); walk.y < 63;)
+    for (rdz_walk_cursor at = rdz_walk_row_start(&walk); walk.y < 63;)
         take_step(&walk, &at, &bitmap);
     uint8_t features[RDZ_MAX_FEATURES];
     rdz_walk_features(&walk, 48, features);

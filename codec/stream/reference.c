@@ -1,5 +1,5 @@
 /* Makes a page of the caller's reference, and finds its warp onto the page that is coded by it. */
-#include "codec/stream/given.h"
+#include "codec/stream/reference.h"
 
 #include "lib/align/align.h"
 #include "lib/align/print.h"
@@ -8,32 +8,32 @@
 #include "lib/binarize/draw.h"
 
 /* Makes a page of a bare bitmap or of an analysed print, if that is all that the caller gave. */
-static void borrow_bitmap(rdz_given *given)
+static void borrow_bitmap(rdz_resolved *resolved)
 {
-    ridgez_options *options = &given->options;
+    ridgez_options *options = &resolved->options;
     const ridgez_print *print = options->given_print;
     if (options->given_page || (!options->given && !print))
         return;
     if (options->given) {
-        given->borrowed.bitmap = *options->given;
+        resolved->borrowed.bitmap = *options->given;
     } else {
-        given->borrowed.bitmap = print->bitmap;
-        given->borrowed.lossy = print->lossy;
+        resolved->borrowed.bitmap = print->bitmap;
+        resolved->borrowed.lossy = print->lossy;
         if (print->binarizer.scale)
             options->binarizer = print->binarizer;
     }
-    options->given_page = &given->borrowed;
+    options->given_page = &resolved->borrowed;
 }
 
-ridgez_status rdz_given_open(rdz_given *given, const ridgez_options *options)
+ridgez_status rdz_reference_resolve(rdz_resolved *resolved, const ridgez_options *options)
 {
-    *given = (rdz_given){.options = *options};
-    borrow_bitmap(given);
-    const ridgez_image *reference = given->options.given_page;
+    *resolved = (rdz_resolved){.options = *options};
+    borrow_bitmap(resolved);
+    const ridgez_image *reference = resolved->options.given_page;
     if (!reference)
         return RIDGEZ_OK;
     const bool is_bilevel = reference->kind == RIDGEZ_KIND_BILEVEL;
-    given->options.given = is_bilevel ? &reference->bitmap : NULL;
+    resolved->options.given = is_bilevel ? &reference->bitmap : NULL;
     /* Its samples are checked later, and only if the reference is used. */
     if (is_bilevel ? !reference->bitmap.bits : !reference->raster.samples)
         return RIDGEZ_ERROR_ARGUMENT;
@@ -42,48 +42,48 @@ ridgez_status rdz_given_open(rdz_given *given, const ridgez_options *options)
     return RIDGEZ_OK;
 }
 
-void rdz_given_close(rdz_given *given)
+void rdz_resolved_free(rdz_resolved *resolved)
 {
-    ridgez_image_free(&given->binarized);
+    ridgez_image_free(&resolved->binarized);
 }
 
-static bool needs_binarizing(const rdz_given *given, const ridgez_image *page)
+static bool needs_binarizing(const rdz_resolved *resolved, const ridgez_image *page)
 {
-    const ridgez_image *reference = given->options.given_page;
+    const ridgez_image *reference = resolved->options.given_page;
     return page->kind == RIDGEZ_KIND_BILEVEL && reference && reference->kind != RIDGEZ_KIND_BILEVEL;
 }
 
-static void use_binarized(rdz_given *given)
+static void use_binarized(rdz_resolved *resolved)
 {
-    given->options.given_page = &given->binarized;
-    given->options.given = &given->binarized.bitmap;
+    resolved->options.given_page = &resolved->binarized;
+    resolved->options.given = &resolved->binarized.bitmap;
 }
 
-ridgez_status rdz_given_for_encoding(rdz_given *given, const ridgez_image *page)
+ridgez_status rdz_reference_for_encoding(rdz_resolved *resolved, const ridgez_image *page)
 {
-    const ridgez_image *reference = given->options.given_page;
-    ridgez_binarizer *binarizer = &given->options.binarizer;
+    const ridgez_image *reference = resolved->options.given_page;
+    ridgez_binarizer *binarizer = &resolved->options.binarizer;
     if (!reference || !rdz_pixels_valid(reference) || !rdz_binarizer_valid(binarizer))
         return RIDGEZ_ERROR_ARGUMENT;
-    if (!needs_binarizing(given, page))
+    if (!needs_binarizing(resolved, page))
         return RIDGEZ_OK;
     ridgez_status status = RIDGEZ_OK;
     if (!binarizer->scale)
         status = rdz_choose_scale(reference, &(ridgez_resolution){0}, binarizer);
     if (!status)
-        status = ridgez_binarizer_draw(reference, binarizer, NULL, &given->binarized.bitmap);
+        status = ridgez_binarizer_draw(reference, binarizer, NULL, &resolved->binarized.bitmap);
     if (!status)
-        use_binarized(given);
+        use_binarized(resolved);
     return status;
 }
 
-ridgez_status rdz_given_for_decoding(rdz_given *given, const ridgez_image *page,
-                                     const ridgez_binarizer *binarizer, uint32_t checksum)
+ridgez_status rdz_reference_for_decoding(rdz_resolved *resolved, const ridgez_image *page,
+                                         const ridgez_binarizer *binarizer, uint32_t checksum)
 {
-    if (!needs_binarizing(given, page))
+    if (!needs_binarizing(resolved, page))
         return RIDGEZ_OK;
-    const ridgez_image *reference = given->options.given_page;
-    ridgez_bitmap *print = &given->binarized.bitmap;
+    const ridgez_image *reference = resolved->options.given_page;
+    ridgez_bitmap *print = &resolved->binarized.bitmap;
     ridgez_status status;
     if (binarizer->scale)
         status = ridgez_binarizer_draw(reference, binarizer, NULL, print);
@@ -92,7 +92,7 @@ ridgez_status rdz_given_for_decoding(rdz_given *given, const ridgez_image *page,
     if (status == RIDGEZ_ERROR_NO_FINGER) /* the encoder's reference had one */
         return RIDGEZ_ERROR_WRONG_REFERENCE;
     if (!status)
-        use_binarized(given);
+        use_binarized(resolved);
     return status;
 }
 
