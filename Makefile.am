@@ -42,7 +42,7 @@ AM_TESTS_ENVIRONMENT =
 
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md corpus
+EXTRA_DIST = .github/CONTRIBUTING.md LICENSE README.md corpus
 dist_man_MANS = man/ridgez.1 man/ridgez-archive.1 man/ridgez-lab.1 man/ridgez-measure.1 \
 	man/ridgez.3 man/ridgez.5 man/ridgez.7
 .PHONY: $(PHONY_TARGETS)
