@@ -1,4 +1,4 @@
-/* Reading the files that are to be stored. */
+/* Opening sources, and reading their bytes and images. */
 #include "codec/archive/source.h"
 
 #include "codec/stream/encode.h"
@@ -13,15 +13,26 @@
 #include <time.h>
 #include <unistd.h>
 
+enum {
+    NANOSECONDS_PER_SECOND = 1000000000
+};
+
+static bool source_valid(const ridgez_source *source)
+{
+    if (!source->name)
+        return false;
+    if (source->file && source->file->size && !source->file->data)
+        return false;
+    return !source->attributes || source->attributes->nanoseconds < NANOSECONDS_PER_SECOND;
+}
+
 bool rdz_sources_valid(const ridgez_source *sources, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        const ridgez_source *source = sources ? &sources[i] : NULL;
-        if (!source || !source->name || (source->file && source->file->size && !source->file->data))
+    if (count && !sources)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!source_valid(&sources[i]))
             return false;
-        if (source->attributes && source->attributes->nanoseconds >= 1000000000)
-            return false;
-    }
     return true;
 }
 
@@ -33,7 +44,7 @@ static ridgez_status open_file(rdz_input *input, const char *path)
     input->fd = open(path, flags);
     if (input->fd < 0 || fstat(input->fd, &input->status) != 0)
         return RIDGEZ_ERROR_IO;
-    rdz_wait_out_tick(&input->status);
+    rdz_wait_out_tick(&input->status); /* so that any later change shows in the file's times */
     input->size = (uint64_t)input->status.st_size;
     return RIDGEZ_OK;
 }
@@ -54,9 +65,10 @@ static ridgez_status read_target(rdz_input *input, const char *path)
 static ridgez_status open_path(rdz_input *input, const char *path)
 {
     struct stat *file = &input->status;
-    if ((input->source->no_follow ? lstat(path, file) : stat(path, file)) != 0)
+    int result = input->source->no_follow ? lstat(path, file) : stat(path, file);
+    if (result != 0)
         return RIDGEZ_ERROR_IO;
-    /* Opening a device can have effects, and opening a FIFO can hang. */
+    /* Only a regular file is opened. Opening a device can have effects, and a FIFO can hang. */
     ridgez_status status = RIDGEZ_OK;
     if (S_ISREG(file->st_mode))
         status = open_file(input, path);
@@ -78,21 +90,30 @@ static ridgez_status open_path(rdz_input *input, const char *path)
     return RIDGEZ_OK;
 }
 
+/* A source in memory gets the present time, and its owner's rights alone. */
+static void open_in_memory(rdz_input *input)
+{
+    const ridgez_source *source = input->source;
+    if (source->file)
+        input->size = source->file->size;
+    else if (source->image)
+        input->image = source->image;
+    else
+        input->is_folder = true;
+    input->attributes.seconds = time(NULL);
+    input->attributes.mode = input->is_folder ? S_IRWXU : S_IRUSR | S_IWUSR;
+}
+
 ridgez_status rdz_input_open(rdz_input *input, rdz_task *task, const ridgez_source *source)
 {
-    int cause = errno; /* it may tell why the source's entry could not be read */
+    int cause = errno; /* the caller may still have to report an earlier failure */
     *input = (rdz_input){.source = source, .fd = -1};
     rdz_listen(&input->listener, task, source->name, source->path);
     ridgez_status status = RIDGEZ_OK;
-    if (source->path) {
+    if (source->path)
         status = open_path(input, source->path);
-    } else {
-        input->size = source->file ? source->file->size : 0;
-        input->image = source->file ? NULL : source->image;
-        input->is_folder = !source->file && !source->image;
-        input->attributes = (ridgez_attributes){
-            .seconds = time(NULL), .mode = input->is_folder ? S_IRWXU : S_IRUSR | S_IWUSR};
-    }
+    else
+        open_in_memory(input);
     if (source->attributes)
         input->attributes = *source->attributes;
     if (!status)
@@ -122,37 +143,50 @@ ridgez_status rdz_input_read(rdz_input *input, uint64_t position, uint8_t *data,
         return RIDGEZ_OK;
     }
     ridgez_status status = rdz_read_at(input->fd, position, data, size);
-    return status == RIDGEZ_ERROR_DAMAGED ? fail_changed(input) : status;
+    bool has_shrunk = status == RIDGEZ_ERROR_DAMAGED;
+    return has_shrunk ? fail_changed(input) : status;
 }
 
 ridgez_status rdz_input_confirm(rdz_input *input)
 {
     if (input->fd < 0)
         return RIDGEZ_OK;
-    struct stat after;
-    uint8_t extra;
     /* Some files, such as those of /proc, are longer than they say. */
-    ridgez_status past_end = rdz_read_at(input->fd, input->size, &extra, 1);
-    if (past_end == RIDGEZ_ERROR_IO || fstat(input->fd, &after) != 0)
+    uint8_t extra;
+    ridgez_status status = rdz_read_at(input->fd, input->size, &extra, 1);
+    bool is_longer = status == RIDGEZ_OK;
+    struct stat after;
+    if (status == RIDGEZ_ERROR_IO || fstat(input->fd, &after) != 0)
         return RIDGEZ_ERROR_IO;
-    bool unchanged = past_end && !rdz_file_changed(&input->status, &after);
-    return unchanged ? RIDGEZ_OK : fail_changed(input);
+    if (is_longer || rdz_file_changed(&input->status, &after))
+        return fail_changed(input);
+    return RIDGEZ_OK;
 }
 
-ridgez_status rdz_input_load_image_file(rdz_input *input, ridgez_buffer *file)
+ridgez_status rdz_input_claims_image(rdz_input *input, bool *claims)
 {
-    *file = (ridgez_buffer){0};
+    *claims = false;
     uint8_t head[RIDGEZ_SIGNATURE_SIZE];
     size_t head_size = input->size < sizeof head ? (size_t)input->size : sizeof head;
     ridgez_status status = rdz_input_read(input, 0, head, head_size);
-    if (status)
+    if (status || input->size > RIDGEZ_MAX_FILE)
         return status;
     const ridgez_archive_options *options = &input->listener.task->options;
-    bool raw = input->size && input->size == (uint64_t)options->raw_width * options->raw_height;
-    if (!(raw || ridgez_format_detect(head, head_size)) || input->size > RIDGEZ_MAX_FILE)
-        return RIDGEZ_ERROR_FORMAT;
-    *file = (ridgez_buffer){malloc((size_t)input->size + 1), (size_t)input->size};
-    status = file->data ? rdz_input_read(input, 0, file->data, file->size) : RIDGEZ_ERROR_MEMORY;
+    uint64_t raw_size = (uint64_t)options->raw_width * options->raw_height;
+    bool is_raw = raw_size && input->size == raw_size;
+    *claims = is_raw || ridgez_format_detect(head, head_size);
+    return RIDGEZ_OK;
+}
+
+ridgez_status rdz_input_load(rdz_input *input, ridgez_buffer *file)
+{
+    *file = (ridgez_buffer){0};
+    size_t size = (size_t)input->size;
+    uint8_t *data = malloc(size + 1); /* malloc(0) may give NULL */
+    if (!data)
+        return RIDGEZ_ERROR_MEMORY;
+    *file = (ridgez_buffer){data, size};
+    ridgez_status status = rdz_input_read(input, 0, data, size);
     if (!status)
         status = rdz_input_confirm(input);
     if (status)
@@ -165,28 +199,48 @@ bool rdz_wants_image_only(const ridgez_archive_options *options)
     return options->image_only || options->strip || options->binarize;
 }
 
-ridgez_status rdz_input_unbinarized(rdz_input *input, ridgez_image *image)
+static ridgez_status copy_callers_image(const rdz_input *input, ridgez_image *copy)
 {
+    const ridgez_archive_options *options = &input->listener.task->options;
+    const ridgez_image *image = input->image;
+    ridgez_status status =
+        rdz_check_request(image, &(ridgez_options){.max_pixels = options->max_pixels});
+    /* Colour cannot be coded, but one page of it can be binarized. */
+    bool is_one_colour_page =
+        status == RIDGEZ_ERROR_NOT_BILEVEL && image->raster.samples && !image->next;
+    if (status && !(is_one_colour_page && options->binarize))
+        return status;
+    return rdz_image_copy(image, copy);
+}
+
+static ridgez_status read_image_file(rdz_input *input, ridgez_image *image)
+{
+    bool claims_image;
+    ridgez_status status = rdz_input_claims_image(input, &claims_image);
+    if (status)
+        return status;
+    if (!claims_image)
+        return RIDGEZ_ERROR_FORMAT;
     const ridgez_archive_options *options = &input->listener.task->options;
     const ridgez_read_options reading = {.max_pixels = options->max_pixels,
                                          .monitor = &input->listener.monitor,
                                          .no_colour = !options->binarize,
                                          .raw_width = options->raw_width,
                                          .raw_height = options->raw_height};
-    *image = (ridgez_image){0};
-    ridgez_buffer file = {0};
-    ridgez_status status;
-    if (input->image) {
-        status =
-            rdz_check_request(input->image, &(ridgez_options){.max_pixels = options->max_pixels});
-        /* Colour will do if it is to be binarized. */
-        if (!status || (status == RIDGEZ_ERROR_NOT_BILEVEL && options->binarize &&
-                        input->image->raster.samples && !input->image->next))
-            status = rdz_image_copy(input->image, image);
-    } else if (!(status = rdz_input_load_image_file(input, &file))) {
+    ridgez_buffer file;
+    status = rdz_input_load(input, &file);
+    if (!status)
         status = ridgez_image_read(file.data, file.size, &reading, image);
-    }
     ridgez_buffer_free(&file);
+    return status;
+}
+
+ridgez_status rdz_input_unbinarized(rdz_input *input, ridgez_image *image)
+{
+    const ridgez_archive_options *options = &input->listener.task->options;
+    *image = (ridgez_image){0};
+    ridgez_status status =
+        input->image ? copy_callers_image(input, image) : read_image_file(input, image);
     for (ridgez_image *page = image; page; page = page->next) {
         if (options->resolution.unit)
             page->resolution = options->resolution;

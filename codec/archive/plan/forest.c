@@ -1,4 +1,4 @@
-/* Choosing references in a group of prints. */
+/* Growing and hanging the forest of references. forest.h has the algorithm. */
 #include "codec/archive/plan/forest.h"
 
 #include <ridgez_archive.h>
@@ -6,9 +6,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    /* A tree whose longest path is no longer than this has a root from which it is not too deep. */
+    MAX_DIAMETER = 2 * RIDGEZ_MAX_DEPTH,
+    MAX_PAIRS = RDZ_MAX_GROUP * RDZ_MAX_GROUP / 2
+};
+
 typedef struct {
-    uint32_t gain;
-    unsigned a, b;
+    uint32_t saving;
+    unsigned x, y;
 } pair;
 
 static unsigned first_of(uint64_t set)
@@ -16,10 +22,16 @@ static unsigned first_of(uint64_t set)
     return (unsigned)__builtin_ctzll(set);
 }
 
+static uint64_t without_first(uint64_t set)
+{
+    return set & (set - 1);
+}
+
 uint64_t rdz_connected(const uint64_t neighbours[RDZ_MAX_GROUP], unsigned from)
 {
     uint64_t found = rdz_bit(from);
-    for (uint64_t done = 0; done != found;) {
+    uint64_t done = 0;
+    while (done != found) {
         unsigned next = first_of(found & ~done);
         done |= rdz_bit(next);
         found |= neighbours[next];
@@ -27,80 +39,102 @@ uint64_t rdz_connected(const uint64_t neighbours[RDZ_MAX_GROUP], unsigned from)
     return found;
 }
 
-/* The longest path from `at` that avoids `from`.
+/* The longest path from `at` that avoids its neighbour `from`. Pass `at` twice to avoid none.
  *
  * An old print counts as having a path of RIDGEZ_MAX_DEPTH plus its depth attached. The limit on a
  * tree's diameter then does three jobs: it leaves that print just the depth that it has left, keeps
  * two old ones out of one tree, and puts every other print of its tree too far out to be the root.
  */
-static unsigned reach(const rdz_forest *forest, unsigned at, unsigned from)
+static unsigned longest_path(const rdz_forest *forest, unsigned at, unsigned from)
 {
     unsigned longest = forest->old[at] ? RIDGEZ_MAX_DEPTH + forest->depth[at] : forest->height[at];
-    for (uint64_t next = forest->joined[at] & ~rdz_bit(from); next; next &= next - 1) {
-        unsigned length = 1 + reach(forest, first_of(next), at);
-        longest = length > longest ? length : longest;
+    for (uint64_t rest = forest->joined[at] & ~rdz_bit(from); rest; rest = without_first(rest)) {
+        unsigned length = 1 + longest_path(forest, first_of(rest), at);
+        if (length > longest)
+            longest = length;
     }
     return longest;
 }
 
-static int by_gain(const void *first, const void *second)
+/* The indices break ties, so that the order does not depend on qsort. */
+static int by_falling_saving(const void *first, const void *second)
 {
-    const pair *p = first, *q = second;
-    if (p->gain != q->gain)
-        return p->gain > q->gain ? -1 : 1;
-    return p->a != q->a ? (int)p->a - (int)q->a : (int)p->b - (int)q->b;
+    const pair *a = first;
+    const pair *b = second;
+    if (a->saving != b->saving)
+        return a->saving > b->saving ? -1 : 1;
+    if (a->x != b->x)
+        return a->x < b->x ? -1 : 1;
+    return (a->y > b->y) - (a->y < b->y);
 }
 
-void rdz_forest_grow(rdz_forest *forest, const rdz_gains *gains)
+static bool may_join(const rdz_forest *forest, unsigned x, unsigned y)
 {
-    pair pairs[RDZ_MAX_GROUP * RDZ_MAX_GROUP / 2];
+    bool in_one_tree = rdz_connected(forest->joined, x) & rdz_bit(y);
+    if (in_one_tree)
+        return false;
+    return longest_path(forest, x, x) + 1 + longest_path(forest, y, y) <= MAX_DIAMETER;
+}
+
+void rdz_forest_grow(rdz_forest *forest, const rdz_savings *savings)
+{
+    pair pairs[MAX_PAIRS];
     size_t count = 0;
-    for (unsigned a = 0; a < forest->count; a++) {
-        for (unsigned b = 0; b < a; b++) {
-            uint32_t one_way = gains->of[a][b], other_way = gains->of[b][a];
-            if (one_way || other_way)
-                pairs[count++] = (pair){one_way > other_way ? one_way : other_way, a, b};
+    for (unsigned x = 0; x < forest->count; x++) {
+        for (unsigned y = 0; y < x; y++) {
+            uint32_t saving = savings->of[x][y];
+            if (savings->of[y][x] > saving)
+                saving = savings->of[y][x];
+            if (saving)
+                pairs[count++] = (pair){saving, x, y};
         }
     }
-    qsort(pairs, count, sizeof *pairs, by_gain);
+    qsort(pairs, count, sizeof *pairs, by_falling_saving);
     memset(forest->joined, 0, sizeof forest->joined);
     for (size_t i = 0; i < count; i++) {
-        unsigned a = pairs[i].a, b = pairs[i].b;
-        if (!(rdz_connected(forest->joined, a) & rdz_bit(b)) &&
-            reach(forest, a, a) + 1 + reach(forest, b, b) <= 2 * RIDGEZ_MAX_DEPTH) {
-            forest->joined[a] |= rdz_bit(b);
-            forest->joined[b] |= rdz_bit(a);
+        unsigned x = pairs[i].x;
+        unsigned y = pairs[i].y;
+        if (may_join(forest, x, y)) {
+            forest->joined[x] |= rdz_bit(y);
+            forest->joined[y] |= rdz_bit(x);
         }
     }
 }
 
-/* Hangs the prints beyond `at` from it, and gives what they gain. */
-static uint64_t hang(const rdz_forest *forest, const rdz_gains *gains, unsigned at, unsigned from,
-                     unsigned *parents)
+/* Hangs `at` from its neighbour `from`, and the prints beyond from `at`. Returns what they save. A
+ * print that would save nothing this way round stands alone. */
+static uint64_t hang(const rdz_forest *forest, const rdz_savings *savings, unsigned at,
+                     unsigned from, unsigned *references)
 {
-    uint64_t total = gains->of[at][from];
-    parents[at] = total ? from : at;
-    for (uint64_t next = forest->joined[at] & ~rdz_bit(from); next; next &= next - 1)
-        total += hang(forest, gains, first_of(next), at, parents);
+    uint64_t total = savings->of[at][from];
+    references[at] = total ? from : at;
+    for (uint64_t rest = forest->joined[at] & ~rdz_bit(from); rest; rest = without_first(rest))
+        total += hang(forest, savings, first_of(rest), at, references);
     return total;
 }
 
-void rdz_forest_hang(const rdz_forest *forest, const rdz_gains *gains,
-                     unsigned parents[RDZ_MAX_GROUP])
+void rdz_forest_hang(const rdz_forest *forest, const rdz_savings *savings,
+                     unsigned references[RDZ_MAX_GROUP])
 {
-    uint64_t best[RDZ_MAX_GROUP] = {0}; /* by the first print of each tree */
-    unsigned best_radius[RDZ_MAX_GROUP] = {0}, unused[RDZ_MAX_GROUP];
     for (unsigned i = 0; i < forest->count; i++)
-        parents[i] = i;
+        references[i] = i;
+    /* The best root so far of each tree, at the index of the tree's first print. */
+    struct {
+        uint64_t saving;
+        unsigned radius;
+    } best[RDZ_MAX_GROUP] = {{0}};
     for (unsigned root = 0; root < forest->count; root++) {
-        if (!forest->old[root] && reach(forest, root, root) > RIDGEZ_MAX_DEPTH)
+        unsigned radius = longest_path(forest, root, root);
+        if (!forest->old[root] && radius > RIDGEZ_MAX_DEPTH)
             continue;
+        unsigned trial[RDZ_MAX_GROUP];
+        uint64_t saving = hang(forest, savings, root, root, trial);
         unsigned tree = first_of(rdz_connected(forest->joined, root));
-        uint64_t total = hang(forest, gains, root, root, unused);
-        unsigned radius = reach(forest, root, root);
-        if (total > best[tree] || (total == best[tree] && radius < best_radius[tree])) {
-            best[tree] = hang(forest, gains, root, root, parents);
-            best_radius[tree] = radius;
+        bool wins_tie = saving == best[tree].saving && radius < best[tree].radius;
+        if (saving > best[tree].saving || wins_tie) {
+            hang(forest, savings, root, root, references);
+            best[tree].saving = saving;
+            best[tree].radius = radius;
         }
     }
 }

@@ -3,7 +3,7 @@
  * The best such forest is NP-hard to find. Two prints share about as much one way as the other, so
  * this is Kruskal's algorithm on undirected pairs, refusing any that makes a path longer than twice
  * the depth. Each tree is then hung from the root that saves most, and of equals from the most
- * central. */
+ * central. This is step 6 of the plan in plan.h. */
 #ifndef RDZ_ARCHIVE_FOREST_H
 #define RDZ_ARCHIVE_FOREST_H
 
@@ -11,13 +11,13 @@
 #include <stdint.h>
 
 enum {
-    RDZ_MAX_GROUP = 64
+    RDZ_MAX_GROUP = 64 /* so that a set of prints is a word with a bit for each */
 };
 
-/* What print x gains if it is coded given y, at [x][y]; 0 if nothing, or not known. */
+/* What print x saves with y as its reference, at [x][y]; 0 if nothing, or not known. */
 typedef struct {
     uint32_t of[RDZ_MAX_GROUP][RDZ_MAX_GROUP];
-} rdz_gains;
+} rdz_savings;
 
 typedef struct {
     unsigned count;
@@ -32,12 +32,12 @@ static inline uint64_t rdz_bit(unsigned index)
     return UINT64_C(1) << index;
 }
 
-/* Sets `joined`. A pair weighs the greater of its two gains. */
-void rdz_forest_grow(rdz_forest *forest, const rdz_gains *gains);
+/* Sets `joined`. A pair weighs the greater of its two savings. */
+void rdz_forest_grow(rdz_forest *forest, const rdz_savings *savings);
 
-/* A root is its own parent. */
-void rdz_forest_hang(const rdz_forest *forest, const rdz_gains *gains,
-                     unsigned parents[RDZ_MAX_GROUP]);
+/* Gives each print's reference. A print that has none gets its own index. */
+void rdz_forest_hang(const rdz_forest *forest, const rdz_savings *savings,
+                     unsigned references[RDZ_MAX_GROUP]);
 
 /* The prints that paths lead to from one, itself included. */
 uint64_t rdz_connected(const uint64_t neighbours[RDZ_MAX_GROUP], unsigned from);

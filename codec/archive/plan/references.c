@@ -1,206 +1,276 @@
-/* Finding the references within a group of prints.
+/* Steps 5 to 7 of the plan: choosing the references within one group of prints, and coding them.
  *
- * Aligning a pair is cheap and coding it is dear. So the likely pairs are aligned, each alignment
- * gives an estimate of the bits that it would save, and the forest of references is chosen by
- * those estimates. Only then is each print coded, given its parent. */
+ * Aligning a pair is cheap, and coding it is dear. So the likely pairs are aligned, each alignment
+ * gives an estimate of the bits that it would save, and forest.c chooses by those estimates. Only
+ * then is each new print coded, by the one reference that was chosen for it.
+ *
+ * The pairs are aligned in two rounds. The first takes each new print with its nearest by
+ * descriptor. Two prints that align are mates, and so are the mates of mates. The second round
+ * takes all such pairs that the first has missed.
+ *
+ * As in the aligner, x is the print to be coded and y its reference. Here both are indices into the
+ * group. A set of prints is a word with a bit for each. */
 #include "codec/archive/plan/forest.h"
-#include "codec/archive/write/writer.h"
+#include "codec/archive/plan/steps.h"
+#include "codec/archive/write/code.h"
+#include "codec/archive/write/images.h"
+#include "lib/align/align.h"
 
+#include <limits.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
-    NEAREST = 8, /* by descriptor, aligned with each print */
-    /* A grey print takes long to decode and gains little from a mate. So its chains are shorter,
-     * and it is not tried with a mate that promises less than one part in so many of its bytes. */
-    GREY_DEPTH = 2,
-    GREY_LEAST_SHARE = 400
+    NEAREST = 8, /* by descriptor, that the first round aligns with each print */
+
+    /* A grey print takes long to decode, and gains little from a reference. So its chains are
+     * shorter, and a pair counts only if it promises to save one part in so many of its bytes. */
+    MAX_GREY_DEPTH = 2,
+    LEAST_GREY_SAVING_PARTS = 400
 };
 
-/* A set of prints is a word with a bit for each. Job x of a step writes only what belongs to x. */
+/* The job for print x writes only to what belongs to x, so the jobs need no lock. */
 typedef struct {
     ridgez_archive_writer *writer;
-    rdz_member **members;
-    rdz_forest forest;
-    uint64_t wanted[RDZ_MAX_GROUP]; /* each y that the next step is to align x with */
-    uint64_t tried[RDZ_MAX_GROUP];  /* those that it has been aligned with */
-    ridgez_alignment *alignments[RDZ_MAX_GROUP][RDZ_MAX_GROUP]; /* NULL unless they align */
-    rdz_gains savings;
-    unsigned parents[RDZ_MAX_GROUP];
-    rdz_members unloaded; /* the old members that must be decoded again */
-} group;
+    rdz_member **prints;
+    unsigned count;
+    rdz_members to_load; /* the old prints that are not in memory */
 
-static ridgez_status for_each_print(group *g, rdz_job *job)
+    uint64_t wanted[RDZ_MAX_GROUP]; /* each y that the next round is to align x with */
+    uint64_t tried[RDZ_MAX_GROUP];  /* each y that an earlier round has */
+    ridgez_alignment *alignments[RDZ_MAX_GROUP][RDZ_MAX_GROUP]; /* at [x][y], if they align */
+    rdz_savings savings;
+
+    rdz_forest forest;
+    unsigned references[RDZ_MAX_GROUP]; /* x itself if it stands alone */
+} matching;
+
+static bool is_old(const matching *group, size_t x)
 {
-    return rdz_task_run(&g->writer->task, NULL, g->forest.count, job, g);
+    return rdz_is_carried(group->prints[x]);
 }
+
+static ridgez_status for_each_print(matching *group, rdz_job *job)
+{
+    return rdz_task_run(&group->writer->task, NULL, group->count, job, group);
+}
+
+/* ---- Loading. */
 
 static ridgez_status load_old(void *context, const rdz_visit *visit)
 {
-    group *g = context;
-    return visit->status ? visit->status
-                         : rdz_member_load(g->writer, g->unloaded.at[visit->index],
-                                           rdz_cursor_content(visit->cursor));
+    matching *group = context;
+    if (visit->status)
+        return visit->status;
+    return rdz_member_load(group->writer, group->to_load.at[visit->index],
+                           rdz_cursor_content(visit->cursor));
 }
 
 static ridgez_status load_new(void *context, size_t x)
 {
-    group *g = context;
-    return rdz_member_load(g->writer, g->members[x], NULL);
+    matching *group = context;
+    return rdz_member_load(group->writer, group->prints[x], NULL);
 }
 
-static ridgez_status load_prints(group *g)
+/* Old prints are visited together, so that they share the work on their own references. */
+static ridgez_status load_prints(matching *group)
 {
     ridgez_status status = RIDGEZ_OK;
-    for (unsigned x = 0; x < g->forest.count && !status; x++)
-        if (g->forest.old[x] && !g->members[x]->loaded)
-            status = rdz_members_add(&g->unloaded, g->members[x]);
+    for (unsigned x = 0; x < group->count && !status; x++)
+        if (is_old(group, x) && !group->prints[x]->analysis->loaded)
+            status = rdz_members_add(&group->to_load, group->prints[x]);
     if (!status)
-        status = rdz_visit_members(g->writer, NULL, &g->unloaded, load_old, g);
-    return status ? status : for_each_print(g, load_new);
+        status = rdz_visit_members(&group->writer->task, NULL, &group->to_load, load_old, group);
+    if (!status)
+        status = for_each_print(group, load_new);
+    return status;
 }
 
-/* Asks for a pair unless it has been tried either way round. An old print can only be the y. */
-static void want_pair(group *g, unsigned a, unsigned b)
+/* ---- Step 5: aligning. */
+
+/* Asks the next round for a pair. One way round is enough, and an old print can only be the y. */
+static void want_pair(matching *group, unsigned a, unsigned b)
 {
-    unsigned x = g->forest.old[a] ? b : a, y = a + b - x;
-    if (x != y && !g->forest.old[x] && !(g->tried[x] & rdz_bit(y)) &&
-        !((g->tried[y] | g->wanted[y]) & rdz_bit(x)))
-        g->wanted[x] |= rdz_bit(y);
+    unsigned x = is_old(group, a) ? b : a;
+    unsigned y = is_old(group, a) ? a : b;
+    if (x == y || is_old(group, x))
+        return;
+    bool has_this_way = group->tried[x] & rdz_bit(y);
+    bool has_other_way = (group->tried[y] | group->wanted[y]) & rdz_bit(x);
+    if (!has_this_way && !has_other_way)
+        group->wanted[x] |= rdz_bit(y);
 }
 
-static ridgez_status align_pair(group *g, size_t x, unsigned y)
+static void want_nearest(matching *group, unsigned x)
 {
-    const ridgez_print *first = g->members[x]->loaded->print,
-                       *second = g->members[y]->loaded->print;
+    const rdz_descriptor *own = &group->prints[x]->analysis->descriptor;
+    uint32_t distances[RDZ_MAX_GROUP];
+    for (unsigned y = 0; y < group->count; y++)
+        distances[y] = rdz_descriptor_distance(own, &group->prints[y]->analysis->descriptor);
+    for (unsigned y = 0; y < group->count; y++) {
+        unsigned nearer = 0; /* how many prints come before y; the index breaks a tie */
+        for (unsigned other = 0; other < group->count; other++) {
+            bool wins_tie = distances[other] == distances[y] && other < y;
+            if (other != x && (distances[other] < distances[y] || wins_tie))
+                nearer++;
+        }
+        if (nearer < NEAREST)
+            want_pair(group, x, y);
+    }
+}
+
+static void want_mates_of_mates(matching *group)
+{
+    uint64_t mates[RDZ_MAX_GROUP] = {0};
+    for (unsigned x = 0; x < group->count; x++)
+        for (unsigned y = 0; y < group->count; y++)
+            if (group->alignments[x][y] || group->alignments[y][x])
+                mates[x] |= rdz_bit(y);
+    for (unsigned x = 0; x < group->count; x++) {
+        uint64_t finger = rdz_connected(mates, x);
+        for (unsigned y = 0; y < x; y++)
+            if (finger & rdz_bit(y))
+                want_pair(group, x, y);
+    }
+}
+
+/* The saving as the forest takes it, where 0 rules a pair out. */
+static uint32_t weigh_saving(const rdz_member *print, double bits)
+{
+    bool is_grey = print->analysis->kind != RIDGEZ_KIND_BILEVEL;
+    double bytes_alone = (double)print->pieces.at[0].size;
+    bool is_worth_grey_time = bits / CHAR_BIT * LEAST_GREY_SAVING_PARTS >= bytes_alone;
+    if (is_grey && !is_worth_grey_time)
+        return 0;
+    return bits > 1 ? (uint32_t)bits : 1;
+}
+
+static ridgez_status align_pair(matching *group, size_t x, unsigned y)
+{
+    const ridgez_print *print = group->prints[x]->analysis->loaded->print;
+    const ridgez_print *reference = group->prints[y]->analysis->loaded->print;
     ridgez_alignment alignment;
-    ridgez_status status = rdz_align_quickly(first, second, &alignment);
-    double bits = 0;
-    if (!status && alignment.aligned)
-        status = rdz_alignment_saving(first, second, &alignment, &bits);
+    ridgez_status status = rdz_align_quickly(print, reference, &alignment);
     if (status || !alignment.aligned)
         return status;
-    g->alignments[x][y] = malloc(sizeof alignment);
-    if (!g->alignments[x][y])
+    double bits;
+    status = rdz_alignment_saving(print, reference, &alignment, &bits);
+    if (status)
+        return status;
+    ridgez_alignment *kept = malloc(sizeof *kept);
+    if (!kept)
         return RIDGEZ_ERROR_MEMORY;
-    *g->alignments[x][y] = alignment;
-    const rdz_member *member = g->members[x];
-    if (member->kind == RIDGEZ_KIND_BILEVEL ||
-        bits / 8 * GREY_LEAST_SHARE >= (double)member->pieces->size)
-        g->savings.of[x][y] = bits > 1 ? (uint32_t)bits : 1;
+    *kept = alignment;
+    group->alignments[x][y] = kept;
+    group->savings.of[x][y] = weigh_saving(group->prints[x], bits);
     return RIDGEZ_OK;
 }
 
 static ridgez_status align_wanted(void *context, size_t x)
 {
-    group *g = context;
+    matching *group = context;
     ridgez_status status = RIDGEZ_OK;
-    for (unsigned y = 0; y < g->forest.count && !status; y++)
-        if (g->wanted[x] & rdz_bit(y))
-            status = align_pair(g, x, y);
-    g->tried[x] |= g->wanted[x];
-    g->wanted[x] = 0;
+    for (unsigned y = 0; y < group->count && !status; y++)
+        if (group->wanted[x] & rdz_bit(y))
+            status = align_pair(group, x, y);
+    group->tried[x] |= group->wanted[x];
+    group->wanted[x] = 0;
     return status;
 }
 
-static void want_nearest(group *g, unsigned x)
+static ridgez_status align_pairs(matching *group)
 {
-    uint32_t distances[RDZ_MAX_GROUP];
-    for (unsigned y = 0; y < g->forest.count; y++)
-        distances[y] =
-            rdz_descriptor_distance(g->members[x]->descriptor, g->members[y]->descriptor);
-    for (unsigned y = 0; y < g->forest.count; y++) {
-        unsigned rank = 0;
-        for (unsigned z = 0; z < g->forest.count; z++)
-            rank +=
-                z != x && (distances[z] < distances[y] || (distances[z] == distances[y] && z < y));
-        if (rank < NEAREST)
-            want_pair(g, x, y);
-    }
-}
-
-static void want_mates_of_mates(group *g)
-{
-    uint64_t mates[RDZ_MAX_GROUP] = {0};
-    for (unsigned x = 0; x < g->forest.count; x++)
-        for (unsigned y = 0; y < g->forest.count; y++)
-            mates[x] |= g->alignments[x][y] || g->alignments[y][x] ? rdz_bit(y) : 0;
-    for (unsigned x = 0; x < g->forest.count; x++) {
-        uint64_t finger = rdz_connected(mates, x);
-        for (unsigned y = 0; y < x; y++)
-            if (finger & rdz_bit(y))
-                want_pair(g, x, y);
-    }
-}
-
-static ridgez_status align_pairs(group *g)
-{
-    for (unsigned x = 0; x < g->forest.count; x++)
-        if (!g->forest.old[x])
-            want_nearest(g, x);
-    ridgez_status status = for_each_print(g, align_wanted);
+    for (unsigned x = 0; x < group->count; x++)
+        if (!is_old(group, x))
+            want_nearest(group, x);
+    ridgez_status status = for_each_print(group, align_wanted);
     if (status)
         return status;
-    want_mates_of_mates(g);
-    return for_each_print(g, align_wanted);
+    want_mates_of_mates(group);
+    return for_each_print(group, align_wanted);
 }
 
-static void choose_parents(group *g)
+/* ---- Step 6: choosing. */
+
+/* The forest knows only one limit on depth. It gives a grey print the lower one if it is told that
+ * a chain of the difference hangs from that print. */
+static unsigned height_for_forest(const rdz_plan *plan, const rdz_member *print)
 {
-    /* Two prints share about as much one way as the other. */
-    for (unsigned x = 0; x < g->forest.count; x++)
-        for (unsigned y = 0; y < g->forest.count; y++)
-            if (g->alignments[x][y] && !g->forest.old[y])
-                g->savings.of[y][x] = g->savings.of[x][y];
-    rdz_forest_grow(&g->forest, &g->savings);
-    rdz_forest_hang(&g->forest, &g->savings, g->parents);
+    unsigned height = rdz_note_of(plan, print)->height;
+    const unsigned grey_height = RIDGEZ_MAX_DEPTH - MAX_GREY_DEPTH;
+    if (print->analysis->kind == RIDGEZ_KIND_GREY && height < grey_height)
+        return grey_height;
+    return height;
 }
 
+static void choose_references(const rdz_plan *plan, matching *group)
+{
+    rdz_forest *forest = &group->forest;
+    forest->count = group->count;
+    for (unsigned x = 0; x < group->count; x++) {
+        forest->old[x] = is_old(group, x);
+        forest->depth[x] = rdz_note_of(plan, group->prints[x])->depth;
+        forest->height[x] = height_for_forest(plan, group->prints[x]);
+    }
+    /* Each pair was aligned one way round. Two prints share about as much the other way. */
+    for (unsigned x = 0; x < group->count; x++)
+        for (unsigned y = 0; y < group->count; y++)
+            if (group->alignments[x][y] && !is_old(group, y))
+                group->savings.of[y][x] = group->savings.of[x][y];
+    rdz_forest_grow(forest, &group->savings);
+    rdz_forest_hang(forest, &group->savings, group->references);
+}
+
+/* ---- Step 7: coding. */
+
+/* The pair has been aligned one way round or the other. */
+static ridgez_alignment alignment_of(const matching *group, size_t x, unsigned y)
+{
+    if (group->alignments[x][y])
+        return *group->alignments[x][y];
+    ridgez_alignment reversed = *group->alignments[y][x];
+    rdz_alignment_reverse(&reversed);
+    return reversed;
+}
+
+/* A reference counts only by its pixels, so all prints can be coded at once. */
 static ridgez_status code_print(void *context, size_t x)
 {
-    group *g = context;
-    unsigned y = g->parents[x];
-    ridgez_alignment alignment = {0};
-    if (g->alignments[x][y]) {
-        alignment = *g->alignments[x][y];
-    } else if (g->alignments[y][x]) {
-        alignment = *g->alignments[y][x];
-        rdz_alignment_reverse(&alignment);
+    matching *group = context;
+    ridgez_archive_writer *writer = group->writer;
+    unsigned y = group->references[x];
+    ridgez_status status = RIDGEZ_OK;
+    if (y != x) {
+        ridgez_alignment alignment = alignment_of(group, x, y);
+        status = rdz_code_by_reference(writer, group->prints[x], group->prints[y], &alignment);
+    } else if (!is_old(group, x)) {
+        status = rdz_code_alone(writer, group->prints[x]);
     }
-    ridgez_status status =
-        g->forest.old[x]
-            ? RIDGEZ_OK
-            : rdz_member_code(g->writer, g->members[x], y == x ? NULL : g->members[y], &alignment);
-    return status ? status : rdz_task_advance(&g->writer->task, 1);
+    if (!status)
+        status = rdz_task_advance(&writer->task, 1);
+    return status;
 }
 
-ridgez_status rdz_match_group(ridgez_archive_writer *writer, rdz_member **members, unsigned count)
+ridgez_status rdz_code_group(rdz_plan *plan, rdz_member **prints, unsigned count)
 {
-    group *g = calloc(1, sizeof *g);
-    if (!g)
+    matching *group = calloc(1, sizeof *group);
+    if (!group)
         return RIDGEZ_ERROR_MEMORY;
-    g->writer = writer;
-    g->members = members;
-    g->forest.count = count;
-    for (unsigned x = 0; x < count; x++) {
-        g->forest.old[x] = members[x]->from != NULL;
-        g->forest.depth[x] = members[x]->depth;
-        unsigned unused = members[x]->kind == RIDGEZ_KIND_GREY ? RIDGEZ_MAX_DEPTH - GREY_DEPTH : 0;
-        g->forest.height[x] = members[x]->depth_below > unused ? members[x]->depth_below : unused;
-    }
-    ridgez_status status = load_prints(g);
+    group->writer = plan->writer;
+    group->prints = prints;
+    group->count = count;
+    ridgez_status status = load_prints(group);
     if (!status)
-        status = align_pairs(g);
+        status = align_pairs(group);
     if (!status) {
-        choose_parents(g);
-        status = for_each_print(g, code_print);
+        choose_references(plan, group);
+        status = for_each_print(group, code_print);
     }
     for (unsigned x = 0; x < count; x++) {
-        rdz_member_unload(members[x]);
+        rdz_member_unload(prints[x]);
         for (unsigned y = 0; y < count; y++)
-            free(g->alignments[x][y]);
+            free(group->alignments[x][y]);
     }
-    free((void *)g->unloaded.at);
-    free(g);
+    rdz_members_free(&group->to_load);
+    free(group);
     return status;
 }

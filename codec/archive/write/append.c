@@ -1,7 +1,8 @@
 /* Appending records to an archive, all of them or none.
  *
  * Three writes are synced in turn: the records, the commit after them, and its copy at the start of
- * the file. Whichever of them a crash cuts off, one whole commit points to records on the disk. */
+ * the file. Whichever of them a crash cuts off, one whole commit points to records on the disk.
+ * Each is also read back from the disk, since a disk can lose a write without reporting it. */
 #include "codec/archive/write/append.h"
 
 #include "codec/archive/read/scan.h"
@@ -13,14 +14,16 @@
 
 ridgez_status rdz_append_record(rdz_append *append, rdz_writer *bytes)
 {
-    ridgez_status status =
-        bytes->failed ? RIDGEZ_ERROR_MEMORY
-                      : rdz_write_at(append->file.fd, append->file.end, bytes->data, bytes->size);
+    ridgez_status status = RIDGEZ_ERROR_MEMORY;
+    if (!bytes->failed)
+        status = rdz_write_at(append->file.fd, append->file.end, bytes->data, bytes->size);
+    /* A failed write may have left some bytes too, which rdz_append_end must cut off. */
     append->file.end += bytes->size;
     rdz_writer_free(bytes);
     return status;
 }
 
+/* This asks what the disk really holds, so it reads the descriptor and not an extent. */
 static bool file_holds(int fd, uint64_t position, const uint8_t commit[RDZ_COMMIT_SIZE])
 {
     uint8_t found[RDZ_COMMIT_SIZE];
@@ -28,6 +31,8 @@ static bool file_holds(int fd, uint64_t position, const uint8_t commit[RDZ_COMMI
            memcmp(found, commit, sizeof found) == 0;
 }
 
+/* Makes sure that the disk has the commit at this position. It is written only if it is not there
+ * yet, so that a writer with nothing to change leaves the file's time alone. */
 static ridgez_status write_commit(int fd, uint64_t position, const rdz_commit *commit)
 {
     rdz_writer bytes = {0};
@@ -43,6 +48,7 @@ static ridgez_status write_commit(int fd, uint64_t position, const rdz_commit *c
     return status;
 }
 
+/* Takes over the old archive's entries and index, and finds where the new records go. */
 static ridgez_status resume(rdz_append *append, ridgez_archive *old)
 {
     ridgez_status status = rdz_archive_load_table(old);
@@ -57,6 +63,8 @@ static ridgez_status resume(rdz_append *append, ridgez_archive *old)
     if (old->commit.version > append->version)
         append->version = old->commit.version;
     if (old->rebuilt) {
+        /* The old index is damaged, so the commit writes a whole new one after all that is there.
+         */
         append->root.sensors = old->root.sensors;
         append->entries = old->entry_records;
         return RIDGEZ_OK;
@@ -67,16 +75,19 @@ static ridgez_status resume(rdz_append *append, ridgez_archive *old)
     status = write_commit(append->file.fd, 0, &old->commit);
     if (status)
         return status;
-    append->start = append->file.end = old->commit.end;
-    bool unfinished = old->file.end > append->start;
-    return unfinished ? rdz_truncate(append->file.fd, append->start) : RIDGEZ_OK;
+    append->start = old->commit.end;
+    append->file.end = old->commit.end;
+    bool has_uncommitted_bytes = old->file.end > append->start;
+    return has_uncommitted_bytes ? rdz_truncate(append->file.fd, append->start) : RIDGEZ_OK;
 }
 
 ridgez_status rdz_append_begin(rdz_append *append, int fd, ridgez_archive *old)
 {
-    uint64_t start = old && old->file.end > RDZ_COMMIT_SIZE ? old->file.end : RDZ_COMMIT_SIZE;
-    *append =
-        (rdz_append){.file = {fd, start}, .start = start, .version = RDZ_USUAL_ARCHIVE_VERSION};
+    uint64_t start = RDZ_COMMIT_SIZE; /* after the room for the commit's copy */
+    if (old && old->file.end > start)
+        start = old->file.end;
+    *append = (rdz_append){
+        .file = {.fd = fd, .end = start}, .start = start, .version = RDZ_USUAL_ARCHIVE_VERSION};
     return old ? resume(append, old) : RIDGEZ_OK;
 }
 
@@ -93,25 +104,47 @@ ridgez_status rdz_append_entry(rdz_append *append, rdz_stored *stored)
     rdz_writer bytes = {0};
     rdz_put_entry(&bytes, stored);
     ridgez_status status = rdz_append_record(append, &bytes);
-    return status ? status : rdz_table_add(&append->table, &stored->entry);
+    if (!status)
+        status = rdz_table_add(&append->table, &stored->entry);
+    return status;
 }
 
-static ridgez_status read_back(const rdz_append *append)
+/* Sets the commit's root. */
+static ridgez_status append_index(rdz_append *append, rdz_commit *commit)
 {
-    rdz_findings found = {0};
-    ridgez_status status = rdz_scan(&append->file, append->start, &found);
-    bool lost = status == RIDGEZ_ERROR_DAMAGED || (!status && found.damaged_bytes);
-    return lost ? rdz_io_error(EIO) : status;
+    rdz_writer index = {0};
+    rdz_table_sort(&append->table);
+    ridgez_status status =
+        rdz_put_index(&index, append->file.end, &append->table, &append->root, &commit->root);
+    if (!status)
+        status = rdz_append_record(append, &index);
+    rdz_writer_free(&index);
+    return status;
 }
 
-/* For a commit that could not be synced. False if it stays in the file, where readers find it. */
-static bool take_back_commit(rdz_append *append, const rdz_commit *commit)
+/* Syncs the new records, and checks that each comes back from the disk whole. */
+static ridgez_status sync_and_read_back(const rdz_append *append)
+{
+    uint64_t size = append->file.end - append->start;
+    ridgez_status status = rdz_sync_and_uncache(append->file.fd, append->start, size);
+    if (status)
+        return status;
+    rdz_findings found = {0};
+    status = rdz_scan(&append->file, append->start, &found);
+    bool lost_a_write = status == RIDGEZ_ERROR_DAMAGED || (!status && found.damaged_bytes);
+    return lost_a_write ? rdz_io_error(EIO) : status;
+}
+
+/* Cuts off a commit that could not be synced. False if it stays in the file, where readers will
+ * find it. */
+static bool take_back_commit(const rdz_append *append, const rdz_commit *commit)
 {
     int cause = errno;
-    struct stat file;
-    bool cut = rdz_truncate(append->file.fd, append->start) == RIDGEZ_OK;
-    bool stays =
-        !cut && fstat(append->file.fd, &file) == 0 && (uint64_t)file.st_size >= commit->end;
+    bool stays = false;
+    if (rdz_truncate(append->file.fd, append->start) != RIDGEZ_OK) {
+        struct stat file;
+        stays = fstat(append->file.fd, &file) == 0 && (uint64_t)file.st_size >= commit->end;
+    }
     errno = cause;
     return !stays;
 }
@@ -119,27 +152,25 @@ static bool take_back_commit(rdz_append *append, const rdz_commit *commit)
 ridgez_status rdz_append_commit(rdz_append *append)
 {
     rdz_commit commit = {.version = append->version, .entries = append->entries};
-    rdz_writer index = {0};
-    rdz_table_sort(&append->table);
-    ridgez_status status =
-        rdz_put_index(&index, append->file.end, &append->table, &append->root, &commit.root);
+    ridgez_status status = append_index(append, &commit);
     if (!status)
-        status = rdz_append_record(append, &index);
-    rdz_writer_free(&index);
-    if (!status)
-        status =
-            rdz_sync_and_uncache(append->file.fd, append->start, append->file.end - append->start);
-    if (!status)
-        status = read_back(append);
+        status = sync_and_read_back(append);
     if (status)
         return status;
+
     commit.end = append->file.end + RDZ_COMMIT_SIZE;
     status = write_commit(append->file.fd, append->file.end, &commit);
-    if (status && take_back_commit(append, &commit))
-        return status;
-    append->start = append->file.end = commit.end;
+    if (status) {
+        bool is_taken_back = take_back_commit(append, &commit);
+        if (is_taken_back)
+            return status;
+    }
+    append->start = commit.end;
+    append->file.end = commit.end;
     append->committed = true;
-    return status ? status : write_commit(append->file.fd, 0, &commit);
+    if (status)
+        return status;
+    return write_commit(append->file.fd, 0, &commit);
 }
 
 void rdz_append_end(rdz_append *append)

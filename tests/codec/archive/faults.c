@@ -8,9 +8,11 @@
 #include <unistd.h>
 
 enum {
-    OLD = 3,
-    NEW = 3,
-    MAX_CALLS = 16
+    OLD = 3, /* entries in the archive */
+    NEW = 3, /* entries that are added */
+    MAX_CALLS = 16,
+    SHORT_WRITE = 5, /* the bytes that an interrupted write takes */
+    FATES = 3        /* of a write that was not synced: it is lost, torn in half, or done */
 };
 
 typedef enum {
@@ -28,8 +30,10 @@ typedef struct {
 } call;
 
 static struct {
-    bool watched;
-    unsigned interruptions; /* if not 0, it counts them: every other call, and each long write */
+    bool watched; /* calls are recorded, and the fault applies */
+    /* Unless this is 0, it counts the calls. Every other one is interrupted, and writes are short.
+     */
+    unsigned interruptions;
     fault fault;
     size_t faulty_call, count;
     call calls[MAX_CALLS];
@@ -57,17 +61,21 @@ ssize_t pwrite(int fd, const void *data, size_t size, off_t position)
 {
     if (is_interrupted())
         return -1;
-    if (!disk.watched)
-        return really_write(fd, data, disk.interruptions && size > 5 ? 5 : size, position);
+    if (!disk.watched) {
+        if (disk.interruptions && size > SHORT_WRITE)
+            size = SHORT_WRITE;
+        return really_write(fd, data, size, position);
+    }
     cr_assert(disk.count < MAX_CALLS && size <= sizeof disk.calls->data);
     bool faulty = disk.count == disk.faulty_call;
     disk.calls[disk.count] = (call){position, size, {0}};
     memcpy(disk.calls[disk.count++].data, data, size);
     if (disk.fault == STALLED)
         return 0;
-    if (faulty && disk.fault && disk.fault != ONLY_CACHED)
-        return disk.fault == LOST_WRITE ? (ssize_t)size
-                                        : really_write(fd, data, size / 2, position);
+    if (faulty && disk.fault == LOST_WRITE)
+        return (ssize_t)size;
+    if (faulty && disk.fault == FULL_DISK)
+        return really_write(fd, data, size / 2, position);
     return is_full(disk.faulty_call) ? -1 : really_write(fd, data, size, position);
 }
 
@@ -165,15 +173,18 @@ Test(faults, signals_and_short_writes_do_no_harm)
 }
 
 /* Replays the calls before `end` on the old bytes. Those from `synced` on have not surely reached
- * the disk: by the digits of `fates` in base 3, each is lost, torn or done. */
+ * the disk: each has a digit of `fates`, which tells how many of its halves are written. */
 static void replay(int fd, const ridgez_buffer *before, size_t synced, size_t end, unsigned fates)
 {
     set_file_bytes(fd, before->data, before->size);
     for (size_t i = 0; i < end; i++) {
-        const call *c = &disk.calls[i];
-        size_t size = i < synced ? c->size : c->size * (fates % 3) / 2;
-        fates /= i < synced ? 1 : 3;
-        cr_assert_eq(really_write(fd, c->data, size, c->position), (ssize_t)size);
+        const call *made = &disk.calls[i];
+        size_t size = made->size;
+        if (i >= synced) {
+            size = size * (fates % FATES) / 2;
+            fates /= FATES;
+        }
+        cr_assert_eq(really_write(fd, made->data, size, made->position), (ssize_t)size);
     }
 }
 
@@ -185,12 +196,15 @@ static void cut_power_everywhere(int fd, unsigned old)
     unsigned outcomes = 1, survived = 0, undone = 0;
     for (size_t synced = 0, end = 0; end < disk.count; end++) {
         if (disk.calls[end].size) {
-            outcomes *= 3;
+            outcomes *= FATES;
             continue;
         }
         for (unsigned fates = 0; fates < outcomes; fates++) {
             replay(fd, &before, synced, end, fates);
-            ++*(expect_all_or_none(fd, old) ? &survived : &undone);
+            if (expect_all_or_none(fd, old))
+                survived++;
+            else
+                undone++;
         }
         synced = end;
         outcomes = 1;

@@ -11,8 +11,8 @@ int scratch_file(void);
 ridgez_buffer file_bytes(int fd);
 void set_file_bytes(int fd, const uint8_t *data, size_t size);
 
-/* The path of an archive in a new folder. Removing that fails the test if it holds anything else.
- */
+/* make_folder returns the path for an archive in a new folder. remove_folder fails the test if the
+ * folder holds any other file. */
 const char *make_folder(void);
 void remove_folder(void);
 

@@ -53,7 +53,7 @@ static void count_event(void *counts, const ridgez_event *event)
     ((size_t *)counts)[event->kind]++;
 }
 
-/* Gives the greatest depth of an entry. */
+/* Checks that the archive holds these values and no others. Gives the greatest depth. */
 static unsigned expect_values(const int values[NAMES])
 {
     ridgez_archive *archive;
@@ -88,11 +88,15 @@ Test(writer, random_changes_keep_every_other_entry)
         values[i] = ABSENT;
     for (int step = 0; step < 30; step++) {
         int gone = (int)rdz_random_below(&random, NAMES);
-        const char *removed = values[gone] == ABSENT || step % 2 ? NULL : names[gone];
-        values[gone] = removed ? ABSENT : values[gone];
+        const char *removed = NULL;
+        if (step % 2 == 0 && values[gone] != ABSENT) {
+            removed = names[gone];
+            values[gone] = ABSENT;
+        }
         ridgez_source sources[2];
         size_t count = rdz_random_below(&random, 3);
         for (size_t i = 0; i < count; i++) {
+            /* One name is even and the other odd, so they differ. */
             int name = (int)(rdz_random_below(&random, NAMES / 2) * 2 + i);
             values[name] = (int)rdz_random_below(&random, PRINTS + 1);
             sources[i] = source_of(name, values[name]);
@@ -157,6 +161,24 @@ Test(writer, a_source_that_fails_does_not_stop_the_others)
         (int[]){0, ABSENT, ABSENT, ABSENT, ABSENT, ABSENT, ABSENT, ABSENT, ABSENT, ABSENT});
     cr_assert_eq(ridgez_archive_begin(path, RIDGEZ_ARCHIVE_CREATE, NULL, &writer),
                  RIDGEZ_ERROR_EXISTS);
+}
+
+Test(writer, a_taken_name_that_comes_twice_is_compared_once)
+{
+    int values[NAMES] = {0, 1, ABSENT, ABSENT, ABSENT, ABSENT, ABSENT, ABSENT, ABSENT, ABSENT};
+    const ridgez_source sources[] = {source_of(0, 0), source_of(1, 1), source_of(0, 2)};
+    size_t events[RIDGEZ_EVENT_WARNING + 1] = {0};
+    ridgez_archive_options options = {.notify = count_event, .context = events, .threads = 2};
+    cr_assert_eq(change_archive(path, NULL, NULL, sources, 2), RIDGEZ_OK);
+    cr_assert_eq(change_archive(path, &options, NULL, sources, 3), RIDGEZ_ERROR_EXISTS);
+    cr_assert(events[RIDGEZ_EVENT_SAME] == 2 && events[RIDGEZ_EVENT_FAILED] == 1);
+    expect_values(values);
+
+    options.replace = true;
+    cr_assert_eq(change_archive(path, &options, NULL, sources, 3), RIDGEZ_OK);
+    cr_assert(events[RIDGEZ_EVENT_SAME] == 4 && events[RIDGEZ_EVENT_REPLACED] == 1);
+    values[0] = 2;
+    expect_values(values);
 }
 
 Test(writer, a_reader_keeps_what_it_opened_while_the_file_is_replaced)

@@ -10,8 +10,9 @@
 ridgez_status rdz_may_be_mirrors(const ridgez_archive *a, const ridgez_archive *b, bool *possible);
 
 /* Writes the archive into an empty file, with each damaged record mended if the two copies hold all
- * of its bytes between them. RIDGEZ_ERROR_FORMAT if they prove to be different archives. */
+ * of its bytes between them. If they prove to be different archives, `are_mirrors` is false and the
+ * file is of no use. */
 ridgez_status rdz_merge_mirrors(rdz_task *task, const ridgez_archive *archive,
-                                const ridgez_archive *mirror, int fd);
+                                const ridgez_archive *mirror, int fd, bool *are_mirrors);
 
 #endif

@@ -1,0 +1,238 @@
+/* Step 3 of the plan: choosing the old entries that new prints may take as their references.
+ *
+ * An archive stores no descriptors, so an old entry must be decoded before it can be compared. The
+ * time of an `add` should follow the size of the change, and not that of the archive. So only two
+ * sorts of old entries are *candidates*.
+ *
+ *   Likely mates: the entries whose names are next to a new name in sorted order, since mates often
+ *   have names like 101_1 and 101_2; and what is left of an orphan's chain (carry.c).
+ *
+ *   The latest entries, since a finger's impressions are often added one after the other. Only
+ *   bi-level ones count here: grey entries take too long to decode for such a guess. */
+#include "codec/archive/plan/steps.h"
+#include "codec/archive/write/images.h"
+#include "lib/align/align.h"
+#include "lib/sys/array.h"
+
+#include <stdlib.h>
+
+enum {
+    NAME_NEIGHBOURS = 2, /* on each side of a new name */
+    LATEST = 64,
+    LATEST_WINDOW = 4 * LATEST, /* they are sought among so many last entries of any sort */
+
+    /* For at most so many new prints, old trees are screened by their entries down to this depth.
+     */
+    FEW_PRINTS = 4,
+    TOP_DEPTH = 1
+};
+
+typedef struct {
+    rdz_member *member;
+    uint64_t root;    /* the position of the entry that its chain ends at, which names its tree */
+    bool is_top;      /* it lies no deeper than TOP_DEPTH */
+    bool may_be_mate; /* of a top, after screening */
+} candidate;
+
+typedef struct {
+    candidate *at;
+    size_t count, capacity;
+} candidate_list;
+
+static unsigned kind_bit(ridgez_kind kind)
+{
+    return 1U << kind;
+}
+
+/* ---- Choosing them. */
+
+static void note_name_neighbours(rdz_plan *plan, const char *name)
+{
+    const ridgez_archive *old = plan->writer->old;
+    const ridgez_entry *files = old->table.entries;
+    size_t place = rdz_entries_before(files, old->file_count, name);
+    size_t first = place > NAME_NEIGHBOURS ? place - NAME_NEIGHBOURS : 0;
+    for (size_t i = first; i < place + NAME_NEIGHBOURS && i < old->file_count; i++) {
+        const rdz_member *neighbour = rdz_member_find(&plan->writer->members, files[i].name);
+        if (neighbour)
+            rdz_note_of(plan, neighbour)->is_likely_mate = true;
+    }
+}
+
+/* Adds a carried member to the list if it can be the reference of a print of one of these kinds.
+ * It must hold pixels of its own, and leave room for one more link in its chain. */
+static ridgez_status add_if_usable(rdz_plan *plan, rdz_member *member, unsigned kinds,
+                                   candidate_list *list, bool *added)
+{
+    *added = false;
+    rdz_chain chain;
+    ridgez_status status = rdz_member_chain(member, &chain);
+    if (status)
+        return rdz_only_fatal(status);
+    const rdz_summary *own = rdz_chain_entry(&chain);
+    bool has_own_pixels = rdz_holds_image(own->stored.type) && own->stored.type != RDZ_RECORD_COPY;
+    if (!has_own_pixels || chain.depth >= RIDGEZ_MAX_DEPTH || !(kinds & kind_bit(own->kind)))
+        return RIDGEZ_OK;
+    rdz_note_of(plan, member)->depth = chain.depth;
+    candidate usable = {.member = member,
+                        .root = chain.links[chain.length - 1]->stored.entry.position,
+                        .is_top = chain.depth <= TOP_DEPTH};
+    *added = ARRAY_APPEND(list->at, list->count, list->capacity, usable);
+    return *added ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
+}
+
+static ridgez_status choose_candidates(rdz_plan *plan, const rdz_prints *prints,
+                                       candidate_list *list)
+{
+    unsigned new_kinds = 0;
+    size_t latest_wanted = 0;
+    for (size_t i = 0; i < prints->new_count; i++) {
+        const rdz_member *print = prints->all.at[i];
+        new_kinds |= kind_bit(print->analysis->kind);
+        if (print->origin.archive)
+            continue; /* it is an entry that is coded again, and its old chain tells its mates */
+        if (print->analysis->kind == RIDGEZ_KIND_BILEVEL)
+            latest_wanted = LATEST;
+        if (plan->writer->old)
+            note_name_neighbours(plan, print->name);
+    }
+
+    const rdz_members *all = &plan->writer->members.all;
+    size_t window_left = LATEST_WINDOW;
+    ridgez_status status = RIDGEZ_OK;
+    for (size_t i = all->count; i > 0 && !status; i--) {
+        rdz_member *member = all->at[i - 1];
+        const rdz_plan_note *note = rdz_note_of(plan, member);
+        if (!rdz_is_present(member) || !rdz_is_carried(member) || note->is_below_orphan)
+            continue;
+        bool added;
+        if (note->is_likely_mate) {
+            status = add_if_usable(plan, member, new_kinds, list, &added);
+        } else if (latest_wanted && window_left) {
+            status = add_if_usable(plan, member, kind_bit(RIDGEZ_KIND_BILEVEL), list, &added);
+            window_left--;
+            if (added)
+                latest_wanted--;
+        }
+    }
+    return status;
+}
+
+/* ---- Decoding them. */
+
+typedef struct {
+    ridgez_archive_writer *writer;
+    rdz_members members;
+} batch;
+
+/* An old entry that cannot be read is of no use here, and no reason to stop. */
+static ridgez_status analyse_candidate(void *context, const rdz_visit *visit)
+{
+    const batch *old = context;
+    if (visit->status)
+        return rdz_only_fatal(visit->status);
+    return rdz_member_analyse(old->writer, old->members.at[visit->index],
+                              rdz_cursor_content(visit->cursor));
+}
+
+static ridgez_status add_analysed(rdz_prints *prints, const rdz_members *members)
+{
+    ridgez_status status = RIDGEZ_OK;
+    for (size_t i = 0; i < members->count && !status; i++)
+        if (rdz_is_present(members->at[i]) && members->at[i]->analysis)
+            status = rdz_members_add(&prints->all, members->at[i]);
+    return status;
+}
+
+typedef bool candidate_filter(const candidate_list *list, const candidate *one);
+
+/* Decodes and analyses the wanted candidates, or all for a NULL filter, and adds them as prints. */
+static ridgez_status add_candidates(rdz_plan *plan, const candidate_list *list,
+                                    candidate_filter *is_wanted, rdz_prints *prints)
+{
+    batch old = {.writer = plan->writer};
+    ridgez_status status = RIDGEZ_OK;
+    for (size_t i = 0; i < list->count && !status; i++)
+        if (!is_wanted || is_wanted(list, &list->at[i]))
+            status = rdz_members_add(&old.members, list->at[i].member);
+    if (!status)
+        status = rdz_visit_members(&plan->writer->task, "reading the archive", &old.members,
+                                   analyse_candidate, &old);
+    if (!status)
+        status = add_analysed(prints, &old.members);
+    rdz_members_free(&old.members);
+    return status;
+}
+
+/* ---- Screening them, which makes a small `add` quick.
+ *
+ * A tree of references holds one finger. So only the top of each tree is decoded at first. The rest
+ * of a tree follows if a new print aligns with some of its top, or if none of it is a candidate. */
+
+static bool is_top(const candidate_list *list, const candidate *one)
+{
+    (void)list;
+    return one->is_top;
+}
+
+static bool is_below_possible_mate(const candidate_list *list, const candidate *one)
+{
+    if (one->is_top)
+        return false;
+    bool has_top = false;
+    for (size_t i = 0; i < list->count; i++) {
+        const candidate *top = &list->at[i];
+        bool same_archive = top->member->origin.archive == one->member->origin.archive;
+        if (!top->is_top || !same_archive || top->root != one->root)
+            continue;
+        if (top->may_be_mate)
+            return true;
+        has_top = true;
+    }
+    return !has_top;
+}
+
+/* If not all images are loaded, every top passes. Which images stay loaded then depends on the
+ * threads, and the archive must not. */
+static ridgez_status screen_top(const rdz_plan *plan, const rdz_prints *prints, candidate *top)
+{
+    const rdz_analysis *old = top->member->analysis;
+    top->may_be_mate = !old || !rdz_all_images_loaded(plan->writer);
+    for (size_t i = 0; i < prints->new_count && !top->may_be_mate; i++) {
+        const ridgez_print *print = prints->all.at[i]->analysis->loaded->print;
+        ridgez_alignment alignment;
+        ridgez_status status = rdz_align_quickly(print, old->loaded->print, &alignment);
+        if (status)
+            return status;
+        top->may_be_mate = alignment.aligned;
+    }
+    return RIDGEZ_OK;
+}
+
+static ridgez_status add_screened(rdz_plan *plan, candidate_list *list, rdz_prints *prints)
+{
+    ridgez_status status = add_candidates(plan, list, is_top, prints);
+    for (size_t i = 0; i < list->count && !status; i++)
+        if (list->at[i].is_top)
+            status = screen_top(plan, prints, &list->at[i]);
+    if (!status)
+        status = add_candidates(plan, list, is_below_possible_mate, prints);
+    return status;
+}
+
+ridgez_status rdz_list_prints(rdz_plan *plan, rdz_prints *prints)
+{
+    /* So far only new members have been analysed. */
+    ridgez_status status = add_analysed(prints, &plan->writer->members.all);
+    prints->new_count = prints->all.count;
+    if (status || !prints->new_count)
+        return status;
+    candidate_list list = {0};
+    status = choose_candidates(plan, prints, &list);
+    if (!status && prints->new_count <= FEW_PRINTS)
+        status = add_screened(plan, &list, prints);
+    else if (!status)
+        status = add_candidates(plan, &list, NULL, prints);
+    free(list.at);
+    return status;
+}

@@ -1,0 +1,40 @@
+/* The plan stage: how a print gets its reference.
+ *
+ * A print costs fewer bytes if it is coded by a *reference*, and the reference must be a *mate*,
+ * another impression of the same finger. Nobody tells the writer which prints are mates. Coding
+ * every pair to find out would be quadratic and slow, so the search is a funnel. Each step looks at
+ * fewer pairs, with a dearer and truer measure:
+ *
+ *     distance of descriptors  ->  alignment  ->  estimated saving  ->  real bytes
+ *
+ * When the commit starts, each new print has a descriptor of about 250 bytes (write/images.c), and
+ * waits in the spool as a quick stream (write/code.h). Then come these steps.
+ *
+ *   1. carry.c       If old records must be copied, those whose reference does not come along are
+ *                    decoded. They go on as new prints.
+ *   2. copies.c      A new image with exactly the pixels of another becomes a copy of it, and needs
+ *                    no search.
+ *   3. candidates.c  A few old entries are decoded, to be offered as references: those whose names
+ *                    are next to a new name, and the latest ones.
+ *   4. groups.c      The new prints and those old ones are clustered by their descriptors, into
+ *                    groups of at most 64 that fit into memory. References stay within a group.
+ *   5. references.c  In each group, every new print is aligned with its nearest by descriptor, and
+ *                    then with the mates of its mates. Each alignment gives an estimated saving.
+ *   6. forest.c      The pairs that save most become trees of references. No chain is longer than
+ *                    RIDGEZ_MAX_DEPTH, which bounds the time to decode one entry and how far damage
+ *                    spreads. An old entry is never coded again for this, so it can only be a root.
+ *   7. write/code.c  Each print is coded by the reference that the forest gave it. It keeps that
+ *                    reference only if the stream is really smaller than without. A print that is
+ *                    left without one is coded alone.
+ *
+ * No step depends on the order in which threads finish, so the choice is the same for any number of
+ * them. plan.c runs the steps, and steps.h declares them. */
+#ifndef RDZ_ARCHIVE_PLAN_H
+#define RDZ_ARCHIVE_PLAN_H
+
+#include "codec/archive/write/writer.h"
+
+/* Afterwards every present member is carried or coded, and its `reference` is final. */
+ridgez_status rdz_plan_and_code(ridgez_archive_writer *writer);
+
+#endif
