@@ -3,7 +3,7 @@
 
 #include "lib/base/integer.h"
 #include "tools/common/collection.h"
-#include "tools/ridgez/pair_list.h"
+#include "tools/ridgez/mi_pairs.h"
 
 #include <string.h>
 

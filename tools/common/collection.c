@@ -1,11 +1,9 @@
 /* A collection of prints, and which finger each shows. */
 #include "tools/common/collection.h"
 
-#include "tools/common/manifest.h"
+#include "tools/common/labels.h"
 #include "tools/common/message.h"
-#include "tools/common/nist_names.h"
 #include "tools/common/path.h"
-#include "tools/common/walk.h"
 
 #include "lib/sys/array.h"
 #include <ctype.h>

@@ -1,14 +1,20 @@
 /* A collection of prints, and which finger each shows.
  *
- * A file named FINGER_NUMBER.ext is that impression of FINGER, so 012_3_1.tif shows finger 012_3.
- * Prints are of one finger if they have its name in one folder, or in one manifest. NIST's
- * databases have names of their own (nist_names.h), and keep a finger in several folders. */
+ * A file named FINGER_NUMBER.ext is that impression of FINGER, so 012_3_1.tif shows finger
+ * 012_3. Prints are of one finger if they have its name in one folder, or in one manifest.
+ * NIST's databases have names of their own (labels.h), and keep a finger in several folders.
+ *
+ *     collection.c  lists the prints, groups them into fingers, and loads them
+ *     grouping.c    says how they were grouped, and warns if the groups look wrong */
 #ifndef TOOLS_COLLECTION_H
 #define TOOLS_COLLECTION_H
 
 #include "tools/common/load.h"
+#include "tools/common/scale.h"
 
 #include <string.h>
+
+/* ---- collection.c */
 
 typedef enum {
     GROUPED_BY_NAME,
@@ -76,5 +82,25 @@ static inline bool prints_are_one_capture(const print_entry *a, const print_entr
 {
     return prints_are_mates(a, b) && strcmp(a->impression, b->impression) == 0;
 }
+
+/* ---- grouping.c. Every figure by finger rests on the groups, so a report states them. */
+
+/* Names each rule that was used, with its first print as an example. */
+void grouping_print(FILE *stream, const collection *set);
+/* Adds the array "grouped_by", with the names of those rules. */
+void grouping_to_json(json_writer *json, const collection *set);
+
+/* Whether a print is large enough to be expected to align with its mates. */
+bool print_is_whole(const ridgez_image *page, const print_scale *scale);
+
+/* Whole prints of one finger nearly always align. A group in which most pairs do not is probably of
+ * several fingers, and if most groups are so, the rule that made them is wrong. Starts zeroed. */
+typedef struct {
+    size_t judged, apart; /* groups */
+} grouping_check;
+
+/* Counts a group by its pairs of whole prints, and by how many of those aligned. */
+void grouping_check_add(grouping_check *check, uint64_t pairs, uint64_t aligned);
+void grouping_check_warn(const grouping_check *check);
 
 #endif

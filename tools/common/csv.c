@@ -1,8 +1,8 @@
 /* Rows of fields, as people type them and spreadsheets save them. */
 #include "tools/common/csv.h"
 
+#include "tools/common/input.h"
 #include "tools/common/message.h"
-#include "tools/common/path_list.h"
 
 #include "lib/sys/array.h"
 

@@ -2,8 +2,8 @@
 #include "tools/common/destination.h"
 
 #include "tools/common/message.h"
+#include "tools/common/output.h"
 #include "tools/common/path.h"
-#include "tools/common/protected.h"
 
 #include <ridgez.h>
 #include <stdlib.h>

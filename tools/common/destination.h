@@ -2,8 +2,8 @@
 #ifndef TOOLS_DESTINATION_H
 #define TOOLS_DESTINATION_H
 
+#include "tools/common/command_line.h"
 #include "tools/common/input.h"
-#include "tools/common/options.h"
 #include "tools/common/output.h"
 
 typedef struct {

@@ -1,10 +1,9 @@
 /* Says how the prints were grouped into fingers, and warns if the groups look wrong. */
-#include "tools/common/grouping.h"
+#include "tools/common/collection.h"
 
-#include "tools/common/manifest.h"
+#include "tools/common/labels.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
-#include "tools/common/text.h"
 
 static const struct {
     const char *key, *phrase;

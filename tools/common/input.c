@@ -4,8 +4,8 @@
 #include "lib/sys/identity.h"
 #include "lib/sys/io.h"
 #include "tools/common/message.h"
+#include "tools/common/output.h"
 #include "tools/common/path.h"
-#include "tools/common/protected.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

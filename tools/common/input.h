@@ -1,11 +1,20 @@
-/* Reading a whole file, or standard input for "-". As everywhere in tools/common, a function that
- * returns false has reported why, and leaves nothing to free. */
+/* Reading an input, which is a file or "-" for standard input.
+ *
+ *     input.c      reads it whole, as bytes
+ *     path_list.c  reads it as lines, such as a list of paths
+ *
+ * As everywhere in tools/common, a function that returns false has reported why, and leaves
+ * nothing to free. */
 #ifndef TOOLS_INPUT_H
 #define TOOLS_INPUT_H
+
+#include "tools/common/command_line.h"
 
 #include <ridgez.h>
 #include <stdbool.h>
 #include <sys/stat.h>
+
+/* ---- input.c */
 
 typedef struct {
     const char *path;
@@ -30,5 +39,21 @@ uint64_t file_size_limit(uint64_t max_pixels, unsigned bytes_per_pixel);
 
 /* The path, or "(stdin)". */
 const char *input_name(const char *path);
+
+/* ---- path_list.c */
+
+typedef struct {
+    operands paths;
+    char *text;
+} path_list;
+
+/* Takes one path a line, with any line ending, in UTF-16 too if a byte order mark says so. Blank
+ * lines are skipped, and blanks or quotes around a path are dropped unless a file has that very
+ * name. With `nul_separated` every byte but NUL belongs to a path. */
+bool path_list_read(const char *file, bool nul_separated, path_list *list);
+void path_list_free(path_list *list);
+
+/* Reads such a text, and ends each line with a NUL. Free the file even after a failure. */
+bool read_lines(const char *path, input_file *file);
 
 #endif

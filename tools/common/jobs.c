@@ -3,7 +3,6 @@
 
 #include "lib/sys/threads.h"
 #include "tools/common/message.h"
-#include "tools/common/progress.h"
 
 #include <unistd.h>
 

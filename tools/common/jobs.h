@@ -2,7 +2,7 @@
 #ifndef TOOLS_JOBS_H
 #define TOOLS_JOBS_H
 
-#include "tools/common/options.h"
+#include "tools/common/command_line.h"
 
 #define OPTION_JOBS(threads)                                                                       \
     OPTION_INT('j', "jobs", "N", threads, 0, 1024, "use N threads (default 0: one per core)")

@@ -1,7 +1,7 @@
 /* Writes indented JSON. */
 #include "tools/common/json.h"
 
-#include "tools/common/text.h"
+#include "tools/common/message.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -112,4 +112,18 @@ void json_checksum(json_writer *json, const char *key, bool present, uint32_t ch
     char digits[9];
     snprintf(digits, sizeof digits, "%08" PRIx32, checksum);
     json_string(json, key, present ? digits : NULL);
+}
+
+const char *content_name(ridgez_content content)
+{
+    if (content == RIDGEZ_CONTENT_FILE)
+        return "file";
+    return content == RIDGEZ_CONTENT_BYTES ? "bytes" : "image";
+}
+
+const char *kind_name(ridgez_kind kind)
+{
+    if (kind == RIDGEZ_KIND_GREY)
+        return "grey";
+    return kind == RIDGEZ_KIND_COLOUR ? "colour" : "bilevel";
 }

@@ -8,8 +8,9 @@
 #ifndef TOOLS_JSON_H
 #define TOOLS_JSON_H
 
-#include "tools/common/options.h"
+#include "tools/common/command_line.h"
 
+#include <ridgez.h>
 #include <stdio.h>
 
 #define OPTION_JSON(target) OPTION_FLAG(0, "json", target, "print JSON")
@@ -34,5 +35,10 @@ void json_real(json_writer *json, const char *key, double value);
 void json_checksum(json_writer *json, const char *key, bool present, uint32_t checksum);
 void json_bool(json_writer *json, const char *key, bool value);
 void json_null(json_writer *json, const char *key);
+
+/* The value of a key "content": "image", "file" or "bytes". */
+const char *content_name(ridgez_content content);
+/* The value of a key "kind": "bilevel", "grey" or "colour". */
+const char *kind_name(ridgez_kind kind);
 
 #endif

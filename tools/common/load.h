@@ -1,11 +1,11 @@
-/* Loading images and models, with the options that bear on them. Any thread may call. */
+/* Loading images, with the options that bear on them. Any thread may call. */
 #ifndef TOOLS_LOAD_H
 #define TOOLS_LOAD_H
 
+#include "tools/common/command_line.h"
 #include "tools/common/input.h"
 #include "tools/common/json.h"
 #include "tools/common/message.h"
-#include "tools/common/options.h"
 
 #include <ridgez.h>
 #include <stdatomic.h>
@@ -73,6 +73,14 @@ size_t picked_page(const char *path, size_t *length);
 bool load_image(const char *path, const image_settings *settings, ridgez_image *image);
 /* The same, but refuses a file of several pages. */
 bool load_print(const char *path, const image_settings *settings, ridgez_image *image);
+
+/* Loading and binarizing as two steps, for callers that need to see the greys first. The first
+ * is as load_print if `one_page`, and otherwise as load_image, but pages of any kind stay as
+ * they are. */
+bool load_unbinarized(const char *path, const image_settings *settings, bool one_page,
+                      ridgez_image *image);
+/* Replaces the image, if the settings ask for it. Frees the image if that fails. */
+bool binarize_if_asked(const char *path, const image_settings *settings, ridgez_image *image);
 
 /* The two steps of load_image, for callers that need the file's status. */
 bool read_image_file(const char *path, const image_settings *settings, input_file *file);

@@ -1,10 +1,10 @@
 /* A CSV file that says which finger each print shows. */
-#include "tools/common/manifest.h"
+#include "tools/common/labels.h"
 
+#include "tools/common/command_line.h"
 #include "tools/common/csv.h"
 #include "tools/common/input.h"
 #include "tools/common/message.h"
-#include "tools/common/options.h"
 #include "tools/common/path.h"
 
 #include <ctype.h>

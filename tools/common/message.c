@@ -1,9 +1,6 @@
 /* Messages on standard error. */
 #include "tools/common/message.h"
 
-#include "tools/common/progress.h"
-#include "tools/common/text.h"
-
 #include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>

@@ -1,10 +1,18 @@
-/* Messages on standard error, as "ridgez: FILE: text". Any thread may send one: each is written
- * whole, and made safe for a terminal. `file` may be NULL, and the text has no newline. */
+/* What a program tells its user while it works. Any thread may call.
+ *
+ *     message.c   errors, warnings and details
+ *     progress.c  the progress line, which shares standard error with them
+ *     text.c      makes users' text safe to show on a terminal */
 #ifndef TOOLS_MESSAGE_H
 #define TOOLS_MESSAGE_H
 
 #include <ridgez.h>
 #include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+/* ---- message.c. A message goes to standard error, as "ridgez: FILE: text". Each is written
+ * whole, and made safe for a terminal. `file` may be NULL, and the text has no newline. */
 
 #define MESSAGE_FORMAT __attribute__((format(printf, 2, 3)))
 
@@ -39,5 +47,35 @@ void detail(const char *file, const char *format, ...) MESSAGE_FORMAT;
 
 /* A string from malloc. Says so and returns NULL if memory runs out. */
 char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* ---- progress.c. The line gives the time left, and is shown only if standard error is a
+ * terminal. jobs_run makes these calls for its jobs. */
+
+/* For -q. Call it before there are threads. */
+void progress_disable(void);
+
+/* The label, such as "compressing", must last until progress_end. */
+void progress_begin(const char *label, uint64_t total);
+void progress_advance(uint64_t steps);
+void progress_end(void);
+
+/* Erases the line until the next step, to make way for other output. */
+void progress_hide(void);
+/* Erases it, and keeps other threads from drawing it or sending a message meanwhile. */
+void progress_lock(void);
+void progress_unlock(void);
+
+/* ---- text.c. Users' text may hold any bytes. */
+
+/* The length of the UTF-8 character that `text` begins with, or 0 if it is malformed. */
+size_t utf8_decode(const char *text, uint32_t *code);
+
+/* Whether a terminal would act on the character, in place of showing it. */
+bool is_control(uint32_t code);
+
+/* Prints control characters and malformed bytes as \xNN. Use it for every file name. */
+void print_safely(FILE *stream, const char *text);
+/* The same for the first character alone. Returns the bytes that it took. */
+size_t print_character(FILE *stream, const char *text);
 
 #endif

@@ -1,8 +1,7 @@
-/* Model files: their option, their loading, and their names in a report. */
+/* The options --level and --model, the loading of model files, and their names in a report. */
 #include "tools/common/models.h"
 
 #include "tools/common/input.h"
-#include "tools/common/level.h"
 #include "tools/common/message.h"
 
 #include <inttypes.h>
@@ -26,6 +25,17 @@ bool load_model(const char *path, ridgez_model **model)
         return fail(file.name, "not a model file; ridgez-lab train makes them");
     return status == RIDGEZ_OK ||
            fail(file.name, "cannot load the model: %s", ridgez_status_text(status));
+}
+
+void parse_level(const option *spec, const char *value)
+{
+    static const ridgez_level levels[] = {RIDGEZ_LEVEL_FAST, RIDGEZ_LEVEL_DEFAULT,
+                                          RIDGEZ_LEVEL_BEST};
+    int index;
+    option choice = *spec;
+    choice.target = &index;
+    parse_choice(&choice, value);
+    *(ridgez_level *)spec->target = levels[index];
 }
 
 void parse_model(const option *spec, const char *value)

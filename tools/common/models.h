@@ -1,10 +1,21 @@
-/* The option --model, and the record in a report of what its figures rest on. */
+/* Choosing the models: built-in ones by --level, or files by --model. A report records the
+ * choice, since its figures rest on it. */
 #ifndef TOOLS_MODELS_H
 #define TOOLS_MODELS_H
 
+#include "tools/common/command_line.h"
 #include "tools/common/json.h"
 
 #include <ridgez.h>
+
+#define LEVEL_NAMES "fast|default|best"
+
+option_parser parse_level;
+
+#define OPTION_LEVEL(level)                                                                        \
+    OPTION_CUSTOM(                                                                                 \
+        0, "level", LEVEL_NAMES, parse_level, OPTION_TARGET(level, ridgez_level),                  \
+        "choose the built-in models; best gives the\nsmallest streams, but is far slower")
 
 /* Starts zeroed. A null model stands for the built-in one. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* The file names of NIST's fingerprint databases. */
-#include "tools/common/nist_names.h"
+#include "tools/common/labels.h"
 
-#include "tools/common/options.h"
+#include "tools/common/command_line.h"
 #include "tools/common/path.h"
 
 #include <stdio.h>

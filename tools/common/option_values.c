@@ -1,5 +1,5 @@
 /* Strict parsers for the values of options. */
-#include "tools/common/options.h"
+#include "tools/common/command_line.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,8 +1,7 @@
 /* Parsing a command line by a table of options, and the help for that table. */
-#include "tools/common/options.h"
+#include "tools/common/command_line.h"
 
 #include "tools/common/message.h"
-#include "tools/common/progress.h"
 
 #include <assert.h>
 #include <getopt.h>

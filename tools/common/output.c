@@ -6,8 +6,6 @@
 #include "lib/sys/publish.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
-#include "tools/common/protected.h"
-#include "tools/common/sync.h"
 
 #include <errno.h>
 #include <fcntl.h>

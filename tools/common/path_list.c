@@ -1,5 +1,5 @@
 /* A list of paths, as find prints it or as an editor saves it. */
-#include "tools/common/path_list.h"
+#include "tools/common/input.h"
 
 #include "tools/common/message.h"
 

@@ -1,9 +1,8 @@
 /* A program made of subcommands. */
-#include "tools/common/program.h"
+#include "tools/common/command_line.h"
 
 #include "tools/common/message.h"
-#include "tools/common/sync.h"
-#include "tools/common/temporary.h"
+#include "tools/common/output.h"
 
 #include <ctype.h>
 #include <fcntl.h>

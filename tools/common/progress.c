@@ -1,5 +1,5 @@
 /* One progress line with the time left. */
-#include "tools/common/progress.h"
+#include "tools/common/message.h"
 
 #include <inttypes.h>
 #include <pthread.h>

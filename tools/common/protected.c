@@ -1,5 +1,5 @@
 /* The files that no output may replace. */
-#include "tools/common/protected.h"
+#include "tools/common/output.h"
 
 #include "lib/sys/identity.h"
 #include "tools/common/message.h"

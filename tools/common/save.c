@@ -3,8 +3,8 @@
 
 #include "tools/common/load.h"
 #include "tools/common/message.h"
+#include "tools/common/output.h"
 #include "tools/common/path.h"
-#include "tools/common/protected.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef TOOLS_SAVE_H
 #define TOOLS_SAVE_H
 
-#include "tools/common/options.h"
+#include "tools/common/command_line.h"
 #include "tools/common/output.h"
 
 option_parser parse_format;

@@ -1,5 +1,5 @@
 /* Makes the names of outputs outlast a power cut. */
-#include "tools/common/sync.h"
+#include "tools/common/output.h"
 
 #include "lib/sys/identity.h"
 #include "lib/sys/publish.h"

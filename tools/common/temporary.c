@@ -2,7 +2,7 @@
  *
  * lib/sys/publish.h creates and locks a draft. This file adds what a library must not have: a
  * global list of the live drafts, and a signal handler that goes through it. */
-#include "tools/common/temporary.h"
+#include "tools/common/output.h"
 
 #include "lib/sys/identity.h"
 #include "lib/sys/io.h"

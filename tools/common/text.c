@@ -1,5 +1,5 @@
 /* Users' text, which may hold any bytes. */
-#include "tools/common/text.h"
+#include "tools/common/message.h"
 
 size_t utf8_decode(const char *text, uint32_t *code)
 {

@@ -1,8 +1,7 @@
 /* Walking a folder to any depth. */
-#include "tools/common/walk.h"
+#include "tools/common/path.h"
 
 #include "tools/common/message.h"
-#include "tools/common/path.h"
 
 #include <ctype.h>
 #include <dirent.h>

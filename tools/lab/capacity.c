@@ -1,8 +1,8 @@
 /* ridgez-lab capacity: from mutual information to people told apart, and back. */
-#include "tools/lab/study/capacity.h"
 #include "lib/base/bitmap.h"
 #include "tools/common/json.h"
 #include "tools/lab/commands.h"
+#include "tools/lab/study/published.h"
 #include <ridgez.h>
 
 #include <float.h>

@@ -1,8 +1,8 @@
 /* ridgez-lab checksums: what ridgez_seen_in_training knows prints by. */
 #include "codec/bilevel/model/training_prints.h"
 #include "tools/common/collection.h"
+#include "tools/common/input.h"
 #include "tools/common/jobs.h"
-#include "tools/common/path_list.h"
 #include "tools/lab/commands.h"
 
 #include <inttypes.h>

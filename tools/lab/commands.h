@@ -1,8 +1,8 @@
-/* The subcommands of ridgez-lab, each in the file of its name. See subcommand in program.h. */
+/* The subcommands of ridgez-lab, each in the file of its name. See subcommand in command_line.h. */
 #ifndef TOOLS_LAB_COMMANDS_H
 #define TOOLS_LAB_COMMANDS_H
 
-#include "tools/common/options.h"
+#include "tools/common/command_line.h"
 
 int train_command(int argc, char **argv);
 int train_grey_command(int argc, char **argv); /* train --grey */

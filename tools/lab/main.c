@@ -1,5 +1,5 @@
 /* ridgez-lab: the table of its subcommands. */
-#include "tools/common/program.h"
+#include "tools/common/command_line.h"
 #include "tools/lab/commands.h"
 
 static const subcommand subcommands[] = {

@@ -1,9 +1,9 @@
 /* ridgez-lab match: measures the aligner on folders of prints. */
+#include "tools/lab/match/match.h"
 #include "tools/common/jobs.h"
 #include "tools/common/json.h"
-#include "tools/common/text.h"
+#include "tools/common/message.h"
 #include "tools/lab/commands.h"
-#include "tools/lab/match/measures.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* ridgez-lab study: the entropy study of Yankov et al., on any prints. */
-#include "tools/common/grouping.h"
+#include "tools/common/collection.h"
 #include "tools/common/message.h"
 #include "tools/lab/commands.h"
 
@@ -10,9 +10,8 @@
 
 #include "tools/common/destination.h"
 #include "tools/common/jobs.h"
-#include "tools/common/level.h"
+#include "tools/common/models.h"
 #include "tools/common/path.h"
-#include "tools/common/text.h"
 #include "tools/lab/study/report.h"
 #include "tools/lab/train/matrix.h"
 

@@ -8,8 +8,8 @@
 #ifdef HAVE_OPENBLAS
 
 #include "tools/common/destination.h"
-#include "tools/common/level.h"
-#include "tools/common/path_list.h"
+#include "tools/common/input.h"
+#include "tools/common/models.h"
 #include "tools/lab/paper/set.h"
 #include "tools/lab/train.h"
 #include "tools/lab/train/matrix.h"

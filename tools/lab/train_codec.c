@@ -4,12 +4,11 @@
 
 #include "codec/bilevel/model/builtin.h"
 #include "tools/common/destination.h"
-#include "tools/common/level.h"
 #include "tools/common/message.h"
 #include "tools/common/models.h"
 #include "tools/common/path.h"
 #include "tools/lab/train/model_file.h"
-#include "tools/lab/train/split.h"
+#include "tools/lab/train/prints.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,14 +2,13 @@
 #include "codec/grey/grey.h"
 #include "codec/grey/models.h"
 #include "tools/common/destination.h"
-#include "tools/common/level.h"
+#include "tools/common/input.h"
 #include "tools/common/message.h"
+#include "tools/common/models.h"
 #include "tools/common/output.h"
-#include "tools/common/path_list.h"
 #include "tools/lab/commands.h"
-#include "tools/lab/train/grey_prints.h"
-#include "tools/lab/train/grey_trainer.h"
-#include "tools/lab/train/split.h"
+#include "tools/lab/train/grey.h"
+#include "tools/lab/train/prints.h"
 
 #include <math.h>
 #include <stdio.h>

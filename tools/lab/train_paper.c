@@ -4,9 +4,9 @@
 #include "lib/base/bitmap.h"
 #include "tools/common/destination.h"
 #include "tools/common/message.h"
-#include "tools/lab/paper/fit.h"
+#include "tools/lab/paper/model.h"
 #include "tools/lab/paper/view.h"
-#include "tools/lab/train/split.h"
+#include "tools/lab/train/prints.h"
 #include <ridgez_print.h>
 
 #include <stdio.h>

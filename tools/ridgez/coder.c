@@ -1,7 +1,7 @@
 /* The options that the subcommands on streams share. */
 #include "tools/ridgez/coder.h"
 
-#include "tools/common/binarizing.h"
+#include "tools/common/load.h"
 #include "tools/common/message.h"
 
 void parse_deform(const option *spec, const char *value)

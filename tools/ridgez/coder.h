@@ -1,11 +1,15 @@
-/* The options that the subcommands on streams share, and what they load: models and a print. */
+/* What the subcommands that code or decode streams share.
+ *
+ *     coder.c        their options, and what those load: the models and the reference
+ *     stream_file.c  reads and decodes the file of a stream, and tells it from an archive */
 #ifndef TOOLS_RIDGEZ_CODER_H
 #define TOOLS_RIDGEZ_CODER_H
 
 #include "tools/common/jobs.h"
-#include "tools/common/level.h"
 #include "tools/common/load.h"
 #include "tools/common/models.h"
+
+/* ---- coder.c */
 
 #define STREAM_SUFFIX ".rdz"
 
@@ -46,5 +50,18 @@ void coder_close(coder *self);
 
 /* Runs jobs on the coder's threads. */
 bool coder_run(const coder *self, job_list jobs);
+
+/* ---- stream_file.c */
+
+/* Knows an archive by its first bytes or, should they be lost, its name. It fails only if a regular
+ * file cannot be read. */
+bool probe_for_archive(const char *path, bool *is_archive);
+
+/* Reads a stream and checks its headers. Free the file with input_free. */
+bool read_stream(const char *path, uint64_t max_pixels, input_file *file, ridgez_info *info);
+
+/* Decodes to the image, or if that is NULL to the bytes of the file. */
+bool decode_stream(const coder *coding, const input_file *file, const ridgez_info *info,
+                   ridgez_image *image, ridgez_buffer *bytes);
 
 #endif

@@ -1,8 +1,6 @@
-/* The subcommands of ridgez, each in the file of its name. See subcommand in program.h. */
+/* The subcommands of ridgez, each in the file of its name. See subcommand in command_line.h. */
 #ifndef TOOLS_RIDGEZ_COMMANDS_H
 #define TOOLS_RIDGEZ_COMMANDS_H
-
-#include "tools/ridgez/archive/commands.h"
 
 int compress_command(int argc, char **argv);
 int decompress_command(int argc, char **argv);
@@ -13,5 +11,15 @@ int align_command(int argc, char **argv);
 int mi_command(int argc, char **argv);
 int binarize_command(int argc, char **argv);
 int convert_command(int argc, char **argv);
+
+/* ---- These are in archive/, where pack.c also has `add`. */
+
+int pack_command(int argc, char **argv);
+int add_command(int argc, char **argv);
+int remove_command(int argc, char **argv);
+int copy_command(int argc, char **argv);
+int list_command(int argc, char **argv);
+int unpack_command(int argc, char **argv);
+int diff_command(int argc, char **argv);
 
 #endif

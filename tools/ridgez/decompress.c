@@ -6,7 +6,6 @@
 #include "tools/common/save.h"
 #include "tools/ridgez/coder.h"
 #include "tools/ridgez/commands.h"
-#include "tools/ridgez/stream_file.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,8 @@
 /* ridgez entropy: the size of streams that decode, as a bound on the entropy of prints. */
+#include "tools/ridgez/entropy.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
 #include "tools/ridgez/commands.h"
-#include "tools/ridgez/entropy_report.h"
-#include "tools/ridgez/group_sample.h"
 
 #include <stdlib.h>
 

@@ -1,10 +1,9 @@
 /* What `ridgez entropy` prints. */
-#include "tools/ridgez/entropy_report.h"
+#include "tools/ridgez/entropy.h"
 
-#include "tools/common/grouping.h"
+#include "tools/common/collection.h"
 #include "tools/common/message.h"
-#include "tools/common/text.h"
-#include "tools/ridgez/rates.h"
+#include "tools/ridgez/measured.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

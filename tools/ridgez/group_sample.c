@@ -1,5 +1,5 @@
 /* Checks the grouping of a collection on a few of its prints. */
-#include "tools/ridgez/group_sample.h"
+#include "tools/ridgez/entropy.h"
 
 /* The finger's first captures. Copies of one capture are next to each other, and count once. */
 static sampled_group first_captures(const collection *set, const finger_entry *finger)

@@ -1,10 +1,10 @@
 /* ridgez info: what the headers of streams say. */
 #include "tools/common/json.h"
-#include "tools/common/level.h"
 #include "tools/common/load.h"
-#include "tools/common/text.h"
+#include "tools/common/message.h"
+#include "tools/common/models.h"
+#include "tools/ridgez/coder.h"
 #include "tools/ridgez/commands.h"
-#include "tools/ridgez/stream_file.h"
 
 #include <inttypes.h>
 #include <math.h>

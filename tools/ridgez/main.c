@@ -1,5 +1,5 @@
 /* ridgez: the table of its subcommands. */
-#include "tools/common/program.h"
+#include "tools/common/command_line.h"
 #include "tools/ridgez/commands.h"
 
 static const subcommand subcommands[] = {

@@ -1,7 +1,7 @@
 /* Loads a print to measure, and says what its figures rest on. */
 #include "tools/ridgez/measured.h"
 
-#include "tools/common/binarizing.h"
+#include "tools/common/load.h"
 #include "tools/common/message.h"
 
 #include <math.h>

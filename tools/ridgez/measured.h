@@ -1,9 +1,17 @@
-/* What `entropy` and `mi` share: loading a print to measure, and saying what its figures rest on.
+/* What the two subcommands that measure, `entropy` and `mi`, share.
+ *
+ *     measured.c  loads a print to measure, and says what its figures rest on
+ *     rates.c     prints rates, such as bits per pixel, and their intervals, in a table or as JSON
  */
 #ifndef TOOLS_RIDGEZ_MEASURED_H
 #define TOOLS_RIDGEZ_MEASURED_H
 
+#include "tools/common/json.h"
 #include "tools/ridgez/coder.h"
+
+#include <ridgez.h>
+
+/* ---- measured.c */
 
 /* Loads an image, binarized if the settings say so, and asks the models that will code it whether
  * they were trained on it. A print `of_pair` must have a single page, and the channel model is
@@ -22,5 +30,33 @@ void bound_to_json(json_writer *json, bool measured, ridgez_recognition recognit
 
 /* Adds the version, the models, the binarizer and the seed. `seed` is NULL if none was used. */
 void method_to_json(json_writer *json, const coder *coding, bool uses_channel, const int *seed);
+
+/* ---- rates.c */
+
+enum {
+    MAX_RATES = 6
+};
+
+/* A rate that was not measured is NaN. It shows as null in JSON, and as a dash in a table. */
+typedef struct {
+    const char *key;
+    int width, decimals; /* of its column; a width of 0 keeps it out of the table */
+    ridgez_interval figure;
+} named_rate;
+
+/* The rates of one row of a report. */
+typedef struct {
+    size_t count;
+    named_rate rates[MAX_RATES];
+} rate_row;
+
+void rates_print(const rate_row *row);
+void rates_to_json(json_writer *json, const rate_row *row);
+
+/* Prints two lines: the low ends and the high ends. Each starts with `indent` blanks, and its label
+ * starts with the prefix. */
+void intervals_print(const rate_row *row, int indent, const char *prefix);
+/* Adds the object "intervals". */
+void intervals_to_json(json_writer *json, const rate_row *row);
 
 #endif

@@ -1,13 +1,13 @@
 /* ridgez mi: the information that one impression of a finger holds about another.
  *
- * The command plans its pairs (mi_pairs.h), measures them on all cores, has the library pool them
- * (mi_results.h), and reports (mi_report.h). */
-#include "tools/common/grouping.h"
+ * The command plans its pairs (mi_pairs.h), measures them on all cores, has the library pool them,
+ * and reports (mi_report.h). */
+#include "tools/common/collection.h"
 #include "tools/common/message.h"
 #include "tools/common/save.h"
 #include "tools/ridgez/commands.h"
+#include "tools/ridgez/mi_pairs.h"
 #include "tools/ridgez/mi_report.h"
-#include "tools/ridgez/pair_list.h"
 
 #include <limits.h>
 #include <math.h>

@@ -1,5 +1,5 @@
 /* The report of `ridgez mi --json`. ridgez-measure(1) describes its keys. */
-#include "tools/common/grouping.h"
+#include "tools/common/collection.h"
 #include "tools/ridgez/mi_report.h"
 
 #include <math.h>

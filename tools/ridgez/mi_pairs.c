@@ -1,7 +1,7 @@
 /* The pairs that `ridgez mi` measures, and their prints. */
 #include "tools/ridgez/mi_pairs.h"
 
-#include "tools/common/grouping.h"
+#include "tools/common/collection.h"
 #include "tools/common/message.h"
 
 #include <stdlib.h>

@@ -1,15 +1,26 @@
 /* The pairs that `ridgez mi` measures, and their prints.
  *
- * A print is loaded and analysed for its first pair, and freed after its last. Pairs come in the
- * order of their fingers, so only a few fingers are in memory at once. */
+ *     pair_list.c  reads a list of pairs of paths, a pair to a line
+ *     mi_pairs.c   plans the pairs, and shares their prints among the threads */
 #ifndef TOOLS_RIDGEZ_MI_PAIRS_H
 #define TOOLS_RIDGEZ_MI_PAIRS_H
 
 #include "tools/common/collection.h"
+#include "tools/common/input.h"
 #include "tools/common/scale.h"
 #include "tools/ridgez/measured.h"
 
 #include <pthread.h>
+
+/* ---- pair_list.c */
+
+/* Gives the paths as X, Y, X, Y and so on. The file is CSV or separated by blanks, and may have
+ * other columns. A header may name the columns x and y; without one, X comes first. Titles, and
+ * lines that begin with #, are skipped. */
+bool pair_list_read(const char *file, path_list *list);
+
+/* ---- mi_pairs.c. A print is loaded and analysed for its first pair, and freed after its last.
+ * Pairs come in the order of their fingers, so only a few fingers are in memory at once. */
 
 typedef enum {
     PRINT_NOT_LOADED,

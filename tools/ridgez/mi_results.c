@@ -1,5 +1,5 @@
 /* What `ridgez mi` has found, as the rows of its report. */
-#include "tools/ridgez/mi_results.h"
+#include "tools/ridgez/mi_report.h"
 
 #include "tools/common/message.h"
 

@@ -1,6 +1,6 @@
 /* The report of `ridgez mi` as a table: a row for each pair or finger, then the pooled rows. */
-#include "tools/common/grouping.h"
-#include "tools/common/text.h"
+#include "tools/common/collection.h"
+#include "tools/common/message.h"
 #include "tools/ridgez/mi_report.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 /* Reads a list of pairs of paths, as someone typed it or as a spreadsheet saved it. Such a list has
  * no fixed form, so the reader looks at which fields name files that exist. */
-#include "tools/ridgez/pair_list.h"
+#include "tools/ridgez/mi_pairs.h"
 
 #include "tools/common/csv.h"
 #include "tools/common/message.h"

@@ -1,5 +1,5 @@
 /* Prints rates and their intervals. */
-#include "tools/ridgez/rates.h"
+#include "tools/ridgez/measured.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* Reading and decoding the file of a stream, and telling it from an archive. */
-#include "tools/ridgez/stream_file.h"
+#include "tools/ridgez/coder.h"
 
 #include "lib/sys/io.h"
 #include "tools/common/message.h"

@@ -3,7 +3,6 @@
 #include "tools/ridgez/archive/session.h"
 #include "tools/ridgez/coder.h"
 #include "tools/ridgez/commands.h"
-#include "tools/ridgez/stream_file.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

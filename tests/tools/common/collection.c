@@ -3,7 +3,6 @@
 
 #include "lib/base/integer.h"
 #include "tools/common/path.h"
-#include "tools/common/walk.h"
 
 #include <criterion/criterion.h>
 #include <stdio.h>

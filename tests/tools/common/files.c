@@ -1,6 +1,6 @@
 /* Output files at the moments that a script cannot reach, and lists of paths. */
+#include "tools/common/input.h"
 #include "tools/common/output.h"
-#include "tools/common/path_list.h"
 
 #include <criterion/criterion.h>
 #include <criterion/redirect.h>

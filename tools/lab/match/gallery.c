@@ -1,5 +1,5 @@
 /* A folder of prints, made ready to align. */
-#include "tools/lab/match/gallery.h"
+#include "tools/lab/match/match.h"
 
 #include "tools/common/jobs.h"
 #include "tools/common/message.h"

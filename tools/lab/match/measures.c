@@ -1,12 +1,11 @@
 /* What ridgez-lab match can measure on a gallery. */
-#include "tools/lab/match/measures.h"
+#include "tools/lab/match/match.h"
 
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
 #include "tools/common/jobs.h"
 #include "tools/common/message.h"
 #include "tools/lab/match/known_pose.h"
-#include "tools/lab/match/trials.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Scoring the pairs of a protocol. */
-#include "tools/lab/match/trials.h"
+#include "tools/lab/match/match.h"
 
 #include "tools/common/jobs.h"
 #include "tools/common/message.h"

@@ -1,5 +1,5 @@
 /* Measures a crop by the network's log loss, or by coding it. */
-#include "tools/lab/paper/cost.h"
+#include "tools/lab/paper/model.h"
 
 #include "tools/lab/paper/view.h"
 #include "tools/lab/train/backprop.h"

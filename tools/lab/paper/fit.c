@@ -1,6 +1,6 @@
 /* Trains one of the paper's models, in rounds that each draw fresh crops. A network or a regression
  * learns by gradient descent, and a look-up table by counting. */
-#include "tools/lab/paper/fit.h"
+#include "tools/lab/paper/model.h"
 
 #include "codec/bilevel/context/nearby.h"
 #include "tools/lab/paper/view.h"

@@ -2,7 +2,7 @@
 #include "tools/lab/study/table.h"
 
 #include "lib/base/integer.h"
-#include "tools/common/text.h"
+#include "tools/common/message.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* The figures on identification capacity. */
 #include "lib/base/integer.h"
-#include "tools/lab/study/capacity.h"
 #include "tools/lab/study/figures.h"
+#include "tools/lab/study/published.h"
 
 static reading capacity_of(reading mi, double pixels)
 {

@@ -2,7 +2,7 @@
 #include "tools/lab/study/figures.h"
 
 #include "lib/base/plane.h"
-#include "tools/lab/paper/cost.h"
+#include "tools/lab/paper/model.h"
 #include "tools/lab/paper/view.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* The paper's claims, judged by the data. */
-#include "tools/lab/study/capacity.h"
 #include "tools/lab/study/figures.h"
+#include "tools/lab/study/published.h"
 
 /* That A lies between `least` and `most` times B. */
 typedef struct {

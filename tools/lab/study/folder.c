@@ -5,7 +5,6 @@
 #include "tools/common/message.h"
 #include "tools/common/output.h"
 #include "tools/common/path.h"
-#include "tools/common/walk.h"
 #include <ridgez.h>
 
 #include <fnmatch.h>

@@ -2,7 +2,7 @@
 #include "tools/lab/study/work.h"
 
 #include "lib/base/bytes.h"
-#include "tools/lab/paper/cost.h"
+#include "tools/lab/paper/model.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,6 @@
 #include "tools/lab/study/report.h"
 
 #include "lib/base/integer.h"
-#include "tools/common/level.h"
 #include "tools/common/message.h"
 #include "tools/common/models.h"
 #include "tools/common/path.h"

@@ -1,7 +1,7 @@
 /* Writes a table as CSV, JSON and HTML. */
 #include "tools/lab/study/table.h"
 
-#include "tools/common/text.h"
+#include "tools/common/message.h"
 
 #include <math.h>
 #include <string.h>

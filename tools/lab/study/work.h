@@ -4,7 +4,7 @@
 #ifndef STUDY_WORK_H
 #define STUDY_WORK_H
 
-#include "tools/lab/paper/fit.h"
+#include "tools/lab/paper/model.h"
 #include "tools/lab/study/data_set.h"
 
 typedef enum {

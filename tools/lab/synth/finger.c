@@ -1,8 +1,7 @@
 /* A finger's skin: its ridges, and the small marks that every impression of it shows. */
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
-#include "tools/lab/synth/noise.h"
-#include "tools/lab/synth/ridges.h"
+#include "tools/lab/synth/steps.h"
 #include "tools/lab/synth/synth.h"
 
 #include <math.h>
@@ -78,6 +77,12 @@ static ridgez_status roughen(rdz_plane *relief, rdz_random *random)
 static int reach(float half_finger, uint32_t along, uint32_t across)
 {
     return (int)fminf(2.2F * half_finger + 40, 1.2F * (float)along + 0.3F * (float)across + 40);
+}
+
+rdz_random synth_branch(uint64_t seed, uint32_t number)
+{
+    rdz_random parent = {seed}, child = {rdz_random_next(&parent) ^ number};
+    return (rdz_random){rdz_random_next(&child)};
 }
 
 ridgez_status synth_finger_create(synth_finger *finger, const synth_options *options,

@@ -1,7 +1,7 @@
 /* One touch of a finger on the sensor: pose, skin distortion, pressure and noise. */
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
-#include "tools/lab/synth/noise.h"
+#include "tools/lab/synth/steps.h"
 #include "tools/lab/synth/synth.h"
 
 #include <complex.h>

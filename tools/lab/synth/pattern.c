@@ -1,5 +1,5 @@
 /* The flow of a finger's ridges, from cores and deltas. */
-#include "tools/lab/synth/pattern.h"
+#include "tools/lab/synth/steps.h"
 
 #include <math.h>
 

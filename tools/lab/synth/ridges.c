@@ -1,9 +1,8 @@
 /* Grows ridges from scattered seeds by filtering again and again with oriented Gabor filters.
  * Minutiae appear where patches of different phase meet, and where the flow fans out. */
-#include "tools/lab/synth/ridges.h"
+#include "tools/lab/synth/steps.h"
 
 #include "lib/base/integer.h"
-#include "tools/lab/synth/noise.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -68,6 +67,16 @@ static const float *nearest_filter(const filter_bank *bank, float angle, float p
 {
     int step = rdz_clamp((int)lroundf((period - SHORTEST_PERIOD) / PERIOD_STEP), 0, PERIODS - 1);
     return bank->weights[step][lroundf(angle * ANGLES / (float)M_PI) & (ANGLES - 1)];
+}
+
+ridgez_status synth_noise(rdz_plane *plane, int width, int height, float grain, rdz_random *random)
+{
+    /* Uniform noise has variance range^2 / 3, and the blur divides that by 4 pi grain^2. */
+    float range = grain * sqrtf(12 * (float)M_PI);
+    ridgez_status status = rdz_plane_create(plane, width, height);
+    for (size_t i = 0; i < rdz_plane_count(plane); i++)
+        plane->values[i] = rdz_random_between(random, -range, range);
+    return status ? status : rdz_plane_blur(plane, grain);
 }
 
 /* Follows the pattern loosely, as skin does. */

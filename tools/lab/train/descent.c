@@ -2,7 +2,6 @@
 #include "tools/lab/train/descent.h"
 
 #include "tools/common/message.h"
-#include "tools/common/progress.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,12 +1,39 @@
-/* The loop over batches, which trains both the codec's models and the paper's.
+/* Gradient descent, which trains both the codec's models and the paper's.
  *
- * Each step takes the next batch of a pool, runs it forward and backward, and updates the network.
- * The caller draws the pools, and gives the schedule as a function of the step. */
+ *     optimizer.c  updates the parameters once, from their gradients
+ *     descent.c    is the loop over batches */
 #ifndef TRAIN_DESCENT_H
 #define TRAIN_DESCENT_H
 
 #include "tools/lab/train/backprop.h"
-#include "tools/lab/train/optimizer.h"
+#include "tools/lab/train/network.h"
+
+/* ---- optimizer.c. Muon updates the hidden layers' weights, and Adam the rest.
+ *
+ * Neighbouring pixels are so alike that a layer's gradient has few strong directions, and plain
+ * descent learns the weak ones slowly. Muon replaces the gradient by the nearest orthogonal
+ * matrix, which steps equally far along all directions, and so learns the same from fewer
+ * examples. */
+
+enum {
+    OPTIMIZER_MOMENTS = 2 /* floats for each parameter that last from step to step */
+};
+
+typedef struct {
+    float *moments; /* the running means of all the gradients, and then of their squares */
+    float *scratch;
+} optimizer;
+
+bool optimizer_create(optimizer *self, const network *net);
+void optimizer_free(optimizer *self);
+
+/* Steps count from 1. */
+void optimizer_step(optimizer *self, network *net, const float *gradients, float rate,
+                    uint64_t step);
+
+/* ---- descent.c. Each step takes the next batch of a pool, runs it forward and backward, and
+ * updates the network. The caller draws the pools, and gives the schedule as a function of the
+ * step. */
 
 typedef struct descent descent;
 

@@ -6,7 +6,7 @@
 #define TRAIN_EXAMPLES_H
 
 #include "codec/bilevel/context/walk.h"
-#include "tools/lab/train/pairs.h"
+#include "tools/lab/train/prints.h"
 
 typedef struct {
     uint16_t pixels;  /* the last is in bit 0 */

@@ -3,7 +3,7 @@
  * The training prints come from a few sensors, and the weights must serve any. So a crop is made as
  * an imaginary sensor would make it: a VIEW picks the light from a print, a lens may blur it, and a
  * RESPONSE turns it into ranks. Some crops are pure noise, and some get a reference. */
-#include "tools/lab/train/grey_crops.h"
+#include "tools/lab/train/grey.h"
 
 #include "lib/base/plane.h"
 

@@ -1,5 +1,5 @@
 /* Prepares a collection for training the grey models. */
-#include "tools/lab/train/grey_prints.h"
+#include "tools/lab/train/grey.h"
 
 #include "codec/grey/ranks.h"
 #include "lib/align/align.h"

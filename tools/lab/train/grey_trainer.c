@@ -1,8 +1,7 @@
 /* The loop that trains a grey model. */
-#include "tools/lab/train/grey_trainer.h"
+#include "tools/lab/train/grey.h"
 
 #include "codec/grey/walk.h"
-#include "tools/lab/train/grey_crops.h"
 
 #include <math.h>
 

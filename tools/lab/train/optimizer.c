@@ -1,5 +1,5 @@
-/* Muon and Adam; optimizer.h says which updates what, and why. */
-#include "tools/lab/train/optimizer.h"
+/* Muon and Adam; descent.h says which updates what, and why. */
+#include "tools/lab/train/descent.h"
 
 #include "lib/base/integer.h"
 #include "tools/common/message.h"

@@ -1,11 +1,10 @@
 /* The references of each training print, for a channel model. */
-#include "tools/lab/train/pairs.h"
+#include "tools/lab/train/prints.h"
 
 #include "codec/stream/reference.h"
 #include "tools/common/jobs.h"
 #include "tools/common/message.h"
 #include "tools/lab/train/checkpoint.h"
-#include "tools/lab/train/split.h"
 
 #include <stdlib.h>
 

@@ -1,11 +1,11 @@
 /* Loads the prints for a model, and holds out some fingers for validation. */
-#include "tools/lab/train/split.h"
+#include "tools/lab/train/prints.h"
 
 #include "codec/bilevel/model/training_prints.h"
 #include "lib/base/bitmap.h"
 #include "lib/base/random.h"
-#include "tools/common/binarizing.h"
-#include "tools/common/grouping.h"
+#include "tools/common/collection.h"
+#include "tools/common/load.h"
 #include "tools/common/message.h"
 
 #include <stdlib.h>

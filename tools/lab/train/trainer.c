@@ -2,10 +2,9 @@
 #include "tools/lab/train/trainer.h"
 
 #include "tools/common/message.h"
-#include "tools/common/progress.h"
 #include "tools/lab/train/checkpoint.h"
 #include "tools/lab/train/descent.h"
-#include "tools/lab/train/split.h"
+#include "tools/lab/train/prints.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -2,8 +2,8 @@
 #include "tools/common/jobs.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
-#include "tools/ridgez/archive/commands.h"
 #include "tools/ridgez/archive/names.h"
+#include "tools/ridgez/commands.h"
 
 #include <stdlib.h>
 

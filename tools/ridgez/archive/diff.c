@@ -2,9 +2,8 @@
 #include "tools/common/jobs.h"
 #include "tools/common/message.h"
 #include "tools/common/path.h"
-#include "tools/common/text.h"
-#include "tools/ridgez/archive/commands.h"
-#include "tools/ridgez/archive/new_files.h"
+#include "tools/ridgez/archive/missing.h"
+#include "tools/ridgez/commands.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Finding whether the targets of links are stored, and reading the target of an entry. */
-#include "tools/ridgez/archive/links.h"
+#include "tools/ridgez/archive/missing.h"
 
 #include "lib/sys/identity.h"
 #include "lib/sys/path.h"

@@ -1,9 +1,8 @@
 /* ridgez list: the names of an archive's entries or, with -v or --json, all about them. */
-#include "tools/common/level.h"
 #include "tools/common/message.h"
-#include "tools/common/text.h"
-#include "tools/ridgez/archive/commands.h"
-#include "tools/ridgez/archive/links.h"
+#include "tools/common/models.h"
+#include "tools/ridgez/archive/missing.h"
+#include "tools/ridgez/commands.h"
 
 #include <inttypes.h>
 #include <math.h>

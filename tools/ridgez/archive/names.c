@@ -1,9 +1,8 @@
 /* The names on a command line, and the entries that they select. */
 #include "tools/ridgez/archive/names.h"
 
+#include "tools/common/input.h"
 #include "tools/common/message.h"
-#include "tools/common/path_list.h"
-#include "tools/common/text.h"
 
 #include "lib/sys/array.h"
 #include <fnmatch.h>

@@ -3,11 +3,10 @@
  * An archive that was packed from a list of files, or merged from parts, has no entry that says
  * which folder it stands for. If one part is missing, a whole subfolder may have no entry at all.
  * So everything below the deepest folder that holds all entries is taken to belong to it. */
-#include "tools/ridgez/archive/new_files.h"
+#include "tools/ridgez/archive/missing.h"
 
 #include "tools/common/message.h"
 #include "tools/common/path.h"
-#include "tools/common/walk.h"
 
 #include <dirent.h>
 #include <errno.h>

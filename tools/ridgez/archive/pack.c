@@ -1,13 +1,11 @@
 /* ridgez pack and ridgez add: find the files, and store them in a new archive or an old one. */
 #include "tools/common/destination.h"
 #include "tools/common/jobs.h"
-#include "tools/common/level.h"
 #include "tools/common/message.h"
+#include "tools/common/models.h"
 #include "tools/common/path.h"
-#include "tools/common/text.h"
-#include "tools/common/walk.h"
-#include "tools/ridgez/archive/commands.h"
-#include "tools/ridgez/archive/links.h"
+#include "tools/ridgez/archive/missing.h"
+#include "tools/ridgez/commands.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* ridgez remove: erases entries from an archive, all of those named or none. */
 #include "tools/common/jobs.h"
 #include "tools/common/message.h"
-#include "tools/ridgez/archive/commands.h"
 #include "tools/ridgez/archive/names.h"
+#include "tools/ridgez/commands.h"
 
 #include <stdlib.h>
 #include <string.h>

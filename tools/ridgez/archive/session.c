@@ -2,9 +2,8 @@
 #include "tools/ridgez/archive/session.h"
 
 #include "tools/common/message.h"
+#include "tools/common/output.h"
 #include "tools/common/path.h"
-#include "tools/common/progress.h"
-#include "tools/common/protected.h"
 
 #include "lib/sys/array.h"
 #include <errno.h>

@@ -4,10 +4,9 @@
 #include "tools/common/message.h"
 #include "tools/common/path.h"
 #include "tools/common/save.h"
-#include "tools/common/text.h"
-#include "tools/ridgez/archive/commands.h"
 #include "tools/ridgez/archive/folders.h"
-#include "tools/ridgez/archive/links.h"
+#include "tools/ridgez/archive/missing.h"
+#include "tools/ridgez/commands.h"
 
 #include <errno.h>
 #include <stdlib.h>

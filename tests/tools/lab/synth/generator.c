@@ -1,7 +1,7 @@
 /* The generator of synthetic prints. */
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
-#include "tools/lab/synth/ridges.h"
+#include "tools/lab/synth/steps.h"
 #include "tools/lab/synth/synth.h"
 
 #include <criterion/criterion.h>

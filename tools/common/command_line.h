@@ -1,4 +1,47 @@
-/* A subcommand's options. One table gives both the parsing and --help:
+/* The command line of a program that is made of subcommands.
+ *
+ *     program.c        picks the subcommand, and starts and ends the run
+ *     options.c        parses the subcommand's options, and prints its help
+ *     option_values.c  parses the value of each type of option */
+#ifndef TOOLS_COMMAND_LINE_H
+#define TOOLS_COMMAND_LINE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* ---- program.c */
+
+enum {
+    EXIT_USAGE = 2
+};
+
+typedef struct {
+    const char *name;
+    /* Gets its own name as argv[0], and returns the exit status. It need not check what it prints
+     * to stdout: program_main does. */
+    int (*run)(int argc, char **argv);
+    const char *operands;
+    const char *summary;
+} subcommand;
+
+typedef struct {
+    const char *name, *summary;
+    const subcommand *subcommands; /* ends with a zeroed one */
+} program;
+
+/* Handles --help and --version, or runs the subcommand that argv[1] names. */
+int program_main(const program *self, int argc, char **argv);
+
+/* Prints the message and where to find help, and exits with EXIT_USAGE. */
+_Noreturn void usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* The head of the running subcommand's help. */
+void program_print_usage(void);
+/* Syncs the last outputs and closes stdout. The exit status, which is a failure if either fails. */
+int program_finish(int status);
+
+/* ---- options.c and option_values.c. One table gives both the parsing and --help:
  *
  *     int count = 10;
  *     const option table[] = {
@@ -9,14 +52,6 @@
  *
  * The letter may be 0. An option that is absent leaves its target alone. -h, -q and -v are added
  * to every table. */
-#ifndef TOOLS_OPTIONS_H
-#define TOOLS_OPTIONS_H
-
-#include "tools/common/program.h"
-
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 
 typedef struct option_spec option;
 

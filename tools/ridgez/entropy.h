@@ -1,10 +1,15 @@
-/* What `ridgez entropy` prints: a table, or JSON. */
-#ifndef TOOLS_RIDGEZ_ENTROPY_REPORT_H
-#define TOOLS_RIDGEZ_ENTROPY_REPORT_H
+/* The parts of `ridgez entropy`, which entropy.c drives.
+ *
+ *     entropy_report.c  adds up the figures, and prints them as a table or as JSON
+ *     group_sample.c    checks that the groups of a collection really are fingers */
+#ifndef TOOLS_RIDGEZ_ENTROPY_H
+#define TOOLS_RIDGEZ_ENTROPY_H
 
 #include "tools/common/collection.h"
 #include "tools/common/scale.h"
 #include "tools/ridgez/measured.h"
+
+/* ---- entropy_report.c */
 
 /* The figures of a page, a file, a finger or all files. Zero is the empty sum. */
 typedef struct {
@@ -46,5 +51,35 @@ void entropy_report_file(entropy_report *report, size_t index, const char *path,
                          const file_entropy *file);
 void entropy_report_end(entropy_report *report, size_t files_given);
 void entropy_report_free(entropy_report *report);
+
+/* ---- group_sample.c. It aligns a few prints of a few groups, since `entropy` aligns nothing
+ * otherwise. The sample has a fixed size, so the check costs the same for any collection. */
+
+enum {
+    SAMPLED_GROUPS = 5,
+    SAMPLED_PRINTS = 3 /* of each group */
+};
+
+typedef struct {
+    size_t count;
+    size_t entries[SAMPLED_PRINTS];         /* indexes in the collection */
+    ridgez_print *analyses[SAMPLED_PRINTS]; /* NULL unless the print was offered, and is whole */
+} sampled_group;
+
+/* Zero is the empty sample. */
+typedef struct {
+    size_t count;
+    sampled_group groups[SAMPLED_GROUPS];
+} group_sample;
+
+/* Picks groups that have at least two captures, spread evenly over the collection. */
+void group_sample_choose(group_sample *sample, const collection *set);
+
+/* Analyses the page if its entry is in the sample. Threads may offer different entries at once. */
+ridgez_status group_sample_offer(group_sample *sample, size_t entry, const ridgez_image *page,
+                                 const print_scale *scale);
+
+/* Aligns the prints of each group, warns if most groups fail, and frees the sample. */
+ridgez_status group_sample_finish(group_sample *sample);
 
 #endif

@@ -1,0 +1,71 @@
+/* Trains the weights that a grey model starts from.
+ *
+ *     grey_prints.c   turns the prints into ranks, and gives some a mate as their reference
+ *     grey_crops.c    draws random crops, varied to look as if other sensors had made them
+ *     grey_trainer.c  learns from those crops */
+#ifndef TRAIN_GREY_H
+#define TRAIN_GREY_H
+
+#include "codec/grey/design.h"
+#include "lib/base/random.h"
+#include "tools/common/collection.h"
+
+/* ---- grey_prints.c */
+
+typedef struct {
+    ridgez_raster ranks; /* its maxval is the highest rank */
+    uint16_t *reference; /* NULL, or a mate, warped onto the print and in the same ranks */
+} grey_print;
+
+typedef struct {
+    grey_print *prints; /* those that are not held out */
+    size_t count;
+    size_t reference_count; /* of those that have a reference */
+} grey_prints;
+
+/* Every entry must be loaded and grey. Free the prints even if this fails. */
+ridgez_status grey_prints_prepare(grey_prints *prints, const collection *set);
+void grey_prints_free(grey_prints *prints);
+
+/* ---- grey_crops.c */
+
+/* A crop is stored with the margin that a walk reads around a reference. */
+enum {
+    CROP_WIDTH = 160,
+    CROP_HEIGHT = 112,
+    CROP_STRIDE = CROP_WIDTH + 2 * GREY_MARGIN,
+    CROP_ROWS = CROP_HEIGHT + 2 * GREY_MARGIN,
+    CROP_PIXELS = CROP_ROWS * CROP_STRIDE,
+    CROP_FIRST = GREY_MARGIN * CROP_STRIDE + GREY_MARGIN /* the first pixel within the margin */
+};
+
+typedef struct {
+    int32_t top; /* the highest rank */
+    bool has_reference;
+    uint16_t ranks[CROP_PIXELS];
+    uint16_t reference[CROP_PIXELS];
+} grey_crop;
+
+ridgez_status grey_crop_draw(grey_crop *crop, const grey_prints *prints, rdz_random *random);
+
+/* ---- grey_trainer.c. The codec learns as it codes, so training needs no code of its own for
+ * that. It takes the codec's walk over many crops at once, a row of each in turn, all with one
+ * network and a falling rate. So the network cannot settle on any one print or sensor. */
+
+typedef struct {
+    grey_design_id design;
+    uint64_t seed;
+    uint64_t pixels;   /* to walk over */
+    int32_t peak_rate; /* of learning, as learn_rate has it */
+    /* Is called after each tenth of the run, when the weights are up to date. It gets the pixels so
+     * far, and the bits a pixel in that tenth. Returning false cancels the run. */
+    bool (*report)(void *context, uint64_t pixels, double bits);
+    void *context;
+} grey_training;
+
+/* In both, `weights` is the bytes of a file of weights. Training starts from it, and updates it. */
+void grey_random_weights(grey_design_id design, uint64_t seed, uint8_t *weights);
+ridgez_status grey_train(const grey_training *training, const grey_prints *prints,
+                         uint8_t *weights);
+
+#endif
