@@ -117,7 +117,7 @@ Test(crops, give_the_inputs_that_the_codec_would)
         rdz_walk walk;
         cr_assert(!rdz_walk_start(&walk, &shape, &scene));
         for (filled = 0; walk.y < scene.height; rdz_walk_next_row(&walk))
-            for (rdz_cursor at = rdz_walk_row_start(&walk); at.x < scene.width;) {
+            for (rdz_walk_cursor at = rdz_walk_row_start(&walk); at.x < scene.width;) {
                 unsigned pixel = ridgez_bitmap_get(&view.pixels, at.x, walk.y);
                 examples_add(&theirs, filled++, &walk, at, pixel, NULL);
                 rdz_walk_advance(&walk, &shape, &at, pixel, 1);
