@@ -5,7 +5,7 @@
  * source's image, prepared as the options would prepare it for storing. */
 #include "codec/archive/source.h"
 
-#include "codec/archive/read/compare.h"
+#include "codec/archive/read/decode.h"
 #include "codec/archive/read/visit.h"
 #include "lib/base/image.h"
 

@@ -1,7 +1,8 @@
 /* Opening sources, and reading their bytes and images. */
 #include "codec/archive/source.h"
 
-#include "codec/stream/encode.h"
+#include "codec/stream/content.h"
+#include "lib/base/image.h"
 #include "lib/base/monitor.h"
 #include "lib/sys/identity.h"
 #include "lib/sys/io.h"

@@ -3,7 +3,7 @@
 
 #include "codec/bilevel/model/builtin.h"
 #include "codec/bilevel/payload.h"
-#include "lib/base/checksum.h"
+#include "lib/base/bytes.h"
 
 enum {
     MODEL_FILES = 2, /* that the options can name */

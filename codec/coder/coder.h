@@ -9,7 +9,7 @@
 #define RDZ_CODER_H
 
 #include "lib/base/bytes.h"
-#include "lib/base/inline.h"
+#include "lib/base/integer.h"
 
 enum {
     RDZ_CHANCE_BITS = 16,

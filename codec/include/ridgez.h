@@ -116,9 +116,10 @@ ridgez_status ridgez_decompress(const uint8_t *stream, size_t size, const ridgez
 #define RIDGEZ_MAX_FILE INT32_MAX
 
 /* Codes a file so that its very bytes come back: a bi-level or grey image by its pixels and a
- * recipe that rebuilds the file from them, and any other as deflated bytes. An image that cannot be
- * read is deflated too, and the monitor gets a warning. Each image of a record is coded in the way
- * that suits it. RIDGEZ_ERROR_LIMIT past RIDGEZ_MAX_FILE bytes. */
+ * recipe that rebuilds the file from them, and any other as deflated bytes. That includes an image
+ * in a lossy format, such as WSQ or JPEG. An image that cannot be read is deflated too, and the
+ * monitor gets a warning. Each image of a record is coded in the way that suits it.
+ * RIDGEZ_ERROR_LIMIT past RIDGEZ_MAX_FILE bytes. */
 ridgez_status ridgez_compress_file(const uint8_t *data, size_t size, const ridgez_options *options,
                                    ridgez_buffer *stream);
 
@@ -144,7 +145,7 @@ typedef struct {
     ridgez_resolution resolution;
     ridgez_format format;
     uint32_t checksum;           /* of the size and pixels */
-    const char *model;           /* the level's name, "file", or "stored": raw bits or a copy */
+    const char *model;           /* the level's name, "file", "deflate", or "stored" for no model */
     uint32_t model_checksum;     /* for "file": its ridgez_model_checksum */
     int conditional;             /* decoding needs `given` */
     uint32_t reference_checksum; /* of the size and pixels of `given` */

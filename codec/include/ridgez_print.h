@@ -24,9 +24,13 @@ void ridgez_print_free(ridgez_print *print);
 const ridgez_bitmap *ridgez_print_bitmap(const ridgez_print *print);
 
 /* A pose lays a print Y on a print X. It scales each axis of Y, then turns and shifts it, so that
- * the pixel (u, v) of Y lands in X at x =  scale_x cos(angle) u + scale_y sin(angle) v + shift_x y
- * = -scale_x sin(angle) u + scale_y cos(angle) v + shift_y The angle is in radians. Rows run
- * downwards, so a positive angle turns Y anticlockwise on the screen. */
+ * the pixel (u, v) of Y lands in X at:
+ *
+ *     x =  scale_x cos(angle) u + scale_y sin(angle) v + shift_x
+ *     y = -scale_x sin(angle) u + scale_y cos(angle) v + shift_y
+ *
+ * The angle is in radians. Rows run downwards, so a positive angle turns Y anticlockwise on the
+ * screen. */
 typedef struct {
     double angle, scale_x, scale_y, shift_x, shift_y;
 } ridgez_pose;

@@ -5,7 +5,7 @@
  * pixel it predicts would report any size. So each stream is decoded before it counts. */
 #include "codec/measure/measure.h"
 
-#include "codec/stream/encode.h"
+#include "codec/stream/content.h"
 #include "lib/base/bitmap.h"
 #include "lib/base/image.h"
 #include "lib/base/monitor.h"

@@ -8,7 +8,7 @@
  *    plain one. So X is also coded given a blank Y, and H(X) is the lower of the two.
  *  - The warp of Y onto X was fitted to X, so H(X|Y) pays for all of its bits. */
 #include "codec/measure/measure.h"
-#include "codec/stream/encode.h"
+#include "codec/stream/content.h"
 #include "codec/stream/reference.h"
 #include "lib/base/image.h"
 #include "lib/base/monitor.h"

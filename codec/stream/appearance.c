@@ -2,12 +2,12 @@
  *
  * Alpha is coded as a page of its own. It is usually a mask, which the bi-level codec takes in a
  * few bytes. Tints are a smooth ramp, so each is predicted from the two before it. */
-#include "codec/stream/appearance.h"
+#include "codec/stream/parts.h"
 
 #include "codec/coder/symbols.h"
 #include "codec/stream/codecs.h"
 #include "lib/base/bitmap.h"
-#include "lib/base/checksum.h"
+#include "lib/base/bytes.h"
 #include "lib/base/image.h"
 
 #include <stdlib.h>

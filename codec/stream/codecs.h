@@ -1,8 +1,9 @@
 /* The codecs that a stream can name for a page.
  *
  * A kind (ridgez_kind) is only a layout of pixels in memory. A codec turns pixels of one kind into
- * a payload. An encoder picks the codec here. A decoder takes it from the page's header, and does
- * not derive it from the kind. */
+ * a payload. An encoder picks the codec here. A header has no field for it: the flag IS_GREY names
+ * the grey codec, and its absence the bi-level one (header_fields.h). A third codec would take one
+ * of the header's free forms. */
 #ifndef RDZ_CODECS_H
 #define RDZ_CODECS_H
 

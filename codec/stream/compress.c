@@ -1,6 +1,6 @@
 /* The public encoder. It makes up to three streams, and keeps the smallest: the pages alone, the
  * first page coded by the reference, and the file's own bytes deflated. */
-#include "codec/stream/encode.h"
+#include "codec/stream/content.h"
 #include "codec/stream/reference.h"
 #include "lib/base/image.h"
 #include "lib/base/monitor.h"

@@ -4,8 +4,7 @@
 #include "codec/recipe/recipe.h"
 #include "codec/stream/codecs.h"
 #include "codec/stream/header.h"
-#include "lib/base/checksum.h"
-#include "lib/base/deflate.h"
+#include "lib/base/bytes.h"
 #include "lib/base/image.h"
 #include "lib/base/monitor.h"
 #include "lib/image/formats.h"
@@ -246,6 +245,17 @@ ridgez_status rdz_content_take_image(rdz_content *content, const ridgez_options 
     }
     rdz_content_free(content);
     return status;
+}
+
+ridgez_status rdz_content_copy(const rdz_content *content, rdz_content *copy)
+{
+    *copy = (rdz_content){.holds = content->holds,
+                          .file_size = content->file_size,
+                          .file_checksum = content->file_checksum};
+    ridgez_status status = rdz_image_copy(&content->image, &copy->image);
+    if (status)
+        return status;
+    return rdz_buffer_copy(&copy->recipe, content->recipe.data, content->recipe.size);
 }
 
 void rdz_content_free(rdz_content *content)

@@ -1,13 +1,28 @@
-/* The content of a stream: what it holds, in decoded form. That is an image, an image with the
- * recipe that rebuilds its file, or just a file's bytes.
+/* A stream (.rdz) holds one file or image. Start here.
+ *
+ * Its CONTENT is what it holds, in decoded form: an image, an image with the recipe that rebuilds
+ * its file, or just a file's bytes.
  *
  *     file <-> content <-> stream
  *
- * content.c has the left half, and compress.c and decode.c the right. An archive needs only the
- * right half to code an entry again. Options are never NULL here. */
+ * content.c has the left half. In the right half, compress.c chooses what to code, with the help of
+ * reference.h; encode.c codes each page; and decode.c reverses that. Each page is a header
+ * (header.h) and a payload (payload/payload.h). An archive needs only the right half to code an
+ * entry again.
+ *
+ * Something new goes in one of four places, and older readers call each of them newer:
+ *
+ *  - Better weights for pixels that a codec already takes: a row in that codec's table of models.
+ *  - Data that goes with a page, and is not its samples: a part (parts.h).
+ *  - Another way to code a page's samples: a codec (codecs.h).
+ *  - Another way to code a whole file without its pixels: a number after RDZ_BYTES_DEFLATED
+ *    (header.h), which rdz_encode_bytes chooses, decode.c runs, and inspect.c names.
+ *
+ * Options are never NULL in this file's calls. */
 #ifndef RDZ_CONTENT_H
 #define RDZ_CONTENT_H
 
+#include "lib/align/warp.h"
 #include <ridgez.h>
 
 typedef struct {
@@ -46,6 +61,9 @@ ridgez_status rdz_content_read_image(const rdz_content *content, const ridgez_op
 ridgez_status rdz_content_take_image(rdz_content *content, const ridgez_options *options,
                                      ridgez_image *image);
 
+/* Makes a deep copy of a content that has pages. The caller frees it, even after a failure. */
+ridgez_status rdz_content_copy(const rdz_content *content, rdz_content *copy);
+
 void rdz_content_free(rdz_content *content);
 
 /* Makes the smallest stream of the content. For a file, that may be a stream of its bytes. */
@@ -69,5 +87,27 @@ ridgez_status rdz_content_decode_with_pattern(const uint8_t *stream, size_t size
                                               const ridgez_options *options,
                                               const struct rdz_pattern *pattern,
                                               rdz_content *content);
+
+/* encode.c: writing a stream once its reference and warp are chosen. compress.c makes those
+ * choices. */
+
+/* RIDGEZ_OK if a stream can hold the image, and the options are within their ranges. */
+ridgez_status rdz_check_request(const ridgez_image *image, const ridgez_options *options);
+
+/* Codes the first page by the options' reference under the warp, whether or not that saves bytes.
+ * With a NULL warp it is coded alone, as the other pages always are. */
+ridgez_status rdz_encode_pages(const rdz_content *content, const ridgez_options *options,
+                               const rdz_warp *warp, ridgez_buffer *stream);
+
+/* The same for an image that has no file. */
+static inline ridgez_status rdz_compress_warped(const ridgez_image *image,
+                                                const ridgez_options *options, const rdz_warp *warp,
+                                                ridgez_buffer *stream)
+{
+    return rdz_encode_pages(&(rdz_content){.image = *image}, options, warp, stream);
+}
+
+/* Makes a stream of a file's bytes, deflated if that is smaller. */
+ridgez_status rdz_encode_bytes(const ridgez_buffer *file, ridgez_buffer *stream);
 
 #endif

@@ -1,10 +1,9 @@
 /* Decodes a stream, and accounts for its bytes. */
-#include "codec/stream/appearance.h"
 #include "codec/stream/content.h"
 #include "codec/stream/header.h"
+#include "codec/stream/parts.h"
 #include "codec/stream/reference.h"
-#include "lib/base/checksum.h"
-#include "lib/base/deflate.h"
+#include "lib/base/bytes.h"
 #include "lib/base/image.h"
 
 #include <stdlib.h>

@@ -1,14 +1,15 @@
 /* Writes a stream of pages, or of bytes. */
-#include "codec/stream/encode.h"
+#include "codec/stream/content.h"
 
-#include "codec/stream/appearance.h"
 #include "codec/stream/codecs.h"
 #include "codec/stream/header.h"
+#include "codec/stream/parts.h"
 #include "codec/stream/reference.h"
-#include "lib/base/deflate.h"
+#include "lib/base/bytes.h"
 #include "lib/base/image.h"
 #include "lib/base/monitor.h"
 
+#include <stdlib.h>
 #include <zlib.h>
 
 static bool options_in_range(const ridgez_options *options)
@@ -52,65 +53,90 @@ ridgez_status rdz_check_request(const ridgez_image *image, const ridgez_options 
     return RIDGEZ_OK;
 }
 
-/* The header points into `packed`, which the caller frees. */
-static ridgez_status encode_text(const ridgez_buffer *text, rdz_header *header,
-                                 ridgez_buffer *packed)
+/* A page that is coded and not yet written. Its header points into the buffers. */
+typedef struct {
+    rdz_header header;
+    ridgez_buffer payload, appearance, text;
+} coded_page;
+
+static ridgez_status encode_text(const ridgez_buffer *text, coded_page *coded)
 {
     if (!text->size)
         return RIDGEZ_OK;
-    ridgez_status status = rdz_deflate(text->data, text->size, packed);
+    rdz_header *header = &coded->header;
+    ridgez_status status = rdz_deflate(text->data, text->size, &coded->text);
     header->text_size = text->size;
     header->text_checksum = (uint32_t)crc32_z(0, text->data, text->size);
-    header->packed_text = packed->data;
-    header->packed_text_size = packed->size;
+    header->packed_text = coded->text.data;
+    header->packed_text_size = coded->text.size;
     return status;
 }
 
-/* `header` comes with what it has to say of the whole stream, and the page's own is added here. */
-static ridgez_status encode_page(rdz_writer *writer, rdz_header header, const ridgez_image *page,
-                                 const rdz_page_job *job)
+static ridgez_status encode_page(const ridgez_image *page, const rdz_page_job *job,
+                                 coded_page *coded)
 {
-    header.page = *page;
-    header.checksum = rdz_page_checksum(page);
-    header.more_pages = page->next != NULL;
-    ridgez_buffer payload = {0};
-    ridgez_buffer appearance = {0};
-    ridgez_buffer text = {0};
+    rdz_header *header = &coded->header;
+    header->page = *page;
+    header->checksum = rdz_page_checksum(page);
+    header->more_pages = page->next != NULL;
+    if (job->warp && page->kind == RIDGEZ_KIND_BILEVEL)
+        header->parts.binarizer = job->options->binarizer;
     ridgez_status status =
-        rdz_payload_encode(rdz_codec_for(page), page, job, &header.coding, &payload);
+        rdz_payload_encode(rdz_codec_for(page), page, job, &header->coding, &coded->payload);
     if (!status)
-        status = rdz_appearance_encode(page, job->options, &header.parts, &appearance);
+        status = rdz_appearance_encode(page, job->options, &header->parts, &coded->appearance);
     if (!status)
-        status = encode_text(&page->text, &header, &text);
-    if (!status)
-        rdz_header_write(writer, &header);
-    ridgez_buffer_free(&payload);
-    ridgez_buffer_free(&appearance);
-    ridgez_buffer_free(&text);
+        status = encode_text(&page->text, coded);
     return status;
+}
+
+/* Every header gets the highest version that any page needs, so that an older reader knows from the
+ * first one that the stream is newer. */
+static void write_coded_pages(rdz_writer *writer, const coded_page *pages, size_t count)
+{
+    unsigned version = 0;
+    for (size_t i = 0; i < count; i++) {
+        unsigned needed = rdz_header_version(&pages[i].header);
+        if (needed > version)
+            version = needed;
+    }
+    for (size_t i = 0; i < count; i++)
+        rdz_header_write(writer, &pages[i].header, version);
 }
 
 /* The options' reference is of the first page's kind by now. */
 static ridgez_status write_pages(rdz_writer *writer, const rdz_content *content,
                                  const ridgez_options *options, const rdz_warp *warp)
 {
-    const ridgez_image *image = &content->image;
-    rdz_header first = {.holds = content->holds,
-                        .file_size = content->file_size,
-                        .file_checksum = content->file_checksum,
-                        .recipe = content->recipe.data,
-                        .recipe_size = content->recipe.size};
-    if (warp && image->kind == RIDGEZ_KIND_BILEVEL)
-        first.parts.binarizer = options->binarizer;
-    first.stream_has_parts = rdz_parts_count(&first.parts) || rdz_any_appearance(image);
-    const rdz_page_job first_job = {
-        .options = options, .reference = options->given_page, .warp = warp};
-    ridgez_status status = encode_page(writer, first, image, &first_job);
+    size_t count = 1;
+    for (const ridgez_image *page = content->image.next; page; page = page->next)
+        count++;
+    coded_page *pages = calloc(count, sizeof *pages);
+    if (!pages)
+        return RIDGEZ_ERROR_MEMORY;
+    pages[0].header = (rdz_header){.holds = content->holds,
+                                   .file_size = content->file_size,
+                                   .file_checksum = content->file_checksum,
+                                   .recipe = content->recipe.data,
+                                   .recipe_size = content->recipe.size};
 
-    const rdz_header later = {.stream_has_parts = first.stream_has_parts};
-    const rdz_page_job alone = {.options = options};
-    for (const ridgez_image *page = image->next; page && !status; page = page->next)
-        status = encode_page(writer, later, page, &alone);
+    const rdz_page_job first = {.options = options, .reference = options->given_page, .warp = warp};
+    const rdz_page_job later = {.options = options};
+    ridgez_status status = RIDGEZ_OK;
+    coded_page *coded = pages;
+    for (const ridgez_image *page = &content->image; page && !status; page = page->next) {
+        status = encode_page(page, coded == pages ? &first : &later, coded);
+        coded++;
+    }
+    if (!status)
+        write_coded_pages(writer, pages, count);
+
+    for (size_t i = 0; i < count; i++) {
+        ridgez_buffer_free(&pages[i].payload);
+        ridgez_buffer_free(&pages[i].appearance);
+        ridgez_buffer_free(&pages[i].text);
+    }
+    free(pages);
     return status;
 }
 
@@ -151,7 +177,7 @@ ridgez_status rdz_encode_bytes(const ridgez_buffer *file, ridgez_buffer *stream)
                    .payload = payload->data,
                    .payload_size = payload->size}};
     rdz_writer writer = {0};
-    rdz_header_write(&writer, &header);
+    rdz_header_write(&writer, &header, rdz_header_version(&header));
     ridgez_buffer_free(&packed);
     return rdz_writer_finish(&writer, stream);
 }

@@ -15,13 +15,14 @@
 #include "lib/base/bytes.h"
 
 enum {
-    RDZ_STREAM_VERSION = 3 /* the newest. A stream that has no parts is written as version 2. */
+    RDZ_STREAM_VERSION = 3 /* the newest that this code reads */
 };
 
 /* The models of a stream that holds a file's bytes and no page. Any other reads as newer. */
 enum {
     RDZ_BYTES_STORED,
-    RDZ_BYTES_DEFLATED
+    RDZ_BYTES_DEFLATED,
+    RDZ_BYTES_MODELS
 };
 
 typedef struct {
@@ -33,9 +34,6 @@ typedef struct {
     const uint8_t *packed_text;
     bool more_pages;
     rdz_parts parts;
-    /* For writing: some page of the stream has parts. Every header is then of version 3, so that an
-     * older reader knows from the first that the stream is newer. */
-    bool stream_has_parts;
 
     /* These describe the whole stream, and stand only in its first header. A file with no recipe
      * is plain Netpbm, whose size and checksum follow from its pixels. */
@@ -48,8 +46,12 @@ typedef struct {
     size_t text_bytes, recipe_bytes;
 } rdz_header;
 
+/* The version that a header needs. A stream is written in the oldest version that can hold all its
+ * pages, so that older releases read as much as they can. */
+unsigned rdz_header_version(const rdz_header *header);
+
 /* Each handles the header and the payload. A header that was read points into the reader's data. */
-void rdz_header_write(rdz_writer *writer, const rdz_header *header);
+void rdz_header_write(rdz_writer *writer, const rdz_header *header, unsigned version);
 ridgez_status rdz_header_read(rdz_reader *reader, rdz_header *header);
 
 /* Whether a header can hold the page's size, format, resolution and palette. */

@@ -11,9 +11,11 @@ static const uint8_t rdz_v1_signature[] = {0x89, 'Z', 1};
 enum {
     MAGIC_SIZE = 2,
     VERSION_WITHOUT_PARTS = 2,
+    VERSION_WITH_PARTS = 3,
 
     /* The first byte of the fields has the form in its low four bits. Forms up to LAST_SHORT_FORM
-     * stand for a bi-level image that came from the ridgez_format of that number. */
+     * stand for a bi-level image that came from the ridgez_format of that number. Forms 10 to
+     * 12 are free, and read as newer. */
     LAST_SHORT_FORM = RIDGEZ_FORMAT_PLAIN_PPM,
     FORM_PBM_FILE = 13, /* a raw PBM file that needs no recipe */
     FORM_BYTES = 14,    /* a file's bytes, and no page */
@@ -32,7 +34,7 @@ enum {
     /* The first byte of an extension. */
     IS_FILE = 1,
     HAS_RECIPE = 2,
-    IS_GREY = 4,
+    IS_GREY = 4, /* the page has the grey codec, and not the bi-level one */
     IS_BINARIZED = 8,
     HAS_PARTS = 16,
     KNOWN_EXTENSION_FLAGS = 31

@@ -6,7 +6,7 @@
 #include "codec/stream/header.h"
 #include "codec/stream/header_fields.h"
 #include "lib/base/bitmap.h"
-#include "lib/base/checksum.h"
+#include "lib/base/bytes.h"
 #include "lib/base/image.h"
 #include "lib/image/formats.h"
 
@@ -192,7 +192,7 @@ static ridgez_status reread_as_bytes(rdz_header *header, unsigned flags)
     header->coding.codec = NULL;
     if (flags != FORM_BYTES || header->coding.conditional)
         return RIDGEZ_ERROR_DAMAGED;
-    return header->coding.model <= RDZ_BYTES_DEFLATED ? RIDGEZ_OK : RIDGEZ_ERROR_UNSUPPORTED;
+    return header->coding.model < RDZ_BYTES_MODELS ? RIDGEZ_OK : RIDGEZ_ERROR_UNSUPPORTED;
 }
 
 static ridgez_status apply_form(rdz_reader *reader, rdz_header *header, unsigned flags)

@@ -1,4 +1,5 @@
 /* Writes a page's header, in the shortest form that can say all of it. */
+#include "codec/stream/codecs.h"
 #include "codec/stream/header.h"
 #include "codec/stream/header_fields.h"
 #include "lib/base/image.h"
@@ -8,7 +9,7 @@ static unsigned choose_form(const rdz_header *header)
     const ridgez_image *page = &header->page;
     if (header->holds == RIDGEZ_CONTENT_BYTES)
         return FORM_BYTES;
-    if (page->kind != RIDGEZ_KIND_BILEVEL || page->binarized)
+    if (header->coding.codec != &rdz_bilevel_codec || page->binarized)
         return FORM_EXTENDED;
     if (header->recipe_size || rdz_parts_count(&header->parts))
         return FORM_EXTENDED;
@@ -94,7 +95,7 @@ static unsigned extension_flags(const rdz_header *header)
         flags |= IS_FILE;
     if (header->recipe_size)
         flags |= HAS_RECIPE;
-    if (header->page.kind == RIDGEZ_KIND_GREY)
+    if (header->coding.codec == &rdz_grey_codec)
         flags |= IS_GREY;
     if (header->page.binarized)
         flags |= IS_BINARIZED;
@@ -123,10 +124,15 @@ static void put_extension(rdz_writer *writer, const rdz_header *header)
         rdz_put_uint(writer, rdz_extension_check(writer->data + start, writer->size - start), 2);
 }
 
-void rdz_header_write(rdz_writer *writer, const rdz_header *header)
+/* Whatever a later version adds, such as a packing in the recipe, must raise the version here. */
+unsigned rdz_header_version(const rdz_header *header)
+{
+    return rdz_parts_count(&header->parts) ? VERSION_WITH_PARTS : VERSION_WITHOUT_PARTS;
+}
+
+void rdz_header_write(rdz_writer *writer, const rdz_header *header, unsigned version)
 {
     const unsigned form = choose_form(header);
-    const unsigned version = header->stream_has_parts ? RDZ_STREAM_VERSION : VERSION_WITHOUT_PARTS;
     rdz_put_bytes(writer, rdz_v1_signature, MAGIC_SIZE);
     rdz_put_uint(writer, version, 1);
 

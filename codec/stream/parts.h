@@ -2,7 +2,8 @@
  *
  * Each part states its type, its codec and its size, and need not hold pixels. So a reader can pass
  * a part that it does not know, verify the header, and call the stream newer instead of damaged.
- * A new part needs a member in rdz_parts and a row in the table of parts.c. */
+ * A new part needs a member in rdz_parts and a row in the table of parts.c. encode.c fills the
+ * member, and decode.c uses it. */
 #ifndef RDZ_PARTS_H
 #define RDZ_PARTS_H
 
@@ -40,5 +41,16 @@ void rdz_parts_write(rdz_writer *writer, const rdz_parts *parts);
 /* The parts point into the reader's data. RIDGEZ_ERROR_UNSUPPORTED if one is of an unknown type,
  * codec or model; the reader then still stands after the last. */
 ridgez_status rdz_parts_read(rdz_reader *reader, rdz_parts *parts);
+
+/* appearance.c: codes the alpha or the tints of a grey page, as a part of its header (parts.h). */
+
+/* Adds the page's alpha or tints, if it has either, to the parts. The new part points into `code`,
+ * which the caller frees. */
+ridgez_status rdz_appearance_encode(const ridgez_image *page, const ridgez_options *options,
+                                    rdz_parts *parts, ridgez_buffer *code);
+
+/* Gives a decoded page the alpha or the tints that the parts hold. The account may be NULL. */
+ridgez_status rdz_appearance_decode(const rdz_parts *parts, const ridgez_options *options,
+                                    ridgez_image *page, rdz_account *account);
 
 #endif

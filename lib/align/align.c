@@ -16,7 +16,7 @@
  *   7. Redraw Y through the warp, in the encoder and the decoder alike.           warp.h
  *
  * search.c runs steps 2 to 5, and decides which seeds are worth the time. This file handles what
- * comes before and after the search: prints that are blank or copies of each other (copy.h), the
+ * comes before and after the search: prints that are blank or copies of each other (copy.c), the
  * direction in which to search, and stating the result as a ridgez_alignment.
  *
  * Only step 7 is part of the stream format. The others use floating point, and are free to improve.
@@ -24,7 +24,6 @@
  * Steps 2 to 5 work in the pixels of each print's window (lib/print/area.h), not of its bitmap. */
 #include "lib/align/align.h"
 
-#include "lib/align/copy.h"
 #include "lib/align/mapping.h"
 #include "lib/align/search.h"
 

@@ -7,7 +7,7 @@
  *
  * An agreement runs from -1 for a negative to 1 for equal pixels. If a share p of the pixels is
  * flipped, it is 1 - 2p. */
-#include "lib/align/copy.h"
+#include "lib/align/search.h"
 
 #include "lib/align/mapping.h"
 #include "lib/base/bitmap.h"

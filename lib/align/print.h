@@ -7,7 +7,7 @@
 #define RDZ_ALIGN_PRINT_H
 
 #include "lib/align/stretch/stretch.h"
-#include "lib/print/neighbourhood.h"
+#include "lib/print/minutiae.h"
 #include <ridgez_binarize.h>
 
 struct ridgez_print {

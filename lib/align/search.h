@@ -1,7 +1,9 @@
-/* The search for the best fit of two prints: steps 2 to 5 in align.c. */
+/* The search for the best fit of two prints, which is steps 2 to 5 in align.c, and the test for a
+ * copy that comes before it. */
 #ifndef RDZ_ALIGN_SEARCH_H
 #define RDZ_ALIGN_SEARCH_H
 
+#include "lib/align/print.h"
 #include "lib/align/stretch/fit.h"
 
 typedef enum {
@@ -14,5 +16,19 @@ typedef enum {
 /* Both prints must be usable. If nothing fits at all, the fit's score is -INFINITY. */
 ridgez_status rdz_search_fit(const ridgez_print *x, const ridgez_print *y, rdz_search_effort effort,
                              const ridgez_monitor *monitor, rdz_stretch_fit *fit);
+
+/* copy.c: copies: two pictures with the same pixels, apart from a shift by whole pixels and quarter
+ * turns. One may be a negative, or have some of its pixels flipped at random.
+ *
+ * A fitted warp would be off by a fraction of a pixel, and would blur a reference that could have
+ * been exact. So a copy gets a rigid alignment with a matrix of whole numbers. */
+
+/* Runs before the search, and finds copies that fill the same frame, whatever they show. If y is
+ * one, this sets the alignment's `rigid`, `negated`, pose and matrix, and returns true. */
+bool rdz_find_copy(const ridgez_bitmap *x, const ridgez_bitmap *y, ridgez_alignment *alignment);
+
+/* Runs after the search, and finds copies that are cropped or shifted. It makes an elastic
+ * alignment rigid if that differs from a whole-pixel pose only by the errors of fitting. */
+void rdz_snap_to_pixels(const ridgez_print *x, const ridgez_print *y, ridgez_alignment *alignment);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef RDZ_BITMAP_H
 #define RDZ_BITMAP_H
 
-#include "lib/base/inline.h"
+#include "lib/base/integer.h"
 #include <ridgez_types.h>
 
 #include <stdbool.h>

@@ -1,5 +1,5 @@
 /* Raw deflate, for text and indexes whose size is stored beside them. */
-#include "lib/base/deflate.h"
+#include "lib/base/bytes.h"
 
 #include <stdbool.h>
 #include <stdlib.h>

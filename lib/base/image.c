@@ -2,6 +2,7 @@
 #include "lib/base/image.h"
 
 #include "lib/base/bitmap.h"
+#include "lib/base/bytes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -139,6 +140,31 @@ ridgez_status rdz_copy_pixels(ridgez_image *page, const ridgez_image *from)
         copy_numbers(&page->appearance.alpha, from->appearance.alpha, rdz_raster_pixels(raster)) &&
         copy_numbers(&page->appearance.tints, from->appearance.tints, rdz_tints_size(from));
     return copied ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
+}
+
+static ridgez_status copy_page(const ridgez_image *page, ridgez_image *copy)
+{
+    *copy = (ridgez_image){.palette = page->palette,
+                           .resolution = page->resolution,
+                           .format = page->format,
+                           .binarized = page->binarized};
+    ridgez_status status = rdz_copy_pixels(copy, page);
+    if (status)
+        return status;
+    return rdz_buffer_copy(&copy->text, page->text.data, page->text.size);
+}
+
+ridgez_status rdz_image_copy(const ridgez_image *image, ridgez_image *copy)
+{
+    ridgez_status status = copy_page(image, copy);
+    for (const ridgez_image *page = image->next; page && !status; page = page->next) {
+        copy->next = calloc(1, sizeof *copy);
+        if (!copy->next)
+            return RIDGEZ_ERROR_MEMORY;
+        copy = copy->next;
+        status = copy_page(page, copy);
+    }
+    return status;
 }
 
 static bool same_palette(const ridgez_palette *a, const ridgez_palette *b)

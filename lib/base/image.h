@@ -88,4 +88,7 @@ uint32_t rdz_page_checksum(const ridgez_image *page);
  * page must be freed even if this fails. */
 ridgez_status rdz_copy_pixels(ridgez_image *page, const ridgez_image *from);
 
+/* Makes a deep copy of all pages. The caller frees the copy, even after a failure. */
+ridgez_status rdz_image_copy(const ridgez_image *image, ridgez_image *copy);
+
 #endif

@@ -1,4 +1,4 @@
-/* Small integer helpers. */
+/* What the integer inner loops share: small helpers, and the macros that force inlining. */
 #ifndef RDZ_INTEGER_H
 #define RDZ_INTEGER_H
 
@@ -41,5 +41,19 @@ static inline unsigned rdz_round_up(unsigned value, unsigned multiple)
 {
     return (value + multiple - 1) / multiple * multiple;
 }
+
+/* These force inlining and unrolling inside the vector kernels.
+ *
+ * A kernel's work on one pixel spans many functions. Only when all of them are inlined into one
+ * loop does its state stay in registers. In any other file, and under sanitizers, that would only
+ * make compiling slow, so there these are ordinary inline functions. */
+
+#if defined(RDZ_VECTOR_KERNEL) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#define RDZ_INLINE static inline __attribute__((always_inline))
+#define RDZ_UNROLLED _Pragma("GCC unroll 16")
+#else
+#define RDZ_INLINE static inline
+#define RDZ_UNROLLED
+#endif
 
 #endif

@@ -6,7 +6,6 @@
 #ifndef RDZ_LEARN_FIXED_H
 #define RDZ_LEARN_FIXED_H
 
-#include "lib/base/inline.h"
 #include "lib/base/integer.h"
 
 enum {

@@ -1,8 +1,8 @@
-/* Filters that follow the ridges (see filters.h).
+/* Filters that follow the ridges (see flow.h).
  *
  * For speed, a filter reads the pixels that are nearest to a line, without interpolation.
  * Directions and periods are quantized, so that each filter is made once and serves many cells. */
-#include "lib/print/filters.h"
+#include "lib/print/flow.h"
 
 #include "lib/base/integer.h"
 #include "lib/base/vectorized.h"

@@ -1,5 +1,5 @@
-/* Describes the neighbourhoods of a print's minutiae (see neighbourhood.h). */
-#include "lib/print/neighbourhood.h"
+/* Describes the neighbourhoods of a print's minutiae (see minutiae.h). */
+#include "lib/print/minutiae.h"
 
 #include <stdlib.h>
 

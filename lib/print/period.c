@@ -1,5 +1,4 @@
-/* Estimates the ridge period (see period.h). */
-#include "lib/print/period.h"
+/* Estimates the ridge period (see flow.h). */
 
 #include "lib/base/vectorized.h"
 #include "lib/print/flow.h"

@@ -1,9 +1,9 @@
 /* Makes the ridge map of a bi-level print, in these steps:
  *
  *   1. Find the finger, read the window around it, and blur that a little (area.h).
- *   2. Estimate the ridge flow (flow.h), and smooth the picture along it (filters.h). What is left
+ *   2. Estimate the ridge flow (flow.c), and smooth the picture along it (filters.c). What is left
  *      is near a sine wave across the ridges.
- *   3. Estimate a rough period from the wave's slope (period.h).
+ *   3. Estimate a rough period from the wave's slope (period.c).
  *   4. Filter across the ridges at that period, which gives the phase and the amplitude.
  *   5. Measure the period again from the phase, and pack the results into the map's points.
  *
@@ -13,8 +13,7 @@
 
 #include "lib/base/bitmap.h"
 #include "lib/base/vectorized.h"
-#include "lib/print/filters.h"
-#include "lib/print/period.h"
+#include "lib/print/flow.h"
 #include <ridgez_print.h>
 
 #include <stdlib.h>

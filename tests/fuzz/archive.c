@@ -3,7 +3,7 @@
 #include "tests/fuzz/targets.h"
 
 #include "codec/archive/write/append.h"
-#include "codec/stream/encode.h"
+#include "codec/stream/content.h"
 #include <ridgez_types.h>
 
 #include <stdio.h>
@@ -42,12 +42,12 @@ static uint64_t append_dots(rdz_append *append, const char *name, rdz_record_typ
                             uint64_t reference)
 {
     ridgez_buffer stream = stream_of(type);
-    rdz_stored stored = {.entry = {name, 0, rdz_pixels_hash(&dots)},
-                         .type = type,
-                         .attributes = {.seconds = -5, .nanoseconds = type, .mode = 0644},
-                         .reference = reference,
-                         .data = stream.data,
-                         .data_size = stream.size};
+    rdz_entry_record stored = {.entry = {name, 0, rdz_pixels_hash(&dots)},
+                               .type = type,
+                               .attributes = {.seconds = -5, .nanoseconds = type, .mode = 0644},
+                               .reference = reference,
+                               .data = stream.data,
+                               .data_size = stream.size};
     return rdz_append_entry(append, &stored) ? 0 : stored.entry.position;
 }
 
@@ -55,7 +55,7 @@ static const ridgez_attributes unusual_attributes = {.mode = RDZ_STICKY, .hidden
 
 static void append_folder(rdz_append *append, const char *name)
 {
-    rdz_stored stored = {
+    rdz_entry_record stored = {
         .entry.name = name, .type = RDZ_RECORD_FOLDER, .attributes = unusual_attributes};
     REQUIRE(!rdz_append_entry(append, &stored));
 }
@@ -77,14 +77,14 @@ static void append_zeros(rdz_append *append, const char *name, unsigned full_chu
         checksum = crc32(checksum, zeros, sizeof zeros);
     }
     REQUIRE(!rdz_pack_chunk(zeros, 1, &packed));
-    rdz_stored stored = {.entry.name = name,
-                         .type = RDZ_RECORD_BYTES,
-                         .attributes = unusual_attributes,
-                         .file_size = (uint64_t)full_chunks * RDZ_CHUNK_SIZE + 1,
-                         .file_checksum = (uint32_t)crc32(checksum, zeros, 1),
-                         .chunk_bytes = append->file.end - start,
-                         .data = packed.data,
-                         .data_size = packed.size};
+    rdz_entry_record stored = {.entry.name = name,
+                               .type = RDZ_RECORD_BYTES,
+                               .attributes = unusual_attributes,
+                               .file_size = (uint64_t)full_chunks * RDZ_CHUNK_SIZE + 1,
+                               .file_checksum = (uint32_t)crc32(checksum, zeros, 1),
+                               .chunk_bytes = append->file.end - start,
+                               .data = packed.data,
+                               .data_size = packed.size};
     REQUIRE(!rdz_append_entry(append, &stored));
     ridgez_buffer_free(&packed);
 }
@@ -94,13 +94,14 @@ static void append_symbolic_link(rdz_append *append, const char *name)
     const uint8_t target = 'a';
     ridgez_buffer packed;
     REQUIRE(!rdz_pack_chunk(&target, 1, &packed));
-    REQUIRE(!rdz_append_entry(append, &(rdz_stored){.entry.name = name,
-                                                    .type = RDZ_RECORD_BYTES,
-                                                    .is_link = true,
-                                                    .file_size = 1,
-                                                    .file_checksum = (uint32_t)crc32(0, &target, 1),
-                                                    .data = packed.data,
-                                                    .data_size = packed.size}));
+    REQUIRE(!rdz_append_entry(append,
+                              &(rdz_entry_record){.entry.name = name,
+                                                  .type = RDZ_RECORD_BYTES,
+                                                  .is_link = true,
+                                                  .file_size = 1,
+                                                  .file_checksum = (uint32_t)crc32(0, &target, 1),
+                                                  .data = packed.data,
+                                                  .data_size = packed.size}));
     ridgez_buffer_free(&packed);
 }
 
@@ -122,16 +123,17 @@ static uint64_t append_pattern_record(rdz_append *append, const ridgez_buffer *p
 static void append_with_pattern(rdz_append *append, const char *name)
 {
     const ridgez_buffer pattern = {(uint8_t[]){0, 2, 0, 2, 0, 0, 0, 0}, 8};
-    rdz_pattern_list *list = &append->root.sensors;
+    rdz_pattern_list *list = &append->root.patterns;
     rdz_listed_pattern *listed = &list->at[list->count++];
     listed->id = rdz_pattern_id(&pattern);
     listed->first = append_pattern_record(append, &pattern);
     listed->second = append_pattern_record(append, &pattern);
     ridgez_buffer stream = stream_of(RDZ_RECORD_ALONE);
-    REQUIRE(!rdz_append_entry(append, &(rdz_stored){.entry = {name, 0, rdz_pixels_hash(&dots), 0},
-                                                    .sensor = listed->id,
-                                                    .data = stream.data,
-                                                    .data_size = stream.size}));
+    REQUIRE(
+        !rdz_append_entry(append, &(rdz_entry_record){.entry = {name, 0, rdz_pixels_hash(&dots), 0},
+                                                      .pattern_id = listed->id,
+                                                      .data = stream.data,
+                                                      .data_size = stream.size}));
 }
 
 static bool count_bytes(void *total, const uint8_t *data, size_t size)

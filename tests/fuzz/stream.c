@@ -1,7 +1,7 @@
 /* Fuzzes the decoder of streams, which must agree with the inspector. */
 #include "tests/fuzz/targets.h"
 
-#include "codec/stream/encode.h"
+#include "codec/stream/content.h"
 #include "lib/base/bitmap.h"
 #include "lib/base/image.h"
 #include "lib/base/integer.h"

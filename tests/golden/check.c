@@ -5,7 +5,7 @@
  *
  * A stream must decode for good. The encoder is free to change, but all builds must agree, so the
  * checker prints the CRC of what it writes for the same image. */
-#include "codec/stream/encode.h"
+#include "codec/stream/content.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -163,7 +163,7 @@ private_files_make_a_private_archive() {
     equal "$(stat -c %a a.rdza) $(stat -c %a b.rdza)" '644 600'
     cp in/b.pbm secret.pbm
     expect 0 ridgez add a.rdza secret.pbm
-    said 'owner alone'
+    said 'only by its owner'
     equal "$(stat -c %a a.rdza)" 600
 }
 

@@ -151,7 +151,7 @@ a_mirror_may_have_lost_both_its_ends() {
         spoil ends.rdza $((($(size_of whole.rdza) - 1) / 4096)) 1 4096 noise
         spoil middle.rdza 1 1 4096 noise
         expect 1 ridgez add --repair ends.rdza
-        said 'has lost both its ends'
+        said 'is damaged at both its start and its end'
         # shellcheck disable=SC2086 # a list of words
         expect 0 ridgez copy --repair $order
         equal "$(cat "$ERR")" ''

@@ -5,7 +5,7 @@
  * since it does not deflate, and a scan of the outer archive would find the inner one's records. */
 #include "codec/archive/format/format.h"
 
-#include "lib/base/deflate.h"
+#include "lib/base/bytes.h"
 
 #include <stdlib.h>
 

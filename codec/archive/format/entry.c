@@ -72,7 +72,7 @@ static bool has_file_size_field(rdz_record_type type, unsigned flags)
     return type == RDZ_RECORD_BYTES || (flags & HAS_FILE_SIZE);
 }
 
-static unsigned flags_of(const rdz_stored *stored)
+static unsigned flags_of(const rdz_entry_record *stored)
 {
     const ridgez_attributes *attributes = &stored->attributes;
     unsigned flags = 0;
@@ -80,7 +80,7 @@ static unsigned flags_of(const rdz_stored *stored)
         flags |= HIDDEN_FROM_OTHERS;
     if (attributes->hidden & RDZ_GROUP)
         flags |= HIDDEN_FROM_GROUP;
-    if (stored->sensor)
+    if (stored->pattern_id)
         flags |= HAS_PATTERN;
     if (stored->type == RDZ_RECORD_COPY && stored->file_size)
         flags |= HAS_FILE_SIZE;
@@ -93,7 +93,7 @@ static unsigned flags_of(const rdz_stored *stored)
     return flags;
 }
 
-unsigned rdz_entry_version(const rdz_stored *stored)
+unsigned rdz_entry_version(const rdz_entry_record *stored)
 {
     unsigned version = RDZ_USUAL_ARCHIVE_VERSION;
     if (flags_of(stored) & VERSION_3_FLAGS)
@@ -109,7 +109,7 @@ unsigned rdz_entry_version(const rdz_stored *stored)
     return version;
 }
 
-void rdz_put_entry(rdz_writer *out, const rdz_stored *stored)
+void rdz_put_entry(rdz_writer *out, const rdz_entry_record *stored)
 {
     const ridgez_attributes *attributes = &stored->attributes;
     unsigned flags = flags_of(stored);
@@ -128,7 +128,7 @@ void rdz_put_entry(rdz_writer *out, const rdz_stored *stored)
     if (rdz_has_reference(stored->type))
         rdz_put_distance(&content, stored->entry.position, stored->reference);
     if (flags & HAS_PATTERN)
-        rdz_put_uint(&content, stored->sensor, RDZ_CRC_SIZE);
+        rdz_put_uint(&content, stored->pattern_id, RDZ_CRC_SIZE);
     rdz_put_name(&content, stored->entry.name);
     if (has_file_size_field(stored->type, flags))
         rdz_put_varint(&content, stored->file_size);
@@ -159,7 +159,7 @@ static ridgez_attributes get_attributes(rdz_reader *in, unsigned extra, unsigned
 }
 
 /* Whether the fields keep the rules that their layout cannot enforce. */
-static bool is_consistent(const rdz_stored *stored, unsigned flags)
+static bool is_consistent(const rdz_entry_record *stored, unsigned flags)
 {
     if (stored->attributes.nanoseconds >= NANOSECONDS_PER_SECOND)
         return false;
@@ -175,7 +175,7 @@ static bool is_consistent(const rdz_stored *stored, unsigned flags)
            stored->file_size <= RIDGEZ_MAX_NAME;
 }
 
-ridgez_status rdz_parse_entry(const rdz_record *record, rdz_stored *stored)
+ridgez_status rdz_parse_entry(const rdz_record *record, rdz_entry_record *stored)
 {
     if (!rdz_is_entry(record->type) || record->extra > KNOWN_EXTRA_BITS)
         return RIDGEZ_ERROR_DAMAGED;
@@ -186,15 +186,15 @@ ridgez_status rdz_parse_entry(const rdz_record *record, rdz_stored *stored)
     if (flags > KNOWN_FLAGS)
         return RIDGEZ_ERROR_DAMAGED;
 
-    *stored = (rdz_stored){.entry.position = record->position,
-                           .type = (rdz_record_type)record->type,
-                           .is_link = (flags & IS_LINK) != 0};
+    *stored = (rdz_entry_record){.entry.position = record->position,
+                                 .type = (rdz_record_type)record->type,
+                                 .is_link = (flags & IS_LINK) != 0};
     stored->attributes = get_attributes(&in, record->extra, flags);
     stored->entry.hash = (uint32_t)rdz_get_uint(&in, RDZ_HASH_SIZE);
     if (rdz_has_reference(stored->type))
         stored->reference = rdz_get_distance(&in, record->position);
     if (flags & HAS_PATTERN)
-        stored->sensor = (uint32_t)rdz_get_uint(&in, RDZ_CRC_SIZE);
+        stored->pattern_id = (uint32_t)rdz_get_uint(&in, RDZ_CRC_SIZE);
     stored->entry.name = rdz_get_name(&in);
     if (has_file_size_field(stored->type, flags))
         stored->file_size = rdz_get_varint(&in);

@@ -79,9 +79,9 @@ typedef struct {
     ridgez_entry entry; /* its name, position and hash */
     rdz_record_type type;
     ridgez_attributes attributes;
-    uint64_t reference; /* the position of the reference, if the type has one */
-    uint32_t sensor;    /* the id of the sensor's pattern that it is coded with; nearly always 0 */
-    uint64_t file_size; /* of a copy, or of a file kept as bytes; otherwise the stream tells it */
+    uint64_t reference;  /* the position of the reference, if the type has one */
+    uint32_t pattern_id; /* the id of the sensor's pattern that it is coded with; nearly always 0 */
+    uint64_t file_size;  /* of a copy, or of a file kept as bytes; otherwise the stream tells it */
 
     /* These three are for a file that is kept as bytes. */
     uint64_t chunk_bytes; /* the size of its chunk records, which end where this record begins */
@@ -90,7 +90,7 @@ typedef struct {
 
     const uint8_t *data; /* an image's stream, or a file's last chunk */
     size_t data_size;
-} rdz_stored;
+} rdz_entry_record;
 
 static inline bool rdz_has_reference(unsigned type)
 {
@@ -108,11 +108,11 @@ static inline bool rdz_is_entry(unsigned type)
 }
 
 /* The lowest version that a writer may give to an archive with this entry. */
-unsigned rdz_entry_version(const rdz_stored *stored);
+unsigned rdz_entry_version(const rdz_entry_record *stored);
 /* Appends the entry's whole record. Its position must be set, since distances count from it. */
-void rdz_put_entry(rdz_writer *out, const rdz_stored *stored);
+void rdz_put_entry(rdz_writer *out, const rdz_entry_record *stored);
 /* The name and the data of the result point into the record. */
-ridgez_status rdz_parse_entry(const rdz_record *record, rdz_stored *stored);
+ridgez_status rdz_parse_entry(const rdz_record *record, rdz_entry_record *stored);
 
 /* A name is stored with its NUL. Reading one that is empty or too long makes the reader fail. */
 void rdz_put_name(rdz_writer *out, const char *name);

@@ -52,7 +52,7 @@ typedef struct {
 typedef struct {
     size_t count;
     rdz_tree trees[RDZ_MAX_TREES]; /* oldest first */
-    rdz_pattern_list sensors;      /* empty, unless ridgez 0.2.0 stored patterns in the archive */
+    rdz_pattern_list patterns;     /* empty, unless ridgez 0.2.0 stored patterns in the archive */
 } rdz_root;
 
 /* These three give RIDGEZ_ERROR_DAMAGED if the index is. They correct no wrong byte, because no

@@ -1,7 +1,7 @@
 /* Reading the index: its root, the entry of one name, or all of its entries. */
 #include "codec/archive/format/index.h"
 
-#include "lib/base/deflate.h"
+#include "lib/base/bytes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +15,7 @@ enum {
 
 static bool parse_root(rdz_record *record, rdz_root *root)
 {
-    if (record->type != RDZ_RECORD_ROOT || !rdz_get_pattern_list(record, &root->sensors))
+    if (record->type != RDZ_RECORD_ROOT || !rdz_get_pattern_list(record, &root->patterns))
         return false;
     rdz_reader *in = &record->content;
     root->count = 0;

@@ -1,7 +1,7 @@
 /* Writing the index of a batch: one new tree, and a root. */
 #include "codec/archive/format/index.h"
 
-#include "lib/base/deflate.h"
+#include "lib/base/bytes.h"
 
 #include <stdlib.h>
 
@@ -78,7 +78,7 @@ static bool must_merge(const rdz_root *root, size_t new_rows)
 static void put_root(rdz_writer *out, uint64_t position, const rdz_root *root)
 {
     rdz_writer content = {0};
-    unsigned extra = rdz_put_pattern_list(&content, position, &root->sensors);
+    unsigned extra = rdz_put_pattern_list(&content, position, &root->patterns);
     for (size_t i = 0; i < root->count; i++) {
         rdz_put_distance(&content, position, root->trees[i].top);
         rdz_put_varint(&content, root->trees[i].entries);

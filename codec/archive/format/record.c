@@ -5,7 +5,7 @@
  * error in the head hides where the CRC lies, so every possible error is tried, 3,315 at most. */
 #include "codec/archive/format/record.h"
 
-#include "lib/base/checksum.h"
+#include "lib/base/bytes.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -60,7 +60,7 @@ static void note_name_neighbours(rdz_plan *plan, const char *name)
 }
 
 /* Adds a carried member to the list if it can be the reference of a print of one of these kinds.
- * It must hold pixels of its own, and leave room for one more link in its chain. */
+ * It must hold pixels of its own, and leave room for one more entry in its chain. */
 static ridgez_status add_if_usable(rdz_plan *plan, rdz_member *member, unsigned kinds,
                                    candidate_list *list, bool *added)
 {
@@ -75,7 +75,7 @@ static ridgez_status add_if_usable(rdz_plan *plan, rdz_member *member, unsigned 
         return RIDGEZ_OK;
     rdz_note_of(plan, member)->depth = chain.depth;
     candidate usable = {.member = member,
-                        .root = chain.links[chain.length - 1]->stored.entry.position,
+                        .root = chain.entries[chain.length - 1]->stored.entry.position,
                         .is_top = chain.depth <= TOP_DEPTH};
     *added = ARRAY_APPEND(list->at, list->count, list->capacity, usable);
     return *added ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;

@@ -16,27 +16,28 @@ typedef struct {
 } carrying;
 
 /* Whether an entry cannot be decoded without a reference or a pattern. */
-static bool is_dependent(const rdz_summary *link)
+static bool is_dependent(const rdz_summary *entry)
 {
-    return rdz_has_reference(link->stored.type) || link->stored.sensor;
+    return rdz_has_reference(entry->stored.type) || entry->stored.pattern_id;
 }
 
-/* The member that carries a link of this member's chain, or NULL if that link stays behind. */
-static rdz_member *member_of_link(const rdz_plan *plan, const rdz_member *member,
-                                  const rdz_summary *link)
+/* The member that carries an entry of this member's chain, or NULL if that entry stays behind. */
+static rdz_member *member_carrying(const rdz_plan *plan, const rdz_member *member,
+                                   const rdz_summary *entry)
 {
-    rdz_member *found = rdz_member_find(&plan->writer->members, link->name);
-    bool is_link = rdz_is_carried_entry(found, member->origin.archive, link->stored.entry.position);
-    return is_link ? found : NULL;
+    rdz_member *found = rdz_member_find(&plan->writer->members, entry->name);
+    bool is_carried =
+        rdz_is_carried_entry(found, member->origin.archive, entry->stored.entry.position);
+    return is_carried ? found : NULL;
 }
 
-/* The member that link `i` of this member's chain keeps as its reference, or NULL. */
+/* The member that entry `i` of this member's chain keeps as its reference, or NULL. */
 static rdz_member *kept_reference(const rdz_plan *plan, const rdz_member *member,
                                   const rdz_chain *chain, unsigned i)
 {
-    if (i + 1 == chain->length || chain->links[i]->stored.sensor)
+    if (i + 1 == chain->length || chain->entries[i]->stored.pattern_id)
         return NULL;
-    return member_of_link(plan, member, chain->links[i + 1]);
+    return member_carrying(plan, member, chain->entries[i + 1]);
 }
 
 /* Follows the references that are kept. If they end at an orphan, that orphan learns how long a
@@ -44,18 +45,18 @@ static rdz_member *kept_reference(const rdz_plan *plan, const rdz_member *member
 static void note_orphan_above(rdz_plan *plan, const rdz_member *member, const rdz_chain *chain)
 {
     const rdz_member *top = member;
-    unsigned top_link = 0;
+    unsigned top_index = 0;
     unsigned height = 0;
     for (;;) {
-        const rdz_member *above = kept_reference(plan, member, chain, top_link);
+        const rdz_member *above = kept_reference(plan, member, chain, top_index);
         if (!above)
             break;
-        if (chain->links[top_link]->stored.type == RDZ_RECORD_CONDITIONAL)
+        if (chain->entries[top_index]->stored.type == RDZ_RECORD_CONDITIONAL)
             height++;
         top = above;
-        top_link++;
+        top_index++;
     }
-    if (top == member || !is_dependent(chain->links[top_link]))
+    if (top == member || !is_dependent(chain->entries[top_index]))
         return;
     rdz_note_of(plan, member)->is_below_orphan = true;
     rdz_plan_note *orphan = rdz_note_of(plan, top);
@@ -68,13 +69,13 @@ static void note_orphan_above(rdz_plan *plan, const rdz_member *member, const rd
 static void note_likely_mates(rdz_plan *plan, const rdz_member *orphan, const rdz_chain *chain)
 {
     for (unsigned i = 1; i < chain->length; i++) {
-        const rdz_member *mate = member_of_link(plan, orphan, chain->links[i]);
+        const rdz_member *mate = member_carrying(plan, orphan, chain->entries[i]);
         if (mate)
             rdz_note_of(plan, mate)->is_likely_mate = true;
     }
 }
 
-static ridgez_status link_member(carrying *carry, rdz_member *member)
+static ridgez_status attach_member(carrying *carry, rdz_member *member)
 {
     rdz_plan *plan = carry->plan;
     rdz_chain chain;
@@ -135,7 +136,7 @@ ridgez_status rdz_plan_carried(rdz_plan *plan)
             continue;
         status = rdz_task_advance(&writer->task, 0);
         if (!status)
-            status = link_member(&carry, member);
+            status = attach_member(&carry, member);
     }
     if (!status)
         status =

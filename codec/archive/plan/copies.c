@@ -4,7 +4,7 @@
  * those that share one are decoded and compared. Of equal images, the first is the *original*, and
  * each later one that is new becomes a copy of it. */
 #include "codec/archive/plan/steps.h"
-#include "codec/archive/read/compare.h"
+#include "codec/archive/read/decode.h"
 #include "codec/archive/write/code.h"
 #include "codec/archive/write/images.h"
 

@@ -79,9 +79,9 @@ static size_t reach_back(size_t index, size_t steps)
 
 static ridgez_status find_edges(void *context, size_t from)
 {
-    const graph *links = context;
-    const rdz_prints *prints = links->prints;
-    edge *nearest = links->edges + from * EDGES_PER_PRINT;
+    const graph *mates = context;
+    const rdz_prints *prints = mates->prints;
+    edge *nearest = mates->edges + from * EDGES_PER_PRINT;
     edge *neighbours = nearest + NEAREST;
 
     size_t neighbour_count = 0;
@@ -131,10 +131,10 @@ static int by_distance(const void *first, const void *second)
 }
 
 /* Appends the group at the edge's far end to the one at its near end, if there is room. */
-static void join(membership *groups, edge link)
+static void join(membership *groups, edge between)
 {
-    size_t leader = groups[link.from].leader;
-    size_t first_taken = groups[link.to].leader;
+    size_t leader = groups[between.from].leader;
+    size_t first_taken = groups[between.to].leader;
     membership *kept = &groups[leader];
     membership *taken = &groups[first_taken];
     if (kept == taken || kept->size + taken->size > RDZ_MAX_GROUP)
@@ -153,19 +153,19 @@ static void join(membership *groups, edge link)
 static ridgez_status cluster(rdz_task *task, const rdz_prints *prints, membership *groups)
 {
     size_t edge_count = prints->new_count * EDGES_PER_PRINT;
-    graph links = {.prints = prints, .edges = calloc(edge_count, sizeof *links.edges)};
-    if (!links.edges)
+    graph mates = {.prints = prints, .edges = calloc(edge_count, sizeof *mates.edges)};
+    if (!mates.edges)
         return RIDGEZ_ERROR_MEMORY;
     ridgez_status status =
-        rdz_task_run(task, "shortlisting", prints->new_count, find_edges, &links);
+        rdz_task_run(task, "shortlisting", prints->new_count, find_edges, &mates);
     if (!status) {
-        qsort(links.edges, edge_count, sizeof *links.edges, by_distance);
+        qsort(mates.edges, edge_count, sizeof *mates.edges, by_distance);
         for (size_t i = 0; i < prints->all.count; i++)
             groups[i] = (membership){.leader = i, .last = i, .size = 1};
         for (size_t i = 0; i < edge_count; i++)
-            join(groups, links.edges[i]);
+            join(groups, mates.edges[i]);
     }
-    free(links.edges);
+    free(mates.edges);
     return status;
 }
 

@@ -3,7 +3,7 @@
 
 #include "codec/archive/plan/steps.h"
 #include "codec/archive/write/code.h"
-#include "codec/archive/write/repair/rescue.h"
+#include "codec/archive/write/repair/repair.h"
 
 #include <stdlib.h>
 #include <string.h>

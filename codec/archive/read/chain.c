@@ -24,7 +24,7 @@ ridgez_status rdz_chain_read(const ridgez_archive *archive, const ridgez_entry *
 
     /* Only the first entry can be a copy, so the limit on the depth also bounds the length. */
     for (;;) {
-        chain->links[chain->length++] = summary;
+        chain->entries[chain->length++] = summary;
         if (summary->corrected)
             chain->corrected = true;
         if (summary->stored.type == RDZ_RECORD_CONDITIONAL)
@@ -66,13 +66,13 @@ ridgez_status rdz_chain_describe(const rdz_chain *chain, ridgez_entry_info *info
                                 .model = pixels->model,
                                 .has_level = pixels->has_level,
                                 .level = pixels->level,
-                                .sensor = pixels->stored.sensor != 0,
+                                .sensor = pixels->stored.pattern_id != 0,
 
                                 .copy = own != pixels,
                                 .depth = chain->depth,
                                 .corrected = chain->corrected};
     if (chain->length > 1)
-        snprintf(info->reference, sizeof info->reference, "%s", chain->links[1]->name);
+        snprintf(info->reference, sizeof info->reference, "%s", chain->entries[1]->name);
     return RIDGEZ_OK;
 }
 

@@ -8,11 +8,11 @@
 
 enum {
     /* The longest chain is a copy, RIDGEZ_MAX_DEPTH conditional entries, and one that is alone. */
-    RDZ_MAX_LINKS = RIDGEZ_MAX_DEPTH + 2
+    RDZ_MAX_CHAIN = RIDGEZ_MAX_DEPTH + 2
 };
 
 typedef struct {
-    const rdz_summary *links[RDZ_MAX_LINKS]; /* the entry first, and the one that is alone last */
+    const rdz_summary *entries[RDZ_MAX_CHAIN]; /* the entry first, and the one that is alone last */
     unsigned length;
     unsigned depth; /* how many of its entries are conditional */
     bool corrected; /* one of its records has a wrong byte in the file */
@@ -33,14 +33,14 @@ ridgez_status rdz_chain_read(const ridgez_archive *archive, const ridgez_entry *
 /* The entry whose chain this is. */
 static inline const rdz_summary *rdz_chain_entry(const rdz_chain *chain)
 {
-    return chain->links[0];
+    return chain->entries[0];
 }
 
 /* The entry whose stream has the pixels. For a copy, that is its reference. */
 static inline const rdz_summary *rdz_chain_pixels(const rdz_chain *chain)
 {
     bool is_copy = rdz_chain_entry(chain)->stored.type == RDZ_RECORD_COPY;
-    return chain->links[is_copy ? 1 : 0];
+    return chain->entries[is_copy ? 1 : 0];
 }
 
 /* The status of an entry whose reference has failed with this status. If the reference is lost, the

@@ -82,7 +82,7 @@ ridgez_status rdz_check_structure(rdz_task *task, const ridgez_archive *archive,
     report->unfinished_bytes = archive->file.end - end;
 
     rdz_extent committed = rdz_extent_up_to(&archive->file, end);
-    rdz_findings found = {.monitor = task->options.monitor};
+    rdz_scan_result found = {.monitor = task->options.monitor};
     ridgez_status status = rdz_scan(&committed, 0, &found);
     if (!status)
         status = rdz_patterns_check(archive->patterns, task, &report->corrected);

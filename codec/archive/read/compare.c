@@ -1,5 +1,5 @@
 /* Telling whether two images, or two entries, hold the same. */
-#include "codec/archive/read/compare.h"
+#include "codec/archive/read/decode.h"
 
 #include <string.h>
 #include <zlib.h>

@@ -2,7 +2,7 @@
 #include "codec/archive/read/decode.h"
 
 #include "codec/archive/read/v2/patterns.h"
-#include "lib/base/checksum.h"
+#include "lib/base/bytes.h"
 #include "lib/base/image.h"
 #include "lib/sys/array.h"
 
@@ -50,15 +50,15 @@ static ridgez_status find_pattern(const rdz_cursor *cursor, uint32_t id,
 {
     const ridgez_options *options = &cursor->options;
     ridgez_status status = rdz_patterns_get(cursor->archive->patterns, id, options, pattern);
-    for (size_t i = 0; i < cursor->others.count && !status && !*pattern; i++)
-        status = rdz_patterns_get(cursor->others.at[i]->patterns, id, options, pattern);
+    for (size_t i = 0; i < cursor->pattern_archives.count && !status && !*pattern; i++)
+        status = rdz_patterns_get(cursor->pattern_archives.at[i]->patterns, id, options, pattern);
     if (!status && !*pattern)
         return RIDGEZ_ERROR_NEED_REFERENCE;
     return status;
 }
 
 ridgez_status rdz_read_entry_record(const ridgez_archive *archive, const rdz_summary *entry,
-                                    rdz_record *record, rdz_stored *stored)
+                                    rdz_record *record, rdz_entry_record *stored)
 {
     /* No budget is needed, since the summary has paid for this record. */
     uint64_t position = entry->stored.entry.position;
@@ -72,8 +72,8 @@ static ridgez_status decode_stream(const rdz_cursor *cursor, const rdz_summary *
                                    const ridgez_image *reference, rdz_content *content)
 {
     const struct rdz_pattern *pattern = NULL;
-    if (entry->stored.sensor) {
-        ridgez_status status = find_pattern(cursor, entry->stored.sensor, &pattern);
+    if (entry->stored.pattern_id) {
+        ridgez_status status = find_pattern(cursor, entry->stored.pattern_id, &pattern);
         if (status)
             return status;
     }
@@ -81,7 +81,7 @@ static ridgez_status decode_stream(const rdz_cursor *cursor, const rdz_summary *
     options.given_page = reference;
 
     rdz_record record;
-    rdz_stored stored;
+    rdz_entry_record stored;
     ridgez_status status = rdz_read_entry_record(cursor->archive, entry, &record, &stored);
     if (!status)
         status = rdz_content_decode_with_pattern(stored.data, stored.data_size, &options, pattern,
@@ -115,8 +115,8 @@ static ridgez_status decode_copy(const rdz_cursor *cursor, const rdz_summary *en
     return same_page_count ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
 }
 
-ridgez_status rdz_decode_link(const rdz_cursor *cursor, const rdz_summary *entry,
-                              const ridgez_image *reference, rdz_content *content)
+ridgez_status rdz_decode_entry(const rdz_cursor *cursor, const rdz_summary *entry,
+                               const ridgez_image *reference, rdz_content *content)
 {
     *content = (rdz_content){0};
     if (entry->stream_status)
@@ -142,7 +142,7 @@ static ridgez_status decode_step(rdz_cursor *cursor, unsigned step, const rdz_su
     keep_decoded(cursor, step);
     const ridgez_image *reference = step > 0 ? &cursor->decoded[step - 1].content.image : NULL;
     decoded->position = position;
-    decoded->status = rdz_decode_link(cursor, entry, reference, &decoded->content);
+    decoded->status = rdz_decode_entry(cursor, entry, reference, &decoded->content);
     cursor->decoded_count = step + 1;
     return decoded->status;
 }
@@ -160,7 +160,7 @@ ridgez_status rdz_cursor_seek(rdz_cursor *cursor, const ridgez_entry *entry)
 
     unsigned last_step = chain->length - 1;
     for (unsigned step = 0; step < last_step; step++) {
-        status = decode_step(cursor, step, chain->links[last_step - step]);
+        status = decode_step(cursor, step, chain->entries[last_step - step]);
         if (status)
             return rdz_status_of_dependant(status);
     }
@@ -172,40 +172,4 @@ rdz_content *rdz_cursor_content(rdz_cursor *cursor)
     if (!rdz_holds_image(rdz_cursor_entry(cursor)->stored.type))
         return NULL;
     return &cursor->decoded[cursor->chain.length - 1].content;
-}
-
-static ridgez_status copy_page(const ridgez_image *page, ridgez_image *copy)
-{
-    *copy = (ridgez_image){.palette = page->palette,
-                           .resolution = page->resolution,
-                           .format = page->format,
-                           .binarized = page->binarized};
-    ridgez_status status = rdz_copy_pixels(copy, page);
-    if (status)
-        return status;
-    return rdz_buffer_copy(&copy->text, page->text.data, page->text.size);
-}
-
-ridgez_status rdz_image_copy(const ridgez_image *image, ridgez_image *copy)
-{
-    ridgez_status status = copy_page(image, copy);
-    for (const ridgez_image *page = image->next; page && !status; page = page->next) {
-        copy->next = calloc(1, sizeof *copy);
-        if (!copy->next)
-            return RIDGEZ_ERROR_MEMORY;
-        copy = copy->next;
-        status = copy_page(page, copy);
-    }
-    return status;
-}
-
-ridgez_status rdz_content_copy(const rdz_content *content, rdz_content *copy)
-{
-    *copy = (rdz_content){.holds = content->holds,
-                          .file_size = content->file_size,
-                          .file_checksum = content->file_checksum};
-    ridgez_status status = rdz_image_copy(&content->image, &copy->image);
-    if (status)
-        return status;
-    return rdz_buffer_copy(&copy->recipe, content->recipe.data, content->recipe.size);
 }

@@ -35,13 +35,13 @@ typedef struct {
     ridgez_options options;
     /* Where else to look for a sensor's pattern that the archive has lost. The caller may set it.
      */
-    rdz_archives others;
+    rdz_archives pattern_archives;
 
     rdz_chain chain; /* of the entry that the cursor is on */
     bool corrected;  /* a wrong byte was corrected in that chain, or in the entry's chunks */
 
     /* The chain that was decoded last, in the order of decoding: the reverse of rdz_chain's. */
-    rdz_decoded_entry decoded[RDZ_MAX_LINKS];
+    rdz_decoded_entry decoded[RDZ_MAX_CHAIN];
     unsigned decoded_count;
 } rdz_cursor;
 
@@ -56,13 +56,13 @@ ridgez_status rdz_cursor_seek(rdz_cursor *cursor, const ridgez_entry *entry);
 
 /* Decodes one image of the cursor's archive by a reference that the caller supplies, or by NULL if
  * it stands alone. The cursor does not move. The caller frees the content, even after a failure. */
-ridgez_status rdz_decode_link(const rdz_cursor *cursor, const rdz_summary *entry,
-                              const ridgez_image *reference, rdz_content *content);
+ridgez_status rdz_decode_entry(const rdz_cursor *cursor, const rdz_summary *entry,
+                               const ridgez_image *reference, rdz_content *content);
 
 /* Reads an entry's record again, for the data that its summary lacks. The caller frees the record's
  * bytes, even after a failure. */
 ridgez_status rdz_read_entry_record(const ridgez_archive *archive, const rdz_summary *entry,
-                                    rdz_record *record, rdz_stored *stored);
+                                    rdz_record *record, rdz_entry_record *stored);
 
 /* The next four are about the entry that the cursor is on, after a seek that has succeeded. */
 
@@ -94,9 +94,17 @@ typedef struct {
  * is lost, or for a fatal cause. */
 ridgez_status rdz_cursor_parse_file(rdz_cursor *cursor, bool strict, rdz_parsed_file *parsed);
 
-/* These make deep copies of an image and of a content that holds one. The caller frees the copy,
- * even after a failure. */
-ridgez_status rdz_image_copy(const ridgez_image *image, ridgez_image *copy);
-ridgez_status rdz_content_copy(const rdz_content *content, rdz_content *copy);
+/* compare.c: telling whether two images, or two entries, hold the same. */
+
+/* Compares all pages as ridgez_image_equal does, but ignores whether a page was binarized, which a
+ * stream of format version 1 does not record. */
+bool rdz_same_images(const ridgez_image *stored, const ridgez_image *image);
+
+/* Compares the pixels of all pages, and nothing else. */
+bool rdz_same_page_pixels(const ridgez_image *a, const ridgez_image *b);
+
+/* Whether the entries that two cursors are on are stored in the same way, and hold the same file,
+ * or the same image if they have no file. Names and attributes are not compared. */
+ridgez_status rdz_compare_entries(rdz_cursor *a, rdz_cursor *b, bool *same);
 
 #endif

@@ -4,7 +4,7 @@
  * that is kept as bytes is found by parsing that file. */
 #include "codec/archive/read/decode.h"
 
-#include "lib/base/checksum.h"
+#include "lib/base/bytes.h"
 #include "lib/base/monitor.h"
 
 #include <zlib.h>
@@ -22,7 +22,7 @@ static ridgez_status pass_to_sink(ridgez_sink *sink, void *context, ridgez_buffe
 /* A file that is being joined from its chunks. */
 typedef struct {
     rdz_cursor *cursor;
-    const rdz_stored *stored;
+    const rdz_entry_record *stored;
     ridgez_sink *sink;
     void *context;
     uint64_t done;     /* the number of its bytes so far */
@@ -87,7 +87,7 @@ static ridgez_status join_last_chunk(joined_file *file)
         return RIDGEZ_ERROR_DAMAGED;
     const rdz_cursor *cursor = file->cursor;
     rdz_record record;
-    rdz_stored stored;
+    rdz_entry_record stored;
     ridgez_status status =
         rdz_read_entry_record(cursor->archive, rdz_cursor_entry(cursor), &record, &stored);
     if (!status)
@@ -98,7 +98,7 @@ static ridgez_status join_last_chunk(joined_file *file)
 
 static ridgez_status join_chunks(rdz_cursor *cursor, ridgez_sink *sink, void *context)
 {
-    const rdz_stored *stored = &rdz_cursor_entry(cursor)->stored;
+    const rdz_entry_record *stored = &rdz_cursor_entry(cursor)->stored;
     joined_file file = {.cursor = cursor, .stored = stored, .sink = sink, .context = context};
     ridgez_status status = join_chunk_records(&file);
     if (!status)

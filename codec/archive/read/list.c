@@ -34,8 +34,8 @@ static uint64_t count_missing(const ridgez_archive *archive)
 static ridgez_status load_by_scan(ridgez_archive *archive)
 {
     rdz_table *table = &archive->table;
-    archive->root.sensors.count = 0;
-    rdz_findings found = {.table = table, .patterns = &archive->root.sensors};
+    archive->root.patterns.count = 0;
+    rdz_scan_result found = {.table = table, .patterns = &archive->root.patterns};
     ridgez_status status = rdz_scan(&archive->file, 0, &found);
     if (status)
         return status;

@@ -137,7 +137,7 @@ static ridgez_status has_record_near_an_end(const rdz_extent *file, bool *has_re
 {
     size_t reach = rdz_extent_available(file, 0, PROBE_SIZE);
     rdz_extent front = rdz_extent_up_to(file, reach);
-    rdz_findings found = {0};
+    rdz_scan_result found = {0};
     ridgez_status status = rdz_scan(&front, 0, &found);
     if (!status && file->end > reach)
         status = rdz_scan(file, file->end - reach, &found);
@@ -166,7 +166,7 @@ static ridgez_status create_caches(ridgez_archive *archive)
 {
     ridgez_status status = rdz_summaries_create(&archive->file, &archive->summaries);
     if (!status)
-        status = rdz_patterns_create(&archive->file, &archive->root.sensors, &archive->lock,
+        status = rdz_patterns_create(&archive->file, &archive->root.patterns, &archive->lock,
                                      &archive->patterns);
     if (!status)
         status = ridgez_cache_create(&archive->models);

@@ -11,7 +11,7 @@ enum {
 
 typedef struct {
     const rdz_extent *file;
-    rdz_findings *found;
+    rdz_scan_result *found;
     uint64_t position;
     uint64_t budget; /* as in rdz_recover_record */
     /* A valid commit or record ends at the position, so another should begin there. */
@@ -38,13 +38,13 @@ static ridgez_status slide_window(scanner *scan)
 }
 
 /* Lists an entry or a pattern in the findings. Fails if its content is malformed. */
-static ridgez_status list_record(rdz_findings *found, const rdz_record *record)
+static ridgez_status list_record(rdz_scan_result *found, const rdz_record *record)
 {
     if (record->type == RDZ_RECORD_PATTERN)
         return rdz_list_pattern_record(found->patterns, record);
     if (!rdz_is_entry(record->type))
         return RIDGEZ_OK;
-    rdz_stored stored;
+    rdz_entry_record stored;
     ridgez_status status = rdz_parse_entry(record, &stored);
     if (!status && found->table)
         status = rdz_table_add(found->table, &stored.entry);
@@ -90,7 +90,7 @@ static ridgez_status take_next(scanner *scan, uint64_t *size)
     return RIDGEZ_OK;
 }
 
-ridgez_status rdz_scan(const rdz_extent *file, uint64_t start, rdz_findings *found)
+ridgez_status rdz_scan(const rdz_extent *file, uint64_t start, rdz_scan_result *found)
 {
     scanner scan = {.file = file, .found = found, .position = start, .budget = file->end};
     while (scan.position < file->end) {

@@ -21,9 +21,9 @@ typedef struct {
 
     uint64_t records;
     uint64_t damaged_bytes; /* that were corrected, or belong to no valid record or commit */
-} rdz_findings;
+} rdz_scan_result;
 
 /* Scans from `start` to the end of the extent, and adds to the findings. Damage is no failure. */
-ridgez_status rdz_scan(const rdz_extent *file, uint64_t start, rdz_findings *found);
+ridgez_status rdz_scan(const rdz_extent *file, uint64_t start, rdz_scan_result *found);
 
 #endif

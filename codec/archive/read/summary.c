@@ -57,7 +57,7 @@ void rdz_summaries_free(rdz_summaries *summaries)
 
 /* The record promises the stream of an image. If its data is no stream at all, or a stream of
  * bytes, then the entry is damaged. */
-static ridgez_status inspect_stream(const rdz_stored *stored, ridgez_info *info)
+static ridgez_status inspect_stream(const rdz_entry_record *stored, ridgez_info *info)
 {
     ridgez_status status = ridgez_inspect(stored->data, stored->data_size, info);
     if (status == RIDGEZ_ERROR_FORMAT || (!status && info->content == RIDGEZ_CONTENT_BYTES))
@@ -65,7 +65,7 @@ static ridgez_status inspect_stream(const rdz_stored *stored, ridgez_info *info)
     return status;
 }
 
-static void summarize_stream(const rdz_stored *stored, rdz_summary *summary)
+static void summarize_stream(const rdz_entry_record *stored, rdz_summary *summary)
 {
     ridgez_info info = {.content = RIDGEZ_CONTENT_BYTES};
     if (rdz_holds_image(stored->type))
@@ -89,7 +89,7 @@ static void summarize_stream(const rdz_stored *stored, rdz_summary *summary)
 
 /* These two return NULL if memory runs out. */
 
-static rdz_summary *summary_of_entry(const rdz_record *record, const rdz_stored *stored)
+static rdz_summary *summary_of_entry(const rdz_record *record, const rdz_entry_record *stored)
 {
     size_t name_size = strlen(stored->entry.name) + 1;
     rdz_summary *summary = calloc(1, sizeof *summary + name_size);
@@ -117,7 +117,7 @@ static rdz_summary *summary_of_failure(uint64_t position, ridgez_status status)
 
 /* The entry's chunks are not read here, but the budget pays for them too. Otherwise many crafted
  * entries could claim the same chunks, and each would cost the time to read them all. */
-static ridgez_status pay_for_chunks(const rdz_stored *stored, uint64_t *budget)
+static ridgez_status pay_for_chunks(const rdz_entry_record *stored, uint64_t *budget)
 {
     if (stored->chunk_bytes > *budget || stored->chunk_bytes > stored->entry.position)
         return RIDGEZ_ERROR_DAMAGED;
@@ -131,7 +131,7 @@ static ridgez_status make_summary(const rdz_extent *file, uint64_t position, uin
                                   rdz_summary **summary)
 {
     rdz_record record;
-    rdz_stored stored;
+    rdz_entry_record stored;
     ridgez_status status = rdz_recover_record(file, position, budget, &record);
     if (rdz_is_fatal(status))
         return status;

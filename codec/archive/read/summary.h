@@ -10,9 +10,9 @@
 typedef struct rdz_summary {
     /* Of reading the record. After a failure, only the position in `stored` is set. */
     ridgez_status status;
-    rdz_stored stored; /* with a null pointer for its data */
-    uint64_t size;     /* of the record */
-    bool corrected;    /* the record has one wrong byte in the file */
+    rdz_entry_record stored; /* with a null pointer for its data */
+    uint64_t size;           /* of the record */
+    bool corrected;          /* the record has one wrong byte in the file */
 
     /* Of reading the stream's headers. If that succeeded, the members below are as in ridgez_info.
      * An entry without a stream has RIDGEZ_CONTENT_BYTES, and no pages. */

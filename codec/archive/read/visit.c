@@ -15,7 +15,7 @@ enum {
 typedef struct {
     size_t index; /* among the entries that were asked for */
     /* The positions of its chain, from the entry that stands alone on, and then zeros. */
-    uint64_t positions[RDZ_MAX_LINKS];
+    uint64_t positions[RDZ_MAX_CHAIN];
 } tree_path;
 
 /* One call of rdz_visit_entries. */
@@ -44,14 +44,14 @@ static ridgez_status find_path(void *context, size_t index)
     if (rdz_chain_read(run->archive, entry, &chain) != RIDGEZ_OK)
         return RIDGEZ_OK;
     for (unsigned i = 0; i < chain.length; i++)
-        path->positions[i] = chain.links[chain.length - 1 - i]->stored.entry.position;
+        path->positions[i] = chain.entries[chain.length - 1 - i]->stored.entry.position;
     return RIDGEZ_OK;
 }
 
 static int by_path(const void *first, const void *second)
 {
     const tree_path *a = first, *b = second;
-    for (int i = 0; i < RDZ_MAX_LINKS; i++)
+    for (int i = 0; i < RDZ_MAX_CHAIN; i++)
         if (a->positions[i] != b->positions[i])
             return a->positions[i] < b->positions[i] ? -1 : 1;
     return (a->index > b->index) - (a->index < b->index);

@@ -65,7 +65,7 @@ static ridgez_status resume(rdz_append *append, ridgez_archive *old)
     if (old->rebuilt) {
         /* The old index is damaged, so the commit writes a whole new one after all that is there.
          */
-        append->root.sensors = old->root.sensors;
+        append->root.patterns = old->root.patterns;
         append->entries = old->entry_records;
         return RIDGEZ_OK;
     }
@@ -91,7 +91,7 @@ ridgez_status rdz_append_begin(rdz_append *append, int fd, ridgez_archive *old)
     return old ? resume(append, old) : RIDGEZ_OK;
 }
 
-ridgez_status rdz_append_entry(rdz_append *append, rdz_stored *stored)
+ridgez_status rdz_append_entry(rdz_append *append, rdz_entry_record *stored)
 {
     size_t length = strlen(stored->entry.name);
     if (length == 0 || length > RIDGEZ_MAX_NAME || append->entries == UINT32_MAX)
@@ -129,7 +129,7 @@ static ridgez_status sync_and_read_back(const rdz_append *append)
     ridgez_status status = rdz_sync_and_uncache(append->file.fd, append->start, size);
     if (status)
         return status;
-    rdz_findings found = {0};
+    rdz_scan_result found = {0};
     status = rdz_scan(&append->file, append->start, &found);
     bool lost_a_write = status == RIDGEZ_ERROR_DAMAGED || (!status && found.damaged_bytes);
     return lost_a_write ? rdz_io_error(EIO) : status;

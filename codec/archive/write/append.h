@@ -21,7 +21,7 @@ ridgez_status rdz_append_begin(rdz_append *append, int fd, ridgez_archive *old);
 /* Writes a record that is no entry, and frees its bytes. */
 ridgez_status rdz_append_record(rdz_append *append, rdz_writer *bytes);
 /* Writes an entry's record, and sets the entry's position. */
-ridgez_status rdz_append_entry(rdz_append *append, rdz_stored *stored);
+ridgez_status rdz_append_entry(rdz_append *append, rdz_entry_record *stored);
 /* Writes the index and the commit. Success means that all has been synced, and read back. */
 ridgez_status rdz_append_commit(rdz_append *append);
 /* Takes back what was not committed. */

@@ -1,8 +1,8 @@
 /* Committing a writer: the stages after the gathering, in order. writer.h has the overview. */
 #include "codec/archive/plan/plan.h"
 #include "codec/archive/write/gather/gather.h"
-#include "codec/archive/write/output.h"
-#include "codec/archive/write/repair/rescue.h"
+#include "codec/archive/write/repair/repair.h"
+#include "codec/archive/write/writer.h"
 #include "lib/base/monitor.h"
 
 #include <errno.h>

@@ -46,7 +46,7 @@ typedef struct rdz_member {
 
     /* The fields of its record, without positions and data. A carried member has only its hash at
      * first. The plan reads its type and attributes, if its record is to be copied. */
-    rdz_stored stored;
+    rdz_entry_record stored;
     struct rdz_member *reference; /* that it is coded by or is a copy of; NULL if it stands alone */
 
     /* The entry that it came from. The archive is NULL if it came from a file. */

@@ -1,5 +1,5 @@
 /* Writing the members as records, and choosing the file that they go into. */
-#include "codec/archive/write/output.h"
+#include "codec/archive/write/writer.h"
 
 #include "codec/archive/write/append.h"
 #include "codec/archive/write/privacy.h"
@@ -21,7 +21,7 @@ typedef struct {
 } output;
 
 /* Completes the record with the position of its reference, which is in the file already. */
-static ridgez_status append_entry(output *out, const rdz_member *member, rdz_stored *stored)
+static ridgez_status append_entry(output *out, const rdz_member *member, rdz_entry_record *stored)
 {
     stored->reference = member->reference ? out->positions[member->reference->index] : 0;
     ridgez_status status = rdz_append_entry(&out->append, stored);
@@ -53,7 +53,7 @@ static ridgez_status write_new(output *out, const rdz_member *member)
         if (!status)
             status = rdz_task_advance(&writer->task, 0);
     }
-    rdz_stored stored = member->stored;
+    rdz_entry_record stored = member->stored;
     stored.chunk_bytes = out->append.file.end - start;
     stored.data = piece.data;
     stored.data_size = piece.size;
@@ -88,7 +88,7 @@ static ridgez_status copy_chunks(output *out, const rdz_member *member, uint64_t
 static ridgez_status write_carried(output *out, const rdz_member *member)
 {
     rdz_record record;
-    rdz_stored stored;
+    rdz_entry_record stored;
     ridgez_status status =
         rdz_recover_record(&member->origin.archive->file, member->origin.position, NULL, &record);
     if (!status)

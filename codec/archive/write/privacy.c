@@ -76,6 +76,7 @@ ridgez_status rdz_keep_private(const ridgez_archive_writer *writer, int fd)
     if (has_wrong_owner)
         return rdz_report(monitor, RIDGEZ_OK,
                           "is now yours alone, since its owner may not read the new files");
-    return rdz_report(monitor, RIDGEZ_OK,
-                      "is now for its owner alone, since not everyone may read the new files");
+    return rdz_report(
+        monitor, RIDGEZ_OK,
+        "can now be read only by its owner, since not everyone may read the new files");
 }

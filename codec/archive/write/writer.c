@@ -41,7 +41,8 @@ ridgez_status rdz_check_recognized(const ridgez_archive_writer *writer)
     if (!writer->old || writer->old->recognized)
         return RIDGEZ_OK;
     return rdz_report(writer->task.options.monitor, RIDGEZ_ERROR_FORMAT,
-                      "has lost both its ends, or is no archive; copy its entries to a new one");
+                      "is damaged at both its start and its end, or is not an archive; "
+                      "copy its entries to a new one");
 }
 
 ridgez_status rdz_halt(ridgez_archive_writer *writer, ridgez_status status)

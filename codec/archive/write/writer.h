@@ -10,7 +10,7 @@
  *                                  another, and which print is the reference of which.
  *   3. Code      code.h            Makes each new image's final stream, and verifies it. The plan
  *                                  calls it for each group of prints, while those are in memory.
- *   4. Output    output.h          Appends the members to the archive, or writes a new file that
+ *   4. Output    output.c          Appends the members to the archive, or writes a new file that
  *                                  takes its place. Readers see all of the change or none of it.
  *
  * ridgez_archive_commit (commit.c) runs stages 2 to 4. So `add` itself chooses no reference: that
@@ -83,5 +83,17 @@ ridgez_status rdz_check_recognized(const ridgez_archive_writer *writer);
  * such failure and restores its errno. Any thread may call both. */
 ridgez_status rdz_halt(ridgez_archive_writer *writer, ridgez_status status);
 ridgez_status rdz_halt_status(ridgez_archive_writer *writer);
+
+/* output.c: the output stage: writing the members, which must all be carried or coded, as the
+ * archive.
+ *
+ * There are three ways, and each shows readers all of the change or none of it.
+ *
+ *   append    Nothing has to leave the old file, so the new records go at its end (append.h).
+ *   rewrite   All members go into a draft, which then replaces the old file (place.h).
+ *   create    The same, for an archive that has no old entries. */
+
+/* Sets the writer's `committed` once readers see the change, even if a sync fails after that. */
+ridgez_status rdz_write_archive(ridgez_archive_writer *writer);
 
 #endif

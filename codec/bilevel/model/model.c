@@ -2,7 +2,6 @@
 #include "codec/bilevel/model/model.h"
 
 #include "lib/base/bytes.h"
-#include "lib/base/checksum.h"
 
 #include <string.h>
 #include <zlib.h>

@@ -12,7 +12,7 @@
 #ifndef RDZ_NET_H
 #define RDZ_NET_H
 
-#include "lib/base/inline.h"
+#include "lib/base/integer.h"
 #include <ridgez_types.h>
 
 #include <stdbool.h>

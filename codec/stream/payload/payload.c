@@ -1,9 +1,8 @@
-/* The forms of a payload that need no model, and the choice among all three. */
+/* The two payloads that need no model, and the choice among all three. */
 #include "codec/stream/payload/payload.h"
 
 #include "lib/base/bitmap.h"
 #include "lib/base/bytes.h"
-#include "lib/base/checksum.h"
 #include "lib/base/image.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 /* A page's payload, and the codecs that make one.
  *
- * A payload takes one of three forms: a copy of the reference, raw samples, or the arithmetic code
- * of a model. The first two, and the check of the reference, are the same for every codec, and are
- * handled here. A codec supplies only the third. */
+ * A payload is one of three things: a mark that the page equals its reference, raw samples, or the
+ * arithmetic code of a model. The first two, and the check of the reference, are the same for every
+ * codec, and are handled here. A codec supplies only the third. */
 #ifndef RDZ_PAYLOAD_H
 #define RDZ_PAYLOAD_H
 
@@ -41,9 +41,10 @@ typedef struct {
 typedef struct {
     const ridgez_options *options; /* for the level, models, cache and monitor */
     const ridgez_image *reference; /* of the page's own kind */
-    /* Encoding: takes the page's pixels to the reference's. Without it the page is coded alone. */
+    /* Encoding: for each pixel of the page, it gives a place in the reference. So it lets the
+     * reference be redrawn over the page. Without a warp the page is coded alone. */
     const rdz_warp *warp;
-    const struct rdz_pattern *pattern; /* of the sensor, in an archive of format version 2 */
+    const struct rdz_pattern *pattern; /* of the sensor, in some archives of release 0.2.0 */
     rdz_account *account;              /* decoding: gets the ideal lengths */
 } rdz_page_job;
 
@@ -64,8 +65,8 @@ struct rdz_codec {
 /* Whether this version can decode a page with that codec and model number. */
 bool rdz_model_is_known(const rdz_coding *coding);
 
-/* Makes the smallest form of payload, and fills `coding`, which points into it. The page and the
- * reference must be valid. */
+/* Makes the smallest of the three payloads, and fills `coding`, which points into it. The page and
+ * the reference must be valid. */
 ridgez_status rdz_payload_encode(const rdz_codec *codec, const ridgez_image *page,
                                  const rdz_page_job *job, rdz_coding *coding,
                                  ridgez_buffer *payload);

@@ -1,4 +1,4 @@
-/* Finds seeds in pairs of minutiae with similar neighbourhoods (lib/print/neighbourhood.h).
+/* Finds seeds in pairs of minutiae with similar neighbourhoods (lib/print/minutiae.h).
  *
  * A minutia has a position and a direction, so at known scales one of X and one of Y make a pose.
  * Every such pair is tried. Its merit is how alike the ridge flow is around the two, plus a bonus

@@ -2,7 +2,7 @@
 #include "lib/binarize/v1/reference.h"
 
 #include "lib/base/bitmap.h"
-#include "lib/base/checksum.h"
+#include "lib/base/bytes.h"
 #include "lib/base/integer.h"
 #include "lib/binarize/draw.h"
 #include "lib/binarize/v1/analysis.h"

@@ -3,7 +3,7 @@
  * libpng reports an error by a long jump, so every step here leaves that way too, back to decode.
  * It is lenient by default, and passes over some damage with a warning or in silence. The callbacks
  * turn that into a failure wherever pixels would be lost. */
-#include "lib/base/deflate.h"
+#include "lib/base/bytes.h"
 #include "lib/image/page_text.h"
 #include "lib/image/png/png.h"
 

@@ -2,7 +2,7 @@
 #include "tests/codec/archive/fixture.h"
 
 #include "codec/archive/read/scan.h"
-#include "lib/base/deflate.h"
+#include "lib/base/bytes.h"
 
 #include <string.h>
 
@@ -161,12 +161,12 @@ Test(crafted, unused_bits_are_refused_and_unused_kinds_are_passed_over)
     rdz_record record;
     cr_assert(!rdz_read_record(&sound->file, entries->position, &record));
     record.extra |= UNUSED_ENTRY_BIT;
-    cr_assert_eq(rdz_parse_entry(&record, &(rdz_stored){0}), RIDGEZ_ERROR_DAMAGED);
+    cr_assert_eq(rdz_parse_entry(&record, &(rdz_entry_record){0}), RIDGEZ_ERROR_DAMAGED);
     ridgez_buffer_free(&record.bytes);
 
     rdz_put_record(&file, (rdz_record_type)UNUSED_TYPE, ALL_EXTRA_BITS, &(rdz_writer){0});
     cr_assert(is_trusted(put_root(&sound->root, 0)));
-    rdz_findings found = {0};
+    rdz_scan_result found = {0};
     cr_assert(!rdz_scan(&(rdz_extent){fd, file.size}, 0, &found) && !found.damaged_bytes);
 }
 
@@ -216,10 +216,10 @@ Test(crafted, records_within_records_are_not_all_read)
     size_t sizes[NESTED];
     for (int i = 0; i < NESTED; i++) {
         rdz_writer outer = {0};
-        rdz_put_entry(&outer, &(rdz_stored){.entry.name = "folder/",
-                                            .type = RDZ_RECORD_FOLDER,
-                                            .data = inner.data,
-                                            .data_size = inner.size});
+        rdz_put_entry(&outer, &(rdz_entry_record){.entry.name = "folder/",
+                                                  .type = RDZ_RECORD_FOLDER,
+                                                  .data = inner.data,
+                                                  .data_size = inner.size});
         rdz_writer_free(&inner);
         inner = outer;
         sizes[i] = outer.size;
@@ -286,7 +286,7 @@ Test(crafted, a_file_of_false_heads_is_scanned_to_its_end)
     rdz_put_bytes(&file, whole.data, whole.size);
     set_file_bytes(fd, file.data, file.size);
     rdz_table table = {0};
-    rdz_findings found = {.table = &table};
+    rdz_scan_result found = {.table = &table};
     cr_assert(!rdz_scan(&(rdz_extent){fd, file.size}, 0, &found));
     cr_assert(table.count == COUNT && found.damaged_bytes == junk);
     rdz_table_free(&table);

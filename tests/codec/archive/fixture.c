@@ -104,12 +104,12 @@ ridgez_status append_numbered(rdz_append *append, unsigned number, rdz_record_ty
     ridgez_buffer stream;
     require(!ridgez_compress(&image, NULL, &stream), "compressing");
     test_name name = name_of(number);
-    rdz_stored stored = {.entry = {name.text, 0, rdz_pixels_hash(&image)},
-                         .type = kind,
-                         .attributes = {-1000 * (int64_t)number, number, 0640},
-                         .reference = reference,
-                         .data = stream.data,
-                         .data_size = stream.size};
+    rdz_entry_record stored = {.entry = {name.text, 0, rdz_pixels_hash(&image)},
+                               .type = kind,
+                               .attributes = {-1000 * (int64_t)number, number, 0640},
+                               .reference = reference,
+                               .data = stream.data,
+                               .data_size = stream.size};
     ridgez_status status = rdz_append_entry(append, &stored);
     ridgez_buffer_free(&stream);
     ridgez_image_free(&image);

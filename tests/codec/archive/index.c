@@ -23,9 +23,9 @@ Test(index, finding_reads_no_more_than_a_path_through_three_heights)
     ridgez_status status = rdz_append_begin(&append, fd, NULL);
     for (unsigned i = 0; i < COUNT && !status; i++) {
         test_name name = name_of(i);
-        status = rdz_append_entry(&append, &(rdz_stored){.entry = {name.text, 0, i},
-                                                         .data = (const uint8_t *)"no stream",
-                                                         .data_size = 9});
+        status = rdz_append_entry(&append, &(rdz_entry_record){.entry = {name.text, 0, i},
+                                                               .data = (const uint8_t *)"no stream",
+                                                               .data_size = 9});
     }
     cr_assert(!status && !rdz_append_commit(&append));
     rdz_append_end(&append);

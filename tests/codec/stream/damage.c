@@ -1,4 +1,5 @@
 /* Headers, limits, and streams or model files that are damaged or wrong. */
+#include "codec/bilevel/bilevel.h"
 #include "codec/bilevel/model/builtin.h"
 #include "codec/stream/header.h"
 #include "tests/codec/stream/streams.h"
@@ -74,10 +75,13 @@ static ridgez_status forged(uint32_t side, unsigned model, size_t changed_byte, 
 {
     static const uint8_t payload[80] = {0x80};
     rdz_writer writer = {0};
-    rdz_header_write(&writer, &(rdz_header){.page.bitmap = {side, side},
-                                            .coding.model = model,
-                                            .coding.payload = payload,
-                                            .coding.payload_size = sizeof payload});
+    rdz_header_write(&writer,
+                     &(rdz_header){.coding.codec = &rdz_bilevel_codec,
+                                   .page.bitmap = {side, side},
+                                   .coding.model = model,
+                                   .coding.payload = payload,
+                                   .coding.payload_size = sizeof payload},
+                     2);
     writer.data[changed_byte] ^= change;
     ridgez_status status = decoding((ridgez_buffer){writer.data, writer.size}, NULL, NULL);
     rdz_writer_free(&writer);
@@ -99,9 +103,12 @@ Test(damage, a_later_source_format_or_unit_is_no_damage)
                                   {{1, 1}, .resolution = {9, {1, 1}, {1, 1}}}};
     for (int i = 0; i < 2; i++) {
         rdz_writer writer = {0};
-        rdz_header_write(&writer, &(rdz_header){.page = pages[i],
-                                                .coding.payload = (uint8_t[]){0},
-                                                .coding.payload_size = 1});
+        rdz_header_write(&writer,
+                         &(rdz_header){.coding.codec = &rdz_bilevel_codec,
+                                       .page = pages[i],
+                                       .coding.payload = (uint8_t[]){0},
+                                       .coding.payload_size = 1},
+                         2);
         cr_assert_eq(decoding((ridgez_buffer){writer.data, writer.size}, NULL, NULL),
                      RIDGEZ_ERROR_UNSUPPORTED);
         rdz_writer_free(&writer);

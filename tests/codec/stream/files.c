@@ -1,5 +1,4 @@
 #include "codec/stream/content.h"
-#include "codec/stream/encode.h"
 #include "tests/support/patterns.h"
 #include "tests/support/records.h"
 

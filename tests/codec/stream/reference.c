@@ -1,5 +1,5 @@
 /* Streams coded given another print. */
-#include "codec/stream/encode.h"
+#include "codec/stream/content.h"
 #include "lib/base/random.h"
 #include "tests/codec/stream/streams.h"
 

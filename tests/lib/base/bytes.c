@@ -1,8 +1,6 @@
 /* Numbers and sizes at their limits, and deflate streams that lie. */
 #include "lib/base/bytes.h"
 
-#include "lib/base/deflate.h"
-
 #include <criterion/criterion.h>
 
 Test(bytes, a_varint_has_64_bits_at_most)

@@ -1,6 +1,6 @@
 /* ANSI/NIST-ITL transactions and ISO 19794-4 records, true and false. */
 #include "tests/support/records.h"
-#include "lib/base/checksum.h"
+#include "lib/base/bytes.h"
 #include "lib/image/record/record.h"
 #include "tests/lib/image/files.h"
 #include <ridgez_binarize.h>

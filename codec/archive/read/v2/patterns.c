@@ -3,7 +3,7 @@
 
 #include "codec/archive/format/format.h"
 #include "codec/grey/v2/pattern.h"
-#include "lib/base/checksum.h"
+#include "lib/base/bytes.h"
 #include "lib/base/monitor.h"
 
 #include <stdlib.h>

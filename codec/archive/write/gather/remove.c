@@ -3,7 +3,7 @@
  * Removing only marks members. The commit then writes a new file without them, and the plan codes
  * again the entries whose reference is gone. A keeper who erases a print wants it gone under every
  * name, so the commit also warns of each entry that stays and has a removed one's pixels. */
-#include "codec/archive/read/compare.h"
+#include "codec/archive/read/decode.h"
 #include "codec/archive/write/gather/gather.h"
 #include "lib/base/monitor.h"
 

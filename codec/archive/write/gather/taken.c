@@ -3,7 +3,7 @@
  * The old entry is decoded and compared with the newcomer. An equal newcomer is skipped. One that
  * differs is refused, unless the options say to replace. A damaged entry always gives way, so
  * adding a file again heals its entry. This file only judges; its callers act on the verdict. */
-#include "codec/archive/read/compare.h"
+#include "codec/archive/read/decode.h"
 #include "codec/archive/write/gather/gather.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The entries that a writer could not decode from their own archives.
  *
  * Such an entry is not given up at once, since the rest of the command may bring what it lacks. Any
- * stage notes it here, and the commit tries to rescue it (rescue.h). */
+ * stage notes it here, and the commit tries to rescue it (repair.h). */
 #ifndef RDZ_ARCHIVE_LOST_H
 #define RDZ_ARCHIVE_LOST_H
 

@@ -2,10 +2,9 @@
  *
  * The merged file starts as a copy of ours, the writer's own archive. A record that is damaged
  * there and whole in theirs, the mirror, is taken from the mirror. But a record can span many
- * blocks of the disk, and each copy may have lost another of them. splice.h mends such a record. */
+ * blocks of the disk, and each copy may have lost another of them. splice.c mends such a record. */
 #include "codec/archive/write/repair/mirror.h"
 
-#include "codec/archive/write/repair/splice.h"
 #include "lib/sys/io.h"
 
 #include <stdlib.h>

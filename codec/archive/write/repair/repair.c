@@ -35,7 +35,7 @@ ridgez_status rdz_begin_repair(ridgez_archive_writer *writer)
         status = rdz_check_structure(&writer->task, old, &report);
     bool is_damaged = report.health || report.lost || report.corrected || report.damaged_bytes;
     /* Replaced entries and sensors' patterns keep something of prints that should be gone. */
-    bool has_remains = old->commit.entries > old->table.count || old->root.sensors.count;
+    bool has_remains = old->commit.entries > old->table.count || old->root.patterns.count;
     if (is_damaged || has_remains)
         rdz_require_change(writer, RDZ_CHANGE_REWRITE);
     return status;

@@ -1,7 +1,7 @@
-/* Decoding lost entries by stand-ins for their references. rescue.h has the idea. */
-#include "codec/archive/write/repair/rescue.h"
+/* Decoding lost entries by stand-ins for their references. repair.h has the idea. */
+#include "codec/archive/write/repair/repair.h"
 
-#include "codec/archive/read/compare.h"
+#include "codec/archive/read/decode.h"
 #include "codec/archive/write/code.h"
 #include "codec/archive/write/images.h"
 #include "lib/base/monitor.h"
@@ -27,8 +27,8 @@ typedef struct {
 
 /* ---- Decoding. */
 
-/* Tries to decode a link with the members of this hash as its reference. */
-static ridgez_status try_stand_ins(rescuing *rescue, const rdz_summary *link, uint32_t hash,
+/* Tries to decode an entry with the members of this hash as its reference. */
+static ridgez_status try_stand_ins(rescuing *rescue, const rdz_summary *entry, uint32_t hash,
                                    rdz_content *content, bool *decoded)
 {
     *decoded = false;
@@ -37,7 +37,7 @@ static ridgez_status try_stand_ins(rescuing *rescue, const rdz_summary *link, ui
         rdz_content reference;
         ridgez_status status = rdz_member_content(rescue->writer, found.at[i], &reference);
         if (!status)
-            status = rdz_decode_link(&rescue->cursor, link, &reference.image, content);
+            status = rdz_decode_entry(&rescue->cursor, entry, &reference.image, content);
         rdz_content_free(&reference);
         *decoded = !status;
         if (*decoded || rdz_is_fatal(status))
@@ -47,44 +47,44 @@ static ridgez_status try_stand_ins(rescuing *rescue, const rdz_summary *link, ui
     return RIDGEZ_OK;
 }
 
-static ridgez_status decode_by_stand_in(rescuing *rescue, const rdz_summary *link,
+static ridgez_status decode_by_stand_in(rescuing *rescue, const rdz_summary *entry,
                                         rdz_content *content, bool *decoded)
 {
-    bool is_copy = link->stored.type == RDZ_RECORD_COPY;
-    uint32_t hash = is_copy ? link->stored.entry.hash : rdz_page_hash(link->reference_checksum);
-    ridgez_status status = try_stand_ins(rescue, link, hash, content, decoded);
+    bool is_copy = entry->stored.type == RDZ_RECORD_COPY;
+    uint32_t hash = is_copy ? entry->stored.entry.hash : rdz_page_hash(entry->reference_checksum);
+    ridgez_status status = try_stand_ins(rescue, entry, hash, content, decoded);
     if (status || *decoded)
         return status;
     /* A stream tells only of its reference's first page. The index has the hash of all pages. */
     const rdz_lost_entry *reference =
-        rdz_find_lost(&rescue->writer->lost, rescue->lost->archive, link->stored.reference);
+        rdz_find_lost(&rescue->writer->lost, rescue->lost->archive, entry->stored.reference);
     if (!reference || reference->entry.hash == hash)
         return RIDGEZ_OK;
-    return try_stand_ins(rescue, link, reference->entry.hash, content, decoded);
+    return try_stand_ins(rescue, entry, reference->entry.hash, content, decoded);
 }
 
-/* Decodes a link by a stand-in for its reference, or else by the reference itself, which is decoded
- * in the same way. The caller frees the content, even after a failure. */
-static ridgez_status decode_link(rescuing *rescue, const rdz_summary *link, unsigned links_left,
-                                 rdz_content *content)
+/* Decodes an entry by a stand-in for its reference, or else by the reference itself, which is
+ * decoded in the same way. The caller frees the content, even after a failure. */
+static ridgez_status decode_in_chain(rescuing *rescue, const rdz_summary *entry,
+                                     unsigned depth_left, rdz_content *content)
 {
     *content = (rdz_content){0};
-    if (!rdz_holds_image(link->stored.type) || !links_left)
+    if (!rdz_holds_image(entry->stored.type) || !depth_left)
         return RIDGEZ_ERROR_DAMAGED;
-    if (!rdz_has_reference(link->stored.type))
-        return rdz_decode_link(&rescue->cursor, link, NULL, content);
+    if (!rdz_has_reference(entry->stored.type))
+        return rdz_decode_entry(&rescue->cursor, entry, NULL, content);
     bool decoded;
-    ridgez_status status = decode_by_stand_in(rescue, link, content, &decoded);
+    ridgez_status status = decode_by_stand_in(rescue, entry, content, &decoded);
     if (status || decoded)
         return status;
 
-    const rdz_summary *reference_link;
+    const rdz_summary *reference_entry;
     rdz_content reference = {0};
-    status = rdz_summary_read(rescue->lost->archive, link->stored.reference, &reference_link);
+    status = rdz_summary_read(rescue->lost->archive, entry->stored.reference, &reference_entry);
     if (!status)
-        status = decode_link(rescue, reference_link, links_left - 1, &reference);
+        status = decode_in_chain(rescue, reference_entry, depth_left - 1, &reference);
     if (!status)
-        status = rdz_decode_link(&rescue->cursor, link, &reference.image, content);
+        status = rdz_decode_entry(&rescue->cursor, entry, &reference.image, content);
     rdz_content_free(&reference);
     return status;
 }
@@ -98,7 +98,7 @@ static ridgez_status decode_lost(rescuing *rescue)
         return status;
     if (strcmp(rescue->record->name, lost->entry.name) != 0)
         return RIDGEZ_ERROR_DAMAGED;
-    status = decode_link(rescue, rescue->record, RDZ_MAX_LINKS, &rescue->content);
+    status = decode_in_chain(rescue, rescue->record, RDZ_MAX_CHAIN, &rescue->content);
     if (status || rescue->content.holds != RIDGEZ_CONTENT_FILE)
         return status;
     ridgez_buffer file;
@@ -194,7 +194,7 @@ static ridgez_status try_rescue(ridgez_archive_writer *writer, const rdz_members
     const ridgez_options options = {.max_pixels = writer->task.options.max_pixels,
                                     .monitor = &listener.monitor};
     rdz_cursor_init(&rescue.cursor, lost->archive, &options);
-    rescue.cursor.others = writer->lost.pattern_sources;
+    rescue.cursor.pattern_archives = writer->lost.pattern_sources;
 
     ridgez_status status = decode_lost(&rescue);
     if (status) {

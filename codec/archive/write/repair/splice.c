@@ -1,5 +1,5 @@
 /* Searching for the mix of two damaged copies of a record that has the right CRC. */
-#include "codec/archive/write/repair/splice.h"
+#include "codec/archive/write/repair/mirror.h"
 
 #include "codec/archive/format/record.h"
 

@@ -14,8 +14,7 @@
  *     huffman.c   predicts and corrects a block's Huffman codes
  *     syntax.c    reads and writes Deflate's bits */
 #include "codec/recipe/packings/deflate/blocks.h"
-#include "lib/base/checksum.h"
-#include "lib/base/deflate.h"
+#include "lib/base/bytes.h"
 
 #define ZLIB_CONST
 #include <zlib.h>
