@@ -124,9 +124,9 @@ ridgez_status rdz_sync_and_close_folder(int fd)
     ridgez_status status = rdz_sync_file(fd);
     rdz_close(fd);
     /* File systems have several ways of saying that they do not sync folders. */
-    if (status && (errno == EINVAL || errno == EBADF || errno == ENOTSUP || errno == ENOSYS))
-        return RIDGEZ_OK;
-    return status;
+    bool is_unsupported = errno == EINVAL || errno == EBADF || errno == EACCES ||
+                          errno == ENOTSUP || errno == ENOSYS;
+    return is_unsupported ? RIDGEZ_OK : status;
 }
 
 ridgez_status rdz_sync_folder_of(int folder, const char *path)

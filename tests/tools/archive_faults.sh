@@ -126,6 +126,19 @@ a_kill_at_any_step_of_add_loses_nothing() {
 }
 
 # Each sync fails in turn. In the second round, the commit cannot be cut off again either.
+# The folder is the last thing that a writer syncs.
+a_file_system_need_not_sync_folders() {
+    need_strace
+    make_prints prints 1 1
+    strace -o calls -e trace=fsync ridgez pack -j1 whole.rdza prints
+    last=$(grep -c '^fsync' calls)
+    for error in EINVAL EACCES; do
+        expect 0 strace -o calls -e inject=fsync:error=$error:when="$last" ridgez pack -j1 $error.rdza prints
+        grep -q "$error.*INJECTED" calls
+        same whole.rdza $error.rdza
+    done
+}
+
 a_failed_sync_says_whether_the_change_is_in() {
     need_strace
     need jq
@@ -212,4 +225,4 @@ run_tests damage_loses_an_entry_and_its_dependants_only a_lost_index_is_rebuilt 
     an_entry_that_was_replaced_does_not_pass_for_the_latest a_full_disk_leaves_all_as_it_was \
     a_kill_at_any_step_of_add_loses_nothing messages_never_land_in_the_archive writers_take_turns \
     a_waiting_writer_finds_the_archive_replaced a_failed_sync_says_whether_the_change_is_in \
-    the_next_run_removes_what_a_kill_has_left
+    the_next_run_removes_what_a_kill_has_left a_file_system_need_not_sync_folders
