@@ -17,14 +17,12 @@
 #include <stdlib.h>
 
 enum {
-    NAME_NEIGHBOURS = 2, /* on each side of a new name */
+    ADJACENT_NAMES = 2, /* on each side of a new name */
     LATEST = 64,
     LATEST_WINDOW = 4 * LATEST, /* they are sought among so many last entries of any sort */
 
-    /* For at most so many new prints, old trees are screened by their entries down to this depth.
-     */
-    FEW_PRINTS = 4,
-    TOP_DEPTH = 1
+    FEW_PRINTS = 4, /* with at most so many new prints, the candidates are screened */
+    TOP_DEPTH = 1   /* screening starts with those that lie no deeper than this */
 };
 
 typedef struct {
@@ -46,21 +44,22 @@ static unsigned kind_bit(ridgez_kind kind)
 
 /* ---- Choosing them. */
 
-static void note_name_neighbours(rdz_plan *plan, const char *name)
+static void note_adjacent_names(rdz_plan *plan, const char *name)
 {
     const ridgez_archive *old = plan->writer->old;
     const ridgez_entry *files = old->table.entries;
     size_t place = rdz_entries_before(files, old->file_count, name);
-    size_t first = place > NAME_NEIGHBOURS ? place - NAME_NEIGHBOURS : 0;
-    for (size_t i = first; i < place + NAME_NEIGHBOURS && i < old->file_count; i++) {
-        const rdz_member *neighbour = rdz_member_find(&plan->writer->members, files[i].name);
-        if (neighbour)
-            rdz_note_of(plan, neighbour)->is_likely_mate = true;
+    size_t first = place > ADJACENT_NAMES ? place - ADJACENT_NAMES : 0;
+    for (size_t i = first; i < place + ADJACENT_NAMES && i < old->file_count; i++) {
+        const rdz_member *adjacent = rdz_member_find(&plan->writer->members, files[i].name);
+        if (adjacent)
+            rdz_note_of(plan, adjacent)->is_likely_mate = true;
     }
 }
 
 /* Adds a carried member to the list if it can be the reference of a print of one of these kinds.
- * It must hold pixels of its own, and leave room for one more entry in its chain. */
+ * It must hold pixels of its own, and leave room for one more entry in its chain. The tighter limit
+ * on grey chains is not applied here, but only when references.c chooses. */
 static ridgez_status add_if_usable(rdz_plan *plan, rdz_member *member, unsigned kinds,
                                    candidate_list *list, bool *added)
 {
@@ -94,7 +93,7 @@ static ridgez_status choose_candidates(rdz_plan *plan, const rdz_prints *prints,
         if (print->analysis->kind == RIDGEZ_KIND_BILEVEL)
             latest_wanted = LATEST;
         if (plan->writer->old)
-            note_name_neighbours(plan, print->name);
+            note_adjacent_names(plan, print->name);
     }
 
     const rdz_members *all = &plan->writer->members.all;
@@ -166,8 +165,10 @@ static ridgez_status add_candidates(rdz_plan *plan, const candidate_list *list,
 
 /* ---- Screening them, which makes a small `add` quick.
  *
- * A tree of references holds one finger. So only the top of each tree is decoded at first. The rest
- * of a tree follows if a new print aligns with some of its top, or if none of it is a candidate. */
+ * The entries of one tree of references are all of one finger, so a few can speak for the tree. Its
+ * *tops* are its candidates that lie no deeper than TOP_DEPTH, and those are decoded first. A
+ * deeper candidate is then decoded in two cases: a new print aligns with a top of its tree, or its
+ * tree has no top to judge by. */
 
 static bool is_top(const candidate_list *list, const candidate *one)
 {

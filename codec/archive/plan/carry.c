@@ -1,10 +1,10 @@
 /* Step 1 of the plan: carrying entries from one file to another, either from the old archive into
  * its replacement, or from another archive.
  *
- * A record is copied as it is if its reference comes along. Otherwise its entry is an orphan, which
- * is decoded and becomes a new member. Its pixels stay the same, so the entries that depend on it
- * can still be copied. A sensor's pattern never comes along, so every entry that uses one is an
- * orphan. */
+ * A record is carried over as it is if its reference comes along. Otherwise its entry is an orphan,
+ * which is decoded and becomes a new member. Its pixels stay the same, so the entries that depend
+ * on it can still be carried over. A sensor's pattern never comes along, so every entry that uses
+ * one is an orphan. */
 #include "codec/archive/plan/steps.h"
 #include "codec/archive/write/code.h"
 

@@ -1,9 +1,13 @@
 /* Choosing references in a group of prints: a forest that saves many bytes and is nowhere too deep.
  *
  * The best such forest is NP-hard to find. Two prints share about as much one way as the other, so
- * this is Kruskal's algorithm on undirected pairs, refusing any that makes a path longer than twice
- * the depth. Each tree is then hung from the root that saves most, and of equals from the most
- * central. This is step 6 of the plan in plan.h. */
+ * a pair has one saving, and this is Kruskal's algorithm: it links the pairs that save most first.
+ * It refuses a link if the tree would then have no root from which every print is within its limit
+ * of depth.
+ *
+ * A tree saves the same from any root. If it has an old print, that is the root. Otherwise the root
+ * is the most central print, which leaves the most depth to spare. This is step 6 of the plan in
+ * plan.h. */
 #ifndef RDZ_ARCHIVE_FOREST_H
 #define RDZ_ARCHIVE_FOREST_H
 
@@ -14,32 +18,29 @@ enum {
     RDZ_MAX_GROUP = 64 /* so that a set of prints is a word with a bit for each */
 };
 
-/* What print x saves with y as its reference, at [x][y]; 0 if nothing, or not known. */
+/* What either print of a pair saves with the other as its reference, at both [x][y] and [y][x]. It
+ * is 0 if they save nothing, or if that is not known. */
 typedef struct {
     uint32_t of[RDZ_MAX_GROUP][RDZ_MAX_GROUP];
 } rdz_savings;
 
+/* Where a print may lie. Its depth is the number of references above it. */
 typedef struct {
-    unsigned count;
-    bool old[RDZ_MAX_GROUP];        /* it is coded already, and so must be a root */
-    unsigned depth[RDZ_MAX_GROUP];  /* of an old one: how many references lie above it */
-    unsigned height[RDZ_MAX_GROUP]; /* of a new one: the longest chain that hangs from it already */
-    uint64_t joined[RDZ_MAX_GROUP]; /* a bit for each neighbour */
-} rdz_forest;
+    bool is_old;    /* it is coded already, and so must be a root */
+    int root_depth; /* its depth as a root, which is 0 unless it is old and has a reference */
+    int max_depth;
+} rdz_depth_rule;
 
 static inline uint64_t rdz_bit(unsigned index)
 {
     return UINT64_C(1) << index;
 }
 
-/* Sets `joined`. A pair weighs the greater of its two savings. */
-void rdz_forest_grow(rdz_forest *forest, const rdz_savings *savings);
+/* Gives each of `count` prints its reference. A print that has none gets its own index. */
+void rdz_choose_forest(const rdz_depth_rule *rules, unsigned count, const rdz_savings *savings,
+                       unsigned references[RDZ_MAX_GROUP]);
 
-/* Gives each print's reference. A print that has none gets its own index. */
-void rdz_forest_hang(const rdz_forest *forest, const rdz_savings *savings,
-                     unsigned references[RDZ_MAX_GROUP]);
-
-/* The prints that paths lead to from one, itself included. */
-uint64_t rdz_connected(const uint64_t neighbours[RDZ_MAX_GROUP], unsigned from);
+/* The prints that paths lead to from one, itself included. `links` has a set for each print. */
+uint64_t rdz_connected(const uint64_t links[RDZ_MAX_GROUP], unsigned from);
 
 #endif

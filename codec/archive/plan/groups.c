@@ -2,22 +2,22 @@
  * that keep the impressions of a finger together.
  *
  * Only descriptors are compared here. Each new print gets an edge to the prints whose descriptors
- * are nearest, and to its neighbours in the order of arrival. Single-linkage clustering then takes
- * the edges from the shortest on, and joins the groups at their ends unless the result would have
- * more than RDZ_MAX_GROUP prints. Finding the edges is quadratic up to HORIZON prints, and linear
- * beyond. */
+ * are nearest, and to the *adjacent* prints, which arrived just before or after it. Single-linkage
+ * clustering then takes the edges from the shortest on, and joins the groups at their ends unless
+ * the result would have more than RDZ_MAX_GROUP prints. Finding the edges is quadratic up to
+ * HORIZON prints, and linear beyond. */
 #include "codec/archive/plan/forest.h"
 #include "codec/archive/plan/steps.h"
 
 #include <stdlib.h>
 
 enum {
-    NEAREST = 8,
-    NEIGHBOURS_EACH_SIDE = 4,
-    NEIGHBOURS = 2 * NEIGHBOURS_EACH_SIDE,
-    EDGES_PER_PRINT = NEAREST + NEIGHBOURS,
-    NEIGHBOURHOOD = 64, /* see favour_neighbour */
-    HORIZON = 1 << 17   /* descriptors are compared this far along the prints, on each side */
+    NEAREST_EDGES = 8,
+    ADJACENT_EACH_SIDE = 4,
+    ADJACENT_EDGES = 2 * ADJACENT_EACH_SIDE,
+    EDGES_PER_PRINT = NEAREST_EDGES + ADJACENT_EDGES,
+    SMALL_COLLECTION = 64, /* see favour_adjacent */
+    HORIZON = 1 << 17      /* descriptors are compared this far along the prints, on each side */
 };
 
 /* An edge from a print to itself is unused. */
@@ -28,7 +28,7 @@ typedef struct {
 
 typedef struct {
     const rdz_prints *prints;
-    edge *edges; /* for each new print, those to its nearest and then those to its neighbours */
+    edge *edges; /* for each new print, those to its nearest and then to its adjacent prints */
 } graph;
 
 /* ---- The edges. */
@@ -45,11 +45,11 @@ static edge measure(const rdz_prints *prints, size_t from, size_t to)
 }
 
 /* Inserts an edge into a sorted list of `count` edges, unless the list is full of shorter ones. */
-static void keep_nearest(edge nearest[NEAREST], size_t count, edge found)
+static void keep_nearest(edge nearest[NEAREST_EDGES], size_t count, edge found)
 {
     size_t i = count;
-    if (count >= NEAREST) {
-        i = NEAREST - 1;
+    if (count >= NEAREST_EDGES) {
+        i = NEAREST_EDGES - 1;
         if (found.distance >= nearest[i].distance)
             return;
     }
@@ -58,18 +58,23 @@ static void keep_nearest(edge nearest[NEAREST], size_t count, edge found)
     nearest[i] = found;
 }
 
-/* The more prints there are, the more strangers come nearer than a mate by chance. But a neighbour
- * is as likely to be a mate in a large collection as in a small one. So it is ranked as if there
- * were only NEIGHBOURHOOD prints, and gets the distance of the nearest print of that rank.
- * `nearer` of the `compared` prints are nearer than this neighbour. */
-static void favour_neighbour(edge *neighbour, size_t nearer, size_t compared,
-                             const edge nearest[NEAREST])
+/* Shortens the edge to an adjacent print, so that it is not crowded out in a large collection.
+ *
+ * The more prints there are, the more non-mates come nearer than a mate by chance. But an adjacent
+ * print is as likely to be a mate in a large collection as in a small one. So its place in the
+ * order of distance is scaled down to a collection of SMALL_COLLECTION prints. If it is then among
+ * the nearest, it takes the distance of the print that really has that place.
+ *
+ * `nearer` of the `compared` prints are nearer than it. For example, 300 of 6400 scale to 3 of 64,
+ * so the edge becomes as short as nearest[3]. */
+static void favour_adjacent(edge *adjacent, size_t nearer, size_t compared,
+                            const edge nearest[NEAREST_EDGES])
 {
-    if (compared <= NEIGHBOURHOOD)
+    if (compared <= SMALL_COLLECTION)
         return;
-    size_t rank = nearer * NEIGHBOURHOOD / compared;
-    if (rank < NEAREST)
-        neighbour->distance = nearest[rank].distance;
+    size_t place = nearer * SMALL_COLLECTION / compared;
+    if (place < NEAREST_EDGES)
+        adjacent->distance = nearest[place].distance;
 }
 
 static size_t reach_back(size_t index, size_t steps)
@@ -82,16 +87,16 @@ static ridgez_status find_edges(void *context, size_t from)
     const graph *mates = context;
     const rdz_prints *prints = mates->prints;
     edge *nearest = mates->edges + from * EDGES_PER_PRINT;
-    edge *neighbours = nearest + NEAREST;
+    edge *adjacent = nearest + NEAREST_EDGES;
 
-    size_t neighbour_count = 0;
-    for (size_t to = reach_back(from, NEIGHBOURS_EACH_SIDE);
-         to <= from + NEIGHBOURS_EACH_SIDE && to < prints->new_count; to++)
+    size_t adjacent_count = 0;
+    for (size_t to = reach_back(from, ADJACENT_EACH_SIDE);
+         to <= from + ADJACENT_EACH_SIDE && to < prints->new_count; to++)
         if (to != from)
-            neighbours[neighbour_count++] = measure(prints, from, to);
+            adjacent[adjacent_count++] = measure(prints, from, to);
 
     size_t compared = 0;
-    size_t nearer[NEIGHBOURS] = {0}; /* how many prints are nearer than each neighbour */
+    size_t nearer[ADJACENT_EDGES] = {0}; /* how many prints are nearer than each adjacent one */
     for (size_t to = reach_back(from, HORIZON); to <= from + HORIZON && to < prints->all.count;
          to++) {
         edge found = measure(prints, from, to);
@@ -99,11 +104,11 @@ static ridgez_status find_edges(void *context, size_t from)
             continue;
         keep_nearest(nearest, compared, found);
         compared++;
-        for (size_t i = 0; i < neighbour_count; i++)
-            nearer[i] += found.distance < neighbours[i].distance;
+        for (size_t i = 0; i < adjacent_count; i++)
+            nearer[i] += found.distance < adjacent[i].distance;
     }
-    for (size_t i = 0; i < neighbour_count; i++)
-        favour_neighbour(&neighbours[i], nearer[i], compared, nearest);
+    for (size_t i = 0; i < adjacent_count; i++)
+        favour_adjacent(&adjacent[i], nearer[i], compared, nearest);
     return RIDGEZ_OK;
 }
 

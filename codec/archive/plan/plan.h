@@ -10,8 +10,8 @@
  * When the commit starts, each new print has a descriptor of about 250 bytes (write/images.c), and
  * waits in the spool as a quick stream (write/code.h). Then come these steps.
  *
- *   1. carry.c       If old records must be copied, those whose reference does not come along are
- *                    decoded. They go on as new prints.
+ *   1. carry.c       If old records must be carried into another file, those whose reference does
+ *                    not come along are decoded. They go on as new prints.
  *   2. copies.c      A new image with exactly the pixels of another becomes a copy of it, and needs
  *                    no search.
  *   3. candidates.c  A few old entries are decoded, to be offered as references: those whose names
@@ -19,13 +19,15 @@
  *   4. groups.c      The new prints and those old ones are clustered by their descriptors, into
  *                    groups of at most 64 that fit into memory. References stay within a group.
  *   5. references.c  In each group, every new print is aligned with its nearest by descriptor, and
- *                    then with the mates of its mates. Each alignment gives an estimated saving.
+ *                    then with the mates of its mates. Each alignment gives an estimated saving, by
+ *                    rdz_alignment_saving in lib/align/refine/mesh.c.
  *   6. forest.c      The pairs that save most become trees of references. No chain is longer than
  *                    RIDGEZ_MAX_DEPTH, which bounds the time to decode one entry and how far damage
  *                    spreads. An old entry is never coded again for this, so it can only be a root.
  *   7. write/code.c  Each print is coded by the reference that the forest gave it. It keeps that
- *                    reference only if the stream is really smaller than without. A print that is
- *                    left without one is coded alone.
+ *                    reference only if the stream is smaller than one coded alone. For a bi-level
+ *                    print whose stream is far below its quick one, that is assumed and not tested.
+ *                    A print that is left without a reference is coded alone.
  *
  * No step depends on the order in which threads finish, so the choice is the same for any number of
  * them. plan.c runs the steps, and steps.h declares them. */

@@ -15,12 +15,13 @@
 #include "codec/archive/write/code.h"
 #include "codec/archive/write/images.h"
 #include "lib/align/align.h"
+#include "lib/base/integer.h"
 
 #include <limits.h>
 #include <stdlib.h>
 
 enum {
-    NEAREST = 8, /* by descriptor, that the first round aligns with each print */
+    FIRST_ROUND_PAIRS = 8, /* the first round pairs each new print with so many of its nearest */
 
     /* A grey print takes long to decode, and gains little from a reference. So its chains are
      * shorter, and a pair counts only if it promises to save one part in so many of its bytes. */
@@ -28,7 +29,8 @@ enum {
     LEAST_GREY_SAVING_PARTS = 400
 };
 
-/* The job for print x writes only to what belongs to x, so the jobs need no lock. */
+/* The job for print x writes only to what belongs to x, or to a pair that only it aligns. So the
+ * jobs need no lock. */
 typedef struct {
     ridgez_archive_writer *writer;
     rdz_member **prints;
@@ -40,7 +42,6 @@ typedef struct {
     ridgez_alignment *alignments[RDZ_MAX_GROUP][RDZ_MAX_GROUP]; /* at [x][y], if they align */
     rdz_savings savings;
 
-    rdz_forest forest;
     unsigned references[RDZ_MAX_GROUP]; /* x itself if it stands alone */
 } matching;
 
@@ -113,7 +114,7 @@ static void want_nearest(matching *group, unsigned x)
             if (other != x && (distances[other] < distances[y] || wins_tie))
                 nearer++;
         }
-        if (nearer < NEAREST)
+        if (nearer < FIRST_ROUND_PAIRS)
             want_pair(group, x, y);
     }
 }
@@ -133,12 +134,15 @@ static void want_mates_of_mates(matching *group)
     }
 }
 
-/* The saving as the forest takes it, where 0 rules a pair out. */
+/* The saving as the forest takes it, where 0 rules a pair out.
+ *
+ * The test for a grey print is rough. `bits` is the estimate for the binarized prints, while the
+ * size is that of the grey print's first stream, which is of the fast level (write/code.h). */
 static uint32_t weigh_saving(const rdz_member *print, double bits)
 {
     bool is_grey = print->analysis->kind != RIDGEZ_KIND_BILEVEL;
-    double bytes_alone = (double)print->pieces.at[0].size;
-    bool is_worth_grey_time = bits / CHAR_BIT * LEAST_GREY_SAVING_PARTS >= bytes_alone;
+    double fast_size = (double)print->spooled.at[0].size;
+    bool is_worth_grey_time = bits / CHAR_BIT * LEAST_GREY_SAVING_PARTS >= fast_size;
     if (is_grey && !is_worth_grey_time)
         return 0;
     return bits > 1 ? (uint32_t)bits : 1;
@@ -161,7 +165,10 @@ static ridgez_status align_pair(matching *group, size_t x, unsigned y)
         return RIDGEZ_ERROR_MEMORY;
     *kept = alignment;
     group->alignments[x][y] = kept;
-    group->savings.of[x][y] = weigh_saving(group->prints[x], bits);
+    /* The pair is aligned only this way round. Two prints share about as much the other way. */
+    uint32_t saving = weigh_saving(group->prints[x], bits);
+    group->savings.of[x][y] = saving;
+    group->savings.of[y][x] = saving;
     return RIDGEZ_OK;
 }
 
@@ -191,33 +198,26 @@ static ridgez_status align_pairs(matching *group)
 
 /* ---- Step 6: choosing. */
 
-/* The forest knows only one limit on depth. It gives a grey print the lower one if it is told that
- * a chain of the difference hangs from that print. */
-static unsigned height_for_forest(const rdz_plan *plan, const rdz_member *print)
+/* A print must leave room for the chains that hang from it already.
+ *
+ * An old grey print that lies MAX_GREY_DEPTH deep, or deeper, can thus be no reference. It still
+ * takes part in the aligning, where it may show that two other prints are mates. */
+static rdz_depth_rule depth_rule(const rdz_plan *plan, const rdz_member *print)
 {
-    unsigned height = rdz_note_of(plan, print)->height;
-    const unsigned grey_height = RIDGEZ_MAX_DEPTH - MAX_GREY_DEPTH;
-    if (print->analysis->kind == RIDGEZ_KIND_GREY && height < grey_height)
-        return grey_height;
-    return height;
+    const rdz_plan_note *note = rdz_note_of(plan, print);
+    int max_depth = RIDGEZ_MAX_DEPTH - (int)note->height;
+    if (print->analysis->kind == RIDGEZ_KIND_GREY)
+        max_depth = rdz_min(max_depth, MAX_GREY_DEPTH);
+    return (rdz_depth_rule){
+        .is_old = rdz_is_carried(print), .root_depth = (int)note->depth, .max_depth = max_depth};
 }
 
 static void choose_references(const rdz_plan *plan, matching *group)
 {
-    rdz_forest *forest = &group->forest;
-    forest->count = group->count;
-    for (unsigned x = 0; x < group->count; x++) {
-        forest->old[x] = is_old(group, x);
-        forest->depth[x] = rdz_note_of(plan, group->prints[x])->depth;
-        forest->height[x] = height_for_forest(plan, group->prints[x]);
-    }
-    /* Each pair was aligned one way round. Two prints share about as much the other way. */
+    rdz_depth_rule rules[RDZ_MAX_GROUP] = {0};
     for (unsigned x = 0; x < group->count; x++)
-        for (unsigned y = 0; y < group->count; y++)
-            if (group->alignments[x][y] && !is_old(group, y))
-                group->savings.of[y][x] = group->savings.of[x][y];
-    rdz_forest_grow(forest, &group->savings);
-    rdz_forest_hang(forest, &group->savings, group->references);
+        rules[x] = depth_rule(plan, group->prints[x]);
+    rdz_choose_forest(rules, group->count, &group->savings, group->references);
 }
 
 /* ---- Step 7: coding. */

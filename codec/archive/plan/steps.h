@@ -7,7 +7,8 @@
 /* What the plan has learned of one member. Starts zeroed.
  *
  * An *orphan* is an entry that must be coded again, because its reference or its sensor's pattern
- * does not come along. Its pixels stay the same, so the entries that depend on it can be copied. */
+ * does not come along. Its pixels stay the same, so the entries that depend on it can be carried
+ * over. From then on an orphan counts as a new member. */
 typedef struct {
     bool is_orphan;
     bool has_dependants; /* it is an orphan, and carried members depend on it */
@@ -30,14 +31,16 @@ static inline rdz_plan_note *rdz_note_of(const rdz_plan *plan, const rdz_member 
     return &plan->notes[member->index];
 }
 
-/* carry.c: links the carried members whose records must be copied to their references, and turns
- * the orphans into new members. One that cannot be decoded is noted as lost. */
+/* carry.c: links the carried members whose records go into another file to their references, and
+ * turns the orphans into new members. One that cannot be decoded is noted as lost. */
 ridgez_status rdz_plan_carried(rdz_plan *plan);
 
 /* copies.c: codes as a copy each new image whose pixels another member has. */
 ridgez_status rdz_plan_copies(rdz_plan *plan);
 
-/* The members that take part in the search for references. Each has an analysis. */
+/* In the plan, a *print* is a member that takes part in the search for references, and so has an
+ * analysis. It is *old* if the member is carried, and otherwise *new*. The aligner's ridgez_print
+ * is another thing: the ridges and minutiae of an image, which a member has while it is loaded. */
 typedef struct {
     rdz_members all; /* the new prints in the order of their arrival, and then the old ones */
     size_t new_count;

@@ -76,8 +76,7 @@ ridgez_status rdz_check_structure(rdz_task *task, const ridgez_archive *archive,
     report->health = archive->health;
     report->entries = archive->file_count;
     report->missing = archive->missing;
-    /* A table from a scan has the entries of the whole file, so no part then counts as unfinished.
-     */
+    /* A table from a scan has the entries of the whole file, so no part counts as unfinished. */
     uint64_t end = archive->rebuilt ? archive->file.end : archive->commit.end;
     report->unfinished_bytes = archive->file.end - end;
 

@@ -33,8 +33,7 @@ typedef struct {
 typedef struct {
     const ridgez_archive *archive;
     ridgez_options options;
-    /* Where else to look for a sensor's pattern that the archive has lost. The caller may set it.
-     */
+    /* Where else to find a sensor's pattern that the archive has lost. The caller may set it. */
     rdz_archives pattern_archives;
 
     rdz_chain chain; /* of the entry that the cursor is on */

@@ -63,8 +63,7 @@ static ridgez_status resume(rdz_append *append, ridgez_archive *old)
     if (old->commit.version > append->version)
         append->version = old->commit.version;
     if (old->rebuilt) {
-        /* The old index is damaged, so the commit writes a whole new one after all that is there.
-         */
+        /* The old index is damaged, so the commit writes a whole new one at the file's end. */
         append->root.patterns = old->root.patterns;
         append->entries = old->entry_records;
         return RIDGEZ_OK;

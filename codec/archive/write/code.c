@@ -1,4 +1,4 @@
-/* Coding and verifying the data of new members. code.h explains why a print is coded twice. */
+/* Coding and verifying the data of new members. code.h explains the two rounds of coding. */
 #include "codec/archive/write/code.h"
 
 #include "codec/archive/write/images.h"
@@ -20,13 +20,13 @@ static const double least_share_alone[] = {
     [RIDGEZ_LEVEL_DEFAULT] = 0.9, [RIDGEZ_LEVEL_BEST] = 0.82};
 
 /* A failure of the spool halts the writer, since every other file would meet it too. */
-static ridgez_status spool_piece(ridgez_archive_writer *writer, rdz_member *member,
-                                 const ridgez_buffer *bytes)
+static ridgez_status add_to_spool(ridgez_archive_writer *writer, rdz_member *member,
+                                  const ridgez_buffer *bytes)
 {
-    if (!ARRAY_RESERVE(member->pieces.at, member->pieces.capacity, member->pieces.count + 1))
+    if (!ARRAY_RESERVE(member->spooled.at, member->spooled.capacity, member->spooled.count + 1))
         return RIDGEZ_ERROR_MEMORY;
-    rdz_spooled *piece = &member->pieces.at[member->pieces.count++];
-    return rdz_halt(writer, rdz_spool_put(&writer->spool, bytes, piece));
+    rdz_spooled *place = &member->spooled.at[member->spooled.count++];
+    return rdz_halt(writer, rdz_spool_put(&writer->spool, bytes, place));
 }
 
 ridgez_status rdz_code_chunk(ridgez_archive_writer *writer, rdz_member *member, const uint8_t *data,
@@ -40,7 +40,7 @@ ridgez_status rdz_code_chunk(ridgez_archive_writer *writer, rdz_member *member, 
     if (!status && memcmp(unpacked.data, data, size) != 0)
         status = RIDGEZ_ERROR_DAMAGED;
     if (!status)
-        status = spool_piece(writer, member, &packed);
+        status = add_to_spool(writer, member, &packed);
     ridgez_buffer_free(&packed);
     ridgez_buffer_free(&unpacked);
     return status;
@@ -85,8 +85,8 @@ static ridgez_status accept_stream(ridgez_archive_writer *writer, rdz_member *me
     ridgez_status status = verify_stream(writer, member, stream, options, content);
     if (status)
         return status;
-    member->pieces.count = 0;
-    status = spool_piece(writer, member, stream);
+    member->spooled.count = 0;
+    status = add_to_spool(writer, member, stream);
     if (!status)
         member->data = RDZ_DATA_CODED;
     return status;
@@ -121,7 +121,7 @@ static ridgez_status accept_first_stream(ridgez_archive_writer *writer, rdz_memb
                                          const rdz_content *content)
 {
     bool is_provisional = options->level != member->level;
-    ridgez_status status = is_provisional ? spool_piece(writer, member, stream)
+    ridgez_status status = is_provisional ? add_to_spool(writer, member, stream)
                                           : accept_stream(writer, member, stream, options, content);
     if (status)
         return status;
@@ -192,7 +192,7 @@ static bool reference_pays(const ridgez_buffer *conditional, size_t alone_size)
 static bool reference_surely_pays(const rdz_member *member, const ridgez_buffer *conditional)
 {
     double size = (double)(conditional->size + REFERENCE_FIELD_BYTES);
-    double provisional_size = (double)member->pieces.at[0].size;
+    double provisional_size = (double)member->spooled.at[0].size;
     return member->analysis->kind == RIDGEZ_KIND_BILEVEL &&
            size <= least_share_alone[member->level] * provisional_size;
 }
@@ -223,7 +223,7 @@ ridgez_status rdz_code_by_reference(ridgez_archive_writer *writer, rdz_member *m
     /* It competes with the member's present stream if that is final. Otherwise it competes with a
      * stream that is made for the purpose, unless the winner is clear already. */
     ridgez_buffer alone = {0};
-    size_t alone_size = member->pieces.at[0].size;
+    size_t alone_size = member->spooled.at[0].size;
     bool must_code_alone = member->data == RDZ_DATA_PROVISIONAL &&
                            !(is_usable && reference_surely_pays(member, &conditional));
     if (!status && must_code_alone) {

@@ -2,11 +2,12 @@
  *
  * A print's reference is known only once all prints have been seen. Until then its pixels must wait
  * somewhere: not in memory, which would grow with the collection, and not bare on the disk. So such
- * a print is coded twice.
+ * a print is coded in two rounds.
  *
  *   First, when it is gathered, it gets a *provisional* stream of the fast level. That takes little
  *   time, and its size tells roughly what the print costs alone.
  *   Then, when the plan has chosen, it gets its final stream: by a reference, as a copy, or alone.
+ *   To see whether a reference pays, this round may encode it both ways: three encodes in all.
  *
  * An image that can have no reference gets its final stream at once, and so does any image at the
  * fast level. The plan may still replace that stream by a smaller one.
@@ -37,8 +38,10 @@ ridgez_status rdz_code_chunk(ridgez_archive_writer *writer, rdz_member *member, 
 
 /* ---- The final coding of a new member. */
 
-/* Codes the member by the reference if that really saves bytes, and otherwise alone. Both must be
- * loaded. The alignment takes the reference onto the member. */
+/* Codes the member by the reference if that saves bytes, and otherwise alone. A bi-level member is
+ * not coded alone for the comparison if the reference brings it far enough below its provisional
+ * stream (least_share_alone in code.c). Both members must be loaded. In the alignment, the member
+ * is X and the reference is Y. */
 ridgez_status rdz_code_by_reference(ridgez_archive_writer *writer, rdz_member *member,
                                     rdz_member *reference, const ridgez_alignment *alignment);
 

@@ -44,7 +44,7 @@ static ridgez_status decode_spooled(const rdz_spool *spool, const rdz_member *me
     if (!rdz_holds_image(member->stored.type))
         return RIDGEZ_ERROR_FORMAT;
     ridgez_buffer stream;
-    ridgez_status status = rdz_spool_get(spool, &member->pieces.at[0], &stream);
+    ridgez_status status = rdz_spool_get(spool, &member->spooled.at[0], &stream);
     if (!status)
         status = rdz_content_decode(stream.data, stream.size, options, content, NULL, NULL);
     ridgez_buffer_free(&stream);

@@ -53,7 +53,7 @@ void rdz_member_free(rdz_member *member)
     if (!member)
         return;
     rdz_member_drop_analysis(member);
-    free(member->pieces.at);
+    free(member->spooled.at);
     free(member);
 }
 

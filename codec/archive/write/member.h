@@ -15,14 +15,15 @@ typedef enum {
     RDZ_MEMBER_IMPLIED  /* it is no entry, and only marks a folder that new names lead through */
 } rdz_presence;
 
-/* Where the member's data is. A member that is PROVISIONAL or CODED is called *new*.
+/* Where the member's data is. A member that is PROVISIONAL or CODED is called *new*. That speaks
+ * of its data only: an old entry that is coded again, such as an orphan (plan/steps.h), is new too.
  *
  *     an entry of an archive:   CARRIED, until it must be coded again like a new image
  *     a new image:              PROVISIONAL if it may get a reference, and at the commit CODED
  *     anything else new:        CODED at once */
 typedef enum {
     RDZ_DATA_NONE,
-    RDZ_DATA_CARRIED,     /* in its record at `origin`, which can be copied */
+    RDZ_DATA_CARRIED,     /* in its record at `origin`, which can be kept as it is */
     RDZ_DATA_PROVISIONAL, /* in the spool, as a quick stream that only keeps the image for later */
     RDZ_DATA_CODED        /* in the spool, fit to be written; the plan may still make it smaller */
 } rdz_data_state;
@@ -45,7 +46,7 @@ typedef struct rdz_member {
     rdz_data_state data;
 
     /* The fields of its record, without positions and data. A carried member has only its hash at
-     * first. The plan reads its type and attributes, if its record is to be copied. */
+     * first. The plan reads its type and attributes, if its record goes into another file. */
     rdz_entry_record stored;
     struct rdz_member *reference; /* that it is coded by or is a copy of; NULL if it stands alone */
 
@@ -60,7 +61,7 @@ typedef struct rdz_member {
     struct {
         rdz_spooled *at;
         size_t count, capacity;
-    } pieces;
+    } spooled;
     ridgez_level level;     /* at which its image is to be coded */
     rdz_analysis *analysis; /* NULL unless it takes part in the search for references */
 

@@ -37,35 +37,35 @@ static ridgez_status append_chunk(output *out, const ridgez_buffer *chunk)
     return rdz_append_record(&out->append, &record);
 }
 
-/* The last piece goes into the entry's own record, and any others into chunk records before it. A
- * folder has no piece. */
+/* The last of the member's spooled buffers goes into the entry's own record, and any others into
+ * chunk records before it. A folder has none. */
 static ridgez_status write_new(output *out, const rdz_member *member)
 {
     ridgez_archive_writer *writer = out->writer;
     uint64_t start = out->append.file.end;
-    ridgez_buffer piece = {0};
+    ridgez_buffer buffer = {0};
     ridgez_status status = RIDGEZ_OK;
-    for (size_t i = 0; i < member->pieces.count && !status; i++) {
-        ridgez_buffer_free(&piece);
-        status = rdz_spool_get(&writer->spool, &member->pieces.at[i], &piece);
-        if (!status && i + 1 < member->pieces.count)
-            status = append_chunk(out, &piece);
+    for (size_t i = 0; i < member->spooled.count && !status; i++) {
+        ridgez_buffer_free(&buffer);
+        status = rdz_spool_get(&writer->spool, &member->spooled.at[i], &buffer);
+        if (!status && i + 1 < member->spooled.count)
+            status = append_chunk(out, &buffer);
         if (!status)
             status = rdz_task_advance(&writer->task, 0);
     }
     rdz_entry_record stored = member->stored;
     stored.chunk_bytes = out->append.file.end - start;
-    stored.data = piece.data;
-    stored.data_size = piece.size;
+    stored.data = buffer.data;
+    stored.data_size = buffer.size;
     if (!status)
         status = append_entry(out, member, &stored);
-    ridgez_buffer_free(&piece);
+    ridgez_buffer_free(&buffer);
     return status;
 }
 
-/* Copies the chunk records that fill `size` bytes before a carried member's own record. They go one
- * by one, so that a wrong byte in any of them is corrected on the way. */
-static ridgez_status copy_chunks(output *out, const rdz_member *member, uint64_t size)
+/* Carries over the chunk records that fill `size` bytes before a carried member's own record. They
+ * go one by one, so that a wrong byte in any of them is corrected on the way. */
+static ridgez_status carry_chunks(output *out, const rdz_member *member, uint64_t size)
 {
     rdz_extent chunks = rdz_extent_up_to(&member->origin.archive->file, member->origin.position);
     uint64_t position = chunks.end - size;
@@ -94,7 +94,7 @@ static ridgez_status write_carried(output *out, const rdz_member *member)
     if (!status)
         status = rdz_parse_entry(&record, &stored);
     if (!status)
-        status = copy_chunks(out, member, stored.chunk_bytes);
+        status = carry_chunks(out, member, stored.chunk_bytes);
     if (!status) {
         stored.attributes = member->stored.attributes;
         status = append_entry(out, member, &stored);

@@ -5,17 +5,18 @@
  * and only the last one touches the archive's file.
  *
  *   1. Gather    gather/gather.h   ridgez_archive_add, _copy and _remove change the members. Each
- *                                  new file is read once, and waits in a scratch file.
- *   2. Plan      ../plan/plan.h    Decides which old records can be copied, which new images repeat
- *                                  another, and which print is the reference of which.
- *   3. Code      code.h            Makes each new image's final stream, and verifies it. The plan
- *                                  calls it for each group of prints, while those are in memory.
+ *                                  new file is read once, gets its first coding (code.h), and
+ *                                  waits in a scratch file.
+ *   2. Plan      ../plan/plan.h    Decides which old records can be carried over, which new images
+ *                                  repeat another, and which print is the reference of which.
+ *   3. Code      code.h            Makes and verifies the final streams that are still missing. The
+ *                                  plan calls it for each group of prints while that is in memory.
  *   4. Output    output.c          Appends the members to the archive, or writes a new file that
  *                                  takes its place. Readers see all of the change or none of it.
  *
- * ridgez_archive_commit (commit.c) runs stages 2 to 4. So `add` itself chooses no reference: that
- * can be done well only once every new print has been seen. begin.c opens and closes a writer, and
- * repair/repair.h tells how entries come back that damage has cost.
+ * ridgez_archive_commit (commit.c) runs stages 2 to 4. So `add` codes files, but chooses no
+ * reference: that can be done well only once every new print has been seen. begin.c opens and
+ * closes a writer, and repair/repair.h tells how entries come back that damage has cost.
  *
  * Every stage keeps three promises.
  *  - The archive has the same bytes for any number of threads.

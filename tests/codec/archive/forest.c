@@ -11,21 +11,29 @@ enum {
 };
 
 static rdz_savings savings;
-static rdz_forest forest = {.count = NODES};
+static rdz_depth_rule rules[NODES];
 static unsigned references[RDZ_MAX_GROUP];
+
+static void allow_full_depth(void)
+{
+    for (unsigned i = 0; i < NODES; i++)
+        rules[i].max_depth = RIDGEZ_MAX_DEPTH;
+}
+
+TestSuite(forest, .init = allow_full_depth);
 
 /* Gives the total saving, and checks that no chain loops or is too deep. */
 static uint32_t plan(void)
 {
-    rdz_forest_grow(&forest, &savings);
-    rdz_forest_hang(&forest, &savings, references);
+    rdz_choose_forest(rules, NODES, &savings, references);
     uint32_t total = 0;
     for (unsigned i = 0; i < NODES; i++) {
-        unsigned depth = 0, root = i;
+        int depth = 0;
+        unsigned root = i;
         for (; references[root] != root && depth <= RIDGEZ_MAX_DEPTH; root = references[root])
             depth++;
-        cr_assert_leq(forest.height[i] + depth + forest.depth[root], RIDGEZ_MAX_DEPTH);
-        cr_assert(references[i] == i || (savings.of[i][references[i]] && !forest.old[i]));
+        cr_assert_leq(rules[root].root_depth + depth, rules[i].max_depth);
+        cr_assert(references[i] == i || (savings.of[i][references[i]] && !rules[i].is_old));
         total += savings.of[i][references[i]];
     }
     return total;
@@ -44,13 +52,23 @@ Test(forest, a_triangle_drops_its_weakest_side)
     cr_assert_eq(plan(), 500);
 }
 
-Test(forest, the_root_is_the_one_that_saves_most)
+Test(forest, the_root_is_the_most_central_print_or_else_the_old_one)
 {
     set_saving(0, 1, 100);
-    set_saving(1, 2, 100);
-    savings.of[0][1] = savings.of[1][2] = 150;
+    set_saving(1, 2, 200);
     cr_assert_eq(plan(), 300);
-    cr_assert_eq(references[2], 2);
+    cr_assert_eq(references[1], 1);
+    rules[2].is_old = true;
+    cr_assert_eq(plan(), 300);
+    cr_assert(references[0] == 1 && references[1] == 2);
+}
+
+Test(forest, two_old_prints_stay_in_two_trees)
+{
+    rules[0].is_old = rules[2].is_old = true;
+    set_saving(0, 1, 100);
+    set_saving(1, 2, 200);
+    cr_assert_eq(plan(), 200);
 }
 
 Test(forest, a_path_of_nine_hangs_from_its_middle_and_a_tenth_stands_alone)
@@ -63,8 +81,8 @@ Test(forest, a_path_of_nine_hangs_from_its_middle_and_a_tenth_stands_alone)
 
 Test(forest, an_old_entry_gives_only_the_depth_that_it_has_left)
 {
-    forest.old[0] = true;
-    forest.depth[0] = RIDGEZ_MAX_DEPTH - 1;
+    rules[0].is_old = true;
+    rules[0].root_depth = RIDGEZ_MAX_DEPTH - 1;
     set_saving(0, 1, 300);
     set_saving(1, 2, 200);
     set_saving(0, 2, 50);
@@ -73,10 +91,9 @@ Test(forest, an_old_entry_gives_only_the_depth_that_it_has_left)
 
 Test(forest, chains_that_hang_from_a_print_already_count)
 {
-    forest.height[0] = forest.height[2] = RIDGEZ_MAX_DEPTH - 1;
+    rules[0].max_depth = rules[2].max_depth = rules[3].max_depth = 1;
     for (unsigned i = 0; i < 3; i++)
         set_saving(i, i + 1, 100);
-    forest.height[3] = RIDGEZ_MAX_DEPTH - 1;
     cr_assert_eq(plan(), 200);
 }
 
@@ -85,12 +102,12 @@ Test(forest, random_savings_give_legal_forests)
     rdz_random random = {1};
     for (int trial = 0; trial < 30; trial++) {
         for (unsigned i = 0; i < NODES; i++) {
-            forest.old[i] = i < 4;
-            forest.depth[i] = i < 4 ? i : 0;
-            forest.height[i] = i >= 4 && i < 12 ? i % RIDGEZ_MAX_DEPTH : 0;
-            for (unsigned j = 0; j < NODES; j++)
-                savings.of[i][j] =
-                    i == j || rdz_random_below(&random, 6) ? 0 : rdz_random_below(&random, 500);
+            unsigned height = i >= 4 && i < 12 ? i % RIDGEZ_MAX_DEPTH : 0;
+            rules[i] = (rdz_depth_rule){.is_old = i < 4,
+                                        .root_depth = i < 4 ? (int)i : 0,
+                                        .max_depth = RIDGEZ_MAX_DEPTH - (int)height};
+            for (unsigned j = 0; j < i; j++)
+                set_saving(i, j, rdz_random_below(&random, 3) ? 0 : rdz_random_below(&random, 500));
         }
         cr_assert_gt(plan(), 3000);
     }

@@ -1,8 +1,8 @@
 /* ridgez_archive_copy: making members of another archive's entries.
  *
  * They become carried members, so nothing is decoded here but the entries whose names are taken.
- * The plan decides later which records can be copied as they are. A repair decodes all of them
- * first, and may also use the other archive as a mirror of the writer's own. */
+ * The plan decides later which records can be carried over as they are. A repair decodes all of
+ * them first, and may also use the other archive as a mirror of the writer's own. */
 #include "codec/archive/write/gather/gather.h"
 #include "codec/archive/write/privacy.h"
 #include "codec/archive/write/repair/repair.h"
