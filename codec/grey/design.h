@@ -57,7 +57,7 @@ typedef struct {
 
     /* The mixture (mixture.h). */
     unsigned components;
-    unsigned free_components; /* the network gives their locations; the others sit on neighbours */
+    unsigned free_components; /* the network gives their locations; the others are fixed */
 
     /* Refining (refine.h). */
     unsigned contexts;

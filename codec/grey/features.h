@@ -30,7 +30,7 @@ enum {
     FEATURE_COLUMN_ERROR,  /* this and the next two are running means (walk.h) */
     FEATURE_COLUMN_BIAS,
     FEATURE_ROW_BIAS,
-    FEATURE_LEAVES_FLAT, /* the flag has said that the pixel differs from its equal neighbours */
+    FEATURE_DIFFERS_FROM_FLAT, /* the flag said that the pixel differs from its equal neighbours */
 
     /* The small design stops here. */
     FEATURE_COLUMN_SPREAD,
@@ -105,7 +105,7 @@ RDZ_INLINE int32_t grey_one_if(bool condition)
 
 /* The compiler drops the scalars that the design does not take. */
 RDZ_INLINE void grey_scalar_features(const grey_walk *walk, const grey_design *design, uint32_t x,
-                                     const grey_pixel *pixel, bool leaves_flat,
+                                     const grey_pixel *pixel, bool differs_from_flat,
                                      int16_t *restrict features)
 {
     const grey_unit range = walk->range;
@@ -134,7 +134,7 @@ RDZ_INLINE void grey_scalar_features(const grey_walk *walk, const grey_design *d
         [FEATURE_COLUMN_ERROR] = grey_against_error(walk, pixel, error_beside),
         [FEATURE_COLUMN_BIAS] = column->bias,
         [FEATURE_ROW_BIAS] = walk->row.bias,
-        [FEATURE_LEAVES_FLAT] = grey_one_if(leaves_flat),
+        [FEATURE_DIFFERS_FROM_FLAT] = grey_one_if(differs_from_flat),
 
         [FEATURE_COLUMN_SPREAD] = column->spread,
         [FEATURE_ROW_SPREAD] = walk->row.spread,
@@ -160,7 +160,7 @@ RDZ_INLINE void grey_scalar_features(const grey_walk *walk, const grey_design *d
 
 /* Writes the first three groups. The pixel's prediction must be complete. */
 RDZ_INLINE void grey_write_own_features(const grey_walk *walk, const grey_design *design,
-                                        uint32_t x, const grey_pixel *pixel, bool leaves_flat,
+                                        uint32_t x, const grey_pixel *pixel, bool differs_from_flat,
                                         int16_t *restrict features)
 {
     for (unsigned i = 0; i < design->window; i++)
@@ -169,7 +169,7 @@ RDZ_INLINE void grey_write_own_features(const grey_walk *walk, const grey_design
     for (unsigned i = 0; i < design->errors; i++)
         features[i] = (int16_t)(pixel->errors[i] >> 1);
     features += design->errors;
-    grey_scalar_features(walk, design, x, pixel, leaves_flat, features);
+    grey_scalar_features(walk, design, x, pixel, differs_from_flat, features);
 }
 
 /* NOLINTEND(clang-analyzer-core.*) */

@@ -8,8 +8,9 @@
  * block to the next, so one Gauss-Seidel sweep from the neighbours' weights keeps up with it. The
  * work is of the order of taps^2 a pixel.
  *
- * An example is `taps` ratios. The sums put the target in place of element 0, so that their row 0
- * is the right-hand side of the system. Element 0 is thus no regressor, and its weight stays 0. */
+ * An example is `taps` ratios, but tap 0 is no regressor: its weight stays 0, so what the caller
+ * puts there has no effect. The sums take the target in its place, which makes their row 0 the
+ * right-hand side of the system. */
 #ifndef RDZ_GREY_FIT_H
 #define RDZ_GREY_FIT_H
 

@@ -1,14 +1,16 @@
 /* The grey codec's entry, and the syntax of its payload. One arithmetic code holds:
  *
- *     a flag for the sensor's pattern, which only old archives set     v2/patterned.h
+ *     a flag for the sensor's pattern, which only ridgez 0.2.0 set     v2/pattern.h
  *     the warp, if the page has a reference                            warp_code.h
  *     the samples that the page uses                                   ranks.h
  *     the pixels                                                       pixels.h */
 #include "codec/grey/grey.h"
 
+#include "codec/coder/symbols.h"
 #include "codec/grey/pixels.h"
-#include "codec/grey/v2/patterned.h"
+#include "codec/grey/v2/pattern.h"
 #include "codec/stream/payload/warp_code.h"
+#include "lib/base/monitor.h"
 
 #include <stdlib.h>
 
@@ -41,6 +43,24 @@ static ridgez_status draw_reference(const ridgez_raster *reference, const rdz_wa
     return RIDGEZ_OK;
 }
 
+/* Codes the flag that opens the payload, and sets `used` if the page has a pattern. `offered`
+ * is the caller's pattern or NULL. An encoder uses one if it has the page's size. */
+static ridgez_status code_pattern_flag(rdz_coder *coder, const rdz_pattern *offered,
+                                       const ridgez_raster *raster, const ridgez_monitor *monitor,
+                                       const rdz_pattern **used)
+{
+    const bool is_usable =
+        offered && offered->width == raster->width && offered->height == raster->height;
+    const bool is_patterned = rdz_code_bits(coder, is_usable, 1);
+    if (!is_patterned)
+        return RIDGEZ_OK;
+    if (!is_usable)
+        return rdz_report(monitor, RIDGEZ_ERROR_NEED_REFERENCE,
+                          "it needs the pattern of its sensor, which its archive holds");
+    *used = offered;
+    return RIDGEZ_OK;
+}
+
 /* An account has the warp's bits apart, and counts all the others as the pixels'. */
 static ridgez_status code_warp(rdz_coder *coder, rdz_warp *warp, rdz_account *account)
 {
@@ -70,7 +90,7 @@ static ridgez_status code_payload(rdz_coder *coder, const grey_model *model,
     }
 
     ridgez_status status =
-        grey_code_patterned(coder, job->pattern, raster, task.monitor, &task.sides.pattern);
+        code_pattern_flag(coder, job->pattern, raster, task.monitor, &task.sides.pattern);
     if (!status && warp)
         status = code_warp(coder, warp, job->account);
     if (!status && encoding)

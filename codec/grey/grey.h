@@ -7,8 +7,9 @@
  *
  * grey.c writes the payload. It first lists the samples that the page uses (ranks.h). From there on
  * a pixel is its RANK, which is its sample's index in that list. If the page is coded by a
- * REFERENCE, grey.c also warps that print onto the page. pixels.c then takes the WALK (walk.h) down
- * the rows, and row.h does this with each pixel:
+ * REFERENCE, a warp (lib/align/warp.h) maps the page's coordinates to the reference's, and grey.c
+ * uses it to redraw the reference's pixels over the page. pixels.c then takes the WALK (walk.h)
+ * down the rows, and row.h does this with each pixel:
  *
  *  1. If its nearest neighbours are all equal, a flag says whether the pixel equals them too. If it
  *     does, that is all. Most of the background ends here.
@@ -22,12 +23,17 @@
  *  5. The rank is coded by that mixture, in one of two ways that the encoder chooses for the page:
  *     in a single step (direct.h), or by bisection, with each decision corrected in contexts of
  *     exact values (refine.h). The second is slower, but learns which ranks a sensor favours.
- *  6. The linear predictors and the network learn from the pixel.
+ *  6. The linear predictors learn from the pixel, unless it is clipped: it has the lowest or the
+ *     highest rank, and was predicted there or beyond. The network learns from every pixel that
+ *     comes this far, or at the fast level from one in eight.
  *
  * Each level has one built-in MODEL (models.c): a number for the stream's header, the starting
  * weights, and a DESIGN (design.h), which gives the sizes of all the parts above. Steps 1 to 6 are
  * inline functions, which kernel_*.c compile into one loop for each instruction set and design.
- * Encoding, decoding and training all run that loop. v2/ serves only old archives. */
+ * Encoding, decoding and training all run that loop.
+ *
+ * v2/ holds the sensor's pattern, a kind of side information that only ridgez 0.2.0 wrote. Format
+ * version 2 itself is not obsolete: most streams are written in it. */
 #ifndef RDZ_GREY_H
 #define RDZ_GREY_H
 

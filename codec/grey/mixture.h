@@ -9,10 +9,13 @@
  * The network gives three runs of outputs:
  *
  *     for each component        the logarithm of its odds; the shares are their softmax
- *     for each component        the logarithm of its scale, in the pixel's unit of error
+ *     for each component        the logarithm of its scale, in the pixel's unit of error, plus a
+ *                               constant: scale = unit * e^output / 1.72 (grey_inverse_scale)
  *     for each free component   its location's offset from the prediction, in that unit
  *
- * The components that are not free sit exactly on a neighbour, for sensors that repeat pixels. */
+ * The other components are fixed, for sensors that repeat pixels. The first sits exactly on the
+ * pixel above, or on the reference's pixel where the page has matched the reference exactly
+ * (sides.h). A second sits on the pixel to the left. */
 #ifndef RDZ_GREY_MIXTURE_H
 #define RDZ_GREY_MIXTURE_H
 

@@ -133,9 +133,9 @@ RDZ_INLINE int32_t grey_predict_by_row(grey_walk *walk, uint32_t x, grey_pixel *
     enum {
         HALF = GREY_ROW_TAPS / 2
     };
-    /* The first only fills the target's place. */
-    static const uint8_t chosen[HALF] = {GREY_W,  GREY_W,  GREY_N,  GREY_NW,
-                                         GREY_NE, GREY_WW, GREY_NN, GREY_NNN};
+    /* The neighbour that each tap reads. The target's tap needs none (fit.h). */
+    static const uint8_t chosen[HALF] = {
+        [GREY_TARGET_TAP + 1] = GREY_W, GREY_N, GREY_NW, GREY_NE, GREY_WW, GREY_NN, GREY_NNN};
     RDZ_UNROLLED
     for (unsigned i = 0; i < HALF; i++) {
         int32_t difference = pixel->neighbours[chosen[i]] - pixel->local;

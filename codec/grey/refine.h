@@ -22,6 +22,7 @@ enum {
     GREY_BLEND_BITS = 16, /* of a weight of the blend */
     GREY_MAX_BLEND = 4 << GREY_BLEND_BITS,
     GREY_BLEND_RATE_SHIFT = 17,
+    GREY_LOGIT_INPUT_DIVISOR = 4, /* see grey_code_split */
 
     GREY_SLOT_CHANCE_BITS = 15, /* of a probability, while a slot learns */
     GREY_EVIDENCE_BITS = 8,
@@ -105,7 +106,10 @@ RDZ_INLINE void grey_update_slot(grey_slot *slot, const learn_curves *curves, in
     slot->evidence = (uint16_t)rdz_min(evidence, GREY_MAX_EVIDENCE);
 }
 
-/* Codes whether the rank lies in the upper half, by the corrected logit, and learns from that. */
+/* Codes whether the rank lies in the upper half, by the corrected logit, and learns from that.
+ *
+ * The correction is a weighted sum of the slots' offsets and of a fraction of the logit itself.
+ * That last weight starts at 0, and lets the blend make the mixture's logit more or less sure. */
 RDZ_INLINE bool grey_code_split(rdz_coder *coder, const grey_design *design,
                                 const learn_curves *curves, grey_slot *const *slots, int32_t *blend,
                                 int32_t logit, bool upper)
@@ -115,7 +119,7 @@ RDZ_INLINE bool grey_code_split(rdz_coder *coder, const grey_design *design,
     int64_t correction = 0;
     RDZ_UNROLLED
     for (unsigned c = 0; c <= count; c++) {
-        inputs[c] = c < count ? slots[c]->offset : logit / 4;
+        inputs[c] = c < count ? slots[c]->offset : logit / GREY_LOGIT_INPUT_DIVISOR;
         correction += (int64_t)blend[c] * inputs[c];
     }
     const int32_t chance = grey_chance(curves, logit + (int32_t)(correction >> GREY_BLEND_BITS));

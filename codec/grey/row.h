@@ -36,7 +36,8 @@ RDZ_INLINE uint32_t grey_join_contexts(uint32_t first, uint32_t rank)
 /* Codes the rank by bisection, in contexts of exact values. */
 RDZ_INLINE int32_t grey_code_refined(grey_walk *walk, const grey_design *design, rdz_coder *coder,
                                      uint32_t x, const grey_pixel *pixel,
-                                     const grey_mixture *mixture, bool leaves_flat, int32_t rank)
+                                     const grey_mixture *mixture, bool differs_from_flat,
+                                     int32_t rank)
 {
     grey_refiner *refiner = &walk->refiner;
     const uint32_t w = (uint32_t)grey_rank_of(pixel->neighbours[GREY_W]);
@@ -46,7 +47,7 @@ RDZ_INLINE int32_t grey_code_refined(grey_walk *walk, const grey_design *design,
     /* The logarithm of the unit of error, in steps of 1/2. */
     const uint32_t error_class = (uint32_t)(pixel->error.log >> (LEARN_ONE_BITS - 1));
     const uint32_t contexts[GREY_MAX_CONTEXTS] = {
-        [CONTEXT_FLAT_RANK] = leaves_flat ? n + 1 : 0,
+        [CONTEXT_FLAT_RANK] = differs_from_flat ? n + 1 : 0,
         [CONTEXT_RAREST] = rarest,
         [CONTEXT_W] = w,
         [CONTEXT_N] = n,
@@ -117,10 +118,11 @@ RDZ_INLINE void grey_teach_network(grey_walk *walk, const grey_design *design,
     learn_add_example(walk->network, &design->network);
 }
 
-/* Steps 2 to 6, for a pixel that the flag did not settle. `leaves_flat` says that there was a flag.
- * Returns the rank; a decoder's `rank` is ignored. */
+/* Steps 2 to 6, for a pixel that the flag did not settle. `differs_from_flat` says that the
+ * neighbours are all equal, and that the flag said that the pixel differs from them. Returns the
+ * rank; a decoder's `rank` is ignored. */
 RDZ_INLINE int32_t grey_model_pixel(grey_walk *walk, const grey_design *design, rdz_coder *coder,
-                                    uint32_t x, bool leaves_flat, int32_t rank)
+                                    uint32_t x, bool differs_from_flat, int32_t rank)
 {
     const bool training = !coder;
     int16_t *features = learn_next_inputs(walk->network, &design->network);
@@ -134,7 +136,7 @@ RDZ_INLINE int32_t grey_model_pixel(grey_walk *walk, const grey_design *design, 
     grey_predict(walk, design, x, &pixel);
     if (walk->has_sides)
         grey_use_sides(walk, design, x, &pixel, side_features);
-    grey_write_own_features(walk, design, x, &pixel, leaves_flat, features);
+    grey_write_own_features(walk, design, x, &pixel, differs_from_flat, features);
 
     /* Step 4: the distribution. */
     _Alignas(32) int32_t outputs[GREY_MAX_OUTPUTS];
@@ -149,7 +151,8 @@ RDZ_INLINE int32_t grey_model_pixel(grey_walk *walk, const grey_design *design, 
     /* Step 5: coding. */
     if (!training) {
         if (walk->refining)
-            rank = grey_code_refined(walk, design, coder, x, &pixel, &mixture, leaves_flat, rank);
+            rank = grey_code_refined(walk, design, coder, x, &pixel, &mixture, differs_from_flat,
+                                     rank);
         else
             rank = grey_code_directly(coder, &mixture, design, &walk->curves, rank);
     }

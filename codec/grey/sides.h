@@ -1,5 +1,5 @@
-/* What side information tells of a pixel. That is the page's reference or, in an old archive, its
- * sensor's pattern (v2/patterned.h).
+/* What side information tells of a pixel. That is the page's reference or, in an archive of ridgez
+ * 0.2.0, its sensor's pattern (v2/patterned.h).
  *
  * The decoder has the whole reference, so it can look at the reference all around the pixel, even
  * where the page is not decoded yet. That is used twice. The side fit, a linear predictor, learns
@@ -71,9 +71,9 @@ RDZ_INLINE void grey_read_reference(const grey_walk *walk, const grey_design *de
     }
 }
 
-/* Whether the page has been an exact copy of the reference around the pixel. That two flat areas
- * are equal proves nothing. */
-RDZ_INLINE bool grey_is_copy(const grey_reference_view *view, const grey_pixel *pixel)
+/* Whether the page matches the reference exactly at the pixel's inner neighbours. That two flat
+ * areas are equal proves nothing. */
+RDZ_INLINE bool grey_matches_exactly(const grey_reference_view *view, const grey_pixel *pixel)
 {
     const size_t size = GREY_INNER_WINDOW * sizeof *view->neighbours;
     return view->contrast.size > GREY_LEAST_CONTRAST &&
@@ -93,13 +93,13 @@ RDZ_INLINE int32_t grey_mismatch(const grey_reference_view *view, const grey_pix
 RDZ_INLINE void grey_use_reference(const grey_walk *walk, const grey_design *design, uint32_t x,
                                    grey_pixel *pixel, int16_t *features)
 {
-    const int32_t mismatch_of_a_copy = -2 * LEARN_ONE; /* far from any true mismatch */
+    const int32_t mark_of_exact_match = -2 * LEARN_ONE; /* far from any true mismatch */
     grey_reference_view view;
     grey_read_reference(walk, design, x, &view);
     int32_t mismatch = grey_mismatch(&view, pixel);
-    if (grey_is_copy(&view, pixel)) {
+    if (grey_matches_exactly(&view, pixel)) {
         pixel->anchor = view.value;
-        mismatch = mismatch_of_a_copy;
+        mismatch = mark_of_exact_match;
     }
     const int32_t error_on_page = grey_change_unit(view.error, pixel->contrast, pixel->error);
 

@@ -27,7 +27,7 @@ typedef enum {
 } filter_sign;
 
 enum {
-    MAX_PIXEL_SIZE = RDZ_MAX_CHANNELS * RDZ_MAX_DEPTH / 8
+    MAX_PIXEL_SIZE = RDZ_MAX_CHANNELS * RDZ_MAX_SAMPLE_BITS / 8
 };
 
 static size_t pixel_size(const rdz_piece_layout *layout)

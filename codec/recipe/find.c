@@ -58,7 +58,7 @@ static uint64_t find_in_bmp(rdz_finder *finder, size_t start)
                                .word_aligned = true,
                                .little_endian = header.depth == 16,
                                .upside_down = header.upside_down};
-    if (header.depth > RDZ_MAX_DEPTH) { /* each byte of a pixel counts as a channel */
+    if (header.depth > RDZ_MAX_SAMPLE_BITS) { /* each byte of a pixel counts as a channel */
         layout.depth = 8;
         layout.channels = header.depth / 8;
     }
@@ -83,7 +83,7 @@ static uint64_t find_in_png(rdz_finder *finder, size_t start)
 
 static void add_raw_page(rdz_finder *finder, uint64_t offset, uint64_t size, uint32_t pixel_bits)
 {
-    uint32_t channels = pixel_bits > RDZ_MAX_DEPTH ? 3 : 1;
+    uint32_t channels = pixel_bits > RDZ_MAX_SAMPLE_BITS ? 3 : 1;
     rdz_piece_layout layout = {
         .packing = RDZ_PACKING_RAW, .depth = pixel_bits / channels, .channels = channels};
     add_page(finder, offset, size, layout);

@@ -33,8 +33,8 @@ uint64_t rdz_find_in_tiff(rdz_finder *finder, size_t start);
 static inline void rdz_add_piece(rdz_finder *finder, uint64_t offset, uint64_t size,
                                  rdz_piece_layout layout, uint32_t index)
 {
-    bool describable = layout.depth >= 1 && layout.depth <= RDZ_MAX_DEPTH && layout.channels >= 1 &&
-                       layout.channels <= RDZ_MAX_CHANNELS;
+    bool describable = layout.depth >= 1 && layout.depth <= RDZ_MAX_SAMPLE_BITS &&
+                       layout.channels >= 1 && layout.channels <= RDZ_MAX_CHANNELS;
     if (offset >= finder->size || !size || !describable)
         return;
     if (size > finder->size - offset)

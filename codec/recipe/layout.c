@@ -34,7 +34,7 @@ static bool is_allowed(const rdz_piece_layout *layout)
         return false;
     if (layout->tile_width > RIDGEZ_MAX_SIDE || layout->tile_height > RIDGEZ_MAX_SIDE)
         return false;
-    if (layout->little_endian && layout->depth != RDZ_MAX_DEPTH)
+    if (layout->little_endian && layout->depth != RDZ_MAX_SAMPLE_BITS)
         return false;
     if (rdz_is_png_layout(layout))
         return layout->packing == RDZ_PACKING_DEFLATE && !layout->little_endian;

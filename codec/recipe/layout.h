@@ -14,7 +14,7 @@ typedef enum {
 } rdz_filter_number;
 
 enum {
-    RDZ_MAX_DEPTH = 16,
+    RDZ_MAX_SAMPLE_BITS = 16,
     RDZ_MAX_CHANNELS = 4,
     RDZ_MAX_PASSES = 7
 };

@@ -19,6 +19,9 @@
  * comes before and after the search: prints that are blank or copies of each other (copy.c), the
  * direction in which to search, and stating the result as a ridgez_alignment.
  *
+ * refine/mesh.c also estimates, from an alignment alone, how many bits Y would save in coding X. An
+ * archive's writer chooses its references by that estimate.
+ *
  * Only step 7 is part of the stream format. The others use floating point, and are free to improve.
  *
  * Steps 2 to 5 work in the pixels of each print's window (lib/print/area.h), not of its bitmap. */

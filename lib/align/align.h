@@ -12,8 +12,9 @@
 /* Makes the descriptor by which to shortlist a print's mates, before any are aligned. */
 void rdz_print_describe(const ridgez_print *print, rdz_descriptor *descriptor);
 
-/* Like ridgez_align(), but tries only the likeliest scale and a few poses, and does not refine the
- * result. It is for sifting many candidates. */
+/* Like ridgez_align(), but tries only the likeliest scale and a few poses, and skips the refining
+ * of step 5. An archive's writer sifts its many pairs with this, and then codes the chosen ones by
+ * the same alignments: rdz_alignment_warp() refines them as it makes their warps. */
 ridgez_status rdz_align_quickly(const ridgez_print *x, const ridgez_print *y,
                                 ridgez_alignment *alignment);
 
@@ -21,7 +22,8 @@ ridgez_status rdz_align_quickly(const ridgez_print *x, const ridgez_print *y,
 void rdz_alignment_reverse(ridgez_alignment *alignment);
 
 /* Estimates the bits that the reference y would save in coding x. It neither fits a warp nor codes
- * anything. */
+ * anything. A grey print is binarized for the aligner, so the estimate is for bi-level coding even
+ * then. */
 ridgez_status rdz_alignment_saving(const ridgez_print *x, const ridgez_print *y,
                                    const ridgez_alignment *alignment, double *bits);
 

@@ -1,6 +1,8 @@
-/* A warp: the map from the pixels of a print X to positions in its reference Y, as a stream stores
- * it. The decoder must redraw Y exactly as the encoder did, so a warp and all the arithmetic on it
- * are in integers, and are part of the format. "THE WARP" in ridgez(5) specifies them. */
+/* A warp, as a stream stores it. It maps the coordinates of a print X to those of its reference Y.
+ * So it tells where in Y to look for each pixel of X, and applying it redraws Y's pixels over X.
+ *
+ * The decoder must redraw Y exactly as the encoder did, so a warp and all the arithmetic on it are
+ * in integers, and are part of the format. "THE WARP" in ridgez(5) specifies them. */
 #ifndef RDZ_WARP_H
 #define RDZ_WARP_H
 

@@ -12,12 +12,15 @@
  *  1. Give it a number at the end of ridgez_format, in ridgez_types.h. Streams store that
  *     number, so list it in ridgez(5) too.
  *  2. Make its folder, with a reader (see page_sink.h) and perhaps a writer (see row_source.h), and
- *     list the files in local.am. bmp/ is a short example of both.
+ *     list the files in local.am. The reader must set sink->page.format. bmp/ is a short example.
  *  3. Add its row to the table in formats.c.
  *  4. Add its signature to the table in signatures.c, and its name to the message at that file's
- *     end.
- * Its files then come back byte for byte from a stream. They become small once codec/recipe/find.c
- * knows where their pixels lie. */
+ *     end. The signature must lie within a file's first RIDGEZ_SIGNATURE_SIZE bytes.
+ *
+ * Its files then come back byte for byte from a stream. To become small, a file also needs a recipe
+ * (codec/recipe/recipe.h). For that its pages must be bi-level or grey, and not lossy;
+ * codec/recipe/find.c must know where their pixels lie; and if those are compressed, that method
+ * needs a packing in codec/recipe/packings/. */
 #ifndef RDZ_FORMATS_H
 #define RDZ_FORMATS_H
 

@@ -1,8 +1,8 @@
 /* Collects what the readers find in a file, and holds it to the caller's limits.
  *
  * For each page a reader calls rdz_sink_begin, gives the rows in any order, and calls rdz_sink_end.
- * At any time before that it may add text, and set the format, the resolution and `lossy` of
- * sink->page.
+ * At any time before that end it must set sink->page.format. It may also add text, and set the
+ * page's resolution and `lossy`.
  *
  * One bad image must not block the others in its file, or change their numbers. So an image that
  * gives no page is noted as a gap between the pages, and the reading goes on. */

@@ -212,7 +212,7 @@ static ridgez_status analyse(rdz_ridge_map *map, const ridgez_bitmap *print,
     if (!width)
         return RIDGEZ_OK;
     map->points = calloc(width * height + 1, sizeof *map->points);
-    map->greys = calloc(width + 2 * RDZ_GREY_MARGIN, height + 2 * RDZ_GREY_MARGIN);
+    map->greys = calloc(width + 2 * RDZ_RIDGE_MAP_MARGIN, height + 2 * RDZ_RIDGE_MAP_MARGIN);
     if (!map->points || !map->greys)
         return RIDGEZ_ERROR_MEMORY;
     workspace work;

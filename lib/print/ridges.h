@@ -9,7 +9,8 @@
 #include <stdbool.h>
 
 enum {
-    RDZ_GREY_MARGIN = 20 /* pixels of 0 around the greys, so that a reader may overrun the edge */
+    /* So many pixels of 0 lie around the map's greys, so that a reader may overrun the edge. */
+    RDZ_RIDGE_MAP_MARGIN = 20
 };
 
 /* What the map knows of one pixel: its phase, normal, quality and detail, a byte each. They share a
@@ -83,12 +84,13 @@ static inline rdz_ridge_point *rdz_ridge_row(const rdz_ridge_map *map, int y)
 
 static inline int rdz_grey_stride(const rdz_ridge_map *map)
 {
-    return map->window.width + 2 * RDZ_GREY_MARGIN;
+    return map->window.width + 2 * RDZ_RIDGE_MAP_MARGIN;
 }
 
 static inline uint8_t *rdz_grey_row(const rdz_ridge_map *map, int y)
 {
-    return map->greys + (ptrdiff_t)(y + RDZ_GREY_MARGIN) * rdz_grey_stride(map) + RDZ_GREY_MARGIN;
+    return map->greys + (ptrdiff_t)(y + RDZ_RIDGE_MAP_MARGIN) * rdz_grey_stride(map) +
+           RDZ_RIDGE_MAP_MARGIN;
 }
 
 /* Returns the index in `points` for any position, inside the window or not. It compiles without a

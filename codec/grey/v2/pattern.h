@@ -1,7 +1,7 @@
 /* The pattern that a sensor leaves on every print: for each pixel, how far it tends to lie from
  * its prediction, and how widely it scatters. patterned.h tells how a page is coded with one.
  *
- * Only archives of format version 2 hold patterns. None is learned any more, because a pattern
+ * Only archives that ridgez 0.2.0 wrote hold patterns. None is learned any more, because a pattern
  * shows whose prints it was learned from, even after they are erased. */
 #ifndef RDZ_GREY_PATTERN_H
 #define RDZ_GREY_PATTERN_H

@@ -1,33 +1,12 @@
-/* All that the grey codec does differently on a patterned page, which is one that was coded with
- * its sensor's pattern. Only archives of format version 2 hold such pages. */
+/* What the grey codec does differently with the pixels of a patterned page, which is one that was
+ * coded with its sensor's pattern. Only ridgez 0.2.0 wrote such pages, and only in archives. */
 #ifndef RDZ_GREY_PATTERNED_H
 #define RDZ_GREY_PATTERNED_H
 
-#include "codec/coder/symbols.h"
 #include "codec/grey/design.h"
 #include "codec/grey/v2/pattern.h"
-#include "lib/base/monitor.h"
 
 #include <string.h>
-
-/* Codes the bit that opens every grey payload, and sets `used` if the page is patterned. `offered`
- * is the caller's pattern or NULL. An encoder uses one if it has the page's size. */
-static inline ridgez_status grey_code_patterned(rdz_coder *coder, const rdz_pattern *offered,
-                                                const ridgez_raster *raster,
-                                                const ridgez_monitor *monitor,
-                                                const rdz_pattern **used)
-{
-    const bool is_usable =
-        offered && offered->width == raster->width && offered->height == raster->height;
-    const bool is_patterned = rdz_code_bits(coder, is_usable, 1);
-    if (!is_patterned)
-        return RIDGEZ_OK;
-    if (!is_usable)
-        return rdz_report(monitor, RIDGEZ_ERROR_NEED_REFERENCE,
-                          "it needs the pattern of its sensor, which its archive holds");
-    *used = offered;
-    return RIDGEZ_OK;
-}
 
 /* The features of the pattern, from GREY_FIRST_PATTERN_FEATURE on. They show it at the pixel, and
  * at the neighbours through which it has entered the prediction. */

@@ -15,7 +15,7 @@ enum {
     SIDE = RDZ_PATCH_SIDE
 };
 
-_Static_assert((int)RDZ_GREY_MARGIN > SIDE, "a patch and its border may overhang X's window");
+_Static_assert((int)RDZ_RIDGE_MAP_MARGIN > SIDE, "a patch and its border may overhang X's window");
 
 /* Chooses the patches along one axis: at least one, and a patch beyond the box on either side.
  * Returns their number. */
