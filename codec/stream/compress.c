@@ -53,8 +53,7 @@ static ridgez_status encode_by_reference(const rdz_content *content, rdz_resolve
     return rdz_encode_pages(content, options, &warp, stream);
 }
 
-/* `forced` tells whether the options' `force` decided the stream, so that nothing may replace it.
- */
+/* `forced` tells whether `force` decided the stream, so that nothing may replace it. */
 static ridgez_status encode_pixels(const rdz_content *content, const ridgez_options *options,
                                    ridgez_buffer *stream, bool *forced)
 {

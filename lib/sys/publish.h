@@ -28,8 +28,8 @@ typedef enum {
 
 typedef enum {
     RDZ_LOCK_REQUIRED,
-    RDZ_LOCK_OPTIONAL /* go on if the file system has no locks; then no draft ever counts as stale
-                       */
+    /* Go on if the file system has no locks. No draft there ever counts as stale. */
+    RDZ_LOCK_OPTIONAL
 } rdz_lock_need;
 
 /* Creates and locks a draft, in place of a stale one if need be. `fd` receives a descriptor for
