@@ -99,7 +99,7 @@ static void start(Grey *g, const char *weights)
 {
     const Design *d = g->design;
     char path[4096];
-    snprintf(path, sizeof path, "%s/../grey/weights/%s.rdzg", weights, d->name);
+    snprintf(path, sizeof path, "%s/../../grey/weights/%s.rdzg", weights, d->name);
     read_weights(g, path);
     make_curves();
     for (Int f = 0; f < d->fits; f++)
