@@ -6,6 +6,9 @@
  * that the decoder has. All of it is in integers, so every CPU gives the same bytes, and one body
  * of code serves to encode, decode and measure. ridgez(5) specifies it, in the same terms.
  *
+ * "The paper" in this folder is Yankov et al. on the entropy of fingerprints; ridgez(7) cites it.
+ * The codec can also run that paper's simpler models, for the lab's study.
+ *
  * A page takes this path:
  *
  *   bilevel.c   finds its model: a row of the table in model/builtin.c, or a user's file. The
@@ -23,7 +26,8 @@
  *   3. Otherwise kernel/step.h asks for a forecast, which is one run of the network
  *      (kernel/forecast.h). context/ gathers the inputs: the coded pixels nearby, their
  *      texture, and the warped reference. net/ does the arithmetic. The pixel gets a logit,
- *      which is the logarithm of its odds of ink.
+ *      which is the logarithm of its odds of ink. At the best level, forecasts overlap, and
+ *      a pixel gets the mean of those that reach it.
  *   4. kernel/pixel.h adds the corrections from adapt/: the learner's, the tracker's and the near
  *      table's. The mixer may then weigh the result against counts of the page's own pixels.
  *   5. adapt/curve.h turns the logit into a chance, by which codec/coder codes the pixel.

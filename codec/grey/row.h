@@ -13,7 +13,7 @@
 
 /* The contexts of refining. A design takes the first so many. */
 enum {
-    CONTEXT_FLAT_RANK, /* the rank that the flag has ruled out, if any */
+    CONTEXT_FLAT_RANK, /* the flat area's rank, if the flag said that the pixel differs */
     CONTEXT_RAREST,
     CONTEXT_W,
     CONTEXT_N,

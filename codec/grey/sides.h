@@ -101,6 +101,8 @@ RDZ_INLINE void grey_use_reference(const grey_walk *walk, const grey_design *des
         pixel->anchor = view.value;
         mismatch = mark_of_exact_match;
     }
+    /* The two prints may differ in gain. So a share of the reference's contrast is taken as the
+     * same share of the page's. */
     const int32_t error_on_page = grey_change_unit(view.error, pixel->contrast, pixel->error);
 
     for (unsigned i = 0; i < GREY_SIDE_REACH; i++)

@@ -2,8 +2,9 @@
  *
  * A kind (ridgez_kind) is only a layout of pixels in memory. A codec turns pixels of one kind into
  * a payload. An encoder picks the codec here. A header has no field for it: the flag IS_GREY names
- * the grey codec, and its absence the bi-level one (header_fields.h). A third codec would take one
- * of the header's free forms. */
+ * the grey codec, and its absence the bi-level one (header_fields.h). A third codec needs a new
+ * way to be named there, which header_write.c must write and header_read.c read: one of the free
+ * forms with an extension of its own, or a new flag in a new format version. */
 #ifndef RDZ_CODECS_H
 #define RDZ_CODECS_H
 

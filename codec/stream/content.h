@@ -10,13 +10,16 @@
  * (header.h) and a payload (payload/payload.h). An archive needs only the right half to code an
  * entry again.
  *
- * Something new goes in one of four places, and older readers call each of them newer:
+ * Something new goes in one of four places, and needs no new format version, since older readers
+ * call each of them newer:
  *
  *  - Better weights for pixels that a codec already takes: a row in that codec's table of models.
  *  - Data that goes with a page, and is not its samples: a part (parts.h).
  *  - Another way to code a page's samples: a codec (codecs.h).
  *  - Another way to code a whole file without its pixels: a number after RDZ_BYTES_DEFLATED
- *    (header.h), which rdz_encode_bytes chooses, decode.c runs, and inspect.c names.
+ *    (header.h), which rdz_encode_bytes chooses, decode.c runs, and inspect.c names. An archive
+ *    does not use such streams, and keeps those files as chunks (archive/format/chunk.c), so it
+ *    would need the new way too.
  *
  * Options are never NULL in this file's calls. */
 #ifndef RDZ_CONTENT_H
@@ -66,7 +69,7 @@ ridgez_status rdz_content_copy(const rdz_content *content, rdz_content *copy);
 
 void rdz_content_free(rdz_content *content);
 
-/* Makes the smallest stream of the content. For a file, that may be a stream of its bytes. */
+/* Makes a stream of the content, as compress.c chooses. For a file, that may be one of bytes. */
 ridgez_status rdz_content_encode(const rdz_content *content, const ridgez_options *options,
                                  ridgez_buffer *stream);
 

@@ -124,7 +124,8 @@ static void put_extension(rdz_writer *writer, const rdz_header *header)
         rdz_put_uint(writer, rdz_extension_check(writer->data + start, writer->size - start), 2);
 }
 
-/* Whatever a later version adds, such as a packing in the recipe, must raise the version here. */
+/* Older readers call an unknown model, part or form newer by themselves. Anything else that is new,
+ * such as a flag or a packing, would look damaged to them, and so must raise the version here. */
 unsigned rdz_header_version(const rdz_header *header)
 {
     return rdz_parts_count(&header->parts) ? VERSION_WITH_PARTS : VERSION_WITHOUT_PARTS;

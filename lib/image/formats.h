@@ -12,7 +12,9 @@
  *  1. Give it a number at the end of ridgez_format, in ridgez_types.h. Streams store that
  *     number, so list it in ridgez(5) too.
  *  2. Make its folder, with a reader (see page_sink.h) and perhaps a writer (see row_source.h), and
- *     list the files in local.am. The reader must set sink->page.format. bmp/ is a short example.
+ *     list the files in local.am. The reader must set sink->page.format, and also
+ *     sink->bytes_read, from where joined_files.c looks for a further file. bmp/ is a short
+ *     example.
  *  3. Add its row to the table in formats.c.
  *  4. Add its signature to the table in signatures.c, and its name to the message at that file's
  *     end. The signature must lie within a file's first RIDGEZ_SIGNATURE_SIZE bytes.

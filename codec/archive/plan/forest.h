@@ -19,7 +19,8 @@ enum {
 };
 
 /* What either print of a pair saves with the other as its reference, at both [x][y] and [y][x]. It
- * is 0 if they save nothing, or if that is not known. */
+ * is 0 for a pair that must not be linked: one that is not aligned, or grey prints that save too
+ * little. */
 typedef struct {
     uint32_t of[RDZ_MAX_GROUP][RDZ_MAX_GROUP];
 } rdz_savings;

@@ -1,8 +1,10 @@
-/* Codes one pixel, given the network's logit for it. A kernel includes its blocks_*.h first.
+/* Codes one pixel, given the forecast's logit for it. A kernel includes its blocks_*.h first.
  *
- * The learner, the tracker and the near table each add a correction to that logit. The mixer, if it
- * is in use, then has the last word. The curve turns the result into a chance for the arithmetic
- * coder, and the pixel's error trains each stage. */
+ * That logit is the network's, which some designs have scaled by a learned confidence (forecast.h)
+ * or averaged over overlapping forecasts (step.h). The learner, the tracker and the near table each
+ * add a correction to it, and learn from the error of the sum. The mixer, if it is in use, then has
+ * the last word, and learns from its own error. The curve turns the result into a chance for the
+ * arithmetic coder. */
 #ifndef RDZ_PIXEL_H
 #define RDZ_PIXEL_H
 
@@ -26,13 +28,13 @@ typedef struct {
     rdz_walk_cursor at;
 } rdz_row;
 
-/* What there is to learn from a pixel. Learning waits for the end of the step, so that the next
- * pixel need not wait for it. */
+/* What there is to learn from a pixel. step.h applies it at the end of the step, so that the next
+ * pixel need not wait for it. Where steps overlap, the learner and the tracker learn at once. */
 typedef struct {
     rdz_correction near, v1_wide;
     rdz_learner_sets learner_sets;
     rdz_slope slope;
-    int32_t network_logit;
+    int32_t forecast_logit;
     int32_t error;
 } rdz_update;
 
@@ -87,7 +89,7 @@ RDZ_INLINE int32_t rdz_learned_correction(const rdz_row *row, uint32_t x, uint64
     const rdz_design *design = row->design;
     const rdz_pass *pass = row->pass;
     update->learner_sets = rdz_learner_select(&pass->learner, design, &pass->walk, x, above,
-                                              row->at.recent, update->network_logit);
+                                              row->at.recent, update->forecast_logit);
     int32_t correction = rdz_learner_logit(design, &update->learner_sets, learner_inputs);
     if (design->learner.tracker) {
         update->slope = rdz_slope_at(pass->walk.scene.reference, x, pass->walk.y);
@@ -99,15 +101,15 @@ RDZ_INLINE int32_t rdz_learned_correction(const rdz_row *row, uint32_t x, uint64
 /* Codes the pixel in column x, and appends it to the cursor's recent ones. `above` is as in
  * nearby.h. Only an encoder knows `pixel`. */
 RDZ_INLINE rdz_update rdz_code_pixel(rdz_row *row, uint32_t x, uint64_t above,
-                                     int32_t network_logit, const rdz_block *learner_inputs,
+                                     int32_t forecast_logit, const rdz_block *learner_inputs,
                                      uint32_t pixel)
 {
     const rdz_design *design = row->design;
     rdz_pass *pass = row->pass;
-    rdz_update update = {.network_logit = network_logit};
+    rdz_update update = {.forecast_logit = forecast_logit};
     update.near.entry = rdz_near_entry(pass->near_table, &design->shape, above, row->at.recent);
 
-    int64_t logit = network_logit;
+    int64_t logit = forecast_logit;
     if (design->learner.used)
         logit += rdz_learned_correction(row, x, above, learner_inputs, &update);
     logit += *update.near.entry;

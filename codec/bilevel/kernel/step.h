@@ -24,7 +24,7 @@ RDZ_INLINE void rdz_learn_from_step(rdz_row *row, const rdz_update *updates, uns
         rdz_correction_update(&update->near);
         if (update->v1_wide.entry)
             rdz_correction_update(&update->v1_wide);
-        confidence_gradient += (int64_t)update->error * update->network_logit;
+        confidence_gradient += (int64_t)update->error * update->forecast_logit;
         if (design->learner.used && learner_inputs)
             rdz_learner_update(design, &update->learner_sets, learner_inputs, update->error);
     }

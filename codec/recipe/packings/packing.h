@@ -8,7 +8,8 @@
  *   - have the finder of its file format put the number in a piece's layout;
  *   - add a file that uses it to tests/golden/images/files, where the tests and fuzzers find it.
  * Older decoders call a recipe with an unknown number damaged, so a stream that uses the new
- * packing needs a new format version, which rdz_header_version (codec/stream) must return. */
+ * packing needs a new format version. rdz_recipe_make would have to report that it used the
+ * packing, for rdz_header_version (codec/stream) to act on. */
 #ifndef RDZ_PACKING_H
 #define RDZ_PACKING_H
 

@@ -142,8 +142,8 @@ static ridgez_status decode_copy(const rdz_coding *coding, const ridgez_image *r
     return rdz_copy_pixels(page, &samples);
 }
 
-static ridgez_status encode_smallest(const ridgez_image *page, const rdz_page_job *job,
-                                     rdz_coding *coding, ridgez_buffer *payload)
+static ridgez_status choose_and_encode(const ridgez_image *page, const rdz_page_job *job,
+                                       rdz_coding *coding, ridgez_buffer *payload)
 {
     if (is_copy(page, job, coding)) {
         coding->model = RDZ_MODEL_STORED;
@@ -170,7 +170,7 @@ ridgez_status rdz_payload_encode(const rdz_codec *codec, const ridgez_image *pag
         coding->reference_checksum = rdz_page_checksum(job->reference);
     }
     codec->choose_model(job->options, coding);
-    ridgez_status status = encode_smallest(page, job, coding, payload);
+    ridgez_status status = choose_and_encode(page, job, coding, payload);
     coding->payload = payload->data;
     coding->payload_size = payload->size;
     return status;

@@ -65,7 +65,8 @@ struct rdz_codec {
 /* Whether this version can decode a page with that codec and model number. */
 bool rdz_model_is_known(const rdz_coding *coding);
 
-/* Makes the smallest of the three payloads, and fills `coding`, which points into it. The page and
+/* Makes a copy if it can, and else runs the model. A page that is coded alone is stored raw if
+ * that is smaller. This also fills `coding`, which points into it. The page and
  * the reference must be valid. */
 ridgez_status rdz_payload_encode(const rdz_codec *codec, const ridgez_image *page,
                                  const rdz_page_job *job, rdz_coding *coding,
