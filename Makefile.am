@@ -25,7 +25,7 @@ endif
 lib_LTLIBRARIES = libridgez.la
 libridgez_la_SOURCES =
 libridgez_la_LIBADD = libcore.la
-libridgez_la_LDFLAGS = -version-info 1:0:0 -no-undefined -export-symbols-regex '^ridgez_'
+libridgez_la_LDFLAGS = -version-info 2:0:1 -no-undefined -export-symbols-regex '^ridgez_'
 bin_PROGRAMS = ridgez ridgez-lab
 ridgez_SOURCES =
 ridgez_LDADD = $(PROGRAM_LIBS)

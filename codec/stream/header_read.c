@@ -284,7 +284,7 @@ ridgez_status rdz_header_read(rdz_reader *reader, rdz_header *header)
     const unsigned flags = get_fields(reader, header);
     if (signature)
         coding->version = get_checked_version(reader, start, signature[MAGIC_SIZE]);
-    if (!coding->version)
+    if (!signature || !coding->version)
         return is_first ? diagnose(reader->data, reader->size) : RIDGEZ_ERROR_DAMAGED;
     if (memcmp(signature, rdz_v1_signature, MAGIC_SIZE) != 0 ||
         signature[MAGIC_SIZE] != coding->version)

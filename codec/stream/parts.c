@@ -23,8 +23,12 @@ enum {
     KNOWN_SETTINGS = 15
 };
 
-/* By their numbers in an alpha part. */
-static const rdz_codec *const alpha_codecs[] = {&rdz_bilevel_codec, &rdz_grey_codec};
+/* The numbers of the codecs in an alpha part. */
+enum {
+    ALPHA_BILEVEL,
+    ALPHA_GREY,
+    ALPHA_CODECS
+};
 
 static void start_part(rdz_writer *writer, unsigned type, unsigned codec, size_t size)
 {
@@ -75,9 +79,7 @@ static bool has_alpha(const rdz_parts *parts)
 static void put_alpha(rdz_writer *writer, const rdz_parts *parts)
 {
     const rdz_coding *coding = &parts->alpha.coding;
-    unsigned codec = 0;
-    while (codec + 1 < RDZ_COUNT(alpha_codecs) && alpha_codecs[codec] != coding->codec)
-        codec++;
+    const unsigned codec = coding->codec == &rdz_grey_codec ? ALPHA_GREY : ALPHA_BILEVEL;
     start_part(writer, PART_ALPHA, codec, ALPHA_FIELDS + coding->payload_size);
     rdz_put_uint(writer, coding->model, 1);
     rdz_put_uint(writer, parts->alpha.checksum, 4);
@@ -89,7 +91,7 @@ static ridgez_status get_alpha(rdz_reader content, unsigned codec, rdz_parts *pa
     if (content.size <= ALPHA_FIELDS)
         return RIDGEZ_ERROR_DAMAGED;
     rdz_coding *coding = &parts->alpha.coding;
-    coding->codec = alpha_codecs[codec];
+    coding->codec = codec == ALPHA_GREY ? &rdz_grey_codec : &rdz_bilevel_codec;
     coding->model = (unsigned)rdz_get_uint(&content, 1);
     parts->alpha.checksum = (uint32_t)rdz_get_uint(&content, 4);
     coding->payload = content.data + ALPHA_FIELDS;
@@ -136,7 +138,7 @@ typedef struct {
 /* Parts are written in this order. */
 static const part_type part_types[] = {
     {PART_BINARIZER, 1, has_binarizer, put_binarizer, get_binarizer},
-    {PART_ALPHA, RDZ_COUNT(alpha_codecs), has_alpha, put_alpha, get_alpha},
+    {PART_ALPHA, ALPHA_CODECS, has_alpha, put_alpha, get_alpha},
     {PART_TINTS, 1, has_tints, put_tints, get_tints},
 };
 

@@ -99,5 +99,19 @@ the_level_reaches_every_stream() {
     done
 }
 
+# The root goes, so the entries that hung from it get new references and bring their chains along.
+grey_chains_stay_short_after_a_removal() {
+    need jq
+    ridgez-lab synth --seed 3 --grey --fingers 1 --impressions 10 --size 128x144 --noise 0.05 \
+        --format pgm --out-dir in
+    ridgez pack a.rdza in
+    expect 0 ridgez list --json a.rdza
+    ridgez remove a.rdza "$(jq -r '[.entries[] | select(.depth == 1)][0].reference' "$OUT")"
+    expect 0 ridgez list --json a.rdza
+    json '[.entries[].depth] | max == 2'
+    ridgez test a.rdza
+}
+
 run_tests mates_are_found_by_content threads_change_nothing add_refers_to_what_is_there \
-    any_entry_can_be_taken_out damage_takes_only_the_mates the_level_reaches_every_stream
+    any_entry_can_be_taken_out damage_takes_only_the_mates the_level_reaches_every_stream \
+    grey_chains_stay_short_after_a_removal

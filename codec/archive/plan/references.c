@@ -205,9 +205,9 @@ static ridgez_status align_pairs(matching *group)
 static rdz_depth_rule depth_rule(const rdz_plan *plan, const rdz_member *print)
 {
     const rdz_plan_note *note = rdz_note_of(plan, print);
-    int max_depth = RIDGEZ_MAX_DEPTH - (int)note->height;
-    if (print->analysis->kind == RIDGEZ_KIND_GREY)
-        max_depth = rdz_min(max_depth, MAX_GREY_DEPTH);
+    const bool is_grey = print->analysis->kind == RIDGEZ_KIND_GREY;
+    const int limit = is_grey ? MAX_GREY_DEPTH : RIDGEZ_MAX_DEPTH;
+    const int max_depth = limit - (int)note->height;
     return (rdz_depth_rule){
         .is_old = rdz_is_carried(print), .root_depth = (int)note->depth, .max_depth = max_depth};
 }

@@ -119,7 +119,7 @@ static ridgez_image samples_of(const ridgez_image *page)
 /* A model file is always run, since a caller who names one wants its figures. */
 static bool is_copy(const ridgez_image *page, const rdz_page_job *job, const rdz_coding *coding)
 {
-    if (!coding->conditional || coding->model == RDZ_MODEL_FILE)
+    if (!job->warp || coding->model == RDZ_MODEL_FILE)
         return false;
     if (memcmp(job->warp, &RDZ_IDENTITY_WARP, sizeof *job->warp) != 0)
         return false;
