@@ -11,6 +11,7 @@ static double seconds;
 
 /* The program sleeps for a clock tick before it reads a file that was just written. Every input is
  * such a file, so the sleep would hold a target to some fifty runs a second. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 int nanosleep(const struct timespec *duration, struct timespec *remaining)
 {
     (void)duration, (void)remaining;
