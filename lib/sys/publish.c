@@ -124,8 +124,8 @@ ridgez_status rdz_sync_and_close_folder(int fd)
     ridgez_status status = rdz_sync_file(fd);
     rdz_close(fd);
     /* File systems have several ways of saying that they do not sync folders. */
-    bool is_unsupported = errno == EINVAL || errno == EBADF || errno == EACCES ||
-                          errno == ENOTSUP || errno == ENOSYS;
+    bool is_unsupported =
+        errno == EINVAL || errno == EBADF || errno == EACCES || errno == ENOTSUP || errno == ENOSYS;
     return is_unsupported ? RIDGEZ_OK : status;
 }
 
