@@ -113,6 +113,7 @@ static ridgez_status code(const uint8_t *data, size_t size, ridgez_buffer *coded
         data[HEAD_CHOICES] & CONDITIONAL ? reference_for(data) : (ridgez_image){0};
     rdz_pattern *pattern = data[HEAD_CHOICES] & PATTERNED ? load_pattern_for(&shape) : NULL;
     ridgez_options options = {.level = models[data[HEAD_CHOICES] & MODEL_MASK].level};
+    const rdz_warp identity = RDZ_IDENTITY_WARP;
     rdz_page_job job = {.options = &options, .pattern = pattern};
     rdz_coding coding = {.codec = &rdz_grey_codec,
                          .model = models[data[HEAD_CHOICES] & MODEL_MASK].number,
@@ -120,7 +121,7 @@ static ridgez_status code(const uint8_t *data, size_t size, ridgez_buffer *coded
                          .payload_size = size - HEAD_SIZE};
     if (data[HEAD_CHOICES] & CONDITIONAL) {
         job.reference = &reference;
-        job.warp = &RDZ_IDENTITY_WARP;
+        job.warp = &identity;
         coding.conditional = true;
         coding.reference_checksum = rdz_page_checksum(&reference);
     }
