@@ -189,7 +189,7 @@ ridgez_status rdz_summaries_get(rdz_summaries *summaries, uint64_t position,
     /* The record is read without the lock, so that threads do not wait for each other's reads. */
     if (!*summary) {
         uint64_t budget_left = budget;
-        rdz_summary *made;
+        rdz_summary *made = NULL;
         ridgez_status status = make_summary(summaries->file, position, &budget_left, &made);
         if (status)
             return status;

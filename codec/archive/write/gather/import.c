@@ -189,7 +189,7 @@ static ridgez_status install_entry(importing *import, const ridgez_entry *entry)
         return RIDGEZ_OK;
     }
     bool replaces = rdz_member_find(&writer->members, entry->name) != NULL;
-    rdz_member *member;
+    rdz_member *member = NULL;
     ridgez_status status = make_member(import, entry, &member);
     if (!status)
         status = rdz_install_member(writer, member);
