@@ -15,9 +15,10 @@
  *      stream stores.                                                             to_warp.c
  *   7. Redraw Y through the warp, in the encoder and the decoder alike.           warp.h
  *
- * search.c runs steps 2 to 5, and decides which seeds are worth the time. This file handles what
- * comes before and after the search: prints that are blank or copies of each other (copy.c), the
- * direction in which to search, and stating the result as a ridgez_alignment.
+ * search.c runs steps 2 to 5, and decides which seeds are worth the time. A small print has too
+ * few ridges and minutiae for that, so search_small.c finds and scores it by its pixels. This file
+ * handles what comes before and after the search: prints that are blank or copies of each other
+ * (copy.c), the direction in which to search, and stating the result as a ridgez_alignment.
  *
  * refine/mesh.c also estimates, from an alignment alone, how many bits Y would save in coding X. An
  * archive's writer chooses its references by that estimate.
@@ -37,11 +38,21 @@
  * window has over this many times the area of Y's, the search runs from Y to X. */
 #define REVERSE_RATIO 2
 
+/* A patch of skin may be turned by this much more than its finger is: 6 degrees, in radians. */
+#define TWIST 0.105
+
 /* The area of a print's window, in a unit that does not depend on its resolution. */
 static float square_periods(const ridgez_print *print)
 {
     const rdz_window *window = &print->map.window;
     return (float)(window->width * window->height) / (print->map.period * print->map.period);
+}
+
+static bool should_reverse(const ridgez_print *x, const ridgez_print *y)
+{
+    if (rdz_print_is_small(x) != rdz_print_is_small(y))
+        return rdz_print_is_small(y);
+    return square_periods(x) > REVERSE_RATIO * square_periods(y);
 }
 
 /* Restates a pose from Y's window to X's as a pose and a matrix between the bitmaps. */
@@ -61,13 +72,12 @@ static void set_pose(const ridgez_print *x, const ridgez_print *y, const ridgez_
 
 /* Leaves the alignment as it is if the search finds no fit at all. */
 static ridgez_status align_by_search(const ridgez_print *x, const ridgez_print *y,
-                                     rdz_search_effort effort, const ridgez_monitor *monitor,
-                                     ridgez_alignment *alignment)
+                                     const rdz_search_options *options, ridgez_alignment *alignment)
 {
-    bool reversed = square_periods(x) > REVERSE_RATIO * square_periods(y);
+    bool reversed = should_reverse(x, y);
     rdz_stretch_fit fit;
-    ridgez_status status = reversed ? rdz_search_fit(y, x, effort, monitor, &fit)
-                                    : rdz_search_fit(x, y, effort, monitor, &fit);
+    ridgez_status status =
+        reversed ? rdz_search_fit(y, x, options, &fit) : rdz_search_fit(x, y, options, &fit);
     if (status || !isfinite(fit.score))
         return status;
     /* The pose always runs from the caller's y, which is the X of a reversed search. */
@@ -110,16 +120,16 @@ static const char *why_not_aligned(const ridgez_print *x, const ridgez_print *y)
     return "no pose makes enough of the ridges agree";
 }
 
-static ridgez_status align(const ridgez_print *x, const ridgez_print *y, rdz_search_effort effort,
-                           const ridgez_monitor *monitor, ridgez_alignment *alignment)
+static ridgez_status align(const ridgez_print *x, const ridgez_print *y,
+                           const rdz_search_options *options, ridgez_alignment *alignment)
 {
     /* If nothing is found, the result is the identity. */
     ridgez_alignment found = {
         .rigid = true, .pose = {.scale_x = 1, .scale_y = 1}, .matrix = {1, 0, 0, 0, 1, 0}};
-    if (rdz_find_copy(&x->bitmap, &y->bitmap, &found)) {
+    if (rdz_find_copy(&x->bitmap, &y->bitmap, options->max_angle, &found)) {
         found.score = score_of_copy(x, y, &found);
     } else if (x->usable && y->usable) {
-        ridgez_status status = align_by_search(x, y, effort, monitor, &found);
+        ridgez_status status = align_by_search(x, y, options, &found);
         if (status)
             return status;
     }
@@ -136,14 +146,24 @@ ridgez_status ridgez_align(const ridgez_print *x, const ridgez_print *y,
         *alignment = (ridgez_alignment){0};
     if (!x || !y || !alignment)
         return RIDGEZ_ERROR_ARGUMENT;
-    return align(x, y, RDZ_SEARCH_THOROUGH, monitor, alignment);
+    const rdz_search_options options = {.effort = RDZ_SEARCH_THOROUGH, .monitor = monitor};
+    return align(x, y, &options, alignment);
 }
 
 ridgez_status rdz_align_quickly(const ridgez_print *x, const ridgez_print *y,
                                 ridgez_alignment *alignment)
 {
     *alignment = (ridgez_alignment){0};
-    return align(x, y, RDZ_SEARCH_QUICK, NULL, alignment);
+    return align(x, y, &(rdz_search_options){.effort = RDZ_SEARCH_QUICK}, alignment);
+}
+
+ridgez_status rdz_align_within(const ridgez_print *x, const ridgez_print *y, double max_angle,
+                               bool quickly, ridgez_alignment *alignment)
+{
+    *alignment = (ridgez_alignment){0};
+    const rdz_search_options options = {.effort = quickly ? RDZ_SEARCH_QUICK : RDZ_SEARCH_THOROUGH,
+                                        .max_angle = max_angle + TWIST};
+    return align(x, y, &options, alignment);
 }
 
 /* The stretch stays as it is, and `reversed` records that it now runs the other way. */

@@ -12,11 +12,20 @@
 /* Makes the descriptor by which to shortlist a print's mates, before any are aligned. */
 void rdz_print_describe(const ridgez_print *print, rdz_descriptor *descriptor);
 
+/* Whether a print is so small that it is found by its pixels, and not by its minutiae. Its
+ * descriptor then says next to nothing, and a quick alignment seldom finds it. */
+bool rdz_print_is_small(const ridgez_print *print);
+
 /* Like ridgez_align(), but tries only the likeliest scale and a few poses, and skips the refining
  * of step 5. An archive's writer sifts its many pairs with this, and then codes the chosen ones by
  * the same alignments: rdz_alignment_warp() refines them as it makes their warps. */
 ridgez_status rdz_align_quickly(const ridgez_print *x, const ridgez_print *y,
                                 ridgez_alignment *alignment);
+
+/* ridgez_align() or rdz_align_quickly(), for prints that are known to be turned by `max_angle` at
+ * most, in radians. Skin twists, so the pose may turn a few degrees further. */
+ridgez_status rdz_align_within(const ridgez_print *x, const ridgez_print *y, double max_angle,
+                               bool quickly, ridgez_alignment *alignment);
 
 /* Turns an alignment of y onto x into one of x onto y, which is cheaper than aligning again. */
 void rdz_alignment_reverse(ridgez_alignment *alignment);

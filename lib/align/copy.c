@@ -191,7 +191,8 @@ static bool is_blank(const ridgez_bitmap *bitmap)
     return ink == 0 || ink == rdz_bitmap_pixels(bitmap);
 }
 
-bool rdz_find_copy(const ridgez_bitmap *x, const ridgez_bitmap *y, ridgez_alignment *alignment)
+bool rdz_find_copy(const ridgez_bitmap *x, const ridgez_bitmap *y, double max_angle,
+                   ridgez_alignment *alignment)
 {
     pixel_pose best = turned_by(0);
     double best_agreement = 0;
@@ -200,7 +201,8 @@ bool rdz_find_copy(const ridgez_bitmap *x, const ridgez_bitmap *y, ridgez_alignm
         best_agreement = 1;
     for (int quarters = 0; quarters < 4 && best_agreement < 1; quarters++) {
         pixel_pose pose;
-        if (!match_frames(x, y, quarters, &pose))
+        if (!rdz_angle_is_within(quarters * M_PI_2, max_angle) ||
+            !match_frames(x, y, quarters, &pose))
             continue;
         double agreement = copy_agreement(x, y, &pose);
         if (fabs(agreement) > fabs(best_agreement)) {

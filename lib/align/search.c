@@ -1,4 +1,5 @@
 /* Decides which seeds to try, and in which order. The two plans are at the end of the file.
+ * A small print has a plan of its own, in search_small.c.
  *
  * Tracking a seed over the whole print is costly, and most seeds are wrong. So each source of seeds
  * gets a budget: its best seeds are tracked over a few blocks, and only the best of those are
@@ -12,6 +13,7 @@
  * None of the constants is part of the format. They were chosen on real prints. */
 #include "lib/align/search.h"
 
+#include "lib/align/align.h"
 #include "lib/align/refine/refine.h"
 #include "lib/align/seed/seeds.h"
 #include "lib/base/integer.h"
@@ -31,10 +33,6 @@
 #define TAGS_TOLERANCE 0.15
 #define EQUAL_TOLERANCE 0.225
 #define MAX_TAG_ASPECT 2.7 /* tags that scale one axis so much more than the other are wrong */
-
-/* A seed's priority is its merit times this, plus the result of tracking it near its anchor. The
- * two then count about equally. */
-#define MERIT_WEIGHT 4
 
 enum {
     FEW_MINUTIAE = 8 /* a print with fewer can be found only by its ridges */
@@ -61,14 +59,12 @@ typedef struct {
     const ridgez_print *x, *y;
     rdz_scales expected_scales;
     bool expect_negated;
+    double max_angle;
     rdz_stretch_fit best; /* its score is -INFINITY until a seed has been tracked */
     rdz_point anchor;     /* from which the best fit was tracked */
 } search_state;
 
-/* Guesses the scales from Y's window to X's, either of which may be reduced. The first choice is
- * what the resolution tags say, and the second is equal resolutions, but only if the ridge periods
- * bear them out. The last resort is the ratio of the periods. */
-static rdz_scales expected_scales(const ridgez_print *x, const ridgez_print *y)
+rdz_scales rdz_expected_scales(const ridgez_print *x, const ridgez_print *y, double leeway)
 {
     double if_equal = (double)y->map.window.reduction / x->map.window.reduction;
     double by_periods = x->map.period / y->map.period;
@@ -76,10 +72,10 @@ static rdz_scales expected_scales(const ridgez_print *x, const ridgez_print *y)
         rdz_scales by_tags = {if_equal * x->ppi_x / y->ppi_x, if_equal * x->ppi_y / y->ppi_y};
         double mean = sqrt(by_tags.x * by_tags.y);
         double aspect = fmax(by_tags.x / by_tags.y, by_tags.y / by_tags.x);
-        if (fabs(log(mean / by_periods)) < TAGS_TOLERANCE && aspect < MAX_TAG_ASPECT)
+        if (fabs(log(mean / by_periods)) < TAGS_TOLERANCE + leeway && aspect < MAX_TAG_ASPECT)
             return by_tags;
     }
-    if (fabs(log(if_equal / by_periods)) < EQUAL_TOLERANCE)
+    if (fabs(log(if_equal / by_periods)) < EQUAL_TOLERANCE + leeway)
         return (rdz_scales){if_equal, if_equal};
     return (rdz_scales){by_periods, by_periods};
 }
@@ -130,7 +126,7 @@ static void try_seed(search_state *search, const rdz_seed *seed)
 {
     rdz_stretch stretch = rdz_track(search->x, search->y, seed);
     rdz_stretch_fit fit = score(search, &stretch, seed->negated);
-    if (fit.score > search->best.score) {
+    if (fit.score > search->best.score && rdz_angle_is_within(fit.pose.angle, search->max_angle)) {
         search->best = fit;
         search->anchor = seed->anchor;
     }
@@ -141,16 +137,12 @@ static void try_seeds(search_state *search, const rdz_seeds *seeds, bool negated
                       seed_budget budget)
 {
     rdz_seeds by_priority = {.capacity = RDZ_MAX_SEEDS};
-    for (int i = 0; i < seeds->count; i++) {
-        rdz_seed seed = seeds->list[i];
-        seed.negated = negated;
-        seed.merit = MERIT_WEIGHT * seed.merit + rdz_track_nearby(search->x, search->y, &seed);
-        if (seed.merit >= budget.least_priority)
-            rdz_seeds_offer(&by_priority, &seed);
-    }
+    rdz_prioritize_seeds(search->x, search->y, seeds, negated, &by_priority);
     int tracked = 0;
     for (int i = 0; i < by_priority.count && tracked < budget.tracks; i++) {
         const rdz_seed *seed = &by_priority.list[i];
+        if (seed->merit < budget.least_priority)
+            break;
         if (is_settled(search) && repeats_best(search, seed))
             continue;
         try_seed(search, seed);
@@ -160,7 +152,7 @@ static void try_seeds(search_state *search, const rdz_seeds *seeds, bool negated
 
 static ridgez_status try_minutiae(search_state *search, bool negated, seed_budget budget)
 {
-    rdz_seeds seeds = {.capacity = budget.seeds};
+    rdz_seeds seeds = {.capacity = budget.seeds, .max_angle = search->max_angle};
     ridgez_status status =
         rdz_seed_by_minutiae(search->x, search->y, search->expected_scales, &seeds);
     if (!status)
@@ -170,14 +162,14 @@ static ridgez_status try_minutiae(search_state *search, bool negated, seed_budge
 
 static void try_ridges(search_state *search, seed_budget budget)
 {
-    rdz_seeds seeds = {.capacity = budget.seeds};
+    rdz_seeds seeds = {.capacity = budget.seeds, .max_angle = search->max_angle};
     rdz_seed_by_ridges(search->x, search->y, search->expected_scales, &seeds);
     try_seeds(search, &seeds, search->expect_negated, budget);
 }
 
 static ridgez_status try_other_scales(search_state *search, seed_budget budget)
 {
-    rdz_seeds seeds = {.capacity = budget.seeds};
+    rdz_seeds seeds = {.capacity = budget.seeds, .max_angle = search->max_angle};
     ridgez_status status = rdz_seed_by_likelihood(search->x, search->y, &seeds);
     bool negated = is_sure(search) ? search->best.negated : search->expect_negated;
     if (!status)
@@ -227,11 +219,12 @@ static ridgez_status refine_best(search_state *search)
 {
     rdz_stretch stretch = search->best.stretch;
     bool negated = search->best.negated;
-    ridgez_status status = rdz_refine_stretch(search->x, search->y, negated, &stretch);
+    ridgez_status status =
+        rdz_refine_stretch(search->x, search->y, negated, RDZ_STRETCH_TERMS, &stretch);
     if (status)
         return status;
     rdz_stretch_fit fit = score(search, &stretch, negated);
-    if (isfinite(fit.score))
+    if (isfinite(fit.score) && rdz_angle_is_within(fit.pose.angle, search->max_angle))
         search->best = fit;
     return RIDGEZ_OK;
 }
@@ -278,19 +271,23 @@ static ridgez_status search_thoroughly(search_state *search, const ridgez_monito
     return refine_best(search);
 }
 
-ridgez_status rdz_search_fit(const ridgez_print *x, const ridgez_print *y, rdz_search_effort effort,
-                             const ridgez_monitor *monitor, rdz_stretch_fit *fit)
+ridgez_status rdz_search_fit(const ridgez_print *x, const ridgez_print *y,
+                             const rdz_search_options *options, rdz_stretch_fit *fit)
 {
+    bool is_quick = options->effort == RDZ_SEARCH_QUICK;
+    if (!is_quick && rdz_print_is_small(x))
+        return rdz_search_small(x, y, options, fit);
     /* A negative has a dark background. A print that fills its frame shows no background, so this
      * guess may be wrong. */
     bool expect_negated = x->map.dark_background != y->map.dark_background;
     search_state search = {.x = x,
                            .y = y,
-                           .expected_scales = expected_scales(x, y),
+                           .expected_scales = rdz_expected_scales(x, y, 0),
                            .expect_negated = expect_negated,
+                           .max_angle = options->max_angle,
                            .best = {.score = -INFINITY}};
     ridgez_status status =
-        effort == RDZ_SEARCH_QUICK ? search_quickly(&search) : search_thoroughly(&search, monitor);
+        is_quick ? search_quickly(&search) : search_thoroughly(&search, options->monitor);
     *fit = search.best;
     return status;
 }

@@ -13,9 +13,25 @@ typedef enum {
     RDZ_SEARCH_THOROUGH
 } rdz_search_effort;
 
+typedef struct {
+    rdz_search_effort effort;
+    double max_angle; /* by which a fit may turn either way, in radians; 0 for no limit */
+    const ridgez_monitor *monitor;
+} rdz_search_options;
+
 /* Both prints must be usable. If nothing fits at all, the fit's score is -INFINITY. */
-ridgez_status rdz_search_fit(const ridgez_print *x, const ridgez_print *y, rdz_search_effort effort,
-                             const ridgez_monitor *monitor, rdz_stretch_fit *fit);
+ridgez_status rdz_search_fit(const ridgez_print *x, const ridgez_print *y,
+                             const rdz_search_options *options, rdz_stretch_fit *fit);
+
+/* Guesses the scales from Y's window to X's, either of which may be reduced. The first choice is
+ * what the resolution tags say, and the second is equal resolutions, but only if the ridge periods
+ * bear them out. The last resort is the ratio of the periods. `leeway` is how much further than for
+ * whole prints the logarithm of that ratio may be off. */
+rdz_scales rdz_expected_scales(const ridgez_print *x, const ridgez_print *y, double leeway);
+
+/* search_small.c: the thorough search for an X that is small (see rdz_print_is_small). */
+ridgez_status rdz_search_small(const ridgez_print *x, const ridgez_print *y,
+                               const rdz_search_options *options, rdz_stretch_fit *fit);
 
 /* copy.c: copies: two pictures with the same pixels, apart from a shift by whole pixels and quarter
  * turns. One may be a negative, or have some of its pixels flipped at random.
@@ -25,7 +41,8 @@ ridgez_status rdz_search_fit(const ridgez_print *x, const ridgez_print *y, rdz_s
 
 /* Runs before the search, and finds copies that fill the same frame, whatever they show. If y is
  * one, this sets the alignment's `rigid`, `negated`, pose and matrix, and returns true. */
-bool rdz_find_copy(const ridgez_bitmap *x, const ridgez_bitmap *y, ridgez_alignment *alignment);
+bool rdz_find_copy(const ridgez_bitmap *x, const ridgez_bitmap *y, double max_angle,
+                   ridgez_alignment *alignment);
 
 /* Runs after the search, and finds copies that are cropped or shifted. It makes an elastic
  * alignment rigid if that differs from a whole-pixel pose only by the errors of fitting. */

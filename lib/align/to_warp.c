@@ -20,8 +20,12 @@
 /* The box has one term for each such area. Finer terms would cost more bits than they save. */
 #define SQUARE_PERIODS_PER_TERM 18
 
+/* About what a stream spends on a field besides its weights: on its box, its order and its step. */
+#define FIELD_BITS 30
+
 enum {
-    OVERLAP_STRIDE = 8 /* the overlap is found on a grid of points so many pixels apart */
+    OVERLAP_STRIDE = 8, /* the overlap is found on a grid of points so many pixels apart */
+    NO_FIELD = 1 << 24  /* a step so long that every weight rounds to zero */
 };
 
 /* Rounds to a fixed-point number. Returns false if that is beyond the limit or not a number. */
@@ -121,16 +125,22 @@ static rdz_basis basis_of_box(const rdz_warp *warp, const rdz_ridge_map *x)
     return basis;
 }
 
-/* `step_unit` is one unit of a warp's `step`, in the pixels of Y's window. */
+static double cost_of_step(const rdz_weight_system *system, const double *weights, double step)
+{
+    double trial[RDZ_MAX_UNKNOWNS];
+    memcpy(trial, weights, sizeof trial);
+    return rdz_system_solve_rounded(system, step, trial);
+}
+
+/* `step_unit` is one unit of a warp's `step`, in the pixels of Y's window. The result is NO_FIELD if
+ * no field is worth its bits, as is usual on a small print. */
 static int32_t cheapest_step(const rdz_weight_system *system, const double *weights,
                              double step_unit)
 {
-    int32_t best = rdz_usual_steps[0];
-    double least_cost = INFINITY;
+    int32_t best = NO_FIELD;
+    double least_cost = cost_of_step(system, weights, NO_FIELD * step_unit) - FIELD_BITS;
     for (size_t i = 0; i < RDZ_COUNT(rdz_usual_steps); i++) {
-        double trial[RDZ_MAX_UNKNOWNS];
-        memcpy(trial, weights, sizeof trial);
-        double cost = rdz_system_solve_rounded(system, rdz_usual_steps[i] * step_unit, trial);
+        double cost = cost_of_step(system, weights, rdz_usual_steps[i] * step_unit);
         if (cost < least_cost) {
             least_cost = cost;
             best = rdz_usual_steps[i];

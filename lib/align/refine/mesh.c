@@ -68,7 +68,7 @@ static rdz_pixel_patch patch_at(const rdz_mesh *mesh, int column, int row)
                              .bottom_left = *rdz_mesh_knot(mesh, column, row + 1),
                              .bottom_right = *rdz_mesh_knot(mesh, column + 1, row + 1),
                              .x = rdz_grey_row(mesh->x, mesh->top + y) + mesh->left + x,
-                             .drawn = mesh->drawn + (y + 1) * stride + x + 1,
+                             .drawn = rdz_mesh_drawn_row(mesh, y) + x,
                              .stride = stride};
 }
 

@@ -27,6 +27,12 @@ static inline rdz_point *rdz_mesh_knot(const rdz_mesh *mesh, int column, int row
     return &mesh->knots[row * (mesh->columns + 1) + column];
 }
 
+/* Y's greys as they were drawn under one of the mesh's rows of pixels. */
+static inline uint8_t *rdz_mesh_drawn_row(const rdz_mesh *mesh, int row)
+{
+    return mesh->drawn + (ptrdiff_t)(row + 1) * rdz_grey_stride(mesh->x) + 1;
+}
+
 /* Draws Y on every patch, by the knots as they now lie. This must come before any comparing, since
  * a patch's gradients read pixels of its neighbours. */
 void rdz_mesh_draw(rdz_mesh *mesh);

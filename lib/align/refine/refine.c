@@ -231,7 +231,7 @@ ridgez_status rdz_refine(const rdz_mapping *start, const rdz_basis *basis, doubl
 }
 
 ridgez_status rdz_refine_stretch(const ridgez_print *x, const ridgez_print *y, bool negated,
-                                 rdz_stretch *stretch)
+                                 int terms, rdz_stretch *stretch)
 {
     rdz_weight_system *system = malloc(sizeof *system);
     if (!system)
@@ -240,10 +240,12 @@ ridgez_status rdz_refine_stretch(const ridgez_print *x, const ridgez_print *y, b
         .x = x, .y = y, .negated = negated, .form = RDZ_MAPPING_FORWARD, .stretch = *stretch};
     double weights[RDZ_MAX_UNKNOWNS] = {0};
     rdz_stretch_get_weights(stretch, weights);
-    ridgez_status status = rdz_refine(&start, &x->basis.terms, weights, system);
+    rdz_basis basis = x->basis.terms;
+    basis.count = terms;
+    ridgez_status status = rdz_refine(&start, &basis, weights, system);
     if (!status) {
         rdz_system_solve(system, weights);
-        *stretch = rdz_stretch_of_weights(weights, RDZ_STRETCH_TERMS);
+        *stretch = rdz_stretch_of_weights(weights, terms);
     }
     free(system);
     return status;

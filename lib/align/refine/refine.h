@@ -33,9 +33,9 @@ double rdz_system_solve_rounded(const rdz_weight_system *system, double step, do
 
 /* The fitting itself (refine.c). */
 
-/* Improves a stretch in place. */
+/* Improves a stretch in place. It keeps only its first `terms`, a multiple of RDZ_LANES. */
 ridgez_status rdz_refine_stretch(const ridgez_print *x, const ridgez_print *y, bool negated,
-                                 rdz_stretch *stretch);
+                                 int terms, rdz_stretch *stretch);
 
 /* Fits the weights of any basis so that they take X's window to Y's, starting from a mapping. On
  * entry `weights` may hold any guess, since the first step measures where the mapping leads.
@@ -44,5 +44,23 @@ ridgez_status rdz_refine_stretch(const ridgez_print *x, const ridgez_print *y, b
  * step's equations, factored, and `weights` the values to which the step applies. */
 ridgez_status rdz_refine(const rdz_mapping *start, const rdz_basis *basis, double *weights,
                          rdz_weight_system *system);
+
+/* How alike the pixels are once a map is refined (likeness.c). */
+
+typedef enum {
+    RDZ_LIKENESS_GREYS,
+    RDZ_LIKENESS_EDGES, /* the slope of the greys across the ridges */
+    /* The change of that slope along the ridges. It is 0 on a smooth ridge, and shows where an edge
+     * bulges or has a notch. */
+    RDZ_LIKENESS_CONTOURS,
+    RDZ_LIKENESSES
+} rdz_likeness_kind;
+
+typedef struct {
+    float pixels; /* of X's window, that lie on both fingers */
+    float correlations[RDZ_LIKENESSES];
+} rdz_likeness;
+
+ridgez_status rdz_measure_likeness(const rdz_mapping *mapping, rdz_likeness *likeness);
 
 #endif

@@ -275,7 +275,7 @@ void rdz_seed_by_ridges(const ridgez_print *x, const ridgez_print *y, rdz_scales
     for (size_t i = 0; i < RDZ_COUNT(centres); i++) {
         if (!cut_disc(&search, (rdz_point){centres[i].x * size.x, centres[i].y * size.y}))
             continue;
-        rdz_seeds of_disc = {.capacity = quota};
+        rdz_seeds of_disc = {.capacity = quota, .max_angle = seeds->max_angle};
         slide_disc(&search, &of_disc);
         for (int j = 0; j < of_disc.count; j++)
             rdz_seeds_offer(seeds, &of_disc.list[j]);

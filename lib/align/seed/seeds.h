@@ -1,6 +1,6 @@
-/* Seeds, the poses that are worth tracking, and the three ways to find them: step 2 in align.c.
+/* Seeds, the poses that are worth tracking, and the four ways to find them: step 2 in align.c.
  *
- * Each way searches all angles. None of them depends on the prints' polarity, or finds it out. */
+ * Only the last way finds out the prints' polarity. The others do not depend on it. */
 #ifndef RDZ_SEEDS_H
 #define RDZ_SEEDS_H
 
@@ -11,7 +11,7 @@ typedef struct {
     ridgez_pose pose;
     rdz_point anchor; /* that point */
     float merit;      /* orders the seeds of one list; a good seed has about 1 */
-    bool negated;     /* the polarity in which to track it, which the search sets */
+    bool negated;     /* the polarity in which to track it */
 } rdz_seed;
 
 enum {
@@ -21,8 +21,15 @@ enum {
 /* The best `capacity` of the seeds that were offered, by falling merit. */
 typedef struct {
     int capacity, count;
+    double max_angle; /* a seed that turns further is not kept; 0 for no limit */
     rdz_seed list[RDZ_MAX_SEEDS];
 } rdz_seeds;
+
+/* The angles are in radians, and a `max_angle` of 0 is no limit. */
+static inline bool rdz_angle_is_within(double angle, double max_angle)
+{
+    return max_angle == 0 || fabs(remainder(angle, 2 * M_PI)) <= max_angle;
+}
 
 static inline bool rdz_seeds_would_keep(const rdz_seeds *seeds, float merit)
 {
@@ -31,7 +38,8 @@ static inline bool rdz_seeds_would_keep(const rdz_seeds *seeds, float merit)
 
 static inline void rdz_seeds_offer(rdz_seeds *seeds, const rdz_seed *seed)
 {
-    if (!rdz_seeds_would_keep(seeds, seed->merit))
+    if (!rdz_seeds_would_keep(seeds, seed->merit) ||
+        !rdz_angle_is_within(seed->pose.angle, seeds->max_angle))
         return;
     if (seeds->count < seeds->capacity)
         seeds->count++;
@@ -60,5 +68,10 @@ void rdz_seed_by_ridges(const ridgez_print *x, const ridgez_print *y, rdz_scales
  * and tries all that the ridge periods allow. */
 ridgez_status rdz_seed_by_likelihood(const ridgez_print *x, const ridgez_print *y,
                                      rdz_seeds *seeds);
+
+/* Offers the poses at which the pixels of a small X correlate best with Y's, in either polarity.
+ * They are exact enough to be refined without tracking. */
+ridgez_status rdz_seed_by_correlation(const ridgez_print *x, const ridgez_print *y,
+                                      rdz_scales scales, bool expect_negated, rdz_seeds *seeds);
 
 #endif

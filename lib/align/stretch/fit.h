@@ -8,9 +8,11 @@
 /* Grows a stretch outwards from the seed's anchor, for as far as the ridges agree. */
 rdz_stretch rdz_track(const ridgez_print *x, const ridgez_print *y, const rdz_seed *seed);
 
-/* Tracks only a few blocks around the anchor, as a cheap test of the seed. Returns about 0 for a
- * wrong seed, and up to 10 for a right one. */
-float rdz_track_nearby(const ridgez_print *x, const ridgez_print *y, const rdz_seed *seed);
+/* Tests seeds cheaply, by tracking only a few blocks around each anchor in the given polarity. It
+ * offers them to `by_priority` with a new merit, their priority. That is about 4 for a wrong seed,
+ * and up to 14 for a right one. */
+void rdz_prioritize_seeds(const ridgez_print *x, const ridgez_print *y, const rdz_seeds *seeds,
+                          bool negated, rdz_seeds *by_priority);
 
 /* A stretch with its score, which says how sure it is that X and Y show one finger. */
 typedef struct {

@@ -33,6 +33,9 @@
  * share from ridges that also coincide. */
 #define COINCIDENCE_SHARE 0.3F
 #define CHANCE_AGREEMENT 0.65F /* what a block gets under a wrong seed */
+/* A seed's priority is its merit times this, plus the result of that test. The two then count about
+ * equally. */
+#define MERIT_WEIGHT 4
 
 enum {
     TERMS = RDZ_STRETCH_TERMS,
@@ -287,10 +290,22 @@ rdz_stretch rdz_track(const ridgez_print *x, const ridgez_print *y, const rdz_se
     return track.filter.stretch;
 }
 
-float rdz_track_nearby(const ridgez_print *x, const ridgez_print *y, const rdz_seed *seed)
+/* Returns about 0 for a wrong seed, and up to 10 for a right one. */
+static float track_nearby(const ridgez_print *x, const ridgez_print *y, const rdz_seed *seed)
 {
     tracker track;
     start_tracker(&track, x, y, seed, NEARBY_TERMS);
     grow(&track, NEARBY_BLOCKS);
     return track.agreement;
+}
+
+void rdz_prioritize_seeds(const ridgez_print *x, const ridgez_print *y, const rdz_seeds *seeds,
+                          bool negated, rdz_seeds *by_priority)
+{
+    for (int i = 0; i < seeds->count; i++) {
+        rdz_seed seed = seeds->list[i];
+        seed.negated = negated;
+        seed.merit = MERIT_WEIGHT * seed.merit + track_nearby(x, y, &seed);
+        rdz_seeds_offer(by_priority, &seed);
+    }
 }

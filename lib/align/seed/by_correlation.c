@@ -1,0 +1,476 @@
+/* Finds seeds for a small print X, by correlating its pixels with Y's at every position and angle.
+ *
+ * A small print has few minutiae or none, and its ridges fit those of Y in hundreds of places. Only
+ * its detail, the pores and the ragged edges, tells the right place from the others. The detail is
+ * fine, so the search must be dense. It is quick all the same, because it has two stages:
+ *
+ *   1. Compare the ridge flows, at each cell of Y and each angle. That takes a few bytes for a
+ * pose.
+ *   2. Where the flows agree best, correlate a disc from the middle of X with Y, pixel by pixel.
+ *
+ * The second stage gets a fixed share of the poses, so the time is linear in Y's area. Y stays as
+ * it is, and the disc is redrawn in Y's pixels for each angle. */
+#include "lib/align/seed/seeds.h"
+
+#include "lib/base/integer.h"
+#include "lib/print/flow.h"
+
+#include <stdlib.h>
+
+/* A peak in the unexpected polarity counts for this share of its correlation. */
+#define OTHER_POLARITY_SHARE 0.7F
+
+enum {
+    CELL = RDZ_FLOW_CELL,
+
+    /* The angles are in units of RDZ_TURN. Half a step moves the disc's rim by a pixel. The flow is
+     * smooth, so one comparison of it serves for two steps. */
+    ANGLE_STEP = 2,
+    STEPS_PER_FLOW = 2,
+    FLOW_STEP = STEPS_PER_FLOW * ANGLE_STEP,
+
+    /* The flow is probed on a grid, which reaches so many probes from its centre each way. */
+    PROBE_REACH = 2,
+    MAX_PROBES = (2 * PROBE_REACH + 1) * (2 * PROBE_REACH + 1),
+    MAX_PROBE_SPACING = 3, /* in cells */
+    FLOW_MARGIN = PROBE_REACH * MAX_PROBE_SPACING,
+    /* A probe's misfit is the angle between the flows, in half units. These are the most that one
+     * probe counts for, which is 22 degrees, and what it counts for if it is off Y's finger. */
+    MAX_MISFIT = 32,
+    OVERHANG_MISFIT = 24,
+    MISFIT_BINS = 256, /* the mean misfit of a pose is scaled to a byte */
+    STRIP = 32,        /* cells that are compared at once, as one vector of bytes */
+    /* Of the pairs of a cell and an angle, the second stage gets one for so many cells. */
+    CELLS_PER_TRY = 3,
+    LEAST_TRIES = 400,
+    HISTOGRAM_STEP = 7, /* the limit of the misfit is found from a sample */
+
+    /* The disc has a sample at every second pixel, and so many along a side. */
+    DISC_SIDE = 32,
+    DISC_RADIUS = DISC_SIDE, /* in pixels */
+    /* The ridges themselves would drown the detail, so it is amplified by this factor. */
+    DETAIL_GAIN = 6,
+    MID_GREY = 128,
+
+    /* Peaks that are this near in pixels and in angle are one peak. */
+    SAME_PLACE = 4,
+    SAME_ANGLE = 14
+};
+
+/* ---- The prints, laid out for the search. */
+
+/* Y's cells, with a margin on all sides. */
+typedef struct {
+    int columns, rows;
+    int stride;       /* a whole number of strips */
+    uint8_t *flows;   /* twice the normal, so that opposite normals are equal */
+    uint8_t *present; /* UINT8_MAX on the finger, and else 0 */
+} cell_grid;
+
+/* Y's signal at the pixels whose column and row are both even, and at those where both are odd.
+ * The disc is laid only on such pixels, and its samples then lie side by side in one of the two. */
+typedef struct {
+    int stride;
+    size_t size; /* of each half */
+    int16_t *values;
+} signal_halves;
+
+typedef struct {
+    rdz_point at; /* where the disc's centre lies in Y */
+    int angle;
+    bool negated;
+    float merit;
+} peak;
+
+typedef struct {
+    const rdz_ridge_map *x, *y;
+    rdz_scales scales;
+    bool expect_negated;
+    rdz_point centre; /* of the disc, in X */
+    rdz_plane x_signal;
+    signal_halves y_signal;
+    cell_grid cells;
+    int first_angle, flow_angles;
+    uint8_t *misfits; /* by flow angle, and then as in `cells` but without the rows of margin */
+    int capacity, count;
+    peak peaks[RDZ_MAX_SEEDS]; /* in no order */
+} dense_search;
+
+static inline int signal_of(int grey, rdz_ridge_point point)
+{
+    return grey ? grey - MID_GREY + DETAIL_GAIN * rdz_detail(point) : 0;
+}
+
+static ridgez_status lay_out_x(dense_search *search)
+{
+    const rdz_ridge_map *x = search->x;
+    ridgez_status status = rdz_plane_create(&search->x_signal, x->window.width, x->window.height);
+    if (status)
+        return status;
+    /* The disc goes where the ridges are clearest. */
+    double weight = 0, columns = 0, rows = 0;
+    for (int row = 0; row < x->window.height; row++) {
+        const uint8_t *greys = rdz_grey_row(x, row);
+        const rdz_ridge_point *points = rdz_ridge_row(x, row);
+        float *signal = rdz_plane_row(&search->x_signal, row);
+        for (int column = 0; column < x->window.width; column++) {
+            signal[column] = (float)signal_of(greys[column], points[column]);
+            int quality = rdz_quality(points[column]);
+            weight += quality;
+            columns += quality * column;
+            rows += quality * row;
+        }
+    }
+    search->centre = (rdz_point){(float)(columns / weight), (float)(rows / weight)};
+    return RIDGEZ_OK;
+}
+
+/* The samples under a disc that is centred on this pixel of Y, from its top left corner. */
+static inline int16_t *signal_under(const signal_halves *signal, int column, int row)
+{
+    return signal->values + (size_t)(row % 2) * signal->size + row / 2 * signal->stride +
+           column / 2;
+}
+
+RDZ_VECTORIZED static ridgez_status lay_out_signal(signal_halves *signal, const rdz_ridge_map *y)
+{
+    int half_width = y->window.width / 2;
+    signal->stride = half_width + DISC_SIDE;
+    signal->size = (size_t)signal->stride * (size_t)(y->window.height / 2 + DISC_SIDE);
+    signal->values = calloc(2 * signal->size, sizeof *signal->values);
+    if (!signal->values)
+        return RIDGEZ_ERROR_MEMORY;
+    for (int row = 0; row < y->window.height; row++) {
+        const uint8_t *greys = rdz_grey_row(y, row) + row % 2;
+        const rdz_ridge_point *points = rdz_ridge_row(y, row) + row % 2;
+        int16_t *restrict values = signal_under(signal, DISC_RADIUS, DISC_RADIUS + row);
+        for (ptrdiff_t i = 0; i < half_width; i++)
+            values[i] = (int16_t)signal_of(greys[2 * i], points[2 * i]);
+    }
+    return RIDGEZ_OK;
+}
+
+static inline int cell_index(const cell_grid *cells, int column, int row)
+{
+    return (row + FLOW_MARGIN) * cells->stride + column + FLOW_MARGIN;
+}
+
+static ridgez_status lay_out_cells(cell_grid *cells, const rdz_ridge_map *y)
+{
+    cells->columns = y->window.width / CELL;
+    cells->rows = y->window.height / CELL;
+    cells->stride = (int)rdz_round_up((unsigned)cells->columns + 2 * FLOW_MARGIN, STRIP);
+    /* The last strip of the last row reads on into one more. */
+    size_t size = (size_t)cells->stride * (size_t)(cells->rows + 2 * FLOW_MARGIN + 1);
+    cells->flows = calloc(size, 1);
+    cells->present = calloc(size, 1);
+    if (!cells->flows || !cells->present)
+        return RIDGEZ_ERROR_MEMORY;
+    for (int row = 0; row < cells->rows; row++) {
+        const rdz_ridge_point *points = rdz_ridge_row(y, row * CELL);
+        for (int column = 0; column < cells->columns; column++, points += CELL) {
+            int index = cell_index(cells, column, row);
+            cells->flows[index] = (uint8_t)(2 * rdz_normal(*points));
+            cells->present[index] = rdz_quality(*points) ? UINT8_MAX : 0;
+        }
+    }
+    return RIDGEZ_OK;
+}
+
+/* The pose at this angle that takes the origin of Y to the disc's centre. */
+static ridgez_pose pose_at(const dense_search *search, float angle)
+{
+    return (ridgez_pose){.angle = angle * RDZ_TURN_UNIT,
+                         .scale_x = search->scales.x,
+                         .scale_y = search->scales.y,
+                         .shift_x = search->centre.x,
+                         .shift_y = search->centre.y};
+}
+
+/* ---- The first stage. */
+
+/* X's flow at one angle, as Y would show it. */
+typedef struct {
+    int count;
+    int offsets[MAX_PROBES]; /* from a cell's index to that of the cell under the probe */
+    uint8_t flows[MAX_PROBES];
+} flow_probes;
+
+/* In cells of Y. The grid shrinks to fit a print that is smaller than the disc. */
+static int probe_spacing(const dense_search *search)
+{
+    double area_in_y = search->x->area / (search->scales.x * search->scales.y);
+    double spacing = sqrt(area_in_y) / (2 * PROBE_REACH * CELL);
+    return rdz_clamp((int)spacing, 1, MAX_PROBE_SPACING);
+}
+
+static flow_probes probe_flow(const dense_search *search, float angle)
+{
+    ridgez_pose pose = pose_at(search, angle);
+    rdz_affine to_x = rdz_pose_affine(&pose);
+    const double *m = to_x.m;
+    int spacing = probe_spacing(search);
+    int reach = PROBE_REACH * spacing;
+    flow_probes probes = {0};
+    for (int row = -reach; row <= reach; row += spacing) {
+        for (int column = -reach; column <= reach; column += spacing) {
+            rdz_point offset = {(float)(column * CELL), (float)(row * CELL)};
+            rdz_ridge_point point = rdz_ridge_at(search->x, rdz_affine_apply(&to_x, offset));
+            bool is_corner = abs(row) == reach && abs(column) == reach;
+            if (is_corner || !rdz_quality(point))
+                continue;
+            /* A normal is a gradient, so it goes from X to Y by the transpose of `to_x`. */
+            float cosine = rdz_turn_cosine(rdz_normal(point));
+            float sine = rdz_turn_sine(rdz_normal(point));
+            int normal = rdz_turn_of((float)(m[0] * cosine + m[3] * sine),
+                                     (float)(m[1] * cosine + m[4] * sine));
+            probes.offsets[probes.count] = row * search->cells.stride + column;
+            probes.flows[probes.count] = (uint8_t)(2 * normal);
+            probes.count++;
+        }
+    }
+    return probes;
+}
+
+/* The casts keep the loop in vector lanes of 8 bits. */
+static inline void add_misfits(uint16_t *restrict sums, const uint8_t *flows,
+                               const uint8_t *present, uint8_t flow)
+{
+    for (int i = 0; i < STRIP; i++) {
+        uint8_t one_way = (uint8_t)(flows[i] - flow);
+        uint8_t other_way = (uint8_t)(flow - flows[i]);
+        uint8_t angle = one_way < other_way ? one_way : other_way;
+        uint8_t limited = angle < MAX_MISFIT ? angle : MAX_MISFIT;
+        uint8_t misfit = present[i] ? limited : OVERHANG_MISFIT;
+        sums[i] = (uint16_t)(sums[i] + misfit);
+    }
+}
+
+/* Writes the mean misfit for each cell. One that is off the finger gets the greatest. */
+RDZ_VECTORIZED static void compare_flows(const cell_grid *cells, const flow_probes *probes,
+                                         uint8_t *restrict misfits)
+{
+    /* This takes the greatest possible sum to just under the end of 16 bits. */
+    uint16_t scale = (uint16_t)(UINT16_MAX / (MAX_MISFIT * rdz_max(probes->count, 1)));
+    int first = cell_index(cells, 0, 0);
+    for (int start = 0; start < cells->rows * cells->stride; start += STRIP) {
+        uint16_t sums[STRIP] = {0};
+        for (int i = 0; i < probes->count; i++) {
+            int under = first + start + probes->offsets[i];
+            add_misfits(sums, cells->flows + under, cells->present + under, probes->flows[i]);
+        }
+        const uint8_t *present = cells->present + first + start;
+        for (int i = 0; i < STRIP; i++) {
+            uint8_t mean = (uint8_t)((uint16_t)(sums[i] * scale) >> 8);
+            misfits[start + i] = mean | (uint8_t)~present[i];
+        }
+    }
+}
+
+static size_t misfits_per_angle(const dense_search *search)
+{
+    return (size_t)search->cells.rows * (size_t)search->cells.stride;
+}
+
+static ridgez_status find_misfits(dense_search *search)
+{
+    size_t per_angle = misfits_per_angle(search);
+    search->misfits = calloc((size_t)search->flow_angles, per_angle);
+    if (!search->misfits)
+        return RIDGEZ_ERROR_MEMORY;
+    for (int i = 0; i < search->flow_angles; i++) {
+        /* The flow is compared midway between the angles that it serves. */
+        float angle = (float)(search->first_angle + i * FLOW_STEP) + ANGLE_STEP / 2.0F;
+        flow_probes probes = probe_flow(search, angle);
+        compare_flows(&search->cells, &probes, search->misfits + (size_t)i * per_angle);
+    }
+    return RIDGEZ_OK;
+}
+
+/* Returns the greatest misfit that passes to the second stage. */
+static int misfit_limit(const dense_search *search)
+{
+    int histogram[MISFIT_BINS] = {0};
+    size_t count = (size_t)search->flow_angles * misfits_per_angle(search);
+    for (size_t i = 0; i < count; i += HISTOGRAM_STEP)
+        histogram[search->misfits[i]] += HISTOGRAM_STEP;
+    int tries = rdz_max((int)search->y->area / (CELL * CELL * CELLS_PER_TRY), LEAST_TRIES);
+    int limit = 0;
+    for (int passed = histogram[0]; passed < tries && limit < MISFIT_BINS - 2; limit++)
+        passed += histogram[limit + 1];
+    return limit;
+}
+
+/* ---- The second stage. */
+
+/* The disc at one angle. Its samples add up to zero, and are zero off the finger. */
+typedef struct {
+    int16_t samples[DISC_SIDE][DISC_SIDE];
+    int angle;
+    float merit_per_sum; /* a Y that equals the disc would have a merit of 1 */
+} turned_disc;
+
+static void draw_disc(const dense_search *search, int angle, turned_disc *disc)
+{
+    ridgez_pose pose = pose_at(search, (float)angle);
+    rdz_affine to_x = rdz_pose_affine(&pose);
+    float values[DISC_SIDE * DISC_SIDE];
+    int16_t *places[DISC_SIDE * DISC_SIDE];
+    int count = 0;
+    float sum = 0;
+    *disc = (turned_disc){.angle = angle};
+    for (int row = 0; row < DISC_SIDE; row++) {
+        for (int column = 0; column < DISC_SIDE; column++) {
+            rdz_point offset = {(float)(2 * column - DISC_RADIUS), (float)(2 * row - DISC_RADIUS)};
+            rdz_point in_x = rdz_affine_apply(&to_x, offset);
+            if (rdz_squared_length(offset) > DISC_RADIUS * DISC_RADIUS ||
+                !rdz_on_finger(search->x, in_x))
+                continue;
+            places[count] = &disc->samples[row][column];
+            values[count] = rdz_plane_sample(&search->x_signal, in_x.x, in_x.y);
+            sum += values[count];
+            count++;
+        }
+    }
+    float energy = 1;
+    for (int i = 0; i < count; i++) {
+        float centred = values[i] - sum / (float)count;
+        *places[i] = (int16_t)centred;
+        energy += centred * centred;
+    }
+    disc->merit_per_sum = 1 / energy;
+}
+
+/* A signal is under 900 in magnitude, and a sample under twice that, so the sum fits. */
+static inline int32_t correlate(const turned_disc *disc, const int16_t *under, int stride)
+{
+    int32_t sum = 0;
+    for (int row = 0; row < DISC_SIDE; row++, under += stride)
+        for (int column = 0; column < DISC_SIDE; column++)
+            sum += disc->samples[row][column] * under[column];
+    return sum;
+}
+
+/* Tries the disc on half of a cell's pixels, which form a chequerboard. */
+RDZ_VECTORIZED static peak best_in_cell(const dense_search *search, const turned_disc *disc,
+                                        int left, int top)
+{
+    const signal_halves *signal = &search->y_signal;
+    peak best = {.angle = disc->angle};
+    for (int row = top; row < top + CELL; row++) {
+        for (int column = left + row % 2; column < left + CELL; column += 2) {
+            int32_t sum = correlate(disc, signal_under(signal, column, row), signal->stride);
+            bool negated = sum < 0;
+            float merit = fabsf((float)sum) * disc->merit_per_sum;
+            if (negated != search->expect_negated)
+                merit *= OTHER_POLARITY_SHARE;
+            if (merit > best.merit)
+                best = (peak){{(float)column, (float)row}, disc->angle, negated, merit};
+        }
+    }
+    return best;
+}
+
+static bool is_same_peak(const peak *a, const peak *b)
+{
+    return a->negated == b->negated &&
+           rdz_squared_length(rdz_point_minus(a->at, b->at)) < SAME_PLACE * SAME_PLACE &&
+           abs(rdz_turn_signed(a->angle - b->angle)) < SAME_ANGLE;
+}
+
+/* A peak competes with the same peak if that is listed, and else with the weakest of a full list.
+ */
+static void keep_peak(dense_search *search, const peak *found)
+{
+    peak *rival = search->peaks;
+    for (peak *listed = search->peaks; listed < search->peaks + search->count; listed++) {
+        if (is_same_peak(listed, found)) {
+            if (found->merit > listed->merit)
+                *listed = *found;
+            return;
+        }
+        if (listed->merit < rival->merit)
+            rival = listed;
+    }
+    if (search->count < search->capacity)
+        search->peaks[search->count++] = *found;
+    else if (found->merit > rival->merit)
+        *rival = *found;
+}
+
+/* The discs are drawn only if some cell passes at their angles. */
+static void correlate_at_flow_angle(dense_search *search, int index, int limit)
+{
+    const cell_grid *cells = &search->cells;
+    const uint8_t *misfits = search->misfits + (size_t)index * misfits_per_angle(search);
+    turned_disc discs[STEPS_PER_FLOW];
+    bool is_drawn = false;
+    for (int row = 0; row < cells->rows; row++, misfits += cells->stride) {
+        for (int column = 0; column < cells->columns; column++) {
+            if (misfits[column] > limit)
+                continue;
+            for (int i = 0; i < STEPS_PER_FLOW; i++) {
+                if (!is_drawn)
+                    draw_disc(search, search->first_angle + index * FLOW_STEP + i * ANGLE_STEP,
+                              &discs[i]);
+                peak found = best_in_cell(search, &discs[i], column * CELL, row * CELL);
+                if (found.merit > 0)
+                    keep_peak(search, &found);
+            }
+            is_drawn = true;
+        }
+    }
+}
+
+static void offer_peaks(const dense_search *search, rdz_seeds *seeds)
+{
+    for (const peak *found = search->peaks; found < search->peaks + search->count; found++) {
+        rdz_seed seed = {.pose = pose_at(search, (float)found->angle),
+                         .anchor = search->centre,
+                         .merit = found->merit,
+                         .negated = found->negated};
+        rdz_pose_pin(&seed.pose, found->at, seed.anchor);
+        rdz_seeds_offer(seeds, &seed);
+    }
+}
+
+/* The angles include 0, since a print is often cut from another, or taken just as the other was. */
+static void choose_angles(dense_search *search, double max_angle)
+{
+    int reach = RDZ_HALF_TURN;
+    if (max_angle > 0)
+        reach = rdz_min(reach, (int)(max_angle / RDZ_TURN_UNIT));
+    int steps = reach / ANGLE_STEP;
+    search->first_angle = -steps * ANGLE_STEP;
+    search->flow_angles = (2 * steps + STEPS_PER_FLOW) / STEPS_PER_FLOW;
+}
+
+ridgez_status rdz_seed_by_correlation(const ridgez_print *x, const ridgez_print *y,
+                                      rdz_scales scales, bool expect_negated, rdz_seeds *seeds)
+{
+    dense_search search = {.x = &x->map,
+                           .y = &y->map,
+                           .scales = scales,
+                           .expect_negated = expect_negated,
+                           .capacity = seeds->capacity};
+    choose_angles(&search, seeds->max_angle);
+    ridgez_status status = lay_out_x(&search);
+    if (!status)
+        status = lay_out_signal(&search.y_signal, search.y);
+    if (!status)
+        status = lay_out_cells(&search.cells, search.y);
+    if (!status)
+        status = find_misfits(&search);
+    if (!status) {
+        int limit = misfit_limit(&search);
+        for (int i = 0; i < search.flow_angles; i++)
+            correlate_at_flow_angle(&search, i, limit);
+        offer_peaks(&search, seeds);
+    }
+    rdz_plane_free(&search.x_signal);
+    free(search.y_signal.values);
+    free(search.cells.flows);
+    free(search.cells.present);
+    free(search.misfits);
+    return status;
+}
