@@ -37,7 +37,10 @@ static void choose_model(const ridgez_options *options, rdz_coding *coding)
         coding->model = RDZ_MODEL_FILE;
         coding->model_checksum = file->checksum;
     } else {
-        coding->model = rdz_builtin_by_level(options->level, coding->conditional)->number;
+        const rdz_builtin *builtin =
+            options->given_map ? rdz_builtin_for_given_map()
+                               : rdz_builtin_by_level(options->level, coding->conditional);
+        coding->model = builtin->number;
         coding->model_checksum = 0;
     }
 }
@@ -77,22 +80,32 @@ static ridgez_status set_up_file(const rdz_coding *coding, const ridgez_options 
     return RIDGEZ_OK;
 }
 
-/* The setup's engine may be made in `own`, which the caller zeroes first and frees afterwards. */
-static ridgez_status set_up(const rdz_coding *coding, const rdz_page_job *job, rdz_engine *own,
-                            rdz_bilevel_setup *setup)
+static ridgez_status set_up_builtin(const rdz_coding *coding, const ridgez_options *options,
+                                    rdz_engine *own, rdz_bilevel_setup *setup)
 {
-    const ridgez_options *options = job->options;
-    setup->reference = coding->conditional ? &job->reference->bitmap : NULL;
-    setup->monitor = options->monitor;
-    if (coding->model == RDZ_MODEL_FILE)
-        return set_up_file(coding, options, setup);
-
     const rdz_builtin *builtin = rdz_builtin_by_number(coding->model, coding->conditional);
     if (!builtin)
         return RIDGEZ_ERROR_UNSUPPORTED;
     setup->design = *builtin->design;
     setup->syntax = syntaxes[builtin->syntax];
     return rdz_builtin_engine(builtin, options->cache, own, &setup->engine);
+}
+
+/* The setup's engine may be made in `own`, which the caller zeroes first and frees afterwards. */
+static ridgez_status set_up(const rdz_coding *coding, const rdz_page_job *job, rdz_engine *own,
+                            rdz_bilevel_setup *setup)
+{
+    const ridgez_options *options = job->options;
+    setup->reference = coding->conditional ? &job->reference->bitmap : NULL;
+    setup->given_map = job->given_map;
+    setup->monitor = options->monitor;
+    ridgez_status status = coding->model == RDZ_MODEL_FILE
+                               ? set_up_file(coding, options, setup)
+                               : set_up_builtin(coding, options, own, setup);
+    /* A header names a given map exactly if its model reads one. */
+    if (!status && rdz_shape_needs_map(&setup->design.shape) != (job->given_map != NULL))
+        return RIDGEZ_ERROR_DAMAGED;
+    return status;
 }
 
 static int32_t choose_deform(const ridgez_options *options, const rdz_warp *warp)
@@ -107,9 +120,11 @@ static int32_t choose_deform(const ridgez_options *options, const rdz_warp *warp
 }
 
 /* The built-in models gain so little from a map that a sample cannot show when it pays. So they get
- * one only if the caller insists. */
+ * one only if the caller insists. Beside a given map, a coded one would tell nothing. */
 static ridgez_omap choose_map_mode(const ridgez_options *options, const rdz_coding *coding)
 {
+    if (options->given_map)
+        return RIDGEZ_OMAP_NONE;
     const bool built_in = coding->model != RDZ_MODEL_FILE;
     return options->omap == RIDGEZ_OMAP_AUTO && built_in ? RIDGEZ_OMAP_NONE : options->omap;
 }

@@ -3,8 +3,9 @@
  * A small trained network gives each pixel its odds, from the pixels that are already coded. A few
  * stages that learn from the page correct those odds, and an arithmetic coder spends bits by them.
  * A plain model codes a page alone. A channel model also sees a reference, which is another print
- * that the decoder has. All of it is in integers, so every CPU gives the same bytes, and one body
- * of code serves to encode, decode and measure. ridgez(5) specifies it, in the same terms.
+ * that the decoder has. A plain model may instead see a given map of the ridges' orientation. All
+ * of it is in integers, so every CPU gives the same bytes, and one body of code serves to encode,
+ * decode and measure. ridgez(5) specifies it, in the same terms.
  *
  * "The paper" in this folder is Yankov et al. on the entropy of fingerprints; ridgez(7) cites it.
  * The codec can also run that paper's simpler models, for the lab's study.

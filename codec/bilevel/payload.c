@@ -22,6 +22,7 @@ ridgez_status rdz_bilevel_run_network(rdz_bilevel_payload *payload, const rdz_de
     rdz_scene scene = {.width = bitmap->width,
                        .height = bitmap->height,
                        .map = &payload->map,
+                       .given_map = setup->given_map,
                        .monitor = setup->monitor};
     if (setup->reference) {
         rdz_warp warp = payload->choices.warp;

@@ -26,31 +26,51 @@ enum {
     LEAST_SAVING_SHARE = 100
 };
 
-static ridgez_bitmap sample_of(const ridgez_bitmap *bitmap, int32_t least_rows)
+typedef struct {
+    ridgez_bitmap band;
+    uint32_t top; /* the band's first row in the page */
+} page_sample;
+
+static page_sample sample_of(const ridgez_bitmap *bitmap, int32_t least_rows)
 {
     const int32_t height = (int32_t)bitmap->height;
     const int32_t wanted_rows = rdz_max(least_rows, height / SAMPLE_SHARE);
     ridgez_bitmap band = *bitmap;
     band.height = (uint32_t)rdz_min(height, wanted_rows);
-    band.bits = rdz_bitmap_row(bitmap, (bitmap->height - band.height) / 2);
-    return band;
+    const uint32_t top = (bitmap->height - band.height) / 2;
+    band.bits = rdz_bitmap_row(bitmap, top);
+    return (page_sample){band, top};
+}
+
+/* A view of the map, from the cells that hold this row of pixels on. */
+static rdz_omap map_from_row(rdz_omap map, uint32_t top)
+{
+    const uint32_t skipped = top >> map.cell_bits;
+    map.angles += (size_t)skipped * (size_t)map.columns;
+    map.rows -= (int32_t)skipped;
+    return map;
 }
 
 /* Sets `best` to the candidate that codes the sample smallest. The first wins a tie. */
-static ridgez_status pick_smallest(const rdz_bilevel_setup *setup, ridgez_bitmap sample,
+static ridgez_status pick_smallest(const rdz_bilevel_setup *setup, page_sample sample,
                                    const rdz_bilevel_choices *candidates, size_t count,
                                    rdz_bilevel_choices *best)
 {
     *best = candidates[0];
     if (count == 1)
         return RIDGEZ_OK;
-    rdz_bilevel_setup unmonitored = *setup;
-    unmonitored.monitor = NULL;
+    rdz_bilevel_setup for_sample = *setup;
+    for_sample.monitor = NULL;
+    rdz_omap given_map;
+    if (setup->given_map) {
+        given_map = map_from_row(*setup->given_map, sample.top);
+        for_sample.given_map = &given_map;
+    }
     size_t least = SIZE_MAX;
     for (size_t i = 0; i < count; i++) {
         ridgez_buffer code;
         ridgez_status status =
-            rdz_bilevel_encode(&unmonitored, &sample, &candidates[i], &code, NULL);
+            rdz_bilevel_encode(&for_sample, &sample.band, &candidates[i], &code, NULL);
         if (status)
             return status;
         if (code.size < least) {
@@ -109,7 +129,7 @@ static ridgez_status choose_map(const rdz_bilevel_setup *setup, const ridgez_bit
             count++;
         }
     }
-    const ridgez_bitmap sample = as_in_paper ? *bitmap : sample_of(bitmap, MAP_ROWS);
+    const page_sample sample = sample_of(bitmap, as_in_paper ? RIDGEZ_MAX_SIDE : MAP_ROWS);
     return pick_smallest(setup, sample, candidates, count, choices);
 }
 

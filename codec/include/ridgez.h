@@ -10,6 +10,7 @@
 
 #include "ridgez_binarize.h"
 #include "ridgez_image.h"
+#include "ridgez_omap.h"
 #include "ridgez_print.h"
 #include "ridgez_types.h"
 
@@ -29,6 +30,8 @@ void ridgez_model_free(ridgez_model *model);
 /* A channel model codes a print by a reference, which is another impression of its finger. A plain
  * model codes a print alone. */
 bool ridgez_model_is_channel(const ridgez_model *model);
+/* Whether it is a plain model that reads ridgez_options.given_map, and cannot run without one. */
+bool ridgez_model_needs_map(const ridgez_model *model);
 /* How a stream names the model: by the last four bytes of its file, high byte first. */
 uint32_t ridgez_model_checksum(const ridgez_model *model);
 
@@ -54,12 +57,14 @@ const char *ridgez_level_name(ridgez_level level);
  * makes them, and in the bi-level forms of training. Any other copy is not recognised. */
 bool ridgez_seen_in_training(const ridgez_image *page);
 
-/* Whether a stream carries a map of the ridge orientation. The built-in models gain next to nothing
- * from one, so AUTO tries it only with a model file. */
+/* Where the model gets the ridge orientation from. With NONE it derives that from the rows that are
+ * decoded, for no bits. The built-in models gain next to nothing from a map in the stream, so AUTO
+ * tries one only with a model file. With a `given_map`, AUTO means GIVEN. */
 typedef enum {
     RIDGEZ_OMAP_AUTO = 0, /* whichever codes a sample of the page smaller */
-    RIDGEZ_OMAP_CODED,
-    RIDGEZ_OMAP_NONE
+    RIDGEZ_OMAP_CODED,    /* the stream holds a coarse map */
+    RIDGEZ_OMAP_NONE,
+    RIDGEZ_OMAP_GIVEN /* both sides hold a fine map O, so the stream bounds H(X|O) */
 } ridgez_omap;
 
 #define RIDGEZ_DEFORM_NONE (-1)
@@ -92,7 +97,10 @@ typedef struct {
     uint32_t raw_width, raw_height;
     /* For ridgez_compress_file: a resolution for the pages. The file's bytes do not change. */
     ridgez_resolution resolution;
-    const void *reserved_pointer;
+    /* An orientation map to code by, as from ridgez_omap_make. Decoding needs it again: a missing
+     * or wrong one gives the status of a missing or wrong reference. It codes only a bi-level image
+     * of one page, and does not go with a reference. One built-in model serves every level. */
+    const ridgez_image *given_map;
     /* Compressing only: how a grey or colour `given_page` is binarized for a bi-level page. With a
      * scale of 0 the encoder chooses one, as ridgez_binarize does. If the caller has binarized the
      * reference, these are the settings that it used. The stream holds these settings, so its
@@ -106,7 +114,7 @@ typedef struct {
 ridgez_status ridgez_compress(const ridgez_image *image, const ridgez_options *options,
                               ridgez_buffer *stream);
 
-/* Decodes a stream and verifies its checksums. A model or a print that it does not need is
+/* Decodes a stream and verifies its checksums. A model, a print or a map that it does not need is
  * ignored. A stream of a file's bytes gives what ridgez_image_read makes of them. A record gives
  * the images that can be read, and the monitor gets a warning that names each of the others; with
  * `strict` those fail the call. */
@@ -159,9 +167,11 @@ typedef struct {
     ridgez_binarizer binarizer;
     bool has_alpha, has_tints; /* of a grey page: see ridgez_appearance */
     bool has_level;            /* a built-in model coded the page, and `level` is that model's */
-    uint8_t reserved_byte;
+    bool needs_map;            /* decoding needs `given_map` */
     ridgez_level level;
-    uint64_t reserved[6];
+    uint32_t map_checksum; /* of that map's cells */
+    uint32_t reserved_word;
+    uint64_t reserved[5];
 } ridgez_info;
 
 /* Checks and reads the headers, and decodes nothing. */
@@ -173,8 +183,8 @@ ridgez_status ridgez_inspect(const uint8_t *stream, size_t size, ridgez_info *in
 typedef struct {
     size_t header_bytes, text_bytes, warp_bytes, map_bytes, pixel_bytes;
     double warp_bits, map_bits, pixel_bits; /* ideal lengths: sums of -log2 q */
-    unsigned map_block;                     /* the first page's map cell in pixels; 0 for no map */
-    size_t recipe_bytes;                    /* the part of the header that rebuilds the file */
+    unsigned map_block;  /* the side of a cell of the first page's coded map, or 0 */
+    size_t recipe_bytes; /* the part of the header that rebuilds the file */
     uint64_t reserved[8];
 } ridgez_cost;
 

@@ -1,6 +1,7 @@
 /* The public encoder. It makes up to three streams, and keeps the smallest: the pages alone, the
  * first page coded by the reference, and the file's own bytes deflated. */
 #include "codec/stream/content.h"
+#include "codec/stream/given_map.h"
 #include "codec/stream/reference.h"
 #include "lib/base/image.h"
 #include "lib/base/monitor.h"
@@ -113,8 +114,10 @@ static ridgez_status try_bytes(const rdz_content *content, const ridgez_options 
 ridgez_status rdz_content_encode(const rdz_content *content, const ridgez_options *options,
                                  ridgez_buffer *stream)
 {
-    if (content->holds == RIDGEZ_CONTENT_BYTES)
-        return rdz_encode_bytes(&content->bytes, stream);
+    if (content->holds == RIDGEZ_CONTENT_BYTES) {
+        ridgez_status status = rdz_given_map_check(NULL, options);
+        return status ? status : rdz_encode_bytes(&content->bytes, stream);
+    }
     bool forced;
     ridgez_status status = encode_pixels(content, options, stream, &forced);
     if (status || forced)

@@ -6,9 +6,9 @@
  *     file <-> content <-> stream
  *
  * content.c has the left half. In the right half, compress.c chooses what to code, with the help of
- * reference.h; encode.c codes each page; and decode.c reverses that. Each page is a header
- * (header.h) and a payload (payload/payload.h). An archive needs only the right half to code an
- * entry again.
+ * reference.h and given_map.h; encode.c codes each page; and decode.c reverses that. Each page is a
+ * header (header.h) and a payload (payload/payload.h). An archive needs only the right half to code
+ * an entry again.
  *
  * Something new goes in one of four places, and needs no new format version, since older readers
  * call each of them newer:

@@ -1,5 +1,6 @@
 /* Decodes a stream, and accounts for its bytes. */
 #include "codec/stream/content.h"
+#include "codec/stream/given_map.h"
 #include "codec/stream/header.h"
 #include "codec/stream/parts.h"
 #include "codec/stream/reference.h"
@@ -55,7 +56,7 @@ static ridgez_status decode_text(const rdz_header *header, ridgez_buffer *text)
     return verify_bytes(text, header->text_size, header->text_checksum);
 }
 
-/* The job comes without its reference, which depends on the page's kind. */
+/* The job comes without its reference and its given map, which depend on the page. */
 static ridgez_status decode_page(const rdz_header *header, rdz_resolved *resolved, rdz_page_job job,
                                  ridgez_image *page)
 {
@@ -67,8 +68,14 @@ static ridgez_status decode_page(const rdz_header *header, rdz_resolved *resolve
                                             coding->reference_checksum);
         job.reference = resolved->options.given_page;
     }
+    rdz_omap map = {0};
+    if (!status && header->parts.map.present) {
+        status = rdz_given_map_for_decoding(page, job.options, &header->parts.map, &map);
+        job.given_map = &map;
+    }
     if (!status)
         status = rdz_payload_decode(coding, &job, page);
+    rdz_omap_free(&map);
     if (!status && !rdz_checksum_matches(rdz_page_checksum(page), header->checksum))
         status = RIDGEZ_ERROR_DAMAGED;
     if (!status)

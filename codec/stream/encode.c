@@ -2,6 +2,7 @@
 #include "codec/stream/content.h"
 
 #include "codec/stream/codecs.h"
+#include "codec/stream/given_map.h"
 #include "codec/stream/header.h"
 #include "codec/stream/parts.h"
 #include "codec/stream/reference.h"
@@ -15,14 +16,14 @@
 static bool options_in_range(const ridgez_options *options)
 {
     return (unsigned)options->level <= RIDGEZ_LEVEL_BEST &&
-           (unsigned)options->omap <= RIDGEZ_OMAP_NONE && options->deform >= RIDGEZ_DEFORM_NONE &&
+           (unsigned)options->omap <= RIDGEZ_OMAP_GIVEN && options->deform >= RIDGEZ_DEFORM_NONE &&
            options->deform <= RIDGEZ_MAX_DEFORM;
 }
 
 /* Whether the caller's only model file is a channel model, which needs a reference to be used. */
 static bool model_would_go_unused(const ridgez_options *options)
 {
-    if (options->given || options->given_page || options->given_print)
+    if (rdz_has_reference(options))
         return false;
     if (options->model && options->second_model)
         return false;
@@ -50,7 +51,7 @@ ridgez_status rdz_check_request(const ridgez_image *image, const ridgez_options 
         if (!rdz_pixels_valid(page))
             return RIDGEZ_ERROR_ARGUMENT;
     }
-    return RIDGEZ_OK;
+    return rdz_given_map_check(image, options);
 }
 
 /* A page that is coded and not yet written. Its header points into the buffers. */
@@ -72,6 +73,25 @@ static ridgez_status encode_text(const ridgez_buffer *text, coded_page *coded)
     return status;
 }
 
+/* The job comes without its given map. */
+static ridgez_status encode_payload(const ridgez_image *page, rdz_page_job job, coded_page *coded)
+{
+    rdz_header *header = &coded->header;
+    rdz_omap map = {0};
+    ridgez_status status = RIDGEZ_OK;
+    if (job.options->given_map) {
+        status = rdz_given_map_for_encoding(page, job.options, &map, &header->parts.map);
+        job.given_map = &map;
+    }
+    if (!status)
+        status =
+            rdz_payload_encode(rdz_codec_for(page), page, &job, &header->coding, &coded->payload);
+    if (header->coding.model == RDZ_MODEL_STORED) /* raw pixels need no map */
+        header->parts.map = (rdz_map_part){0};
+    rdz_omap_free(&map);
+    return status;
+}
+
 static ridgez_status encode_page(const ridgez_image *page, const rdz_page_job *job,
                                  coded_page *coded)
 {
@@ -81,8 +101,7 @@ static ridgez_status encode_page(const ridgez_image *page, const rdz_page_job *j
     header->more_pages = page->next != NULL;
     if (job->warp && page->kind == RIDGEZ_KIND_BILEVEL)
         header->parts.binarizer = job->options->binarizer;
-    ridgez_status status =
-        rdz_payload_encode(rdz_codec_for(page), page, job, &header->coding, &coded->payload);
+    ridgez_status status = encode_payload(page, *job, coded);
     if (!status)
         status = rdz_appearance_encode(page, job->options, &header->parts, &coded->appearance);
     if (!status)

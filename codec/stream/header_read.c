@@ -248,8 +248,8 @@ static ridgez_status diagnose(const uint8_t *data, size_t size)
     return version > RDZ_STREAM_VERSION ? RIDGEZ_ERROR_UNSUPPORTED : RIDGEZ_ERROR_DAMAGED;
 }
 
-/* A binarizer belongs on a first page that is bi-level and conditional. A grey page may have alpha
- * or tints, but not both. */
+/* A binarizer belongs on a first page that is bi-level and conditional, and a given map on one that
+ * a plain bi-level model codes. A grey page may have alpha or tints, but not both. */
 static bool parts_belong(const rdz_header *header, bool is_first)
 {
     const bool is_grey = header->page.kind == RIDGEZ_KIND_GREY;
@@ -257,6 +257,10 @@ static bool parts_belong(const rdz_header *header, bool is_first)
     const bool has_alpha = header->parts.alpha.coding.payload != NULL;
     const bool has_tints = header->parts.tints.maxval != 0;
     if (has_binarizer && (is_grey || !is_first || !header->coding.conditional))
+        return false;
+    const bool has_plain_model =
+        !header->coding.conditional && header->coding.model != RDZ_MODEL_STORED;
+    if (header->parts.map.present && (is_grey || !is_first || !has_plain_model))
         return false;
     if (has_alpha && has_tints)
         return false;

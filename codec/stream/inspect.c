@@ -36,6 +36,8 @@ static ridgez_info describe_first_page(const rdz_header *header)
                          .maxval = page->raster.maxval,
                          .file_size = header->file_size,
                          .binarizer = header->parts.binarizer,
+                         .needs_map = header->parts.map.present,
+                         .map_checksum = header->parts.map.checksum,
                          .has_alpha = header->parts.alpha.coding.payload != NULL,
                          .has_tints = header->parts.tints.maxval != 0};
 }

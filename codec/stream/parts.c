@@ -10,11 +10,13 @@ enum {
     PART_BINARIZER = 1,
     PART_ALPHA = 2,
     PART_TINTS = 3,
+    PART_MAP = 4,
 
     /* The sizes of the fields that each part starts with. */
     BINARIZER_FIELDS = 3,
     ALPHA_FIELDS = 5,
     TINTS_FIELDS = 2,
+    MAP_FIELDS = 4,
 
     /* The binarizer's first byte. */
     METHOD_MASK = 3,
@@ -126,6 +128,27 @@ static ridgez_status get_tints(rdz_reader content, unsigned codec, rdz_parts *pa
     return tints->maxval ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
 }
 
+static bool has_map(const rdz_parts *parts)
+{
+    return parts->map.present;
+}
+
+static void put_map(rdz_writer *writer, const rdz_parts *parts)
+{
+    start_part(writer, PART_MAP, 0, MAP_FIELDS);
+    rdz_put_uint(writer, parts->map.checksum, MAP_FIELDS);
+}
+
+static ridgez_status get_map(rdz_reader content, unsigned codec, rdz_parts *parts)
+{
+    (void)codec;
+    if (content.size != MAP_FIELDS)
+        return RIDGEZ_ERROR_DAMAGED;
+    parts->map.present = true;
+    parts->map.checksum = (uint32_t)rdz_get_uint(&content, MAP_FIELDS);
+    return RIDGEZ_OK;
+}
+
 typedef struct {
     unsigned type;
     unsigned codecs; /* how many this version knows; they are numbered from 0 */
@@ -140,6 +163,7 @@ static const part_type part_types[] = {
     {PART_BINARIZER, 1, has_binarizer, put_binarizer, get_binarizer},
     {PART_ALPHA, ALPHA_CODECS, has_alpha, put_alpha, get_alpha},
     {PART_TINTS, 1, has_tints, put_tints, get_tints},
+    {PART_MAP, 1, has_map, put_map, get_map},
 };
 
 unsigned rdz_parts_count(const rdz_parts *parts)

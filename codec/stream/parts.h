@@ -24,6 +24,12 @@ typedef struct {
     size_t code_size;
 } rdz_tints_part;
 
+/* The given map that a bi-level page is coded by (given_map.h). */
+typedef struct {
+    bool present;
+    uint32_t checksum;
+} rdz_map_part;
+
 /* Zeroed, it has no parts. */
 typedef struct {
     /* The settings that made the bi-level reference from a grey print. The scale is 0 if there is
@@ -31,6 +37,7 @@ typedef struct {
     ridgez_binarizer binarizer;
     rdz_alpha_part alpha;
     rdz_tints_part tints;
+    rdz_map_part map;
 } rdz_parts;
 
 unsigned rdz_parts_count(const rdz_parts *parts);

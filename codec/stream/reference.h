@@ -17,6 +17,11 @@ typedef struct {
     ridgez_image binarized; /* made from a reference that is not bi-level */
 } rdz_resolved;
 
+static inline bool rdz_has_reference(const ridgez_options *options)
+{
+    return options->given || options->given_page || options->given_print;
+}
+
 /* `resolved` must be freed even after a failure. */
 ridgez_status rdz_reference_resolve(rdz_resolved *resolved, const ridgez_options *options);
 void rdz_resolved_free(rdz_resolved *resolved);

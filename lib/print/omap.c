@@ -1,4 +1,5 @@
-/* Estimates the orientation map by counting, in each cell, the pairs of pixels that differ.
+/* Estimates orientation maps. A fine one is the rounded flow. The one for a stream comes from
+ * counting, in each cell, the pairs of pixels that differ.
  *
  * An edge at angle t separates pairs that lie across, down and along the two diagonals in
  * proportion to |sin t|, |cos t|, |sin t - cos t| and |sin t + cos t|. The differences of their
@@ -7,7 +8,9 @@
 
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
+#include "lib/print/flow.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,6 +21,8 @@ enum {
     READ_MASK = (1 << 8 * READ_BYTES) - 1,
     PIXELS_PER_EDGE = 8 /* a cell with fewer edges than one for so many pixels is flat */
 };
+
+_Static_assert(1 << RDZ_OMAP_FINE == RDZ_FLOW_CELL, "a fine map has the flow's cells");
 
 rdz_direction rdz_omap_direction(unsigned angle)
 {
@@ -116,4 +121,26 @@ ridgez_status rdz_omap_estimate(rdz_omap *map, const ridgez_bitmap *bitmap, unsi
         for (int32_t column = 0; column < map->columns; column++)
             *angle++ = (uint8_t)cell_angle(bitmap, column * side, row * side, side);
     return RIDGEZ_OK;
+}
+
+ridgez_status rdz_omap_estimate_fine(rdz_omap *map, const ridgez_bitmap *bitmap, float sigma)
+{
+    *map = (rdz_omap){0};
+    rdz_plane picture = {0};
+    rdz_flow flow = {0};
+    ridgez_status status = rdz_plane_from_bitmap(&picture, bitmap);
+    if (!status)
+        status = rdz_plane_blur(&picture, RDZ_OMAP_EDGE_SIGMA);
+    if (!status)
+        status = rdz_flow_estimate(&flow, &picture, sigma);
+    if (!status)
+        status = rdz_omap_create(map, bitmap->width, bitmap->height, RDZ_OMAP_FINE);
+    for (size_t i = 0; !status && i < rdz_plane_count(&flow.normal); i++) {
+        /* The ridges run a quarter turn from the normal. */
+        long along = lround((flow.normal.values[i] / M_PI + 0.5) * RDZ_OMAP_ANGLES);
+        map->angles[i] = (uint8_t)(along % RDZ_OMAP_ANGLES);
+    }
+    rdz_flow_free(&flow);
+    rdz_plane_free(&picture);
+    return status;
 }

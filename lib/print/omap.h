@@ -1,18 +1,26 @@
 /* The orientation map (OMAP): the ridge direction in each square cell of a bi-level print.
  *
  * A stream may hold the map as context for its pixels. It is therefore estimated in integers, so
- * that an image gives the same stream on every machine. */
+ * that an image gives the same stream on every machine. A fine map is too large for a stream to
+ * hold. It is given to the encoder and the decoder alike, so it may be estimated in any way. */
 #ifndef RDZ_OMAP_H
 #define RDZ_OMAP_H
 
 #include <ridgez_types.h>
 
 enum {
-    RDZ_OMAP_ANGLES = 16,            /* over half a turn */
+    RDZ_OMAP_ANGLES = 16,            /* over half a turn, from +x towards +y */
     RDZ_OMAP_FLAT = RDZ_OMAP_ANGLES, /* the "angle" of a cell with too few edges to have one */
-    RDZ_OMAP_FINEST = 4,             /* the least `cell_bits` */
+    RDZ_OMAP_FINE = 2,               /* the `cell_bits` of a fine map */
+    RDZ_OMAP_FINEST = 4,             /* the least of a map in a stream */
     RDZ_OMAP_COARSEST = 6,           /* the greatest */
     RDZ_OMAP_LENGTH = 63             /* of an rdz_direction */
+};
+
+/* The Gaussian blurs, in pixels, behind a fine map. */
+enum {
+    RDZ_OMAP_EDGE_SIGMA = 1, /* of the picture, before its gradients are taken */
+    RDZ_OMAP_SIGMA = 5       /* of their directions, as a rule */
 };
 
 /* A zeroed struct stands for no map. */
@@ -37,6 +45,18 @@ unsigned rdz_omap_nearest_angle(int64_t x, int64_t y);
 ridgez_status rdz_omap_create(rdz_omap *map, uint32_t width, uint32_t height, unsigned cell_bits);
 /* Creates the map of a print. */
 ridgez_status rdz_omap_estimate(rdz_omap *map, const ridgez_bitmap *bitmap, unsigned cell_bits);
+/* Creates the fine map of a print, from its flow within a Gaussian of `sigma` pixels. No cell of it
+ * is flat. */
+ridgez_status rdz_omap_estimate_fine(rdz_omap *map, const ridgez_bitmap *bitmap, float sigma);
 void rdz_omap_free(rdz_omap *map);
+
+/* omap_image.c: creates a fine map from an image of degrees, for a print of the given size. An
+ * image that is no such map is RIDGEZ_ERROR_WRONG_REFERENCE, and the monitor is told why. */
+ridgez_status rdz_omap_from_image(rdz_omap *map, const ridgez_image *image, uint32_t width,
+                                  uint32_t height, const ridgez_monitor *monitor);
+
+/* omap_fit.c: warns the monitor if a fine map does not follow the print's ridges. */
+ridgez_status rdz_omap_warn_of_misfit(const rdz_omap *map, const ridgez_bitmap *print,
+                                      const ridgez_monitor *monitor);
 
 #endif

@@ -86,6 +86,10 @@ bool binarize_if_asked(const char *path, const image_settings *settings, ridgez_
 bool read_image_file(const char *path, const image_settings *settings, input_file *file);
 bool parse_image(const input_file *file, const image_settings *settings, ridgez_image *image);
 
+/* The second step of load_print. `picked` is as from picked_page. */
+bool parse_print(const input_file *file, const image_settings *settings, size_t picked,
+                 ridgez_image *image);
+
 /* For callers that take a file's images one by one. It binarizes none, and applies --ppi and
  * --strip. `picked` is the number of an image that must exist, or 0. Free the list with
  * ridgez_image_list_free. */

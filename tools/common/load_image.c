@@ -277,6 +277,12 @@ bool parse_image(const input_file *file, const image_settings *settings, ridgez_
     return parse_pages(file, settings, 0, false, image);
 }
 
+bool parse_print(const input_file *file, const image_settings *settings, size_t picked,
+                 ridgez_image *image)
+{
+    return parse_pages(file, settings, picked, true, image);
+}
+
 size_t picked_page(const char *path, size_t *length)
 {
     const char *colon = strrchr(path, ':');

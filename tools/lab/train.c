@@ -76,6 +76,7 @@ static operands parse_options(int argc, char **argv, train_request *want)
         OPTION_CUSTOM(0, "start-from", "MODEL|LEVEL", parse_start, &want->start_names,
                       "fine-tune this model; the result is never worse\non the held-out fingers"),
         OPTION_FLAG(0, "channel", &want->channel, "make a channel model, for use with --given"),
+        OPTION_FLAG(0, "given-map", &want->given_map, "make a model for use with --omap given"),
         OPTION_CUSTOM(0, "window", "ABOVE,BELOW,SIDE", parse_numbers, &want->window,
                       "how much of the reference a channel model sees\n(default 5,4,4)"),
         OPTION_INT(0, "pairs", "N", &want->pairs, 1, 100,
@@ -116,7 +117,7 @@ static bool has_paper_options(const paper_options *paper)
 static bool has_design_options(const train_request *want)
 {
     return want->level != NO_LEVEL || want->step || want->rows || want->radius ||
-           want->hidden.count || want->frozen ||
+           want->hidden.count || want->frozen || want->given_map ||
            memcmp(&want->window, &defaults.window, sizeof want->window) != 0;
 }
 
@@ -135,6 +136,8 @@ static void check_options(const train_request *want, operands paths)
         usage_error("give either paths or --files-from");
     if (want->plan.batch_size % SLICE)
         usage_error("--batch must be a multiple of %d", SLICE);
+    if (want->given_map && want->channel)
+        usage_error("--given-map and --channel cannot be combined");
     bool paper = want->kind != CODEC_KIND;
     if (!paper && has_paper_options(&want->paper))
         usage_error("the options for the paper's models need --kind lut, lr or nn");

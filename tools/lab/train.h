@@ -64,6 +64,7 @@ typedef struct {
     number_list window;
     int pairs; /* references for each print */
     bool frozen;
+    bool given_map;
 } train_request;
 
 /* Each loads the prints, trains, saves the model and prints how it did. Call matrix_start first. */

@@ -106,6 +106,8 @@ static rdz_shape choose_shape(const train_request *want, const rdz_shape *usual)
                        .rows = want->rows ? (unsigned)want->rows : usual->rows,
                        .radius = want->radius ? (unsigned)want->radius : usual->radius,
                        .flags = usual->flags};
+    if (want->given_map)
+        shape.flags |= RDZ_SHAPE_GIVEN_MAP;
     if (want->channel) {
         shape.window_above = (unsigned)want->window.values[WINDOW_ABOVE];
         shape.window_below = (unsigned)want->window.values[WINDOW_BELOW];
@@ -132,8 +134,9 @@ static schedule choose_schedule(const training_run *run)
 {
     const ridgez_model *start = run->start.model;
     schedule plan = run->want->plan;
-    /* A channel that starts from a plain model has much left to learn. */
-    bool fine_tuning = start && ridgez_model_is_channel(start) == run->want->channel;
+    /* A model that gains a reference or a given map has much left to learn. */
+    bool fine_tuning =
+        start && rdz_shape_inputs(&start->shape) == rdz_shape_inputs(&run->net.shape);
     if (plan.rate == 0)
         plan.rate = fine_tuning ? FINE_TUNING_RATE : USUAL_RATE;
     plan.keep_best = start != NULL;

@@ -62,7 +62,7 @@ static bool prepare(const compression *run, source *from)
     return true;
 }
 
-static bool encode(source *from, ridgez_buffer *stream, ridgez_info *info)
+static bool encode(const compression *run, source *from, ridgez_buffer *stream, ridgez_info *info)
 {
     const ridgez_buffer *bytes = &from->input.bytes;
     ridgez_status status =
@@ -70,6 +70,9 @@ static bool encode(source *from, ridgez_buffer *stream, ridgez_info *info)
                          : ridgez_compress_file(bytes->data, bytes->size, &from->options, stream);
     if (status == RIDGEZ_ERROR_WRONG_MODEL)
         return fail(from->input.name, "wrong model: it is a channel model, which needs --given");
+    if (from->options.given_map &&
+        (status == RIDGEZ_ERROR_NOT_BILEVEL || status == RIDGEZ_ERROR_WRONG_REFERENCE))
+        return check_coded_by_map(&run->coding, &from->watcher, status);
     if (status == RIDGEZ_ERROR_NOT_BILEVEL)
         return fail(from->input.name,
                     "is in colour, so its pixels cannot be coded; drop --image-only and --strip to "
@@ -98,7 +101,7 @@ static bool avoid_own_print(const compression *run, source *from, ridgez_buffer 
     from->options.given_page = NULL;
     from->options.model = run->coding.models.plain;
     from->options.second_model = NULL;
-    return encode(from, stream, info);
+    return encode(run, from, stream, info);
 }
 
 static bool verify(const source *from, const ridgez_buffer *stream)
@@ -128,9 +131,9 @@ static void report(const input_file *input, const ridgez_buffer *stream, const r
     if (info->pixels)
         snprintf(rate, sizeof rate, "%.4f bit/pixel",
                  8.0 * (double)stream->size / (double)info->pixels);
-    detail(input->name, "%zu -> %zu bytes, %s%s%s, in %s", input->bytes.size, stream->size, rate,
-           info->conditional ? ", needs --given" : "", verified ? ", verified" : "",
-           output_name(plan->path, &plan->rules));
+    detail(input->name, "%zu -> %zu bytes, %s%s%s%s, in %s", input->bytes.size, stream->size, rate,
+           info->conditional ? ", needs --given" : "", info->needs_map ? ", needs --omap-file" : "",
+           verified ? ", verified" : "", output_name(plan->path, &plan->rules));
 }
 
 static bool compress_file(void *context, size_t index, void *result)
@@ -144,7 +147,7 @@ static bool compress_file(void *context, size_t index, void *result)
     bool done = read_source(run, run->files.names[index], &from.input) &&
                 destination_plan(&run->where, &from.input, 0, STREAM_SUFFIX, &plan) &&
                 output_allowed(plan.path, &plan.rules) && prepare(run, &from) &&
-                encode(&from, &stream, &info) && avoid_own_print(run, &from, &stream, &info) &&
+                encode(run, &from, &stream, &info) && avoid_own_print(run, &from, &stream, &info) &&
                 (!run->verify || verify(&from, &stream)) &&
                 output_save(plan.path, &plan.rules, stream.data, stream.size);
     if (done)
@@ -180,7 +183,8 @@ int compress_command(int argc, char **argv)
         OPTION_FLAG(0, "image-only", &run.image_only,
                     "keep the image, but not the file's exact bytes"),
         OPTION_LEVEL(&coding->level),
-        OPTION_OMAP(&coding->omap),
+        OPTION_OMAP_OR_GIVEN(&coding->omap),
+        OPTION_OMAP_FILE(&coding->omap_path),
         OPTION_MODELS(&coding->models),
         OPTION_GIVEN(&coding->given_path),
         OPTION_DEFORM(&coding->deform),
@@ -190,6 +194,10 @@ int compress_command(int argc, char **argv)
     run.files = options_parse_inputs(argc, argv, table);
     if (coding->deform && !coding->given_path)
         usage_error("--deform needs --given");
+    coder_check_omap(coding, run.files.count == 1);
+    if (coding->omap == RIDGEZ_OMAP_GIVEN && !coding->omap_path)
+        usage_error("--omap given needs --omap-file, since decoding needs the same map; ridgez "
+                    "omap makes one");
     coder_check_level(coding, coding->given_path);
     run.image_only |= coding->images.strip || coding->images.binarize;
     bool done =

@@ -195,6 +195,8 @@ int decompress_command(int argc, char **argv)
         OPTION_FORMAT(&run.format),
         OPTION_MODELS(&coding->models),
         OPTION_GIVEN(&coding->given_path),
+        OPTION_OMAP_IGNORED(&coding->omap),
+        OPTION_OMAP_FILE(&coding->omap_path),
         IMAGE_OPTIONS(&coding->images),
         OPTIONS_END,
     };

@@ -85,6 +85,9 @@ static void print_text(const input_file *file, const ridgez_info *info)
     if (info->conditional)
         printf("\n  reference   a print with checksum %08" PRIx32 " (needs --given)",
                info->reference_checksum);
+    if (info->needs_map)
+        printf("\n  reference   an orientation map with checksum %08" PRIx32 " (needs --omap-file)",
+               info->map_checksum);
     const ridgez_binarizer *binarizer = &info->binarizer;
     if (binarizer->scale)
         printf("\n  binarizer   %s%s%s, at scale %u/64, for a grey reference",
@@ -160,6 +163,8 @@ static void print_json(json_writer *json, const input_file *file, const ridgez_i
     json_bool(json, "conditional", info->conditional);
     json_checksum(json, "reference_checksum", info->conditional, info->reference_checksum);
     json_binarizer(json, "reference_binarizer", &info->binarizer);
+    json_bool(json, "needs_map", info->needs_map);
+    json_checksum(json, "map_checksum", info->needs_map, info->map_checksum);
     json_checksum(json, "checksum", true, info->checksum);
     json_end_object(json);
 }

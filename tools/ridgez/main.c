@@ -10,6 +10,7 @@ static const subcommand subcommands[] = {
     {"entropy", entropy_command, "FILE...", "bound the entropy of prints by compressing them"},
     {"align", align_command, "X Y", "find the pose that takes print Y onto print X"},
     {"mi", mi_command, "X Y [X Y]...", "estimate the mutual information of two prints"},
+    {"omap", omap_command, "FILE...", "write the orientation map of prints, or list minutiae"},
     {"binarize", binarize_command, "FILE...", "make bi-level prints from grey ones"},
     {"convert", convert_command, "FILE...", "write each image of a file as a file of its own"},
     {"pack", pack_command, "ARCHIVE PATH...", "make an archive of prints and other files"},

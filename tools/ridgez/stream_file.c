@@ -159,5 +159,7 @@ bool decode_stream(const coder *coding, const input_file *file, const ridgez_inf
         return fail(file->name,
                     "%" PRIu64 " pixels are over the size limit; --max-pixels raises the limit",
                     info->pixels);
+    if (info->needs_map)
+        return check_coded_by_map(coding, &watcher, status);
     return check_monitored(&watcher, status);
 }

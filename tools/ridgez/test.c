@@ -142,6 +142,8 @@ int test_command(int argc, char **argv)
         OPTION_JOBS(&coding->threads),
         OPTION_MODELS(&coding->models),
         OPTION_GIVEN(&coding->given_path),
+        OPTION_OMAP_IGNORED(&coding->omap),
+        OPTION_OMAP_FILE(&coding->omap_path),
         OPTION_BINARIZE(&coding->images),
         OPTION_NO_MASK(&coding->images),
         OPTION_INVERT(&coding->images),

@@ -43,6 +43,18 @@ void rdz_map_blend_row(const rdz_omap *map, uint32_t y, rdz_map_column *columns)
     }
 }
 
+void rdz_direction_features(rdz_direction direction, uint8_t *features)
+{
+    /* Squaring a complex number doubles its angle. */
+    const int32_t doubled_x =
+        (direction.x * direction.x - direction.y * direction.y) >> LENGTH_BITS;
+    const int32_t doubled_y = (2 * direction.x * direction.y) >> LENGTH_BITS;
+    features[RDZ_MAP_DIRECTION_X] = (uint8_t)(RDZ_MID_INPUT + direction.x);
+    features[RDZ_MAP_DIRECTION_Y] = (uint8_t)(RDZ_MID_INPUT + direction.y);
+    features[RDZ_MAP_DOUBLED_X] = (uint8_t)(RDZ_MID_INPUT + doubled_x);
+    features[RDZ_MAP_DOUBLED_Y] = (uint8_t)rdz_clamp(RDZ_MID_INPUT + doubled_y, 0, RDZ_MAX_INPUT);
+}
+
 void rdz_map_features(const rdz_omap *map, const rdz_map_column *columns, uint32_t x, bool bare,
                       uint8_t *features)
 {
@@ -51,16 +63,9 @@ void rdz_map_features(const rdz_omap *map, const rdz_map_column *columns, uint32
     const rdz_map_column *right = columns + cells.after;
     const rdz_direction direction = blend(map, left->direction, right->direction, cells.distance);
     const rdz_direction change = blend(map, left->change, right->change, cells.distance);
-    /* Squaring a complex number doubles its angle. */
-    const int32_t doubled_x =
-        (direction.x * direction.x - direction.y * direction.y) >> LENGTH_BITS;
-    const int32_t doubled_y = (2 * direction.x * direction.y) >> LENGTH_BITS;
     const unsigned fineness = RDZ_OMAP_COARSEST + 1 - map->cell_bits;
 
-    features[RDZ_MAP_DIRECTION_X] = (uint8_t)(RDZ_MID_INPUT + direction.x);
-    features[RDZ_MAP_DIRECTION_Y] = (uint8_t)(RDZ_MID_INPUT + direction.y);
-    features[RDZ_MAP_DOUBLED_X] = (uint8_t)(RDZ_MID_INPUT + doubled_x);
-    features[RDZ_MAP_DOUBLED_Y] = (uint8_t)rdz_clamp(RDZ_MID_INPUT + doubled_y, 0, RDZ_MAX_INPUT);
+    rdz_direction_features(direction, features);
     if (bare)
         return;
     features[RDZ_MAP_CHANGE_X] = (uint8_t)(RDZ_MID_INPUT + (change.x >> 1));

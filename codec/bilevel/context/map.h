@@ -22,6 +22,13 @@ enum {
     RDZ_MAP_PRESENT
 };
 
+enum {
+    RDZ_DIRECTION_FEATURES = RDZ_MAP_DOUBLED_Y + 1
+};
+
+/* Writes those first features, which tell only a direction. */
+void rdz_direction_features(rdz_direction direction, uint8_t *features);
+
 /* One column of cells, blended for the current row of pixels. */
 typedef struct {
     rdz_direction direction;

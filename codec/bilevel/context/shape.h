@@ -4,8 +4,9 @@
  *
  * - The context is the coded pixels around the step, as a line of bits for each row (walk.h).
  * - Features are numbers. They come in groups, in this order: the ridge direction from the
- *   orientation map (map.h), the texture of the page and near the step (texture.h), and in a
- *   channel model the match with the reference and a window on it (match.h).
+ *   coded orientation map (map.h), the texture of the page and near the step (texture.h), and
+ *   then either the flow of a given map (given.h) or, in a channel model, the match with the
+ *   reference and a window on it (match.h).
  *
  * The network's head has one output, or node, for each way in which the step can begin. So one run
  * predicts every pixel of the step from all those before it. The format fixes the numbers here. */
@@ -22,6 +23,7 @@ enum {
     RDZ_MAP_FEATURES = 8,
     RDZ_PAGE_FEATURES = 8,
     RDZ_LOCAL_FEATURES = 8,
+    RDZ_GIVEN_FEATURES = 16,
     RDZ_MATCH_FEATURES = 12,
     RDZ_GATES = 64,
     RDZ_TABLE_SIZE = 1 << 14 /* of the near table; see adapt/corrections.h */
@@ -32,12 +34,13 @@ enum {
     /* The network sees only what the paper's models see: the context, the ridge direction and the
      * window. */
     RDZ_SHAPE_BARE = 1,
-    RDZ_SHAPE_NO_MAP = 2,   /* the network ignores the orientation map */
-    RDZ_SHAPE_TABLE = 4,    /* the near table starts from trained values */
-    RDZ_SHAPE_LOCAL = 8,    /* the network is told the texture around the step */
-    RDZ_SHAPE_GATED = 16,   /* the nearest pixels pick one of RDZ_GATES heads */
-    RDZ_SHAPE_OVERLAP = 32, /* the network runs at every pixel, and its forecasts are averaged */
-    RDZ_SHAPE_FLAGS = 63    /* all of them */
+    RDZ_SHAPE_NO_MAP = 2,     /* the network ignores the orientation map */
+    RDZ_SHAPE_TABLE = 4,      /* the near table starts from trained values */
+    RDZ_SHAPE_LOCAL = 8,      /* the network is told the texture around the step */
+    RDZ_SHAPE_GATED = 16,     /* the nearest pixels pick one of RDZ_GATES heads */
+    RDZ_SHAPE_OVERLAP = 32,   /* the network runs at every pixel, and its forecasts are averaged */
+    RDZ_SHAPE_GIVEN_MAP = 64, /* the network reads a given map, and cannot run without one */
+    RDZ_SHAPE_FLAGS = 127     /* all of them */
 };
 
 typedef struct {
@@ -56,6 +59,11 @@ typedef struct {
 RDZ_INLINE bool rdz_shape_is_channel(const rdz_shape *shape)
 {
     return shape->window_side > 0;
+}
+
+RDZ_INLINE bool rdz_shape_needs_map(const rdz_shape *shape)
+{
+    return shape->flags & RDZ_SHAPE_GIVEN_MAP;
 }
 
 /* The context has a line for the current row, and one for each row above. */
@@ -85,7 +93,8 @@ RDZ_INLINE unsigned rdz_shape_plain_features(const rdz_shape *shape)
 {
     unsigned page = shape->flags & RDZ_SHAPE_BARE ? 0U : RDZ_PAGE_FEATURES;
     unsigned local = shape->flags & RDZ_SHAPE_LOCAL ? RDZ_LOCAL_FEATURES : 0U;
-    return RDZ_MAP_FEATURES + page + local;
+    unsigned given = rdz_shape_needs_map(shape) ? RDZ_GIVEN_FEATURES : 0U;
+    return RDZ_MAP_FEATURES + page + local + given;
 }
 
 RDZ_INLINE unsigned rdz_shape_features(const rdz_shape *shape)
@@ -134,6 +143,9 @@ static inline bool rdz_shape_valid(const rdz_shape *shape)
     if (shape->window_above > RDZ_MAX_WINDOW_RADIUS ||
         shape->window_below > RDZ_MAX_WINDOW_RADIUS || shape->window_side > RDZ_MAX_WINDOW_RADIUS ||
         shape->match_radius > RDZ_MAX_WINDOW_RADIUS)
+        return false;
+    if (rdz_shape_needs_map(shape) &&
+        (rdz_shape_is_channel(shape) || shape->flags & RDZ_SHAPE_BARE))
         return false;
     const unsigned exclusive = RDZ_SHAPE_BARE | RDZ_SHAPE_LOCAL;
     return shape->flags <= RDZ_SHAPE_FLAGS && (shape->flags & exclusive) != exclusive;

@@ -39,6 +39,8 @@ static void start_row(rdz_walk *walk)
     merge_rows_above(walk);
     if (walk->scene.map->cell_bits && walk->y < walk->scene.height)
         rdz_map_blend_row(walk->scene.map, walk->y, walk->map_columns);
+    if (rdz_shape_needs_map(&walk->shape))
+        rdz_given_rows_blend(&walk->given, walk->y);
 }
 
 /* Eight copies of the pixel at x in a packed row. */
@@ -80,6 +82,8 @@ ridgez_status rdz_walk_start(rdz_walk *walk, const rdz_shape *shape, const rdz_s
     walk->map_columns = calloc((size_t)scene->map->columns + 1, sizeof *walk->map_columns);
     ridgez_status status =
         rdz_texture_create(&walk->texture, scene->width, shape->flags & RDZ_SHAPE_LOCAL);
+    if (!status && rdz_shape_needs_map(shape))
+        status = rdz_given_rows_create(&walk->given, scene->given_map);
     if (status || !walk->memory || !walk->map_columns) {
         rdz_walk_free(walk);
         return RIDGEZ_ERROR_MEMORY;
@@ -98,6 +102,7 @@ void rdz_walk_free(rdz_walk *walk)
 {
     free(walk->memory);
     free(walk->map_columns);
+    rdz_given_rows_free(&walk->given);
     rdz_texture_free(&walk->texture);
     *walk = (rdz_walk){0};
 }

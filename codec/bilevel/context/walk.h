@@ -8,6 +8,7 @@
 #ifndef RDZ_WALK_H
 #define RDZ_WALK_H
 
+#include "codec/bilevel/context/given.h"
 #include "codec/bilevel/context/map.h"
 #include "codec/bilevel/context/match.h"
 #include "codec/bilevel/context/texture.h"
@@ -18,7 +19,8 @@
 /* What is known of a page before its first pixel. */
 typedef struct {
     uint32_t width, height;
-    const rdz_omap *map;           /* zeroed if the page has none */
+    const rdz_omap *map;           /* the coded one; zeroed if the page has none */
+    const rdz_omap *given_map;     /* for a shape that needs one */
     const rdz_warped *reference;   /* for a channel model */
     int32_t deform;                /* the reach of the deformation search, in pixels */
     const ridgez_monitor *monitor; /* hears of the rows as they are coded; may be NULL */
@@ -60,6 +62,7 @@ typedef struct {
     uint8_t *any_ink, *any_paper;
     rdz_coded_columns columns; /* kept up only for a channel model */
     rdz_map_column *map_columns;
+    rdz_given_rows given;
     rdz_texture texture;
     uint8_t *memory; /* holds the rows and the coded columns */
 } rdz_walk;
@@ -190,6 +193,12 @@ RDZ_INLINE uint32_t rdz_walk_plain_features(const rdz_walk *walk, const rdz_shap
     if (local)
         rdz_texture_local_features(&walk->texture, block,
                                    features + RDZ_MAP_FEATURES + RDZ_PAGE_FEATURES);
+    if (rdz_shape_needs_map(shape)) {
+        const uint32_t cell = x >> RDZ_OMAP_FINE;
+        uint8_t *last_features = features + rdz_shape_plain_features(shape) - RDZ_GIVEN_FEATURES;
+        memcpy(last_features, walk->given.blended + cell, RDZ_GIVEN_FEATURES);
+        return (cell + 1) << RDZ_OMAP_FINE;
+    }
     return local || mapped ? block_start + RDZ_BLOCK_COLUMNS : UINT32_MAX;
 }
 

@@ -28,6 +28,7 @@ RDZ_TUNED_LOOP(rdz_decode_fast, rdz_fast_plain_design, RDZ_ONLY_DECODING)
 RDZ_TUNED_LOOP(rdz_encode_fast, rdz_fast_plain_design, RDZ_ONLY_ENCODING)
 RDZ_TUNED_LOOP(rdz_decode_default, rdz_default_plain_design, RDZ_ONLY_DECODING)
 RDZ_TUNED_LOOP(rdz_encode_default, rdz_default_plain_design, RDZ_ONLY_ENCODING)
+RDZ_TUNED_LOOP(rdz_code_by_map, rdz_map_plain_design, true)
 RDZ_TUNED_LOOP(rdz_code_best, rdz_best_plain_design, true)
 RDZ_TUNED_LOOP(rdz_code_default_channel, rdz_default_channel_design, true)
 RDZ_TUNED_LOOP(rdz_decode_v1_fast, rdz_v1_fast_plain, RDZ_ONLY_DECODING)
@@ -39,6 +40,7 @@ static const struct {
 } rdz_tuned_loops[] = {
     {&rdz_fast_plain_design, rdz_decode_fast, rdz_encode_fast},
     {&rdz_default_plain_design, rdz_decode_default, rdz_encode_default},
+    {&rdz_map_plain_design, rdz_code_by_map, rdz_code_by_map},
     {&rdz_best_plain_design, rdz_code_best, rdz_code_best},
     {&rdz_default_channel_design, rdz_code_default_channel, rdz_code_default_channel},
     {&rdz_v1_fast_plain, rdz_decode_v1_fast, NULL},

@@ -31,12 +31,18 @@ static const uint8_t best_channel[] = {
 #include "codec/bilevel/weights/best_channel.inc"
 };
 
+static const uint8_t map_plain[] = {
+#include "codec/bilevel/weights/map_plain.inc"
+};
+
 #define WEIGHTS(file) (file), sizeof(file)
 
 /* A released row never changes, because streams depend on it. New weights, a new design or a new
  * syntax need a new row with a new number. The encoder takes the first row for its level, so new
  * rows go on top. */
 static const rdz_builtin models[] = {
+    {7, RIDGEZ_LEVEL_DEFAULT, WEIGHTS(map_plain), &rdz_map_plain_design, RDZ_SYNTAX_V2},
+
     {4, RIDGEZ_LEVEL_FAST, WEIGHTS(fast_plain), &rdz_fast_plain_design, RDZ_SYNTAX_V2},
     {4, RIDGEZ_LEVEL_FAST, WEIGHTS(fast_channel), &rdz_fast_channel_design, RDZ_SYNTAX_V2},
     {5, RIDGEZ_LEVEL_DEFAULT, WEIGHTS(default_plain), &rdz_default_plain_design, RDZ_SYNTAX_V2},
@@ -57,6 +63,11 @@ static bool is_channel(const rdz_builtin *builtin)
     return rdz_shape_is_channel(&builtin->design->shape);
 }
 
+static bool needs_map(const rdz_builtin *builtin)
+{
+    return rdz_shape_needs_map(&builtin->design->shape);
+}
+
 const rdz_builtin *rdz_builtin_by_number(unsigned number, bool channel)
 {
     for (size_t i = 0; i < RDZ_COUNT(models); i++)
@@ -68,7 +79,7 @@ const rdz_builtin *rdz_builtin_by_number(unsigned number, bool channel)
 static const rdz_builtin *first_of_level(ridgez_level level, bool channel)
 {
     for (size_t i = 0; i < RDZ_COUNT(models); i++)
-        if (models[i].level == level && is_channel(&models[i]) == channel)
+        if (models[i].level == level && is_channel(&models[i]) == channel && !needs_map(&models[i]))
             return &models[i];
     return NULL;
 }
@@ -78,6 +89,14 @@ const rdz_builtin *rdz_builtin_by_level(ridgez_level level, bool channel)
 {
     const rdz_builtin *builtin = first_of_level(level, channel);
     return builtin ? builtin : first_of_level(RIDGEZ_LEVEL_DEFAULT, channel);
+}
+
+const rdz_builtin *rdz_builtin_for_given_map(void)
+{
+    const rdz_builtin *builtin = models;
+    while (!needs_map(builtin))
+        builtin++;
+    return builtin;
 }
 
 ridgez_status rdz_builtin_parse(const rdz_builtin *builtin, ridgez_model *model)

@@ -11,8 +11,8 @@ typedef enum {
 } rdz_syntax;
 
 typedef struct {
-    /* A page's header has this. A plain model and a channel model share each number, and the header
-     * says whether the page is conditional. */
+    /* A page's header has this. A plain model and a channel model may share a number, and the
+     * header says whether the page is conditional. */
     unsigned number;
     ridgez_level level;
     const uint8_t *file; /* the weights, as a model file */
@@ -26,6 +26,9 @@ const rdz_builtin *rdz_builtin_by_number(unsigned number, bool channel);
 
 /* The model with which the encoder codes that level. */
 const rdz_builtin *rdz_builtin_by_level(ridgez_level level, bool channel);
+
+/* The model with which it codes a page that has a given map, at any level. */
+const rdz_builtin *rdz_builtin_for_given_map(void);
 
 ridgez_status rdz_builtin_parse(const rdz_builtin *builtin, ridgez_model *model);
 

@@ -55,7 +55,7 @@ typedef struct {
     } v1;
 } rdz_design;
 
-/* The networks of the six files in weights/. Aligning two prints takes longer than a small network
+/* The networks of the files in weights/. Aligning two prints takes longer than a small network
  * does, so a level's channel model has the size of the next level's plain one. */
 #define RDZ_USUAL_FLAGS (RDZ_SHAPE_TABLE | RDZ_SHAPE_GATED)
 #define RDZ_USUAL_WINDOW .window_above = 5, .window_below = 4, .window_side = 4
@@ -75,6 +75,15 @@ static const rdz_design rdz_fast_plain_design = {
 
 static const rdz_design rdz_default_plain_design = {
     .shape = {RDZ_MEDIUM_CONTEXT, .flags = RDZ_USUAL_FLAGS | RDZ_SHAPE_LOCAL},
+    RDZ_MEDIUM_LAYERS,
+    .near_rate = 48,
+    .learner = {.used = true, .banks = 1},
+    .statistics = RDZ_STATISTICS_BY_MIXER,
+};
+
+/* It serves every level, for a page that has a given map. */
+static const rdz_design rdz_map_plain_design = {
+    .shape = {RDZ_MEDIUM_CONTEXT, .flags = RDZ_USUAL_FLAGS | RDZ_SHAPE_LOCAL | RDZ_SHAPE_GIVEN_MAP},
     RDZ_MEDIUM_LAYERS,
     .near_rate = 48,
     .learner = {.used = true, .banks = 1},

@@ -86,6 +86,8 @@ ridgez_status rdz_model_parse_trusted(const uint8_t *data, size_t size, ridgez_m
         return RIDGEZ_ERROR_UNSUPPORTED;
     if (!parse_header(&reader, model) || !parse_weights(&reader, model))
         return RIDGEZ_ERROR_DAMAGED;
+    if (version == RDZ_MODEL_VERSION_1 && rdz_shape_needs_map(&model->shape))
+        return RIDGEZ_ERROR_DAMAGED;
     if (version == RDZ_MODEL_VERSION_1)
         model->training = (rdz_training_record){.flags = RDZ_TRAINING_INCOMPLETE};
     else if (!rdz_training_record_read(&reader, &model->training))
@@ -130,6 +132,11 @@ ridgez_status rdz_model_parse(const uint8_t *data, size_t size, ridgez_model *mo
 bool ridgez_model_is_channel(const ridgez_model *model)
 {
     return model && rdz_shape_is_channel(&model->shape);
+}
+
+bool ridgez_model_needs_map(const ridgez_model *model)
+{
+    return model && rdz_shape_needs_map(&model->shape);
 }
 
 uint32_t ridgez_model_checksum(const ridgez_model *model)

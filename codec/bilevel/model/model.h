@@ -15,7 +15,7 @@
 /* A file's version is that of the stream format which introduced its layout. */
 enum {
     RDZ_MODEL_VERSION_1 = 1,
-    RDZ_MODEL_VERSION = 3 /* adds the training record */
+    RDZ_MODEL_VERSION = 3 /* adds the training record, and RDZ_SHAPE_GIVEN_MAP */
 };
 
 /* The learning rates as a file states them. rdz_design_of_model says what they come to mean. */

@@ -7,6 +7,7 @@
 #define RDZ_PAYLOAD_H
 
 #include "lib/align/warp.h"
+#include "lib/print/omap.h"
 
 #include <ridgez.h>
 
@@ -44,6 +45,7 @@ typedef struct {
     /* Encoding: for each pixel of the page, it gives a place in the reference. So it lets the
      * reference be redrawn over the page. Without a warp the page is coded alone. */
     const rdz_warp *warp;
+    const rdz_omap *given_map;         /* if the page is coded by one */
     const struct rdz_pattern *pattern; /* of the sensor, in some archives of release 0.2.0 */
     rdz_account *account;              /* decoding: gets the ideal lengths */
 } rdz_page_job;

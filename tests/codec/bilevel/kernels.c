@@ -78,7 +78,9 @@ static void check_design(const rdz_design *design, rdz_random *random)
     rdz_omap map;
     cr_assert(!rdz_warped_from_reference(&reference, width, height, &RDZ_IDENTITY_WARP, &bitmap));
     cr_assert(!rdz_omap_estimate(&map, &bitmap, RDZ_OMAP_FINEST));
-    const rdz_scene scene = {width, height, &map, &reference, 1, NULL};
+    rdz_omap given_map;
+    cr_assert(!rdz_omap_estimate_fine(&given_map, &bitmap, RDZ_OMAP_SIGMA));
+    const rdz_scene scene = {width, height, &map, &given_map, &reference, 1, NULL};
 
     rdz_engine engine;
     cr_assert(!rdz_engine_create(&engine, &model, design));
@@ -100,6 +102,7 @@ static void check_design(const rdz_design *design, rdz_random *random)
     rdz_writer_free(codes + 1);
     rdz_engine_free(&engine);
     rdz_omap_free(&map);
+    rdz_omap_free(&given_map);
     rdz_warped_free(&reference);
     ridgez_bitmap_free(&bitmap);
     ridgez_bitmap_free(&copy);

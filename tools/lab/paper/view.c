@@ -3,46 +3,17 @@
 
 #include "lib/align/align.h"
 #include "lib/base/bitmap.h"
-#include "lib/print/flow.h"
+#include "lib/base/plane.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    MARGIN = 12, /* holds the widest context, and the window after a search */
-    FREE_CELL_BITS = 2,
+    MARGIN = 12,    /* holds the widest context, and the window after a search */
     THINNING = 4,   /* one pixel in this many trains */
     HALF_TURN = 180 /* degrees */
 };
-
-_Static_assert(1 << FREE_CELL_BITS == RDZ_FLOW_CELL, "the free map has the flow's cells");
-
-/* The blurs, in pixels, of the picture before its gradients are taken, and of their directions. */
-static const float EDGE_SIGMA = 1;
-static const float FLOW_SIGMA = 5;
-
-static ridgez_status estimate_free_map(crop_view *view)
-{
-    rdz_plane picture = {0};
-    rdz_flow flow = {0};
-    ridgez_status status = rdz_plane_from_bitmap(&picture, &view->pixels);
-    if (!status)
-        status = rdz_plane_blur(&picture, EDGE_SIGMA);
-    if (!status)
-        status = rdz_flow_estimate(&flow, &picture, FLOW_SIGMA);
-    if (!status)
-        status =
-            rdz_omap_create(&view->map, view->pixels.width, view->pixels.height, FREE_CELL_BITS);
-    for (size_t i = 0; !status && i < rdz_plane_count(&flow.normal); i++) {
-        /* The ridges run a quarter turn from the normal. */
-        long along = lround((flow.normal.values[i] / M_PI + 0.5) * RDZ_OMAP_ANGLES);
-        view->map.angles[i] = (uint8_t)(along % RDZ_OMAP_ANGLES);
-    }
-    rdz_flow_free(&flow);
-    rdz_plane_free(&picture);
-    return status;
-}
 
 /* The ridges run square to the gradients. The gradients on a ridge's two sides are opposite, so
  * their angles are doubled before they are averaged. */
@@ -52,7 +23,7 @@ static ridgez_status estimate_degrees(crop_view *view)
     ridgez_status status = rdz_plane_from_bitmap(&picture, &view->pixels);
     int width = picture.width;
     if (!status)
-        status = rdz_plane_blur(&picture, EDGE_SIGMA);
+        status = rdz_plane_blur(&picture, RDZ_OMAP_EDGE_SIGMA);
     if (!status)
         status = rdz_plane_create(&cosines, width, picture.height);
     if (!status)
@@ -66,9 +37,9 @@ static ridgez_status estimate_degrees(crop_view *view)
             rdz_plane_row(&sines, y)[x] = 2 * across * down;
         }
     if (!status)
-        status = rdz_plane_blur(&cosines, FLOW_SIGMA);
+        status = rdz_plane_blur(&cosines, RDZ_OMAP_SIGMA);
     if (!status)
-        status = rdz_plane_blur(&sines, FLOW_SIGMA);
+        status = rdz_plane_blur(&sines, RDZ_OMAP_SIGMA);
     if (!status) {
         view->degrees = malloc(rdz_plane_count(&picture));
         status = view->degrees ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
@@ -86,7 +57,7 @@ static ridgez_status estimate_degrees(crop_view *view)
 /* The mean direction of the ridges within the margin, in radians. */
 static double mean_direction(const rdz_omap *map)
 {
-    const int32_t margin = MARGIN >> FREE_CELL_BITS;
+    const int32_t margin = MARGIN >> RDZ_OMAP_FINE;
     double x = 0, y = 0;
     for (int32_t row = margin; row < map->rows - margin; row++)
         for (int32_t column = margin; column < map->columns - margin; column++) {
@@ -170,7 +141,7 @@ ridgez_status view_create(crop_view *view, const paper_set *set, const crop *cut
         status = mark_counted(view, set, cut, as_stream);
     if (!status && (model->turned || model->map == MAP_AT_PIXEL))
         status = as_stream ? rdz_omap_estimate(&view->map, &view->pixels, (unsigned)cell_bits)
-                           : estimate_free_map(view);
+                           : rdz_omap_estimate_fine(&view->map, &view->pixels, RDZ_OMAP_SIGMA);
     if (!status && model->map == MAP_IN_CONTEXT)
         status = estimate_degrees(view);
     if (!status && model->turned)

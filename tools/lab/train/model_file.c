@@ -148,7 +148,9 @@ static bool can_hold(const network *net, const ridgez_model *model)
     const rdz_shape *theirs = &model->shape;
     if (ours->step != theirs->step || ours->rows != theirs->rows || ours->radius != theirs->radius)
         return false;
-    if ((ours->flags ^ theirs->flags) & ~free_flags)
+    /* The features of a given map come last, so a network can gain them. */
+    const unsigned gained_flags = ours->flags & RDZ_SHAPE_GIVEN_MAP;
+    if ((ours->flags ^ theirs->flags) & ~(free_flags | gained_flags))
         return false;
     /* A plain model's inputs are the first of any channel's. */
     if (rdz_shape_is_channel(theirs) && !same_window(ours, theirs))

@@ -13,6 +13,7 @@
 
 enum {
     THINNING = 4,           /* one step in this many is kept, so that a pool spans more prints */
+    OTHER_MAP_SHARE = 12,   /* one given map in this many is unlike ridgez's own */
     MAX_BLANK_PRINTS = 1000 /* in a row, that give no example */
 };
 
@@ -167,7 +168,31 @@ static bool pick_use_of_map(sampler *self)
 {
     bool often =
         self->pool->shape.flags == rdz_default_plain_design.shape.flags && !self->source->pairs;
-    return one_in(&self->random, often ? 2 : 10);
+    return !rdz_shape_needs_map(&self->pool->shape) && one_in(&self->random, often ? 2 : 10);
+}
+
+/* Takes the direction from the cells on one side of a random column, as if they lay outside the
+ * mask of another tool. */
+static void flatten_side(rdz_omap *map, rdz_random *random)
+{
+    const size_t columns = (size_t)map->columns;
+    const size_t count = 1 + rdz_random_below(random, (uint32_t)columns);
+    const size_t first = one_in(random, 2) ? 0 : columns - count;
+    for (size_t row = 0; row < (size_t)map->rows; row++)
+        memset(map->angles + row * columns + first, RDZ_OMAP_FLAT, count);
+}
+
+/* Most given maps are ridgez's own. A few are smoother or have gaps, as those of other tools do. */
+static ridgez_status pick_given_map(sampler *self, const ridgez_bitmap *bitmap, rdz_omap *map)
+{
+    static const uint8_t other_sigmas[] = {7, 10, 14};
+    if (self->source->held_out || !one_in(&self->random, OTHER_MAP_SHARE))
+        return rdz_omap_estimate_fine(map, bitmap, RDZ_OMAP_SIGMA);
+    const float sigma = other_sigmas[rdz_random_below(&self->random, RDZ_COUNT(other_sigmas))];
+    ridgez_status status = rdz_omap_estimate_fine(map, bitmap, sigma);
+    if (!status && one_in(&self->random, 2))
+        flatten_side(map, &self->random);
+    return status;
 }
 
 /* The reach of the deformation search, where 0 is none. */
@@ -197,11 +222,15 @@ static ridgez_status sample_print(sampler *self, size_t index)
         source->held_out ? no_variation(original) : pick_variation(original, &self->random);
     ridgez_bitmap bitmap = {0};
     rdz_omap map = {0};
+    rdz_omap given_map = {0};
     rdz_warped reference = {0};
-    rdz_scene scene = {.width = view.width, .height = view.height, .map = &map};
+    rdz_scene scene = {
+        .width = view.width, .height = view.height, .map = &map, .given_map = &given_map};
     ridgez_status status = vary_bitmap(view, *original, &bitmap);
     if (!status && pick_use_of_map(self))
         status = rdz_omap_estimate(&map, &bitmap, rdz_shape_cell_bits(&self->pool->shape));
+    if (!status && rdz_shape_needs_map(&self->pool->shape))
+        status = pick_given_map(self, &bitmap, &given_map);
     if (!status && source->pairs) {
         status = pick_reference(self, index, &view, &reference);
         scene.reference = &reference;
@@ -211,6 +240,7 @@ static ridgez_status sample_print(sampler *self, size_t index)
         status = sample_scene(self, &bitmap, &scene);
     rdz_warped_free(&reference);
     rdz_omap_free(&map);
+    rdz_omap_free(&given_map);
     ridgez_bitmap_free(&bitmap);
     return status;
 }
