@@ -36,13 +36,30 @@ static bool add_page(const char *name, const ridgez_image *page, const print_sca
     return true;
 }
 
-static bool measure_stream(const char *name, const ridgez_image *image, ridgez_options options,
+/* Under --omap given with no --omap-file, each print is coded by its own map. */
+static bool make_own_map(const char *name, const ridgez_image *image, ridgez_options *options,
+                         ridgez_image *map)
+{
+    if (options->omap != RIDGEZ_OMAP_GIVEN || options->given_map)
+        return true;
+    if (image->kind != RIDGEZ_KIND_BILEVEL)
+        return fail(name, "is grey, but --omap given codes only bi-level prints; use --binarize");
+    options->given_map = map;
+    return check_status(name, ridgez_omap_make(&image->bitmap, map));
+}
+
+static bool measure_stream(const coder *coding, const char *name, const ridgez_image *image,
                            file_entropy *file)
 {
     file_monitor watcher;
+    ridgez_options options = coding->options;
     options.monitor = monitor_file(&watcher, name);
+    ridgez_image own_map = {0};
+    if (!make_own_map(name, image, &options, &own_map))
+        return false;
     ridgez_cost cost;
     ridgez_status status = ridgez_measure_entropy(image, &options, &cost, NULL);
+    ridgez_image_free(&own_map);
     *file = (file_entropy){.sum = {.files = 1,
                                    .header_bytes = cost.header_bytes,
                                    .map_bytes = cost.map_bytes,
@@ -52,6 +69,8 @@ static bool measure_stream(const char *name, const ridgez_image *image, ridgez_o
                            .width = ridgez_image_width(image),
                            .height = ridgez_image_height(image),
                            .map_block = cost.map_block};
+    if (options.omap == RIDGEZ_OMAP_GIVEN)
+        return check_coded_by_map(coding, &watcher, status);
     return check_monitored(&watcher, status);
 }
 
@@ -85,7 +104,7 @@ static bool measure_file(void *context, size_t index, void *result)
     ridgez_recognition recognition;
     if (!measured_load(coding, path, &settings, false, &image, &recognition))
         return false;
-    bool done = measure_stream(input_name(path), &image, coding->options, file) &&
+    bool done = measure_stream(coding, input_name(path), &image, file) &&
                 add_pages(run, index, &image, &settings, &file->sum);
     file->sum.recognition = recognition;
     file->sum.seen_files = recognition == RIDGEZ_RECOGNISED;
@@ -137,13 +156,18 @@ int entropy_command(int argc, char **argv)
             "take folders or a manifest, and give a row for each\nfinger and 95% intervals"),
         OPTION_JOBS(&coding->threads),
         OPTION_LEVEL(&coding->level),
-        OPTION_OMAP(&coding->omap),
+        OPTION_OMAP_OR_GIVEN(&coding->omap),
+        OPTION_OMAP_FILE(&coding->omap_path),
         OPTION_MODELS(&coding->models),
         IMAGE_OPTIONS(&coding->images),
         OPTIONS_END,
     };
     run.files = options_parse_inputs(argc, argv, table);
+    coder_check_omap(coding, run.files.count == 1 && !run.by_finger);
     coder_check_level(coding, false);
+    /* The one model for a given map is of the default level, and the report must say so. */
+    if (coding->omap == RIDGEZ_OMAP_GIVEN)
+        coding->level = RIDGEZ_LEVEL_DEFAULT;
     if (!run.by_finger && run.files.count == 1 && is_folder(run.files.names[0])) {
         fail(run.files.names[0], "is a directory; name the files in it, or use --by-finger");
         return EXIT_FAILURE;

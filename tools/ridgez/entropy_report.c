@@ -160,11 +160,17 @@ static void print_row(const char *name, const tally *sum)
     puts(sum->seen_files ? " (seen in training)" : "");
 }
 
-static void print_heading(const char *last_column)
+static bool has_given_map(const entropy_report *report)
 {
-    printf("  ------------------- bytes -------------------  ------- bits per ------\n"
+    return report->coding->omap == RIDGEZ_OMAP_GIVEN;
+}
+
+static void print_heading(const entropy_report *report, const char *last_column)
+{
+    printf("  ------------------- bytes -------------------  %s\n"
            "   stream header    map    pixels       ideal   pixel finger px     mm2"
            "  resolution         %s\n",
+           has_given_map(report) ? "--- H(X|O), bits per --" : "------- bits per ------",
            last_column);
 }
 
@@ -182,6 +188,8 @@ bool entropy_report_begin(entropy_report *report)
     if (report->as_json) {
         json_begin_object(&report->json, NULL);
         method_to_json(&report->json, report->coding, false, NULL);
+        json_string(&report->json, "quantity", has_given_map(report) ? "H(X|O)" : "H(X)");
+        json_string(&report->json, "omap_file", report->coding->omap_path);
         json_begin_array(&report->json, "files");
     }
     return true;
@@ -204,7 +212,7 @@ void entropy_report_file(entropy_report *report, size_t index, const char *path,
         json_end_object(json);
     } else if (!report->prints) {
         if (report->total.files == 0)
-            print_heading("file");
+            print_heading(report, "file");
         print_row(input_name(path), &file->sum);
     }
     if (report->prints)
@@ -252,6 +260,10 @@ static void print_notes(const entropy_report *report)
     if (report->prints)
         grouping_print(stdout, report->prints);
     models_describe(&report->coding->models, report->coding->level, false);
+    if (has_given_map(report))
+        printf("The figures are of H(X|O), not H(X): the decoder is given %s\norientation map O, "
+               "whose bits are not counted.\n",
+               report->coding->omap_path ? "the supplied" : "each print's own");
     if (total->recognition == RIDGEZ_RECOGNISED)
         printf("This is not a bound: the model was trained on %" PRIu64 " of the %" PRIu64
                " files.\n",
@@ -273,7 +285,7 @@ static void print_notes(const entropy_report *report)
 static void print_fingers(entropy_report *report)
 {
     const collection *prints = report->prints;
-    print_heading("finger");
+    print_heading(report, "finger");
     for (size_t i = 0; i < prints->finger_count; i++)
         print_row(prints->fingers[i].label, &report->fingers[i]);
     print_row("total", &report->total);
