@@ -70,6 +70,16 @@ typedef enum {
 #define RIDGEZ_DEFORM_NONE (-1)
 #define RIDGEZ_MAX_DEFORM 7
 
+/* Which pixels of X count in a measure of mutual information. Zero is the default: the overlap,
+ * where both prints show the finger. */
+typedef struct {
+    const ridgez_bitmap *mask; /* of X's size; its ink takes the place of the overlap */
+    const void *reserved_pointer;
+    /* If `crop` is not 0, X is a square of that side, and the rest of its page is not used. The
+     * seed picks the square within the mask, or else within the overlap, or else on X's finger. */
+    uint32_t crop, seed;
+} ridgez_region;
+
 /* Zero is the default of every member, and a null pointer stands for all defaults. */
 typedef struct {
     const ridgez_model *model;  /* in place of the built-in one of its kind, plain or channel */
@@ -106,7 +116,8 @@ typedef struct {
      * reference, these are the settings that it used. The stream holds these settings, so its
      * decoder needs only the pixels of the grey page. */
     ridgez_binarizer binarizer;
-    uint64_t reserved[11];
+    ridgez_region region; /* only for ridgez_measure_mi and ridgez_measure_pair */
+    uint64_t reserved[11 - sizeof(ridgez_region) / 8];
 } ridgez_options;
 
 /* Codes an image with all its pages. If `given` does not align with the first, or saves no bytes,
@@ -198,5 +209,6 @@ ridgez_status ridgez_measure(const uint8_t *stream, size_t size, const ridgez_op
 
 #include "ridgez_archive.h"
 #include "ridgez_entropy.h"
+#include "ridgez_identify.h"
 
 #endif

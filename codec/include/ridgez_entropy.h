@@ -42,7 +42,10 @@ typedef struct {
     uint64_t overlap_pixels;           /* if 0, nothing was measured and the bits are 0 too */
     double bits_alone, bits_given;
     double warp_bits; /* the part of bits_given that codes the warp */
-    uint64_t reserved[8];
+    /* The square of X that the options' region picked. Its side is 0 if none was asked for, or if
+     * none fits. In the second case nothing was measured, and the monitor gets a warning. */
+    ridgez_square crop;
+    uint64_t reserved[6];
 } ridgez_mi;
 
 /* Further outputs of ridgez_measure_mi. Any member may be null. A failure leaves the streams empty,

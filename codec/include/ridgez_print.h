@@ -11,6 +11,20 @@ extern "C" {
 /* Makes a bitmap of the print's size, with ink where the finger is. It looks only at the edges
  * between ink and paper, so a negative has the same area. */
 ridgez_status ridgez_finger_area(const ridgez_bitmap *print, ridgez_bitmap *area);
+/* The same for a page of any kind. If a grey page shows no finger, its area is blank. */
+ridgez_status ridgez_page_area(const ridgez_image *page, ridgez_bitmap *area);
+
+typedef struct {
+    uint32_t left, top, side;
+    uint32_t reserved;
+} ridgez_square;
+
+/* Cuts a random square from a bi-level or grey page. The square lies wholly on the ink of `area`,
+ * which has the page's size, or on the finger if `area` is null. The seed and the pixels decide
+ * where. The crop keeps the resolution, but no colours, alpha or text. `square` may be null.
+ * RIDGEZ_ERROR_NO_FINGER if no square of that side fits. */
+ridgez_status ridgez_crop(const ridgez_image *page, const ridgez_bitmap *area, uint32_t side,
+                          uint32_t seed, ridgez_image *crop, ridgez_square *square);
 
 /* A page whose ridges and minutiae have been found, so that it can be aligned with any number of
  * others. It keeps no pointer to the page, and threads may share it. */
@@ -73,6 +87,13 @@ ridgez_status ridgez_align(const ridgez_print *x, const ridgez_print *y,
 /* Makes a rigid alignment from a known matrix. The caller may set `negated` afterwards. Returns
  * RIDGEZ_ERROR_ARGUMENT if the matrix is singular, not finite, or beyond what a stream can hold. */
 ridgez_status ridgez_alignment_from_matrix(const double matrix[6], ridgez_alignment *alignment);
+
+/* Fits the skin's stretch to an alignment from ridgez_alignment_from_matrix, and finds the
+ * polarity. The matrix may be off by a few ridges. The alignment stays as it is if no elastic fit
+ * near it would save more bits, as when a print shows no ridges. It counts as aligned either way.
+ */
+ridgez_status ridgez_alignment_refine(const ridgez_print *x, const ridgez_print *y,
+                                      ridgez_alignment *alignment);
 
 /* Draws the reference y as the coder sees it when it codes x: as a grey page of x's size, in which
  * ink is black. */

@@ -90,23 +90,6 @@ ridgez_status ridgez_measure_entropy(const ridgez_image *image, const ridgez_opt
     return status;
 }
 
-ridgez_status rdz_page_area(const ridgez_image *page, ridgez_bitmap *area)
-{
-    if (page->kind == RIDGEZ_KIND_BILEVEL)
-        return ridgez_finger_area(&page->bitmap, area);
-    *area = (ridgez_bitmap){0};
-    ridgez_image first = *page;
-    first.next = NULL;
-    ridgez_image bilevel;
-    ridgez_status status = ridgez_binarize(&first, NULL, &bilevel);
-    if (status == RIDGEZ_ERROR_NO_FINGER)
-        return rdz_bitmap_create(area, page->raster.width, page->raster.height);
-    if (!status)
-        status = ridgez_finger_area(&bilevel.bitmap, area);
-    ridgez_image_free(&bilevel);
-    return status;
-}
-
 ridgez_status ridgez_finger_pixels(const ridgez_image *page, uint64_t *count)
 {
     if (count)
@@ -114,7 +97,7 @@ ridgez_status ridgez_finger_pixels(const ridgez_image *page, uint64_t *count)
     if (!page || !count)
         return RIDGEZ_ERROR_ARGUMENT;
     ridgez_bitmap area;
-    ridgez_status status = rdz_page_area(page, &area);
+    ridgez_status status = ridgez_page_area(page, &area);
     if (!status)
         *count = ridgez_bitmap_count_ink(&area);
     ridgez_bitmap_free(&area);

@@ -2,9 +2,12 @@
  *
  *   entropy.c   the size of one print's stream
  *   mutual.c    the bits that a reference saves: the mutual information (MI) of one pair
+ *   cropped.c   the same for a random square of the print
  *   pairs.c     which pairs of a collection to measure, with the controls
  *   pool.c      the MI of many pairs together
- *   interval.c  confidence intervals over fingers */
+ *   interval.c  confidence intervals over fingers
+ *   gallery.c   the prints among which a probe is sought, and the likeliest of them
+ *   identify.c  the bits that each of those saves on the probe, and whether that is a match */
 #ifndef RDZ_MEASURE_H
 #define RDZ_MEASURE_H
 
@@ -21,12 +24,31 @@ ridgez_status rdz_round_trip(const ridgez_image *image, const ridgez_options *op
                              const rdz_warp *warp, ridgez_buffer *stream, ridgez_cost *cost,
                              float *pixel_costs);
 
+/* One white pixel of the page's kind: a reference that tells nothing of the page. Coding by it
+ * shows how much a channel model saves merely by being a better model of prints. It points to
+ * itself. */
+typedef struct {
+    ridgez_image page;
+    uint8_t paper;
+    uint16_t white;
+} rdz_blank;
+
+void rdz_blank_like(const ridgez_image *page, rdz_blank *blank);
+
 /* Sets the cost of each pixel to NaN. Any argument may be null. If the page's size is invalid or
  * over the limit, nothing is written: the caller may not have allocated that much. */
 void rdz_clear_costs(const ridgez_image *page, const ridgez_options *options, float *pixel_costs);
 
-/* ridgez_finger_area for a page of any kind. If a grey page shows no finger, its area is blank. */
-ridgez_status rdz_page_area(const ridgez_image *page, ridgez_bitmap *area);
+/* Creates the part of X's area that the warp lays on Y's finger. */
+ridgez_status rdz_overlap_with(const ridgez_bitmap *x_area, const ridgez_image *y,
+                               const rdz_warp *warp, ridgez_bitmap *overlap);
+
+/* ridgez_measure_mi, for one page and options that are checked and resolved: their `given_page` is
+ * of the page's kind. The first measures all of the page, and the second the region's crop. */
+ridgez_status rdz_measure_page(const ridgez_image *page, const ridgez_options *options,
+                               ridgez_mi *mi, const ridgez_mi_details *details);
+ridgez_status rdz_measure_crop(const ridgez_image *page, const ridgez_options *options,
+                               ridgez_mi *mi, const ridgez_mi_details *details);
 
 /* Applies the encoder's rules to figures that were measured with `force`: the reference is not used
  * if it does not align, and the stream given it counts only if it is smaller. The MI of a pair that

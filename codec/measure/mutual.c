@@ -10,8 +10,10 @@
 #include "codec/measure/measure.h"
 #include "codec/stream/content.h"
 #include "codec/stream/reference.h"
+#include "lib/base/bitmap.h"
 #include "lib/base/image.h"
 #include "lib/base/monitor.h"
+#include "lib/print/crop.h"
 
 #include <stdlib.h>
 
@@ -64,16 +66,21 @@ static ridgez_status run_trial(const measurement *self, const ridgez_image *refe
     return RIDGEZ_OK;
 }
 
-/* The blank reference is one white pixel, of the same kind as X. */
+void rdz_blank_like(const ridgez_image *page, rdz_blank *blank)
+{
+    uint16_t white = page->raster.maxval;
+    *blank = (rdz_blank){
+        .page = {.kind = page->kind,
+                 .bitmap = {.width = 1, .height = 1, .bits = &blank->paper},
+                 .raster = {.width = 1, .height = 1, .maxval = white, .samples = &blank->white}},
+        .white = white};
+}
+
 static ridgez_status run_blank_trial(measurement *self)
 {
-    uint8_t paper = 0;
-    uint16_t white = self->x.raster.maxval;
-    const ridgez_image blank = {
-        .kind = self->x.kind,
-        .bitmap = {.width = 1, .height = 1, .bits = &paper},
-        .raster = {.width = 1, .height = 1, .maxval = white, .samples = &white}};
-    return run_trial(self, &blank, &RDZ_IDENTITY_WARP, &self->given_blank);
+    rdz_blank blank;
+    rdz_blank_like(&self->x, &blank);
+    return run_trial(self, &blank.page, &RDZ_IDENTITY_WARP, &self->given_blank);
 }
 
 static void free_trial(trial *self)
@@ -82,21 +89,32 @@ static void free_trial(trial *self)
     free(self->costs);
 }
 
+ridgez_status rdz_overlap_with(const ridgez_bitmap *x_area, const ridgez_image *y,
+                               const rdz_warp *warp, ridgez_bitmap *overlap)
+{
+    ridgez_bitmap y_area = {0};
+    ridgez_status status = ridgez_page_area(y, &y_area);
+    if (!status)
+        status = rdz_warp_overlap(warp, x_area, &y_area, overlap);
+    ridgez_bitmap_free(&y_area);
+    return status;
+}
+
+/* A mask is the overlap as it stands. X's finger is then only needed to share out a coded map. */
 static ridgez_status find_overlap(measurement *self)
 {
+    const ridgez_bitmap *mask = self->options.region.mask;
     ridgez_bitmap x_area = {0};
-    ridgez_bitmap y_area = {0};
-    ridgez_status status = rdz_page_area(&self->x, &x_area);
-    if (!status)
-        status = rdz_page_area(self->options.given_page, &y_area);
-    if (!status)
-        status = rdz_warp_overlap(&self->warp, &x_area, &y_area, &self->overlap);
+    ridgez_status status = ridgez_page_area(&self->x, &x_area);
+    if (!status && mask)
+        status = rdz_bitmap_copy(&self->overlap, mask);
+    else if (!status)
+        status = rdz_overlap_with(&x_area, self->options.given_page, &self->warp, &self->overlap);
     self->overlap_pixels = ridgez_bitmap_count_ink(&self->overlap);
+    double finger_pixels = (double)ridgez_bitmap_count_ink(&x_area);
     if (self->overlap_pixels)
-        self->overlap_share =
-            (double)self->overlap_pixels / (double)ridgez_bitmap_count_ink(&x_area);
+        self->overlap_share = fmin((double)self->overlap_pixels / fmax(finger_pixels, 1), 1);
     ridgez_bitmap_free(&x_area);
-    ridgez_bitmap_free(&y_area);
     return status;
 }
 
@@ -145,7 +163,8 @@ ridgez_mi rdz_mi_with_fallback(ridgez_mi forced)
     if (!forced.aligned)
         return (ridgez_mi){.negated = forced.negated,
                            .bytes_alone = forced.bytes_alone,
-                           .bytes_given = forced.bytes_alone};
+                           .bytes_given = forced.bytes_alone,
+                           .crop = forced.crop};
     if (forced.bytes_given > forced.bytes_alone)
         forced.bytes_given = forced.bytes_alone;
     return forced;
@@ -185,9 +204,8 @@ static void move_stream(trial *from, ridgez_buffer *wanted)
     }
 }
 
-/* The options' `given_page` is of the same kind as the page. */
-static ridgez_status measure(const ridgez_image *page, const ridgez_options *options, ridgez_mi *mi,
-                             const ridgez_mi_details *details)
+ridgez_status rdz_measure_page(const ridgez_image *page, const ridgez_options *options,
+                               ridgez_mi *mi, const ridgez_mi_details *details)
 {
     measurement self = {.x = *page, .options = *options};
     ridgez_status status = run_trials(&self);
@@ -224,8 +242,14 @@ static ridgez_status prepare_and_measure(const ridgez_image *x, const ridgez_opt
     if (!status && resolved.options.given_page->kind != page.kind)
         status = rdz_report(options->monitor, RIDGEZ_ERROR_ARGUMENT,
                             "a grey print is measured only given another grey one");
-    if (!status)
-        status = measure(&page, &resolved.options, mi, details);
+    const ridgez_region *region = &options->region;
+    if (!status && region->mask && !rdz_is_area_of(region->mask, &page))
+        status = rdz_report(options->monitor, RIDGEZ_ERROR_ARGUMENT,
+                            "the mask must have the size of the print that is measured");
+    if (!status && region->crop)
+        status = rdz_measure_crop(&page, &resolved.options, mi, details);
+    else if (!status)
+        status = rdz_measure_page(&page, &resolved.options, mi, details);
     rdz_resolved_free(&resolved);
     return status;
 }
@@ -249,6 +273,7 @@ ridgez_status ridgez_measure_mi(const ridgez_image *x, const ridgez_options *opt
     static const ridgez_mi_details no_details;
     if (!details)
         details = &no_details;
+    clear_outputs(x, options, mi, details);
     ridgez_status status = prepare_and_measure(x, options, mi, details);
     if (status)
         clear_outputs(x, options, mi, details);

@@ -166,6 +166,42 @@ ridgez_status rdz_align_within(const ridgez_print *x, const ridgez_print *y, dou
     return align(x, y, &options, alignment);
 }
 
+/* The pose between the windows from which to search, in the direction that the search will take. */
+static ridgez_pose start_of_search(const ridgez_print *x, const ridgez_print *y,
+                                   const ridgez_alignment *given)
+{
+    rdz_affine to_y = rdz_mapping_of(x, y, given).to_y;
+    rdz_affine map = should_reverse(x, y) ? to_y : rdz_affine_invert(to_y);
+    return rdz_affine_pose(&map);
+}
+
+ridgez_status ridgez_alignment_refine(const ridgez_print *x, const ridgez_print *y,
+                                      ridgez_alignment *alignment)
+{
+    if (!x || !y || !alignment)
+        return RIDGEZ_ERROR_ARGUMENT;
+    ridgez_alignment checked;
+    ridgez_status status = ridgez_alignment_from_matrix(alignment->matrix, &checked);
+    if (status || !x->usable || !y->usable)
+        return status;
+    ridgez_pose start = start_of_search(x, y, alignment);
+    /* A mirror image has a scale below 0, and no stretch follows that. */
+    if (!(start.scale_x > 0 && start.scale_y > 0))
+        return RIDGEZ_OK;
+    const rdz_search_options options = {.effort = RDZ_SEARCH_THOROUGH, .start = &start};
+    ridgez_alignment refined = *alignment;
+    double bits_as_given = 0;
+    double bits_refined = 0;
+    status = align_by_search(x, y, &options, &refined);
+    if (!status)
+        status = rdz_alignment_saving(x, y, alignment, &bits_as_given);
+    if (!status)
+        status = rdz_alignment_saving(x, y, &refined, &bits_refined);
+    if (!status && bits_refined > bits_as_given)
+        *alignment = refined;
+    return status;
+}
+
 /* The stretch stays as it is, and `reversed` records that it now runs the other way. */
 void rdz_alignment_reverse(ridgez_alignment *alignment)
 {

@@ -1,4 +1,4 @@
-/* Decides which seeds to try, and in which order. The two plans are at the end of the file.
+/* Decides which seeds to try, and in which order. The three plans are at the end of the file.
  * A small print has a plan of its own, in search_small.c.
  *
  * Tracking a seed over the whole print is costly, and most seeds are wrong. So each source of seeds
@@ -34,7 +34,11 @@
 #define EQUAL_TOLERANCE 0.225
 #define MAX_TAG_ASPECT 2.7 /* tags that scale one axis so much more than the other are wrong */
 
+#define NEAR_START 3 /* in ridge periods: how far a seed may lie from a pose that is given */
+#define NEAR_START_ANGLE 0.35 /* the same for its angle: 20 degrees */
+
 enum {
+    START_GRID = 10, /* a given pose is tried at so many anchors along each side of X */
     FEW_MINUTIAE = 8 /* a print with fewer can be found only by its ridges */
 };
 
@@ -51,6 +55,7 @@ static const seed_budget MINUTIAE_IN_OTHER_POLARITY = {12, 2, -INFINITY};
 static const seed_budget RIDGES = {20, 2, -INFINITY};
 static const seed_budget RIDGES_WITHOUT_MINUTIAE = {RDZ_MAX_SEEDS, 16, -INFINITY};
 static const seed_budget OTHER_SCALES = {RDZ_MAX_SEEDS, 4, -INFINITY};
+static const seed_budget FROM_START = {RDZ_MAX_SEEDS, 4, -INFINITY};
 /* Five in six pairs of non-mates have no seed of this priority, and so end early. */
 static const seed_budget QUICK_MINUTIAE = {8, 2, 6.5F};
 static const seed_budget QUICK_RIDGES = {15, 2, -INFINITY};
@@ -229,6 +234,57 @@ static ridgez_status refine_best(search_state *search)
     return RIDGEZ_OK;
 }
 
+/* Improves the best fit, if there is one. */
+static ridgez_status finish(search_state *search)
+{
+    if (!isfinite(search->best.score))
+        return RIDGEZ_OK;
+    track_best_again(search);
+    try_other_polarity(search);
+    /* A fit in the wrong polarity may have won only because it was tracked from a better seed. The
+     * expected polarity therefore gets one more try, from that fit. */
+    if (search->best.negated != search->expect_negated)
+        try_other_polarity(search);
+    return refine_best(search);
+}
+
+static bool is_near(const search_state *search, const rdz_seed *seed, const ridgez_pose *start)
+{
+    rdz_affine to_y = rdz_affine_invert(rdz_pose_affine(&seed->pose));
+    rdz_affine there_and_back = rdz_affine_chain(to_y, rdz_pose_affine(start));
+    rdz_point gap = rdz_point_minus(rdz_affine_apply(&there_and_back, seed->anchor), seed->anchor);
+    return hypotf(gap.x, gap.y) < NEAR_START * search->x->map.period &&
+           rdz_angle_is_within(seed->pose.angle - start->angle, NEAR_START_ANGLE);
+}
+
+/* A pose is right only in some parts of a print, so it is a seed at each anchor of a grid. It may
+ * be a ridge off everywhere, so the seeds from minutiae count too if they are near it. */
+static ridgez_status search_from(search_state *search, const ridgez_pose *start)
+{
+    rdz_seeds by_minutiae = {.capacity = MINUTIAE.seeds};
+    rdz_scales scales = {start->scale_x, start->scale_y};
+    ridgez_status status = rdz_seed_by_minutiae(search->x, search->y, scales, &by_minutiae);
+    if (status)
+        return status;
+    rdz_seeds seeds = {.capacity = FROM_START.seeds};
+    for (int i = 0; i < by_minutiae.count; i++)
+        if (is_near(search, &by_minutiae.list[i], start))
+            rdz_seeds_offer(&seeds, &by_minutiae.list[i]);
+    const rdz_ridge_map *map = &search->x->map;
+    for (int row = 0; row < START_GRID; row++) {
+        for (int column = 0; column < START_GRID; column++) {
+            rdz_point anchor = {((float)column + 0.5F) * (float)map->window.width / START_GRID,
+                                ((float)row + 0.5F) * (float)map->window.height / START_GRID};
+            if (rdz_on_finger(map, anchor))
+                rdz_seeds_offer(&seeds, &(rdz_seed){.pose = *start, .anchor = anchor});
+        }
+    }
+    try_seeds(search, &seeds, search->expect_negated, FROM_START);
+    if (!is_sure(search))
+        try_seeds(search, &seeds, !search->expect_negated, FROM_START);
+    return finish(search);
+}
+
 static ridgez_status search_quickly(search_state *search)
 {
     ridgez_status status = try_minutiae(search, search->expect_negated, QUICK_MINUTIAE);
@@ -258,24 +314,14 @@ static ridgez_status search_thoroughly(search_state *search, const ridgez_monito
     status = rdz_progress(monitor, "aligning", 1, 2);
     if (!status && !is_settled(search))
         status = try_other_scales(search, OTHER_SCALES);
-    if (status || !isfinite(search->best.score))
-        return status;
-
-    /* Last, improvements to the best fit. */
-    track_best_again(search);
-    try_other_polarity(search);
-    /* A fit in the wrong polarity may have won only because it was tracked from a better seed. The
-     * expected polarity therefore gets one more try, from that fit. */
-    if (search->best.negated != search->expect_negated)
-        try_other_polarity(search);
-    return refine_best(search);
+    return status ? status : finish(search);
 }
 
 ridgez_status rdz_search_fit(const ridgez_print *x, const ridgez_print *y,
                              const rdz_search_options *options, rdz_stretch_fit *fit)
 {
     bool is_quick = options->effort == RDZ_SEARCH_QUICK;
-    if (!is_quick && rdz_print_is_small(x))
+    if (!is_quick && !options->start && rdz_print_is_small(x))
         return rdz_search_small(x, y, options, fit);
     /* A negative has a dark background. A print that fills its frame shows no background, so this
      * guess may be wrong. */
@@ -286,8 +332,13 @@ ridgez_status rdz_search_fit(const ridgez_print *x, const ridgez_print *y,
                            .expect_negated = expect_negated,
                            .max_angle = options->max_angle,
                            .best = {.score = -INFINITY}};
-    ridgez_status status =
-        is_quick ? search_quickly(&search) : search_thoroughly(&search, options->monitor);
+    ridgez_status status;
+    if (options->start)
+        status = search_from(&search, options->start);
+    else if (is_quick)
+        status = search_quickly(&search);
+    else
+        status = search_thoroughly(&search, options->monitor);
     *fit = search.best;
     return status;
 }

@@ -16,6 +16,8 @@ typedef enum {
 typedef struct {
     rdz_search_effort effort;
     double max_angle; /* by which a fit may turn either way, in radians; 0 for no limit */
+    /* If this is not NULL, only fits near this pose between the windows are sought. */
+    const ridgez_pose *start;
     const ridgez_monitor *monitor;
 } rdz_search_options;
 

@@ -34,13 +34,14 @@ static const float LIKENESS_WEIGHTS[RDZ_LIKENESSES] = {
  * the ratio of the periods is further from it than the gap, that ratio is tried as well. */
 #define SCALE_LEEWAY 0.35
 #define OTHER_SCALE_GAP 0.225
+#define SAME_SCALE 0.03 /* one search covers scales that are this near */
 
 enum {
     TERMS = RDZ_LANES, /* of the stretch; so small a patch of skin bends little */
     CORRELATION_SEEDS = 10,
     MINUTIA_SEEDS = 16,
-    TRACKS = 2,           /* of the seeds from minutiae, in each polarity */
-    SCALE_SEEDS = 32,     /* of those at any scale */
+    TRACKS = 2,            /* of the seeds from minutiae, in each polarity */
+    SCALE_SEEDS = 32,      /* of those at any scale */
     MINUTIAE_TO_SCALE = 10 /* fewer fit a print at every scale */
 };
 
@@ -157,6 +158,34 @@ static ridgez_status try_any_scale(small_search *search)
     return status ? status : track_seeds(search, &seeds, search->expect_negated);
 }
 
+/* How far scales are from one factor, as the logarithm of a ratio. */
+static double gap_between(rdz_scales scales, double factor)
+{
+    return fmax(fabs(log(scales.x / factor)), fabs(log(scales.y / factor)));
+}
+
+static ridgez_status try_all(small_search *search)
+{
+    const ridgez_print *x = search->x, *y = search->y;
+    rdz_scales expected = rdz_expected_scales(x, y, SCALE_LEEWAY);
+    double if_equal = (double)y->map.window.reduction / x->map.window.reduction;
+    double by_periods = x->map.period / y->map.period;
+    ridgez_status status = try_scales(search, expected);
+    /* So few ridges cannot show that the resolution tags are wrong. */
+    if (!status && !is_sure(search) && gap_between(expected, if_equal) > SAME_SCALE &&
+        fabs(log(if_equal / by_periods)) < OTHER_SCALE_GAP + SCALE_LEEWAY)
+        status = try_scales(search, (rdz_scales){if_equal, if_equal});
+    if (status || is_sure(search))
+        return status;
+    if (x->minutiae.count >= MINUTIAE_TO_SCALE) {
+        search->scales = expected;
+        return try_any_scale(search);
+    }
+    if (gap_between(expected, by_periods) > OTHER_SCALE_GAP)
+        return try_scales(search, (rdz_scales){by_periods, by_periods});
+    return RIDGEZ_OK;
+}
+
 ridgez_status rdz_search_small(const ridgez_print *x, const ridgez_print *y,
                                const rdz_search_options *options, rdz_stretch_fit *fit)
 {
@@ -166,19 +195,9 @@ ridgez_status rdz_search_small(const ridgez_print *x, const ridgez_print *y,
                            .max_angle = options->max_angle,
                            .expect_negated = x->map.dark_background && !y->map.dark_background,
                            .best = {.score = -INFINITY}};
-    rdz_scales usual = rdz_expected_scales(x, y, SCALE_LEEWAY);
-    double by_periods = x->map.period / y->map.period;
-    double gap = fabs(log(sqrt(usual.x * usual.y) / by_periods));
-
     ridgez_status status = rdz_progress(options->monitor, "aligning", 0, 1);
     if (!status)
-        status = try_scales(&search, usual);
-    if (!status && !is_sure(&search)) {
-        if (x->minutiae.count >= MINUTIAE_TO_SCALE)
-            status = try_any_scale(&search);
-        else if (gap > OTHER_SCALE_GAP)
-            status = try_scales(&search, (rdz_scales){by_periods, by_periods});
-    }
+        status = try_all(&search);
     *fit = search.best;
     return status;
 }

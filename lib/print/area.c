@@ -9,6 +9,7 @@
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
 #include "lib/base/vectorized.h"
+#include <ridgez_binarize.h>
 #include <ridgez_print.h>
 
 #include <stdlib.h>
@@ -200,5 +201,25 @@ ridgez_status ridgez_finger_area(const ridgez_bitmap *print, ridgez_bitmap *area
     }
     free(ridged.bytes);
     free(filled.bytes);
+    return status;
+}
+
+ridgez_status ridgez_page_area(const ridgez_image *page, ridgez_bitmap *area)
+{
+    if (area)
+        *area = (ridgez_bitmap){0};
+    if (!page || !area)
+        return RIDGEZ_ERROR_ARGUMENT;
+    if (page->kind == RIDGEZ_KIND_BILEVEL)
+        return ridgez_finger_area(&page->bitmap, area);
+    ridgez_image first = *page;
+    first.next = NULL;
+    ridgez_image bilevel;
+    ridgez_status status = ridgez_binarize(&first, NULL, &bilevel);
+    if (status == RIDGEZ_ERROR_NO_FINGER)
+        return rdz_bitmap_create(area, page->raster.width, page->raster.height);
+    if (!status)
+        status = ridgez_finger_area(&bilevel.bitmap, area);
+    ridgez_image_free(&bilevel);
     return status;
 }

@@ -59,6 +59,14 @@ void progress_begin(const char *label, uint64_t total);
 void progress_advance(uint64_t steps);
 void progress_end(void);
 
+/* For a library call's monitor: the line follows the call's stages, and goes when one is done.
+ * The context is a stage_progress, which starts zeroed. */
+typedef struct {
+    const char *stage;
+    uint64_t done;
+} stage_progress;
+bool progress_of_stage(void *context, const char *stage, uint64_t done, uint64_t total);
+
 /* Erases the line until the next step, to make way for other output. */
 void progress_hide(void);
 /* Erases it, and keeps other threads from drawing it or sending a message meanwhile. */

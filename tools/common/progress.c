@@ -75,6 +75,21 @@ void progress_advance(uint64_t steps)
     pthread_mutex_unlock(&mutex);
 }
 
+bool progress_of_stage(void *context, const char *stage, uint64_t done, uint64_t total)
+{
+    stage_progress *shown = context;
+    if (stage != shown->stage || done < shown->done) {
+        progress_begin(stage, total);
+        *shown = (stage_progress){.stage = stage};
+    }
+    if (done > shown->done)
+        progress_advance(done - shown->done);
+    if (done == total)
+        progress_hide();
+    shown->done = done;
+    return true;
+}
+
 void progress_lock(void)
 {
     pthread_mutex_lock(&mutex);

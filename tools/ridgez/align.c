@@ -5,8 +5,8 @@
 #include "tools/common/message.h"
 #include "tools/common/save.h"
 #include "tools/ridgez/commands.h"
+#include "tools/ridgez/pose.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 enum {
@@ -72,11 +72,6 @@ static bool save_overlay(const char *path, const output_rules *rules, const ridg
     return saved;
 }
 
-static double degrees(double radians)
-{
-    return radians * 180 / M_PI;
-}
-
 static void print_json(const ridgez_alignment *alignment, const image_settings *settings)
 {
     json_writer json = {.stream = stdout};
@@ -86,17 +81,8 @@ static void print_json(const ridgez_alignment *alignment, const image_settings *
     json_bool(&json, "aligned", alignment->aligned);
     json_real(&json, "score", alignment->score);
     json_string(&json, "reason", alignment->reason);
-    json_bool(&json, "negated", alignment->negated);
     json_bool(&json, "exact", alignment->aligned && alignment->rigid);
-    json_real(&json, "angle", degrees(alignment->pose.angle));
-    json_real(&json, "scale_x", alignment->pose.scale_x);
-    json_real(&json, "scale_y", alignment->pose.scale_y);
-    json_real(&json, "shift_x", alignment->pose.shift_x);
-    json_real(&json, "shift_y", alignment->pose.shift_y);
-    json_begin_array(&json, "matrix");
-    for (int i = 0; i < 6; i++)
-        json_real(&json, NULL, alignment->matrix[i]);
-    json_end_array(&json);
+    pose_to_json(&json, alignment);
     json_end_object(&json);
 }
 
@@ -110,7 +96,7 @@ static void print_text(const ridgez_alignment *alignment)
         printf("aligned  no: %s\n", alignment->reason);
     printf("score    %.2f (%d or more is aligned)\n", alignment->score, RIDGEZ_ALIGNED_SCORE);
     printf("scale    %.4f %.4f\n", pose->scale_x, pose->scale_y);
-    printf("angle    %.2f degrees\n", degrees(pose->angle));
+    printf("angle    %.2f degrees\n", pose_degrees(pose));
     printf("shift    %.2f %.2f\n", pose->shift_x, pose->shift_y);
     printf("matrix   %.6f,%.6f,%.3f,%.6f,%.6f,%.3f\n", m[0], m[1], m[2], m[3], m[4], m[5]);
     printf("negated  %s\n", alignment->negated ? "yes" : "no");

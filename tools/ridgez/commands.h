@@ -9,6 +9,7 @@ int info_command(int argc, char **argv);
 int entropy_command(int argc, char **argv);
 int align_command(int argc, char **argv);
 int mi_command(int argc, char **argv);
+int identify_command(int argc, char **argv);
 int omap_command(int argc, char **argv);
 int binarize_command(int argc, char **argv);
 int convert_command(int argc, char **argv);

@@ -8,6 +8,7 @@
 #include "tools/common/collection.h"
 #include "tools/common/scale.h"
 #include "tools/ridgez/measured.h"
+#include "tools/ridgez/region.h"
 
 /* ---- entropy_report.c */
 
@@ -19,7 +20,8 @@ typedef struct {
     uint64_t pages, grey_pages, pixels, finger_pixels;
     uint64_t header_bytes, map_bytes, pixel_bytes;
     double map_bits, pixel_bits, finger_mm2;
-    print_scale scale; /* of all the pages, unless they differ */
+    double outside_bits; /* of the pixels that a mask leaves out */
+    print_scale scale;   /* of all the pages, unless they differ */
     bool scales_differ;
     uint64_t assumed_pages; /* whose resolution was assumed */
 } tally;
@@ -30,16 +32,20 @@ typedef struct {
     tally sum;
     uint32_t width, height; /* of the first page */
     unsigned map_block;
+    ridgez_square crop;
+    bool is_too_small; /* for the crop, so it was not measured */
 } file_entropy;
 
 typedef struct {
     /* The caller sets these, and zeroes the rest. */
     bool as_json;
     const coder *coding;
+    const region_choice *region;
     const collection *prints; /* to report by finger; otherwise NULL */
 
     json_writer json;
     tally total;
+    size_t too_small;                  /* files that no crop fits on */
     tally *fingers;                    /* one for each finger of `prints` */
     double *numerators, *denominators; /* room for one rate of each finger */
 } entropy_report;

@@ -51,6 +51,7 @@ void tally_add(tally *sum, const tally *part)
     sum->header_bytes += part->header_bytes;
     sum->map_bytes += part->map_bytes;
     sum->pixel_bytes += part->pixel_bytes;
+    sum->outside_bits += part->outside_bits;
     sum->map_bits += part->map_bits;
     sum->pixel_bits += part->pixel_bits;
 }
@@ -67,7 +68,15 @@ static double ideal_bits_of(const tally *sum)
 
 static double numerator_of(const tally *sum, entropy_rate rate)
 {
-    return rate == IDEAL_BITS_PER_PIXEL ? ideal_bits_of(sum) : 8 * (double)bytes_of(sum);
+    double stream_bits = 8 * (double)bytes_of(sum);
+    switch (rate) {
+    case IDEAL_BITS_PER_PIXEL:
+        return ideal_bits_of(sum);
+    case BITS_PER_PIXEL:
+        return stream_bits;
+    default:
+        return stream_bits - sum->outside_bits;
+    }
 }
 
 static double denominator_of(const tally *sum, entropy_rate rate)
@@ -128,6 +137,7 @@ static void tally_to_json(json_writer *json, const tally *sum)
     json_real(json, "ideal_bits", ideal_bits_of(sum));
     json_real(json, "ideal_map_bits", sum->map_bits);
     json_real(json, "ideal_pixel_bits", sum->pixel_bits);
+    json_real(json, "ideal_bits_outside_mask", sum->outside_bits);
     if (sum->pages && !sum->scales_differ) {
         scale_to_json(json, &sum->scale);
     } else {
@@ -187,7 +197,9 @@ bool entropy_report_begin(entropy_report *report)
     report->json.stream = stdout;
     if (report->as_json) {
         json_begin_object(&report->json, NULL);
-        method_to_json(&report->json, report->coding, false, NULL);
+        method_to_json(&report->json, report->coding, false,
+                       report->region->crop ? &report->region->seed : NULL);
+        region_to_json(&report->json, report->region);
         json_string(&report->json, "quantity", has_given_map(report) ? "H(X|O)" : "H(X)");
         json_string(&report->json, "omap_file", report->coding->omap_path);
         json_begin_array(&report->json, "files");
@@ -198,6 +210,10 @@ bool entropy_report_begin(entropy_report *report)
 void entropy_report_file(entropy_report *report, size_t index, const char *path,
                          const file_entropy *file)
 {
+    if (file->is_too_small) {
+        report->too_small++;
+        return;
+    }
     json_writer *json = &report->json;
     size_t finger = report->prints ? report->prints->entries[index].finger_index : 0;
     if (report->as_json) {
@@ -207,6 +223,7 @@ void entropy_report_file(entropy_report *report, size_t index, const char *path,
             json_string(json, "finger", report->prints->fingers[finger].label);
         json_uint(json, "width", file->width);
         json_uint(json, "height", file->height);
+        square_to_json(json, file->crop);
         json_uint(json, "map_block", file->map_block);
         tally_to_json(json, &file->sum);
         json_end_object(json);
@@ -240,7 +257,8 @@ static void end_json(entropy_report *report, size_t files_given)
     }
     json_begin_object(json, "total");
     json_uint(json, "files", total->files);
-    json_uint(json, "failed", files_given - total->files);
+    json_uint(json, "failed", files_given - total->files - report->too_small);
+    json_uint(json, "too_small_to_crop", report->too_small);
     json_uint(json, "files_seen_in_training", total->seen_files);
     bound_to_json(json, total->files, total->recognition);
     tally_to_json(json, total);
@@ -260,6 +278,10 @@ static void print_notes(const entropy_report *report)
     if (report->prints)
         grouping_print(stdout, report->prints);
     models_describe(&report->coding->models, report->coding->level, false);
+    region_describe(report->region);
+    if (total->outside_bits > 0)
+        puts("Bits per finger pixel and per mm2 leave out the ideal length of the other pixels,\n"
+             "so those two are estimates.");
     if (has_given_map(report))
         printf("The figures are of H(X|O), not H(X): the decoder is given %s\norientation map O, "
                "whose bits are not counted.\n",

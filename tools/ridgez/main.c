@@ -11,6 +11,8 @@ static const subcommand subcommands[] = {
     {"align", align_command, "X Y", "find the pose that takes print Y onto print X"},
     {"mi", mi_command, "X Y [X Y]...", "estimate the mutual information of two prints"},
     {"omap", omap_command, "FILE...", "write the orientation map of prints, or list minutiae"},
+    {"identify", identify_command, "--gallery PATH PROBE...",
+     "find the finger of a print, or of a small part of one"},
     {"binarize", binarize_command, "FILE...", "make bi-level prints from grey ones"},
     {"convert", convert_command, "FILE...", "write each image of a file as a file of its own"},
     {"pack", pack_command, "ARCHIVE PATH...", "make an archive of prints and other files"},

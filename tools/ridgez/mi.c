@@ -8,20 +8,15 @@
 #include "tools/ridgez/commands.h"
 #include "tools/ridgez/mi_pairs.h"
 #include "tools/ridgez/mi_report.h"
+#include "tools/ridgez/pose.h"
 
-#include <limits.h>
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
-
-enum {
-    MATRIX_TERMS = 6
-};
 
 typedef struct {
     coder coding;
     bool by_finger;
-    ridgez_alignment pose; /* `aligned` is set if --pose gave it */
+    pose_choice pose;
+    region_choice region;
     const char *list_path;
     const char *map_path;
     output_rules map_rules;
@@ -38,31 +33,6 @@ typedef struct {
     ridgez_pair pair;
     bool is_copy;
 } pair_outcome;
-
-/* Reads the matrix that `ridgez align` prints, as text or as JSON. */
-static bool read_matrix(const char *text, double matrix[MATRIX_TERMS])
-{
-    static const char separators[] = "[], \t\r\n";
-    for (int i = 0; i < MATRIX_TERMS; i++) {
-        text += strspn(text, separators);
-        char *end;
-        matrix[i] = strtod(text, &end);
-        if (end == text || !isfinite(matrix[i]))
-            return false;
-        text = end;
-    }
-    text += strspn(text, separators);
-    return *text == '\0';
-}
-
-static void parse_pose(const option *spec, const char *value)
-{
-    double matrix[MATRIX_TERMS] = {1, 0, 0, 0, 1, 0};
-    if (strcmp(value, "identity") != 0 && !read_matrix(value, matrix))
-        usage_error("--pose takes identity or six numbers a,b,c,d,e,f, not '%s'", value);
-    if (ridgez_alignment_from_matrix(matrix, spec->target))
-        usage_error("the matrix of --pose is singular, or scales or shifts too far");
-}
 
 static bool save_map(const mi_run *run, const ridgez_print *x, const ridgez_mi_details *details)
 {
@@ -109,9 +79,14 @@ static bool measure(const mi_run *run, const shared_print *x, const shared_print
     options.given_page = &y->image;
     options.print = x->analysis;
     options.given_print = y->analysis;
-    options.alignment = run->pose.aligned ? &run->pose : NULL;
+    options.region.crop = (uint32_t)run->region.crop;
+    options.region.seed = (uint32_t)run->region.seed;
+    options.region.mask = x->mask.bits ? &x->mask : NULL;
     options.force = run->report.force;
     pair->pixels_per_mm2 = scale_pixels_per_mm2(&x->scale);
+    ridgez_alignment alignment;
+    if (!check_monitored(&watcher, pose_use(&run->pose, &options, &alignment)))
+        return false;
     if (!run->report.is_list)
         return measure_single(run, x, &options, &watcher, pair);
     return check_monitored(&watcher, ridgez_measure_pair(&x->image, &options, pair));
@@ -135,7 +110,8 @@ static bool measure_pair(void *context, size_t index, void *result)
     *pair = run->plan.list.pairs[index];
     shared_print *x = &run->plan.prints[pair->x];
     shared_print *y = &run->plan.prints[pair->y];
-    bool done = print_acquire(x, &run->coding) && print_acquire(y, &run->coding);
+    bool done = print_acquire(x, &run->coding, &run->region) &&
+                print_acquire(y, &run->coding, &run->region);
     outcome->is_copy = done && is_copy(run, pair);
     if (done && !outcome->is_copy)
         done = measure(run, x, y, pair);
@@ -190,7 +166,7 @@ static bool plan_pairs(mi_run *run, operands paths)
     if (run->by_finger) {
         run->report.set = &run->set;
         return collection_list(paths, &run->set) && collection_check_fingers(&run->set) &&
-               plan_by_finger(&run->plan, &run->set, settings, run->report.seed);
+               plan_by_finger(&run->plan, &run->set, settings, run->region.seed);
     }
     if (run->list_path)
         return pair_list_read(run->list_path, &run->list) &&
@@ -221,13 +197,15 @@ static void check_usage(const mi_run *run, operands paths)
                     "--by-finger");
     if (run->map_path && run->report.is_list)
         usage_error("--map takes one pair");
+    pose_check(&run->pose);
     coder_check_level(&run->coding, true);
 }
 
 int mi_command(int argc, char **argv)
 {
     mi_run run = {.coding.images.strip = true,
-                  .report = {.coding = &run.coding, .plan = &run.plan, .seed = 1}};
+                  .region.seed = DEFAULT_SEED,
+                  .report = {.coding = &run.coding, .plan = &run.plan, .region = &run.region}};
     coder *coding = &run.coding;
     bool as_json = false;
     const option table[] = {
@@ -235,16 +213,16 @@ int mi_command(int argc, char **argv)
         OPTION_FLAG(0, "by-finger", &run.by_finger,
                     "take folders or a manifest, pair the impressions of\neach finger, and give "
                     "95% intervals and controls"),
-        OPTION_INT(0, "seed", "N", &run.report.seed, 0, INT_MAX,
-                   "seed the choice of control pairs (default 1)"),
+        OPTION_MASK(&run.region),
+        OPTION_CROP(&run.region.crop),
+        OPTION_SEED(&run.region.seed, "seed the crops and the control pairs (default 1)"),
         OPTION_TEXT(0, "pairs", "LIST", &run.list_path,
                     "measure the pairs in LIST, X and Y on each line"),
         OPTION_TEXT(0, "map", "OUT.png", &run.map_path, "draw where the shared information lies"),
         OPTION_FLAG('f', "overwrite", &run.map_rules.force, "overwrite an existing map"),
         OPTION_FLAG(0, "force", &run.report.force,
                     "always code X by Y, however poorly they align,\nand do not clamp the MI at 0"),
-        OPTION_CUSTOM(0, "pose", "identity|MATRIX", parse_pose, &run.pose,
-                      "do not align; take Y onto X by this matrix,\ngiven as a,b,c,d,e,f"),
+        OPTIONS_POSE(&run.pose),
         OPTION_LEVEL(&coding->level),
         OPTION_DEFORM(&coding->deform),
         OPTION_OMAP(&coding->omap),
@@ -259,10 +237,12 @@ int mi_command(int argc, char **argv)
     check_usage(&run, paths);
     if (run.map_path && !prepare_picture(run.map_path, paths.names, &run.map_rules))
         return EXIT_FAILURE;
-    bool done = coder_open(coding) && plan_pairs(&run, paths) && measure_pairs(&run);
+    bool done = coder_open(coding) && region_open(&run.region, &coding->images) &&
+                plan_pairs(&run, paths) && measure_pairs(&run);
     plan_free(&run.plan);
     collection_free(&run.set);
     path_list_free(&run.list);
+    region_close(&run.region);
     coder_close(coding);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -23,6 +23,7 @@ static void write_pooled(json_writer *json, const mi_row *row)
     json_uint(json, "aligned_pairs", row->pool.aligned_pairs);
     json_real(json, "aligned_share", mi_row_aligned_share(row));
     json_uint(json, "assumed_ppi_pairs", row->assumed_ppi_pairs);
+    json_uint(json, "y_binarized_pairs", row->binarized_y_pairs);
     json_uint(json, "pairs_seen_in_training", row->seen_pairs);
     write_figures(json, row);
 }
@@ -56,6 +57,8 @@ static void write_pair(mi_report *report, const mi_pair_result *pair)
         json_begin_object(json, NULL);
     write_names(json, pair->x, pair->y);
     json_string(json, "kind", kind_name(pair->x->kind));
+    json_bool(json, "y_binarized", mi_binarizes_y(pair->x, pair->y));
+    square_to_json(json, pair->crop);
     json_bool(json, "aligned", shown->pool.aligned_pairs);
     json_bool(json, "negated", pair->negated);
     write_figures(json, shown);
@@ -138,7 +141,9 @@ static void end(mi_report *report, const mi_summary *summary)
         write_mates(report, "total", &summary->mates);
         write_mates(report, "all_pairs", &summary->all_mates);
     }
-    method_to_json(json, report->coding, true, report->set ? &report->seed : NULL);
+    const region_choice *region = report->region;
+    method_to_json(json, report->coding, true, report->set || region->crop ? &region->seed : NULL);
+    region_to_json(json, region);
     json_string(json, "note", mi_summary_note(summary));
     json_end_object(json);
 }

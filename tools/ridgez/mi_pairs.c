@@ -19,6 +19,7 @@ static bool make_prints(pair_plan *plan, size_t count)
         pthread_mutex_init(&plan->prints[i].mutex, NULL);
     for (size_t i = 0; i < plan->list.count; i++) {
         plan->prints[plan->list.pairs[i].x].uses_left++;
+        plan->prints[plan->list.pairs[i].x].is_x = true;
         plan->prints[plan->list.pairs[i].y].uses_left++;
     }
     return true;
@@ -91,7 +92,7 @@ void plan_free(pair_plan *plan)
     *plan = (pair_plan){0};
 }
 
-static bool load(shared_print *print, const coder *coding)
+static bool load(shared_print *print, const coder *coding, const region_choice *region)
 {
     const char *name = input_name(print->path);
     if (!measured_load(coding, print->path, &print->settings, true, &print->image,
@@ -99,7 +100,9 @@ static bool load(shared_print *print, const coder *coding)
         return false;
     print->kind = print->image.kind;
     print->scale = scale_of(name, &print->image, &print->settings);
-    print->whole = print_is_whole(&print->image, &print->scale);
+    print->whole = !region->crop && print_is_whole(&print->image, &print->scale);
+    if (print->is_x && !region_make_mask(region, name, &print->image, &print->mask))
+        return false;
     /* `compress --given` analyses a print without its resolution. The same is done here, so that
      * the sizes in the report are those of its streams. */
     ridgez_image pixels = print->image;
@@ -107,11 +110,11 @@ static bool load(shared_print *print, const coder *coding)
     return check_status(name, ridgez_print_create(&pixels, &print->analysis));
 }
 
-bool print_acquire(shared_print *print, const coder *coding)
+bool print_acquire(shared_print *print, const coder *coding, const region_choice *region)
 {
     pthread_mutex_lock(&print->mutex);
     if (print->state == PRINT_NOT_LOADED)
-        print->state = load(print, coding) ? PRINT_LOADED : PRINT_UNREADABLE;
+        print->state = load(print, coding, region) ? PRINT_LOADED : PRINT_UNREADABLE;
     bool loaded = print->state == PRINT_LOADED;
     pthread_mutex_unlock(&print->mutex);
     return loaded;
@@ -124,6 +127,7 @@ void print_release(shared_print *print)
     if (print->uses_left == 0) {
         ridgez_print_free(print->analysis);
         ridgez_image_free(&print->image);
+        ridgez_bitmap_free(&print->mask);
         print->analysis = NULL;
     }
     pthread_mutex_unlock(&print->mutex);

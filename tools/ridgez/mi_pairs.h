@@ -9,6 +9,7 @@
 #include "tools/common/input.h"
 #include "tools/common/scale.h"
 #include "tools/ridgez/measured.h"
+#include "tools/ridgez/region.h"
 
 #include <pthread.h>
 
@@ -35,10 +36,12 @@ typedef struct {
     pthread_mutex_t mutex;
     print_state state;
     size_t uses_left;
+    bool is_x; /* of some pair */
 
     /* These are freed after the last use. */
     ridgez_image image;
     ridgez_print *analysis;
+    ridgez_bitmap mask; /* empty unless the print is an X, and --mask was given */
 
     /* These stay, for the report. */
     ridgez_kind kind;
@@ -65,7 +68,7 @@ bool plan_by_finger(pair_plan *plan, const collection *set, const image_settings
 void plan_free(pair_plan *plan);
 
 /* Any thread may call these. Release a print once for each pair, even if it did not load. */
-bool print_acquire(shared_print *print, const coder *coding);
+bool print_acquire(shared_print *print, const coder *coding, const region_choice *region);
 void print_release(shared_print *print);
 
 #endif

@@ -19,6 +19,7 @@ typedef struct {
     ridgez_recognition recognition;
     uint64_t seen_pairs;                       /* with a print that a model was trained on */
     uint64_t assumed_ppi_pairs;                /* whose resolution is a guess */
+    uint64_t binarized_y_pairs;                /* see mi_binarizes_y */
     uint64_t whole_pairs, whole_aligned_pairs; /* of two whole prints */
 } mi_row;
 
@@ -26,10 +27,14 @@ rate_row mi_row_rates(const mi_row *row);
 /* NaN if the row has no pairs. */
 double mi_row_aligned_share(const mi_row *row);
 
+/* Whether the library binarizes a grey Y, because X is bi-level. */
+bool mi_binarizes_y(const shared_print *x, const shared_print *y);
+
 /* A pair as it would be measured on its own, and as under --force. */
 typedef struct {
     const shared_print *x, *y;
     bool negated;
+    ridgez_square crop;
     mi_row shown, forced;
 } mi_pair_result;
 
@@ -67,7 +72,7 @@ typedef struct {
     const coder *coding;
     const pair_plan *plan;
     const collection *set; /* to report by finger; otherwise NULL */
-    int seed;
+    const region_choice *region;
     json_writer json;
 } mi_report;
 

@@ -25,6 +25,11 @@ double mi_row_aligned_share(const mi_row *row)
     return pool->pairs ? (double)pool->aligned_pairs / (double)pool->pairs : NAN;
 }
 
+bool mi_binarizes_y(const shared_print *x, const shared_print *y)
+{
+    return x->kind == RIDGEZ_KIND_BILEVEL && y->kind != RIDGEZ_KIND_BILEVEL;
+}
+
 /* Joins a pool with what is known of its prints: those of the measured pairs of that kind. */
 static mi_row make_row(const ridgez_mi_pool *pool, const shared_print *prints,
                        const ridgez_pair *pairs, size_t count, ridgez_pair_kind kind)
@@ -40,6 +45,7 @@ static mi_row make_row(const ridgez_mi_pool *pool, const shared_print *prints,
         row.recognition = recognition_of_both(row.recognition, recognition);
         row.seen_pairs += recognition == RIDGEZ_RECOGNISED;
         row.assumed_ppi_pairs += x->scale.source == SCALE_ASSUMED;
+        row.binarized_y_pairs += mi_binarizes_y(x, y);
         row.whole_pairs += whole;
         row.whole_aligned_pairs += whole && pair->forced.aligned;
     }
@@ -73,6 +79,7 @@ bool mi_pair_result_of(const pair_plan *plan, size_t index, bool force, mi_pair_
     result->x = &plan->prints[pair->x];
     result->y = &plan->prints[pair->y];
     result->negated = pair->mi.aligned && pair->mi.negated;
+    result->crop = pair->forced.crop;
     const ridgez_mi *shown = force ? &pair->forced : &pair->mi;
     return row_of_figures(plan, index, shown, &result->shown) &&
            row_of_figures(plan, index, &pair->forced, &result->forced);

@@ -52,6 +52,9 @@ static void print_pair(mi_report *report, const mi_pair_result *pair)
     printf(", %s", scale_describe(&pair->x->scale).text);
     if (pair->x->kind == RIDGEZ_KIND_GREY)
         fputs(", grey", stdout);
+    if (mi_binarizes_y(pair->x, pair->y))
+        fputs(", Y binarized", stdout);
+    square_print(pair->crop);
     if (!pair->shown.pool.aligned_pairs)
         fputs(", not aligned", stdout);
     if (pair->negated)
@@ -161,6 +164,9 @@ static void end(mi_report *report, const mi_summary *summary)
     else if (report->is_list)
         print_mates(report, summary);
     models_describe(&report->coding->models, report->coding->level, true);
+    region_describe(report->region);
+    if (summary->all_mates.binarized_y_pairs)
+        puts("Where X is bi-level and Y is grey, Y was binarized by the method local.");
     printf("Note: %s.\n", mi_summary_note(summary));
 }
 

@@ -47,14 +47,7 @@ static bool show_progress(void *context, const char *stage, uint64_t done, uint6
     session *self = context;
     if (!self->holds_signals && strcmp(stage, "writing") == 0)
         hold_signals(self);
-    if (stage != self->stage || done < self->steps_done) {
-        progress_begin(stage, total);
-        self->stage = stage;
-        self->steps_done = 0;
-    }
-    if (done > self->steps_done)
-        progress_advance(done - self->steps_done);
-    self->steps_done = done;
+    progress_of_stage(&self->progress, stage, done, total);
     return !is_signal_waiting(self);
 }
 
@@ -162,7 +155,7 @@ static void prepare(session *self)
 bool session_check(session *self, ridgez_status status)
 {
     progress_end();
-    self->stage = NULL;
+    self->progress.stage = NULL;
     if (!status || status == RIDGEZ_ERROR_CANCELLED)
         return !status;
     if (*self->cause)

@@ -42,8 +42,7 @@ typedef struct {
     bool out_of_memory;
 
     char cause[1024]; /* of the last failure, in the library's words */
-    const char *stage;
-    uint64_t steps_done;
+    stage_progress progress;
     bool holds_signals;
     sigset_t held;
 } session;

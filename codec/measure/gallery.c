@@ -1,0 +1,183 @@
+/* Holds a gallery, and narrows it down to a few candidates for a probe.
+ *
+ * Each of three stages costs far more for a print than the one before, and passes on only its best:
+ *
+ *   1. Compare the descriptors, as an archive does to find mates.
+ *   2. Align quickly, by the minutiae.
+ *   3. Align thoroughly.
+ *
+ * The first two rest on minutiae. A probe with too few for a stage skips it, so a small probe is
+ * aligned thoroughly with every print. */
+#include "codec/measure/gallery.h"
+
+#include "lib/align/align.h"
+#include "lib/align/print.h"
+#include "lib/sys/array.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define SURE_SCORE (2 * RIDGEZ_ALIGNED_SCORE)
+
+enum {
+    MINUTIAE_TO_SHORTLIST = 20,
+    /* The first stage passes on so many prints, or one in so many of a larger gallery. */
+    SHORTLIST = 256,
+    SHORTLIST_SHARE = 8,
+    /* The second passes on at least so many, unless it has surely found a mate. */
+    IN_DOUBT = 16
+};
+
+ridgez_status ridgez_gallery_create(ridgez_gallery **gallery)
+{
+    if (!gallery)
+        return RIDGEZ_ERROR_ARGUMENT;
+    *gallery = NULL;
+    ridgez_gallery *made = calloc(1, sizeof *made);
+    if (!made)
+        return RIDGEZ_ERROR_MEMORY;
+    if (pthread_mutex_init(&made->lock, NULL) != 0) {
+        free(made);
+        return RIDGEZ_ERROR_MEMORY;
+    }
+    ridgez_status status = ridgez_cache_create(&made->cache);
+    if (status)
+        ridgez_gallery_free(made);
+    else
+        *gallery = made;
+    return status;
+}
+
+static void free_entry(rdz_gallery_entry *entry)
+{
+    free(entry->name);
+    ridgez_print_free(entry->print);
+}
+
+void ridgez_gallery_free(ridgez_gallery *gallery)
+{
+    if (!gallery)
+        return;
+    for (size_t i = 0; i < gallery->count; i++)
+        free_entry(&gallery->entries[i]);
+    free(gallery->entries);
+    ridgez_cache_free(gallery->cache);
+    pthread_mutex_destroy(&gallery->lock);
+    free(gallery);
+}
+
+ridgez_status ridgez_gallery_add(ridgez_gallery *gallery, const char *name,
+                                 const ridgez_image *page)
+{
+    if (!gallery || !name)
+        return RIDGEZ_ERROR_ARGUMENT;
+    rdz_gallery_entry entry = {.name = strdup(name)};
+    if (!entry.name)
+        return RIDGEZ_ERROR_MEMORY;
+    ridgez_status status = ridgez_print_create(page, &entry.print);
+    if (!status) {
+        rdz_print_describe(entry.print, &entry.descriptor);
+        pthread_mutex_lock(&gallery->lock);
+        if (!ARRAY_APPEND(gallery->entries, gallery->count, gallery->capacity, entry))
+            status = RIDGEZ_ERROR_MEMORY;
+        pthread_mutex_unlock(&gallery->lock);
+    }
+    if (status)
+        free_entry(&entry);
+    return status;
+}
+
+size_t ridgez_gallery_count(const ridgez_gallery *gallery)
+{
+    return gallery ? gallery->count : 0;
+}
+
+/* Each stage's measure breaks the ties of the next. The names break the rest, so that the order in
+ * which threads added the prints does not matter. */
+static int likeliest_first(const void *first, const void *second)
+{
+    const rdz_candidate *a = first;
+    const rdz_candidate *b = second;
+    if (a->alignment.score != b->alignment.score)
+        return a->alignment.score > b->alignment.score ? -1 : 1;
+    if (a->distance != b->distance)
+        return a->distance < b->distance ? -1 : 1;
+    return strcmp(a->entry->name, b->entry->name);
+}
+
+static void sort(rdz_candidates *candidates)
+{
+    qsort(candidates->list, candidates->count, sizeof *candidates->list, likeliest_first);
+}
+
+static size_t greater(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
+static void keep(rdz_candidates *candidates, size_t count)
+{
+    if (candidates->count > count)
+        candidates->count = count;
+}
+
+typedef struct {
+    const ridgez_print *probe;
+    double max_angle;
+    bool quickly;
+    rdz_candidate *list;
+} alignment_stage;
+
+static ridgez_status align_candidate(void *context, size_t index)
+{
+    const alignment_stage *stage = context;
+    rdz_candidate *candidate = &stage->list[index];
+    return rdz_align_within(stage->probe, candidate->entry->print, stage->max_angle, stage->quickly,
+                            &candidate->alignment);
+}
+
+static ridgez_status align_all(alignment_stage stage, rdz_task *task, rdz_candidates *candidates)
+{
+    const char *name = stage.quickly ? "shortlisting" : "aligning";
+    ridgez_status status = rdz_task_run(task, name, candidates->count, align_candidate, &stage);
+    if (!status)
+        sort(candidates);
+    return status;
+}
+
+ridgez_status rdz_gallery_search(const ridgez_gallery *gallery, const ridgez_print *probe,
+                                 double max_angle, size_t wanted, rdz_task *task,
+                                 rdz_candidates *candidates)
+{
+    *candidates = (rdz_candidates){.list = calloc(gallery->count + 1, sizeof *candidates->list)};
+    if (!candidates->list)
+        return RIDGEZ_ERROR_MEMORY;
+    candidates->count = gallery->count;
+    rdz_descriptor descriptor;
+    rdz_print_describe(probe, &descriptor);
+    for (size_t i = 0; i < gallery->count; i++) {
+        const rdz_gallery_entry *entry = &gallery->entries[i];
+        candidates->list[i].entry = entry;
+        candidates->list[i].distance = rdz_descriptor_distance(&descriptor, &entry->descriptor);
+    }
+    sort(candidates);
+
+    bool is_small = rdz_print_is_small(probe);
+    if (!is_small && probe->minutiae.count >= MINUTIAE_TO_SHORTLIST)
+        keep(candidates, greater(wanted, greater(SHORTLIST, gallery->count / SHORTLIST_SHARE)));
+
+    alignment_stage stage = {.probe = probe, .max_angle = max_angle, .list = candidates->list};
+    if (!is_small && candidates->count > greater(wanted, IN_DOUBT)) {
+        stage.quickly = true;
+        ridgez_status status = align_all(stage, task, candidates);
+        if (status)
+            return status;
+        bool is_sure = candidates->list[0].alignment.score >= SURE_SCORE;
+        keep(candidates, is_sure ? wanted : greater(wanted, IN_DOUBT));
+    }
+
+    stage.quickly = false;
+    ridgez_status status = align_all(stage, task, candidates);
+    keep(candidates, wanted);
+    return status;
+}

@@ -1,0 +1,118 @@
+/* Reads the prints of a gallery on all cores, and hands them to the library. */
+#include "tools/common/collection.h"
+#include "tools/common/path.h"
+#include "tools/ridgez/archive/session.h"
+#include "tools/ridgez/identify.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    ridgez_gallery *gallery;
+    const coder *coding;
+    collection files;
+} gallery_loader;
+
+char *page_name(const char *file, const ridgez_image *image, size_t number)
+{
+    return image->next ? format_text("%s:%zu", file, number) : format_text("%s", file);
+}
+
+/* Without --binarize the library binarizes a grey page itself, by the default method. */
+static ridgez_status add_page(ridgez_gallery *gallery, const char *name, const ridgez_image *page,
+                              const image_settings *settings)
+{
+    ridgez_image single = *page;
+    single.next = NULL;
+    if (settings->ppi.unit)
+        single.resolution = settings->ppi;
+    if (!settings->binarize || page->kind == RIDGEZ_KIND_BILEVEL)
+        return ridgez_gallery_add(gallery, name, &single);
+    const ridgez_binarize_options how = binarize_options(settings, NULL);
+    ridgez_image bilevel;
+    ridgez_status status = ridgez_binarize(&single, &how, &bilevel);
+    if (status == RIDGEZ_ERROR_NO_FINGER) {
+        warning(name, "shows no finger, so it is left out of the gallery");
+        return RIDGEZ_OK;
+    }
+    if (!status)
+        status = ridgez_gallery_add(gallery, name, &bilevel);
+    ridgez_image_free(&bilevel);
+    return status;
+}
+
+static ridgez_status add_pages(ridgez_gallery *gallery, const char *file, const ridgez_image *image,
+                               const image_settings *settings)
+{
+    ridgez_status status = RIDGEZ_OK;
+    size_t number = 1;
+    for (const ridgez_image *page = image; page && !status; page = page->next, number++) {
+        char *name = page_name(file, image, number);
+        status = name ? add_page(gallery, name, page, settings) : RIDGEZ_ERROR_MEMORY;
+        free(name);
+    }
+    return status;
+}
+
+static bool add_file(void *context, size_t index, void *result)
+{
+    (void)result;
+    const gallery_loader *loader = context;
+    const print_entry *entry = &loader->files.entries[index];
+    const image_settings settings = collection_settings(entry, &loader->coding->images);
+    ridgez_image image;
+    if (!load_unbinarized(entry->path, &settings, false, &image))
+        return false;
+    ridgez_status status = add_pages(loader->gallery, entry->path, &image, &settings);
+    ridgez_image_free(&image);
+    return check_status(entry->path, status);
+}
+
+static bool add_files(gallery_loader *loader, const char *path)
+{
+    char *paths[] = {(char *)path};
+    bool done = collection_list((operands){paths, 1}, &loader->files) &&
+                coder_run(loader->coding, (job_list){.count = loader->files.count,
+                                                     .label = "analysing the gallery",
+                                                     .context = loader,
+                                                     .work = add_file});
+    collection_free(&loader->files);
+    return done;
+}
+
+/* An archive may hold notes and other files beside its prints. */
+static ridgez_status add_entry(void *context, const ridgez_visit *visit)
+{
+    const gallery_loader *loader = context;
+    if (!visit->image)
+        return RIDGEZ_OK;
+    return add_pages(loader->gallery, visit->entry->name, visit->image, &loader->coding->images);
+}
+
+static bool add_archive(gallery_loader *loader, const char *path)
+{
+    const coder *coding = loader->coding;
+    session reading = {.path = path,
+                       .options.image_only = true,
+                       .images.max_pixels = coding->images.max_pixels,
+                       .threads = coding->threads};
+    const ridgez_entry *entries;
+    size_t count;
+    bool done = session_open(&reading) &&
+                session_check(&reading, ridgez_archive_list(reading.archive, &entries, &count));
+    if (done) {
+        bool is_whole = session_check_health(&reading);
+        ridgez_status status = ridgez_archive_visit(reading.archive, entries, count,
+                                                    &reading.options, add_entry, loader);
+        done = session_check_events(&reading, status) && is_whole;
+    }
+    return session_close(&reading) && done;
+}
+
+bool gallery_load(ridgez_gallery *gallery, const char *path, const coder *coding)
+{
+    gallery_loader loader = {.gallery = gallery, .coding = coding};
+    bool is_archive = false;
+    if (!is_folder(path) && !probe_for_archive(path, &is_archive))
+        return false;
+    return is_archive ? add_archive(&loader, path) : add_files(&loader, path);
+}
