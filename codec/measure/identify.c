@@ -14,10 +14,10 @@
 
 /* The score is the aligner's, plus this many times the bits saved per pixel of the probe's side.
  * The weight is from a logistic regression on probes of all sizes. */
-#define BITS_WEIGHT 3.0
+#define BITS_WEIGHT 2.0
 
 /* The threshold for a gallery of up to SMALL_GALLERY prints, and its rise for ten times as many. */
-#define THRESHOLD 8.0
+#define THRESHOLD 5.5
 #define THRESHOLD_PER_DECADE 2.0
 
 enum {
@@ -103,13 +103,12 @@ static ridgez_status measure_saving(const identification *self, const baseline *
     return RIDGEZ_OK;
 }
 
-/* What a pose costs says little of the finger, so the score takes the bits before it is paid for.
- * Their spread among non-mates grows as the probe's side does. */
+/* The spread of the bits among non-mates grows as the probe's side does. */
 static double score_of(const identification *self, const ridgez_match *match)
 {
     const rdz_ridge_map *map = &self->probe->map;
     double side = sqrt(map->area) * map->window.reduction;
-    return match->alignment.score + BITS_WEIGHT * (match->bits + match->warp_bits) / side;
+    return match->alignment.score + BITS_WEIGHT * match->bits / side;
 }
 
 static ridgez_status measure_match(void *context, size_t index)

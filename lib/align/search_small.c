@@ -38,7 +38,7 @@ static const float LIKENESS_WEIGHTS[RDZ_LIKENESSES] = {
 
 enum {
     TERMS = RDZ_LANES, /* of the stretch; so small a patch of skin bends little */
-    CORRELATION_SEEDS = 10,
+    CORRELATION_SEEDS = 14,
     MINUTIA_SEEDS = 16,
     TRACKS = 2,            /* of the seeds from minutiae, in each polarity */
     SCALE_SEEDS = 32,      /* of those at any scale */

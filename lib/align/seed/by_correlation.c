@@ -23,11 +23,8 @@
 enum {
     CELL = RDZ_FLOW_CELL,
 
-    /* The angles are in units of RDZ_TURN. Half a step moves the disc's rim by a pixel. The flow is
-     * smooth, so one comparison of it serves for two steps. */
-    ANGLE_STEP = 2,
-    STEPS_PER_FLOW = 2,
-    FLOW_STEP = STEPS_PER_FLOW * ANGLE_STEP,
+    /* The flows are compared at angles so far apart, in units of RDZ_TURN. */
+    FLOW_STEP = 4,
 
     /* The flow is probed on a grid, which reaches so many probes from its centre each way. */
     PROBE_REACH = 2,
@@ -49,13 +46,22 @@ enum {
     DISC_SIDE = 32,
     DISC_RADIUS = DISC_SIDE, /* in pixels */
     /* The ridges themselves would drown the detail, so it is amplified by this factor. */
-    DETAIL_GAIN = 6,
+    DETAIL_GAIN = 8,
     MID_GREY = 128,
 
     /* Peaks that are this near in pixels and in angle are one peak. */
     SAME_PLACE = 4,
     SAME_ANGLE = 14
 };
+
+/* The disc is tried in these shapes wherever the flows agree. Each step moves its rim by a pixel or
+ * two. Skin stretches, so the scale is searched as well as the angle. */
+typedef struct {
+    int turn; /* from the angle of the flow */
+    float scale;
+} disc_shape;
+
+static const disc_shape SHAPES[] = {{0, 1}, {FLOW_STEP / 2, 0.92F}, {FLOW_STEP / 2, 1.085F}};
 
 /* ---- The prints, laid out for the search. */
 
@@ -78,6 +84,7 @@ typedef struct {
 typedef struct {
     rdz_point at; /* where the disc's centre lies in Y */
     int angle;
+    float scale;
     bool negated;
     float merit;
 } peak;
@@ -177,12 +184,12 @@ static ridgez_status lay_out_cells(cell_grid *cells, const rdz_ridge_map *y)
     return RIDGEZ_OK;
 }
 
-/* The pose at this angle that takes the origin of Y to the disc's centre. */
-static ridgez_pose pose_at(const dense_search *search, float angle)
+/* The pose at this angle and scale that takes the origin of Y to the disc's centre. */
+static ridgez_pose pose_at(const dense_search *search, int angle, float scale)
 {
-    return (ridgez_pose){.angle = angle * RDZ_TURN_UNIT,
-                         .scale_x = search->scales.x,
-                         .scale_y = search->scales.y,
+    return (ridgez_pose){.angle = (float)angle * RDZ_TURN_UNIT,
+                         .scale_x = search->scales.x * scale,
+                         .scale_y = search->scales.y * scale,
                          .shift_x = search->centre.x,
                          .shift_y = search->centre.y};
 }
@@ -204,9 +211,9 @@ static int probe_spacing(const dense_search *search)
     return rdz_clamp((int)spacing, 1, MAX_PROBE_SPACING);
 }
 
-static flow_probes probe_flow(const dense_search *search, float angle)
+static flow_probes probe_flow(const dense_search *search, int angle)
 {
-    ridgez_pose pose = pose_at(search, angle);
+    ridgez_pose pose = pose_at(search, angle, 1);
     rdz_affine to_x = rdz_pose_affine(&pose);
     const double *m = to_x.m;
     int spacing = probe_spacing(search);
@@ -279,9 +286,7 @@ static ridgez_status find_misfits(dense_search *search)
     if (!search->misfits)
         return RIDGEZ_ERROR_MEMORY;
     for (int i = 0; i < search->flow_angles; i++) {
-        /* The flow is compared midway between the angles that it serves. */
-        float angle = (float)(search->first_angle + i * FLOW_STEP) + ANGLE_STEP / 2.0F;
-        flow_probes probes = probe_flow(search, angle);
+        flow_probes probes = probe_flow(search, search->first_angle + i * FLOW_STEP + 1);
         compare_flows(&search->cells, &probes, search->misfits + (size_t)i * per_angle);
     }
     return RIDGEZ_OK;
@@ -307,18 +312,19 @@ static int misfit_limit(const dense_search *search)
 typedef struct {
     int16_t samples[DISC_SIDE][DISC_SIDE];
     int angle;
+    float scale;
     float merit_per_sum; /* a Y that equals the disc would have a merit of 1 */
 } turned_disc;
 
-static void draw_disc(const dense_search *search, int angle, turned_disc *disc)
+static void draw_disc(const dense_search *search, int angle, float scale, turned_disc *disc)
 {
-    ridgez_pose pose = pose_at(search, (float)angle);
+    ridgez_pose pose = pose_at(search, angle, scale);
     rdz_affine to_x = rdz_pose_affine(&pose);
     float values[DISC_SIDE * DISC_SIDE];
     int16_t *places[DISC_SIDE * DISC_SIDE];
     int count = 0;
     float sum = 0;
-    *disc = (turned_disc){.angle = angle};
+    *disc = (turned_disc){.angle = angle, .scale = scale};
     for (int row = 0; row < DISC_SIDE; row++) {
         for (int column = 0; column < DISC_SIDE; column++) {
             rdz_point offset = {(float)(2 * column - DISC_RADIUS), (float)(2 * row - DISC_RADIUS)};
@@ -341,7 +347,7 @@ static void draw_disc(const dense_search *search, int angle, turned_disc *disc)
     disc->merit_per_sum = 1 / energy;
 }
 
-/* A signal is under 900 in magnitude, and a sample under twice that, so the sum fits. */
+/* A signal is under 1200 in magnitude, and so is the mean of the samples, so the sum fits. */
 static inline int32_t correlate(const turned_disc *disc, const int16_t *under, int stride)
 {
     int32_t sum = 0;
@@ -351,12 +357,12 @@ static inline int32_t correlate(const turned_disc *disc, const int16_t *under, i
     return sum;
 }
 
-/* Tries the disc on half of a cell's pixels, which form a chequerboard. */
-RDZ_VECTORIZED static peak best_in_cell(const dense_search *search, const turned_disc *disc,
-                                        int left, int top)
+/* Tries the disc on half of a cell's pixels, which form a chequerboard. It replaces `best`
+ * if it finds more merit. */
+RDZ_VECTORIZED static void try_in_cell(const dense_search *search, const turned_disc *disc,
+                                       int left, int top, peak *best)
 {
     const signal_halves *signal = &search->y_signal;
-    peak best = {.angle = disc->angle};
     for (int row = top; row < top + CELL; row++) {
         for (int column = left + row % 2; column < left + CELL; column += 2) {
             int32_t sum = correlate(disc, signal_under(signal, column, row), signal->stride);
@@ -364,11 +370,11 @@ RDZ_VECTORIZED static peak best_in_cell(const dense_search *search, const turned
             float merit = fabsf((float)sum) * disc->merit_per_sum;
             if (negated != search->expect_negated)
                 merit *= OTHER_POLARITY_SHARE;
-            if (merit > best.merit)
-                best = (peak){{(float)column, (float)row}, disc->angle, negated, merit};
+            if (merit > best->merit)
+                *best =
+                    (peak){{(float)column, (float)row}, disc->angle, disc->scale, negated, merit};
         }
     }
-    return best;
 }
 
 static bool is_same_peak(const peak *a, const peak *b)
@@ -403,21 +409,22 @@ static void correlate_at_flow_angle(dense_search *search, int index, int limit)
 {
     const cell_grid *cells = &search->cells;
     const uint8_t *misfits = search->misfits + (size_t)index * misfits_per_angle(search);
-    turned_disc discs[STEPS_PER_FLOW];
+    turned_disc discs[RDZ_COUNT(SHAPES)];
+    int angle = search->first_angle + index * FLOW_STEP;
     bool is_drawn = false;
     for (int row = 0; row < cells->rows; row++, misfits += cells->stride) {
         for (int column = 0; column < cells->columns; column++) {
             if (misfits[column] > limit)
                 continue;
-            for (int i = 0; i < STEPS_PER_FLOW; i++) {
+            peak best = {0};
+            for (size_t i = 0; i < RDZ_COUNT(SHAPES); i++) {
                 if (!is_drawn)
-                    draw_disc(search, search->first_angle + index * FLOW_STEP + i * ANGLE_STEP,
-                              &discs[i]);
-                peak found = best_in_cell(search, &discs[i], column * CELL, row * CELL);
-                if (found.merit > 0)
-                    keep_peak(search, &found);
+                    draw_disc(search, angle + SHAPES[i].turn, SHAPES[i].scale, &discs[i]);
+                try_in_cell(search, &discs[i], column * CELL, row * CELL, &best);
             }
             is_drawn = true;
+            if (best.merit > 0)
+                keep_peak(search, &best);
         }
     }
 }
@@ -425,7 +432,7 @@ static void correlate_at_flow_angle(dense_search *search, int index, int limit)
 static void offer_peaks(const dense_search *search, rdz_seeds *seeds)
 {
     for (const peak *found = search->peaks; found < search->peaks + search->count; found++) {
-        rdz_seed seed = {.pose = pose_at(search, (float)found->angle),
+        rdz_seed seed = {.pose = pose_at(search, found->angle, found->scale),
                          .anchor = search->centre,
                          .merit = found->merit,
                          .negated = found->negated};
@@ -440,9 +447,9 @@ static void choose_angles(dense_search *search, double max_angle)
     int reach = RDZ_HALF_TURN;
     if (max_angle > 0)
         reach = rdz_min(reach, (int)(max_angle / RDZ_TURN_UNIT));
-    int steps = reach / ANGLE_STEP;
-    search->first_angle = -steps * ANGLE_STEP;
-    search->flow_angles = (2 * steps + STEPS_PER_FLOW) / STEPS_PER_FLOW;
+    int steps = reach / FLOW_STEP;
+    search->first_angle = -steps * FLOW_STEP;
+    search->flow_angles = rdz_min(2 * steps + 1, RDZ_TURN / FLOW_STEP);
 }
 
 ridgez_status rdz_seed_by_correlation(const ridgez_print *x, const ridgez_print *y,
