@@ -8,6 +8,10 @@
 #include <float.h>
 #include <stdlib.h>
 
+#define NOTE                                                                                       \
+    "this is for the average probe, so about half of all probes fall short; `ridgez-lab study` "   \
+    "measures their spread"
+
 void parse_sensor_size(const option *spec, const char *value)
 {
     char *end;
@@ -36,7 +40,7 @@ static void print_capacity(double bits)
 
 int capacity_command(int argc, char **argv)
 {
-    double mi = NAN, population = 0;
+    double mi = NAN, population = 0, pose_bits = USUAL_POSE_BITS;
     ridgez_bitmap sensor = {0};
     bool as_json = false;
     const option table[] = {
@@ -45,6 +49,8 @@ int capacity_command(int argc, char **argv)
                       "print how many fingers this sensor tells apart"),
         OPTION_REAL(0, "population", "N", &population, 1, 1e300,
                     "print the smallest sensor that tells N fingers apart"),
+        OPTION_REAL(0, "pose-bits", "BITS", &pose_bits, 0, 1e6,
+                    "what finding the pose costs (default 70; the\npaper's formula has 0)"),
         OPTION_JSON(&as_json),
         OPTIONS_END,
     };
@@ -54,25 +60,30 @@ int capacity_command(int argc, char **argv)
     bool by_sensor = sensor.width > 0;
     if (by_sensor == (population > 0))
         usage_error("give either --sensor or --population");
-    double pixels =
-        by_sensor ? (double)sensor.width * sensor.height : capacity_pixels(mi, population);
-    double bits = capacity_bits(mi, pixels), side = sqrt(pixels);
+    double pixels = by_sensor ? (double)sensor.width * sensor.height
+                              : capacity_pixels(mi, population, pose_bits);
+    double bits = capacity_bits(mi, pixels, pose_bits), side = sqrt(pixels);
     double whole_side = fmax(1, ceil(side * (1 - 4 * DBL_EPSILON)));
     if (as_json) {
         json_writer json = {.stream = stdout};
         json_begin_object(&json, NULL);
         json_string(&json, "version", ridgez_version());
         json_real(&json, "mi", mi);
+        json_real(&json, "pose_bits", pose_bits);
         json_real(&json, "pixels", pixels);
         json_real(&json, "side", side);
         json_real(&json, "bits", bits);
         json_real(&json, "population", by_sensor ? exp2(bits) : population);
+        json_string(&json, "note", NOTE);
         json_end_object(&json);
-    } else if (by_sensor) {
+        return EXIT_SUCCESS;
+    }
+    if (by_sensor) {
         print_capacity(bits);
     } else {
-        printf("%.2f bits need %.0f pixels: about %.0fx%.0f (%.2f a side; %.0fx%.0f is enough)\n",
+        printf("%.2f bits need %.0f pixels: about %.0fx%.0f (%.2f a side; rounded up, %.0fx%.0f)\n",
                bits, pixels, side, side, side, whole_side, whole_side);
     }
+    printf("The pose costs %g bits more, and those are counted.\nNote: %s.\n", pose_bits, NOTE);
     return EXIT_SUCCESS;
 }

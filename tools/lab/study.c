@@ -110,7 +110,8 @@ static bool conduct(study *run, operands paths)
     if (!work_train(run))
         return false;
     announce("", "making", run->measurement_count, "measurements");
-    return work_measure(run) && report_write(run);
+    return work_measure(run) && probes_run(run->sets, run->set_count, options, &run->probes) &&
+           report_write(run);
 }
 
 static bool run_study(study *run, operands paths)
@@ -141,6 +142,9 @@ int study_command(int argc, char **argv)
         OPTION_FLAG(0, "keep-streams", &options->keep_streams,
                     "leave the measured streams in DIR/streams"),
         OPTION_UINT64(0, "seed", "N", &options->seed, 0, "seed all random choices (default 1)"),
+        OPTION_INT(
+            0, "crop", "N", &options->crop, 1, RIDGEZ_MAX_SIDE,
+            "identify only probes of N pixels a side (default:\nseven sides from 32 to 160)"),
         OPTION_LEVEL(&options->level),
         OPTION_BINARIZE(&options->images),
         OPTION_NO_MASK(&options->images),

@@ -12,6 +12,7 @@ typedef struct {
     bool full, keep_streams, force;
     uint64_t seed;
     int identity, threads;
+    int crop;           /* the one side of the probes; 0 for the usual sides */
     ridgez_level level; /* of the built-in models */
     image_settings images;
 } study_options;

@@ -12,6 +12,8 @@ extern const figure mutual_figure, mutual_area_figure, control_figure, match_are
 extern const figure beside_figure, published_figure, protocols_figure, small_area_figure;
 extern const figure maps_figure, map_histogram_figure;
 extern const figure aligned_figure, error_curve_figure;
+extern const figure probe_bits_figure, probe_rates_figure, set_probe_bits_figure,
+    set_probe_rates_figure;
 extern const figure capacity_figure, smallest_sensor_figure;
 extern const figure streams_figure;
 
@@ -39,6 +41,24 @@ enum {
 
 /* In bit/pixel, for MUTUAL_COLUMNS. */
 void mutual_columns(study *run, int set, reading columns[MUTUAL_COLUMN_COUNT]);
+
+/* What is averaged over probes. The last three are in percent. */
+typedef enum {
+    PROBE_BITS,
+    PROBE_STRANGER_BITS,
+    PROBE_REACHES, /* the mate saves the bits that a population needs */
+    PROBE_IS_FIRST,
+    PROBE_ACCEPTED
+} probe_measure;
+
+enum {
+    ALL_SETS = -1
+};
+
+#define ALL_SETS_NAME "All sets"
+
+/* The mean over the probes of one side, for the paper's population. `rows` is told of a failure. */
+reading probes_read(table *rows, const study *run, int set, int side, probe_measure measure);
 
 #define TRAINED_ON_TEST "its TEST fingers"
 #define OWN_PIXEL_PROTOCOL "Undecodable: own pixel"

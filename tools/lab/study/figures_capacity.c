@@ -5,8 +5,14 @@
 
 static reading capacity_of(reading mi, double pixels)
 {
-    return (reading){capacity_bits(mi.value, pixels), capacity_bits(mi.low, pixels),
-                     capacity_bits(mi.high, pixels), mi.pixels};
+    return (reading){capacity_bits(mi.value, pixels, USUAL_POSE_BITS),
+                     capacity_bits(mi.low, pixels, USUAL_POSE_BITS),
+                     capacity_bits(mi.high, pixels, USUAL_POSE_BITS), mi.pixels};
+}
+
+static double side_for(double mi, double population)
+{
+    return sqrt(capacity_pixels(mi, population, USUAL_POSE_BITS));
 }
 
 static void fill_capacity(table *rows, study *run, int set)
@@ -25,9 +31,9 @@ static void fill_capacity(table *rows, study *run, int set)
 const figure capacity_figure = {
     "capacity",
     "Capacity against sensor size",
-    "Bits: a sensor whose two impressions overlap wholly tells apart about 2 to the power of this "
-    "many fingers. It is the area times the mutual information, or 0 where that is not above 0, so "
-    "below the crops' size it extrapolates, and it takes the alignment for granted.",
+    "Bits: the average probe from a sensor of this size tells apart about 2 to the power of this "
+    "many fingers. It is the area times the mutual information, less 70 bits for the pose, and at "
+    "least 0. That extrapolates from large crops, and hides the spread that the probes above show.",
     fill_capacity,
     .columns = {SET_COLUMN, {"side", "Sensor (pixels a side)", NUMBER, 0}, MUTUAL_COLUMNS(1)},
     .charts = {{"Capacity by the estimate, with the search (bits)", "side", "set",
@@ -44,15 +50,14 @@ static void fill_smallest_sensor(table *rows, study *run, int set)
         put_text(rows, "%s", run->sets[set].name);
         put_number(rows, people);
         for (const reading *mi = mutual; mi < mutual + MUTUAL_COLUMN_COUNT; mi++)
-            put_reading(rows, (reading){sqrt(capacity_pixels(mi->value, people)),
-                                        sqrt(capacity_pixels(mi->high, people)),
-                                        sqrt(capacity_pixels(mi->low, people)), mi->pixels});
+            put_reading(rows, (reading){side_for(mi->value, people), side_for(mi->high, people),
+                                        side_for(mi->low, people), mi->pixels});
     }
 }
 
 const figure smallest_sensor_figure = {
     "smallest_sensor", "The smallest sensor for a population",
-    "The side of a square sensor in pixels, on the same terms. There is none where the mutual "
-    "information is not above 0.",
+    "The side of a square sensor in pixels, for the average probe and on the same terms. There is "
+    "none where the mutual information is not above 0.",
     fill_smallest_sensor,
     .columns = {SET_COLUMN, {"population", "Population", NUMBER, 0}, MUTUAL_COLUMNS(1)}};

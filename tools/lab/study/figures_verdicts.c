@@ -2,6 +2,8 @@
 #include "tools/lab/study/figures.h"
 #include "tools/lab/study/published.h"
 
+#define NEARLY_ALL 95 /* percent */
+
 /* That A lies between `least` and `most` times B. */
 typedef struct {
     const char *text, *test;
@@ -9,13 +11,9 @@ typedef struct {
     double least, most;
 } claim;
 
-static const char *judge(const claim *own, const study *run)
+/* `above` must be over 0 for the claim to hold, and `below` under 0. */
+static const char *verdict_of(const study *run, reading above, reading below)
 {
-    const reading sure = {1, 1, 1, 0};
-    reading above =
-        isinf(own->least) ? sure : quantity_read(quantity_add(own->a, -own->least, own->b));
-    reading below = isinf(own->most) ? reading_scale(sure, -1)
-                                     : quantity_read(quantity_add(own->a, -own->most, own->b));
     if (isnan(above.value) || isnan(below.value))
         return "too little data";
     if (!run->options.full)
@@ -23,6 +21,20 @@ static const char *judge(const claim *own, const study *run)
     if (above.high < 0 || below.low > 0)
         return "contradicted";
     return above.low > 0 && below.high < 0 ? "supported" : "undecided";
+}
+
+static const reading SURELY_ABOVE = {1, 1, 1, 0};
+static const reading SURELY_BELOW = {-1, -1, -1, 0};
+
+static const char *judge(const claim *own, const study *run)
+{
+    reading above = SURELY_ABOVE;
+    reading below = SURELY_BELOW;
+    if (!isinf(own->least))
+        above = quantity_read(quantity_add(own->a, -own->least, own->b));
+    if (!isinf(own->most))
+        below = quantity_read(quantity_add(own->a, -own->most, own->b));
+    return verdict_of(run, above, below);
 }
 
 static void put_claim(table *rows, const study *run, int set, claim own)
@@ -59,25 +71,50 @@ static void put_model_claims(table *rows, study *run, int set)
                       0.99, INFINITY});
 }
 
-static quantity mutual(study *run, int set, method by, int deform)
+static quantity mutual(study *run, int set, int deform)
 {
-    return mutual_of(run, set, by == BY_RIDGEZ ? CHANNEL_MODEL(0) : PAPER_CHANNEL, by, deform);
+    return mutual_of(run, set, PAPER_CHANNEL, BY_ESTIMATE, deform);
 }
 
-static void put_sensor_claim(table *rows, study *run, int set, const char *test, quantity mi)
+/* That a mean over the probes of the paper's size reaches a need. */
+typedef struct {
+    const char *text, *test;
+    probe_measure measure;
+    double need;
+} sensor_claim;
+
+static void put_sensor_claim(table *rows, const study *run, int set, const sensor_claim *own)
 {
-    put_claim(rows, run, set,
-              (claim){"52x52 pixels tell 1.07e11 people apart", test, mi,
-                      (quantity){.constant = capacity_pixels(1, PAPER_POPULATION) / (52 * 52)}, 1,
-                      INFINITY});
+    reading found = probes_read(rows, run, set, PAPER_SIDE, own->measure);
+    reading excess = {found.value - own->need, found.low - own->need, found.high - own->need, 0};
+    put_text(rows, "%s", set == ALL_SETS ? ALL_SETS_NAME : run->sets[set].name);
+    put_text(rows, "%s", own->text);
+    put_text(rows, "%s", verdict_of(run, excess, SURELY_BELOW));
+    put_text(rows, "%s", own->test);
+    put_reading(rows, found);
+    put_number(rows, own->need);
+}
+
+/* The paper's arithmetic is for the average probe, but its claim is for any. Both are judged. */
+static void put_sensor_claims(table *rows, const study *run, int set)
+{
+    const sensor_claim claims[] = {
+        {"52x52 pixels tell 1.07e11 people apart",
+         "The percentage of probes that save log2 1.07e11 bits (A) reaches 95 (B)", PROBE_REACHES,
+         NEARLY_ALL},
+        {"The average probe of 52x52 pixels does so",
+         "The mean bits that a mate saves (A) reach log2 1.07e11 (B)", PROBE_BITS,
+         log2(PAPER_POPULATION)}};
+    for (size_t i = 0; i < sizeof claims / sizeof *claims; i++)
+        put_sensor_claim(rows, run, set, &claims[i]);
 }
 
 static void fill_verdicts(table *rows, study *run, int set)
 {
     if (set == 0)
         put_model_claims(rows, run, set);
-    quantity rigid = mutual(run, set, BY_ESTIMATE, 0);
-    quantity searched = mutual(run, set, BY_ESTIMATE, PAPER_DEFORM);
+    quantity rigid = mutual(run, set, 0);
+    quantity searched = mutual(run, set, PAPER_DEFORM);
     put_claim(rows, run, set,
               (claim){"Entropy does not depend on crop size",
                       "160x160 (A) is within 5% of 80x80 (B)",
@@ -88,17 +125,17 @@ static void fill_verdicts(table *rows, study *run, int set)
                       searched, rigid, 1.5, 3.5});
     put_claim(rows, run, set,
               (claim){"MI levels off at R = 3", "R = 5 (A) is under 10% above R = 3 (B)",
-                      mutual(run, set, BY_ESTIMATE, PAPER_MAX_DEFORM), searched, -INFINITY, 1.1});
-    put_sensor_claim(rows, run, set, "MI without the search (A) reaches the need (B)", rigid);
-    put_sensor_claim(rows, run, set, "MI with the search (A) reaches the need (B)", searched);
-    put_sensor_claim(rows, run, set, "MI by ridgez (A) reaches the need (B)",
-                     mutual(run, set, BY_RIDGEZ, 0));
+                      mutual(run, set, PAPER_MAX_DEFORM), searched, -INFINITY, 1.1});
+    put_sensor_claims(rows, run, set);
+    if (set > 0 && set == run->set_count - 1)
+        put_sensor_claims(rows, run, ALL_SETS);
 }
 
 const figure verdicts_figure = {
     "verdicts", "The paper's claims",
-    "Each claim is a test on two figures in bit/pixel, which are paper-protocol estimates unless "
-    "it says otherwise. Their MI is I(X;Y|O) on crops that were aligned. A claim is supported or "
+    "Each claim is a test on two figures. Those on 52x52 pixels come from identifying probes of "
+    "that size. The others are paper-protocol estimates in bit/pixel, and their MI is I(X;Y|O) on "
+    "crops that were aligned. A claim is supported or "
     "contradicted if the 95% interval of the difference, taken finger by finger, lies wholly on "
     "one side. Only a full run gives verdicts.",
     fill_verdicts,

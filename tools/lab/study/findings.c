@@ -96,6 +96,23 @@ static void say_controls(FILE *page, const table *control, const table *protocol
     fputs(". That is a control, and no information.</li>\n", page);
 }
 
+static void say_probes(FILE *page, const table *bits, const table *rates)
+{
+    for (size_t row = 0; row < table_height(rates); row++) {
+        double side = table_cell(rates, row, table_column(rates, "side"))->range.value;
+        double reaching =
+            table_cell(rates, row, table_column(rates, "reach_everyone"))->range.value;
+        if (isnan(reaching) || (side != PAPER_SIDE && table_height(rates) > 1))
+            continue;
+        fprintf(page,
+                "<li>On a probe of %.0fx%.0f pixels, its mate saves a median of <b>%.0f</b> bits, "
+                "with the pose paid for. <b>%.0f%%</b> of such probes save the bits that 1.07e11 "
+                "people need.</li>\n",
+                side, side, table_cell(bits, row, table_column(bits, "mates_50"))->range.value,
+                reaching);
+    }
+}
+
 void findings_write(FILE *page, const table *tables)
 {
     const table *entropy = table_of(tables, &entropy_figure);
@@ -109,6 +126,7 @@ void findings_write(FILE *page, const table *tables)
     say_mutual(page, table_of(tables, &beside_figure));
     say_controls(page, table_of(tables, &control_figure), table_of(tables, &protocols_figure),
                  table_of(tables, &small_area_figure));
+    say_probes(page, table_of(tables, &probe_bits_figure), table_of(tables, &probe_rates_figure));
     fprintf(page, "</ul>\n<p>%sThe tables give the intervals.</p>\n",
             table_height(entropy) > 1 ? "Ranges are over the data sets. " : "");
 }

@@ -16,16 +16,37 @@ enum {
     OPEN_ROWS = 16 /* a longer table that has a chart is folded */
 };
 
-static const figure *const figures[] = {
-    &beside_figure,        &protocols_figure,       &small_area_figure,
-    &sets_figure,          &entropy_figure,         &entropy_area_figure,
-    &context_figure,       &crop_size_figure,       &histogram_figure,
-    &fingers_figure,       &binarizer_figure,       &mutual_figure,
-    &mutual_area_figure,   &control_figure,         &maps_figure,
-    &map_histogram_figure, &convergence_figure,     &match_area_figure,
-    &reach_figure,         &aligned_figure,         &error_curve_figure,
-    &capacity_figure,      &smallest_sensor_figure, &verdicts_figure,
-    &published_figure,     &training_figure,        &streams_figure};
+static const figure *const figures[] = {&beside_figure,
+                                        &protocols_figure,
+                                        &small_area_figure,
+                                        &sets_figure,
+                                        &entropy_figure,
+                                        &entropy_area_figure,
+                                        &context_figure,
+                                        &crop_size_figure,
+                                        &histogram_figure,
+                                        &fingers_figure,
+                                        &binarizer_figure,
+                                        &mutual_figure,
+                                        &mutual_area_figure,
+                                        &control_figure,
+                                        &maps_figure,
+                                        &map_histogram_figure,
+                                        &convergence_figure,
+                                        &match_area_figure,
+                                        &reach_figure,
+                                        &aligned_figure,
+                                        &error_curve_figure,
+                                        &probe_bits_figure,
+                                        &probe_rates_figure,
+                                        &set_probe_bits_figure,
+                                        &set_probe_rates_figure,
+                                        &capacity_figure,
+                                        &smallest_sensor_figure,
+                                        &verdicts_figure,
+                                        &published_figure,
+                                        &training_figure,
+                                        &streams_figure};
 
 enum {
     FIGURES = sizeof figures / sizeof(const figure *)

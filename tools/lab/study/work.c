@@ -188,6 +188,7 @@ void work_free(study *self)
         paper_model_free(&self->models[i].model);
     for (size_t i = 0; i < self->measurement_count; i++)
         free(self->measurements[i].samples);
+    probes_free(&self->probes);
     free(self->models);
     free(self->measurements);
 }

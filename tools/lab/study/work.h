@@ -5,7 +5,7 @@
 #define STUDY_WORK_H
 
 #include "tools/lab/paper/model.h"
-#include "tools/lab/study/data_set.h"
+#include "tools/lab/study/probes.h"
 
 typedef enum {
     BY_ESTIMATE, /* the paper's protocol */
@@ -77,6 +77,7 @@ typedef struct {
     study_model *models; /* both have room for MAX_PARTS_PER_SET for each set */
     measurement *measurements;
     size_t model_count, measurement_count;
+    probe_results probes;
 } study;
 
 const study_model *work_model(study *self, model_spec spec);
