@@ -9,6 +9,7 @@
 #define RIDGEZ_H
 
 #include "ridgez_binarize.h"
+#include "ridgez_coder.h"
 #include "ridgez_image.h"
 #include "ridgez_print.h"
 #include "ridgez_types.h"
