@@ -7,7 +7,7 @@ import shlex
 import subprocess
 import unittest
 
-from ridgez import _codec, _library, _pages, _structs
+from ridgez import _codec, _events, _library, _pages, _structs
 
 
 def claims():
@@ -20,11 +20,13 @@ def claims():
                 yield f"sizeof(({c_name} *)0)->{member} == {ctypes.sizeof(kind)}"
     for value, name in enumerate(_library.STATUSES[1:], 1):
         yield f"RIDGEZ_ERROR_{name} == {value}"
+    for value, name in enumerate(_events.EVENTS):
+        yield f"RIDGEZ_EVENT_{name.upper()} == {value}"
     for name in ("FORMAT_UNKNOWN", "NOT_RECOGNISED", "NOT_RECORDED", "RECOGNISED", "PAIR_MATES",
                  "PAIR_CONTROL", "PAIR_CONTROL_AT_IDENTITY"):
         yield f"RIDGEZ_{name} == {getattr(_structs, name)}"
     yield f"RIDGEZ_MAX_SIDE == {_pages.MAX_SIDE}"
-    yield f"RIDGEZ_DEFAULT_MAX_PIXELS == {_pages.DEFAULT_MAX_PIXELS}"
+    yield f"RIDGEZ_DEFAULT_MAX_PIXELS == {_library.DEFAULT_MAX_PIXELS}"
     yield f"RIDGEZ_MAX_FILE == {_codec.MAX_FILE}"
 
 

@@ -2,6 +2,7 @@
 
 import io
 import unittest
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -23,6 +24,23 @@ class Pillow(unittest.TestCase):
             pages.seek(1)
             self.assertEqual((pages.n_frames, pages.tell()), (2, 1))
         self.assertRaises(OSError, Image.open, io.BytesIO(ridgez.compress(X)[:-9]))
+
+    def test_closes_only_its_own_file(self):
+        Path("x.rdz").write_bytes(ridgez.compress(X))
+        picture = Image.open("x.rdz")
+        own = picture.fp
+        picture.load()
+        self.assertTrue(own.closed)
+        with open("x.rdz", "rb") as borrowed:
+            Image.open(borrowed).load()
+            self.assertFalse(borrowed.closed)
+
+    def test_an_image_can_be_written_to(self):
+        for pixels in X, GREY, GREY.astype(np.uint16) * 200:
+            picture = Image.open(io.BytesIO(ridgez.compress(pixels, "fast")))
+            for value in 0, 255:
+                picture.load()[3, 2] = value
+                self.assertEqual(picture.getpixel((3, 2)), value)
 
     def test_shows_alpha_and_tints(self):
         for name in "alpha_palette", "tinted_alpha":

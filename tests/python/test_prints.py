@@ -58,6 +58,16 @@ class Streams(TestCase):
         self.assertRaisesRegex(ridgez.Error, "damaged PNG", ridgez.read, "three", page=1)
         self.assertRaisesRegex(ridgez.Error, "image 2", ridgez.read_pages, "three")
 
+    def test_inspect_is_the_programs_info(self):
+        paths = sorted(TOP.glob("tests/golden/v*/*.rdz"))
+        for path, expected in zip(paths, report("info", *paths)["files"]):
+            found = dataclasses.asdict(ridgez.inspect(path))
+            for key in "bits_per_pixel", "ppi_x", "ppi_y":
+                self.assertAlmostEqual(found.pop(key), expected.pop(key), 5)
+            self.assertEqual(dict(found, file=str(path)), expected)
+        self.assertEqual(ridgez.inspect(ridgez.compress_file(b"notes")).content, "bytes")
+        self.assertRaises(ridgez.Error, ridgez.inspect, X_PATH)
+
     def test_bad_arguments_raise(self):
         self.assertRaises(TypeError, ridgez.compress, X.astype(float))
         self.assertRaises(TypeError, ridgez.compress, X.astype(int))
@@ -71,7 +81,8 @@ class Streams(TestCase):
 
     def test_other_threads_run_during_a_call(self):
         """With no forced switches, this thread gets to run only if the call lets go."""
-        page, call = ridgez._pages.Picture(np.tile(X, (4, 4))).page, ridgez._library.Call()
+        call = ridgez._library.Call()
+        page = ridgez._pages.Picture(np.tile(X, (4, 4)), call.max_pixels).page
         stream = ridgez._structs.Buffer()
         worker = threading.Thread(target=call, args=("compress", page, None, stream))
         self.addCleanup(sys.setswitchinterval, sys.getswitchinterval())
@@ -92,10 +103,27 @@ class Figures(unittest.TestCase):
 
     def test_mi_is_the_programs(self):
         found, expected = ridgez.mi(X, Y), report("mi", X_PATH, Y_PATH)
-        for key in "mi", "h_x", "bytes_given", "overlap_pixels":
+        for key in "mi", "h_x", "bytes_given", "overlap_pixels", "warp_bits":
             self.assertAlmostEqual(getattr(found, key), expected[key])
         self.assertEqual(np.isfinite(found.costs_given).sum(), found.overlap_pixels)
         self.assertIsNone(ridgez.mi(X, STRANGER, "fast").mi)
+
+    def test_the_cost_maps_add_up_to_the_mi(self):
+        useless = [[1, 0, 40], [0, 1, 30]]
+        with_map = [TOP / "tests/golden/v1/step2.rdzm", TOP / "tests/golden/v1/channel.rdzm"]
+        for options in {}, dict(pose=useless), dict(pose=useless, force=True), dict(model=with_map):
+            found = ridgez.mi(X, Y, "fast", **options)
+            saved = np.nansum(found.costs_alone - found.costs_given, dtype=float) - found.warp_bits
+            self.assertAlmostEqual(saved, found.mi * found.overlap_pixels, delta=0.01)
+
+    def test_warp_lays_y_on_x(self):
+        x = STRANGER[20:, 30:]
+        for pose in None, [[1, 0, -30], [0, 1, -20]]:
+            warped = ridgez.warp(x, STRANGER, pose)
+            np.testing.assert_array_equal(warped, ~x * warped.maxval)
+        aligned = ridgez.align(X, Y)
+        elastic, rigid = ((ridgez.warp(X, Y, pose) < 64) == X for pose in (aligned, aligned.matrix))
+        self.assertGreater(elastic.mean(), rigid.mean())
 
     def test_a_bound_is_certified_only_where_training_is_recorded(self):
         plain, channel = TOP / "tests/golden/v1/step2.rdzm", TOP / "tests/golden/v1/channel.rdzm"

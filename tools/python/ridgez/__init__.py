@@ -1,30 +1,61 @@
 """A lossless codec for fingerprints, and the entropy figures that it gives.
 
+    x, y = ridgez.read("101_1.png"), ridgez.read("101_2.png")
+    stream = ridgez.compress(x, given=y)
+    print(ridgez.entropy(x).bits_per_pixel, ridgez.mi(x, y).mi)
+
+Files       read, read_pages
+Streams     compress, decompress, compress_file, decompress_file, inspect
+Prints      binarize, finger_area, align, warp, Print, Grey
+Figures     entropy, mi, entropy_by_finger, mi_by_finger, interval_of_ratio
+Own models  entropy and mi with functions as `model`, Encoder, Decoder
+Archives    Archive, pack, add, remove, copy, repair
+
 A print is a 2-D NumPy array. In one of bool, True is ink. In one of uint8 or
 uint16, 0 is black; if it has only two values it is bi-level too, and the darker
-one is ink. Errors are exceptions, Ctrl-C stops a call, and other threads run
-during it. ridgez(3) has the details.
+one is ink. Many functions share these arguments:
+
+level       "fast", "default" or "best".
+model       The path of a model file, or a list of a plain and a channel one.
+pose        An Alignment, or a 2x3 matrix that takes (column, row, 1) of y to x.
+max_pixels  The most pixels to accept in an image. The default is 256 Mi.
+threads     How many threads to use. The default is one for each core.
+progress    A function progress(stage, done, total), which may run on any thread.
+            If it raises an exception, the call stops and raises that.
+
+Errors are exceptions, Ctrl-C stops a call, and other threads run during it.
+Results can be pickled. ridgez(3) has the details.
 """
 
 from importlib.util import find_spec
 
-from ._archive import Archive, add, pack, remove
+from ._archive import Archive
+from ._archive_changes import add, copy, pack, remove, repair
 from ._by_finger import (EntropyByFinger, Interval, MiByFinger, Pair, PooledEntropy, PooledMi,
                          entropy_by_finger, interval_of_ratio, mi_by_finger)
 from ._codec import compress, compress_file, decompress, decompress_file, read, read_pages
+from ._coder import Decoder, Encoder
+from ._events import CheckReport, Event, Report
 from ._grey import Grey
+from ._help import shorten_signatures
+from ._info import EntryInfo, StreamInfo, inspect
+from ._information import entropy, mi
 from ._library import ArgumentError, Error, version
-from ._measures import Entropy, MutualInformation, entropy, mi
-from ._prints import Alignment, Print, align, binarize, finger_area
+from ._measures import Entropy, MutualInformation
+from ._prints import Alignment, Print, align, binarize, finger_area, warp
 
 __all__ = [
-    "Alignment", "Archive", "ArgumentError", "Entropy", "EntropyByFinger", "Error", "Grey",
-    "Interval", "MiByFinger", "MutualInformation", "Pair", "PooledEntropy", "PooledMi", "Print",
-    "add", "align", "binarize", "compress", "compress_file", "decompress", "decompress_file",
-    "entropy", "entropy_by_finger", "finger_area", "interval_of_ratio", "mi", "mi_by_finger",
-    "pack", "read", "read_pages", "remove",
+    "Alignment", "Archive", "ArgumentError", "CheckReport", "Decoder", "Encoder", "Entropy",
+    "EntropyByFinger", "EntryInfo", "Error", "Event", "Grey", "Interval", "MiByFinger",
+    "MutualInformation", "Pair", "PooledEntropy", "PooledMi", "Print", "Report", "StreamInfo",
+    "add", "align", "binarize", "compress", "compress_file", "copy", "decompress",
+    "decompress_file", "entropy", "entropy_by_finger", "finger_area", "inspect",
+    "interval_of_ratio", "mi", "mi_by_finger", "pack", "read", "read_pages", "remove", "repair",
+    "warp",
 ]
 __version__ = version()
+
+shorten_signatures([globals()[name] for name in __all__])
 
 if find_spec("PIL"):
     from . import _pillow  # noqa: F401

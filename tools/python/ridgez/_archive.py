@@ -1,42 +1,63 @@
-"""Reading and changing archives."""
+"""Reading, checking and comparing archives."""
+
+from __future__ import annotations
 
 import ctypes
+import errno
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from typing import Optional, Union
-
-from numpy.typing import ArrayLike
+from typing import Optional
 
 from . import _structs
-from ._codec import Bytes, FilePath, bytes_of, level_of, options_for
-from ._library import Call, Error, Handle, library, output
-from ._pages import Picture, Pixels, arrays_in
+from ._codec import FilePath, options_for
+from ._events import CheckReport, Event, Listener, Report
+from ._help import Concise
+from ._info import EntryInfo, entry_info
+from ._library import Call, Error, Handle, Progress, library, output, pixel_limit
+from ._pages import Pixels, arrays_in
+from ._sources import Content, encoded, files_below, sources_of
 
-Content = Union[FilePath, Bytes, ArrayLike]
+# The values of ridgez_archive_health, in order.
+HEALTHS = "sound", "mended", "incomplete"
 
-CREATE, OVERWRITE, CHANGE, CHANGE_OR_CREATE = range(4)
-
-
-def _encoded(name: FilePath) -> bytes:
-    encoded = os.fsencode(name)
-    if b"\0" in encoded:
-        raise ValueError("embedded null byte")
-    return encoded
+library.ridgez_archive_size.restype = ctypes.c_uint64
 
 
-class Archive(Mapping[str, Pixels]):
-    """The files of an archive by name, as they were when it was opened. Threads may share it."""
+def open_archive(path: FilePath) -> Handle:
+    return Handle(Call(os.fspath(path)), "archive_open", "archive_close", encoded(path))
 
-    def __init__(self, path: FilePath) -> None:
+
+def list_entries(path: FilePath, archive: Handle, function: str) -> list[_structs.Entry]:
+    """What "archive_list" or "archive_list_folders" gives. It lasts while the archive is open."""
+    entries, count = ctypes.POINTER(_structs.Entry)(), ctypes.c_size_t()
+    Call(os.fspath(path))(function, archive, ctypes.byref(entries), ctypes.byref(count))
+    return entries[:count.value]
+
+
+def require_whole(path: FilePath, archive: Handle) -> None:
+    """Raises if damage may have hidden entries, so that a lost name does not seem absent."""
+    if library.ridgez_archive_get_health(archive) == _structs.INCOMPLETE:
+        raise Error(f"{os.fspath(path)}: entries may be missing; see Archive.test and repair",
+                    "INCOMPLETE")
+
+
+class Archive(Mapping[str, Pixels], metaclass=Concise):
+    """The prints of an archive by name, like a dict, as they were when it was opened.
+
+    Use it in a `with` statement, or close it. Threads may share it.
+    """
+
+    def __init__(self, path: FilePath, *, max_pixels: int | None = None) -> None:
         self._path = os.fspath(path)
-        self._handle: Optional[Handle] = Handle(Call(self._path), "archive_open", "archive_close",
-                                                _encoded(path))
+        self._max_pixels = pixel_limit(max_pixels)
+        self._handle: Optional[Handle] = open_archive(path)
+        self._count: Optional[int] = None
 
     def close(self) -> None:
+        """Closes the file, once the calls that are under way have ended."""
         self._handle = None
 
-    def __enter__(self) -> "Archive":
+    def __enter__(self) -> Archive:
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -48,34 +69,39 @@ class Archive(Mapping[str, Pixels]):
             raise ValueError("the archive is closed")
         return handle
 
-    def _require_whole(self, handle: Handle) -> None:
-        """Raises if damage may have hidden entries, so that a lost name does not seem absent."""
-        if library.ridgez_archive_get_health(handle) == _structs.INCOMPLETE:
-            raise Error(f"{self._path}: entries may be missing; see ridgez test", "INCOMPLETE")
-
-    def _names(self, handle: Handle) -> tuple["ctypes._Pointer[_structs.Entry]", int]:
-        entries, count = ctypes.POINTER(_structs.Entry)(), ctypes.c_size_t()
-        Call(self._path)("archive_list", handle, ctypes.byref(entries), ctypes.byref(count))
-        self._require_whole(handle)
-        return entries, count.value
+    def _names(self, function: str) -> list[str]:
+        handle = self._open()
+        entries = list_entries(self._path, handle, function)
+        require_whole(self._path, handle)
+        return [os.fsdecode(entry.name) for entry in entries]
 
     def __iter__(self) -> Iterator[str]:
-        handle = self._open()
-        entries, count = self._names(handle)
-        return iter([os.fsdecode(entries[i].name) for i in range(count)])
+        return iter(self._names("archive_list"))
 
     def __len__(self) -> int:
-        return self._names(self._open())[1]
+        self._open()
+        if self._count is None:
+            self._count = len(self._names("archive_list"))
+        return self._count
+
+    def folders(self) -> list[str]:
+        """The names of the folders, each with a slash at its end."""
+        return self._names("archive_list_folders")
+
+    @property
+    def size(self) -> int:
+        """The bytes of the archive's file."""
+        return int(library.ridgez_archive_size(self._open()))
 
     def _find(self, handle: Handle, name: str) -> _structs.Entry:
         entry = _structs.Entry()
-        entry.kept = encoded = _encoded(name)
+        entry.kept = raw_name = encoded(name)
         try:
-            Call(self._path)("archive_find", handle, encoded, entry)
+            Call(self._path)("archive_find", handle, raw_name, entry)
         except Error as error:
             if error.status != "NOT_FOUND":
                 raise
-            self._require_whole(handle)
+            require_whole(self._path, handle)
             raise KeyError(name) from None
         return entry
 
@@ -85,19 +111,20 @@ class Archive(Mapping[str, Pixels]):
         except KeyError:
             return False
 
-    def _is_link(self, handle: Handle, name: str) -> bool:
-        info = _structs.EntryInfo()
-        Call(name)("archive_inspect", handle, self._find(handle, name), info)
-        return bool(info.link)
+    def info(self, name: str) -> EntryInfo:
+        """The details of a file or a folder. No image is decoded for them."""
+        handle, found = self._open(), _structs.EntryInfo()
+        Call(name)("archive_inspect", handle, self._find(handle, name), found)
+        link = os.fsdecode(self._read(name, None)) if found.link else None
+        return entry_info(name, found, link)
 
-    def link_target(self, name: str) -> Optional[str]:
+    def link_target(self, name: str) -> str | None:
         """Where an entry points if it is a symbolic link, and otherwise None."""
-        handle = self._open()
-        return os.fsdecode(self._read(handle, name)) if self._is_link(handle, name) else None
+        return self.info(name).link
 
-    def pages(self, name: str) -> list[Pixels]:
+    def pages(self, name: str, *, progress: Progress | None = None) -> list[Pixels]:
         """Every image of an entry."""
-        handle, call = self._open(), Call(name)
+        handle, call = self._open(), Call(name, self._max_pixels, progress)
         with output(_structs.Image) as image:
             call("archive_read", handle, self._find(handle, name), options_for(call), image)
             return arrays_in(image)
@@ -108,15 +135,14 @@ class Archive(Mapping[str, Pixels]):
             raise ValueError(f"{name} has {len(pages)} pages; use pages()")
         return pages[0]
 
-    def read_bytes(self, name: str) -> bytes:
+    def read_bytes(self, name: str, *, progress: Progress | None = None) -> bytes:
         """The file that went in, of any kind. A symbolic link holds no file, and is an Error."""
-        handle = self._open()
-        if self._is_link(handle, name):
+        if self.link_target(name) is not None:
             raise Error(f"{name}: is a symbolic link; use link_target()", "FORMAT")
-        return self._read(handle, name)
+        return self._read(name, progress)
 
-    def _read(self, handle: Handle, name: str) -> bytes:
-        call = Call(name)
+    def _read(self, name: str, progress: Optional[Progress]) -> bytes:
+        handle, call = self._open(), Call(name, self._max_pixels, progress)
         pieces: list[bytes] = []
 
         def take(_: None, data: int, size: int) -> None:
@@ -126,70 +152,63 @@ class Archive(Mapping[str, Pixels]):
              call.callback(_structs.SINK, take), None)
         return b"".join(pieces)
 
-    def check(self) -> None:
+    def check(self, *, threads: int | None = None, progress: Progress | None = None) -> None:
         """Decodes every entry, and raises Error if the archive needs repair."""
-        call = Call(self._path)
-        call("archive_check", self._open(), _options(call), None)
+        call = Call(self._path, self._max_pixels, progress)
+        call("archive_check", self._open(), Listener(call, threads).options, None)
 
+    def test(self, *, threads: int | None = None, progress: Progress | None = None) -> CheckReport:
+        """Does what check does, but reports the damage in place of raising Error."""
+        call = Call(self._path, self._max_pixels, progress)
+        listener, found = Listener(call, threads), _structs.ArchiveReport()
+        is_sound = True
+        try:
+            call("archive_check", self._open(), listener.options, found)
+        except Error as error:
+            if error.status != "DAMAGED":
+                raise
+            is_sound = False
+        report = listener.report()
+        return CheckReport(is_sound, report.total, report.events, index=HEALTHS[found.health],
+                           entries=found.entries, lost=found.lost, corrected=found.corrected,
+                           missing=found.missing, damaged_bytes=found.damaged_bytes,
+                           unfinished_bytes=found.unfinished_bytes)
 
-def _options(call: Call, level: str = "default", replace: bool = False) -> _structs.ArchiveOptions:
-    return _structs.ArchiveOptions(monitor=call.monitor(), threads=library.ridgez_core_count(),
-                                   level=level_of(level), replace=replace)
+    def _files_to_compare(self, top: FilePath) -> dict[str, Content]:
+        """The path below `top` for each entry, and for each file that lies among those."""
+        if not os.path.isdir(top):
+            raise NotADirectoryError(errno.ENOTDIR, os.strerror(errno.ENOTDIR), os.fspath(top))
+        names, folders = set(self), set(self.folders())
+        for name in names | folders:
+            if os.path.isabs(name) or os.pardir in name.split("/"):
+                raise Error(f"{self._path}: the name {name!r} leads out of the folder", "FORMAT")
+        parents = {os.path.dirname(name) for name in names | folders}
+        shared = os.path.commonpath(list(parents)) if parents else ""
+        if os.path.isdir(os.path.join(top, shared)):
+            itself = os.path.relpath(os.path.realpath(self._path), os.path.realpath(top))
+            # A link is no new file if it was followed, and so stored as a folder.
+            names.update(name for name in files_below(top, shared)
+                         if name != itself and name + "/" not in folders)
+        return {name: os.path.join(top, name) for name in names}
 
+    def diff(self, files: Mapping[str, Content] | FilePath = ".", *, threads: int | None = None,
+             progress: Progress | None = None) -> Report:
+        """Compares the files with those below a folder, or with a dict such as pack takes.
 
-@contextmanager
-def _writing(call: Call, path: FilePath, mode: int,
-             options: _structs.ArchiveOptions) -> Iterator[ctypes.c_void_p]:
-    """Commits unless the block raises."""
-    writer = ctypes.c_void_p()
-    try:
-        call("archive_begin", _encoded(path), ctypes.c_int(mode), options, ctypes.byref(writer))
-        yield writer
-        call("archive_commit", writer)
-    finally:
-        library.ridgez_archive_end(writer)
-
-
-def _source(name: str, content: Content) -> _structs.Source:
-    source = _structs.Source(name=_encoded(name))
-    if isinstance(content, (str, os.PathLike)):
-        source.path = _encoded(content)
-    elif isinstance(content, (bytes, bytearray, memoryview)):
-        data = bytes_of(content)
-        source.kept = start = ctypes.c_char_p(data)
-        buffer = _structs.Buffer(ctypes.cast(start, ctypes.c_void_p), len(data))
-        source.file = ctypes.pointer(buffer)
-    else:
-        source.image = ctypes.pointer(Picture(content).page_to_store())
-    return source
-
-
-def _store(path: FilePath, mode: int, files: Mapping[str, Content], level: str,
-           replace: bool) -> None:
-    call, sources = Call(os.fspath(path)), [_source(*item) for item in files.items()]
-    with _writing(call, path, mode, _options(call, level, replace)) as writer:
-        call("archive_add", writer, (_structs.Source * len(sources))(*sources), len(sources))
-
-
-def pack(path: FilePath, files: Mapping[str, Content], level: str = "default", *,
-         overwrite: bool = False) -> None:
-    """Makes an archive of arrays, files' bytes or files' paths, by name: all of them, or none.
-
-    A path is followed if it is a symbolic link, like one that is named to the program. A folder is
-    stored without its content. Only those who could read every file can read the archive.
-    """
-    _store(path, OVERWRITE if overwrite else CREATE, files, level, False)
-
-
-def add(path: FilePath, files: Mapping[str, Content], level: str = "default", *,
-        replace: bool = False) -> None:
-    """Adds to an archive, or makes one, as pack does."""
-    _store(path, CHANGE_OR_CREATE, files, level, replace)
-
-
-def remove(path: FilePath, *names: str) -> None:
-    """Erases files, or folders with all below them, from an archive."""
-    call = Call(os.fspath(path))
-    with _writing(call, path, CHANGE, _options(call)) as writer:
-        for name in names:
-            call("archive_remove", writer, _encoded(name))
+        Each name gets the event "same", "changed", "new" or "missing", or else "lost" or "failed".
+        Times and permissions are ignored. New files are looked for in the deepest folder that
+        holds all the entries. An array has no file format, so it differs from a file's entry.
+        """
+        if isinstance(files, (str, os.PathLike)):
+            files = self._files_to_compare(files)
+        call = Call(self._path, self._max_pixels, progress)
+        sources, listener = sources_of(files, call.max_pixels), Listener(call, threads)
+        listener.events += [Event(name, "missing", None) for name in self if name not in files]
+        try:
+            call("archive_compare", self._open(), sources, len(sources), listener.options)
+        except (Error, OSError) as error:
+            # The library goes on after a file that fails, and its event tells the cause.
+            answered = {event.name for event in listener.events}
+            if call.was_stopped_by(error) or not answered.issuperset(files):
+                raise
+        return listener.report()

@@ -4,11 +4,12 @@ The figures, and their names, are those of `ridgez entropy --by-finger --json` a
 `ridgez mi --by-finger --json`. A figure that was not measured is None.
 """
 
+from __future__ import annotations
+
 import ctypes
 import functools
 import math
-import operator
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Optional, TypeVar
@@ -19,10 +20,13 @@ from numpy.typing import ArrayLike
 from . import _structs
 from ._codec import Models, options_for
 from ._grey import unmasked
-from ._library import Call, library, output
-from ._measures import IS_BOUND, PairFigures, entropy, mi_figures, recognition_of
+from ._help import Concise
+from ._information import entropy
+from ._library import Call, Progress, library, output, thread_count, whole_number
+from ._measures import IS_BOUND, PairFigures, mi_figures, recognition_of
+from ._own_models import PlainModel
 from ._pages import check_ppi
-from ._prints import Print, PrintLike, analysis_of, picture_of
+from ._prints import Print, PrintLike, analysed, analysis_of, picture_of
 
 Fingers = Mapping[Any, Sequence[PrintLike]]
 PrintName = tuple[Any, int]  # a finger, and the index of one of its impressions
@@ -39,16 +43,18 @@ PAIR_KINDS = {_structs.PAIR_MATES: "mates", _structs.PAIR_CONTROL: "control",
               _structs.PAIR_CONTROL_AT_IDENTITY: "control_at_identity"}
 
 
-class Interval(NamedTuple):
-    """A figure and the ends of its 95% interval, which need at least two fingers."""
-
+class _Ends(NamedTuple):
     value: Optional[float]
     low: Optional[float]
     high: Optional[float]
 
 
+class Interval(_Ends, metaclass=Concise):
+    """A figure and the ends of its 95% interval, which need at least two fingers."""
+
+
 @dataclass(frozen=True)
-class PooledEntropy:
+class PooledEntropy(metaclass=Concise):
     """The streams of many prints together. `intervals` has (low, high) for each rate, by name."""
 
     prints: int
@@ -65,7 +71,9 @@ class PooledEntropy:
 
 
 @dataclass(frozen=True)
-class EntropyByFinger:
+class EntropyByFinger(metaclass=Concise):
+    """The figures of all prints in `total`, and those of each finger in the dict `fingers`."""
+
     total: PooledEntropy
     fingers: dict[Any, PooledEntropy] = field(repr=False)
 
@@ -84,7 +92,7 @@ class Pair(PairFigures):
 
 
 @dataclass(frozen=True)
-class PooledMi:
+class PooledMi(metaclass=Concise):
     """Many pairs together, as their total bits over their total overlap. None is clamped at 0.
 
     `intervals` has (low, high) for each rate, by name.
@@ -95,6 +103,7 @@ class PooledMi:
     bytes_alone: int
     bytes_given: int
     overlap_pixels: int
+    warp_bits: Optional[float]
     h_x: Optional[float]
     h_x_given_y: Optional[float]
     mi: Optional[float]
@@ -106,18 +115,27 @@ class PooledMi:
 
 
 @dataclass(frozen=True)
-class MiByFinger:
-    """The mates that align are those that share most, so report `all_pairs` beside `total`."""
+class MiByFinger(metaclass=Concise):
+    """The mates that align are those that share most, so report `all_pairs` beside `total`.
 
-    total: PooledMi  # the mates that aligned
-    all_pairs: PooledMi  # all mates, each at its best pose however poor
-    control: PooledMi  # different fingers, at the best pose found
-    control_at_identity: PooledMi  # the same with y not moved, which shows a sensor's pattern
+    total                the mates that aligned
+    all_pairs            all mates, each at its best pose however poor
+    control              different fingers, at the best pose found
+    control_at_identity  the same with y not moved, which shows a sensor's pattern
+    is_bound             as in MutualInformation
+    fingers              `total` for each finger
+    identical_pairs      the pairs of copies, which were left out
+    """
+
+    total: PooledMi
+    all_pairs: PooledMi
+    control: PooledMi
+    control_at_identity: PooledMi
     seen_in_training: bool
-    is_bound: Optional[bool]  # as in MutualInformation
-    fingers: dict[Any, PooledMi] = field(repr=False)  # `total` for each finger
+    is_bound: Optional[bool]
+    fingers: dict[Any, PooledMi] = field(repr=False)
     pairs: list[Pair] = field(repr=False)
-    identical_pairs: list[tuple[PrintName, PrintName]] = field(repr=False)  # they were left out
+    identical_pairs: list[tuple[PrintName, PrintName]] = field(repr=False)
 
 
 def _or_none(number: float) -> Optional[float]:
@@ -168,12 +186,17 @@ def _names_of_prints(fingers: Fingers) -> list[PrintName]:
     return [(finger, index) for finger, prints in fingers.items() for index in range(len(prints))]
 
 
-def _map_on_threads(function: Callable[[Item], Result], items: Iterable[Item],
-                    threads: Optional[int]) -> list[Result]:
+def _map_on_threads(function: Callable[[Item], Result], items: Sequence[Item],
+                    threads: Optional[int], progress: Optional[Progress]) -> list[Result]:
     """After an exception or Ctrl-C, the calls under way are finished and no more are begun."""
-    executor = ThreadPoolExecutor(library.ridgez_core_count() if threads is None else threads)
+    executor = ThreadPoolExecutor(thread_count(threads))
+    results = []
     try:
-        return list(executor.map(function, items))
+        for result in executor.map(function, items):
+            results.append(result)
+            if progress is not None:
+                progress("measuring", len(results), len(items))
+        return results
     finally:
         executor.shutdown(cancel_futures=True)
 
@@ -212,23 +235,27 @@ def _pool_entropy(fingers: Sequence[Sequence[_PrintCost]], pixels_per_mm2: float
                          **_rate_fields(rates))
 
 
-def entropy_by_finger(fingers: Fingers, level: str = "default", *, ppi: Optional[float] = None,
-                      model: Models = None, threads: Optional[int] = None) -> EntropyByFinger:
+def entropy_by_finger(fingers: Fingers, level: str = "default", *, ppi: float | None = None,
+                      model: Models | PlainModel = None, max_pixels: int | None = None,
+                      threads: int | None = None,
+                      progress: Progress | None = None) -> EntropyByFinger:
     """Measures a collection, such as {"left thumb": [print, print], "right thumb": [print]}.
 
     `ppi` is the program's --ppi: the streams hold that resolution, and the rate per square
-    millimetre uses it. Without it, 500 is assumed. By default, each core gets a thread.
+    millimetre uses it. Without it, 500 is assumed. A model that is a function gets one print at a
+    time, whatever `threads` is, since it may keep state.
     """
     def measure(name: PrintName) -> _PrintCost:
         finger, index = name
-        found = entropy(fingers[finger][index], level, model=model, ppi=ppi)
+        found = entropy(fingers[finger][index], level, model=model, ppi=ppi, max_pixels=max_pixels)
         return _PrintCost(found.bytes, found.pixels, found.finger_pixels, found.ideal_bits,
                           found.is_bound)
 
     pixels_per_mm2 = _pixels_per_mm2(ppi)
     names = _names_of_prints(fingers)
     costs: dict[Any, list[_PrintCost]] = {finger: [] for finger in fingers}
-    for (finger, _), cost in zip(names, _map_on_threads(measure, names, threads)):
+    measured = _map_on_threads(measure, names, 1 if callable(model) else threads, progress)
+    for (finger, _), cost in zip(names, measured):
         costs[finger].append(cost)
     return EntropyByFinger(
         total=_pool_entropy(list(costs.values()), pixels_per_mm2),
@@ -250,25 +277,23 @@ def _describe_fingers(fingers: Fingers, sensors: Optional[Mapping[Any, Hashable]
 
 def _choose_pairs(fingers: Fingers, sensors: Optional[Mapping[Any, Hashable]],
                   seed: int) -> list[_structs.Pair]:
-    if not 0 <= operator.index(seed) <= MAX_SEED:
-        raise ValueError(f"seed must be from 0 to {MAX_SEED}, not {seed}")
+    seed = whole_number("seed", seed, 0, MAX_SEED)
     described = _describe_fingers(fingers, sensors)
     with output(_structs.PairList) as chosen:
         Call()("choose_pairs", described, len(described), ctypes.c_uint32(seed), chosen)
         return [_structs.Pair.from_buffer_copy(pair) for pair in chosen.pairs[:chosen.count]]
 
 
-def _measure_pair(pair: _structs.Pair, x: Print, y: Print, level: str, model: Models,
+def _measure_pair(call: Call, pair: _structs.Pair, x: Print, y: Print, level: str, model: Models,
                   ppi: Optional[float]) -> int:
     """Fills in the pair, and tells whether the models recognise its prints.
 
     A copy is no second impression, and its MI would swamp the rest. So it is not measured.
     """
-    x_page = picture_of(x).page_at(ppi)
-    y_page = picture_of(y).page
+    x_page = picture_of(x, call.max_pixels).page_at(ppi)
+    y_page = picture_of(y, call.max_pixels).page
     if library.ridgez_same_pixels(ctypes.byref(x_page), ctypes.byref(y_page)):
         return _structs.NOT_RECOGNISED
-    call = Call()
     options = options_for(call, level, y, model)
     options.print = analysis_of(x)
     call("measure_pair", x_page, options, pair)
@@ -277,7 +302,7 @@ def _measure_pair(pair: _structs.Pair, x: Print, y: Print, level: str, model: Mo
 
 def _pool_mi(pairs: Sequence[_structs.Pair]) -> _structs.MiPools:
     pools = _structs.MiPools()
-    Call()("pool_mi", (_structs.Pair * len(pairs))(*pairs), len(pairs), pools)
+    Call()("pool_mi", _structs.array_of(_structs.Pair, pairs), len(pairs), pools)
     return pools
 
 
@@ -288,6 +313,7 @@ def _pooled_mi(pool: _structs.MiPool) -> PooledMi:
     return PooledMi(pairs=pool.pairs, aligned_pairs=pool.aligned_pairs,
                     bytes_alone=pool.bytes_alone, bytes_given=pool.bytes_given,
                     overlap_pixels=pool.overlap_pixels,
+                    warp_bits=pool.warp_bits if pool.overlap_pixels else None,
                     mi_above_control=_or_none(pool.mi_above_control), **_rate_fields(rates))
 
 
@@ -318,29 +344,30 @@ def _summarize(pairs: Sequence[_structs.Pair], names: Sequence[PrintName],
 
 
 def mi_by_finger(fingers: Fingers, level: str = "default", *, seed: int = 1,
-                 sensors: Optional[Mapping[Any, Hashable]] = None, ppi: Optional[float] = None,
-                 model: Models = None, threads: Optional[int] = None) -> MiByFinger:
+                 sensors: Mapping[Any, Hashable] | None = None, ppi: float | None = None,
+                 model: Models = None, max_pixels: int | None = None, threads: int | None = None,
+                 progress: Progress | None = None) -> MiByFinger:
     """Measures each print given every later impression of its finger, and given a control.
 
-    `fingers`, `ppi` and `threads` are as for entropy_by_finger. The control is a print of another
-    finger, which `seed` picks. If the prints are from several sensors, give each finger's sensor in
+    `fingers` and `ppi` are as for entropy_by_finger. The control is a print of another finger,
+    which `seed` picks. If the prints are from several sensors, give each finger's sensor in
     `sensors`, so that its controls come from the same one.
     """
     @functools.lru_cache(ANALYSES_KEPT)
-    def analysed(number: int) -> Print:
+    def print_at(number: int) -> Print:
         finger, index = names[number]
-        pixels = fingers[finger][index]
-        return pixels if isinstance(pixels, Print) else Print(pixels)
+        return analysed(fingers[finger][index], max_pixels)
 
     def measure(pair: _structs.Pair) -> int:
         pair.pixels_per_mm2 = pixels_per_mm2
-        return _measure_pair(pair, analysed(pair.x), analysed(pair.y), level, model, ppi)
+        call = Call(max_pixels=max_pixels)
+        return _measure_pair(call, pair, print_at(pair.x), print_at(pair.y), level, model, ppi)
 
     pixels_per_mm2 = _pixels_per_mm2(ppi)
     names = _names_of_prints(fingers)
     if len(names) == len(fingers):
         raise ValueError("no finger has two impressions")
     pairs = _choose_pairs(fingers, sensors, seed)
-    recognitions = _map_on_threads(measure, pairs, threads)
+    recognitions = _map_on_threads(measure, pairs, threads, progress)
     of_mates = [each for each, pair in zip(recognitions, pairs) if pair.kind == _structs.PAIR_MATES]
     return _summarize(pairs, names, max(of_mates))

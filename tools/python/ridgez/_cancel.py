@@ -33,11 +33,14 @@ class Canceller:
         for monitor in self._monitors:
             monitor.progress = _REFUSE_TO_GO_ON
 
-    def watch(self, monitor: _structs.Monitor) -> None:
-        """Cancels through this monitor, which gets its `progress` function only then.
+    def was_stopped_by(self, exception: BaseException) -> bool:
+        return exception is self._exception
 
-        Before that, each report of progress would wait for the interpreter's lock. Beside a busy
-        thread that takes milliseconds, and a grey print reports every row.
+    def watch(self, monitor: _structs.Monitor) -> None:
+        """Cancels through this monitor, which need have no `progress` function until then.
+
+        With one, each report of progress waits for the interpreter's lock. Beside a busy thread
+        that takes milliseconds, and a grey print reports every row.
         """
         self._monitors.append(monitor)
 

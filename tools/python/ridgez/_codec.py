@@ -1,5 +1,7 @@
 """Streams and image files."""
 
+from __future__ import annotations
+
 import ctypes
 import os
 from collections.abc import Iterator, Sequence
@@ -7,7 +9,7 @@ from pathlib import Path
 from typing import Optional, Union
 
 from . import _structs
-from ._library import Call, Error, Handle, bytes_in, choice, library, output
+from ._library import Call, Error, Handle, Progress, bytes_in, choice, library, output, text_of
 from ._pages import Pixels, array_of, arrays_in, pick
 from ._prints import PoseLike, PrintLike, alignment_of, analysis_of, picture_of
 
@@ -17,12 +19,14 @@ Bytes = Union[bytes, bytearray, memoryview]
 
 STREAM_SIGNATURE = b"\x89Z"
 MAX_FILE = 2 ** 31 - 1
+# The values of ridgez_level, in order.
+LEVELS = "default", "fast", "best"
 
 _cache = Handle(Call(), "cache_create", "cache_free")
 
 
 def level_of(level: str) -> int:
-    return choice("level", level, "default fast best")
+    return choice("level", level, LEVELS)
 
 
 def bytes_of(data: Bytes) -> bytes:
@@ -31,6 +35,9 @@ def bytes_of(data: Bytes) -> bytes:
 
 
 def _load_model(path: FilePath) -> Handle:
+    if callable(path):
+        raise TypeError("a model that is a function works only in entropy and entropy_by_finger, "
+                        "and as one of a pair in mi")
     data = Path(path).read_bytes()
     return Handle(Call(os.fspath(path)), "model_load", "model_free", data, len(data))
 
@@ -38,8 +45,9 @@ def _load_model(path: FilePath) -> Handle:
 def options_for(call: Call, level: str = "default", given: Optional[PrintLike] = None,
                 model: Models = None, pose: Optional[PoseLike] = None) -> _structs.Options:
     """Makes the library's options. They keep alive everything that they point to."""
-    options = _structs.Options(level=level_of(level), cache=_cache.pointer, monitor=call.monitor())
-    if isinstance(model, (str, os.PathLike)):
+    options = _structs.Options(level=level_of(level), cache=_cache.pointer, monitor=call.monitor(),
+                               max_pixels=call.max_pixels)
+    if isinstance(model, (str, os.PathLike)) or callable(model):
         model = [model]
     models = [_load_model(path) for path in model or []]
     options.models_by_is_channel = {library.ridgez_model_is_channel(each): each for each in models}
@@ -48,44 +56,44 @@ def options_for(call: Call, level: str = "default", given: Optional[PrintLike] =
     for member, each in zip(("model", "second_model"), models):
         setattr(options, member, each.pointer)
     if given is not None:
-        options.given_page = ctypes.pointer(picture_of(given).page)
+        options.given_page = ctypes.pointer(picture_of(given, call.max_pixels).page)
         options.given_print = analysis_of(given)
     if pose is not None:
         options.alignment = ctypes.pointer(alignment_of(pose))
     return options
 
 
-def compress(x: PrintLike, level: str = "default", given: Optional[PrintLike] = None, *,
-             pose: Optional[PoseLike] = None, model: Models = None,
-             ppi: Optional[float] = None) -> bytes:
+def compress(x: PrintLike, level: str = "default", given: PrintLike | None = None, *,
+             pose: PoseLike | None = None, model: Models = None, ppi: float | None = None,
+             max_pixels: int | None = None, progress: Progress | None = None) -> bytes:
     """Codes a print at the level "fast", "default" or "best".
 
     `given` is a reference: another impression of the finger. The stream uses it only if it aligns
     and saves bytes, and then decompress needs it too.
     """
-    call = Call()
+    call = Call(None, max_pixels, progress)
     options = options_for(call, level, given, model, pose)
     options.print = analysis_of(x)
     with output(_structs.Buffer) as stream:
-        call("compress", picture_of(x).page_to_store(ppi), options, stream)
+        call("compress", picture_of(x, call.max_pixels).page_to_store(ppi), options, stream)
         return bytes_in(stream)
 
 
-def _grey_forms(given: Optional[PrintLike]) -> Iterator[_structs.Image]:
+def _grey_forms(given: Optional[PrintLike], max_pixels: int) -> Iterator[_structs.Image]:
     if given is not None:
-        yield from picture_of(given).grey_pages()
+        yield from picture_of(given, max_pixels).grey_pages()
 
 
-def _decode(function: str, stream: Bytes, given: Optional[PrintLike], model: Models,
+def _decode(call: Call, function: str, stream: Bytes, given: Optional[PrintLike], model: Models,
             result: ctypes.Structure) -> None:
     """Decodes into `result`.
 
     A stream knows its reference by a checksum that covers the maxval, which a plain array does not
     tell. So a reference that does not match is also tried as a grey print of each depth.
     """
-    call, data = Call(), bytes_of(stream)
+    data = bytes_of(stream)
     options = options_for(call, given=given, model=model)
-    grey_forms = _grey_forms(given)
+    grey_forms = _grey_forms(given, call.max_pixels)
     while True:
         try:
             return call(function, data, len(data), options, result)
@@ -97,35 +105,39 @@ def _decode(function: str, stream: Bytes, given: Optional[PrintLike], model: Mod
             options.given_print = None
 
 
-def decompress(stream: Bytes, given: Optional[PrintLike] = None, *, model: Models = None,
-               page: Optional[int] = None) -> Pixels:
+def decompress(stream: Bytes, given: PrintLike | None = None, *, model: Models = None,
+               page: int | None = None, max_pixels: int | None = None,
+               progress: Progress | None = None) -> Pixels:
     """Decodes a stream, and verifies it."""
     with output(_structs.Image) as image:
-        _decode("decompress", stream, given, model, image)
+        _decode(Call(None, max_pixels, progress), "decompress", stream, given, model, image)
         return pick(arrays_in(image), page)
 
 
-def compress_file(data: Bytes, level: str = "default", given: Optional[PrintLike] = None, *,
-                  model: Models = None) -> bytes:
+def compress_file(data: Bytes, level: str = "default", given: PrintLike | None = None, *,
+                  model: Models = None, max_pixels: int | None = None,
+                  progress: Progress | None = None) -> bytes:
     """Codes the content of any file so that decompress_file gives its very bytes."""
     if memoryview(data).nbytes > MAX_FILE:
         raise Error(f"the file is over the limit of {MAX_FILE} bytes", "LIMIT")
-    call, file = Call(), bytes_of(data)
+    call, file = Call(None, max_pixels, progress), bytes_of(data)
     with output(_structs.Buffer) as stream:
         call("compress_file", file, len(file), options_for(call, level, given, model), stream)
         return bytes_in(stream)
 
 
-def decompress_file(stream: Bytes, given: Optional[PrintLike] = None, *,
-                    model: Models = None) -> bytes:
+def decompress_file(stream: Bytes, given: PrintLike | None = None, *, model: Models = None,
+                    max_pixels: int | None = None, progress: Progress | None = None) -> bytes:
+    """Gives the bytes that compress_file took. A stream of compress gives a new image file."""
     with output(_structs.Buffer) as file:
-        _decode("decompress_file", stream, given, model, file)
+        _decode(Call(None, max_pixels, progress), "decompress_file", stream, given, model, file)
         return bytes_in(file)
 
 
 def _read_options(call: Call, raw: Optional[tuple[int, int]]) -> _structs.ReadOptions:
     height, width = raw or (0, 0)
-    return _structs.ReadOptions(monitor=call.monitor(), raw_width=width, raw_height=height)
+    return _structs.ReadOptions(monitor=call.monitor(), max_pixels=call.max_pixels,
+                                raw_width=width, raw_height=height)
 
 
 def _is_stream(data: bytes, raw: Optional[tuple[int, int]]) -> bool:
@@ -141,23 +153,24 @@ def _read_all(call: Call, data: bytes, raw: Optional[tuple[int, int]]) -> list[P
         return arrays_in(image)
 
 
-def read_pages(path: FilePath, *, raw: Optional[tuple[int, int]] = None) -> list[Pixels]:
+def read_pages(path: FilePath, *, raw: tuple[int, int] | None = None,
+               max_pixels: int | None = None, progress: Progress | None = None) -> list[Pixels]:
     """Every image of an image file or a stream. `raw` is the shape of a headerless 8-bit dump."""
-    return _read_all(Call(os.fspath(path)), Path(path).read_bytes(), raw)
+    return _read_all(Call(os.fspath(path), max_pixels, progress), Path(path).read_bytes(), raw)
 
 
-def read(path: FilePath, *, page: Optional[int] = None,
-         raw: Optional[tuple[int, int]] = None) -> Pixels:
+def read(path: FilePath, *, page: int | None = None, raw: tuple[int, int] | None = None,
+         max_pixels: int | None = None, progress: Progress | None = None) -> Pixels:
     """The image of a file. If it has only two values it is bi-level, and the darker one is ink.
 
     `page` picks one of several images, counted from 0, whether or not the others can be read.
     """
-    call, data = Call(os.fspath(path)), Path(path).read_bytes()
+    call, data = Call(os.fspath(path), max_pixels, progress), Path(path).read_bytes()
     if page is None or _is_stream(data, raw):
         return pick(_read_all(call, data, raw), page)
     with output(_structs.ImageList) as listed:
         call("image_read_list", data, len(data), _read_options(call, raw), listed)
         image = listed.images[:listed.count][page]
         if image.status:
-            raise call.exception(image.status, 0, image.cause.decode(errors="backslashreplace"))
+            raise call.exception(image.status, 0, text_of(image.cause))
         return array_of(image.page)

@@ -1,17 +1,21 @@
 """Grey arrays that are more than their samples: a 12-bit print, or one with alpha or tints."""
 
+from __future__ import annotations
+
 import operator
 from typing import Any, Optional
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._help import Concise
 
-def is_grey_type(dtype: "np.dtype[Any]") -> bool:
+
+def is_grey_type(dtype: np.dtype[Any]) -> bool:
     return dtype.kind == "u" and dtype.itemsize <= 2
 
 
-class Grey(np.ndarray):  # type: ignore[type-arg]
+class Grey(np.ndarray, metaclass=Concise):  # type: ignore[type-arg]
     """An array of uint8 or uint16 with a `maxval`, the value of white: 4095 for a 12-bit print.
 
     A print that was read may also have `alpha`, an array of its shape and scale, or `tints`, a
@@ -26,7 +30,7 @@ class Grey(np.ndarray):  # type: ignore[type-arg]
     alpha: Optional[NDArray[Any]]
     tints: Optional[NDArray[Any]]
 
-    def __new__(cls, pixels: ArrayLike, maxval: int) -> "Grey":
+    def __new__(cls, pixels: ArrayLike, maxval: int) -> Grey:
         array = unmasked(pixels)
         if not is_grey_type(array.dtype):
             raise TypeError(f"a grey print is of uint8 or uint16, not of {array.dtype}")
@@ -49,27 +53,27 @@ class Grey(np.ndarray):  # type: ignore[type-arg]
             part.alpha = self.alpha[index]
         return part
 
-    def transpose(self, *axes: Any) -> "Grey":
+    def transpose(self, *axes: Any) -> Grey:
         alpha = None if self.alpha is None else self.alpha.transpose(*axes)
         return _labelled(np.asarray(self).transpose(*axes), self.maxval, alpha, self.tints)
 
     @property
-    def T(self) -> "Grey":
+    def T(self) -> Grey:
         return self.transpose()
 
-    def swapaxes(self, first: Any, second: Any) -> "Grey":
+    def swapaxes(self, first: Any, second: Any) -> Grey:
         axes = list(range(self.ndim))
         axes[first], axes[second] = axes[second], axes[first]
         return self.transpose(axes)
 
-    def copy(self, order: Any = "C") -> "Grey":
+    def copy(self, order: Any = "C") -> Grey:
         alpha = None if self.alpha is None else self.alpha.copy()
         return _labelled(np.array(self, order=order), self.maxval, alpha, self.tints)
 
-    def __copy__(self) -> "Grey":
+    def __copy__(self) -> Grey:
         return self.copy("K")
 
-    def __deepcopy__(self, memo: Any) -> "Grey":
+    def __deepcopy__(self, memo: Any) -> Grey:
         duplicate = self.copy("K")
         duplicate.tints = None if self.tints is None else self.tints.copy()
         return duplicate

@@ -1,23 +1,35 @@
 """The shared library, and calls into it that raise exceptions."""
 
+from __future__ import annotations
+
 import ctypes
+import operator
 import os
+import sys
+import traceback
 import warnings
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, Optional, TypeVar
 
 from . import _structs
 from ._cancel import Canceller
+from ._help import Concise
 
-# `make install` leaves a relative link here, so the module works under any prefix.
+# pip puts the library here. `make install` leaves a relative link, which works under any prefix.
 library = ctypes.CDLL(str(Path(__file__).with_name("libridgez").resolve()), use_errno=True)
 library.ridgez_version.restype = library.ridgez_status_text.restype = ctypes.c_char_p
 for _name in "model_is_channel", "resolution_ppi", "same_pixels":
     getattr(library, "ridgez_" + _name).restype = ctypes.c_bool
 
+DEFAULT_MAX_PIXELS = 256 << 20
+MAX_PIXEL_LIMIT = 2 ** 64 - 1
+MAX_THREADS = 1024
+
+Progress = Callable[[str, int, int], object]
 Output = TypeVar("Output", bound=ctypes.Structure)
 _FREE: dict[type, Any] = {_structs.Buffer: library.ridgez_buffer_free,
                           _structs.Image: library.ridgez_image_free,
@@ -30,7 +42,7 @@ STATUSES = """OK MEMORY ARGUMENT IO FORMAT DAMAGED UNSUPPORTED LIMIT NOT_BILEVEL
     INCOMPLETE""".split()
 
 
-class Error(Exception):
+class Error(Exception, metaclass=Concise):
     """A failure of the library. `status` is its name in ridgez(3), such as "DAMAGED"."""
 
     def __init__(self, message: str, status: str) -> None:
@@ -49,28 +61,85 @@ def version() -> str:
     return str(library.ridgez_version().decode())
 
 
+def text_of(message: bytes) -> str:
+    """A message of the library may quote a file's bytes."""
+    return message.decode(errors="backslashreplace")
+
+
+def warn(text: str) -> None:
+    """The warning names the line that called into this module."""
+    packages = (frame.f_globals.get("__name__", "").partition(".")[0]
+                for frame, _ in traceback.walk_stack(sys._getframe()))
+    inner = takewhile((__package__, "contextlib").__contains__, packages)
+    warnings.warn(text, stacklevel=len(list(inner)) + 1)
+
+
+def whole_number(what: str, value: int, lowest: int, highest: int) -> int:
+    """ctypes would wrap a number that is out of range, in silence."""
+    number = operator.index(value)
+    if not lowest <= number <= highest:
+        raise ValueError(f"{what} must be from {lowest} to {highest}, not {value}")
+    return number
+
+
+def pixel_limit(max_pixels: Optional[int]) -> int:
+    if max_pixels is None:
+        return DEFAULT_MAX_PIXELS
+    return whole_number("max_pixels", max_pixels, 1, MAX_PIXEL_LIMIT)
+
+
+def thread_count(threads: Optional[int]) -> int:
+    if threads is None:
+        return int(library.ridgez_core_count())
+    return whole_number("threads", threads, 1, MAX_THREADS)
+
+
+def _without_repeats(progress: Progress) -> Callable[[None, bytes, int, int], None]:
+    """When the library only asks whether to go on, it repeats a report or names no stage."""
+    latest = None
+
+    def report(_: None, stage: bytes, done: int, total: int) -> None:
+        nonlocal latest
+        if stage and latest != (stage, done, total):
+            latest = stage, done, total
+            progress(stage.decode(), done, total)
+    return report
+
+
 class Call:
     """Calls the library, and turns what it says into warnings and exceptions."""
 
-    def __init__(self, path: Optional[str] = None) -> None:
+    def __init__(self, path: Optional[str] = None, max_pixels: Optional[int] = None,
+                 progress: Optional[Progress] = None) -> None:
+        self.max_pixels = pixel_limit(max_pixels)
+        self.progress = progress
         self._path = path
         self._heard: list[tuple[int, str]] = []
         self._canceller = Canceller()
-        self._has_callbacks = False
+        # Cancelling takes a callback out of its monitor, perhaps while it runs, so it is kept here.
+        self._callbacks: list[Any] = []
 
     def callback(self, prototype: Any, function: Callable[..., object]) -> Any:
         """A C function for this call. If `function` raises, the call stops and raises that."""
-        self._has_callbacks = True
-        return prototype(self._canceller.callback(function))
+        self._callbacks.append(prototype(self._canceller.callback(function)))
+        return self._callbacks[-1]
 
-    def monitor(self) -> "ctypes._Pointer[_structs.Monitor]":
-        """Collects the library's messages, and lets Ctrl-C stop the call."""
-        heard = self._heard
+    def was_stopped_by(self, exception: BaseException) -> bool:
+        """Whether the exception is Python's own, from a callback, and not the library's failure."""
+        return self._canceller.was_stopped_by(exception)
 
+    def hear(self, status: int, text: str) -> None:
+        """Notes the cause of a failure or, with a status of 0, a warning."""
+        self._heard.append((status, text))
+
+    def monitor(self) -> ctypes._Pointer[_structs.Monitor]:
+        """Collects the library's messages, reports progress, and lets Ctrl-C stop the call."""
         def hear(_: None, status: int, text: bytes) -> None:
-            heard.append((status, text.decode(errors="backslashreplace")))
+            self.hear(status, text_of(text))
 
         monitor = _structs.Monitor(message=self.callback(_structs.MESSAGE, hear))
+        if self.progress is not None:
+            monitor.progress = self.callback(_structs.PROGRESS, _without_repeats(self.progress))
         self._canceller.watch(monitor)
         return ctypes.pointer(monitor)
 
@@ -80,11 +149,11 @@ class Call:
             status = getattr(library, "ridgez_" + function)(*map(_passed, arguments))
             return status, ctypes.get_errno()
 
-        status, errno = self._canceller.run(call) if self._has_callbacks else call()
+        status, errno = self._canceller.run(call) if self._callbacks else call()
         heard, self._heard[:] = self._heard[:], []
         for failure, text in heard:
             if not failure:
-                warnings.warn(text, stacklevel=3)
+                warn(text)
         if status:
             raise self.exception(status, errno, "; ".join(t for failed, t in heard if failed))
 
@@ -129,8 +198,8 @@ def bytes_in(buffer: _structs.Buffer) -> bytes:
     return ctypes.string_at(buffer.data, buffer.size) if buffer.size else b""
 
 
-def choice(what: str, word: str, words: str) -> int:
+def choice(what: str, word: str, words: Sequence[str]) -> int:
     """The value of `word` in a C enumeration whose names, in order, are `words`."""
-    if word not in words.split():
-        raise ValueError(f"{what} must be one of {', '.join(words.split())}, not {word!r}")
-    return words.split().index(word)
+    if word not in words:
+        raise ValueError(f"{what} must be one of {', '.join(words)}, not {word!r}")
+    return words.index(word)

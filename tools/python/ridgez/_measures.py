@@ -1,31 +1,39 @@
-"""The entropy of one print, and the mutual information of one pair.
+"""The entropy of one print and the mutual information of one pair, as the library measures them.
 
 The figures have the names that `ridgez entropy --json` and `ridgez mi --json` give them.
 """
 
+from __future__ import annotations
+
+import builtins
 import ctypes
 from dataclasses import dataclass, field
 from typing import Any, Optional
 
 import numpy as np
-from numpy.typing import NDArray
 
 from . import _structs
 from ._codec import Models, options_for
+from ._coder import Costs
+from ._help import Concise
 from ._library import Call, library
 from ._prints import PoseLike, PrintLike, analysis_of, picture_of
 
-Costs = NDArray[np.float32]
-
+# Two sums of the same costs, in different orders, differ by less than this.
+ROUNDING_BITS = 1e-3
 IS_BOUND = {_structs.NOT_RECOGNISED: True, _structs.NOT_RECORDED: None, _structs.RECOGNISED: False}
 
 
 @dataclass(frozen=True, eq=False)
-class Entropy:
+class Entropy(metaclass=Concise):
     """The size of a stream that was decoded.
 
     `is_bound` is False if the model recognises the print as one that it was trained on, and None
     if the model file does not record its training. A crop of a training print is not recognised.
+    `costs` has the bits of each pixel.
+
+    For a model that is a function, `is_bound` is None, `stream` is its code, and `builtin` is what
+    ridgez's own model gives. That code has no header, so `ideal_bits` is the figure to compare.
     """
 
     bytes: int
@@ -35,12 +43,14 @@ class Entropy:
     bits_per_finger_pixel: Optional[float]
     ideal_bits: float
     seen_in_training: bool
-    costs: Costs = field(repr=False)  # the bits of each pixel
+    costs: Costs = field(repr=False)
     is_bound: Optional[bool]
+    stream: Optional[builtins.bytes] = field(default=None, repr=False)
+    builtin: Optional[Entropy] = None
 
 
 @dataclass(frozen=True, eq=False)
-class PairFigures:
+class PairFigures(metaclass=Concise):
     """The rates are in bits for each pixel of the overlap, and None if there is none."""
 
     aligned: bool
@@ -48,6 +58,7 @@ class PairFigures:
     bytes_alone: int
     bytes_given: int
     overlap_pixels: int
+    warp_bits: Optional[float]
     h_x: Optional[float]
     h_x_given_y: Optional[float]
     mi: Optional[float]
@@ -57,22 +68,33 @@ class PairFigures:
 class MutualInformation(PairFigures):
     """What y tells of x. The rates are in bits for each pixel of the overlap, or None without one.
 
+    `costs_alone` and `costs_given` have the bits of each pixel, and NaN outside the overlap. So
+    mi * overlap_pixels is nansum(costs_alone - costs_given) - warp_bits.
+
     `is_bound` is as in Entropy, for h_x and h_x_given_y. It is False if nothing was measured.
+
+    For models that are functions, `builtin` is what ridgez's own models give, and `stream_alone`
+    and `stream_given` are the two codes. The second holds no warp, but h_x_given_y pays for one.
     """
 
     seen_in_training: bool
-    costs_alone: Costs = field(repr=False)  # NaN outside the overlap
+    costs_alone: Costs = field(repr=False)
     costs_given: Costs = field(repr=False)
     is_bound: Optional[bool]
-
-
-def _room_for_costs(page: _structs.Image) -> Costs:
-    size = page.bitmap if page.kind == _structs.BILEVEL else page.raster
-    return np.zeros((size.height, size.width), np.float32)
+    stream_alone: Optional[bytes] = field(default=None, repr=False)
+    stream_given: Optional[bytes] = field(default=None, repr=False)
+    builtin: Optional[MutualInformation] = None
 
 
 def _per(bits: float, pixels: int) -> Optional[float]:
     return bits / pixels if pixels else None
+
+
+def size_figures(size: int, pixels: int, finger_pixels: int) -> dict[str, Any]:
+    """The fields of an Entropy that follow from the size of its stream."""
+    return dict(bytes=size, pixels=pixels, finger_pixels=finger_pixels,
+                bits_per_pixel=8 * size / pixels,
+                bits_per_finger_pixel=_per(8 * size, finger_pixels))
 
 
 def mi_figures(found: _structs.Mi) -> dict[str, Any]:
@@ -80,6 +102,7 @@ def mi_figures(found: _structs.Mi) -> dict[str, Any]:
     overlap = found.overlap_pixels
     return dict(aligned=found.aligned, negated=found.negated, bytes_alone=found.bytes_alone,
                 bytes_given=found.bytes_given, overlap_pixels=overlap,
+                warp_bits=found.warp_bits if overlap else None,
                 h_x=_per(found.bits_alone, overlap), h_x_given_y=_per(found.bits_given, overlap),
                 mi=_per(found.bits_alone - found.bits_given, overlap))
 
@@ -98,44 +121,46 @@ def recognition_of(options: _structs.Options, x: _structs.Image,
                for model in models for page in pages)
 
 
-def entropy(x: PrintLike, level: str = "default", *, model: Models = None,
-            ppi: Optional[float] = None) -> Entropy:
-    """Codes and decodes a print. With `ppi`, the stream holds that resolution, in a few bytes."""
-    call = Call()
+def measure_entropy(call: Call, x: PrintLike, level: str, model: Models,
+                    ppi: Optional[float]) -> Entropy:
     options = options_for(call, level, model=model)
-    page = picture_of(x).page_at(ppi)
+    picture = picture_of(x, call.max_pixels)
+    page = picture.page_at(ppi)
     cost = _structs.Cost()
-    costs = _room_for_costs(page)
-    call("measure_entropy", page, options, cost, ctypes.c_void_p(costs.ctypes.data))
+    costs = np.zeros(picture.shape, np.float32)
+    call("measure_entropy", page, options, cost, costs.ctypes)
     on_finger = ctypes.c_uint64()
     call("finger_pixels", page, ctypes.byref(on_finger))
     size = cost.header_bytes + cost.map_bytes + cost.pixel_bytes
     recognition = recognition_of(options, page)
-    return Entropy(bytes=size, pixels=costs.size, finger_pixels=on_finger.value,
-                   bits_per_pixel=8 * size / costs.size,
-                   bits_per_finger_pixel=_per(8 * size, on_finger.value),
+    return Entropy(**size_figures(size, costs.size, on_finger.value),
                    ideal_bits=cost.map_bits + cost.pixel_bits,
                    seen_in_training=recognition == _structs.RECOGNISED, costs=costs,
                    is_bound=IS_BOUND[recognition])
 
 
-def mi(x: PrintLike, y: PrintLike, level: str = "default", *, pose: Optional[PoseLike] = None,
-       force: bool = False, model: Models = None) -> MutualInformation:
-    """Estimates the bits that y saves in coding x.
+def _share_out_map(costs: Costs, bits: float, overlap_pixels: int) -> None:
+    """A coded orientation map belongs to no pixel, so each pixel gets an even share of its bits."""
+    map_bits = bits - np.nansum(costs, dtype=np.float64)
+    if map_bits > ROUNDING_BITS:
+        costs += map_bits / overlap_pixels
 
-    `force` uses y however poorly it aligns and whether or not it saves bits, so the estimate may
-    fall below 0. To pool many pairs, use mi_by_finger.
-    """
-    call = Call()
+
+def measure_mi(call: Call, x: PrintLike, y: PrintLike, level: str, model: Models,
+               pose: Optional[PoseLike], force: bool) -> MutualInformation:
     options = options_for(call, level, y, model, pose)
-    page = picture_of(x).page
+    picture = picture_of(x, call.max_pixels)
     options.print = analysis_of(x)
     options.force = force
-    alone, given = _room_for_costs(page), _room_for_costs(page)
+    alone, given = (np.zeros(picture.shape, np.float32) for _ in range(2))
     found = _structs.Mi()
-    call("measure_mi", page, options, found,
+    call("measure_mi", picture.page, options, found,
          _structs.MiDetails(alone.ctypes.data, given.ctypes.data))
-    recognition = recognition_of(options, page, options.given_page.contents)
+    if not found.warp_bits:  # y saved nothing, so the figures do without it
+        given = alone.copy()
+    _share_out_map(alone, found.bits_alone, found.overlap_pixels)
+    _share_out_map(given, found.bits_given - found.warp_bits, found.overlap_pixels)
+    recognition = recognition_of(options, picture.page, options.given_page.contents)
     return MutualInformation(
         **mi_figures(found), seen_in_training=recognition == _structs.RECOGNISED,
         costs_alone=alone, costs_given=given,

@@ -14,7 +14,6 @@ from ._library import Call, Error, library
 
 Pixels = NDArray[Any]
 MAX_SIDE = 65535
-DEFAULT_MAX_PIXELS = 256 << 20
 MAX_DEPTH = 16
 INCH = 1
 MAX_PPI = 100000
@@ -35,7 +34,7 @@ def resolution_of(ppi: Optional[float]) -> _structs.Resolution:
     return _structs.Resolution(INCH, ratio, ratio)
 
 
-def _checked(pixels: ArrayLike) -> Pixels:
+def _checked(pixels: ArrayLike, max_pixels: int) -> Pixels:
     """Refuses an array that is not a print. This comes before any copy, which could be huge."""
     if hasattr(pixels, "getbands") and getattr(pixels, "mode") in ("1", "P"):
         raise TypeError("as an array, this Pillow image has True for paper, or palette indexes; "
@@ -45,9 +44,9 @@ def _checked(pixels: ArrayLike) -> Pixels:
         raise ValueError(f"a print has two sides of 1 to {MAX_SIDE}, not the shape {array.shape}")
     if array.dtype != np.bool_ and not is_grey_type(array.dtype):
         raise TypeError(f"a print is of bool, uint8 or uint16, not of {array.dtype}")
-    if array.size > DEFAULT_MAX_PIXELS:
+    if array.size > max_pixels:
         height, width = array.shape
-        raise Error(f"{width}x{height} is over the limit of {DEFAULT_MAX_PIXELS} pixels", "LIMIT")
+        raise Error(f"{width}x{height} is over the limit of {max_pixels} pixels", "LIMIT")
     return array
 
 
@@ -100,7 +99,7 @@ def _page_of_greys(greys: Pixels, maxval: int) -> _structs.Image:
     samples = np.ascontiguousarray(greys, ">u2" if maxval > 255 else "u1")
     file = b"P5 %d %d %d\n" % (width, height, maxval) + samples.data
     owner = _structs.Image()
-    Call()("image_read", file, len(file), None, owner)
+    Call()("image_read", file, len(file), _structs.ReadOptions(max_pixels=greys.size), owner)
     page = _borrow(owner)
     weakref.finalize(page, library.ridgez_image_free, ctypes.byref(owner)).atexit = False
     page.format = _structs.FORMAT_UNKNOWN
@@ -110,8 +109,9 @@ def _page_of_greys(greys: Pixels, maxval: int) -> _structs.Image:
 class Picture:
     """A copy of an array's pixels, in the forms that the library needs."""
 
-    def __init__(self, pixels: ArrayLike) -> None:
-        array = _checked(pixels)
+    def __init__(self, pixels: ArrayLike, max_pixels: int) -> None:
+        array = _checked(pixels, max_pixels)
+        self.shape = array.shape
         plain = unmasked(array)
         self._maxval = 0 if array.dtype == np.bool_ else maxval_of(array)
         # `page` is what the program would read from a file of the same picture.

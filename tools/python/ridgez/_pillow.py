@@ -1,6 +1,5 @@
 """Lets Pillow open streams."""
 
-import ctypes
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,8 @@ from PIL import Image, ImageFile
 from . import _structs
 from ._codec import STREAM_SIGNATURE, options_for
 from ._grey import Grey
-from ._library import Call, Error, library, output
+from ._info import ppi_of
+from ._library import Call, Error, output
 from ._pages import Pixels, array_of, colours_of, ink_of, pages_in
 
 
@@ -40,11 +40,12 @@ class StreamFile(ImageFile.ImageFile):  # type: ignore[misc]
     format = "RIDGEZ"
     format_description = "ridgez stream"
     tile: list[Any]
+    fp: Any
 
     def _open(self) -> None:
-        call = Call()
+        # Pillow itself refuses an image of twice its limit.
+        call = Call(max_pixels=int(2 * (Image.MAX_IMAGE_PIXELS or 0)) or None)
         options = options_for(call)
-        options.max_pixels = 2 * (Image.MAX_IMAGE_PIXELS or 0)  # where Pillow itself refuses
         stream = self.fp.read()
         with output(_structs.Image) as image:
             try:
@@ -52,20 +53,27 @@ class StreamFile(ImageFile.ImageFile):  # type: ignore[misc]
             except Error as error:
                 raise OSError(str(error)) from error
             self._pictures = [_picture_of(page) for page in pages_in(image)]
-            x, y = ctypes.c_double(), ctypes.c_double()
-            if library.ridgez_resolution_ppi(*map(ctypes.byref, (image.resolution, x, y))):
-                self.info["dpi"] = (x.value, y.value)
+            ppi = ppi_of(image.resolution)
+        if ppi:
+            self.info["dpi"] = ppi
         self.n_frames = len(self._pictures)
         self.is_animated = self.n_frames > 1
         self._show(0)
 
     def _show(self, frame: int) -> None:
-        picture = self._pictures[frame]
+        # The copy can be written to. A picture itself may share the memory of its array.
+        picture = self._pictures[frame].copy()
+        self.readonly = 0
         self._frame, self._size, self.im, self.tile = frame, picture.size, picture.im, []
         # From Pillow 10.1 on, `mode` cannot be set.
         self.__dict__.update(mode=picture.mode, _mode=picture.mode)
 
     def load(self) -> Any:
+        # Every page is decoded by now. Pillow says whose file it is only after _open, so it is
+        # closed here, as for Pillow's own formats. A copy from a pickle has no file.
+        if getattr(self, "_exclusive_fp", False) and self.fp:
+            self.fp.close()
+        self.fp = None
         return Image.Image.load(self)
 
     def seek(self, frame: int) -> None:

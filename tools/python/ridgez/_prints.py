@@ -1,40 +1,68 @@
 """Binarizing, analysing and aligning prints."""
 
+from __future__ import annotations
+
 import ctypes
 import math
 from dataclasses import dataclass, field
-from typing import Optional, Union
+from typing import Any, NamedTuple, Optional, Union
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _structs
 from ._grey import unmasked
-from ._library import Call, Handle, choice, output
-from ._pages import Picture, Pixels, ink_of, resolution_of
+from ._help import Concise
+from ._library import Call, Handle, Progress, choice, output, pixel_limit
+from ._pages import Picture, Pixels, array_of, ink_of, resolution_of
+
+# The values of ridgez_binarize_method, in order.
+METHODS = "local", "ridge", "otsu"
 
 
-class Print:
+class Print(metaclass=Concise):
     """A print that is analysed once, for use in many pairs. It goes wherever an array does."""
 
-    def __init__(self, pixels: ArrayLike) -> None:
-        self._picture = Picture(pixels)
+    def __init__(self, pixels: ArrayLike, *, max_pixels: int | None = None) -> None:
+        self._picture = picture_of(pixels, pixel_limit(max_pixels))
         self._analysis = Handle(Call(), "print_create", "print_free", self._picture.page)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds only the pixels, which are analysed again."""
+        return _unpickled_print, (array_of(self._picture.page_to_store()),)
+
+
+def _unpickled_print(pixels: Pixels) -> Print:
+    return Print(pixels, max_pixels=pixels.size)
 
 
 PrintLike = Union[ArrayLike, Print]
 
 
-def picture_of(x: PrintLike) -> Picture:
-    return x._picture if isinstance(x, Print) else Picture(x)
+def picture_of(x: PrintLike, max_pixels: int) -> Picture:
+    return x._picture if isinstance(x, Print) else Picture(x, max_pixels)
+
+
+def analysed(x: PrintLike, max_pixels: Optional[int]) -> Print:
+    return x if isinstance(x, Print) else Print(x, max_pixels=max_pixels)
 
 
 def analysis_of(x: PrintLike) -> Optional[ctypes.c_void_p]:
     return x._analysis.pointer if isinstance(x, Print) else None
 
 
+class _Fit(NamedTuple):
+    """The rest of the library's alignment, in plain numbers so that it can be pickled."""
+
+    rigid: bool
+    reversed: bool
+    pose: tuple[float, ...]
+    matrix: tuple[float, ...]
+    stretch: tuple[float, ...]
+
+
 @dataclass(frozen=True, eq=False)
-class Alignment:
+class Alignment(metaclass=Concise):
     """The best pose of Y on X, however poor. `matrix` takes (column, row, 1) of Y to X.
 
     As a `pose`, it brings the elastic fit that was found. If `matrix` was changed, that fit no
@@ -48,7 +76,7 @@ class Alignment:
     degrees: float
     scale: tuple[float, float]
     matrix: NDArray[np.float64]
-    _found: _structs.Alignment = field(repr=False)
+    _fit: _Fit = field(repr=False)
 
 
 PoseLike = Union[Alignment, ArrayLike]
@@ -64,40 +92,61 @@ def _rigid_alignment(matrix: ArrayLike) -> _structs.Alignment:
 def alignment_of(pose: PoseLike) -> _structs.Alignment:
     if not isinstance(pose, Alignment):
         return _rigid_alignment(pose)
-    if np.array_equal(unmasked(pose.matrix).ravel(), pose._found.matrix):
-        made = _structs.Alignment.from_buffer_copy(pose._found)
-        made.aligned = pose.aligned
+    if np.array_equal(unmasked(pose.matrix).ravel(), pose._fit.matrix):
+        made = _structs.Alignment(aligned=pose.aligned, score=pose.score, **pose._fit._asdict())
     else:
         made = _rigid_alignment(pose.matrix)
     made.negated = pose.negated
     return made
 
 
-def align(x: PrintLike, y: PrintLike) -> Alignment:
-    """Finds the pose that takes y onto x. Prints that do not align are no error."""
-    x, y = (p if isinstance(p, Print) else Print(p) for p in (x, y))
-    call, found = Call(), _structs.Alignment()
-    call("align", analysis_of(x), analysis_of(y), call.monitor(), found)
+def _alignment_from(found: _structs.Alignment) -> Alignment:
+    pose = tuple(getattr(found.pose, name) for name, *_ in found.pose._fields_)
+    fit = _Fit(found.rigid, found.reversed, pose, tuple(found.matrix), tuple(found.stretch))
     return Alignment(found.aligned, found.negated, found.score,
                      found.reason and found.reason.decode(), math.degrees(found.pose.angle),
                      (found.pose.scale_x, found.pose.scale_y),
-                     np.array(found.matrix).reshape(2, 3), found)
+                     np.array(found.matrix).reshape(2, 3), fit)
 
 
-def binarize(grey: ArrayLike, method: str = "local", *, ppi: Optional[float] = None,
-             mask: bool = True, invert: bool = False) -> Pixels:
+def align(x: PrintLike, y: PrintLike, *, max_pixels: int | None = None,
+          progress: Progress | None = None) -> Alignment:
+    """Finds the pose that takes y onto x. Prints that do not align are no error."""
+    x, y = analysed(x, max_pixels), analysed(y, max_pixels)
+    call, found = Call(progress=progress), _structs.Alignment()
+    call("align", analysis_of(x), analysis_of(y), call.monitor(), found)
+    return _alignment_from(found)
+
+
+def warp(x: PrintLike, y: PrintLike, pose: PoseLike | None = None, *,
+         max_pixels: int | None = None) -> Pixels:
+    """Draws y as the coder sees it when it codes x: a Grey of the shape of x, with ink black.
+
+    Without a `pose` it takes the one that align finds, however poor. A grey y is binarized first.
+    """
+    x, y = analysed(x, max_pixels), analysed(y, max_pixels)
+    alignment = alignment_of(align(x, y) if pose is None else pose)
+    with output(_structs.Image) as warped:
+        Call()("warp", analysis_of(x), analysis_of(y), alignment, warped)
+        return array_of(warped)
+
+
+def binarize(grey: PrintLike, method: str = "local", *, ppi: float | None = None,
+             mask: bool = True, invert: bool = False, max_pixels: int | None = None,
+             progress: Progress | None = None) -> Pixels:
     """Makes a bi-level print by the method "local", "ridge" or "otsu"."""
-    call = Call()
-    options = _structs.BinarizeOptions(choice("method", method, "local ridge otsu"), not mask,
-                                       invert, resolution_of(ppi), call.monitor())
+    call = Call(None, max_pixels, progress)
+    options = _structs.BinarizeOptions(choice("method", method, METHODS), not mask, invert,
+                                       resolution_of(ppi), call.monitor())
     with output(_structs.Image) as bilevel:
-        call("binarize", Picture(grey).page, options, bilevel)
+        call("binarize", picture_of(grey, call.max_pixels).page, options, bilevel)
         return ink_of(bilevel.bitmap)
 
 
-def finger_area(x: ArrayLike) -> Pixels:
+def finger_area(x: PrintLike, *, max_pixels: int | None = None) -> Pixels:
     """True where the print shows the finger."""
-    page = Picture(binarize(x)).page
+    ink = binarize(x, max_pixels=max_pixels)
+    page = Picture(ink, ink.size).page
     with output(_structs.Image) as area:
         Call()("finger_area", page.bitmap, area.bitmap)
         return ink_of(area.bitmap)

@@ -1,5 +1,6 @@
 """The structures of the installed headers, each named as there without its prefix."""
 
+from collections.abc import Sequence
 from ctypes import (CFUNCTYPE, POINTER, Structure, c_bool, c_char, c_char_p, c_double, c_float,
                     c_int, c_int64, c_size_t, c_uint, c_uint8, c_uint16, c_uint32, c_uint64,
                     c_void_p, sizeof)
@@ -11,7 +12,7 @@ MAX_NAME = 4095
 SOUND, MENDED, INCOMPLETE = range(3)
 NOT_RECOGNISED, NOT_RECORDED, RECOGNISED = range(3)
 PAIR_MATES, PAIR_CONTROL, PAIR_CONTROL_AT_IDENTITY = range(3)
-PROGRESS = CFUNCTYPE(c_bool, c_void_p, c_void_p, c_uint64, c_uint64)
+PROGRESS = CFUNCTYPE(c_bool, c_void_p, c_char_p, c_uint64, c_uint64)
 MESSAGE = CFUNCTYPE(None, c_void_p, c_int, c_char_p)
 SINK = CFUNCTYPE(c_bool, c_void_p, c_void_p, c_size_t)
 
@@ -22,6 +23,10 @@ def _of(kind: Any, names: str) -> list[tuple[str, Any]]:
 
 def _reserved(words: int) -> list[tuple[str, Any]]:
     return [("reserved", c_uint64 * words)]
+
+
+def array_of(kind: Any, items: Sequence[Structure]) -> Any:
+    return (kind * len(items))(*items)
 
 
 class Monitor(Structure):
@@ -110,6 +115,17 @@ class Options(Structure):
         ("reserved_pointer", c_void_p), ("binarizer", Binarizer), *_reserved(11)]
 
 
+class Info(Structure):
+    _fields_ = [
+        ("version", c_uint), *_of(c_uint32, "width height pages"), ("pixels", c_uint64),
+        ("palette", Palette), ("resolution", Resolution), ("format", c_int), ("checksum", c_uint32),
+        ("model", c_char_p), ("model_checksum", c_uint32), ("conditional", c_int),
+        ("reference_checksum", c_uint32), ("text_bytes", c_size_t), *_of(c_int, "content kind"),
+        ("maxval", c_uint16), ("binarized", c_bool), ("file_size", c_uint64),
+        ("binarizer", Binarizer), *_of(c_bool, "has_alpha has_tints has_level"),
+        ("reserved_byte", c_uint8), ("level", c_int), *_reserved(6)]
+
+
 class Cost(Structure):
     _fields_ = [*_of(c_size_t, "header_bytes text_bytes warp_bytes map_bytes pixel_bytes"),
                 *_of(c_double, "warp_bits map_bits pixel_bits"), ("map_block", c_uint),
@@ -175,8 +191,21 @@ class EntryInfo(Structure):
         ("reserved_bytes", c_uint8 * 3), ("level", c_int), *_reserved(7)]
 
 
+class Event(Structure):
+    _fields_ = [("kind", c_int), *_of(c_char_p, "name path"), ("status", c_int), ("text", c_char_p),
+                *_reserved(4)]
+
+
+NOTIFY = CFUNCTYPE(None, c_void_p, POINTER(Event))
+
+
+class ArchiveReport(Structure):
+    _fields_ = [("health", c_int), *_of(c_uint64, "entries lost corrected missing"),
+                *_of(c_uint64, "damaged_bytes unfinished_bytes"), *_reserved(6)]
+
+
 class ArchiveOptions(Structure):
-    _fields_ = [("monitor", POINTER(Monitor)), *_of(c_void_p, "notify context"),
+    _fields_ = [("monitor", POINTER(Monitor)), ("notify", NOTIFY), ("context", c_void_p),
                 ("threads", c_uint), ("max_pixels", c_uint64), ("level", c_int),
                 *_of(c_bool, "no_references replace repair image_only strip"),
                 ("binarize", c_void_p), ("resolution", Resolution),
