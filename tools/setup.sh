@@ -45,6 +45,10 @@ lint    clang-format      program  clang-format
 lint    clang-tidy        program  clang-tidy
 lint    shellcheck        program  shellcheck
 lint    mandoc            program  mandoc
+pip     git                 program  git
+pip     python3-pip         file     /usr/lib/python3/dist-packages/pip
+pip     python3-setuptools  file     /usr/lib/python3/dist-packages/setuptools
+pip     python3-wheel       file     /usr/lib/python3/dist-packages/wheel
 cross   clang                  program  clang
 cross   musl-tools             program  musl-gcc
 cross   qemu-user              program  qemu-s390x
