@@ -96,7 +96,8 @@ class Calls(TestCase):
     def test_results_can_be_pickled(self):
         results = [call() for call in CALLS.values()]
         results += [ridgez.inspect(STREAM), ridgez.Archive("calls.rdza").info("x"),
-                    ridgez.interval_of_ratio([1, 2], [3, 4]), ridgez.warp(X, Y)]
+                    ridgez.interval_of_ratio([1, 2], [3, 4]), ridgez.warp(X, Y),
+                    ridgez.minutiae(X)]
         for result in results:
             again = pickle.loads(pickle.dumps(result))
             self.assertIs(type(again), type(result))

@@ -7,7 +7,7 @@ import shlex
 import subprocess
 import unittest
 
-from ridgez import _codec, _events, _library, _pages, _structs
+from ridgez import _codec, _events, _library, _omap, _pages, _structs
 
 
 def claims():
@@ -22,6 +22,8 @@ def claims():
         yield f"RIDGEZ_ERROR_{name} == {value}"
     for value, name in enumerate(_events.EVENTS):
         yield f"RIDGEZ_EVENT_{name.upper()} == {value}"
+    for value, name in enumerate(_omap.OMAPS):
+        yield f"RIDGEZ_OMAP_{name.upper()} == {value}"
     for name in ("FORMAT_UNKNOWN", "NOT_RECOGNISED", "NOT_RECORDED", "RECOGNISED", "PAIR_MATES",
                  "PAIR_CONTROL", "PAIR_CONTROL_AT_IDENTITY"):
         yield f"RIDGEZ_{name} == {getattr(_structs, name)}"

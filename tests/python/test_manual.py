@@ -6,6 +6,7 @@ import re
 import shutil
 import unittest
 
+import ridgez
 from support import TOP
 
 
@@ -14,7 +15,7 @@ def run_examples(heading):
     page = (TOP / "man/ridgez.3").read_text()
     _, python = page.split(".SH PYTHON\n")
     section = python.split(f".SS {heading}\n")[1].split(".SS ")[0]
-    variables, output = {}, io.StringIO()
+    variables, output = {"ridgez": ridgez}, io.StringIO()
     for example in re.findall(r"^\.EX\n(.*?)^\.EE", section, re.DOTALL | re.MULTILINE):
         with contextlib.redirect_stdout(output):
             exec(example.replace(r"\-", "-"), variables)
@@ -36,3 +37,7 @@ class Manual(unittest.TestCase):
         self.assertLess(found.bytes, 1.5 * found.builtin.bytes)
         self.assertIn(f"stream {found.bits_per_pixel:.4f}", output)
         self.assertIn("decoder", variables)
+
+    def test_a_map_is_given(self):
+        variables, output = run_examples("The orientation map")
+        self.assertAlmostEqual(float(output), 8 * len(variables["stream"]) / variables["x"].size)

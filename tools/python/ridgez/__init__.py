@@ -6,7 +6,7 @@
 
 Files       read, read_pages
 Streams     compress, decompress, compress_file, decompress_file, inspect
-Prints      binarize, finger_area, align, warp, Print, Grey
+Prints      binarize, finger_area, omap, minutiae, align, warp, Print, Grey
 Figures     entropy, mi, entropy_by_finger, mi_by_finger, interval_of_ratio
 Own models  entropy and mi with functions as `model`, Encoder, Decoder
 Archives    Archive, pack, add, remove, copy, repair
@@ -17,6 +17,7 @@ one is ink. Many functions share these arguments:
 
 level       "fast", "default" or "best".
 model       The path of a model file, or a list of a plain and a channel one.
+omap        "auto", "none", "coded", or an orientation map or the path of one.
 pose        An Alignment, or a 2x3 matrix that takes (column, row, 1) of y to x.
 max_pixels  The most pixels to accept in an image. The default is 256 Mi.
 threads     How many threads to use. The default is one for each core.
@@ -42,16 +43,17 @@ from ._info import EntryInfo, StreamInfo, inspect
 from ._information import entropy, mi
 from ._library import ArgumentError, Error, version
 from ._measures import Entropy, MutualInformation
+from ._omap import Minutia, minutiae, omap
 from ._prints import Alignment, Print, align, binarize, finger_area, warp
 
 __all__ = [
     "Alignment", "Archive", "ArgumentError", "CheckReport", "Decoder", "Encoder", "Entropy",
-    "EntropyByFinger", "EntryInfo", "Error", "Event", "Grey", "Interval", "MiByFinger",
+    "EntropyByFinger", "EntryInfo", "Error", "Event", "Grey", "Interval", "MiByFinger", "Minutia",
     "MutualInformation", "Pair", "PooledEntropy", "PooledMi", "Print", "Report", "StreamInfo",
     "add", "align", "binarize", "compress", "compress_file", "copy", "decompress",
     "decompress_file", "entropy", "entropy_by_finger", "finger_area", "inspect",
-    "interval_of_ratio", "mi", "mi_by_finger", "pack", "read", "read_pages", "remove", "repair",
-    "warp",
+    "interval_of_ratio", "mi", "mi_by_finger", "minutiae", "omap", "pack", "read", "read_pages",
+    "remove", "repair", "warp",
 ]
 __version__ = version()
 

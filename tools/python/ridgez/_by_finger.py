@@ -24,6 +24,7 @@ from ._help import Concise
 from ._information import entropy
 from ._library import Call, Progress, library, output, thread_count, whole_number
 from ._measures import IS_BOUND, PairFigures, mi_figures, recognition_of
+from ._omap import OMAPS, is_word
 from ._own_models import PlainModel
 from ._pages import check_ppi
 from ._prints import Print, PrintLike, analysed, analysis_of, picture_of
@@ -76,6 +77,7 @@ class EntropyByFinger(metaclass=Concise):
 
     total: PooledEntropy
     fingers: dict[Any, PooledEntropy] = field(repr=False)
+    quantity: str
 
 
 @dataclass(frozen=True)
@@ -209,6 +211,7 @@ class _PrintCost(NamedTuple):
     finger_pixels: int
     ideal_bits: float
     is_bound: Optional[bool]
+    quantity: str
 
 
 def _bound_of_all(bounds: set[Optional[bool]]) -> Optional[bool]:
@@ -236,8 +239,8 @@ def _pool_entropy(fingers: Sequence[Sequence[_PrintCost]], pixels_per_mm2: float
 
 
 def entropy_by_finger(fingers: Fingers, level: str = "default", *, ppi: float | None = None,
-                      model: Models | PlainModel = None, max_pixels: int | None = None,
-                      threads: int | None = None,
+                      omap: str = "auto", model: Models | PlainModel = None,
+                      max_pixels: int | None = None, threads: int | None = None,
                       progress: Progress | None = None) -> EntropyByFinger:
     """Measures a collection, such as {"left thumb": [print, print], "right thumb": [print]}.
 
@@ -247,10 +250,13 @@ def entropy_by_finger(fingers: Fingers, level: str = "default", *, ppi: float | 
     """
     def measure(name: PrintName) -> _PrintCost:
         finger, index = name
-        found = entropy(fingers[finger][index], level, model=model, ppi=ppi, max_pixels=max_pixels)
+        found = entropy(fingers[finger][index], level, omap=omap, model=model, ppi=ppi,
+                        max_pixels=max_pixels)
         return _PrintCost(found.bytes, found.pixels, found.finger_pixels, found.ideal_bits,
-                          found.is_bound)
+                          found.is_bound, found.quantity)
 
+    if not is_word(omap, *OMAPS):
+        raise ValueError(f"a map belongs to one print, so omap must be one of {', '.join(OMAPS)}")
     pixels_per_mm2 = _pixels_per_mm2(ppi)
     names = _names_of_prints(fingers)
     costs: dict[Any, list[_PrintCost]] = {finger: [] for finger in fingers}
@@ -258,7 +264,7 @@ def entropy_by_finger(fingers: Fingers, level: str = "default", *, ppi: float | 
     for (finger, _), cost in zip(names, measured):
         costs[finger].append(cost)
     return EntropyByFinger(
-        total=_pool_entropy(list(costs.values()), pixels_per_mm2),
+        total=_pool_entropy(list(costs.values()), pixels_per_mm2), quantity=measured[0].quantity,
         fingers={finger: _pool_entropy([own], pixels_per_mm2) for finger, own in costs.items()})
 
 

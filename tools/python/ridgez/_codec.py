@@ -10,6 +10,7 @@ from typing import Optional, Union
 
 from . import _structs
 from ._library import Call, Error, Handle, Progress, bytes_in, choice, library, output, text_of
+from ._omap import OmapLike, set_omap
 from ._pages import Pixels, array_of, arrays_in, pick
 from ._prints import PoseLike, PrintLike, alignment_of, analysis_of, picture_of
 
@@ -43,7 +44,8 @@ def _load_model(path: FilePath) -> Handle:
 
 
 def options_for(call: Call, level: str = "default", given: Optional[PrintLike] = None,
-                model: Models = None, pose: Optional[PoseLike] = None) -> _structs.Options:
+                model: Models = None, pose: Optional[PoseLike] = None,
+                omap: OmapLike = "auto") -> _structs.Options:
     """Makes the library's options. They keep alive everything that they point to."""
     options = _structs.Options(level=level_of(level), cache=_cache.pointer, monitor=call.monitor(),
                                max_pixels=call.max_pixels)
@@ -60,19 +62,21 @@ def options_for(call: Call, level: str = "default", given: Optional[PrintLike] =
         options.given_print = analysis_of(given)
     if pose is not None:
         options.alignment = ctypes.pointer(alignment_of(pose))
+    set_omap(call, options, omap)
     return options
 
 
 def compress(x: PrintLike, level: str = "default", given: PrintLike | None = None, *,
-             pose: PoseLike | None = None, model: Models = None, ppi: float | None = None,
-             max_pixels: int | None = None, progress: Progress | None = None) -> bytes:
+             pose: PoseLike | None = None, omap: OmapLike = "auto", model: Models = None,
+             ppi: float | None = None, max_pixels: int | None = None,
+             progress: Progress | None = None) -> bytes:
     """Codes a print at the level "fast", "default" or "best".
 
     `given` is a reference: another impression of the finger. The stream uses it only if it aligns
-    and saves bytes, and then decompress needs it too.
+    and saves bytes, and then decompress needs it too. The same goes for a map as `omap`.
     """
     call = Call(None, max_pixels, progress)
-    options = options_for(call, level, given, model, pose)
+    options = options_for(call, level, given, model, pose, omap)
     options.print = analysis_of(x)
     with output(_structs.Buffer) as stream:
         call("compress", picture_of(x, call.max_pixels).page_to_store(ppi), options, stream)
@@ -85,14 +89,14 @@ def _grey_forms(given: Optional[PrintLike], max_pixels: int) -> Iterator[_struct
 
 
 def _decode(call: Call, function: str, stream: Bytes, given: Optional[PrintLike], model: Models,
-            result: ctypes.Structure) -> None:
+            omap: OmapLike, result: ctypes.Structure) -> None:
     """Decodes into `result`.
 
     A stream knows its reference by a checksum that covers the maxval, which a plain array does not
     tell. So a reference that does not match is also tried as a grey print of each depth.
     """
     data = bytes_of(stream)
-    options = options_for(call, given=given, model=model)
+    options = options_for(call, given=given, model=model, omap=omap)
     grey_forms = _grey_forms(given, call.max_pixels)
     while True:
         try:
@@ -105,32 +109,36 @@ def _decode(call: Call, function: str, stream: Bytes, given: Optional[PrintLike]
             options.given_print = None
 
 
-def decompress(stream: Bytes, given: PrintLike | None = None, *, model: Models = None,
-               page: int | None = None, max_pixels: int | None = None,
+def decompress(stream: Bytes, given: PrintLike | None = None, *, omap: OmapLike = "auto",
+               model: Models = None, page: int | None = None, max_pixels: int | None = None,
                progress: Progress | None = None) -> Pixels:
     """Decodes a stream, and verifies it."""
+    call = Call(None, max_pixels, progress)
     with output(_structs.Image) as image:
-        _decode(Call(None, max_pixels, progress), "decompress", stream, given, model, image)
+        _decode(call, "decompress", stream, given, model, omap, image)
         return pick(arrays_in(image), page)
 
 
 def compress_file(data: Bytes, level: str = "default", given: PrintLike | None = None, *,
-                  model: Models = None, max_pixels: int | None = None,
+                  omap: OmapLike = "auto", model: Models = None, max_pixels: int | None = None,
                   progress: Progress | None = None) -> bytes:
     """Codes the content of any file so that decompress_file gives its very bytes."""
     if memoryview(data).nbytes > MAX_FILE:
         raise Error(f"the file is over the limit of {MAX_FILE} bytes", "LIMIT")
     call, file = Call(None, max_pixels, progress), bytes_of(data)
+    options = options_for(call, level, given, model, omap=omap)
     with output(_structs.Buffer) as stream:
-        call("compress_file", file, len(file), options_for(call, level, given, model), stream)
+        call("compress_file", file, len(file), options, stream)
         return bytes_in(stream)
 
 
-def decompress_file(stream: Bytes, given: PrintLike | None = None, *, model: Models = None,
-                    max_pixels: int | None = None, progress: Progress | None = None) -> bytes:
+def decompress_file(stream: Bytes, given: PrintLike | None = None, *, omap: OmapLike = "auto",
+                    model: Models = None, max_pixels: int | None = None,
+                    progress: Progress | None = None) -> bytes:
     """Gives the bytes that compress_file took. A stream of compress gives a new image file."""
+    call = Call(None, max_pixels, progress)
     with output(_structs.Buffer) as file:
-        _decode(Call(None, max_pixels, progress), "decompress_file", stream, given, model, file)
+        _decode(call, "decompress_file", stream, given, model, omap, file)
         return bytes_in(file)
 
 

@@ -42,7 +42,10 @@ class _ContentInfo(metaclass=Concise):
 
 @dataclass(frozen=True)
 class StreamInfo(_ContentInfo):
-    """A stream's headers, as in `ridgez info --json`. If `conditional`, decoding needs `given`."""
+    """A stream's headers, as in `ridgez info --json`.
+
+    Decoding needs `given` if `conditional` is set, and `omap` if `needs_map` is.
+    """
 
     version: int
     pixels: int
@@ -57,6 +60,8 @@ class StreamInfo(_ContentInfo):
     conditional: bool
     reference_checksum: Optional[str]
     reference_binarizer: Optional[dict[str, Any]]
+    needs_map: bool
+    map_checksum: Optional[str]
     checksum: str
 
 
@@ -128,7 +133,9 @@ def inspect(stream: Bytes | FilePath) -> StreamInfo:
         model_checksum=_checksum(info.model_checksum) if info.model_checksum else None,
         conditional=bool(info.conditional),
         reference_checksum=_checksum(info.reference_checksum) if info.conditional else None,
-        reference_binarizer=_binarizer(info.binarizer), checksum=_checksum(info.checksum))
+        reference_binarizer=_binarizer(info.binarizer), needs_map=info.needs_map,
+        map_checksum=_checksum(info.map_checksum) if info.needs_map else None,
+        checksum=_checksum(info.checksum))
 
 
 def _modified(attributes: _structs.Attributes) -> Optional[datetime]:

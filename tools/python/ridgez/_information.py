@@ -14,6 +14,7 @@ from ._grey import maxval_of
 from ._library import Call, Error, Progress
 from ._measures import (Entropy, MutualInformation, measure_entropy, measure_mi, mi_figures,
                         size_figures)
+from ._omap import OmapLike
 from ._own_models import ChannelModel, Ink, PlainModel, code_by, given
 from ._pages import ink_of
 from ._prints import PoseLike, PrintLike, align, analysed, picture_of, warp
@@ -27,10 +28,12 @@ def _ink_to_code(x: PrintLike, max_pixels: int) -> Ink:
     return ink_of(page.bitmap)
 
 
-def entropy(x: PrintLike, level: str = "default", *, model: Models | PlainModel = None,
-            ppi: float | None = None, max_pixels: int | None = None,
-            progress: Progress | None = None) -> Entropy:
+def entropy(x: PrintLike, level: str = "default", *, omap: OmapLike = "auto",
+            model: Models | PlainModel = None, ppi: float | None = None,
+            max_pixels: int | None = None, progress: Progress | None = None) -> Entropy:
     """Codes and decodes a print. With `ppi`, the stream holds that resolution, in a few bytes.
+
+    With omap="given" it makes the print's orientation map O, and measures H(X|O).
 
     `model` may be a function model(known, row, column) that gives the chance of ink, from 0 to 1.
     `known` is a read-only array of the print's shape, in which that pixel and all later ones are
@@ -39,13 +42,13 @@ def entropy(x: PrintLike, level: str = "default", *, model: Models | PlainModel 
     """
     call = Call(None, max_pixels, progress)
     if not callable(model):
-        return measure_entropy(call, x, level, model, ppi)
+        return measure_entropy(call, x, level, model, omap, ppi)
     ink = _ink_to_code(x, call.max_pixels)
-    builtin = measure_entropy(call, x, level, None, ppi)
+    builtin = measure_entropy(call, x, level, None, omap, ppi)
     coded = code_by(model, ink, progress)
     return Entropy(**size_figures(len(coded.stream), builtin.pixels, builtin.finger_pixels),
                    ideal_bits=coded.ideal_bits, seen_in_training=False, costs=coded.costs,
-                   is_bound=None, stream=coded.stream, builtin=builtin)
+                   is_bound=None, quantity=builtin.quantity, stream=coded.stream, builtin=builtin)
 
 
 def _pair_of_functions(model: Any) -> Optional[tuple[PlainModel, ChannelModel]]:

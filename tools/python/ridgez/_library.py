@@ -34,6 +34,7 @@ Output = TypeVar("Output", bound=ctypes.Structure)
 _FREE: dict[type, Any] = {_structs.Buffer: library.ridgez_buffer_free,
                           _structs.Image: library.ridgez_image_free,
                           _structs.ImageList: library.ridgez_image_list_free,
+                          _structs.MinutiaList: library.ridgez_minutia_list_free,
                           _structs.PairList: library.ridgez_pair_list_free}
 
 # The values of ridgez_status, in order.

@@ -17,6 +17,7 @@ from ._codec import Models, options_for
 from ._coder import Costs
 from ._help import Concise
 from ._library import Call, library
+from ._omap import OmapLike, is_word, omap as make_omap
 from ._prints import PoseLike, PrintLike, analysis_of, picture_of
 
 # Two sums of the same costs, in different orders, differ by less than this.
@@ -30,7 +31,7 @@ class Entropy(metaclass=Concise):
 
     `is_bound` is False if the model recognises the print as one that it was trained on, and None
     if the model file does not record its training. A crop of a training print is not recognised.
-    `costs` has the bits of each pixel.
+    `costs` has the bits of each pixel. `quantity` is "H(X|O)" if a map was given, or else "H(X)".
 
     For a model that is a function, `is_bound` is None, `stream` is its code, and `builtin` is what
     ridgez's own model gives. That code has no header, so `ideal_bits` is the figure to compare.
@@ -45,6 +46,7 @@ class Entropy(metaclass=Concise):
     seen_in_training: bool
     costs: Costs = field(repr=False)
     is_bound: Optional[bool]
+    quantity: str
     stream: Optional[builtins.bytes] = field(default=None, repr=False)
     builtin: Optional[Entropy] = None
 
@@ -121,9 +123,11 @@ def recognition_of(options: _structs.Options, x: _structs.Image,
                for model in models for page in pages)
 
 
-def measure_entropy(call: Call, x: PrintLike, level: str, model: Models,
+def measure_entropy(call: Call, x: PrintLike, level: str, model: Models, omap: OmapLike,
                     ppi: Optional[float]) -> Entropy:
-    options = options_for(call, level, model=model)
+    if is_word(omap, "given"):
+        omap = make_omap(x, max_pixels=call.max_pixels)
+    options = options_for(call, level, model=model, omap=omap)
     picture = picture_of(x, call.max_pixels)
     page = picture.page_at(ppi)
     cost = _structs.Cost()
@@ -136,7 +140,8 @@ def measure_entropy(call: Call, x: PrintLike, level: str, model: Models,
     return Entropy(**size_figures(size, costs.size, on_finger.value),
                    ideal_bits=cost.map_bits + cost.pixel_bits,
                    seen_in_training=recognition == _structs.RECOGNISED, costs=costs,
-                   is_bound=IS_BOUND[recognition])
+                   is_bound=IS_BOUND[recognition],
+                   quantity="H(X|O)" if options.given_map else "H(X)")
 
 
 def _share_out_map(costs: Costs, bits: float, overlap_pixels: int) -> None:

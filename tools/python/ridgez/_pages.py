@@ -93,15 +93,21 @@ def _page_with_appearance(grey: Grey, maxval: int) -> _structs.Image:
     return page
 
 
+def page_of_file(call: Call, file: bytes) -> _structs.Image:
+    """The image of a file. It is freed once nothing refers to it."""
+    owner = _structs.Image()
+    call("image_read", file, len(file), _structs.ReadOptions(max_pixels=call.max_pixels), owner)
+    page = _borrow(owner)
+    weakref.finalize(page, library.ridgez_image_free, ctypes.byref(owner)).atexit = False
+    return page
+
+
 def _page_of_greys(greys: Pixels, maxval: int) -> _structs.Image:
     """The library reads them as a PGM, so it alone decides what is bi-level, and what is ink."""
     height, width = greys.shape
     samples = np.ascontiguousarray(greys, ">u2" if maxval > 255 else "u1")
     file = b"P5 %d %d %d\n" % (width, height, maxval) + samples.data
-    owner = _structs.Image()
-    Call()("image_read", file, len(file), _structs.ReadOptions(max_pixels=greys.size), owner)
-    page = _borrow(owner)
-    weakref.finalize(page, library.ridgez_image_free, ctypes.byref(owner)).atexit = False
+    page = page_of_file(Call(max_pixels=greys.size), file)
     page.format = _structs.FORMAT_UNKNOWN
     return page
 

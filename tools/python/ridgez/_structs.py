@@ -105,6 +105,14 @@ class Alignment(Structure):
                 ("stretch", c_float * 64), *_reserved(8)]
 
 
+class Minutia(Structure):
+    _fields_ = [*_of(c_double, "x y angle quality"), ("bifurcation", c_bool), *_reserved(2)]
+
+
+class MinutiaList(Structure):
+    _fields_ = [("minutiae", POINTER(Minutia)), ("count", c_size_t)]
+
+
 class Options(Structure):
     _fields_ = [
         *_of(c_void_p, "model given"), ("max_pixels", c_uint64), *_of(c_int, "level omap deform"),
@@ -112,7 +120,7 @@ class Options(Structure):
         ("monitor", POINTER(Monitor)), *_of(c_void_p, "print given_print"),
         ("alignment", POINTER(Alignment)), *_of(c_bool, "force strict"),
         *_of(c_uint32, "raw_width raw_height"), ("resolution", Resolution),
-        ("reserved_pointer", c_void_p), ("binarizer", Binarizer), *_reserved(11)]
+        ("given_map", POINTER(Image)), ("binarizer", Binarizer), *_reserved(11)]
 
 
 class Info(Structure):
@@ -122,8 +130,8 @@ class Info(Structure):
         ("model", c_char_p), ("model_checksum", c_uint32), ("conditional", c_int),
         ("reference_checksum", c_uint32), ("text_bytes", c_size_t), *_of(c_int, "content kind"),
         ("maxval", c_uint16), ("binarized", c_bool), ("file_size", c_uint64),
-        ("binarizer", Binarizer), *_of(c_bool, "has_alpha has_tints has_level"),
-        ("reserved_byte", c_uint8), ("level", c_int), *_reserved(6)]
+        ("binarizer", Binarizer), *_of(c_bool, "has_alpha has_tints has_level needs_map"),
+        ("level", c_int), *_of(c_uint32, "map_checksum reserved_word"), *_reserved(5)]
 
 
 class Cost(Structure):
