@@ -110,11 +110,13 @@ class Figures(unittest.TestCase):
 
     def test_the_cost_maps_add_up_to_the_mi(self):
         useless = [[1, 0, 40], [0, 1, 30]]
-        with_map = [TOP / "tests/golden/v1/step2.rdzm", TOP / "tests/golden/v1/channel.rdzm"]
-        for options in {}, dict(pose=useless), dict(pose=useless, force=True), dict(model=with_map):
-            found = ridgez.mi(X, Y, "fast", **options)
-            saved = np.nansum(found.costs_alone - found.costs_given, dtype=float) - found.warp_bits
-            self.assertAlmostEqual(saved, found.mi * found.overlap_pixels, delta=0.01)
+        for y, pose, force in (Y, None, False), (X, None, False), (Y, useless, False), \
+                (Y, useless, True):
+            found = ridgez.mi(X, y, "fast", pose=pose, force=force)
+            alone, given = (np.nansum(costs, dtype=float)
+                            for costs in (found.costs_alone, found.costs_given))
+            for bits, rate in (alone, found.h_x), (alone - given - found.warp_bits, found.mi):
+                self.assertAlmostEqual(bits, rate * found.overlap_pixels, delta=0.01)
 
     def test_warp_lays_y_on_x(self):
         x = STRANGER[20:, 30:]

@@ -145,7 +145,7 @@ def measure_entropy(call: Call, x: PrintLike, level: str, model: Models, omap: O
 
 
 def _share_out_map(costs: Costs, bits: float, overlap_pixels: int) -> None:
-    """A coded orientation map belongs to no pixel, so each pixel gets an even share of its bits."""
+    """The bits for an orientation map belong to no pixel, so each pixel gets an even share."""
     map_bits = bits - np.nansum(costs, dtype=np.float64)
     if map_bits > ROUNDING_BITS:
         costs += map_bits / overlap_pixels
@@ -161,7 +161,7 @@ def measure_mi(call: Call, x: PrintLike, y: PrintLike, level: str, model: Models
     found = _structs.Mi()
     call("measure_mi", picture.page, options, found,
          _structs.MiDetails(alone.ctypes.data, given.ctypes.data))
-    if not found.warp_bits:  # y saved nothing, so the figures do without it
+    if not force and found.bits_given == found.bits_alone:  # y saved nothing, and so is not used
         given = alone.copy()
     _share_out_map(alone, found.bits_alone, found.overlap_pixels)
     _share_out_map(given, found.bits_given - found.warp_bits, found.overlap_pixels)
