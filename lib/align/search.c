@@ -1,4 +1,5 @@
-/* Decides which seeds to try, and in which order. The two plans are at the end of the file.
+/* Decides which seeds to try, and in which order. The three plans are at the end of the file.
+ * A small print has a plan of its own, in search_small.c.
  *
  * Tracking a seed over the whole print is costly, and most seeds are wrong. So each source of seeds
  * gets a budget: its best seeds are tracked over a few blocks, and only the best of those are
@@ -12,6 +13,7 @@
  * None of the constants is part of the format. They were chosen on real prints. */
 #include "lib/align/search.h"
 
+#include "lib/align/align.h"
 #include "lib/align/refine/refine.h"
 #include "lib/align/seed/seeds.h"
 #include "lib/base/integer.h"
@@ -32,11 +34,11 @@
 #define EQUAL_TOLERANCE 0.225
 #define MAX_TAG_ASPECT 2.7 /* tags that scale one axis so much more than the other are wrong */
 
-/* A seed's priority is its merit times this, plus the result of tracking it near its anchor. The
- * two then count about equally. */
-#define MERIT_WEIGHT 4
+#define NEAR_START 3 /* in ridge periods: how far a seed may lie from a pose that is given */
+#define NEAR_START_ANGLE 0.35 /* the same for its angle: 20 degrees */
 
 enum {
+    START_GRID = 10, /* a given pose is tried at so many anchors along each side of X */
     FEW_MINUTIAE = 8 /* a print with fewer can be found only by its ridges */
 };
 
@@ -53,6 +55,7 @@ static const seed_budget MINUTIAE_IN_OTHER_POLARITY = {12, 2, -INFINITY};
 static const seed_budget RIDGES = {20, 2, -INFINITY};
 static const seed_budget RIDGES_WITHOUT_MINUTIAE = {RDZ_MAX_SEEDS, 16, -INFINITY};
 static const seed_budget OTHER_SCALES = {RDZ_MAX_SEEDS, 4, -INFINITY};
+static const seed_budget FROM_START = {RDZ_MAX_SEEDS, 4, -INFINITY};
 /* Five in six pairs of non-mates have no seed of this priority, and so end early. */
 static const seed_budget QUICK_MINUTIAE = {8, 2, 6.5F};
 static const seed_budget QUICK_RIDGES = {15, 2, -INFINITY};
@@ -61,14 +64,12 @@ typedef struct {
     const ridgez_print *x, *y;
     rdz_scales expected_scales;
     bool expect_negated;
+    double max_angle;
     rdz_stretch_fit best; /* its score is -INFINITY until a seed has been tracked */
     rdz_point anchor;     /* from which the best fit was tracked */
 } search_state;
 
-/* Guesses the scales from Y's window to X's, either of which may be reduced. The first choice is
- * what the resolution tags say, and the second is equal resolutions, but only if the ridge periods
- * bear them out. The last resort is the ratio of the periods. */
-static rdz_scales expected_scales(const ridgez_print *x, const ridgez_print *y)
+rdz_scales rdz_expected_scales(const ridgez_print *x, const ridgez_print *y, double leeway)
 {
     double if_equal = (double)y->map.window.reduction / x->map.window.reduction;
     double by_periods = x->map.period / y->map.period;
@@ -76,10 +77,10 @@ static rdz_scales expected_scales(const ridgez_print *x, const ridgez_print *y)
         rdz_scales by_tags = {if_equal * x->ppi_x / y->ppi_x, if_equal * x->ppi_y / y->ppi_y};
         double mean = sqrt(by_tags.x * by_tags.y);
         double aspect = fmax(by_tags.x / by_tags.y, by_tags.y / by_tags.x);
-        if (fabs(log(mean / by_periods)) < TAGS_TOLERANCE && aspect < MAX_TAG_ASPECT)
+        if (fabs(log(mean / by_periods)) < TAGS_TOLERANCE + leeway && aspect < MAX_TAG_ASPECT)
             return by_tags;
     }
-    if (fabs(log(if_equal / by_periods)) < EQUAL_TOLERANCE)
+    if (fabs(log(if_equal / by_periods)) < EQUAL_TOLERANCE + leeway)
         return (rdz_scales){if_equal, if_equal};
     return (rdz_scales){by_periods, by_periods};
 }
@@ -130,7 +131,7 @@ static void try_seed(search_state *search, const rdz_seed *seed)
 {
     rdz_stretch stretch = rdz_track(search->x, search->y, seed);
     rdz_stretch_fit fit = score(search, &stretch, seed->negated);
-    if (fit.score > search->best.score) {
+    if (fit.score > search->best.score && rdz_angle_is_within(fit.pose.angle, search->max_angle)) {
         search->best = fit;
         search->anchor = seed->anchor;
     }
@@ -141,16 +142,12 @@ static void try_seeds(search_state *search, const rdz_seeds *seeds, bool negated
                       seed_budget budget)
 {
     rdz_seeds by_priority = {.capacity = RDZ_MAX_SEEDS};
-    for (int i = 0; i < seeds->count; i++) {
-        rdz_seed seed = seeds->list[i];
-        seed.negated = negated;
-        seed.merit = MERIT_WEIGHT * seed.merit + rdz_track_nearby(search->x, search->y, &seed);
-        if (seed.merit >= budget.least_priority)
-            rdz_seeds_offer(&by_priority, &seed);
-    }
+    rdz_prioritize_seeds(search->x, search->y, seeds, negated, &by_priority);
     int tracked = 0;
     for (int i = 0; i < by_priority.count && tracked < budget.tracks; i++) {
         const rdz_seed *seed = &by_priority.list[i];
+        if (seed->merit < budget.least_priority)
+            break;
         if (is_settled(search) && repeats_best(search, seed))
             continue;
         try_seed(search, seed);
@@ -160,7 +157,7 @@ static void try_seeds(search_state *search, const rdz_seeds *seeds, bool negated
 
 static ridgez_status try_minutiae(search_state *search, bool negated, seed_budget budget)
 {
-    rdz_seeds seeds = {.capacity = budget.seeds};
+    rdz_seeds seeds = {.capacity = budget.seeds, .max_angle = search->max_angle};
     ridgez_status status =
         rdz_seed_by_minutiae(search->x, search->y, search->expected_scales, &seeds);
     if (!status)
@@ -170,14 +167,14 @@ static ridgez_status try_minutiae(search_state *search, bool negated, seed_budge
 
 static void try_ridges(search_state *search, seed_budget budget)
 {
-    rdz_seeds seeds = {.capacity = budget.seeds};
+    rdz_seeds seeds = {.capacity = budget.seeds, .max_angle = search->max_angle};
     rdz_seed_by_ridges(search->x, search->y, search->expected_scales, &seeds);
     try_seeds(search, &seeds, search->expect_negated, budget);
 }
 
 static ridgez_status try_other_scales(search_state *search, seed_budget budget)
 {
-    rdz_seeds seeds = {.capacity = budget.seeds};
+    rdz_seeds seeds = {.capacity = budget.seeds, .max_angle = search->max_angle};
     ridgez_status status = rdz_seed_by_likelihood(search->x, search->y, &seeds);
     bool negated = is_sure(search) ? search->best.negated : search->expect_negated;
     if (!status)
@@ -227,13 +224,65 @@ static ridgez_status refine_best(search_state *search)
 {
     rdz_stretch stretch = search->best.stretch;
     bool negated = search->best.negated;
-    ridgez_status status = rdz_refine_stretch(search->x, search->y, negated, &stretch);
+    ridgez_status status =
+        rdz_refine_stretch(search->x, search->y, negated, RDZ_STRETCH_TERMS, &stretch);
     if (status)
         return status;
     rdz_stretch_fit fit = score(search, &stretch, negated);
-    if (isfinite(fit.score))
+    if (isfinite(fit.score) && rdz_angle_is_within(fit.pose.angle, search->max_angle))
         search->best = fit;
     return RIDGEZ_OK;
+}
+
+/* Improves the best fit, if there is one. */
+static ridgez_status finish(search_state *search)
+{
+    if (!isfinite(search->best.score))
+        return RIDGEZ_OK;
+    track_best_again(search);
+    try_other_polarity(search);
+    /* A fit in the wrong polarity may have won only because it was tracked from a better seed. The
+     * expected polarity therefore gets one more try, from that fit. */
+    if (search->best.negated != search->expect_negated)
+        try_other_polarity(search);
+    return refine_best(search);
+}
+
+static bool is_near(const search_state *search, const rdz_seed *seed, const ridgez_pose *start)
+{
+    rdz_affine to_y = rdz_affine_invert(rdz_pose_affine(&seed->pose));
+    rdz_affine there_and_back = rdz_affine_chain(to_y, rdz_pose_affine(start));
+    rdz_point gap = rdz_point_minus(rdz_affine_apply(&there_and_back, seed->anchor), seed->anchor);
+    return hypotf(gap.x, gap.y) < NEAR_START * search->x->map.period &&
+           rdz_angle_is_within(seed->pose.angle - start->angle, NEAR_START_ANGLE);
+}
+
+/* A pose is right only in some parts of a print, so it is a seed at each anchor of a grid. It may
+ * be a ridge off everywhere, so the seeds from minutiae count too if they are near it. */
+static ridgez_status search_from(search_state *search, const ridgez_pose *start)
+{
+    rdz_seeds by_minutiae = {.capacity = MINUTIAE.seeds};
+    rdz_scales scales = {start->scale_x, start->scale_y};
+    ridgez_status status = rdz_seed_by_minutiae(search->x, search->y, scales, &by_minutiae);
+    if (status)
+        return status;
+    rdz_seeds seeds = {.capacity = FROM_START.seeds};
+    for (int i = 0; i < by_minutiae.count; i++)
+        if (is_near(search, &by_minutiae.list[i], start))
+            rdz_seeds_offer(&seeds, &by_minutiae.list[i]);
+    const rdz_ridge_map *map = &search->x->map;
+    for (int row = 0; row < START_GRID; row++) {
+        for (int column = 0; column < START_GRID; column++) {
+            rdz_point anchor = {((float)column + 0.5F) * (float)map->window.width / START_GRID,
+                                ((float)row + 0.5F) * (float)map->window.height / START_GRID};
+            if (rdz_on_finger(map, anchor))
+                rdz_seeds_offer(&seeds, &(rdz_seed){.pose = *start, .anchor = anchor});
+        }
+    }
+    try_seeds(search, &seeds, search->expect_negated, FROM_START);
+    if (!is_sure(search))
+        try_seeds(search, &seeds, !search->expect_negated, FROM_START);
+    return finish(search);
 }
 
 static ridgez_status search_quickly(search_state *search)
@@ -265,32 +314,31 @@ static ridgez_status search_thoroughly(search_state *search, const ridgez_monito
     status = rdz_progress(monitor, "aligning", 1, 2);
     if (!status && !is_settled(search))
         status = try_other_scales(search, OTHER_SCALES);
-    if (status || !isfinite(search->best.score))
-        return status;
-
-    /* Last, improvements to the best fit. */
-    track_best_again(search);
-    try_other_polarity(search);
-    /* A fit in the wrong polarity may have won only because it was tracked from a better seed. The
-     * expected polarity therefore gets one more try, from that fit. */
-    if (search->best.negated != search->expect_negated)
-        try_other_polarity(search);
-    return refine_best(search);
+    return status ? status : finish(search);
 }
 
-ridgez_status rdz_search_fit(const ridgez_print *x, const ridgez_print *y, rdz_search_effort effort,
-                             const ridgez_monitor *monitor, rdz_stretch_fit *fit)
+ridgez_status rdz_search_fit(const ridgez_print *x, const ridgez_print *y,
+                             const rdz_search_options *options, rdz_stretch_fit *fit)
 {
+    bool is_quick = options->effort == RDZ_SEARCH_QUICK;
+    if (!is_quick && !options->start && rdz_print_is_small(x))
+        return rdz_search_small(x, y, options, fit);
     /* A negative has a dark background. A print that fills its frame shows no background, so this
      * guess may be wrong. */
     bool expect_negated = x->map.dark_background != y->map.dark_background;
     search_state search = {.x = x,
                            .y = y,
-                           .expected_scales = expected_scales(x, y),
+                           .expected_scales = rdz_expected_scales(x, y, 0),
                            .expect_negated = expect_negated,
+                           .max_angle = options->max_angle,
                            .best = {.score = -INFINITY}};
-    ridgez_status status =
-        effort == RDZ_SEARCH_QUICK ? search_quickly(&search) : search_thoroughly(&search, monitor);
+    ridgez_status status;
+    if (options->start)
+        status = search_from(&search, options->start);
+    else if (is_quick)
+        status = search_quickly(&search);
+    else
+        status = search_thoroughly(&search, options->monitor);
     *fit = search.best;
     return status;
 }
