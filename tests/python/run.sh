@@ -63,6 +63,14 @@ the_orientation_map_is_the_programs() {
     passes omap
 }
 
+masks_crops_and_poses_are_the_programs() {
+    passes regions
+}
+
+probes_are_identified() {
+    passes identify
+}
+
 an_interrupt_stops_a_call() {
     passes interrupts
 }
@@ -81,5 +89,6 @@ run_tests the_structures_match_the_headers prints_are_coded_and_measured \
     figures_by_finger_are_the_programs arrays_mean_what_files_do archives_are_read_and_changed \
     archives_are_copied_compared_and_repaired bits_are_coded_by_their_chances \
     a_function_can_be_the_model calls_share_their_options the_examples_of_the_manual_work \
-    the_orientation_map_is_the_programs \
-    an_interrupt_stops_a_call a_training_print_gives_no_bound pillow_opens_streams
+    the_orientation_map_is_the_programs masks_crops_and_poses_are_the_programs \
+    probes_are_identified an_interrupt_stops_a_call a_training_print_gives_no_bound \
+    pillow_opens_streams

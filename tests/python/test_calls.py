@@ -50,6 +50,8 @@ CALLS = dict(
     mi=lambda **options: ridgez.mi(X, Y, "fast", **options),
     entropy_by_finger=lambda **options: ridgez.entropy_by_finger(FINGERS, "fast", **options),
     mi_by_finger=lambda **options: ridgez.mi_by_finger(FINGERS, "fast", **options),
+    identify=lambda **options: ridgez.identify(X, [Y], **options),
+    identify_in_archive=lambda **options: ridgez.identify(X[:99], "calls.rdza", **options),
     pack=pack, copy=copy_one, pages=in_archive("pages", "x"), check=in_archive("check"),
     test=in_archive("test"))
 

@@ -88,6 +88,7 @@ class Interrupts(unittest.TestCase):
                            ("decompress", lambda: ridgez.decompress(stream)),
                            ("measure_entropy", lambda: ridgez.entropy(bits, "best")),
                            ("measure_mi", lambda: ridgez.mi(X, Y, "best")),
+                           ("identify", lambda: ridgez.identify(X, [Y])),
                            ("binarize", lambda: ridgez.binarize(greys, "ridge"))):
             with self.assert_stopped_in("ridgez_" + name):
                 call()

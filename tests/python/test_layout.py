@@ -7,7 +7,7 @@ import shlex
 import subprocess
 import unittest
 
-from ridgez import _codec, _events, _library, _omap, _pages, _structs
+from ridgez import _codec, _events, _identify, _library, _omap, _pages, _structs
 
 
 def claims():
@@ -27,6 +27,7 @@ def claims():
     for name in ("FORMAT_UNKNOWN", "NOT_RECOGNISED", "NOT_RECORDED", "RECOGNISED", "PAIR_MATES",
                  "PAIR_CONTROL", "PAIR_CONTROL_AT_IDENTITY"):
         yield f"RIDGEZ_{name} == {getattr(_structs, name)}"
+    yield f"RIDGEZ_DEFAULT_TOP == {_identify.DEFAULT_TOP}"
     yield f"RIDGEZ_MAX_SIDE == {_pages.MAX_SIDE}"
     yield f"RIDGEZ_DEFAULT_MAX_PIXELS == {_library.DEFAULT_MAX_PIXELS}"
     yield f"RIDGEZ_MAX_FILE == {_codec.MAX_FILE}"

@@ -38,6 +38,10 @@ class Manual(unittest.TestCase):
         self.assertIn(f"stream {found.bits_per_pixel:.4f}", output)
         self.assertIn("decoder", variables)
 
+    def test_a_probe_is_identified(self):
+        _, output = run_examples("Identification")
+        self.assertRegex(output, r"^103_1.png True \d+\n")
+
     def test_a_map_is_given(self):
         variables, output = run_examples("The orientation map")
         self.assertAlmostEqual(float(output), 8 * len(variables["stream"]) / variables["x"].size)

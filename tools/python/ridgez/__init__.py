@@ -6,8 +6,9 @@
 
 Files       read, read_pages
 Streams     compress, decompress, compress_file, decompress_file, inspect
-Prints      binarize, finger_area, omap, minutiae, align, warp, Print, Grey
+Prints      binarize, finger_area, omap, minutiae, align, warp, crop, Print, Grey
 Figures     entropy, mi, entropy_by_finger, mi_by_finger, interval_of_ratio
+Search      identify, Gallery
 Own models  entropy and mi with functions as `model`, Encoder, Decoder
 Archives    Archive, pack, add, remove, copy, repair
 
@@ -18,7 +19,11 @@ one is ink. Many functions share these arguments:
 level       "fast", "default" or "best".
 model       The path of a model file, or a list of a plain and a channel one.
 omap        "auto", "none", "coded", or an orientation map or the path of one.
-pose        An Alignment, or a 2x3 matrix that takes (column, row, 1) of y to x.
+pose        An Alignment, "identity", or a 2x3 matrix that takes (column, row, 1)
+            of y to x. With `refine`, the skin's stretch is fitted from there.
+mask        The pixels that count, in place of the finger's: an array of bool,
+            the path of a file that is black there, or "all".
+crop        The side of a random square to use alone, which `seed` picks.
 max_pixels  The most pixels to accept in an image. The default is 256 Mi.
 threads     How many threads to use. The default is one for each core.
 progress    A function progress(stage, done, total), which may run on any thread.
@@ -39,21 +44,23 @@ from ._coder import Decoder, Encoder
 from ._events import CheckReport, Event, Report
 from ._grey import Grey
 from ._help import shorten_signatures
+from ._identify import Gallery, Identification, Match, identify
 from ._info import EntryInfo, StreamInfo, inspect
 from ._information import entropy, mi
 from ._library import ArgumentError, Error, version
 from ._measures import Entropy, MutualInformation
 from ._omap import Minutia, minutiae, omap
 from ._prints import Alignment, Print, align, binarize, finger_area, warp
+from ._region import Square, crop
 
 __all__ = [
     "Alignment", "Archive", "ArgumentError", "CheckReport", "Decoder", "Encoder", "Entropy",
-    "EntropyByFinger", "EntryInfo", "Error", "Event", "Grey", "Interval", "MiByFinger", "Minutia",
-    "MutualInformation", "Pair", "PooledEntropy", "PooledMi", "Print", "Report", "StreamInfo",
-    "add", "align", "binarize", "compress", "compress_file", "copy", "decompress",
-    "decompress_file", "entropy", "entropy_by_finger", "finger_area", "inspect",
-    "interval_of_ratio", "mi", "mi_by_finger", "minutiae", "omap", "pack", "read", "read_pages",
-    "remove", "repair", "warp",
+    "EntropyByFinger", "EntryInfo", "Error", "Event", "Gallery", "Grey", "Identification",
+    "Interval", "Match", "MiByFinger", "Minutia", "MutualInformation", "Pair", "PooledEntropy",
+    "PooledMi", "Print", "Report", "Square", "StreamInfo", "add", "align", "binarize", "compress",
+    "compress_file", "copy", "crop", "decompress", "decompress_file", "entropy",
+    "entropy_by_finger", "finger_area", "identify", "inspect", "interval_of_ratio", "mi",
+    "mi_by_finger", "minutiae", "omap", "pack", "read", "read_pages", "remove", "repair", "warp",
 ]
 __version__ = version()
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ctypes
 import errno
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Optional
 
 from . import _structs
@@ -19,8 +19,17 @@ from ._sources import Content, encoded, files_below, sources_of
 
 # The values of ridgez_archive_health, in order.
 HEALTHS = "sound", "mended", "incomplete"
+SIGNATURE_SIZE = 4
 
 library.ridgez_archive_size.restype = ctypes.c_uint64
+
+
+def is_archive(path: FilePath) -> bool:
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        start = file.read(SIGNATURE_SIZE)
+    return bool(library.ridgez_is_archive(start, ctypes.c_size_t(len(start))))
 
 
 def open_archive(path: FilePath) -> Handle:
@@ -212,3 +221,22 @@ class Archive(Mapping[str, Pixels], metaclass=Concise):
             if call.was_stopped_by(error) or not answered.issuperset(files):
                 raise
         return listener.report()
+
+
+def visit_images(archive: Archive, function: Callable[[str, _structs.Image], object],
+                 max_pixels: Optional[int], threads: Optional[int],
+                 progress: Optional[Progress]) -> None:
+    """Passes each entry that holds an image to the function, on many threads at once.
+
+    Unlike reading the entries one by one, this decodes each reference only once.
+    """
+    def visit(found: _structs.Visit) -> None:
+        if found.image:
+            function(os.fsdecode(found.entry.contents.name), found.image.contents)
+
+    path, handle = archive._path, archive._open()
+    entries = _structs.array_of(_structs.Entry, list_entries(path, handle, "archive_list"))
+    require_whole(path, handle)
+    call = Call(path, archive._max_pixels if max_pixels is None else max_pixels, progress)
+    options = Listener(call, threads, image_only=True).options
+    call("archive_visit", handle, entries, len(entries), options, call.visitor(visit), None)

@@ -9,10 +9,9 @@ from __future__ import annotations
 import ctypes
 import functools
 import math
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Optional, TypeVar
+from typing import Any, NamedTuple, Optional
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,23 +20,22 @@ from . import _structs
 from ._codec import Models, options_for
 from ._grey import unmasked
 from ._help import Concise
-from ._information import entropy
-from ._library import Call, Progress, library, output, thread_count, whole_number
+from ._information import entropy_in
+from ._library import Call, Error, Progress, is_word, library, output, warn
 from ._measures import IS_BOUND, PairFigures, mi_figures, recognition_of
-from ._omap import OMAPS, is_word
+from ._omap import OMAPS
 from ._own_models import PlainModel
 from ._pages import check_ppi
-from ._prints import Print, PrintLike, analysed, analysis_of, picture_of
+from ._prints import PoseLike, Print, PrintLike, analysed, analysis_of, picture_of, refined
+from ._region import MaskLike, Region
+from ._threads import map_on_threads
 
 Fingers = Mapping[Any, Sequence[PrintLike]]
 PrintName = tuple[Any, int]  # a finger, and the index of one of its impressions
 Intervals = dict[str, Optional[tuple[float, float]]]
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 ASSUMED_PPI = 500
 MM_PER_INCH = 25.4
-MAX_SEED = 2 ** 32 - 1
 # Pairs come finger by finger, so a print's analysis is needed again soon or seldom.
 ANALYSES_KEPT = 64
 PAIR_KINDS = {_structs.PAIR_MATES: "mates", _structs.PAIR_CONTROL: "control",
@@ -73,11 +71,15 @@ class PooledEntropy(metaclass=Concise):
 
 @dataclass(frozen=True)
 class EntropyByFinger(metaclass=Concise):
-    """The figures of all prints in `total`, and those of each finger in the dict `fingers`."""
+    """The figures of all prints in `total`, and those of each finger in the dict `fingers`.
+
+    `too_small_to_crop` counts the prints that were left out because the crop does not fit.
+    """
 
     total: PooledEntropy
     fingers: dict[Any, PooledEntropy] = field(repr=False)
     quantity: str
+    too_small_to_crop: int
 
 
 @dataclass(frozen=True)
@@ -188,21 +190,6 @@ def _names_of_prints(fingers: Fingers) -> list[PrintName]:
     return [(finger, index) for finger, prints in fingers.items() for index in range(len(prints))]
 
 
-def _map_on_threads(function: Callable[[Item], Result], items: Sequence[Item],
-                    threads: Optional[int], progress: Optional[Progress]) -> list[Result]:
-    """After an exception or Ctrl-C, the calls under way are finished and no more are begun."""
-    executor = ThreadPoolExecutor(thread_count(threads))
-    results = []
-    try:
-        for result in executor.map(function, items):
-            results.append(result)
-            if progress is not None:
-                progress("measuring", len(results), len(items))
-        return results
-    finally:
-        executor.shutdown(cancel_futures=True)
-
-
 class _PrintCost(NamedTuple):
     """What is kept of an Entropy, whose costs of each pixel would fill the memory."""
 
@@ -210,6 +197,7 @@ class _PrintCost(NamedTuple):
     pixels: int
     finger_pixels: int
     ideal_bits: float
+    ideal_bits_outside_mask: float
     is_bound: Optional[bool]
     quantity: str
 
@@ -227,9 +215,10 @@ def _pool_entropy(fingers: Sequence[Sequence[_PrintCost]], pixels_per_mm2: float
     sizes = by_finger("bytes")
     pixels = by_finger("pixels")
     finger_pixels = by_finger("finger_pixels")
+    finger_bits = 8 * sizes - by_finger("ideal_bits_outside_mask")
     rates = {"bits_per_pixel": interval_of_ratio(8 * sizes, pixels),
-             "bits_per_finger_pixel": interval_of_ratio(8 * sizes, finger_pixels),
-             "bits_per_mm2": interval_of_ratio(8 * sizes, finger_pixels / pixels_per_mm2),
+             "bits_per_finger_pixel": interval_of_ratio(finger_bits, finger_pixels),
+             "bits_per_mm2": interval_of_ratio(finger_bits, finger_pixels / pixels_per_mm2),
              "ideal_bits_per_pixel": interval_of_ratio(by_finger("ideal_bits"), pixels)}
     is_bound = _bound_of_all({cost.is_bound for finger in fingers for cost in finger})
     return PooledEntropy(prints=sum(map(len, fingers)), bytes=int(sizes.sum()),
@@ -238,7 +227,23 @@ def _pool_entropy(fingers: Sequence[Sequence[_PrintCost]], pixels_per_mm2: float
                          **_rate_fields(rates))
 
 
-def entropy_by_finger(fingers: Fingers, level: str = "default", *, ppi: float | None = None,
+def _group_costs(names: Sequence[PrintName], costs: Sequence[Optional[_PrintCost]],
+                 region: Region) -> dict[Any, list[_PrintCost]]:
+    """By finger. A print has no cost if the crop does not fit on it."""
+    if not any(costs):
+        raise Error(f"no square of {region.side} pixels fits on any print", "NO_FINGER")
+    grouped: dict[Any, list[_PrintCost]] = {}
+    for (finger, index), cost in zip(names, costs):
+        if cost is not None:
+            grouped.setdefault(finger, []).append(cost)
+        else:
+            warn(f"no square of {region.side} pixels fits on print {index} of finger {finger!r}, "
+                 "so it is left out")
+    return grouped
+
+
+def entropy_by_finger(fingers: Fingers, level: str = "default", *, mask: MaskLike = None,
+                      crop: int | None = None, seed: int = 1, ppi: float | None = None,
                       omap: str = "auto", model: Models | PlainModel = None,
                       max_pixels: int | None = None, threads: int | None = None,
                       progress: Progress | None = None) -> EntropyByFinger:
@@ -248,24 +253,29 @@ def entropy_by_finger(fingers: Fingers, level: str = "default", *, ppi: float | 
     millimetre uses it. Without it, 500 is assumed. A model that is a function gets one print at a
     time, whatever `threads` is, since it may keep state.
     """
-    def measure(name: PrintName) -> _PrintCost:
+    def measure(name: PrintName) -> Optional[_PrintCost]:
         finger, index = name
-        found = entropy(fingers[finger][index], level, omap=omap, model=model, ppi=ppi,
-                        max_pixels=max_pixels)
-        return _PrintCost(found.bytes, found.pixels, found.finger_pixels, found.ideal_bits,
-                          found.is_bound, found.quantity)
+        call = Call(max_pixels=max_pixels)
+        try:
+            found = entropy_in(call, fingers[finger][index], region, level, model, omap, ppi)
+        except Error as error:
+            if error.status != "NO_FINGER" or not region.side:
+                raise
+            return None
+        return _PrintCost(*(getattr(found, figure) for figure in _PrintCost._fields))
 
     if not is_word(omap, *OMAPS):
         raise ValueError(f"a map belongs to one print, so omap must be one of {', '.join(OMAPS)}")
+    region = Region(mask, crop, seed, max_pixels)
     pixels_per_mm2 = _pixels_per_mm2(ppi)
     names = _names_of_prints(fingers)
-    costs: dict[Any, list[_PrintCost]] = {finger: [] for finger in fingers}
-    measured = _map_on_threads(measure, names, 1 if callable(model) else threads, progress)
-    for (finger, _), cost in zip(names, measured):
-        costs[finger].append(cost)
+    costs = map_on_threads("measuring", measure, names, 1 if callable(model) else threads, progress)
+    grouped = _group_costs(names, costs, region)
+    by_finger = list(grouped.values())
     return EntropyByFinger(
-        total=_pool_entropy(list(costs.values()), pixels_per_mm2), quantity=measured[0].quantity,
-        fingers={finger: _pool_entropy([own], pixels_per_mm2) for finger, own in costs.items()})
+        total=_pool_entropy(by_finger, pixels_per_mm2), quantity=by_finger[0][0].quantity,
+        fingers={finger: _pool_entropy([own], pixels_per_mm2) for finger, own in grouped.items()},
+        too_small_to_crop=costs.count(None))
 
 
 def _describe_fingers(fingers: Fingers, sensors: Optional[Mapping[Any, Hashable]]) -> Any:
@@ -283,25 +293,39 @@ def _describe_fingers(fingers: Fingers, sensors: Optional[Mapping[Any, Hashable]
 
 def _choose_pairs(fingers: Fingers, sensors: Optional[Mapping[Any, Hashable]],
                   seed: int) -> list[_structs.Pair]:
-    seed = whole_number("seed", seed, 0, MAX_SEED)
     described = _describe_fingers(fingers, sensors)
     with output(_structs.PairList) as chosen:
         Call()("choose_pairs", described, len(described), ctypes.c_uint32(seed), chosen)
         return [_structs.Pair.from_buffer_copy(pair) for pair in chosen.pairs[:chosen.count]]
 
 
-def _measure_pair(call: Call, pair: _structs.Pair, x: Print, y: Print, level: str, model: Models,
-                  ppi: Optional[float]) -> int:
+class _PairSettings(NamedTuple):
+    """The arguments of mi_by_finger that say how to measure each pair."""
+
+    level: str
+    model: Models
+    ppi: Optional[float]
+    pose: Optional[PoseLike]
+    refine: bool
+    region: Region
+    max_pixels: Optional[int]
+
+
+def _measure_pair(pair: _structs.Pair, x: Print, y: Print, settings: _PairSettings) -> int:
     """Fills in the pair, and tells whether the models recognise its prints.
 
     A copy is no second impression, and its MI would swamp the rest. So it is not measured.
     """
-    x_page = picture_of(x, call.max_pixels).page_at(ppi)
+    call = Call(max_pixels=settings.max_pixels)
+    picture = picture_of(x, call.max_pixels)
+    x_page = picture.page_at(settings.ppi)
     y_page = picture_of(y, call.max_pixels).page
     if library.ridgez_same_pixels(ctypes.byref(x_page), ctypes.byref(y_page)):
         return _structs.NOT_RECOGNISED
-    options = options_for(call, level, y, model)
+    pose = refined(x, y, settings.pose, call.max_pixels) if settings.refine else settings.pose
+    options = options_for(call, settings.level, y, settings.model, pose)
     options.print = analysis_of(x)
+    options.region = options.kept = settings.region.for_library(picture.shape)
     call("measure_pair", x_page, options, pair)
     return recognition_of(options, x_page, y_page)
 
@@ -349,10 +373,11 @@ def _summarize(pairs: Sequence[_structs.Pair], names: Sequence[PrintName],
                          if not pair.measured and pair.kind != _structs.PAIR_CONTROL_AT_IDENTITY])
 
 
-def mi_by_finger(fingers: Fingers, level: str = "default", *, seed: int = 1,
-                 sensors: Mapping[Any, Hashable] | None = None, ppi: float | None = None,
-                 model: Models = None, max_pixels: int | None = None, threads: int | None = None,
-                 progress: Progress | None = None) -> MiByFinger:
+def mi_by_finger(fingers: Fingers, level: str = "default", *, pose: PoseLike | None = None,
+                 refine: bool = False, mask: MaskLike = None, crop: int | None = None,
+                 seed: int = 1, sensors: Mapping[Any, Hashable] | None = None,
+                 ppi: float | None = None, model: Models = None, max_pixels: int | None = None,
+                 threads: int | None = None, progress: Progress | None = None) -> MiByFinger:
     """Measures each print given every later impression of its finger, and given a control.
 
     `fingers` and `ppi` are as for entropy_by_finger. The control is a print of another finger,
@@ -366,14 +391,15 @@ def mi_by_finger(fingers: Fingers, level: str = "default", *, seed: int = 1,
 
     def measure(pair: _structs.Pair) -> int:
         pair.pixels_per_mm2 = pixels_per_mm2
-        call = Call(max_pixels=max_pixels)
-        return _measure_pair(call, pair, print_at(pair.x), print_at(pair.y), level, model, ppi)
+        return _measure_pair(pair, print_at(pair.x), print_at(pair.y), settings)
 
+    region = Region(mask, crop, seed, max_pixels)
+    settings = _PairSettings(level, model, ppi, pose, refine, region, max_pixels)
     pixels_per_mm2 = _pixels_per_mm2(ppi)
     names = _names_of_prints(fingers)
     if len(names) == len(fingers):
         raise ValueError("no finger has two impressions")
-    pairs = _choose_pairs(fingers, sensors, seed)
-    recognitions = _map_on_threads(measure, pairs, threads, progress)
+    pairs = _choose_pairs(fingers, sensors, region.seed)
+    recognitions = map_on_threads("measuring", measure, pairs, threads, progress)
     of_mates = [each for each, pair in zip(recognitions, pairs) if pair.kind == _structs.PAIR_MATES]
     return _summarize(pairs, names, max(of_mates))

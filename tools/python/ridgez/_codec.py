@@ -12,7 +12,7 @@ from . import _structs
 from ._library import Call, Error, Handle, Progress, bytes_in, choice, library, output, text_of
 from ._omap import OmapLike, set_omap
 from ._pages import Pixels, array_of, arrays_in, pick
-from ._prints import PoseLike, PrintLike, alignment_of, analysis_of, picture_of
+from ._prints import PoseLike, PrintLike, alignment_of, analysis_of, picture_of, refined
 
 FilePath = Union[str, "os.PathLike[str]"]
 Models = Union[None, FilePath, Sequence[FilePath]]
@@ -67,8 +67,8 @@ def options_for(call: Call, level: str = "default", given: Optional[PrintLike] =
 
 
 def compress(x: PrintLike, level: str = "default", given: PrintLike | None = None, *,
-             pose: PoseLike | None = None, omap: OmapLike = "auto", model: Models = None,
-             ppi: float | None = None, max_pixels: int | None = None,
+             pose: PoseLike | None = None, refine: bool = False, omap: OmapLike = "auto",
+             model: Models = None, ppi: float | None = None, max_pixels: int | None = None,
              progress: Progress | None = None) -> bytes:
     """Codes a print at the level "fast", "default" or "best".
 
@@ -76,6 +76,8 @@ def compress(x: PrintLike, level: str = "default", given: PrintLike | None = Non
     and saves bytes, and then decompress needs it too. The same goes for a map as `omap`.
     """
     call = Call(None, max_pixels, progress)
+    if refine:
+        pose = refined(x, given, pose, max_pixels)
     options = options_for(call, level, given, model, pose, omap)
     options.print = analysis_of(x)
     with output(_structs.Buffer) as stream:
@@ -152,12 +154,18 @@ def _is_stream(data: bytes, raw: Optional[tuple[int, int]]) -> bool:
     return data.startswith(STREAM_SIGNATURE) and not raw
 
 
+def read_image(call: Call, data: bytes, raw: Optional[tuple[int, int]],
+               image: _structs.Image) -> None:
+    """Reads an image file or a stream into `image`."""
+    if _is_stream(data, raw):
+        call("decompress", data, len(data), options_for(call), image)
+    else:
+        call("image_read", data, len(data), _read_options(call, raw), image)
+
+
 def _read_all(call: Call, data: bytes, raw: Optional[tuple[int, int]]) -> list[Pixels]:
     with output(_structs.Image) as image:
-        if _is_stream(data, raw):
-            call("decompress", data, len(data), options_for(call), image)
-        else:
-            call("image_read", data, len(data), _read_options(call, raw), image)
+        read_image(call, data, raw, image)
         return arrays_in(image)
 
 

@@ -17,18 +17,19 @@ from ._measures import (Entropy, MutualInformation, measure_entropy, measure_mi,
 from ._omap import OmapLike
 from ._own_models import ChannelModel, Ink, PlainModel, code_by, given
 from ._pages import ink_of
-from ._prints import PoseLike, PrintLike, align, analysed, picture_of, warp
+from ._prints import PoseLike, PrintLike, align, analysed, picture_of, refined, warp
+from ._region import MaskLike, Region, part_of
 
 
-def _ink_to_code(x: PrintLike, max_pixels: int) -> Ink:
-    page = picture_of(x, max_pixels).page
+def _ink_to_code(page: _structs.Image) -> Ink:
     if page.kind != _structs.BILEVEL:
         raise Error("a model that is a function codes only bi-level prints; use binarize first",
                     "NOT_BILEVEL")
     return ink_of(page.bitmap)
 
 
-def entropy(x: PrintLike, level: str = "default", *, omap: OmapLike = "auto",
+def entropy(x: PrintLike, level: str = "default", *, mask: MaskLike = None,
+            crop: int | None = None, seed: int = 1, omap: OmapLike = "auto",
             model: Models | PlainModel = None, ppi: float | None = None,
             max_pixels: int | None = None, progress: Progress | None = None) -> Entropy:
     """Codes and decodes a print. With `ppi`, the stream holds that resolution, in a few bytes.
@@ -40,15 +41,22 @@ def entropy(x: PrintLike, level: str = "default", *, omap: OmapLike = "auto",
     False. The function is called for each pixel, row by row, and then again to decode. It could
     hold the print elsewhere, so the size is not certified as a bound.
     """
-    call = Call(None, max_pixels, progress)
+    region = Region(mask, crop, seed, max_pixels)
+    return entropy_in(Call(None, max_pixels, progress), x, region, level, model, omap, ppi)
+
+
+def entropy_in(call: Call, x: PrintLike, region: Region, level: str, model: Models | PlainModel,
+               omap: OmapLike, ppi: Optional[float]) -> Entropy:
+    whole = picture_of(x, call.max_pixels)
+    part = part_of(whole, ppi, region)
     if not callable(model):
-        return measure_entropy(call, x, level, model, omap, ppi)
-    ink = _ink_to_code(x, call.max_pixels)
-    builtin = measure_entropy(call, x, level, None, omap, ppi)
-    coded = code_by(model, ink, progress)
-    return Entropy(**size_figures(len(coded.stream), builtin.pixels, builtin.finger_pixels),
-                   ideal_bits=coded.ideal_bits, seen_in_training=False, costs=coded.costs,
-                   is_bound=None, quantity=builtin.quantity, stream=coded.stream, builtin=builtin)
+        return measure_entropy(call, whole, part, level, model, omap)
+    ink = _ink_to_code(part.page)
+    builtin = measure_entropy(call, whole, part, level, None, omap)
+    coded = code_by(model, ink, call.progress)
+    return Entropy(**size_figures(len(coded.stream), coded.costs, builtin.finger_pixels, part),
+                   ideal_bits=coded.ideal_bits, seen_in_training=False, is_bound=None,
+                   quantity=builtin.quantity, stream=coded.stream, builtin=builtin)
 
 
 def _pair_of_functions(model: Any) -> Optional[tuple[PlainModel, ChannelModel]]:
@@ -68,17 +76,19 @@ def _aligned_ink(x: PrintLike, y: PrintLike, pose: PoseLike) -> Ink:
 
 def _mi_by_functions(call: Call, x: PrintLike, y: PrintLike, level: str,
                      functions: tuple[PlainModel, ChannelModel], pose: Optional[PoseLike],
-                     force: bool) -> MutualInformation:
+                     force: bool, region: Region) -> MutualInformation:
     """The library's measure gives the overlap and the warp's bits, and the functions the costs."""
     plain, channel = functions
-    ink = _ink_to_code(x, call.max_pixels)
+    if region.side:
+        raise ValueError("with models that are functions, cut the square first with crop()")
     x, y = analysed(x, call.max_pixels), analysed(y, call.max_pixels)
+    ink = _ink_to_code(picture_of(x, call.max_pixels).page)
     if pose is None:
         pose = align(x, y, progress=call.progress)
-    builtin = measure_mi(call, x, y, level, None, pose, force)
+    builtin = measure_mi(call, x, y, level, None, pose, force, region)
     warp_bits = builtin.warp_bits
     if warp_bits == 0:  # the built-in models did without y, but the functions will use it
-        warp_bits = measure_mi(call, x, y, level, None, pose, True).warp_bits
+        warp_bits = measure_mi(call, x, y, level, None, pose, True, region).warp_bits
 
     alone = with_y = code_by(plain, ink, call.progress)
     if builtin.aligned or force:
@@ -97,7 +107,8 @@ def _mi_by_functions(call: Call, x: PrintLike, y: PrintLike, level: str,
 
 
 def mi(x: PrintLike, y: PrintLike, level: str = "default", *, pose: PoseLike | None = None,
-       force: bool = False, model: Models | tuple[PlainModel, ChannelModel] = None,
+       refine: bool = False, force: bool = False, mask: MaskLike = None, crop: int | None = None,
+       seed: int = 1, model: Models | tuple[PlainModel, ChannelModel] = None,
        max_pixels: int | None = None, progress: Progress | None = None) -> MutualInformation:
     """Estimates the bits that y saves in coding x.
 
@@ -108,8 +119,11 @@ def mi(x: PrintLike, y: PrintLike, level: str = "default", *, pose: PoseLike | N
     channel(known, row, column, y). This y is all of the aligned y, in the shape of x, with True for
     ink. Their estimate may always fall below 0, and a weak plain model inflates it.
     """
-    call = Call(None, max_pixels, progress)
+    call, region = Call(None, max_pixels, progress), Region(mask, crop, seed, max_pixels)
     functions = _pair_of_functions(model)
+    if refine:
+        x, y = analysed(x, max_pixels), analysed(y, max_pixels)
+        pose = refined(x, y, pose, max_pixels)
     if functions is None:
-        return measure_mi(call, x, y, level, cast(Models, model), pose, force)
-    return _mi_by_functions(call, x, y, level, functions, pose, force)
+        return measure_mi(call, x, y, level, cast(Models, model), pose, force, region)
+    return _mi_by_functions(call, x, y, level, functions, pose, force, region)

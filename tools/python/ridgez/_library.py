@@ -22,7 +22,7 @@ from ._help import Concise
 # pip puts the library here. `make install` leaves a relative link, which works under any prefix.
 library = ctypes.CDLL(str(Path(__file__).with_name("libridgez").resolve()), use_errno=True)
 library.ridgez_version.restype = library.ridgez_status_text.restype = ctypes.c_char_p
-for _name in "model_is_channel", "resolution_ppi", "same_pixels":
+for _name in "is_archive", "model_is_channel", "resolution_ppi", "same_pixels":
     getattr(library, "ridgez_" + _name).restype = ctypes.c_bool
 
 DEFAULT_MAX_PIXELS = 256 << 20
@@ -32,6 +32,7 @@ MAX_THREADS = 1024
 Progress = Callable[[str, int, int], object]
 Output = TypeVar("Output", bound=ctypes.Structure)
 _FREE: dict[type, Any] = {_structs.Buffer: library.ridgez_buffer_free,
+                          _structs.Identification: library.ridgez_identification_free,
                           _structs.Image: library.ridgez_image_free,
                           _structs.ImageList: library.ridgez_image_list_free,
                           _structs.MinutiaList: library.ridgez_minutia_list_free,
@@ -125,6 +126,14 @@ class Call:
         self._callbacks.append(prototype(self._canceller.callback(function)))
         return self._callbacks[-1]
 
+    def visitor(self, function: Callable[[_structs.Visit], object]) -> Any:
+        """As `callback`, for the one kind of C function that answers with a status."""
+        goes_on = self._canceller.callback(function)
+        cancelled = STATUSES.index("CANCELLED")
+        self._callbacks.append(
+            _structs.VISITOR(lambda _, visit: 0 if goes_on(visit.contents) else cancelled))
+        return self._callbacks[-1]
+
     def was_stopped_by(self, exception: BaseException) -> bool:
         """Whether the exception is Python's own, from a callback, and not the library's failure."""
         return self._canceller.was_stopped_by(exception)
@@ -197,6 +206,11 @@ def output(kind: type[Output]) -> Iterator[Output]:
 
 def bytes_in(buffer: _structs.Buffer) -> bytes:
     return ctypes.string_at(buffer.data, buffer.size) if buffer.size else b""
+
+
+def is_word(value: object, *words: str) -> bool:
+    """An array would compare itself with the words cell by cell."""
+    return isinstance(value, str) and value in words
 
 
 def choice(what: str, word: str, words: Sequence[str]) -> int:

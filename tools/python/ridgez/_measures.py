@@ -16,9 +16,11 @@ from . import _structs
 from ._codec import Models, options_for
 from ._coder import Costs
 from ._help import Concise
-from ._library import Call, library
-from ._omap import OmapLike, is_word, omap as make_omap
+from ._library import Call, is_word, library
+from ._omap import OMAPS, OmapLike, omap as make_omap
+from ._pages import Picture, array_of
 from ._prints import PoseLike, PrintLike, analysis_of, picture_of
+from ._region import Part, Region, Square, square_from
 
 # Two sums of the same costs, in different orders, differ by less than this.
 ROUNDING_BITS = 1e-3
@@ -32,6 +34,9 @@ class Entropy(metaclass=Concise):
     `is_bound` is False if the model recognises the print as one that it was trained on, and None
     if the model file does not record its training. A crop of a training print is not recognised.
     `costs` has the bits of each pixel. `quantity` is "H(X|O)" if a map was given, or else "H(X)".
+
+    A mask takes the place of the finger, and bits_per_finger_pixel then leaves out
+    `ideal_bits_outside_mask`. With a `crop`, all figures and the costs are of that square.
 
     For a model that is a function, `is_bound` is None, `stream` is its code, and `builtin` is what
     ridgez's own model gives. That code has no header, so `ideal_bits` is the figure to compare.
@@ -47,6 +52,8 @@ class Entropy(metaclass=Concise):
     costs: Costs = field(repr=False)
     is_bound: Optional[bool]
     quantity: str
+    ideal_bits_outside_mask: float
+    crop: Optional[Square]
     stream: Optional[builtins.bytes] = field(default=None, repr=False)
     builtin: Optional[Entropy] = None
 
@@ -64,6 +71,7 @@ class PairFigures(metaclass=Concise):
     h_x: Optional[float]
     h_x_given_y: Optional[float]
     mi: Optional[float]
+    crop: Optional[Square]
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +82,7 @@ class MutualInformation(PairFigures):
     mi * overlap_pixels is nansum(costs_alone - costs_given) - warp_bits.
 
     `is_bound` is as in Entropy, for h_x and h_x_given_y. It is False if nothing was measured.
+    `y_binarized` tells that x is bi-level and y was not. A mask takes the place of the overlap.
 
     For models that are functions, `builtin` is what ridgez's own models give, and `stream_alone`
     and `stream_given` are the two codes. The second holds no warp, but h_x_given_y pays for one.
@@ -83,6 +92,7 @@ class MutualInformation(PairFigures):
     costs_alone: Costs = field(repr=False)
     costs_given: Costs = field(repr=False)
     is_bound: Optional[bool]
+    y_binarized: bool
     stream_alone: Optional[bytes] = field(default=None, repr=False)
     stream_given: Optional[bytes] = field(default=None, repr=False)
     builtin: Optional[MutualInformation] = None
@@ -92,11 +102,12 @@ def _per(bits: float, pixels: int) -> Optional[float]:
     return bits / pixels if pixels else None
 
 
-def size_figures(size: int, pixels: int, finger_pixels: int) -> dict[str, Any]:
-    """The fields of an Entropy that follow from the size of its stream."""
-    return dict(bytes=size, pixels=pixels, finger_pixels=finger_pixels,
-                bits_per_pixel=8 * size / pixels,
-                bits_per_finger_pixel=_per(8 * size, finger_pixels))
+def size_figures(size: int, costs: Costs, finger_pixels: int, part: Part) -> dict[str, Any]:
+    """The fields of an Entropy that follow from the size of its stream and the pixels' costs."""
+    outside = 0.0 if part.mask is None else float(costs[~part.mask].sum(dtype=np.float64))
+    return dict(bytes=size, pixels=costs.size, finger_pixels=finger_pixels, costs=costs,
+                bits_per_pixel=8 * size / costs.size, ideal_bits_outside_mask=outside,
+                bits_per_finger_pixel=_per(8 * size - outside, finger_pixels), crop=part.square)
 
 
 def mi_figures(found: _structs.Mi) -> dict[str, Any]:
@@ -106,7 +117,8 @@ def mi_figures(found: _structs.Mi) -> dict[str, Any]:
                 bytes_given=found.bytes_given, overlap_pixels=overlap,
                 warp_bits=found.warp_bits if overlap else None,
                 h_x=_per(found.bits_alone, overlap), h_x_given_y=_per(found.bits_given, overlap),
-                mi=_per(found.bits_alone - found.bits_given, overlap))
+                mi=_per(found.bits_alone - found.bits_given, overlap),
+                crop=square_from(found.crop))
 
 
 def recognition_of(options: _structs.Options, x: _structs.Image,
@@ -123,23 +135,29 @@ def recognition_of(options: _structs.Options, x: _structs.Image,
                for model in models for page in pages)
 
 
-def measure_entropy(call: Call, x: PrintLike, level: str, model: Models, omap: OmapLike,
-                    ppi: Optional[float]) -> Entropy:
+def _count_finger_pixels(part: Part) -> int:
+    if part.mask is not None:
+        return int(np.count_nonzero(part.mask))
+    count = ctypes.c_uint64()
+    Call()("finger_pixels", part.page, ctypes.byref(count))
+    return count.value
+
+
+def measure_entropy(call: Call, whole: Picture, part: Part, level: str, model: Models,
+                    omap: OmapLike) -> Entropy:
     if is_word(omap, "given"):
-        omap = make_omap(x, max_pixels=call.max_pixels)
+        omap = make_omap(array_of(part.page), max_pixels=call.max_pixels)
+    elif part.square and not is_word(omap, *OMAPS):
+        raise ValueError('a map is of a whole print, so with a crop use omap="given"')
     options = options_for(call, level, model=model, omap=omap)
-    picture = picture_of(x, call.max_pixels)
-    page = picture.page_at(ppi)
     cost = _structs.Cost()
-    costs = np.zeros(picture.shape, np.float32)
-    call("measure_entropy", page, options, cost, costs.ctypes)
-    on_finger = ctypes.c_uint64()
-    call("finger_pixels", page, ctypes.byref(on_finger))
+    costs = np.zeros(part.shape, np.float32)
+    call("measure_entropy", part.page, options, cost, costs.ctypes)
     size = cost.header_bytes + cost.map_bytes + cost.pixel_bytes
-    recognition = recognition_of(options, page)
-    return Entropy(**size_figures(size, costs.size, on_finger.value),
+    recognition = recognition_of(options, whole.page)
+    return Entropy(**size_figures(size, costs, _count_finger_pixels(part), part),
                    ideal_bits=cost.map_bits + cost.pixel_bits,
-                   seen_in_training=recognition == _structs.RECOGNISED, costs=costs,
+                   seen_in_training=recognition == _structs.RECOGNISED,
                    is_bound=IS_BOUND[recognition],
                    quantity="H(X|O)" if options.given_map else "H(X)")
 
@@ -152,11 +170,12 @@ def _share_out_map(costs: Costs, bits: float, overlap_pixels: int) -> None:
 
 
 def measure_mi(call: Call, x: PrintLike, y: PrintLike, level: str, model: Models,
-               pose: Optional[PoseLike], force: bool) -> MutualInformation:
+               pose: Optional[PoseLike], force: bool, region: Region) -> MutualInformation:
     options = options_for(call, level, y, model, pose)
     picture = picture_of(x, call.max_pixels)
     options.print = analysis_of(x)
     options.force = force
+    options.region = options.kept = region.for_library(picture.shape)
     alone, given = (np.zeros(picture.shape, np.float32) for _ in range(2))
     found = _structs.Mi()
     call("measure_mi", picture.page, options, found,
@@ -165,8 +184,9 @@ def measure_mi(call: Call, x: PrintLike, y: PrintLike, level: str, model: Models
         given = alone.copy()
     _share_out_map(alone, found.bits_alone, found.overlap_pixels)
     _share_out_map(given, found.bits_given - found.warp_bits, found.overlap_pixels)
-    recognition = recognition_of(options, picture.page, options.given_page.contents)
+    y_page = options.given_page.contents
+    recognition = recognition_of(options, picture.page, y_page)
     return MutualInformation(
         **mi_figures(found), seen_in_training=recognition == _structs.RECOGNISED,
-        costs_alone=alone, costs_given=given,
+        costs_alone=alone, costs_given=given, y_binarized=picture.page.kind != y_page.kind,
         is_bound=IS_BOUND[recognition] if found.overlap_pixels else False)

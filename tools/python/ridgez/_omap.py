@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from . import _structs
 from ._grey import is_grey_type
 from ._help import Concise
-from ._library import Call, output
+from ._library import Call, is_word, output
 from ._pages import Picture, Pixels, array_of, page_of_file
 from ._prints import PrintLike, analysed, analysis_of, binarize
 
@@ -63,11 +63,6 @@ def omap(x: PrintLike, *, max_pixels: int | None = None) -> Pixels:
     with output(_structs.Image) as made:
         Call()("omap_make", page.bitmap, made)
         return array_of(made)
-
-
-def is_word(value: OmapLike, *words: str) -> bool:
-    """An array would compare itself with the words cell by cell."""
-    return isinstance(value, str) and value in words
 
 
 def _page_of_map(call: Call, value: OmapLike) -> _structs.Image:

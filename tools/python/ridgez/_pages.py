@@ -3,6 +3,7 @@
 import ctypes
 import weakref
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Optional
 
 import numpy as np
@@ -57,7 +58,7 @@ def _borrow(page: _structs.Image) -> _structs.Image:
     return copy
 
 
-def _page_of_bits(ink: Pixels) -> _structs.Image:
+def page_of_bits(ink: Pixels) -> _structs.Image:
     height, width = ink.shape
     rows = np.ascontiguousarray(np.packbits(ink, axis=1))
     page = _structs.Image(bitmap=_structs.Bitmap(width, height, rows.ctypes.data))
@@ -93,12 +94,21 @@ def _page_with_appearance(grey: Grey, maxval: int) -> _structs.Image:
     return page
 
 
+@contextmanager
+def kept_image() -> Iterator[_structs.Image]:
+    """An image for the library to fill. It is freed once nothing refers to it."""
+    page = _structs.Image()
+    try:
+        yield page
+    finally:
+        # The finalizer gets a copy, since a reference to the page would keep it alive.
+        filled = _structs.Image.from_buffer_copy(page)
+        weakref.finalize(page, library.ridgez_image_free, ctypes.byref(filled)).atexit = False
+
+
 def page_of_file(call: Call, file: bytes) -> _structs.Image:
-    """The image of a file. It is freed once nothing refers to it."""
-    owner = _structs.Image()
-    call("image_read", file, len(file), _structs.ReadOptions(max_pixels=call.max_pixels), owner)
-    page = _borrow(owner)
-    weakref.finalize(page, library.ridgez_image_free, ctypes.byref(owner)).atexit = False
+    with kept_image() as page:
+        call("image_read", file, len(file), _structs.ReadOptions(max_pixels=call.max_pixels), page)
     return page
 
 
@@ -122,7 +132,7 @@ class Picture:
         self._maxval = 0 if array.dtype == np.bool_ else maxval_of(array)
         # `page` is what the program would read from a file of the same picture.
         if array.dtype == np.bool_:
-            self.page = _page_of_bits(plain)
+            self.page = page_of_bits(plain)
         elif isinstance(array, Grey) and (array.alpha is not None or array.tints is not None):
             self.page = _page_with_appearance(array, self._maxval)
         else:

@@ -13,11 +13,12 @@ from numpy.typing import ArrayLike, NDArray
 from . import _structs
 from ._grey import unmasked
 from ._help import Concise
-from ._library import Call, Handle, Progress, choice, output, pixel_limit
+from ._library import Call, Handle, Progress, choice, is_word, output, pixel_limit
 from ._pages import Picture, Pixels, array_of, ink_of, resolution_of
 
 # The values of ridgez_binarize_method, in order.
 METHODS = "local", "ridge", "otsu"
+IDENTITY = (1, 0, 0), (0, 1, 0)
 
 
 class Print(metaclass=Concise):
@@ -83,7 +84,10 @@ PoseLike = Union[Alignment, ArrayLike]
 
 
 def _rigid_alignment(matrix: ArrayLike) -> _structs.Alignment:
-    terms = unmasked(matrix).reshape(6).astype(np.float64)
+    terms = unmasked(IDENTITY if is_word(matrix, "identity") else matrix)
+    if terms.size != 6:
+        raise ValueError('a pose is an Alignment, a 2x3 matrix or "identity"')
+    terms = terms.reshape(6).astype(np.float64)
     made = _structs.Alignment()
     Call()("alignment_from_matrix", (ctypes.c_double * 6)(*terms), made)
     return made
@@ -100,7 +104,7 @@ def alignment_of(pose: PoseLike) -> _structs.Alignment:
     return made
 
 
-def _alignment_from(found: _structs.Alignment) -> Alignment:
+def alignment_from(found: _structs.Alignment) -> Alignment:
     pose = tuple(getattr(found.pose, name) for name, *_ in found.pose._fields_)
     fit = _Fit(found.rigid, found.reversed, pose, tuple(found.matrix), tuple(found.stretch))
     return Alignment(found.aligned, found.negated, found.score,
@@ -115,16 +119,31 @@ def align(x: PrintLike, y: PrintLike, *, max_pixels: int | None = None,
     x, y = analysed(x, max_pixels), analysed(y, max_pixels)
     call, found = Call(progress=progress), _structs.Alignment()
     call("align", analysis_of(x), analysis_of(y), call.monitor(), found)
-    return _alignment_from(found)
+    return alignment_from(found)
 
 
-def warp(x: PrintLike, y: PrintLike, pose: PoseLike | None = None, *,
+def refined(x: PrintLike, y: Optional[PrintLike], pose: Optional[PoseLike],
+            max_pixels: Optional[int]) -> Alignment:
+    """Fits the skin's stretch to a pose that the caller gave."""
+    if y is None or pose is None:
+        raise ValueError("refine needs a reference and a pose; one that ridgez finds is refined "
+                         "already")
+    start = _rigid_alignment(pose.matrix if isinstance(pose, Alignment) else pose)
+    start.negated = isinstance(pose, Alignment) and pose.negated
+    x, y = analysed(x, max_pixels), analysed(y, max_pixels)
+    Call()("alignment_refine", analysis_of(x), analysis_of(y), start)
+    return alignment_from(start)
+
+
+def warp(x: PrintLike, y: PrintLike, pose: PoseLike | None = None, *, refine: bool = False,
          max_pixels: int | None = None) -> Pixels:
     """Draws y as the coder sees it when it codes x: a Grey of the shape of x, with ink black.
 
     Without a `pose` it takes the one that align finds, however poor. A grey y is binarized first.
     """
     x, y = analysed(x, max_pixels), analysed(y, max_pixels)
+    if refine:
+        pose = refined(x, y, pose, max_pixels)
     alignment = alignment_of(align(x, y) if pose is None else pose)
     with output(_structs.Image) as warped:
         Call()("warp", analysis_of(x), analysis_of(y), alignment, warped)

@@ -113,6 +113,15 @@ class MinutiaList(Structure):
     _fields_ = [("minutiae", POINTER(Minutia)), ("count", c_size_t)]
 
 
+class Square(Structure):
+    _fields_ = _of(c_uint32, "left top side reserved")
+
+
+class Region(Structure):
+    _fields_ = [("mask", POINTER(Bitmap)), ("reserved_pointer", c_void_p),
+                *_of(c_uint32, "crop seed")]
+
+
 class Options(Structure):
     _fields_ = [
         *_of(c_void_p, "model given"), ("max_pixels", c_uint64), *_of(c_int, "level omap deform"),
@@ -120,7 +129,8 @@ class Options(Structure):
         ("monitor", POINTER(Monitor)), *_of(c_void_p, "print given_print"),
         ("alignment", POINTER(Alignment)), *_of(c_bool, "force strict"),
         *_of(c_uint32, "raw_width raw_height"), ("resolution", Resolution),
-        ("given_map", POINTER(Image)), ("binarizer", Binarizer), *_reserved(11)]
+        ("given_map", POINTER(Image)), ("binarizer", Binarizer), ("region", Region),
+        *_reserved(11 - sizeof(Region) // 8)]
 
 
 class Info(Structure):
@@ -143,7 +153,7 @@ class Cost(Structure):
 class Mi(Structure):
     _fields_ = [*_of(c_bool, "aligned negated"),
                 *_of(c_uint64, "bytes_alone bytes_given overlap_pixels"),
-                *_of(c_double, "bits_alone bits_given warp_bits"), *_reserved(8)]
+                *_of(c_double, "bits_alone bits_given warp_bits"), ("crop", Square), *_reserved(6)]
 
 
 class MiDetails(Structure):
@@ -181,6 +191,22 @@ class MiPools(Structure):
     _fields_ = [*_of(MiPool, "aligned_mates all_mates control control_at_identity"), *_reserved(8)]
 
 
+class IdentifyOptions(Structure):
+    _fields_ = [("top", c_size_t), ("limits_angle", c_bool), ("max_angle", c_double),
+                *_of(c_uint32, "crop seed"), ("coding", POINTER(Options)),
+                ("monitor", POINTER(Monitor)), ("threads", c_uint), *_reserved(8)]
+
+
+class Match(Structure):
+    _fields_ = [("name", c_char_p), ("accepted", c_bool), *_of(c_double, "score bits warp_bits"),
+                ("alignment", Alignment), *_reserved(4)]
+
+
+class Identification(Structure):
+    _fields_ = [("matches", POINTER(Match)), ("count", c_size_t), ("threshold", c_double),
+                ("reason", c_char_p), ("crop", Square), *_reserved(4)]
+
+
 class Entry(Structure):
     _fields_ = [("name", c_char_p), ("position", c_uint64), *_of(c_uint32, "hash reserved")]
 
@@ -197,6 +223,14 @@ class EntryInfo(Structure):
         ("copy", c_bool), ("reference", c_char * (MAX_NAME + 1)), *_of(c_int, "content kind"),
         ("file_size", c_uint64), *_of(c_bool, "binarized sensor corrected link has_level"),
         ("reserved_bytes", c_uint8 * 3), ("level", c_int), *_reserved(7)]
+
+
+class Visit(Structure):
+    _fields_ = [("index", c_size_t), ("entry", POINTER(Entry)), ("info", POINTER(EntryInfo)),
+                ("image", POINTER(Image)), *_reserved(4)]
+
+
+VISITOR = CFUNCTYPE(c_int, c_void_p, POINTER(Visit))
 
 
 class Event(Structure):
