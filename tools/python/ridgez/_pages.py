@@ -3,6 +3,7 @@
 import ctypes
 import weakref
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Optional
 
 import numpy as np
@@ -14,7 +15,6 @@ from ._library import Call, Error, library
 
 Pixels = NDArray[Any]
 MAX_SIDE = 65535
-DEFAULT_MAX_PIXELS = 256 << 20
 MAX_DEPTH = 16
 INCH = 1
 MAX_PPI = 100000
@@ -35,7 +35,7 @@ def resolution_of(ppi: Optional[float]) -> _structs.Resolution:
     return _structs.Resolution(INCH, ratio, ratio)
 
 
-def _checked(pixels: ArrayLike) -> Pixels:
+def _checked(pixels: ArrayLike, max_pixels: int) -> Pixels:
     """Refuses an array that is not a print. This comes before any copy, which could be huge."""
     if hasattr(pixels, "getbands") and getattr(pixels, "mode") in ("1", "P"):
         raise TypeError("as an array, this Pillow image has True for paper, or palette indexes; "
@@ -45,9 +45,9 @@ def _checked(pixels: ArrayLike) -> Pixels:
         raise ValueError(f"a print has two sides of 1 to {MAX_SIDE}, not the shape {array.shape}")
     if array.dtype != np.bool_ and not is_grey_type(array.dtype):
         raise TypeError(f"a print is of bool, uint8 or uint16, not of {array.dtype}")
-    if array.size > DEFAULT_MAX_PIXELS:
+    if array.size > max_pixels:
         height, width = array.shape
-        raise Error(f"{width}x{height} is over the limit of {DEFAULT_MAX_PIXELS} pixels", "LIMIT")
+        raise Error(f"{width}x{height} is over the limit of {max_pixels} pixels", "LIMIT")
     return array
 
 
@@ -58,7 +58,7 @@ def _borrow(page: _structs.Image) -> _structs.Image:
     return copy
 
 
-def _page_of_bits(ink: Pixels) -> _structs.Image:
+def page_of_bits(ink: Pixels) -> _structs.Image:
     height, width = ink.shape
     rows = np.ascontiguousarray(np.packbits(ink, axis=1))
     page = _structs.Image(bitmap=_structs.Bitmap(width, height, rows.ctypes.data))
@@ -94,15 +94,30 @@ def _page_with_appearance(grey: Grey, maxval: int) -> _structs.Image:
     return page
 
 
+@contextmanager
+def kept_image() -> Iterator[_structs.Image]:
+    """An image for the library to fill. It is freed once nothing refers to it."""
+    page = _structs.Image()
+    try:
+        yield page
+    finally:
+        # The finalizer gets a copy, since a reference to the page would keep it alive.
+        filled = _structs.Image.from_buffer_copy(page)
+        weakref.finalize(page, library.ridgez_image_free, ctypes.byref(filled)).atexit = False
+
+
+def page_of_file(call: Call, file: bytes) -> _structs.Image:
+    with kept_image() as page:
+        call("image_read", file, len(file), _structs.ReadOptions(max_pixels=call.max_pixels), page)
+    return page
+
+
 def _page_of_greys(greys: Pixels, maxval: int) -> _structs.Image:
     """The library reads them as a PGM, so it alone decides what is bi-level, and what is ink."""
     height, width = greys.shape
     samples = np.ascontiguousarray(greys, ">u2" if maxval > 255 else "u1")
     file = b"P5 %d %d %d\n" % (width, height, maxval) + samples.data
-    owner = _structs.Image()
-    Call()("image_read", file, len(file), None, owner)
-    page = _borrow(owner)
-    weakref.finalize(page, library.ridgez_image_free, ctypes.byref(owner)).atexit = False
+    page = page_of_file(Call(max_pixels=greys.size), file)
     page.format = _structs.FORMAT_UNKNOWN
     return page
 
@@ -110,13 +125,14 @@ def _page_of_greys(greys: Pixels, maxval: int) -> _structs.Image:
 class Picture:
     """A copy of an array's pixels, in the forms that the library needs."""
 
-    def __init__(self, pixels: ArrayLike) -> None:
-        array = _checked(pixels)
+    def __init__(self, pixels: ArrayLike, max_pixels: int) -> None:
+        array = _checked(pixels, max_pixels)
+        self.shape = array.shape
         plain = unmasked(array)
         self._maxval = 0 if array.dtype == np.bool_ else maxval_of(array)
         # `page` is what the program would read from a file of the same picture.
         if array.dtype == np.bool_:
-            self.page = _page_of_bits(plain)
+            self.page = page_of_bits(plain)
         elif isinstance(array, Grey) and (array.alpha is not None or array.tints is not None):
             self.page = _page_with_appearance(array, self._maxval)
         else:

@@ -1,5 +1,6 @@
 """The structures of the installed headers, each named as there without its prefix."""
 
+from collections.abc import Sequence
 from ctypes import (CFUNCTYPE, POINTER, Structure, c_bool, c_char, c_char_p, c_double, c_float,
                     c_int, c_int64, c_size_t, c_uint, c_uint8, c_uint16, c_uint32, c_uint64,
                     c_void_p, sizeof)
@@ -11,7 +12,7 @@ MAX_NAME = 4095
 SOUND, MENDED, INCOMPLETE = range(3)
 NOT_RECOGNISED, NOT_RECORDED, RECOGNISED = range(3)
 PAIR_MATES, PAIR_CONTROL, PAIR_CONTROL_AT_IDENTITY = range(3)
-PROGRESS = CFUNCTYPE(c_bool, c_void_p, c_void_p, c_uint64, c_uint64)
+PROGRESS = CFUNCTYPE(c_bool, c_void_p, c_char_p, c_uint64, c_uint64)
 MESSAGE = CFUNCTYPE(None, c_void_p, c_int, c_char_p)
 SINK = CFUNCTYPE(c_bool, c_void_p, c_void_p, c_size_t)
 
@@ -22,6 +23,10 @@ def _of(kind: Any, names: str) -> list[tuple[str, Any]]:
 
 def _reserved(words: int) -> list[tuple[str, Any]]:
     return [("reserved", c_uint64 * words)]
+
+
+def array_of(kind: Any, items: Sequence[Structure]) -> Any:
+    return (kind * len(items))(*items)
 
 
 class Monitor(Structure):
@@ -100,6 +105,23 @@ class Alignment(Structure):
                 ("stretch", c_float * 64), *_reserved(8)]
 
 
+class Minutia(Structure):
+    _fields_ = [*_of(c_double, "x y angle quality"), ("bifurcation", c_bool), *_reserved(2)]
+
+
+class MinutiaList(Structure):
+    _fields_ = [("minutiae", POINTER(Minutia)), ("count", c_size_t)]
+
+
+class Square(Structure):
+    _fields_ = _of(c_uint32, "left top side reserved")
+
+
+class Region(Structure):
+    _fields_ = [("mask", POINTER(Bitmap)), ("reserved_pointer", c_void_p),
+                *_of(c_uint32, "crop seed")]
+
+
 class Options(Structure):
     _fields_ = [
         *_of(c_void_p, "model given"), ("max_pixels", c_uint64), *_of(c_int, "level omap deform"),
@@ -107,7 +129,19 @@ class Options(Structure):
         ("monitor", POINTER(Monitor)), *_of(c_void_p, "print given_print"),
         ("alignment", POINTER(Alignment)), *_of(c_bool, "force strict"),
         *_of(c_uint32, "raw_width raw_height"), ("resolution", Resolution),
-        ("reserved_pointer", c_void_p), ("binarizer", Binarizer), *_reserved(11)]
+        ("given_map", POINTER(Image)), ("binarizer", Binarizer), ("region", Region),
+        *_reserved(11 - sizeof(Region) // 8)]
+
+
+class Info(Structure):
+    _fields_ = [
+        ("version", c_uint), *_of(c_uint32, "width height pages"), ("pixels", c_uint64),
+        ("palette", Palette), ("resolution", Resolution), ("format", c_int), ("checksum", c_uint32),
+        ("model", c_char_p), ("model_checksum", c_uint32), ("conditional", c_int),
+        ("reference_checksum", c_uint32), ("text_bytes", c_size_t), *_of(c_int, "content kind"),
+        ("maxval", c_uint16), ("binarized", c_bool), ("file_size", c_uint64),
+        ("binarizer", Binarizer), *_of(c_bool, "has_alpha has_tints has_level needs_map"),
+        ("level", c_int), *_of(c_uint32, "map_checksum reserved_word"), *_reserved(5)]
 
 
 class Cost(Structure):
@@ -119,7 +153,7 @@ class Cost(Structure):
 class Mi(Structure):
     _fields_ = [*_of(c_bool, "aligned negated"),
                 *_of(c_uint64, "bytes_alone bytes_given overlap_pixels"),
-                *_of(c_double, "bits_alone bits_given warp_bits"), *_reserved(8)]
+                *_of(c_double, "bits_alone bits_given warp_bits"), ("crop", Square), *_reserved(6)]
 
 
 class MiDetails(Structure):
@@ -157,6 +191,22 @@ class MiPools(Structure):
     _fields_ = [*_of(MiPool, "aligned_mates all_mates control control_at_identity"), *_reserved(8)]
 
 
+class IdentifyOptions(Structure):
+    _fields_ = [("top", c_size_t), ("limits_angle", c_bool), ("max_angle", c_double),
+                *_of(c_uint32, "crop seed"), ("coding", POINTER(Options)),
+                ("monitor", POINTER(Monitor)), ("threads", c_uint), *_reserved(8)]
+
+
+class Match(Structure):
+    _fields_ = [("name", c_char_p), ("accepted", c_bool), *_of(c_double, "score bits warp_bits"),
+                ("alignment", Alignment), *_reserved(4)]
+
+
+class Identification(Structure):
+    _fields_ = [("matches", POINTER(Match)), ("count", c_size_t), ("threshold", c_double),
+                ("reason", c_char_p), ("crop", Square), *_reserved(4)]
+
+
 class Entry(Structure):
     _fields_ = [("name", c_char_p), ("position", c_uint64), *_of(c_uint32, "hash reserved")]
 
@@ -175,8 +225,29 @@ class EntryInfo(Structure):
         ("reserved_bytes", c_uint8 * 3), ("level", c_int), *_reserved(7)]
 
 
+class Visit(Structure):
+    _fields_ = [("index", c_size_t), ("entry", POINTER(Entry)), ("info", POINTER(EntryInfo)),
+                ("image", POINTER(Image)), *_reserved(4)]
+
+
+VISITOR = CFUNCTYPE(c_int, c_void_p, POINTER(Visit))
+
+
+class Event(Structure):
+    _fields_ = [("kind", c_int), *_of(c_char_p, "name path"), ("status", c_int), ("text", c_char_p),
+                *_reserved(4)]
+
+
+NOTIFY = CFUNCTYPE(None, c_void_p, POINTER(Event))
+
+
+class ArchiveReport(Structure):
+    _fields_ = [("health", c_int), *_of(c_uint64, "entries lost corrected missing"),
+                *_of(c_uint64, "damaged_bytes unfinished_bytes"), *_reserved(6)]
+
+
 class ArchiveOptions(Structure):
-    _fields_ = [("monitor", POINTER(Monitor)), *_of(c_void_p, "notify context"),
+    _fields_ = [("monitor", POINTER(Monitor)), ("notify", NOTIFY), ("context", c_void_p),
                 ("threads", c_uint), ("max_pixels", c_uint64), ("level", c_int),
                 *_of(c_bool, "no_references replace repair image_only strip"),
                 ("binarize", c_void_p), ("resolution", Resolution),
