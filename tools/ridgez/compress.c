@@ -4,6 +4,7 @@
 #include "tools/common/path.h"
 #include "tools/ridgez/coder.h"
 #include "tools/ridgez/commands.h"
+#include "tools/ridgez/pose.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +17,7 @@ typedef struct {
     coder coding;
     destination where;
     operands files;
+    pose_choice pose;
     bool verify, image_only;
 } compression;
 
@@ -25,6 +27,8 @@ typedef struct {
     bool image_only;
     ridgez_image image;
     ridgez_options options;
+    ridgez_print *analysis, *given_analysis; /* for --refine */
+    ridgez_alignment alignment;              /* for --pose */
     file_monitor watcher;
 } source;
 
@@ -60,6 +64,40 @@ static bool prepare(const compression *run, source *from)
         ridgez_inspect(bytes->data, bytes->size, &info) == RIDGEZ_OK)
         return fail(from->input.name, "is already compressed by ridgez, so it is not an image");
     return true;
+}
+
+/* The fit must be to the very pixels that the stream is coded by. For a bi-level page, those of a
+ * grey reference come from the settings that the stream will hold. */
+static ridgez_status analyse_reference(const coder *coding, ridgez_kind kind, ridgez_print **print)
+{
+    if (kind != RIDGEZ_KIND_BILEVEL || coding->given.kind == RIDGEZ_KIND_BILEVEL)
+        return ridgez_print_create(&coding->given, print);
+    ridgez_image drawn = {0};
+    ridgez_status status =
+        ridgez_binarizer_draw(&coding->given, &coding->options.binarizer, NULL, &drawn.bitmap);
+    if (!status)
+        status = ridgez_print_create(&drawn, print);
+    ridgez_image_free(&drawn);
+    return status;
+}
+
+static bool analyse_prints(const compression *run, source *from)
+{
+    if (!from->image_only && !parse_image(&from->input, &run->coding.images, &from->image))
+        return false;
+    ridgez_status status = ridgez_print_create(&from->image, &from->analysis);
+    if (!status)
+        status = analyse_reference(&run->coding, from->image.kind, &from->given_analysis);
+    from->options.print = from->analysis;
+    from->options.given_print = from->given_analysis;
+    return check_status(from->input.name, status);
+}
+
+static bool use_pose(const compression *run, source *from)
+{
+    if (run->pose.refine && !analyse_prints(run, from))
+        return false;
+    return check_status(from->input.name, pose_use(&run->pose, &from->options, &from->alignment));
 }
 
 static bool encode(const compression *run, source *from, ridgez_buffer *stream, ridgez_info *info)
@@ -99,6 +137,7 @@ static bool avoid_own_print(const compression *run, source *from, ridgez_buffer 
     }
     ridgez_buffer_free(stream);
     from->options.given_page = NULL;
+    from->options.given_print = NULL;
     from->options.model = run->coding.models.plain;
     from->options.second_model = NULL;
     return encode(run, from, stream, info);
@@ -147,13 +186,16 @@ static bool compress_file(void *context, size_t index, void *result)
     bool done = read_source(run, run->files.names[index], &from.input) &&
                 destination_plan(&run->where, &from.input, 0, STREAM_SUFFIX, &plan) &&
                 output_allowed(plan.path, &plan.rules) && prepare(run, &from) &&
-                encode(run, &from, &stream, &info) && avoid_own_print(run, &from, &stream, &info) &&
+                use_pose(run, &from) && encode(run, &from, &stream, &info) &&
+                avoid_own_print(run, &from, &stream, &info) &&
                 (!run->verify || verify(&from, &stream)) &&
                 output_save(plan.path, &plan.rules, stream.data, stream.size);
     if (done)
         report(&from.input, &stream, &info, &plan, run->verify);
     ridgez_buffer_free(&stream);
     free(plan.path);
+    ridgez_print_free(from.analysis);
+    ridgez_print_free(from.given_analysis);
     ridgez_image_free(&from.image);
     input_free(&from.input);
     return done;
@@ -187,6 +229,7 @@ int compress_command(int argc, char **argv)
         OPTION_OMAP_FILE(&coding->omap_path),
         OPTION_MODELS(&coding->models),
         OPTION_GIVEN(&coding->given_path),
+        OPTIONS_POSE(&run.pose),
         OPTION_DEFORM(&coding->deform),
         IMAGE_OPTIONS(&coding->images),
         OPTIONS_END,
@@ -194,6 +237,9 @@ int compress_command(int argc, char **argv)
     run.files = options_parse_inputs(argc, argv, table);
     if (coding->deform && !coding->given_path)
         usage_error("--deform needs --given");
+    if (run.pose.given.aligned && !coding->given_path)
+        usage_error("--pose needs --given");
+    pose_check(&run.pose);
     coder_check_omap(coding, run.files.count == 1);
     if (coding->omap == RIDGEZ_OMAP_GIVEN && !coding->omap_path)
         usage_error("--omap given needs --omap-file, since decoding needs the same map; ridgez "
