@@ -132,8 +132,8 @@ static double cost_of_step(const rdz_weight_system *system, const double *weight
     return rdz_system_solve_rounded(system, step, trial);
 }
 
-/* `step_unit` is one unit of a warp's `step`, in the pixels of Y's window. The result is NO_FIELD if
- * no field is worth its bits, as is usual on a small print. */
+/* `step_unit` is one unit of a warp's `step`, in the pixels of Y's window. The result is NO_FIELD
+ * if no field is worth its bits, as is usual on a small print. */
 static int32_t cheapest_step(const rdz_weight_system *system, const double *weights,
                              double step_unit)
 {

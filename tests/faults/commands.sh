@@ -118,4 +118,17 @@ by_finger() {
     sweep mi --by-finger ../1_1.pbm ../1_2.pbm ../2_1.pbm
 }
 
-run_tests compress decompress binarize pack add remove repair unpack reports pairs by_finger
+regions() {
+    make_inputs
+    sweep entropy --crop 16 --mask all ../a.pbm
+    sweep entropy --mask ../a.pbm ../a.pbm
+    sweep mi --level fast --crop 24 --pose identity --refine ../a.pbm ../a.pbm
+}
+
+identify() {
+    make_inputs
+    sweep identify --json --gallery ../a.pbm ../b.pbm
+}
+
+run_tests compress decompress binarize pack add remove repair unpack reports pairs by_finger \
+    regions identify

@@ -45,6 +45,7 @@ prints_of_one_finger() {
     grep -q 'needs --given' 4/stderr || fail 'no print was coded by its mate'
     printf 'in/101_1.png\tin/101_%d.png\n' 2 3 >list
     alike 0 mi --pairs list
+    alike 0 identify --json --gallery in --crop 48 in/101_1.png in/101_2.png
     alike 0 pack out/a.rdza in
     mv 4/a.rdza .
     alike 0 unpack --out-dir out a.rdza

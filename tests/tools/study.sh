@@ -5,17 +5,45 @@
 
 capacity_matches_the_paper() {
     need jq
-    expect 0 ridgez-lab capacity --mi 0.0135 --sensor 80x80
+    expect 0 ridgez-lab capacity --pose-bits 0 --mi 0.0135 --sensor 80x80
     printed '^86\.40 bits.* 1\.02e26 '
-    expect 0 ridgez-lab capacity --mi 0.0135 --population 1.07e11
-    printed '2714 pixels: about 52x52 .*53x53 is enough'
-    expect 0 ridgez-lab capacity --mi 0.05 --sensor 500x400
+    expect 0 ridgez-lab capacity --pose-bits 0 --mi 0.0135 --population 1.07e11
+    printed '2714 pixels: about 52x52 .*53x53'
+    expect 0 ridgez-lab capacity --pose-bits 0 --mi 0.05 --sensor 500x400
     printed ' 2\.00e3010 '
-    expect 0 ridgez-lab capacity --json --mi 0.25 --population 65536
+    expect 0 ridgez-lab capacity --pose-bits 0 --json --mi 0.25 --population 65536
     json '.pixels == 64 and .side == 8 and .bits == 16'
     expect 2 ridgez-lab capacity --mi 0 --sensor 80
     expect 2 ridgez-lab capacity --mi 0.1
     expect 2 ridgez-lab capacity --mi 0.1 --sensor 80 --population 9
+}
+
+capacity_pays_for_the_pose() {
+    need jq
+    expect 0 ridgez-lab capacity --mi 0.0135 --sensor 80x80
+    printed '^16\.40 bits'
+    printed 'for the average probe'
+    expect 0 ridgez-lab capacity --json --mi 0.25 --population 65536
+    json '.pose_bits == 70 and .pixels == 344 and .bits == 16'
+    expect 0 ridgez-lab capacity --json --mi 0.0135 --sensor 52
+    json '.bits == 0 and .population == 1'
+}
+
+# The training fingers are blank, so there is nothing to train.
+probes_are_identified() {
+    built_with OPENBLAS
+    need jq
+    mkdir prints
+    ridges 8 8 1 >prints/1_1.pbm
+    ridges 8 8 2 >prints/2_1.pbm
+    cp "$SOURCE_DIR"/corpus/prints/10[123]_[12].png prints
+    expect 0 env PATH="$BUILD_DIR" ridgez-lab study --level fast --crop 80 --out-dir out prints
+    expect 0 cat out/study.json
+    json '.tables.probe_rates | length == 1 and (.[0] | .side == 80 and .probes == 3)'
+    json '.tables.probe_rates[0] | .rank_1.value == 100 and .rank_1.low < 50'
+    json '.tables.probe_rates[0] | .strangers == 12 and .strangers_accepted == 0'
+    json '.tables.probe_bits[0] | .mates_10 > 37 and .strangers_most < 0'
+    grep -q 'On a probe of 80x80 pixels' out/index.html || fail 'no finding'
 }
 
 papers_models_code_whole_prints() {
@@ -160,6 +188,8 @@ whole_preview() {
     json '[.tables | .entropy, .mutual, .control, .small_area | .. | nulls] == []'
     json '.tables.protocols | length == 6 and all(.searched and .strangers)'
     json '.tables.small_area[2] | .undecodable_strangers.value > 0.005 and .undecodable.value > .causal.value'
+    json '[.tables.probe_bits[].side] == [32, 40, 52, 64, 80, 120, 160]'
+    json '[.tables.verdicts[] | select(.claim | test("52x52")) | .a.value] | length == 2 and all'
     json '[.tables.capacity | .. | numbers] | min >= 0'
     json '.tables.entropy[0] | .estimate.value < .operational.value'
     json '.tables.mutual[0].estimate.value > .tables.control[0].estimate.value'
@@ -169,7 +199,8 @@ whole_preview() {
     json '[.files[].seen_in_training] == [true, false]'
 }
 
-run_tests capacity_matches_the_paper papers_models_code_whole_prints bad_data_sets_are_explained \
+run_tests capacity_matches_the_paper capacity_pays_for_the_pose probes_are_identified \
+    papers_models_code_whole_prints bad_data_sets_are_explained \
     too_little_data_gives_no_number report_is_checkable_and_repeats \
     the_level_and_the_binarizer_can_be_chosen the_control_is_also_at_the_identity_pose \
     whole_preview

@@ -153,9 +153,9 @@ def unrelated_prints(data: Path,
     for sensor in sorted(data.glob("*/fvc*")):
         groups.append((sorted(sensor.glob("105_*.pbm")),
                        sorted(sensor.glob("10[1-4]_*.pbm"))))
-    for sensor in (data / "local/crossmatch", data / "local/uareu"):
-        groups.append((sorted(sensor.glob("045_*.pbm")),
-                       sorted(sensor.glob("047_*.pbm"))))
+    for sensor in sorted(data.glob("*/crossmatch")):
+        groups.append((sorted(sensor.glob("045_*_[1-4].pbm")),
+                       sorted(sensor.glob("047_*_[1-4].pbm"))))
     subprocess.run(["ridgez-lab", "synth", "--quiet", "--fingers", "160",
                     "--impressions", "1", "--out-dir", out / "synthetic"],
                    check=True)
