@@ -114,9 +114,10 @@ static int32_t choose_deform(const ridgez_options *options, const rdz_warp *warp
         return 0;
     if (options->deform)
         return options->deform;
-    /* After an elastic warp, the search would find nothing but chance matches. */
-    const bool elastic = warp->order[0] > 0;
-    return elastic ? 0 : USUAL_DEFORM;
+    /* After a fit, the search would find nothing but chance matches. That holds even if the fit has
+     * found that no elastic field is needed. */
+    const bool is_fitted = warp->fitted || warp->order[0] > 0;
+    return is_fitted ? 0 : USUAL_DEFORM;
 }
 
 /* The built-in models gain so little from a map that a sample cannot show when it pays. So they get

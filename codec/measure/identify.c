@@ -76,12 +76,14 @@ static ridgez_status measure_baseline(const ridgez_image *probe, const ridgez_op
                                        .deform = coding->deform,
                                        .max_pixels = UINT64_MAX,
                                        .cache = cache};
+    ridgez_options without_search = result->options;
+    without_search.deform = RIDGEZ_DEFORM_NONE; /* a blank looks the same at every shift */
     rdz_blank blank;
     rdz_blank_like(probe, &blank);
     ridgez_cost plain, given_blank;
     ridgez_status status = code_probe(probe, result->options, &blank.page, NULL, &plain);
     if (!status)
-        status = code_probe(probe, result->options, &blank.page, &RDZ_IDENTITY_WARP, &given_blank);
+        status = code_probe(probe, without_search, &blank.page, &RDZ_IDENTITY_WARP, &given_blank);
     if (!status)
         result->bits_alone =
             fmin(ideal_bits(&plain), given_blank.map_bits + given_blank.pixel_bits);

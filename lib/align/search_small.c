@@ -11,6 +11,7 @@
 
 #include "lib/align/align.h"
 #include "lib/align/refine/refine.h"
+#include "lib/base/integer.h"
 #include "lib/base/monitor.h"
 
 #define SMALL_AREA 200 /* in square ridge periods: 127 pixels a side at 500 ppi */
@@ -38,7 +39,11 @@ static const float LIKENESS_WEIGHTS[RDZ_LIKENESSES] = {
 
 enum {
     TERMS = RDZ_LANES, /* of the stretch; so small a patch of skin bends little */
-    CORRELATION_SEEDS = 14,
+    /* A seed takes as long as X is large, and the larger X is, the sooner the right one comes. So
+     * the seeds from correlation share so many pixels. */
+    CORRELATION_PIXELS = 90000,
+    MOST_CORRELATION_SEEDS = 14,
+    LEAST_CORRELATION_SEEDS = 4,
     MINUTIA_SEEDS = 16,
     TRACKS = 2,            /* of the seeds from minutiae, in each polarity */
     SCALE_SEEDS = 32,      /* of those at any scale */
@@ -113,7 +118,10 @@ static bool is_sure(const small_search *search)
 
 static ridgez_status try_correlation(small_search *search)
 {
-    rdz_seeds seeds = {.capacity = CORRELATION_SEEDS, .max_angle = search->max_angle};
+    int affordable = CORRELATION_PIXELS / (int)search->x->map.area;
+    rdz_seeds seeds = {.capacity =
+                           rdz_clamp(affordable, LEAST_CORRELATION_SEEDS, MOST_CORRELATION_SEEDS),
+                       .max_angle = search->max_angle};
     ridgez_status status = rdz_seed_by_correlation(search->x, search->y, search->scales,
                                                    search->expect_negated, &seeds);
     for (int i = 0; i < seeds.count && !status && !is_sure(search); i++) {

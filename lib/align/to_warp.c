@@ -193,19 +193,20 @@ static ridgez_status fit_warp(const ridgez_print *x, const ridgez_print *y,
     if (!system)
         return RIDGEZ_ERROR_MEMORY;
     rdz_mapping start = rdz_mapping_of(x, y, alignment);
-    rdz_warp fitted = {0};
-    set_box(&fitted, &start);
-    rdz_basis basis = basis_of_box(&fitted, &x->map);
+    rdz_warp made = {0};
+    set_box(&made, &start);
+    rdz_basis basis = basis_of_box(&made, &x->map);
     double weights[RDZ_MAX_UNKNOWNS] = {0};
     rdz_basis_set_affine(&basis, &start.to_y, weights);
     ridgez_status status = rdz_refine(&start, &basis, weights, system);
     if (!status) {
-        set_field(&fitted, &basis, system, &y->map.window, weights);
+        set_field(&made, &basis, system, &y->map.window, weights);
         /* If every weight was rounded to zero, there is no field, and so no box or step either. */
-        if (fitted.order[0] == 0)
-            fitted = (rdz_warp){0};
-        if (set_fitted_pose(&fitted, x, y, &basis, weights))
-            *warp = fitted;
+        if (made.order[0] == 0)
+            made = (rdz_warp){0};
+        made.fitted = true;
+        if (set_fitted_pose(&made, x, y, &basis, weights))
+            *warp = made;
     }
     free(system);
     return status;

@@ -39,6 +39,8 @@ typedef struct {
     /* By the axis of the displacement, the y frequency, and the x frequency. */
     int16_t weights[2][RDZ_WARP_MAX_ORDER][RDZ_WARP_MAX_ORDER];
     int32_t negated; /* 1 if ink and paper are swapped within Y; outside Y there is still paper */
+    /* 1 if the encoder has fitted the warp to the pixels. No stream stores this. */
+    int32_t fitted;
 } rdz_warp;
 
 /* The steps that a stream names by a short index, and so the ones that the aligner tries. The

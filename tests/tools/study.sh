@@ -21,10 +21,10 @@ capacity_matches_the_paper() {
 capacity_pays_for_the_pose() {
     need jq
     expect 0 ridgez-lab capacity --mi 0.0135 --sensor 80x80
-    printed '^16\.40 bits'
+    printed '^26\.40 bits'
     printed 'for the average probe'
     expect 0 ridgez-lab capacity --json --mi 0.25 --population 65536
-    json '.pose_bits == 70 and .pixels == 344 and .bits == 16'
+    json '.pose_bits == 60 and .pixels == 304 and .bits == 16'
     expect 0 ridgez-lab capacity --json --mi 0.0135 --sensor 52
     json '.bits == 0 and .population == 1'
 }

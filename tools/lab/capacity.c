@@ -50,7 +50,7 @@ int capacity_command(int argc, char **argv)
         OPTION_REAL(0, "population", "N", &population, 1, 1e300,
                     "print the smallest sensor that tells N fingers apart"),
         OPTION_REAL(0, "pose-bits", "BITS", &pose_bits, 0, 1e6,
-                    "what finding the pose costs (default 70; the\npaper's formula has 0)"),
+                    "what finding the pose costs (default 60; the\npaper's formula has 0)"),
         OPTION_JSON(&as_json),
         OPTIONS_END,
     };

@@ -32,7 +32,7 @@ const figure capacity_figure = {
     "capacity",
     "Capacity against sensor size",
     "Bits: the average probe from a sensor of this size tells apart about 2 to the power of this "
-    "many fingers. It is the area times the mutual information, less 70 bits for the pose, and at "
+    "many fingers. It is the area times the mutual information, less 60 bits for the pose, and at "
     "least 0. That extrapolates from large crops, and hides the spread that the probes above show.",
     fill_capacity,
     .columns = {SET_COLUMN, {"side", "Sensor (pixels a side)", NUMBER, 0}, MUTUAL_COLUMNS(1)},

@@ -23,7 +23,7 @@ const published_set *published_find(const char *text);
  * one more chance. So the pose's bits come off the capacity here. */
 
 #define PAPER_POPULATION 1.07e11 /* everyone who ever lived */
-#define USUAL_POSE_BITS 70       /* the median that streams spend on the pose of a small probe */
+#define USUAL_POSE_BITS 60       /* the median that streams spend on the pose of a small probe */
 
 /* The base-2 logarithm of the fingers that it tells apart, which is never below 0. */
 static inline double capacity_bits(double mi, double pixels, double pose_bits)
