@@ -17,8 +17,8 @@
 #define BITS_WEIGHT 2.0
 
 /* The threshold for a gallery of up to SMALL_GALLERY prints, and its rise for ten times as many. */
-#define THRESHOLD 5.5
-#define THRESHOLD_PER_DECADE 2.0
+#define THRESHOLD 6.25
+#define THRESHOLD_PER_DECADE 1.6
 
 enum {
     SMALL_GALLERY = 10,

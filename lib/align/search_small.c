@@ -17,16 +17,16 @@
 #define SMALL_AREA 200 /* in square ridge periods: 127 pixels a side at 500 ppi */
 
 /* The score is the sum of these terms. Its unit is about two nats of evidence. */
-#define BASE_SCORE 1.0F
+#define BASE_SCORE 1.8F
 #define RIDGES_WEIGHT 0.2F /* of the score that a whole print would get (stretch/score.c) */
-#define STRAIN_COST 9      /* for changing the scale or the shape by a factor of e */
+#define STRAIN_COST 11.5F  /* for changing the scale or the shape by a factor of e */
 #define POLARITY_COST 1
 /* A correlation counts by Fisher's z, times the side of the overlap in units of UNIT_SIDE. The
  * greys count against the edges, since what the two have in common is the stripes of any print. */
 #define UNIT_SIDE 50
-#define CHANCE_LIKENESS 1.5F /* what the weighted z of non-mates comes to */
+#define CHANCE_LIKENESS 2.75F /* what the weighted z of non-mates comes to */
 static const float LIKENESS_WEIGHTS[RDZ_LIKENESSES] = {
-    [RDZ_LIKENESS_GREYS] = -2.5F, [RDZ_LIKENESS_EDGES] = 4, [RDZ_LIKENESS_CONTOURS] = 12.5F};
+    [RDZ_LIKENESS_GREYS] = -2.5F, [RDZ_LIKENESS_EDGES] = 5, [RDZ_LIKENESS_CONTOURS] = 24};
 
 #define SURE_SCORE 10
 

@@ -6,8 +6,12 @@
 #include "lib/align/refine/refine.h"
 #include "lib/base/integer.h"
 
-/* This is added to each sum of squares, so that flat pictures do not correlate. */
-#define LEAST_SQUARES 30.0F
+/* These are added to the variances. Flat pictures then do not correlate. Nor do the contours of
+ * ridges that a binarizer has smoothed, which are so faint and slow that they often agree by
+ * chance. */
+static const float ADDED_VARIANCES[RDZ_LIKENESSES] = {
+    [RDZ_LIKENESS_GREYS] = 1, [RDZ_LIKENESS_EDGES] = 1, [RDZ_LIKENESS_CONTOURS] = 120};
+
 #define MAX_CORRELATION 0.99F /* keeps the score of a copy finite */
 
 enum {
@@ -88,8 +92,9 @@ RDZ_VECTORIZED static void add_row(const rdz_mesh *mesh, int row, likeness_sums 
 
 static float correlation_of(const likeness_sums *sums, int kind)
 {
-    float x_norm = sqrtf(rdz_sum_lanes(sums->xx[kind]) + LEAST_SQUARES);
-    float y_norm = sqrtf(rdz_sum_lanes(sums->yy[kind]) + LEAST_SQUARES);
+    float added = ADDED_VARIANCES[kind] * (rdz_sum_lanes(sums->pixels) + 1);
+    float x_norm = sqrtf(rdz_sum_lanes(sums->xx[kind]) + added);
+    float y_norm = sqrtf(rdz_sum_lanes(sums->yy[kind]) + added);
     float correlation = rdz_sum_lanes(sums->xy[kind]) / (x_norm * y_norm);
     return rdz_greater(rdz_lesser(correlation, MAX_CORRELATION), -MAX_CORRELATION);
 }

@@ -4,8 +4,7 @@
  * its detail, the pores and the ragged edges, tells the right place from the others. The detail is
  * fine, so the search must be dense. It is quick all the same, because it has two stages:
  *
- *   1. Compare the ridge flows, at each cell of Y and each angle. That takes a few bytes for a
- * pose.
+ *   1. Compare the ridge flows, at each cell of Y and each angle.
  *   2. Where the flows agree best, correlate a disc from the middle of X with Y, pixel by pixel.
  *
  * The second stage gets a fixed share of the poses, so the time is linear in Y's area. Y stays as
@@ -16,6 +15,7 @@
 #include "lib/print/flow.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A peak in the unexpected polarity counts for this share of its correlation. */
 #define OTHER_POLARITY_SHARE 0.7F
@@ -26,13 +26,13 @@ enum {
     /* The flows are compared at angles so far apart, in units of RDZ_TURN. */
     FLOW_STEP = 4,
 
-    /* The flow is probed on a grid, which reaches so many probes from its centre each way. */
-    PROBE_REACH = 2,
-    MAX_PROBES = (2 * PROBE_REACH + 1) * (2 * PROBE_REACH + 1),
-    MAX_PROBE_SPACING = 3, /* in cells */
-    FLOW_MARGIN = PROBE_REACH * MAX_PROBE_SPACING,
-    /* A probe's misfit is the angle between the flows, in half units. These are the most that one
-     * probe counts for, which is 22 degrees, and what it counts for if it is off Y's finger. */
+    /* The flow is read at a grid of taps, which reaches so many taps from its centre each way. */
+    TAP_REACH = 2,
+    MAX_TAPS = (2 * TAP_REACH + 1) * (2 * TAP_REACH + 1),
+    MAX_TAP_SPACING = 3, /* in cells */
+    FLOW_MARGIN = TAP_REACH * MAX_TAP_SPACING,
+    /* A tap's misfit is the angle between the flows, in half units. These are the most that one
+     * tap counts for, which is 22 degrees, and what it counts for if it is off Y's finger. */
     MAX_MISFIT = 32,
     OVERHANG_MISFIT = 24,
     MISFIT_BINS = 256, /* the mean misfit of a pose is scaled to a byte */
@@ -199,26 +199,26 @@ static ridgez_pose pose_at(const dense_search *search, int angle, float scale)
 /* X's flow at one angle, as Y would show it. */
 typedef struct {
     int count;
-    int offsets[MAX_PROBES]; /* from a cell's index to that of the cell under the probe */
-    uint8_t flows[MAX_PROBES];
-} flow_probes;
+    int offsets[MAX_TAPS]; /* from a cell's index to that of the cell under the tap */
+    uint8_t flows[MAX_TAPS];
+} flow_taps;
 
 /* In cells of Y. The grid shrinks to fit a print that is smaller than the disc. */
-static int probe_spacing(const dense_search *search)
+static int tap_spacing(const dense_search *search)
 {
     double area_in_y = search->x->area / (search->scales.x * search->scales.y);
-    double spacing = sqrt(area_in_y) / (2 * PROBE_REACH * CELL);
-    return rdz_clamp((int)spacing, 1, MAX_PROBE_SPACING);
+    double spacing = sqrt(area_in_y) / (2 * TAP_REACH * CELL);
+    return rdz_clamp((int)spacing, 1, MAX_TAP_SPACING);
 }
 
-static flow_probes probe_flow(const dense_search *search, int angle)
+static flow_taps tap_flow(const dense_search *search, int angle)
 {
     ridgez_pose pose = pose_at(search, angle, 1);
     rdz_affine to_x = rdz_pose_affine(&pose);
     const double *m = to_x.m;
-    int spacing = probe_spacing(search);
-    int reach = PROBE_REACH * spacing;
-    flow_probes probes = {0};
+    int spacing = tap_spacing(search);
+    int reach = TAP_REACH * spacing;
+    flow_taps taps = {0};
     for (int row = -reach; row <= reach; row += spacing) {
         for (int column = -reach; column <= reach; column += spacing) {
             rdz_point offset = {(float)(column * CELL), (float)(row * CELL)};
@@ -231,12 +231,12 @@ static flow_probes probe_flow(const dense_search *search, int angle)
             float sine = rdz_turn_sine(rdz_normal(point));
             int normal = rdz_turn_of((float)(m[0] * cosine + m[3] * sine),
                                      (float)(m[1] * cosine + m[4] * sine));
-            probes.offsets[probes.count] = row * search->cells.stride + column;
-            probes.flows[probes.count] = (uint8_t)(2 * normal);
-            probes.count++;
+            taps.offsets[taps.count] = row * search->cells.stride + column;
+            taps.flows[taps.count] = (uint8_t)(2 * normal);
+            taps.count++;
         }
     }
-    return probes;
+    return taps;
 }
 
 /* The casts keep the loop in vector lanes of 8 bits. */
@@ -254,17 +254,17 @@ static inline void add_misfits(uint16_t *restrict sums, const uint8_t *flows,
 }
 
 /* Writes the mean misfit for each cell. One that is off the finger gets the greatest. */
-RDZ_VECTORIZED static void compare_flows(const cell_grid *cells, const flow_probes *probes,
+RDZ_VECTORIZED static void compare_flows(const cell_grid *cells, const flow_taps *taps,
                                          uint8_t *restrict misfits)
 {
     /* This takes the greatest possible sum to just under the end of 16 bits. */
-    uint16_t scale = (uint16_t)(UINT16_MAX / (MAX_MISFIT * rdz_max(probes->count, 1)));
+    uint16_t scale = (uint16_t)(UINT16_MAX / (MAX_MISFIT * taps->count));
     int first = cell_index(cells, 0, 0);
     for (int start = 0; start < cells->rows * cells->stride; start += STRIP) {
         uint16_t sums[STRIP] = {0};
-        for (int i = 0; i < probes->count; i++) {
-            int under = first + start + probes->offsets[i];
-            add_misfits(sums, cells->flows + under, cells->present + under, probes->flows[i]);
+        for (int i = 0; i < taps->count; i++) {
+            int under = first + start + taps->offsets[i];
+            add_misfits(sums, cells->flows + under, cells->present + under, taps->flows[i]);
         }
         const uint8_t *present = cells->present + first + start;
         for (int i = 0; i < STRIP; i++) {
@@ -286,8 +286,14 @@ static ridgez_status find_misfits(dense_search *search)
     if (!search->misfits)
         return RIDGEZ_ERROR_MEMORY;
     for (int i = 0; i < search->flow_angles; i++) {
-        flow_probes probes = probe_flow(search, search->first_angle + i * FLOW_STEP + 1);
-        compare_flows(&search->cells, &probes, search->misfits + (size_t)i * per_angle);
+        int between_shapes = search->first_angle + i * FLOW_STEP + FLOW_STEP / 4;
+        flow_taps taps = tap_flow(search, between_shapes);
+        uint8_t *misfits = search->misfits + (size_t)i * per_angle;
+        /* X may have a hole in its middle. Without taps, every cell would fit. */
+        if (taps.count)
+            compare_flows(&search->cells, &taps, misfits);
+        else
+            memset(misfits, UINT8_MAX, per_angle);
     }
     return RIDGEZ_OK;
 }
