@@ -134,7 +134,7 @@ static bool level_of(unsigned number, ridgez_level *level)
 
 static void choose_model(const ridgez_options *options, rdz_coding *coding)
 {
-    const grey_model *model = rdz_grey_model_at_level(options->level);
+    const grey_model *model = rdz_grey_model_at_level(options->level, coding->conditional);
     if (model)
         coding->model = model->number;
 }

@@ -27,13 +27,15 @@
  *     highest rank, and was predicted there or beyond. The network learns from every pixel that
  *     comes this far, or at the fast level from one in eight.
  *
- * Each level has one built-in MODEL (models.c): a number for the stream's header, the starting
- * weights, and a DESIGN (design.h), which gives the sizes of all the parts above. Steps 1 to 6 are
- * inline functions, which kernel_*.c compile into one loop for each instruction set and design.
- * Encoding, decoding and training all run that loop.
+ * Each level has a built-in MODEL (models.c) for pages alone, and one for pages with a reference. A
+ * model is a number for the stream's header, the starting weights, and a DESIGN (design.h), which
+ * gives the sizes of all the parts above. Steps 1 to 6 are inline functions, which kernel_*.c
+ * compile into one loop for each instruction set and design. Encoding, decoding and training all
+ * run that loop.
  *
- * v2/ holds the sensor's pattern, a kind of side information that only ridgez 0.2.0 wrote. Format
- * version 2 itself is not obsolete: most streams are written in it. */
+ * v2/ holds what only ridgez 0.2.0 wrote: the sensor's pattern, which is a second kind of side
+ * information, and an older way to read the reference. Format version 2 itself is not obsolete:
+ * most streams are written in it. */
 #ifndef RDZ_GREY_H
 #define RDZ_GREY_H
 

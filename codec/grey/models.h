@@ -18,6 +18,7 @@ typedef enum {
 typedef struct grey_model {
     unsigned number; /* in a page's header */
     ridgez_level level;
+    bool is_channel;        /* an encoder takes it for a page with a reference, and for no other */
     const uint8_t *weights; /* that the network starts from, as lib/learn reads them */
     size_t weights_size;
     grey_design_id design;
@@ -26,6 +27,6 @@ typedef struct grey_model {
 
 /* Both return NULL if there is no such model. */
 const grey_model *rdz_grey_model_numbered(unsigned number);
-const grey_model *rdz_grey_model_at_level(ridgez_level level);
+const grey_model *rdz_grey_model_at_level(ridgez_level level, bool is_channel);
 
 #endif

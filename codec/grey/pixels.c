@@ -107,7 +107,8 @@ ridgez_status rdz_grey_code_pixels(rdz_coder *coder, const grey_task *task, cons
                       .network = &network,
                       .width = raster->width,
                       .top = ranks->top,
-                      .sides = task->sides};
+                      .sides = task->sides,
+                      .scales_reference = !model->is_channel};
     if (!code_choices(coder, model, ranks, raster, &walk))
         return RIDGEZ_ERROR_DAMAGED;
 

@@ -8,14 +8,11 @@
 #ifndef RDZ_GREY_SIDES_H
 #define RDZ_GREY_SIDES_H
 
-#include "codec/grey/predict.h"
 #include "codec/grey/v2/patterned.h"
+#include "codec/grey/v2/scaled.h"
+#include "codec/grey/view.h"
 
 #include <string.h>
-
-enum {
-    GREY_SIDE_REACH = GREY_NN + 1 /* the features show so many neighbours, before and ahead */
-};
 
 /* The features of the reference, from GREY_FIRST_REFERENCE_FEATURE on. */
 enum {
@@ -28,48 +25,7 @@ enum {
     FEATURE_REF_ERROR_ON_PAGE /* its error again, in the page's unit of error */
 };
 
-/* The example of the side fit. */
-enum {
-    SIDE_TAP_PATTERN = GREY_TARGET_TAP + 1,
-    SIDE_TAP_REF_ERROR = SIDE_TAP_PATTERN + GREY_PATTERN_TAPS,
-    SIDE_TAP_REF_HERE,
-    SIDE_TAP_REF_RIGHT,
-    SIDE_TAP_REF_BELOW
-};
-
-/* The reference around a pixel. It has its own base and contrast, and its ratios are in those. */
-typedef struct {
-    _Alignas(32) int32_t neighbours[GREY_MAX_TAPS];
-    _Alignas(32) int32_t shape[GREY_MAX_TAPS];
-    int32_t ahead[GREY_SIDE_REACH]; /* its shape opposite each neighbour: right, below and so on */
-    grey_unit contrast;
-    int32_t value; /* at the pixel itself */
-    int32_t here;  /* that, as a ratio like the shape */
-    int32_t error; /* how far the page's first fit would miss `here`; it may miss the page alike */
-} grey_reference_view;
-
 /* NOLINTBEGIN(clang-analyzer-core.*): it takes the sizes of a design to be possibly 0 */
-
-RDZ_INLINE void grey_read_reference(const grey_walk *walk, const grey_design *design, uint32_t x,
-                                    grey_reference_view *restrict view)
-{
-    const ptrdiff_t stride = walk->sides.reference_stride;
-    const uint16_t *rank = walk->sides.reference + (ptrdiff_t)walk->y * stride + x;
-    const unsigned count = (unsigned)rdz_max((int32_t)design->fit[0].taps, GREY_INNER_WINDOW);
-    for (unsigned i = 0; i < count; i++)
-        view->neighbours[i] = grey_value_of(rank[grey_neighbour(i, stride)]);
-
-    const int32_t base = grey_base(view->neighbours);
-    view->contrast = grey_find_shape(&walk->curves, view->neighbours, base, count, view->shape);
-    view->value = grey_value_of(*rank);
-    view->here = grey_over(view->value - base, view->contrast);
-    const int32_t predicted = grey_fit_predict(&walk->fits[0], design->fit[0], view->shape);
-    view->error = learn_limit(view->here - predicted, GREY_MAX_RATIO);
-    for (unsigned i = 0; i < GREY_SIDE_REACH; i++) {
-        int32_t opposite = grey_value_of(rank[-grey_neighbour(i, stride)]);
-        view->ahead[i] = grey_over(opposite - base, view->contrast);
-    }
-}
 
 /* Whether the page matches the reference exactly at the pixel's inner neighbours. That two flat
  * areas are equal proves nothing. */
@@ -89,8 +45,39 @@ RDZ_INLINE int32_t grey_mismatch(const grey_reference_view *view, const grey_pix
     return sum >> 4;
 }
 
+/* Returns how far the reference lies above the page's prediction, less the running mean of that.
+ * The mean takes out any difference in brightness between the two prints. */
+RDZ_INLINE int32_t grey_follow_gap(grey_walk *walk, int32_t reference, int32_t prediction)
+{
+    const int32_t usual_gap = (int32_t)(walk->recent_gaps >> GREY_GAP_MEMORY_BITS);
+    const int32_t excess = reference - prediction - usual_gap;
+    walk->recent_gaps += excess;
+    return excess;
+}
+
+/* Writes the reference's part of the side fit's example, and returns its error as a value.
+ *
+ * The taps are over the page's contrast, as the fit's target is, so the fit itself learns the gain
+ * between the two prints. The ratio of their local contrasts would be a noisy estimate of that.
+ *
+ * The error and the shape are the same for a light area of the reference as for a dark one. Only
+ * the gap tells how much of the brightness of the pixel's neighbours the two prints share. */
+RDZ_INLINE int32_t grey_tap_reference(grey_walk *walk, const grey_reference_view *view,
+                                      grey_pixel *pixel)
+{
+    const int32_t error = grey_times(view->error, view->contrast);
+    const int32_t gap = grey_follow_gap(walk, view->value, pixel->linear);
+    const int32_t right = grey_times(view->ahead[GREY_W], view->contrast);
+    const int32_t below = grey_times(view->ahead[GREY_N], view->contrast);
+    pixel->side_example[SIDE_TAP_REF_ERROR] = grey_over(error, pixel->contrast);
+    pixel->side_example[SIDE_TAP_REF_HERE] = grey_over(gap, pixel->contrast);
+    pixel->side_example[SIDE_TAP_REF_RIGHT] = grey_over(right, pixel->contrast);
+    pixel->side_example[SIDE_TAP_REF_BELOW] = grey_over(below, pixel->contrast);
+    return error;
+}
+
 /* Writes the reference's features, and its part of the side fit's example. */
-RDZ_INLINE void grey_use_reference(const grey_walk *walk, const grey_design *design, uint32_t x,
+RDZ_INLINE void grey_use_reference(grey_walk *walk, const grey_design *design, uint32_t x,
                                    grey_pixel *pixel, int16_t *features)
 {
     const int32_t mark_of_exact_match = -2 * LEARN_ONE; /* far from any true mismatch */
@@ -101,9 +88,9 @@ RDZ_INLINE void grey_use_reference(const grey_walk *walk, const grey_design *des
         pixel->anchor = view.value;
         mismatch = mark_of_exact_match;
     }
-    /* The two prints may differ in gain. So a share of the reference's contrast is taken as the
-     * same share of the page's. */
-    const int32_t error_on_page = grey_change_unit(view.error, pixel->contrast, pixel->error);
+    const int32_t error = walk->scales_reference ? grey_tap_scaled_reference(&view, pixel)
+                                                 : grey_tap_reference(walk, &view, pixel);
+    const int32_t error_on_page = grey_over(error, pixel->error);
 
     for (unsigned i = 0; i < GREY_SIDE_REACH; i++)
         features[FEATURE_REF_AHEAD + i] = (int16_t)(view.ahead[i] >> 1);
@@ -114,11 +101,6 @@ RDZ_INLINE void grey_use_reference(const grey_walk *walk, const grey_design *des
     features[FEATURE_REF_MISMATCH] = (int16_t)mismatch;
     features[FEATURE_REF_CONTRAST] = (int16_t)((view.contrast.log - pixel->contrast.log) >> 2);
     features[FEATURE_REF_ERROR_ON_PAGE] = (int16_t)(error_on_page >> 1);
-
-    pixel->side_example[SIDE_TAP_REF_ERROR] = view.error;
-    pixel->side_example[SIDE_TAP_REF_HERE] = view.here;
-    pixel->side_example[SIDE_TAP_REF_RIGHT] = view.ahead[GREY_W];
-    pixel->side_example[SIDE_TAP_REF_BELOW] = view.ahead[GREY_N];
 }
 
 /* Completes the pixel's prediction, and writes the side features. It leaves alone the features of

@@ -30,6 +30,7 @@ enum {
     GREY_COLUMN_MEMORY_BITS = 5,
     GREY_ROW_MEMORY_BITS = 4,
     GREY_RECENT_BITS = 6,
+    GREY_GAP_MEMORY_BITS = 8,
 
     GREY_FLAT_CONTEXTS = 8
 };
@@ -50,6 +51,7 @@ struct grey_walk {
     int32_t first; /* the rank that stands in for the neighbours that the first pixels lack */
     bool refining; /* ranks are coded by refine.h, and not by direct.h */
     grey_sides sides;
+    bool scales_reference; /* as ridgez 0.2.0 did; see v2/scaled.h */
 
     /* For the caller. */
     float *costs; /* if set, gets the bits of each pixel of a row; the coder must count them */
@@ -78,6 +80,7 @@ struct grey_walk {
     grey_trend *columns, row;
     int32_t *column_errors; /* by column: the mean size of the errors nearby */
     int32_t recent_errors;  /* the mean size of the latest errors, times 2^GREY_RECENT_BITS */
+    int64_t recent_gaps; /* the mean of the latest gaps (sides.h), times 2^GREY_GAP_MEMORY_BITS */
 
     unsigned since_example; /* pixels that the network has predicted since it last learnt one */
     grey_refiner refiner;

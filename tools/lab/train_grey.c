@@ -192,7 +192,7 @@ int train_grey_command(int argc, char **argv)
     if ((list_path != NULL) == (paths.count > 0))
         usage_error("give either paths or --files-from");
 
-    want.builtin = rdz_grey_model_at_level(level);
+    want.builtin = rdz_grey_model_at_level(level, false);
     want.training.design = want.builtin->design;
     want.training.pixels = (uint64_t)(megapixels * 1e6);
     want.training.peak_rate = (int32_t)lround(rate / RATE_UNIT);

@@ -140,7 +140,7 @@ Test(grey, a_short_payload_or_a_new_model_is_refused)
     cr_assert_eq(decode_page(&page, &options, &coding, NULL), RIDGEZ_ERROR_DAMAGED);
     coding.model = 0;
     cr_assert_eq(decode_page(&page, &options, &coding, NULL), RIDGEZ_ERROR_DAMAGED);
-    coding.model = 19;
+    coding.model = RDZ_MODEL_FILE - 1;
     cr_assert_eq(decode_page(&page, &options, &coding, NULL), RIDGEZ_ERROR_UNSUPPORTED);
     ridgez_buffer_free(&payload);
     ridgez_image_free(&page);
@@ -168,16 +168,39 @@ Test(grey, a_monitor_cancels)
     ridgez_image_free(&page);
 }
 
-Test(grey, each_level_has_a_model_whose_parts_fit_together)
+static void parts_fit_together(const grey_model *model)
+{
+    cr_assert(model && rdz_grey_model_numbered(model->number) == model);
+    const grey_design *design = &grey_designs[model->design];
+    const unsigned outputs = learn_output_count(&design->network);
+    cr_assert_eq(model->weights_size, rdz_learn_weights_size(&design->network));
+    cr_assert_eq(design->network.inputs, grey_own_features(design) + GREY_SIDE_FEATURES);
+    cr_assert_geq(outputs, 2 * design->components + design->free_components);
+    cr_assert_leq(outputs, GREY_MAX_OUTPUTS);
+}
+
+Test(grey, each_level_has_models_whose_parts_fit_together)
 {
     for (size_t l = 0; l < RDZ_COUNT(all_levels); l++) {
-        const grey_model *model = rdz_grey_model_at_level(all_levels[l]);
-        cr_assert(model && rdz_grey_model_numbered(model->number) == model);
-        const grey_design *design = &grey_designs[model->design];
-        const unsigned outputs = learn_output_count(&design->network);
-        cr_assert_eq(model->weights_size, rdz_learn_weights_size(&design->network));
-        cr_assert_eq(design->network.inputs, grey_own_features(design) + GREY_SIDE_FEATURES);
-        cr_assert_geq(outputs, 2 * design->components + design->free_components);
-        cr_assert_leq(outputs, GREY_MAX_OUTPUTS);
+        parts_fit_together(rdz_grey_model_at_level(all_levels[l], false));
+        parts_fit_together(rdz_grey_model_at_level(all_levels[l], true));
     }
+}
+
+/* Ridgez 0.2.0 decodes models 16 to 18, and calls the others newer. */
+Test(grey, only_a_page_with_a_reference_needs_a_newer_reader)
+{
+    ridgez_image page = wavy_page(30, 30, 255, 8), reference = wavy_page(30, 30, 255, 9);
+    for (unsigned l = 0; l < RDZ_COUNT(all_levels); l++) {
+        const ridgez_options options = {.level = all_levels[l], .given_page = &reference};
+        rdz_coding plain, conditional;
+        ridgez_buffer alone = encode_page(&page, &options, NULL, &plain);
+        ridgez_buffer given = encode_page(&page, &options, &RDZ_IDENTITY_WARP, &conditional);
+        cr_assert_eq(plain.model, 16 + l);
+        cr_assert_eq(conditional.model, 19 + l);
+        ridgez_buffer_free(&alone);
+        ridgez_buffer_free(&given);
+    }
+    ridgez_image_free(&page);
+    ridgez_image_free(&reference);
 }

@@ -1,0 +1,21 @@
+/* How models 16 to 18 give the reference to the side fit. Only ridgez 0.2.0 coded a page by a
+ * reference with those models.
+ *
+ * They scale the reference to the page: a share of its local contrast counts as the same share of
+ * the page's. */
+#ifndef RDZ_GREY_SCALED_H
+#define RDZ_GREY_SCALED_H
+
+#include "codec/grey/view.h"
+
+/* Takes the place of grey_tap_reference (sides.h). */
+RDZ_INLINE int32_t grey_tap_scaled_reference(const grey_reference_view *view, grey_pixel *pixel)
+{
+    pixel->side_example[SIDE_TAP_REF_ERROR] = view->error;
+    pixel->side_example[SIDE_TAP_REF_HERE] = view->here;
+    pixel->side_example[SIDE_TAP_REF_RIGHT] = view->ahead[GREY_W];
+    pixel->side_example[SIDE_TAP_REF_BELOW] = view->ahead[GREY_N];
+    return grey_times(view->error, pixel->contrast);
+}
+
+#endif
