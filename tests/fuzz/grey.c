@@ -3,6 +3,7 @@
 #include "tests/fuzz/targets.h"
 
 #include "codec/grey/grey.h"
+#include "codec/grey/models.h"
 #include "codec/grey/v2/pattern.h"
 #include "lib/base/bytes.h"
 #include "lib/base/image.h"
@@ -22,12 +23,13 @@ enum {
 
 /* The bits of the choices. */
 enum {
-    MODEL_MASK = 3,    /* an index of `models` */
-    CONDITIONAL = 4,   /* the page has a reference */
-    PATTERNED = 8,     /* a pattern is at hand */
-    ENCODE = 16,       /* the rest is samples, and not a payload */
-    LOAD_PATTERN = 32, /* the rest is a pattern */
-    OTHER_SHAPE = 64   /* the reference differs from the page in size and maxval */
+    MODEL_MASK = 3,     /* an index of `models` */
+    CONDITIONAL = 4,    /* the page has a reference */
+    PATTERNED = 8,      /* a pattern is at hand */
+    ENCODE = 16,        /* the rest is samples, and not a payload */
+    LOAD_PATTERN = 32,  /* the rest is a pattern */
+    OTHER_SHAPE = 64,   /* the reference differs from the page in size and maxval */
+    CHANNEL_MODEL = 128 /* a payload is of the level's channel model, and not of its plain one */
 };
 
 enum {
@@ -37,13 +39,19 @@ enum {
 /* A larger network gets a smaller page, so that no input takes long. Each page can still hold two
  * of its network's batches, so that it codes with weights that it has learnt. */
 static const struct {
-    unsigned number;
+    unsigned number, channel_number;
     ridgez_level level;
     uint32_t max_side;
-} models[MODEL_MASK + 1] = {{16, RIDGEZ_LEVEL_FAST, MAX_SIDE},
-                            {17, RIDGEZ_LEVEL_DEFAULT, 16},
-                            {18, RIDGEZ_LEVEL_BEST, 12},
-                            {RDZ_MODEL_STORED, RIDGEZ_LEVEL_FAST, MAX_SIDE}};
+} models[MODEL_MASK + 1] = {{16, 19, RIDGEZ_LEVEL_FAST, MAX_SIDE},
+                            {17, 20, RIDGEZ_LEVEL_DEFAULT, 16},
+                            {18, 21, RIDGEZ_LEVEL_BEST, 12},
+                            {RDZ_MODEL_STORED, RDZ_MODEL_STORED, RIDGEZ_LEVEL_FAST, MAX_SIDE}};
+
+static unsigned model_of(const uint8_t *head)
+{
+    const unsigned row = head[HEAD_CHOICES] & MODEL_MASK;
+    return head[HEAD_CHOICES] & CHANNEL_MODEL ? models[row].channel_number : models[row].number;
+}
 
 static ridgez_raster shape_of(const uint8_t *head)
 {
@@ -103,6 +111,21 @@ static rdz_pattern *load_pattern_for(const ridgez_raster *raster)
     return pattern;
 }
 
+/* The encoder picks its own model, except for a plain model with a reference. Only ridgez 0.2.0
+ * chose that, but its pages must still decode. */
+static void encode(const ridgez_image *page, const rdz_page_job *job, rdz_coding *coding,
+                   ridgez_buffer *payload)
+{
+    const grey_model *model = rdz_grey_model_numbered(coding->model);
+    if (!coding->conditional || !model || model->is_channel) {
+        REQUIRE(!rdz_payload_encode(&rdz_grey_codec, page, job, coding, payload));
+        return;
+    }
+    REQUIRE(!rdz_grey_codec.encode(page, job, coding, payload));
+    coding->payload = payload->data;
+    coding->payload_size = payload->size;
+}
+
 /* If `coded` is set, the input is samples, and it gets their payload. */
 static ridgez_status code(const uint8_t *data, size_t size, ridgez_buffer *coded)
 {
@@ -116,7 +139,7 @@ static ridgez_status code(const uint8_t *data, size_t size, ridgez_buffer *coded
     const rdz_warp identity = RDZ_IDENTITY_WARP;
     rdz_page_job job = {.options = &options, .pattern = pattern};
     rdz_coding coding = {.codec = &rdz_grey_codec,
-                         .model = models[data[HEAD_CHOICES] & MODEL_MASK].number,
+                         .model = model_of(data),
                          .payload = data + HEAD_SIZE,
                          .payload_size = size - HEAD_SIZE};
     if (data[HEAD_CHOICES] & CONDITIONAL) {
@@ -126,7 +149,7 @@ static ridgez_status code(const uint8_t *data, size_t size, ridgez_buffer *coded
         coding.reference_checksum = rdz_page_checksum(&reference);
     }
     if (coded)
-        REQUIRE(!rdz_payload_encode(&rdz_grey_codec, &page, &job, &coding, coded));
+        encode(&page, &job, &coding, coded);
     ridgez_status status = rdz_payload_decode(&coding, &job, &decoded);
     REQUIRE(status != RIDGEZ_ERROR_MEMORY && (status || rdz_pixels_valid(&decoded)));
     REQUIRE(!coded || (!status && ridgez_same_pixels(&page, &decoded)));
@@ -188,6 +211,8 @@ static void seed(fuzz_seed_taker *take, void *context)
         take_page(model, 255, take, context);
         take_page(model | CONDITIONAL | OTHER_SHAPE, 4095, take, context);
         take_page(model | CONDITIONAL | PATTERNED, 65535, take, context);
+        take_page(model | CONDITIONAL | CHANNEL_MODEL | OTHER_SHAPE, 255, take, context);
+        take_page(model | CONDITIONAL | CHANNEL_MODEL | PATTERNED, 65535, take, context);
     }
     ridgez_buffer pattern = pattern_for(&(ridgez_raster){.width = 5, .height = 4});
     take_with_head((uint8_t[HEAD_SIZE]){LOAD_PATTERN}, &pattern, take, context);
