@@ -24,17 +24,6 @@ enum {
 
 _Static_assert(1 << RDZ_OMAP_FINE == RDZ_FLOW_CELL, "a fine map has the flow's cells");
 
-rdz_direction rdz_omap_direction(unsigned angle)
-{
-    static const int8_t cosines[RDZ_OMAP_ANGLES] = {63,  58,  45,  24,  0, -24, -45, -58,
-                                                    -63, -58, -45, -24, 0, 24,  45,  58};
-    if (angle == RDZ_OMAP_FLAT)
-        return (rdz_direction){0, 0};
-    /* A sine is the cosine of three quarters of a turn later. */
-    unsigned later = (angle + RDZ_OMAP_ANGLES * 3 / 4) % RDZ_OMAP_ANGLES;
-    return (rdz_direction){cosines[angle], cosines[later]};
-}
-
 unsigned rdz_omap_nearest_angle(int64_t x, int64_t y)
 {
     unsigned nearest = 0;

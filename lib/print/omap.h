@@ -37,7 +37,15 @@ typedef struct {
 } rdz_direction;
 
 /* RDZ_OMAP_FLAT gives the zero vector. */
-rdz_direction rdz_omap_direction(unsigned angle);
+static inline rdz_direction rdz_omap_direction(unsigned angle)
+{
+    static const int8_t cosines[RDZ_OMAP_FLAT + 1] = {63,  58,  45,  24,  0, -24, -45, -58,
+                                                      -63, -58, -45, -24, 0, 24,  45,  58};
+    static const int8_t sines[RDZ_OMAP_FLAT + 1] = {0, 24,  45,  58,  63,  58,  45,  24,
+                                                    0, -24, -45, -58, -63, -58, -45, -24};
+    return (rdz_direction){cosines[angle], sines[angle]};
+}
+
 /* Returns the angle whose direction is nearest to the vector (x, y), which may have any length. */
 unsigned rdz_omap_nearest_angle(int64_t x, int64_t y);
 

@@ -30,12 +30,15 @@ static void code_and_decode(const ridgez_model *model, unsigned variant)
                                          .deform = (int32_t)(variant % (RIDGEZ_MAX_DEFORM + 1)),
                                          .warp = RDZ_IDENTITY_WARP};
     const bool version_1 = variant % 5 == 0;
+    rdz_omap given_map;
+    REQUIRE(!rdz_omap_estimate_fine(&given_map, &print, RDZ_OMAP_SIGMA));
     rdz_engine engine;
     const rdz_bilevel_setup setup = {
         .engine = &engine,
         .design = version_1 ? rdz_v1_design_of_model(model) : rdz_design_of_model(model),
         .syntax = version_1 ? rdz_bilevel_syntax_v1 : rdz_bilevel_syntax_v2,
-        .reference = ridgez_model_is_channel(model) ? &reference : NULL};
+        .reference = ridgez_model_is_channel(model) ? &reference : NULL,
+        .given_map = ridgez_model_needs_map(model) ? &given_map : NULL};
     REQUIRE(!rdz_engine_create(&engine, model, &setup.design));
     ridgez_buffer payload;
     REQUIRE(!rdz_bilevel_encode(&setup, &print, &choices, &payload, NULL));
@@ -47,6 +50,7 @@ static void code_and_decode(const ridgez_model *model, unsigned variant)
     REQUIRE(rdz_bitmap_equal(&print, &decoded));
     ridgez_buffer_free(&payload);
     rdz_engine_free(&engine);
+    rdz_omap_free(&given_map);
     ridgez_bitmap_free(&decoded);
     ridgez_bitmap_free(&reference);
     ridgez_bitmap_free(&print);
@@ -112,7 +116,10 @@ static void fill_body(rdz_writer *file, const rdz_shape *shape, size_t layers, r
     }
     fill(file, &filler,
          rdz_shape_nodes(shape) * (rdz_shape_gates(shape) * inputs + 2) +
-             2 * rdz_shape_table_size(shape) + CHECKSUM_SIZE);
+             2 * rdz_shape_table_size(shape));
+    if (rdz_shape_needs_map(shape))
+        rdz_training_record_write(file, 0, NULL, 0);
+    fill(file, &filler, CHECKSUM_SIZE);
 }
 
 static ridgez_buffer file_of_sketch(const uint8_t *sketch, size_t size)
@@ -126,7 +133,8 @@ static ridgez_buffer file_of_sketch(const uint8_t *sketch, size_t size)
                   (rdz_reader){.data = sketch + HEADER_SIZE, .size = size - HEADER_SIZE});
     ridgez_buffer file;
     REQUIRE(!rdz_writer_finish(&writer, &file));
-    file.data[VERSION_AT] = RDZ_MODEL_VERSION_1;
+    /* Version 1 is the simpler, but cannot have a given map. */
+    file.data[VERSION_AT] = rdz_shape_needs_map(&shape) ? RDZ_MODEL_VERSION : RDZ_MODEL_VERSION_1;
     return file;
 }
 
@@ -175,6 +183,7 @@ static void seed(fuzz_seed_taker *take, void *context)
     }
     const ridgez_model unusual[] = {
         {.shape = {1, 1, 1, 0, 0, 0, 0, RDZ_SHAPE_BARE}},
+        {.shape = {2, 1, 2, 0, 0, 0, 0, RDZ_SHAPE_GIVEN_MAP}},
         {.shape = {1, 2, 2, 1, 1, 1, 3, RDZ_SHAPE_BARE},
          .layer_count = 1,
          .layers = {{.units = 3}}},

@@ -46,6 +46,20 @@ static ridgez_image grey_page(const ridgez_bitmap *print)
     return (ridgez_image){.kind = RIDGEZ_KIND_GREY, .raster = {SIDE, SIDE, 255, samples}};
 }
 
+/* A map of any degrees, for a page of that size. It is empty if the size is over the limit. */
+static ridgez_image map_for(uint32_t width, uint32_t height)
+{
+    if (rdz_check_size(width, height, FUZZ_MAX_PIXELS))
+        return (ridgez_image){0};
+    ridgez_image map = {.kind = RIDGEZ_KIND_GREY,
+                        .raster = {(width - 1) / RIDGEZ_OMAP_CELL + 1,
+                                   (height - 1) / RIDGEZ_OMAP_CELL + 1, UINT8_MAX, NULL}};
+    REQUIRE(!rdz_page_allocate(&map));
+    for (size_t i = 0; i < rdz_raster_pixels(&map.raster); i++)
+        map.raster.samples[i] = (uint16_t)(i % 11 == 0 ? RIDGEZ_OMAP_NO_DIRECTION : i * i % 181);
+    return map;
+}
+
 static ridgez_status run(const uint8_t *data, size_t size)
 {
     ridgez_bitmap given = fuzz_print(SIDE, SIDE, 0);
@@ -55,6 +69,11 @@ static ridgez_status run(const uint8_t *data, size_t size)
     ridgez_info info;
     if (!ridgez_inspect(data, size, &info) && info.binarizer.scale)
         options.given_page = &grey;
+    ridgez_image map = {0};
+    if (info.needs_map) {
+        map = map_for(info.width, info.height);
+        options.given_map = &map;
+    }
     ridgez_image image;
     ridgez_status status = ridgez_decompress(data, size, &options, &image);
     if (status) {
@@ -70,6 +89,7 @@ static ridgez_status run(const uint8_t *data, size_t size)
     REQUIRE(ridgez_decompress_file(data, size, &options, &original) != RIDGEZ_ERROR_MEMORY);
     ridgez_buffer_free(&original);
     ridgez_image_free(&image);
+    ridgez_image_free(&map);
     ridgez_bitmap_free(&given);
     return status;
 }
@@ -107,6 +127,9 @@ static void seed_parts(const ridgez_image *print, fuzz_seed_taker *take, void *c
         options.binarizer = (ridgez_binarizer){method, true, method == 1, (uint16_t)(40 << method)};
         take_coded(print, options, &RDZ_IDENTITY_WARP, take, context);
     }
+    ridgez_image map = map_for(print->bitmap.width, print->bitmap.height);
+    take_coded(print, (ridgez_options){.given_map = &map}, NULL, take, context);
+    ridgez_image_free(&map);
     uint16_t samples[] = {0, 1, 2, 2, 1, 0}, mask[] = {0, 2, 2, 0, 2, 2};
     uint16_t tints[] = {0, 0, 9, 255, 40, 50, 60, 255, 90, 95, 99, 128};
     const ridgez_appearance appearances[] = {

@@ -140,7 +140,9 @@ static void require_image(ridgez_buffer stream, const ridgez_options *options,
                           const ridgez_image *image, const char *name)
 {
     ridgez_image decoded;
-    const ridgez_options needs = {.model = options->model, .given_page = options->given_page};
+    const ridgez_options needs = {.model = options->model,
+                                  .given_page = options->given_page,
+                                  .given_map = options->given_map};
     require_ok(ridgez_decompress(stream.data, stream.size, &needs, &decoded), name);
     require_same(&decoded, image, name);
 }
@@ -197,6 +199,12 @@ static void check_stream(const char *path, const char *image_path, char **words)
         given = read_image(given_path);
         options.given_page = &given;
     }
+    const char *map_path = value_of(words, "--omap-file=");
+    ridgez_image map = {0};
+    if (*map_path) {
+        map = read_image(map_path);
+        options.given_map = &map;
+    }
     ridgez_model *model = NULL;
     if (*model_path) {
         ridgez_buffer file = read_file(model_path);
@@ -207,6 +215,7 @@ static void check_stream(const char *path, const char *image_path, char **words)
     ridgez_model_free(model);
     ridgez_image_free(&image);
     ridgez_image_free(&given);
+    ridgez_image_free(&map);
 }
 
 /* Moves on through the expected bytes while they agree. */

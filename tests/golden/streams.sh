@@ -53,7 +53,8 @@ the_checker_can_fail() {
 }
 
 through_the_command() {
-    expect 0 ridgez decompress ${given:+--given "$given"} ${model:+--model "$model"} -c "$1"
+    expect 0 ridgez decompress ${given:+--given "$given"} ${model:+--model "$model"} \
+        ${map:+--omap-file "$map"} -c "$1"
     same "$OUT" "$2"
 }
 
@@ -66,6 +67,7 @@ is_what_it_is_named() {
     base=${1##*/}
     expect 0 ridgez info --json "$1"
     json ".files[0] | .model == \"${base%%_*}\" and .conditional == (\"$given\" != \"\")"
+    json ".files[0].needs_map == (\"$map\" != \"\")"
 }
 
 the_streams_cover_every_model() {

@@ -34,6 +34,7 @@ typedef struct {
     Vector *directions; /* NULL if there is no map */
 } Map;
 
+Vector direction(Int angle);
 Map decode_map(Code *code, Int width, Int height);
 
 #endif

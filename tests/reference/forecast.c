@@ -148,6 +148,10 @@ Forecast make_forecast(Scene *s, Int x)
         append_page_features(&inputs, s);
     if (m->local)
         append_local_features(&inputs, s, x);
+    if (m->given_map) {
+        append_flow_features(&inputs, s, x);
+        append_residual_features(&inputs, s, x);
+    }
     Int plain_inputs = inputs.count;
     if (m->channel)
         append_match_features_and_window(&inputs, s, x);

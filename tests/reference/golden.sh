@@ -4,13 +4,13 @@
 . "$(dirname "$0")/../support/shell.sh"
 . "$SOURCE_DIR/tests/golden/cases.sh"
 
-# decode FILE: into $images, with $given and $model if they are set.
+# decode FILE: into $images, with $given, $model and $map if they are set.
 decode() {
     rm -rf "$images" && mkdir "$images" &&
         "$BUILD_DIR/tests/reference/decode" ${given:+-g "$given"} ${model:+-m "$model"} \
-            "$SOURCE_DIR/codec/bilevel/weights" "$1" "$images"
+            ${map:+-o "$map"} "$SOURCE_DIR/codec/bilevel/weights" "$1" "$images"
 }
-images=$scratch/images given='' model=''
+images=$scratch/images given='' model='' map=''
 
 # check_off FILE...: they were read, and what was printed is kept under the name of the first.
 check_off() {
@@ -93,6 +93,9 @@ damage_is_refused() {
     given=$GOLDEN/images/b.pbm
     expect 1 decode "$GOLDEN/v1/fast_given.rdz"
     said 'wrong given print'
+    map=$GOLDEN/images/map_other.pgm
+    expect 1 decode "$GOLDEN/v3/default_map.rdz"
+    said 'wrong given map'
 }
 
 run_tests every_file_decodes damage_is_refused

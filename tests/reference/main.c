@@ -2,7 +2,7 @@
  * A second decoder, plain and slow, which checks the library against ridgez(5). It follows that
  * page and shares no code with the library: keep it so. Each file names its section.
  *
- *     decode [-g GIVEN.pnm] [-m MODEL.rdzm] WEIGHTS_FOLDER FILE OUT_FOLDER
+ *     decode [-g GIVEN.pnm] [-m MODEL.rdzm] [-o MAP.pnm] WEIGHTS_FOLDER FILE OUT_FOLDER
  *
  * It writes the image or the file of a stream as 1.pnm, and those of an archive as 1.pnm, 2.pnm and
  * so on. What else the file says is printed. It does not tell one error from another by status.
@@ -66,11 +66,14 @@ static void deliver(const char *folder, int number, const Page *pages)
 int main(int argc, char **argv)
 {
     Supplies supplies = {0};
-    Bitmap given;
-    for (int option; (option = getopt(argc, argv, "g:m:")) != -1;)
+    Bitmap given, map;
+    for (int option; (option = getopt(argc, argv, "g:m:o:")) != -1;)
         if (option == 'g') {
             given = read_netpbm(optarg);
             supplies.given = &given;
+        } else if (option == 'o') {
+            map = read_netpbm(optarg);
+            supplies.map = &map;
         } else {
             require(option == 'm', "unknown option");
             supplies.model_file = optarg;
@@ -84,7 +87,7 @@ int main(int argc, char **argv)
         deliver(folder, 1, decode_stream(file, supplies));
         return 0;
     }
-    supplies.given = NULL;
+    supplies.given = supplies.map = NULL;
     int number = 0;
     for (const Entry *entry = decode_archive(file, supplies); entry; entry = entry->next) {
         printf("entry %d kind %" PRId64 " %03o %" PRId64 " %" PRId64 " %s\n", ++number, entry->kind,

@@ -7,7 +7,7 @@ typedef struct {
 
 static const Vector FLAT = {0, 0};
 
-static Vector direction(Int angle)
+Vector direction(Int angle)
 {
     static const Int C[16] = {63, 58, 45, 24, 0, -24, -45, -58, -63, -58, -45, -24, 0, 24, 45, 58};
     return (Vector){C[angle], C[mod(angle + 12, 16)]};

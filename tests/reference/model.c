@@ -7,7 +7,8 @@ enum {
     TABLE = 4,
     LOCAL = 8,
     GATED = 16,
-    OVERLAP = 32
+    OVERLAP = 32,
+    GIVEN_MAP = 64
 };
 
 static Int take_in(Bytes *in, Int bits, Int low, Int high)
@@ -58,7 +59,7 @@ Model read_model(const char *path)
     m.below = take_in(&in, 8, 0, 7);
     m.side = take_in(&in, 8, 0, 7);
     m.match_radius = take_in(&in, 8, 0, 7);
-    Int flags = take_in(&in, 8, 0, 63);
+    Int flags = take_in(&in, 8, 0, 127);
     m.channel = m.side > 0;
     m.bare = flags & BARE;
     m.no_map = flags & NO_MAP;
@@ -66,12 +67,15 @@ Model read_model(const char *path)
     m.gated = flags & GATED;
     m.overlap = flags & OVERLAP;
     require(!(m.bare && m.local), "the model is both BARE and LOCAL");
+    m.given_map = flags & GIVEN_MAP;
+    require(!m.given_map || (version == 3 && !m.bare && !m.channel),
+            "the model may not have GIVEN_MAP");
     m.near_rate = take_unsigned(&in, 8);
     m.wide_rate = take_unsigned(&in, 8);
     m.head_rate = take_unsigned(&in, 8);
 
     m.bits = 24 * (m.rows + 1);
-    m.inputs = m.bits + 8 + (m.bare ? 0 : 8) + (m.local ? 8 : 0);
+    m.inputs = m.bits + 8 + (m.bare ? 0 : 8) + (m.local ? 8 : 0) + (m.given_map ? 48 : 0);
     if (m.channel)
         m.inputs += 12 + (m.above + 1 + m.below) * (2 * m.side + m.step);
     m.activations = m.inputs;

@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     Int step, rows, radius, above, below, side, match_radius;
-    bool channel, bare, no_map, local, gated, overlap;
+    bool channel, bare, no_map, local, gated, overlap, given_map;
     Int near_rate, wide_rate, head_rate;
     Int bits, inputs, layers, activations, nodes;
     Layer layer[4];

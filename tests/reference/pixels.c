@@ -255,7 +255,9 @@ void decode_pixels(Code *code, Scene *s)
     w->scene = s;
     w->forecasts = allocate(s->page.width, sizeof *w->forecasts);
     w->learner = new_learner(s);
-    w->mixer = s->statistics || (s->model.learns && s->model.overlap) ? new_mixer(s) : NULL;
+    w->mixer = s->statistics || (s->model.learns && (s->model.overlap || s->model.given_map))
+                   ? new_mixer(s)
+                   : NULL;
     if (s->model.revised)
         start_flags(w);
     fill_curve(s->curve);

@@ -11,8 +11,18 @@ typedef struct {
 } Values;
 
 typedef struct {
+    Int columns, rows;
+    uint8_t *angles; /* NULL if there is no given map */
+} GivenMap;
+
+GivenMap read_given_map(Bitmap image, Int W, Int H, Int checksum);
+
+typedef struct {
     Model model;
     Map map;
+    GivenMap given_map;
+    Vector *R;  /* of the residual features, by row of pixels and column of cells */
+    Int y_of_R; /* the y for which it holds */
     Bitmap page;
     Bitmap warped; /* G */
     Int deform;
@@ -60,6 +70,8 @@ static inline void append_features(Values *values, const Int *raw, Int count)
 void count_finished_row(Scene *s);
 void append_page_features(Values *inputs, const Scene *s);
 void append_local_features(Values *inputs, const Scene *s, Int x);
+void append_flow_features(Values *inputs, const Scene *s, Int x);
+void append_residual_features(Values *inputs, Scene *s, Int x);
 void append_match_features_and_window(Values *inputs, const Scene *s, Int x);
 
 typedef struct {

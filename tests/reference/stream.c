@@ -114,6 +114,9 @@ static Header take_header(Bytes *in, Page *page)
     require(!header.parts.binarizer.data ||
                 (start == 0 && header.conditional && !page->grey_maxval),
             "a binarizer part is out of place");
+    require(!header.parts.map.data ||
+                (start == 0 && !header.conditional && !page->grey_maxval && header.model != STORED),
+            "a map part is out of place");
     header.payload = header.more ? take(in, size) : take_rest(in);
     if (page->is_bytes) {
         require(flags == BYTES && coding <= 1, "bad header of a stream of bytes");
@@ -136,8 +139,8 @@ static Model model_of(const Header *header, Supplies supplies)
         return header->version >= 2 ? revised_model(model) : model;
     }
     static const char *const names[] = {"stored", "fast",    "default", "best",
-                                        "fast",   "default", "best"};
-    require(header->model <= 6, "unknown model number");
+                                        "fast",   "default", "best",    "map"};
+    require(header->model <= (header->conditional ? 6 : 7), "unknown model number");
     char path[4096];
     snprintf(path, sizeof path, "%s/%s_%s.rdzm", supplies.weights, names[header->model],
              header->conditional ? "channel" : "plain");
@@ -160,10 +163,12 @@ static Bitmap decode_stored(Bytes payload, Bitmap page, const Bitmap *given)
     return page;
 }
 
-static Bitmap decode_coded(Bytes payload, Bitmap page, const Bitmap *given, Model model)
+static Bitmap decode_coded(Bytes payload, Bitmap page, const Bitmap *given, GivenMap given_map,
+                           Model model)
 {
+    require(model.given_map == (given_map.angles != NULL), "the model and the map part disagree");
     require(model.channel == (given != NULL), "the model is of the wrong kind");
-    Scene scene = {.model = model, .page = page};
+    Scene scene = {.model = model, .page = page, .given_map = given_map};
     Code code = start_code(payload);
     scene.statistics = model.adapts && bits(&code, 1);
     if (scene.statistics && !model.channel && !model.learns) {
@@ -184,6 +189,16 @@ static Bitmap decode_coded(Bytes payload, Bitmap page, const Bitmap *given, Mode
     return inverted ? swapped(page) : page;
 }
 
+static GivenMap given_map_of(const Header *header, Bitmap page, Supplies supplies)
+{
+    Bytes part = header->parts.map;
+    if (!part.data)
+        return (GivenMap){0};
+    require(part.size == 4, "bad map part");
+    require(supplies.map != NULL, "a given map is needed");
+    return read_given_map(*supplies.map, page.width, page.height, take_unsigned(&part, 32));
+}
+
 static Bitmap decode_payload(const Header *header, Bitmap page, Supplies supplies)
 {
     const Bitmap *given = header->conditional ? supplies.given : NULL;
@@ -196,7 +211,8 @@ static Bitmap decode_payload(const Header *header, Bitmap page, Supplies supplie
         return decode_grey(header->payload, header->model, page, given, supplies);
     if (header->model == STORED)
         return decode_stored(header->payload, page, given);
-    return decode_coded(header->payload, page, given, model_of(header, supplies));
+    return decode_coded(header->payload, page, given, given_map_of(header, page, supplies),
+                        model_of(header, supplies));
 }
 
 static uint16_t *decode_alpha(const Header *header, Bitmap page, Supplies supplies)

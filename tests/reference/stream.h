@@ -24,6 +24,7 @@ typedef struct {
     const char *weights;    /* the folder of the built-in models */
     const char *model_file; /* or NULL */
     const Bitmap *given;    /* or NULL */
+    const Bitmap *map;      /* the image of a given map, or NULL */
     const Bytes *pattern;   /* of a sensor, or NULL */
 } Supplies;
 

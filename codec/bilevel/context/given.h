@@ -1,16 +1,17 @@
-/* The features of a given map, which is a fine orientation map that both sides hold.
+/* The flow features of a given map, which is a fine orientation map that both sides hold.
  *
  * Such a map costs no bits, so its cells can be as small as a step, and it is worth telling the
  * network how the ridges bend as well as where they run. Each cell is described by its direction,
- * and by the turn from that to each of twelve cells around it. A row of pixels gets a blend of the
- * two nearest rows of those descriptions. The format fixes the arithmetic. */
+ * by the turn from that to each of twelve cells around it, and by the change of the direction to
+ * each of the four nearest. A row of pixels gets a blend of the two nearest rows of those
+ * descriptions. The format fixes the arithmetic. */
 #ifndef RDZ_GIVEN_H
 #define RDZ_GIVEN_H
 
 #include "codec/bilevel/context/shape.h"
 
 typedef struct {
-    uint8_t values[RDZ_GIVEN_FEATURES];
+    uint8_t values[RDZ_FLOW_FEATURES];
 } rdz_given_cell;
 
 /* Each row has an entry for each column of the map. A zeroed struct stands for no given map. */

@@ -5,8 +5,9 @@
  * - The context is the coded pixels around the step, as a line of bits for each row (walk.h).
  * - Features are numbers. They come in groups, in this order: the ridge direction from the
  *   coded orientation map (map.h), the texture of the page and near the step (texture.h), and
- *   then either the flow of a given map (given.h) or, in a channel model, the match with the
- *   reference and a window on it (match.h).
+ *   then what else the decoder has. For a given map, that is its flow (given.h) and its residual
+ *   (residual.h). In a channel model, it is the match with the reference and a window on it
+ *   (match.h).
  *
  * The network's head has one output, or node, for each way in which the step can begin. So one run
  * predicts every pixel of the step from all those before it. The format fixes the numbers here. */
@@ -23,7 +24,9 @@ enum {
     RDZ_MAP_FEATURES = 8,
     RDZ_PAGE_FEATURES = 8,
     RDZ_LOCAL_FEATURES = 8,
-    RDZ_GIVEN_FEATURES = 16,
+    RDZ_FLOW_FEATURES = 24,
+    RDZ_RESIDUAL_FEATURES = 24,
+    RDZ_GIVEN_FEATURES = RDZ_FLOW_FEATURES + RDZ_RESIDUAL_FEATURES,
     RDZ_MATCH_FEATURES = 12,
     RDZ_GATES = 64,
     RDZ_TABLE_SIZE = 1 << 14 /* of the near table; see adapt/corrections.h */

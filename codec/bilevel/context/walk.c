@@ -62,6 +62,8 @@ void rdz_walk_fill_margins(rdz_walk *walk)
 /* The oldest row's memory serves for the new one. */
 void rdz_walk_move_down(rdz_walk *walk)
 {
+    if (rdz_shape_needs_map(&walk->shape))
+        rdz_residual_add_row(&walk->residual, walk->rows[0], walk->y);
     const size_t rows_above = rows_kept(&walk->shape) - 1;
     uint8_t *oldest = walk->rows[rows_above];
     memmove(walk->rows + 1, walk->rows, rows_above * sizeof *walk->rows);
@@ -84,6 +86,8 @@ ridgez_status rdz_walk_start(rdz_walk *walk, const rdz_shape *shape, const rdz_s
         rdz_texture_create(&walk->texture, scene->width, shape->flags & RDZ_SHAPE_LOCAL);
     if (!status && rdz_shape_needs_map(shape))
         status = rdz_given_rows_create(&walk->given, scene->given_map);
+    if (!status && rdz_shape_needs_map(shape))
+        status = rdz_residual_create(&walk->residual, scene->given_map);
     if (status || !walk->memory || !walk->map_columns) {
         rdz_walk_free(walk);
         return RIDGEZ_ERROR_MEMORY;
@@ -103,6 +107,7 @@ void rdz_walk_free(rdz_walk *walk)
     free(walk->memory);
     free(walk->map_columns);
     rdz_given_rows_free(&walk->given);
+    rdz_residual_free(&walk->residual);
     rdz_texture_free(&walk->texture);
     *walk = (rdz_walk){0};
 }

@@ -11,9 +11,11 @@
 #include "codec/bilevel/context/given.h"
 #include "codec/bilevel/context/map.h"
 #include "codec/bilevel/context/match.h"
+#include "codec/bilevel/context/residual.h"
 #include "codec/bilevel/context/texture.h"
 #include "lib/base/bitmap.h"
 
+#include <ridgez_omap.h>
 #include <string.h>
 
 /* What is known of a page before its first pixel. */
@@ -63,6 +65,7 @@ typedef struct {
     rdz_coded_columns columns; /* kept up only for a channel model */
     rdz_map_column *map_columns;
     rdz_given_rows given;
+    rdz_residual residual;
     rdz_texture texture;
     uint8_t *memory; /* holds the rows and the coded columns */
 } rdz_walk;
@@ -194,10 +197,12 @@ RDZ_INLINE uint32_t rdz_walk_plain_features(const rdz_walk *walk, const rdz_shap
         rdz_texture_local_features(&walk->texture, block,
                                    features + RDZ_MAP_FEATURES + RDZ_PAGE_FEATURES);
     if (rdz_shape_needs_map(shape)) {
-        const uint32_t cell = x >> RDZ_OMAP_FINE;
+        /* A tuned loop asks for the step after the last one too. */
+        const uint32_t cell = (x < walk->scene.width ? x : 0) >> RDZ_OMAP_FINE;
         uint8_t *last_features = features + rdz_shape_plain_features(shape) - RDZ_GIVEN_FEATURES;
-        memcpy(last_features, walk->given.blended + cell, RDZ_GIVEN_FEATURES);
-        return (cell + 1) << RDZ_OMAP_FINE;
+        memcpy(last_features, walk->given.blended + cell, RDZ_FLOW_FEATURES);
+        rdz_residual_features(&walk->residual, cell, last_features + RDZ_FLOW_FEATURES);
+        return x + RIDGEZ_OMAP_CELL - x % RIDGEZ_OMAP_CELL;
     }
     return local || mapped ? block_start + RDZ_BLOCK_COLUMNS : UINT32_MAX;
 }

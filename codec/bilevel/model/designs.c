@@ -50,7 +50,8 @@ static void add_learner_and_mixer(rdz_design *design)
         design->learner.all_layers = true;
         design->learner.tracker = true;
     }
-    if (overlap)
+    /* A given map serves to measure, where a tighter bound is worth the mixer's time. */
+    if (overlap || rdz_shape_needs_map(&design->shape))
         design->mixer = RDZ_MIXER_FROM_NETWORK;
 }
 

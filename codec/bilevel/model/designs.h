@@ -87,6 +87,7 @@ static const rdz_design rdz_map_plain_design = {
     RDZ_MEDIUM_LAYERS,
     .near_rate = 48,
     .learner = {.used = true, .banks = 1},
+    .mixer = RDZ_MIXER_FROM_NETWORK,
     .statistics = RDZ_STATISTICS_BY_MIXER,
 };
 

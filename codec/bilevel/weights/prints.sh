@@ -16,6 +16,11 @@ plain_prints() {
         "$1"/*/uareu/*_1.pbm "$1"/*/crossmatch/*_1.pbm "$2"/*/*/*.pbm
 }
 
+# real_prints DATA/bilevel: those of plain_prints that are neither synthetic nor variants.
+real_prints() {
+    usable "$1"/*/fvc*db[123]/10[1-5]_*.pbm "$1"/*/uareu/*_1.pbm "$1"/*/crossmatch/*_1.pbm
+}
+
 # channel_prints DATA/bilevel
 channel_prints() {
     usable "$1"/local/fvc*db[123]/10[1-5]_*.pbm "$1"/local/fvc*db4/10[12]_[1-4].pbm \

@@ -1,6 +1,6 @@
 #!/bin/sh
 # The commands that made the built-in models: train.sh DATA OUT_DIR
-# They take about 100 minutes on one core, and resume if stopped. Training is in floating point and
+# They take about 120 minutes on one core, and resume if stopped. Training is in floating point and
 # channel models follow the aligner, so another CPU or version gives other weights of like worth.
 # STEPS=N trains each model for only N steps, to try the script. corpus/README.md makes DATA.
 set -eu
@@ -37,6 +37,12 @@ channel() {
 plain fast_plain --level fast --steps 25000 --rate 0.006
 plain default_plain --steps 45000 --rate 0.004
 plain best_plain --level best --steps 45000 --rate 0.003
+
+# One model reads a given orientation map, for every level. It serves only to measure prints, so it
+# ends its training on real ones.
+plain map_start --given-map --start-from "$out/default_plain.rdzm" --steps 80000 --rate 0.004
+real_prints "$data/bilevel" |
+    train map_plain --given-map --start-from "$out/map_start.rdzm" --steps 16000 --rate 0.001
 
 # Aligning takes longer than a small network does, so a channel has the next level's network.
 channel fast_channel default_plain --steps 6000 --rate 0.003

@@ -23,6 +23,11 @@ Test(builtin, each_design_is_that_of_its_file)
     for (unsigned number = 0; number <= RDZ_MODEL_FILE; number++) {
         const rdz_builtin *plain = rdz_builtin_by_number(number, false);
         const rdz_builtin *channel = rdz_builtin_by_number(number, true);
+        if (plain == rdz_builtin_for_given_map()) {
+            cr_expect_null(channel);
+            check_design(plain);
+            continue;
+        }
         cr_assert_eq(!plain, !channel, "model %u has only one kind", number);
         if (!plain)
             continue;
