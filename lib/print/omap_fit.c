@@ -11,9 +11,9 @@
 
 enum {
     LEAST_CELLS = 32, /* of the coarse map; fewer could agree or disagree by chance */
-    /* The agreement is the mean cosine of twice the angle between the maps, in percent. */
-    POOR_AGREEMENT = 40,
-    GOOD_AGREEMENT = 60
+    /* The agreement is the mean cosine of twice the angle between the maps, in percent. A real
+     * print's own map has 80 or more. */
+    LEAST_AGREEMENT = 65
 };
 
 /* A convention changes the signs of the two parts of an rdz_direction. */
@@ -68,9 +68,9 @@ static const char *find_fault(comparison sums)
         return NULL;
     const int64_t as_given = agreement(sums, 1, 1);
     const char *fault = NULL;
-    if (as_given < POOR_AGREEMENT)
+    if (as_given < LEAST_AGREEMENT)
         fault = "it may be of another print, or not in degrees";
-    int64_t best = as_given > GOOD_AGREEMENT ? as_given : GOOD_AGREEMENT;
+    int64_t best = as_given > LEAST_AGREEMENT ? as_given : LEAST_AGREEMENT;
     for (size_t i = 0; i < RDZ_COUNT(conventions); i++) {
         const int64_t changed = agreement(sums, conventions[i].sign_x, conventions[i].sign_y);
         if (changed > best) {

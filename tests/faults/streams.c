@@ -54,6 +54,25 @@ Test(no_memory, for_a_stream_given_a_print)
     ridgez_image_free(&mates[1]);
 }
 
+static ridgez_image map;
+
+static ridgez_status try_map(void)
+{
+    ridgez_image found;
+    return check_image(ridgez_omap_make(&image.bitmap, &found), &found, &map);
+}
+
+Test(no_memory, for_a_stream_given_a_map)
+{
+    image = (ridgez_image){.bitmap = ridge_bitmap(48, 40, 1)};
+    cr_assert(!ridgez_omap_make(&image.bitmap, &map));
+    sweep("map", try_map);
+    options = (ridgez_options){.given_map = &map};
+    cr_assert(sweep_streams().needs_map);
+    ridgez_image_free(&map);
+    ridgez_image_free(&image);
+}
+
 static ridgez_status try_model(void)
 {
     ridgez_model *model;

@@ -22,6 +22,9 @@ any_folder_gets_every_table() {
     jbig=$(find . -iname '*.pbm' -exec pbmtojbg -q -m 0 -p 0 -s 100000 {} \; | wc -c)
     expect 0 bench 'my prints'
     printed "^\| ridgez default \| $own \|"
+    given=$(ridgez entropy --omap given 'my prints/a b.pbm' 'my prints/deeper/c.PBM' |
+        awk '$NF == "total" { print $1 }')
+    printed "^\| ridgez --omap given \| $given \|"
     printed "^\| libridgez default \| $own \|"
     printed "^\| JBIG1 \| $jbig \| 1.000 \|\$"
     printed "^\| libjbig \| $jbig \|"

@@ -23,7 +23,7 @@ commands() {
 }
 
 options() {
-    offers '--output --out-dir --omap' ridgez compress a.png --o
+    offers '--output --out-dir --omap --omap-file' ridgez compress a.png --o
     offers '--json --null --folders --exclude --quiet --verbose --help' ridgez list -
     offers --population ridgez-lab capacity --p
     offers '' ridgez squash --

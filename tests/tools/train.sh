@@ -195,7 +195,21 @@ every_kind_of_model_records_grey_prints() {
     json '.is_bound'
 }
 
-run_tests training_makes_a_model_that_codes the_seed_decides_the_model an_interrupted_run_resumes \
+a_model_for_a_given_map_starts_from_a_plain_one() {
+    prints
+    expect 0 ridgez-lab train --given-map --start-from default --steps 4 --batch 1024 -o mapped prints
+    ridgez omap -o map.png "$PRINT"
+    expect 0 ridgez compress --verify --model mapped --omap-file map.png -o mapped.rdz "$PRINT"
+    # It begins as the plain model, so only its longer header may cost more.
+    [ "$(size_of mapped.rdz)" -lt $(($(ridgez compress -c "$PRINT" | wc -c) + 40)) ] ||
+        fail 'it did not start from the plain model'
+    expect 1 ridgez compress --model mapped -o alone.rdz "$PRINT"
+    expect 1 ridgez-lab train --start-from mapped -o plain prints
+    expect 2 ridgez-lab train --given-map --channel -o both prints
+}
+
+run_tests a_model_for_a_given_map_starts_from_a_plain_one \
+    training_makes_a_model_that_codes the_seed_decides_the_model an_interrupted_run_resumes \
     a_channel_model_starts_from_a_plain_one fingers_are_split fine_tuning_ends_no_worse \
     one_start_of_each_kind little_memory_hangs_nothing a_model_recognises_its_training_prints \
     a_start_that_records_nothing_leaves_the_bound_unknown every_kind_of_model_records_grey_prints

@@ -18,6 +18,8 @@ to_jpeg_xl() {
 from_jpeg_xl() { djxl --quiet --num_threads 0 "$1" "$1.pgm" 2>/dev/null; }
 to_ridgez() { ridgez compress -j 1 -c "${@:3}" "$1" >"$2"; }
 from_ridgez() { ridgez decompress -j 1 -c "$1"; }
+to_ridgez_by_map() { ridgez omap -o "$2.png" "$1" && to_ridgez "$1" "$2" --omap-file "$2.png"; }
+from_ridgez_by_map() { ridgez decompress -j 1 -c --omap-file "$1.png" "$1"; }
 
 LEVELS=(fast default best)
 
@@ -37,6 +39,6 @@ each_codec() {
 checked_size() {
     rm -f "$work"/coded*
     "to_$2" "$1" "$work/coded" "${@:3}" >&2
-    [ "$2" != ridgez ] || from_ridgez "$work/coded" | cmp - "$1" >&2
+    [[ $2 != ridgez* ]] || "from_$2" "$work/coded" | cmp - "$1" >&2
     wc -c <"$work/coded"
 }

@@ -14,10 +14,12 @@ part_sizes() {
     {
         each_codec measure
         measure 'ridgez default, --omap coded' ridgez --omap coded
+        measure 'ridgez --omap given' ridgez_by_map
     } >"$work/sizes"
     printf '\n### Size\n\n'
     printf 'Bytes, one file a print, and the ratio to the first row. '
-    printf 'Every ridgez stream was decoded and compared.\n\n'
+    printf 'Every ridgez stream was decoded and compared. '
+    printf 'The last row leaves out the orientation maps that its decoder is given.\n\n'
     awk -F '\t' '
         function cells(codec, group) {
             return sprintf(" %d | %.3f |", sum[codec, group], sum[codec, group] / sum[codecs[1], group])
