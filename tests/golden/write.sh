@@ -5,8 +5,8 @@
 # The model files in v1/ are tiny, and between them have every option of a model's shape. The wild
 # ones have random weights over their whole range.
 #
-# Only release 0.2.0 can write v2/sensor.rdza, v2/deflated_prints.rdza, and the streams of border.bmp
-# and tinted.bmp in v2/.
+# Only release 0.2.0 can write v2/sensor.rdza, v2/deflated_prints.rdza, v2/*_grey_given.rdz, and
+# the streams of border.bmp and tinted.bmp in v2/.
 # shellcheck source=tests/support/shell.sh
 . "$(dirname "$0")/../support/shell.sh"
 . "$SOURCE_DIR/tests/golden/cases.sh"

@@ -154,8 +154,9 @@ Bitmap decode_grey(Bytes payload, Int model, Bitmap page, const Bitmap *given, S
 {
     if (model == 0)
         return decode_raw(payload, page, given);
-    require(model >= 16 && model <= 18, "unknown model number");
-    Grey g = {.design = &designs[model - 16], .W = page.width, .H = page.height};
+    require(model >= 16 && model <= 21, "unknown model number");
+    Grey g = {
+        .design = &designs[(model - 16) % 3], .model = model, .W = page.width, .H = page.height};
     Code code = start_code(payload);
     if (bits(&code, 1))
         read_pattern(&g, supplies);

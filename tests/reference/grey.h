@@ -39,14 +39,14 @@ typedef struct {
 
 typedef struct {
     const Design *design;
-    Int W, H, top, first, refining;
+    Int model, W, H, top, first, refining;
     Int *V, *E;
     Int *mate;          /* or NULL */
     Int outside_mate;   /* its value beyond the page */
     Int *bias, *spread; /* or NULL */
     Fit fit[3], row_fit, side_fit;
     Trend *column, *row;
-    Int *column_error, recent_error;
+    Int *column_error, recent_error, recent_gap;
     GreyLayer layer[4];
     Int modelled, examples, steps;
     Int *uses, rare, rare_x, rare_y, other;

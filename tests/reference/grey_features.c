@@ -96,7 +96,7 @@ static void see_pattern(const Grey *g, GreyPixel *p, Int *extra)
         p->side[i] = over(times(extra[i], p->u), p->contrast);
 }
 
-static void see_mate(const Grey *g, GreyPixel *p, Int *extra)
+static void see_mate(Grey *g, GreyPixel *p, Int *extra)
 {
     GreyPixel m;
     Int ahead[6], mismatch = 0;
@@ -122,6 +122,16 @@ static void see_mate(const Grey *g, GreyPixel *p, Int *extra)
     p->twin = copy ? g->mate[p->y * g->W + p->x] : p->twin;
     extra[21] = copy ? -2048 : shift(mismatch, 4);
     extra[22] = shift(logarithm(m.contrast) - logarithm(p->contrast), 2);
+    if (g->model >= 19) {
+        Int gap = g->mate[p->y * g->W + p->x] - p->linear - shift(g->recent_gap, 8);
+        g->recent_gap += gap;
+        extra[23] = shift(over(times(surprise, m.contrast), p->u), 1);
+        p->side[4] = over(times(surprise, m.contrast), p->contrast);
+        p->side[5] = over(gap, p->contrast);
+        for (Int i = 0; i <= 1; i++)
+            p->side[6 + i] = over(times(ahead[i], m.contrast), p->contrast);
+        return;
+    }
     extra[23] = shift(over(times(surprise, p->contrast), p->u), 1);
     p->side[4] = surprise;
     p->side[5] = here;
