@@ -77,7 +77,8 @@ typedef struct {
     const ridgez_bitmap *mask; /* of X's size; its ink takes the place of the overlap */
     const void *reserved_pointer;
     /* If `crop` is not 0, X is a square of that side, and the rest of its page is not used. The
-     * seed picks the square within the mask, or else within the overlap, or else on X's finger. */
+     * seed picks the square within the mask, or else the overlap; on X's finger if the two do not
+     * align. */
     uint32_t crop, seed;
 } ridgez_region;
 

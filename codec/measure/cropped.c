@@ -25,10 +25,9 @@ static ridgez_status choose_without_mask(const ridgez_image *page, const ridgez_
         status = rdz_find_warp(page, options, &warp, &aligned);
     if (!status && aligned)
         status = rdz_overlap_with(&finger, options->given_page, &warp, &overlap);
-    if (!status && aligned)
-        status = rdz_choose_square(&overlap, options->region.crop, seed, square);
-    if ((!status && !aligned) || status == RIDGEZ_ERROR_NO_FINGER)
-        status = rdz_choose_square(&finger, options->region.crop, seed, square);
+    if (!status)
+        status =
+            rdz_choose_square(aligned ? &overlap : &finger, options->region.crop, seed, square);
     ridgez_bitmap_free(&finger);
     ridgez_bitmap_free(&overlap);
     return status;
@@ -118,10 +117,10 @@ ridgez_status rdz_measure_crop(const ridgez_image *page, const ridgez_options *o
     ridgez_square square = {0};
     ridgez_status status = choose_square(page, options, &square);
     if (status == RIDGEZ_ERROR_NO_FINGER)
-        status =
-            rdz_report(options->monitor, RIDGEZ_OK,
-                       "no square of %u pixels fits on the %s, so nothing is measured",
-                       (unsigned)options->region.crop, options->region.mask ? "mask" : "finger");
+        status = rdz_report(options->monitor, RIDGEZ_OK,
+                            "no square of %u pixels fits on the %s, so nothing is measured",
+                            (unsigned)options->region.crop,
+                            options->region.mask ? "mask" : "finger where both prints show it");
     else if (!status)
         status = measure_square(page, square, options, mi, details);
     if (status)
