@@ -14,10 +14,10 @@
 
 /* The score is the aligner's, plus this many times the bits saved per pixel of the probe's side.
  * The weight is from a logistic regression on probes of all sizes. */
-#define BITS_WEIGHT 3.0
+#define BITS_WEIGHT 2.0
 
 /* The threshold for a gallery of up to SMALL_GALLERY prints, and its rise for ten times as many. */
-#define THRESHOLD 8.0
+#define THRESHOLD 5.5
 #define THRESHOLD_PER_DECADE 2.0
 
 enum {
@@ -76,12 +76,14 @@ static ridgez_status measure_baseline(const ridgez_image *probe, const ridgez_op
                                        .deform = coding->deform,
                                        .max_pixels = UINT64_MAX,
                                        .cache = cache};
+    ridgez_options without_search = result->options;
+    without_search.deform = RIDGEZ_DEFORM_NONE; /* a blank looks the same at every shift */
     rdz_blank blank;
     rdz_blank_like(probe, &blank);
     ridgez_cost plain, given_blank;
     ridgez_status status = code_probe(probe, result->options, &blank.page, NULL, &plain);
     if (!status)
-        status = code_probe(probe, result->options, &blank.page, &RDZ_IDENTITY_WARP, &given_blank);
+        status = code_probe(probe, without_search, &blank.page, &RDZ_IDENTITY_WARP, &given_blank);
     if (!status)
         result->bits_alone =
             fmin(ideal_bits(&plain), given_blank.map_bits + given_blank.pixel_bits);
@@ -103,13 +105,12 @@ static ridgez_status measure_saving(const identification *self, const baseline *
     return RIDGEZ_OK;
 }
 
-/* What a pose costs says little of the finger, so the score takes the bits before it is paid for.
- * Their spread among non-mates grows as the probe's side does. */
+/* The spread of the bits among non-mates grows as the probe's side does. */
 static double score_of(const identification *self, const ridgez_match *match)
 {
     const rdz_ridge_map *map = &self->probe->map;
     double side = sqrt(map->area) * map->window.reduction;
-    return match->alignment.score + BITS_WEIGHT * (match->bits + match->warp_bits) / side;
+    return match->alignment.score + BITS_WEIGHT * match->bits / side;
 }
 
 static ridgez_status measure_match(void *context, size_t index)

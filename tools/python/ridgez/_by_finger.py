@@ -4,14 +4,14 @@ The figures, and their names, are those of `ridgez entropy --by-finger --json` a
 `ridgez mi --by-finger --json`. A figure that was not measured is None.
 """
 
+from __future__ import annotations
+
 import ctypes
 import functools
 import math
-import operator
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Optional, TypeVar
+from typing import Any, NamedTuple, Optional
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,36 +19,41 @@ from numpy.typing import ArrayLike
 from . import _structs
 from ._codec import Models, options_for
 from ._grey import unmasked
-from ._library import Call, library, output
-from ._measures import IS_BOUND, PairFigures, entropy, mi_figures, recognition_of
+from ._help import Concise
+from ._information import entropy_in
+from ._library import Call, Error, Progress, is_word, library, output, warn
+from ._measures import IS_BOUND, PairFigures, mi_figures, recognition_of
+from ._omap import OMAPS
+from ._own_models import PlainModel
 from ._pages import check_ppi
-from ._prints import Print, PrintLike, analysis_of, picture_of
+from ._prints import PoseLike, Print, PrintLike, analysed, analysis_of, picture_of, refined
+from ._region import MaskLike, Region
+from ._threads import map_on_threads
 
 Fingers = Mapping[Any, Sequence[PrintLike]]
 PrintName = tuple[Any, int]  # a finger, and the index of one of its impressions
 Intervals = dict[str, Optional[tuple[float, float]]]
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 ASSUMED_PPI = 500
 MM_PER_INCH = 25.4
-MAX_SEED = 2 ** 32 - 1
 # Pairs come finger by finger, so a print's analysis is needed again soon or seldom.
 ANALYSES_KEPT = 64
 PAIR_KINDS = {_structs.PAIR_MATES: "mates", _structs.PAIR_CONTROL: "control",
               _structs.PAIR_CONTROL_AT_IDENTITY: "control_at_identity"}
 
 
-class Interval(NamedTuple):
-    """A figure and the ends of its 95% interval, which need at least two fingers."""
-
+class _Ends(NamedTuple):
     value: Optional[float]
     low: Optional[float]
     high: Optional[float]
 
 
+class Interval(_Ends, metaclass=Concise):
+    """A figure and the ends of its 95% interval, which need at least two fingers."""
+
+
 @dataclass(frozen=True)
-class PooledEntropy:
+class PooledEntropy(metaclass=Concise):
     """The streams of many prints together. `intervals` has (low, high) for each rate, by name."""
 
     prints: int
@@ -65,9 +70,16 @@ class PooledEntropy:
 
 
 @dataclass(frozen=True)
-class EntropyByFinger:
+class EntropyByFinger(metaclass=Concise):
+    """The figures of all prints in `total`, and those of each finger in the dict `fingers`.
+
+    `too_small_to_crop` counts the prints that were left out because the crop does not fit.
+    """
+
     total: PooledEntropy
     fingers: dict[Any, PooledEntropy] = field(repr=False)
+    quantity: str
+    too_small_to_crop: int
 
 
 @dataclass(frozen=True)
@@ -84,7 +96,7 @@ class Pair(PairFigures):
 
 
 @dataclass(frozen=True)
-class PooledMi:
+class PooledMi(metaclass=Concise):
     """Many pairs together, as their total bits over their total overlap. None is clamped at 0.
 
     `intervals` has (low, high) for each rate, by name.
@@ -95,6 +107,7 @@ class PooledMi:
     bytes_alone: int
     bytes_given: int
     overlap_pixels: int
+    warp_bits: Optional[float]
     h_x: Optional[float]
     h_x_given_y: Optional[float]
     mi: Optional[float]
@@ -106,18 +119,27 @@ class PooledMi:
 
 
 @dataclass(frozen=True)
-class MiByFinger:
-    """The mates that align are those that share most, so report `all_pairs` beside `total`."""
+class MiByFinger(metaclass=Concise):
+    """The mates that align are those that share most, so report `all_pairs` beside `total`.
 
-    total: PooledMi  # the mates that aligned
-    all_pairs: PooledMi  # all mates, each at its best pose however poor
-    control: PooledMi  # different fingers, at the best pose found
-    control_at_identity: PooledMi  # the same with y not moved, which shows a sensor's pattern
+    total                the mates that aligned
+    all_pairs            all mates, each at its best pose however poor
+    control              different fingers, at the best pose found
+    control_at_identity  the same with y not moved, which shows a sensor's pattern
+    is_bound             as in MutualInformation
+    fingers              `total` for each finger
+    identical_pairs      the pairs of copies, which were left out
+    """
+
+    total: PooledMi
+    all_pairs: PooledMi
+    control: PooledMi
+    control_at_identity: PooledMi
     seen_in_training: bool
-    is_bound: Optional[bool]  # as in MutualInformation
-    fingers: dict[Any, PooledMi] = field(repr=False)  # `total` for each finger
+    is_bound: Optional[bool]
+    fingers: dict[Any, PooledMi] = field(repr=False)
     pairs: list[Pair] = field(repr=False)
-    identical_pairs: list[tuple[PrintName, PrintName]] = field(repr=False)  # they were left out
+    identical_pairs: list[tuple[PrintName, PrintName]] = field(repr=False)
 
 
 def _or_none(number: float) -> Optional[float]:
@@ -168,16 +190,6 @@ def _names_of_prints(fingers: Fingers) -> list[PrintName]:
     return [(finger, index) for finger, prints in fingers.items() for index in range(len(prints))]
 
 
-def _map_on_threads(function: Callable[[Item], Result], items: Iterable[Item],
-                    threads: Optional[int]) -> list[Result]:
-    """After an exception or Ctrl-C, the calls under way are finished and no more are begun."""
-    executor = ThreadPoolExecutor(library.ridgez_core_count() if threads is None else threads)
-    try:
-        return list(executor.map(function, items))
-    finally:
-        executor.shutdown(cancel_futures=True)
-
-
 class _PrintCost(NamedTuple):
     """What is kept of an Entropy, whose costs of each pixel would fill the memory."""
 
@@ -185,7 +197,9 @@ class _PrintCost(NamedTuple):
     pixels: int
     finger_pixels: int
     ideal_bits: float
+    ideal_bits_outside_mask: float
     is_bound: Optional[bool]
+    quantity: str
 
 
 def _bound_of_all(bounds: set[Optional[bool]]) -> Optional[bool]:
@@ -201,9 +215,10 @@ def _pool_entropy(fingers: Sequence[Sequence[_PrintCost]], pixels_per_mm2: float
     sizes = by_finger("bytes")
     pixels = by_finger("pixels")
     finger_pixels = by_finger("finger_pixels")
+    finger_bits = 8 * sizes - by_finger("ideal_bits_outside_mask")
     rates = {"bits_per_pixel": interval_of_ratio(8 * sizes, pixels),
-             "bits_per_finger_pixel": interval_of_ratio(8 * sizes, finger_pixels),
-             "bits_per_mm2": interval_of_ratio(8 * sizes, finger_pixels / pixels_per_mm2),
+             "bits_per_finger_pixel": interval_of_ratio(finger_bits, finger_pixels),
+             "bits_per_mm2": interval_of_ratio(finger_bits, finger_pixels / pixels_per_mm2),
              "ideal_bits_per_pixel": interval_of_ratio(by_finger("ideal_bits"), pixels)}
     is_bound = _bound_of_all({cost.is_bound for finger in fingers for cost in finger})
     return PooledEntropy(prints=sum(map(len, fingers)), bytes=int(sizes.sum()),
@@ -212,27 +227,55 @@ def _pool_entropy(fingers: Sequence[Sequence[_PrintCost]], pixels_per_mm2: float
                          **_rate_fields(rates))
 
 
-def entropy_by_finger(fingers: Fingers, level: str = "default", *, ppi: Optional[float] = None,
-                      model: Models = None, threads: Optional[int] = None) -> EntropyByFinger:
+def _group_costs(names: Sequence[PrintName], costs: Sequence[Optional[_PrintCost]],
+                 region: Region) -> dict[Any, list[_PrintCost]]:
+    """By finger. A print has no cost if the crop does not fit on it."""
+    if not any(costs):
+        raise Error(f"no square of {region.side} pixels fits on any print", "NO_FINGER")
+    grouped: dict[Any, list[_PrintCost]] = {}
+    for (finger, index), cost in zip(names, costs):
+        if cost is not None:
+            grouped.setdefault(finger, []).append(cost)
+        else:
+            warn(f"no square of {region.side} pixels fits on print {index} of finger {finger!r}, "
+                 "so it is left out")
+    return grouped
+
+
+def entropy_by_finger(fingers: Fingers, level: str = "default", *, mask: MaskLike = None,
+                      crop: int | None = None, seed: int = 1, ppi: float | None = None,
+                      omap: str = "auto", model: Models | PlainModel = None,
+                      max_pixels: int | None = None, threads: int | None = None,
+                      progress: Progress | None = None) -> EntropyByFinger:
     """Measures a collection, such as {"left thumb": [print, print], "right thumb": [print]}.
 
     `ppi` is the program's --ppi: the streams hold that resolution, and the rate per square
-    millimetre uses it. Without it, 500 is assumed. By default, each core gets a thread.
+    millimetre uses it. Without it, 500 is assumed. A model that is a function gets one print at a
+    time, whatever `threads` is, since it may keep state.
     """
-    def measure(name: PrintName) -> _PrintCost:
+    def measure(name: PrintName) -> Optional[_PrintCost]:
         finger, index = name
-        found = entropy(fingers[finger][index], level, model=model, ppi=ppi)
-        return _PrintCost(found.bytes, found.pixels, found.finger_pixels, found.ideal_bits,
-                          found.is_bound)
+        call = Call(max_pixels=max_pixels)
+        try:
+            found = entropy_in(call, fingers[finger][index], region, level, model, omap, ppi)
+        except Error as error:
+            if error.status != "NO_FINGER" or not region.side:
+                raise
+            return None
+        return _PrintCost(*(getattr(found, figure) for figure in _PrintCost._fields))
 
+    if not is_word(omap, *OMAPS):
+        raise ValueError(f"a map belongs to one print, so omap must be one of {', '.join(OMAPS)}")
+    region = Region(mask, crop, seed, max_pixels)
     pixels_per_mm2 = _pixels_per_mm2(ppi)
     names = _names_of_prints(fingers)
-    costs: dict[Any, list[_PrintCost]] = {finger: [] for finger in fingers}
-    for (finger, _), cost in zip(names, _map_on_threads(measure, names, threads)):
-        costs[finger].append(cost)
+    costs = map_on_threads("measuring", measure, names, 1 if callable(model) else threads, progress)
+    grouped = _group_costs(names, costs, region)
+    by_finger = list(grouped.values())
     return EntropyByFinger(
-        total=_pool_entropy(list(costs.values()), pixels_per_mm2),
-        fingers={finger: _pool_entropy([own], pixels_per_mm2) for finger, own in costs.items()})
+        total=_pool_entropy(by_finger, pixels_per_mm2), quantity=by_finger[0][0].quantity,
+        fingers={finger: _pool_entropy([own], pixels_per_mm2) for finger, own in grouped.items()},
+        too_small_to_crop=costs.count(None))
 
 
 def _describe_fingers(fingers: Fingers, sensors: Optional[Mapping[Any, Hashable]]) -> Any:
@@ -250,34 +293,46 @@ def _describe_fingers(fingers: Fingers, sensors: Optional[Mapping[Any, Hashable]
 
 def _choose_pairs(fingers: Fingers, sensors: Optional[Mapping[Any, Hashable]],
                   seed: int) -> list[_structs.Pair]:
-    if not 0 <= operator.index(seed) <= MAX_SEED:
-        raise ValueError(f"seed must be from 0 to {MAX_SEED}, not {seed}")
     described = _describe_fingers(fingers, sensors)
     with output(_structs.PairList) as chosen:
         Call()("choose_pairs", described, len(described), ctypes.c_uint32(seed), chosen)
         return [_structs.Pair.from_buffer_copy(pair) for pair in chosen.pairs[:chosen.count]]
 
 
-def _measure_pair(pair: _structs.Pair, x: Print, y: Print, level: str, model: Models,
-                  ppi: Optional[float]) -> int:
+class _PairSettings(NamedTuple):
+    """The arguments of mi_by_finger that say how to measure each pair."""
+
+    level: str
+    model: Models
+    ppi: Optional[float]
+    pose: Optional[PoseLike]
+    refine: bool
+    region: Region
+    max_pixels: Optional[int]
+
+
+def _measure_pair(pair: _structs.Pair, x: Print, y: Print, settings: _PairSettings) -> int:
     """Fills in the pair, and tells whether the models recognise its prints.
 
     A copy is no second impression, and its MI would swamp the rest. So it is not measured.
     """
-    x_page = picture_of(x).page_at(ppi)
-    y_page = picture_of(y).page
+    call = Call(max_pixels=settings.max_pixels)
+    picture = picture_of(x, call.max_pixels)
+    x_page = picture.page_at(settings.ppi)
+    y_page = picture_of(y, call.max_pixels).page
     if library.ridgez_same_pixels(ctypes.byref(x_page), ctypes.byref(y_page)):
         return _structs.NOT_RECOGNISED
-    call = Call()
-    options = options_for(call, level, y, model)
+    pose = refined(x, y, settings.pose, call.max_pixels) if settings.refine else settings.pose
+    options = options_for(call, settings.level, y, settings.model, pose)
     options.print = analysis_of(x)
+    options.region = options.kept = settings.region.for_library(picture.shape)
     call("measure_pair", x_page, options, pair)
     return recognition_of(options, x_page, y_page)
 
 
 def _pool_mi(pairs: Sequence[_structs.Pair]) -> _structs.MiPools:
     pools = _structs.MiPools()
-    Call()("pool_mi", (_structs.Pair * len(pairs))(*pairs), len(pairs), pools)
+    Call()("pool_mi", _structs.array_of(_structs.Pair, pairs), len(pairs), pools)
     return pools
 
 
@@ -288,6 +343,7 @@ def _pooled_mi(pool: _structs.MiPool) -> PooledMi:
     return PooledMi(pairs=pool.pairs, aligned_pairs=pool.aligned_pairs,
                     bytes_alone=pool.bytes_alone, bytes_given=pool.bytes_given,
                     overlap_pixels=pool.overlap_pixels,
+                    warp_bits=pool.warp_bits if pool.overlap_pixels else None,
                     mi_above_control=_or_none(pool.mi_above_control), **_rate_fields(rates))
 
 
@@ -317,30 +373,33 @@ def _summarize(pairs: Sequence[_structs.Pair], names: Sequence[PrintName],
                          if not pair.measured and pair.kind != _structs.PAIR_CONTROL_AT_IDENTITY])
 
 
-def mi_by_finger(fingers: Fingers, level: str = "default", *, seed: int = 1,
-                 sensors: Optional[Mapping[Any, Hashable]] = None, ppi: Optional[float] = None,
-                 model: Models = None, threads: Optional[int] = None) -> MiByFinger:
+def mi_by_finger(fingers: Fingers, level: str = "default", *, pose: PoseLike | None = None,
+                 refine: bool = False, mask: MaskLike = None, crop: int | None = None,
+                 seed: int = 1, sensors: Mapping[Any, Hashable] | None = None,
+                 ppi: float | None = None, model: Models = None, max_pixels: int | None = None,
+                 threads: int | None = None, progress: Progress | None = None) -> MiByFinger:
     """Measures each print given every later impression of its finger, and given a control.
 
-    `fingers`, `ppi` and `threads` are as for entropy_by_finger. The control is a print of another
-    finger, which `seed` picks. If the prints are from several sensors, give each finger's sensor in
+    `fingers` and `ppi` are as for entropy_by_finger. The control is a print of another finger,
+    which `seed` picks. If the prints are from several sensors, give each finger's sensor in
     `sensors`, so that its controls come from the same one.
     """
     @functools.lru_cache(ANALYSES_KEPT)
-    def analysed(number: int) -> Print:
+    def print_at(number: int) -> Print:
         finger, index = names[number]
-        pixels = fingers[finger][index]
-        return pixels if isinstance(pixels, Print) else Print(pixels)
+        return analysed(fingers[finger][index], max_pixels)
 
     def measure(pair: _structs.Pair) -> int:
         pair.pixels_per_mm2 = pixels_per_mm2
-        return _measure_pair(pair, analysed(pair.x), analysed(pair.y), level, model, ppi)
+        return _measure_pair(pair, print_at(pair.x), print_at(pair.y), settings)
 
+    region = Region(mask, crop, seed, max_pixels)
+    settings = _PairSettings(level, model, ppi, pose, refine, region, max_pixels)
     pixels_per_mm2 = _pixels_per_mm2(ppi)
     names = _names_of_prints(fingers)
     if len(names) == len(fingers):
         raise ValueError("no finger has two impressions")
-    pairs = _choose_pairs(fingers, sensors, seed)
-    recognitions = _map_on_threads(measure, pairs, threads)
+    pairs = _choose_pairs(fingers, sensors, region.seed)
+    recognitions = map_on_threads("measuring", measure, pairs, threads, progress)
     of_mates = [each for each, pair in zip(recognitions, pairs) if pair.kind == _structs.PAIR_MATES]
     return _summarize(pairs, names, max(of_mates))
