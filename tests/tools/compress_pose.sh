@@ -21,7 +21,7 @@ a_pose_is_used_and_refining_it_saves_more() {
     wrong=$(size_given y.pbm --pose 0,1,0,1,0,0)
     rigid=$(size_given y.pbm --pose "$matrix")
     refined=$(size_given y.pbm --pose "$matrix" --refine)
-    [ "$wrong" -gt "$rigid" ] && [ "$wrong" -le "$alone" ] && [ "$refined" -lt "$rigid" ] ||
+    [ $((refined < rigid && rigid < wrong && wrong <= alone)) = 1 ] ||
         fail "alone $alone, wrong $wrong, rigid $rigid, refined $refined"
     equal "$(size_given y.pbm --pose "$matrix" --refine --image-only)" "$refined"
 }

@@ -78,7 +78,8 @@ static double share_tracked(unsigned match_radius, int32_t deform)
                 pixel(&bitmap, x + 2, rdz_min(y + 1, 59)) * 127;
     rdz_warped_fill_columns(&reference);
     rdz_walk walk;
-    cr_assert(!rdz_walk_start(&walk, &shape, &(rdz_scene){60, 60, &no_map, &reference, deform}));
+    cr_assert(!rdz_walk_start(
+        &walk, &shape, &(rdz_scene){60, 60, &no_map, .reference = &reference, .deform = deform}));
     const size_t window_centre = rdz_shape_plain_features(&shape) + RDZ_MATCH_FEATURES + 9 * 9 / 2;
     int steps = 0, right = 0;
     for (rdz_walk_cursor at = rdz_walk_row_start(&walk); walk.y < 50;
