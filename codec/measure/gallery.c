@@ -6,8 +6,8 @@
  *   2. Align quickly, by the minutiae.
  *   3. Align thoroughly.
  *
- * The first two rest on minutiae. A probe with too few for a stage skips it, so a small probe is
- * aligned thoroughly with every print. */
+ * The first two rest on minutiae, so a probe with few skips the first. A small probe skips both. It
+ * is sought by its detail in every print, and if that leaves doubt, by its ridges in the best. */
 #include "codec/measure/gallery.h"
 
 #include "lib/align/align.h"
@@ -17,14 +17,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A stage has surely found a mate if its best score reaches this. */
 #define SURE_SCORE (2 * RIDGEZ_ALIGNED_SCORE)
+#define SURE_SMALL_SCORE (RIDGEZ_ALIGNED_SCORE + 1)
 
 enum {
     MINUTIAE_TO_SHORTLIST = 20,
     /* The first stage passes on so many prints, or one in so many of a larger gallery. */
     SHORTLIST = 256,
     SHORTLIST_SHARE = 8,
-    /* The second passes on at least so many, unless it has surely found a mate. */
+    /* The last stage gets at least so many, unless a mate has surely been found. */
     IN_DOUBT = 16
 };
 
@@ -124,25 +126,65 @@ static void keep(rdz_candidates *candidates, size_t count)
 typedef struct {
     const ridgez_print *probe;
     double max_angle;
-    bool quickly;
-    rdz_candidate *list;
-} alignment_stage;
+    size_t wanted;
+    rdz_task *task;
+    rdz_candidates *candidates;
+    rdz_search_effort effort; /* of the stage that is running */
+} gallery_search;
 
 static ridgez_status align_candidate(void *context, size_t index)
 {
-    const alignment_stage *stage = context;
-    rdz_candidate *candidate = &stage->list[index];
-    return rdz_align_within(stage->probe, candidate->entry->print, stage->max_angle, stage->quickly,
-                            &candidate->alignment);
+    const gallery_search *search = context;
+    rdz_candidate *candidate = &search->candidates->list[index];
+    ridgez_alignment found;
+    ridgez_status status = rdz_align_within(search->probe, candidate->entry->print,
+                                            search->max_angle, search->effort, &found);
+    /* The second pass of a small probe does not repeat the first, so it may find less. */
+    if (search->effort != RDZ_SEARCH_BY_RIDGES || found.score > candidate->alignment.score)
+        candidate->alignment = found;
+    return status;
 }
 
-static ridgez_status align_all(alignment_stage stage, rdz_task *task, rdz_candidates *candidates)
+static ridgez_status align_all(gallery_search *search, rdz_search_effort effort)
 {
-    const char *name = stage.quickly ? "shortlisting" : "aligning";
-    ridgez_status status = rdz_task_run(task, name, candidates->count, align_candidate, &stage);
+    search->effort = effort;
+    const char *stage = effort == RDZ_SEARCH_QUICK ? "shortlisting" : "aligning";
+    ridgez_status status =
+        rdz_task_run(search->task, stage, search->candidates->count, align_candidate, search);
     if (!status)
-        sort(candidates);
+        sort(search->candidates);
     return status;
+}
+
+/* An empty list has room for one candidate, whose score is 0. */
+static double best_score(const gallery_search *search)
+{
+    return search->candidates->list[0].alignment.score;
+}
+
+static ridgez_status search_for_small(gallery_search *search)
+{
+    ridgez_status status = align_all(search, RDZ_SEARCH_BY_DETAIL);
+    if (status || best_score(search) >= SURE_SMALL_SCORE)
+        return status;
+    keep(search->candidates, greater(search->wanted, IN_DOUBT));
+    return align_all(search, RDZ_SEARCH_BY_RIDGES);
+}
+
+static ridgez_status search_for_whole(gallery_search *search)
+{
+    rdz_candidates *candidates = search->candidates;
+    size_t shortlist = greater(SHORTLIST, candidates->count / SHORTLIST_SHARE);
+    if (search->probe->minutiae.count >= MINUTIAE_TO_SHORTLIST)
+        keep(candidates, greater(search->wanted, shortlist));
+    size_t in_doubt = greater(search->wanted, IN_DOUBT);
+    if (candidates->count > in_doubt) {
+        ridgez_status status = align_all(search, RDZ_SEARCH_QUICK);
+        if (status)
+            return status;
+        keep(candidates, best_score(search) >= SURE_SCORE ? search->wanted : in_doubt);
+    }
+    return align_all(search, RDZ_SEARCH_THOROUGH);
 }
 
 ridgez_status rdz_gallery_search(const ridgez_gallery *gallery, const ridgez_print *probe,
@@ -162,22 +204,13 @@ ridgez_status rdz_gallery_search(const ridgez_gallery *gallery, const ridgez_pri
     }
     sort(candidates);
 
-    bool is_small = rdz_print_is_small(probe);
-    if (!is_small && probe->minutiae.count >= MINUTIAE_TO_SHORTLIST)
-        keep(candidates, greater(wanted, greater(SHORTLIST, gallery->count / SHORTLIST_SHARE)));
-
-    alignment_stage stage = {.probe = probe, .max_angle = max_angle, .list = candidates->list};
-    if (!is_small && candidates->count > greater(wanted, IN_DOUBT)) {
-        stage.quickly = true;
-        ridgez_status status = align_all(stage, task, candidates);
-        if (status)
-            return status;
-        bool is_sure = candidates->list[0].alignment.score >= SURE_SCORE;
-        keep(candidates, is_sure ? wanted : greater(wanted, IN_DOUBT));
-    }
-
-    stage.quickly = false;
-    ridgez_status status = align_all(stage, task, candidates);
+    gallery_search search = {.probe = probe,
+                             .max_angle = max_angle,
+                             .wanted = wanted,
+                             .task = task,
+                             .candidates = candidates};
+    ridgez_status status =
+        rdz_print_is_small(probe) ? search_for_small(&search) : search_for_whole(&search);
     keep(candidates, wanted);
     return status;
 }

@@ -158,11 +158,10 @@ ridgez_status rdz_align_quickly(const ridgez_print *x, const ridgez_print *y,
 }
 
 ridgez_status rdz_align_within(const ridgez_print *x, const ridgez_print *y, double max_angle,
-                               bool quickly, ridgez_alignment *alignment)
+                               rdz_search_effort effort, ridgez_alignment *alignment)
 {
     *alignment = (ridgez_alignment){0};
-    const rdz_search_options options = {.effort = quickly ? RDZ_SEARCH_QUICK : RDZ_SEARCH_THOROUGH,
-                                        .max_angle = max_angle + TWIST};
+    const rdz_search_options options = {.effort = effort, .max_angle = max_angle + TWIST};
     return align(x, y, &options, alignment);
 }
 

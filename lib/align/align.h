@@ -22,10 +22,22 @@ bool rdz_print_is_small(const ridgez_print *print);
 ridgez_status rdz_align_quickly(const ridgez_print *x, const ridgez_print *y,
                                 ridgez_alignment *alignment);
 
-/* ridgez_align() or rdz_align_quickly(), for prints that are known to be turned by `max_angle` at
- * most, in radians. Skin twists, so the pose may turn a few degrees further. */
+typedef enum {
+    /* Tries a few seeds at the expected scale, and gives up early on a pair that seem non-mates. */
+    RDZ_SEARCH_QUICK,
+    /* Tries every source of seeds if need be, at all scales, and refines the best fit. */
+    RDZ_SEARCH_THOROUGH,
+    /* The two passes of a small print's thorough search. The first finds nearly all mates. The
+     * second finds some that are smudged or far stretched. For other prints, each is the whole
+     * search. */
+    RDZ_SEARCH_BY_DETAIL,
+    RDZ_SEARCH_BY_RIDGES
+} rdz_search_effort;
+
+/* Aligns prints that are known to be turned by `max_angle` at most, in radians. Skin twists, so the
+ * pose may turn a few degrees further. */
 ridgez_status rdz_align_within(const ridgez_print *x, const ridgez_print *y, double max_angle,
-                               bool quickly, ridgez_alignment *alignment);
+                               rdz_search_effort effort, ridgez_alignment *alignment);
 
 /* Turns an alignment of y onto x into one of x onto y, which is cheaper than aligning again. */
 void rdz_alignment_reverse(ridgez_alignment *alignment);

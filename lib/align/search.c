@@ -13,7 +13,6 @@
  * None of the constants is part of the format. They were chosen on real prints. */
 #include "lib/align/search.h"
 
-#include "lib/align/align.h"
 #include "lib/align/refine/refine.h"
 #include "lib/align/seed/seeds.h"
 #include "lib/base/integer.h"

@@ -3,15 +3,9 @@
 #ifndef RDZ_ALIGN_SEARCH_H
 #define RDZ_ALIGN_SEARCH_H
 
+#include "lib/align/align.h"
 #include "lib/align/print.h"
 #include "lib/align/stretch/fit.h"
-
-typedef enum {
-    /* Tries a few seeds at the expected scale, and gives up early on a pair that seem non-mates. */
-    RDZ_SEARCH_QUICK,
-    /* Tries every source of seeds if need be, at all scales, and refines the best fit. */
-    RDZ_SEARCH_THOROUGH
-} rdz_search_effort;
 
 typedef struct {
     rdz_search_effort effort;
@@ -31,7 +25,7 @@ ridgez_status rdz_search_fit(const ridgez_print *x, const ridgez_print *y,
  * whole prints the logarithm of that ratio may be off. */
 rdz_scales rdz_expected_scales(const ridgez_print *x, const ridgez_print *y, double leeway);
 
-/* search_small.c: the thorough search for an X that is small (see rdz_print_is_small). */
+/* search_small.c: any but the quick search, for an X that is small (see rdz_print_is_small). */
 ridgez_status rdz_search_small(const ridgez_print *x, const ridgez_print *y,
                                const rdz_search_options *options, rdz_stretch_fit *fit);
 

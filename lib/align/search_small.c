@@ -5,11 +5,12 @@
  * seeds come mostly from correlating those, and each seed is refined before it is scored, since
  * fine detail agrees only under an exact fit. That is affordable because X is small.
  *
+ * A smudged print has little detail left, so a second pass takes its seeds from the ridges.
+ *
  * None of the constants is part of the format. The weights of the score are rounded from a logistic
  * regression on crops of real prints, of 36 to 128 pixels a side and from three binarizers. */
 #include "lib/align/search.h"
 
-#include "lib/align/align.h"
 #include "lib/align/refine/refine.h"
 #include "lib/base/integer.h"
 #include "lib/base/monitor.h"
@@ -44,10 +45,16 @@ enum {
     CORRELATION_PIXELS = 90000,
     MOST_CORRELATION_SEEDS = 14,
     LEAST_CORRELATION_SEEDS = 4,
+    DETAIL_GAIN = 8,
     MINUTIA_SEEDS = 16,
-    TRACKS = 2,            /* of the seeds from minutiae, in each polarity */
-    SCALE_SEEDS = 32,      /* of those at any scale */
-    MINUTIAE_TO_SCALE = 10 /* fewer fit a print at every scale */
+    TRACKS = 2,             /* of the seeds from minutiae, in each polarity */
+    SCALE_SEEDS = 32,       /* of those at any scale */
+    MINUTIAE_TO_SCALE = 10, /* fewer fit a print at every scale */
+
+    /* The second pass. */
+    FAINT_DETAIL_GAIN = 2,
+    RIDGE_SEEDS = 40,
+    RIDGE_TRACKS = 4
 };
 
 typedef struct {
@@ -116,14 +123,20 @@ static bool is_sure(const small_search *search)
     return search->best.score >= SURE_SCORE;
 }
 
-static ridgez_status try_correlation(small_search *search)
+static ridgez_status correlate(const small_search *search, int detail_gain, rdz_seeds *seeds)
 {
     int affordable = CORRELATION_PIXELS / (int)search->x->map.area;
-    rdz_seeds seeds = {.capacity =
-                           rdz_clamp(affordable, LEAST_CORRELATION_SEEDS, MOST_CORRELATION_SEEDS),
-                       .max_angle = search->max_angle};
-    ridgez_status status = rdz_seed_by_correlation(search->x, search->y, search->scales,
-                                                   search->expect_negated, &seeds);
+    seeds->capacity = rdz_clamp(affordable, LEAST_CORRELATION_SEEDS, MOST_CORRELATION_SEEDS);
+    seeds->max_angle = search->max_angle;
+    const rdz_correlation how = {search->scales, search->expect_negated, detail_gain};
+    return rdz_seed_by_correlation(search->x, search->y, how, seeds);
+}
+
+/* Where the detail correlates, a seed is exact enough to be refined without tracking. */
+static ridgez_status try_correlation(small_search *search)
+{
+    rdz_seeds seeds = {0};
+    ridgez_status status = correlate(search, DETAIL_GAIN, &seeds);
     for (int i = 0; i < seeds.count && !status && !is_sure(search); i++) {
         const rdz_seed *seed = &seeds.list[i];
         rdz_stretch rigid = rdz_affine_stretch(&search->x->basis, rdz_pose_affine(&seed->pose));
@@ -132,17 +145,22 @@ static ridgez_status try_correlation(small_search *search)
     return status;
 }
 
-/* Seeds from minutiae are too rough to be refined at once, so they are tracked first. They find the
- * prints that have stretched too far for a rigid disc to correlate. */
-static ridgez_status track_seeds(small_search *search, const rdz_seeds *seeds, bool negated)
+static ridgez_status track_all(small_search *search, const rdz_seeds *seeds)
 {
-    rdz_seeds by_priority = {.capacity = TRACKS};
-    rdz_prioritize_seeds(search->x, search->y, seeds, negated, &by_priority);
     ridgez_status status = RIDGEZ_OK;
-    for (int i = 0; i < by_priority.count && !status; i++)
-        status =
-            try_stretch(search, rdz_track(search->x, search->y, &by_priority.list[i]), negated);
+    for (const rdz_seed *seed = seeds->list; seed < seeds->list + seeds->count && !status; seed++)
+        status = try_stretch(search, rdz_track(search->x, search->y, seed), seed->negated);
     return status;
+}
+
+/* Seeds from minutiae or ridges are rough, and many, so the likeliest are tracked first. They find
+ * the prints that have stretched too far for a rigid disc to correlate. */
+static ridgez_status track_best(small_search *search, const rdz_seeds *seeds, bool negated,
+                                int count)
+{
+    rdz_seeds by_priority = {.capacity = count};
+    rdz_prioritize_seeds(search->x, search->y, seeds, negated, &by_priority);
+    return track_all(search, &by_priority);
 }
 
 static ridgez_status try_scales(small_search *search, rdz_scales scales)
@@ -153,9 +171,9 @@ static ridgez_status try_scales(small_search *search, rdz_scales scales)
     if (!status)
         status = rdz_seed_by_minutiae(search->x, search->y, scales, &seeds);
     if (!status)
-        status = track_seeds(search, &seeds, search->expect_negated);
+        status = track_best(search, &seeds, search->expect_negated, TRACKS);
     if (!status && !is_sure(search))
-        status = track_seeds(search, &seeds, !search->expect_negated);
+        status = track_best(search, &seeds, !search->expect_negated, TRACKS);
     return status;
 }
 
@@ -163,7 +181,7 @@ static ridgez_status try_any_scale(small_search *search)
 {
     rdz_seeds seeds = {.capacity = SCALE_SEEDS, .max_angle = search->max_angle};
     ridgez_status status = rdz_seed_by_likelihood(search->x, search->y, &seeds);
-    return status ? status : track_seeds(search, &seeds, search->expect_negated);
+    return status ? status : track_best(search, &seeds, search->expect_negated, TRACKS);
 }
 
 /* How far scales are from one factor, as the logarithm of a ratio. */
@@ -172,7 +190,7 @@ static double gap_between(rdz_scales scales, double factor)
     return fmax(fabs(log(scales.x / factor)), fabs(log(scales.y / factor)));
 }
 
-static ridgez_status try_all(small_search *search)
+static ridgez_status search_by_detail(small_search *search)
 {
     const ridgez_print *x = search->x, *y = search->y;
     rdz_scales expected = rdz_expected_scales(x, y, SCALE_LEEWAY);
@@ -194,6 +212,20 @@ static ridgez_status try_all(small_search *search)
     return RIDGEZ_OK;
 }
 
+static ridgez_status search_by_ridges(small_search *search)
+{
+    search->scales = rdz_expected_scales(search->x, search->y, SCALE_LEEWAY);
+    rdz_seeds seeds = {0};
+    ridgez_status status = correlate(search, FAINT_DETAIL_GAIN, &seeds);
+    if (!status)
+        status = track_all(search, &seeds);
+    if (status || is_sure(search))
+        return status;
+    seeds = (rdz_seeds){.capacity = RIDGE_SEEDS, .max_angle = search->max_angle};
+    rdz_seed_by_ridges(search->x, search->y, search->scales, &seeds);
+    return track_best(search, &seeds, search->expect_negated, RIDGE_TRACKS);
+}
+
 ridgez_status rdz_search_small(const ridgez_print *x, const ridgez_print *y,
                                const rdz_search_options *options, rdz_stretch_fit *fit)
 {
@@ -204,8 +236,10 @@ ridgez_status rdz_search_small(const ridgez_print *x, const ridgez_print *y,
                            .expect_negated = x->map.dark_background && !y->map.dark_background,
                            .best = {.score = -INFINITY}};
     ridgez_status status = rdz_progress(options->monitor, "aligning", 0, 1);
-    if (!status)
-        status = try_all(&search);
+    if (!status && options->effort != RDZ_SEARCH_BY_RIDGES)
+        status = search_by_detail(&search);
+    if (!status && options->effort != RDZ_SEARCH_BY_DETAIL && !is_sure(&search))
+        status = search_by_ridges(&search);
     *fit = search.best;
     return status;
 }

@@ -45,8 +45,6 @@ enum {
     /* The disc has a sample at every second pixel, and so many along a side. */
     DISC_SIDE = 32,
     DISC_RADIUS = DISC_SIDE, /* in pixels */
-    /* The ridges themselves would drown the detail, so it is amplified by this factor. */
-    DETAIL_GAIN = 8,
     MID_GREY = 128,
 
     /* Peaks that are this near in pixels and in angle are one peak. */
@@ -91,8 +89,7 @@ typedef struct {
 
 typedef struct {
     const rdz_ridge_map *x, *y;
-    rdz_scales scales;
-    bool expect_negated;
+    rdz_correlation how;
     rdz_point centre; /* of the disc, in X */
     rdz_plane x_signal;
     signal_halves y_signal;
@@ -103,9 +100,9 @@ typedef struct {
     peak peaks[RDZ_MAX_SEEDS]; /* in no order */
 } dense_search;
 
-static inline int signal_of(int grey, rdz_ridge_point point)
+static inline int signal_of(int grey, rdz_ridge_point point, int detail_gain)
 {
-    return grey ? grey - MID_GREY + DETAIL_GAIN * rdz_detail(point) : 0;
+    return grey ? grey - MID_GREY + detail_gain * rdz_detail(point) : 0;
 }
 
 static ridgez_status lay_out_x(dense_search *search)
@@ -121,7 +118,8 @@ static ridgez_status lay_out_x(dense_search *search)
         const rdz_ridge_point *points = rdz_ridge_row(x, row);
         float *signal = rdz_plane_row(&search->x_signal, row);
         for (int column = 0; column < x->window.width; column++) {
-            signal[column] = (float)signal_of(greys[column], points[column]);
+            signal[column] =
+                (float)signal_of(greys[column], points[column], search->how.detail_gain);
             int quality = rdz_quality(points[column]);
             weight += quality;
             columns += quality * column;
@@ -139,7 +137,8 @@ static inline int16_t *signal_under(const signal_halves *signal, int column, int
            column / 2;
 }
 
-RDZ_VECTORIZED static ridgez_status lay_out_signal(signal_halves *signal, const rdz_ridge_map *y)
+RDZ_VECTORIZED static ridgez_status lay_out_signal(signal_halves *signal, const rdz_ridge_map *y,
+                                                   int detail_gain)
 {
     int half_width = y->window.width / 2;
     signal->stride = half_width + DISC_SIDE;
@@ -152,7 +151,7 @@ RDZ_VECTORIZED static ridgez_status lay_out_signal(signal_halves *signal, const 
         const rdz_ridge_point *points = rdz_ridge_row(y, row) + row % 2;
         int16_t *restrict values = signal_under(signal, DISC_RADIUS, DISC_RADIUS + row);
         for (ptrdiff_t i = 0; i < half_width; i++)
-            values[i] = (int16_t)signal_of(greys[2 * i], points[2 * i]);
+            values[i] = (int16_t)signal_of(greys[2 * i], points[2 * i], detail_gain);
     }
     return RIDGEZ_OK;
 }
@@ -188,8 +187,8 @@ static ridgez_status lay_out_cells(cell_grid *cells, const rdz_ridge_map *y)
 static ridgez_pose pose_at(const dense_search *search, int angle, float scale)
 {
     return (ridgez_pose){.angle = (float)angle * RDZ_TURN_UNIT,
-                         .scale_x = search->scales.x * scale,
-                         .scale_y = search->scales.y * scale,
+                         .scale_x = search->how.scales.x * scale,
+                         .scale_y = search->how.scales.y * scale,
                          .shift_x = search->centre.x,
                          .shift_y = search->centre.y};
 }
@@ -206,7 +205,7 @@ typedef struct {
 /* In cells of Y. The grid shrinks to fit a print that is smaller than the disc. */
 static int tap_spacing(const dense_search *search)
 {
-    double area_in_y = search->x->area / (search->scales.x * search->scales.y);
+    double area_in_y = search->x->area / (search->how.scales.x * search->how.scales.y);
     double spacing = sqrt(area_in_y) / (2 * TAP_REACH * CELL);
     return rdz_clamp((int)spacing, 1, MAX_TAP_SPACING);
 }
@@ -374,7 +373,7 @@ RDZ_VECTORIZED static void try_in_cell(const dense_search *search, const turned_
             int32_t sum = correlate(disc, signal_under(signal, column, row), signal->stride);
             bool negated = sum < 0;
             float merit = fabsf((float)sum) * disc->merit_per_sum;
-            if (negated != search->expect_negated)
+            if (negated != search->how.expect_negated)
                 merit *= OTHER_POLARITY_SHARE;
             if (merit > best->merit)
                 *best =
@@ -459,17 +458,13 @@ static void choose_angles(dense_search *search, double max_angle)
 }
 
 ridgez_status rdz_seed_by_correlation(const ridgez_print *x, const ridgez_print *y,
-                                      rdz_scales scales, bool expect_negated, rdz_seeds *seeds)
+                                      rdz_correlation how, rdz_seeds *seeds)
 {
-    dense_search search = {.x = &x->map,
-                           .y = &y->map,
-                           .scales = scales,
-                           .expect_negated = expect_negated,
-                           .capacity = seeds->capacity};
+    dense_search search = {.x = &x->map, .y = &y->map, .how = how, .capacity = seeds->capacity};
     choose_angles(&search, seeds->max_angle);
     ridgez_status status = lay_out_x(&search);
     if (!status)
-        status = lay_out_signal(&search.y_signal, search.y);
+        status = lay_out_signal(&search.y_signal, search.y, how.detail_gain);
     if (!status)
         status = lay_out_cells(&search.cells, search.y);
     if (!status)

@@ -69,9 +69,14 @@ void rdz_seed_by_ridges(const ridgez_print *x, const ridgez_print *y, rdz_scales
 ridgez_status rdz_seed_by_likelihood(const ridgez_print *x, const ridgez_print *y,
                                      rdz_seeds *seeds);
 
-/* Offers the poses at which the pixels of a small X correlate best with Y's, in either polarity.
- * They are exact enough to be refined without tracking. */
+typedef struct {
+    rdz_scales scales;
+    bool expect_negated;
+    int detail_gain; /* up to 8: the ridges themselves would drown the detail, so it is amplified */
+} rdz_correlation;
+
+/* Offers the poses at which the pixels of a small X correlate best with Y's, in either polarity. */
 ridgez_status rdz_seed_by_correlation(const ridgez_print *x, const ridgez_print *y,
-                                      rdz_scales scales, bool expect_negated, rdz_seeds *seeds);
+                                      rdz_correlation how, rdz_seeds *seeds);
 
 #endif

@@ -109,9 +109,9 @@ Test(max_angle, keeps_out_a_print_that_is_turned_further)
     ridgez_print *y = print_of(&turned);
     for (size_t i = 0; i < RDZ_COUNT(xs); i++) {
         ridgez_alignment found;
-        cr_assert_not(rdz_align_within(xs[i], y, 0.7, false, &found));
+        cr_assert_not(rdz_align_within(xs[i], y, 0.7, RDZ_SEARCH_THOROUGH, &found));
         cr_expect(found.aligned);
-        cr_assert_not(rdz_align_within(xs[i], y, 0.3, false, &found));
+        cr_assert_not(rdz_align_within(xs[i], y, 0.3, RDZ_SEARCH_THOROUGH, &found));
         cr_expect(!found.aligned && fabs(found.pose.angle) < 0.41);
         ridgez_print_free(xs[i]);
     }
