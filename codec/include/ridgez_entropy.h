@@ -132,7 +132,7 @@ void ridgez_pair_list_free(ridgez_pair_list *list);
 
 /* Measures x given the options' reference, as ridgez_measure_mi does both without `force` and with
  * it. A control at the identity ignores the options' alignment. A control pair counts as aligned
- * only if the search aligned it. */
+ * only if the search aligned it. A pair with no room for the region's crop is left unmeasured. */
 ridgez_status ridgez_measure_pair(const ridgez_image *x, const ridgez_options *options,
                                   ridgez_pair *pair);
 

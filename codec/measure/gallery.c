@@ -6,8 +6,9 @@
  *   2. Align quickly, by the minutiae.
  *   3. Align thoroughly.
  *
- * The first two rest on minutiae, so a probe with few skips the first. A small probe skips both. It
- * is sought by its detail in every print, and if that leaves doubt, by its ridges in the best. */
+ * The first two rest on minutiae, so a probe with few skips the first. A pair skips both if either
+ * print is small. It is aligned by its detail, and if that leaves doubt, the best by their ridges.
+ */
 #include "codec/measure/gallery.h"
 
 #include "lib/align/align.h"
@@ -156,13 +157,13 @@ static ridgez_status align_all(gallery_search *search, rdz_search_effort effort)
     return status;
 }
 
-/* An empty list has room for one candidate, whose score is 0. */
 static double best_score(const gallery_search *search)
 {
-    return search->candidates->list[0].alignment.score;
+    const rdz_candidates *candidates = search->candidates;
+    return candidates->count ? candidates->list[0].alignment.score : 0;
 }
 
-static ridgez_status search_for_small(gallery_search *search)
+static ridgez_status search_small_pairs(gallery_search *search)
 {
     ridgez_status status = align_all(search, RDZ_SEARCH_BY_DETAIL);
     if (status || best_score(search) >= SURE_SMALL_SCORE)
@@ -171,9 +172,10 @@ static ridgez_status search_for_small(gallery_search *search)
     return align_all(search, RDZ_SEARCH_BY_RIDGES);
 }
 
-static ridgez_status search_for_whole(gallery_search *search)
+static ridgez_status search_whole_pairs(gallery_search *search)
 {
     rdz_candidates *candidates = search->candidates;
+    sort(candidates);
     size_t shortlist = greater(SHORTLIST, candidates->count / SHORTLIST_SHARE);
     if (search->probe->minutiae.count >= MINUTIAE_TO_SHORTLIST)
         keep(candidates, greater(search->wanted, shortlist));
@@ -187,6 +189,22 @@ static ridgez_status search_for_whole(gallery_search *search)
     return align_all(search, RDZ_SEARCH_THOROUGH);
 }
 
+/* Appends the prints that make a small pair with the probe, or the others. */
+static void list_pairs(const ridgez_gallery *gallery, const ridgez_print *probe, bool small,
+                       rdz_candidates *candidates)
+{
+    rdz_descriptor descriptor;
+    rdz_print_describe(probe, &descriptor);
+    for (size_t i = 0; i < gallery->count; i++) {
+        const rdz_gallery_entry *entry = &gallery->entries[i];
+        bool is_small = rdz_print_is_small(probe) || rdz_print_is_small(entry->print);
+        if (is_small == small)
+            candidates->list[candidates->count++] = (rdz_candidate){
+                .entry = entry,
+                .distance = rdz_descriptor_distance(&descriptor, &entry->descriptor)};
+    }
+}
+
 ridgez_status rdz_gallery_search(const ridgez_gallery *gallery, const ridgez_print *probe,
                                  double max_angle, size_t wanted, rdz_task *task,
                                  rdz_candidates *candidates)
@@ -194,23 +212,23 @@ ridgez_status rdz_gallery_search(const ridgez_gallery *gallery, const ridgez_pri
     *candidates = (rdz_candidates){.list = calloc(gallery->count + 1, sizeof *candidates->list)};
     if (!candidates->list)
         return RIDGEZ_ERROR_MEMORY;
-    candidates->count = gallery->count;
-    rdz_descriptor descriptor;
-    rdz_print_describe(probe, &descriptor);
-    for (size_t i = 0; i < gallery->count; i++) {
-        const rdz_gallery_entry *entry = &gallery->entries[i];
-        candidates->list[i].entry = entry;
-        candidates->list[i].distance = rdz_descriptor_distance(&descriptor, &entry->descriptor);
-    }
-    sort(candidates);
-
     gallery_search search = {.probe = probe,
                              .max_angle = max_angle,
                              .wanted = wanted,
                              .task = task,
                              .candidates = candidates};
-    ridgez_status status =
-        rdz_print_is_small(probe) ? search_for_small(&search) : search_for_whole(&search);
+    list_pairs(gallery, probe, false, candidates);
+    ridgez_status status = search_whole_pairs(&search);
+    if (status)
+        return status;
+
+    /* The small pairs follow what is left of the others in the list. */
+    rdz_candidates small_pairs = {.list = candidates->list + candidates->count};
+    list_pairs(gallery, probe, true, &small_pairs);
+    search.candidates = &small_pairs;
+    status = search_small_pairs(&search);
+    candidates->count += small_pairs.count;
+    sort(candidates);
     keep(candidates, wanted);
     return status;
 }

@@ -308,6 +308,6 @@ ridgez_status ridgez_measure_pair(const ridgez_image *x, const ridgez_options *o
     if (pair->kind != RIDGEZ_PAIR_MATES && forced.alignment)
         pair->forced.aligned = false;
     pair->mi = unforced_figures(pair->forced);
-    pair->measured = true;
+    pair->measured = !options->region.crop || pair->forced.crop.side;
     return RIDGEZ_OK;
 }

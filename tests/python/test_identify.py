@@ -30,6 +30,17 @@ class Identify(TestCase):
     def setUpClass(cls):
         cls.gallery = ridgez.Gallery("gallery")
 
+    def test_a_manifest_and_files_without_extensions_are_read(self):
+        Path("plain").mkdir()
+        shutil.copyfile(MATE, "plain/mate")
+        Path("plain/notes").write_text("no print")
+        self.assertEqual(len(ridgez.Gallery("plain")), 1)
+        for text, encoding in (("Scans\r\nfinger;File name\r\na;mate\r\n", "utf-16"),
+                               ("\ufeffmate,a\n\n", "utf-8")):
+            Path("plain/list.csv").write_text(text, encoding)
+            found = ridgez.identify(PROBE, "plain/list.csv")
+            self.assertEqual([each.name for each in found.matches], ["plain/mate"])
+
     def test_matches_are_the_programs(self):
         for arguments, options in (({}, []),
                                    (dict(level="default", top=2), ["--level=default", "--top=2"]),

@@ -25,7 +25,7 @@ commands() {
 options() {
     offers '--output --out-dir --omap --omap-file' ridgez compress a.png --o
     offers '--json --null --folders --exclude --quiet --verbose --help' ridgez list -
-    offers --population ridgez-lab capacity --p
+    offers --population ridgez-lab capacity --pop
     offers '' ridgez squash --
 }
 

@@ -62,9 +62,17 @@ any_kind_of_gallery_gives_the_same() {
         jq -c .probes "$OUT" >>seen
     done
     equal "$(sort -u seen | wc -l)" 1
+    ridgez compress --out-dir streams probe.png gallery/10[12]_1.png
+    cp gallery/102_1.png nameless
+    for gallery in streams streams/102_1.png.rdz nameless; do
+        expect 0 ridgez identify --json --crop 64 --gallery $gallery streams/probe.png.rdz
+        json "any(.probes[0].matches[]; .bits == $(jq '.[0].matches[0].bits' seen | sed 1q))"
+    done
     for finger in 1 2; do ridgez convert -q -c --format pbm gallery/10${finger}_1.png; done >two.pbm
     expect 0 ridgez identify --json --top 1 --gallery two.pbm two.pbm
     json '[.probes[] | .file, .matches[].name] == ["two.pbm:1", "two.pbm:1", "two.pbm:2", "two.pbm:2"]'
+    expect 0 ridgez identify --json --gallery two.pbm:2 probe.png
+    json '.gallery_prints == 1 and .probes[0].matches[0].accepted and .binarizer == null'
 }
 
 grey_prints_are_binarized() {
@@ -74,7 +82,10 @@ grey_prints_are_binarized() {
     for option in --quiet --binarize=ridge; do
         expect 0 ridgez identify --json $option --gallery gallery probe.png
         json '.probes[0].matches[0] | .accepted and .name == "gallery/101_1.png"'
+        json '.binarizer != null'
     done
+    expect 0 ridgez identify --json --invert --gallery gallery probe.png
+    json '.binarizer_invert'
 }
 
 bad_input_is_named_and_the_rest_goes_on() {

@@ -36,10 +36,13 @@ mi_measures_a_square_of_the_overlap() {
     pose=$(ridgez align --json 101_1.png 101_2.png | jq -c .matrix)
     expect 0 ridgez mi --json --level fast --crop 80 --pose "$pose" --refine 101_1.png 101_2.png
     json '.mi > 0.01'
-    expect 0 ridgez mi --json --level fast --crop 999 101_1.png 101_2.png
-    said 'no square of 999 pixels'
-    json '.crop == null and .mi == null'
-    expect 0 ridgez mi --json --level fast --crop 80 --by-finger .
+    expect 1 ridgez mi --level fast --crop 999 101_1.png 101_2.png
+    said 'no pair has room'
+    ridges 40 40 >small.pbm
+    expect 0 ridgez mi --json --level fast --crop 80 small.pbm 101_2.png 101_1.png 101_2.png
+    said 'small.pbm.*no square of 80 pixels'
+    json '.total.pairs == 1 and .total.aligned_pairs == 1 and (.pairs | length) == 1'
+    expect 0 ridgez mi --json --level fast --crop 80 --by-finger 10*.png
     json '.total.pairs == 2 and .total.mi > 0.01 and .control.mi < 0 and .crop_side == 80'
 }
 

@@ -80,8 +80,6 @@ def cut_probes(sensor: Path, side: int, seed: int, out: Path) -> list[Probe]:
                     "--pairs", "-", given="".join(pairs))
     probes = []
     for pair in report["pairs"]:
-        if not pair["crop"]:
-            continue
         left, top = pair["crop"]["left"], pair["crop"]["top"]
         path = out / Path(pair["x"]).name
         with Image.open(pair["x"]) as image:

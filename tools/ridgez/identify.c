@@ -58,13 +58,15 @@ static bool identify_pages(const identify_run *run, const char *path, const ridg
 
 static bool identify_file(void *context, size_t index, void *result)
 {
-    const identify_run *run = context;
+    identify_run *run = context;
     const char *path = run->probes.names[index];
     const image_settings *settings = &run->coding.images;
     ridgez_image image;
-    bool done = load_unbinarized(path, settings, false, &image) &&
-                binarize_if_asked(path, settings, &image) &&
-                identify_pages(run, path, &image, result);
+    if (!load_prints(path, &run->coding, settings, &image))
+        return false;
+    note_greys(&image, &run->report.has_greys);
+    bool done =
+        binarize_if_asked(path, settings, &image) && identify_pages(run, path, &image, result);
     ridgez_image_free(&image);
     if (!done)
         free_probe_file(result);
@@ -109,7 +111,7 @@ static bool load_and_identify(identify_run *run)
     const char *path = run->report.gallery_path;
     if (!check_status(NULL, ridgez_gallery_create(&run->gallery)))
         return false;
-    bool is_whole = gallery_load(run->gallery, path, &run->coding);
+    bool is_whole = gallery_load(run->gallery, path, &run->coding, &run->report.has_greys);
     run->report.gallery_count = ridgez_gallery_count(run->gallery);
     if (!run->report.gallery_count)
         return is_whole && fail(path, "holds no prints");
@@ -152,6 +154,8 @@ int identify_command(int argc, char **argv)
     run.probes = options_parse_inputs(argc, argv, table);
     if (!run.report.gallery_path)
         usage_error("name the prints to search with --gallery");
+    /* Grey prints are binarized in any case. This flag makes the binarizer's options count. */
+    coding->images.binarize |= coding->images.invert || coding->images.no_mask;
     bool has_own_models = coding->models.count || coding->level != RIDGEZ_LEVEL_FAST;
     run.options = (ridgez_identify_options){.top = (size_t)top,
                                             .limits_angle = max_angle < HALF_TURN,

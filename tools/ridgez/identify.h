@@ -10,8 +10,16 @@
 
 /* ---- identify_gallery.c */
 
+/* Loads all pages of an image file or of a stream, and leaves their greys as they are. */
+bool load_prints(const char *path, const coder *coding, const image_settings *settings,
+                 ridgez_image *image);
+
 /* Reports each print that cannot be read, goes on with the others, and then returns false. */
-bool gallery_load(ridgez_gallery *gallery, const char *path, const coder *coding);
+bool gallery_load(ridgez_gallery *gallery, const char *path, const coder *coding,
+                  atomic_bool *has_greys);
+
+/* Sets the flag if some page is not bi-level, and so will be binarized. */
+void note_greys(const ridgez_image *image, atomic_bool *has_greys);
 
 /* The name of a page of a file: that of the file, and ":N" if it has several. From malloc. */
 char *page_name(const char *file, const ridgez_image *image, size_t number);
@@ -25,6 +33,7 @@ typedef struct {
     const char *gallery_path;
     size_t gallery_count;
     const ridgez_identify_options *options;
+    atomic_bool has_greys; /* in the gallery or among the probes */
 
     json_writer json;
     size_t probes;

@@ -10,12 +10,10 @@ void identify_report_begin(identify_report *report)
     if (!report->as_json)
         return;
     const ridgez_identify_options *options = report->options;
-    const int seed = (int)options->seed;
     const ridgez_pose limit = {.angle = options->limits_angle ? options->max_angle : M_PI};
     json_writer *json = &report->json;
     json->stream = stdout;
     json_begin_object(json, NULL);
-    method_to_json(json, report->coding, true, options->crop ? &seed : NULL);
     json_string(json, "gallery", report->gallery_path);
     json_uint(json, "gallery_prints", report->gallery_count);
     json_real(json, "threshold", ridgez_identify_threshold(report->gallery_count));
@@ -81,6 +79,10 @@ void identify_report_end(identify_report *report)
 {
     if (report->as_json) {
         json_end_array(&report->json);
+        const int seed = (int)report->options->seed;
+        coder used = *report->coding;
+        used.images.binarize = report->has_greys;
+        method_to_json(&report->json, &used, true, report->options->crop ? &seed : NULL);
         json_end_object(&report->json);
         return;
     }

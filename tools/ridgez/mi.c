@@ -66,7 +66,7 @@ static bool measure_single(const mi_run *run, const shared_print *x, const ridge
     free(details.costs_alone);
     free(details.costs_given);
     pair->forced = pair->mi;
-    pair->measured = done;
+    pair->measured = done && (!run->region.crop || pair->mi.crop.side);
     return done;
 }
 
@@ -127,6 +127,8 @@ static bool report_pair(void *context, size_t index, void *result)
     const pair_outcome *outcome = result;
     run->plan.list.pairs[index] = outcome->pair;
     run->plan.is_copy[index] = outcome->is_copy;
+    if (!outcome->is_copy && !outcome->pair.measured)
+        return true; /* it has no room for the crop, and the library has warned of that */
     if (!run->report_begun)
         run->format->begin(&run->report);
     run->report_begun = true;
@@ -182,6 +184,8 @@ static bool measure_pairs(mi_run *run)
                                                        .result_size = sizeof(pair_outcome),
                                                        .work = measure_pair,
                                                        .finish = report_pair});
+    if (measured && !run->report_begun)
+        return fail(NULL, "no pair has room for --crop %d", run->region.crop);
     bool reported = !run->report_begun || end_report(run);
     return measured && reported;
 }

@@ -108,7 +108,7 @@ Test(identify, shortlists_a_large_gallery_and_keeps_the_mate)
     for (uint32_t i = 0; i < 300; i++) {
         char name[16];
         snprintf(name, sizeof name, "other %u", i);
-        add(gallery, name, crop_of(&other, 40 + i % 20 * 4, 60 + i / 20 * 8, 120, 120));
+        add(gallery, name, crop_of(&other, 40 + i % 20 * 4, 60 + i / 20 * 8, 168, 168));
     }
     uint64_t counts[2] = {0}; /* of the prints that were aligned quickly, and thoroughly */
     const ridgez_monitor monitor = {.progress = count_aligned, .context = counts};
@@ -123,6 +123,27 @@ Test(identify, shortlists_a_large_gallery_and_keeps_the_mate)
     ridgez_identification_free(&found);
     ridgez_image_free(&probe);
     ridgez_bitmap_free(&other);
+    ridgez_gallery_free(gallery);
+}
+
+Test(identify, finds_a_whole_print_among_small_patches)
+{
+    ridgez_gallery *gallery;
+    cr_assert_not(ridgez_gallery_create(&gallery));
+    ridgez_bitmap other = impression_of(9, 1);
+    for (uint32_t i = 0; i < 24; i++)
+        add(gallery, "other", crop_of(&other, 60 + i % 4 * 40, 70 + i / 4 * 36, 52, 52));
+    add(gallery, "whole", other);
+    for (uint32_t finger = 1; finger <= 3; finger++)
+        add(gallery, (char[]){(char)('0' + finger), 0}, probe_of(finger, 52).bitmap);
+    for (uint32_t finger = 1; finger <= 3; finger++) {
+        ridgez_image probe = {.bitmap = impression_of(finger, 1)};
+        ridgez_identification found;
+        cr_assert_not(ridgez_identify(gallery, &probe, NULL, &found));
+        cr_expect_eq(found.matches[0].name[0], '0' + finger);
+        ridgez_identification_free(&found);
+        ridgez_image_free(&probe);
+    }
     ridgez_gallery_free(gallery);
 }
 

@@ -60,7 +60,8 @@ static sample sample_of(const probe_outcome *probe, probe_measure measure, doubl
         *value = probe->bits >= log2(population) ? PERCENT : 0;
         break;
     case PROBE_IS_FIRST:
-        one.pixels = probe->strangers > 0; /* a gallery of one finger ranks nothing */
+        /* To be first among no strangers means nothing. */
+        one.pixels = probe->strangers > 0 || !probe->is_first;
         *value = probe->is_first ? PERCENT * one.pixels : 0;
         break;
     case PROBE_ACCEPTED:
@@ -220,8 +221,7 @@ const figure probe_bits_figure = {
     "Bits saved on a small probe",
     "A probe is a random square of an impression, from where it overlaps its finger's first "
     "impression; pairs that do not align as whole prints give none. It is sought at every angle in "
-    "a "
-    "gallery: that first impression, and those of up to nine other fingers, the strangers. Each "
+    "a gallery: that first impression, and those of up to nine other fingers, the strangers. Each "
     "figure is the bits that a gallery print saves in coding the probe, after paying for the pose. "
     "All sets are taken together.",
     fill_pooled_bits,
@@ -235,8 +235,7 @@ const figure probe_rates_figure = {
     "Identification from a small probe",
     "The same probes, in percent. To be told from N people, a probe needs its mate to save log2 N "
     "bits. The rank and the acceptance go by the score of ridgez identify, which also weighs how "
-    "well "
-    "the prints align. The last three columns are counts.",
+    "well the prints align. The last three columns are counts.",
     fill_pooled_rates,
     .scope = FOR_NO_SET,
     .columns = {RATE_COLUMNS},

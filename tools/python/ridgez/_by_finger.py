@@ -311,17 +311,19 @@ class _PairSettings(NamedTuple):
     max_pixels: Optional[int]
 
 
-def _measure_pair(pair: _structs.Pair, x: Print, y: Print, settings: _PairSettings) -> int:
+def _measure_pair(pair: _structs.Pair, x: Print, y: Print,
+                  settings: _PairSettings) -> Optional[int]:
     """Fills in the pair, and tells whether the models recognise its prints.
 
-    A copy is no second impression, and its MI would swamp the rest. So it is not measured.
+    A copy is no second impression, and its MI would swamp the rest. So it is not measured, and
+    the answer is None.
     """
     call = Call(max_pixels=settings.max_pixels)
     picture = picture_of(x, call.max_pixels)
     x_page = picture.page_at(settings.ppi)
     y_page = picture_of(y, call.max_pixels).page
     if library.ridgez_same_pixels(ctypes.byref(x_page), ctypes.byref(y_page)):
-        return _structs.NOT_RECOGNISED
+        return None
     pose = refined(x, y, settings.pose, call.max_pixels) if settings.refine else settings.pose
     options = options_for(call, settings.level, y, settings.model, pose)
     options.print = analysis_of(x)
@@ -354,7 +356,9 @@ def _named_pair(pair: _structs.Pair, names: Sequence[PrintName]) -> Pair:
 
 
 def _summarize(pairs: Sequence[_structs.Pair], names: Sequence[PrintName],
-               recognition: int) -> MiByFinger:
+               recognitions: Sequence[Optional[int]]) -> MiByFinger:
+    recognition = max(each or _structs.NOT_RECOGNISED for each, pair in zip(recognitions, pairs)
+                      if pair.kind == _structs.PAIR_MATES)
     pools = _pool_mi(pairs)
     by_finger: dict[Any, list[_structs.Pair]] = {}
     for pair in pairs:
@@ -369,8 +373,9 @@ def _summarize(pairs: Sequence[_structs.Pair], names: Sequence[PrintName],
         fingers={finger: _pooled_mi(_pool_mi(own).aligned_mates)
                  for finger, own in by_finger.items()},
         pairs=[_named_pair(pair, names) for pair in pairs if pair.measured],
-        identical_pairs=[(names[pair.x], names[pair.y]) for pair in pairs
-                         if not pair.measured and pair.kind != _structs.PAIR_CONTROL_AT_IDENTITY])
+        identical_pairs=[(names[pair.x], names[pair.y])
+                         for pair, each in zip(pairs, recognitions)
+                         if each is None and pair.kind != _structs.PAIR_CONTROL_AT_IDENTITY])
 
 
 def mi_by_finger(fingers: Fingers, level: str = "default", *, pose: PoseLike | None = None,
@@ -389,7 +394,7 @@ def mi_by_finger(fingers: Fingers, level: str = "default", *, pose: PoseLike | N
         finger, index = names[number]
         return analysed(fingers[finger][index], max_pixels)
 
-    def measure(pair: _structs.Pair) -> int:
+    def measure(pair: _structs.Pair) -> Optional[int]:
         pair.pixels_per_mm2 = pixels_per_mm2
         return _measure_pair(pair, print_at(pair.x), print_at(pair.y), settings)
 
@@ -401,5 +406,4 @@ def mi_by_finger(fingers: Fingers, level: str = "default", *, pose: PoseLike | N
         raise ValueError("no finger has two impressions")
     pairs = _choose_pairs(fingers, sensors, region.seed)
     recognitions = map_on_threads("measuring", measure, pairs, threads, progress)
-    of_mates = [each for each, pair in zip(recognitions, pairs) if pair.kind == _structs.PAIR_MATES]
-    return _summarize(pairs, names, max(of_mates))
+    return _summarize(pairs, names, recognitions)

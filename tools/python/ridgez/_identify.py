@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import codecs
+import csv
 import ctypes
 import math
 import os
@@ -31,6 +33,11 @@ DEFAULT_TOP = 5
 MAX_TOP = 2 ** 31 - 1
 HALF_TURN = 180
 STREAM_EXTENSION = "rdz"
+SIGNATURE_SIZE = 64
+MANIFEST_EXTENSIONS = (".csv", ".tsv", ".txt")
+SEPARATORS = ",;\t|"
+PATH_HEADINGS = ("path", "filepath", "imagepath", "filename", "imagefile", "imagename", "file",
+                 "image", "name")
 
 library.ridgez_gallery_count.restype = ctypes.c_size_t
 
@@ -79,11 +86,36 @@ def _image_of(content: Content, max_pixels: Optional[int]) -> Iterator[_structs.
         yield image
 
 
-def _is_image_name(name: str) -> bool:
+def _is_print(folder: FilePath, name: str) -> bool:
+    """A print is known by its first bytes. Its name counts too, lest damage go unseen."""
     if any(part.startswith(".") for part in name.split(os.sep)):
         return False
     extension = os.path.splitext(name)[1].lstrip(".")
-    return extension == STREAM_EXTENSION or bool(library.ridgez_format_parse(encoded(extension)))
+    if extension == STREAM_EXTENSION or library.ridgez_format_parse(encoded(extension)):
+        return True
+    with open(os.path.join(folder, name), "rb") as file:
+        head = file.read(SIGNATURE_SIZE)
+    return bool(library.ridgez_format_detect(head, ctypes.c_size_t(len(head))))
+
+
+def _listed_in(manifest: FilePath) -> list[str]:
+    """The paths of a manifest, relative to its folder. Without a header they come first."""
+    data = Path(manifest).read_bytes()
+    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = data.decode("utf-16" if is_wide else "utf-8-sig", "surrogateescape")
+    table = csv.reader(text.splitlines(), delimiter=max(SEPARATORS, key=text.count),
+                       skipinitialspace=True)
+    rows = [[cell.strip() for cell in row] for row in table if any(row) and row[0][:1] != "#"]
+    column = 0
+    for number, row in enumerate(rows):
+        words = ["".join(filter(str.isalnum, cell.lower())) for cell in row]
+        headings = [words.index(heading) for heading in PATH_HEADINGS if heading in words]
+        if headings:
+            column, rows = headings[0], rows[number + 1:]
+            break
+    if not all(row[column:] and row[column] for row in rows):
+        raise ValueError(f"{os.fspath(manifest)}: a row has no path")
+    return [os.path.join(os.path.dirname(manifest), row[column]) for row in rows]
 
 
 def _named(prints: Prints) -> Mapping[Any, Content]:
@@ -95,18 +127,19 @@ def _named(prints: Prints) -> Mapping[Any, Content]:
         return {os.fspath(each) if isinstance(each, (str, os.PathLike)) else index: each
                 for index, each in enumerate(prints)}
     if not os.path.isdir(prints):
-        return _named([prints])
-    names = sorted(filter(_is_image_name, files_below(prints, "")))
+        is_manifest = os.path.splitext(prints)[1].lower() in MANIFEST_EXTENSIONS
+        return _named(_listed_in(prints) if is_manifest else [prints])
+    names = sorted(name for name in files_below(prints, "") if _is_print(prints, name))
     return _named([os.path.join(prints, name) for name in names])
 
 
 class Gallery(metaclass=Concise):
     """Prints that are analysed once, for any number of calls of identify. Threads may share it.
 
-    `prints` is a dict of arrays or paths by name, a list of them, a folder, or an archive or its
-    path. In a list, an array is named by its index. Of a folder, it takes the files at any depth
-    that have the extension of an image. The images of a file that has several are NAME:1, NAME:2
-    and so on. A file that cannot be read is an error.
+    `prints` is a dict of arrays or paths by name, a list of them, a folder, a manifest, or an
+    archive or its path. In a list, an array is named by its index. Of a folder, it takes the images
+    at any depth, and of a manifest only the paths. The images of a file that has several are
+    NAME:1, NAME:2 and so on. A file that cannot be read is an error.
     """
 
     def __init__(self, prints: Prints, *, max_pixels: int | None = None,

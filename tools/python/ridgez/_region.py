@@ -115,7 +115,8 @@ def crop(x: PrintLike, side: int, *, mask: MaskLike = None, seed: int = 1,
          max_pixels: int | None = None) -> tuple[Pixels, Square]:
     """Cuts a random square that lies wholly on the finger, or on the mask, and tells where.
 
-    The seed and the pixels decide the place. It is the square that entropy and identify take.
+    The seed and the pixels decide the place. It is the square that entropy takes, and that
+    identify takes of a bi-level print.
     """
     picture = picture_of(x, pixel_limit(max_pixels))
     square = part_of(picture, None, Region(mask, operator.index(side), seed, max_pixels)).square
