@@ -128,7 +128,7 @@ def _named(prints: Prints) -> Mapping[Any, Content]:
                 for index, each in enumerate(prints)}
     if not os.path.isdir(prints):
         is_manifest = os.path.splitext(prints)[1].lower() in MANIFEST_EXTENSIONS
-        return _named(_listed_in(prints) if is_manifest else [prints])
+        return _named(_listed_in(prints) if is_manifest else [os.fspath(prints)])
     names = sorted(name for name in files_below(prints, "") if _is_print(prints, name))
     return _named([os.path.join(prints, name) for name in names])
 
