@@ -109,7 +109,7 @@ static ridgez_status measure_saving(const identification *self, const baseline *
 static double score_of(const identification *self, const ridgez_match *match)
 {
     const rdz_ridge_map *map = &self->probe->map;
-    double side = sqrt(map->area) * map->window.reduction;
+    double side = sqrt((double)map->area) * map->window.reduction;
     return match->alignment.score + BITS_WEIGHT * match->bits / side;
 }
 

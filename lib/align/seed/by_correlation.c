@@ -281,6 +281,7 @@ static size_t misfits_per_angle(const dense_search *search)
 static ridgez_status find_misfits(dense_search *search)
 {
     size_t per_angle = misfits_per_angle(search);
+    /* NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): a usable print has cells */
     search->misfits = calloc((size_t)search->flow_angles, per_angle);
     if (!search->misfits)
         return RIDGEZ_ERROR_MEMORY;

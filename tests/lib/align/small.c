@@ -13,9 +13,11 @@ enum {
     PLACES = 4 /* of crops, in each print */
 };
 
+static const rdz_point CORNERS[PLACES] = {{90, 130}, {145, 130}, {90, 190}, {145, 190}};
+
 static ridgez_bitmap crop_at(const ridgez_bitmap *print, uint32_t place)
 {
-    return crop_of(print, 90 + 55 * (place % 2), 130 + 60 * (place / 2), SIDE, SIDE);
+    return crop_of(print, (uint32_t)CORNERS[place].x, (uint32_t)CORNERS[place].y, SIDE, SIDE);
 }
 
 /* How far an alignment of a crop puts its middle from where the whole print's alignment does. */
@@ -23,11 +25,11 @@ static double miss(const ridgez_alignment *of_crop, const ridgez_alignment *whol
 {
     rdz_affine from_crop = rdz_affine_invert(rdz_affine_of(of_crop->matrix));
     rdz_affine from_whole = rdz_affine_invert(rdz_affine_of(whole->matrix));
-    rdz_point middle = {SIDE / 2, SIDE / 2};
-    rdz_point in_whole = {middle.x + 90 + 55 * (place % 2), middle.y + 130 + 60 * (place / 2)};
+    rdz_point middle = {SIDE / 2.0F, SIDE / 2.0F};
+    rdz_point in_whole = {middle.x + CORNERS[place].x, middle.y + CORNERS[place].y};
     rdz_point gap = rdz_point_minus(rdz_affine_apply(&from_crop, middle),
                                     rdz_affine_apply(&from_whole, in_whole));
-    return hypot(gap.x, gap.y);
+    return hypotf(gap.x, gap.y);
 }
 
 Test(small, is_found_in_a_mate_and_not_in_another_finger)
@@ -107,7 +109,7 @@ Test(max_angle, keeps_out_a_print_that_is_turned_further)
     cr_assert_not(known_pose_draw(&print, &(ridgez_pose){0.7, 1, 1}, &turned));
     ridgez_print *xs[] = {print_of(&print), print_of(&crop)};
     ridgez_print *y = print_of(&turned);
-    for (size_t i = 0; i < RDZ_COUNT(xs); i++) {
+    for (size_t i = 0; i < 2; i++) {
         ridgez_alignment found;
         cr_assert_not(rdz_align_within(xs[i], y, 0.7, RDZ_SEARCH_THOROUGH, &found));
         cr_expect(found.aligned);
