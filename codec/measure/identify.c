@@ -16,7 +16,8 @@
  * The weight is from a logistic regression on probes of all sizes. */
 #define BITS_WEIGHT 2.0
 
-/* The threshold for a gallery of up to SMALL_GALLERY prints, and its rise for ten times as many. */
+/* The threshold for a gallery of up to SMALL_GALLERY prints, and its rise for ten times as many.
+ * Both are measured by tools/bench/identify.py. */
 #define THRESHOLD 6.25
 #define THRESHOLD_PER_DECADE 1.6
 

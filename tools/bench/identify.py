@@ -147,8 +147,8 @@ def measure_probes(data: Path, out: Path, seeds: int) -> None:
 
 def unrelated_prints(data: Path,
                      out: Path) -> list[tuple[list[Path], list[Path]]]:
-    """Lists probes and galleries that have no finger in common. No constant
-    of the score was chosen on the fingers of these probes."""
+    """Lists probes and galleries that have no finger in common. The probes
+    are of validation fingers and of synthetic ones."""
     groups = []
     for sensor in sorted(data.glob("*/fvc*")):
         groups.append((sorted(sensor.glob("105_*.pbm")),
