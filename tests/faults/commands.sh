@@ -122,7 +122,7 @@ regions() {
     make_inputs
     sweep entropy --crop 16 --mask all ../a.pbm
     sweep entropy --mask ../a.pbm ../a.pbm
-    sweep mi --level fast --crop 24 --pose identity --refine ../a.pbm ../a.pbm
+    sweep mi --level fast --crop 20 --mask all --pose identity --refine ../a.pbm ../a.pbm
 }
 
 identify() {
