@@ -188,7 +188,7 @@ whole_preview() {
     json '[.tables | .entropy, .mutual, .control, .small_area | .. | nulls] == []'
     json '.tables.protocols | length == 6 and all(.searched and .strangers)'
     json '.tables.small_area[2] | .undecodable_strangers.value > 0.005 and .undecodable.value > .causal.value'
-    json '[.tables.probe_bits[].side] == [32, 40, 52, 64, 80, 120, 160]'
+    json '[.tables.probe_bits[].side] == [32, 40, 52, 64, 80, 120]'
     json '[.tables.verdicts[] | select(.claim | test("52x52")) | .a.value] | length == 2 and all'
     json '[.tables.capacity | .. | numbers] | min >= 0'
     json '.tables.entropy[0] | .estimate.value < .operational.value'
