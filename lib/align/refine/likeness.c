@@ -74,7 +74,9 @@ RDZ_VECTORIZED static void add_row(const rdz_mesh *mesh, int row, likeness_sums 
         for (int i = 0; i < RDZ_LANES; i++) {
             strip.cosine[i] = rdz_turn_cosine(normals[i]);
             strip.sine[i] = rdz_turn_sine(normals[i]);
-            strip.counts[i] = (float)(is_surrounded(x + i, stride) & is_surrounded(y + i, stride));
+            bool in_x = is_surrounded(x + i, stride);
+            bool in_y = is_surrounded(y + i, stride);
+            strip.counts[i] = (float)(in_x & in_y);
             sums->pixels[i] += strip.counts[i];
         }
         float of_x[RDZ_LIKENESSES][RDZ_LANES], of_y[RDZ_LIKENESSES][RDZ_LANES];
