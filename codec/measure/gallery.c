@@ -126,6 +126,7 @@ static void keep(rdz_candidates *candidates, size_t count)
 
 typedef struct {
     const ridgez_print *probe;
+    rdz_descriptor descriptor; /* of the probe */
     double max_angle;
     size_t wanted;
     rdz_task *task;
@@ -190,18 +191,16 @@ static ridgez_status search_whole_pairs(gallery_search *search)
 }
 
 /* Appends the prints that make a small pair with the probe, or the others. */
-static void list_pairs(const ridgez_gallery *gallery, const ridgez_print *probe, bool small,
-                       rdz_candidates *candidates)
+static void list_pairs(const ridgez_gallery *gallery, const gallery_search *search, bool small)
 {
-    rdz_descriptor descriptor;
-    rdz_print_describe(probe, &descriptor);
+    rdz_candidates *candidates = search->candidates;
     for (size_t i = 0; i < gallery->count; i++) {
         const rdz_gallery_entry *entry = &gallery->entries[i];
-        bool is_small = rdz_print_is_small(probe) || rdz_print_is_small(entry->print);
+        bool is_small = rdz_print_is_small(search->probe) || rdz_print_is_small(entry->print);
         if (is_small == small)
             candidates->list[candidates->count++] = (rdz_candidate){
                 .entry = entry,
-                .distance = rdz_descriptor_distance(&descriptor, &entry->descriptor)};
+                .distance = rdz_descriptor_distance(&search->descriptor, &entry->descriptor)};
     }
 }
 
@@ -217,15 +216,16 @@ ridgez_status rdz_gallery_search(const ridgez_gallery *gallery, const ridgez_pri
                              .wanted = wanted,
                              .task = task,
                              .candidates = candidates};
-    list_pairs(gallery, probe, false, candidates);
+    rdz_print_describe(probe, &search.descriptor);
+    list_pairs(gallery, &search, false);
     ridgez_status status = search_whole_pairs(&search);
     if (status)
         return status;
 
     /* The small pairs follow what is left of the others in the list. */
     rdz_candidates small_pairs = {.list = candidates->list + candidates->count};
-    list_pairs(gallery, probe, true, &small_pairs);
     search.candidates = &small_pairs;
+    list_pairs(gallery, &search, true);
     status = search_small_pairs(&search);
     candidates->count += small_pairs.count;
     sort(candidates);

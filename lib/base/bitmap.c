@@ -56,6 +56,17 @@ void ridgez_bitmap_free(ridgez_bitmap *bitmap)
     *bitmap = (ridgez_bitmap){0};
 }
 
+ridgez_status rdz_bitmap_cut(ridgez_bitmap *part, const ridgez_bitmap *whole, uint32_t left,
+                             uint32_t top, uint32_t side)
+{
+    ridgez_status status = rdz_bitmap_create(part, side, side);
+    for (uint32_t y = 0; !status && y < side; y++)
+        for (uint32_t x = 0; top + y < whole->height && x < side; x++)
+            if (left + x < whole->width)
+                rdz_bitmap_set(part, x, y, ridgez_bitmap_get(whole, left + x, top + y));
+    return status;
+}
+
 void rdz_bitmap_invert(ridgez_bitmap *bitmap)
 {
     size_t size = rdz_bitmap_size(bitmap);

@@ -67,6 +67,9 @@ bool rdz_bitmap_valid(const ridgez_bitmap *bitmap);
 /* The new bitmap is all paper. */
 ridgez_status rdz_bitmap_create(ridgez_bitmap *bitmap, uint32_t width, uint32_t height);
 ridgez_status rdz_bitmap_copy(ridgez_bitmap *copy, const ridgez_bitmap *bitmap);
+/* Copies a square of a bitmap. The square may reach outside it, where it is paper. */
+ridgez_status rdz_bitmap_cut(ridgez_bitmap *part, const ridgez_bitmap *whole, uint32_t left,
+                             uint32_t top, uint32_t side);
 
 void rdz_bitmap_invert(ridgez_bitmap *bitmap);
 bool rdz_bitmap_equal(const ridgez_bitmap *a, const ridgez_bitmap *b);

@@ -50,20 +50,15 @@ uint64_t rdz_page_seed(const ridgez_image *page, uint32_t seed)
     return (uint64_t)rdz_page_checksum(page) << 32 | seed;
 }
 
-static void cut_bitmap(const ridgez_bitmap *from, ridgez_square square, ridgez_bitmap *crop)
+static ridgez_status cut_raster(const ridgez_raster *from, ridgez_square square, ridgez_image *crop)
 {
-    for (uint32_t row = 0; row < square.side; row++)
-        for (uint32_t column = 0; column < square.side; column++)
-            rdz_bitmap_set(crop, column, row,
-                           ridgez_bitmap_get(from, square.left + column, square.top + row));
-}
-
-static void cut_raster(const ridgez_raster *from, ridgez_square square, ridgez_raster *crop)
-{
-    for (size_t row = 0; row < square.side; row++)
-        memcpy(crop->samples + row * square.side,
+    crop->raster = (ridgez_raster){square.side, square.side, from->maxval, NULL};
+    ridgez_status status = rdz_page_allocate(crop);
+    for (size_t row = 0; !status && row < square.side; row++)
+        memcpy(crop->raster.samples + row * square.side,
                from->samples + (square.top + row) * from->width + square.left,
-               square.side * sizeof *crop->samples);
+               square.side * sizeof *from->samples);
+    return status;
 }
 
 ridgez_status rdz_cut_square(const ridgez_image *page, ridgez_square square, ridgez_image *crop)
@@ -73,18 +68,13 @@ ridgez_status rdz_cut_square(const ridgez_image *page, ridgez_square square, rid
                            .format = page->format,
                            .binarized = page->binarized,
                            .lossy = page->lossy};
-    bool is_bilevel = page->kind == RIDGEZ_KIND_BILEVEL;
-    if (is_bilevel)
-        crop->bitmap = (ridgez_bitmap){.width = square.side, .height = square.side};
+    ridgez_status status;
+    if (page->kind == RIDGEZ_KIND_BILEVEL)
+        status = rdz_bitmap_cut(&crop->bitmap, &page->bitmap, square.left, square.top, square.side);
     else
-        crop->raster = (ridgez_raster){square.side, square.side, page->raster.maxval, NULL};
-    ridgez_status status = rdz_page_allocate(crop);
+        status = cut_raster(&page->raster, square, crop);
     if (status)
         *crop = (ridgez_image){0};
-    else if (is_bilevel)
-        cut_bitmap(&page->bitmap, square, &crop->bitmap);
-    else
-        cut_raster(&page->raster, square, &crop->raster);
     return status;
 }
 

@@ -51,6 +51,10 @@ option_parser parse_binarize, parse_ppi, parse_raw;
 #define OPTION_MAX_PIXELS(settings)                                                                \
     OPTION_UINT64(0, "max-pixels", "N", &(settings)->max_pixels, 1,                                \
                   "refuse images of over N pixels (default 256Mi)")
+/* For a command that reads prints and keeps no text, so that --strip would mean nothing. */
+#define PRINT_OPTIONS(settings)                                                                    \
+    OPTION_BINARIZE(settings), OPTION_NO_MASK(settings), OPTION_INVERT(settings),                  \
+        OPTION_RAW(settings), OPTION_PPI(settings), OPTION_MAX_PIXELS(settings)
 #define IMAGE_OPTIONS(settings)                                                                    \
     OPTION_BINARIZE(settings), OPTION_NO_MASK(settings), OPTION_INVERT(settings),                  \
         OPTION_RAW(settings), OPTION_PPI(settings), OPTION_STRIP(settings),                        \

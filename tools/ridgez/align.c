@@ -114,12 +114,7 @@ int align_command(int argc, char **argv)
         OPTION_TEXT(0, "overlay", "OUT.png", &overlay,
                     "draw X in blue and the aligned Y in orange,\nwith black where both have ink"),
         OPTION_FORCE(&rules.force),
-        OPTION_BINARIZE(&settings),
-        OPTION_NO_MASK(&settings),
-        OPTION_INVERT(&settings),
-        OPTION_RAW(&settings),
-        OPTION_PPI(&settings),
-        OPTION_MAX_PIXELS(&settings),
+        PRINT_OPTIONS(&settings),
         OPTIONS_END,
     };
     char **paths = options_parse(argc, argv, table, 2, 2).names;

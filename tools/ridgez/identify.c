@@ -139,16 +139,10 @@ int identify_command(int argc, char **argv)
         OPTION_JSON(&run.report.as_json),
         OPTION_CUSTOM(
             0, "level", LEVEL_NAMES, parse_level, &coding->level,
-            "choose the models that measure the bits (default\nfast); the scores stay the "
-            "same"),
+            "choose the models that measure the bits (default\nfast); the scores stay the same"),
         OPTION_MODELS(&coding->models),
         OPTION_JOBS(&coding->threads),
-        OPTION_BINARIZE(&coding->images),
-        OPTION_NO_MASK(&coding->images),
-        OPTION_INVERT(&coding->images),
-        OPTION_RAW(&coding->images),
-        OPTION_PPI(&coding->images),
-        OPTION_MAX_PIXELS(&coding->images),
+        PRINT_OPTIONS(&coding->images),
         OPTIONS_END,
     };
     run.probes = options_parse_inputs(argc, argv, table);

@@ -218,12 +218,7 @@ int omap_command(int argc, char **argv)
                     "list the minutiae; with this or --overlay, a map\nis written only if you say "
                     "where"),
         OPTION_JOBS(&threads),
-        OPTION_BINARIZE(&asked.image),
-        OPTION_NO_MASK(&asked.image),
-        OPTION_INVERT(&asked.image),
-        OPTION_RAW(&asked.image),
-        OPTION_PPI(&asked.image),
-        OPTION_MAX_PIXELS(&asked.image),
+        PRINT_OPTIONS(&asked.image),
         OPTIONS_END,
     };
     asked.inputs = options_parse_inputs(argc, argv, table);

@@ -144,12 +144,7 @@ int test_command(int argc, char **argv)
         OPTION_GIVEN(&coding->given_path),
         OPTION_OMAP_IGNORED(&coding->omap),
         OPTION_OMAP_FILE(&coding->omap_path),
-        OPTION_BINARIZE(&coding->images),
-        OPTION_NO_MASK(&coding->images),
-        OPTION_INVERT(&coding->images),
-        OPTION_RAW(&coding->images),
-        OPTION_PPI(&coding->images),
-        OPTION_MAX_PIXELS(&coding->images),
+        PRINT_OPTIONS(&coding->images),
         OPTIONS_END,
     };
     operands files = options_parse_inputs(argc, argv, table);

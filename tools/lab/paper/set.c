@@ -18,15 +18,8 @@ enum {
 ridgez_status cut_square(const ridgez_bitmap *whole, square part, ridgez_bitmap *pixels)
 {
     /* Before the first row or column these wrap around, and so fall outside too. */
-    uint32_t left = (uint32_t)part.left;
-    uint32_t top = (uint32_t)part.top;
-    uint32_t side = (uint32_t)part.side;
-    ridgez_status status = rdz_bitmap_create(pixels, side, side);
-    for (uint32_t y = 0; !status && y < side; y++)
-        for (uint32_t x = 0; top + y < whole->height && x < side; x++)
-            if (left + x < whole->width)
-                rdz_bitmap_set(pixels, x, y, ridgez_bitmap_get(whole, left + x, top + y));
-    return status;
+    return rdz_bitmap_cut(pixels, whole, (uint32_t)part.left, (uint32_t)part.top,
+                          (uint32_t)part.side);
 }
 
 /* X comes before Y in the set, so X is no test print unless Y is one. */
