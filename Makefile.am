@@ -59,6 +59,8 @@ include codec/include/local.am
 include codec/coder/local.am
 include codec/bilevel/local.am
 include codec/grey/local.am
+include codec/wsq/local.am
+include codec/wsq/model/local.am
 include codec/recipe/local.am
 include codec/stream/local.am
 include codec/archive/local.am
