@@ -1,50 +1,84 @@
-/* Decodes WSQ's entropy coding: Huffman codes for the quantized coefficients, and for runs of
- * zeros. */
-#include "lib/image/wsq/wsq.h"
+/* Reads WSQ's Huffman tables, and decodes a scan into tokens. */
+#include "lib/image/wsq/entropy.h"
 
 #include "lib/sys/array.h"
 
 #include <string.h>
 
-/* The symbols, fixed by the format. Those named with 8 or 16 are escapes: a number of so many bits
- * follows them. */
 enum {
-    LONGEST_SHORT_RUN = 100, /* up to here, a symbol is so many zeros */
-    POSITIVE_8,
-    NEGATIVE_8,
-    POSITIVE_16,
-    NEGATIVE_16,
-    RUN_8,
-    RUN_16,
-    SYMBOL_OF_ZERO = 180, /* any other symbol is a coefficient with this added */
-    LAST_SYMBOL = 254
+    WINDOW_BITS = 64,
+    MAX_TOKEN_BITS = 2 * RDZ_WSQ_CODE_BITS,
+    LOOKUP_BITS = 8,
+    LOOKUP_SHIFT = RDZ_WSQ_CODE_BITS - LOOKUP_BITS
 };
 
-bool rdz_wsq_read_huffman(rdz_reader *segment, rdz_wsq_huffman *table)
+unsigned rdz_wsq_table_size(const rdz_wsq_table *table)
+{
+    unsigned size = 0;
+    for (unsigned length = 1; length <= RDZ_WSQ_CODE_BITS; length++)
+        size += table->counts[length];
+    return size;
+}
+
+bool rdz_wsq_first_codes(const rdz_wsq_table *table, uint32_t codes[RDZ_WSQ_CODE_BITS + 1])
 {
     uint32_t code = 0; /* the next that is free */
-    uint32_t total = 0;
+    bool fits = rdz_wsq_table_size(table) <= RDZ_WSQ_SYMBOLS;
     for (unsigned length = 1; length <= RDZ_WSQ_CODE_BITS; length++) {
-        uint32_t count = (uint32_t)rdz_get_uint(segment, 1);
-        table->index_offsets[length] = (int32_t)total - (int32_t)code;
-        code += count;
-        total += count;
-        if (code > 1U << length || total > sizeof table->symbols)
-            return false;
-        table->limits[length] = code << (RDZ_WSQ_CODE_BITS - length);
+        codes[length] = code;
+        code += table->counts[length];
+        if (code > 1U << length)
+            fits = false;
         code *= 2;
     }
-    const uint8_t *symbols = rdz_get_bytes(segment, total);
+    return fits;
+}
+
+bool rdz_wsq_read_table(rdz_reader *content, rdz_wsq_table *table)
+{
+    *table = (rdz_wsq_table){.slot = (uint8_t)rdz_get_uint(content, 1)};
+    for (unsigned length = 1; length <= RDZ_WSQ_CODE_BITS; length++)
+        table->counts[length] = (uint8_t)rdz_get_uint(content, 1);
+    uint32_t codes[RDZ_WSQ_CODE_BITS + 1];
+    if (!rdz_wsq_first_codes(table, codes))
+        return false;
+    const unsigned size = rdz_wsq_table_size(table);
+    const uint8_t *symbols = rdz_get_bytes(content, size);
     if (!symbols)
         return false;
-    memcpy(table->symbols, symbols, total);
+    memcpy(table->symbols, symbols, size);
     return true;
 }
 
-enum {
-    WINDOW_BITS = 64,
-    MAX_ESCAPE_BITS = 16
-};
+/* A table laid out for decoding. The first two arrays go by the length of a code. Seen as the high
+ * bits of a 16-bit number, a code lies below the limit of its length, and not below the limit of
+ * any shorter length. One more length stands for no code, and ends every search. */
+typedef struct {
+    uint32_t limits[RDZ_WSQ_CODE_BITS + 2];
+    int32_t index_offsets[RDZ_WSQ_CODE_BITS + 1]; /* a code plus this is its symbol's index */
+    uint8_t least_lengths[1 << LOOKUP_BITS];      /* of a code that begins with these bits */
+} lookup;
+
+static void prepare_lookup(const rdz_wsq_table *table, lookup *codes)
+{
+    uint32_t first_codes[RDZ_WSQ_CODE_BITS + 1];
+    rdz_wsq_first_codes(table, first_codes);
+    int32_t index = 0;
+    for (unsigned length = 1; length <= RDZ_WSQ_CODE_BITS; length++) {
+        const uint32_t end = first_codes[length] + table->counts[length];
+        codes->limits[length] = end << (RDZ_WSQ_CODE_BITS - length);
+        codes->index_offsets[length] = index - (int32_t)first_codes[length];
+        index += table->counts[length];
+    }
+    codes->limits[RDZ_WSQ_CODE_BITS + 1] = UINT32_MAX;
+
+    uint8_t length = 1;
+    for (uint32_t start = 0; start < sizeof codes->least_lengths; start++) {
+        while (start << LOOKUP_SHIFT >= codes->limits[length])
+            length++;
+        codes->least_lengths[start] = length;
+    }
+}
 
 typedef struct {
     uint64_t window; /* the next bits, from the highest down, and then zeros */
@@ -64,73 +98,66 @@ static void refill(bit_reader *bits, rdz_reader *file)
     }
 }
 
-static uint32_t take_bits(bit_reader *bits, unsigned count)
+static int32_t take_bits(bit_reader *bits, unsigned count)
 {
-    uint32_t value = (uint32_t)(bits->window >> (WINDOW_BITS - count));
+    const int32_t value = (int32_t)(bits->window >> (WINDOW_BITS - count));
     bits->window <<= count;
     bits->count -= count;
     return value;
 }
 
-static ridgez_status skip_zeros(rdz_wsq_coefficients *out, uint32_t count)
+/* The length of the next code, or 0 if no whole code is left. */
+static unsigned next_length(const bit_reader *bits, const lookup *codes)
 {
-    out->position += count;
-    return out->position > out->limit ? RIDGEZ_ERROR_DAMAGED : RIDGEZ_OK;
+    const uint32_t next = (uint32_t)(bits->window >> (WINDOW_BITS - RDZ_WSQ_CODE_BITS));
+    unsigned length = codes->least_lengths[next >> LOOKUP_SHIFT];
+    while (next >= codes->limits[length])
+        length++;
+    return length <= bits->count && length <= RDZ_WSQ_CODE_BITS ? length : 0;
 }
 
-static inline ridgez_status put_value(rdz_wsq_coefficients *out, int32_t value)
+/* Only the padding of one byte may remain. */
+static ridgez_status take_padding(bit_reader *bits, rdz_wsq_scan *scan)
 {
-    rdz_wsq_coefficient coefficient = {(uint32_t)out->position, value};
-    out->position++;
-    if (out->position > out->limit)
+    if (bits->count > 8)
         return RIDGEZ_ERROR_DAMAGED;
-    if (value && !ARRAY_APPEND(out->items, out->count, out->capacity, coefficient))
-        return RIDGEZ_ERROR_MEMORY;
+    scan->has_spare_byte = bits->count == 8;
+    scan->padding = (uint8_t)(UINT8_MAX << bits->count);
+    if (bits->count)
+        scan->padding |= (uint8_t)take_bits(bits, bits->count);
     return RIDGEZ_OK;
 }
 
-static ridgez_status put_escape(rdz_wsq_coefficients *out, unsigned symbol, bit_reader *bits)
+ridgez_status rdz_wsq_read_scan(rdz_reader *file, const rdz_wsq_table *table,
+                                uint64_t max_coefficients, rdz_wsq_tokens *tokens,
+                                rdz_wsq_scan *scan)
 {
-    bool wide = symbol == POSITIVE_16 || symbol == NEGATIVE_16 || symbol == RUN_16;
-    unsigned count = wide ? 16 : 8;
-    if (count > bits->count)
-        return RIDGEZ_ERROR_DAMAGED;
-    uint32_t number = take_bits(bits, count);
-    if (symbol == RUN_8 || symbol == RUN_16)
-        return skip_zeros(out, number);
-    bool negative = symbol == NEGATIVE_8 || symbol == NEGATIVE_16;
-    return put_value(out, negative ? -(int32_t)number : (int32_t)number);
-}
-
-static ridgez_status put_symbol(rdz_wsq_coefficients *out, unsigned symbol, bit_reader *bits)
-{
-    if (symbol == 0 || symbol > LAST_SYMBOL)
-        return RIDGEZ_ERROR_DAMAGED;
-    if (symbol <= LONGEST_SHORT_RUN)
-        return skip_zeros(out, symbol);
-    if (symbol <= RUN_16)
-        return put_escape(out, symbol, bits);
-    return put_value(out, (int32_t)symbol - SYMBOL_OF_ZERO);
-}
-
-ridgez_status rdz_wsq_decode(rdz_reader *file, const rdz_wsq_huffman *table,
-                             rdz_wsq_coefficients *coefficients)
-{
+    lookup codes;
+    prepare_lookup(table, &codes);
+    const size_t first_token = tokens->count;
+    uint64_t position = tokens->coefficient_count;
     bit_reader bits = {0};
-    ridgez_status status = RIDGEZ_OK;
-    while (!status) {
-        if (bits.count < RDZ_WSQ_CODE_BITS + MAX_ESCAPE_BITS)
+    for (;;) {
+        if (bits.count < MAX_TOKEN_BITS)
             refill(&bits, file);
-        uint32_t next = (uint32_t)(bits.window >> (WINDOW_BITS - RDZ_WSQ_CODE_BITS));
-        unsigned length = 1;
-        while (length <= RDZ_WSQ_CODE_BITS && next >= table->limits[length])
-            length++;
-        /* The data ends where no whole code is left. Only the padding of one byte may remain. */
-        if (length > bits.count || length > RDZ_WSQ_CODE_BITS)
-            return bits.count <= 8 ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
-        int32_t code = (int32_t)take_bits(&bits, length);
-        unsigned symbol = table->symbols[table->index_offsets[length] + code];
-        status = put_symbol(coefficients, symbol, &bits);
+        const unsigned length = next_length(&bits, &codes);
+        if (!length)
+            break;
+        const int32_t code = take_bits(&bits, length);
+        const int32_t symbol = table->symbols[codes.index_offsets[length] + code];
+        const unsigned number_bits = rdz_wsq_number_bits(symbol);
+        if (!rdz_wsq_is_symbol(symbol) || number_bits > bits.count)
+            return RIDGEZ_ERROR_DAMAGED;
+        const int32_t number = number_bits ? take_bits(&bits, number_bits) : 0;
+        const rdz_wsq_token token = rdz_wsq_token_of(symbol, number);
+        position += rdz_wsq_stretch_of(token).count;
+        if (position > max_coefficients)
+            return RIDGEZ_ERROR_DAMAGED;
+        if (!ARRAY_APPEND(tokens->items, tokens->count, tokens->capacity, token))
+            return RIDGEZ_ERROR_MEMORY;
     }
-    return status;
+    scan->token_count = tokens->count - first_token;
+    scan->coefficient_count = (uint32_t)position - tokens->coefficient_count;
+    tokens->coefficient_count = (uint32_t)position;
+    return take_padding(&bits, scan);
 }

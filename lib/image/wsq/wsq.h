@@ -1,8 +1,11 @@
-/* WSQ, the FBI's wavelet scalar quantization (IAFIS-IC-0110), which ridgez only reads.
+/* WSQ, the FBI's wavelet scalar quantization (IAFIS-IC-0110).
  *
  * An encoder splits the image into 64 subbands by a wavelet transform, quantizes each, and codes
  * the result by Huffman codes. A file is a sequence of markers, as in JPEG: each is 0xff and a
- * code, and most begin a segment that states its length. */
+ * code, and most begin a segment that states its length.
+ *
+ * syntax.h takes a file apart, in integers. read.c turns those parts into pixels, and codec/wsq
+ * recompresses them. */
 #ifndef RDZ_WSQ_H
 #define RDZ_WSQ_H
 
@@ -31,44 +34,19 @@ static inline bool rdz_wsq_starts_segment(unsigned code)
     return code >= RDZ_WSQ_START_OF_FRAME && code <= RDZ_WSQ_COMMENT;
 }
 
+static inline bool rdz_wsq_is_restart(unsigned code)
+{
+    return code >= RDZ_WSQ_FIRST_RESTART && code <= RDZ_WSQ_LAST_RESTART;
+}
+
 /* Fixed by the format. */
 enum {
+    RDZ_WSQ_MARKER_SIZE = 2,
+    RDZ_WSQ_LENGTH_SIZE = 2, /* of a segment */
     RDZ_WSQ_SUBBANDS = 64,
     RDZ_WSQ_MAX_TAPS = 255,
     RDZ_WSQ_CODE_BITS = 16 /* of the longest Huffman code */
 };
-
-/* entropy.c */
-
-/* A canonical Huffman code, as in JPEG. The first two arrays go by the length of a code. Seen as
- * the high bits of a 16-bit number, a code lies below the limit of its length, and not below the
- * limit of any shorter length. */
-typedef struct {
-    uint32_t limits[RDZ_WSQ_CODE_BITS + 1];
-    int32_t index_offsets[RDZ_WSQ_CODE_BITS + 1]; /* a code plus this is its symbol's index */
-    uint8_t symbols[256];
-} rdz_wsq_huffman;
-
-typedef struct {
-    uint32_t position; /* counted through the coded subbands, each in reading order */
-    int32_t value;
-} rdz_wsq_coefficient;
-
-/* Only the coefficients that are not zero are kept, so that the memory follows the file's size and
- * not its header. */
-typedef struct {
-    rdz_wsq_coefficient *items;
-    size_t count, capacity;
-    uint64_t position; /* of the next one */
-    uint64_t limit;    /* how many there may be, zeros included */
-} rdz_wsq_coefficients;
-
-/* Reads the counts of the codes by length, and their symbols. False if they make no code. */
-bool rdz_wsq_read_huffman(rdz_reader *segment, rdz_wsq_huffman *table);
-
-/* Decodes up to the next marker, and leaves the reader there. */
-ridgez_status rdz_wsq_decode(rdz_reader *file, const rdz_wsq_huffman *table,
-                             rdz_wsq_coefficients *coefficients);
 
 /* wavelet.c */
 
