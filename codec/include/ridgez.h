@@ -86,7 +86,7 @@ typedef struct {
 typedef struct {
     const ridgez_model *model;  /* in place of the built-in one of its kind, plain or channel */
     const ridgez_bitmap *given; /* the reference: a print to code the first page by */
-    uint64_t max_pixels;        /* over all pages; 0 for RIDGEZ_DEFAULT_MAX_PIXELS */
+    uint64_t max_pixels;        /* of all images; 0 for RIDGEZ_DEFAULT_MAX_PIXELS */
     ridgez_level level;         /* compressing only */
     ridgez_omap omap;           /* compressing only */
     /* Compressing only: how many pixels to search `given` for local deformation. With 0 the
@@ -137,9 +137,9 @@ ridgez_status ridgez_decompress(const uint8_t *stream, size_t size, const ridgez
 #define RIDGEZ_MAX_FILE INT32_MAX
 
 /* Codes a file so that its very bytes come back: a bi-level or grey image by its pixels and a
- * recipe that rebuilds the file from them, and any other as deflated bytes. That includes an image
- * in a lossy format, such as WSQ or JPEG. An image that cannot be read is deflated too, and the
- * monitor gets a warning. Each image of a record is coded in the way that suits it.
+ * recipe that rebuilds the file from them, a WSQ image by its wavelet coefficients, and any other
+ * as deflated bytes. That includes JPEG and JPEG 2000. An image that cannot be read is deflated
+ * too, and the monitor gets a warning. Each image of a record is coded in the way that suits it.
  * RIDGEZ_ERROR_LIMIT past RIDGEZ_MAX_FILE bytes. */
 ridgez_status ridgez_compress_file(const uint8_t *data, size_t size, const ridgez_options *options,
                                    ridgez_buffer *stream);
@@ -153,7 +153,7 @@ ridgez_status ridgez_decompress_file(const uint8_t *stream, size_t size,
 typedef enum {
     RIDGEZ_CONTENT_IMAGE = 0, /* the pixels, colours, resolution and text */
     RIDGEZ_CONTENT_FILE,      /* those, and the bytes of the file that held them */
-    RIDGEZ_CONTENT_BYTES      /* the bytes of a file; the stream has no pages */
+    RIDGEZ_CONTENT_BYTES      /* the bytes of a file, such as a WSQ; the stream has no pages */
 } ridgez_content;
 
 /* What the header of a stream's first page says. */
@@ -179,12 +179,15 @@ typedef struct {
     /* The settings that binarized a grey reference. Its scale is 0 if the stream does not say. */
     ridgez_binarizer binarizer;
     bool has_alpha, has_tints; /* of a grey page: see ridgez_appearance */
-    bool has_level;            /* a built-in model coded the page, and `level` is that model's */
+    bool has_level;            /* a built-in model coded it, and `level` is that model's */
     bool needs_map;            /* decoding needs `given_map` */
     ridgez_level level;
     uint32_t map_checksum; /* of that map's cells */
-    uint32_t reserved_word;
-    uint64_t reserved[5];
+    /* The file's WSQ images that are recompressed. They are not pages, but their pixels count
+     * toward max_pixels. In a stream of bytes, `model` and `level` are theirs. */
+    uint32_t wsq_images;
+    uint64_t wsq_pixels;
+    uint64_t reserved[4];
 } ridgez_info;
 
 /* Checks and reads the headers, and decodes nothing. */
@@ -197,7 +200,7 @@ typedef struct {
     size_t header_bytes, text_bytes, warp_bytes, map_bytes, pixel_bytes;
     double warp_bits, map_bits, pixel_bits; /* ideal lengths: sums of -log2 q */
     unsigned map_block;  /* the side of a cell of the first page's coded map, or 0 */
-    size_t recipe_bytes; /* the part of the header that rebuilds the file */
+    size_t recipe_bytes; /* the part of the header that rebuilds the file, with its WSQ images */
     uint64_t reserved[8];
 } ridgez_cost;
 

@@ -74,7 +74,7 @@ unsigned ridgez_path_hidden(const char *path, const char *beside);
 
 typedef struct {
     ridgez_attributes attributes;
-    uint32_t width, height, pages; /* 0 if it holds no image */
+    uint32_t width, height, pages; /* 0 if it holds bytes, as of a WSQ file */
     ridgez_format format;
     ridgez_resolution resolution;
     const char *model;                   /* that coded its pixels, as in ridgez_info */
@@ -92,7 +92,9 @@ typedef struct {
     bool has_level;     /* as in ridgez_info */
     uint8_t reserved_bytes[3];
     ridgez_level level;
-    uint64_t reserved[7];
+    uint32_t wsq_images; /* as in ridgez_info */
+    uint32_t reserved_word;
+    uint64_t reserved[6];
 } ridgez_entry_info;
 
 /* Takes the next bytes of a file. False cancels the call. */

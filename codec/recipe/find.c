@@ -192,3 +192,31 @@ ridgez_status rdz_find_pieces(const uint8_t *file, size_t size, const ridgez_ima
     shorten_overlaps(finder);
     return finder->out_of_memory ? RIDGEZ_ERROR_MEMORY : RIDGEZ_OK;
 }
+
+ridgez_status rdz_move_pieces_to_rest(rdz_finder *finder, const rdz_cuts *cuts, ridgez_buffer *rest)
+{
+    size_t kept = 0;
+    size_t passed = 0;    /* the cuts that end before the piece */
+    size_t cut_bytes = 0; /* in those */
+    for (size_t i = 0; i < finder->count; i++) {
+        rdz_piece piece = finder->pieces[i];
+        for (; passed < cuts->count; passed++) {
+            const rdz_cut *cut = &cuts->items[passed];
+            if (cut->offset + cut->size > piece.offset)
+                break;
+            cut_bytes += cut->size;
+        }
+        const size_t end = passed < cuts->count ? cuts->items[passed].offset : finder->size;
+        if (piece.offset >= end)
+            continue;
+        if (piece.size > end - piece.offset)
+            piece.size = end - piece.offset;
+        piece.offset -= cut_bytes;
+        finder->pieces[kept++] = piece;
+    }
+    finder->count = kept;
+    ridgez_status status = rdz_cuts_rest(cuts, finder->file, finder->size, rest);
+    finder->file = rest->data;
+    finder->size = rest->size;
+    return status;
+}

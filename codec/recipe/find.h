@@ -6,6 +6,7 @@
 #ifndef RDZ_FIND_H
 #define RDZ_FIND_H
 
+#include "codec/recipe/cuts.h"
 #include "codec/recipe/piece.h"
 #include "lib/sys/array.h"
 
@@ -23,8 +24,13 @@ typedef struct {
 ridgez_status rdz_find_pieces(const uint8_t *file, size_t size, const ridgez_image *image,
                               rdz_finder *finder);
 
-/* The rest is for the functions that find the pieces of one format. Each of those takes the offset
- * where a file starts, moves the finder past that file's pages, and returns where the file ends. */
+/* Makes the finder one of the file's rest, which the caller frees. A piece ends at the next cut. */
+ridgez_status rdz_move_pieces_to_rest(rdz_finder *finder, const rdz_cuts *cuts,
+                                      ridgez_buffer *rest);
+
+/* What follows is for the functions that find the pieces of one format. Each of those takes the
+ * offset where a file starts, moves the finder past that file's pages, and returns where the file
+ * ends. */
 
 uint64_t rdz_find_in_tiff(rdz_finder *finder, size_t start);
 

@@ -238,8 +238,8 @@ static ridgez_status attempt(const rdz_finder *found, const ridgez_image *image,
     return status == RIDGEZ_ERROR_DAMAGED ? RIDGEZ_OK : status;
 }
 
-ridgez_status rdz_recipe_make(const uint8_t *file, size_t size, const ridgez_image *image,
-                              ridgez_buffer *recipe)
+ridgez_status rdz_recipe_make(const uint8_t *file, size_t size, const rdz_cuts *cuts,
+                              const ridgez_image *image, ridgez_buffer *recipe)
 {
     *recipe = (ridgez_buffer){0};
     if (size > MAX_FILE_SIZE || has_colour(image))
@@ -249,14 +249,18 @@ ridgez_status rdz_recipe_make(const uint8_t *file, size_t size, const ridgez_ima
     if (status || exact)
         return status;
 
-    /* The first attempt is quicker, since it leaves some predictions for the proof to check. */
     rdz_finder found;
+    ridgez_buffer rest = {0};
     status = rdz_find_pieces(file, size, image, &found);
+    if (!status && cuts && cuts->count)
+        status = rdz_move_pieces_to_rest(&found, cuts, &rest);
+    /* The first attempt is quicker, since it leaves some predictions for the proof to check. */
     if (!status && found.count)
         status = attempt(&found, image, true, recipe, &exact);
     if (!status && found.count && !exact)
         status = attempt(&found, image, false, recipe, &exact);
     free(found.pieces);
+    ridgez_buffer_free(&rest);
     if (!status && !exact)
         return RIDGEZ_ERROR_UNSUPPORTED;
     return status;

@@ -9,6 +9,7 @@
  *
  *     recipe.c     makes, proves and runs a recipe
  *     find*.c      finds the pieces of each file format; only the encoder needs this
+ *     cuts.c       takes out what another codec rebuilds, such as a record's WSQ images
  *     skeleton.c   stores the bytes around the pieces
  *     piece.c      takes a piece through its stages, which piece.h lists
  *     packings/    the ways in which files compress rows; packing.h tells how to add one
@@ -18,12 +19,13 @@
 #ifndef RDZ_RECIPE_H
 #define RDZ_RECIPE_H
 
-#include <ridgez_types.h>
+#include "codec/recipe/cuts.h"
 
-/* Makes a recipe, and proves it by running it and comparing the result with the file.
- * RIDGEZ_ERROR_UNSUPPORTED if it finds none that is exact and worth having. */
-ridgez_status rdz_recipe_make(const uint8_t *file, size_t size, const ridgez_image *image,
-                              ridgez_buffer *recipe);
+/* Makes a recipe for the file without its cuts, which may be NULL. It proves the recipe by running
+ * it and comparing the result. RIDGEZ_ERROR_UNSUPPORTED if it finds none that is exact and worth
+ * having. */
+ridgez_status rdz_recipe_make(const uint8_t *file, size_t size, const rdz_cuts *cuts,
+                              const ridgez_image *image, ridgez_buffer *recipe);
 
 /* RIDGEZ_ERROR_DAMAGED unless the recipe gives exactly file_size bytes. This allocates that many,
  * so the caller must have checked the size against its own limits. */

@@ -91,21 +91,20 @@ ridgez_status rdz_content_encode_pixels(const rdz_content *content, const ridgez
  * alpha or tints often is. */
 static bool bytes_may_win(const rdz_content *content, const ridgez_buffer *stream)
 {
-    return stream->size > rdz_content_file_size(content) ||
-           content->recipe.size > stream->size / RECIPE_SHARE ||
+    const size_t size = stream->size - content->wsq.size; /* either stream has the WSQ images */
+    return size > rdz_content_rest_size(content) || content->recipe.size > size / RECIPE_SHARE ||
            rdz_any_appearance(&content->image);
 }
 
-static ridgez_status try_bytes(const rdz_content *content, const ridgez_options *options,
-                               ridgez_buffer *stream)
+static ridgez_status try_bytes(const rdz_content *content, ridgez_buffer *stream)
 {
-    ridgez_buffer file;
+    rdz_content as_bytes;
     ridgez_buffer candidate = {0};
-    ridgez_status status = rdz_content_to_file(content, options, &file);
+    ridgez_status status = rdz_content_as_bytes(content, &as_bytes);
     if (!status)
-        status = rdz_encode_bytes(&file, &candidate);
+        status = rdz_encode_bytes(&as_bytes, &candidate);
     keep_smaller(stream, &candidate);
-    ridgez_buffer_free(&file);
+    rdz_content_free(&as_bytes);
     if (status)
         ridgez_buffer_free(stream);
     return status;
@@ -116,14 +115,14 @@ ridgez_status rdz_content_encode(const rdz_content *content, const ridgez_option
 {
     if (content->holds == RIDGEZ_CONTENT_BYTES) {
         ridgez_status status = rdz_given_map_check(NULL, options);
-        return status ? status : rdz_encode_bytes(&content->bytes, stream);
+        return status ? status : rdz_encode_bytes(content, stream);
     }
     bool forced;
     ridgez_status status = encode_pixels(content, options, stream, &forced);
     if (status || forced)
         return status;
     if (content->holds == RIDGEZ_CONTENT_FILE && bytes_may_win(content, stream))
-        return try_bytes(content, options, stream);
+        return try_bytes(content, stream);
     return RIDGEZ_OK;
 }
 

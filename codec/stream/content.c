@@ -4,6 +4,8 @@
 #include "codec/recipe/recipe.h"
 #include "codec/stream/codecs.h"
 #include "codec/stream/header.h"
+#include "codec/wsq/wsq.h"
+#include "lib/base/bitmap.h"
 #include "lib/base/bytes.h"
 #include "lib/base/image.h"
 #include "lib/base/monitor.h"
@@ -11,6 +13,7 @@
 #include "lib/image/read.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <zlib.h>
 
 /* The format fixes these. */
@@ -19,6 +22,26 @@ enum {
     FILE_HEADER_ROOM = 1 << 16
 };
 
+/* The list was checked when it was made or read, so reading it again cannot fail. */
+static rdz_wsq_list wsq_list_of(const rdz_content *content)
+{
+    rdz_wsq_list list = {0};
+    rdz_reader reader = {.data = content->wsq.data, .size = content->wsq.size};
+    if (reader.size)
+        rdz_wsq_list_read(&reader, content->file_size, &list);
+    return list;
+}
+
+uint64_t rdz_content_file_size(const rdz_content *content)
+{
+    return content->recipe.size ? content->file_size : rdz_recipe_plain_size(&content->image);
+}
+
+uint64_t rdz_content_rest_size(const rdz_content *content)
+{
+    return rdz_content_file_size(content) - wsq_list_of(content).totals.bytes;
+}
+
 /* A small stream must not make a decoder take much memory, so a recipe may claim only a file that
  * it and the pages could fill. */
 static bool file_size_is_plausible(const rdz_content *content)
@@ -26,7 +49,7 @@ static bool file_size_is_plausible(const rdz_content *content)
     uint64_t limit = (uint64_t)RDZ_DEFLATE_MAX_RATIO * content->recipe.size + FILE_HEADER_ROOM;
     for (const ridgez_image *page = &content->image; page; page = page->next)
         limit += FILE_BYTES_A_PIXEL * rdz_page_pixels(page) + page->text.size;
-    return content->file_size <= limit;
+    return !content->recipe.size || rdz_content_rest_size(content) <= limit;
 }
 
 typedef struct {
@@ -56,7 +79,7 @@ static bool has_good_image(const uint8_t *data, size_t size, ridgez_read_options
     return found;
 }
 
-/* A record's colour and unreadable images stay in its recipe, as its lossy ones do, so that the
+/* A record's colour and unreadable images stay in its recipe, as its JPEGs do, so that the
  * others are still coded by their pixels. Returns `refusal` if there are no others. */
 static ridgez_status read_rest_of_record(const uint8_t *data, size_t size,
                                          ridgez_read_options reading, const ridgez_monitor *monitor,
@@ -116,32 +139,64 @@ static ridgez_status read_pages(const uint8_t *data, size_t size, const ridgez_o
     return RIDGEZ_OK;
 }
 
-/* Whether a stream can hold every page. False for an empty image. */
-static bool pages_can_be_coded(const ridgez_image *image, uint64_t max_pixels)
+/* The pixels of all pages, or 0 if the image is empty or a stream cannot hold it. */
+static uint64_t pixels_to_code(const ridgez_image *image, uint64_t max_pixels)
 {
     rdz_totals totals = {0};
     for (const ridgez_image *page = image; page; page = page->next) {
         if (!rdz_codec_for(page) || page->lossy || !rdz_page_valid(page))
-            return false;
+            return 0;
         if (!rdz_totals_add(&totals, page, page->text.size, max_pixels))
-            return false;
+            return 0;
     }
-    return true;
+    return totals.pixels;
 }
 
-/* `found` tells whether the file can be rebuilt from the content's pages. */
-static ridgez_status find_recipe(const uint8_t *data, size_t size, rdz_content *content,
-                                 bool *found)
+static void note_file(const uint8_t *data, size_t size, rdz_content *content)
 {
-    ridgez_status status = rdz_recipe_make(data, size, &content->image, &content->recipe);
+    content->file_size = (uint32_t)size;
+    content->file_checksum = (uint32_t)crc32_z(0, data, size);
+}
+
+/* `found` tells whether the file's rest can be rebuilt from the content's pages. */
+static ridgez_status find_recipe(const uint8_t *data, size_t size, const rdz_cuts *cuts,
+                                 rdz_content *content, bool *found)
+{
+    ridgez_status status = rdz_recipe_make(data, size, cuts, &content->image, &content->recipe);
     if (status)
         return status == RIDGEZ_ERROR_UNSUPPORTED ? RIDGEZ_OK : status;
-    if (content->recipe.size) {
-        content->file_size = (uint32_t)size;
-        content->file_checksum = (uint32_t)crc32_z(0, data, size);
-    }
+    if (content->recipe.size)
+        note_file(data, size, content);
     *found = file_size_is_plausible(content);
     return RIDGEZ_OK;
+}
+
+static ridgez_status keep_as_bytes(const uint8_t *data, size_t size, const rdz_cuts *cuts,
+                                   rdz_content *content)
+{
+    ridgez_image_free(&content->image);
+    ridgez_buffer_free(&content->recipe);
+    *content = (rdz_content){.holds = RIDGEZ_CONTENT_BYTES, .wsq = content->wsq};
+    if (content->wsq.size)
+        note_file(data, size, content);
+    return rdz_cuts_rest(cuts, data, size, &content->bytes);
+}
+
+/* The content has the file's pages, if there are any. */
+static ridgez_status describe_file(const uint8_t *data, size_t size, const ridgez_options *options,
+                                   rdz_content *content)
+{
+    const uint64_t page_pixels = pixels_to_code(&content->image, options->max_pixels);
+    const uint64_t pixels_left = rdz_pixel_limit(options->max_pixels) - page_pixels;
+    rdz_cuts cuts;
+    ridgez_status status = rdz_wsq_cut(data, size, options, pixels_left, &content->wsq, &cuts);
+    bool has_recipe = false;
+    if (!status && page_pixels)
+        status = find_recipe(data, size, &cuts, content, &has_recipe);
+    if (!status && !has_recipe)
+        status = keep_as_bytes(data, size, &cuts, content);
+    free(cuts.items);
+    return status;
 }
 
 ridgez_status rdz_content_from_file(const uint8_t *data, size_t size, const ridgez_options *options,
@@ -150,37 +205,54 @@ ridgez_status rdz_content_from_file(const uint8_t *data, size_t size, const ridg
     *content = (rdz_content){.holds = RIDGEZ_CONTENT_FILE};
     if (size > RIDGEZ_MAX_FILE)
         return RIDGEZ_ERROR_LIMIT;
-    bool has_recipe = false;
     ridgez_status status = read_pages(data, size, options, &content->image);
-    if (!status && pages_can_be_coded(&content->image, options->max_pixels))
-        status = find_recipe(data, size, content, &has_recipe);
-    if (has_recipe)
-        return RIDGEZ_OK;
-    rdz_content_free(content);
+    if (!status)
+        status = describe_file(data, size, options, content);
     if (status)
-        return status;
-    content->holds = RIDGEZ_CONTENT_BYTES;
-    return rdz_buffer_copy(&content->bytes, data, size);
+        rdz_content_free(content);
+    return status;
 }
 
-uint64_t rdz_content_file_size(const rdz_content *content)
+/* Gives the file without its WSQ images, unverified. */
+static ridgez_status rebuild_rest(const rdz_content *content, ridgez_buffer *rest)
 {
-    return content->recipe.size ? content->file_size : rdz_recipe_plain_size(&content->image);
-}
-
-static ridgez_status rebuild(const rdz_content *content, ridgez_buffer *file)
-{
-    const ridgez_buffer *recipe = &content->recipe;
+    if (content->holds == RIDGEZ_CONTENT_BYTES)
+        return rdz_buffer_copy(rest, content->bytes.data, content->bytes.size);
     if (!file_size_is_plausible(content))
         return RIDGEZ_ERROR_DAMAGED;
-    uint64_t size = rdz_content_file_size(content);
-    ridgez_status status = rdz_recipe_run(recipe->data, recipe->size, &content->image, size, file);
-    if (status || !recipe->size) /* with no recipe, the pages' checksums cover the file */
+    const ridgez_buffer *recipe = &content->recipe;
+    const uint64_t size = rdz_content_rest_size(content);
+    return rdz_recipe_run(recipe->data, recipe->size, &content->image, size, rest);
+}
+
+static ridgez_status rebuild(const rdz_content *content, const ridgez_monitor *monitor,
+                             ridgez_buffer *file)
+{
+    ridgez_status status = rebuild_rest(content, file);
+    if (!status && content->wsq.size) {
+        ridgez_buffer rest = *file;
+        const rdz_wsq_list list = wsq_list_of(content);
+        status = rdz_wsq_join(&list, &rest, monitor, file);
+        ridgez_buffer_free(&rest);
+    }
+    /* With neither, decoding has verified the bytes, or the pages that make up the file. */
+    if (status || (!content->recipe.size && !content->wsq.size))
         return status;
     if (rdz_checksum_matches(crc32_z(0, file->data, file->size), content->file_checksum))
         return RIDGEZ_OK;
     ridgez_buffer_free(file);
     return RIDGEZ_ERROR_DAMAGED;
+}
+
+ridgez_status rdz_content_as_bytes(const rdz_content *content, rdz_content *as_bytes)
+{
+    *as_bytes = (rdz_content){.holds = RIDGEZ_CONTENT_BYTES,
+                              .file_size = content->file_size,
+                              .file_checksum = content->file_checksum};
+    ridgez_status status = rebuild_rest(content, &as_bytes->bytes);
+    if (status)
+        return status;
+    return rdz_buffer_copy(&as_bytes->wsq, content->wsq.data, content->wsq.size);
 }
 
 /* The image's own format if ridgez writes it, and else the simplest Netpbm that holds it. */
@@ -199,10 +271,8 @@ ridgez_status rdz_content_to_file(const rdz_content *content, const ridgez_optio
 {
     const ridgez_image *image = &content->image;
     *file = (ridgez_buffer){0};
-    if (content->holds == RIDGEZ_CONTENT_BYTES)
-        return rdz_buffer_copy(file, content->bytes.data, content->bytes.size);
-    if (content->holds == RIDGEZ_CONTENT_FILE)
-        return rebuild(content, file);
+    if (content->holds != RIDGEZ_CONTENT_IMAGE)
+        return rebuild(content, options->monitor, file);
     return ridgez_image_write(image, format_for(image), options->monitor, file);
 }
 
@@ -253,6 +323,8 @@ ridgez_status rdz_content_copy(const rdz_content *content, rdz_content *copy)
                           .file_size = content->file_size,
                           .file_checksum = content->file_checksum};
     ridgez_status status = rdz_image_copy(&content->image, &copy->image);
+    if (!status)
+        status = rdz_buffer_copy(&copy->wsq, content->wsq.data, content->wsq.size);
     if (status)
         return status;
     return rdz_buffer_copy(&copy->recipe, content->recipe.data, content->recipe.size);
@@ -263,5 +335,6 @@ void rdz_content_free(rdz_content *content)
     ridgez_image_free(&content->image);
     ridgez_buffer_free(&content->recipe);
     ridgez_buffer_free(&content->bytes);
+    ridgez_buffer_free(&content->wsq);
     *content = (rdz_content){0};
 }

@@ -1,7 +1,9 @@
 /* A stream (.rdz) holds one file or image. Start here.
  *
  * Its CONTENT is what it holds, in decoded form: an image, an image with the recipe that rebuilds
- * its file, or just a file's bytes.
+ * its file, or just a file's bytes. A file's WSQ images are cut out first (codec/wsq/wsq.h), and
+ * the recipe or the bytes are then of the rest. Like a recipe, those images stay coded in a
+ * content, so that coding it again costs them no time.
  *
  *     file <-> content <-> stream
  *
@@ -16,10 +18,9 @@
  *  - Better weights for pixels that a codec already takes: a row in that codec's table of models.
  *  - Data that goes with a page, and is not its samples: a part (parts.h).
  *  - Another way to code a page's samples: a codec (codecs.h).
- *  - Another way to code a whole file without its pixels: a number after RDZ_BYTES_DEFLATED
+ *  - Another way to code a whole file without its pixels: a number after RDZ_BYTES_WITH_WSQ
  *    (header.h), which rdz_encode_bytes chooses, decode.c runs, and inspect.c names. An archive
- *    does not use such streams, and keeps those files as chunks (archive/format/chunk.c), so it
- *    would need the new way too.
+ *    holds such a stream as it is, where its chunks (archive/format/chunk.c) would not do.
  *
  * Options are never NULL in this file's calls. */
 #ifndef RDZ_CONTENT_H
@@ -32,11 +33,12 @@ typedef struct {
     ridgez_content holds;
     ridgez_image image;                /* unless it holds bytes */
     ridgez_buffer recipe;              /* for a file; empty if that is plain Netpbm */
-    uint32_t file_size, file_checksum; /* where there is a recipe */
+    uint32_t file_size, file_checksum; /* of the whole file, where there is a recipe or `wsq` */
     ridgez_buffer bytes;
+    ridgez_buffer wsq; /* the list of the file's WSQ images; empty if none is cut out */
 } rdz_content;
 
-/* Reads a file as ridgez_compress_file describes, and proves its recipe. */
+/* Reads a file as ridgez_compress_file describes, and proves its recipe and its WSQ images. */
 ridgez_status rdz_content_from_file(const uint8_t *data, size_t size, const ridgez_options *options,
                                     rdz_content *content);
 
@@ -47,7 +49,14 @@ uint64_t rdz_content_file_size(const rdz_content *content);
 ridgez_status rdz_content_to_file(const rdz_content *content, const ridgez_options *options,
                                   ridgez_buffer *file);
 
-/* False for bytes, and for a record: its lossy, colour and unreadable images are in its recipe. */
+/* Gives the content that holds the same file as bytes. Its WSQ images stay coded. The caller frees
+ * it, even after a failure. */
+ridgez_status rdz_content_as_bytes(const rdz_content *content, rdz_content *as_bytes);
+
+/* The size of the file without its WSQ images, for a content that holds RIDGEZ_CONTENT_FILE. */
+uint64_t rdz_content_rest_size(const rdz_content *content);
+
+/* False for bytes, and for a record: its lossy, colour and unreadable images are not pages. */
 bool rdz_content_has_all_pages(const rdz_content *content);
 
 /* Reads the images of a file that was stored. Unless options->strict is set, an unreadable image of
@@ -78,8 +87,9 @@ ridgez_status rdz_content_encode(const rdz_content *content, const ridgez_option
 ridgez_status rdz_content_encode_pixels(const rdz_content *content, const ridgez_options *options,
                                         ridgez_buffer *stream);
 
-/* Verifies every checksum but the file's, which rdz_content_to_file verifies. `cost` may be NULL.
- * So may `pixel_costs`, which otherwise gets the ideal bits of each pixel of the first page. */
+/* Verifies every checksum but that of a file with a recipe or WSQ images, which rdz_content_to_file
+ * verifies. `cost` may be NULL. So may `pixel_costs`, which otherwise gets the ideal bits of each
+ * pixel of the first page. */
 ridgez_status rdz_content_decode(const uint8_t *stream, size_t size, const ridgez_options *options,
                                  rdz_content *content, ridgez_cost *cost, float *pixel_costs);
 
@@ -110,7 +120,7 @@ static inline ridgez_status rdz_compress_warped(const ridgez_image *image,
     return rdz_encode_pages(&(rdz_content){.image = *image}, options, warp, stream);
 }
 
-/* Makes a stream of a file's bytes, deflated if that is smaller. */
-ridgez_status rdz_encode_bytes(const ridgez_buffer *file, ridgez_buffer *stream);
+/* Makes a stream of a content that holds bytes. They are deflated if that is smaller. */
+ridgez_status rdz_encode_bytes(const rdz_content *content, ridgez_buffer *stream);
 
 #endif

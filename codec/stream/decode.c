@@ -4,6 +4,7 @@
 #include "codec/stream/header.h"
 #include "codec/stream/parts.h"
 #include "codec/stream/reference.h"
+#include "lib/base/bitmap.h"
 #include "lib/base/bytes.h"
 #include "lib/base/image.h"
 
@@ -24,9 +25,11 @@ typedef struct {
 static ridgez_status check_headers(rdz_reader reader, uint64_t max_pixels, rdz_header *first)
 {
     ridgez_status status = rdz_header_read(&reader, first);
-    if (status || first->holds == RIDGEZ_CONTENT_BYTES)
+    if (status)
         return status;
-    rdz_totals totals = {0};
+    rdz_totals totals = {.pixels = first->wsq.totals.pixels};
+    if (first->holds == RIDGEZ_CONTENT_BYTES)
+        return totals.pixels > rdz_pixel_limit(max_pixels) ? RIDGEZ_ERROR_LIMIT : RIDGEZ_OK;
     rdz_header header = *first;
     while (!status) {
         if (!rdz_totals_add(&totals, &header.page, header.text_size, max_pixels))
@@ -101,7 +104,7 @@ static void add_cost(ridgez_cost *cost, const rdz_header *header, const rdz_acco
     const size_t map = nearest_bytes(account->map_bits, payload - warp);
     cost->header_bytes -= header->text_bytes + payload + alpha;
     cost->text_bytes += header->text_bytes;
-    cost->recipe_bytes += header->recipe_bytes;
+    cost->recipe_bytes += header->recipe_bytes + header->parts.wsq.size;
     cost->warp_bytes += warp;
     cost->map_bytes += map;
     cost->pixel_bytes += payload - warp - map + alpha;
@@ -138,11 +141,24 @@ static ridgez_status decode_pages(rdz_reader reader, const decoding *call, ridge
     return status;
 }
 
+/* The rest follows the list. It is verified with the whole file, once that is joined. */
+static ridgez_status decode_rest(const rdz_header *header, ridgez_buffer *rest)
+{
+    const uint8_t *packed = header->coding.payload + header->wsq.size;
+    const size_t packed_size = header->coding.payload_size - header->wsq.size;
+    const size_t size = rdz_wsq_rest_size(&header->wsq);
+    if (packed_size == size)
+        return rdz_buffer_copy(rest, packed, size);
+    return rdz_inflate(packed, packed_size, size, rest);
+}
+
 static ridgez_status decode_bytes(const rdz_header *header, ridgez_cost *cost, ridgez_buffer *bytes)
 {
     const rdz_coding *coding = &header->coding;
     if (cost)
         add_cost(cost, header, &(rdz_account){.pixel_bits = 8.0 * (double)coding->payload_size});
+    if (coding->model == RDZ_BYTES_WITH_WSQ)
+        return decode_rest(header, bytes);
     ridgez_status status;
     if (coding->model == RDZ_BYTES_DEFLATED)
         status = rdz_inflate(coding->payload, coding->payload_size, header->file_size, bytes);
@@ -157,6 +173,8 @@ static ridgez_status fill_content(rdz_reader reader, const decoding *call, rdz_c
 {
     rdz_header first;
     ridgez_status status = check_headers(reader, call->options->max_pixels, &first);
+    if (!status)
+        status = rdz_buffer_copy(&content->wsq, first.wsq.data, first.wsq.size);
     if (status)
         return status;
     content->holds = first.holds;

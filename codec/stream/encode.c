@@ -137,7 +137,8 @@ static ridgez_status write_pages(rdz_writer *writer, const rdz_content *content,
                                    .file_size = content->file_size,
                                    .file_checksum = content->file_checksum,
                                    .recipe = content->recipe.data,
-                                   .recipe_size = content->recipe.size};
+                                   .recipe_size = content->recipe.size,
+                                   .parts.wsq = {content->wsq.data, content->wsq.size}};
 
     const rdz_page_job first = {.options = options, .reference = options->given_page, .warp = warp};
     const rdz_page_job later = {.options = options};
@@ -179,24 +180,47 @@ ridgez_status rdz_encode_pages(const rdz_content *content, const ridgez_options 
     return status;
 }
 
-ridgez_status rdz_encode_bytes(const ridgez_buffer *file, ridgez_buffer *stream)
+/* The size of the bytes tells whether they are deflated, where the model does not. */
+static ridgez_status put_bytes_payload(const rdz_content *content, rdz_writer *payload,
+                                       unsigned *model)
 {
-    *stream = (ridgez_buffer){0};
-    ridgez_buffer packed;
-    ridgez_status status = rdz_deflate(file->data, file->size, &packed);
+    const ridgez_buffer *bytes = &content->bytes;
+    ridgez_buffer packed = {0};
+    ridgez_status status = bytes->size ? rdz_deflate(bytes->data, bytes->size, &packed) : RIDGEZ_OK;
     if (status)
         return status;
-    const bool is_smaller = packed.size < file->size;
-    const ridgez_buffer *payload = is_smaller ? &packed : file;
-    const rdz_header header = {
-        .holds = RIDGEZ_CONTENT_BYTES,
-        .file_size = (uint32_t)file->size,
-        .file_checksum = (uint32_t)crc32_z(0, file->data, file->size),
-        .coding = {.model = is_smaller ? RDZ_BYTES_DEFLATED : RDZ_BYTES_STORED,
-                   .payload = payload->data,
-                   .payload_size = payload->size}};
-    rdz_writer writer = {0};
-    rdz_header_write(&writer, &header, rdz_header_version(&header));
+    *model = RDZ_BYTES_STORED;
+    if (packed.size < bytes->size) {
+        *model = RDZ_BYTES_DEFLATED;
+        bytes = &packed;
+    }
+    if (content->wsq.size)
+        *model = RDZ_BYTES_WITH_WSQ;
+    rdz_put_bytes(payload, content->wsq.data, content->wsq.size);
+    rdz_put_bytes(payload, bytes->data, bytes->size);
     ridgez_buffer_free(&packed);
-    return rdz_writer_finish(&writer, stream);
+    return payload->failed ? RIDGEZ_ERROR_MEMORY : RIDGEZ_OK;
+}
+
+ridgez_status rdz_encode_bytes(const rdz_content *content, ridgez_buffer *stream)
+{
+    *stream = (ridgez_buffer){0};
+    rdz_header header = {.holds = RIDGEZ_CONTENT_BYTES,
+                         .file_size = content->file_size,
+                         .file_checksum = content->file_checksum};
+    if (!content->wsq.size) {
+        header.file_size = (uint32_t)content->bytes.size;
+        header.file_checksum = (uint32_t)crc32_z(0, content->bytes.data, content->bytes.size);
+    }
+    rdz_writer payload = {0};
+    ridgez_status status = put_bytes_payload(content, &payload, &header.coding.model);
+    if (!status) {
+        header.coding.payload = payload.data;
+        header.coding.payload_size = payload.size;
+        rdz_writer writer = {0};
+        rdz_header_write(&writer, &header, rdz_header_version(&header));
+        status = rdz_writer_finish(&writer, stream);
+    }
+    rdz_writer_free(&payload);
+    return status;
 }

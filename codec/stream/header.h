@@ -12,6 +12,7 @@
 
 #include "codec/stream/parts.h"
 #include "codec/stream/payload/payload.h"
+#include "codec/wsq/wsq.h"
 #include "lib/base/bytes.h"
 
 enum {
@@ -22,6 +23,7 @@ enum {
 enum {
     RDZ_BYTES_STORED,
     RDZ_BYTES_DEFLATED,
+    RDZ_BYTES_WITH_WSQ, /* the list of the file's WSQ images, and then the rest in either way */
     RDZ_BYTES_MODELS
 };
 
@@ -44,6 +46,8 @@ typedef struct {
 
     /* Set on reading: the bytes that the text and the recipe take, with their own fields. */
     size_t text_bytes, recipe_bytes;
+    /* Set on reading too: the file's WSQ images, from a part or from the payload of bytes. */
+    rdz_wsq_list wsq;
 } rdz_header;
 
 /* The version that a header needs. A stream is written in the oldest version that can hold all its

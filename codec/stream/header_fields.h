@@ -12,6 +12,7 @@ enum {
     MAGIC_SIZE = 2,
     VERSION_WITHOUT_PARTS = 2,
     VERSION_WITH_PARTS = 3,
+    VERSION_WITH_WSQ = 3,
 
     /* The first byte of the fields has the form in its low four bits. Forms up to LAST_SHORT_FORM
      * stand for a bi-level image that came from the ridgez_format of that number. Forms 10 to

@@ -57,7 +57,7 @@ bool rdz_totals_add(rdz_totals *totals, const ridgez_image *page, size_t text_si
         return false;
     if (text_size > RIDGEZ_MAX_TEXT || totals->text > MAX_STREAM_TEXT)
         return false;
-    return totals->pixels <= (max_pixels ? max_pixels : RIDGEZ_DEFAULT_MAX_PIXELS);
+    return totals->pixels <= rdz_pixel_limit(max_pixels);
 }
 
 /* Reads a varint. One over the limit fails the reader. */
@@ -192,7 +192,9 @@ static ridgez_status reread_as_bytes(rdz_header *header, unsigned flags)
     header->coding.codec = NULL;
     if (flags != FORM_BYTES || header->coding.conditional)
         return RIDGEZ_ERROR_DAMAGED;
-    return header->coding.model < RDZ_BYTES_MODELS ? RIDGEZ_OK : RIDGEZ_ERROR_UNSUPPORTED;
+    const bool may_have_wsq = header->coding.version >= VERSION_WITH_WSQ;
+    const unsigned models = may_have_wsq ? RDZ_BYTES_MODELS : RDZ_BYTES_WITH_WSQ;
+    return header->coding.model < models ? RIDGEZ_OK : RIDGEZ_ERROR_UNSUPPORTED;
 }
 
 static ridgez_status apply_form(rdz_reader *reader, rdz_header *header, unsigned flags)
@@ -267,6 +269,26 @@ static bool parts_belong(const rdz_header *header, bool is_first)
     return is_grey || !(has_alpha || has_tints);
 }
 
+/* The list fills its part, which stands only beside a recipe. */
+static ridgez_status read_wsq_part(rdz_header *header)
+{
+    rdz_reader part = {.data = header->parts.wsq.list, .size = header->parts.wsq.size};
+    if (!part.size)
+        return RIDGEZ_OK;
+    if (!header->recipe_size)
+        return RIDGEZ_ERROR_DAMAGED;
+    ridgez_status status = rdz_wsq_list_read(&part, header->file_size, &header->wsq);
+    return !status && part.position < part.size ? RIDGEZ_ERROR_DAMAGED : status;
+}
+
+static ridgez_status read_wsq_payload(rdz_header *header)
+{
+    if (header->coding.model != RDZ_BYTES_WITH_WSQ)
+        return RIDGEZ_OK;
+    rdz_reader payload = {.data = header->coding.payload, .size = header->coding.payload_size};
+    return rdz_wsq_list_read(&payload, header->file_size, &header->wsq);
+}
+
 static ridgez_status check_page(const rdz_header *header, bool is_first)
 {
     if (!header->coding.payload_size || !numbers_valid(&header->page))
@@ -306,6 +328,7 @@ ridgez_status rdz_header_read(rdz_reader *reader, rdz_header *header)
     if (reader->failed)
         return RIDGEZ_ERROR_DAMAGED;
     if (header->holds == RIDGEZ_CONTENT_BYTES)
-        return RIDGEZ_OK;
-    return check_page(header, is_first);
+        return read_wsq_payload(header);
+    status = check_page(header, is_first);
+    return status ? status : read_wsq_part(header);
 }

@@ -128,6 +128,8 @@ static void put_extension(rdz_writer *writer, const rdz_header *header)
  * such as a flag or a packing, would look damaged to them, and so must raise the version here. */
 unsigned rdz_header_version(const rdz_header *header)
 {
+    if (header->holds == RIDGEZ_CONTENT_BYTES && header->coding.model == RDZ_BYTES_WITH_WSQ)
+        return VERSION_WITH_WSQ;
     return rdz_parts_count(&header->parts) ? VERSION_WITH_PARTS : VERSION_WITHOUT_PARTS;
 }
 

@@ -6,7 +6,11 @@
 static void describe_model(const rdz_header *header, ridgez_info *info)
 {
     const rdz_coding *coding = &header->coding;
-    if (header->holds == RIDGEZ_CONTENT_BYTES) {
+    if (header->holds == RIDGEZ_CONTENT_BYTES && header->wsq.model) {
+        info->has_level = true;
+        info->level = rdz_wsq_model_level(header->wsq.model);
+        info->model = ridgez_level_name(info->level);
+    } else if (header->holds == RIDGEZ_CONTENT_BYTES) {
         info->model = coding->model == RDZ_BYTES_DEFLATED ? "deflate" : "stored";
     } else if (coding->model == RDZ_MODEL_STORED) {
         info->model = "stored";
@@ -39,7 +43,9 @@ static ridgez_info describe_first_page(const rdz_header *header)
                          .needs_map = header->parts.map.present,
                          .map_checksum = header->parts.map.checksum,
                          .has_alpha = header->parts.alpha.coding.payload != NULL,
-                         .has_tints = header->parts.tints.maxval != 0};
+                         .has_tints = header->parts.tints.maxval != 0,
+                         .wsq_images = header->wsq.totals.images,
+                         .wsq_pixels = header->wsq.totals.pixels};
 }
 
 /* Adds what the first page, whose header this is, and all later pages come to. */

@@ -11,6 +11,7 @@ enum {
     PART_ALPHA = 2,
     PART_TINTS = 3,
     PART_MAP = 4,
+    PART_WSQ = 5,
 
     /* The sizes of the fields that each part starts with. */
     BINARIZER_FIELDS = 3,
@@ -149,6 +150,25 @@ static ridgez_status get_map(rdz_reader content, unsigned codec, rdz_parts *part
     return RIDGEZ_OK;
 }
 
+static bool has_wsq(const rdz_parts *parts)
+{
+    return parts->wsq.size != 0;
+}
+
+static void put_wsq(rdz_writer *writer, const rdz_parts *parts)
+{
+    start_part(writer, PART_WSQ, 0, parts->wsq.size);
+    rdz_put_bytes(writer, parts->wsq.list, parts->wsq.size);
+}
+
+/* The header's reader checks the list, since that takes the size of the file. */
+static ridgez_status get_wsq(rdz_reader content, unsigned codec, rdz_parts *parts)
+{
+    (void)codec;
+    parts->wsq = (rdz_wsq_part){content.data, content.size};
+    return content.size ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
+}
+
 typedef struct {
     unsigned type;
     unsigned codecs; /* how many this version knows; they are numbered from 0 */
@@ -164,6 +184,7 @@ static const part_type part_types[] = {
     {PART_ALPHA, ALPHA_CODECS, has_alpha, put_alpha, get_alpha},
     {PART_TINTS, 1, has_tints, put_tints, get_tints},
     {PART_MAP, 1, has_map, put_map, get_map},
+    {PART_WSQ, 1, has_wsq, put_wsq, get_wsq},
 };
 
 unsigned rdz_parts_count(const rdz_parts *parts)

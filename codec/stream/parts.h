@@ -30,6 +30,12 @@ typedef struct {
     uint32_t checksum;
 } rdz_map_part;
 
+/* The list of the WSQ images that are cut out of the file (codec/wsq/wsq.h). */
+typedef struct {
+    const uint8_t *list;
+    size_t size; /* 0 if there is no such part */
+} rdz_wsq_part;
+
 /* Zeroed, it has no parts. */
 typedef struct {
     /* The settings that made the bi-level reference from a grey print. The scale is 0 if there is
@@ -38,6 +44,7 @@ typedef struct {
     rdz_alpha_part alpha;
     rdz_tints_part tints;
     rdz_map_part map;
+    rdz_wsq_part wsq;
 } rdz_parts;
 
 unsigned rdz_parts_count(const rdz_parts *parts);

@@ -10,7 +10,7 @@ ridgez_status rdz_check_size(uint64_t width, uint64_t height, uint64_t max_pixel
     if (width == 0 || height == 0)
         return RIDGEZ_ERROR_ARGUMENT;
     if (width > RIDGEZ_MAX_SIDE || height > RIDGEZ_MAX_SIDE ||
-        width * height > (max_pixels ? max_pixels : RIDGEZ_DEFAULT_MAX_PIXELS))
+        width * height > rdz_pixel_limit(max_pixels))
         return RIDGEZ_ERROR_LIMIT;
     return RIDGEZ_OK;
 }

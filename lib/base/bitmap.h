@@ -58,7 +58,13 @@ RDZ_INLINE uint64_t rdz_bits_at(const uint8_t *row, int32_t x, unsigned count)
     return from_x >> (64 - count);
 }
 
-/* Whether a size is legal; a max_pixels of 0 is the default limit. */
+/* A max_pixels of 0 stands for the default limit. */
+static inline uint64_t rdz_pixel_limit(uint64_t max_pixels)
+{
+    return max_pixels ? max_pixels : RIDGEZ_DEFAULT_MAX_PIXELS;
+}
+
+/* Whether a size is legal, and within that limit. */
 ridgez_status rdz_check_size(uint64_t width, uint64_t height, uint64_t max_pixels);
 
 /* Whether a caller's bitmap has bits and legal sides. */

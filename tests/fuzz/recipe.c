@@ -56,7 +56,7 @@ static ridgez_status make(const uint8_t *data, size_t size)
     if (in.failed)
         return RIDGEZ_ERROR_UNSUPPORTED;
     ridgez_buffer recipe, file;
-    ridgez_status status = rdz_recipe_make(data + 1, size - 1, image, &recipe);
+    ridgez_status status = rdz_recipe_make(data + 1, size - 1, NULL, image, &recipe);
     REQUIRE(!status || (status == RIDGEZ_ERROR_UNSUPPORTED && !recipe.data));
     if (status)
         return status;
@@ -93,7 +93,7 @@ static void seed(fuzz_seed_taker *take, void *context, bool recipes)
     for (size_t i = 0; i < sample_count; i++) {
         ridgez_buffer file = samples[i].file.bytes;
         ridgez_buffer recipe;
-        REQUIRE(!rdz_recipe_make(file.data, file.size, &samples[i].image, &recipe));
+        REQUIRE(!rdz_recipe_make(file.data, file.size, NULL, &samples[i].image, &recipe));
         rdz_writer input = {0};
         rdz_put_uint(&input, i, 1);
         if (recipes) {

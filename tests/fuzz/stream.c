@@ -171,7 +171,7 @@ static void seed(fuzz_seed_taker *take, void *context)
     take_file(&y, RIDGEZ_FORMAT_PLAIN_PBM, take, context);
     ridgez_buffer file, stream;
     REQUIRE(!ridgez_image_write(&y, RIDGEZ_FORMAT_PLAIN_PBM, NULL, &file));
-    REQUIRE(!rdz_encode_bytes(&file, &stream));
+    REQUIRE(!rdz_encode_bytes(&(rdz_content){.bytes = file}, &stream));
     take(stream.data, stream.size, context);
     ridgez_buffer_free(&stream);
     ridgez_buffer_free(&file);

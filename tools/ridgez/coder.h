@@ -75,6 +75,12 @@ bool coder_run(const coder *self, job_list jobs);
  * file cannot be read. */
 bool probe_for_archive(const char *path, bool *is_archive);
 
+/* The pixels of a stream's pages and of its WSQ images. */
+static inline uint64_t stream_pixels(const ridgez_info *info)
+{
+    return info->pixels + info->wsq_pixels;
+}
+
 /* Reads a stream and checks its headers. Free the file with input_free. */
 bool read_stream(const char *path, uint64_t max_pixels, input_file *file, ridgez_info *info);
 

@@ -167,9 +167,9 @@ static void report(const input_file *input, const ridgez_buffer *stream, const r
                    const output_plan *plan, bool verified)
 {
     char rate[32] = "kept as bytes";
-    if (info->pixels)
+    if (stream_pixels(info))
         snprintf(rate, sizeof rate, "%.4f bit/pixel",
-                 8.0 * (double)stream->size / (double)info->pixels);
+                 8.0 * (double)stream->size / (double)stream_pixels(info));
     detail(input->name, "%zu -> %zu bytes, %s%s%s%s, in %s", input->bytes.size, stream->size, rate,
            info->conditional ? ", needs --given" : "", info->needs_map ? ", needs --omap-file" : "",
            verified ? ", verified" : "", output_name(plan->path, &plan->rules));

@@ -12,17 +12,23 @@
 
 static double bits_per_pixel(const input_file *file, const ridgez_info *info)
 {
-    return info->pixels ? 8.0 * (double)file->bytes.size / (double)info->pixels : NAN;
+    const uint64_t pixels = stream_pixels(info);
+    return pixels ? 8.0 * (double)file->bytes.size / (double)pixels : NAN;
 }
 
 static void print_content(const ridgez_info *info)
 {
+    const bool is_only_bytes = info->content == RIDGEZ_CONTENT_BYTES && !info->wsq_images;
     if (info->content == RIDGEZ_CONTENT_IMAGE)
         printf("  holds       the image only%s\n",
                info->binarized ? "; its greys were discarded" : "");
     else
         printf("  holds       a file of %" PRIu64 " bytes, byte for byte%s\n", info->file_size,
-               info->content == RIDGEZ_CONTENT_BYTES ? ", not coded as an image" : "");
+               is_only_bytes ? ", not coded as an image" : "");
+    if (info->wsq_images)
+        printf("  WSQ         %" PRIu32 " %s of %" PRIu64 " pixels%s, recompressed\n",
+               info->wsq_images, info->wsq_images == 1 ? "image" : "images", info->wsq_pixels,
+               info->wsq_images == 1 ? "" : " in all");
 }
 
 static void print_resolution(const ridgez_resolution *resolution)
@@ -73,7 +79,7 @@ static void print_text(const input_file *file, const ridgez_info *info)
 {
     print_safely(stdout, file->name);
     printf("\n  stream      %zu bytes, ", file->bytes.size);
-    if (info->pages)
+    if (stream_pixels(info))
         printf("%.4f bit/pixel, ", bits_per_pixel(file, info));
     printf("format version %u\n", info->version);
     print_content(info);
@@ -151,6 +157,8 @@ static void print_json(json_writer *json, const input_file *file, const ridgez_i
     json_uint(json, "height", info->height);
     json_uint(json, "pages", info->pages);
     json_uint(json, "pixels", info->pixels);
+    json_uint(json, "wsq_images", info->wsq_images);
+    json_uint(json, "wsq_pixels", info->wsq_pixels);
     json_real(json, "bits_per_pixel", bits_per_pixel(file, info));
     json_real(json, "ppi_x", ppi_x);
     json_real(json, "ppi_y", ppi_y);

@@ -155,10 +155,10 @@ bool decode_stream(const coder *coding, const input_file *file, const ridgez_inf
         status = image ? ridgez_decompress(stream->data, stream->size, &options, image)
                        : ridgez_decompress_file(stream->data, stream->size, &options, bytes);
     uint64_t limit = options.max_pixels ? options.max_pixels : RIDGEZ_DEFAULT_MAX_PIXELS;
-    if (status == RIDGEZ_ERROR_LIMIT && info->pixels > limit)
+    if (status == RIDGEZ_ERROR_LIMIT && stream_pixels(info) > limit)
         return fail(file->name,
                     "%" PRIu64 " pixels are over the size limit; --max-pixels raises the limit",
-                    info->pixels);
+                    stream_pixels(info));
     if (info->needs_map)
         return check_coded_by_map(coding, &watcher, status);
     return check_monitored(&watcher, status);

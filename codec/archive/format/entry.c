@@ -22,10 +22,10 @@ enum {
     IS_LINK = 1 << 4,
     IS_STICKY = 1 << 5,
     IS_SETGID = 1 << 6,
-    KNOWN_FLAGS = (1 << 7) - 1,
+    IS_STREAM = 1 << 7,
 
     FOLDER_FLAGS = IS_STICKY | IS_SETGID,
-    VERSION_3_FLAGS = IS_LINK | FOLDER_FLAGS
+    VERSION_3_FLAGS = IS_LINK | FOLDER_FLAGS | IS_STREAM
 };
 
 enum {
@@ -67,9 +67,14 @@ static int64_t from_zigzag(uint64_t code)
     return code & 1 ? ~half : half;
 }
 
-static bool has_file_size_field(rdz_record_type type, unsigned flags)
+static bool has_chunk_fields(const rdz_entry_record *stored)
 {
-    return type == RDZ_RECORD_BYTES || (flags & HAS_FILE_SIZE);
+    return stored->type == RDZ_RECORD_BYTES && !stored->is_stream;
+}
+
+static bool has_file_size_field(const rdz_entry_record *stored, unsigned flags)
+{
+    return has_chunk_fields(stored) || (flags & HAS_FILE_SIZE);
 }
 
 static unsigned flags_of(const rdz_entry_record *stored)
@@ -86,6 +91,8 @@ static unsigned flags_of(const rdz_entry_record *stored)
         flags |= HAS_FILE_SIZE;
     if (stored->is_link)
         flags |= IS_LINK;
+    if (stored->is_stream)
+        flags |= IS_STREAM;
     if (stored->type == RDZ_RECORD_FOLDER && (attributes->mode & RDZ_STICKY))
         flags |= IS_STICKY;
     if (stored->type == RDZ_RECORD_FOLDER && (attributes->mode & RDZ_SETGID))
@@ -98,7 +105,7 @@ unsigned rdz_entry_version(const rdz_entry_record *stored)
     unsigned version = RDZ_USUAL_ARCHIVE_VERSION;
     if (flags_of(stored) & VERSION_3_FLAGS)
         version = 3;
-    if (!rdz_holds_image(stored->type))
+    if (!rdz_holds_stream(stored))
         return version;
 
     /* An archive's version is at least that of each of its streams. */
@@ -130,9 +137,9 @@ void rdz_put_entry(rdz_writer *out, const rdz_entry_record *stored)
     if (flags & HAS_PATTERN)
         rdz_put_uint(&content, stored->pattern_id, RDZ_CRC_SIZE);
     rdz_put_name(&content, stored->entry.name);
-    if (has_file_size_field(stored->type, flags))
+    if (has_file_size_field(stored, flags))
         rdz_put_varint(&content, stored->file_size);
-    if (stored->type == RDZ_RECORD_BYTES) {
+    if (has_chunk_fields(stored)) {
         rdz_put_uint(&content, stored->file_checksum, RDZ_CRC_SIZE);
         rdz_put_varint(&content, stored->chunk_bytes);
     }
@@ -168,6 +175,8 @@ static bool is_consistent(const rdz_entry_record *stored, unsigned flags)
         return false;
     if ((flags & FOLDER_FLAGS) && !is_folder)
         return false;
+    if (stored->is_stream)
+        return stored->type == RDZ_RECORD_BYTES && !(flags & (IS_LINK | HAS_FILE_SIZE));
     if (!stored->is_link)
         return true;
     /* The bytes of a symbolic link are its target, which is no longer than a name. */
@@ -183,12 +192,11 @@ ridgez_status rdz_parse_entry(const rdz_record *record, rdz_entry_record *stored
     unsigned flags = 0;
     if (record->extra & HAS_FLAGS)
         flags = (unsigned)rdz_get_uint(&in, FLAGS_SIZE);
-    if (flags > KNOWN_FLAGS)
-        return RIDGEZ_ERROR_DAMAGED;
 
     *stored = (rdz_entry_record){.entry.position = record->position,
                                  .type = (rdz_record_type)record->type,
-                                 .is_link = (flags & IS_LINK) != 0};
+                                 .is_link = (flags & IS_LINK) != 0,
+                                 .is_stream = (flags & IS_STREAM) != 0};
     stored->attributes = get_attributes(&in, record->extra, flags);
     stored->entry.hash = (uint32_t)rdz_get_uint(&in, RDZ_HASH_SIZE);
     if (rdz_has_reference(stored->type))
@@ -196,9 +204,9 @@ ridgez_status rdz_parse_entry(const rdz_record *record, rdz_entry_record *stored
     if (flags & HAS_PATTERN)
         stored->pattern_id = (uint32_t)rdz_get_uint(&in, RDZ_CRC_SIZE);
     stored->entry.name = rdz_get_name(&in);
-    if (has_file_size_field(stored->type, flags))
+    if (has_file_size_field(stored, flags))
         stored->file_size = rdz_get_varint(&in);
-    if (stored->type == RDZ_RECORD_BYTES) {
+    if (has_chunk_fields(stored)) {
         stored->file_checksum = (uint32_t)rdz_get_uint(&in, RDZ_CRC_SIZE);
         stored->chunk_bytes = rdz_get_varint(&in);
     }
@@ -215,6 +223,11 @@ static uint32_t add_to_crc(uint32_t crc, uint32_t checksum)
     const uint8_t bytes[] = {(uint8_t)(checksum >> 24), (uint8_t)(checksum >> 16),
                              (uint8_t)(checksum >> 8), (uint8_t)checksum};
     return (uint32_t)crc32_z(crc, bytes, sizeof bytes);
+}
+
+uint32_t rdz_bytes_hash(uint32_t checksum)
+{
+    return checksum & HASH_MASK;
 }
 
 uint32_t rdz_page_hash(uint32_t checksum)

@@ -14,7 +14,8 @@
  *   the other still has a valid commit.
  * - Everything else is a record: a frame with a mark, a length and checksums.
  * - An entry is the record of one file or folder. An image is stored as a stream, which may be
- *   coded by an earlier entry, its reference. Any other file is kept as bytes, in deflated chunks.
+ *   coded by an earlier entry, its reference. Any other file is kept as bytes: in deflated chunks,
+ *   or in a stream of bytes if it has WSQ images to recompress.
  *   If several entries have one name, the last is the current entry, and the others are replaced.
  * - The index maps names to entries. It says nothing that the entries do not, so a scan of the file
  *   can rebuild it.
@@ -81,14 +82,15 @@ typedef struct {
     ridgez_attributes attributes;
     uint64_t reference;  /* the position of the reference, if the type has one */
     uint32_t pattern_id; /* the id of the sensor's pattern that it is coded with; nearly always 0 */
-    uint64_t file_size;  /* of a copy, or of a file kept as bytes; otherwise the stream tells it */
+    uint64_t file_size;  /* of a copy, or of a file in chunks; otherwise the stream tells it */
 
-    /* These three are for a file that is kept as bytes. */
+    /* These four are for a file that is kept as bytes. */
+    bool is_stream;       /* its data is a stream of bytes, and the next three are not used */
     uint64_t chunk_bytes; /* the size of its chunk records, which end where this record begins */
     uint32_t file_checksum;
     bool is_link; /* it is a symbolic link, and its bytes are the target */
 
-    const uint8_t *data; /* an image's stream, or a file's last chunk */
+    const uint8_t *data; /* a stream, or a file's last chunk */
     size_t data_size;
 } rdz_entry_record;
 
@@ -100,6 +102,11 @@ static inline bool rdz_has_reference(unsigned type)
 static inline bool rdz_holds_image(unsigned type)
 {
     return type == RDZ_RECORD_ALONE || rdz_has_reference(type);
+}
+
+static inline bool rdz_holds_stream(const rdz_entry_record *stored)
+{
+    return rdz_holds_image(stored->type) || stored->is_stream;
 }
 
 static inline bool rdz_is_entry(unsigned type)
@@ -122,6 +129,8 @@ bool rdz_is_folder_name(const char *name);
 
 /* An entry's hash serves to find images with equal pixels without decoding them. */
 uint32_t rdz_pixels_hash(const ridgez_image *image);
+/* The hash of a file that is kept as bytes, and has this CRC. */
+uint32_t rdz_bytes_hash(uint32_t checksum);
 /* The hash of an image whose only page has this rdz_page_checksum. */
 uint32_t rdz_page_hash(uint32_t checksum);
 

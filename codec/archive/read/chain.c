@@ -58,6 +58,7 @@ ridgez_status rdz_chain_describe(const rdz_chain *chain, ridgez_entry_info *info
                                 .file_size = own->file_size,
                                 .resolution = own->resolution,
                                 .binarized = own->binarized,
+                                .wsq_images = own->wsq_images,
 
                                 .kind = pixels->kind,
                                 .width = pixels->width,

@@ -53,7 +53,7 @@ void rdz_cursor_free(rdz_cursor *cursor);
  * rdz_chain_read. */
 ridgez_status rdz_cursor_seek(rdz_cursor *cursor, const ridgez_entry *entry);
 
-/* Decodes one image of the cursor's archive by a reference that the caller supplies, or by NULL if
+/* Decodes one stream of the cursor's archive by a reference that the caller supplies, or by NULL if
  * it stands alone. The cursor does not move. The caller frees the content, even after a failure. */
 ridgez_status rdz_decode_entry(const rdz_cursor *cursor, const rdz_summary *entry,
                                const ridgez_image *reference, rdz_content *content);

@@ -108,11 +108,39 @@ static ridgez_status join_chunks(rdz_cursor *cursor, ridgez_sink *sink, void *co
     return status;
 }
 
+/* The file goes out in the pieces that its chunks would have. So equal files come in equal pieces,
+ * in whichever way they are kept as bytes. */
+static ridgez_status pass_as_chunks(ridgez_sink *sink, void *context, const ridgez_buffer *file)
+{
+    for (size_t done = 0; sink && done < file->size; done += RDZ_CHUNK_SIZE) {
+        size_t left = file->size - done;
+        if (!sink(context, file->data + done, left < RDZ_CHUNK_SIZE ? left : RDZ_CHUNK_SIZE))
+            return RIDGEZ_ERROR_CANCELLED;
+    }
+    return RIDGEZ_OK;
+}
+
+static ridgez_status decode_bytes(const rdz_cursor *cursor, ridgez_sink *sink, void *context)
+{
+    rdz_content content;
+    ridgez_buffer file = {0};
+    ridgez_status status = rdz_decode_entry(cursor, rdz_cursor_entry(cursor), NULL, &content);
+    if (!status)
+        status = rdz_content_to_file(&content, &cursor->options, &file);
+    rdz_content_free(&content);
+    if (!status)
+        status = pass_as_chunks(sink, context, &file);
+    ridgez_buffer_free(&file);
+    return status;
+}
+
 ridgez_status rdz_cursor_read_file(rdz_cursor *cursor, ridgez_sink *sink, void *context)
 {
     rdz_record_type type = rdz_cursor_entry(cursor)->stored.type;
     if (type == RDZ_RECORD_FOLDER)
         return RIDGEZ_OK;
+    if (rdz_cursor_entry(cursor)->stored.is_stream)
+        return decode_bytes(cursor, sink, context);
     if (type == RDZ_RECORD_BYTES)
         return join_chunks(cursor, sink, context);
 

@@ -55,12 +55,13 @@ void rdz_summaries_free(rdz_summaries *summaries)
     free(summaries);
 }
 
-/* The record promises the stream of an image. If its data is no stream at all, or a stream of
- * bytes, then the entry is damaged. */
+/* The record promises the stream of an image, or one of bytes. If its data is the other, or no
+ * stream at all, then the entry is damaged. */
 static ridgez_status inspect_stream(const rdz_entry_record *stored, ridgez_info *info)
 {
     ridgez_status status = ridgez_inspect(stored->data, stored->data_size, info);
-    if (status == RIDGEZ_ERROR_FORMAT || (!status && info->content == RIDGEZ_CONTENT_BYTES))
+    bool holds_bytes = info->content == RIDGEZ_CONTENT_BYTES;
+    if (status == RIDGEZ_ERROR_FORMAT || (!status && holds_bytes != stored->is_stream))
         return RIDGEZ_ERROR_DAMAGED;
     return status;
 }
@@ -68,7 +69,7 @@ static ridgez_status inspect_stream(const rdz_entry_record *stored, ridgez_info 
 static void summarize_stream(const rdz_entry_record *stored, rdz_summary *summary)
 {
     ridgez_info info = {.content = RIDGEZ_CONTENT_BYTES};
-    if (rdz_holds_image(stored->type))
+    if (rdz_holds_stream(stored))
         summary->stream_status = inspect_stream(stored, &info);
     if (summary->stream_status)
         return;
@@ -85,6 +86,7 @@ static void summarize_stream(const rdz_entry_record *stored, rdz_summary *summar
     summary->has_level = info.has_level;
     summary->level = info.level;
     summary->reference_checksum = info.reference_checksum;
+    summary->wsq_images = info.wsq_images;
 }
 
 /* These two return NULL if memory runs out. */

@@ -28,6 +28,7 @@ typedef struct rdz_summary {
     bool has_level;
     ridgez_level level; /* the default one if it has none */
     uint32_t reference_checksum;
+    uint32_t wsq_images;
 
     struct rdz_summary *next; /* in its bucket of the cache */
     char name[];

@@ -46,15 +46,19 @@ ridgez_status rdz_code_chunk(ridgez_archive_writer *writer, rdz_member *member, 
     return status;
 }
 
+static bool same_bytes(const ridgez_buffer *a, const ridgez_buffer *b)
+{
+    return a->size == b->size && (!a->size || memcmp(a->data, b->data, a->size) == 0);
+}
+
 static bool same_content(const rdz_content *a, const rdz_content *b)
 {
     if (a->holds != b->holds || !ridgez_image_equal(&a->image, &b->image))
         return false;
     if (a->file_size != b->file_size || a->file_checksum != b->file_checksum)
         return false;
-    if (a->recipe.size != b->recipe.size)
-        return false;
-    return !a->recipe.size || memcmp(a->recipe.data, b->recipe.data, a->recipe.size) == 0;
+    return same_bytes(&a->recipe, &b->recipe) && same_bytes(&a->bytes, &b->bytes) &&
+           same_bytes(&a->wsq, &b->wsq);
 }
 
 /* A stream that does not decode to its image shows a fault of the program or of the machine. No
@@ -163,6 +167,27 @@ ridgez_status rdz_recode_image(ridgez_archive_writer *writer, rdz_member *member
     if (!status)
         status = accept_first_stream(writer, member, &stream, &options, content);
     ridgez_buffer_free(&stream);
+    return status;
+}
+
+ridgez_status rdz_code_wsq_file(ridgez_archive_writer *writer, rdz_member *member,
+                                const rdz_content *content)
+{
+    const ridgez_options options = rdz_member_options(writer, member, NULL);
+    rdz_content as_bytes;
+    ridgez_buffer stream = {0};
+    ridgez_status status = rdz_content_as_bytes(content, &as_bytes);
+    if (!status)
+        status = rdz_encode_bytes(&as_bytes, &stream);
+    if (!status)
+        status = accept_stream(writer, member, &stream, &options, &as_bytes);
+    if (!status) {
+        member->stored.type = RDZ_RECORD_BYTES;
+        member->stored.is_stream = true;
+        member->stored.entry.hash = rdz_bytes_hash(content->file_checksum);
+    }
+    ridgez_buffer_free(&stream);
+    rdz_content_free(&as_bytes);
     return status;
 }
 

@@ -12,8 +12,9 @@
  * An image that can have no reference gets its final stream at once, and so does any image at the
  * fast level. The plan may still replace that stream by a smaller one.
  *
- * Each final stream is decoded, and compared with the image it was made from. Any thread may call,
- * each for a member of its own. */
+ * Each final stream is decoded, and compared with the content it was made from. WSQ images were
+ * coded and proven with that content, and no round codes them again. Any thread may call, each for
+ * a member of its own. */
 #ifndef RDZ_ARCHIVE_CODE_H
 #define RDZ_ARCHIVE_CODE_H
 
@@ -31,6 +32,10 @@ ridgez_status rdz_code_new_image(ridgez_archive_writer *writer, rdz_member *memb
  * entries may have it as their reference. */
 ridgez_status rdz_recode_image(ridgez_archive_writer *writer, rdz_member *member,
                                const rdz_content *content, const ridgez_monitor *monitor);
+
+/* Keeps the content's file as bytes, in a stream that has its WSQ images recompressed. */
+ridgez_status rdz_code_wsq_file(ridgez_archive_writer *writer, rdz_member *member,
+                                const rdz_content *content);
 
 /* Adds the next chunk to a member that is kept as bytes. */
 ridgez_status rdz_code_chunk(ridgez_archive_writer *writer, rdz_member *member, const uint8_t *data,

@@ -24,7 +24,7 @@ enum {
 static ridgez_buffer recipe_of(ridgez_buffer file, const ridgez_image *image)
 {
     ridgez_buffer recipe, again;
-    cr_assert_eq(rdz_recipe_make(file.data, file.size, image, &recipe), RIDGEZ_OK);
+    cr_assert_eq(rdz_recipe_make(file.data, file.size, NULL, image, &recipe), RIDGEZ_OK);
     cr_assert_eq(rdz_recipe_run(recipe.data, recipe.size, image, file.size, &again), RIDGEZ_OK);
     cr_assert(again.size == file.size && memcmp(again.data, file.data, file.size) == 0);
     ridgez_buffer_free(&again);

@@ -132,7 +132,7 @@ Test(files, a_record_gives_its_readable_images_and_names_the_others)
     cr_assert(!rdz_content_from_file(file.data, file.size, &(ridgez_options){0}, &content));
     cr_assert(!rdz_content_encode_pixels(&content, &(ridgez_options){0}, &streams[0]));
     rdz_content_free(&content);
-    cr_assert(!rdz_encode_bytes(&file, &streams[1]));
+    cr_assert(!rdz_encode_bytes(&(rdz_content){.bytes = file}, &streams[1]));
     for (ridgez_buffer *stream = streams; stream < streams + 2; stream++) {
         int warnings = 0;
         ridgez_options options = {

@@ -38,17 +38,20 @@ class _ContentInfo(metaclass=Concise):
     ppi_x: Optional[float]
     ppi_y: Optional[float]
     level: Optional[str]
+    wsq_images: int
 
 
 @dataclass(frozen=True)
 class StreamInfo(_ContentInfo):
     """A stream's headers, as in `ridgez info --json`.
 
-    Decoding needs `given` if `conditional` is set, and `omap` if `needs_map` is.
+    Decoding needs `given` if `conditional` is set, and `omap` if `needs_map` is. The file's
+    recompressed WSQ images are not pages: `wsq_images` and `wsq_pixels` count them.
     """
 
     version: int
     pixels: int
+    wsq_pixels: int
     bits_per_pixel: Optional[float]
     maxval: Optional[int]
     alpha: bool
@@ -97,7 +100,8 @@ def _content_fields(info: Union[_structs.Info, _structs.EntryInfo]) -> dict[str,
                 kind=KINDS[info.kind] if info.pages else None, binarized=info.binarized,
                 width=info.width, height=info.height, pages=info.pages,
                 format=library.ridgez_format_name(info.format).decode() if info.format else None,
-                ppi_x=ppi_x, ppi_y=ppi_y, level=LEVELS[info.level] if info.has_level else None)
+                ppi_x=ppi_x, ppi_y=ppi_y, level=LEVELS[info.level] if info.has_level else None,
+                wsq_images=info.wsq_images)
 
 
 def _palette(palette: _structs.Palette) -> Optional[dict[str, Any]]:
@@ -125,9 +129,11 @@ def inspect(stream: Bytes | FilePath) -> StreamInfo:
         call, data = Call(), bytes_of(stream)
     info = _structs.Info()
     call("inspect", data, len(data), info)
+    all_pixels = info.pixels + info.wsq_pixels
     return StreamInfo(
         **_content_fields(info), bytes=len(data), version=info.version, pixels=info.pixels,
-        bits_per_pixel=8 * len(data) / info.pixels if info.pixels else None,
+        wsq_pixels=info.wsq_pixels,
+        bits_per_pixel=8 * len(data) / all_pixels if all_pixels else None,
         maxval=info.maxval or None, alpha=info.has_alpha, tinted=info.has_tints,
         palette=_palette(info.palette), text_bytes=info.text_bytes, model=info.model.decode(),
         model_checksum=_checksum(info.model_checksum) if info.model_checksum else None,

@@ -141,7 +141,8 @@ class Info(Structure):
         ("reference_checksum", c_uint32), ("text_bytes", c_size_t), *_of(c_int, "content kind"),
         ("maxval", c_uint16), ("binarized", c_bool), ("file_size", c_uint64),
         ("binarizer", Binarizer), *_of(c_bool, "has_alpha has_tints has_level needs_map"),
-        ("level", c_int), *_of(c_uint32, "map_checksum reserved_word"), *_reserved(5)]
+        ("level", c_int), *_of(c_uint32, "map_checksum wsq_images"), ("wsq_pixels", c_uint64),
+        *_reserved(4)]
 
 
 class Cost(Structure):
@@ -222,7 +223,8 @@ class EntryInfo(Structure):
         ("resolution", Resolution), ("model", c_char_p), ("bytes", c_uint64), ("depth", c_uint),
         ("copy", c_bool), ("reference", c_char * (MAX_NAME + 1)), *_of(c_int, "content kind"),
         ("file_size", c_uint64), *_of(c_bool, "binarized sensor corrected link has_level"),
-        ("reserved_bytes", c_uint8 * 3), ("level", c_int), *_reserved(7)]
+        ("reserved_bytes", c_uint8 * 3), ("level", c_int),
+        *_of(c_uint32, "wsq_images reserved_word"), *_reserved(6)]
 
 
 class Visit(Structure):

@@ -63,6 +63,7 @@ static void print_json_file(json_writer *json, const ridgez_entry_info *info, co
     json_uint(json, "width", info->width);
     json_uint(json, "height", info->height);
     json_uint(json, "pages", info->pages);
+    json_uint(json, "wsq_images", info->wsq_images);
     json_string(json, "format", info->format ? ridgez_format_name(info->format) : NULL);
     json_real(json, "ppi_x", has_ppi ? x_ppi : NAN);
     json_real(json, "ppi_y", has_ppi ? y_ppi : NAN);
@@ -141,6 +142,8 @@ static bool print_row(const listing *self, const ridgez_entry *entry)
     print_safely(stdout, target);
     if (info.content == RIDGEZ_CONTENT_IMAGE)
         fputs(info.binarized ? " (image only, greys discarded)" : " (image only)", stdout);
+    if (info.wsq_images)
+        printf(" (%" PRIu32 " WSQ %s)", info.wsq_images, info.wsq_images == 1 ? "image" : "images");
     putchar('\n');
     return true;
 }

@@ -1,7 +1,8 @@
 /* Reading one source into a new member.
  *
- * A file is stored as an image if it can be, and otherwise as bytes, in chunks. So nearly every
- * reason against the image ends in storing the bytes, and not in a failure. */
+ * A file is stored as an image if it can be, and otherwise as bytes: in a stream if it has WSQ
+ * images, and else in chunks. So nearly every reason against the image ends in storing the bytes,
+ * and not in a failure. */
 #include "codec/archive/write/code.h"
 #include "codec/archive/write/gather/gather.h"
 #include "lib/base/monitor.h"
@@ -12,8 +13,7 @@
 
 enum {
     /* If memory runs out over a smaller file than this, it is short for the whole command. */
-    LARGE_FILE = 1 << 20,
-    HASH_MASK = (1 << 8 * RDZ_HASH_SIZE) - 1
+    LARGE_FILE = 1 << 20
 };
 
 /* An empty file has one empty chunk. */
@@ -53,7 +53,7 @@ static ridgez_status store_bytes(ridgez_archive_writer *writer, rdz_member *memb
     member->stored.type = RDZ_RECORD_BYTES;
     member->stored.is_link = input->is_link;
     member->stored.file_size = input->size;
-    member->stored.entry.hash = member->stored.file_checksum & HASH_MASK;
+    member->stored.entry.hash = rdz_bytes_hash(member->stored.file_checksum);
     return rdz_input_confirm(input);
 }
 
@@ -70,6 +70,7 @@ static ridgez_status read_whole_file(rdz_input *input, rdz_content *content, boo
     }
     const ridgez_archive_options *wanted = &input->listener.task->options;
     const ridgez_options options = {.max_pixels = wanted->max_pixels,
+                                    .level = wanted->level,
                                     .resolution = wanted->resolution,
                                     .raw_width = wanted->raw_width,
                                     .raw_height = wanted->raw_height,
@@ -108,7 +109,7 @@ static ridgez_status read_image_only(rdz_input *input, rdz_content *content, boo
     return RIDGEZ_OK;
 }
 
-/* If the source is better kept as bytes, this succeeds and sets `keep_bytes` instead. */
+/* If the source is better kept in chunks, this succeeds and sets `keep_bytes` instead. */
 static ridgez_status store_image(ridgez_archive_writer *writer, rdz_member *member,
                                  rdz_input *input, bool *keep_bytes)
 {
@@ -119,6 +120,10 @@ static ridgez_status store_image(ridgez_archive_writer *writer, rdz_member *memb
                                       : read_whole_file(input, &content, keep_bytes);
     if (!status && !*keep_bytes)
         status = rdz_code_new_image(writer, member, &content, &input->listener.monitor, keep_bytes);
+    if (!status && *keep_bytes && content.wsq.size) {
+        *keep_bytes = false;
+        status = rdz_code_wsq_file(writer, member, &content);
+    }
     rdz_content_free(&content);
     return status;
 }
