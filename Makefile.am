@@ -82,6 +82,7 @@ include tests/lib/learn/local.am
 include tests/codec/coder/local.am
 include tests/codec/bilevel/local.am
 include tests/codec/grey/local.am
+include tests/codec/wsq/local.am
 include tests/codec/recipe/local.am
 include tests/codec/stream/local.am
 include tests/codec/archive/local.am

@@ -97,6 +97,11 @@ Test(replay, stream)
     replay(&fuzz_stream);
 }
 
+Test(replay, wsq_codec)
+{
+    replay(&fuzz_wsq_codec);
+}
+
 /* Too large to commit. Matching a pattern on such a field would not end, or overflow the stack. */
 Test(replay, manifest_with_a_long_field)
 {

@@ -7,7 +7,7 @@ set -eu
 cd "$(dirname "$0")/../.."
 top=$PWD
 export FUZZ_SECONDS="${1:-600}"
-if [ $# -gt 1 ]; then shift; else set -- image wsq ansi_nist iso_19794 manifest archive stream grey model pieces recipe; fi
+if [ $# -gt 1 ]; then shift; else set -- image wsq wsq_codec ansi_nist iso_19794 manifest archive stream grey model pieces recipe; fi
 
 [ -x configure ] || autoreconf --install
 mkdir -p build-fuzz

@@ -12,8 +12,10 @@
 #include <unistd.h>
 
 static const fuzz_target *const targets[] = {
-    &fuzz_archive,   &fuzz_image,     &fuzz_manifest, &fuzz_model,  &fuzz_stream, &fuzz_wsq,
-    &fuzz_ansi_nist, &fuzz_iso_19794, &fuzz_pieces,   &fuzz_recipe, &fuzz_grey,   NULL};
+    &fuzz_archive, &fuzz_image,  &fuzz_manifest,  &fuzz_model,
+    &fuzz_stream,  &fuzz_wsq,    &fuzz_ansi_nist, &fuzz_iso_19794,
+    &fuzz_pieces,  &fuzz_recipe, &fuzz_grey,      &fuzz_wsq_codec,
+    NULL};
 
 const fuzz_target *fuzz_target_named(const char *name)
 {

@@ -19,7 +19,7 @@ typedef struct {
 
 extern const fuzz_target fuzz_archive, fuzz_image, fuzz_manifest, fuzz_model, fuzz_stream;
 extern const fuzz_target fuzz_wsq, fuzz_ansi_nist, fuzz_iso_19794;
-extern const fuzz_target fuzz_pieces, fuzz_recipe, fuzz_grey;
+extern const fuzz_target fuzz_pieces, fuzz_recipe, fuzz_grey, fuzz_wsq_codec;
 
 /* NULL if there is none of that name. */
 const fuzz_target *fuzz_target_named(const char *name);

@@ -2,22 +2,7 @@
 #ifndef TEST_RECORDS_H
 #define TEST_RECORDS_H
 
-#include "lib/base/bytes.h"
-#include "lib/image/wsq/wsq.h"
-
-/* Lowpass and highpass: the FBI's of 9 and 7 taps, then 5 and 3, 2 and 2, and 2 and 6. */
-extern const rdz_wsq_filter wavelet_pairs[4][2];
-
-/* The pixel of every picture here. */
-uint8_t sample_grey(int x, int y);
-
-/* All 64 subbands, in bins so narrow that the pixels come back, at 569 ppi. A restart marker
- * follows every so many symbols, unless that is 0. */
-void put_wsq(rdz_writer *file, int width, int height, const rdz_wsq_filter pair[2],
-             unsigned restart);
-/* A white image as NIST's encoder writes it: no subband is coded, and the tables are empty. */
-void put_blank_wsq(rdz_writer *file, int width, int height, const char *comment);
-void put_raw_greys(rdz_writer *file, int width, int height);
+#include "tests/support/wsq.h"
 
 /* A baseline JPEG of 16x8 pixels, whose left half is 129 and right half 130. */
 void put_jpeg(rdz_writer *file);
