@@ -124,7 +124,10 @@ def decompress(stream: Bytes, given: PrintLike | None = None, *, omap: OmapLike 
 def compress_file(data: Bytes, level: str = "default", given: PrintLike | None = None, *,
                   omap: OmapLike = "auto", model: Models = None, max_pixels: int | None = None,
                   progress: Progress | None = None) -> bytes:
-    """Codes the content of any file so that decompress_file gives its very bytes."""
+    """Codes the content of any file so that decompress_file gives its very bytes.
+
+    WSQ images are recompressed, whether the file is a WSQ or a record.
+    """
     if memoryview(data).nbytes > MAX_FILE:
         raise Error(f"the file is over the limit of {MAX_FILE} bytes", "LIMIT")
     call, file = Call(None, max_pixels, progress), bytes_of(data)
