@@ -96,6 +96,9 @@ the_archives_keep_their_entries() {
     expect 0 ridgez list --json "$GOLDEN/v3/links.rdza"
     json '(.entries | map(.link)) == ["small.pbm", null]'
     json '(.folders | map(.mode)) == ["0755", "2755", "1755"]'
+    expect 0 ridgez list --json "$GOLDEN/v3/wsq.rdza"
+    json '.entries | map([.content, .wsq_images, .copy]) ==
+        [["file", 2, false], ["bytes", 3, false], ["bytes", 1, false], ["file", 2, true]]'
     expect 0 ridgez test "$GOLDEN"/v*/*.rdza
 }
 

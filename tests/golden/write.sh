@@ -60,6 +60,15 @@ links() {
     ridgez pack --level fast "$1" in
 }
 
+# Entries that are streams of bytes, and a record with a page beside its WSQ images, with its copy.
+wsq() {
+    for file in in/print.wsq in/only_wsq.an2 in/wsq_and_raw.an2 in/copy/wsq_and_raw.an2; do
+        entry $file
+    done
+    stamp
+    ridgez pack --level fast "$1" in
+}
+
 # archive VERSION NAME: writes VERSION/NAME.rdza by the function of that name, if it is missing.
 archive() {
     mkdir "$scratch/$2"
@@ -68,3 +77,4 @@ archive() {
 
 archive v2 collection
 archive v3 links
+archive v3 wsq
