@@ -5,6 +5,7 @@
 #include "lib/base/bitmap.h"
 #include "lib/base/image.h"
 #include "lib/base/integer.h"
+#include "tests/support/records.h"
 #include <ridgez_image.h>
 #include <ridgez_types.h>
 
@@ -143,6 +144,32 @@ static void seed_parts(const ridgez_image *print, fuzz_seed_taker *take, void *c
     }
 }
 
+static void take_compressed(const rdz_writer *file, fuzz_seed_taker *take, void *context)
+{
+    const ridgez_options options = {.level = RIDGEZ_LEVEL_FAST};
+    ridgez_buffer stream;
+    REQUIRE(!ridgez_compress_file(file->data, file->size, &options, &stream));
+    take(stream.data, stream.size, context);
+    ridgez_buffer_free(&stream);
+}
+
+/* A list of WSQ images as the payload of a stream of bytes, and as a part. */
+static void seed_wsq(fuzz_seed_taker *take, void *context)
+{
+    rdz_writer wsq = {0}, raw = {0}, record = {0};
+    put_sample_wsq(&wsq, (sample_wsq){.width = 9, .height = 7});
+    put_raw_greys(&raw, 40, 40);
+    const sample_image images[] = {
+        {4, 9, 7, 8, 1, .compressed = true, .data = wsq.data, .size = wsq.size},
+        {4, 40, 40, 8, 2, .data = raw.data, .size = raw.size}};
+    put_ansi_nist(&record, images, RDZ_COUNT(images));
+    take_compressed(&wsq, take, context);
+    take_compressed(&record, take, context);
+    rdz_writer_free(&wsq);
+    rdz_writer_free(&raw);
+    rdz_writer_free(&record);
+}
+
 static void seed(fuzz_seed_taker *take, void *context)
 {
     ridgez_image y = {.bitmap = fuzz_print(SIDE, SIDE, 0)}, x = {.bitmap = fuzz_print(99, 6, 1)};
@@ -168,6 +195,7 @@ static void seed(fuzz_seed_taker *take, void *context)
                          .next = &x};
     take_coded(&full, (ridgez_options){0}, NULL, take, context);
     seed_parts(&y, take, context);
+    seed_wsq(take, context);
     take_file(&y, RIDGEZ_FORMAT_PLAIN_PBM, take, context);
     ridgez_buffer file, stream;
     REQUIRE(!ridgez_image_write(&y, RIDGEZ_FORMAT_PLAIN_PBM, NULL, &file));
