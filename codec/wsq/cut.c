@@ -205,8 +205,6 @@ static ridgez_status cut_images(cutter *self)
             status = take_image(self, at, &parsed);
         rdz_wsq_file_free(&parsed);
         at = find_signature(self, end);
-        if (!status)
-            status = rdz_progress(self->monitor, "coding", at, self->size);
     }
     return status;
 }

@@ -3,6 +3,7 @@
 
 #include "codec/wsq/wsq.h"
 #include "lib/base/bitmap.h"
+#include "lib/base/monitor.h"
 
 #include <stdlib.h>
 
@@ -40,7 +41,10 @@ static ridgez_status code_image(wsq_job *job, const wsq_model *model, const ridg
 {
     if (!code_size(job))
         return RIDGEZ_ERROR_DAMAGED;
-    ridgez_status status = rdz_wsq_code_outline(job);
+    const char *stage = rdz_coder_encodes(&job->coder) ? "coding" : "decoding";
+    ridgez_status status = rdz_progress(monitor, stage, 0, 1);
+    if (!status)
+        status = rdz_wsq_code_outline(job);
     if (!status)
         status = rdz_wsq_code_scans(job);
     if (!status)

@@ -9,7 +9,6 @@
 #include "codec/wsq/list.h"
 
 #include "codec/wsq/image.h"
-#include "lib/base/monitor.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -171,8 +170,6 @@ static ridgez_status fill_file(const rdz_wsq_list *list, rdz_reader rest,
                                           &(ridgez_buffer){next, entry.size});
         else
             memcpy(next, previous, entry.size);
-        if (!status)
-            status = rdz_progress(monitor, "decoding", i + 1, entries.count);
         if (status)
             return status;
         previous = next;

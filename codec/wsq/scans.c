@@ -9,19 +9,25 @@ typedef struct {
     uint32_t starts[RDZ_WSQ_SUBBANDS + 1];
     uint32_t position;       /* among the coefficients */
     uint32_t previous_count; /* of those in the scan before */
-    size_t blocks;           /* so far */
+    size_t next_block;       /* an index in usual_block_ends */
+    uint32_t usual_end;      /* of the current block */
     rdz_flag has_usual_count[2], has_usual_padding;
 } scans;
+
+/* Any block after the third is predicted to take all that is left, as the third is. */
+static void start_block(scans *self)
+{
+    self->usual_end = self->starts[usual_block_ends[self->next_block]];
+    if (self->next_block + 1 < RDZ_COUNT(usual_block_ends))
+        self->next_block++;
+}
 
 /* Restart markers usually come at even intervals. */
 static uint32_t predict_count(const scans *self, bool restart_follows)
 {
     if (restart_follows)
         return self->previous_count;
-    const size_t last = RDZ_COUNT(usual_block_ends) - 1;
-    const size_t block = self->blocks <= last ? self->blocks - 1 : last;
-    const uint32_t end = self->starts[usual_block_ends[block]];
-    return end > self->position ? end - self->position : 0;
+    return self->usual_end > self->position ? self->usual_end - self->position : 0;
 }
 
 /* The standard pads with ones, and only up to the end of a byte. */
@@ -47,7 +53,7 @@ ridgez_status rdz_wsq_code_scans(wsq_job *job)
         if (!rdz_wsq_has_scan(&segments[i]))
             continue;
         if (segments[i].marker == RDZ_WSQ_START_OF_BLOCK)
-            self.blocks++;
+            start_block(&self);
         const rdz_wsq_scan actual = wsq_actual_segment(job, i).scan;
         /* The last segment is the end of the image, so one follows every scan. */
         const bool restart_follows = rdz_wsq_is_restart(segments[i + 1].marker);
