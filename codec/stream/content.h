@@ -7,10 +7,10 @@
  *
  *     file <-> content <-> stream
  *
- * content.c has the left half. In the right half, compress.c chooses what to code, with the help of
- * reference.h and given_map.h; encode.c codes each page; and decode.c reverses that. Each page is a
- * header (header.h) and a payload (payload/payload.h). An archive needs only the right half to code
- * an entry again.
+ * from_file.c and content.c have the left half. In the right half, compress.c chooses what to code,
+ * with the help of reference.h and given_map.h; encode.c codes each page; and decode.c reverses
+ * that. Each page is a header (header.h) and a payload (payload/payload.h). An archive needs only
+ * the right half to code an entry again.
  *
  * Something new goes in one of four places, and needs no new format version, since older readers
  * call each of them newer:
@@ -45,6 +45,13 @@ ridgez_status rdz_content_from_file(const uint8_t *data, size_t size, const ridg
 /* The size of the file, for a content that holds RIDGEZ_CONTENT_FILE. */
 uint64_t rdz_content_file_size(const rdz_content *content);
 
+/* The size of the file without its WSQ images, for such a content. */
+uint64_t rdz_content_rest_size(const rdz_content *content);
+
+/* A small stream must not make a decoder take much memory, so a recipe may claim only a rest that
+ * it and the pages could fill. */
+bool rdz_content_is_plausible(const rdz_content *content);
+
 /* Gives the file, verified. For an image alone, it writes one in the image's format. */
 ridgez_status rdz_content_to_file(const rdz_content *content, const ridgez_options *options,
                                   ridgez_buffer *file);
@@ -52,9 +59,6 @@ ridgez_status rdz_content_to_file(const rdz_content *content, const ridgez_optio
 /* Gives the content that holds the same file as bytes. Its WSQ images stay coded. The caller frees
  * it, even after a failure. */
 ridgez_status rdz_content_as_bytes(const rdz_content *content, rdz_content *as_bytes);
-
-/* The size of the file without its WSQ images, for a content that holds RIDGEZ_CONTENT_FILE. */
-uint64_t rdz_content_rest_size(const rdz_content *content);
 
 /* False for bytes, and for a record: its lossy, colour and unreadable images are not pages. */
 bool rdz_content_has_all_pages(const rdz_content *content);
