@@ -40,6 +40,10 @@ check_PROGRAMS =
 TESTS = $(check_PROGRAMS)
 AM_TESTS_ENVIRONMENT =
 
+# The source includes each file of weights as a list of its bytes.
+LIST_BYTES = $(AM_V_GEN)$(MKDIR_P) $(@D) && od -An -v -tu1 $< >$@.tmp && \
+	sed 's/[0-9][0-9]*/&,/g' $@.tmp >$@ && rm -f $@.tmp
+
 BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = .github/CONTRIBUTING.md LICENSE README.md corpus

@@ -3,9 +3,7 @@
 #ifndef RDZ_GREY_DESIGN_H
 #define RDZ_GREY_DESIGN_H
 
-#include "lib/learn/network.h"
-
-#include <stdbool.h>
+#include "lib/learn/mixture.h"
 
 /* No design exceeds these. */
 enum {
@@ -13,7 +11,6 @@ enum {
     GREY_MAX_WINDOW = 48,
     GREY_MAX_FITS = 3,
     GREY_MAX_TAPS = 32,
-    GREY_MAX_COMPONENTS = 5,
     GREY_MAX_OUTPUTS = 16,
     GREY_MAX_CONTEXTS = 12
 };
@@ -55,9 +52,10 @@ typedef struct {
     learn_design network; /* its inputs are window + errors + scalars + GREY_SIDE_FEATURES */
     unsigned interval;    /* it learns from one pixel in so many of those that it predicts */
 
-    /* The mixture (mixture.h). */
-    unsigned components;
-    unsigned free_components; /* the network gives their locations; the others are fixed */
+    /* A fixed component is for sensors that repeat pixels. The first sits exactly on the pixel
+     * above, or on the reference's pixel where the page has matched the reference exactly
+     * (sides.h). A second sits on the pixel to the left. */
+    learn_mixture_design mixture;
 
     /* Refining (refine.h). */
     unsigned contexts;
@@ -86,8 +84,7 @@ static const grey_design grey_designs[] = {
                         .batch = 32,
                         .rate = {.base = 800, .boost = 2400}},
             .interval = 8,
-            .components = 2,
-            .free_components = 1,
+            .mixture = {.components = 2, .free_components = 1},
             .contexts = 1,
             .slot_bits = 17,
         },
@@ -105,8 +102,7 @@ static const grey_design grey_designs[] = {
                         .batch = 64,
                         .rate = {.base = 300, .boost = 1200}},
             .interval = 1,
-            .components = 3,
-            .free_components = 2,
+            .mixture = {.components = 3, .free_components = 2},
             .contexts = 3,
             .slot_bits = 17,
         },
@@ -126,8 +122,7 @@ static const grey_design grey_designs[] = {
                         .batch = 64,
                         .rate = {.base = 200, .boost = 800}},
             .interval = 1,
-            .components = 5,
-            .free_components = 3,
+            .mixture = {.components = 5, .free_components = 3},
             .contexts = 12,
             .slot_bits = 21,
         },

@@ -54,7 +54,7 @@ enum {
 
 enum {
     GREY_JPEG_BLOCK = 8,
-    GREY_LOG_OF_TWO_RANKS = (GREY_VALUE_BITS + 1) * LEARN_LN_2
+    GREY_LOG_OF_TWO_RANKS = (LEARN_VALUE_BITS + 1) * LEARN_LN_2
 };
 
 /* NOLINTBEGIN(clang-analyzer-core.*): it takes the sizes of a design to be possibly 0 */
@@ -78,7 +78,7 @@ RDZ_INLINE int32_t grey_change(const grey_walk *walk, const grey_pixel *pixel, u
 /* Half of how far a value lies above the prediction, over the unit of error. */
 RDZ_INLINE int32_t grey_from_centre(const grey_pixel *pixel, int32_t value)
 {
-    return grey_over((value - pixel->centre) >> 1, pixel->error);
+    return learn_over((value - pixel->centre) >> 1, pixel->error);
 }
 
 /* For such a distance: 1 if it is 0, and falling to 0 at four units of error. */
@@ -88,7 +88,7 @@ RDZ_INLINE int32_t grey_nearness(int32_t distance)
 }
 
 /* 1 for the highest value, -1 for the lowest, and 0 between. */
-RDZ_INLINE int32_t grey_clipped(int32_t value, grey_unit range)
+RDZ_INLINE int32_t grey_clipped(int32_t value, learn_unit range)
 {
     return ((value == range.size) - (value == 0)) * LEARN_ONE;
 }
@@ -108,8 +108,8 @@ RDZ_INLINE void grey_scalar_features(const grey_walk *walk, const grey_design *d
                                      const grey_pixel *pixel, bool differs_from_flat,
                                      int16_t *restrict features)
 {
-    const grey_unit range = walk->range;
-    const grey_unit error = pixel->error;
+    const learn_unit range = walk->range;
+    const learn_unit error = pixel->error;
     const grey_trend *column = walk->columns + x;
     const int32_t *column_error = walk->column_errors + x;
     const int32_t *neighbours = pixel->neighbours;
@@ -123,10 +123,10 @@ RDZ_INLINE void grey_scalar_features(const grey_walk *walk, const grey_design *d
         [FEATURE_CONTRAST] = (pixel->contrast.log - error.log) >> 1,
         [FEATURE_ERROR_IN_RANKS] = rdz_min(error.log - GREY_LOG_OF_TWO_RANKS, 2 * LEARN_ONE) >> 1,
         [FEATURE_ERROR_IN_RANGE] = ((error.log - range.log) >> 1) + 2 * LEARN_ONE,
-        [FEATURE_BRIGHTNESS] = grey_over(2 * pixel->centre - range.size, range),
+        [FEATURE_BRIGHTNESS] = learn_over(2 * pixel->centre - range.size, range),
         [FEATURE_NEAR_TOP] = grey_nearness(grey_from_centre(pixel, range.size)),
         [FEATURE_NEAR_BOTTOM] = grey_nearness(-grey_from_centre(pixel, 0)),
-        [FEATURE_CENTRE] = grey_over(pixel->centre - pixel->base, pixel->contrast),
+        [FEATURE_CENTRE] = learn_over(pixel->centre - pixel->base, pixel->contrast),
         [FEATURE_W] = grey_from_centre(pixel, neighbours[GREY_W]) >> 1,
         [FEATURE_N] = grey_from_centre(pixel, neighbours[GREY_N]) >> 1,
         [FEATURE_ROW_CHANGE] = grey_change(walk, pixel, GREY_W, GREY_NW, GREY_WW, GREY_NWW),
@@ -143,15 +143,15 @@ RDZ_INLINE void grey_scalar_features(const grey_walk *walk, const grey_design *d
         [FEATURE_LAST_COLUMN_CHANGE] = grey_change(walk, pixel, GREY_W, GREY_WW, GREY_NW, GREY_NWW),
         [FEATURE_NEXT_COLUMN_CHANGE] = grey_change(walk, pixel, GREY_N, GREY_NE, GREY_NN, GREY_NNE),
         [FEATURE_NE] = grey_from_centre(pixel, neighbours[GREY_NE]) >> 1,
-        [FEATURE_ROW_FIT] = grey_over(pixel->linear - pixel->local, error),
+        [FEATURE_ROW_FIT] = learn_over(pixel->linear - pixel->local, error),
         [FEATURE_W_CLIPPED] = grey_clipped(neighbours[GREY_W], range),
         [FEATURE_N_CLIPPED] = grey_clipped(neighbours[GREY_N], range),
         [FEATURE_ODD_COLUMN] = grey_parity(x),
         [FEATURE_ODD_ROW] = grey_parity(walk->y),
         [FEATURE_BLOCK_COLUMN] = grey_one_if(x % GREY_JPEG_BLOCK == 0),
         [FEATURE_BLOCK_ROW] = grey_one_if(walk->y % GREY_JPEG_BLOCK == 0),
-        [FEATURE_MIDDLE_FIT] = grey_over(fitted[0] - fitted[last_fit / 2], error),
-        [FEATURE_LAST_FIT] = grey_over(fitted[0] - fitted[last_fit], error),
+        [FEATURE_MIDDLE_FIT] = learn_over(fitted[0] - fitted[last_fit / 2], error),
+        [FEATURE_LAST_FIT] = learn_over(fitted[0] - fitted[last_fit], error),
     };
     RDZ_UNROLLED
     for (unsigned i = 0; i < design->scalars; i++)

@@ -15,7 +15,7 @@
 #define RDZ_GREY_FIT_H
 
 #include "codec/grey/design.h"
-#include "codec/grey/units.h"
+#include "lib/learn/units.h"
 
 enum {
     GREY_FIT_SPAN = 8192, /* columns this far apart share a cell, which bounds the memory */
@@ -141,7 +141,7 @@ RDZ_INLINE int32_t grey_fit_predict(const grey_fit *fit, grey_fit_design design,
     uint32_t sum = 0;
     for (size_t i = 0; i < design.taps; i++)
         sum += (uint32_t)(weights[i] * example[i]);
-    return learn_limit((int32_t)sum >> GREY_FIT_WEIGHT_BITS, GREY_MAX_RATIO);
+    return learn_limit((int32_t)sum >> GREY_FIT_WEIGHT_BITS, LEARN_MAX_RATIO);
 }
 
 /* Adds an example to the sums. The weights follow at the next block. */

@@ -16,13 +16,14 @@
  *  2. predict.h estimates the pixel by linear predictors, which are fitted by least squares to the
  *     pixels nearby (fit.h). sides.h corrects the estimate by the reference, if there is one.
  *  3. features.h turns the neighbours, the errors that were made on them and the estimate into the
- *     network's inputs. They are measured in local units (units.h), so that one set of weights
- *     serves any gain and bit depth.
+ *     network's inputs. They are measured in local units (lib/learn/units.h), so that one set of
+ *     weights serves any gain and bit depth.
  *  4. The network (lib/learn) gives the parameters of a mixture of logistic distributions around
- *     the estimate (mixture.h).
+ *     the estimate (lib/learn/mixture.h).
  *  5. The rank is coded by that mixture, in one of two ways that the encoder chooses for the page:
- *     in a single step (direct.h), or by bisection, with each decision corrected in contexts of
- *     exact values (refine.h). The second is slower, but learns which ranks a sensor favours.
+ *     in a single step (codec/coder/ranks.h), or by bisection, with each decision corrected in
+ *     contexts of exact values (refine.h). The second is slower, but learns which ranks a sensor
+ *     favours.
  *  6. The linear predictors learn from the pixel, unless it is clipped: it has the lowest or the
  *     highest rank, and was predicted there or beyond. The network learns from every pixel that
  *     comes this far, or at the fast level from one in eight.

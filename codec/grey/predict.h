@@ -1,6 +1,7 @@
 /* A pixel's neighbours, its two local units, and the linear prediction of its value.
  *
- * The prediction is built in stages, each fitted to what the stages before it miss:
+ * The units are the contrast among the neighbours, and the size of the errors that were made on
+ * them. The prediction is built in stages, each fitted to what the stages before it miss:
  *
  *     base     the mean of the pixels to the left and above
  *     local    adds the mean of the design's fits, which read the neighbours
@@ -41,8 +42,8 @@ enum {
 enum {
     GREY_INNER_WINDOW = 12, /* the neighbours within two pixels, which every design has */
     /* These are added to the two units, so that neither is 0 in a smooth area. */
-    GREY_LEAST_CONTRAST = GREY_ONE_RANK,
-    GREY_LEAST_ERROR = GREY_ONE_RANK / 4
+    GREY_LEAST_CONTRAST = LEARN_ONE_RANK,
+    GREY_LEAST_ERROR = LEARN_ONE_RANK / 4
 };
 
 /* What is known of a pixel before it is coded. */
@@ -54,8 +55,8 @@ typedef struct {
     _Alignas(32) int32_t row_example[GREY_ROW_TAPS];
     _Alignas(32) int32_t side_example[GREY_SIDE_TAPS];
 
-    grey_unit contrast; /* the mean distance of the inner neighbours from the base */
-    grey_unit error;    /* the mean size of the nearest errors */
+    learn_unit contrast; /* the mean distance of the inner neighbours from the base */
+    learn_unit error;    /* the mean size of the nearest errors */
 
     /* These are all values. */
     int32_t base, local, linear, centre;
@@ -77,22 +78,23 @@ RDZ_INLINE int32_t grey_base(const int32_t *neighbours)
 }
 
 /* Returns the contrast of the neighbours, and fills the shape of the first `count`. */
-RDZ_INLINE grey_unit grey_find_shape(const learn_curves *curves, const int32_t *restrict neighbours,
-                                     int32_t base, unsigned count, int32_t *restrict shape)
+RDZ_INLINE learn_unit grey_find_shape(const learn_curves *curves,
+                                      const int32_t *restrict neighbours, int32_t base,
+                                      unsigned count, int32_t *restrict shape)
 {
     int32_t sum = 0;
     for (unsigned i = 0; i < GREY_INNER_WINDOW; i++)
         sum += abs(neighbours[i] - base);
-    grey_unit contrast = grey_make_unit(curves, sum / GREY_INNER_WINDOW + GREY_LEAST_CONTRAST);
+    learn_unit contrast = learn_make_unit(curves, sum / GREY_INNER_WINDOW + GREY_LEAST_CONTRAST);
     for (unsigned i = 0; i < count; i++)
-        shape[i] = grey_over(neighbours[i] - base, contrast);
+        shape[i] = learn_over(neighbours[i] - base, contrast);
     return contrast;
 }
 
 /* A weighted mean of the sizes of the nearest errors. A little of the contrast is added, since an
  * edge may follow on pixels that were all predicted well. */
-RDZ_INLINE grey_unit grey_error_unit(const learn_curves *curves, const int32_t *errors,
-                                     grey_unit contrast)
+RDZ_INLINE learn_unit grey_error_unit(const learn_curves *curves, const int32_t *errors,
+                                      learn_unit contrast)
 {
     static const int32_t weights[] = {4, 4, 2, 2, 1, 1, 1, 1};
     const int weight_bits = 4;
@@ -100,7 +102,7 @@ RDZ_INLINE grey_unit grey_error_unit(const learn_curves *curves, const int32_t *
     RDZ_UNROLLED
     for (unsigned i = 0; i < RDZ_COUNT(weights); i++)
         sum += weights[i] * abs(errors[i]);
-    return grey_make_unit(curves, (sum >> weight_bits) + GREY_LEAST_ERROR);
+    return learn_make_unit(curves, (sum >> weight_bits) + GREY_LEAST_ERROR);
 }
 
 /* Fills the neighbours, their shape and errors, the base and the two units. */
@@ -122,7 +124,7 @@ RDZ_INLINE void grey_read_neighbours(const grey_walk *walk, const grey_design *d
                                       pixel->shape);
     pixel->error = grey_error_unit(&walk->curves, errors, pixel->contrast);
     for (unsigned i = 0; i < design->errors; i++)
-        pixel->errors[i] = grey_over(errors[i], pixel->error);
+        pixel->errors[i] = learn_over(errors[i], pixel->error);
 }
 
 /* Returns what the row fit adds to `local`. A sensor that resamples its image gives every row a
@@ -139,14 +141,14 @@ RDZ_INLINE int32_t grey_predict_by_row(grey_walk *walk, uint32_t x, grey_pixel *
     RDZ_UNROLLED
     for (unsigned i = 0; i < HALF; i++) {
         int32_t difference = pixel->neighbours[chosen[i]] - pixel->local;
-        pixel->row_example[i] = grey_over(difference >> 1, pixel->error);
+        pixel->row_example[i] = learn_over(difference >> 1, pixel->error);
     }
     for (unsigned i = 0; i < HALF; i++)
         pixel->row_example[HALF + i] = pixel->errors[i];
 
     grey_row_fit_move(&walk->row_fit, grey_row_fit, x);
     int32_t ratio = grey_fit_predict(&walk->row_fit, grey_row_fit, pixel->row_example);
-    return grey_times(ratio, pixel->error);
+    return learn_times(ratio, pixel->error);
 }
 
 /* Fills all that the page itself tells of the pixel at x.
@@ -162,7 +164,7 @@ RDZ_INLINE void grey_predict(grey_walk *walk, const grey_design *design, uint32_
     for (unsigned f = 0; f < design->fits; f++) {
         grey_fit_move(&walk->fits[f], design->fit[f], x);
         int32_t ratio = grey_fit_predict(&walk->fits[f], design->fit[f], pixel->shape);
-        pixel->fitted[f] = grey_times(ratio, pixel->contrast);
+        pixel->fitted[f] = learn_times(ratio, pixel->contrast);
         total += pixel->fitted[f];
     }
     pixel->local = pixel->base + total / (int32_t)design->fits;
@@ -180,13 +182,13 @@ RDZ_INLINE void grey_teach_fits(const grey_walk *walk, const grey_design *design
     RDZ_UNROLLED
     for (unsigned f = 0; f < design->fits; f++)
         grey_fit_add(&walk->fits[f], design->fit[f], pixel->shape,
-                     grey_over(value - pixel->base, pixel->contrast));
+                     learn_over(value - pixel->base, pixel->contrast));
     if (design->has_row_fit)
         grey_fit_add(&walk->row_fit, grey_row_fit, pixel->row_example,
-                     grey_over(value - pixel->local, pixel->error));
+                     learn_over(value - pixel->local, pixel->error));
     if (walk->has_sides)
         grey_fit_add(&walk->side_fit, grey_side_fit, pixel->side_example,
-                     grey_over(value - pixel->linear, pixel->contrast));
+                     learn_over(value - pixel->linear, pixel->contrast));
 }
 
 /* NOLINTEND(clang-analyzer-core.*) */

@@ -12,7 +12,7 @@
 #define RDZ_GREY_REFINE_H
 
 #include "codec/coder/coder.h"
-#include "codec/grey/mixture.h"
+#include "codec/grey/design.h"
 
 enum {
     GREY_MAX_SPLITS = 16,            /* of a rank of 16 bits */
@@ -148,7 +148,7 @@ RDZ_INLINE uint32_t grey_home_slot(const grey_design *design, unsigned c, uint32
 
 /* Returns the rank. A decoder's `rank` is ignored. */
 RDZ_INLINE int32_t grey_code_by_halves(rdz_coder *coder, grey_refiner *refiner,
-                                       const grey_mixture *mixture, const grey_design *design,
+                                       const learn_mixture *mixture, const grey_design *design,
                                        const learn_curves *curves, const uint32_t *contexts,
                                        int32_t rank)
 {
@@ -160,11 +160,11 @@ RDZ_INLINE int32_t grey_code_by_halves(rdz_coder *coder, grey_refiner *refiner,
 
     /* Each rank gets 1 more than its mass, so that no half is empty. */
     const int32_t rank_count = mixture->top + 1;
-    grey_span span = {.high = rank_count, .end = (uint32_t)(LEARN_ALL_MASS + rank_count)};
+    learn_span span = {.high = rank_count, .end = (uint32_t)(LEARN_ALL_MASS + rank_count)};
     for (unsigned depth = 0; span.high - span.low > 1; depth++) {
         const int32_t middle = (span.low + span.high) / 2;
         const uint32_t split =
-            (uint32_t)(grey_mass_below(mixture, design, curves, middle) + middle);
+            (uint32_t)(learn_mass_below(mixture, &design->mixture, curves, middle) + middle);
         const int32_t logit = learn_log(curves, (int32_t)(span.end - split)) -
                               learn_log(curves, (int32_t)(split - span.start));
         bool upper = rank >= middle;
@@ -178,7 +178,7 @@ RDZ_INLINE int32_t grey_code_by_halves(rdz_coder *coder, grey_refiner *refiner,
             upper =
                 grey_code_split(coder, design, curves, slots, refiner->blends[depth], logit, upper);
         }
-        grey_keep_half(&span, upper, middle, split);
+        learn_keep_half(&span, upper, middle, split);
     }
     return span.low;
 }

@@ -6,7 +6,7 @@
 #ifndef RDZ_GREY_ROW_H
 #define RDZ_GREY_ROW_H
 
-#include "codec/grey/direct.h"
+#include "codec/coder/ranks.h"
 #include "codec/grey/features.h"
 #include "codec/grey/sides.h"
 #include "lib/learn/backprop.h"
@@ -36,13 +36,13 @@ RDZ_INLINE uint32_t grey_join_contexts(uint32_t first, uint32_t rank)
 /* Codes the rank by bisection, in contexts of exact values. */
 RDZ_INLINE int32_t grey_code_refined(grey_walk *walk, const grey_design *design, rdz_coder *coder,
                                      uint32_t x, const grey_pixel *pixel,
-                                     const grey_mixture *mixture, bool differs_from_flat,
+                                     const learn_mixture *mixture, bool differs_from_flat,
                                      int32_t rank)
 {
     grey_refiner *refiner = &walk->refiner;
-    const uint32_t w = (uint32_t)grey_rank_of(pixel->neighbours[GREY_W]);
-    const uint32_t n = (uint32_t)grey_rank_of(pixel->neighbours[GREY_N]);
-    const uint32_t ww = (uint32_t)grey_rank_of(pixel->neighbours[GREY_WW]);
+    const uint32_t w = (uint32_t)learn_rank_of(pixel->neighbours[GREY_W]);
+    const uint32_t n = (uint32_t)learn_rank_of(pixel->neighbours[GREY_N]);
+    const uint32_t ww = (uint32_t)learn_rank_of(pixel->neighbours[GREY_WW]);
     const uint32_t rarest = (uint32_t)refiner->rarest;
     /* The logarithm of the unit of error, in steps of 1/2. */
     const uint32_t error_class = (uint32_t)(pixel->error.log >> (LEARN_ONE_BITS - 1));
@@ -56,7 +56,7 @@ RDZ_INLINE int32_t grey_code_refined(grey_walk *walk, const grey_design *design,
         [CONTEXT_W_AND_WW] = grey_join_contexts(w, ww),
         [CONTEXT_W_AND_N] = grey_join_contexts(w, n),
         [CONTEXT_W_AND_RAREST] = grey_join_contexts(w, rarest),
-        [CONTEXT_MEAN] = (uint32_t)grey_rank_of(mixture->mean),
+        [CONTEXT_MEAN] = (uint32_t)learn_rank_of(mixture->mean),
         [CONTEXT_ERROR_AND_RAREST] = grey_join_contexts(error_class, rarest),
         [CONTEXT_COLUMN] = x,
     };
@@ -68,9 +68,9 @@ RDZ_INLINE int32_t grey_code_refined(grey_walk *walk, const grey_design *design,
 /* The value that component k of the mixture is placed by. */
 RDZ_INLINE int32_t grey_origin(const grey_design *design, const grey_pixel *pixel, unsigned k)
 {
-    if (k < design->free_components)
+    if (k < design->mixture.free_components)
         return pixel->centre;
-    if (k == design->free_components)
+    if (k == design->mixture.free_components)
         return pixel->anchor;
     return pixel->neighbours[GREY_W];
 }
@@ -96,24 +96,25 @@ RDZ_INLINE void grey_follow_trend(grey_trend *trend, int32_t residual, int memor
 RDZ_INLINE void grey_teach_predictors(grey_walk *walk, const grey_design *design, uint32_t x,
                                       const grey_pixel *pixel, int32_t rank)
 {
-    const int32_t value = grey_value_of(rank);
+    const int32_t value = learn_value_of(rank);
     /* A pixel that was clipped, as predicted, does not show what the sensor saw. */
     if (rank == 0 && pixel->linear <= value)
         return;
     if (rank == walk->top && pixel->linear >= value)
         return;
-    const int32_t residual = grey_over(value - pixel->linear, pixel->error);
+    const int32_t residual = learn_over(value - pixel->linear, pixel->error);
     grey_follow_trend(&walk->columns[x], residual, GREY_COLUMN_MEMORY_BITS);
     grey_follow_trend(&walk->row, residual, GREY_ROW_MEMORY_BITS);
     grey_teach_fits(walk, design, pixel, value);
 }
 
 RDZ_INLINE void grey_teach_network(grey_walk *walk, const grey_design *design,
-                                   const grey_mixture *mixture, const int32_t *outputs,
+                                   const learn_mixture *mixture, const int32_t *outputs,
                                    int32_t rank)
 {
     int16_t *deltas = learn_next_deltas(walk->network, &design->network);
-    const int32_t mass = grey_differentiate(mixture, design, &walk->curves, outputs, rank, deltas);
+    const int32_t mass =
+        learn_differentiate(mixture, &design->mixture, &walk->curves, outputs, rank, deltas);
     walk->loss += LEARN_MASS_BITS * LEARN_LN_2 - learn_log(&walk->curves, mass);
     learn_add_example(walk->network, &design->network);
 }
@@ -141,12 +142,12 @@ RDZ_INLINE int32_t grey_model_pixel(grey_walk *walk, const grey_design *design, 
     /* Step 4: the distribution. */
     _Alignas(32) int32_t outputs[GREY_MAX_OUTPUTS];
     learn_predict(walk->network, &design->network, outputs);
-    int32_t origins[GREY_MAX_COMPONENTS];
+    int32_t origins[LEARN_MAX_COMPONENTS];
     RDZ_UNROLLED
-    for (unsigned k = 0; k < design->components; k++)
+    for (unsigned k = 0; k < design->mixture.components; k++)
         origins[k] = grey_origin(design, &pixel, k);
-    grey_mixture mixture;
-    grey_mix(&mixture, design, &walk->curves, outputs, origins, pixel.error, walk->top);
+    learn_mixture mixture;
+    learn_mix(&mixture, &design->mixture, &walk->curves, outputs, origins, pixel.error, walk->top);
 
     /* Step 5: coding. */
     if (!training) {
@@ -154,11 +155,11 @@ RDZ_INLINE int32_t grey_model_pixel(grey_walk *walk, const grey_design *design, 
             rank = grey_code_refined(walk, design, coder, x, &pixel, &mixture, differs_from_flat,
                                      rank);
         else
-            rank = grey_code_directly(coder, &mixture, design, &walk->curves, rank);
+            rank = rdz_code_rank(coder, &mixture, &design->mixture, &walk->curves, rank);
     }
 
     /* Step 6: learning. */
-    const int32_t value = grey_value_of(rank);
+    const int32_t value = learn_value_of(rank);
     grey_record(walk, x, value, value - mixture.mean);
     grey_teach_predictors(walk, design, x, &pixel, rank);
     walk->since_example++;
@@ -215,11 +216,11 @@ RDZ_INLINE void grey_code_row(grey_walk *walk, const grey_design *design, rdz_co
         int32_t rank = decoding ? 0 : ranks[x];
 
         const bool is_flat = walk->uniform[x] && value[-1] == above && value[-2] == above;
-        bool stays_flat = is_flat && grey_value_of(rank) == above;
+        bool stays_flat = is_flat && learn_value_of(rank) == above;
         if (is_flat && coder)
             stays_flat = rdz_code_flag(coder, grey_flat_flag(walk, x, above), stays_flat);
         if (stays_flat) {
-            rank = grey_rank_of(above);
+            rank = learn_rank_of(above);
             walk->values[x] = above;
             walk->errors[x] = 0;
             walk->flat_value = above;

@@ -65,14 +65,14 @@ RDZ_INLINE int32_t grey_follow_gap(grey_walk *walk, int32_t reference, int32_t p
 RDZ_INLINE int32_t grey_tap_reference(grey_walk *walk, const grey_reference_view *view,
                                       grey_pixel *pixel)
 {
-    const int32_t error = grey_times(view->error, view->contrast);
+    const int32_t error = learn_times(view->error, view->contrast);
     const int32_t gap = grey_follow_gap(walk, view->value, pixel->linear);
-    const int32_t right = grey_times(view->ahead[GREY_W], view->contrast);
-    const int32_t below = grey_times(view->ahead[GREY_N], view->contrast);
-    pixel->side_example[SIDE_TAP_REF_ERROR] = grey_over(error, pixel->contrast);
-    pixel->side_example[SIDE_TAP_REF_HERE] = grey_over(gap, pixel->contrast);
-    pixel->side_example[SIDE_TAP_REF_RIGHT] = grey_over(right, pixel->contrast);
-    pixel->side_example[SIDE_TAP_REF_BELOW] = grey_over(below, pixel->contrast);
+    const int32_t right = learn_times(view->ahead[GREY_W], view->contrast);
+    const int32_t below = learn_times(view->ahead[GREY_N], view->contrast);
+    pixel->side_example[SIDE_TAP_REF_ERROR] = learn_over(error, pixel->contrast);
+    pixel->side_example[SIDE_TAP_REF_HERE] = learn_over(gap, pixel->contrast);
+    pixel->side_example[SIDE_TAP_REF_RIGHT] = learn_over(right, pixel->contrast);
+    pixel->side_example[SIDE_TAP_REF_BELOW] = learn_over(below, pixel->contrast);
     return error;
 }
 
@@ -90,7 +90,7 @@ RDZ_INLINE void grey_use_reference(grey_walk *walk, const grey_design *design, u
     }
     const int32_t error = walk->scales_reference ? grey_tap_scaled_reference(&view, pixel)
                                                  : grey_tap_reference(walk, &view, pixel);
-    const int32_t error_on_page = grey_over(error, pixel->error);
+    const int32_t error_on_page = learn_over(error, pixel->error);
 
     for (unsigned i = 0; i < GREY_SIDE_REACH; i++)
         features[FEATURE_REF_AHEAD + i] = (int16_t)(view.ahead[i] >> 1);
@@ -118,9 +118,9 @@ RDZ_INLINE void grey_use_sides(grey_walk *walk, const grey_design *design, uint3
 
     grey_fit_move(&walk->side_fit, grey_side_fit, x);
     const int32_t ratio = grey_fit_predict(&walk->side_fit, grey_side_fit, pixel->side_example);
-    const int32_t correction = grey_times(ratio, pixel->contrast);
+    const int32_t correction = learn_times(ratio, pixel->contrast);
     pixel->centre += correction;
-    features[GREY_SIDE_FIT_FEATURE] = (int16_t)grey_over(correction, pixel->error);
+    features[GREY_SIDE_FIT_FEATURE] = (int16_t)learn_over(correction, pixel->error);
 }
 
 /* NOLINTEND(clang-analyzer-core.*) */

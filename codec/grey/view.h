@@ -23,7 +23,7 @@ typedef struct {
     _Alignas(32) int32_t neighbours[GREY_MAX_TAPS];
     _Alignas(32) int32_t shape[GREY_MAX_TAPS];
     int32_t ahead[GREY_SIDE_REACH]; /* its shape opposite each neighbour: right, below and so on */
-    grey_unit contrast;
+    learn_unit contrast;
     int32_t value; /* at the pixel itself */
     int32_t here;  /* that, as a ratio like the shape */
     int32_t error; /* how far the page's first fit would miss `here`; it may miss the page alike */
@@ -38,17 +38,17 @@ RDZ_INLINE void grey_read_reference(const grey_walk *walk, const grey_design *de
     const uint16_t *rank = walk->sides.reference + (ptrdiff_t)walk->y * stride + x;
     const unsigned count = (unsigned)rdz_max((int32_t)design->fit[0].taps, GREY_INNER_WINDOW);
     for (unsigned i = 0; i < count; i++)
-        view->neighbours[i] = grey_value_of(rank[grey_neighbour(i, stride)]);
+        view->neighbours[i] = learn_value_of(rank[grey_neighbour(i, stride)]);
 
     const int32_t base = grey_base(view->neighbours);
     view->contrast = grey_find_shape(&walk->curves, view->neighbours, base, count, view->shape);
-    view->value = grey_value_of(*rank);
-    view->here = grey_over(view->value - base, view->contrast);
+    view->value = learn_value_of(*rank);
+    view->here = learn_over(view->value - base, view->contrast);
     const int32_t predicted = grey_fit_predict(&walk->fits[0], design->fit[0], view->shape);
-    view->error = learn_limit(view->here - predicted, GREY_MAX_RATIO);
+    view->error = learn_limit(view->here - predicted, LEARN_MAX_RATIO);
     for (unsigned i = 0; i < GREY_SIDE_REACH; i++) {
-        int32_t opposite = grey_value_of(rank[-grey_neighbour(i, stride)]);
-        view->ahead[i] = grey_over(opposite - base, view->contrast);
+        int32_t opposite = learn_value_of(rank[-grey_neighbour(i, stride)]);
+        view->ahead[i] = learn_over(opposite - base, view->contrast);
     }
 }
 

@@ -61,7 +61,7 @@ ridgez_status rdz_grey_walk_start(grey_walk *walk)
         return status;
     walk->kernel = kernels[cpu];
     rdz_learn_curves_init(&walk->curves);
-    walk->range = grey_make_unit(&walk->curves, grey_value_of(walk->top));
+    walk->range = learn_make_unit(&walk->curves, learn_value_of(walk->top));
     walk->has_sides = walk->sides.reference || walk->sides.pattern;
     walk->stride = (ptrdiff_t)walk->width + 2 * GREY_MARGIN;
 
@@ -74,7 +74,7 @@ ridgez_status rdz_grey_walk_start(grey_walk *walk)
 
     const ptrdiff_t above_the_page = GREY_MARGIN * walk->stride;
     for (ptrdiff_t i = 0; i < above_the_page; i++)
-        walk->values[i] = grey_value_of(walk->first);
+        walk->values[i] = learn_value_of(walk->first);
     /* From here on, each array points past its margins, at column 0 of the present row. */
     walk->values += above_the_page + GREY_MARGIN;
     walk->errors += above_the_page + GREY_MARGIN;

@@ -49,7 +49,7 @@ struct grey_walk {
     uint32_t width;
     int32_t top;   /* the highest rank, at least 1 */
     int32_t first; /* the rank that stands in for the neighbours that the first pixels lack */
-    bool refining; /* ranks are coded by refine.h, and not by direct.h */
+    bool refining; /* ranks are coded by refine.h, and not in a single step */
     grey_sides sides;
     bool scales_reference; /* as ridgez 0.2.0 did; see v2/scaled.h */
 
@@ -61,7 +61,7 @@ struct grey_walk {
     /* Fixed at the start. */
     grey_kernel *kernel;
     learn_curves curves;
-    grey_unit range; /* its size is the value of the highest rank */
+    learn_unit range; /* its size is the value of the highest rank */
     bool has_sides;
     void *memory;
 

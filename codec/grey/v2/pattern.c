@@ -18,7 +18,7 @@ static void fill_marks(rdz_pattern *pattern, plane_kind kind, const uint16_t *sa
         grey_mark *marks = pattern->marks + (ptrdiff_t)y * pattern->stride;
         for (uint32_t x = 0; x < pattern->width; x++) {
             const int32_t steps = *samples++ - GREY_PATTERN_ZERO;
-            const int16_t ratio = (int16_t)learn_limit(steps * step, GREY_MAX_RATIO);
+            const int16_t ratio = (int16_t)learn_limit(steps * step, LEARN_MAX_RATIO);
             if (kind == PLANE_OF_BIASES)
                 marks[x].bias = ratio;
             else

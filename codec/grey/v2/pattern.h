@@ -6,7 +6,7 @@
 #ifndef RDZ_GREY_PATTERN_H
 #define RDZ_GREY_PATTERN_H
 
-#include "codec/grey/units.h"
+#include "lib/learn/units.h"
 
 #include <ridgez.h>
 

@@ -27,7 +27,7 @@ enum {
 
 /* Writes the pattern's features, and its part of the side fit's example. */
 RDZ_INLINE void grey_use_pattern(const rdz_pattern *pattern, uint32_t x, uint32_t y,
-                                 grey_unit error, grey_unit contrast, int16_t *features,
+                                 learn_unit error, learn_unit contrast, int16_t *features,
                                  int32_t *example)
 {
     const grey_mark *here = pattern->marks + (ptrdiff_t)y * pattern->stride + x;
@@ -40,7 +40,7 @@ RDZ_INLINE void grey_use_pattern(const rdz_pattern *pattern, uint32_t x, uint32_
     };
     memcpy(features, ratios, sizeof ratios);
     for (unsigned i = 0; i < GREY_PATTERN_TAPS; i++)
-        example[i] = grey_change_unit(ratios[i], error, contrast);
+        example[i] = learn_change_unit(ratios[i], error, contrast);
 }
 
 #endif

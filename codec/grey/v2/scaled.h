@@ -15,7 +15,7 @@ RDZ_INLINE int32_t grey_tap_scaled_reference(const grey_reference_view *view, gr
     pixel->side_example[SIDE_TAP_REF_HERE] = view->here;
     pixel->side_example[SIDE_TAP_REF_RIGHT] = view->ahead[GREY_W];
     pixel->side_example[SIDE_TAP_REF_BELOW] = view->ahead[GREY_N];
-    return grey_times(view->error, pixel->contrast);
+    return learn_times(view->error, pixel->contrast);
 }
 
 #endif

@@ -175,7 +175,7 @@ static void parts_fit_together(const grey_model *model)
     const unsigned outputs = learn_output_count(&design->network);
     cr_assert_eq(model->weights_size, rdz_learn_weights_size(&design->network));
     cr_assert_eq(design->network.inputs, grey_own_features(design) + GREY_SIDE_FEATURES);
-    cr_assert_geq(outputs, 2 * design->components + design->free_components);
+    cr_assert_geq(outputs, 2 * design->mixture.components + design->mixture.free_components);
     cr_assert_leq(outputs, GREY_MAX_OUTPUTS);
 }
 
