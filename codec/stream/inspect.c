@@ -8,7 +8,7 @@ static void describe_model(const rdz_header *header, ridgez_info *info)
     const rdz_coding *coding = &header->coding;
     if (header->holds == RIDGEZ_CONTENT_BYTES && header->wsq.model) {
         info->has_level = true;
-        info->level = rdz_wsq_model_level(header->wsq.model);
+        info->level = header->wsq.model->level;
         info->model = ridgez_level_name(info->level);
     } else if (header->holds == RIDGEZ_CONTENT_BYTES) {
         info->model = coding->model == RDZ_BYTES_DEFLATED ? "deflate" : "stored";

@@ -69,10 +69,10 @@ ridgez_status rdz_wsq_make_list(const rdz_writer *entries, uint32_t count, const
         get_entry(&(rdz_reader){.data = entries->data, .size = entries->size});
     rdz_writer out = {0};
     if (first.size == file_size) {
-        rdz_put_uint(&out, rdz_wsq_model_number(model) | IS_WHOLE_FILE, 1);
+        rdz_put_uint(&out, model->number | IS_WHOLE_FILE, 1);
         rdz_put_bytes(&out, first.code, first.code_size);
     } else {
-        rdz_put_uint(&out, rdz_wsq_model_number(model), 1);
+        rdz_put_uint(&out, model->number, 1);
         rdz_put_varint(&out, count);
         rdz_put_bytes(&out, entries->data, entries->size);
     }

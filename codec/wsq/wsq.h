@@ -11,8 +11,9 @@
  *
  *     file -> cut.c -> list and rest -> list.c -> file
  *
- * A code depends on no other. image.h tells what it holds. The encoder proves each one by decoding
- * it, and leaves an image in the rest if that fails or saves nothing.
+ * A code depends on no other. image.h tells what it holds, and model/coefficients.h how the
+ * coefficients are coded. The encoder proves each code by decoding it, and leaves an image in the
+ * rest if that fails or saves nothing.
  *
  * "WSQ FILES" and "WSQ COEFFICIENTS" in ridgez(5) specify the format. */
 #ifndef RDZ_CODEC_WSQ_H

@@ -1,111 +1,21 @@
-/* WSQ's wavelet transform: where its 64 subbands lie, and the synthesis of an image from them.
+/* Makes an image from WSQ's subbands, in floating point.
  *
- * An encoder splits a region by filtering it along both axes into four of half the size. It splits
- * some of those again, so that the subbands are narrowest at the frequencies of ridges. It mirrors
- * each signal at its ends, which gives as many coefficients as samples for any length.
- *
- * The synthesis undoes the splits in reverse order. It is in polyphase form: the even and the odd
- * samples are each a weighted sum of shifted rows of the two bands, which vectorizes well. */
+ * The synthesis undoes the splits of tree.h in reverse order. It is in polyphase form: the even and
+ * the odd samples are each a weighted sum of shifted rows of the two bands, which vectorizes well.
+ */
 #include "lib/image/wsq/wsq.h"
 
 #include "lib/base/integer.h"
 #include "lib/base/monitor.h"
+#include "lib/image/wsq/tree.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    SPLITS = 21,                      /* each turns one region into four, and 1 + 3 * 21 = 64 */
     MAX_TERMS = RDZ_WSQ_MAX_TAPS + 1, /* of one sample: half the taps of each filter */
     TERMS_A_PASS = 4,
     MARGIN = RDZ_WSQ_MAX_TAPS / 4 + 2 /* coefficients beyond a band's end that a filter can reach */
-};
-
-/* Subbands lie in order of frequency. Decimation reverses the spectrum of the upper half, so when
- * that is split, its highpass band comes first. */
-typedef struct {
-    rdz_wsq_region region;
-    bool reversed_x, reversed_y;
-} split;
-
-/* In depth-first order, which for the subbands is that of the format. */
-typedef struct {
-    split splits[SPLITS];
-    rdz_wsq_region subbands[RDZ_WSQ_SUBBANDS];
-    int split_count, subband_count;
-} tree;
-
-/* The format's tree. `path` has a base-4 digit for each split above the region, which numbers the
- * quadrants in reading order. So 0 is always the quadrant of the lowest frequencies. */
-static bool is_split(int depth, int path)
-{
-    switch (depth) {
-    case 0: /* the image */
-    case 1: /* and each of its quadrants */
-        return true;
-    case 2: /* three of the four parts of the lowest quadrant */
-        return path < 3;
-    case 3: /* all the parts of those */
-        return true;
-    case 4: /* the lowest part of all */
-        return path == 0;
-    default:
-        return false;
-    }
-}
-
-/* Of the band that comes first. An odd length gives the lowpass band the extra coefficient. */
-static int first_length(int length, bool reversed)
-{
-    return reversed ? length / 2 : (length + 1) / 2;
-}
-
-/* NOLINTNEXTLINE(misc-no-recursion): five splits deep */
-static void grow(tree *bands, split node, int depth, int path)
-{
-    rdz_wsq_region whole = node.region;
-    if (!is_split(depth, path)) {
-        bands->subbands[bands->subband_count++] = whole;
-        return;
-    }
-    bands->splits[bands->split_count++] = node;
-    int left = first_length(whole.width, node.reversed_x);
-    int top = first_length(whole.height, node.reversed_y);
-    for (int quadrant = 0; quadrant < 4; quadrant++) {
-        bool right = quadrant % 2;
-        bool bottom = quadrant / 2;
-        rdz_wsq_region part = {whole.x, whole.y, left, top};
-        if (right) {
-            part.x += left;
-            part.width = whole.width - left;
-        }
-        if (bottom) {
-            part.y += top;
-            part.height = whole.height - top;
-        }
-        split child = {part, .reversed_x = right, .reversed_y = bottom};
-        grow(bands, child, depth + 1, 4 * path + quadrant);
-    }
-}
-
-static tree tree_of(int width, int height)
-{
-    tree bands = {0};
-    grow(&bands, (split){.region = {0, 0, width, height}}, 0, 0);
-    return bands;
-}
-
-void rdz_wsq_subbands(int width, int height, rdz_wsq_region subbands[RDZ_WSQ_SUBBANDS])
-{
-    tree bands = tree_of(width, height);
-    memcpy(subbands, bands.subbands, sizeof bands.subbands);
-}
-
-/* The bands of a split along one axis. */
-enum {
-    LOW,
-    HIGH,
-    BANDS
 };
 
 /* The phases of the samples. */
@@ -127,7 +37,7 @@ typedef struct {
     int tap_counts[PHASES];
     int reach; /* the largest shift, either way */
     /* Room for one row: its bands, with a margin on each side, and its samples. */
-    float *bands[BANDS];
+    float *bands[RDZ_WSQ_BANDS];
     float *sums[PHASES];
 } synthesizer;
 
@@ -152,53 +62,15 @@ static void add_filter(synthesizer *self, int band, const rdz_wsq_filter *other)
                 add_tap(self, band, band - i, weight);
         } else {
             add_tap(self, band, -i, -weight);
-            add_tap(self, band, 1 + i, band == LOW ? -weight : weight);
+            add_tap(self, band, 1 + i, band == RDZ_WSQ_LOW ? -weight : weight);
         }
     }
 }
 
-static int wrap(int value, int period)
-{
-    return (value % period + period) % period;
-}
-
-/* A coefficient that equals the band's coefficient at the index, times the sign. */
-typedef struct {
-    int index;
-    float sign;
-} mirrored;
-
-/* Finds coefficient k of a band, where k may lie beyond the band's ends. `length` is that of the
- * signal. */
-static mirrored mirror(const synthesizer *self, int band, int k, int length)
-{
-    const mirrored zero = {0, 0};
-    if (length == 1)
-        return band == LOW ? (mirrored){0, 1} : zero;
-
-    /* Odd filters mirror the signal about its first and its last sample. */
-    if (self->odd_filters) {
-        int period = 2 * length - 2;
-        int sample = wrap(2 * k + band, period);
-        if (sample >= length)
-            sample = period - sample;
-        return (mirrored){sample / 2, 1};
-    }
-
-    /* Even ones mirror it about those samples' outer edges. The highpass band is antisymmetric. */
-    k = wrap(k, length);
-    int reflection = length - 1 - k;
-    if (k == reflection && band == HIGH)
-        return zero;
-    if (k <= reflection)
-        return (mirrored){k, 1};
-    return (mirrored){reflection, band == LOW ? 1 : -1};
-}
-
 static int band_start(int band, int length, bool reversed)
 {
-    int first_band = reversed ? HIGH : LOW;
-    return band == first_band ? 0 : first_length(length, reversed);
+    int first_band = reversed ? RDZ_WSQ_HIGH : RDZ_WSQ_LOW;
+    return band == first_band ? 0 : rdz_wsq_first_length(length, reversed);
 }
 
 typedef struct {
@@ -225,8 +97,8 @@ static void add_up(float *restrict sums, int length, term *terms, int count)
 }
 
 /* Makes row y of a region from its upper and lower bands. */
-static void join_columns(const synthesizer *self, const rdz_plane *plane, const split *node, int y,
-                         float *row)
+static void join_columns(const synthesizer *self, const rdz_plane *plane, const rdz_wsq_node *node,
+                         int y, float *row)
 {
     const rdz_wsq_region *region = &node->region;
     term terms[MAX_TERMS];
@@ -234,12 +106,14 @@ static void join_columns(const synthesizer *self, const rdz_plane *plane, const 
     int phase = y % PHASES;
     for (int i = 0; i < self->tap_counts[phase]; i++) {
         tap next = self->taps[phase][i];
-        mirrored from = mirror(self, next.band, y / 2 + next.shift, region->height);
+        rdz_wsq_mirrored from =
+            rdz_wsq_mirror(self->odd_filters, next.band, y / 2 + next.shift, region->height);
         if (from.sign == 0)
             continue;
-        int band_y = region->y + band_start(next.band, region->height, node->reversed_y);
+        int band_y =
+            region->y + band_start(next.band, region->height, rdz_wsq_is_reversed(node->row));
         const float *values = rdz_plane_row(plane, band_y + from.index) + region->x;
-        terms[count++] = (term){values, from.sign * next.weight};
+        terms[count++] = (term){values, (float)from.sign * next.weight};
     }
     add_up(row, region->width, terms, count);
 }
@@ -249,8 +123,8 @@ static inline void extend_band(const synthesizer *self, int band, int length, in
 {
     float *values = self->bands[band];
     for (int k = start; k < end; k++) {
-        mirrored from = mirror(self, band, k, length);
-        values[k] = from.sign != 0 ? from.sign * values[from.index] : 0;
+        rdz_wsq_mirrored from = rdz_wsq_mirror(self->odd_filters, band, k, length);
+        values[k] = from.sign != 0 ? (float)from.sign * values[from.index] : 0;
     }
 }
 
@@ -258,9 +132,9 @@ static inline void extend_band(const synthesizer *self, int band, int length, in
 static void join_row(const synthesizer *self, float *row, int length, bool reversed)
 {
     int half = (length + 1) / 2;
-    for (int band = 0; band < BANDS; band++) {
+    for (int band = 0; band < RDZ_WSQ_BANDS; band++) {
         const float *source = row + band_start(band, length, reversed);
-        int count = band == LOW ? half : length / 2;
+        int count = band == RDZ_WSQ_LOW ? half : length / 2;
         memcpy(self->bands[band], source, (size_t)count * sizeof *row);
         extend_band(self, band, length, -self->reach, 0);
         extend_band(self, band, length, count, half + self->reach);
@@ -282,12 +156,13 @@ static void join_row(const synthesizer *self, float *row, int length, bool rever
 }
 
 /* Undoes one split. `joined` is room for the region, which is then copied back. */
-static void join(const synthesizer *self, rdz_plane *plane, const split *node, rdz_plane *joined)
+static void join(const synthesizer *self, rdz_plane *plane, const rdz_wsq_node *node,
+                 rdz_plane *joined)
 {
     const rdz_wsq_region *region = &node->region;
     for (int y = 0; region->width && y < region->height; y++) {
         join_columns(self, plane, node, y, rdz_plane_row(joined, y));
-        join_row(self, rdz_plane_row(joined, y), region->width, node->reversed_x);
+        join_row(self, rdz_plane_row(joined, y), region->width, rdz_wsq_is_reversed(node->column));
     }
     for (int y = 0; y < region->height; y++)
         memcpy(rdz_plane_row(plane, region->y + y) + region->x, rdz_plane_row(joined, y),
@@ -298,23 +173,24 @@ ridgez_status rdz_wsq_synthesize(rdz_plane *plane, const rdz_wsq_filter *lowpass
                                  const rdz_wsq_filter *highpass, const ridgez_monitor *monitor)
 {
     synthesizer self = {.odd_filters = lowpass->length % 2};
-    add_filter(&self, LOW, highpass);
-    add_filter(&self, HIGH, lowpass);
+    add_filter(&self, RDZ_WSQ_LOW, highpass);
+    add_filter(&self, RDZ_WSQ_HIGH, lowpass);
     rdz_plane joined = {0};
     rdz_plane rows = {0};
     ridgez_status status = rdz_plane_create(&joined, plane->width, plane->height);
     if (!status)
-        status = rdz_plane_create(&rows, plane->width / 2 + 1 + 2 * MARGIN, BANDS + PHASES);
+        status = rdz_plane_create(&rows, plane->width / 2 + 1 + 2 * MARGIN, RDZ_WSQ_BANDS + PHASES);
     if (!status) {
-        for (int band = 0; band < BANDS; band++)
+        for (int band = 0; band < RDZ_WSQ_BANDS; band++)
             self.bands[band] = rdz_plane_row(&rows, band) + MARGIN;
         for (int phase = 0; phase < PHASES; phase++)
-            self.sums[phase] = rdz_plane_row(&rows, BANDS + phase);
+            self.sums[phase] = rdz_plane_row(&rows, RDZ_WSQ_BANDS + phase);
     }
-    tree bands = tree_of(plane->width, plane->height);
-    for (int done = 0; done < SPLITS && !status; done++) {
-        join(&self, plane, &bands.splits[SPLITS - 1 - done], &joined);
-        status = rdz_progress(monitor, "decoding", (uint64_t)done + 1, SPLITS);
+    rdz_wsq_tree tree;
+    rdz_wsq_grow_tree(&tree, plane->width, plane->height);
+    for (int done = 0; done < RDZ_WSQ_SPLITS && !status; done++) {
+        join(&self, plane, &tree.splits[RDZ_WSQ_SPLITS - 1 - done], &joined);
+        status = rdz_progress(monitor, "decoding", (uint64_t)done + 1, RDZ_WSQ_SPLITS);
     }
     rdz_plane_free(&joined);
     rdz_plane_free(&rows);
