@@ -9,7 +9,8 @@ usage() {
 bench: $1
 usage: make bench DATA=FOLDER [PARTS='sizes libraries commands start threads memory']
 The parts fax, sources and large run only if named.
-The part grey takes grey prints, and runs last if FOLDER has the bench set and none is named.
+The parts grey and wsq take grey prints and WSQ files. If no part is named, each runs last where
+FOLDER has grey/fvc2002-db1 or wsq/.
 FOLDER holds bi-level prints at any depth, or has the bench set as
 bilevel/BINARIZER/SET/FINGER_1.pbm. A relative path starts from the build folder.
 END
@@ -66,6 +67,10 @@ part_grey() {
     bash "$(dirname "$0")/grey.sh" "$data"
 }
 
+part_wsq() {
+    bash "$(dirname "$0")/wsq.sh" "$data"
+}
+
 # shellcheck source=tools/bench/codecs.sh
 . "$(dirname "$0")/codecs.sh"
 # shellcheck source=tools/bench/sizes.sh
@@ -77,13 +82,14 @@ part_grey() {
 
 [ -d "${1-}" ] || usage "DATA ('${1-}') is not a folder"
 data=$(realpath -- "$1")
-[ "${*:2}" != grey ] || exec bash "$(dirname "$0")/grey.sh" "$data"
+case ${*:2} in grey | wsq) exec bash "$(dirname "$0")/$2.sh" "$data" ;; esac
 find_prints "$data"
 ((${#originals[@]})) || usage "no images in '$1'"
 shift
 if (($# == 0)); then
     set -- sizes libraries commands start threads memory
     [ ! -d "$data/grey/fvc2002-db1" ] || set -- "$@" grey
+    [ ! -d "$data/wsq" ] || set -- "$@" wsq
 fi
 for part; do
     declare -F "part_$part" >/dev/null || usage "there is no part '$part'"

@@ -5,7 +5,7 @@
 #include "tools/common/command_line.h"
 
 int train_command(int argc, char **argv);
-int train_grey_command(int argc, char **argv); /* train --grey */
+int train_online_command(int argc, char **argv); /* train --grey, and train --wsq */
 int synth_command(int argc, char **argv);
 int match_command(int argc, char **argv);
 int study_command(int argc, char **argv);

@@ -47,7 +47,7 @@ static void parse_start(const option *spec, const char *value)
 
 static operands parse_options(int argc, char **argv, train_request *want)
 {
-    bool grey = false;
+    bool is_online = false;
     const option table[] = {
         OPTION_TEXT('o', "output", "MODEL", &want->output, "write the model to this file"),
         OPTION_FORCE(&want->rules.force),
@@ -98,13 +98,14 @@ static operands parse_options(int argc, char **argv, train_request *want)
                     "train the paper's model on an eighth of the examples"),
         OPTION_INT('j', "jobs", "N", &want->threads, 1, 1024, "use N threads (default 1)"),
         OPTION_BINARIZE(&want->images),
-        OPTION_FLAG(0, "grey", &grey, "train the weights for grey prints; see --grey --help"),
+        OPTION_FLAG(0, "grey", &is_online, "train the weights for grey prints; see --grey --help"),
+        OPTION_FLAG(0, "wsq", &is_online, "train the weights for WSQ files; see --wsq --help"),
         OPTIONS_END,
     };
     operands paths = options_parse(argc, argv, table, 0, ANY_NUMBER);
-    /* train_command has taken any --grey, so this was an abbreviation of it. */
-    if (grey)
-        usage_error("spell --grey in full");
+    /* train_command has taken any --grey or --wsq, so this was an abbreviation. */
+    if (is_online)
+        usage_error("spell --grey or --wsq in full");
     return paths;
 }
 
@@ -188,7 +189,7 @@ static int train_bilevel_command(int argc, char **argv)
 int train_command(int argc, char **argv)
 {
     for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
-        if (strcmp(argv[i], "--grey") == 0)
-            return train_grey_command(argc, argv);
+        if (strcmp(argv[i], "--grey") == 0 || strcmp(argv[i], "--wsq") == 0)
+            return train_online_command(argc, argv);
     return train_bilevel_command(argc, argv);
 }

@@ -1,13 +1,11 @@
-/* ridgez-lab train --grey: makes the weights of a grey model from prints. */
-#include "codec/grey/grey.h"
-#include "codec/grey/models.h"
+/* ridgez-lab train --grey and --wsq: makes the weights that such a model starts from. */
 #include "tools/common/destination.h"
 #include "tools/common/input.h"
 #include "tools/common/message.h"
 #include "tools/common/models.h"
 #include "tools/common/output.h"
 #include "tools/lab/commands.h"
-#include "tools/lab/train/grey.h"
+#include "tools/lab/train/online.h"
 #include "tools/lab/train/prints.h"
 
 #include <math.h>
@@ -20,41 +18,45 @@ typedef struct {
     const char *output;
     output_rules rules;
     const char *hold_out;
-    const char *start;         /* NULL, a file of weights, or the level's name */
-    const grey_model *builtin; /* the model whose weights are made anew */
-    grey_training training;
+    const char *start; /* NULL, a file of weights, or the level's name */
+    const online_codec *codec;
+    online_model builtin; /* the model whose weights are made anew */
+    online_training training;
     uint8_t *weights; /* of the same size as the built-in ones */
 } request;
 
 /* How far a usual step moves a weight at a learn_rate of 1. It is the unit of --rate. */
 #define RATE_UNIT 1e-6
 
-static bool read_weights(const char *path, uint8_t *weights, size_t size)
+static bool read_weights(const request *want)
 {
+    const char *path = want->start;
+    const size_t size = rdz_learn_weights_size(want->builtin.network);
     input_file file;
     if (!input_read(path, size, &file))
         return false;
     const bool fits = file.bytes.size == size;
     if (fits)
-        memcpy(weights, file.bytes.data, size);
+        memcpy(want->weights, file.bytes.data, size);
     input_free(&file);
     if (!fits)
-        return fail(path, "these are not the weights of a grey model at this --level");
+        return fail(path, "these are not the weights of a %s model at this --level",
+                    want->codec->name);
     return true;
 }
 
 static bool load_starting_weights(const request *want)
 {
-    const grey_model *builtin = want->builtin;
+    const online_model *builtin = &want->builtin;
     if (!want->start) {
-        grey_random_weights(builtin->design, want->training.seed, want->weights);
+        online_random_weights(builtin, want->training.seed, want->weights);
         return true;
     }
-    if (strcasecmp(want->start, ridgez_level_name(builtin->level)) == 0) {
-        memcpy(want->weights, builtin->weights, builtin->weights_size);
+    if (strcasecmp(want->start, ridgez_level_name(want->training.level)) == 0) {
+        memcpy(want->weights, builtin->weights, rdz_learn_weights_size(builtin->network));
         return true;
     }
-    return read_weights(want->start, want->weights, builtin->weights_size);
+    return read_weights(want);
 }
 
 static bool all_grey(const collection *set)
@@ -71,8 +73,8 @@ static bool save_progress(void *context, uint64_t pixels, double bits)
     request *want = context;
     printf("%.1f Mpixel: %.4f bit/pixel on varied crops\n", (double)pixels / 1e6, bits);
     fflush(stdout);
-    const bool saved =
-        output_save(want->output, &want->rules, want->weights, want->builtin->weights_size);
+    const bool saved = output_save(want->output, &want->rules, want->weights,
+                                   rdz_learn_weights_size(want->builtin.network));
     /* From here on the file is this run's own, and may be replaced. */
     want->rules.force = true;
     want->rules.unprotected = true;
@@ -82,8 +84,6 @@ static bool save_progress(void *context, uint64_t pixels, double bits)
 /* Codes the prints that were held out, with the new weights. */
 static bool validate(const request *want, const collection *set)
 {
-    grey_model trained = *want->builtin;
-    trained.weights = want->weights;
     double bits = 0;
     double pixels = 0;
     for (const print_entry *entry = set->entries; entry < set->entries + set->count; entry++) {
@@ -91,7 +91,9 @@ static bool validate(const request *want, const collection *set)
             continue;
         const ridgez_raster *raster = &entry->image.raster;
         size_t size;
-        if (!check_status(entry->path, rdz_grey_payload_size(raster, &trained, &size)))
+        ridgez_status status =
+            want->codec->code_size(want->training.level, want->weights, raster, &size);
+        if (!check_status(entry->path, status))
             return false;
         bits += 8 * (double)size;
         pixels += (double)raster->width * raster->height;
@@ -114,13 +116,7 @@ static bool load_collection(const request *want, operands paths, collection *set
 
 static bool train_on_collection(const request *want, const collection *set)
 {
-    grey_prints prints;
-    ridgez_status status = grey_prints_prepare(&prints, set);
-    if (!status) {
-        printf("training on %zu prints, with %zu mates\n", prints.count, prints.reference_count);
-        status = grey_train(&want->training, &prints, want->weights);
-    }
-    grey_prints_free(&prints);
+    ridgez_status status = want->codec->train(&want->training, set, want->weights);
     if (status == RIDGEZ_ERROR_CANCELLED) /* save_progress has said why */
         return false;
     return check_status(NULL, status);
@@ -130,7 +126,7 @@ static bool train(request *want, operands paths)
 {
     if (!output_allowed(want->output, &want->rules))
         return false;
-    want->weights = malloc(want->builtin->weights_size);
+    want->weights = malloc(rdz_learn_weights_size(want->builtin.network));
     if (!want->weights) {
         fail_status(NULL, RIDGEZ_ERROR_MEMORY);
         return false;
@@ -158,17 +154,18 @@ static bool train_from_list(request *want, const char *list_path)
     return good;
 }
 
-int train_grey_command(int argc, char **argv)
+int train_online_command(int argc, char **argv)
 {
     request want = {.rules.only_file = true,
                     .training = {.seed = 1, .report = save_progress, .context = &want}};
-    bool grey = false; /* the option that led here; it is in the table only to be accepted */
+    bool grey = false;
+    bool wsq = false;
     const char *list_path = NULL;
-    ridgez_level level = RIDGEZ_LEVEL_DEFAULT;
     double megapixels = 100;
     double rate = 0.0005;
     const option table[] = {
         OPTION_FLAG(0, "grey", &grey, "train the weights of a grey model"),
+        OPTION_FLAG(0, "wsq", &wsq, "train the weights of a WSQ model, on grey prints"),
         OPTION_TEXT('o', "output", "WEIGHTS", &want.output, "write the weights to this file"),
         OPTION_FORCE(&want.rules.force),
         OPTION_TEXT(0, "files-from", "LIST", &list_path,
@@ -178,8 +175,8 @@ int train_grey_command(int argc, char **argv)
             "validate on these fingers, such as 105,013_3\n(default: a tenth of the fingers)"),
         OPTION_UINT64(0, "seed", "N", &want.training.seed, 0,
                       "seed all random choices (default 1)"),
-        OPTION_CUSTOM(0, "level", LEVEL_NAMES, parse_level, OPTION_TARGET(&level, ridgez_level),
-                      "the level to train"),
+        OPTION_CUSTOM(0, "level", LEVEL_NAMES, parse_level,
+                      OPTION_TARGET(&want.training.level, ridgez_level), "the level to train"),
         OPTION_REAL(0, "megapixels", "N", &megapixels, 0.01, 1e6,
                     "train on N million pixels (default 100)"),
         OPTION_REAL(0, "rate", "R", &rate, RATE_UNIT, 0.01, "peak learning rate (default 0.0005)"),
@@ -187,13 +184,15 @@ int train_grey_command(int argc, char **argv)
         OPTIONS_END,
     };
     operands paths = options_parse(argc, argv, table, 0, ANY_NUMBER);
+    if (grey && wsq)
+        usage_error("--grey and --wsq cannot be combined");
     if (!want.output)
         usage_error("name the file for the weights with -o");
     if ((list_path != NULL) == (paths.count > 0))
         usage_error("give either paths or --files-from");
 
-    want.builtin = rdz_grey_model_at_level(level, false);
-    want.training.design = want.builtin->design;
+    want.codec = wsq ? &online_wsq : &online_grey;
+    want.builtin = want.codec->model_at(want.training.level);
     want.training.pixels = (uint64_t)(megapixels * 1e6);
     want.training.peak_rate = (int32_t)lround(rate / RATE_UNIT);
     const bool good = list_path ? train_from_list(&want, list_path) : train(&want, paths);

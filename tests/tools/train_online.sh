@@ -1,5 +1,5 @@
 #!/bin/sh
-# ridgez-lab train --grey.
+# ridgez-lab train --grey and --wsq.
 # shellcheck source=tests/support/shell.sh
 . "$(dirname "$0")/../support/shell.sh"
 
@@ -28,6 +28,18 @@ a_level_starts_as_its_file_does() {
     same named filed
 }
 
+training_for_wsq_lowers_the_validation_loss() {
+    set -- ridgez-lab train --wsq --hold-out 103 "$prints"
+    expect 0 "$@" --level fast -o barely --megapixels 0.01 --rate 0.000001
+    before=$(validation)
+    expect 0 "$@" --level fast -o trained --megapixels 2 --rate 0.002
+    expect 0 awk "BEGIN { exit !($(validation) < 0.97 * $before) }"
+    expect 0 "$@" --level fast -o more --megapixels 0.01 --start-from trained
+    expect 1 "$@" -o other --start-from trained
+    said 'not the weights of a WSQ model'
+    expect 2 "$@" --grey -o both
+}
+
 wrong_input_writes_nothing() {
     echo short >short
     expect 1 train -o out --start-from short
@@ -40,4 +52,4 @@ wrong_input_writes_nothing() {
 }
 
 run_tests training_lowers_the_validation_loss a_level_starts_as_its_file_does \
-    wrong_input_writes_nothing
+    training_for_wsq_lowers_the_validation_loss wrong_input_writes_nothing
