@@ -66,6 +66,8 @@ void rdz_wsq_picture_add(wsq_picture *picture, int subband, const wsq_plane *val
 /* Brings the picture to full size. The design must have a full picture. */
 void rdz_wsq_picture_enlarge(wsq_picture *picture);
 
+/* views.c */
+
 /* Analyses a view into a subband. */
 void rdz_wsq_picture_view(const wsq_picture *picture, wsq_view view, int subband,
                           const wsq_plane *regressors);

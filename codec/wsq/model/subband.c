@@ -1,5 +1,5 @@
 /* What the walk does between subbands: it fills the planes, and finds the places and the scalars
- * from which row.h makes each coefficient's inputs. */
+ * from which inputs.h makes each coefficient's inputs. */
 #include "codec/wsq/model/walk.h"
 
 #include "lib/base/vectorized.h"

@@ -5,103 +5,6 @@
 #include "codec/wsq/model/transform.h"
 
 #include "lib/base/vectorized.h"
-#include "lib/learn/arena.h"
-
-enum {
-    WEIGHT_BITS = 15,
-    PHASES = 2,
-    RING_ROWS = 2 * WSQ_USED_TAPS, /* as many as a filter spans */
-    MARGIN = WSQ_LANES /* values on each side of a row; a filter reaches WSQ_USED_TAPS at most */
-};
-
-int32_t rdz_wsq_fixed(wsq_decimal number, int bits)
-{
-    uint64_t doubled = (uint64_t)number.digits << (bits + 1);
-    for (unsigned i = 0; i < number.places; i++)
-        doubled /= 10;
-    const uint64_t rounded = (doubled + 1) / 2;
-    const int32_t magnitude = rounded < INT32_MAX ? (int32_t)rounded : INT32_MAX;
-    return number.negative ? -magnitude : magnitude;
-}
-
-/* ---- The filters. */
-
-static void add_tap(wsq_taps *taps, int offset, int32_t weight)
-{
-    taps->offsets[taps->count] = offset;
-    taps->weights[taps->count] = (int16_t)rdz_clamp(weight, -INT16_MAX, INT16_MAX);
-    taps->count++;
-}
-
-/* Odd filters centre the bands on samples 2k and 2k + 1, and even ones both between these two. */
-static void make_analysis(wsq_taps *taps, int band, const wsq_filter *filter)
-{
-    const int used = rdz_min(((int)filter->length + 1) / 2, WSQ_USED_TAPS);
-    for (int i = 0; i < used; i++) {
-        const int32_t weight = rdz_wsq_fixed(filter->half[i], WEIGHT_BITS);
-        if (filter->length % 2) {
-            add_tap(taps, band - i, weight);
-            if (i > 0)
-                add_tap(taps, band + i, weight);
-        } else {
-            add_tap(taps, -i, weight);
-            add_tap(taps, 1 + i, band == RDZ_WSQ_LOW ? weight : -weight);
-        }
-    }
-}
-
-/* A band's synthesis filter is the other band's analysis filter, mirrored so that it is centred on
- * this band, and with every second sign changed. */
-static void make_synthesis(wsq_taps phases[PHASES], int band, const wsq_taps *other)
-{
-    for (int i = 0; i < other->count; i++) {
-        /* Coefficient k adds to sample 2k + reach. */
-        const int reach = 1 - other->offsets[i];
-        const int phase = reach & 1;
-        const int32_t weight = other->weights[i];
-        add_tap(&phases[phase], (phase - reach) / 2, phase == band ? weight : -weight);
-    }
-}
-
-static void lay_out(wsq_transform *transform, learn_arena *arena)
-{
-    for (int depth = 1; depth < RDZ_WSQ_MAX_DEPTH; depth++) {
-        const size_t size = wsq_plane_size(wsq_lowest_region(transform, depth));
-        transform->between[depth] = learn_arena_take(arena, size);
-    }
-    const int width = wsq_lowest_region(transform, 0).width;
-    const rdz_wsq_region ring = {.width = width, .height = RING_ROWS};
-    transform->ring = learn_arena_take(arena, wsq_plane_size(ring));
-
-    const rdz_wsq_region line = {.width = width + 4 * MARGIN, .height = 1};
-    transform->line = learn_arena_take(arena, wsq_plane_size(line));
-    for (int phase = 0; phase < PHASES; phase++)
-        transform->phases[phase] = learn_arena_take(arena, wsq_plane_size(line));
-}
-
-ridgez_status rdz_wsq_transform_create(wsq_transform *transform, const wsq_frame *frame)
-{
-    *transform = (wsq_transform){.odd_filters = frame->lowpass.length % 2};
-    rdz_wsq_grow_tree(&transform->tree, (int)frame->width, (int)frame->height);
-    make_analysis(&transform->analysis[RDZ_WSQ_LOW], RDZ_WSQ_LOW, &frame->lowpass);
-    make_analysis(&transform->analysis[RDZ_WSQ_HIGH], RDZ_WSQ_HIGH, &frame->highpass);
-    for (int band = 0; band < RDZ_WSQ_BANDS; band++)
-        make_synthesis(transform->synthesis[band], band, &transform->analysis[1 - band]);
-
-    learn_arena arena = {0};
-    lay_out(transform, &arena);
-    transform->memory = learn_arena_allocate(&arena);
-    if (!transform->memory)
-        return RIDGEZ_ERROR_MEMORY;
-    lay_out(transform, &arena);
-    return RIDGEZ_OK;
-}
-
-void rdz_wsq_transform_free(wsq_transform *transform)
-{
-    free(transform->memory);
-    transform->memory = NULL;
-}
 
 /* ---- Sums of rows. */
 
@@ -121,7 +24,7 @@ static inline void add_row(weighted_rows *sum, const int16_t *row, int weight)
 /* Written so, it is one instruction of most vector units. */
 static inline int16_t rounded_product(int16_t value, int16_t weight)
 {
-    return (int16_t)(((value * weight >> (WEIGHT_BITS - 1)) + 1) >> 1);
+    return (int16_t)(((value * weight >> (WSQ_FILTER_BITS - 1)) + 1) >> 1);
 }
 
 /* One vector of the widest kind. The pragmas keep each loop over it whole until it has become one
@@ -158,8 +61,8 @@ static inline void sum_rows(int16_t *restrict out, int length, const weighted_ro
 /* The places just beyond a row's ends, and where mirroring finds their values. */
 typedef struct {
     int count;
-    int places[2 * MARGIN];
-    rdz_wsq_mirrored sources[2 * MARGIN];
+    int places[2 * WSQ_ROW_MARGIN];
+    rdz_wsq_mirrored sources[2 * WSQ_ROW_MARGIN];
 } row_margins;
 
 static inline void fill_margins(int16_t *row, const row_margins *margins)
@@ -227,8 +130,8 @@ static inline const int16_t *fetch_row(row_source *source, int y)
         return wsq_row(&source->plane, y);
     for (; source->made <= y; source->made++)
         source->make_row(source->context, source->made,
-                         wsq_row(&source->plane, source->made & (RING_ROWS - 1)));
-    return wsq_row(&source->plane, y & (RING_ROWS - 1));
+                         wsq_row(&source->plane, source->made & (WSQ_RING_ROWS - 1)));
+    return wsq_row(&source->plane, y & (WSQ_RING_ROWS - 1));
 }
 
 RDZ_VECTORIZED
@@ -239,7 +142,7 @@ static void analyse_split(const wsq_transform *transform, row_source parent,
     const wsq_taps *along = &transform->analysis[rdz_wsq_band_of(node->column)];
     const bool odd = transform->odd_filters;
     const int width = parent.plane.width;
-    int16_t *line = transform->line + MARGIN;
+    int16_t *line = transform->line + WSQ_ROW_MARGIN;
     int least = 0;
     int greatest = 0;
     widen_span(along, &least, &greatest);
@@ -277,17 +180,17 @@ typedef struct {
     const wsq_transform *transform;
     const wsq_plane *band;
     int width;
-    weighted_rows shifted[PHASES];
+    weighted_rows shifted[WSQ_PHASES];
     row_margins margins;
 } widener;
 
 static void start_widener(widener *self, int band)
 {
     const wsq_taps *taps = self->transform->synthesis[band];
-    const int16_t *line = self->transform->line + MARGIN;
+    const int16_t *line = self->transform->line + WSQ_ROW_MARGIN;
     int least = 0;
     int greatest = 0;
-    for (int phase = 0; phase < PHASES; phase++) {
+    for (int phase = 0; phase < WSQ_PHASES; phase++) {
         widen_span(&taps[phase], &least, &greatest);
         for (int i = 0; i < taps[phase].count; i++)
             add_row(&self->shifted[phase], line + taps[phase].offsets[i], taps[phase].weights[i]);
@@ -304,10 +207,10 @@ static void widen_row(const void *context, int y, int16_t *row)
 {
     const widener *self = context;
     int16_t *const *phases = self->transform->phases;
-    int16_t *line = self->transform->line + MARGIN;
+    int16_t *line = self->transform->line + WSQ_ROW_MARGIN;
     memcpy(line, wsq_row(self->band, y), (size_t)self->band->width * sizeof *line);
     fill_margins(line, &self->margins);
-    for (int phase = 0; phase < PHASES; phase++)
+    for (int phase = 0; phase < WSQ_PHASES; phase++)
         sum_rows(phases[phase], (self->width + 1) / 2, &self->shifted[phase], false);
     join_phases(row, phases[0], phases[1], self->width);
 }
@@ -324,7 +227,7 @@ static void synthesize_split(const wsq_transform *transform, const wsq_plane *pa
     const int band = rdz_wsq_band_of(node->row);
     weighted_rows rows;
     for (int y = 0; y < parent->height; y++) {
-        const wsq_taps *taps = &transform->synthesis[band][y % PHASES];
+        const wsq_taps *taps = &transform->synthesis[band][y % WSQ_PHASES];
         rows.count = 0;
         for (int i = 0; i < taps->count; i++) {
             const rdz_wsq_mirrored from = rdz_wsq_mirror(transform->odd_filters, band,

@@ -10,9 +10,14 @@
 #include "lib/image/wsq/tree.h"
 
 enum {
-    WSQ_VALUE_BITS = 3, /* fraction bits of a pixel or a coefficient, as the file scales them */
-    WSQ_LANES = 32,     /* loops take so many values at once, and may run past a row's end */
-    WSQ_USED_TAPS = 16  /* of a filter's half; any further ones are ignored */
+    WSQ_VALUE_BITS = 3,   /* fraction bits of a pixel or a coefficient, as the file scales them */
+    WSQ_FILTER_BITS = 15, /* of a filter's weight */
+    WSQ_USED_TAPS = 16,   /* of a filter's half; any further ones are ignored */
+    WSQ_PHASES = 2,       /* the even samples and the odd ones */
+
+    WSQ_LANES = 32,                   /* loops take so many values at once, even past a row's end */
+    WSQ_ROW_MARGIN = WSQ_LANES,       /* values on each side of a row, for a filter to reach into */
+    WSQ_RING_ROWS = 2 * WSQ_USED_TAPS /* as many as a filter spans */
 };
 
 typedef struct {
@@ -40,7 +45,7 @@ static inline size_t wsq_plane_size(rdz_wsq_region region)
            (size_t)region.height;
 }
 
-/* A filter's weights, with 15 fraction bits, and where each applies. */
+/* A filter's weights, and where each applies. */
 typedef struct {
     int count;
     int offsets[2 * WSQ_USED_TAPS];
@@ -53,11 +58,11 @@ typedef struct {
     /* Coefficient k of a band is a sum over the samples 2k + offset. */
     wsq_taps analysis[RDZ_WSQ_BANDS];
     /* A band adds to sample 2k + phase a sum over its coefficients k + offset. */
-    wsq_taps synthesis[RDZ_WSQ_BANDS][2];
+    wsq_taps synthesis[RDZ_WSQ_BANDS][WSQ_PHASES];
 
     int16_t *between[RDZ_WSQ_MAX_DEPTH]; /* room for a region of each depth but 0 */
     int16_t *ring;                       /* room for the latest rows that a column filter reads */
-    int16_t *line, *phases[2];           /* room for one row, and for its even and odd samples */
+    int16_t *line, *phases[WSQ_PHASES];  /* room for one row, and for its even and odd samples */
     void *memory;
 } wsq_transform;
 
@@ -67,12 +72,16 @@ static inline rdz_wsq_region wsq_lowest_region(const wsq_transform *transform, i
     return transform->tree.splits[depth].region;
 }
 
+/* filters.c */
+
 /* Gives a decimal with so many fraction bits, up to 16, rounded and at most INT32_MAX. */
 int32_t rdz_wsq_fixed(wsq_decimal number, int bits);
 
 /* A failed transform may be freed too. */
 ridgez_status rdz_wsq_transform_create(wsq_transform *transform, const wsq_frame *frame);
 void rdz_wsq_transform_free(wsq_transform *transform);
+
+/* transform.c */
 
 /* Writes row y of a picture. It may write on to the next multiple of WSQ_LANES. */
 typedef void wsq_row_maker(const void *context, int y, int16_t *row);
