@@ -3,25 +3,20 @@
 #include <stdio.h>
 
 static const Design designs[] = {
-    {"fast", 12, 8, 16, 2, {32, 8}, 2, 1, 1, {{8, 8, 3}}, 32, 8, 800, 2400, 1, 17, false},
-    {"default", 32, 16, 32, 3, {64, 32, 8}, 3, 2, 1, {{16, 4, 4}}, 64, 1, 300, 1200, 3, 17, true},
+    {"fast", 12, 8, 16, 2, 1, 1, {{8, 8, 3}}, 1, 17, false, {2, {32, 8}, 32, 8, 800, 2400}},
+    {"default", 32, 16, 32, 3, 2, 1, {{16, 4, 4}}, 3, 17, true, {3, {64, 32, 8}, 64, 1, 300, 1200}},
     {"best",
      48,
      24,
      32,
-     4,
-     {192, 96, 48, 16},
      5,
      3,
      3,
      {{32, 4, 6}, {16, 2, 4}, {8, 1, 3}},
-     64,
-     1,
-     200,
-     800,
      12,
      21,
-     true}};
+     true,
+     {4, {192, 96, 48, 16}, 64, 1, 200, 800}}};
 
 static Bitmap decode_raw(Bytes payload, Bitmap page, const Bitmap *given)
 {
@@ -100,7 +95,7 @@ static void start(Grey *g, const char *weights)
     const Design *d = g->design;
     char path[4096];
     snprintf(path, sizeof path, "%s/../../grey/weights/%s.rdzg", weights, d->name);
-    read_weights(g, path);
+    g->network = read_network(path, d->network, d->window + d->errors + d->hints + 24);
     make_curves();
     for (Int f = 0; f < d->fits; f++)
         g->fit[f] = new_fit(d->fit[f], g->W);
@@ -127,6 +122,26 @@ static Int calm(const Grey *g, Int c, Int y)
     return 1;
 }
 
+static void decode_modelled(Code *code, Grey *g, GreyPixel *p)
+{
+    Int input[MAX_UNITS], delta[MAX_UNITS] = {0};
+    find_features(g, p, input);
+    const Int *o = run_network(&g->network, input);
+    p->mixture = (Mixture){.K = g->design->K,
+                           .F = g->design->F,
+                           .top = g->top,
+                           .u = p->u,
+                           .centre = p->centre,
+                           .anchor = p->twin,
+                           .left = p->n[0],
+                           .o = o};
+    mix(&p->mixture);
+    Int v = decode_level(code, g, p);
+    note_level(g, p, v);
+    find_deltas(&p->mixture, v, delta);
+    learn(&g->network, delta);
+}
+
 static void decode_levels(Code *code, Grey *g)
 {
     Flag same[8] = {{{0, 0}}};
@@ -142,11 +157,7 @@ static void decode_levels(Code *code, Grey *g)
             g->V[i] = flat_value = above;
             continue;
         }
-        run_network(g, &p);
-        mix(g, &p);
-        Int v = decode_level(code, g, &p);
-        note_level(g, &p, v);
-        learn(g, &p, v);
+        decode_modelled(code, g, &p);
     }
 }
 

@@ -22,11 +22,6 @@ static Int side_at(const Grey *g, const Int *plane, Int x, Int y, Int outside)
     return x < 0 || y < 0 || x >= g->W || y >= g->H ? outside : plane[y * g->W + x];
 }
 
-static Int times(Int a, Int u)
-{
-    return rounded(a * u, 10);
-}
-
 Fit new_fit(FitDesign design, Int width)
 {
     Cell *cells = allocate((min(width, 8192) - 1) / design.block + 3, sizeof *cells);
@@ -247,7 +242,7 @@ static void follow(Trend *trend, Int r, Int bits_of_memory)
 
 void note_level(Grey *g, const GreyPixel *p, Int v)
 {
-    const Int x = p->x, y = p->y, error = 16 * v - p->mean;
+    const Int x = p->x, y = p->y, error = 16 * v - p->mixture.mean;
     g->V[y * g->W + x] = 16 * v;
     g->E[y * g->W + x] = error;
     g->column_error[x] =

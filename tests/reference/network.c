@@ -1,26 +1,28 @@
 /* GREY PAGES: the network of The mixture, and its steps of Learning. */
-#include "grey.h"
+#include "network.h"
+#include "curves.h"
 
-void read_weights(Grey *g, const char *path)
+Network read_network(const char *path, NetworkDesign design, Int first_inputs)
 {
-    const Design *d = g->design;
+    Network network = {.design = design};
     Bytes in = read_file(path);
-    for (Int l = 0; l < d->layers; l++) {
-        Int inputs = l ? d->units[l - 1] : d->window + d->errors + d->hints + 24;
-        Int units = d->units[l];
-        GreyLayer *layer = &g->layer[l];
-        *layer = (GreyLayer){inputs,
-                             units,
-                             allocate(inputs * units, sizeof(Int)),
-                             allocate(inputs * units, sizeof(Int)),
-                             allocate(d->batch * inputs, sizeof(Int)),
-                             allocate(d->batch * units, sizeof(Int))};
+    for (Int l = 0; l < design.layers; l++) {
+        Int inputs = l ? design.units[l - 1] : first_inputs;
+        Int units = design.units[l];
+        NetworkLayer *layer = &network.layer[l];
+        *layer = (NetworkLayer){inputs,
+                                units,
+                                allocate(inputs * units, sizeof(Int)),
+                                allocate(inputs * units, sizeof(Int)),
+                                allocate(design.batch * inputs, sizeof(Int)),
+                                allocate(design.batch * units, sizeof(Int))};
         for (Int i = 0; i < inputs * units; i++) {
             layer->fine[i] = power(14) * (2 * take_signed(&in, 16) + 1);
             layer->shift[i] = 160;
         }
     }
     require(in.at == in.size, "a file of weights is too long");
+    return network;
 }
 
 /* round(wrap32(the sum of weight * value), 12), with so many weights `apart` in their array. */
@@ -32,24 +34,28 @@ static Int weigh(const Int *fine, Int apart, const Int *values, Int count)
     return rounded(wrap32(sum), 12);
 }
 
-/* It works in the place of the next example, which this pixel may or may not become. */
-void run_network(Grey *g, GreyPixel *p)
+/* It works in the place of the next example, which this run may or may not become. */
+const Int *run_network(Network *network, const Int *input)
 {
-    find_features(g, p, g->layer[0].input + g->examples * g->layer[0].inputs);
-    for (Int l = 0; l < g->design->layers; l++) {
-        const GreyLayer *layer = &g->layer[l];
+    const NetworkLayer *first = &network->layer[0];
+    for (Int i = 0; i < first->inputs; i++)
+        first->input[network->examples * first->inputs + i] = input[i];
+    for (Int l = 0; l < network->design.layers; l++) {
+        const NetworkLayer *layer = &network->layer[l];
         for (Int j = 0; j < layer->units; j++) {
             Int sum = weigh(layer->fine + j, layer->units,
-                            layer->input + g->examples * layer->inputs, layer->inputs);
-            if (l + 1 == g->design->layers)
-                p->o[j] = limit(sum, 16384);
+                            layer->input + network->examples * layer->inputs, layer->inputs);
+            if (l + 1 == network->design.layers)
+                network->output[j] = limit(sum, 16384);
             else
-                layer[1].input[g->examples * layer->units + j] = j ? clamp(sum, 0, 32767) : 1024;
+                layer[1].input[network->examples * layer->units + j] =
+                    j ? clamp(sum, 0, 32767) : 1024;
         }
     }
+    return network->output;
 }
 
-static void pass_back(const GreyLayer *layer, Int batch)
+static void pass_back(const NetworkLayer *layer, Int batch)
 {
     for (Int e = 0; e < batch; e++)
         for (Int i = 0; i < layer->inputs; i++) {
@@ -63,7 +69,7 @@ static void pass_back(const GreyLayer *layer, Int batch)
         }
 }
 
-static void change_weights(const GreyLayer *layer, Int batch, Int speed)
+static void change_weights(const NetworkLayer *layer, Int batch, Int speed)
 {
     for (Int at = 0; at < layer->inputs * layer->units; at++) {
         Int i = at / layer->units, j = at % layer->units, sum = 0;
@@ -78,20 +84,22 @@ static void change_weights(const GreyLayer *layer, Int batch, Int speed)
     }
 }
 
-void learn(Grey *g, const GreyPixel *p, Int v)
+void learn(Network *network, const Int *delta)
 {
-    const Design *d = g->design;
-    const GreyLayer *last = &g->layer[d->layers - 1];
-    if (++g->modelled % d->every != 0)
+    const NetworkDesign *d = &network->design;
+    const NetworkLayer *last = &network->layer[d->layers - 1];
+    if (++network->modelled % d->interval != 0)
         return;
-    find_deltas(g, p, v, last->delta + g->examples * last->units);
-    if (++g->examples < d->batch)
+    for (Int j = 0; j < last->units; j++)
+        last->delta[network->examples * last->units + j] = delta[j];
+    if (++network->examples < d->batch)
         return;
-    Int speed = d->rate + d->boost * 256 / (256 + g->steps);
+    Int speed = d->rate + d->boost * 256 / (256 + network->steps);
     for (Int l = d->layers - 1; l > 0; l--)
-        pass_back(&g->layer[l], d->batch);
+        pass_back(&network->layer[l], d->batch);
     for (Int l = 0; l < d->layers; l++)
-        change_weights(&g->layer[l], d->batch, l ? speed * 16 / g->layer[l].inputs : speed);
-    g->examples = 0;
-    g->steps++;
+        change_weights(&network->layer[l], d->batch,
+                       l ? speed * 16 / network->layer[l].inputs : speed);
+    network->examples = 0;
+    network->steps++;
 }

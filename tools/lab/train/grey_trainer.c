@@ -92,6 +92,7 @@ static ridgez_status code_size(ridgez_level level, const uint8_t *weights,
 {
     grey_model trained = *rdz_grey_model_at_level(level, false);
     trained.weights = weights;
+    trained.weights_size = rdz_learn_weights_size(&grey_designs[trained.design].network);
     return rdz_grey_payload_size(print, &trained, size);
 }
 

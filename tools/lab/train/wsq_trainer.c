@@ -155,6 +155,7 @@ static ridgez_status code_size(ridgez_level level, const uint8_t *weights,
 {
     wsq_model trained = *rdz_wsq_model_at_level(level);
     trained.weights = weights;
+    trained.weights_size = rdz_learn_weights_size(&wsq_designs[trained.design].network);
     rdz_random random = {1};
     wsq_example example;
     ridgez_status status =
