@@ -15,6 +15,7 @@ extern "C" {
 
 #define RIDGEZ_MAX_NAME 4095
 #define RIDGEZ_MAX_DEPTH 4
+#define RIDGEZ_PARITY_NONE (-1)
 
 typedef struct ridgez_archive ridgez_archive;
 
@@ -160,7 +161,14 @@ typedef struct {
     const ridgez_binarize_options *binarize; /* discard the greys */
     ridgez_resolution resolution;            /* replaces the image's, if it has a unit */
     uint32_t raw_width, raw_height;          /* as in ridgez_read_options */
-    uint64_t reserved[8];
+
+    /* The parity that a writer adds, in percent of the bytes that it covers: from 1 to 100, or
+     * RIDGEZ_PARITY_NONE. With 0 an archive keeps its share, and one that states none gets 2. */
+    int parity;
+    /* Checking and comparing decode nothing, and go by the stored bytes and checksums. */
+    bool quick;
+    uint8_t reserved_bytes[3];
+    uint64_t reserved[7];
 } ridgez_archive_options;
 
 /* An entry that has been decoded. All of it lasts until the visitor returns. */

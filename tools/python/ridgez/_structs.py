@@ -253,7 +253,8 @@ class ArchiveOptions(Structure):
                 ("threads", c_uint), ("max_pixels", c_uint64), ("level", c_int),
                 *_of(c_bool, "no_references replace repair image_only strip"),
                 ("binarize", c_void_p), ("resolution", Resolution),
-                *_of(c_uint32, "raw_width raw_height"), *_reserved(8)]
+                *_of(c_uint32, "raw_width raw_height"), ("parity", c_int), ("quick", c_bool),
+                ("reserved_bytes", c_uint8 * 3), *_reserved(7)]
 
 
 class Source(Structure):
