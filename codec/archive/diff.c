@@ -2,11 +2,15 @@
  *
  * `ridgez diff` reports the results, and a writer uses them to skip what it already has. An entry
  * that holds a file is compared byte by byte. One that holds only an image is compared with the
- * source's image, prepared as the options would prepare it for storing. */
+ * source's image, prepared as the options would prepare it for storing.
+ *
+ * With the option `quick`, source sums come first, and only what they leave undecided is decoded.
+ */
 #include "codec/archive/source.h"
 
 #include "codec/archive/read/decode.h"
 #include "codec/archive/read/visit.h"
+#include "codec/archive/source_sum.h"
 #include "lib/base/image.h"
 
 #include <errno.h>
@@ -117,11 +121,13 @@ ridgez_status rdz_input_compare(rdz_input *input, const rdz_visit *visit, bool *
 /* One call of ridgez_archive_compare. */
 typedef struct {
     rdz_task task;
+    const ridgez_archive *archive;
     const ridgez_source *sources;
     /* The entries that have the name of a source, and for each the index of that source. */
     ridgez_entry *entries;
     size_t *source_indices;
     size_t entry_count;
+    bool *is_decided;    /* for each of them: by its source sum */
     rdz_failure failure; /* the first among the sources */
 } diff_call;
 
@@ -142,13 +148,60 @@ static void notify_result(diff_call *call, rdz_input *input, ridgez_status statu
     }
 }
 
+/* A stored symbolic link is compared with the link itself, and not with its target. */
+static ridgez_source source_of_entry(const diff_call *call, size_t index, bool is_link)
+{
+    ridgez_source source = call->sources[call->source_indices[index]];
+    source.no_follow |= is_link;
+    return source;
+}
+
+static ridgez_status compare_sum(void *context, size_t index)
+{
+    diff_call *call = context;
+    rdz_chain chain;
+    if (rdz_chain_read(call->archive, &call->entries[index], &chain) != RIDGEZ_OK)
+        return RIDGEZ_OK;
+    ridgez_source source = source_of_entry(call, index, rdz_chain_entry(&chain)->stored.is_link);
+    rdz_input input;
+    ridgez_status status = rdz_input_open(&input, &call->task, &source);
+    rdz_sum_verdict verdict = RDZ_SUM_UNDECIDED;
+    if (!status)
+        verdict = rdz_compare_by_sum(&input, call->archive, &chain);
+    /* Decoding would tell nothing more of a source that cannot be opened. */
+    call->is_decided[index] = status || verdict != RDZ_SUM_UNDECIDED;
+    if (call->is_decided[index])
+        notify_result(call, &input, status, verdict == RDZ_SUM_SAME);
+    rdz_input_close(&input);
+    return RIDGEZ_OK;
+}
+
+/* Leaves in the call only the entries that must be decoded. */
+static ridgez_status compare_sums(diff_call *call)
+{
+    call->is_decided = calloc(call->entry_count + 1, sizeof *call->is_decided);
+    if (!call->is_decided)
+        return RIDGEZ_ERROR_MEMORY;
+    ridgez_status status =
+        rdz_task_run(&call->task, "comparing checksums", call->entry_count, compare_sum, call);
+    size_t kept = 0;
+    for (size_t i = 0; i < call->entry_count; i++) {
+        if (call->is_decided[i])
+            continue;
+        call->entries[kept] = call->entries[i];
+        call->source_indices[kept] = call->source_indices[i];
+        kept++;
+    }
+    call->entry_count = kept;
+    free(call->is_decided);
+    return status;
+}
+
 static ridgez_status compare_entry(void *context, const rdz_visit *visit)
 {
     diff_call *call = context;
-    ridgez_source source = call->sources[call->source_indices[visit->index]];
-    /* A stored symbolic link is compared with the link itself, and not with its target. */
-    if (!visit->status && rdz_cursor_entry(visit->cursor)->stored.is_link)
-        source.no_follow = true;
+    bool is_link = !visit->status && rdz_cursor_entry(visit->cursor)->stored.is_link;
+    ridgez_source source = source_of_entry(call, visit->index, is_link);
 
     /* The input is opened even if the entry has failed, since its listener sends the event. */
     rdz_input input;
@@ -182,7 +235,7 @@ static const ridgez_entry *find_file_or_folder(const ridgez_archive *archive, co
 }
 
 /* Lists the sources' entries in the call. A source that has none gets its event at once. */
-static ridgez_status find_entries(diff_call *call, const ridgez_archive *archive, size_t count)
+static ridgez_status find_entries(diff_call *call, size_t count)
 {
     call->entries = calloc(count + 1, sizeof *call->entries);
     call->source_indices = calloc(count + 1, sizeof *call->source_indices);
@@ -190,7 +243,7 @@ static ridgez_status find_entries(diff_call *call, const ridgez_archive *archive
         return RIDGEZ_ERROR_MEMORY;
     for (size_t i = 0; i < count; i++) {
         const ridgez_source *source = &call->sources[i];
-        const ridgez_entry *entry = find_file_or_folder(archive, source->name);
+        const ridgez_entry *entry = find_file_or_folder(call->archive, source->name);
         if (entry) {
             call->entries[call->entry_count] = *entry;
             call->source_indices[call->entry_count] = i;
@@ -212,11 +265,13 @@ ridgez_status ridgez_archive_compare(ridgez_archive *archive, const ridgez_sourc
     ridgez_status status = rdz_archive_load_table(archive);
     if (status)
         return status;
-    diff_call call = {.sources = sources};
+    diff_call call = {.archive = archive, .sources = sources};
     status = rdz_task_init(&call.task, options);
     if (status)
         return status;
-    status = find_entries(&call, archive, count);
+    status = find_entries(&call, count);
+    if (!status && call.task.options.quick)
+        status = compare_sums(&call);
     if (!status)
         status = rdz_visit_entries(&call.task, "comparing", archive, call.entries, call.entry_count,
                                    compare_entry, &call);

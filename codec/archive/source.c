@@ -15,7 +15,8 @@
 #include <unistd.h>
 
 enum {
-    NANOSECONDS_PER_SECOND = 1000000000
+    NANOSECONDS_PER_SECOND = 1000000000,
+    SUM_BUFFER_SIZE = 1 << 16
 };
 
 static bool source_valid(const ridgez_source *source)
@@ -110,6 +111,7 @@ ridgez_status rdz_input_open(rdz_input *input, rdz_task *task, const ridgez_sour
     int cause = errno; /* the caller may still have to report an earlier failure */
     *input = (rdz_input){.source = source, .fd = -1};
     rdz_listen(&input->listener, task, source->name, source->path);
+    rdz_xxh64_start(&input->read_so_far);
     ridgez_status status = RIDGEZ_OK;
     if (source->path)
         status = open_path(input, source->path);
@@ -132,7 +134,7 @@ static ridgez_status fail_changed(rdz_input *input)
     return rdz_report(&input->listener.monitor, rdz_io_error(EBUSY), "file changed as we read it");
 }
 
-ridgez_status rdz_input_read(rdz_input *input, uint64_t position, uint8_t *data, size_t size)
+static ridgez_status read_bytes(rdz_input *input, uint64_t position, uint8_t *data, size_t size)
 {
     if (input->is_link) {
         memcpy(data, input->target + position, size);
@@ -146,6 +148,18 @@ ridgez_status rdz_input_read(rdz_input *input, uint64_t position, uint8_t *data,
     ridgez_status status = rdz_read_at(input->fd, position, data, size);
     bool has_shrunk = status == RIDGEZ_ERROR_DAMAGED;
     return has_shrunk ? fail_changed(input) : status;
+}
+
+ridgez_status rdz_input_read(rdz_input *input, uint64_t position, uint8_t *data, size_t size)
+{
+    ridgez_status status = read_bytes(input, position, data, size);
+    if (status)
+        return status;
+    if (position == 0)
+        rdz_xxh64_start(&input->read_so_far);
+    if (position == input->read_so_far.size)
+        rdz_xxh64_add(&input->read_so_far, data, size);
+    return RIDGEZ_OK;
 }
 
 ridgez_status rdz_input_confirm(rdz_input *input)
@@ -162,6 +176,22 @@ ridgez_status rdz_input_confirm(rdz_input *input)
     if (is_longer || rdz_file_changed(&input->status, &after))
         return fail_changed(input);
     return RIDGEZ_OK;
+}
+
+ridgez_status rdz_input_sum(rdz_input *input, uint64_t *sum)
+{
+    uint8_t buffer[SUM_BUFFER_SIZE];
+    while (input->read_so_far.size < input->size) {
+        uint64_t left = input->size - input->read_so_far.size;
+        size_t size = left < sizeof buffer ? (size_t)left : sizeof buffer;
+        ridgez_status status = rdz_input_read(input, input->read_so_far.size, buffer, size);
+        if (!status && size < left)
+            status = rdz_task_advance(input->listener.task, 0);
+        if (status)
+            return status;
+    }
+    *sum = rdz_xxh64_sum(&input->read_so_far);
+    return rdz_input_confirm(input);
 }
 
 ridgez_status rdz_input_claims_image(rdz_input *input, bool *claims)
@@ -251,22 +281,15 @@ ridgez_status rdz_input_unbinarized(rdz_input *input, ridgez_image *image)
     return status;
 }
 
-static ridgez_status binarize(rdz_input *input, ridgez_image *image)
+ridgez_status rdz_input_binarize(rdz_input *input, ridgez_image *image)
 {
-    ridgez_binarize_options options = *input->listener.task->options.binarize;
+    const ridgez_binarize_options *wanted = input->listener.task->options.binarize;
+    if (!wanted)
+        return RIDGEZ_OK;
+    ridgez_binarize_options options = *wanted;
     options.monitor = &input->listener.monitor;
     ridgez_image grey = *image;
     ridgez_status status = ridgez_binarize(&grey, &options, image);
     ridgez_image_free(&grey);
-    return status;
-}
-
-ridgez_status rdz_input_image(rdz_input *input, ridgez_image *image)
-{
-    ridgez_status status = rdz_input_unbinarized(input, image);
-    if (!status && input->listener.task->options.binarize)
-        status = binarize(input, image);
-    if (status)
-        ridgez_image_free(image);
     return status;
 }

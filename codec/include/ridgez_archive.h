@@ -227,7 +227,7 @@ typedef struct {
 
 /* Gives each source an event: same, changed, new, missing, lost or failed. It compares bytes, or
  * images where the entry holds only an image; never times or permissions. A difference is no
- * error. */
+ * error. With `quick`, it decodes only the entries that sizes and checksums leave undecided. */
 ridgez_status ridgez_archive_compare(ridgez_archive *archive, const ridgez_source *sources,
                                      size_t count, const ridgez_archive_options *options);
 

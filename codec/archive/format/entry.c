@@ -10,7 +10,7 @@
 enum {
     HAS_NANOSECONDS = 1 << 9,
     HAS_FLAGS = 1 << 10,
-    KNOWN_EXTRA_BITS = RDZ_ALL_PERMISSIONS | HAS_NANOSECONDS | HAS_FLAGS
+    HAS_SOURCE_SUM = 1 << 11
 };
 
 /* The flags. Most entries have none, and then their byte is left out. */
@@ -31,6 +31,7 @@ enum {
 enum {
     FLAGS_SIZE = 1,
     NANOSECONDS_SIZE = 4,
+    SOURCE_SUM_SIZE = 8,
     NANOSECONDS_PER_SECOND = 1000000000,
     HASH_MASK = (1 << 8 * RDZ_HASH_SIZE) - 1
 };
@@ -103,7 +104,7 @@ static unsigned flags_of(const rdz_entry_record *stored)
 unsigned rdz_entry_version(const rdz_entry_record *stored)
 {
     unsigned version = RDZ_USUAL_ARCHIVE_VERSION;
-    if (flags_of(stored) & VERSION_3_FLAGS)
+    if (stored->has_source_sum || (flags_of(stored) & VERSION_3_FLAGS))
         version = 3;
     if (!rdz_holds_stream(stored))
         return version;
@@ -132,6 +133,10 @@ void rdz_put_entry(rdz_writer *out, const rdz_entry_record *stored)
         rdz_put_uint(&content, attributes->nanoseconds, NANOSECONDS_SIZE);
     }
     rdz_put_uint(&content, stored->entry.hash, RDZ_HASH_SIZE);
+    if (stored->has_source_sum) {
+        extra |= HAS_SOURCE_SUM;
+        rdz_put_uint(&content, stored->source_sum, SOURCE_SUM_SIZE);
+    }
     if (rdz_has_reference(stored->type))
         rdz_put_distance(&content, stored->entry.position, stored->reference);
     if (flags & HAS_PATTERN)
@@ -175,6 +180,8 @@ static bool is_consistent(const rdz_entry_record *stored, unsigned flags)
         return false;
     if ((flags & FOLDER_FLAGS) && !is_folder)
         return false;
+    if (stored->has_source_sum && is_folder)
+        return false;
     if (stored->is_stream)
         return stored->type == RDZ_RECORD_BYTES && !(flags & (IS_LINK | HAS_FILE_SIZE));
     if (!stored->is_link)
@@ -186,7 +193,7 @@ static bool is_consistent(const rdz_entry_record *stored, unsigned flags)
 
 ridgez_status rdz_parse_entry(const rdz_record *record, rdz_entry_record *stored)
 {
-    if (!rdz_is_entry(record->type) || record->extra > KNOWN_EXTRA_BITS)
+    if (!rdz_is_entry(record->type))
         return RIDGEZ_ERROR_DAMAGED;
     rdz_reader in = record->content;
     unsigned flags = 0;
@@ -195,10 +202,13 @@ ridgez_status rdz_parse_entry(const rdz_record *record, rdz_entry_record *stored
 
     *stored = (rdz_entry_record){.entry.position = record->position,
                                  .type = (rdz_record_type)record->type,
+                                 .has_source_sum = (record->extra & HAS_SOURCE_SUM) != 0,
                                  .is_link = (flags & IS_LINK) != 0,
                                  .is_stream = (flags & IS_STREAM) != 0};
     stored->attributes = get_attributes(&in, record->extra, flags);
     stored->entry.hash = (uint32_t)rdz_get_uint(&in, RDZ_HASH_SIZE);
+    if (stored->has_source_sum)
+        stored->source_sum = rdz_get_uint(&in, SOURCE_SUM_SIZE);
     if (rdz_has_reference(stored->type))
         stored->reference = rdz_get_distance(&in, record->position);
     if (flags & HAS_PATTERN)

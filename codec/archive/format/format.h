@@ -83,6 +83,8 @@ typedef struct {
     uint64_t reference;  /* the position of the reference, if the type has one */
     uint32_t pattern_id; /* the id of the sensor's pattern that it is coded with; nearly always 0 */
     uint64_t file_size;  /* of a copy, or of a file in chunks; otherwise the stream tells it */
+    bool has_source_sum; /* folders, images from memory and entries of older releases have none */
+    uint64_t source_sum; /* see codec/archive/source_sum.h */
 
     /* These four are for a file that is kept as bytes. */
     bool is_stream;       /* its data is a stream of bytes, and the next three are not used */

@@ -17,6 +17,7 @@
  *
  * visit.h takes these steps for many entries on all threads, and decodes a shared reference once.
  * check.c uses it to test a whole archive, and compare.c tells whether two entries are equal.
+ * sound.h tells from the stored bytes alone that steps 4 and 5 would succeed.
  * v2/patterns.h supplies the sensors' patterns that some entries of ridgez 0.2.0 need in step 4.
  *
  * Damage costs as little as it can. One wrong byte in a record is corrected, and worse damage loses

@@ -6,6 +6,7 @@
 
 #include "lib/base/bytes.h"
 #include "lib/base/monitor.h"
+#include "lib/base/xxh64.h"
 
 #include <zlib.h>
 
@@ -134,7 +135,7 @@ static ridgez_status decode_bytes(const rdz_cursor *cursor, ridgez_sink *sink, v
     return status;
 }
 
-ridgez_status rdz_cursor_read_file(rdz_cursor *cursor, ridgez_sink *sink, void *context)
+static ridgez_status pass_file(rdz_cursor *cursor, ridgez_sink *sink, void *context)
 {
     rdz_record_type type = rdz_cursor_entry(cursor)->stored.type;
     if (type == RDZ_RECORD_FOLDER)
@@ -153,6 +154,35 @@ ridgez_status rdz_cursor_read_file(rdz_cursor *cursor, ridgez_sink *sink, void *
     if (status)
         return status;
     return pass_to_sink(sink, context, &file);
+}
+
+/* A sink that sums a file on its way to another sink, which may be NULL. */
+typedef struct {
+    rdz_xxh64 state;
+    ridgez_sink *sink;
+    void *context;
+} summed_file;
+
+static bool sum_piece(void *context, const uint8_t *data, size_t size)
+{
+    summed_file *file = context;
+    rdz_xxh64_add(&file->state, data, size);
+    return !file->sink || file->sink(file->context, data, size);
+}
+
+ridgez_status rdz_cursor_read_file(rdz_cursor *cursor, ridgez_sink *sink, void *context)
+{
+    /* The source sum of an image alone is of a file that does not come back. */
+    const rdz_summary *entry = rdz_cursor_entry(cursor);
+    if (!entry->stored.has_source_sum || entry->content == RIDGEZ_CONTENT_IMAGE)
+        return pass_file(cursor, sink, context);
+
+    summed_file file = {.sink = sink, .context = context};
+    rdz_xxh64_start(&file.state);
+    ridgez_status status = pass_file(cursor, sum_piece, &file);
+    if (!status && !rdz_checksum_matches(rdz_xxh64_sum(&file.state), entry->stored.source_sum))
+        return RIDGEZ_ERROR_DAMAGED;
+    return status;
 }
 
 /* A sink that gathers a file in memory, but stops at once if it begins like no image file. */

@@ -37,6 +37,20 @@ static ridgez_status append_chunk(output *out, const ridgez_buffer *chunk)
     return rdz_append_record(&out->append, &record);
 }
 
+/* An entry that was coded again holds what it did before, so it keeps its source sum. */
+static ridgez_status inherit_source_sum(const rdz_member *member, rdz_entry_record *stored)
+{
+    if (!member->origin.archive)
+        return RIDGEZ_OK;
+    const rdz_summary *old;
+    ridgez_status status = rdz_summary_read(member->origin.archive, member->origin.position, &old);
+    if (status)
+        return status;
+    stored->has_source_sum = old->stored.has_source_sum;
+    stored->source_sum = old->stored.source_sum;
+    return RIDGEZ_OK;
+}
+
 /* The last of the member's spooled buffers goes into the entry's own record, and any others into
  * chunk records before it. A folder has none. */
 static ridgez_status write_new(output *out, const rdz_member *member)
@@ -57,6 +71,8 @@ static ridgez_status write_new(output *out, const rdz_member *member)
     stored.chunk_bytes = out->append.file.end - start;
     stored.data = buffer.data;
     stored.data_size = buffer.size;
+    if (!status)
+        status = inherit_source_sum(member, &stored);
     if (!status)
         status = append_entry(out, member, &stored);
     ridgez_buffer_free(&buffer);

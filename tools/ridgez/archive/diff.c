@@ -102,8 +102,12 @@ int diff_command(int argc, char **argv)
 {
     comparison self = {.work.keeps_events = true};
     bool as_json = false;
-    const option table[] = {OPTION_EXCLUDE(&self.names), OPTION_JSON(&as_json),
-                            OPTION_JOBS(&self.work.threads), IMAGE_OPTIONS(&self.work.images),
+    const option table[] = {OPTION_EXCLUDE(&self.names),
+                            OPTION_JSON(&as_json),
+                            OPTION_FLAG(0, "quick", &self.work.options.quick,
+                                        "go by sizes and checksums, without decoding"),
+                            OPTION_JOBS(&self.work.threads),
+                            IMAGE_OPTIONS(&self.work.images),
                             OPTIONS_END};
     operands arguments = options_parse(argc, argv, table, 1, 2);
     self.work.path = arguments.names[0];

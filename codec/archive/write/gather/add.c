@@ -1,10 +1,11 @@
 /* ridgez_archive_add: making members of files, folders and images.
  *
- * It goes over the sources in five passes, and each source gets one last event on the way.
+ * It goes over the sources in six passes, and each source gets one last event on the way.
  *
  *   check_names       refuses bad names, and finds those that an old entry has
  *   judge_folders     finds whom the folders above each source keep out
- *   compare_taken     applies the rule for a taken name (taken.c), on all threads
+ *   judge_unchanged   applies the rule for a taken name (taken.c) by source sums, on all threads
+ *   compare_taken     applies it to the other taken names by decoding, on all threads
  *   read_source       reads and codes each source that is left (intake.c), on all threads
  *   install_source    puts the members into the writer, in the order of the sources
  *
@@ -30,6 +31,7 @@ typedef enum {
 typedef struct {
     source_state state;
     bool repeats_name;         /* an earlier source of this call has its name */
+    bool is_judged;            /* by its source sum, so its entry need not be decoded */
     rdz_reach_verdict folders; /* on those above its path */
     unsigned readers;          /* as in rdz_privacy */
     rdz_member *member;        /* that has been read, and is not installed yet */
@@ -190,6 +192,56 @@ static ridgez_status open_source(adding *add, size_t index, rdz_input *input)
 
 /* ---- Comparing and reading, on all threads. */
 
+/* Acts on the verdict for a taken name, unless that is a loss. The input may be closed. */
+static ridgez_status obey_verdict(adding *add, size_t taken, rdz_input *input, rdz_verdict verdict)
+{
+    size_t index = add->source_of_taken[taken];
+    switch (verdict.outcome) {
+    case RDZ_TAKEN_REPLACE:
+        return RIDGEZ_OK;
+    case RDZ_TAKEN_NEW_ATTRIBUTES:
+        add->taken.at[taken]->stored.attributes = input->attributes;
+        add->work[index].state = SOURCE_TO_UPDATE;
+        return RIDGEZ_OK;
+    case RDZ_TAKEN_SAME_IMAGE:
+        add->images_alike++;
+        return finish_source(add, index, &input->listener, RIDGEZ_OK);
+    default: /* it is the same, or refused */
+        return finish_source(add, index, &input->listener, verdict.cause);
+    }
+}
+
+static ridgez_status judge_if_unchanged(void *context, size_t taken)
+{
+    adding *add = context;
+    size_t index = add->source_of_taken[taken];
+    rdz_input input;
+    rdz_verdict verdict;
+    bool is_judged = open_source(add, index, &input) == RIDGEZ_OK &&
+                     rdz_judge_unchanged(&input, add->taken.at[taken], &verdict);
+    rdz_input_close(&input);
+    add->work[index].is_judged = is_judged;
+    return is_judged ? obey_verdict(add, taken, &input, verdict) : RIDGEZ_OK;
+}
+
+/* Leaves in `taken` only the members that must be decoded. */
+static ridgez_status judge_unchanged(adding *add)
+{
+    rdz_members *taken = &add->taken;
+    ridgez_status status = rdz_task_run(&add->writer->task, "comparing checksums", taken->count,
+                                        judge_if_unchanged, add);
+    size_t kept = 0;
+    for (size_t i = 0; i < taken->count; i++) {
+        if (add->work[add->source_of_taken[i]].is_judged)
+            continue;
+        taken->at[kept] = taken->at[i];
+        add->source_of_taken[kept] = add->source_of_taken[i];
+        kept++;
+    }
+    taken->count = kept;
+    return status;
+}
+
 /* The visit is that of the old entry. */
 static ridgez_status compare_source(void *context, const rdz_visit *visit)
 {
@@ -201,23 +253,10 @@ static ridgez_status compare_source(void *context, const rdz_visit *visit)
     if (!verdict.cause)
         verdict = rdz_judge_source(&input, visit);
     rdz_input_close(&input);
-
-    switch (verdict.outcome) {
-    case RDZ_TAKEN_REPLACE:
-        return RIDGEZ_OK;
-    case RDZ_TAKEN_OLD_LOST:
+    if (verdict.outcome == RDZ_TAKEN_OLD_LOST)
         return rdz_note_lost(&writer->lost, &writer->task, visit->cursor->archive, visit->entry,
                              verdict.cause, 0);
-    case RDZ_TAKEN_NEW_ATTRIBUTES:
-        add->taken.at[visit->index]->stored.attributes = input.attributes;
-        add->work[index].state = SOURCE_TO_UPDATE;
-        return RIDGEZ_OK;
-    case RDZ_TAKEN_SAME_IMAGE:
-        add->images_alike++;
-        return finish_source(add, index, &input.listener, RIDGEZ_OK);
-    default: /* it is the same, or refused */
-        return finish_source(add, index, &input.listener, verdict.cause);
-    }
+    return obey_verdict(add, visit->index, &input, verdict);
 }
 
 static ridgez_status compare_taken(adding *add)
@@ -320,6 +359,8 @@ static ridgez_status add_sources(adding *add)
     ridgez_status status = check_names(add);
     if (!status)
         status = judge_folders(add);
+    if (!status)
+        status = judge_unchanged(add);
     if (!status)
         status = compare_taken(add);
     if (!status)

@@ -38,6 +38,9 @@ typedef struct {
     ridgez_status cause; /* of a refusal or a loss */
 } rdz_verdict;
 
+/* Whether an open source has the time and the source sum of the old member, which is carried and
+ * sound. Only then is there a verdict. Nothing is decoded. */
+bool rdz_judge_unchanged(rdz_input *input, const rdz_member *old, rdz_verdict *verdict);
 /* The newcomer is an open source, and the visit is that of the old entry. */
 rdz_verdict rdz_judge_source(rdz_input *input, const rdz_visit *old);
 /* The newcomer is the entry of the visit. */

@@ -3,6 +3,7 @@
  * A file is stored as an image if it can be, and otherwise as bytes: in a stream if it has WSQ
  * images, and else in chunks. So nearly every reason against the image ends in storing the bytes,
  * and not in a failure. */
+#include "codec/archive/source_sum.h"
 #include "codec/archive/write/code.h"
 #include "codec/archive/write/gather/gather.h"
 #include "lib/base/monitor.h"
@@ -54,11 +55,12 @@ static ridgez_status store_bytes(ridgez_archive_writer *writer, rdz_member *memb
     member->stored.is_link = input->is_link;
     member->stored.file_size = input->size;
     member->stored.entry.hash = rdz_bytes_hash(member->stored.file_checksum);
-    return rdz_input_confirm(input);
+    return rdz_input_sum(input, &member->stored.source_sum);
 }
 
 /* Reads a file's image together with the recipe that rebuilds the file. */
-static ridgez_status read_whole_file(rdz_input *input, rdz_content *content, bool *keep_bytes)
+static ridgez_status read_whole_file(rdz_input *input, rdz_content *content, uint64_t *sum,
+                                     bool *keep_bytes)
 {
     bool claims_image;
     ridgez_status status = rdz_input_claims_image(input, &claims_image);
@@ -78,6 +80,8 @@ static ridgez_status read_whole_file(rdz_input *input, rdz_content *content, boo
     ridgez_buffer file;
     status = rdz_input_load(input, &file);
     if (!status)
+        status = rdz_input_sum(input, sum);
+    if (!status)
         status = rdz_content_from_file(file.data, file.size, &options, content);
     ridgez_buffer_free(&file);
     *keep_bytes = !status && content->holds == RIDGEZ_CONTENT_BYTES;
@@ -86,9 +90,14 @@ static ridgez_status read_whole_file(rdz_input *input, rdz_content *content, boo
 
 /* Reads the image alone. A file that is no image is kept as bytes. So is an image that cannot be
  * read, unless that would keep the text that was to be stripped from it. */
-static ridgez_status read_image_only(rdz_input *input, rdz_content *content, bool *keep_bytes)
+static ridgez_status read_image_only(rdz_input *input, rdz_content *content, uint64_t *sum,
+                                     bool *keep_bytes)
 {
-    ridgez_status status = rdz_input_image(input, &content->image);
+    ridgez_status status = rdz_input_unbinarized(input, &content->image);
+    if (!status && !input->image)
+        status = rdz_image_source_sum(input, &content->image, sum);
+    if (!status)
+        status = rdz_input_binarize(input, &content->image);
     if (!status || rdz_is_fatal(status) || status == RIDGEZ_ERROR_NO_FINGER)
         return status;
     if (input->image) /* there is no file whose bytes could be kept */
@@ -116,8 +125,9 @@ static ridgez_status store_image(ridgez_archive_writer *writer, rdz_member *memb
     *keep_bytes = false;
     rdz_content content = {0};
     bool image_only = input->image || rdz_wants_image_only(&writer->task.options);
-    ridgez_status status = image_only ? read_image_only(input, &content, keep_bytes)
-                                      : read_whole_file(input, &content, keep_bytes);
+    uint64_t *sum = &member->stored.source_sum;
+    ridgez_status status = image_only ? read_image_only(input, &content, sum, keep_bytes)
+                                      : read_whole_file(input, &content, sum, keep_bytes);
     if (!status && !*keep_bytes)
         status = rdz_code_new_image(writer, member, &content, &input->listener.monitor, keep_bytes);
     if (!status && *keep_bytes && content.wsq.size) {
@@ -157,6 +167,7 @@ ridgez_status rdz_read_member(ridgez_archive_writer *writer, rdz_input *input, r
         return RIDGEZ_ERROR_MEMORY;
     created->level = writer->task.options.level;
     created->stored.attributes = input->attributes;
+    created->stored.has_source_sum = !input->is_folder && !input->image;
 
     ridgez_status status = RIDGEZ_OK;
     if (input->is_folder) {

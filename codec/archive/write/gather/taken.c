@@ -1,9 +1,11 @@
 /* The rule for a name that is taken.
  *
- * The old entry is decoded and compared with the newcomer. An equal newcomer is skipped. One that
- * differs is refused, unless the options say to replace. A damaged entry always gives way, so
- * adding a file again heals its entry. This file only judges; its callers act on the verdict. */
+ * The old entry is compared with the newcomer: by its time and source sum if those match, and else
+ * by decoding it. An equal newcomer is skipped. One that differs is refused, unless the options say
+ * to replace. A damaged entry always gives way, so adding a file again heals its entry. This file
+ * only judges; its callers act on the verdict. */
 #include "codec/archive/read/decode.h"
+#include "codec/archive/source_sum.h"
 #include "codec/archive/write/gather/gather.h"
 
 #include <string.h>
@@ -22,10 +24,14 @@ static rdz_verdict apply_rule(ridgez_status status, bool same, bool replace)
     return (rdz_verdict){RDZ_TAKEN_REFUSE, status ? status : RIDGEZ_ERROR_EXISTS};
 }
 
+static bool same_time(const ridgez_attributes *a, const ridgez_attributes *b)
+{
+    return a->seconds == b->seconds && a->nanoseconds == b->nanoseconds;
+}
+
 static bool same_attributes(const ridgez_attributes *a, const ridgez_attributes *b)
 {
-    return a->seconds == b->seconds && a->nanoseconds == b->nanoseconds && a->mode == b->mode &&
-           a->hidden == b->hidden;
+    return same_time(a, b) && a->mode == b->mode && a->hidden == b->hidden;
 }
 
 /* Whether storing the input again would keep more of it, or less, than the entry does. */
@@ -52,6 +58,20 @@ static rdz_taken_outcome judge_equal_source(const rdz_input *input, const rdz_su
     if (!same_attributes(&entry->stored.attributes, &input->attributes))
         return RDZ_TAKEN_NEW_ATTRIBUTES;
     return RDZ_TAKEN_SAME;
+}
+
+bool rdz_judge_unchanged(rdz_input *input, const rdz_member *old, rdz_verdict *verdict)
+{
+    rdz_chain chain;
+    if (rdz_member_chain(old, &chain) != RIDGEZ_OK)
+        return false;
+    const rdz_summary *entry = rdz_chain_entry(&chain);
+    if (!same_time(&entry->stored.attributes, &input->attributes))
+        return false;
+    if (rdz_compare_by_sum(input, old->origin.archive, &chain) != RDZ_SUM_SAME)
+        return false;
+    *verdict = (rdz_verdict){judge_equal_source(input, entry), RIDGEZ_OK};
+    return true;
 }
 
 /* An entry that holds what a link leads to was stored by following the link. Nothing is missing
