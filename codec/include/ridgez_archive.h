@@ -16,6 +16,7 @@ extern "C" {
 #define RIDGEZ_MAX_NAME 4095
 #define RIDGEZ_MAX_DEPTH 4
 #define RIDGEZ_PARITY_NONE (-1)
+#define RIDGEZ_TRANSFER_SIZE (1 << 20) /* of the pieces in which an archive is received or sent */
 
 typedef struct ridgez_archive ridgez_archive;
 
@@ -24,6 +25,15 @@ bool ridgez_is_archive(const uint8_t *data, size_t size);
 
 ridgez_status ridgez_archive_open(const char *path, ridgez_archive **archive);
 void ridgez_archive_close(ridgez_archive *archive);
+
+/* Gives the next bytes of an archive: at most `size`, and 0 only at its end. False cancels the
+ * call. */
+typedef bool ridgez_supplier(void *context, uint8_t *data, size_t size, size_t *count);
+
+/* Opens an archive that is no file, such as one in a pipe. All of it is first copied to a nameless
+ * file in the folder that TMPDIR names, or else in /tmp. The monitor may be null. */
+ridgez_status ridgez_archive_receive(ridgez_supplier *supplier, void *context,
+                                     const ridgez_monitor *monitor, ridgez_archive **archive);
 
 /* The bytes of the file when it was opened. */
 uint64_t ridgez_archive_size(const ridgez_archive *archive);
@@ -167,7 +177,9 @@ typedef struct {
     int parity;
     /* Checking and comparing decode nothing, and go by the stored bytes and checksums. */
     bool quick;
-    uint8_t reserved_bytes[3];
+    /* A writer sends its usual events and gives its usual statuses, but commits nothing. */
+    bool dry_run;
+    uint8_t reserved_bytes[2];
     uint64_t reserved[7];
 } ridgez_archive_options;
 
@@ -248,6 +260,12 @@ typedef enum {
 ridgez_status ridgez_archive_begin(const char *path, ridgez_archive_mode mode,
                                    const ridgez_archive_options *options,
                                    ridgez_archive_writer **writer);
+
+/* Begins a new archive that the commit passes to the sink. It is built in a nameless file, as for
+ * ridgez_archive_receive, and has the bytes that it would have as a file in the working folder. */
+ridgez_status ridgez_archive_begin_send(ridgez_sink *sink, void *context,
+                                        const ridgez_archive_options *options,
+                                        ridgez_archive_writer **writer);
 
 /* The archive as it was at the beginning, or null for a new one. The writer closes it. */
 ridgez_archive *ridgez_archive_before(ridgez_archive_writer *writer);

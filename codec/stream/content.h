@@ -42,6 +42,11 @@ typedef struct {
 ridgez_status rdz_content_from_file(const uint8_t *data, size_t size, const ridgez_options *options,
                                     rdz_content *content);
 
+/* The first step of that, which codes nothing. It leaves the image empty if the file is to be kept
+ * as bytes. */
+ridgez_status rdz_read_file_pages(const uint8_t *data, size_t size, const ridgez_options *options,
+                                  ridgez_image *image);
+
 /* The size of the file, for a content that holds RIDGEZ_CONTENT_FILE. */
 uint64_t rdz_content_file_size(const rdz_content *content);
 

@@ -75,9 +75,8 @@ static ridgez_status judge_unread(const uint8_t *data, size_t size, const ridgez
                       reason == RIDGEZ_ERROR_DAMAGED ? "looks damaged" : "cannot be read", why);
 }
 
-/* Leaves the image empty if the file is to be kept as bytes. */
-static ridgez_status read_pages(const uint8_t *data, size_t size, const ridgez_options *options,
-                                ridgez_image *image)
+ridgez_status rdz_read_file_pages(const uint8_t *data, size_t size, const ridgez_options *options,
+                                  ridgez_image *image)
 {
     const ridgez_format format = ridgez_format_detect(data, size);
     failure cause = {0};
@@ -166,7 +165,7 @@ ridgez_status rdz_content_from_file(const uint8_t *data, size_t size, const ridg
     *content = (rdz_content){.holds = RIDGEZ_CONTENT_FILE};
     if (size > RIDGEZ_MAX_FILE)
         return RIDGEZ_ERROR_LIMIT;
-    ridgez_status status = read_pages(data, size, options, &content->image);
+    ridgez_status status = rdz_read_file_pages(data, size, options, &content->image);
     if (!status)
         status = describe_file(data, size, options, content);
     if (status)

@@ -81,6 +81,17 @@ ridgez_status rdz_write_next(int fd, const uint8_t *data, size_t size)
     return write_whole(fd, AT_OFFSET, data, size);
 }
 
+ridgez_status rdz_read_some(int fd, uint8_t *data, size_t size, size_t *count)
+{
+    ssize_t result = read(fd, data, size);
+    while (result < 0 && should_repeat(fd, POLLIN))
+        result = read(fd, data, size);
+    if (result < 0)
+        return RIDGEZ_ERROR_IO;
+    *count = (size_t)result;
+    return RIDGEZ_OK;
+}
+
 ridgez_status rdz_sync_file(int fd)
 {
 #ifdef F_FULLFSYNC

@@ -18,6 +18,9 @@ ridgez_status rdz_write_at(int fd, uint64_t position, const uint8_t *data, size_
 ridgez_status rdz_read_next(int fd, uint8_t *data, size_t size, size_t *count);
 ridgez_status rdz_write_next(int fd, const uint8_t *data, size_t size);
 
+/* Reads once, and so does not wait for `size` bytes. `count` is 0 only at the end of the input. */
+ridgez_status rdz_read_some(int fd, uint8_t *data, size_t size, size_t *count);
+
 /* Returns once all that was written to the file would survive a power cut. */
 ridgez_status rdz_sync_file(int fd);
 /* Syncs the whole file, and then drops these bytes from the system's cache where that is possible.

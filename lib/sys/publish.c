@@ -134,18 +134,37 @@ ridgez_status rdz_sync_folder_of(int folder, const char *path)
     return rdz_sync_and_close_folder(rdz_open_folder_of(folder, path));
 }
 
-int rdz_create_nameless(int folder, const char *path)
+int rdz_create_unlinked(const char *path)
 {
     for (;;) {
-        int fd = openat(folder, path, CREATE_FLAGS, S_IRUSR | S_IWUSR);
+        int fd = openat(AT_FDCWD, path, CREATE_FLAGS, S_IRUSR | S_IWUSR);
         if (fd >= 0) {
-            unlinkat(folder, path, 0);
+            unlinkat(AT_FDCWD, path, 0);
             return fd;
         }
         if (errno != EEXIST)
             return -1;
         /* The other file's process is about to remove the name, or was killed before it could. */
-        if (unlinkat(folder, path, 0) != 0 && errno != ENOENT)
+        if (unlinkat(AT_FDCWD, path, 0) != 0 && errno != ENOENT)
             return -1;
     }
+}
+
+int rdz_create_nameless(const char *folder)
+{
+#ifdef O_TMPFILE
+    /* This leaves even the folder's time alone. The two errors mean that it is not supported. */
+    int fd = openat(AT_FDCWD, folder, O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (fd >= 0 || (errno != EOPNOTSUPP && errno != EISDIR))
+        return fd;
+#endif
+    /* The name includes the user, who may be unable to remove a name that another user left. */
+    char path[PATH_MAX];
+    int length =
+        snprintf(path, sizeof path, "%s/.ridgez-scratch-%u.tmp", folder, (unsigned)geteuid());
+    if (length >= PATH_MAX) {
+        errno = ENAMETOOLONG;
+        return -1;
+    }
+    return rdz_create_unlinked(path);
 }

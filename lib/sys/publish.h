@@ -57,8 +57,11 @@ ridgez_status rdz_sync_and_close_folder(int fd);
 /* Takes an exclusive lock without waiting. errno is EWOULDBLOCK if somebody else holds one. */
 bool rdz_try_lock(int fd);
 
-/* Creates a private file without a name, which vanishes when it is closed, or returns -1. The file
- * has the name `path` for a moment. Processes may share that name: whatever has it is removed. */
-int rdz_create_nameless(int folder, const char *path);
+/* Creates a private file without a name in the folder, or returns -1. The file vanishes when it is
+ * closed. */
+int rdz_create_nameless(const char *folder);
+/* What that does where the system cannot make such a file at once. The file has the name `path` for
+ * a moment. Processes may share that name: whatever has it is removed. */
+int rdz_create_unlinked(const char *path);
 
 #endif

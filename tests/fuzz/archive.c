@@ -46,6 +46,7 @@ static uint64_t append_dots(rdz_append *append, const char *name, rdz_record_typ
                                .type = type,
                                .attributes = {.seconds = -5, .nanoseconds = type, .mode = 0644},
                                .reference = reference,
+                               .has_source_sum = type == RDZ_RECORD_COPY,
                                .data = stream.data,
                                .data_size = stream.size};
     return rdz_append_entry(append, &stored) ? 0 : stored.entry.position;

@@ -6,7 +6,8 @@
 # ones have random weights over their whole range.
 #
 # Only release 0.2.0 can write v2/sensor.rdza, v2/deflated_prints.rdza, v2/*_grey_given.rdz, and
-# the streams of border.bmp and tinted.bmp in v2/.
+# the streams of border.bmp and tinted.bmp in v2/. Every archive but v3/sums.rdza is from before
+# entries had source sums.
 # shellcheck source=tests/support/shell.sh
 . "$(dirname "$0")/../support/shell.sh"
 . "$SOURCE_DIR/tests/golden/cases.sh"
@@ -69,6 +70,20 @@ wsq() {
     ridgez pack --level fast "$1" in
 }
 
+# Source sums of each kind: of files, of a link, and of images alone with and without their text.
+sums() {
+    for file in in/moved1.pbm in/moved2.pbm in/text.pbm in/notes.txt in/small.pbm copy/text.pbm \
+        image/moved3.pbm stripped/moved4.pbm; do entry $file; done
+    head -c 600000 /dev/zero >in/zeros
+    ln -s small.pbm in/link
+    stamp
+    touch -h -d 2020-02-20T20:20:20Z in/link
+    ridgez pack --level fast a.rdza in copy
+    ridgez add --level fast --image-only a.rdza image
+    ridgez add --level fast --strip a.rdza stripped
+    cp a.rdza "$1"
+}
+
 # archive VERSION NAME: writes VERSION/NAME.rdza by the function of that name, if it is missing.
 archive() {
     mkdir "$scratch/$2"
@@ -77,4 +92,5 @@ archive() {
 
 archive v2 collection
 archive v3 links
+archive v3 sums
 archive v3 wsq

@@ -47,19 +47,20 @@ static void write_bytes(const char *path, Bytes bytes)
             "cannot write");
 }
 
-static void deliver(const char *folder, int number, const Page *pages)
+/* `source_sum` is NULL if there is none. */
+static void deliver(const char *folder, int number, const Page *pages, const uint64_t *source_sum)
 {
     char path[4096];
     snprintf(path, sizeof path, "%s/%d.pnm", folder, number);
-    if (pages->is_bytes) {
+    if (pages->is_bytes)
         write_bytes(path, pages->bytes);
-        return;
-    }
-    if (pages->recipe.size)
+    else if (pages->recipe.size)
         write_bytes(path, run_recipe(pages));
     else
         write_netpbm(path, pages);
-    for (const Page *page = pages; page; page = page->next)
+    if (source_sum && (pages->is_bytes || pages->is_file))
+        require(xxh64(read_file(path)) == *source_sum, "a file's source sum fails");
+    for (const Page *page = pages; page && !pages->is_bytes; page = page->next)
         describe_page(page);
 }
 
@@ -84,7 +85,7 @@ int main(int argc, char **argv)
     const char *folder = argv[optind + 2];
 
     if (file.data[0] != 0x8A) {
-        deliver(folder, 1, decode_stream(file, supplies));
+        deliver(folder, 1, decode_stream(file, supplies), NULL);
         return 0;
     }
     supplies.given = supplies.map = NULL;
@@ -93,7 +94,8 @@ int main(int argc, char **argv)
         printf("entry %d kind %" PRId64 " %03o %" PRId64 " %" PRId64 " %s\n", ++number, entry->kind,
                (unsigned)entry->permissions, entry->seconds, entry->nanoseconds, entry->name);
         if (entry->pages)
-            deliver(folder, number, entry->pages);
+            deliver(folder, number, entry->pages,
+                    entry->has_source_sum ? &entry->source_sum : NULL);
     }
     return 0;
 }

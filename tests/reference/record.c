@@ -32,12 +32,12 @@ const char *take_name(Bytes *in)
 /* Leaves the stream in the record's content. */
 static Entry *take_entry(Record *record, Int *reference)
 {
-    require(is_entry(record->kind) && record->extra < 2048, "not an entry");
+    require(is_entry(record->kind), "not an entry");
     Bytes *in = &record->content;
     Entry *entry = allocate(1, sizeof *entry);
     entry->kind = record->kind;
     entry->permissions = record->extra % 512;
-    entry->flags = record->extra >= 1024 ? take_unsigned(in, 8) : 0;
+    entry->flags = record->extra % 2048 >= 1024 ? take_unsigned(in, 8) : 0;
     require(entry->flags < 128, "unknown flags");
     require(!(entry->flags & 16) || entry->kind == FILE_OF_BYTES, "a link of the wrong kind");
     require(entry->flags < 32 || entry->kind == FOLDER, "only a folder is sticky or setgid");
@@ -48,6 +48,10 @@ static Entry *take_entry(Record *record, Int *reference)
         entry->nanoseconds = take_unsigned(in, 32);
     require(entry->nanoseconds < 1000000000, "too many nanoseconds");
     entry->hash = take_unsigned(in, 24);
+    entry->has_source_sum = record->extra >= 2048;
+    require(!entry->has_source_sum || entry->kind != FOLDER, "a folder has a source sum");
+    for (int half = 0; entry->has_source_sum && half < 2; half++)
+        entry->source_sum = entry->source_sum << 32 | (uint64_t)take_unsigned(in, 32);
     *reference =
         record->kind == CONDITIONAL || record->kind == COPY ? take_distance(in, record) : 0;
     if (entry->flags & 4)

@@ -37,6 +37,8 @@ typedef struct Entry {
     const char *name;
     Int kind, permissions, seconds, nanoseconds, hash;
     Int flags, pattern, file_size, file_crc, chunk_bytes;
+    bool has_source_sum;
+    uint64_t source_sum;
     Int depth;   /* the entries of kind 1 on the way to kind 0 */
     Page *pages; /* NULL for a folder */
     struct Entry *next;
@@ -44,6 +46,8 @@ typedef struct Entry {
 
 /* The entries that count, in the order of the index. */
 Entry *decode_archive(Bytes file, Supplies supplies);
+
+uint64_t xxh64(Bytes in);
 
 Bitmap read_netpbm(const char *path);
 void write_netpbm(const char *path, const Page *pages);

@@ -10,7 +10,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <ridgez.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -49,6 +48,16 @@ static bool input_unchanged(int fd, const struct stat *before, const char *name)
     return true;
 }
 
+/* The bytes go after those that the buffer has. */
+static bool read_some(int fd, const input_file *file, size_t size, size_t *count)
+{
+    uint8_t *end = file->bytes.data + file->bytes.size;
+    if (path_is_standard(file->path))
+        return standard_input_read(end, size, count);
+    return rdz_read_some(fd, end, size, count) == RIDGEZ_OK ||
+           fail_errno(file->name, "cannot read");
+}
+
 /* Reads on until the file ends or the buffer holds `wanted` bytes, and puts a NUL after them. */
 static bool read_up_to(int fd, size_t wanted, input_file *file)
 {
@@ -57,10 +66,9 @@ static bool read_up_to(int fd, size_t wanted, input_file *file)
     if (!grown)
         return fail_status(file->name, RIDGEZ_ERROR_MEMORY);
     bytes->data = grown;
-    size_t count;
-    if (rdz_read_next(fd, bytes->data + bytes->size, wanted - bytes->size, &count) != RIDGEZ_OK)
-        return fail_errno(file->name, "cannot read");
-    bytes->size += count;
+    for (size_t count = 1; count > 0 && bytes->size < wanted; bytes->size += count)
+        if (!read_some(fd, file, wanted - bytes->size, &count))
+            return false;
     bytes->data[bytes->size] = 0;
     return true;
 }
@@ -106,10 +114,9 @@ bool input_read(const char *path, uint64_t limit, input_file *file)
 bool input_read_checked(const char *path, uint64_t limit, input_check *check, input_file *file)
 {
     *file = (input_file){.path = path, .name = input_name(path)};
-    static atomic_flag stdin_read = ATOMIC_FLAG_INIT;
     bool standard = path_is_standard(path);
-    if (standard && atomic_flag_test_and_set(&stdin_read))
-        return fail(file->name, "standard input can be read only once");
+    if (standard && !standard_input_claim())
+        return false;
     int fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
     if (fd < 0)
         return fail_errno(file->name, NULL);

@@ -1,7 +1,8 @@
 /* Reading an input, which is a file or "-" for standard input.
  *
- *     input.c      reads it whole, as bytes
- *     path_list.c  reads it as lines, such as a list of paths
+ *     input.c           reads it whole, as bytes
+ *     path_list.c       reads it as lines, such as a list of paths
+ *     standard_input.c  does every read of standard input
  *
  * As everywhere in tools/common, a function that returns false has reported why, and leaves
  * nothing to free. */
@@ -39,6 +40,15 @@ uint64_t file_size_limit(uint64_t max_pixels, unsigned bytes_per_pixel);
 
 /* The path, or "(stdin)". */
 const char *input_name(const char *path);
+
+/* ---- standard_input.c */
+
+/* Looks at the first bytes, and leaves them for the reader. A terminal is not read. */
+bool standard_input_is_archive(bool *is_archive);
+/* Makes the caller the one reader. */
+bool standard_input_claim(void);
+/* For that reader: gives up to `size` bytes, and none only at the end. */
+bool standard_input_read(uint8_t *data, size_t size, size_t *count);
 
 /* ---- path_list.c */
 

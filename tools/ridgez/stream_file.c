@@ -17,9 +17,11 @@
 bool probe_for_archive(const char *path, bool *is_archive)
 {
     *is_archive = false;
-    /* A look into a pipe would take bytes from it. */
+    if (path_is_standard(path))
+        return standard_input_is_archive(is_archive);
+    /* A look into another pipe would take bytes from it. */
     struct stat status;
-    if (path_is_standard(path) || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return true;
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
@@ -41,7 +43,8 @@ static bool inspect(const input_file *file, ridgez_info *info)
     if (bytes->size == 0)
         return fail(file->name, "the file is empty");
     if (ridgez_is_archive(bytes->data, bytes->size))
-        return fail(file->name, "is an archive, which cannot be read from a pipe; name its file");
+        return fail(file->name,
+                    "is an archive, which can come through a pipe only as standard input");
     ridgez_status status = ridgez_inspect(bytes->data, bytes->size, info);
     if (status == RIDGEZ_ERROR_FORMAT)
         return fail(file->name, "not a ridgez stream: %s", ridgez_status_text(status));
@@ -65,7 +68,7 @@ bool read_stream(const char *path, uint64_t max_pixels, input_file *file, ridgez
     if (!probe_for_archive(path, &is_archive))
         return false;
     if (is_archive)
-        return fail(path, "is an archive; use ridgez unpack or ridgez list");
+        return fail(input_name(path), "is an archive; use ridgez unpack or ridgez list");
     if (!input_read_checked(path, file_size_limit(max_pixels, STREAM_BYTES_A_PIXEL), check_start,
                             file))
         return false;

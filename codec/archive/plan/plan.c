@@ -59,7 +59,8 @@ static ridgez_status code_remaining(void *context, size_t index)
 
 ridgez_status rdz_plan_and_code(ridgez_archive_writer *writer)
 {
-    bool wants_references = !writer->task.options.no_references;
+    bool is_dry_run = writer->task.options.dry_run;
+    bool wants_references = !writer->task.options.no_references && !is_dry_run;
     rdz_plan plan = {.writer = writer};
     ridgez_status status = add_notes(&plan);
     if (!status)
@@ -69,7 +70,7 @@ ridgez_status rdz_plan_and_code(ridgez_archive_writer *writer)
     if (!status && wants_references)
         status = code_by_references(&plan);
     free(plan.notes);
-    if (status)
+    if (status || is_dry_run)
         return status;
     return rdz_task_run(&writer->task, "coding", writer->members.all.count, code_remaining, writer);
 }

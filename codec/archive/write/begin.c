@@ -1,5 +1,6 @@
 /* Beginning and ending a writer: locking the archive, and making members of its entries. writer.h
  * has the overview. */
+#include "codec/archive/transfer.h"
 #include "codec/archive/write/privacy.h"
 #include "codec/archive/write/repair/repair.h"
 #include "codec/archive/write/writer.h"
@@ -96,6 +97,8 @@ static ridgez_status take_place(ridgez_archive_writer *writer, const char *path,
         rdz_place_open(&writer->place, path, may_change, writer->task.options.monitor);
     if (status)
         return status;
+    if (!writer->task.options.dry_run)
+        rdz_place_tidy(&writer->place);
     if (!may_change)
         return begin_creation(writer, mode == RIDGEZ_ARCHIVE_OVERWRITE);
     status = rdz_place_lock(&writer->place);
@@ -129,8 +132,37 @@ static ridgez_status init_writer(ridgez_archive_writer *writer,
     }
     writer->spool.fd = -1;
     writer->readers = RDZ_ALL_READERS;
+    rdz_place_init(&writer->place);
     rdz_member_table_init(&writer->members);
     return RIDGEZ_OK;
+}
+
+static ridgez_status create_writer(const ridgez_archive_options *options,
+                                   ridgez_archive_writer **writer)
+{
+    ridgez_archive_writer *created = calloc(1, sizeof *created);
+    if (!created)
+        return RIDGEZ_ERROR_MEMORY;
+    ridgez_status status = init_writer(created, options);
+    if (status)
+        free(created);
+    else
+        *writer = created;
+    return status;
+}
+
+/* `status` is that of making the writer's spool. After a failure, there is no writer any more. */
+static ridgez_status finish_beginning(ridgez_archive_writer **writer, ridgez_status status)
+{
+    if (!status)
+        status = find_group(*writer);
+    if (!status)
+        status = ridgez_cache_create(&(*writer)->models);
+    if (status) {
+        ridgez_archive_end(*writer);
+        *writer = NULL;
+    }
+    return status;
 }
 
 ridgez_status ridgez_archive_begin(const char *path, ridgez_archive_mode mode,
@@ -141,26 +173,33 @@ ridgez_status ridgez_archive_begin(const char *path, ridgez_archive_mode mode,
         *writer = NULL;
     if (!path || !writer || (unsigned)mode > RIDGEZ_ARCHIVE_CHANGE_OR_CREATE)
         return RIDGEZ_ERROR_ARGUMENT;
-    ridgez_archive_writer *created = calloc(1, sizeof *created);
-    if (!created)
-        return RIDGEZ_ERROR_MEMORY;
-    ridgez_status status = init_writer(created, options);
-    if (status) {
-        free(created);
+    ridgez_status status = create_writer(options, writer);
+    if (status)
         return status;
-    }
+    ridgez_archive_writer *created = *writer;
     status = take_place(created, path, mode);
     if (!status)
         status = rdz_place_scratch(&created->place, &created->spool.fd);
-    if (!status)
-        status = find_group(created);
-    if (!status)
-        status = ridgez_cache_create(&created->models);
+    return finish_beginning(writer, status);
+}
+
+ridgez_status ridgez_archive_begin_send(ridgez_sink *sink, void *context,
+                                        const ridgez_archive_options *options,
+                                        ridgez_archive_writer **writer)
+{
+    if (writer)
+        *writer = NULL;
+    if (!sink || !writer)
+        return RIDGEZ_ERROR_ARGUMENT;
+    ridgez_status status = create_writer(options, writer);
     if (status)
-        ridgez_archive_end(created);
-    else
-        *writer = created;
-    return status;
+        return status;
+    ridgez_archive_writer *created = *writer;
+    created->sink = sink;
+    created->sink_context = context;
+    rdz_require_change(created, RDZ_CHANGE_APPEND); /* even an empty archive is sent */
+    status = rdz_transfer_scratch(created->task.options.monitor, &created->spool.fd);
+    return finish_beginning(writer, status);
 }
 
 ridgez_archive *ridgez_archive_before(ridgez_archive_writer *writer)

@@ -1,5 +1,6 @@
 /* Committing a writer: the stages after the gathering, in order. writer.h has the overview. */
 #include "codec/archive/plan/plan.h"
+#include "codec/archive/write/dry_run.h"
 #include "codec/archive/write/gather/gather.h"
 #include "codec/archive/write/repair/repair.h"
 #include "codec/archive/write/writer.h"
@@ -28,6 +29,15 @@ static ridgez_status finish_gathering(ridgez_archive_writer *writer)
     return rdz_warn_of_remaining_copies(writer);
 }
 
+static bool needs_plan(ridgez_archive_writer *writer)
+{
+    if (writer->change == RDZ_CHANGE_NONE)
+        return false;
+    if (!writer->task.options.dry_run)
+        return true;
+    return rdz_may_meet_damage(writer, writer->change == RDZ_CHANGE_REWRITE);
+}
+
 ridgez_status ridgez_archive_commit(ridgez_archive_writer *writer)
 {
     if (!writer)
@@ -37,13 +47,13 @@ ridgez_status ridgez_archive_commit(ridgez_archive_writer *writer)
         return status;
 
     status = finish_gathering(writer);
-    if (!status && writer->change != RDZ_CHANGE_NONE)
+    if (!status && needs_plan(writer))
         status = rdz_plan_and_code(writer);
     if (!status)
         status = rdz_write_archive(writer);
 
     if (!status)
-        writer->committed = true; /* even if there was nothing to write */
+        writer->committed = !writer->task.options.dry_run; /* even with nothing to write */
     else if (writer->committed)
         rdz_report(writer->task.options.monitor, status,
                    "the change is in the archive, but may not outlast a power cut, since the last "

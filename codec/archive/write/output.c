@@ -1,6 +1,7 @@
 /* Writing the members as records, and choosing the file that they go into. */
 #include "codec/archive/write/writer.h"
 
+#include "codec/archive/transfer.h"
 #include "codec/archive/write/append.h"
 #include "codec/archive/write/privacy.h"
 #include "lib/base/monitor.h"
@@ -185,6 +186,13 @@ static ridgez_status append_to_archive(ridgez_archive_writer *writer)
     return status;
 }
 
+static void warn_of_hard_links(const rdz_place *place)
+{
+    if (place->old.st_nlink > 1)
+        rdz_report(place->monitor, RIDGEZ_OK,
+                   "its other hard links still lead to the old archive, with all that was in it");
+}
+
 /* The new file gets the old one's owner and permissions. */
 static ridgez_status rewrite_archive(ridgez_archive_writer *writer)
 {
@@ -196,9 +204,8 @@ static ridgez_status rewrite_archive(ridgez_archive_writer *writer)
         status = rdz_keep_private(writer, place->draft);
     if (!status)
         status = write_and_publish_draft(writer, true);
-    if (!status && place->old.st_nlink > 1)
-        rdz_report(place->monitor, RIDGEZ_OK,
-                   "its other hard links still lead to the old archive, with all that was in it");
+    if (!status)
+        warn_of_hard_links(place);
     return status;
 }
 
@@ -234,11 +241,38 @@ static ridgez_status create_archive(ridgez_archive_writer *writer)
     return status;
 }
 
+static ridgez_status send_archive(ridgez_archive_writer *writer)
+{
+    int fd;
+    ridgez_status status = rdz_transfer_scratch(writer->task.options.monitor, &fd);
+    if (!status)
+        status = write_file(writer, fd, NULL);
+    if (!status)
+        status = rdz_send_file(&writer->task, fd, writer->sink, writer->sink_context);
+    rdz_close(fd);
+    return status;
+}
+
+/* Gives the warnings and the refusal that writing would. A new archive has none. */
+static ridgez_status foretell_output(const ridgez_archive_writer *writer)
+{
+    if (!writer->before)
+        return RIDGEZ_OK;
+    ridgez_status status = rdz_foretell_privacy(writer);
+    if (!status && writer->change == RDZ_CHANGE_REWRITE)
+        warn_of_hard_links(&writer->place);
+    return status;
+}
+
 ridgez_status rdz_write_archive(ridgez_archive_writer *writer)
 {
     ridgez_status status = rdz_task_stage(&writer->task, "writing", writer->members.all.count);
     if (status)
         return status;
+    if (writer->task.options.dry_run)
+        return foretell_output(writer);
+    if (writer->sink)
+        return send_archive(writer);
     if (!writer->before)
         return create_archive(writer);
     if (writer->change == RDZ_CHANGE_REWRITE)

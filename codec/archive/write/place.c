@@ -55,21 +55,28 @@ static bool name_draft(rdz_place *place)
     return rdz_path_sibling(place->path, name, place->draft_path);
 }
 
+void rdz_place_init(rdz_place *place)
+{
+    *place = (rdz_place){.path = ".", .locked = -1, .draft = -1};
+}
+
 ridgez_status rdz_place_open(rdz_place *place, const char *path, bool follow,
                              const ridgez_monitor *monitor)
 {
-    place->locked = -1;
-    place->draft = -1;
     place->monitor = monitor;
     bool followed = follow && realpath(path, place->path);
     if (!followed && !rdz_resolve_folders(path, place->path))
         return RIDGEZ_ERROR_IO;
     if (!name_draft(place))
         return RIDGEZ_ERROR_IO;
-    /* A failure here matters only to a writer that needs a draft, and it will try again. */
+    return RIDGEZ_OK;
+}
+
+/* A failure here matters only to a writer that needs a draft, and it will try again. */
+void rdz_place_tidy(const rdz_place *place)
+{
     remove_published_draft(place);
     rdz_draft_remove_stale(AT_FDCWD, place->draft_path);
-    return RIDGEZ_OK;
 }
 
 void rdz_place_close(rdz_place *place)
@@ -117,13 +124,10 @@ ridgez_status rdz_place_lock(rdz_place *place)
     }
 }
 
-/* The name includes the user, who may be unable to remove a name that another user left. */
 ridgez_status rdz_place_scratch(const rdz_place *place, int *fd)
 {
-    char name[sizeof ".ridgez-scratch-4294967295.tmp"];
-    snprintf(name, sizeof name, ".ridgez-scratch-%u.tmp", (unsigned)geteuid());
-    char path[PATH_MAX];
-    *fd = rdz_path_sibling(place->path, name, path) ? rdz_create_nameless(AT_FDCWD, path) : -1;
+    char folder[PATH_MAX];
+    *fd = rdz_path_sibling(place->path, ".", folder) ? rdz_create_nameless(folder) : -1;
     if (*fd >= 0)
         return RIDGEZ_OK;
     return rdz_report(place->monitor, RIDGEZ_ERROR_IO, "cannot create a file in its folder: %s",

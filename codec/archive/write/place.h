@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 
 typedef struct {
-    char path[PATH_MAX]; /* absolute */
+    char path[PATH_MAX]; /* absolute, once the place is open */
     const ridgez_monitor *monitor;
 
     /* The existing archive, after rdz_place_lock. */
@@ -25,9 +25,13 @@ typedef struct {
     bool published; /* the draft has the archive's name, even if syncing that name then failed */
 } rdz_place;
 
+/* Until it is opened, the place is the working folder. An archive that is sent stays there. */
+void rdz_place_init(rdz_place *place);
 /* With `follow`, a symbolic link stands for its target. Close the place even if this fails. */
 ridgez_status rdz_place_open(rdz_place *place, const char *path, bool follow,
                              const ridgez_monitor *monitor);
+/* Removes the draft of a writer that was killed. */
+void rdz_place_tidy(const rdz_place *place);
 /* Removes a draft that was not published, and lets the next writer in. */
 void rdz_place_close(rdz_place *place);
 

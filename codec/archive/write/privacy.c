@@ -57,26 +57,50 @@ rdz_privacy rdz_judge_privacy(const ridgez_archive_writer *writer, const rdz_acc
     return privacy;
 }
 
-ridgez_status rdz_keep_private(const ridgez_archive_writer *writer, int fd)
+static bool has_wrong_owner(const ridgez_archive_writer *writer)
+{
+    return !(writer->readers & S_IRUSR) && writer->place.access.owner != geteuid();
+}
+
+static bool must_be_closed(const ridgez_archive_writer *writer)
+{
+    bool is_too_open = rdz_access_most(&writer->place.access) & OTHER_READERS & ~writer->readers;
+    return is_too_open || has_wrong_owner(writer);
+}
+
+/* If the archive could not be closed, errno tells why. */
+static ridgez_status report_closing(const ridgez_archive_writer *writer, bool is_closed)
 {
     const ridgez_monitor *monitor = writer->task.options.monitor;
-    const rdz_access *archive = &writer->place.access;
-    mode_t mode = rdz_access_most(archive);
-    bool is_too_open = mode & OTHER_READERS & ~writer->readers;
-    bool has_wrong_owner = !(writer->readers & S_IRUSR) && archive->owner != geteuid();
-    if (!is_too_open && !has_wrong_owner)
-        return RIDGEZ_OK;
-
-    int result = has_wrong_owner ? fchown(fd, geteuid(), (gid_t)-1) : 0;
-    if (result == 0)
-        result = fchmod(fd, mode & S_IRWXU);
-    if (result != 0)
+    bool is_dry_run = writer->task.options.dry_run;
+    if (!is_closed)
         return rdz_report(monitor, RIDGEZ_ERROR_IO,
                           "cannot be made as private as the files to add: %s", strerror(errno));
-    if (has_wrong_owner)
+    if (has_wrong_owner(writer))
         return rdz_report(monitor, RIDGEZ_OK,
-                          "is now yours alone, since its owner may not read the new files");
-    return rdz_report(
-        monitor, RIDGEZ_OK,
-        "can now be read only by its owner, since not everyone may read the new files");
+                          "%s yours alone, since its owner may not read the new files",
+                          is_dry_run ? "would be" : "is now");
+    return rdz_report(monitor, RIDGEZ_OK,
+                      "%s be read only by its owner, since not everyone may read the new files",
+                      is_dry_run ? "could then" : "can now");
+}
+
+ridgez_status rdz_keep_private(const ridgez_archive_writer *writer, int fd)
+{
+    if (!must_be_closed(writer))
+        return RIDGEZ_OK;
+    int result = has_wrong_owner(writer) ? fchown(fd, geteuid(), (gid_t)-1) : 0;
+    if (result == 0)
+        result = fchmod(fd, rdz_access_most(&writer->place.access) & S_IRWXU);
+    return report_closing(writer, result == 0);
+}
+
+/* Only root and a file's owner may change its permissions. A rewrite makes a file of our own. */
+ridgez_status rdz_foretell_privacy(const ridgez_archive_writer *writer)
+{
+    if (!must_be_closed(writer))
+        return RIDGEZ_OK;
+    bool is_ours = writer->change == RDZ_CHANGE_REWRITE || writer->place.access.owner == geteuid();
+    errno = EPERM;
+    return report_closing(writer, is_ours || geteuid() == 0);
 }

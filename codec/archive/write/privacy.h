@@ -30,8 +30,17 @@ rdz_privacy rdz_judge_privacy(const ridgez_archive_writer *writer, const rdz_acc
  * permissions that were meant for one group must not be given to another. */
 unsigned rdz_hidden_from_new_group(unsigned mode, unsigned hidden);
 
+/* The read permissions that an archive may have if all that is known of a file is its attributes.
+ */
+static inline unsigned rdz_readers_allowed_by(const ridgez_attributes *attributes)
+{
+    return S_IRUSR | (attributes->mode & ~attributes->hidden);
+}
+
 /* `fd` has the old archive's owner and permissions. If those let in somebody who may not read an
  * added file, this closes it to all but its owner, and warns. */
 ridgez_status rdz_keep_private(const ridgez_archive_writer *writer, int fd);
+/* For a dry run: gives the same warning or failure, and changes nothing. */
+ridgez_status rdz_foretell_privacy(const ridgez_archive_writer *writer);
 
 #endif

@@ -18,6 +18,8 @@
  * reference: that can be done well only once every new print has been seen. begin.c opens and
  * closes a writer, and repair/repair.h tells how entries come back that damage has cost.
  *
+ * dry_run.h tells what a writer skips if it is only to say what would happen.
+ *
  * Every stage keeps three promises.
  *  - The archive has the same bytes for any number of threads.
  *  - Memory grows by about a kilobyte a file. Pixels and streams wait on the disk.
@@ -48,6 +50,8 @@ struct ridgez_archive_writer {
     ridgez_archive *old;    /* the same, or a scratch copy of it that a mirror has mended */
     bool overwrite;         /* a new archive may take the place of another */
     bool committed;         /* readers see the changes */
+    ridgez_sink *sink;      /* takes a new archive in place of a file, unless it is NULL */
+    void *sink_context;
 
     /* What has been gathered. */
     rdz_member_table members;
@@ -88,11 +92,12 @@ ridgez_status rdz_halt_status(ridgez_archive_writer *writer);
 /* output.c: the output stage: writing the members, which must all be carried or coded, as the
  * archive.
  *
- * There are three ways, and each shows readers all of the change or none of it.
+ * There are four ways. The first three show readers all of the change or none of it.
  *
  *   append    Nothing has to leave the old file, so the new records go at its end (append.h).
  *   rewrite   All members go into a draft, which then replaces the old file (place.h).
- *   create    The same, for an archive that has no old entries. */
+ *   create    The same, for an archive that has no old entries.
+ *   send      The same, but into a scratch file, which then goes to a sink (../transfer.h). */
 
 /* Sets the writer's `committed` once readers see the change, even if a sync fails after that. */
 ridgez_status rdz_write_archive(ridgez_archive_writer *writer);

@@ -11,7 +11,6 @@ enum {
     HEIGHTS = 8, /* the most that a tree may have */
     /* Values that the format does not use. */
     UNUSED_TYPE = 15,
-    UNUSED_ENTRY_BIT = 1 << 11,
     ALL_EXTRA_BITS = (1 << 12) - 1
 };
 
@@ -158,11 +157,6 @@ Test(crafted, a_root_cannot_lie_past_the_end)
 Test(crafted, unused_bits_are_refused_and_unused_kinds_are_passed_over)
 {
     cr_assert(!is_trusted(put_root(&sound->root, RDZ_MAX_PATTERNS + 1)));
-    rdz_record record;
-    cr_assert(!rdz_read_record(&sound->file, entries->position, &record));
-    record.extra |= UNUSED_ENTRY_BIT;
-    cr_assert_eq(rdz_parse_entry(&record, &(rdz_entry_record){0}), RIDGEZ_ERROR_DAMAGED);
-    ridgez_buffer_free(&record.bytes);
 
     rdz_put_record(&file, (rdz_record_type)UNUSED_TYPE, ALL_EXTRA_BITS, &(rdz_writer){0});
     cr_assert(is_trusted(put_root(&sound->root, 0)));

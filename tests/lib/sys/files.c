@@ -64,7 +64,7 @@ Test(files, publishing_overwrites_only_if_asked)
 Test(files, a_nameless_file_clears_a_leftover_name)
 {
     cr_assert_geq(creat("file", S_IRWXU), 0);
-    int fd = rdz_create_nameless(AT_FDCWD, "file");
+    int fd = rdz_create_unlinked("file");
     cr_assert(fd >= 0 && access("file", F_OK) != 0);
     uint8_t data[4];
     size_t count;

@@ -16,6 +16,7 @@ from ._info import EntryInfo, entry_info
 from ._library import Call, Error, Handle, Progress, library, output, pixel_limit
 from ._pages import Pixels, arrays_in
 from ._sources import Content, encoded, files_below, sources_of
+from ._transfer import PATH_TYPES, Place, name_of, supplier_from
 
 # The values of ridgez_archive_health, in order.
 HEALTHS = "sound", "mended", "incomplete"
@@ -32,8 +33,12 @@ def is_archive(path: FilePath) -> bool:
     return bool(library.ridgez_is_archive(start, ctypes.c_size_t(len(start))))
 
 
-def open_archive(path: FilePath) -> Handle:
-    return Handle(Call(os.fspath(path)), "archive_open", "archive_close", encoded(path))
+def open_archive(place: Place) -> Handle:
+    call = Call(name_of(place))
+    if isinstance(place, PATH_TYPES):
+        return Handle(call, "archive_open", "archive_close", encoded(place))
+    return Handle(call, "archive_receive", "archive_close", supplier_from(call, place), None,
+                  call.monitor())
 
 
 def list_entries(path: FilePath, archive: Handle, function: str) -> list[_structs.Entry]:
@@ -54,10 +59,11 @@ class Archive(Mapping[str, Pixels], metaclass=Concise):
     """The prints of an archive by name, like a dict, as they were when it was opened.
 
     Use it in a `with` statement, or close it. Threads may share it.
+    In place of a path, it takes an open binary file, and copies all of that to a scratch file.
     """
 
-    def __init__(self, path: FilePath, *, max_pixels: int | None = None) -> None:
-        self._path = os.fspath(path)
+    def __init__(self, path: Place, *, max_pixels: int | None = None) -> None:
+        self._path = name_of(path)
         self._max_pixels = pixel_limit(max_pixels)
         self._handle: Optional[Handle] = open_archive(path)
         self._count: Optional[int] = None
@@ -200,18 +206,20 @@ class Archive(Mapping[str, Pixels], metaclass=Concise):
                          if name != itself and name + "/" not in folders)
         return {name: os.path.join(top, name) for name in names}
 
-    def diff(self, files: Mapping[str, Content] | FilePath = ".", *, threads: int | None = None,
-             progress: Progress | None = None) -> Report:
+    def diff(self, files: Mapping[str, Content] | FilePath = ".", *, quick: bool = False,
+             threads: int | None = None, progress: Progress | None = None) -> Report:
         """Compares the files with those below a folder, or with a dict such as pack takes.
 
         Each name gets the event "same", "changed", "new" or "missing", or else "lost" or "failed".
         Times and permissions are ignored. New files are looked for in the deepest folder that
         holds all the entries. An array has no file format, so it differs from a file's entry.
+        With `quick`, it decodes only the entries that sizes and checksums leave undecided.
         """
         if isinstance(files, (str, os.PathLike)):
             files = self._files_to_compare(files)
         call = Call(self._path, self._max_pixels, progress)
-        sources, listener = sources_of(files, call.max_pixels), Listener(call, threads)
+        sources = sources_of(files, call.max_pixels)
+        listener = Listener(call, threads, quick=quick)
         listener.events += [Event(name, "missing", None) for name in self if name not in files]
         try:
             call("archive_compare", self._open(), sources, len(sources), listener.options)

@@ -14,19 +14,24 @@ from ._codec import FilePath, level_of
 from ._events import Listener, Report
 from ._library import ArgumentError, Call, Error, Handle, Progress, library, warn
 from ._sources import Content, encoded, sources_of
+from ._transfer import PATH_TYPES, Place, name_of, sink_into
 
 CREATE, OVERWRITE, CHANGE, CHANGE_OR_CREATE = range(4)
 TOP_FOLDER = b"./"
 
 
 @contextmanager
-def _writing(call: Call, path: FilePath, mode: int,
+def _writing(call: Call, path: Place, mode: int,
              listener: Listener) -> Iterator[ctypes.c_void_p]:
-    """Commits unless the block raises."""
+    """Commits unless the block raises. An open file gets a new archive, whatever the mode."""
     writer = ctypes.c_void_p()
     try:
-        call("archive_begin", encoded(path), ctypes.c_int(mode), listener.options,
-             ctypes.byref(writer))
+        if isinstance(path, PATH_TYPES):
+            call("archive_begin", encoded(path), ctypes.c_int(mode), listener.options,
+                 ctypes.byref(writer))
+        else:
+            call("archive_begin_send", sink_into(call, path), None, listener.options,
+                 ctypes.byref(writer))
         yield writer
         call("archive_commit", writer)
     finally:
@@ -34,10 +39,10 @@ def _writing(call: Call, path: FilePath, mode: int,
     # A repair succeeds in spite of its losses, but they must not pass in silence.
     for event in listener.events:
         if event.event == "lost":
-            warn(f"{os.fspath(path)}: {event.name or 'entries'}: lost: {event.text}")
+            warn(f"{name_of(path)}: {event.name or 'entries'}: lost: {event.text}")
 
 
-def _store(call: Call, path: FilePath, mode: int, files: Mapping[str, Content],
+def _store(call: Call, path: Place, mode: int, files: Mapping[str, Content],
            listener: Listener) -> Report:
     sources = sources_of(files, call.max_pixels)
     with _writing(call, path, mode, listener) as writer:
@@ -45,7 +50,7 @@ def _store(call: Call, path: FilePath, mode: int, files: Mapping[str, Content],
     return listener.report()
 
 
-def pack(path: FilePath, files: Mapping[str, Content], level: str = "default", *,
+def pack(path: Place, files: Mapping[str, Content], level: str = "default", *,
          overwrite: bool = False, references: bool = True, max_pixels: int | None = None,
          threads: int | None = None, progress: Progress | None = None) -> Report:
     """Makes an archive of arrays, files' bytes or files' paths, by name: all of them, or none.
@@ -53,32 +58,37 @@ def pack(path: FilePath, files: Mapping[str, Content], level: str = "default", *
     A path is followed if it is a symbolic link, like one that is named to the program. A folder is
     stored without its content. Only those who could read every file can read the archive.
     Without `references`, each print is coded alone, which is larger but much quicker.
+    In place of `path`, it takes an open binary file, which need not be able to seek.
     """
-    call = Call(os.fspath(path), max_pixels, progress)
+    call = Call(name_of(path), max_pixels, progress)
     listener = Listener(call, threads, level=level_of(level), no_references=not references)
     return _store(call, path, OVERWRITE if overwrite else CREATE, files, listener)
 
 
 def add(path: FilePath, files: Mapping[str, Content], level: str = "default", *,
         replace: bool = False, references: bool = True, repair: bool = False,
-        max_pixels: int | None = None, threads: int | None = None,
+        dry_run: bool = False, max_pixels: int | None = None, threads: int | None = None,
         progress: Progress | None = None) -> Report:
     """Adds to an archive, or makes one, as pack does.
 
     With `repair`, it also mends the archive as repair does. A file whose entry was lost then brings
-    back the entries that were coded by it.
+    back the entries that were coded by it. With `dry_run`, it gives its report but changes nothing.
     """
     call = Call(os.fspath(path), max_pixels, progress)
     listener = Listener(call, threads, level=level_of(level), no_references=not references,
-                        replace=replace, repair=repair)
+                        replace=replace, repair=repair, dry_run=dry_run)
     return _store(call, path, CHANGE_OR_CREATE, files, listener)
 
 
-def remove(path: FilePath, *names: str, repair: bool = False, max_pixels: int | None = None,
-           threads: int | None = None, progress: Progress | None = None) -> Report:
-    """Erases files, or folders with all below them, from an archive."""
+def remove(path: FilePath, *names: str, repair: bool = False, dry_run: bool = False,
+           max_pixels: int | None = None, threads: int | None = None,
+           progress: Progress | None = None) -> Report:
+    """Erases files, or folders with all below them, from an archive.
+
+    With `dry_run`, it gives its report but changes nothing.
+    """
     call = Call(os.fspath(path), max_pixels, progress)
-    listener = Listener(call, threads, repair=repair)
+    listener = Listener(call, threads, repair=repair, dry_run=dry_run)
     with _writing(call, path, CHANGE, listener) as writer:
         for name in names:
             call("archive_remove", writer, encoded(name))
@@ -120,19 +130,26 @@ def _entries_to_copy(path: FilePath, archive: Handle, names: Sequence[str], repa
     return _structs.array_of(_structs.Entry, entries)
 
 
-def copy(source: FilePath, target: FilePath, *names: str, replace: bool = False,
+def _is_one_file(source: Place, target: Place) -> bool:
+    if not isinstance(source, PATH_TYPES) or not isinstance(target, PATH_TYPES):
+        return False
+    return os.path.exists(target) and os.path.samefile(source, target)
+
+
+def copy(source: Place, target: Place, *names: str, replace: bool = False,
          repair: bool = False, max_pixels: int | None = None, threads: int | None = None,
          progress: Progress | None = None) -> Report:
     """Copies the named files and folders, or else all, into an archive that need not exist yet.
 
     No data of an entry that is left out reaches the target. With `repair`, a target that is a
     damaged copy of the source's file is mended from it, even if the source is damaged elsewhere.
+    Either may be an open binary file, as for Archive and pack.
     """
     archive = open_archive(source)
-    if os.path.exists(target) and os.path.samefile(source, target):
-        raise ArgumentError(f"{os.fspath(target)}: cannot copy an archive into itself", "ARGUMENT")
-    entries = _entries_to_copy(source, archive, names, repair)
-    call = Call(os.fspath(target), max_pixels, progress)
+    if _is_one_file(source, target):
+        raise ArgumentError(f"{name_of(target)}: cannot copy an archive into itself", "ARGUMENT")
+    entries = _entries_to_copy(name_of(source), archive, names, repair)
+    call = Call(name_of(target), max_pixels, progress)
     listener = Listener(call, threads, replace=replace, repair=repair)
     with _writing(call, target, CHANGE_OR_CREATE, listener) as writer:
         call("archive_copy", writer, archive, entries, len(entries))

@@ -15,6 +15,7 @@ PAIR_MATES, PAIR_CONTROL, PAIR_CONTROL_AT_IDENTITY = range(3)
 PROGRESS = CFUNCTYPE(c_bool, c_void_p, c_char_p, c_uint64, c_uint64)
 MESSAGE = CFUNCTYPE(None, c_void_p, c_int, c_char_p)
 SINK = CFUNCTYPE(c_bool, c_void_p, c_void_p, c_size_t)
+SUPPLIER = CFUNCTYPE(c_bool, c_void_p, c_void_p, c_size_t, POINTER(c_size_t))
 
 
 def _of(kind: Any, names: str) -> list[tuple[str, Any]]:
@@ -254,7 +255,7 @@ class ArchiveOptions(Structure):
                 *_of(c_bool, "no_references replace repair image_only strip"),
                 ("binarize", c_void_p), ("resolution", Resolution),
                 *_of(c_uint32, "raw_width raw_height"), ("parity", c_int), ("quick", c_bool),
-                ("reserved_bytes", c_uint8 * 3), *_reserved(7)]
+                ("dry_run", c_bool), ("reserved_bytes", c_uint8 * 2), *_reserved(7)]
 
 
 class Source(Structure):

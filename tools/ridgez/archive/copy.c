@@ -6,11 +6,20 @@
 #include "tools/ridgez/commands.h"
 
 #include <stdlib.h>
+#include <unistd.h>
+
+/* Standard input and output may well be one socket, so only a regular file counts. */
+static bool is_same_archive(const session *from, const char *to)
+{
+    struct stat first, second;
+    int result = path_is_standard(to) ? fstat(STDOUT_FILENO, &second) : stat(to, &second);
+    return result == 0 && S_ISREG(second.st_mode) && session_stat(from, &first) &&
+           rdz_same_file(&first, &second);
+}
 
 static bool copy_entries(session *from, session *to, const selection *chosen)
 {
-    struct stat first, second;
-    if (!stat(from->path, &first) && !stat(to->path, &second) && rdz_same_file(&first, &second))
+    if (is_same_archive(from, to->path))
         return fail(to->path, "cannot copy an archive into itself");
     if (!to->options.repair && !session_check_health(from))
         return fail(to->path,
@@ -33,6 +42,7 @@ int copy_command(int argc, char **argv)
     operands arguments = options_parse(argc, argv, table, 2, ANY_NUMBER);
     from.path = arguments.names[0];
     to.path = arguments.names[1];
+    refuse_shared_input(from.path, &names);
     selection chosen = {0};
     bool copied =
         session_open(&from) &&

@@ -53,7 +53,7 @@ static bool compare(comparison *self)
         return fail(self->top, "is not a folder");
     new_file_search search = {
         .work = work, .all = &self->all, .names = &self->names, .top = self->top};
-    if (stat(work->path, &search.archive) != 0)
+    if (!session_stat(work, &search.archive))
         return fail_errno(work->path, NULL);
     bool done =
         select_entries(&self->all, work, work->archive, (operands){0}, &(name_options){0}, false);

@@ -151,11 +151,27 @@ static bool make_folder(folder_tree *tree, const ridgez_entry *entry, bool made_
     return true;
 }
 
+/* Whom the archive's own place keeps out. On standard input it has no folders that we know of. */
+static unsigned kept_from_archive(const session *work, const struct stat *archive, const char *top)
+{
+    bool is_file = work->route == ROUTE_FILE;
+    rdz_access access;
+    if (is_file)
+        rdz_access_of_path(work->path, archive, &access);
+    else
+        rdz_access_of_file(STDIN_FILENO, archive, &access);
+    /* One private file makes an archive private, so its permission bits say nothing of the rest.
+     * But an ACL that shuts somebody out of an open archive was put there on purpose. */
+    if (access.mode & ~rdz_access_least(&access) & S_IROTH)
+        return S_IRWXG | S_IRWXO;
+    return is_file ? ridgez_path_hidden(work->path, top) : 0;
+}
+
 bool folders_open(folder_tree *tree, const selection *chosen, bool *all_made)
 {
     const char *top = tree->path ? tree->path : ".";
     struct stat archive;
-    if (stat(tree->work->path, &archive) != 0)
+    if (!session_stat(tree->work, &archive))
         return fail_errno(tree->work->path, NULL);
     tree->group = archive.st_gid;
     bool made_top = !is_folder(top);
@@ -171,13 +187,7 @@ bool folders_open(folder_tree *tree, const selection *chosen, bool *all_made)
     }
     tree->too_open = tree->made + room;
     tree->guarded = rdz_path_guards(top, tree->group);
-    tree->hidden = ridgez_path_hidden(tree->work->path, top);
-    /* One private file makes an archive private, so its permission bits say nothing of the rest.
-     * But an ACL that shuts somebody out of an open archive was put there on purpose. */
-    rdz_access access;
-    rdz_access_of_path(tree->work->path, &archive, &access);
-    if (access.mode & ~rdz_access_least(&access) & S_IROTH)
-        tree->hidden = S_IRWXG | S_IRWXO;
+    tree->hidden = kept_from_archive(tree->work, &archive, top);
     *all_made = true;
     /* The top's entry goes first, wherever its name sorts. */
     for (int below = 0; below < 2; below++) {

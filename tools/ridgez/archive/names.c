@@ -3,6 +3,7 @@
 
 #include "tools/common/input.h"
 #include "tools/common/message.h"
+#include "tools/common/path.h"
 
 #include "lib/sys/array.h"
 #include <fnmatch.h>
@@ -82,6 +83,12 @@ void parse_exclude(const option *spec, const char *value)
                               format_text("%s%s%s", around[i][0], pattern, around[i][1])))
             exit(EXIT_FAILURE);
     free(pattern);
+}
+
+void refuse_shared_input(const char *archive, const name_options *options)
+{
+    if (path_is_standard(archive) && options->file && path_is_standard(options->file))
+        usage_error("the archive and --files-from cannot both be standard input");
 }
 
 bool visit_names(operands names, const name_options *options, name_visitor *visit, void *context)
@@ -333,6 +340,11 @@ bool select_entries(selection *chosen, session *work, ridgez_archive *archive, o
         tidy(chosen);
     }
     return done;
+}
+
+bool is_selected(const selection *chosen, const ridgez_entry *entry)
+{
+    return chosen->count && bsearch(entry, chosen->entries, chosen->count, sizeof *entry, by_name);
 }
 
 void selection_free(selection *chosen)

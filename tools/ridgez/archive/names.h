@@ -46,6 +46,9 @@ option_parser parse_exclude;
     OPTION_CUSTOM(0, "exclude", "GLOB", parse_exclude, &(names)->excluded,                         \
                   "leave out what matches; may be repeated")
 
+/* It is wrong usage if both the archive to read and the list are standard input. */
+void refuse_shared_input(const char *archive, const name_options *options);
+
 typedef bool name_visitor(void *context, const char *name);
 
 /* Visits the operands and then the names in the list. True if every visit succeeded. */
@@ -74,6 +77,7 @@ typedef struct {
  * folders that lead to them. False if a name matched nothing; the rest are still selected. */
 bool select_entries(selection *chosen, session *work, ridgez_archive *archive, operands names,
                     const name_options *options, bool ancestors);
+bool is_selected(const selection *chosen, const ridgez_entry *entry);
 void selection_free(selection *chosen);
 
 #endif

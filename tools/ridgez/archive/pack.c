@@ -151,7 +151,7 @@ static bool may_create(const collecting *run, bool complete)
     if (!work->counts[RIDGEZ_EVENT_STORED] && (!complete || !run->folders))
         return fail(work->path, "not written: there is nothing to store");
     /* What the old archive holds of a file that cannot be read now may be its only copy. */
-    if (!complete && run->archive.st_size)
+    if (!complete && work->route == ROUTE_FILE && run->archive.st_size)
         return fail(work->path, "not replaced, since not every file could be stored; "
                                 "leave those out, or pack under another name");
     return true;
@@ -162,7 +162,7 @@ static bool store_paths(store *self, operands paths)
 {
     session *work = &self->work;
     collecting run = {.self = self};
-    if (stat(work->path, &run.archive) != 0)
+    if (!session_stat(work, &run.archive))
         run.archive = (struct stat){0};
     bool complete = visit_names(paths, &self->names, collect_path, &run);
     complete &= drop_repeats(&run);
@@ -173,6 +173,8 @@ static bool store_paths(store *self, operands paths)
     bool committed = session_check(work, ridgez_archive_add(work->writer, NULL, 0)) &&
                      (ridgez_archive_before(work->writer) || may_create(&run, complete)) &&
                      session_commit(work);
+    if (committed && work->options.dry_run && !work->keeps_events)
+        session_print_changes(work);
     source_list_free(&run.sources);
     return complete && committed;
 }
@@ -188,6 +190,7 @@ static void print_json(session *work, bool stored)
     json_string(&json, "archive", work->path);
     json_bool(&json, "ok", stored);
     json_bool(&json, "committed", work->committed);
+    json_bool(&json, "dry_run", work->options.dry_run);
     json_uint(&json, "bytes", stat(work->path, &file) == 0 ? (uint64_t)file.st_size : 0);
     session_print_events(work, &json);
     session_print_counts(work, &json, kinds, sizeof kinds / sizeof *kinds);
@@ -201,6 +204,8 @@ static int store_run(store *self, operands arguments, ridgez_archive_mode mode)
     if (self->follows_links && self->keeps_links)
         usage_error("--dereference cannot be combined with --no-dereference");
     work->path = arguments.names[0];
+    if (path_is_standard(work->path) && work->keeps_events)
+        usage_error("--json cannot be combined with an archive on standard output");
     bool stored = session_begin(work, mode) &&
                   store_paths(self, (operands){arguments.names + 1, arguments.count - 1});
     if (work->keeps_events)
@@ -224,7 +229,7 @@ int add_command(int argc, char **argv)
 {
     store self = {0};
     const option table[] = {OPTION_REPLACE(&self.work), OPTION_REPAIR(&self.work),
-                            STORE_OPTIONS(&self), OPTIONS_END};
+                            OPTION_DRY_RUN(&self.work), STORE_OPTIONS(&self), OPTIONS_END};
     operands arguments = options_parse(argc, argv, table, 1, ANY_NUMBER);
     if (arguments.count == 1 && !self.names.file && !self.work.options.repair)
         usage_error("name the archive, and then the files or folders to add");

@@ -8,6 +8,7 @@
 #include "lib/sys/array.h"
 #include <errno.h>
 #include <pthread.h>
+#include <unistd.h>
 
 static const int ending_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
@@ -45,7 +46,9 @@ static bool is_signal_waiting(const session *self)
 static bool show_progress(void *context, const char *stage, uint64_t done, uint64_t total)
 {
     session *self = context;
-    if (!self->holds_signals && strcmp(stage, "writing") == 0)
+    /* A scratch file needs no removing, and a pipe may keep the program waiting for ever. */
+    bool writes_file = self->route == ROUTE_FILE;
+    if (writes_file && !self->holds_signals && strcmp(stage, "writing") == 0)
         hold_signals(self);
     progress_of_stage(&self->progress, stage, done, total);
     return !is_signal_waiting(self);
@@ -71,7 +74,7 @@ const char *event_name(ridgez_event_kind kind)
 void session_keep_event(session *self, ridgez_event_kind kind, const char *name, const char *text)
 {
     self->counts[kind]++;
-    if (!self->keeps_events)
+    if (!self->keeps_events && !self->options.dry_run)
         return;
     kept_event kept = {kind, name ? strdup(name) : NULL, text ? strdup(text) : NULL,
                        self->event_count};
@@ -126,15 +129,13 @@ static void show_event(void *context, const ridgez_event *event)
         detail(event->path ? event->path : name, "is in the archive already");
         break;
     default:
-        if (self->writer)
+        if (self->writer && !self->options.dry_run)
             detail(self->path, "%s: %s", name, event_name(event->kind));
     }
 }
 
 static void prepare(session *self)
 {
-    if (path_is_standard(self->path))
-        usage_error("an archive cannot be standard input or output; name its file");
     const image_settings *images = &self->images;
     ridgez_archive_options *options = &self->options;
     self->monitor =
@@ -162,11 +163,17 @@ bool session_check(session *self, ridgez_status status)
         return fail(self->path, "%s", self->cause);
     if (status == RIDGEZ_ERROR_FORMAT) {
         struct stat file;
-        bool empty = stat(self->path, &file) == 0 && S_ISREG(file.st_mode) && file.st_size == 0;
+        bool empty = session_stat(self, &file) && S_ISREG(file.st_mode) && file.st_size == 0;
         return fail(self->path, empty ? "the file is empty" : "not a ridgez archive");
     }
     if (status == RIDGEZ_ERROR_IO && errno == ESPIPE)
-        return fail(self->path, "an archive cannot be read from a pipe; name its file");
+        return fail(self->path,
+                    "an archive can come through a pipe only as standard input; give -");
+    if (status == RIDGEZ_ERROR_IO && self->route == ROUTE_STDOUT)
+        return fail(
+            self->path,
+            "cannot build the archive in a scratch file: %s; set TMPDIR to use another folder",
+            strerror(errno));
     if (status == RIDGEZ_ERROR_IO && self->writer)
         return fail(self->path, "cannot write: %s; nothing was changed", strerror(errno));
     if (status == RIDGEZ_ERROR_INCOMPLETE)
@@ -196,13 +203,20 @@ bool session_check_health(const session *self)
 bool session_open(session *self)
 {
     prepare(self);
-    return session_check(self, ridgez_archive_open(self->path, &self->archive)) &&
-           protect_input(self->path);
+    bool opened = path_is_standard(self->path)
+                      ? session_receive(self)
+                      : session_check(self, ridgez_archive_open(self->path, &self->archive));
+    struct stat file;
+    return opened && (!session_stat(self, &file) || protect_file(&file, PROTECTED_INPUT));
 }
 
 bool session_begin(session *self, ridgez_archive_mode mode)
 {
     prepare(self);
+    if (path_is_standard(self->path) && mode == RIDGEZ_ARCHIVE_CHANGE)
+        usage_error("only an archive in a file can be changed; name its file");
+    if (path_is_standard(self->path))
+        return session_send(self);
     ridgez_status status = ridgez_archive_begin(self->path, mode, &self->options, &self->writer);
     if (status == RIDGEZ_ERROR_EXISTS)
         return fail(self->path, "already exists; use -f to overwrite it");
@@ -212,6 +226,13 @@ bool session_begin(session *self, ridgez_archive_mode mode)
     if (status == RIDGEZ_ERROR_IO && errno == ENOENT && mode == RIDGEZ_ARCHIVE_CHANGE)
         return fail(self->path, "no such archive; ridgez pack makes one");
     return session_check(self, status);
+}
+
+bool session_stat(const session *self, struct stat *status)
+{
+    if (self->route == ROUTE_FILE)
+        return stat(self->path, status) == 0;
+    return fstat(self->route == ROUTE_STDIN ? STDIN_FILENO : STDOUT_FILENO, status) == 0;
 }
 
 bool session_commit(session *self)
@@ -246,6 +267,22 @@ void session_sort_events(session *self)
 {
     if (self->event_count)
         qsort(self->events, self->event_count, sizeof *self->events, by_name);
+}
+
+void session_print_changes(session *self)
+{
+    static const char *const verbs[RIDGEZ_EVENT_WARNING + 1] = {[RIDGEZ_EVENT_STORED] = "store",
+                                                                [RIDGEZ_EVENT_REPLACED] = "replace",
+                                                                [RIDGEZ_EVENT_REMOVED] = "remove"};
+    session_sort_events(self);
+    for (size_t i = 0; i < self->event_count; i++) {
+        const kept_event *event = &self->events[i];
+        if (!verbs[event->kind])
+            continue;
+        printf("would %s: ", verbs[event->kind]);
+        print_safely(stdout, event->name);
+        putchar('\n');
+    }
 }
 
 void session_print_events(session *self, json_writer *json)

@@ -8,6 +8,7 @@
 
 #include <ridgez.h>
 #include <signal.h>
+#include <sys/stat.h>
 
 #define REPAIR_HINT "; ridgez add --repair mends the archive"
 
@@ -16,6 +17,9 @@
 #define OPTION_REPAIR(session)                                                                     \
     OPTION_FLAG(0, "repair", &(session)->options.repair,                                           \
                 "check every entry, mend what can be mended,\nand drop what is lost")
+#define OPTION_DRY_RUN(session)                                                                    \
+    OPTION_FLAG(0, "dry-run", &(session)->options.dry_run,                                         \
+                "say what would happen, but change nothing")
 
 typedef struct {
     ridgez_event_kind kind;
@@ -23,14 +27,21 @@ typedef struct {
     size_t number;     /* in the order of arrival */
 } kept_event;
 
+typedef enum {
+    ROUTE_FILE,
+    ROUTE_STDIN,
+    ROUTE_STDOUT
+} archive_route;
+
 /* The caller sets the members above the first gap, and zeroes the rest. It must not be moved. */
 typedef struct {
-    const char *path;
+    const char *path; /* opening replaces "-" by a name for messages, and sets `route` */
     ridgez_archive_options options;
     image_settings images;
     int threads;
     bool keeps_events;
 
+    archive_route route;
     ridgez_monitor monitor;
     ridgez_binarize_options binarizing;
     ridgez_archive *archive;       /* from session_open */
@@ -53,6 +64,13 @@ bool session_begin(session *self, ridgez_archive_mode mode);
 /* Returns false if memory ran out while events were being kept. */
 bool session_close(session *self);
 
+/* standard.c: what those two do if the path is "-". */
+bool session_receive(session *self);
+bool session_send(session *self);
+
+/* As stat, for the archive's file, or for the pipe that it goes through. */
+bool session_stat(const session *self, struct stat *status);
+
 bool session_commit(session *self);
 
 /* True for RIDGEZ_OK. Otherwise it says what is wrong with the archive. */
@@ -66,6 +84,8 @@ bool session_check_health(const session *self);
 void session_keep_event(session *self, ridgez_event_kind kind, const char *name, const char *text);
 void session_sort_events(session *self);
 const char *event_name(ridgez_event_kind kind);
+/* For a dry run: prints a line for each entry that would be stored, replaced or removed. */
+void session_print_changes(session *self);
 /* Writes the array "events", in the order of the names. */
 void session_print_events(session *self, json_writer *json);
 /* Writes the object "total", with the number of events of each of these kinds. */

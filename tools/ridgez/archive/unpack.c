@@ -203,6 +203,7 @@ int unpack_command(int argc, char **argv)
     if (self.to_stdout && self.tree.path)
         usage_error("-c cannot be combined with --out-dir");
     self.work.path = arguments.names[0];
+    refuse_shared_input(self.work.path, &self.names);
     bool done = session_open(&self.work) &&
                 unpack(&self, (operands){arguments.names + 1, arguments.count - 1});
     string_list_free(&self.names.excluded);

@@ -6,11 +6,12 @@
  *   judge_folders     finds whom the folders above each source keep out
  *   judge_unchanged   applies the rule for a taken name (taken.c) by source sums, on all threads
  *   compare_taken     applies it to the other taken names by decoding, on all threads
- *   read_source       reads and codes each source that is left (intake.c), on all threads
+ *   read_sources      reads and codes each source that is left (intake.c), on all threads
  *   install_source    puts the members into the writer, in the order of the sources
  *
  * A new print leaves here with a quick stream and a descriptor, but without a reference. The commit
  * chooses that, once it has all prints: codec/archive/plan/plan.h tells how. */
+#include "codec/archive/write/dry_run.h"
 #include "codec/archive/write/gather/gather.h"
 #include "codec/archive/write/privacy.h"
 #include "lib/base/monitor.h"
@@ -47,6 +48,7 @@ typedef struct {
     size_t *source_of_taken;    /* for each of those */
     atomic_size_t images_alike; /* how many sources were skipped as RDZ_TAKEN_SAME_IMAGE */
 
+    rdz_intake intake;
     rdz_failure first_failure; /* of a single source; the others go on */
 } adding;
 
@@ -185,7 +187,7 @@ static ridgez_status open_source(adding *add, size_t index, rdz_input *input)
         input->attributes.hidden = privacy.hidden;
         work->readers = privacy.readers;
     } else {
-        work->readers = S_IRUSR | (input->attributes.mode & ~input->attributes.hidden);
+        work->readers = rdz_readers_allowed_by(&input->attributes);
     }
     return RIDGEZ_OK;
 }
@@ -281,11 +283,32 @@ static ridgez_status read_source(void *context, size_t index)
     rdz_input input;
     ridgez_status status = open_source(add, index, &input);
     if (!status)
-        status = rdz_read_member(add->writer, &input, &work->member);
+        status = rdz_read_member(add->writer, &input, add->intake, &work->member);
     rdz_input_close(&input);
     if (status)
         return finish_source(add, index, &input.listener, status);
     return RIDGEZ_OK;
+}
+
+static bool replaces_any(const adding *add)
+{
+    for (size_t i = 0; i < add->count; i++)
+        if (add->work[i].state != SOURCE_FINISHED &&
+            rdz_member_find(&add->writer->members, add->sources[i].name))
+            return true;
+    return false;
+}
+
+static ridgez_status read_sources(adding *add)
+{
+    ridgez_archive_writer *writer = add->writer;
+    add->intake = RDZ_INTAKE_CODE;
+    if (writer->task.options.dry_run) {
+        bool rewrites = writer->change == RDZ_CHANGE_REWRITE || replaces_any(add);
+        if (!rdz_may_meet_damage(writer, rewrites))
+            add->intake = RDZ_INTAKE_READ_ONLY;
+    }
+    return rdz_task_run(&writer->task, "reading", add->count, read_source, add);
 }
 
 /* ---- Installing, in the order of the sources. */
@@ -364,7 +387,7 @@ static ridgez_status add_sources(adding *add)
     if (!status)
         status = compare_taken(add);
     if (!status)
-        status = rdz_task_run(&add->writer->task, "reading", add->count, read_source, add);
+        status = read_sources(add);
     for (size_t i = 0; i < add->count && !status; i++)
         status = install_source(add, i);
     return status;

@@ -59,9 +59,15 @@ ridgez_status rdz_judge_folder(const ridgez_archive_writer *writer, const rdz_me
 
 /* ---- intake.c. Any thread may call. */
 
+typedef enum {
+    RDZ_INTAKE_CODE,
+    RDZ_INTAKE_READ_ONLY /* for a dry run: the member holds no data, and must never be written */
+} rdz_intake;
+
 /* Reads an open source into a new member, which is the caller's until it is installed. The member
  * is NULL after a failure, which is explained to the input's listener. */
-ridgez_status rdz_read_member(ridgez_archive_writer *writer, rdz_input *input, rdz_member **member);
+ridgez_status rdz_read_member(ridgez_archive_writer *writer, rdz_input *input, rdz_intake intake,
+                              rdz_member **member);
 
 /* ---- remove.c, for the commit. */
 

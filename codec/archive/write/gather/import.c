@@ -3,6 +3,7 @@
  * They become carried members, so nothing is decoded here but the entries whose names are taken.
  * The plan decides later which records can be carried over as they are. A repair decodes all of
  * them first, and may also use the other archive as a mirror of the writer's own. */
+#include "codec/archive/transfer.h"
 #include "codec/archive/write/gather/gather.h"
 #include "codec/archive/write/privacy.h"
 #include "codec/archive/write/repair/repair.h"
@@ -28,6 +29,20 @@ typedef struct {
     rdz_failure first_failure; /* of a single entry; the others go on */
 } importing;
 
+/* An archive that was received has no permissions or folders of its own. So it is as private as the
+ * entries that are taken from it say that their files were. */
+static void judge_received(importing *import)
+{
+    import->readers = RDZ_ALL_READERS;
+    for (size_t i = 0; i < import->count; i++) {
+        const rdz_summary *summary;
+        if (rdz_summary_read(import->from, import->entries[i].position, &summary) == RIDGEZ_OK)
+            import->readers &= rdz_readers_allowed_by(&summary->stored.attributes);
+        else
+            import->readers &= S_IRUSR;
+    }
+}
+
 static ridgez_status judge_privacy(importing *import)
 {
     const ridgez_archive *from = import->from;
@@ -36,6 +51,11 @@ static ridgez_status judge_privacy(importing *import)
         return RIDGEZ_ERROR_IO;
     rdz_access access;
     rdz_access_of_file(from->file.fd, &file, &access);
+    import->has_other_group = access.group != import->writer->group;
+    if (rdz_was_received(from)) {
+        judge_received(import);
+        return RIDGEZ_OK;
+    }
     rdz_reach *reach = rdz_reach_for_sources(import->writer);
     if (!reach)
         return RIDGEZ_ERROR_MEMORY;
@@ -43,7 +63,6 @@ static ridgez_status judge_privacy(importing *import)
     free(reach);
     import->hidden = folders.hidden;
     import->readers = rdz_judge_privacy(import->writer, &access, folders).readers;
-    import->has_other_group = access.group != import->writer->group;
     return RIDGEZ_OK;
 }
 

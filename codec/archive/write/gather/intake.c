@@ -58,9 +58,9 @@ static ridgez_status store_bytes(ridgez_archive_writer *writer, rdz_member *memb
     return rdz_input_sum(input, &member->stored.source_sum);
 }
 
-/* Reads a file's image together with the recipe that rebuilds the file. */
-static ridgez_status read_whole_file(rdz_input *input, rdz_content *content, uint64_t *sum,
-                                     bool *keep_bytes)
+/* Reads a file's image. If it is to be coded, this also finds the recipe that rebuilds the file. */
+static ridgez_status read_whole_file(rdz_input *input, rdz_intake intake, rdz_content *content,
+                                     uint64_t *sum, bool *keep_bytes)
 {
     bool claims_image;
     ridgez_status status = rdz_input_claims_image(input, &claims_image);
@@ -81,8 +81,10 @@ static ridgez_status read_whole_file(rdz_input *input, rdz_content *content, uin
     status = rdz_input_load(input, &file);
     if (!status)
         status = rdz_input_sum(input, sum);
-    if (!status)
+    if (!status && intake == RDZ_INTAKE_CODE)
         status = rdz_content_from_file(file.data, file.size, &options, content);
+    else if (!status)
+        status = rdz_read_file_pages(file.data, file.size, &options, &content->image);
     ridgez_buffer_free(&file);
     *keep_bytes = !status && content->holds == RIDGEZ_CONTENT_BYTES;
     return status;
@@ -118,16 +120,48 @@ static ridgez_status read_image_only(rdz_input *input, rdz_content *content, uin
     return RIDGEZ_OK;
 }
 
+static bool keeps_image_only(const rdz_input *input)
+{
+    return input->image || rdz_wants_image_only(&input->listener.task->options);
+}
+
+static ridgez_status read_content(rdz_input *input, rdz_intake intake, rdz_content *content,
+                                  uint64_t *sum, bool *keep_bytes)
+{
+    *keep_bytes = false;
+    if (keeps_image_only(input))
+        return read_image_only(input, content, sum, keep_bytes);
+    return read_whole_file(input, intake, content, sum, keep_bytes);
+}
+
+/* Meets the failures and the warnings that storing the source would, short of coding it. */
+static ridgez_status only_read(rdz_member *member, rdz_input *input)
+{
+    member->data = RDZ_DATA_CODED;
+    member->stored.type = RDZ_RECORD_BYTES;
+    if (input->is_link)
+        return RIDGEZ_OK;
+    rdz_content content = {0};
+    uint64_t *sum = &member->stored.source_sum;
+    bool keep_bytes;
+    ridgez_status status = read_content(input, RDZ_INTAKE_READ_ONLY, &content, sum, &keep_bytes);
+    const ridgez_options coding = {.max_pixels = input->listener.task->options.max_pixels,
+                                   .monitor = &input->listener.monitor};
+    if (!status && keep_bytes)
+        status = rdz_input_sum(input, sum);
+    else if (!status && keeps_image_only(input))
+        status = rdz_check_request(&content.image, &coding);
+    rdz_content_free(&content);
+    return status;
+}
+
 /* If the source is better kept in chunks, this succeeds and sets `keep_bytes` instead. */
 static ridgez_status store_image(ridgez_archive_writer *writer, rdz_member *member,
                                  rdz_input *input, bool *keep_bytes)
 {
-    *keep_bytes = false;
     rdz_content content = {0};
-    bool image_only = input->image || rdz_wants_image_only(&writer->task.options);
-    uint64_t *sum = &member->stored.source_sum;
-    ridgez_status status = image_only ? read_image_only(input, &content, sum, keep_bytes)
-                                      : read_whole_file(input, &content, sum, keep_bytes);
+    ridgez_status status =
+        read_content(input, RDZ_INTAKE_CODE, &content, &member->stored.source_sum, keep_bytes);
     if (!status && !*keep_bytes)
         status = rdz_code_new_image(writer, member, &content, &input->listener.monitor, keep_bytes);
     if (!status && *keep_bytes && content.wsq.size) {
@@ -156,7 +190,8 @@ static ridgez_status store_file(ridgez_archive_writer *writer, rdz_member *membe
     return store_bytes(writer, member, input);
 }
 
-ridgez_status rdz_read_member(ridgez_archive_writer *writer, rdz_input *input, rdz_member **member)
+ridgez_status rdz_read_member(ridgez_archive_writer *writer, rdz_input *input, rdz_intake intake,
+                              rdz_member **member)
 {
     *member = NULL;
     const char *name = input->source->name;
@@ -173,6 +208,8 @@ ridgez_status rdz_read_member(ridgez_archive_writer *writer, rdz_input *input, r
     if (input->is_folder) {
         created->stored.type = RDZ_RECORD_FOLDER;
         created->data = RDZ_DATA_CODED;
+    } else if (intake == RDZ_INTAKE_READ_ONLY) {
+        status = only_read(created, input);
     } else if (input->is_link) {
         status = store_bytes(writer, created, input);
     } else {
