@@ -66,6 +66,11 @@ AM_CONDITIONAL([HAVE_PYTHON], [test "$PYTHON" != : && test "$enable_shared" = ye
 PKG_CHECK_MODULES([CRITERION], [criterion], [have_criterion=yes], [have_criterion=no])
 AM_CONDITIONAL([HAVE_CRITERION], [test "$have_criterion" = yes])
 
+# A test compares the archive's Reed-Solomon code with this library's.
+AC_CHECK_LIB([fec], [init_rs_char], [
+    AC_SUBST([FEC_LIBS], [-lfec])
+    AC_DEFINE([HAVE_FEC], [1], [Define to test against libfec.])])
+
 AS_CASE([$host_cpu], [x86_64|amd64|i?86], [have_x86=yes], [have_x86=no])
 AM_CONDITIONAL([HAVE_X86], [test "$have_x86" = yes])
 AS_IF([test "$have_x86" = yes], [AC_DEFINE([HAVE_X86], [1], [Define to build the x86 kernels.])])

@@ -30,7 +30,7 @@ extras  valgrind          program  valgrind
 extras  imagemagick       program  mogrify
 extras  gnuplot-nox       program  gnuplot
 extras  acl               program  setfacl
-extras  par2              program  par2
+extras  libfec-dev        header   fec.h
 extras  jq                program  jq
 extras  parallel          program  parallel
 extras  bsdutils          program  script

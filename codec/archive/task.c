@@ -15,6 +15,8 @@ ridgez_status rdz_task_init(rdz_task *task, const ridgez_archive_options *option
         task->options = *options;
     if ((unsigned)task->options.level > RIDGEZ_LEVEL_BEST)
         return RIDGEZ_ERROR_ARGUMENT;
+    if (task->options.parity < RIDGEZ_PARITY_NONE || task->options.parity > RIDGEZ_MAX_PARITY)
+        return RIDGEZ_ERROR_ARGUMENT;
     return pthread_mutex_init(&task->lock, NULL) ? RIDGEZ_ERROR_MEMORY : RIDGEZ_OK;
 }
 

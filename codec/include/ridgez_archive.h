@@ -15,6 +15,7 @@ extern "C" {
 
 #define RIDGEZ_MAX_NAME 4095
 #define RIDGEZ_MAX_DEPTH 4
+#define RIDGEZ_MAX_PARITY 100
 #define RIDGEZ_PARITY_NONE (-1)
 
 typedef struct ridgez_archive ridgez_archive;
@@ -88,9 +89,9 @@ typedef struct {
     uint64_t file_size; /* unless it holds only an image */
     bool binarized;     /* greys were discarded */
     bool sensor;        /* it is coded with a sensor's pattern, as ridgez 0.2.0 did */
-    bool corrected;     /* it, or an entry that it depends on, has one wrong byte in the file */
-    bool link;          /* it is a symbolic link, and the bytes of its file are the target */
-    bool has_level;     /* as in ridgez_info */
+    bool corrected; /* it, or an entry that it depends on, is damaged in the file, but was mended */
+    bool link;      /* it is a symbolic link, and the bytes of its file are the target */
+    bool has_level; /* as in ridgez_info */
     uint8_t reserved_bytes[3];
     ridgez_level level;
     uint32_t wsq_images; /* as in ridgez_info */
@@ -103,8 +104,8 @@ typedef bool ridgez_sink(void *context, const uint8_t *data, size_t size);
 
 /* All three give RIDGEZ_ERROR_DAMAGED if the entry itself is damaged, and
  * RIDGEZ_ERROR_NEED_REFERENCE if one that it depends on is. Reading decodes the entry and its
- * references, and no others; it ignores `given` in the options. It corrects one wrong byte in each,
- * with a warning. */
+ * references, and no others; it ignores `given` in the options. It mends damage in memory, with
+ * a warning. The first damage that it meets costs one pass over the whole archive. */
 ridgez_status ridgez_archive_inspect(const ridgez_archive *archive, const ridgez_entry *entry,
                                      ridgez_entry_info *info);
 /* RIDGEZ_ERROR_FORMAT if the entry holds no image. */
@@ -125,7 +126,7 @@ typedef enum {
     RIDGEZ_EVENT_CHANGED,   /* the archive has something else under its name */
     RIDGEZ_EVENT_NEW,       /* the archive lacks it */
     RIDGEZ_EVENT_MISSING,   /* the archive has it, and its path leads nowhere */
-    RIDGEZ_EVENT_CORRECTED, /* it was read whole in spite of a wrong byte */
+    RIDGEZ_EVENT_CORRECTED, /* it was read whole in spite of damage */
     RIDGEZ_EVENT_LOST,      /* to damage. With no name: entries whose names are lost too */
     RIDGEZ_EVENT_FAILED,    /* it could not be read or stored */
     RIDGEZ_EVENT_WARNING    /* in addition to one of the other events */
@@ -162,8 +163,9 @@ typedef struct {
     ridgez_resolution resolution;            /* replaces the image's, if it has a unit */
     uint32_t raw_width, raw_height;          /* as in ridgez_read_options */
 
-    /* The parity that a writer adds, in percent of the bytes that it covers: from 1 to 100, or
-     * RIDGEZ_PARITY_NONE. With 0 an archive keeps its share, and one that states none gets 2. */
+    /* How much parity the archive is kept with, in percent of its other bytes, or
+     * RIDGEZ_PARITY_NONE. With 0 it keeps its share, and one that states none gets 2. Any other
+     * change of the share rewrites the archive. */
     int parity;
     /* Checking and comparing decode nothing, and go by the stored bytes and checksums. */
     bool quick;
@@ -201,11 +203,18 @@ typedef struct {
     uint64_t missing;          /* entries that the archive counts, and that are not found */
     uint64_t damaged_bytes;    /* that nothing in the archive needs */
     uint64_t unfinished_bytes; /* at its end, from a writer that has not committed */
-    uint64_t reserved[6];
+    uint64_t parity_bytes;
+    uint64_t unprotected_bytes; /* that no parity covers */
+    uint64_t mended_bytes;      /* by the parity */
+    /* The wrong bytes over the parity's own, from 0 to 1, in the part of the archive where that is
+     * greatest. One run of damage is sure to be mended up to a half. */
+    double parity_used;
+    uint64_t reserved[2];
 } ridgez_archive_report;
 
-/* Decodes every entry, and rebuilds every file. RIDGEZ_ERROR_DAMAGED if the archive needs repair.
- * The report, which may be null, is filled even then. */
+/* Checks every stored byte and the parity. Unless the options say `quick`, it also decodes every
+ * entry, and rebuilds every file. RIDGEZ_ERROR_DAMAGED if the archive needs repair, even if all of
+ * it can be mended. The report, which may be null, is filled even then. */
 ridgez_status ridgez_archive_check(ridgez_archive *archive, const ridgez_archive_options *options,
                                    ridgez_archive_report *report);
 

@@ -5,12 +5,14 @@
 #include "tools/ridgez/commands.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 typedef struct {
     coder coding;
     operands streams;
     json_writer *json; /* or NULL */
+    bool quick;
     bool sound;
 } trial;
 
@@ -60,28 +62,48 @@ static bool finish_stream(void *context, size_t index, void *result)
     return true;
 }
 
+/* Says what needs repair, beside the entries that have had their events. */
+static void report_damage(session *work, const ridgez_archive_report *report, bool needs_repair)
+{
+    const char *path = work->path;
+    if (report->health == RIDGEZ_ARCHIVE_INCOMPLETE)
+        session_check_health(work);
+    else if (report->health)
+        fail(path, "the index is damaged, but was rebuilt with every entry" REPAIR_HINT);
+    else if (report->corrected && !report->mended_bytes)
+        fail(path, "has wrong bytes that can be corrected" REPAIR_HINT);
+    if (report->parity_used > 0)
+        fail(path,
+             "damage has used up %.0f%% of the parity, which mends %" PRIu64 " bytes" REPAIR_HINT,
+             ceil(100 * report->parity_used), report->mended_bytes);
+
+    /* Bytes that no entry needs are no loss, but their damage tells of a failing disk. */
+    if (report->damaged_bytes && needs_repair)
+        fail(path, "the parity is damaged" REPAIR_HINT);
+    else if (report->damaged_bytes)
+        warning(path, "%" PRIu64 " damaged bytes are not part of any current entry",
+                report->damaged_bytes);
+    else if (report->parity_bytes && report->unprotected_bytes && !needs_repair)
+        warning(path,
+                "%" PRIu64
+                " bytes from an earlier release have no parity; ridgez add --repair adds it",
+                report->unprotected_bytes);
+}
+
 static bool check_archive(session *work, ridgez_archive_report *report)
 {
     const char *path = work->path;
     ridgez_status status = ridgez_archive_check(work->archive, &work->options, report);
     bool explained = status == RIDGEZ_ERROR_DAMAGED;
     bool sound = session_check_events(work, explained ? RIDGEZ_OK : status) && !status;
-    if (report->health == RIDGEZ_ARCHIVE_INCOMPLETE)
-        session_check_health(work);
-    else if (report->health)
-        fail(path, "the index is damaged, but was rebuilt with every entry" REPAIR_HINT);
-    else if (report->corrected)
-        fail(path, "has wrong bytes that can be corrected" REPAIR_HINT);
-    /* Bytes that no entry needs are no loss, but their damage tells of a failing disk. */
-    if (report->damaged_bytes)
-        warning(path, "%" PRIu64 " damaged bytes are not part of any current entry",
-                report->damaged_bytes);
+    report_damage(work, report, status == RIDGEZ_ERROR_DAMAGED);
     if (report->unfinished_bytes)
         warning(path,
                 "ignored the last %" PRIu64 " bytes, which are from an add that has not finished",
                 report->unfinished_bytes);
     if (sound)
-        detail(path, "OK, %" PRIu64 " entries", report->entries);
+        detail(path, "OK, %" PRIu64 " entries, %" PRIu64 " bytes of parity", report->entries,
+               report->parity_bytes);
     return sound;
 }
 
@@ -89,6 +111,7 @@ static void test_archive(trial *run, const char *path)
 {
     static const char *const healths[] = {"sound", "mended", "incomplete"};
     session work = {.path = path,
+                    .options.quick = run->quick,
                     .images.max_pixels = run->coding.images.max_pixels,
                     .threads = run->coding.threads,
                     .keeps_events = run->json};
@@ -101,6 +124,10 @@ static void test_archive(trial *run, const char *path)
         json_uint(run->json, "lost", report.lost);
         json_uint(run->json, "corrected", report.corrected);
         json_uint(run->json, "missing", report.missing);
+        json_uint(run->json, "parity_bytes", report.parity_bytes);
+        json_uint(run->json, "unprotected_bytes", report.unprotected_bytes);
+        json_uint(run->json, "mended_bytes", report.mended_bytes);
+        json_real(run->json, "parity_used", report.parity_used);
         session_print_events(&work, run->json);
     }
     end_result(run);
@@ -138,6 +165,8 @@ int test_command(int argc, char **argv)
     coder *coding = &run.coding;
     bool as_json = false;
     const option table[] = {
+        OPTION_FLAG(0, "quick", &run.quick,
+                    "check an archive's stored bytes and parity,\nwithout decoding its entries"),
         OPTION_JSON(&as_json),
         OPTION_JOBS(&coding->threads),
         OPTION_MODELS(&coding->models),

@@ -6,7 +6,7 @@
  * part has a checksum and can be recognized without the others:
  *
  *     archive:  copy of the last commit | batch | batch | ...
- *     batch:    entry | chunk | chunk | entry | ... | index block | ... | root | commit
+ *     batch:    entry | chunk | chunk | entry | ... | index block | ... | root | parity | commit
  *
  * - A batch is what a writer appends at one time. It counts only once its commit is on the disk.
  * - A commit has a fixed size, and points to the root of the index. The copy at the start of the
@@ -19,13 +19,14 @@
  *   If several entries have one name, the last is the current entry, and the others are replaced.
  * - The index maps names to entries. It says nothing that the entries do not, so a scan of the file
  *   can rebuild it.
+ * - The parity can mend any of the batch's other bytes (../parity/parity.h).
  *
  * A position counts bytes from the start of the file. A record points to another by their distance,
  * and only backward, so no cycle can be written.
  *
  * The files of this folder, from the bytes up:
  *
- *     extent.h                    the one function that reads the file
+ *     extent.h                    reading the file, as its parity mends it
  *     record.h                    records, and correcting a wrong byte in one
  *     commit.c, entry.c, chunk.c  what this header declares
  *     index.h                     the index in the file, and a table of entries in memory
@@ -43,6 +44,7 @@ enum {
     /* A writer claims a later version than this only for entries that need it, so that ridgez 0.2.0
      * can read all other archives. */
     RDZ_USUAL_ARCHIVE_VERSION = 2,
+    RDZ_PARITY_VERSION = 3,
     RDZ_COMMIT_SIZE = 28
 };
 
@@ -160,6 +162,13 @@ static inline bool rdz_is_fatal(ridgez_status status)
 {
     return status == RIDGEZ_ERROR_MEMORY || status == RIDGEZ_ERROR_IO ||
            status == RIDGEZ_ERROR_CANCELLED;
+}
+
+/* For work that is only worth a try. Damage or a limit then rules out one entry, and only a failure
+ * of the machine or a cancel must stop it all. */
+static inline ridgez_status rdz_only_fatal(ridgez_status status)
+{
+    return rdz_is_fatal(status) ? status : RIDGEZ_OK;
 }
 
 #endif

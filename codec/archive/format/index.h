@@ -40,7 +40,8 @@ size_t rdz_entries_before(const ridgez_entry *entries, size_t count, const char 
 
 enum {
     RDZ_MAX_TREES = 40,
-    RDZ_BLOCK_ROWS = 128 /* the most that a block has */
+    RDZ_ROOT_STATES_PARITY = 256, /* in the `extra` field of a root */
+    RDZ_BLOCK_ROWS = 128          /* the most that a block has */
 };
 
 /* A tree lists only entries that lie after the top block of the tree before it. */
@@ -53,6 +54,9 @@ typedef struct {
     size_t count;
     rdz_tree trees[RDZ_MAX_TREES]; /* oldest first */
     rdz_pattern_list patterns;     /* empty, unless ridgez 0.2.0 stored patterns in the archive */
+    /* The share of parity that the archive is kept with, as in ridgez_archive_options. It is 0 if
+     * the root states none, as those of released versions do. */
+    int parity;
 } rdz_root;
 
 /* These three give RIDGEZ_ERROR_DAMAGED if the index is. They correct no wrong byte, because no

@@ -15,9 +15,16 @@ enum {
 
 static bool parse_root(rdz_record *record, rdz_root *root)
 {
-    if (record->type != RDZ_RECORD_ROOT || !rdz_get_pattern_list(record, &root->patterns))
-        return false;
     rdz_reader *in = &record->content;
+    root->parity = 0;
+    if (record->extra & RDZ_ROOT_STATES_PARITY) {
+        const int percent = (int)rdz_get_uint(in, 1);
+        root->parity = percent ? percent : RIDGEZ_PARITY_NONE;
+        record->extra -= RDZ_ROOT_STATES_PARITY;
+    }
+    if (record->type != RDZ_RECORD_ROOT || root->parity > RIDGEZ_MAX_PARITY ||
+        !rdz_get_pattern_list(record, &root->patterns))
+        return false;
     root->count = 0;
     while (in->position < in->size && root->count < RDZ_MAX_TREES) {
         rdz_tree *tree = &root->trees[root->count++];

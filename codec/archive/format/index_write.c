@@ -78,7 +78,12 @@ static bool must_merge(const rdz_root *root, size_t new_rows)
 static void put_root(rdz_writer *out, uint64_t position, const rdz_root *root)
 {
     rdz_writer content = {0};
-    unsigned extra = rdz_put_pattern_list(&content, position, &root->patterns);
+    unsigned extra = 0;
+    if (root->parity) {
+        extra = RDZ_ROOT_STATES_PARITY;
+        rdz_put_uint(&content, root->parity > 0 ? (unsigned)root->parity : 0, 1);
+    }
+    extra += rdz_put_pattern_list(&content, position, &root->patterns);
     for (size_t i = 0; i < root->count; i++) {
         rdz_put_distance(&content, position, root->trees[i].top);
         rdz_put_varint(&content, root->trees[i].entries);

@@ -13,6 +13,7 @@
 
 enum {
     MARK_SIZE = 1,
+    VARINT_BITS = 7, /* in each byte */
     HEAD_CRC_SIZE = 2,
     TYPE_FIELD_SIZE = 2, /* it holds the type in its high bits, and `extra` in its low ones */
     EXTRA_BITS = 12,
@@ -75,6 +76,15 @@ static uint64_t get_head(rdz_reader *in)
     if (body_size < TYPE_FIELD_SIZE || body_size >= SIZE_MAX / 2)
         return 0;
     return body_size;
+}
+
+uint64_t rdz_record_size_for(size_t content_size)
+{
+    const uint64_t body_size = TYPE_FIELD_SIZE + (uint64_t)content_size;
+    uint64_t size = MARK_SIZE + HEAD_CRC_SIZE + body_size + RDZ_CRC_SIZE;
+    for (uint64_t rest = body_size; rest > 0; rest >>= VARINT_BITS)
+        size++;
+    return size;
 }
 
 uint64_t rdz_record_size(const uint8_t *head, size_t size)
@@ -194,7 +204,7 @@ static ridgez_status try_start(record_search *search, const record_start *start,
         search->found = parse_record(record);
         if (!search->found && may_correct_body && correct_body(&record->bytes)) {
             search->found = parse_record(record);
-            record->corrected = search->found;
+            record->is_guessed = search->found;
         }
     }
     if (!search->found)
@@ -215,7 +225,7 @@ static ridgez_status correct_head(record_search *search, const record_start *sta
             guess.bytes[i] ^= (uint8_t)error;
             ridgez_status status = try_start(search, &guess, false);
             if (status || search->found) {
-                search->record->corrected = search->found;
+                search->record->is_guessed = search->found;
                 return status;
             }
         }
@@ -246,10 +256,24 @@ ridgez_status rdz_read_record(const rdz_extent *file, uint64_t position, rdz_rec
     return find_record(&search, position, false);
 }
 
+/* The parity comes first, since a wrong byte that the CRC locates may be worse damage in disguise.
+ */
 ridgez_status rdz_recover_record(const rdz_extent *file, uint64_t position, uint64_t *budget,
                                  rdz_record *record)
 {
     record_search search = {.file = file, .record = record};
     search.budget = budget;
-    return find_record(&search, position, true);
+    ridgez_status status = RIDGEZ_ERROR_DAMAGED;
+    if (rdz_extent_awaits_mending(file))
+        status = find_record(&search, position, false);
+    if (status == RIDGEZ_ERROR_DAMAGED) {
+        *record = (rdz_record){.position = position};
+        status = rdz_extent_mend(file, NULL);
+        if (!status)
+            status = find_record(&search, position, true);
+    }
+    if (!status)
+        record->corrected =
+            record->is_guessed || rdz_extent_is_patched(file, position, record->bytes.size);
+    return status;
 }

@@ -17,7 +17,7 @@ enum {
     RDZ_CRC_SIZE = 4
 };
 
-/* ridgez(5) calls these a record's kinds. Readers skip the types from 9 to 15. */
+/* ridgez(5) calls these a record's kinds. Readers skip the types from 10 to 15. */
 typedef enum {
     RDZ_RECORD_ALONE = 0,       /* an entry: an image that needs no reference */
     RDZ_RECORD_CONDITIONAL = 1, /* an entry: an image that is coded by its reference */
@@ -27,7 +27,8 @@ typedef enum {
     RDZ_RECORD_FOLDER = 5,      /* an entry: a folder */
     RDZ_RECORD_BYTES = 6,       /* an entry: a file that is kept as bytes */
     RDZ_RECORD_CHUNK = 7,       /* a part of such a file */
-    RDZ_RECORD_PATTERN = 8      /* a sensor's pattern: see v2/pattern_list.h */
+    RDZ_RECORD_PATTERN = 8,     /* a sensor's pattern: see v2/pattern_list.h */
+    RDZ_RECORD_PARITY = 9       /* a piece of a batch's parity: see parity/parity.h */
 } rdz_record_type;
 
 /* A record that has been read. */
@@ -37,20 +38,24 @@ typedef struct {
     unsigned type;       /* an rdz_record_type, or an unknown one */
     unsigned extra;      /* 12 bits, whose meaning depends on the type */
     rdz_reader content;  /* stands at the first byte of the content */
-    bool corrected;      /* one byte was wrong in the file, and is right in `bytes` */
+    bool corrected;      /* it is damaged in the file, and right in `bytes` */
+    bool is_guessed;     /* that took the correction of one byte, which the CRC cannot confirm */
 } rdz_record;
 
 void rdz_put_record(rdz_writer *out, rdz_record_type type, unsigned extra,
                     const rdz_writer *content);
 
+/* The size of a whole record with so much content. */
+uint64_t rdz_record_size_for(size_t content_size);
 /* The size of the whole record that begins with these bytes, or 0 if they are no valid head. */
 uint64_t rdz_record_size(const uint8_t *head, size_t size);
 
 /* Gives RIDGEZ_ERROR_DAMAGED unless a valid record begins at the position. */
 ridgez_status rdz_read_record(const rdz_extent *file, uint64_t position, rdz_record *record);
 
-/* Like rdz_read_record, but corrects one wrong byte. Worse damage can pass for that, so the caller
- * must confirm a correction by a checksum of what the record holds.
+/* Like rdz_read_record, but mends a damaged record by the archive's parity, or else corrects one
+ * wrong byte. Worse damage can pass for that byte, so the caller must confirm a correction by a
+ * checksum of what the record holds.
  *
  * `budget`, unless it is NULL, is the number of bytes that the caller can still afford to read. The
  * record's size is subtracted from it, and a record that is larger counts as damaged. This bounds

@@ -19,8 +19,9 @@
  * check.c uses it to test a whole archive, and compare.c tells whether two entries are equal.
  * v2/patterns.h supplies the sensors' patterns that some entries of ridgez 0.2.0 need in step 4.
  *
- * Damage costs as little as it can. One wrong byte in a record is corrected, and worse damage loses
- * only that entry and those that depend on it. Nothing here writes to the file. */
+ * Damage costs as little as it can. The parity mends it (parity/parity.h), and failing that, one
+ * wrong byte in a record is corrected. Worse damage loses only that entry and those that depend on
+ * it. Nothing here writes to the file. */
 #ifndef RDZ_ARCHIVE_H
 #define RDZ_ARCHIVE_H
 
@@ -30,7 +31,7 @@
 
 struct ridgez_archive {
     /* Opening sets these. */
-    rdz_extent file;   /* the whole file, as long as it was then */
+    rdz_extent file;   /* the whole file, as long as it was then, less any padding */
     rdz_commit commit; /* zero if neither end of the file has a valid one */
     /* Entries from this position on may be those of a batch that was never committed. */
     uint64_t uncommitted_from;
@@ -38,6 +39,7 @@ struct ridgez_archive {
     rdz_root root;
 
     /* These are caches, each with a lock of its own. */
+    rdz_healing healing;
     struct rdz_summaries *summaries;
     struct rdz_patterns *patterns;
     ridgez_cache *models;

@@ -15,7 +15,7 @@ typedef struct {
     const rdz_summary *entries[RDZ_MAX_CHAIN]; /* the entry first, and the one that is alone last */
     unsigned length;
     unsigned depth; /* how many of its entries are conditional */
-    bool corrected; /* one of its records has a wrong byte in the file */
+    bool corrected; /* one of its records is damaged in the file, and was mended */
 } rdz_chain;
 
 /* The summary of the entry at a position. It lasts until the archive is closed. */

@@ -1,11 +1,12 @@
-/* Checking a whole archive. First every current entry is decoded, and its file verified. Then a
- * scan looks for damage in the bytes that those entries do not need. */
-#include "codec/archive/read/scan.h"
+/* Checking a whole archive. One pass checks every stored byte and the parity. Then every current
+ * entry is decoded, and its file verified. A quick check does that only for the entries that damage
+ * may have touched. */
 #include "codec/archive/read/v2/patterns.h"
 #include "codec/archive/read/visit.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 /* One call of rdz_check_entries. */
 typedef struct {
@@ -65,9 +66,28 @@ void rdz_notify_missing(rdz_task *task, const ridgez_archive *archive)
     rdz_task_notify(task, event);
 }
 
-static bool needs_repair(const ridgez_archive_report *report)
+static bool shows_damage(const ridgez_archive_report *report)
 {
-    return report->health != RIDGEZ_ARCHIVE_SOUND || report->lost > 0 || report->corrected > 0;
+    return report->health != RIDGEZ_ARCHIVE_SOUND || report->lost > 0 || report->corrected > 0 ||
+           report->parity_used > 0;
+}
+
+/* In an archive with parity, a damaged byte that nothing else needs is one of the parity's. */
+static bool needs_repair(const ridgez_archive *archive, const ridgez_archive_report *report)
+{
+    return shows_damage(report) || (archive->root.parity > 0 && report->damaged_bytes > 0);
+}
+
+static void report_parity(const rdz_healing *healing, ridgez_archive_report *report)
+{
+    const rdz_mending *mending = &healing->mending;
+    report->parity_bytes = mending->parity_bytes;
+    report->mended_bytes = mending->patches.count;
+    report->parity_used = mending->parity_used;
+    /* The first and the last commit stand in for each other. */
+    const uint64_t safe =
+        mending->covered_bytes + mending->parity_bytes + (uint64_t)2 * RDZ_COMMIT_SIZE;
+    report->unprotected_bytes = healing->end > safe ? healing->end - safe : 0;
 }
 
 ridgez_status rdz_check_structure(rdz_task *task, const ridgez_archive *archive,
@@ -77,36 +97,80 @@ ridgez_status rdz_check_structure(rdz_task *task, const ridgez_archive *archive,
     report->entries = archive->file_count;
     report->missing = archive->missing;
     /* A table from a scan has the entries of the whole file, so no part counts as unfinished. */
-    uint64_t end = archive->rebuilt ? archive->file.end : archive->commit.end;
-    report->unfinished_bytes = archive->file.end - end;
+    if (!archive->rebuilt)
+        report->unfinished_bytes = archive->file.end - archive->commit.end;
 
-    rdz_extent committed = rdz_extent_up_to(&archive->file, end);
-    rdz_scan_result found = {.monitor = task->options.monitor};
-    ridgez_status status = rdz_scan(&committed, 0, &found);
-    if (!status)
-        status = rdz_patterns_check(archive->patterns, task, &report->corrected);
+    ridgez_status status = rdz_extent_mend(&archive->file, task->options.monitor);
+    if (status)
+        return status;
+    report_parity(&archive->healing, report);
+    status = rdz_patterns_check(archive->patterns, task, &report->corrected);
     /* The report counts only the damaged bytes that nothing needs. If anything else is damaged, the
      * scan has counted its bytes too, and the two cannot be told apart. */
-    if (!needs_repair(report))
-        report->damaged_bytes = found.damaged_bytes;
+    if (!shows_damage(report))
+        report->damaged_bytes = archive->healing.mending.damaged_bytes;
     return status;
+}
+
+/* Chunks are not in an entry's summary, so any entry that has some may be touched. */
+static ridgez_status may_be_touched(const ridgez_archive *archive, const ridgez_entry *entry,
+                                    bool *touched)
+{
+    rdz_chain chain;
+    ridgez_status status = rdz_chain_read(archive, entry, &chain);
+    *touched = status || chain.corrected || rdz_chain_entry(&chain)->stored.chunk_bytes > 0 ||
+               rdz_chain_pixels(&chain)->stored.pattern_id != 0;
+    return rdz_only_fatal(status);
+}
+
+static ridgez_status check_touched_entries(rdz_task *task, const ridgez_archive *archive,
+                                           ridgez_archive_report *report)
+{
+    if (archive->healing.mending.damaged_bytes == 0 && archive->health == RIDGEZ_ARCHIVE_SOUND)
+        return RIDGEZ_OK;
+    const rdz_table *table = &archive->table;
+    ridgez_entry *entries = calloc(table->count + 1, sizeof *entries);
+    if (!entries)
+        return RIDGEZ_ERROR_MEMORY;
+    size_t count = 0;
+    ridgez_status status = RIDGEZ_OK;
+    for (size_t i = 0; i < table->count && !status; i++) {
+        bool touched;
+        status = may_be_touched(archive, &table->entries[i], &touched);
+        if (touched)
+            entries[count++] = table->entries[i];
+    }
+    if (!status)
+        status = rdz_check_entries(task, archive, entries, count, NULL, report);
+    free(entries);
+    return status;
+}
+
+static ridgez_status check_entries(rdz_task *task, const ridgez_archive *archive,
+                                   ridgez_archive_report *report)
+{
+    ridgez_status status = rdz_extent_mend(&archive->file, task->options.monitor);
+    if (status)
+        return status;
+    if (task->options.quick)
+        return check_touched_entries(task, archive, report);
+    const rdz_table *table = &archive->table;
+    return rdz_check_entries(task, archive, table->entries, table->count, NULL, report);
 }
 
 /* The check goes on after a failure, so that the report is as full as it can be. */
 static ridgez_status check_archive(rdz_task *task, const ridgez_archive *archive,
                                    ridgez_archive_report *report)
 {
-    const rdz_table *table = &archive->table;
     rdz_failure first_failure = {0};
-    ridgez_status status =
-        rdz_check_entries(task, archive, table->entries, table->count, NULL, report);
+    ridgez_status status = check_entries(task, archive, report);
     rdz_note_failure(task, &first_failure, status);
     if (status != RIDGEZ_ERROR_CANCELLED) {
         rdz_notify_missing(task, archive);
         status = rdz_check_structure(task, archive, report);
         rdz_note_failure(task, &first_failure, status);
     }
-    if (needs_repair(report))
+    if (needs_repair(archive, report))
         rdz_note_failure(task, &first_failure, RIDGEZ_ERROR_DAMAGED);
     return rdz_failure_status(&first_failure);
 }

@@ -12,7 +12,7 @@
 #include "codec/stream/content.h"
 
 /* The warning for an entry that was read from a corrected record. */
-#define RDZ_CORRECTED_TEXT "restored in spite of a wrong byte in the archive"
+#define RDZ_CORRECTED_TEXT "restored in spite of damage to the archive"
 
 /* A list of open archives, which it does not own. Starts zeroed; free `at`. */
 typedef struct {
@@ -37,7 +37,7 @@ typedef struct {
     rdz_archives pattern_archives;
 
     rdz_chain chain; /* of the entry that the cursor is on */
-    bool corrected;  /* a wrong byte was corrected in that chain, or in the entry's chunks */
+    bool corrected;  /* damage was mended in that chain, or in the entry's chunks */
 
     /* The chain that was decoded last, in the order of decoding: the reverse of rdz_chain's. */
     rdz_decoded_entry decoded[RDZ_MAX_CHAIN];

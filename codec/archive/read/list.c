@@ -31,12 +31,26 @@ static uint64_t count_missing(const ridgez_archive *archive)
     return expected > committed ? expected - committed : 0;
 }
 
+/* A root that the parity has mended comes too late to be of use as an index. But it still tells
+ * what share of parity the archive is kept with. */
+static ridgez_status recover_parity_share(ridgez_archive *archive)
+{
+    if (archive->has_root || !archive->commit.end)
+        return RIDGEZ_OK;
+    rdz_root mended = {0};
+    ridgez_status status = rdz_read_root(&archive->file, archive->commit.root, &mended);
+    archive->root.parity = mended.parity;
+    return status == RIDGEZ_ERROR_DAMAGED ? RIDGEZ_OK : status;
+}
+
 static ridgez_status load_by_scan(ridgez_archive *archive)
 {
     rdz_table *table = &archive->table;
     archive->root.patterns.count = 0;
     rdz_scan_result found = {.table = table, .patterns = &archive->root.patterns};
     ridgez_status status = rdz_scan(&archive->file, 0, &found);
+    if (!status)
+        status = recover_parity_share(archive);
     if (status)
         return status;
     archive->rebuilt = true;

@@ -5,6 +5,7 @@
  * only those commits and the root, however many entries there are. */
 #include "codec/archive/read/archive.h"
 
+#include "codec/archive/parity/parity.h"
 #include "codec/archive/read/scan.h"
 #include "codec/archive/read/summary.h"
 #include "codec/archive/read/v2/patterns.h"
@@ -19,7 +20,8 @@
 enum {
     /* A file with no sign of a commit is scanned only if a record lies this near to one of its
      * ends. So a huge file that is no archive is refused quickly. */
-    PROBE_SIZE = 1 << 20
+    PROBE_SIZE = 1 << 20,
+    READ_SIZE = 1 << 14
 };
 
 /* What lies at a position where a commit should. */
@@ -56,6 +58,43 @@ static ridgez_status read_slot(const rdz_extent *file, uint64_t end, commit_slot
     return RIDGEZ_OK;
 }
 
+/* Gives the position at which the zeros that end the file begin, but at least `least`. */
+static ridgez_status find_closing_zeros(const rdz_extent *file, uint64_t least, uint64_t *start)
+{
+    uint8_t bytes[READ_SIZE];
+    size_t left = 0; /* the bytes before `start` that have been read */
+    for (*start = file->end; *start > least; --*start) {
+        if (left == 0) {
+            left = *start - least < sizeof bytes ? (size_t)(*start - least) : sizeof bytes;
+            if (rdz_extent_read(file, *start - left, bytes, left) == RIDGEZ_ERROR_IO)
+                return RIDGEZ_ERROR_IO;
+        }
+        if (bytes[--left] != 0)
+            break;
+    }
+    return RIDGEZ_OK;
+}
+
+/* A tape fills up its last block with zeros. If the file has only zeros after a commit that is no
+ * older than the first, this takes it to end there. The commit's CRC may end with zeros too. */
+static ridgez_status drop_padding(rdz_extent *file, const commit_slot *first, commit_slot *last)
+{
+    uint64_t least = file->end > PROBE_SIZE ? file->end - PROBE_SIZE : 0;
+    if (first->state == COMMIT_VALID)
+        least = first->commit.end;
+    uint64_t zeros;
+    ridgez_status status = find_closing_zeros(file, least, &zeros);
+    for (uint64_t end = zeros; end <= zeros + RDZ_CRC_SIZE && end < file->end && !status; end++) {
+        commit_slot slot;
+        status = read_slot(file, end, &slot);
+        if (!status && slot.state == COMMIT_VALID && slot.commit.end == end) {
+            *last = slot;
+            file->end = end;
+        }
+    }
+    return status;
+}
+
 /* Reads both ends of the file, and sets its size.
  *
  * A writer may be at work. It changes the start of the file last, so the start is read first, even
@@ -72,6 +111,8 @@ static ridgez_status read_ends(rdz_extent *file, commit_slot *first, commit_slot
     status = read_slot(file, file->end, last);
     if (!status && file->end < RDZ_COMMIT_SIZE)
         *first = *last; /* they are the same few bytes, and only `last` knew how few */
+    if (!status && last->state != COMMIT_VALID)
+        status = drop_padding(file, first, last);
     return status;
 }
 
@@ -150,7 +191,8 @@ static ridgez_status open_by_scan(ridgez_archive *archive)
 {
     if (!archive->recognized) {
         bool has_record;
-        ridgez_status status = has_record_near_an_end(&archive->file, &has_record);
+        const rdz_extent unmended = rdz_extent_unmended(&archive->file);
+        ridgez_status status = has_record_near_an_end(&unmended, &has_record);
         if (status)
             return status;
         if (!has_record)
@@ -180,6 +222,9 @@ static ridgez_status open_file(ridgez_archive *archive)
     if (status)
         return status;
     bool has_usable_commit = choose_commit(archive, &first, &last);
+    archive->healing.mend = rdz_mend_by_parity;
+    archive->healing.end = has_usable_commit ? archive->commit.end : archive->file.end;
+    archive->file.healing = &archive->healing;
     if (has_usable_commit)
         status = read_root(archive);
     if (!status && !archive->has_root)
@@ -189,6 +234,16 @@ static ridgez_status open_file(ridgez_archive *archive)
     return status;
 }
 
+static bool create_locks(ridgez_archive *archive)
+{
+    if (pthread_mutex_init(&archive->lock, NULL) != 0)
+        return false;
+    if (pthread_mutex_init(&archive->healing.lock, NULL) == 0)
+        return true;
+    pthread_mutex_destroy(&archive->lock);
+    return false;
+}
+
 ridgez_status rdz_archive_adopt(int fd, const char *path, ridgez_archive **archive)
 {
     *archive = NULL;
@@ -196,7 +251,7 @@ ridgez_status rdz_archive_adopt(int fd, const char *path, ridgez_archive **archi
         return RIDGEZ_ERROR_IO;
     size_t path_size = strlen(path) + 1;
     ridgez_archive *opened = calloc(1, sizeof *opened + path_size);
-    if (!opened || pthread_mutex_init(&opened->lock, NULL) != 0) {
+    if (!opened || !create_locks(opened)) {
         free(opened);
         close(fd);
         return RIDGEZ_ERROR_MEMORY;
@@ -233,6 +288,8 @@ void ridgez_archive_close(ridgez_archive *archive)
     rdz_summaries_free(archive->summaries);
     rdz_patterns_free(archive->patterns);
     ridgez_cache_free(archive->models);
+    free(archive->healing.mending.patches.at);
+    pthread_mutex_destroy(&archive->healing.lock);
     pthread_mutex_destroy(&archive->lock);
     free(archive);
     errno = cause;

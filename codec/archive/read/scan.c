@@ -2,12 +2,38 @@
 #include "codec/archive/read/scan.h"
 
 #include "lib/base/monitor.h"
+#include "lib/sys/array.h"
 
 enum {
     /* The budget starts at the size of the file, and grows by this much for each byte passed. */
     BUDGET_PER_BYTE = 16,
     WINDOW_SIZE = 4096
 };
+
+ridgez_status rdz_ranges_add(rdz_ranges *ranges, rdz_range range)
+{
+    if (ranges->count > 0 && ranges->at[ranges->count - 1].end >= range.start) {
+        ranges->at[ranges->count - 1].end = range.end;
+        return RIDGEZ_OK;
+    }
+    const bool added = ARRAY_APPEND(ranges->at, ranges->count, ranges->capacity, range);
+    return added ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
+}
+
+bool rdz_ranges_overlap(const rdz_ranges *ranges, rdz_range range)
+{
+    /* A binary search for the first one that ends after the range's start. */
+    size_t low = 0;
+    size_t high = ranges->count;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (ranges->at[middle].end <= range.start)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < ranges->count && ranges->at[low].start < range.end;
+}
 
 typedef struct {
     const rdz_extent *file;
@@ -37,11 +63,13 @@ static ridgez_status slide_window(scanner *scan)
     return rdz_extent_read(scan->file, scan->position, scan->window, size);
 }
 
-/* Lists an entry or a pattern in the findings. Fails if its content is malformed. */
+/* Lists an entry, a pattern or a grid in the findings. Fails if its content is malformed. */
 static ridgez_status list_record(rdz_scan_result *found, const rdz_record *record)
 {
     if (record->type == RDZ_RECORD_PATTERN)
         return rdz_list_pattern_record(found->patterns, record);
+    if (record->type == RDZ_RECORD_PARITY)
+        return rdz_list_grid(found->grids, record);
     if (!rdz_is_entry(record->type))
         return RIDGEZ_OK;
     rdz_entry_record stored;
@@ -49,6 +77,15 @@ static ridgez_status list_record(rdz_scan_result *found, const rdz_record *recor
     if (!status && found->table)
         status = rdz_table_add(found->table, &stored.entry);
     return status;
+}
+
+/* Counts one damaged byte, which lies somewhere in so many from the position on. */
+static ridgez_status note_damage(const scanner *scan, uint64_t size)
+{
+    scan->found->damaged_bytes++;
+    if (!scan->found->damage)
+        return RIDGEZ_OK;
+    return rdz_ranges_add(scan->found->damage, (rdz_range){scan->position, scan->position + size});
 }
 
 /* Takes the record at the position, and gives its size. That is 0 if no valid one begins there. */
@@ -59,14 +96,14 @@ static ridgez_status take_record(scanner *scan, uint64_t *size)
     ridgez_status status = rdz_recover_record(scan->file, scan->position, &scan->budget, &record);
     /* Chance bytes could pass for a record with one error. So a correction is trusted only where a
      * record is known to begin. */
-    bool is_trusted = !status && (scan->at_boundary || !record.corrected);
+    bool is_trusted = !status && (scan->at_boundary || !record.is_guessed);
     if (is_trusted)
         status = list_record(scan->found, &record);
     if (is_trusted && !status) {
         *size = record.bytes.size;
         scan->found->records++;
-        if (record.corrected)
-            scan->found->damaged_bytes++;
+        if (record.is_guessed)
+            status = note_damage(scan, *size);
     }
     ridgez_buffer_free(&record.bytes);
     return status == RIDGEZ_ERROR_DAMAGED ? RIDGEZ_OK : status;
@@ -93,20 +130,21 @@ static ridgez_status take_next(scanner *scan, uint64_t *size)
 ridgez_status rdz_scan(const rdz_extent *file, uint64_t start, rdz_scan_result *found)
 {
     scanner scan = {.file = file, .found = found, .position = start, .budget = file->end};
-    while (scan.position < file->end) {
+    ridgez_status status = rdz_extent_mend(file, found->monitor);
+    while (scan.position < file->end && !status) {
         uint64_t step;
-        ridgez_status status = slide_window(&scan);
+        status = slide_window(&scan);
         if (!status)
             status = take_next(&scan, &step);
         if (status)
             return status;
         scan.at_boundary = step > 0;
         if (step == 0) {
-            found->damaged_bytes++;
             step = 1;
+            status = note_damage(&scan, step);
         }
         scan.position += step;
         scan.budget += BUDGET_PER_BYTE * step;
     }
-    return RIDGEZ_OK;
+    return status;
 }

@@ -11,19 +11,38 @@
 #define RDZ_ARCHIVE_SCAN_H
 
 #include "codec/archive/format/index.h"
+#include "codec/archive/parity/parity.h"
+
+/* The positions from `start` up to `end`. */
+typedef struct {
+    uint64_t start, end;
+} rdz_range;
+
+/* Ranges in the file's order, which neither overlap nor touch. Starts zeroed; free `at`. */
+typedef struct {
+    rdz_range *at;
+    size_t count, capacity;
+} rdz_ranges;
+
+/* The range must not begin or end before the last one does. It may join that one. */
+ridgez_status rdz_ranges_add(rdz_ranges *ranges, rdz_range range);
+bool rdz_ranges_overlap(const rdz_ranges *ranges, rdz_range range);
 
 /* What a scan finds. Starts zeroed. */
 typedef struct {
-    /* The caller may set any of these three. */
+    /* The caller may set any of these. */
     rdz_table *table;           /* receives each entry, in the order of the file */
     rdz_pattern_list *patterns; /* receives the records of sensors' patterns */
+    rdz_grids *grids;           /* receives those of the parity */
+    rdz_ranges *damage;         /* receives all bytes but those of commits and sound records */
     const ridgez_monitor *monitor;
 
     uint64_t records;
     uint64_t damaged_bytes; /* that were corrected, or belong to no valid record or commit */
 } rdz_scan_result;
 
-/* Scans from `start` to the end of the extent, and adds to the findings. Damage is no failure. */
+/* Scans from `start` to the end of the extent, and adds to the findings. Damage is no failure.
+ * It sees the file as its parity mends it, and a record that is mended counts as sound. */
 ridgez_status rdz_scan(const rdz_extent *file, uint64_t start, rdz_scan_result *found);
 
 #endif

@@ -12,7 +12,7 @@ typedef struct rdz_summary {
     ridgez_status status;
     rdz_entry_record stored; /* with a null pointer for its data */
     uint64_t size;           /* of the record */
-    bool corrected;          /* the record has one wrong byte in the file */
+    bool corrected;          /* the record is damaged in the file, and was mended */
 
     /* Of reading the stream's headers. If that succeeded, the members below are as in ridgez_info.
      * An entry without a stream has RIDGEZ_CONTENT_BYTES, and no pages. */

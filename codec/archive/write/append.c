@@ -5,6 +5,7 @@
  * Each is also read back from the disk, since a disk can lose a write without reporting it. */
 #include "codec/archive/write/append.h"
 
+#include "codec/archive/parity/parity.h"
 #include "codec/archive/read/scan.h"
 #include "lib/sys/io.h"
 
@@ -60,6 +61,7 @@ static ridgez_status resume(rdz_append *append, ridgez_archive *old)
         return RIDGEZ_ERROR_FORMAT;
     if (old->health == RIDGEZ_ARCHIVE_INCOMPLETE)
         return RIDGEZ_ERROR_INCOMPLETE; /* a new commit would hide the loss */
+    append->file.healing = old->file.healing;
     if (old->commit.version > append->version)
         append->version = old->commit.version;
     if (old->rebuilt) {
@@ -121,6 +123,19 @@ static ridgez_status append_index(rdz_append *append, rdz_commit *commit)
     return status;
 }
 
+static ridgez_status append_parity(rdz_append *append, unsigned percent)
+{
+    const rdz_grid grid = rdz_choose_grid(append->start, append->file.end, percent);
+    /* If it covers earlier batches, it must not preserve any damage that they have. */
+    ridgez_status status = RIDGEZ_OK;
+    if (grid.start + RDZ_COMMIT_SIZE < append->start)
+        status = rdz_extent_mend(&append->file, append->monitor);
+    if (!status)
+        status = rdz_write_parity(&append->file, &grid, append->monitor);
+    append->file.end = rdz_grid_end(&grid); /* a failure may have left some of that too */
+    return status;
+}
+
 /* Syncs the new records, and checks that each comes back from the disk whole. */
 static ridgez_status sync_and_read_back(const rdz_append *append)
 {
@@ -129,7 +144,8 @@ static ridgez_status sync_and_read_back(const rdz_append *append)
     if (status)
         return status;
     rdz_scan_result found = {0};
-    status = rdz_scan(&append->file, append->start, &found);
+    const rdz_extent on_the_disk = rdz_extent_unmended(&append->file);
+    status = rdz_scan(&on_the_disk, append->start, &found);
     bool lost_a_write = status == RIDGEZ_ERROR_DAMAGED || (!status && found.damaged_bytes);
     return lost_a_write ? rdz_io_error(EIO) : status;
 }
@@ -150,8 +166,13 @@ static bool take_back_commit(const rdz_append *append, const rdz_commit *commit)
 
 ridgez_status rdz_append_commit(rdz_append *append)
 {
+    const int parity = append->root.parity;
+    if (parity && append->version < RDZ_PARITY_VERSION)
+        append->version = RDZ_PARITY_VERSION;
     rdz_commit commit = {.version = append->version, .entries = append->entries};
     ridgez_status status = append_index(append, &commit);
+    if (!status && parity > 0)
+        status = append_parity(append, (unsigned)parity);
     if (!status)
         status = sync_and_read_back(append);
     if (status)

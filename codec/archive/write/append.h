@@ -12,7 +12,8 @@ typedef struct {
     unsigned version; /* of the format, that those records need */
     bool committed;   /* readers see the new records, even if the commit gave a failure */
     rdz_root root;    /* of the old index, which the commit extends */
-    rdz_table table;  /* all entries, old and new */
+    const ridgez_monitor *monitor; /* the caller may set it */
+    rdz_table table;               /* all entries, old and new */
 } rdz_append;
 
 /* Starts a new archive in an empty file if `old` is NULL. Otherwise `fd` is a descriptor of
@@ -22,7 +23,8 @@ ridgez_status rdz_append_begin(rdz_append *append, int fd, ridgez_archive *old);
 ridgez_status rdz_append_record(rdz_append *append, rdz_writer *bytes);
 /* Writes an entry's record, and sets the entry's position. */
 ridgez_status rdz_append_entry(rdz_append *append, rdz_entry_record *stored);
-/* Writes the index and the commit. Success means that all has been synced, and read back. */
+/* Writes the index, the parity and the commit. Success means that all has been synced, and read
+ * back. The caller may set the share in `root.parity` first. */
 ridgez_status rdz_append_commit(rdz_append *append);
 /* Takes back what was not committed. */
 void rdz_append_end(rdz_append *append);

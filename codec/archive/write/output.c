@@ -64,7 +64,7 @@ static ridgez_status write_new(output *out, const rdz_member *member)
 }
 
 /* Carries over the chunk records that fill `size` bytes before a carried member's own record. They
- * go one by one, so that a wrong byte in any of them is corrected on the way. */
+ * go one by one, so that any damage in them is mended on the way. */
 static ridgez_status carry_chunks(output *out, const rdz_member *member, uint64_t size)
 {
     rdz_extent chunks = rdz_extent_up_to(&member->origin.archive->file, member->origin.position);
@@ -142,6 +142,8 @@ static ridgez_status write_file(ridgez_archive_writer *writer, int fd, ridgez_ar
 {
     output out = {.writer = writer};
     ridgez_status status = rdz_append_begin(&out.append, fd, old);
+    out.append.root.parity = writer->parity;
+    out.append.monitor = writer->task.options.monitor;
     if (!status && writer->change != RDZ_CHANGE_NONE) {
         status = write_members(&out);
         if (!status)

@@ -47,6 +47,7 @@ struct ridgez_archive_writer {
     ridgez_archive *before; /* as the writer found it; NULL for a new archive */
     ridgez_archive *old;    /* the same, or a scratch copy of it that a mirror has mended */
     bool overwrite;         /* a new archive may take the place of another */
+    int parity;             /* the share that it will have: a percentage, or RIDGEZ_PARITY_NONE */
     bool committed;         /* readers see the changes */
 
     /* What has been gathered. */

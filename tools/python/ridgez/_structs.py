@@ -245,7 +245,9 @@ NOTIFY = CFUNCTYPE(None, c_void_p, POINTER(Event))
 
 class ArchiveReport(Structure):
     _fields_ = [("health", c_int), *_of(c_uint64, "entries lost corrected missing"),
-                *_of(c_uint64, "damaged_bytes unfinished_bytes"), *_reserved(6)]
+                *_of(c_uint64, "damaged_bytes unfinished_bytes"),
+                *_of(c_uint64, "parity_bytes unprotected_bytes mended_bytes"),
+                ("parity_used", c_double), *_reserved(2)]
 
 
 class ArchiveOptions(Structure):

@@ -26,10 +26,14 @@ int copy_command(int argc, char **argv)
 {
     session from = {0}, to = {0};
     name_options names = {0};
-    const option table[] = {
-        OPTION_REPLACE(&to), OPTION_FILES_FROM(&names, "NAMEs"), OPTION_EXCLUDE(&names),
-        OPTION_REPAIR(&to),  OPTION_JOBS(&to.threads),           OPTION_MAX_PIXELS(&to.images),
-        OPTIONS_END};
+    const option table[] = {OPTION_REPLACE(&to),
+                            OPTION_FILES_FROM(&names, "NAMEs"),
+                            OPTION_EXCLUDE(&names),
+                            OPTION_REPAIR(&to),
+                            OPTION_PARITY(&to),
+                            OPTION_JOBS(&to.threads),
+                            OPTION_MAX_PIXELS(&to.images),
+                            OPTIONS_END};
     operands arguments = options_parse(argc, argv, table, 2, ANY_NUMBER);
     from.path = arguments.names[0];
     to.path = arguments.names[1];

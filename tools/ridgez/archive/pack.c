@@ -20,7 +20,7 @@ typedef struct {
 #define STORE_OPTIONS(self)                                                                        \
     OPTION_FILES_FROM(&(self)->names, "PATHs"), OPTION_EXCLUDE(&(self)->names),                    \
         OPTION_JSON(&(self)->work.keeps_events), OPTION_JOBS(&(self)->work.threads),               \
-        OPTION_LEVEL(&(self)->work.options.level),                                                 \
+        OPTION_LEVEL(&(self)->work.options.level), OPTION_PARITY(&(self)->work),                   \
         OPTION_FLAG(0, "no-references", &(self)->work.options.no_references,                       \
                     "code every entry alone; the archive is larger,\nbut much quicker to write"),  \
         OPTION_FLAG(0, "image-only", &(self)->work.options.image_only,                             \
@@ -226,7 +226,8 @@ int add_command(int argc, char **argv)
     const option table[] = {OPTION_REPLACE(&self.work), OPTION_REPAIR(&self.work),
                             STORE_OPTIONS(&self), OPTIONS_END};
     operands arguments = options_parse(argc, argv, table, 1, ANY_NUMBER);
-    if (arguments.count == 1 && !self.names.file && !self.work.options.repair)
+    const bool needs_paths = !self.work.options.repair && !self.work.options.parity;
+    if (arguments.count == 1 && !self.names.file && needs_paths)
         usage_error("name the archive, and then the files or folders to add");
     return store_run(&self, arguments, RIDGEZ_ARCHIVE_CHANGE);
 }

@@ -58,8 +58,11 @@ int remove_command(int argc, char **argv)
 {
     session work = {0};
     name_options names = {.erasing = true};
-    const option table[] = {OPTION_FILES_FROM(&names, "NAMEs"), OPTION_REPAIR(&work),
-                            OPTION_JOBS(&work.threads), OPTION_MAX_PIXELS(&work.images),
+    const option table[] = {OPTION_FILES_FROM(&names, "NAMEs"),
+                            OPTION_REPAIR(&work),
+                            OPTION_PARITY(&work),
+                            OPTION_JOBS(&work.threads),
+                            OPTION_MAX_PIXELS(&work.images),
                             OPTIONS_END};
     operands arguments = options_parse(argc, argv, table, 1, ANY_NUMBER);
     if (arguments.count == 1 && !names.file)

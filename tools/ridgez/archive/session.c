@@ -193,6 +193,22 @@ bool session_check_health(const session *self)
     return true;
 }
 
+void parse_parity(const option *spec, const char *value)
+{
+    char number[16] = "";
+    size_t length = strlen(value);
+    if (length > 1 && length < sizeof number && value[length - 1] == '%') {
+        memcpy(number, value, length - 1);
+        value = number;
+    }
+    option whole_number = *spec;
+    whole_number.high = RIDGEZ_MAX_PARITY;
+    parse_int(&whole_number, value);
+    int *parity = spec->target;
+    if (*parity == 0)
+        *parity = RIDGEZ_PARITY_NONE;
+}
+
 bool session_open(session *self)
 {
     prepare(self);

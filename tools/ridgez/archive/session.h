@@ -13,9 +13,15 @@
 
 #define OPTION_REPLACE(session)                                                                    \
     OPTION_FLAG('f', "force", &(session)->options.replace, "replace the entries that differ")
+#define OPTION_PARITY(session)                                                                     \
+    OPTION_CUSTOM(                                                                                 \
+        0, "parity", "PERCENT", parse_parity, OPTION_TARGET(&(session)->options.parity, int),      \
+        "keep the archive with so much parity, or with\nnone for 0 (default: as it is, or 2)")
 #define OPTION_REPAIR(session)                                                                     \
     OPTION_FLAG(0, "repair", &(session)->options.repair,                                           \
                 "check every entry, mend what can be mended,\nand drop what is lost")
+
+void parse_parity(const option *spec, const char *value);
 
 typedef struct {
     ridgez_event_kind kind;

@@ -25,15 +25,6 @@ enum {
     COPIES
 };
 
-/* What a truncated copy lacks reads as zeros. */
-static ridgez_status read_padded(const rdz_extent *file, uint64_t position, uint8_t *data,
-                                 size_t size)
-{
-    size_t present = rdz_extent_available(file, position, size);
-    memset(data + present, 0, size - present);
-    return present ? rdz_extent_read(file, position, data, present) : RIDGEZ_OK;
-}
-
 /* ---- Telling mirrors. */
 
 static ridgez_status holds_commit(const ridgez_archive *archive, const rdz_commit *commit,
@@ -41,7 +32,7 @@ static ridgez_status holds_commit(const ridgez_archive *archive, const rdz_commi
 {
     uint8_t bytes[RDZ_COMMIT_SIZE];
     ridgez_status status =
-        read_padded(&archive->file, commit->end - sizeof bytes, bytes, sizeof bytes);
+        rdz_extent_read_padded(&archive->file, commit->end - sizeof bytes, bytes, sizeof bytes);
     if (status)
         return status;
     rdz_commit found;
@@ -118,9 +109,9 @@ typedef struct {
 static ridgez_status read_both(const merging *merge, uint64_t position, uint8_t *ours,
                                uint8_t *theirs, size_t size)
 {
-    ridgez_status status = read_padded(merge->copies[OURS], position, ours, size);
+    ridgez_status status = rdz_extent_read_padded(merge->copies[OURS], position, ours, size);
     if (!status)
-        status = read_padded(merge->copies[THEIRS], position, theirs, size);
+        status = rdz_extent_read_padded(merge->copies[THEIRS], position, theirs, size);
     return status;
 }
 
