@@ -11,18 +11,33 @@ void refuse(const char *reason)
     exit(1);
 }
 
+/* The blocks are chained, so that a leak checker finds them all in use. */
+static struct Block {
+    struct Block *older;
+    max_align_t space[];
+} * newest;
+
 void *allocate(Int count, size_t size)
 {
-    /* The blocks are chained, so that a leak checker finds them all in use. */
-    static struct Block {
-        struct Block *older;
-        max_align_t space[];
-    } * newest;
     struct Block *block = calloc(1, sizeof *block + (size_t)count * size);
     require(block != NULL, "out of memory");
     block->older = newest;
     newest = block;
     return block->space;
+}
+
+const void *latest_allocation(void)
+{
+    return newest;
+}
+
+void free_since(const void *allocation)
+{
+    while (newest != allocation) {
+        struct Block *block = newest;
+        newest = block->older;
+        free(block);
+    }
 }
 
 Bytes read_file(const char *path)

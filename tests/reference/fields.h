@@ -29,8 +29,11 @@ static inline void require(bool rule, const char *otherwise)
         refuse(otherwise);
 }
 
-/* Zeroed, and kept until the program ends. */
+/* Zeroed, and kept until the program ends or free_since() takes it. */
 void *allocate(Int count, size_t size);
+const void *latest_allocation(void);
+/* Frees all that was allocated after latest_allocation() gave this result. */
+void free_since(const void *allocation);
 Bytes read_file(const char *path);
 
 Bytes take(Bytes *in, Int size);

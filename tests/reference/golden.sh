@@ -70,6 +70,8 @@ entries_agree() {
     says collection.rdza 'entry .* kind 5 700 1582230020 0 in/private/' \
         'entry .* kind 6 644 1582230020 0 in/zeros'
     says links.rdza 'entry .* kind 5 1755 .* in/sticky/' 'entry .* kind 5 2755 .* in/setgid/'
+    says wsq.rdza 'entry . kind 6 644 .* in/print.wsq' 'entry . kind 6 644 .* in/only_wsq.an2' \
+        'entry . kind 0 644 .* in/copy/wsq_and_raw.an2' 'entry . kind 2 644 .* in/wsq_and_raw.an2'
 }
 
 # refuses FILE OFFSET MESSAGE: with one bit flipped there. A negative offset counts from the end.

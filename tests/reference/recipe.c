@@ -29,7 +29,7 @@ typedef struct {
     Int at; /* among the unfiltered bytes of the piece */
 } Row;
 
-static Int number(Code *code)
+Int number(Code *code)
 {
     return bits(code, bits(code, 5));
 }
@@ -67,6 +67,11 @@ void put_bytes(Output *out, const uint8_t *bytes, Int count)
 {
     for (Int i = 0; i < count; i++)
         put(out, bytes[i], 8);
+}
+
+Bytes bytes_of(Output out)
+{
+    return (Bytes){out.data, out.bits / 8, 0};
 }
 
 Int bits_at(const uint8_t *bytes, Int start, Int n)
@@ -388,8 +393,5 @@ Bytes run_recipe(const Page *pages)
     }
     finish_code(&r->code);
     put_bytes(&file, skeleton.data + skeleton.at, skeleton.size - skeleton.at);
-    require(file.bits / 8 == pages->file_size &&
-                crc(file.data, pages->file_size) == pages->file_crc,
-            "the file's CRC fails");
-    return (Bytes){file.data, pages->file_size, 0};
+    return file_from_rest(pages, bytes_of(file));
 }

@@ -42,6 +42,7 @@ typedef struct {
     Int size, count[288], length[288], word[288];
 } Huffman;
 
+Int number(Code *code);
 Int fix(Code *code, Flag *counts, Int predicted, Int n);
 
 /* So many bits of a number, high bit first, into bytes that fill from the high bit. */
@@ -49,6 +50,7 @@ void put(Output *out, Int value, Int n);
 /* Low bit first, into bytes that fill from the low bit. */
 void put_low(Output *out, Int value, Int n);
 void put_bytes(Output *out, const uint8_t *bytes, Int count);
+Bytes bytes_of(Output out);
 Int bits_at(const uint8_t *bytes, Int start, Int n);
 void put_end(Code *code, Packing *kept, Output *out, Int marker, Int n);
 

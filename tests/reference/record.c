@@ -29,6 +29,11 @@ const char *take_name(Bytes *in)
     return name;
 }
 
+static bool has_chunks(const Entry *entry)
+{
+    return entry->kind == FILE_OF_BYTES && !(entry->flags & 128);
+}
+
 /* Leaves the stream in the record's content. */
 static Entry *take_entry(Record *record, Int *reference)
 {
@@ -38,10 +43,12 @@ static Entry *take_entry(Record *record, Int *reference)
     entry->kind = record->kind;
     entry->permissions = record->extra % 512;
     entry->flags = record->extra >= 1024 ? take_unsigned(in, 8) : 0;
-    require(entry->flags < 128, "unknown flags");
+    require(!(entry->flags & 128) || (entry->kind == FILE_OF_BYTES && !(entry->flags & (8 | 16))),
+            "a stream of bytes is out of place");
     require(!(entry->flags & 16) || entry->kind == FILE_OF_BYTES, "a link of the wrong kind");
-    require(entry->flags < 32 || entry->kind == FOLDER, "only a folder is sticky or setgid");
-    entry->permissions += 512 * (entry->flags / 32);
+    require(!(entry->flags & (32 | 64)) || entry->kind == FOLDER,
+            "only a folder is sticky or setgid");
+    entry->permissions += 512 * (entry->flags / 32 % 4);
     uint64_t t = take_varint(in);
     entry->seconds = t % 2 == 0 ? (Int)(t / 2) : -1 - (Int)(t / 2);
     if (record->extra % 1024 >= 512)
@@ -55,9 +62,9 @@ static Entry *take_entry(Record *record, Int *reference)
     entry->name = take_name(in);
     require((entry->name[strlen(entry->name) - 1] == '/') == (entry->kind == FOLDER),
             "only a folder's name ends in a slash");
-    if (entry->kind == FILE_OF_BYTES || entry->flags & 8)
+    if (has_chunks(entry) || entry->flags & 8)
         entry->file_size = take_varint_in(in, 0, power(40));
-    if (entry->kind == FILE_OF_BYTES) {
+    if (has_chunks(entry)) {
         require(!(entry->flags & 16) || (entry->file_size >= 1 && entry->file_size <= 4095),
                 "a link's target is out of range");
         entry->file_crc = take_unsigned(in, 32);
@@ -123,6 +130,14 @@ static Page *read_chunks(Bytes file, Int start, const Entry *entry, Bytes last)
     return page;
 }
 
+static Page *read_stream_of_bytes(const Entry *entry, Bytes stream, Supplies supplies)
+{
+    Page *page = decode_stream(stream, supplies);
+    require(page->is_bytes, "an entry's stream is not of form 14");
+    require(entry->hash == mod(page->file_crc, power(24)), "a file's hash fails");
+    return page;
+}
+
 void take_patterns(Bytes file, Record *root, Patterns *patterns)
 {
     require(root->kind == ROOT && root->extra <= 255, "not a root");
@@ -154,8 +169,10 @@ Entry *decode_entry(Bytes file, Int position, const Patterns *patterns, Supplies
     Record record = record_at(file, position);
     Entry *entry = take_entry(&record, &position);
     Bytes stream = take_rest(&record.content);
-    if (entry->kind == FILE_OF_BYTES)
+    if (has_chunks(entry))
         entry->pages = read_chunks(file, record.start, entry, stream);
+    else if (entry->kind == FILE_OF_BYTES)
+        entry->pages = read_stream_of_bytes(entry, stream, supplies);
     if (entry->kind > COPY)
         return entry;
     supplies.pattern = pattern_of(entry, patterns);

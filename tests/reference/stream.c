@@ -7,6 +7,7 @@
 
 enum {
     STORED = 0,
+    WITH_WSQ = 2, /* a model of form 14 */
     FROM_FILE = 127,
     PLAIN_PBM = 13,
     BYTES = 14,
@@ -117,9 +118,11 @@ static Header take_header(Bytes *in, Page *page)
     require(!header.parts.map.data ||
                 (start == 0 && !header.conditional && !page->grey_maxval && header.model != STORED),
             "a map part is out of place");
+    require(!header.parts.wsq.data || page->recipe.size > 0, "a wsq part is out of place");
     header.payload = header.more ? take(in, size) : take_rest(in);
     if (page->is_bytes) {
-        require(flags == BYTES && coding <= 1, "bad header of a stream of bytes");
+        require(flags == BYTES && coding <= (version >= 3 ? WITH_WSQ : 1),
+                "bad header of a stream of bytes");
         page->file_size = width * power(16) + height;
         page->file_crc = header.checksum;
         return header;
@@ -247,20 +250,44 @@ static Bitmap with_parts(const Header *header, Bitmap decoded, Supplies supplies
     return page;
 }
 
+Bytes file_from_rest(const Page *first, Bytes rest)
+{
+    Bytes file = with_wsq_images(first->wsq, rest);
+    require(crc(file.data, file.size) == first->file_crc, "the file's CRC fails");
+    return file;
+}
+
+static void decode_bytes(const Header *header, Page *page, Supplies supplies)
+{
+    Bytes in = header->payload;
+    if (header->model == WITH_WSQ)
+        page->wsq = take_wsq_list(&in, page->file_size, supplies.weights);
+    Bytes rest = take_rest(&in);
+    bool is_stored =
+        header->model == STORED || (header->model == WITH_WSQ && rest.size == page->wsq.rest_size);
+    page->bytes = file_from_rest(page, is_stored ? rest : inflated(rest, page->wsq.rest_size));
+}
+
+static WsqList decode_wsq_part(Bytes part, Int file_size, Supplies supplies)
+{
+    WsqList list = take_wsq_list(&part, file_size, supplies.weights);
+    require(part.at == part.size, "bytes follow a list of WSQ images");
+    return list;
+}
+
 Page *decode_stream(Bytes in, Supplies supplies)
 {
     Page *first = allocate(1, sizeof *first);
     Bitmap drawn;
     for (Page *page = first; page; page = page->next) {
         Header header = take_header(&in, page);
+        page->wsq = (WsqList){.rest_size = page->file_size};
         if (page->is_bytes) {
-            page->bytes =
-                header.model == STORED ? header.payload : inflated(header.payload, page->file_size);
-            require(page->bytes.size == page->file_size &&
-                        crc(page->bytes.data, page->bytes.size) == page->file_crc,
-                    "the file's CRC fails");
+            decode_bytes(&header, page, supplies);
             break;
         }
+        if (header.parts.wsq.data)
+            page->wsq = decode_wsq_part(header.parts.wsq, page->file_size, supplies);
         if (header.parts.binarizer.data && supplies.given && supplies.given->maxval) {
             drawn = draw_given(header.parts.binarizer, *supplies.given);
             supplies.given = &drawn;

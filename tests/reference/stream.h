@@ -2,7 +2,7 @@
 #ifndef REFERENCE_STREAM_H
 #define REFERENCE_STREAM_H
 
-#include "fields.h"
+#include "wsq_list.h"
 
 typedef struct Page {
     Bitmap bitmap;
@@ -17,6 +17,7 @@ typedef struct Page {
     bool is_file, is_bytes;
     Bytes recipe, bytes;
     Int file_size, file_crc;
+    WsqList wsq;
 } Page;
 
 /* What a stream may need beside itself. */
@@ -29,6 +30,8 @@ typedef struct {
 } Supplies;
 
 Page *decode_stream(Bytes in, Supplies supplies);
+/* Puts the WSQ images, if any, among the rest of a stream's file, and verifies the result. */
+Bytes file_from_rest(const Page *first, Bytes rest);
 
 /* GREY PAGES. Fills a page that has its size and maxval. Only a conditional one has `given`. */
 Bitmap decode_grey(Bytes payload, Int model, Bitmap page, const Bitmap *given, Supplies supplies);
