@@ -294,7 +294,8 @@ static void commit_and_take(rdz_append *append, fuzz_seed_taker *take, void *con
     take(bytes, size, context);
 }
 
-/* One archive as it grows: each kind of entry, a second tree, and then a tree of two heights. */
+/* One archive as it grows: each kind of entry, a second tree, parity, and then a tree of two
+ * heights. */
 static void seed(fuzz_seed_taker *take, void *context)
 {
     FILE *file = tmpfile();
@@ -308,12 +309,14 @@ static void seed(fuzz_seed_taker *take, void *context)
         position = append_dots(&append, name, RDZ_RECORD_CONDITIONAL, position);
     }
     commit_and_take(&append, take, context);
+    append.root.parity = 30;
     append_dots(&append, "a", RDZ_RECORD_COPY, position);
     append_with_pattern(&append, "s");
     append_symbolic_link(&append, "l");
     append_folder(&append, "b/");
     append_zeros(&append, "b/notes", 2);
     commit_and_take(&append, take, context);
+    append.root.parity = RIDGEZ_PARITY_NONE;
     for (int i = 0; i < RDZ_BLOCK_ROWS; i++) {
         snprintf(name, sizeof name, "c%d", i);
         append_dots(&append, name, RDZ_RECORD_COPY, position);

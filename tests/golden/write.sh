@@ -69,6 +69,14 @@ wsq() {
     ridgez pack --level fast "$1" in
 }
 
+# Two batches, each with much parity.
+parity() {
+    for file in in/small.pbm in/notes.txt later/quirks.wsq later/moved1.pbm; do entry $file; done
+    stamp
+    ridgez pack --level fast --parity 100 "$1" in
+    ridgez add --level fast "$1" later
+}
+
 # archive VERSION NAME: writes VERSION/NAME.rdza by the function of that name, if it is missing.
 archive() {
     mkdir "$scratch/$2"
@@ -78,3 +86,4 @@ archive() {
 archive v2 collection
 archive v3 links
 archive v3 wsq
+archive v3 parity

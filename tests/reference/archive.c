@@ -114,6 +114,8 @@ static void check_every_record(Bytes file, const Rows *trees, Int count)
                     "the index leads to a replaced entry");
             entries++;
         }
+        if (record.kind == PARITY)
+            check_piece(file, record);
         at = record.end;
     }
 }

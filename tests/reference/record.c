@@ -140,8 +140,10 @@ static Page *read_stream_of_bytes(const Entry *entry, Bytes stream, Supplies sup
 
 void take_patterns(Bytes file, Record *root, Patterns *patterns)
 {
-    require(root->kind == ROOT && root->extra <= 255, "not a root");
-    patterns->count = root->extra;
+    require(root->kind == ROOT && root->extra <= 511, "not a root");
+    if (root->extra >= 256)
+        require(take_unsigned(&root->content, 8) <= 100, "too great a share of parity");
+    patterns->count = root->extra % 256;
     for (Int i = 0; i < patterns->count; i++) {
         Int id = patterns->ids[i] = take_unsigned(&root->content, 32);
         for (Int copy = 0; copy < 2; copy++) {

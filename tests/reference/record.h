@@ -13,7 +13,8 @@ enum {
     FOLDER,
     FILE_OF_BYTES,
     CHUNK,
-    PATTERN
+    PATTERN,
+    PARITY
 };
 
 typedef struct {
@@ -31,6 +32,9 @@ Record record_at(Bytes file, Int position);
 Int take_distance(Bytes *in, const Record *from);
 const char *take_name(Bytes *in);
 const char *name_of_entry(Record record);
+
+/* parity.c: verifies the piece of parity in a record of kind 9. */
+void check_piece(Bytes file, Record piece);
 
 /* The patterns that a root lists. */
 typedef struct {

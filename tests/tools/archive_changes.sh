@@ -58,7 +58,7 @@ no_writer_hides_a_loss() {
 
 a_rewrite_does_not_drop_a_lost_entry_unasked() {
     make_prints in 3 1
-    ridgez pack a.rdza in
+    ridgez pack --parity 0 a.rdza in
     at=$(offset_of a.rdza in/2.pbm)
     flip_bit a.rdza $((at + 20))
     flip_bit a.rdza $((at + 25))
@@ -76,7 +76,7 @@ a_rewrite_does_not_drop_a_lost_entry_unasked() {
 a_wrong_byte_is_corrected_and_then_repaired() {
     make_prints in 2 1
     seq 100000 >in/table.txt
-    ridgez pack whole.rdza in
+    ridgez pack --parity 0 whole.rdza in
     cp "$GOLDEN/v1/parts.rdza" released.rdza
     for case in whole.rdza:$(($(offset_of whole.rdza in/1.pbm) + 30)) whole.rdza:20000 \
         released.rdza:100; do
@@ -86,7 +86,7 @@ a_wrong_byte_is_corrected_and_then_repaired() {
         cp "$archive" a.rdza
         flip_bit a.rdza "${case#*:}"
         expect 0 ridgez unpack --out-dir out a.rdza
-        said 'warning: .*wrong byte'
+        said 'warning: .*in spite of damage'
         diff -r right out
         expect 1 ridgez test a.rdza
         said '--repair'
@@ -226,9 +226,9 @@ a_released_archive_takes_every_command() {
     expect 1 ridgez diff ../a.rdza
     equal "$(cat "$OUT")" 'new: copy/notes.txt'
     expect 0 ridgez add ../a.rdza .
-    # Both commits now tell a reader of version 1 that the archive is newer.
+    # Both commits now tell an older reader that the archive is newer.
     for at in 7 $(($(size_of ../a.rdza) - 21)); do
-        equal "$(od -An -tu1 -j $at -N 1 ../a.rdza | tr -d ' ')" 2
+        equal "$(od -An -tu1 -j $at -N 1 ../a.rdza | tr -d ' ')" 3
     done
     ridgez remove ../a.rdza moved1.pbm
     rm moved1.pbm

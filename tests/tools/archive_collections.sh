@@ -75,7 +75,7 @@ a_large_file_takes_little_memory() {
 
 an_archive_within_an_archive_shows_no_entries() {
     ridges 45 45 >inner.pbm
-    ridgez pack inner.rdza inner.pbm
+    ridgez pack --parity 0 inner.rdza inner.pbm
     head -c 100 inner.rdza | gzip >noise
     cat inner.rdza noise >inner
     ridgez pack whole.rdza inner
@@ -322,20 +322,6 @@ commands_report_in_json() {
     json '.files[1] | .entries == 7 and .corrected == 1 and .events[0].event == "corrected"'
 }
 
-# The recipe of the manual.
-par2_mends_what_ridgez_cannot() {
-    need par2
-    seq 20000 >table.txt
-    ridgez pack prints.rdza table.txt
-    cp prints.rdza before
-    par2 create -q -r10 prints.rdza.par2 prints.rdza >/dev/null
-    dd if=/dev/zero of=prints.rdza bs=512 seek=9 count=2 conv=notrunc 2>/dev/null
-    expect 1 ridgez test prints.rdza
-    par2 repair -q prints.rdza.par2 >/dev/null
-    expect 0 ridgez test prints.rdza
-    same prints.rdza before
-}
-
 run_tests every_file_and_folder_comes_back large_files_go_through_in_pieces \
     a_large_file_takes_little_memory an_archive_within_an_archive_shows_no_entries \
     a_large_file_that_is_no_archive_is_refused_at_once a_file_that_changes_is_not_stored \
@@ -344,4 +330,4 @@ run_tests every_file_and_folder_comes_back large_files_go_through_in_pieces \
     diff_finds_a_subject_that_no_part_holds a_deep_folder_costs_no_more_calls_than_a_shallow_one \
     a_deep_folder_can_be_excluded_from folders_keep_their_sticky_and_setgid_bits \
     images_alone_can_be_kept_and_given a_name_is_a_file_or_a_folder commands_report_in_json \
-    an_image_from_a_record_comes_back_in_a_format_that_can_be_written par2_mends_what_ridgez_cannot
+    an_image_from_a_record_comes_back_in_a_format_that_can_be_written

@@ -28,7 +28,7 @@ damage_entry() {
 damage_loses_an_entry_and_its_dependants_only() {
     make_prints in 3 1
     cp in/2.pbm in/copy.pbm
-    ridgez pack a.rdza in
+    ridgez pack --parity 0 a.rdza in
     damage_entry a.rdza in/2.pbm
     expect 1 ridgez test a.rdza
     said 'in/2.pbm: lost: the entry is damaged'

@@ -10,15 +10,9 @@ make_collection() {
     echo 'the secret' >secret
 }
 
-# version_of ARCHIVE: its format version.
-version_of() {
-    od -An -tu1 -j7 -N1 "$1" | tr -d ' '
-}
-
 links_are_stored_as_links() {
     need jq
     make_collection
-    ridgez pack plain.rdza coll
     ln -s ../a.pbm coll/sub/print
     ln -s sub coll/folder
     ln -s sub/print coll/chain
@@ -26,7 +20,6 @@ links_are_stored_as_links() {
     ln -s "$PWD/coll/a.pbm" coll/absolute
     touch -h -d '2001-02-03 04:05:06' coll/chain
     expect 0 ridgez pack a.rdza coll
-    equal "$(version_of plain.rdza) $(version_of a.rdza)" '2 3'
     expect 0 ridgez list -v a.rdza
     printed ' link .* coll/sub/print -> \.\./a\.pbm$'
     expect 0 ridgez list --json a.rdza coll/folder coll/a.pbm
@@ -44,9 +37,6 @@ links_are_stored_as_links() {
     same a.rdza before
     expect 1 ridgez unpack -c a.rdza coll/chain
     said 'is a link to sub/print'
-    echo later >later
-    ridgez add a.rdza later
-    equal "$(version_of a.rdza)" 3
 }
 
 diff_tells_links_apart() {

@@ -72,7 +72,7 @@ any_entry_can_be_taken_out() {
 
 damage_takes_only_the_mates() {
     need jq
-    cp ../whole.rdza a.rdza
+    ridgez copy --parity 0 ../whole.rdza a.rdza
     root=$(ridgez list --json a.rdza | jq -r '[.entries[] | select(.depth == 0)][1].name')
     at=$(grep -abo "$root" a.rdza | head -n 1 | cut -d: -f1)
     flip_bit a.rdza $((at + 100))

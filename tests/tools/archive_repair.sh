@@ -1,12 +1,13 @@
 #!/bin/sh
 # Repair saves all that can be saved: by loose files, by other archives, and by mirrors.
+# These archives have no parity, which would mend most of the damage first.
 # shellcheck source=tests/support/shell.sh
 . "$(dirname "$0")/../support/shell.sh"
 
 # Four crops of one print make a tree of references, and copy.png is a copy of one of them.
 (
     cd "$scratch" && mkdir in && cp "$SOURCE_DIR"/tests/golden/images/moved[1-4].pbm in &&
-        ridgez pack --level fast tree.rdza in &&
+        ridgez pack --parity 0 --level fast tree.rdza in &&
         ridgez list -v tree.rdza | awk '!/ given / { print $NF }' >root &&
         ridgez convert -o in/copy.png "$(cat root)" && ridgez add --level fast tree.rdza in
 ) || exit 99
@@ -100,7 +101,7 @@ make_large() {
     seq 9000 | gzip -n >noise
     tail -c 9000 noise >in/z.bin
     for seed in 1 2; do grey_ridges $seed >in/grey$seed.pgm; done
-    ridgez pack --level fast whole.rdza in
+    ridgez pack --parity 0 --level fast whole.rdza in
 }
 
 mirrors_with_different_bad_blocks_give_everything() {

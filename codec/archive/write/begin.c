@@ -1,6 +1,5 @@
 /* Beginning and ending a writer: locking the archive, and making members of its entries. writer.h
  * has the overview. */
-#include "codec/archive/parity/parity.h"
 #include "codec/archive/write/privacy.h"
 #include "codec/archive/write/repair/repair.h"
 #include "codec/archive/write/writer.h"
@@ -34,15 +33,11 @@ static ridgez_status enter_old_entries(ridgez_archive_writer *writer)
 }
 
 /* All of an archive has one share of parity, so another share takes a new file. */
-static void settle_parity(ridgez_archive_writer *writer)
+static bool changes_parity(const ridgez_archive_writer *writer)
 {
     const int wanted = writer->task.options.parity;
     const int stated = writer->old->root.parity;
-    const bool stays_without = !stated && wanted == RIDGEZ_PARITY_NONE;
-    if (!wanted && stated)
-        writer->parity = stated;
-    if (wanted && wanted != stated && !stays_without)
-        rdz_require_change(writer, RDZ_CHANGE_REWRITE);
+    return wanted && wanted != (stated ? stated : RIDGEZ_PARITY_NONE);
 }
 
 /* The archive's file is locked. */
@@ -62,7 +57,8 @@ static ridgez_status begin_change(ridgez_archive_writer *writer)
         status = enter_old_entries(writer);
     if (status)
         return status;
-    settle_parity(writer);
+    if (changes_parity(writer))
+        rdz_require_change(writer, RDZ_CHANGE_REWRITE);
     if (options->repair)
         return rdz_begin_repair(writer);
     if (writer->old->health == RIDGEZ_ARCHIVE_MENDED) {
@@ -141,7 +137,6 @@ static ridgez_status init_writer(ridgez_archive_writer *writer,
         rdz_task_free(&writer->task);
         return RIDGEZ_ERROR_MEMORY;
     }
-    writer->parity = writer->task.options.parity ? writer->task.options.parity : RDZ_DEFAULT_PARITY;
     writer->spool.fd = -1;
     writer->readers = RDZ_ALL_READERS;
     rdz_member_table_init(&writer->members);

@@ -142,7 +142,7 @@ static ridgez_status write_file(ridgez_archive_writer *writer, int fd, ridgez_ar
 {
     output out = {.writer = writer};
     ridgez_status status = rdz_append_begin(&out.append, fd, old);
-    out.append.root.parity = writer->parity;
+    out.append.root.parity = rdz_parity_share(writer);
     out.append.monitor = writer->task.options.monitor;
     if (!status && writer->change != RDZ_CHANGE_NONE) {
         status = write_members(&out);

@@ -27,6 +27,7 @@
 #ifndef RDZ_ARCHIVE_WRITER_H
 #define RDZ_ARCHIVE_WRITER_H
 
+#include "codec/archive/parity/parity.h"
 #include "codec/archive/write/member_table.h"
 #include "codec/archive/write/place.h"
 #include "codec/archive/write/repair/lost.h"
@@ -47,7 +48,6 @@ struct ridgez_archive_writer {
     ridgez_archive *before; /* as the writer found it; NULL for a new archive */
     ridgez_archive *old;    /* the same, or a scratch copy of it that a mirror has mended */
     bool overwrite;         /* a new archive may take the place of another */
-    int parity;             /* the share that it will have: a percentage, or RIDGEZ_PARITY_NONE */
     bool committed;         /* readers see the changes */
 
     /* What has been gathered. */
@@ -63,6 +63,14 @@ struct ridgez_archive_writer {
     ridgez_cache *models;
     uint64_t analysed_pixels; /* see images.h; the task's lock guards it */
 };
+
+/* The share of parity that the archive will have: a percentage, or RIDGEZ_PARITY_NONE. */
+static inline int rdz_parity_share(const ridgez_archive_writer *writer)
+{
+    if (writer->task.options.parity)
+        return writer->task.options.parity;
+    return writer->old && writer->old->root.parity ? writer->old->root.parity : RDZ_DEFAULT_PARITY;
+}
 
 /* Raises `change` to at least this. */
 void rdz_require_change(ridgez_archive_writer *writer, rdz_change change);
