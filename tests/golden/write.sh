@@ -6,8 +6,7 @@
 # ones have random weights over their whole range.
 #
 # Only release 0.2.0 can write v2/sensor.rdza, v2/deflated_prints.rdza, v2/*_grey_given.rdz, and
-# the streams of border.bmp and tinted.bmp in v2/. Every archive but v3/sums.rdza is from before
-# entries had source sums.
+# the streams of border.bmp and tinted.bmp in v2/. Only v3/sums.rdza has source sums.
 # shellcheck source=tests/support/shell.sh
 . "$(dirname "$0")/../support/shell.sh"
 . "$SOURCE_DIR/tests/golden/cases.sh"
@@ -84,6 +83,14 @@ sums() {
     cp a.rdza "$1"
 }
 
+# Two batches, each with much parity.
+parity() {
+    for file in in/small.pbm in/notes.txt later/quirks.wsq later/moved1.pbm; do entry $file; done
+    stamp
+    ridgez pack --level fast --parity 100 "$1" in
+    ridgez add --level fast "$1" later
+}
+
 # archive VERSION NAME: writes VERSION/NAME.rdza by the function of that name, if it is missing.
 archive() {
     mkdir "$scratch/$2"
@@ -94,3 +101,4 @@ archive v2 collection
 archive v3 links
 archive v3 sums
 archive v3 wsq
+archive v3 parity

@@ -28,7 +28,7 @@ damage_entry() {
 damage_loses_an_entry_and_its_dependants_only() {
     make_prints in 3 1
     cp in/2.pbm in/copy.pbm
-    ridgez pack a.rdza in
+    ridgez pack --parity 0 a.rdza in
     damage_entry a.rdza in/2.pbm
     expect 1 ridgez test a.rdza
     said 'in/2.pbm: lost: the entry is damaged'
@@ -170,9 +170,9 @@ a_failed_sync_says_whether_the_change_is_in() {
 # The kill comes just as a scratch file or a finished draft is to lose its temporary name.
 the_next_run_removes_what_a_kill_has_left() {
     need_strace
-    make_prints in 1 1
+    make_prints in 2 1
     ridgez pack a.rdza in
-    for command in 'pack -f b.rdza in' 'add a.rdza in' 'compress -f in/1.pbm' \
+    for command in 'pack -f b.rdza in' 'remove a.rdza in/2.pbm' 'compress -f in/1.pbm' \
         'unpack -f --out-dir out a.rdza'; do
         # shellcheck disable=SC2086 # a list of words
         expect 137 strace -f -o /dev/null -e 'inject=?unlink,unlinkat,?renameat,?renameat2:signal=KILL' \

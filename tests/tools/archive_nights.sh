@@ -122,7 +122,7 @@ the_sum_of_an_image_covers_the_options() {
 
 damage_is_still_healed() {
     make_folder
-    ridgez pack --level fast whole.rdza in
+    ridgez pack --level fast --parity 0 whole.rdza in
     for place in "$(a_reference whole.rdza) 60" 'in/numbers -50000'; do
         cp whole.rdza a.rdza
         spoil a.rdza "${place% *}" "${place#* }"
@@ -131,6 +131,17 @@ damage_is_still_healed() {
         expect 0 ridgez add a.rdza in
         said 'stored anew'
         expect 0 ridgez test a.rdza
+    done
+}
+
+an_entry_that_was_mended_is_not_sound() {
+    make_folder
+    ridgez pack --level fast --parity 50 whole.rdza in
+    for place in "$(a_reference whole.rdza) 60" 'in/numbers -50000'; do
+        cp whole.rdza a.rdza
+        spoil a.rdza "${place% *}" "${place#* }"
+        expect 0 ridgez diff --quick a.rdza
+        said 'in spite of'
     done
 }
 
@@ -205,7 +216,7 @@ a_dry_remove_says_what_would_happen() {
 
 a_dry_run_foresees_damage() {
     make_folder
-    ridgez pack --level fast a.rdza in
+    ridgez pack --level fast --parity 0 a.rdza in
     reference=$(a_reference a.rdza)
     spoil a.rdza "$reference" 60
     cp a.rdza damaged
@@ -237,6 +248,7 @@ a_dry_run_touches_nothing() {
 
 run_tests unchanged_files_are_not_decoded sums_outlast_copies_and_recoding \
     a_change_that_keeps_size_and_time_is_found the_sum_of_an_image_covers_the_options \
-    damage_is_still_healed old_entries_are_decoded_as_before the_golden_sums_still_match \
+    damage_is_still_healed an_entry_that_was_mended_is_not_sound \
+    old_entries_are_decoded_as_before the_golden_sums_still_match \
     a_dry_add_says_what_would_happen a_dry_remove_says_what_would_happen \
     a_dry_run_foresees_damage a_dry_run_touches_nothing

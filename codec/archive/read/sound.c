@@ -19,7 +19,7 @@ static bool are_chunks_sound(rdz_task *task, const ridgez_archive *archive,
     uint64_t position = before_entry.end - stored->chunk_bytes;
     while (position < before_entry.end) {
         rdz_record record;
-        ridgez_status status = rdz_read_record(&before_entry, position, &record);
+        ridgez_status status = rdz_recover_record(&before_entry, position, NULL, &record);
         position += record.bytes.size;
         ridgez_buffer_free(&record.bytes);
         if (status || record.corrected || record.type != RDZ_RECORD_CHUNK)

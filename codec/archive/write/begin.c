@@ -33,6 +33,14 @@ static ridgez_status enter_old_entries(ridgez_archive_writer *writer)
     return RIDGEZ_OK;
 }
 
+/* All of an archive has one share of parity, so another share takes a new file. */
+static bool changes_parity(const ridgez_archive_writer *writer)
+{
+    const int wanted = writer->task.options.parity;
+    const int stated = writer->old->root.parity;
+    return wanted && wanted != (stated ? stated : RIDGEZ_PARITY_NONE);
+}
+
 /* The archive's file is locked. */
 static ridgez_status begin_change(ridgez_archive_writer *writer)
 {
@@ -50,6 +58,8 @@ static ridgez_status begin_change(ridgez_archive_writer *writer)
         status = enter_old_entries(writer);
     if (status)
         return status;
+    if (changes_parity(writer))
+        rdz_require_change(writer, RDZ_CHANGE_REWRITE);
     if (options->repair)
         return rdz_begin_repair(writer);
     if (writer->old->health == RIDGEZ_ARCHIVE_MENDED) {

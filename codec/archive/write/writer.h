@@ -29,6 +29,7 @@
 #ifndef RDZ_ARCHIVE_WRITER_H
 #define RDZ_ARCHIVE_WRITER_H
 
+#include "codec/archive/parity/parity.h"
 #include "codec/archive/write/member_table.h"
 #include "codec/archive/write/place.h"
 #include "codec/archive/write/repair/lost.h"
@@ -66,6 +67,14 @@ struct ridgez_archive_writer {
     ridgez_cache *models;
     uint64_t analysed_pixels; /* see images.h; the task's lock guards it */
 };
+
+/* The share of parity that the archive will have: a percentage, or RIDGEZ_PARITY_NONE. */
+static inline int rdz_parity_share(const ridgez_archive_writer *writer)
+{
+    if (writer->task.options.parity)
+        return writer->task.options.parity;
+    return writer->old && writer->old->root.parity ? writer->old->root.parity : RDZ_DEFAULT_PARITY;
+}
 
 /* Raises `change` to at least this. */
 void rdz_require_change(ridgez_archive_writer *writer, rdz_change change);

@@ -62,6 +62,20 @@ Test(source_sum, stripped_text_leaves_no_trace_in_it)
     cr_assert(stored_sum("a") != stored_sum("b"));
 }
 
+Test(source_sum, a_folder_cannot_have_one)
+{
+    const rdz_entry_record folder = {.entry.name = "a/", .type = RDZ_RECORD_FOLDER, .has_source_sum = true};
+    rdz_writer bytes = {0};
+    rdz_put_entry(&bytes, &folder);
+    int fd = scratch_file();
+    set_file_bytes(fd, bytes.data, bytes.size);
+    rdz_record record;
+    cr_assert(!rdz_read_record(&(rdz_extent){.fd = fd, .end = bytes.size}, 0, &record));
+    cr_assert_eq(rdz_parse_entry(&record, &(rdz_entry_record){0}), RIDGEZ_ERROR_DAMAGED);
+    ridgez_buffer_free(&record.bytes);
+    rdz_writer_free(&bytes);
+}
+
 /* The entry's CRCs are right, so only its source sum can show what is wrong. */
 Test(source_sum, a_file_that_does_not_give_it_is_lost)
 {

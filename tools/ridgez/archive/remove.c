@@ -67,6 +67,7 @@ int remove_command(int argc, char **argv)
     const option table[] = {OPTION_FILES_FROM(&names, "NAMEs"),
                             OPTION_REPAIR(&work),
                             OPTION_DRY_RUN(&work),
+                            OPTION_PARITY(&work),
                             OPTION_JOBS(&work.threads),
                             OPTION_MAX_PIXELS(&work.images),
                             OPTIONS_END};
