@@ -120,27 +120,30 @@ the_sum_of_an_image_covers_the_options() {
     expect 1 ridgez add --strip d.rdza grey.pgm
 }
 
-damage_is_still_healed() {
+# make_damaged PARITY: in chain.rdza a reference is damaged, and in chunk.rdza a chunk.
+make_damaged() {
     make_folder
-    ridgez pack --level fast --parity 0 whole.rdza in
-    for place in "$(a_reference whole.rdza) 60" 'in/numbers -50000'; do
-        cp whole.rdza a.rdza
-        spoil a.rdza "${place% *}" "${place#* }"
-        expect 1 ridgez diff --quick a.rdza
+    ridgez pack --level fast --parity "$1" chain.rdza in
+    cp chain.rdza chunk.rdza
+    spoil chain.rdza "$(a_reference chain.rdza)" 60
+    spoil chunk.rdza in/numbers -50000
+}
+
+damage_is_still_healed() {
+    make_damaged 0
+    for archive in chain.rdza chunk.rdza; do
+        expect 1 ridgez diff --quick $archive
         said lost
-        expect 0 ridgez add a.rdza in
+        expect 0 ridgez add $archive in
         said 'stored anew'
-        expect 0 ridgez test a.rdza
+        expect 0 ridgez test $archive
     done
 }
 
 an_entry_that_was_mended_is_not_sound() {
-    make_folder
-    ridgez pack --level fast --parity 50 whole.rdza in
-    for place in "$(a_reference whole.rdza) 60" 'in/numbers -50000'; do
-        cp whole.rdza a.rdza
-        spoil a.rdza "${place% *}" "${place#* }"
-        expect 0 ridgez diff --quick a.rdza
+    make_damaged 50
+    for archive in chain.rdza chunk.rdza; do
+        expect 0 ridgez diff --quick $archive
         said 'in spite of'
     done
 }

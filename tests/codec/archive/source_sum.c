@@ -64,7 +64,8 @@ Test(source_sum, stripped_text_leaves_no_trace_in_it)
 
 Test(source_sum, a_folder_cannot_have_one)
 {
-    const rdz_entry_record folder = {.entry.name = "a/", .type = RDZ_RECORD_FOLDER, .has_source_sum = true};
+    const rdz_entry_record folder = {
+        .entry.name = "a/", .type = RDZ_RECORD_FOLDER, .has_source_sum = true};
     rdz_writer bytes = {0};
     rdz_put_entry(&bytes, &folder);
     int fd = scratch_file();
