@@ -63,7 +63,7 @@ Int fixed(Decimal decimal, Int n)
     Int quotient = decimal.digits * power(n + 1);
     for (Int i = 0; i < decimal.places; i++)
         quotient /= 10;
-    return min((quotient + 1) / 2, power(31) - 1);
+    return (quotient + 1) / 2;
 }
 
 Int step_of(const Frame *frame, Int k)
