@@ -1,4 +1,4 @@
-"""Quick comparisons, dry runs, and archives in open files."""
+"""Parity, quick comparisons, dry runs, and archives in open files."""
 
 import io
 import os
@@ -65,3 +65,19 @@ class Upkeep(TestCase):
         self.assertRaises(TypeError, ridgez.pack, io.StringIO(), FILES)
         self.assertRaises(TypeError, ridgez.add, io.BytesIO(), FILES)
         self.assertRaises(ridgez.Error, ridgez.Archive, io.BytesIO(b"no archive"))
+
+    def test_the_parity_mends_a_run_of_damage(self):
+        ridgez.add("a.rdza", {}, parity=20)
+        with open("a.rdza", "r+b") as file:
+            file.seek(100)
+            file.write(b"x" * 50)
+        with ridgez.Archive("a.rdza") as archive:
+            report = archive.test(quick=True)
+        self.assertFalse(report.ok)
+        self.assertEqual(report.lost, 0)
+        self.assertGreater(report.mended_bytes, 45)
+        self.assertGreater(report.parity_used, 0)
+        ridgez.add("a.rdza", {}, parity=0)
+        with ridgez.Archive("a.rdza") as archive:
+            self.assertEqual(archive.test().parity_bytes, 0)
+        self.assertRaises(ridgez.Error, ridgez.add, "a.rdza", {}, parity=-1)

@@ -31,7 +31,7 @@ static uint8_t *take_checks(Bytes file, Int at, Int start, Int size, Int width, 
                     take_unsigned(&piece.content, 48) == width,
                 "not the next piece of the parity");
         for (Int i = 0; i < columns; i++)
-            checks[done++] = take_unsigned(&piece.content, 8);
+            checks[done++] = (uint8_t)take_unsigned(&piece.content, 8);
         at = piece.end;
     }
     return checks;

@@ -31,6 +31,8 @@ a_lost_block_is_mended_until_it_is_repaired() {
             said 'damage has used up (49|50)% of the parity.*--repair'
             json '.files[0] | .lost == 0 and .corrected > 0 and .mended_bytes > 3900'
         done
+        expect 1 ridgez test - <a.rdza
+        said 'of the parity'
         expect 0 ridgez add --repair a.rdza
         same a.rdza ../whole.rdza
     done

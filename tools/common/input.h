@@ -10,6 +10,8 @@
 #define TOOLS_INPUT_H
 
 #include "tools/common/command_line.h"
+#include <ridgez.h>
+#include <string.h>
 
 #include <ridgez.h>
 #include <stdbool.h>
@@ -40,6 +42,19 @@ uint64_t file_size_limit(uint64_t max_pixels, unsigned bytes_per_pixel);
 
 /* The path, or "(stdin)". */
 const char *input_name(const char *path);
+
+enum {
+    ARCHIVE_SIGNATURE_SIZE = 4
+};
+
+/* Whether these first bytes are an archive's, or are the zeros of a lost first block. An archive
+ * can survive that loss, and no stream begins so. */
+static inline bool begins_like_archive(const uint8_t *data, size_t size)
+{
+    static const uint8_t zeros[ARCHIVE_SIGNATURE_SIZE];
+    return ridgez_is_archive(data, size) ||
+           (size >= sizeof zeros && memcmp(data, zeros, sizeof zeros) == 0);
+}
 
 /* ---- standard_input.c */
 

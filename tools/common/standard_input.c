@@ -23,9 +23,6 @@ static bool read_once(uint8_t *data, size_t size, size_t *count)
 
 bool standard_input_is_archive(bool *is_archive)
 {
-    enum {
-        ARCHIVE_SIGNATURE_SIZE = 4
-    };
     pthread_mutex_lock(&lock);
     bool done = true;
     bool may_read = !is_claimed && !isatty(STDIN_FILENO);
@@ -35,7 +32,7 @@ bool standard_input_is_archive(bool *is_archive)
         ahead_size += count;
         may_read = done && count > 0;
     }
-    *is_archive = ridgez_is_archive(ahead, ahead_size);
+    *is_archive = begins_like_archive(ahead, ahead_size);
     pthread_mutex_unlock(&lock);
     return done;
 }

@@ -24,8 +24,7 @@ enum {
     IS_SETGID = 1 << 6,
     IS_STREAM = 1 << 7,
 
-    FOLDER_FLAGS = IS_STICKY | IS_SETGID,
-    VERSION_3_FLAGS = IS_LINK | FOLDER_FLAGS | IS_STREAM
+    FOLDER_FLAGS = IS_STICKY | IS_SETGID
 };
 
 enum {
@@ -99,22 +98,6 @@ static unsigned flags_of(const rdz_entry_record *stored)
     if (stored->type == RDZ_RECORD_FOLDER && (attributes->mode & RDZ_SETGID))
         flags |= IS_SETGID;
     return flags;
-}
-
-unsigned rdz_entry_version(const rdz_entry_record *stored)
-{
-    unsigned version = RDZ_USUAL_ARCHIVE_VERSION;
-    if (stored->has_source_sum || (flags_of(stored) & VERSION_3_FLAGS))
-        version = 3;
-    if (!rdz_holds_stream(stored))
-        return version;
-
-    /* An archive's version is at least that of each of its streams. */
-    ridgez_info stream;
-    ridgez_status status = ridgez_inspect(stored->data, stored->data_size, &stream);
-    if (!status && stream.version > version)
-        version = stream.version;
-    return version;
 }
 
 void rdz_put_entry(rdz_writer *out, const rdz_entry_record *stored)

@@ -40,11 +40,7 @@
 /* Commits. */
 
 enum {
-    RDZ_ARCHIVE_VERSION = 3, /* the newest that this release reads */
-    /* A writer claims a later version than this only for entries that need it, so that ridgez 0.2.0
-     * can read all other archives. */
-    RDZ_USUAL_ARCHIVE_VERSION = 2,
-    RDZ_PARITY_VERSION = 3,
+    RDZ_ARCHIVE_VERSION = 3, /* that this release writes, and the newest that it reads */
     RDZ_COMMIT_SIZE = 28
 };
 
@@ -118,8 +114,6 @@ static inline bool rdz_is_entry(unsigned type)
     return rdz_holds_image(type) || type == RDZ_RECORD_FOLDER || type == RDZ_RECORD_BYTES;
 }
 
-/* The lowest version that a writer may give to an archive with this entry. */
-unsigned rdz_entry_version(const rdz_entry_record *stored);
 /* Appends the entry's whole record. Its position must be set, since distances count from it. */
 void rdz_put_entry(rdz_writer *out, const rdz_entry_record *stored);
 /* The name and the data of the result point into the record. */
@@ -164,13 +158,6 @@ static inline bool rdz_is_fatal(ridgez_status status)
 {
     return status == RIDGEZ_ERROR_MEMORY || status == RIDGEZ_ERROR_IO ||
            status == RIDGEZ_ERROR_CANCELLED;
-}
-
-/* For work that is only worth a try. Damage or a limit then rules out one entry, and only a failure
- * of the machine or a cancel must stop it all. */
-static inline ridgez_status rdz_only_fatal(ridgez_status status)
-{
-    return rdz_is_fatal(status) ? status : RIDGEZ_OK;
 }
 
 #endif

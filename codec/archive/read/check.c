@@ -1,6 +1,7 @@
 /* Checking a whole archive. One pass checks every stored byte and the parity. Then every current
  * entry is decoded, and its file verified. A quick check does that only for the entries that damage
  * may have touched. */
+#include "codec/archive/read/sound.h"
 #include "codec/archive/read/v2/patterns.h"
 #include "codec/archive/read/visit.h"
 
@@ -112,15 +113,11 @@ ridgez_status rdz_check_structure(rdz_task *task, const ridgez_archive *archive,
     return status;
 }
 
-/* Chunks are not in an entry's summary, so any entry that has some may be touched. */
-static ridgez_status may_be_touched(const ridgez_archive *archive, const ridgez_entry *entry,
-                                    bool *touched)
+static bool is_sound(rdz_task *task, const ridgez_archive *archive, const ridgez_entry *entry)
 {
     rdz_chain chain;
-    ridgez_status status = rdz_chain_read(archive, entry, &chain);
-    *touched = status || chain.corrected || rdz_chain_entry(&chain)->stored.chunk_bytes > 0 ||
-               rdz_chain_pixels(&chain)->stored.pattern_id != 0;
-    return rdz_only_fatal(status);
+    return rdz_chain_read(archive, entry, &chain) == RIDGEZ_OK &&
+           rdz_chain_is_sound(task, archive, &chain);
 }
 
 static ridgez_status check_touched_entries(rdz_task *task, const ridgez_archive *archive,
@@ -133,15 +130,10 @@ static ridgez_status check_touched_entries(rdz_task *task, const ridgez_archive 
     if (!entries)
         return RIDGEZ_ERROR_MEMORY;
     size_t count = 0;
-    ridgez_status status = RIDGEZ_OK;
-    for (size_t i = 0; i < table->count && !status; i++) {
-        bool touched;
-        status = may_be_touched(archive, &table->entries[i], &touched);
-        if (touched)
+    for (size_t i = 0; i < table->count; i++)
+        if (!is_sound(task, archive, &table->entries[i]))
             entries[count++] = table->entries[i];
-    }
-    if (!status)
-        status = rdz_check_entries(task, archive, entries, count, NULL, report);
+    ridgez_status status = rdz_check_entries(task, archive, entries, count, NULL, report);
     free(entries);
     return status;
 }

@@ -62,8 +62,6 @@ static ridgez_status resume(rdz_append *append, ridgez_archive *old)
     if (old->health == RIDGEZ_ARCHIVE_INCOMPLETE)
         return RIDGEZ_ERROR_INCOMPLETE; /* a new commit would hide the loss */
     append->file.healing = old->file.healing;
-    if (old->commit.version > append->version)
-        append->version = old->commit.version;
     if (old->rebuilt) {
         /* The old index is damaged, so the commit writes a whole new one at the file's end. */
         append->root.patterns = old->root.patterns;
@@ -87,8 +85,7 @@ ridgez_status rdz_append_begin(rdz_append *append, int fd, ridgez_archive *old)
     uint64_t start = RDZ_COMMIT_SIZE; /* after the room for the commit's copy */
     if (old && old->file.end > start)
         start = old->file.end;
-    *append = (rdz_append){
-        .file = {.fd = fd, .end = start}, .start = start, .version = RDZ_USUAL_ARCHIVE_VERSION};
+    *append = (rdz_append){.file = {.fd = fd, .end = start}, .start = start};
     return old ? resume(append, old) : RIDGEZ_OK;
 }
 
@@ -99,9 +96,6 @@ ridgez_status rdz_append_entry(rdz_append *append, rdz_entry_record *stored)
         return RIDGEZ_ERROR_LIMIT;
     stored->entry.position = append->file.end;
     append->entries++;
-    unsigned version = rdz_entry_version(stored);
-    if (version > append->version)
-        append->version = version;
     rdz_writer bytes = {0};
     rdz_put_entry(&bytes, stored);
     ridgez_status status = rdz_append_record(append, &bytes);
@@ -167,9 +161,7 @@ static bool take_back_commit(const rdz_append *append, const rdz_commit *commit)
 ridgez_status rdz_append_commit(rdz_append *append)
 {
     const int parity = append->root.parity;
-    if (parity && append->version < RDZ_PARITY_VERSION)
-        append->version = RDZ_PARITY_VERSION;
-    rdz_commit commit = {.version = append->version, .entries = append->entries};
+    rdz_commit commit = {.version = RDZ_ARCHIVE_VERSION, .entries = append->entries};
     ridgez_status status = append_index(append, &commit);
     if (!status && parity > 0)
         status = append_parity(append, (unsigned)parity);

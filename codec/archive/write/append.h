@@ -9,7 +9,6 @@ typedef struct {
     rdz_extent file;  /* up to the last byte written */
     uint64_t start;   /* what the file is cut back to if the append fails */
     uint64_t entries; /* entry records in the file, replaced ones included */
-    unsigned version; /* of the format, that those records need */
     bool committed;   /* readers see the new records, even if the commit gave a failure */
     rdz_root root;    /* of the old index, which the commit extends */
     const ridgez_monitor *monitor; /* the caller may set it */

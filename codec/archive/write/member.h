@@ -102,6 +102,13 @@ ridgez_status rdz_member_chain(const rdz_member *member, rdz_chain *chain);
 ridgez_status rdz_member_seek(const rdz_member *member, const ridgez_options *options,
                               rdz_cursor *cursor);
 
+/* For work that is only worth a try. Damage or a limit then rules out one entry, and only a failure
+ * of the machine or a cancel must stop the writer. */
+static inline ridgez_status rdz_only_fatal(ridgez_status status)
+{
+    return rdz_is_fatal(status) ? status : RIDGEZ_OK;
+}
+
 /* A list that borrows its members. Starts zeroed. */
 typedef struct {
     rdz_member **at;

@@ -167,15 +167,17 @@ class Archive(Mapping[str, Pixels], metaclass=Concise):
              call.callback(_structs.SINK, take), None)
         return b"".join(pieces)
 
-    def check(self, *, threads: int | None = None, progress: Progress | None = None) -> None:
-        """Decodes every entry, and raises Error if the archive needs repair."""
+    def check(self, *, quick: bool = False, threads: int | None = None,
+              progress: Progress | None = None) -> None:
+        """Raises Error if the archive needs repair. Unless `quick`, it decodes every entry."""
         call = Call(self._path, self._max_pixels, progress)
-        call("archive_check", self._open(), Listener(call, threads).options, None)
+        call("archive_check", self._open(), Listener(call, threads, quick=quick).options, None)
 
-    def test(self, *, threads: int | None = None, progress: Progress | None = None) -> CheckReport:
+    def test(self, *, quick: bool = False, threads: int | None = None,
+             progress: Progress | None = None) -> CheckReport:
         """Does what check does, but reports the damage in place of raising Error."""
         call = Call(self._path, self._max_pixels, progress)
-        listener, found = Listener(call, threads), _structs.ArchiveReport()
+        listener, found = Listener(call, threads, quick=quick), _structs.ArchiveReport()
         is_sound = True
         try:
             call("archive_check", self._open(), listener.options, found)
@@ -187,7 +189,9 @@ class Archive(Mapping[str, Pixels], metaclass=Concise):
         return CheckReport(is_sound, report.total, report.events, index=HEALTHS[found.health],
                            entries=found.entries, lost=found.lost, corrected=found.corrected,
                            missing=found.missing, damaged_bytes=found.damaged_bytes,
-                           unfinished_bytes=found.unfinished_bytes)
+                           unfinished_bytes=found.unfinished_bytes, parity_bytes=found.parity_bytes,
+                           unprotected_bytes=found.unprotected_bytes,
+                           mended_bytes=found.mended_bytes, parity_used=found.parity_used)
 
     def _files_to_compare(self, top: FilePath) -> dict[str, Content]:
         """The path below `top` for each entry, and for each file that lies among those."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import operator
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -18,6 +19,16 @@ from ._transfer import PATH_TYPES, Place, name_of, sink_into
 
 CREATE, OVERWRITE, CHANGE, CHANGE_OR_CREATE = range(4)
 TOP_FOLDER = b"./"
+PARITY_NONE, MAX_PARITY = -1, 100
+
+
+def _parity_of(percent: int | None) -> int:
+    """The library's number for a share of parity. None keeps that of the archive."""
+    if percent is None:
+        return 0
+    if not 0 <= operator.index(percent) <= MAX_PARITY:
+        raise ArgumentError(f"parity must be from 0 to {MAX_PARITY} percent", "ARGUMENT")
+    return percent or PARITY_NONE
 
 
 @contextmanager
@@ -51,32 +62,36 @@ def _store(call: Call, path: Place, mode: int, files: Mapping[str, Content],
 
 
 def pack(path: Place, files: Mapping[str, Content], level: str = "default", *,
-         overwrite: bool = False, references: bool = True, max_pixels: int | None = None,
-         threads: int | None = None, progress: Progress | None = None) -> Report:
+         overwrite: bool = False, references: bool = True, parity: int | None = None,
+         max_pixels: int | None = None, threads: int | None = None,
+         progress: Progress | None = None) -> Report:
     """Makes an archive of arrays, files' bytes or files' paths, by name: all of them, or none.
 
     A path is followed if it is a symbolic link, like one that is named to the program. A folder is
     stored without its content. Only those who could read every file can read the archive.
     Without `references`, each print is coded alone, which is larger but much quicker.
+    `parity` is the percentage of parity by which the archive mends itself; 2 by default.
     In place of `path`, it takes an open binary file, which need not be able to seek.
     """
     call = Call(name_of(path), max_pixels, progress)
-    listener = Listener(call, threads, level=level_of(level), no_references=not references)
+    listener = Listener(call, threads, level=level_of(level), no_references=not references,
+                        parity=_parity_of(parity))
     return _store(call, path, OVERWRITE if overwrite else CREATE, files, listener)
 
 
 def add(path: FilePath, files: Mapping[str, Content], level: str = "default", *,
         replace: bool = False, references: bool = True, repair: bool = False,
-        dry_run: bool = False, max_pixels: int | None = None, threads: int | None = None,
-        progress: Progress | None = None) -> Report:
+        dry_run: bool = False, parity: int | None = None, max_pixels: int | None = None,
+        threads: int | None = None, progress: Progress | None = None) -> Report:
     """Adds to an archive, or makes one, as pack does.
 
     With `repair`, it also mends the archive as repair does. A file whose entry was lost then brings
     back the entries that were coded by it. With `dry_run`, it gives its report but changes nothing.
+    A `parity` other than the archive's own rewrites the archive.
     """
     call = Call(os.fspath(path), max_pixels, progress)
     listener = Listener(call, threads, level=level_of(level), no_references=not references,
-                        replace=replace, repair=repair, dry_run=dry_run)
+                        replace=replace, repair=repair, dry_run=dry_run, parity=_parity_of(parity))
     return _store(call, path, CHANGE_OR_CREATE, files, listener)
 
 
@@ -137,8 +152,8 @@ def _is_one_file(source: Place, target: Place) -> bool:
 
 
 def copy(source: Place, target: Place, *names: str, replace: bool = False,
-         repair: bool = False, max_pixels: int | None = None, threads: int | None = None,
-         progress: Progress | None = None) -> Report:
+         repair: bool = False, parity: int | None = None, max_pixels: int | None = None,
+         threads: int | None = None, progress: Progress | None = None) -> Report:
     """Copies the named files and folders, or else all, into an archive that need not exist yet.
 
     No data of an entry that is left out reaches the target. With `repair`, a target that is a
@@ -150,7 +165,7 @@ def copy(source: Place, target: Place, *names: str, replace: bool = False,
         raise ArgumentError(f"{name_of(target)}: cannot copy an archive into itself", "ARGUMENT")
     entries = _entries_to_copy(name_of(source), archive, names, repair)
     call = Call(name_of(target), max_pixels, progress)
-    listener = Listener(call, threads, replace=replace, repair=repair)
+    listener = Listener(call, threads, replace=replace, repair=repair, parity=_parity_of(parity))
     with _writing(call, target, CHANGE_OR_CREATE, listener) as writer:
         call("archive_copy", writer, archive, entries, len(entries))
     return listener.report()

@@ -61,6 +61,10 @@ class CheckReport(Report):
     missing: int
     damaged_bytes: int
     unfinished_bytes: int
+    parity_bytes: int
+    unprotected_bytes: int
+    mended_bytes: int
+    parity_used: float
 
 
 class Listener:
