@@ -4,8 +4,7 @@
  * that holds a file is compared byte by byte. One that holds only an image is compared with the
  * source's image, prepared as the options would prepare it for storing.
  *
- * With the option `quick`, source sums come first, and only what they leave undecided is decoded.
- */
+ * With the option `quick`, source sums come first, and only what they leave open is decoded. */
 #include "codec/archive/source.h"
 
 #include "codec/archive/read/decode.h"

@@ -174,10 +174,10 @@ typedef struct {
     uint32_t raw_width, raw_height;          /* as in ridgez_read_options */
 
     /* How much parity the archive is kept with, in percent of its other bytes, or
-     * RIDGEZ_PARITY_NONE. With 0 it keeps its share, and one that states none gets 2. Any other
-     * change of the share rewrites the archive. */
+     * RIDGEZ_PARITY_NONE. With 0 it keeps its share. One that states none gets 2, and a new one
+     * gets more if entries are copied from an archive with more. Any other change rewrites it. */
     int parity;
-    /* Checking and comparing decode nothing, and go by the stored bytes and checksums. */
+    /* Checking and comparing decode only what the stored bytes and checksums leave in doubt. */
     bool quick;
     /* A writer sends its usual events and gives its usual statuses, but commits nothing. */
     bool dry_run;
@@ -218,8 +218,8 @@ typedef struct {
     uint64_t parity_bytes;
     uint64_t unprotected_bytes; /* that no parity covers */
     uint64_t mended_bytes;      /* by the parity */
-    /* The wrong bytes over the parity's own, from 0 to 1, in the part of the archive where that is
-     * greatest. One run of damage is sure to be mended up to a half. */
+    /* From 0 to 1, in the part of the archive where it is greatest. A wrong byte uses one byte of
+     * the parity if its place is known, and else two. It is 1 if the damage is past mending. */
     double parity_used;
     uint64_t reserved[2];
 } ridgez_archive_report;

@@ -180,7 +180,8 @@ ridgez_status rdz_encode_pages(const rdz_content *content, const ridgez_options 
     return status;
 }
 
-/* The size of the bytes tells whether they are deflated, where the model does not. */
+/* The model's number tells whether the bytes are deflated. After a list of WSQ images it does not,
+ * and a decoder then takes them to be deflated if they are fewer than the list leaves room for. */
 static ridgez_status put_bytes_payload(const rdz_content *content, rdz_writer *payload,
                                        unsigned *model)
 {

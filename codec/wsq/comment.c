@@ -52,8 +52,7 @@ static bool is_text(rdz_text_span span, const char *text)
     return rdz_take_text(&span, text) && span.at == span.end;
 }
 
-/* The usual line that equals the actual one, or else the first with its key. USUAL_LINES for none.
- */
+/* The usual line that equals the actual one, or else the first with its key, or USUAL_LINES. */
 static unsigned choose_line(const comment *self, rdz_text_span actual)
 {
     unsigned choice = USUAL_LINES;

@@ -4,8 +4,7 @@
  *     the number of images
  *     for each: the gap before it, its size, the size of its code, and that code
  *
- * Most files are just one image. A flag beside the model says so, and then only the code follows.
- */
+ * Most files are just one image. A flag beside the model says so, and only the code follows. */
 #include "codec/wsq/list.h"
 
 #include "codec/wsq/image.h"

@@ -39,8 +39,7 @@ static rdz_wsq_token usual_token(rdz_wsq_stretch stretch)
     return stretch.value ? token_for_value(stretch.value) : token_for_run((int32_t)stretch.count);
 }
 
-/* The coefficients start zeroed, and have room for one more. Returns whether the tokens are usual.
- */
+/* The coefficients start zeroed, with room for one more. Returns whether the tokens are usual. */
 static bool expand_scan(const rdz_wsq_token *tokens, size_t count, int32_t *coefficients)
 {
     bool is_unusual = false;

@@ -10,12 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#if _FILE_OFFSET_BITS == 64
-#define REAL_LARGE(function) REAL_NAMED(function, #function "64")
-#else
-#define REAL_LARGE REAL
-#endif
-
 UNSANITIZED static bool fails_with(int cause)
 {
     errno = cause;

@@ -41,5 +41,10 @@ static inline bool fault_struck(const fault_plan *plan)
         real ? real : (real = (__typeof__(real))dlsym(RTLD_NEXT, name));                           \
     })
 #define REAL(function) REAL_NAMED(function, #function)
+#if _FILE_OFFSET_BITS == 64
+#define REAL_LARGE(function) REAL_NAMED(function, #function "64")
+#else
+#define REAL_LARGE REAL
+#endif
 
 #endif

@@ -31,6 +31,10 @@ a_lost_block_is_mended_until_it_is_repaired() {
             said 'damage has used up (49|50)% of the parity.*--repair'
             json '.files[0] | .lost == 0 and .corrected > 0 and .mended_bytes > 3900'
         done
+        (cd .. && expect 0 ridgez add "$OLDPWD/a.rdza" in)
+        said 'warning: .*(in spite of damage|damaged)'
+        cp ../whole.rdza a.rdza
+        lose_block a.rdza $block
         expect 1 ridgez test - <a.rdza
         said 'of the parity'
         expect 0 ridgez add --repair a.rdza
@@ -53,12 +57,35 @@ a_tape_may_pad_it() {
     equal "$(cat "$ERR")" ''
 }
 
+too_much_damage_is_not_left_to_a_plain_repair() {
+    cp ../whole.rdza a.rdza
+    for block in 20 21 22; do lose_block a.rdza $block; done
+    expect 1 ridgez test --quick a.rdza
+    said 'more than the parity can mend.*copy --repair'
+}
+
+# A stream would hold the inner archive's records as they are, and a scan would list them.
+an_archive_that_is_attached_to_an_image_stays_hidden() {
+    for image in "$GOLDEN"/images/moved1.pbm "$(find "$GOLDEN" -name '*.wsq' | sort | head -n 1)"; do
+        cat "$image" ../whole.rdza >both
+        cp "$GOLDEN"/images/moved2.pbm other.pbm
+        ridgez pack -f --parity 0 a.rdza both other.pbm
+        dd if=/dev/zero of=a.rdza bs=100 count=1 conv=notrunc 2>/dev/null
+        truncate -s -40 a.rdza
+        expect 1 ridgez list a.rdza
+        grep -q other.pbm "$OUT"
+        equal "$(grep -c in/ "$OUT")" 0
+    done
+}
+
 the_share_can_be_changed() {
     need jq
     cp ../whole.rdza a.rdza
     expect 0 ridgez add --parity 20% a.rdza
     expect 0 ridgez test --quick --json a.rdza
     json ".files[0].parity_bytes / $(size_of a.rdza) | . > 0.16 and . < 0.175"
+    expect 0 ridgez copy a.rdza copy.rdza
+    same a.rdza copy.rdza
     expect 0 ridgez add --parity 0 a.rdza
     expect 0 ridgez test --quick --json a.rdza
     json '.files[0].parity_bytes == 0'
@@ -94,4 +121,5 @@ the_golden_archive_mends_itself() {
 
 run_tests a_lost_block_is_mended_until_it_is_repaired damage_to_the_parity_alone_needs_repair \
     a_tape_may_pad_it the_share_can_be_changed a_released_archive_gains_parity_when_it_is_rewritten \
-    the_golden_archive_mends_itself
+    the_golden_archive_mends_itself too_much_damage_is_not_left_to_a_plain_repair \
+    an_archive_that_is_attached_to_an_image_stays_hidden

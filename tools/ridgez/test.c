@@ -72,7 +72,10 @@ static void report_damage(session *work, const ridgez_archive_report *report, bo
         fail(path, "the index is damaged, but was rebuilt with every entry" REPAIR_HINT);
     else if (report->corrected && !report->mended_bytes)
         fail(path, "has wrong bytes that can be corrected" REPAIR_HINT);
-    if (report->parity_used > 0)
+    if (report->parity_used > 0 && (report->lost || report->missing))
+        fail(path, "the damage is more than the parity can mend; if you have another copy, mend "
+                   "this one from it with ridgez copy --repair");
+    else if (report->parity_used > 0)
         fail(path,
              "damage has used up %.0f%% of the parity, which mends %" PRIu64 " bytes" REPAIR_HINT,
              ceil(100 * report->parity_used), report->mended_bytes);

@@ -19,6 +19,11 @@ bool ridgez_is_archive(const uint8_t *data, size_t size)
     return data && size >= IDENTIFYING_SIZE && memcmp(data, signature, IDENTIFYING_SIZE) == 0;
 }
 
+bool rdz_contains_archive(const uint8_t *data, size_t size)
+{
+    return size > 0 && memmem(data, size, signature, sizeof signature) != NULL;
+}
+
 void rdz_put_commit(rdz_writer *out, const rdz_commit *commit)
 {
     size_t start = out->size;

@@ -3,13 +3,12 @@
  * Commits, records, index blocks and scans all get their bytes from rdz_extent_read, and never from
  * the descriptor. So they all see the file as its parity has mended it (parity/parity.h).
  *
- * To mend takes a pass over the whole file. That is put off until a reader meets damage, and is
- * then done once. It gives a PATCH for each wrong byte, which every later read applies in memory.
- */
+ * Mending takes a pass over the whole file. That is put off until a reader meets damage, and is
+ * then done once. It gives a PATCH for each wrong byte, which later reads apply in memory. */
 #ifndef RDZ_ARCHIVE_EXTENT_H
 #define RDZ_ARCHIVE_EXTENT_H
 
-#include <ridgez_types.h>
+#include "codec/archive/format/ranges.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -36,10 +35,15 @@ typedef struct {
 /* What the pass over the file has found. */
 typedef struct {
     rdz_patches patches;    /* sorted */
+    rdz_ranges holes;       /* that the disk refuses to read; the patches there apply to zeros */
+    bool is_unreadable;     /* the disk refuses other bytes too, which the parity cannot replace */
     uint64_t damaged_bytes; /* as a scan counts them, before any mending */
     uint64_t covered_bytes, parity_bytes;
     double parity_used; /* as in ridgez_archive_report */
 } rdz_mending;
+
+/* Leaves it zeroed. */
+void rdz_mending_free(rdz_mending *mending);
 
 typedef struct rdz_healing rdz_healing;
 
@@ -50,14 +54,15 @@ typedef struct {
     rdz_healing *healing; /* NULL to see the bytes as they are */
 } rdz_extent;
 
-/* Makes that pass. The mending starts zeroed, and the caller frees its patches. */
+/* Makes that pass. The mending starts zeroed, and the caller frees it. */
 typedef ridgez_status rdz_mender(const rdz_extent *file, const ridgez_monitor *monitor,
                                  rdz_mending *mending);
 
 /* What all the extents of one open archive share. */
 struct rdz_healing {
     rdz_mender *mend;
-    uint64_t end; /* of the part of the file to mend */
+    uint64_t end;      /* of the part of the file to mend */
+    bool lacks_parity; /* by its sound root, so the pass could mend nothing */
     pthread_mutex_t lock;
     atomic_bool is_known; /* the mending has been set, and will not change */
     rdz_mending mending;
@@ -78,10 +83,16 @@ static inline bool rdz_extent_awaits_mending(const rdz_extent *file)
     return file->healing && !atomic_load(&file->healing->is_known);
 }
 
+/* Whether it is worth that pass to read a damaged record. */
+static inline bool rdz_extent_may_mend(const rdz_extent *file)
+{
+    return rdz_extent_awaits_mending(file) && !file->healing->lacks_parity;
+}
+
 /* Finds the patches, unless that is done already. The monitor may be NULL. */
 ridgez_status rdz_extent_mend(const rdz_extent *file, const ridgez_monitor *monitor);
 
-/* Whether a read of these bytes applies any patch. */
+/* Whether a read of these bytes applies any patch, or fills any hole. */
 bool rdz_extent_is_patched(const rdz_extent *file, uint64_t position, uint64_t size);
 
 /* The same file with another limit. */

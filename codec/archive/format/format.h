@@ -27,6 +27,7 @@
  * The files of this folder, from the bytes up:
  *
  *     extent.h                    reading the file, as its parity mends it
+ *     ranges.h                    sets of positions
  *     record.h                    records, and correcting a wrong byte in one
  *     commit.c, entry.c, chunk.c  what this header declares
  *     index.h                     the index in the file, and a table of entries in memory
@@ -60,6 +61,9 @@ void rdz_put_commit(rdz_writer *out, const rdz_commit *commit);
 /* Succeeds if the data begins with a valid commit. Gives RIDGEZ_ERROR_FORMAT if it has no archive's
  * signature, RIDGEZ_ERROR_UNSUPPORTED for an unknown version, and else RIDGEZ_ERROR_DAMAGED. */
 ridgez_status rdz_parse_commit(const uint8_t *data, size_t size, rdz_commit *commit);
+
+/* Whether the data has an archive's whole signature anywhere. */
+bool rdz_contains_archive(const uint8_t *data, size_t size);
 
 /* Entries. */
 

@@ -34,10 +34,19 @@ static bool parse_root(rdz_record *record, rdz_root *root)
     return !in->failed && in->position == in->size;
 }
 
+/* A record that the disk refuses counts as damaged, so that a scan takes the index's place. That
+ * scan fails in its turn, unless the parity replaces the bad block. */
+static ridgez_status read_index_record(const rdz_extent *file, uint64_t position,
+                                       rdz_record *record)
+{
+    ridgez_status status = rdz_read_record(file, position, record);
+    return status == RIDGEZ_ERROR_IO ? RIDGEZ_ERROR_DAMAGED : status;
+}
+
 ridgez_status rdz_read_root(const rdz_extent *file, uint64_t position, rdz_root *root)
 {
     rdz_record record;
-    ridgez_status status = rdz_read_record(file, position, &record);
+    ridgez_status status = read_index_record(file, position, &record);
     if (!status && !parse_root(&record, root)) {
         memset(root, 0, sizeof *root);
         status = RIDGEZ_ERROR_DAMAGED;
@@ -100,7 +109,7 @@ static ridgez_status read_block(const rdz_extent *file, uint64_t position, unsig
                                 index_block *block)
 {
     rdz_record record;
-    ridgez_status status = rdz_read_record(file, position, &record);
+    ridgez_status status = read_index_record(file, position, &record);
     if (!status)
         status = parse_block(&record, max_height, block);
     ridgez_buffer_free(&record.bytes);

@@ -256,22 +256,21 @@ ridgez_status rdz_read_record(const rdz_extent *file, uint64_t position, rdz_rec
     return find_record(&search, position, false);
 }
 
-/* The parity comes first, since a wrong byte that the CRC locates may be worse damage in disguise.
- */
+/* The parity comes first, since what the CRC takes for one wrong byte may be worse damage. */
 ridgez_status rdz_recover_record(const rdz_extent *file, uint64_t position, uint64_t *budget,
                                  rdz_record *record)
 {
     record_search search = {.file = file, .record = record};
     search.budget = budget;
-    ridgez_status status = RIDGEZ_ERROR_DAMAGED;
-    if (rdz_extent_awaits_mending(file))
+    *record = (rdz_record){.position = position};
+    ridgez_status status = RIDGEZ_OK;
+    if (rdz_extent_may_mend(file)) {
         status = find_record(&search, position, false);
-    if (status == RIDGEZ_ERROR_DAMAGED) {
-        *record = (rdz_record){.position = position};
-        status = rdz_extent_mend(file, NULL);
-        if (!status)
-            status = find_record(&search, position, true);
+        if (status == RIDGEZ_ERROR_DAMAGED || status == RIDGEZ_ERROR_IO)
+            status = rdz_extent_mend(file, NULL);
     }
+    if (!status && !search.found)
+        status = find_record(&search, position, true);
     if (!status)
         record->corrected =
             record->is_guessed || rdz_extent_is_patched(file, position, record->bytes.size);

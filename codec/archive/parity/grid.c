@@ -77,7 +77,7 @@ ridgez_status rdz_list_grid(rdz_grids *grids, const rdz_record *piece)
     while (grids->count > 0 && grids->at[grids->count - 1].start >= grid.start)
         grids->count--;
     const rdz_grid *before = grids->count > 0 ? &grids->at[grids->count - 1] : NULL;
-    if (before && before->start + before->size > grid.start) /* bytes were inserted */
+    if (before && rdz_grid_end(before) > grid.start) /* bytes were inserted */
         return RIDGEZ_OK;
     const bool added = ARRAY_APPEND(grids->at, grids->count, grids->capacity, grid);
     return added ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;

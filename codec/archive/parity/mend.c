@@ -1,8 +1,8 @@
 /* Finds the patches that mend an archive, in four steps:
  *
  *  1. A scan lists the grids and the suspects.
- *  2. The BLANKS are listed: long runs of zeros among the suspects. No record has those, so they
- * are what a lost block reads as. Whatever lies past the end of the file is blank too.
+ *  2. The BLANKS are listed. They are the long runs of zeros among the suspects, as a lost block
+ *     leaves them, and whatever lies past the end of the file.
  *  3. Each column whose checks differ from the stored ones is decoded.
  *  4. A second scan, of the suspects as patched, tells which patches made a valid record.
  *
@@ -10,9 +10,9 @@
 #include "codec/archive/parity/parity.h"
 
 #include "codec/archive/read/scan.h"
-#include "lib/sys/array.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     LEAST_BLANK = 64,
@@ -20,10 +20,11 @@ enum {
 };
 
 typedef struct {
-    const rdz_extent *file;
+    const rdz_extent *file; /* has zeros for its holes, and no patches */
+    rdz_grids grids;
     rdz_ranges suspects, blanks;
     rdz_mending *mending;
-    uint64_t wrong_bytes; /* in the present grid; a column that is past mending counts in full */
+    uint64_t used_checks; /* in the present grid */
 } mender;
 
 /* ---- Step 2. */
@@ -114,8 +115,7 @@ static void select_places(const rdz_grid *grid, uint64_t column, const rdz_rs_pl
     selected->count = 0;
     for (unsigned i = 0; i < places->count; i++) {
         const int64_t position = position_of(grid, places->at[i], column);
-        const rdz_range byte = {(uint64_t)position, (uint64_t)position + 1};
-        if (position >= (int64_t)grid->start && rdz_ranges_overlap(ranges, byte))
+        if (position >= (int64_t)grid->start && rdz_ranges_contain(ranges, (uint64_t)position))
             selected->at[selected->count++] = places->at[i];
     }
 }
@@ -134,15 +134,17 @@ static ridgez_status mend_column(mender *self, const rdz_slab *slab, size_t inde
     }
     rdz_rs_errors errors;
     if (!rdz_rs_find_errors(&slab->code, slab->checks[index], &suspects, erasures, &errors)) {
-        self->wrong_bytes += grid->checks;
+        self->mending->parity_used = 1;
         return RIDGEZ_OK;
     }
 
-    /* A wrong check needs no patch, since only this file reads the checks. */
     rdz_patches *patches = &self->mending->patches;
     for (unsigned i = 0; i < errors.count; i++) {
-        self->wrong_bytes += errors.values[i] != 0;
-        if (errors.values[i] == 0 || errors.places[i] < grid->checks)
+        if (errors.values[i] == 0)
+            continue;
+        const bool is_erasure = memchr(erasures->at, errors.places[i], erasures->count) != NULL;
+        self->used_checks += is_erasure ? 1 : 2;
+        if (errors.places[i] < grid->checks) /* no reader needs a check, so it gets no patch */
             continue;
         const uint64_t position = (uint64_t)position_of(grid, errors.places[i], column);
         const rdz_patch patch = rdz_make_patch(position, errors.values[i]);
@@ -165,10 +167,10 @@ static ridgez_status mend_slab(void *context, const rdz_slab *slab)
 
 static ridgez_status mend_grid(mender *self, const rdz_grid *grid, const ridgez_monitor *monitor)
 {
-    self->wrong_bytes = 0;
+    self->used_checks = 0;
     ridgez_status status = rdz_for_each_slab(self->file, grid, monitor, mend_slab, self);
     rdz_mending *mending = self->mending;
-    const double used = (double)self->wrong_bytes / (double)(grid->width * grid->checks);
+    const double used = (double)self->used_checks / (double)(grid->width * grid->checks);
     if (used > mending->parity_used)
         mending->parity_used = used;
     mending->covered_bytes += grid->size;
@@ -185,47 +187,76 @@ static int by_position(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
-static ridgez_status drop_failed_patches(const mender *self)
+static void drop_patches(rdz_mending *mending, const rdz_ranges *ranges)
 {
-    rdz_patches *patches = &self->mending->patches;
-    qsort(patches->at, patches->count, sizeof *patches->at, by_position);
-    rdz_healing trial = {.is_known = true, .mending.patches = *patches};
-    rdz_ranges still_damaged = {0};
-    rdz_scan_result found = {.damage = &still_damaged};
-    ridgez_status status = RIDGEZ_OK;
-    for (size_t i = 0; i < self->suspects.count && !status; i++) {
-        const rdz_range range = self->suspects.at[i];
-        const uint64_t end = range.end < self->file->end ? range.end : self->file->end;
-        status = rdz_scan(&(rdz_extent){self->file->fd, end, &trial}, range.start, &found);
-    }
-
+    rdz_patches *patches = &mending->patches;
     size_t kept = 0;
-    for (size_t i = 0; i < patches->count; i++) {
-        const uint64_t position = rdz_patch_position(patches->at[i]);
-        if (!rdz_ranges_overlap(&still_damaged, (rdz_range){position, position + 1}))
+    for (size_t i = 0; i < patches->count; i++)
+        if (!rdz_ranges_contain(ranges, rdz_patch_position(patches->at[i])))
             patches->at[kept++] = patches->at[i];
-    }
+    if (kept < patches->count)
+        mending->parity_used = 1;
     patches->count = kept;
+}
+
+static ridgez_status drop_what_failed(const mender *self)
+{
+    rdz_mending *mending = self->mending;
+    if (mending->patches.count > 0)
+        qsort(mending->patches.at, mending->patches.count, sizeof(rdz_patch), by_position);
+    rdz_healing trial = {.is_known = true, .mending = *mending};
+    const rdz_extent patched = {self->file->fd, self->file->end, &trial};
+    rdz_ranges still_damaged = {0};
+    rdz_ranges unmended_holes = {0};
+    rdz_scan_result found = {.damage = &still_damaged};
+    ridgez_status status = rdz_scan_ranges(&patched, &self->suspects, &found);
+    if (!status)
+        status = rdz_sort_out_holes(&mending->holes, &self->grids, &still_damaged, &unmended_holes);
+    drop_patches(mending, &still_damaged);
+    drop_patches(mending, &unmended_holes);
+    mending->is_unreadable = unmended_holes.count > 0;
     free(still_damaged.at);
+    free(unmended_holes.at);
     return status;
 }
 
-ridgez_status rdz_mend_by_parity(const rdz_extent *file, const ridgez_monitor *monitor,
-                                 rdz_mending *mending)
+/* The mending has nothing yet but its holes. */
+static ridgez_status mend_file(const rdz_extent *disk, const ridgez_monitor *monitor,
+                               rdz_mending *mending)
 {
-    mender self = {.file = file, .mending = mending};
-    rdz_grids grids = {0};
-    rdz_scan_result found = {.monitor = monitor, .grids = &grids, .damage = &self.suspects};
-    ridgez_status status = rdz_scan(file, 0, &found);
+    rdz_healing only_holes = {.is_known = true, .mending = *mending};
+    const rdz_extent file = {disk->fd, disk->end, &only_holes};
+    mender self = {.file = &file, .mending = mending};
+    rdz_scan_result found = {.monitor = monitor, .grids = &self.grids, .damage = &self.suspects};
+    ridgez_status status = rdz_scan(&file, 0, &found);
     mending->damaged_bytes = found.damaged_bytes;
-    if (!status && grids.count > 0)
+    if (!status && self.grids.count > 0)
         status = find_blanks(&self);
-    for (size_t i = 0; i < grids.count && !status; i++)
-        status = mend_grid(&self, &grids.at[i], monitor);
-    if (!status && mending->patches.count > 0)
-        status = drop_failed_patches(&self);
-    free(grids.at);
+    for (size_t i = 0; i < self.grids.count && !status; i++)
+        status = mend_grid(&self, &self.grids.at[i], monitor);
+    if (!status && (mending->patches.count > 0 || mending->holes.count > 0))
+        status = drop_what_failed(&self);
+    free(self.grids.at);
     free(self.suspects.at);
     free(self.blanks.at);
     return status;
+}
+
+/* Holes are rare, and looking for them takes a pass of its own. So that waits for a read to fail.
+ */
+ridgez_status rdz_mend_by_parity(const rdz_extent *file, const ridgez_monitor *monitor,
+                                 rdz_mending *mending)
+{
+    ridgez_status status = mend_file(file, monitor, mending);
+    if (status != RIDGEZ_ERROR_IO)
+        return status;
+    rdz_mending_free(mending);
+    status = rdz_find_holes(file, monitor, &mending->holes);
+    if (!status)
+        status = mend_file(file, monitor, mending);
+    if (status != RIDGEZ_ERROR_IO)
+        return status;
+    rdz_mending_free(mending);
+    mending->is_unreadable = true;
+    return RIDGEZ_OK;
 }

@@ -22,6 +22,7 @@
  *
  *     grid.c    the layout of a grid, and the checks of its columns
  *     write.c   choosing a batch's grid, and writing its pieces
+ *     holes.c   the blocks that the disk refuses to read
  *     mend.c    finding the patches (format/extent.h) by which a reader sees the archive mended */
 #ifndef RDZ_ARCHIVE_PARITY_H
 #define RDZ_ARCHIVE_PARITY_H
@@ -31,6 +32,7 @@
 
 enum {
     RDZ_DEFAULT_PARITY = 2, /* in percent */
+    RDZ_DISK_BLOCK = 4096,
     RDZ_PIECE_COLUMNS = 2048,
     /* A wider grid is handled in SLABS of so many columns, which bounds the memory. Each row of a
      * slab is one read, and must be long enough for a disk that seeks. */
@@ -43,7 +45,7 @@ typedef struct {
     unsigned checks; /* its rows of checks */
 } rdz_grid;
 
-/* A list of grids in the file's order, whose covered bytes do not overlap. Starts zeroed. */
+/* A list of grids in the file's order, which do not overlap. Starts zeroed. */
 typedef struct {
     rdz_grid *at;
     size_t count, capacity;
@@ -113,6 +115,16 @@ rdz_grid rdz_choose_grid(uint64_t start, uint64_t end, unsigned percent);
 /* Writes the pieces, after the bytes that the grid covers. */
 ridgez_status rdz_write_parity(const rdz_extent *file, const rdz_grid *grid,
                                const ridgez_monitor *monitor);
+
+/* ---- holes.c */
+
+/* Reads the whole file to list them. RIDGEZ_ERROR_IO if there are very many. */
+ridgez_status rdz_find_holes(const rdz_extent *file, const ridgez_monitor *monitor,
+                             rdz_ranges *holes);
+
+/* Moves to `unmended` each hole that has taken something which the parity cannot give back. */
+ridgez_status rdz_sort_out_holes(rdz_ranges *holes, const rdz_grids *grids,
+                                 const rdz_ranges *still_damaged, rdz_ranges *unmended);
 
 /* ---- mend.c */
 

@@ -1,5 +1,4 @@
-/* Chooses how much parity a batch gets, and writes it. None of these choices is part of the format.
- */
+/* Chooses how much parity a batch gets, and writes it. No choice here is part of the format. */
 #include "codec/archive/parity/parity.h"
 
 #include "lib/sys/io.h"
@@ -7,8 +6,7 @@
 enum {
     PERCENT = 100,
     /* An archive of more than this many bytes survives the loss of any block of its disk. */
-    LARGE_ARCHIVE = 200000,
-    DISK_BLOCK = 4096
+    LARGE_ARCHIVE = 200000
 };
 
 static uint64_t divide_up(uint64_t dividend, uint64_t divisor)
@@ -34,15 +32,14 @@ static rdz_grid grid_with(uint64_t start, uint64_t end, unsigned percent, uint64
 /* A grid also covers the commit before its batch, unless that is the copy that gets overwritten. */
 rdz_grid rdz_choose_grid(uint64_t start, uint64_t end, unsigned percent)
 {
-    const uint64_t enough_for_a_block = (uint64_t)2 * DISK_BLOCK;
+    const uint64_t enough_for_a_block = (uint64_t)2 * RDZ_DISK_BLOCK;
     const uint64_t first = start >= 2 * RDZ_COMMIT_SIZE ? start - RDZ_COMMIT_SIZE : start;
     if (start > LARGE_ARCHIVE)
         return grid_with(first, end, percent, enough_for_a_block);
     const rdz_grid small = grid_with(first, end, percent, 0);
     if (rdz_grid_end(&small) + RDZ_COMMIT_SIZE <= LARGE_ARCHIVE)
         return small;
-    /* The batch makes the archive large. The earlier ones have too little, so it covers them too.
-     */
+    /* The batch makes the archive large, so it also covers the earlier ones, which have little. */
     return grid_with(RDZ_COMMIT_SIZE, end, percent, enough_for_a_block);
 }
 

@@ -115,7 +115,9 @@ static ridgez_status decode_member(void *context, const rdz_visit *visit)
         return rdz_note_lost(&writer->lost, &writer->task, member->origin.archive, visit->entry,
                              status, member->stored.attributes.hidden);
     }
-    if (!rdz_is_fatal(status))
+    const bool has_been_checked =
+        writer->task.options.repair && member->origin.archive == writer->old;
+    if (!rdz_is_fatal(status) && (status || !has_been_checked))
         rdz_visit_notify(visit, status);
     if (status || !rdz_note_of(carry->plan, member)->is_orphan)
         return status;

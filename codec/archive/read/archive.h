@@ -58,6 +58,7 @@ struct ridgez_archive {
     bool rebuilt;           /* the table comes from a scan, and not from the index */
     uint64_t entry_records; /* that the scan has found, replaced ones included */
     uint64_t missing;       /* entry records that the archive counts, and the scan has not found */
+    uint64_t parity_end;    /* of the last grid that the scan has found; it may be cut off */
 
     char path[];
 };

@@ -4,7 +4,9 @@
 #include "codec/archive/read/sound.h"
 #include "codec/archive/read/v2/patterns.h"
 #include "codec/archive/read/visit.h"
+#include "lib/sys/io.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -67,7 +69,7 @@ void rdz_notify_missing(rdz_task *task, const ridgez_archive *archive)
     rdz_task_notify(task, event);
 }
 
-static bool shows_damage(const ridgez_archive_report *report)
+bool rdz_shows_damage(const ridgez_archive_report *report)
 {
     return report->health != RIDGEZ_ARCHIVE_SOUND || report->lost > 0 || report->corrected > 0 ||
            report->parity_used > 0;
@@ -76,7 +78,7 @@ static bool shows_damage(const ridgez_archive_report *report)
 /* In an archive with parity, a damaged byte that nothing else needs is one of the parity's. */
 static bool needs_repair(const ridgez_archive *archive, const ridgez_archive_report *report)
 {
-    return shows_damage(report) || (archive->root.parity > 0 && report->damaged_bytes > 0);
+    return rdz_shows_damage(report) || (archive->root.parity > 0 && report->damaged_bytes > 0);
 }
 
 static void report_parity(const rdz_healing *healing, ridgez_archive_report *report)
@@ -105,10 +107,13 @@ ridgez_status rdz_check_structure(rdz_task *task, const ridgez_archive *archive,
     if (status)
         return status;
     report_parity(&archive->healing, report);
+    /* The error may pass, so a repair must not go on and drop what it cannot read. */
+    if (archive->healing.mending.is_unreadable)
+        return rdz_io_error(EIO);
     status = rdz_patterns_check(archive->patterns, task, &report->corrected);
     /* The report counts only the damaged bytes that nothing needs. If anything else is damaged, the
      * scan has counted its bytes too, and the two cannot be told apart. */
-    if (!shows_damage(report))
+    if (!rdz_shows_damage(report))
         report->damaged_bytes = archive->healing.mending.damaged_bytes;
     return status;
 }
@@ -123,7 +128,8 @@ static bool is_sound(rdz_task *task, const ridgez_archive *archive, const ridgez
 static ridgez_status check_touched_entries(rdz_task *task, const ridgez_archive *archive,
                                            ridgez_archive_report *report)
 {
-    if (archive->healing.mending.damaged_bytes == 0 && archive->health == RIDGEZ_ARCHIVE_SOUND)
+    const rdz_mending *mending = &archive->healing.mending;
+    if (!mending->damaged_bytes && !mending->is_unreadable && !archive->health)
         return RIDGEZ_OK;
     const rdz_table *table = &archive->table;
     ridgez_entry *entries = calloc(table->count + 1, sizeof *entries);

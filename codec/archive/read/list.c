@@ -31,39 +31,71 @@ static uint64_t count_missing(const ridgez_archive *archive)
     return expected > committed ? expected - committed : 0;
 }
 
-/* A root that the parity has mended comes too late to be of use as an index. But it still tells
- * what share of parity the archive is kept with. */
-static ridgez_status recover_parity_share(ridgez_archive *archive)
+/* A root that only a scan has found is of no use as an index. But it still tells what share of
+ * parity the archive is kept with. */
+static ridgez_status recover_parity_share(ridgez_archive *archive, uint64_t last_root)
 {
-    if (archive->has_root || !archive->commit.end)
+    if (archive->has_root || !last_root)
         return RIDGEZ_OK;
-    rdz_root mended = {0};
-    ridgez_status status = rdz_read_root(&archive->file, archive->commit.root, &mended);
-    archive->root.parity = mended.parity;
+    rdz_root root = {0};
+    ridgez_status status = rdz_read_root(&archive->file, last_root, &root);
+    archive->root.parity = root.parity;
     return status == RIDGEZ_ERROR_DAMAGED ? RIDGEZ_OK : status;
 }
 
-static ridgez_status load_by_scan(ridgez_archive *archive)
+/* Without a valid commit, nothing tells how many entries there were. But none is missing if the
+ * grids reach from one commit's place to the other's, and the records up to the last are sound. */
+static bool is_whole_by_parity(const ridgez_archive *archive, const rdz_scan_result *found)
 {
-    rdz_table *table = &archive->table;
-    archive->root.patterns.count = 0;
-    rdz_scan_result found = {.table = table, .patterns = &archive->root.patterns};
-    ridgez_status status = rdz_scan(&archive->file, 0, &found);
-    if (!status)
-        status = recover_parity_share(archive);
-    if (status)
-        return status;
+    const rdz_grids *grids = found->grids;
+    if (grids->count == 0 || grids->at[0].start != RDZ_COMMIT_SIZE)
+        return false;
+    const rdz_grid *last = &grids->at[grids->count - 1];
+    const rdz_range records = {RDZ_COMMIT_SIZE, last->start + last->size};
+    return rdz_grid_end(last) + RDZ_COMMIT_SIZE == archive->file.end &&
+           !rdz_ranges_overlap(found->damage, records);
+}
+
+static void judge_scan(ridgez_archive *archive, const rdz_scan_result *found)
+{
+    const rdz_table *table = &archive->table;
     archive->rebuilt = true;
     archive->entry_records = table->count;
     archive->missing = count_missing(archive);
-    /* Without a valid commit, nothing tells how many entries there were. */
-    bool is_complete = archive->commit.end != 0 && archive->missing == 0;
+    bool is_complete = archive->missing == 0;
+    if (!archive->commit.end)
+        is_complete = is_whole_by_parity(archive, found);
     archive->health = is_complete ? RIDGEZ_ARCHIVE_MENDED : RIDGEZ_ARCHIVE_INCOMPLETE;
+
+    const rdz_grids *grids = found->grids;
+    if (grids->count > 0)
+        archive->parity_end = rdz_grid_end(&grids->at[grids->count - 1]);
+    /* A grid that begins after the first commit's place shows that the archive begins the file. */
+    if (grids->count > 0 && grids->at[0].start == RDZ_COMMIT_SIZE)
+        archive->recognized = true;
     /* If bytes are missing from the start, an entry may have moved to where the commit's copy
      * belongs. Appending would then overwrite it. */
     if (table->count > 0 && table->entries[0].position < RDZ_COMMIT_SIZE)
         archive->recognized = false;
-    return RIDGEZ_OK;
+}
+
+static ridgez_status load_by_scan(ridgez_archive *archive)
+{
+    archive->root.patterns.count = 0;
+    rdz_grids grids = {0};
+    rdz_ranges damage = {0};
+    rdz_scan_result found = {.table = &archive->table,
+                             .patterns = &archive->root.patterns,
+                             .grids = &grids,
+                             .damage = &damage};
+    ridgez_status status = rdz_scan(&archive->file, 0, &found);
+    if (!status)
+        status = recover_parity_share(archive, found.last_root);
+    if (!status)
+        judge_scan(archive, &found);
+    free(grids.at);
+    free(damage.at);
+    return status;
 }
 
 /* A damaged index is no failure: it leaves the table empty, and `loaded` false. */

@@ -21,7 +21,9 @@ enum {
     /* A file with no sign of a commit is scanned only if a record lies this near to one of its
      * ends. So a huge file that is no archive is refused quickly. */
     PROBE_SIZE = 1 << 20,
-    READ_SIZE = 1 << 14
+    /* Without a first commit, the last is sought before at most so many zeros: a tape's block. */
+    MAX_PADDING = 8 << 20,
+    READ_SIZE = 1 << 15
 };
 
 /* What lies at a position where a commit should. */
@@ -29,13 +31,13 @@ typedef struct {
     enum {
         COMMIT_ABSENT,  /* not even an archive's signature */
         COMMIT_DAMAGED, /* the signature, but no valid commit */
+        COMMIT_REFUSED, /* the disk does not read it */
         COMMIT_VALID
     } state;
     rdz_commit commit; /* if it is valid */
 } commit_slot;
 
-/* Reads the commit that ends at `end`. Fails for an error of the disk, and for a commit of a newer
- * version. */
+/* Reads the commit that ends at `end`. Fails for a commit of a newer version. */
 static ridgez_status read_slot(const rdz_extent *file, uint64_t end, commit_slot *slot)
 {
     uint8_t bytes[RDZ_COMMIT_SIZE] = {0};
@@ -43,8 +45,10 @@ static ridgez_status read_slot(const rdz_extent *file, uint64_t end, commit_slot
     size_t size = (size_t)(end - start);
     rdz_extent up_to_end = rdz_extent_up_to(file, end);
     /* If the file is too short, the bytes that it has are judged all the same. */
-    if (rdz_extent_read(&up_to_end, start, bytes, size) == RIDGEZ_ERROR_IO)
-        return RIDGEZ_ERROR_IO;
+    if (rdz_extent_read(&up_to_end, start, bytes, size) == RIDGEZ_ERROR_IO) {
+        slot->state = COMMIT_REFUSED;
+        return RIDGEZ_OK;
+    }
 
     ridgez_status status = rdz_parse_commit(bytes, size, &slot->commit);
     if (status == RIDGEZ_OK)
@@ -79,7 +83,7 @@ static ridgez_status find_closing_zeros(const rdz_extent *file, uint64_t least, 
  * older than the first, this takes it to end there. The commit's CRC may end with zeros too. */
 static ridgez_status drop_padding(rdz_extent *file, const commit_slot *first, commit_slot *last)
 {
-    uint64_t least = file->end > PROBE_SIZE ? file->end - PROBE_SIZE : 0;
+    uint64_t least = file->end > MAX_PADDING ? file->end - MAX_PADDING : 0;
     if (first->state == COMMIT_VALID)
         least = first->commit.end;
     uint64_t zeros;
@@ -92,6 +96,9 @@ static ridgez_status drop_padding(rdz_extent *file, const commit_slot *first, co
             file->end = end;
         }
     }
+    /* The commit there may be damaged, but then the first one tells where it ends. */
+    if (!status && first->state == COMMIT_VALID && zeros == least && least < file->end)
+        file->end = least;
     return status;
 }
 
@@ -111,8 +118,13 @@ static ridgez_status read_ends(rdz_extent *file, commit_slot *first, commit_slot
     status = read_slot(file, file->end, last);
     if (!status && file->end < RDZ_COMMIT_SIZE)
         *first = *last; /* they are the same few bytes, and only `last` knew how few */
-    if (!status && last->state != COMMIT_VALID)
+    if (!status && (last->state == COMMIT_ABSENT || last->state == COMMIT_DAMAGED))
         status = drop_padding(file, first, last);
+    /* A valid commit stands in for one in a bad block. */
+    bool has_valid = first->state == COMMIT_VALID || last->state == COMMIT_VALID;
+    bool has_refused = first->state == COMMIT_REFUSED || last->state == COMMIT_REFUSED;
+    if (!status && has_refused && !has_valid)
+        return RIDGEZ_ERROR_IO;
     return status;
 }
 
@@ -227,6 +239,7 @@ static ridgez_status open_file(ridgez_archive *archive)
     archive->file.healing = &archive->healing;
     if (has_usable_commit)
         status = read_root(archive);
+    archive->healing.lacks_parity = archive->has_root && archive->root.parity <= 0;
     if (!status && !archive->has_root)
         status = open_by_scan(archive);
     if (!status)
@@ -288,7 +301,7 @@ void ridgez_archive_close(ridgez_archive *archive)
     rdz_summaries_free(archive->summaries);
     rdz_patterns_free(archive->patterns);
     ridgez_cache_free(archive->models);
-    free(archive->healing.mending.patches.at);
+    rdz_mending_free(&archive->healing.mending);
     pthread_mutex_destroy(&archive->healing.lock);
     pthread_mutex_destroy(&archive->lock);
     free(archive);

@@ -2,38 +2,12 @@
 #include "codec/archive/read/scan.h"
 
 #include "lib/base/monitor.h"
-#include "lib/sys/array.h"
 
 enum {
     /* The budget starts at the size of the file, and grows by this much for each byte passed. */
     BUDGET_PER_BYTE = 16,
     WINDOW_SIZE = 4096
 };
-
-ridgez_status rdz_ranges_add(rdz_ranges *ranges, rdz_range range)
-{
-    if (ranges->count > 0 && ranges->at[ranges->count - 1].end >= range.start) {
-        ranges->at[ranges->count - 1].end = range.end;
-        return RIDGEZ_OK;
-    }
-    const bool added = ARRAY_APPEND(ranges->at, ranges->count, ranges->capacity, range);
-    return added ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
-}
-
-bool rdz_ranges_overlap(const rdz_ranges *ranges, rdz_range range)
-{
-    /* A binary search for the first one that ends after the range's start. */
-    size_t low = 0;
-    size_t high = ranges->count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (ranges->at[middle].end <= range.start)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < ranges->count && ranges->at[low].start < range.end;
-}
 
 typedef struct {
     const rdz_extent *file;
@@ -70,6 +44,8 @@ static ridgez_status list_record(rdz_scan_result *found, const rdz_record *recor
         return rdz_list_pattern_record(found->patterns, record);
     if (record->type == RDZ_RECORD_PARITY)
         return rdz_list_grid(found->grids, record);
+    if (record->type == RDZ_RECORD_ROOT)
+        found->last_root = record->position;
     if (!rdz_is_entry(record->type))
         return RIDGEZ_OK;
     rdz_entry_record stored;
@@ -127,24 +103,44 @@ static ridgez_status take_next(scanner *scan, uint64_t *size)
     return RIDGEZ_OK;
 }
 
-ridgez_status rdz_scan(const rdz_extent *file, uint64_t start, rdz_scan_result *found)
+static ridgez_status scan_until(scanner *scan, uint64_t end)
 {
-    scanner scan = {.file = file, .found = found, .position = start, .budget = file->end};
-    ridgez_status status = rdz_extent_mend(file, found->monitor);
-    while (scan.position < file->end && !status) {
+    ridgez_status status = RIDGEZ_OK;
+    while (scan->position < end && scan->position < scan->file->end && !status) {
         uint64_t step;
-        status = slide_window(&scan);
+        status = slide_window(scan);
         if (!status)
-            status = take_next(&scan, &step);
+            status = take_next(scan, &step);
         if (status)
             return status;
-        scan.at_boundary = step > 0;
+        scan->at_boundary = step > 0;
         if (step == 0) {
             step = 1;
-            status = note_damage(&scan, step);
+            status = note_damage(scan, step);
         }
-        scan.position += step;
-        scan.budget += BUDGET_PER_BYTE * step;
+        scan->position += step;
+        scan->budget += BUDGET_PER_BYTE * step;
     }
     return status;
+}
+
+ridgez_status rdz_scan_ranges(const rdz_extent *file, const rdz_ranges *ranges,
+                              rdz_scan_result *found)
+{
+    scanner scan = {.file = file, .found = found, .budget = file->end};
+    ridgez_status status = rdz_extent_mend(file, found->monitor);
+    for (size_t i = 0; i < ranges->count && !status; i++) {
+        if (scan.position < ranges->at[i].start) {
+            scan.position = ranges->at[i].start;
+            scan.at_boundary = false;
+        }
+        status = scan_until(&scan, ranges->at[i].end);
+    }
+    return status;
+}
+
+ridgez_status rdz_scan(const rdz_extent *file, uint64_t start, rdz_scan_result *found)
+{
+    rdz_range rest = {start, file->end};
+    return rdz_scan_ranges(file, &(rdz_ranges){.at = &rest, .count = 1}, found);
 }

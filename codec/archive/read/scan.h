@@ -13,21 +13,6 @@
 #include "codec/archive/format/index.h"
 #include "codec/archive/parity/parity.h"
 
-/* The positions from `start` up to `end`. */
-typedef struct {
-    uint64_t start, end;
-} rdz_range;
-
-/* Ranges in the file's order, which neither overlap nor touch. Starts zeroed; free `at`. */
-typedef struct {
-    rdz_range *at;
-    size_t count, capacity;
-} rdz_ranges;
-
-/* The range must not begin or end before the last one does. It may join that one. */
-ridgez_status rdz_ranges_add(rdz_ranges *ranges, rdz_range range);
-bool rdz_ranges_overlap(const rdz_ranges *ranges, rdz_range range);
-
 /* What a scan finds. Starts zeroed. */
 typedef struct {
     /* The caller may set any of these. */
@@ -38,11 +23,16 @@ typedef struct {
     const ridgez_monitor *monitor;
 
     uint64_t records;
+    uint64_t last_root;     /* its position, or 0 */
     uint64_t damaged_bytes; /* that were corrected, or belong to no valid record or commit */
 } rdz_scan_result;
 
 /* Scans from `start` to the end of the extent, and adds to the findings. Damage is no failure.
  * It sees the file as its parity mends it, and a record that is mended counts as sound. */
 ridgez_status rdz_scan(const rdz_extent *file, uint64_t start, rdz_scan_result *found);
+
+/* The same, but it looks only for what begins within the ranges. */
+ridgez_status rdz_scan_ranges(const rdz_extent *file, const rdz_ranges *ranges,
+                              rdz_scan_result *found);
 
 #endif

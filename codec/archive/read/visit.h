@@ -46,6 +46,9 @@ ridgez_status rdz_check_entries(rdz_task *task, const ridgez_archive *archive,
 ridgez_status rdz_check_structure(rdz_task *task, const ridgez_archive *archive,
                                   ridgez_archive_report *report);
 
+/* Whether the report shows damage to anything that a reader needs. */
+bool rdz_shows_damage(const ridgez_archive_report *report);
+
 /* Sends an event if entries are, or may be, lost together with their names. */
 void rdz_notify_missing(rdz_task *task, const ridgez_archive *archive);
 

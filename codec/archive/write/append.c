@@ -66,12 +66,19 @@ static ridgez_status resume(rdz_append *append, ridgez_archive *old)
         /* The old index is damaged, so the commit writes a whole new one at the file's end. */
         append->root.patterns = old->root.patterns;
         append->entries = old->entry_records;
+        /* If the parity is cut off, records in its place would spoil what is left of it. */
+        if (old->parity_end && append->start < old->parity_end + RDZ_COMMIT_SIZE)
+            append->start = old->parity_end + RDZ_COMMIT_SIZE;
+        append->file.end = append->start;
         return RIDGEZ_OK;
     }
     append->entries = old->commit.entries;
     append->root = old->root;
     /* If the last writer died before it made the copy, new records would hide its commit. */
     status = write_commit(append->file.fd, 0, &old->commit);
+    /* The new parity will cover the last commit, and must not preserve any damage to it. */
+    if (!status && old->health == RIDGEZ_ARCHIVE_MENDED)
+        status = write_commit(append->file.fd, old->commit.end - RDZ_COMMIT_SIZE, &old->commit);
     if (status)
         return status;
     append->start = old->commit.end;

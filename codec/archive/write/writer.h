@@ -57,6 +57,7 @@ struct ridgez_archive_writer {
     /* What has been gathered. */
     rdz_member_table members;
     rdz_change change;
+    int copied_parity; /* the largest share that an archive which was copied from states, or 0 */
     rdz_lost_entries lost;
     rdz_spool spool; /* holds the data of new members */
 
@@ -73,7 +74,11 @@ static inline int rdz_parity_share(const ridgez_archive_writer *writer)
 {
     if (writer->task.options.parity)
         return writer->task.options.parity;
-    return writer->old && writer->old->root.parity ? writer->old->root.parity : RDZ_DEFAULT_PARITY;
+    if (writer->old && writer->old->root.parity)
+        return writer->old->root.parity;
+    if (!writer->old && writer->copied_parity > RDZ_DEFAULT_PARITY)
+        return writer->copied_parity;
+    return RDZ_DEFAULT_PARITY;
 }
 
 /* Raises `change` to at least this. */

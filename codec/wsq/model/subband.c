@@ -57,8 +57,7 @@ static ptrdiff_t plane_stride_for(rdz_wsq_region region)
     return (ptrdiff_t)rdz_round_up((unsigned)region.width, WSQ_LANES) + WSQ_LANES / 2;
 }
 
-/* One more row of margin lies above, since the left margin of a row is the end of the one before.
- */
+/* One more row of margin lies above, since a row's left margin is the end of the one before. */
 static size_t planes_size_for(const wsq_walk *walk, rdz_wsq_region region)
 {
     const size_t rows = (size_t)region.height + 2 * WSQ_PLANE_MARGIN + 1;

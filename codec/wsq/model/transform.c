@@ -243,8 +243,7 @@ static void synthesize_split(const wsq_transform *transform, const wsq_plane *pa
 
 /* ---- A branch of the tree. */
 
-/* The nodes below the picture's depth, down to some node, and a plane for each. Both go by depth.
- */
+/* The nodes below the picture's depth, down to some node, and a plane for each, by depth. */
 typedef struct {
     const rdz_wsq_node *nodes[RDZ_WSQ_MAX_DEPTH + 1];
     wsq_plane planes[RDZ_WSQ_MAX_DEPTH + 1];

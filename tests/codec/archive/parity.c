@@ -3,10 +3,13 @@
 #include "codec/archive/parity/parity.h"
 #include "lib/base/random.h"
 #include "tests/codec/archive/fixture.h"
+#include "tests/faults/fault.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -21,6 +24,30 @@ static unsigned file_count;
 static ridgez_buffer whole; /* the sound archive */
 static uint8_t *spoilt;     /* a copy of it, for a test to damage */
 static rdz_random chance;
+
+/* The bytes that the disk refuses to read, in whichever file is the archive at first. */
+static rdz_range bad_blocks;
+static ino_t bad_file;
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+ssize_t pread(int fd, void *data, size_t size, off_t position)
+{
+    struct stat file;
+    if ((uint64_t)position < bad_blocks.end && position + size > bad_blocks.start &&
+        !fstat(fd, &file) && file.st_ino == bad_file) {
+        errno = EIO;
+        return -1;
+    }
+    return REAL_LARGE(pread)(fd, data, size, position);
+}
+
+static void refuse_blocks(size_t first, size_t count)
+{
+    struct stat file;
+    cr_assert(!stat(path, &file));
+    bad_file = file.st_ino;
+    bad_blocks = (rdz_range){first * BLOCK, (first + count) * BLOCK};
+}
 
 static void begin(void)
 {
@@ -223,7 +250,11 @@ Test(parity, the_report_tells_how_much_is_used_up)
     publish(whole.size);
     cr_assert_eq(check(true, &report), RIDGEZ_ERROR_DAMAGED);
     cr_expect(report.mended_bytes == 5000 && report.corrected == 1 && report.lost == 0);
-    cr_expect_float_eq(report.parity_used, 0.25, 0.01);
+    cr_expect_float_eq(report.parity_used, 0.5, 0.01);
+    spoil_run(300000, 10100, false);
+    publish(whole.size);
+    cr_assert_eq(check(true, &report), RIDGEZ_ERROR_DAMAGED);
+    cr_expect(report.lost == 1 && report.parity_used == 1);
 }
 
 static uint64_t parity_percent(void)
@@ -243,6 +274,11 @@ Test(parity, an_archive_keeps_its_share_until_another_is_asked_for)
     cr_assert(!ridgez_archive_open(path, &archive));
     spoil_run(archive->commit.root, 8, false);
     ridgez_archive_close(archive);
+    publish(whole.size);
+    repair();
+    cr_expect_eq(parity_percent(), 10);
+    uint8_t *records = spoilt + RDZ_COMMIT_SIZE;
+    memmove(records + 1, records, whole.size - RDZ_COMMIT_SIZE - 1);
     publish(whole.size);
     repair();
     cr_expect_eq(parity_percent(), 10);
@@ -289,6 +325,85 @@ Test(parity, zeros_after_the_end_are_no_damage)
     add_files(1, 100, 0);
     cr_expect_eq(check(false, NULL), RIDGEZ_OK);
     cr_expect_eq(count_lost(), 0);
+}
+
+Test(parity, any_block_that_the_disk_refuses_is_mended)
+{
+    add_files(5, 41000, 0);
+    add_files(1, 100, 0);
+    for (size_t block = 0; block * BLOCK < whole.size; block++) {
+        publish(whole.size);
+        refuse_blocks(block, 1);
+        cr_assert_eq(count_lost(), 0, "block %zu", block);
+        cr_assert_eq(check(block % 2, NULL), RIDGEZ_ERROR_DAMAGED, "block %zu", block);
+        repair();
+        cr_assert_eq(check(false, NULL), RIDGEZ_OK);
+        cr_assert_eq(count_lost(), 0);
+        bad_file = 0;
+    }
+}
+
+/* The disk may recover, so a repair must not drop the entry. */
+Test(parity, refused_blocks_that_are_past_mending_are_no_loss)
+{
+    for (int parity = RIDGEZ_PARITY_NONE; parity <= 2; parity += 3) {
+        add_files(parity < 0 ? 10 : 0, 41000, parity);
+        spoil_run(1000, 1, false);
+        publish(whole.size);
+        refuse_blocks(22, 5);
+        cr_expect_eq(count_lost(), 1);
+        for (int quick = 0; quick < 2; quick++) {
+            ridgez_archive_report report;
+            cr_expect_eq(check(quick, &report), RIDGEZ_ERROR_IO);
+            cr_expect(report.lost == 0 && report.corrected == 1);
+        }
+        const ridgez_archive_options repairing = {.repair = true};
+        cr_expect_eq(change_archive(path, &repairing, NULL, NULL, 0), RIDGEZ_ERROR_IO);
+        bad_file = 0;
+        cr_expect_eq(count_lost(), 0);
+    }
+}
+
+Test(parity, adding_to_a_truncated_archive_spares_the_rest_of_its_parity)
+{
+    add_files(20, 100000, 0);
+    spoil_run(409600, BLOCK, true);
+    publish(whole.size - 10000);
+    add_files(1, 20000, 0);
+    cr_expect_eq(count_lost(), 0);
+    repair();
+    cr_expect_eq(check(false, NULL), RIDGEZ_OK);
+    cr_expect_eq(count_lost(), 0);
+}
+
+Test(parity, adding_restores_a_damaged_last_commit)
+{
+    add_files(2, 110000, 0);
+    spoil_run(whole.size - 20, 20, true);
+    publish(whole.size);
+    cr_assert(!truncate(path, (off_t)whole.size + 5000));
+    ridgez_archive_report report;
+    cr_expect(check(true, &report) == RIDGEZ_ERROR_DAMAGED && report.unfinished_bytes == 0);
+    add_files(1, 100, 0);
+    cr_expect_eq(check(false, NULL), RIDGEZ_OK);
+}
+
+/* If the end is cut off too, whole batches may have gone with it. */
+Test(parity, an_archive_without_either_commit_can_be_repaired)
+{
+    add_files(2, 110000, 0);
+    add_files(1, 100, 0);
+    for (size_t cut = 0; cut <= 100; cut += 100) {
+        spoil_run(0, BLOCK, true);
+        spoil_run(whole.size - 9, 1, false);
+        publish(whole.size - cut);
+        ridgez_archive_report report;
+        cr_expect_eq(check(true, &report), RIDGEZ_ERROR_DAMAGED);
+        cr_expect_eq(report.health, cut ? RIDGEZ_ARCHIVE_INCOMPLETE : RIDGEZ_ARCHIVE_MENDED);
+        repair();
+        cr_expect_eq(check(false, NULL), RIDGEZ_OK);
+        cr_expect_eq(count_lost(), 0);
+    }
 }
 
 static void *read_all(void *archive)

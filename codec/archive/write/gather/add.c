@@ -258,6 +258,8 @@ static ridgez_status compare_source(void *context, const rdz_visit *visit)
     if (verdict.outcome == RDZ_TAKEN_OLD_LOST)
         return rdz_note_lost(&writer->lost, &writer->task, visit->cursor->archive, visit->entry,
                              verdict.cause, 0);
+    if (!visit->status && !writer->task.options.repair) /* a repair has told of any damage */
+        rdz_visit_notify(visit, RIDGEZ_OK);
     return obey_verdict(add, visit->index, &input, verdict);
 }
 

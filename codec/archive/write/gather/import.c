@@ -276,6 +276,8 @@ ridgez_status ridgez_archive_copy(ridgez_archive_writer *writer, ridgez_archive 
         status = RIDGEZ_ERROR_MEMORY;
     if (!status)
         status = rdz_archive_load_table(from);
+    if (!status && from->root.parity > writer->copied_parity)
+        writer->copied_parity = from->root.parity;
     if (!status)
         status = import_entries(&import);
     rdz_halt(writer, status);

@@ -81,12 +81,16 @@ static ridgez_status read_whole_file(rdz_input *input, rdz_intake intake, rdz_co
     status = rdz_input_load(input, &file);
     if (!status)
         status = rdz_input_sum(input, sum);
-    if (!status && intake == RDZ_INTAKE_CODE)
+    /* Only chunks hide the records of an attached archive from a scan. */
+    if (!status && rdz_contains_archive(file.data, file.size))
+        *keep_bytes = true;
+    else if (!status && intake == RDZ_INTAKE_CODE)
         status = rdz_content_from_file(file.data, file.size, &options, content);
     else if (!status)
         status = rdz_read_file_pages(file.data, file.size, &options, &content->image);
     ridgez_buffer_free(&file);
-    *keep_bytes = !status && content->holds == RIDGEZ_CONTENT_BYTES;
+    if (!status && content->holds == RIDGEZ_CONTENT_BYTES)
+        *keep_bytes = true;
     return status;
 }
 

@@ -33,8 +33,7 @@ ridgez_status rdz_begin_repair(ridgez_archive_writer *writer)
     ridgez_status status = admit_sound(writer, old->table.entries, old->table.count, &report);
     if (!status)
         status = rdz_check_structure(&writer->task, old, &report);
-    bool is_damaged = report.health || report.lost || report.corrected || report.damaged_bytes ||
-                      report.parity_used > 0;
+    bool is_damaged = rdz_shows_damage(&report) || report.damaged_bytes > 0;
     bool lacks_parity = rdz_parity_share(writer) > 0 && report.unprotected_bytes > 0;
     /* Replaced entries and sensors' patterns keep something of prints that should be gone. */
     bool has_remains = old->commit.entries > old->table.count || old->root.patterns.count;
