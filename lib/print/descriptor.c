@@ -15,11 +15,10 @@
 #define COMMON_SHAPES 1.1
 
 enum {
-    BITS = 8 * sizeof((rdz_descriptor){0}.bits),
-    MAX_MINUTIAE = 44,      /* the pairs among so many set about a quarter of the bits */
-    MAX_PAIR_LENGTH = 13,   /* in ridge periods */
-    SAMPLES_PER_PERIOD = 4, /* when counting ridges; under 2 would miss some */
-    UNRELATED = 1 << 15     /* the distance between descriptors that do not correlate */
+    BITS = RDZ_DESCRIPTOR_BITS,
+    MAX_MINUTIAE = 44,     /* the pairs among so many set about a quarter of the bits */
+    MAX_PAIR_LENGTH = 13,  /* in ridge periods */
+    SAMPLES_PER_PERIOD = 4 /* when counting ridges; under 2 would miss some */
 };
 
 /* Counts ridges, with a sign, by adding up the phase along the line between two minutiae. Unlike a
@@ -66,11 +65,9 @@ static uint32_t bit_of_pair(const rdz_ridge_map *map, const rdz_minutia *from,
 
 static void set_bit(rdz_descriptor *descriptor, uint32_t bit)
 {
-    uint64_t *word = &descriptor->bits[bit / 64];
-    uint64_t mask = UINT64_C(1) << bit % 64;
-    if (!(*word & mask))
+    if (!rdz_descriptor_bit(descriptor, bit))
         descriptor->count++;
-    *word |= mask;
+    descriptor->bits[bit / 64] |= UINT64_C(1) << bit % 64;
 }
 
 void rdz_describe_minutiae(const rdz_ridge_map *map, const rdz_minutiae *minutiae,
@@ -89,14 +86,17 @@ void rdz_describe_minutiae(const rdz_ridge_map *map, const rdz_minutiae *minutia
     }
 }
 
-/* The distance is 1 less the correlation of the bits, in units of 1 / UNRELATED. */
-uint32_t rdz_descriptor_distance(const rdz_descriptor *a, const rdz_descriptor *b)
+/* The distance is 1 less the correlation of the bits, in units of 1 / RDZ_UNRELATED. Every CPU with
+ * AVX2 counts bits in one instruction, so the copy of this function that is made for it does. */
+RDZ_VECTORIZED uint32_t rdz_descriptor_distance(const rdz_descriptor *a, const rdz_descriptor *b)
 {
     int shared = 0;
+#pragma GCC unroll 32
     for (size_t i = 0; i < RDZ_COUNT(a->bits); i++)
         shared += __builtin_popcountll(a->bits[i] & b->bits[i]);
     double by_chance = (double)a->count * b->count / BITS;
     double greatest_excess = sqrt(by_chance * (BITS - a->count) * (BITS - b->count) / BITS);
     double correlation = (shared - COMMON_SHAPES * by_chance) / (greatest_excess + 1);
-    return (uint32_t)(UNRELATED * fmin(1 - correlation, 2));
+    double distance = correlation > -1 ? 1 - correlation : 2;
+    return (uint32_t)(RDZ_UNRELATED * distance);
 }

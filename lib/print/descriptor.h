@@ -7,15 +7,26 @@
 #ifndef RDZ_DESCRIPTOR_H
 #define RDZ_DESCRIPTOR_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct rdz_ridge_map;
 struct rdz_minutiae;
 
+enum {
+    RDZ_DESCRIPTOR_BITS = 31 * 64,
+    RDZ_UNRELATED = 1 << 15 /* the distance between descriptors that do not correlate */
+};
+
 typedef struct {
-    uint64_t bits[31];
+    uint64_t bits[RDZ_DESCRIPTOR_BITS / 64];
     uint32_t count; /* of the bits that are set */
 } rdz_descriptor;
+
+static inline bool rdz_descriptor_bit(const rdz_descriptor *descriptor, uint32_t bit)
+{
+    return descriptor->bits[bit / 64] >> bit % 64 & 1;
+}
 
 void rdz_describe_minutiae(const struct rdz_ridge_map *map, const struct rdz_minutiae *minutiae,
                            rdz_descriptor *descriptor);

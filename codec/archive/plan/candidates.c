@@ -4,11 +4,12 @@
  * time of an `add` should follow the size of the change, and not that of the archive. So only two
  * sorts of old entries are *candidates*.
  *
- *   Likely mates: the entries whose names are next to a new name in sorted order, since mates often
- *   have names like 101_1 and 101_2; and what is left of an orphan's chain (carry.c).
+ *   Likely references: the entries that the new names point to (names.c), and what is left of an
+ *   orphan's chain (carry.c).
  *
- *   The latest entries, since a finger's impressions are often added one after the other. Only
- *   bi-level ones count here: grey entries take too long to decode for such a guess. */
+ *   The latest entries, since a finger's impressions, or a print and its near copies, are often
+ *   added one after the other. Grey entries take long to decode, so far fewer of them count. */
+#include "codec/archive/plan/near_copies.h"
 #include "codec/archive/plan/steps.h"
 #include "codec/archive/write/images.h"
 #include "lib/align/align.h"
@@ -17,9 +18,9 @@
 #include <stdlib.h>
 
 enum {
-    ADJACENT_NAMES = 2, /* on each side of a new name */
-    LATEST = 64,
-    LATEST_WINDOW = 4 * LATEST, /* they are sought among so many last entries of any sort */
+    LATEST_BILEVEL = 64,
+    LATEST_GREY_PIXELS = 1 << 18,       /* two prints of the usual size, or dozens of small ones */
+    LATEST_WINDOW = 4 * LATEST_BILEVEL, /* they are sought among so many last entries of any sort */
 
     FEW_PRINTS = 4, /* with at most so many new prints, the candidates are screened */
     TOP_DEPTH = 1   /* screening starts with those that lie no deeper than this */
@@ -44,74 +45,90 @@ static unsigned kind_bit(ridgez_kind kind)
 
 /* ---- Choosing them. */
 
-static void note_adjacent_names(rdz_plan *plan, const char *name)
+/* What may still be chosen. */
+typedef struct {
+    unsigned kinds; /* of the new prints */
+    /* For the latest entries. */
+    size_t window;
+    size_t bilevel_prints;
+    uint64_t grey_pixels;
+} allowance;
+
+static allowance allow_for(const rdz_prints *prints)
 {
-    const ridgez_archive *old = plan->writer->old;
-    const ridgez_entry *files = old->table.entries;
-    size_t place = rdz_entries_before(files, old->file_count, name);
-    size_t first = place > ADJACENT_NAMES ? place - ADJACENT_NAMES : 0;
-    for (size_t i = first; i < place + ADJACENT_NAMES && i < old->file_count; i++) {
-        const rdz_member *adjacent = rdz_member_find(&plan->writer->members, files[i].name);
-        if (adjacent)
-            rdz_note_of(plan, adjacent)->is_likely_mate = true;
+    allowance allowed = {0};
+    for (size_t i = 0; i < prints->new_count; i++) {
+        const rdz_member *print = prints->all.at[i];
+        allowed.kinds |= kind_bit(print->analysis->kind);
+        if (print->origin.archive)
+            continue; /* it is an entry that is coded again, so the latest are nothing to it */
+        allowed.window = LATEST_WINDOW;
+        if (print->analysis->kind == RIDGEZ_KIND_BILEVEL)
+            allowed.bilevel_prints = LATEST_BILEVEL;
+        else
+            allowed.grey_pixels = LATEST_GREY_PIXELS;
     }
+    return allowed;
 }
 
-/* Adds a carried member to the list if it can be the reference of a print of one of these kinds.
- * It must hold pixels of its own, and leave room for one more entry in its chain. The tighter limit
- * on grey chains is not applied here, but only when references.c chooses. */
-static ridgez_status add_if_usable(rdz_plan *plan, rdz_member *member, unsigned kinds,
-                                   candidate_list *list, bool *added)
+/* Counts one of the latest entries against the allowance, if there is room for it. */
+static bool take_as_latest(allowance *allowed, const rdz_summary *entry)
 {
-    *added = false;
+    if (entry->kind == RIDGEZ_KIND_BILEVEL) {
+        if (!allowed->bilevel_prints)
+            return false;
+        allowed->bilevel_prints--;
+        return true;
+    }
+    uint64_t pixels = (uint64_t)entry->width * entry->height * entry->pages;
+    if (pixels > allowed->grey_pixels)
+        return false;
+    allowed->grey_pixels -= pixels;
+    return true;
+}
+
+/* Adds a carried member to the list if it can be the reference of a new print. It must hold pixels
+ * of its own, and leave room for one more entry in its chain. The tighter limit on grey chains is
+ * not applied here, but only when references.c chooses. */
+static ridgez_status add_if_usable(rdz_plan *plan, rdz_member *member, allowance *allowed,
+                                   candidate_list *list)
+{
     rdz_chain chain;
     ridgez_status status = rdz_member_chain(member, &chain);
     if (status)
         return rdz_only_fatal(status);
     const rdz_summary *own = rdz_chain_entry(&chain);
     bool has_own_pixels = rdz_holds_image(own->stored.type) && own->stored.type != RDZ_RECORD_COPY;
-    if (!has_own_pixels || chain.depth >= RIDGEZ_MAX_DEPTH || !(kinds & kind_bit(own->kind)))
+    bool is_of_new_kind = allowed->kinds & kind_bit(own->kind);
+    if (!has_own_pixels || chain.depth >= RIDGEZ_MAX_DEPTH || !is_of_new_kind)
         return RIDGEZ_OK;
-    rdz_note_of(plan, member)->depth = chain.depth;
+    rdz_plan_note *note = rdz_note_of(plan, member);
+    if (!note->is_likely_reference && !take_as_latest(allowed, own))
+        return RIDGEZ_OK;
+    note->depth = chain.depth;
     candidate usable = {.member = member,
                         .root = chain.entries[chain.length - 1]->stored.entry.position,
                         .is_top = chain.depth <= TOP_DEPTH};
-    *added = ARRAY_APPEND(list->at, list->count, list->capacity, usable);
-    return *added ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
+    bool added = ARRAY_APPEND(list->at, list->count, list->capacity, usable);
+    return added ? RIDGEZ_OK : RIDGEZ_ERROR_MEMORY;
 }
 
 static ridgez_status choose_candidates(rdz_plan *plan, const rdz_prints *prints,
                                        candidate_list *list)
 {
-    unsigned new_kinds = 0;
-    size_t latest_wanted = 0;
-    for (size_t i = 0; i < prints->new_count; i++) {
-        const rdz_member *print = prints->all.at[i];
-        new_kinds |= kind_bit(print->analysis->kind);
-        if (print->origin.archive)
-            continue; /* it is an entry that is coded again, and its old chain tells its mates */
-        if (print->analysis->kind == RIDGEZ_KIND_BILEVEL)
-            latest_wanted = LATEST;
-        if (plan->writer->old)
-            note_adjacent_names(plan, print->name);
-    }
-
     const rdz_members *all = &plan->writer->members.all;
-    size_t window_left = LATEST_WINDOW;
-    ridgez_status status = RIDGEZ_OK;
+    allowance allowed = allow_for(prints);
+    ridgez_status status = rdz_note_likely_by_name(plan, prints);
     for (size_t i = all->count; i > 0 && !status; i--) {
         rdz_member *member = all->at[i - 1];
         const rdz_plan_note *note = rdz_note_of(plan, member);
         if (!rdz_is_present(member) || !rdz_is_carried(member) || note->is_below_orphan)
             continue;
-        bool added;
-        if (note->is_likely_mate) {
-            status = add_if_usable(plan, member, new_kinds, list, &added);
-        } else if (latest_wanted && window_left) {
-            status = add_if_usable(plan, member, kind_bit(RIDGEZ_KIND_BILEVEL), list, &added);
-            window_left--;
-            if (added)
-                latest_wanted--;
+        if (note->is_likely_reference) {
+            status = add_if_usable(plan, member, &allowed, list);
+        } else if (allowed.window && (allowed.bilevel_prints || allowed.grey_pixels)) {
+            status = add_if_usable(plan, member, &allowed, list);
+            allowed.window--;
         }
     }
     return status;
@@ -122,7 +139,19 @@ static ridgez_status choose_candidates(rdz_plan *plan, const rdz_prints *prints,
 typedef struct {
     ridgez_archive_writer *writer;
     rdz_members members;
+    ridgez_level level; /* for which they are analysed */
 } batch;
+
+/* Old grey entries are analysed as mates only if some new grey print seeks them. */
+static ridgez_level level_of_search(const rdz_prints *prints)
+{
+    for (size_t i = 0; i < prints->new_count; i++) {
+        const rdz_member *print = prints->all.at[i];
+        if (print->analysis->kind == RIDGEZ_KIND_GREY && print->analysis->seeks_mates)
+            return print->level;
+    }
+    return RIDGEZ_LEVEL_DEFAULT;
+}
 
 /* An old entry that cannot be read is of no use here, and no reason to stop. */
 static ridgez_status analyse_candidate(void *context, const rdz_visit *visit)
@@ -131,7 +160,7 @@ static ridgez_status analyse_candidate(void *context, const rdz_visit *visit)
     if (visit->status)
         return rdz_only_fatal(visit->status);
     return rdz_member_analyse(old->writer, old->members.at[visit->index],
-                              rdz_cursor_content(visit->cursor));
+                              rdz_cursor_content(visit->cursor), old->level);
 }
 
 static ridgez_status add_analysed(rdz_prints *prints, const rdz_members *members)
@@ -149,7 +178,7 @@ typedef bool candidate_filter(const candidate_list *list, const candidate *one);
 static ridgez_status add_candidates(rdz_plan *plan, const candidate_list *list,
                                     candidate_filter *is_wanted, rdz_prints *prints)
 {
-    batch old = {.writer = plan->writer};
+    batch old = {.writer = plan->writer, .level = level_of_search(prints)};
     ridgez_status status = RIDGEZ_OK;
     for (size_t i = 0; i < list->count && !status; i++)
         if (!is_wanted || is_wanted(list, &list->at[i]))
@@ -167,8 +196,8 @@ static ridgez_status add_candidates(rdz_plan *plan, const candidate_list *list,
  *
  * The entries of one tree of references are all of one finger, so a few can speak for the tree. Its
  * *tops* are its candidates that lie no deeper than TOP_DEPTH, and those are decoded first. A
- * deeper candidate is then decoded in two cases: a new print aligns with a top of its tree, or its
- * tree has no top to judge by. */
+ * deeper candidate is then decoded in two cases: a new print aligns with a top of its tree or is
+ * a near copy of one, or its tree has no top to judge by. */
 
 static bool is_top(const candidate_list *list, const candidate *one)
 {
@@ -193,21 +222,29 @@ static bool is_below_possible_mate(const candidate_list *list, const candidate *
     return !has_top;
 }
 
+/* Both members must be loaded. */
+static ridgez_status check_related(const rdz_member *print, const rdz_member *old, bool *related)
+{
+    rdz_shift shift;
+    *related = rdz_may_be_near_copies(print, old, &shift);
+    if (*related || !print->analysis->seeks_mates || !old->analysis->seeks_mates)
+        return RIDGEZ_OK;
+    ridgez_alignment alignment;
+    ridgez_status status =
+        rdz_align_quickly(print->analysis->loaded->print, old->analysis->loaded->print, &alignment);
+    *related = alignment.aligned;
+    return status;
+}
+
 /* If not all images are loaded, every top passes. Which images stay loaded then depends on the
  * threads, and the archive must not. */
 static ridgez_status screen_top(const rdz_plan *plan, const rdz_prints *prints, candidate *top)
 {
-    const rdz_analysis *old = top->member->analysis;
-    top->may_be_mate = !old || !rdz_all_images_loaded(plan->writer);
-    for (size_t i = 0; i < prints->new_count && !top->may_be_mate; i++) {
-        const ridgez_print *print = prints->all.at[i]->analysis->loaded->print;
-        ridgez_alignment alignment;
-        ridgez_status status = rdz_align_quickly(print, old->loaded->print, &alignment);
-        if (status)
-            return status;
-        top->may_be_mate = alignment.aligned;
-    }
-    return RIDGEZ_OK;
+    top->may_be_mate = !top->member->analysis || !rdz_all_images_loaded(plan->writer);
+    ridgez_status status = RIDGEZ_OK;
+    for (size_t i = 0; i < prints->new_count && !top->may_be_mate && !status; i++)
+        status = check_related(prints->all.at[i], top->member, &top->may_be_mate);
+    return status;
 }
 
 static ridgez_status add_screened(rdz_plan *plan, candidate_list *list, rdz_prints *prints)

@@ -71,7 +71,7 @@ static void note_likely_mates(rdz_plan *plan, const rdz_member *orphan, const rd
     for (unsigned i = 1; i < chain->length; i++) {
         const rdz_member *mate = member_carrying(plan, orphan, chain->entries[i]);
         if (mate)
-            rdz_note_of(plan, mate)->is_likely_mate = true;
+            rdz_note_of(plan, mate)->is_likely_reference = true;
     }
 }
 

@@ -1,115 +1,98 @@
 /* Step 4 of the plan: sorting the prints into groups that are small enough to hold in memory, and
  * that keep the impressions of a finger together.
  *
- * Only descriptors are compared here. Each new print gets an edge to the prints whose descriptors
- * are nearest, and to the *adjacent* prints, which arrived just before or after it. Single-linkage
- * clustering then takes the edges from the shortest on, and joins the groups at their ends unless
- * the result would have more than RDZ_MAX_GROUP prints. Finding the edges is quadratic up to
- * HORIZON prints, and linear beyond. */
+ * No pixels are compared here. Near copies save most, so they are joined first (near_copies.h).
+ * Then each new print gets an edge to the prints whose descriptors are nearest (nearest.h), and to
+ * the *adjacent* prints, which arrived just after it. Single-linkage clustering takes the edges
+ * from the shortest on, and joins the groups at their ends unless the result would have more than
+ * RDZ_MAX_GROUP prints. All of this takes linear time, but for one sort of the edges.
+ *
+ * Groups fill up, so an edge between mates must come before most of those between other prints. Two
+ * corrections of an edge's length see to that: usual_distance and adjacent_bonus. */
 #include "codec/archive/plan/forest.h"
+#include "codec/archive/plan/near_copies.h"
+#include "codec/archive/plan/nearest.h"
 #include "codec/archive/plan/steps.h"
 
 #include <stdlib.h>
 
 enum {
-    NEAREST_EDGES = 8,
-    ADJACENT_EACH_SIDE = 4,
-    ADJACENT_EDGES = 2 * ADJACENT_EACH_SIDE,
-    EDGES_PER_PRINT = NEAREST_EDGES + ADJACENT_EDGES,
-    SMALL_COLLECTION = 64, /* see favour_adjacent */
-    HORIZON = 1 << 17      /* descriptors are compared this far along the prints, on each side */
+    ADJACENT = 4, /* prints are adjacent if they arrived at most so far apart */
+    EDGES_PER_PRINT = RDZ_NEAREST + ADJACENT,
+    MAX_ADJACENT_BONUS = RDZ_UNRELATED / 8
 };
 
-/* An edge from a print to itself is unused. */
 typedef struct {
-    uint32_t distance;
+    int32_t length;    /* in the units of a distance between descriptors; it may be below 0 */
     uint32_t from, to; /* indices of prints */
 } edge;
 
 typedef struct {
     const rdz_prints *prints;
-    edge *edges; /* for each new print, those to its nearest and then to its adjacent prints */
+    rdz_shortlist *shortlists; /* for each print */
+    edge *edges;
+    size_t edge_count;
 } graph;
 
 /* ---- The edges. */
 
-/* Prints of different kinds get an unused edge, since one is never the other's reference. */
-static edge measure(const rdz_prints *prints, size_t from, size_t to)
+/* The mean distance from a print to its nearest. Some descriptors are near to many others, and some
+ * are far even from their mates. So an edge is measured against what is usual at its two ends. */
+static int32_t usual_distance(const rdz_shortlist *list)
 {
-    const rdz_analysis *a = prints->all.at[from]->analysis;
-    const rdz_analysis *b = prints->all.at[to]->analysis;
-    if (from == to || a->kind != b->kind)
-        return (edge){0};
-    uint32_t distance = rdz_descriptor_distance(&a->descriptor, &b->descriptor);
-    return (edge){distance, (uint32_t)from, (uint32_t)to};
+    uint32_t sum = 0;
+    for (unsigned i = 0; i < list->count; i++)
+        sum += list->at[i].distance;
+    return list->count ? (int32_t)(sum / list->count) : RDZ_UNRELATED;
 }
 
-/* Inserts an edge into a sorted list of `count` edges, unless the list is full of shorter ones. */
-static void keep_nearest(edge nearest[NEAREST_EDGES], size_t count, edge found)
+/* By how much the edge to an adjacent print is shortened. In a sorted collection such a print is
+ * likely to be a mate, but in a shuffled one it would only take a mate's room. So the bonus follows
+ * the share of the prints whose nearest is adjacent. */
+static int32_t adjacent_bonus(const graph *mates)
 {
-    size_t i = count;
-    if (count >= NEAREST_EDGES) {
-        i = NEAREST_EDGES - 1;
-        if (found.distance >= nearest[i].distance)
-            return;
-    }
-    for (; i > 0 && found.distance < nearest[i - 1].distance; i--)
-        nearest[i] = nearest[i - 1];
-    nearest[i] = found;
-}
-
-/* Shortens the edge to an adjacent print, so that it is not crowded out in a large collection.
- *
- * The more prints there are, the more non-mates come nearer than a mate by chance. But an adjacent
- * print is as likely to be a mate in a large collection as in a small one. So its place in the
- * order of distance is scaled down to a collection of SMALL_COLLECTION prints. If it is then among
- * the nearest, it takes the distance of the print that really has that place.
- *
- * `nearer` of the `compared` prints are nearer than it. For example, 300 of 6400 scale to 3 of 64,
- * so the edge becomes as short as nearest[3]. */
-static void favour_adjacent(edge *adjacent, size_t nearer, size_t compared,
-                            const edge nearest[NEAREST_EDGES])
-{
-    if (compared <= SMALL_COLLECTION)
-        return;
-    size_t place = nearer * SMALL_COLLECTION / compared;
-    if (place < NEAREST_EDGES)
-        adjacent->distance = nearest[place].distance;
-}
-
-static size_t reach_back(size_t index, size_t steps)
-{
-    return index > steps ? index - steps : 0;
-}
-
-static ridgez_status find_edges(void *context, size_t from)
-{
-    const graph *mates = context;
-    const rdz_prints *prints = mates->prints;
-    edge *nearest = mates->edges + from * EDGES_PER_PRINT;
-    edge *adjacent = nearest + NEAREST_EDGES;
-
-    size_t adjacent_count = 0;
-    for (size_t to = reach_back(from, ADJACENT_EACH_SIDE);
-         to <= from + ADJACENT_EACH_SIDE && to < prints->new_count; to++)
-        if (to != from)
-            adjacent[adjacent_count++] = measure(prints, from, to);
-
-    size_t compared = 0;
-    size_t nearer[ADJACENT_EDGES] = {0}; /* how many prints are nearer than each adjacent one */
-    for (size_t to = reach_back(from, HORIZON); to <= from + HORIZON && to < prints->all.count;
-         to++) {
-        edge found = measure(prints, from, to);
-        if (found.from == found.to)
+    uint64_t listed = 0;
+    uint64_t adjacent = 0;
+    for (size_t from = 0; from < mates->prints->new_count; from++) {
+        const rdz_shortlist *list = &mates->shortlists[from];
+        if (!list->count)
             continue;
-        keep_nearest(nearest, compared, found);
-        compared++;
-        for (size_t i = 0; i < adjacent_count; i++)
-            nearer[i] += found.distance < adjacent[i].distance;
+        const size_t to = list->at[0].print;
+        listed++;
+        adjacent += to <= from + ADJACENT && from <= to + ADJACENT;
     }
-    for (size_t i = 0; i < adjacent_count; i++)
-        favour_adjacent(&adjacent[i], nearer[i], compared, nearest);
-    return RIDGEZ_OK;
+    return listed ? (int32_t)(MAX_ADJACENT_BONUS * adjacent / listed) : 0;
+}
+
+static void add_edge(graph *mates, size_t from, rdz_neighbour to, int32_t bonus)
+{
+    const int32_t usual_from = usual_distance(&mates->shortlists[from]);
+    const int32_t usual_to = usual_distance(&mates->shortlists[to.print]);
+    const int32_t length = (int32_t)to.distance - (usual_from + usual_to) / 2 - bonus;
+    mates->edges[mates->edge_count++] = (edge){length, (uint32_t)from, to.print};
+}
+
+static void add_adjacent_edge(graph *mates, size_t from, size_t to, int32_t bonus)
+{
+    const rdz_analysis *a = mates->prints->all.at[from]->analysis;
+    const rdz_analysis *b = mates->prints->all.at[to]->analysis;
+    if (a->kind != b->kind || !a->seeks_mates || !b->seeks_mates)
+        return;
+    const uint32_t distance = rdz_descriptor_distance(&a->descriptor, &b->descriptor);
+    add_edge(mates, from, (rdz_neighbour){distance, (uint32_t)to}, bonus);
+}
+
+static void add_edges(graph *mates)
+{
+    const size_t new_count = mates->prints->new_count;
+    const int32_t bonus = adjacent_bonus(mates);
+    for (size_t from = 0; from < new_count; from++) {
+        const rdz_shortlist *list = &mates->shortlists[from];
+        for (unsigned i = 0; i < list->count; i++)
+            add_edge(mates, from, list->at[i], 0);
+        for (size_t to = from + 1; to <= from + ADJACENT && to < new_count; to++)
+            add_adjacent_edge(mates, from, to, bonus);
+    }
 }
 
 /* ---- The clustering. */
@@ -124,22 +107,23 @@ typedef struct {
 } membership;
 
 /* The indices break ties, so that the order does not depend on qsort. */
-static int by_distance(const void *first, const void *second)
+static int by_length(const void *first, const void *second)
 {
     const edge *a = first;
     const edge *b = second;
-    if (a->distance != b->distance)
-        return a->distance < b->distance ? -1 : 1;
+    if (a->length != b->length)
+        return a->length < b->length ? -1 : 1;
     if (a->from != b->from)
         return a->from < b->from ? -1 : 1;
     return (a->to > b->to) - (a->to < b->to);
 }
 
-/* Appends the group at the edge's far end to the one at its near end, if there is room. */
-static void join(membership *groups, edge between)
+/* Appends the second print's group to the first one's, if there is room. */
+static void join(void *context, size_t first, size_t second)
 {
-    size_t leader = groups[between.from].leader;
-    size_t first_taken = groups[between.to].leader;
+    membership *groups = context;
+    size_t leader = groups[first].leader;
+    size_t first_taken = groups[second].leader;
     membership *kept = &groups[leader];
     membership *taken = &groups[first_taken];
     if (kept == taken || kept->size + taken->size > RDZ_MAX_GROUP)
@@ -155,22 +139,32 @@ static void join(membership *groups, edge between)
     taken->size = 0;
 }
 
+static ridgez_status join_mates(rdz_task *task, const rdz_prints *prints, membership *groups)
+{
+    graph mates = {.prints = prints,
+                   .shortlists = calloc(prints->all.count, sizeof *mates.shortlists),
+                   .edges = calloc(prints->new_count, EDGES_PER_PRINT * sizeof *mates.edges)};
+    ridgez_status status = RIDGEZ_ERROR_MEMORY;
+    if (mates.shortlists && mates.edges)
+        status = rdz_find_nearest(task, &prints->all, mates.shortlists);
+    if (!status) {
+        add_edges(&mates);
+        qsort(mates.edges, mates.edge_count, sizeof *mates.edges, by_length);
+        for (size_t i = 0; i < mates.edge_count; i++)
+            join(groups, mates.edges[i].from, mates.edges[i].to);
+    }
+    free(mates.shortlists);
+    free(mates.edges);
+    return status;
+}
+
 static ridgez_status cluster(rdz_task *task, const rdz_prints *prints, membership *groups)
 {
-    size_t edge_count = prints->new_count * EDGES_PER_PRINT;
-    graph mates = {.prints = prints, .edges = calloc(edge_count, sizeof *mates.edges)};
-    if (!mates.edges)
-        return RIDGEZ_ERROR_MEMORY;
-    ridgez_status status =
-        rdz_task_run(task, "shortlisting", prints->new_count, find_edges, &mates);
-    if (!status) {
-        qsort(mates.edges, edge_count, sizeof *mates.edges, by_distance);
-        for (size_t i = 0; i < prints->all.count; i++)
-            groups[i] = (membership){.leader = i, .last = i, .size = 1};
-        for (size_t i = 0; i < edge_count; i++)
-            join(groups, mates.edges[i]);
-    }
-    free(mates.edges);
+    for (size_t i = 0; i < prints->all.count; i++)
+        groups[i] = (membership){.leader = i, .last = i, .size = 1};
+    ridgez_status status = rdz_link_near_copies(&prints->all, join, groups);
+    if (!status)
+        status = join_mates(task, prints, groups);
     return status;
 }
 
@@ -187,13 +181,15 @@ ridgez_status rdz_for_each_group(rdz_plan *plan, const rdz_prints *prints,
     for (size_t leader = 0; leader < prints->all.count && !status; leader++) {
         rdz_member *members[RDZ_MAX_GROUP];
         unsigned size = groups[leader].size;
+        bool has_new_print = false;
         size_t print = leader;
         for (unsigned i = 0; i < size; i++) {
+            has_new_print |= print < prints->new_count;
             members[i] = prints->all.at[print];
             print = groups[print].next;
         }
-        /* A print that is alone in its group has nothing to choose from. */
-        status = size > 1 ? handler(plan, members, size) : rdz_task_advance(task, size);
+        bool has_choice = size > 1 && has_new_print;
+        status = has_choice ? handler(plan, members, size) : rdz_task_advance(task, size);
     }
     free(groups);
     return status;

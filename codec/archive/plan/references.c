@@ -4,13 +4,15 @@
  * gives an estimate of the bits that it would save, and forest.c chooses by those estimates. Only
  * then is each new print coded, by the one reference that was chosen for it.
  *
- * The pairs are aligned in two rounds. The first takes each new print with its nearest by
+ * Near copies come first. Their landmarks give the shift, so they need no aligner. The other pairs
+ * are aligned in two rounds. The first takes each new print with its nearest by
  * descriptor. Two prints that align are mates, and so are the mates of mates. The second round
  * takes all such pairs that the first has missed.
  *
  * As in the aligner, x is the print to be coded and y its reference. Here both are indices into the
  * group. A set of prints is a word with a bit for each. */
 #include "codec/archive/plan/forest.h"
+#include "codec/archive/plan/near_copies.h"
 #include "codec/archive/plan/steps.h"
 #include "codec/archive/write/code.h"
 #include "codec/archive/write/images.h"
@@ -20,11 +22,15 @@
 #include <limits.h>
 #include <stdlib.h>
 
+/* A print is a near copy if another repeats this share of its detail. With less, a mate may save
+ * more. */
+#define LEAST_REPEATED_SHARE 0.2
+
 enum {
     FIRST_ROUND_PAIRS = 8, /* the first round pairs each new print with so many of its nearest */
 
-    /* A grey print takes long to decode, and gains little from a reference. So its chains are
-     * shorter, and a pair counts only if it promises to save one part in so many of its bytes. */
+    /* A grey print takes long to decode, and gains little from a mate. So its chains are shorter,
+     * and a mate counts only if it promises to save one part in so many of its bytes. */
     MAX_GREY_DEPTH = 2,
     LEAST_GREY_SAVING_PARTS = 400
 };
@@ -38,7 +44,7 @@ typedef struct {
     rdz_members to_load; /* the old prints that are not in memory */
 
     uint64_t wanted[RDZ_MAX_GROUP]; /* each y that the next round is to align x with */
-    uint64_t tried[RDZ_MAX_GROUP];  /* each y that an earlier round has */
+    uint64_t tried[RDZ_MAX_GROUP];  /* each y that has been laid on x, or failed to align */
     ridgez_alignment *alignments[RDZ_MAX_GROUP][RDZ_MAX_GROUP]; /* at [x][y], if they align */
     rdz_savings savings;
 
@@ -88,12 +94,68 @@ static ridgez_status load_prints(matching *group)
 
 /* ---- Step 5: aligning. */
 
+/* The pair is aligned only this way round. Two prints share about as much the other way. */
+static ridgez_status keep_pair(matching *group, size_t x, unsigned y,
+                               const ridgez_alignment *alignment, uint32_t saving)
+{
+    ridgez_alignment *kept = malloc(sizeof *kept);
+    if (!kept)
+        return RIDGEZ_ERROR_MEMORY;
+    *kept = *alignment;
+    group->alignments[x][y] = kept;
+    group->savings.of[x][y] = saving;
+    group->savings.of[y][x] = saving;
+    return RIDGEZ_OK;
+}
+
+/* The detail that is repeated costs next to nothing, so it saves its share of the print's bits. */
+static ridgez_status try_near_copy(matching *group, size_t x, unsigned y)
+{
+    const rdz_member *print = group->prints[x];
+    const rdz_member *reference = group->prints[y];
+    rdz_shift shift;
+    if (!rdz_may_be_near_copies(print, reference, &shift))
+        return RIDGEZ_OK;
+    double share = rdz_repeated_share(&print->analysis->loaded->content.image,
+                                      &reference->analysis->loaded->content.image, shift);
+    if (share < LEAST_REPEATED_SHARE)
+        return RIDGEZ_OK;
+    const double matrix[] = {1, 0, shift.columns, 0, 1, shift.rows};
+    ridgez_alignment alignment;
+    if (ridgez_alignment_from_matrix(matrix, &alignment))
+        return RIDGEZ_OK; /* no stream can hold such a shift */
+    group->tried[x] |= rdz_bit(y);
+    double bits = share * (double)print->spooled.at[0].size * CHAR_BIT;
+    return keep_pair(group, x, y, &alignment, (uint32_t)bits);
+}
+
+/* Of two new prints, the later one is the x. */
+static ridgez_status find_near_copies(void *context, size_t x)
+{
+    matching *group = context;
+    ridgez_status status = RIDGEZ_OK;
+    for (unsigned y = 0; y < group->count && !status; y++)
+        if (!is_old(group, x) && (y < x || is_old(group, y)))
+            status = try_near_copy(group, x, y);
+    return status;
+}
+
+static bool are_aligned(const matching *group, unsigned x, unsigned y)
+{
+    return group->alignments[x][y] || group->alignments[y][x];
+}
+
+static bool may_be_mates(const matching *group, unsigned x, unsigned y)
+{
+    return group->prints[x]->analysis->seeks_mates && group->prints[y]->analysis->seeks_mates;
+}
+
 /* Asks the next round for a pair. One way round is enough, and an old print can only be the y. */
 static void want_pair(matching *group, unsigned a, unsigned b)
 {
     unsigned x = is_old(group, a) ? b : a;
     unsigned y = is_old(group, a) ? a : b;
-    if (x == y || is_old(group, x))
+    if (x == y || is_old(group, x) || !may_be_mates(group, x, y))
         return;
     bool has_this_way = group->tried[x] & rdz_bit(y);
     bool has_other_way = (group->tried[y] | group->wanted[y]) & rdz_bit(x);
@@ -105,8 +167,11 @@ static void want_nearest(matching *group, unsigned x)
 {
     const rdz_descriptor *own = &group->prints[x]->analysis->descriptor;
     uint32_t distances[RDZ_MAX_GROUP];
-    for (unsigned y = 0; y < group->count; y++)
-        distances[y] = rdz_descriptor_distance(own, &group->prints[y]->analysis->descriptor);
+    for (unsigned y = 0; y < group->count; y++) {
+        distances[y] = UINT32_MAX; /* so that near copies do not crowd out the mates */
+        if (may_be_mates(group, x, y) && !are_aligned(group, x, y))
+            distances[y] = rdz_descriptor_distance(own, &group->prints[y]->analysis->descriptor);
+    }
     for (unsigned y = 0; y < group->count; y++) {
         unsigned nearer = 0; /* how many prints come before y; the index breaks a tie */
         for (unsigned other = 0; other < group->count; other++) {
@@ -124,7 +189,7 @@ static void want_mates_of_mates(matching *group)
     uint64_t mates[RDZ_MAX_GROUP] = {0};
     for (unsigned x = 0; x < group->count; x++)
         for (unsigned y = 0; y < group->count; y++)
-            if (group->alignments[x][y] || group->alignments[y][x])
+            if (are_aligned(group, x, y))
                 mates[x] |= rdz_bit(y);
     for (unsigned x = 0; x < group->count; x++) {
         uint64_t finger = rdz_connected(mates, x);
@@ -160,16 +225,7 @@ static ridgez_status align_pair(matching *group, size_t x, unsigned y)
     status = rdz_alignment_saving(print, reference, &alignment, &bits);
     if (status)
         return status;
-    ridgez_alignment *kept = malloc(sizeof *kept);
-    if (!kept)
-        return RIDGEZ_ERROR_MEMORY;
-    *kept = alignment;
-    group->alignments[x][y] = kept;
-    /* The pair is aligned only this way round. Two prints share about as much the other way. */
-    uint32_t saving = weigh_saving(group->prints[x], bits);
-    group->savings.of[x][y] = saving;
-    group->savings.of[y][x] = saving;
-    return RIDGEZ_OK;
+    return keep_pair(group, x, y, &alignment, weigh_saving(group->prints[x], bits));
 }
 
 static ridgez_status align_wanted(void *context, size_t x)
@@ -259,6 +315,8 @@ ridgez_status rdz_code_group(rdz_plan *plan, rdz_member **prints, unsigned count
     group->prints = prints;
     group->count = count;
     ridgez_status status = load_prints(group);
+    if (!status)
+        status = for_each_print(group, find_near_copies);
     if (!status)
         status = align_pairs(group);
     if (!status) {

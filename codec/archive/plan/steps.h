@@ -15,9 +15,9 @@ typedef struct {
     unsigned height;     /* the most references between one of those and it, copies not counted */
 
     /* Of a carried member. */
-    bool is_below_orphan; /* so its depth is not known until the orphan is coded */
-    bool is_likely_mate;  /* of some new print, so it is worth decoding as a candidate */
-    unsigned depth;       /* of a candidate: how many references lie above it */
+    bool is_below_orphan;     /* so its depth is not known until the orphan is coded */
+    bool is_likely_reference; /* of some new print, so it is worth decoding as a candidate */
+    unsigned depth;           /* of a candidate: how many references lie above it */
 } rdz_plan_note;
 
 typedef struct {
@@ -40,11 +40,15 @@ ridgez_status rdz_plan_copies(rdz_plan *plan);
 
 /* In the plan, a *print* is a member that takes part in the search for references, and so has an
  * analysis. It is *old* if the member is carried, and otherwise *new*. The aligner's ridgez_print
- * is another thing: the ridges and minutiae of an image, which a member has while it is loaded. */
+ * is another thing: the ridges and minutiae of an image, which a member that seeks mates has while
+ * it is loaded. */
 typedef struct {
     rdz_members all; /* the new prints in the order of their arrival, and then the old ones */
     size_t new_count;
 } rdz_prints;
+
+/* names.c: marks the old entries whose names suggest that a new print can use them. */
+ridgez_status rdz_note_likely_by_name(rdz_plan *plan, const rdz_prints *prints);
 
 /* candidates.c: fills a zeroed list. Free its members' list even if this fails. */
 ridgez_status rdz_list_prints(rdz_plan *plan, rdz_prints *prints);

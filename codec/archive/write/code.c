@@ -113,7 +113,7 @@ static ridgez_options first_options(const ridgez_archive_writer *writer, const r
                                     const rdz_content *content, const ridgez_monitor *monitor)
 {
     ridgez_options options = rdz_member_options(writer, member, monitor);
-    if (rdz_may_have_reference(writer, &content->image))
+    if (rdz_seeks_mates(writer, &content->image, member->level))
         options.level = RIDGEZ_LEVEL_FAST;
     return options;
 }
@@ -134,7 +134,7 @@ static ridgez_status accept_first_stream(ridgez_archive_writer *writer, rdz_memb
     member->stored.type = RDZ_RECORD_ALONE;
     member->stored.entry.hash = rdz_pixels_hash(&content->image);
     member->reference = NULL;
-    return rdz_member_analyse(writer, member, content);
+    return rdz_member_analyse(writer, member, content, member->level);
 }
 
 static bool holds_bytes(const ridgez_buffer *stream)
@@ -202,6 +202,10 @@ static ridgez_options with_reference(ridgez_options options, const rdz_loaded *o
     options.alignment = alignment;
     options.omap = RIDGEZ_OMAP_NONE; /* the reference tells the ridges' orientation */
     options.force = true;            /* the comparison with coding alone is made here */
+    /* A grey print of the fast level has a reference only if it is a near copy. That level's model
+     * learns too slowly to trust repeated pixels, and spends over a bit on each. */
+    if (own->content.image.kind == RIDGEZ_KIND_GREY && options.level == RIDGEZ_LEVEL_FAST)
+        options.level = RIDGEZ_LEVEL_DEFAULT;
     return options;
 }
 

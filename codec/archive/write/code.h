@@ -9,8 +9,8 @@
  *   Then, when the plan has chosen, it gets its final stream: by a reference, as a copy, or alone.
  *   To see whether a reference pays, this round may encode it both ways: three encodes in all.
  *
- * An image that can have no reference gets its final stream at once, and so does any image at the
- * fast level. The plan may still replace that stream by a smaller one.
+ * An image that seeks no mates gets its final stream at once, and so does any image at the fast
+ * level. The plan may still replace that stream by a smaller one, as for a near copy.
  *
  * Each final stream is decoded, and compared with the content it was made from. WSQ images were
  * coded and proven with that content, and no round codes them again. Any thread may call, each for

@@ -7,8 +7,10 @@
 #include <stdlib.h>
 
 enum {
-    /* A smaller print cannot repay the bytes of a warp, and a larger image is no single finger. */
-    MIN_PRINT_PIXELS = 48 * 48,
+    /* A smaller image cannot repay the bytes that name a reference, or those of a mate's warp. A
+     * larger one is no single finger. */
+    MIN_NEAR_COPY_PIXELS = 32 * 32,
+    MIN_MATE_PIXELS = 48 * 48,
     MAX_PRINT_PIXELS = 2048 * 2048,
 
     /* The budget for loaded images. A small one counts as a print of the usual size. */
@@ -73,16 +75,20 @@ static uint64_t pixels_of_all_pages(const ridgez_image *image)
     return pixels;
 }
 
-bool rdz_may_have_reference(const ridgez_archive_writer *writer, const ridgez_image *image)
+static bool may_have_reference(const ridgez_archive_writer *writer, const ridgez_image *image)
 {
-    const ridgez_archive_options *options = &writer->task.options;
-    if (options->no_references)
-        return false;
-    /* A grey print gains so little from a reference that the fast level does not spend the time. */
-    if (image->kind != RIDGEZ_KIND_BILEVEL && options->level == RIDGEZ_LEVEL_FAST)
-        return false;
-    return rdz_page_pixels(image) >= MIN_PRINT_PIXELS &&
+    return !writer->task.options.no_references && rdz_page_pixels(image) >= MIN_NEAR_COPY_PIXELS &&
            pixels_of_all_pages(image) <= MAX_PRINT_PIXELS;
+}
+
+bool rdz_seeks_mates(const ridgez_archive_writer *writer, const ridgez_image *image,
+                     ridgez_level level)
+{
+    /* A grey mate saves about one byte in a hundred. For that it doubles the time, and lets damage
+     * spread. */
+    if (image->kind != RIDGEZ_KIND_BILEVEL && level != RIDGEZ_LEVEL_BEST)
+        return false;
+    return may_have_reference(writer, image) && rdz_page_pixels(image) >= MIN_MATE_PIXELS;
 }
 
 bool rdz_all_images_loaded(const ridgez_archive_writer *writer)
@@ -113,7 +119,7 @@ ridgez_status rdz_member_load(ridgez_archive_writer *writer, rdz_member *member,
         return RIDGEZ_ERROR_MEMORY;
     ridgez_status status = content ? rdz_content_copy(content, &loaded->content)
                                    : rdz_member_content(writer, member, &loaded->content);
-    if (!status)
+    if (!status && member->analysis->seeks_mates)
         status = ridgez_print_create(&loaded->content.image, &loaded->print);
     member->analysis->loaded = loaded;
     if (status)
@@ -122,23 +128,29 @@ ridgez_status rdz_member_load(ridgez_archive_writer *writer, rdz_member *member,
 }
 
 ridgez_status rdz_member_analyse(ridgez_archive_writer *writer, rdz_member *member,
-                                 const rdz_content *content)
+                                 const rdz_content *content, ridgez_level level)
 {
-    if (!rdz_may_have_reference(writer, &content->image))
+    const ridgez_image *image = &content->image;
+    if (!may_have_reference(writer, image))
         return RIDGEZ_OK;
-    rdz_analysis *analysis = calloc(1, sizeof *analysis);
+    rdz_analysis *analysis = malloc(sizeof *analysis);
     if (!analysis)
         return RIDGEZ_ERROR_MEMORY;
+    *analysis = (rdz_analysis){.kind = image->kind,
+                               .width = ridgez_image_width(image),
+                               .seeks_mates = rdz_seeks_mates(writer, image, level)};
     member->analysis = analysis;
-    bool stays_loaded = fits_budget(writer, &content->image);
+    bool stays_loaded = fits_budget(writer, image);
     ridgez_status status = rdz_member_load(writer, member, content);
+    if (!status)
+        status = rdz_find_landmarks(image, &analysis->landmarks);
     if (status) {
         /* An image that the aligner refuses is simply coded alone. */
         rdz_member_drop_analysis(member);
         return rdz_only_fatal(status);
     }
-    analysis->kind = content->image.kind;
-    rdz_print_describe(analysis->loaded->print, &analysis->descriptor);
+    if (analysis->seeks_mates)
+        rdz_print_describe(analysis->loaded->print, &analysis->descriptor);
     if (!stays_loaded)
         rdz_member_unload(member);
     return RIDGEZ_OK;

@@ -5,6 +5,7 @@
 
 #include "codec/archive/read/visit.h"
 #include "codec/archive/write/spool.h"
+#include "lib/align/landmarks.h"
 #include "lib/print/descriptor.h"
 
 /* Whether the member will be in the archive. */
@@ -19,7 +20,7 @@ typedef enum {
  * of its data only: an old entry that is coded again, such as an orphan (plan/steps.h), is new too.
  *
  *     an entry of an archive:   CARRIED, until it must be coded again like a new image
- *     a new image:              PROVISIONAL if it may get a reference, and at the commit CODED
+ *     a new image:              PROVISIONAL if it seeks mates, and at the commit CODED
  *     anything else new:        CODED at once */
 typedef enum {
     RDZ_DATA_NONE,
@@ -31,12 +32,15 @@ typedef enum {
 /* An image that is in memory, with the aligner's analysis of its first page. */
 typedef struct {
     rdz_content content;
-    ridgez_print *print;
+    ridgez_print *print; /* NULL unless the member seeks mates */
 } rdz_loaded;
 
 /* What the search for references knows of a member's first page. */
 typedef struct {
     ridgez_kind kind;
+    uint32_t width;
+    rdz_landmarks landmarks;   /* by which its near copies are found */
+    bool seeks_mates;          /* if not, it has no descriptor, and takes only near copies */
     rdz_descriptor descriptor; /* a few hundred bytes that are alike for prints of one finger */
     rdz_loaded *loaded;        /* NULL while the image is not in memory */
 } rdz_analysis;
