@@ -16,8 +16,6 @@ enum {
     RUN_MASK = (1 << RUN_PIXELS) - 1,
     STACK_SHIFT = 5, /* each run moves the earlier ones up by this, so a word holds 13 of them */
 
-    /* Pages that share a fifth of their windows nearly always have so many landmarks in common. */
-    LEAST_AGREEING = 3,
     SAMPLED_ROW_STEP = 3 /* rdz_repeated_share looks at one row in so many */
 };
 
@@ -82,7 +80,7 @@ static unsigned count_equal(const rdz_shift *shifts, unsigned count, rdz_shift w
     return equal;
 }
 
-bool rdz_landmarks_agree(const rdz_landmarks *x, const rdz_landmarks *y, rdz_shift *shift)
+unsigned rdz_match_landmarks(const rdz_landmarks *x, const rdz_landmarks *y, rdz_shift *shift)
 {
     rdz_shift shifts[RDZ_LANDMARKS];
     unsigned count = 0;
@@ -100,7 +98,7 @@ bool rdz_landmarks_agree(const rdz_landmarks *x, const rdz_landmarks *y, rdz_shi
             *shift = shifts[i];
         }
     }
-    return most >= LEAST_AGREEING;
+    return most;
 }
 
 /* Detail is counted in edges, where a bit differs from the one before it. Y repeats an edge if it

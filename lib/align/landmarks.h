@@ -7,7 +7,7 @@
  * also has a position, so those that two pages share tell how far one is shifted on the other.
  *
  * A grey pixel counts only by whether it is lighter than the one to its left. So a copy is still
- * found if its brightness or its depth has changed. One that is turned or scaled is not. */
+ * found if its brightness has changed without clipping. One that is turned or scaled is not. */
 #ifndef RDZ_LANDMARKS_H
 #define RDZ_LANDMARKS_H
 
@@ -36,8 +36,9 @@ typedef struct {
 /* The page is bi-level or grey. This takes one pass over its pixels. */
 ridgez_status rdz_find_landmarks(const ridgez_image *page, rdz_landmarks *landmarks);
 
-/* Whether several landmarks are the same, and at the same shift. Chance hardly ever does that. */
-bool rdz_landmarks_agree(const rdz_landmarks *x, const rdz_landmarks *y, rdz_shift *shift);
+/* Finds the shift at which the most landmarks are the same, and returns how many. By chance there
+ * are hardly ever more than two. If there are none, the shift is left as it is. */
+unsigned rdz_match_landmarks(const rdz_landmarks *x, const rdz_landmarks *y, rdz_shift *shift);
 
 /* The share of X's detail that Y repeats at this shift, from 0 to 1. Flat areas do not count. */
 double rdz_repeated_share(const ridgez_image *x, const ridgez_image *y, rdz_shift shift);

@@ -104,7 +104,7 @@ grey_chains_stay_short_after_a_removal() {
     need jq
     ridgez-lab synth --seed 3 --grey --fingers 1 --impressions 10 --size 128x144 --noise 0.05 \
         --format pgm --out-dir in
-    ridgez pack a.rdza in
+    ridgez pack --level best a.rdza in
     expect 0 ridgez list --json a.rdza
     ridgez remove a.rdza "$(jq -r '[.entries[] | select(.depth == 1)][0].reference' "$OUT")"
     expect 0 ridgez list --json a.rdza
@@ -112,6 +112,76 @@ grey_chains_stay_short_after_a_removal() {
     ridgez test a.rdza
 }
 
+grey_mates_are_only_for_best() {
+    need jq
+    ridgez-lab synth --seed 3 --grey --fingers 1 --impressions 3 --size 128x144 --noise 0.05 \
+        --format pgm --out-dir in
+    ridgez pack a.rdza in
+    expect 0 ridgez list --json a.rdza
+    json "$LINKED | length == 0"
+    ridgez pack --level best b.rdza in/*_[12].pgm
+    ridgez add --level best b.rdza in/*_3.pgm
+    expect 0 ridgez list --json b.rdza
+    json "$LINKED | length == 2"
+}
+
+# noise SEED MAXVAL WIDTH HEIGHT [MARGIN [BLOT]]: prints a plain PGM of noise, which no aligner can
+# follow. MARGIN is cropped off its left and top, and BLOT is the row of a black square.
+noise() {
+    awk -v seed="$1" -v maxval="$2" -v width="$3" -v height="$4" -v margin="${5-0}" \
+        -v blot="${6--99}" 'BEGIN {
+        print "P2", width - margin, height - margin, maxval
+        for (y = 0; y < height; y++)
+            for (x = 0; x < width; x++) {
+                seed = seed * 16807 % 2147483647
+                is_blotted = y >= blot && y < blot + 8 && x >= 20 && x < 28
+                if (x >= margin && y >= margin)
+                    print is_blotted ? 0 : int(seed / 256) % (maxval + 1)
+            }
+    }'
+}
+
+# The names tell the original to the test, at their end.
+near_copies_are_found_at_every_level() {
+    need jq
+    mkdir in
+    for maxval in 001 255 999; do
+        noise $maxval $maxval 64 56 >in/1-$maxval
+        noise $maxval $maxval 64 56 0 30 >in/2-$maxval
+        noise $maxval $maxval 64 56 5 >in/3-$maxval
+    done
+    noise 7 255 64 56 >in/2-odd
+    for level in fast default best; do
+        ridgez pack -f -j1 --level $level a.rdza in
+        ridgez pack -f -j4 --level $level b.rdza in
+        same a.rdza b.rdza
+        ridgez diff a.rdza
+        expect 0 ridgez list --json a.rdza
+        json "$LINKED | length == 6 and $SAME_FINGER"
+        ridgez pack -f --level $level --no-references alone.rdza in
+        [ "$(size_of a.rdza)" -lt $(($(size_of alone.rdza) * 6 / 10)) ] || fail "$level saves little"
+    done
+}
+
+# A large entry uses up what `add` may decode of the latest ones, so only names lead further back.
+add_finds_the_original_of_a_near_copy() {
+    need jq
+    mkdir altered real
+    for number in 1 2 3 5; do
+        noise $number 255 64 56 >real/$number.pgm
+    done
+    noise 4 255 512 505 >real/4.pgm
+    ridgez pack --level fast a.rdza real
+    noise 2 255 64 56 0 30 >altered/2_blot.pgm
+    noise 3 255 64 56 0 30 >altered/unnamed.pgm
+    noise 5 255 64 56 0 30 >altered/unnamed-latest.pgm
+    ridgez add --level fast a.rdza altered
+    ridgez diff a.rdza
+    expect 0 ridgez list --json a.rdza
+    json "$LINKED | map(.reference) | sort == [\"real/2.pgm\", \"real/5.pgm\"]"
+}
+
 run_tests mates_are_found_by_content threads_change_nothing add_refers_to_what_is_there \
     any_entry_can_be_taken_out damage_takes_only_the_mates the_level_reaches_every_stream \
-    grey_chains_stay_short_after_a_removal
+    grey_chains_stay_short_after_a_removal grey_mates_are_only_for_best \
+    near_copies_are_found_at_every_level add_finds_the_original_of_a_near_copy

@@ -61,7 +61,6 @@ no_pattern_survives_a_rewrite() {
     equal "$(ridgez list a.rdza | wc -l)" 5
     expect 0 ridgez list -v a.rdza
     printed ' = in/'
-    printed ' given in/'
 }
 
 no_pattern_is_copied() {

@@ -2,7 +2,10 @@
  *
  * Near copies have the same landmark in many slots (lib/align/landmarks.h). So for each slot, a
  * hash table gives each print the last one before it that has its landmark, and only those two are
- * compared. That is not every pair, but it links all the copies of one original, in linear time. */
+ * compared. That is not every pair, but it links all the copies of one original, in linear time.
+ *
+ * Prints of different fingers may share a frame or a caption. Such weak links must not fill a group
+ * before the true copies are in it, so the pairs that share most are reported first. */
 #ifndef RDZ_ARCHIVE_NEAR_COPIES_H
 #define RDZ_ARCHIVE_NEAR_COPIES_H
 

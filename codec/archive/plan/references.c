@@ -5,9 +5,9 @@
  * then is each new print coded, by the one reference that was chosen for it.
  *
  * Near copies come first. Their landmarks give the shift, so they need no aligner. The other pairs
- * are aligned in two rounds. The first takes each new print with its nearest by
- * descriptor. Two prints that align are mates, and so are the mates of mates. The second round
- * takes all such pairs that the first has missed.
+ * are aligned in two rounds. The first takes each new print with its nearest by descriptor. Two
+ * prints that align are mates, and so are the mates of mates. The second round takes all such pairs
+ * that the first has missed.
  *
  * As in the aligner, x is the print to be coded and y its reference. Here both are indices into the
  * group. A set of prints is a word with a bit for each. */
@@ -44,7 +44,7 @@ typedef struct {
     rdz_members to_load; /* the old prints that are not in memory */
 
     uint64_t wanted[RDZ_MAX_GROUP]; /* each y that the next round is to align x with */
-    uint64_t tried[RDZ_MAX_GROUP];  /* each y that has been laid on x, or failed to align */
+    uint64_t tried[RDZ_MAX_GROUP];  /* each y that x has been aligned with, or has failed to */
     ridgez_alignment *alignments[RDZ_MAX_GROUP][RDZ_MAX_GROUP]; /* at [x][y], if they align */
     rdz_savings savings;
 
