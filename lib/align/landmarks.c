@@ -103,7 +103,7 @@ unsigned rdz_match_landmarks(const rdz_landmarks *x, const rdz_landmarks *y, rdz
 
 /* Detail is counted in edges, where a bit differs from the one before it. Y repeats an edge if it
  * has the whole run that ends there. */
-double rdz_repeated_share(const ridgez_image *x, const ridgez_image *y, rdz_shift shift)
+uint32_t rdz_repeated_share(const ridgez_image *x, const ridgez_image *y, rdz_shift shift)
 {
     const uint32_t width = ridgez_image_width(x);
     const uint32_t y_width = ridgez_image_width(y);
@@ -126,5 +126,5 @@ double rdz_repeated_share(const ridgez_image *x, const ridgez_image *y, rdz_shif
             repeated += is_edge && is_inside && x_run == y_run;
         }
     }
-    return edges ? (double)repeated / (double)edges : 0;
+    return edges ? (uint32_t)(repeated * RDZ_WHOLE_SHARE / edges) : 0;
 }

@@ -16,7 +16,8 @@
 #include <stdbool.h>
 
 enum {
-    RDZ_LANDMARKS = 32
+    RDZ_LANDMARKS = 32,
+    RDZ_WHOLE_SHARE = 1 << 16
 };
 
 typedef struct {
@@ -40,7 +41,8 @@ ridgez_status rdz_find_landmarks(const ridgez_image *page, rdz_landmarks *landma
  * are hardly ever more than two. If there are none, the shift is left as it is. */
 unsigned rdz_match_landmarks(const rdz_landmarks *x, const rdz_landmarks *y, rdz_shift *shift);
 
-/* The share of X's detail that Y repeats at this shift, from 0 to 1. Flat areas do not count. */
-double rdz_repeated_share(const ridgez_image *x, const ridgez_image *y, rdz_shift shift);
+/* The share of X's detail that Y repeats at this shift, from 0 to RDZ_WHOLE_SHARE. Flat areas do
+ * not count. */
+uint32_t rdz_repeated_share(const ridgez_image *x, const ridgez_image *y, rdz_shift shift);
 
 #endif

@@ -159,7 +159,8 @@ near_copies_are_found_at_every_level() {
         expect 0 ridgez list --json a.rdza
         json "$LINKED | length == 6 and $SAME_FINGER"
         ridgez pack -f --level $level --no-references alone.rdza in
-        [ "$(size_of a.rdza)" -lt $(($(size_of alone.rdza) * 6 / 10)) ] || fail "$level saves little"
+        [ "$(size_of a.rdza)" -lt $(($(size_of alone.rdza) * 6 / 10)) ] ||
+            fail "$level saves little"
     done
 }
 

@@ -67,9 +67,10 @@ analyse_synthetic() {
 }
 
 part_scale() {
-    local analyses=$1 count order
+    local analyses=$1 count most order
     shift
-    [ -e "$analyses" ] || analyse_synthetic "$(printf '%s\n' "$@" | sort -n | tail -n 1)" >"$analyses"
+    most=$(printf '%s\n' "$@" | sort -n | tail -n 1)
+    [ -e "$analyses" ] || analyse_synthetic "$most" >"$analyses"
     echo '| Prints | Order | CPU s | Peak kB | With a reference | Possible |'
     echo '|--:|---|--:|--:|--:|--:|'
     for order in sorted shuffled; do

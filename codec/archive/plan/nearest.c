@@ -77,8 +77,10 @@ static uint32_t next_key(const searching *search, const rdz_descriptor *descript
 }
 
 /* A large collection does not fit the CPU's caches, and each round visits it in a random order. So
- * a print's data is requested a little before it comes within reach. */
-static void prefetch_beyond_reach(const searching *search, size_t at)
+ * a print's data is requested a little before it comes within reach. GCC would drop a call
+ * that only prefetches, unless it is inlined. */
+__attribute__((always_inline)) static inline void prefetch_beyond_reach(const searching *search,
+                                                                        size_t at)
 {
     const size_t ahead = at + 2 * search->reach;
     if (ahead >= search->count)

@@ -22,11 +22,11 @@
 #include <limits.h>
 #include <stdlib.h>
 
-/* A print is a near copy if another repeats this share of its detail. With less, a mate may save
- * more. */
-#define LEAST_REPEATED_SHARE 0.2
-
 enum {
+    /* A print is a near copy if another repeats this share of its detail. With less, a mate may
+     * save more. */
+    LEAST_REPEATED_SHARE = RDZ_WHOLE_SHARE / 5,
+
     FIRST_ROUND_PAIRS = 8, /* the first round pairs each new print with so many of its nearest */
 
     /* A grey print takes long to decode, and gains little from a mate. So its chains are shorter,
@@ -116,8 +116,8 @@ static ridgez_status try_near_copy(matching *group, size_t x, unsigned y)
     rdz_shift shift;
     if (!rdz_may_be_near_copies(print, reference, &shift))
         return RIDGEZ_OK;
-    double share = rdz_repeated_share(&print->analysis->loaded->content.image,
-                                      &reference->analysis->loaded->content.image, shift);
+    uint64_t share = rdz_repeated_share(&print->analysis->loaded->content.image,
+                                        &reference->analysis->loaded->content.image, shift);
     if (share < LEAST_REPEATED_SHARE)
         return RIDGEZ_OK;
     const double matrix[] = {1, 0, shift.columns, 0, 1, shift.rows};
@@ -125,7 +125,7 @@ static ridgez_status try_near_copy(matching *group, size_t x, unsigned y)
     if (ridgez_alignment_from_matrix(matrix, &alignment))
         return RIDGEZ_OK; /* no stream can hold such a shift */
     group->tried[x] |= rdz_bit(y);
-    double bits = share * (double)print->spooled.at[0].size * CHAR_BIT;
+    uint64_t bits = share * print->spooled.at[0].size * CHAR_BIT / RDZ_WHOLE_SHARE;
     return keep_pair(group, x, y, &alignment, (uint32_t)bits);
 }
 

@@ -27,11 +27,11 @@ Test(landmarks, a_crop_is_found_at_its_place)
     rdz_shift shift;
     cr_assert_geq(count_matches(&whole, &crop, &shift), RDZ_LANDMARKS / 3);
     cr_expect(shift.columns == 37 && shift.rows == 50);
-    cr_expect_lt(rdz_repeated_share(&whole, &crop, shift), 0.95);
+    cr_expect_lt(rdz_repeated_share(&whole, &crop, shift), 0.95 * RDZ_WHOLE_SHARE);
 
     cr_assert_geq(count_matches(&crop, &whole, &shift), RDZ_LANDMARKS / 3);
     cr_expect(shift.columns == -37 && shift.rows == -50);
-    cr_expect_gt(rdz_repeated_share(&crop, &whole, shift), 0.95);
+    cr_expect_gt(rdz_repeated_share(&crop, &whole, shift), 0.95 * RDZ_WHOLE_SHARE);
     ridgez_image_free(&whole);
     ridgez_image_free(&crop);
 }
@@ -42,7 +42,7 @@ Test(landmarks, a_mate_is_no_near_copy)
     ridgez_image y = page_of(impression_of(1, 2));
     rdz_shift shift = {0};
     cr_expect_leq(count_matches(&x, &y, &shift), 2);
-    cr_expect_lt(rdz_repeated_share(&x, &y, shift), 0.1);
+    cr_expect_lt(rdz_repeated_share(&x, &y, shift), 0.1 * RDZ_WHOLE_SHARE);
     ridgez_image_free(&x);
     ridgez_image_free(&y);
 }
