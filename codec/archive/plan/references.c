@@ -44,7 +44,7 @@ typedef struct {
     rdz_members to_load; /* the old prints that are not in memory */
 
     uint64_t wanted[RDZ_MAX_GROUP]; /* each y that the next round is to align x with */
-    uint64_t tried[RDZ_MAX_GROUP];  /* each y that x has been aligned with, or has failed to */
+    uint64_t tried[RDZ_MAX_GROUP];  /* each y that is settled, aligned with x or not */
     ridgez_alignment *alignments[RDZ_MAX_GROUP][RDZ_MAX_GROUP]; /* at [x][y], if they align */
     rdz_savings savings;
 

@@ -84,7 +84,7 @@ static bool may_have_reference(const ridgez_archive_writer *writer, const ridgez
 bool rdz_seeks_mates(const ridgez_archive_writer *writer, const ridgez_image *image,
                      ridgez_level level)
 {
-    /* A grey mate saves about one byte in a hundred. For that it doubles the time, and lets damage
+    /* A grey mate saves only about one byte in a hundred, while it doubles the time and lets damage
      * spread. */
     if (image->kind != RIDGEZ_KIND_BILEVEL && level != RIDGEZ_LEVEL_BEST)
         return false;
