@@ -12,7 +12,8 @@
  * down the rows, and row.h does this with each pixel:
  *
  *  1. If its nearest neighbours are all equal, a flag says whether the pixel equals them too. If it
- *     does, that is all. Most of the background ends here.
+ *     does, that is all. Most of the background ends here. In a near copy of the reference, another
+ *     flag comes first, and may spare the pixel all coding (near_copy.h).
  *  2. predict.h estimates the pixel by linear predictors, which are fitted by least squares to the
  *     pixels nearby (fit.h). sides.h corrects the estimate by the reference, if there is one.
  *  3. features.h turns the neighbours, the errors that were made on them and the estimate into the

@@ -6,8 +6,8 @@
  * weights/LEVEL.rdzg.
  *
  * A level's channel model has the weights and the design of its plain one. It differs only in how
- * it reads a reference (sides.h, v2/scaled.h), so a page without one keeps the number that ridgez
- * 0.2.0 knows. */
+ * it reads a reference (sides.h, near_copy.h, v2/scaled.h), so a page without one keeps the number
+ * that ridgez 0.2.0 knows. */
 #include "codec/grey/models.h"
 
 static const uint8_t fast_weights[] = {

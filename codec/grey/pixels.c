@@ -1,7 +1,9 @@
 /* The last part of a grey payload. A page that uses only one sample has nothing here. Any other has
- * the rank of its first pixel, a bit for whether it is refined, and then its rows. */
+ * the rank of its first pixel, a bit for whether it is refined, with a channel model one for
+ * whether it is a near copy, and then its rows. */
 #include "codec/grey/pixels.h"
 
+#include "codec/grey/near_copy.h"
 #include "lib/base/monitor.h"
 
 /* Whether pixels differ from the ones beside them almost as much as from distant ones. */
@@ -28,7 +30,7 @@ static bool should_refine(grey_refining_rule rule, const grey_ranks *ranks,
     return is_noise(raster);
 }
 
-/* Codes the two choices that the walk starts with. False if the code is damaged. */
+/* Codes the choices that the walk starts with. False if the code is damaged. */
 static bool code_choices(rdz_coder *coder, const grey_model *model, const grey_ranks *ranks,
                          const ridgez_raster *raster, grey_walk *walk)
 {
@@ -39,6 +41,11 @@ static bool code_choices(rdz_coder *coder, const grey_model *model, const grey_r
     const unsigned rank_bits = (unsigned)learn_bit_length((uint32_t)ranks->top);
     walk->first = (int32_t)rdz_code_bits(coder, (uint32_t)walk->first, rank_bits);
     walk->refining = rdz_code_bits(coder, walk->refining, 1);
+    if (model->is_channel && walk->sides.reference) {
+        const bool is_near_copy =
+            coder->writer && rdz_grey_is_near_copy(raster, ranks, &walk->sides);
+        walk->is_near_copy = rdz_code_rare(coder, is_near_copy);
+    }
     return walk->first <= ranks->top;
 }
 

@@ -60,9 +60,7 @@ RDZ_INLINE int32_t grey_code_refined(grey_walk *walk, const grey_design *design,
         [CONTEXT_ERROR_AND_RAREST] = grey_join_contexts(error_class, rarest),
         [CONTEXT_COLUMN] = x,
     };
-    rank = grey_code_by_halves(coder, refiner, mixture, design, &walk->curves, contexts, rank);
-    grey_refiner_note(refiner, x, rank, (int32_t)w);
-    return rank;
+    return grey_code_by_halves(coder, refiner, mixture, design, &walk->curves, contexts, rank);
 }
 
 /* The value that component k of the mixture is placed by. */
@@ -121,7 +119,7 @@ RDZ_INLINE void grey_teach_network(grey_walk *walk, const grey_design *design,
 
 /* Steps 2 to 6, for a pixel that the flag did not settle. `differs_from_flat` says that the
  * neighbours are all equal, and that the flag said that the pixel differs from them. Returns the
- * rank; a decoder's `rank` is ignored. */
+ * rank; a decoder's `rank` is ignored, unless the pixel is copied. */
 RDZ_INLINE int32_t grey_model_pixel(grey_walk *walk, const grey_design *design, rdz_coder *coder,
                                     uint32_t x, bool differs_from_flat, int32_t rank)
 {
@@ -150,7 +148,7 @@ RDZ_INLINE int32_t grey_model_pixel(grey_walk *walk, const grey_design *design, 
     learn_mix(&mixture, &design->mixture, &walk->curves, outputs, origins, pixel.error, walk->top);
 
     /* Step 5: coding. */
-    if (!training) {
+    if (!training && !walk->copied[x]) {
         if (walk->refining)
             rank = grey_code_refined(walk, design, coder, x, &pixel, &mixture, differs_from_flat,
                                      rank);
@@ -161,6 +159,8 @@ RDZ_INLINE int32_t grey_model_pixel(grey_walk *walk, const grey_design *design, 
     /* Step 6: learning. */
     const int32_t value = learn_value_of(rank);
     grey_record(walk, x, value, value - mixture.mean);
+    if (walk->refining)
+        grey_refiner_note(&walk->refiner, x, rank, learn_rank_of(pixel.neighbours[GREY_W]));
     grey_teach_predictors(walk, design, x, &pixel, rank);
     walk->since_example++;
     if (walk->since_example == design->interval || training) {
@@ -201,6 +201,16 @@ RDZ_INLINE rdz_flag *grey_flat_flag(grey_walk *walk, uint32_t x, int32_t above)
     return &walk->flat_flags[context];
 }
 
+/* Codes whether a pixel of a near copy is copied, by its four nearest neighbours. */
+RDZ_INLINE bool grey_code_copied(grey_walk *walk, rdz_coder *coder, uint32_t x)
+{
+    uint8_t *copied = walk->copied + x;
+    const uint8_t *above = walk->copied_above + x;
+    const unsigned context = 8U * copied[-1] + 4U * above[-1] + 2U * above[0] + above[1];
+    *copied = rdz_code_flag(coder, &walk->copied_flags[context], *copied);
+    return *copied;
+}
+
 /* Step 1 is here. A pixel is FLAT if its twelve nearest neighbours are all equal. */
 RDZ_INLINE void grey_code_row(grey_walk *walk, const grey_design *design, rdz_coder *coder,
                               uint16_t *ranks)
@@ -214,10 +224,13 @@ RDZ_INLINE void grey_code_row(grey_walk *walk, const grey_design *design, rdz_co
         const int32_t *value = walk->values + x;
         const int32_t above = value[-walk->stride];
         int32_t rank = decoding ? 0 : ranks[x];
+        const bool is_copied = coder && walk->is_near_copy && grey_code_copied(walk, coder, x);
+        if (is_copied)
+            rank = grey_reference_row(&walk->sides, walk->y)[x];
 
         const bool is_flat = walk->uniform[x] && value[-1] == above && value[-2] == above;
         bool stays_flat = is_flat && learn_value_of(rank) == above;
-        if (is_flat && coder)
+        if (is_flat && coder && !is_copied)
             stays_flat = rdz_code_flag(coder, grey_flat_flag(walk, x, above), stays_flat);
         if (stays_flat) {
             rank = learn_rank_of(above);

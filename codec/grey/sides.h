@@ -113,8 +113,12 @@ RDZ_INLINE void grey_use_sides(grey_walk *walk, const grey_design *design, uint3
         grey_use_pattern(walk->sides.pattern, x, walk->y, pixel->error, pixel->contrast,
                          features + GREY_FIRST_PATTERN_FEATURE,
                          pixel->side_example + SIDE_TAP_PATTERN);
-    if (walk->sides.reference)
-        grey_use_reference(walk, design, x, pixel, features + GREY_FIRST_REFERENCE_FEATURE);
+    int16_t *reference_features = features + GREY_FIRST_REFERENCE_FEATURE;
+    const size_t count = GREY_SIDE_FEATURES - GREY_FIRST_REFERENCE_FEATURE;
+    if (walk->copied[x])
+        memset(reference_features, 0, count * sizeof *features);
+    else if (walk->sides.reference)
+        grey_use_reference(walk, design, x, pixel, reference_features);
 
     grey_fit_move(&walk->side_fit, grey_side_fit, x);
     const int32_t ratio = grey_fit_predict(&walk->side_fit, grey_side_fit, pixel->side_example);

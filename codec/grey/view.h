@@ -35,7 +35,7 @@ RDZ_INLINE void grey_read_reference(const grey_walk *walk, const grey_design *de
                                     grey_reference_view *restrict view)
 {
     const ptrdiff_t stride = walk->sides.reference_stride;
-    const uint16_t *rank = walk->sides.reference + (ptrdiff_t)walk->y * stride + x;
+    const uint16_t *rank = grey_reference_row(&walk->sides, walk->y) + x;
     const unsigned count = (unsigned)rdz_max((int32_t)design->fit[0].taps, GREY_INNER_WINDOW);
     for (unsigned i = 0; i < count; i++)
         view->neighbours[i] = learn_value_of(rank[grey_neighbour(i, stride)]);

@@ -1,6 +1,7 @@
 /* The memory of a walk, and what it does between rows. */
 #include "codec/grey/walk.h"
 
+#include "codec/grey/near_copy.h"
 #include "lib/base/cpu.h"
 #include "lib/learn/arena.h"
 
@@ -36,6 +37,8 @@ static void lay_out(grey_walk *walk, learn_arena *arena)
     const size_t rows = GREY_MARGIN + 1;
     walk->values = learn_arena_take(arena, rows * stride * sizeof *walk->values);
     walk->errors = learn_arena_take(arena, rows * stride * sizeof *walk->errors);
+    walk->copied = learn_arena_take(arena, stride * sizeof *walk->copied);
+    walk->copied_above = learn_arena_take(arena, stride * sizeof *walk->copied_above);
     walk->uniform = learn_arena_take(arena, stride * sizeof *walk->uniform);
     walk->columns = learn_arena_take(arena, walk->width * sizeof *walk->columns);
     walk->column_errors = learn_arena_take(arena, stride * sizeof *walk->column_errors);
@@ -75,9 +78,14 @@ ridgez_status rdz_grey_walk_start(grey_walk *walk)
     const ptrdiff_t above_the_page = GREY_MARGIN * walk->stride;
     for (ptrdiff_t i = 0; i < above_the_page; i++)
         walk->values[i] = learn_value_of(walk->first);
+    /* Whatever lies beyond a near copy counts as copied. */
+    memset(walk->copied, walk->is_near_copy, (size_t)walk->stride);
+    memset(walk->copied_above, walk->is_near_copy, (size_t)walk->stride);
     /* From here on, each array points past its margins, at column 0 of the present row. */
     walk->values += above_the_page + GREY_MARGIN;
     walk->errors += above_the_page + GREY_MARGIN;
+    walk->copied += GREY_MARGIN;
+    walk->copied_above += GREY_MARGIN;
     walk->uniform += GREY_MARGIN;
     walk->column_errors += GREY_MARGIN;
     grey_refiner_start(&walk->refiner, &grey_designs[walk->design]);
@@ -122,7 +130,10 @@ static void scroll(const grey_walk *walk, int32_t *row)
 void rdz_grey_walk_row(grey_walk *walk, rdz_coder *coder, uint16_t *ranks)
 {
     begin_row(walk);
+    if (walk->is_near_copy && coder && coder->writer)
+        rdz_grey_choose_copied(walk, ranks);
     walk->kernel(walk, coder, ranks);
+    memcpy(walk->copied_above, walk->copied, walk->width);
     scroll(walk, walk->values);
     scroll(walk, walk->errors);
     walk->y++;

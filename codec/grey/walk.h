@@ -18,6 +18,11 @@ typedef struct {
     const struct rdz_pattern *pattern; /* of the page's size; see v2/pattern.h */
 } grey_sides;
 
+static inline const uint16_t *grey_reference_row(const grey_sides *sides, uint32_t y)
+{
+    return sides->reference + (ptrdiff_t)y * sides->reference_stride;
+}
+
 /* Running means along one column or row, which show a line that the sensor reads differently. They
  * are of RESIDUALS: what the linear prediction missed, over the unit of error. */
 typedef struct {
@@ -32,7 +37,8 @@ enum {
     GREY_RECENT_BITS = 6,
     GREY_GAP_MEMORY_BITS = 8,
 
-    GREY_FLAT_CONTEXTS = 8
+    GREY_FLAT_CONTEXTS = 8,
+    GREY_COPIED_CONTEXTS = 16
 };
 
 typedef struct grey_walk grey_walk;
@@ -52,6 +58,7 @@ struct grey_walk {
     bool refining; /* ranks are coded by refine.h, and not in a single step */
     grey_sides sides;
     bool scales_reference; /* as ridgez 0.2.0 did; see v2/scaled.h */
+    bool is_near_copy;     /* see near_copy.h */
 
     /* For the caller. */
     float *costs; /* if set, gets the bits of each pixel of a row; the coder must count them */
@@ -69,6 +76,10 @@ struct grey_walk {
      * pixel's value less the mean of its mixture. */
     int32_t *values, *errors;
     ptrdiff_t stride;
+
+    /* By column: whether the pixel of this row, and of the one above, is copied. */
+    uint8_t *copied, *copied_above;
+    rdz_flag copied_flags[GREY_COPIED_CONTEXTS];
 
     /* Flat areas. */
     uint8_t *uniform; /* by column: whether the ten nearest pixels in the rows above are equal */

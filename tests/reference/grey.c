@@ -136,24 +136,34 @@ static void decode_modelled(Code *code, Grey *g, GreyPixel *p)
                            .left = p->n[0],
                            .o = o};
     mix(&p->mixture);
-    Int v = decode_level(code, g, p);
+    Int v = p->copied ? g->mate[p->y * g->W + p->x] / 16 : decode_level(code, g, p);
     note_level(g, p, v);
     find_deltas(&p->mixture, v, delta);
     learn(&g->network, delta);
 }
 
+static Int copied_at(const Grey *g, const Int *copied, Int c, Int r)
+{
+    return c < 0 || c >= g->W || r < 0 ? 1 : copied[r * g->W + c];
+}
+
 static void decode_levels(Code *code, Grey *g)
 {
     Flag same[8] = {{{0, 0}}};
-    Int flat_value = 0;
+    Flag copy[16] = {{{0, 0}}};
+    Int flat_value = 0, *copied = allocate(g->W * g->H, sizeof *copied);
     for (Int i = 0; i < g->W * g->H; i++) {
         Int x = i % g->W, y = i / g->W, above = plane_at(g, g->V, y, x, y - 1);
         GreyPixel p = {.x = x, .y = y};
+        if (g->near_copy) {
+            Int j = 8 * copied_at(g, copied, x - 1, y) + 4 * copied_at(g, copied, x - 1, y - 1) +
+                    2 * copied_at(g, copied, x, y - 1) + copied_at(g, copied, x + 1, y - 1);
+            p.copied = copied[i] = flag(code, &copy[j]);
+        }
         p.flat = calm(g, x, y) && plane_at(g, g->V, y, x - 1, y) == above &&
                  plane_at(g, g->V, y, x - 2, y) == above;
-        if (p.flat &&
-            flag(code,
-                 &same[4 * (above == flat_value) + 2 * calm(g, x - 2, y) + calm(g, x + 3, y)])) {
+        Int context = 4 * (above == flat_value) + 2 * calm(g, x - 2, y) + calm(g, x + 3, y);
+        if (p.flat && (p.copied ? g->mate[i] == above : flag(code, &same[context]))) {
             g->V[i] = flat_value = above;
             continue;
         }
@@ -184,6 +194,7 @@ Bitmap decode_grey(Bytes payload, Int model, Bitmap page, const Bitmap *given, S
         g.first = bits(&code, length(g.top));
         require(g.first <= g.top, "bad first level");
         g.refining = bits(&code, 1);
+        g.near_copy = given && model >= 19 && rare(&code);
         start(&g, supplies.weights);
         decode_levels(&code, &g);
     }

@@ -35,7 +35,7 @@ typedef struct {
 
 typedef struct {
     const Design *design;
-    Int model, W, H, top, first, refining;
+    Int model, W, H, top, first, refining, near_copy;
     Int *V, *E;
     Int *mate;          /* or NULL */
     Int outside_mate;   /* its value beyond the page */
@@ -49,7 +49,7 @@ typedef struct {
 } Grey;
 
 typedef struct {
-    Int x, y, flat;
+    Int x, y, flat, copied;
     Int n[48], e[48], shape[48], along[16], side[8];
     Int base, contrast, u, p[3], local, linear, centre, twin;
     Mixture mixture;

@@ -222,7 +222,7 @@ void find_features(Grey *g, GreyPixel *p, Int *input)
     p->twin = p->n[1];
     if (g->bias)
         see_pattern(g, p, extra);
-    if (g->mate)
+    if (g->mate && !p->copied)
         see_mate(g, p, extra);
     make_ready(&g->side_fit, p->x, p->y, false);
     p->centre = p->linear + times(predict(&g->side_fit, p->side), p->contrast);

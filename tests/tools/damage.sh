@@ -103,7 +103,7 @@ archives() {
     done
     equal "$(find out -name '.*')" ''
     expect 1 ridgez test bad/*
-    equal "$(grep -E 'damaged|empty|wrong byte' "$ERR" | cut -d ' ' -f 2 | sort -u)" \
+    equal "$(grep -E 'damage|empty|wrong byte' "$ERR" | cut -d ' ' -f 2 | sort -u)" \
         "$(printf '%s:\n' bad/* | sort)"
 }
 

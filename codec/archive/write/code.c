@@ -18,6 +18,8 @@ enum {
  * that level hardly ever gets below it. */
 static const double least_share_alone[] = {
     [RIDGEZ_LEVEL_DEFAULT] = 0.9, [RIDGEZ_LEVEL_BEST] = 0.82};
+/* The same for a grey print, at any level. Only a near copy gets below it. */
+static const double least_grey_share_alone = 0.25;
 
 /* A failure of the spool halts the writer, since every other file would meet it too. */
 static ridgez_status add_to_spool(ridgez_archive_writer *writer, rdz_member *member,
@@ -202,10 +204,6 @@ static ridgez_options with_reference(ridgez_options options, const rdz_loaded *o
     options.alignment = alignment;
     options.omap = RIDGEZ_OMAP_NONE; /* the reference tells the ridges' orientation */
     options.force = true;            /* the comparison with coding alone is made here */
-    /* A grey print of the fast level has a reference only if it is a near copy. That level's model
-     * learns too slowly to trust repeated pixels, and spends over a bit on each. */
-    if (own->content.image.kind == RIDGEZ_KIND_GREY && options.level == RIDGEZ_LEVEL_FAST)
-        options.level = RIDGEZ_LEVEL_DEFAULT;
     return options;
 }
 
@@ -222,8 +220,9 @@ static bool reference_surely_pays(const rdz_member *member, const ridgez_buffer 
 {
     double size = (double)(conditional->size + REFERENCE_FIELD_BYTES);
     double provisional_size = (double)member->spooled.at[0].size;
-    return member->analysis->kind == RIDGEZ_KIND_BILEVEL &&
-           size <= least_share_alone[member->level] * provisional_size;
+    if (member->analysis->kind == RIDGEZ_KIND_GREY)
+        return size <= least_grey_share_alone * provisional_size;
+    return size <= least_share_alone[member->level] * provisional_size;
 }
 
 /* The encoder may leave out a reference that it cannot use. */

@@ -112,6 +112,24 @@ Test(grey, a_reference_saves_what_it_tells_in_either_polarity)
     ridgez_image_free(&reference);
 }
 
+/* The altered square has a sixteenth of the pixels. */
+Test(grey, a_near_copy_costs_little_more_than_its_altered_pixels)
+{
+    ridgez_image reference = wavy_page(96, 96, 255, 3), other = wavy_page(96, 96, 255, 8);
+    ridgez_image page = wavy_page(96, 96, 255, 3);
+    for (size_t y = 40; y < 64; y++)
+        for (size_t x = 30; x < 54; x++)
+            page.raster.samples[y * 96 + x] = other.raster.samples[y * 96 + x];
+    for (size_t l = 0; l < RDZ_COUNT(all_levels); l++) {
+        ridgez_options options = {.level = all_levels[l], .given_page = &reference};
+        const size_t alone = coded_size(&page, options, NULL);
+        cr_expect_lt(coded_size(&page, options, &RDZ_IDENTITY_WARP), alone / 10, "level %zu", l);
+    }
+    ridgez_image_free(&page);
+    ridgez_image_free(&other);
+    ridgez_image_free(&reference);
+}
+
 Test(grey, only_the_right_reference_is_taken)
 {
     ridgez_image page = wavy_page(20, 20, 255, 4), reference = wavy_page(20, 20, 255, 5);
