@@ -14,7 +14,6 @@ usage: archive.sh size FOLDER [FINGERS]   FOLDER/fvc200[24]-db[123]/FINGER_N.pbm
        archive.sh scale [WIDTHxHEIGHT]    pack 500 and 5,000 synthetic prints (default 288x384)
        archive.sh lookup                  unpack one entry of 100,000, and one of 40
        archive.sh faults                  kill add, add -f and remove, or fill their disk, 200 times each
-       archive.sh bytes FOLDER            change one byte of an archive of FOLDER, 300 times
 END
     exit 2
 }
@@ -258,31 +257,6 @@ part_faults() {
     cp p/102_4.pbm "$root"
     cp "$root" after/p
     fault_rows 'add -f' ridgez add -f -j 1 --level fast a.rdza "$root"
-}
-
-part_bytes() {
-    local size try at old whole=0 noticed=0 file
-    RANDOM=1
-    ln -s "$data" p
-    ridgez pack --level "${LEVEL:-default}" whole.rdza p
-    size=$(wc -c <whole.rdza)
-    for ((try = 0; try < 300; try++)); do
-        cp whole.rdza a.rdza
-        at=$(((RANDOM * 32768 + RANDOM) % size))
-        old=$(od -An -tu1 -j $at -N 1 a.rdza)
-        printf '%b' "\\0$(printf %o $((old ^ (RANDOM % 255 + 1))))" |
-            dd of=a.rdza bs=1 seek=$at conv=notrunc status=none
-        rm -rf out
-        if ridgez unpack --out-dir out a.rdza 2>messages && diff -r p/ out/p >&2; then
-            whole=$((whole + 1))
-        else
-            for file in out/p/*; do [ ! -e "$file" ] || cmp "$file" "${file#out/}"; done
-        fi
-        [ ! -s messages ] || noticed=$((noticed + 1))
-    done
-    echo '| Bytes | Tries | No print lost | Damage reported | Wrong prints |'
-    echo '|--:|--:|--:|--:|--:|'
-    echo "| $size | $try | $whole | $noticed | 0 |"
 }
 
 declare -F "part_${1-}" >/dev/null || usage
