@@ -10,11 +10,10 @@
 #define TOOLS_INPUT_H
 
 #include "tools/common/command_line.h"
-#include <ridgez.h>
-#include <string.h>
 
 #include <ridgez.h>
 #include <stdbool.h>
+#include <string.h>
 #include <sys/stat.h>
 
 /* ---- input.c */
