@@ -271,7 +271,7 @@ ridgez_status ridgez_archive_begin(const char *path, ridgez_archive_mode mode,
                                    ridgez_archive_writer **writer);
 
 /* Begins a new archive that the commit passes to the sink. It is built in a nameless file, as for
- * ridgez_archive_receive, and has the bytes that it would have as a file in the working folder. */
+ * ridgez_archive_receive, and its entries record every private folder above their files. */
 ridgez_status ridgez_archive_begin_send(ridgez_sink *sink, void *context,
                                         const ridgez_archive_options *options,
                                         ridgez_archive_writer **writer);

@@ -24,15 +24,23 @@ piped() {
     cat "$file" | "$@"
 }
 
-a_pipe_gets_the_bytes_of_a_file() {
+# same_entries ARCHIVE: the one on standard input is sound, and lists the same. Their bytes may
+# differ in the flags for private folders above the test's own.
+same_entries() {
+    cat >sent.rdza
+    equal "$(ridgez list sent.rdza)" "$(ridgez list "$1")"
+    ridgez test sent.rdza
+}
+
+a_pipe_gets_the_entries_of_a_file() {
     make_folder
     ridgez pack a.rdza in
-    ridgez pack -v - in 2>/dev/null | same - a.rdza
+    ridgez pack -v - in 2>/dev/null | same_entries a.rdza
     find in -type f | sort >list
     ridgez pack -T list listed.rdza
-    ridgez pack -T - - <list | same - listed.rdza
+    ridgez pack -T - - <list | same_entries listed.rdza
     ridgez copy a.rdza part.rdza in/sub
-    ridgez copy a.rdza - in/sub | same - part.rdza
+    ridgez copy a.rdza - in/sub | same_entries part.rdza
     piped a.rdza ridgez copy - - in/sub | same - part.rdza
 
     ridgez pack - in >in/self.rdza
@@ -71,6 +79,20 @@ a_received_archive_is_as_private_as_its_files() {
     piped a.rdza ridgez copy - open.rdza in/1.pbm
     piped a.rdza ridgez copy - closed.rdza in/3.pbm
     equal "$(stat -c %a open.rdza closed.rdza | xargs)" '644 600'
+}
+
+a_private_folder_is_not_lost_on_the_way() {
+    mkdir -m 700 private
+    mkdir private/in
+    ridges 45 45 >private/in/a.pbm
+    (cd private && ridgez pack - in) | ridgez copy - sent.rdza
+    equal "$(stat -c %a sent.rdza)" 600
+    (cd private && ridgez pack a.rdza in)
+    (cd private && ridgez copy a.rdza -) | ridgez copy - copied.rdza
+    equal "$(stat -c %a copied.rdza)" 600
+    [ -L /dev/stdin ] || skip 'standard input has no name here'
+    ridgez copy - redirected.rdza <private/a.rdza
+    equal "$(stat -c %a redirected.rdza)" 600
 }
 
 bad_input_is_reported() {
@@ -119,7 +141,7 @@ a_closed_pipe_or_a_full_disk_is_a_failure() {
     expect 1 with_file_limit 20 ridgez pack - in
     said 'scratch file.*TMPDIR'
     equal "$(cat "$OUT")" ''
-    expect 1 with_file_limit 20 ridgez list - <a.rdza
+    expect 1 piped a.rdza with_file_limit 20 ridgez list -
     said 'cannot write a scratch file.*TMPDIR'
     expect 1 env TMPDIR=nowhere ridgez copy a.rdza -
     said 'cannot create a scratch file in nowhere'
@@ -159,7 +181,8 @@ END
     expect 0 ridgez diff prints.rdza
 }
 
-run_tests a_pipe_gets_the_bytes_of_a_file every_reader_takes_a_pipe \
+run_tests a_pipe_gets_the_entries_of_a_file a_private_folder_is_not_lost_on_the_way \
+    every_reader_takes_a_pipe \
     a_received_archive_is_as_private_as_its_files bad_input_is_reported wrong_usage_is_refused \
     a_terminal_is_refused a_closed_pipe_or_a_full_disk_is_a_failure \
     a_job_that_died_is_found_after_merging

@@ -79,6 +79,20 @@ what_can_be_restored_is_not_replaced_unasked() {
     ridgez unpack -c a.rdza in/copy.png | same - in/copy.png
 }
 
+nor_does_a_folder_take_its_name_unasked() {
+    lose_the_root
+    cp a.rdza before
+    mkdir -p in/copy.png
+    cp "../$root" in
+    echo other >in/copy.png/file
+    expect 1 ridgez add --repair a.rdza in
+    said 'can be restored would be replaced'
+    same a.rdza before
+    expect 0 ridgez add -f --repair a.rdza in
+    expect 0 ridgez unpack --out-dir out a.rdza
+    same out/in/copy.png/file in/copy.png/file
+}
+
 what_is_removed_is_not_restored() {
     lose_the_root
     cp "../$root" again.pbm
@@ -226,5 +240,5 @@ run_tests a_loose_file_restores_what_depends_on_it the_pixels_will_do_under_any_
     what_is_removed_is_not_restored mirrors_with_different_bad_blocks_give_everything \
     mirrors_may_differ_in_sectors_length_and_age an_archive_with_inserted_bytes_is_still_repaired \
     mirrors_are_known_by_their_entries_too archives_that_grew_apart_are_no_mirrors \
-    a_mirror_brings_back_no_replaced_entry \
+    a_mirror_brings_back_no_replaced_entry nor_does_a_folder_take_its_name_unasked \
     a_mirror_may_have_lost_both_its_ends what_both_mirrors_have_lost_is_named_once

@@ -83,6 +83,13 @@ static inline bool rdz_extent_awaits_mending(const rdz_extent *file)
     return file->healing && !atomic_load(&file->healing->is_known);
 }
 
+/* Whether the pass has met blocks that the disk refuses, and that the parity cannot replace. */
+static inline bool rdz_extent_is_unreadable(const rdz_extent *file)
+{
+    return file->healing && !rdz_extent_awaits_mending(file) &&
+           file->healing->mending.is_unreadable;
+}
+
 /* Whether it is worth that pass to read a damaged record. */
 static inline bool rdz_extent_may_mend(const rdz_extent *file)
 {

@@ -107,13 +107,10 @@ ridgez_status rdz_check_structure(rdz_task *task, const ridgez_archive *archive,
     if (status)
         return status;
     report_parity(&archive->healing, report);
-    /* The error may pass, so a repair must not go on and drop what it cannot read. */
-    if (archive->healing.mending.is_unreadable)
-        return rdz_io_error(EIO);
     status = rdz_patterns_check(archive->patterns, task, &report->corrected);
     /* The report counts only the damaged bytes that nothing needs. If anything else is damaged, the
-     * scan has counted its bytes too, and the two cannot be told apart. */
-    if (!rdz_shows_damage(report))
+     * scan has counted its bytes too, and the two cannot be told apart. Nor can bad blocks. */
+    if (!rdz_shows_damage(report) && !rdz_extent_is_unreadable(&archive->file))
         report->damaged_bytes = archive->healing.mending.damaged_bytes;
     return status;
 }
@@ -168,6 +165,8 @@ static ridgez_status check_archive(rdz_task *task, const ridgez_archive *archive
         status = rdz_check_structure(task, archive, report);
         rdz_note_failure(task, &first_failure, status);
     }
+    if (status != RIDGEZ_ERROR_CANCELLED && rdz_extent_is_unreadable(&archive->file))
+        rdz_note_failure(task, &first_failure, rdz_io_error(EIO));
     if (needs_repair(archive, report))
         rdz_note_failure(task, &first_failure, RIDGEZ_ERROR_DAMAGED);
     return rdz_failure_status(&first_failure);

@@ -15,7 +15,9 @@ rdz_reach *rdz_reach_for_sources(const ridgez_archive_writer *writer)
 {
     const rdz_access *archive = &writer->place.access;
     bool has_acl = writer->before && archive->grant_count;
-    return rdz_reach_create(writer->place.path, has_acl ? archive : NULL);
+    /* An archive that is sent away lies in no folder, so none protects it. */
+    const char *beside = writer->sink ? NULL : writer->place.path;
+    return rdz_reach_create(beside, has_acl ? archive : NULL);
 }
 
 static unsigned other_readers(unsigned mode, unsigned hidden)

@@ -364,6 +364,24 @@ Test(parity, refused_blocks_that_are_past_mending_are_no_loss)
     }
 }
 
+Test(parity, a_refused_block_that_no_entry_needs_does_not_hinder_a_repair)
+{
+    /* The file is sized so that the last block holds just the parity and the commit. */
+    ridgez_archive_report report;
+    add_files(1, 8 * BLOCK, 0);
+    cr_assert_eq(check(true, &report), RIDGEZ_OK);
+    const size_t overhead = whole.size - RDZ_COMMIT_SIZE - report.parity_bytes - 8 * BLOCK;
+    cr_assert(!unlink(path));
+    ridgez_buffer_free(&files[--file_count]);
+    add_files(1, 8 * BLOCK - overhead - 8, 0);
+    refuse_blocks(8, 1);
+    cr_expect_eq(count_lost(), 0);
+    cr_expect_eq(check(true, NULL), RIDGEZ_ERROR_IO);
+    repair();
+    cr_expect_eq(check(false, NULL), RIDGEZ_OK);
+    cr_expect_eq(count_lost(), 0);
+}
+
 Test(parity, adding_to_a_truncated_archive_spares_the_rest_of_its_parity)
 {
     add_files(20, 100000, 0);

@@ -2,7 +2,10 @@
 #include "codec/archive/write/repair/repair.h"
 
 #include "codec/archive/write/repair/mirror.h"
+#include "lib/base/monitor.h"
+#include "lib/sys/io.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,6 +29,14 @@ static ridgez_status admit_sound(ridgez_archive_writer *writer, const ridgez_ent
     return status;
 }
 
+static ridgez_status refuse_bad_disk(const ridgez_archive_writer *writer)
+{
+    rdz_report(writer->task.options.monitor, RIDGEZ_ERROR_IO,
+               "cannot be repaired where it is: %s; copy it with ddrescue, and repair the copy",
+               strerror(EIO));
+    return rdz_io_error(EIO);
+}
+
 ridgez_status rdz_begin_repair(ridgez_archive_writer *writer)
 {
     const ridgez_archive *old = writer->old;
@@ -33,7 +44,12 @@ ridgez_status rdz_begin_repair(ridgez_archive_writer *writer)
     ridgez_status status = admit_sound(writer, old->table.entries, old->table.count, &report);
     if (!status)
         status = rdz_check_structure(&writer->task, old, &report);
-    bool is_damaged = rdz_shows_damage(&report) || report.damaged_bytes > 0;
+    /* The disk may recover, so nothing is dropped that its bad blocks might have saved. */
+    bool is_unreadable = rdz_extent_is_unreadable(&old->file);
+    bool has_losses = report.lost > 0 || old->health == RIDGEZ_ARCHIVE_INCOMPLETE;
+    if (is_unreadable && (status == RIDGEZ_ERROR_IO || (!status && has_losses)))
+        return refuse_bad_disk(writer);
+    bool is_damaged = rdz_shows_damage(&report) || report.damaged_bytes > 0 || is_unreadable;
     bool lacks_parity = rdz_parity_share(writer) > 0 && report.unprotected_bytes > 0;
     /* Replaced entries and sensors' patterns keep something of prints that should be gone. */
     bool has_remains = old->commit.entries > old->table.count || old->root.patterns.count;

@@ -163,24 +163,34 @@ static ridgez_status compare_with_holder(rescuing *rescue, const rdz_member *hol
     return rdz_only_fatal(status);
 }
 
-/* Another member has the rescued entry's name, so the rule for a taken name applies after all. That
- * member has had its event, and cannot be refused alone any more. So a refusal fails the commit. */
-static ridgez_status resolve_taken_name(rescuing *rescue, const rdz_member *holder)
+/* Something else has the rescued entry's name, so the rule for a taken name applies after all. That
+ * has had its event, and cannot be refused alone any more. So a refusal fails the commit. */
+static ridgez_status replace_or_refuse(rescuing *rescue)
 {
     ridgez_archive_writer *writer = rescue->writer;
-    bool same;
-    ridgez_status status = compare_with_holder(rescue, holder, &same);
-    if (status || same)
-        return status;
     if (writer->task.options.replace) {
         bool is_newcomer = rescue->lost->archive != writer->old;
         return is_newcomer ? restore(rescue) : RIDGEZ_OK;
     }
     rdz_task_notify(&writer->task, (ridgez_event){.kind = RIDGEZ_EVENT_FAILED,
-                                                  .name = holder->name,
+                                                  .name = rescue->lost->entry.name,
                                                   .status = RIDGEZ_ERROR_EXISTS});
     return rdz_report(writer->task.options.monitor, RIDGEZ_ERROR_EXISTS,
                       "not changed, since an entry that can be restored would be replaced");
+}
+
+static ridgez_status put_back(rescuing *rescue)
+{
+    const ridgez_archive_writer *writer = rescue->writer;
+    const char *name = rescue->lost->entry.name;
+    const rdz_member *holder = rdz_member_find(&writer->members, name);
+    if (!holder) {
+        bool clashes = rdz_name_clashes(&writer->members, writer->old, name);
+        return clashes ? replace_or_refuse(rescue) : restore(rescue);
+    }
+    bool same;
+    ridgez_status status = compare_with_holder(rescue, holder, &same);
+    return status || same ? status : replace_or_refuse(rescue);
 }
 
 /* The entry stays pending if it cannot be decoded. The result is a failure only if the commit
@@ -201,8 +211,7 @@ static ridgez_status try_rescue(ridgez_archive_writer *writer, const rdz_members
         status = rdz_only_fatal(status);
     } else {
         lost->state = RDZ_LOST_RECOVERED;
-        const rdz_member *holder = rdz_member_find(&writer->members, lost->entry.name);
-        status = holder ? resolve_taken_name(&rescue, holder) : restore(&rescue);
+        status = put_back(&rescue);
     }
     rdz_content_free(&rescue.content);
     rdz_cursor_free(&rescue.cursor);
