@@ -133,7 +133,7 @@ RDZ_INLINE void wsq_gather(const wsq_walk *walk, const wsq_design *design, int x
         ratios[i] = learn_over(ratios[i], context->unit);
 
     /* The left column's correlations are of this row, and the other two of the row above. */
-    const ptrdiff_t column = design->regressors;
+    const ptrdiff_t column = (ptrdiff_t)design->regressors;
     const int32_t *here = walk->correlations + (x + 1) * column;
     for (ptrdiff_t i = 0; i < column; i++)
         context->correlations[i] = (3 * (here[i - column] + here[i + column]) + 2 * here[i]) >> 3;

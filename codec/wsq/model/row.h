@@ -79,7 +79,7 @@ RDZ_INLINE void wsq_record(wsq_walk *walk, const wsq_design *design, int x,
         (int16_t)learn_limit(error, INT16_MAX);
 
     const int32_t ratio = learn_limit(learn_over(error, context->unit), WSQ_MAX_CORRELATED);
-    int32_t *restrict correlations = walk->correlations + (ptrdiff_t)(x + 1) * design->regressors;
+    int32_t *restrict correlations = walk->correlations + (size_t)(x + 1) * design->regressors;
     for (unsigned i = 0; i < design->regressors; i++) {
         const int32_t product = ratio * context->ratios[i] >> LEARN_ONE_BITS;
         const int32_t before = context->correlations[i];

@@ -121,7 +121,8 @@ RDZ_VECTORIZED
 static void draw_row(const void *context, int y, int16_t *row)
 {
     const drawing *self = context;
-    const ptrdiff_t width = rdz_round_up((unsigned)self->picture->whole.width, WSQ_LANES);
+    const ptrdiff_t width =
+        (ptrdiff_t)rdz_round_up((unsigned)self->picture->whole.width, WSQ_LANES);
     switch (self->view) {
     case WSQ_VIEW_SATURATED:
     case WSQ_VIEW_CLIPPED:
