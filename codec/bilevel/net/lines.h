@@ -41,10 +41,29 @@ RDZ_INLINE void rdz_add_line(const rdz_net *net, const rdz_net_sizes *sizes, siz
             rdz_add_row(sizes, rdz_table_row(net, sizes, line, chunk, bits), block, first, second);
 }
 
-/* Lists the start and then the end of each run of ink, as offsets into the running sums. Returns
- * the length of the list. It takes two lines at a time, and goes one past the last line, where a
- * run may still have to end. */
-RDZ_INLINE size_t rdz_list_runs(const uint32_t *lines, size_t count, uint16_t *offsets)
+enum {
+    RDZ_USUAL_CHANGES = 12 /* two lines of a print seldom change colour more often */
+};
+
+/* Lists the set bits of `changes`, each plus `first`, and returns their number. A CPU cannot
+ * predict that number, so it lists RDZ_USUAL_CHANGES at a time, with rubbish after the last. */
+RDZ_INLINE size_t rdz_list_changes(uint64_t changes, size_t first, uint16_t *boundaries)
+{
+    const uint64_t stop = UINT64_C(1) << 63;
+    const size_t count = (size_t)rdz_count_bits(changes);
+    for (; changes; boundaries += RDZ_USUAL_CHANGES) {
+        RDZ_UNROLLED
+        for (size_t i = 0; i < RDZ_USUAL_CHANGES; i++) {
+            boundaries[i] = (uint16_t)(first + (size_t)__builtin_ctzll(changes | stop));
+            changes &= changes - 1;
+        }
+    }
+    return count;
+}
+
+/* Lists the start and then the end of each run of ink, and returns the length of the list. It takes
+ * two lines at a time, and goes one past the last line, where a run may still have to end. */
+RDZ_INLINE size_t rdz_list_runs(const uint32_t *lines, size_t count, uint16_t *boundaries)
 {
     enum {
         WORD_BITS = 2 * RDZ_LINE_BITS
@@ -57,10 +76,7 @@ RDZ_INLINE size_t rdz_list_runs(const uint32_t *lines, size_t count, uint16_t *o
         uint64_t bits = high << RDZ_LINE_BITS | low;
         uint64_t changes = (bits ^ (bits << 1 | previous_bit)) % (UINT64_C(1) << WORD_BITS);
         previous_bit = bits >> (WORD_BITS - 1);
-        for (; changes; changes &= changes - 1) {
-            size_t boundary = (line - 1) * RDZ_LINE_BITS + (size_t)__builtin_ctzll(changes);
-            offsets[listed++] = (uint16_t)(boundary * RDZ_GROUP_UNITS);
-        }
+        listed += rdz_list_changes(changes, (line - 1) * RDZ_LINE_BITS, boundaries + listed);
     }
     return listed;
 }
@@ -71,8 +87,8 @@ static __attribute__((noinline, unused)) void rdz_weigh_runs(const rdz_net *net,
                                                              const rdz_block *base,
                                                              const uint32_t *lines, rdz_block *sums)
 {
-    uint16_t offsets[RDZ_MAX_LINES * RDZ_LINE_BITS];
-    size_t listed = rdz_list_runs(lines, sizes->lines, offsets);
+    uint16_t boundaries[RDZ_MAX_LINES * RDZ_LINE_BITS + RDZ_USUAL_CHANGES];
+    size_t listed = rdz_list_runs(lines, sizes->lines, boundaries);
     const int16_t *middle_chunk = rdz_table_row(net, sizes, 0, 1, lines[0]);
     for (size_t first = 0; first < sizes->blocks[0]; first += RDZ_GROUP_BLOCKS) {
         const int16_t *running =
@@ -84,8 +100,10 @@ static __attribute__((noinline, unused)) void rdz_weigh_runs(const rdz_net *net,
             rdz_block_add(group + i, middle_chunk + (first + i) * RDZ_UNIT_BLOCK);
         }
         for (size_t next = 0; next + 1 < listed; next += 2) {
-            const int16_t *at_start = running + offsets[next];
-            const int16_t *at_end = running + offsets[next + 1];
+            const int16_t *at_start = running + (size_t)boundaries[next] * RDZ_GROUP_UNITS;
+            const int16_t *at_end = running + (size_t)boundaries[next + 1] * RDZ_GROUP_UNITS;
+            RDZ_KEEP_WHOLE(at_start);
+            RDZ_KEEP_WHOLE(at_end);
             RDZ_UNROLLED
             for (size_t i = 0; i < RDZ_GROUP_BLOCKS; i++) {
                 rdz_block_subtract(group + i, at_start + i * RDZ_UNIT_BLOCK);

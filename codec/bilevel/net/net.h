@@ -123,6 +123,10 @@ void rdz_net_add_feature(const rdz_net *net, const rdz_net_sizes *sizes, size_t 
 /* Returns zeroed memory that is aligned for vectors, or NULL. Release it with free. */
 void *rdz_vector_calloc(size_t size);
 
+/* Has the compiler keep a pointer in a register. Left to itself, GCC works out each address that
+ * follows from it anew. */
+#define RDZ_KEEP_WHOLE(pointer) __asm__("" : "+r"(pointer))
+
 /* The value over 2^bits, to the nearest integer. */
 RDZ_INLINE int32_t rdz_rounded(int32_t value, int bits)
 {

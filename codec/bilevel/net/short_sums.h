@@ -12,6 +12,17 @@ enum {
     RDZ_MASK_PAIRS = 64          /* that one word of the mask marks */
 };
 
+/* Marks those of the first `count` pairs, up to a mask's worth, that are not zero. */
+RDZ_INLINE uint64_t rdz_mask_of(const uint8_t *inputs, size_t count)
+{
+    uint64_t mask = 0;
+    RDZ_UNROLLED
+    for (size_t pair = 0; pair < RDZ_MASK_PAIRS; pair += RDZ_UNIT_BLOCK / 2)
+        if (pair < count)
+            mask |= (uint64_t)rdz_nonzero_pairs(inputs + 2 * pair) << pair;
+    return mask;
+}
+
 /* Adds the products of the pairs of inputs in a mask to a group of blocks. */
 RDZ_INLINE void rdz_add_pairs(const int8_t *weights, const uint8_t *inputs, uint64_t pairs,
                               rdz_block *group, size_t blocks)
@@ -19,6 +30,7 @@ RDZ_INLINE void rdz_add_pairs(const int8_t *weights, const uint8_t *inputs, uint
     for (; pairs; pairs &= pairs - 1) {
         size_t pair = (size_t)__builtin_ctzll(pairs);
         const int8_t *row = weights + pair * blocks * RDZ_PAIR_WEIGHTS;
+        RDZ_KEEP_WHOLE(row);
         RDZ_UNROLLED
         for (size_t i = 0; i < blocks; i++) {
             rdz_block products =
@@ -30,17 +42,19 @@ RDZ_INLINE void rdz_add_pairs(const int8_t *weights, const uint8_t *inputs, uint
 
 /* The short sums of the group that starts at block `first`. `blocks` must be a constant, or the
  * sums would not stay in registers. */
-RDZ_INLINE void rdz_sum_group(const rdz_short_dense *dense, const uint8_t *inputs,
-                              const uint64_t *masks, size_t first, size_t blocks, rdz_block *sums)
+RDZ_INLINE void rdz_sum_group(const rdz_short_dense *dense, const uint8_t *inputs, size_t first,
+                              size_t blocks, rdz_block *sums)
 {
     const int8_t *weights = dense->weights + first * dense->pairs * RDZ_PAIR_WEIGHTS;
     rdz_block group[RDZ_GROUP_BLOCKS];
     RDZ_UNROLLED
     for (size_t i = 0; i < blocks; i++)
         group[i] = rdz_block_load(dense->biases + (first + i) * RDZ_UNIT_BLOCK);
-    for (size_t pair = 0; pair < dense->pairs; pair += RDZ_MASK_PAIRS, masks++)
-        rdz_add_pairs(weights + pair * blocks * RDZ_PAIR_WEIGHTS, inputs + 2 * pair, *masks, group,
+    for (size_t pair = 0; pair < dense->pairs; pair += RDZ_MASK_PAIRS) {
+        const uint64_t mask = rdz_mask_of(inputs + 2 * pair, dense->pairs - pair);
+        rdz_add_pairs(weights + pair * blocks * RDZ_PAIR_WEIGHTS, inputs + 2 * pair, mask, group,
                       blocks);
+    }
     RDZ_UNROLLED
     for (size_t i = 0; i < blocks; i++)
         sums[first + i] = group[i];
@@ -50,19 +64,14 @@ RDZ_INLINE void rdz_sum_group(const rdz_short_dense *dense, const uint8_t *input
 static __attribute__((noinline, unused)) void
 rdz_short_sums(const rdz_short_dense *dense, const uint8_t *inputs, rdz_block *sums, size_t blocks)
 {
-    uint64_t masks[RDZ_MAX_UNITS / 2 / RDZ_MASK_PAIRS] = {0};
-    for (size_t pair = 0; pair < dense->pairs; pair += RDZ_UNIT_BLOCK / 2) {
-        uint64_t marks = rdz_nonzero_pairs(inputs + 2 * pair);
-        masks[pair / RDZ_MASK_PAIRS] |= marks << pair % RDZ_MASK_PAIRS;
-    }
     for (size_t first = 0; first < blocks;) {
         size_t count = rdz_group_blocks(blocks - first);
         if (count == RDZ_GROUP_BLOCKS)
-            rdz_sum_group(dense, inputs, masks, first, RDZ_GROUP_BLOCKS, sums);
+            rdz_sum_group(dense, inputs, first, RDZ_GROUP_BLOCKS, sums);
         else if (count == 2)
-            rdz_sum_group(dense, inputs, masks, first, 2, sums);
+            rdz_sum_group(dense, inputs, first, 2, sums);
         else
-            rdz_sum_group(dense, inputs, masks, first, 1, sums);
+            rdz_sum_group(dense, inputs, first, 1, sums);
         first += count;
     }
 }
