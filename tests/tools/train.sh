@@ -71,6 +71,37 @@ a_channel_model_starts_from_a_plain_one() {
     said 'do not fit'
 }
 
+# loss: the validation loss, from the last command's output.
+loss() {
+    sed -n 's/^validation: \([0-9.]*\).*/\1/p' "$OUT"
+}
+
+a_teacher_passes_on_what_it_knows() {
+    prints
+    small -q --steps 1 --rate 0.000001 -o ignorant prints >/dev/null
+    expect 0 small --steps 120 --teacher default -o well prints
+    well=$(loss)
+    expect 0 small --steps 120 --teacher ignorant -o badly prints
+    awk -v well="$well" -v badly="$(loss)" 'BEGIN { exit !(well < 0.3 && badly > 2 * well) }' ||
+        fail "the loss is $well with a good teacher, and $(loss) with a bad one"
+    expect 1 small --channel --teacher ignorant -o channel prints
+    said 'a teacher must match'
+    expect 1 small --step 2 --teacher default -o narrow prints
+    said 'a teacher must match'
+}
+
+threads_share_the_work() {
+    prints
+    set -- --steps 40 --batch 3072 --teacher fast prints
+    expect 0 small -o one "$@"
+    one=$(loss)
+    small -q -j 5 -o first "$@" >/dev/null
+    expect 0 small -j 5 -o again "$@"
+    same first again
+    awk -v one="$one" -v five="$(loss)" 'BEGIN { exit !(five < 1.05 * one) }' ||
+        fail "the loss is $one on one thread, and $(loss) on five"
+}
+
 # outcome: the validation loss at the start and at the end, from the last command's output.
 outcome() {
     sed -n 's/^began at \([0-9.]*\).*/\1/p; s/^validation: \([0-9.]*\).*/\1/p' "$OUT" | xargs
@@ -98,7 +129,9 @@ one_start_of_each_kind() {
     same first second
     expect 2 ridgez-lab train -o third "$plain" "$plain" "$@"
     said 'two plain models'
-    expect 0 ridgez-lab train -o third --channel --start-from fast --steps 1 --pairs 1 prints
+    for level in fast default; do
+        expect 0 ridgez-lab train -o $level.rdzm --channel --start-from $level --steps 1 --pairs 1 prints
+    done
 }
 
 little_memory_hangs_nothing() {
@@ -155,6 +188,8 @@ a_model_recognises_its_training_prints() {
     expect 0 small --steps 1 --start-from model -o tuned second
     equal "$(verdict tuned first/1_1.pbm) $(verdict tuned second/3_1.pbm)" 'false false'
     equal "$(verdict tuned other/5_1.pbm)" true
+    expect 0 small --steps 1 --teacher model -o taught second
+    equal "$(verdict taught first/1_1.pbm) $(verdict taught other/5_1.pbm)" 'false true'
 }
 
 a_start_that_records_nothing_leaves_the_bound_unknown() {
@@ -208,7 +243,8 @@ a_model_for_a_given_map_starts_from_a_plain_one() {
     expect 2 ridgez-lab train --given-map --channel -o both prints
 }
 
-run_tests a_model_for_a_given_map_starts_from_a_plain_one \
+run_tests a_model_for_a_given_map_starts_from_a_plain_one a_teacher_passes_on_what_it_knows \
+    threads_share_the_work \
     training_makes_a_model_that_codes the_seed_decides_the_model an_interrupted_run_resumes \
     a_channel_model_starts_from_a_plain_one fingers_are_split fine_tuning_ends_no_worse \
     one_start_of_each_kind little_memory_hangs_nothing a_model_recognises_its_training_prints \

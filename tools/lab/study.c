@@ -162,7 +162,7 @@ int study_command(int argc, char **argv)
     if (!options->folder)
         usage_error("give the folder for the report with --out-dir");
     /* Whole models train side by side, so the number of threads changes no result. */
-    bool good = matrix_start(1) && run_study(&run, paths);
+    bool good = matrix_start() && run_study(&run, paths);
     if (good && !message_quiet) {
         print_safely(stdout, options->folder);
         printf("/index.html%s\n",

@@ -18,7 +18,6 @@ static const train_request defaults = {.rules = {.only_file = true},
                                        .pairs = 2,
                                        .threads = 1,
                                        .level = NO_LEVEL,
-                                       .window = {.values = {5, 4, 4}, .count = WINDOW_NUMBERS},
                                        .plan = {.seed = 1, .steps = 10000, .batch_size = 2048}};
 
 static void parse_numbers(const option *spec, const char *value)
@@ -37,11 +36,11 @@ static void parse_numbers(const option *spec, const char *value)
     } while (*end);
 }
 
-static void parse_start(const option *spec, const char *value)
+static void parse_model_name(const option *spec, const char *value)
 {
     name_list *list = spec->target;
-    if (list->count == MAX_STARTS)
-        usage_error("--start-from takes one plain model and one channel model at most");
+    if (list->count == MAX_NAMED_MODELS)
+        usage_error("--%s takes one plain model and one channel model at most", spec->name);
     list->names[list->count++] = value;
 }
 
@@ -73,12 +72,15 @@ static operands parse_options(int argc, char **argv, train_request *want)
         OPTION_INT(0, "radius", "N", &want->radius, 1, RDZ_MAX_RADIUS,
                    "columns of context on each side"),
         OPTION_FLAG(0, "frozen", &want->frozen, "make a model that does not adapt to each image"),
-        OPTION_CUSTOM(0, "start-from", "MODEL|LEVEL", parse_start, &want->start_names,
+        OPTION_CUSTOM(0, "start-from", "MODEL|LEVEL", parse_model_name, &want->start_names,
                       "fine-tune this model; the result is never worse\non the held-out fingers"),
+        OPTION_CUSTOM(0, "teacher", "MODEL|LEVEL", parse_model_name, &want->teacher_names,
+                      "also learn from this model's predictions"),
         OPTION_FLAG(0, "channel", &want->channel, "make a channel model, for use with --given"),
         OPTION_FLAG(0, "given-map", &want->given_map, "make a model for use with --omap given"),
         OPTION_CUSTOM(0, "window", "ABOVE,BELOW,SIDE", parse_numbers, &want->window,
-                      "how much of the reference a channel model sees\n(default 5,4,4)"),
+                      "how much of the reference a channel model sees\n(default 5,4,4, or that of "
+                      "--start-from)"),
         OPTION_INT(0, "pairs", "N", &want->pairs, 1, 100,
                    "align each print to N mates (default 2)"),
         OPTION_CHOICE(0, "kind", MODEL_KINDS, &want->kind,
@@ -118,13 +120,12 @@ static bool has_paper_options(const paper_options *paper)
 static bool has_design_options(const train_request *want)
 {
     return want->level != NO_LEVEL || want->step || want->rows || want->radius ||
-           want->hidden.count || want->frozen || want->given_map ||
-           memcmp(&want->window, &defaults.window, sizeof want->window) != 0;
+           want->hidden.count || want->frozen || want->given_map || want->window.count;
 }
 
 static bool has_schedule_options(const train_request *want)
 {
-    return want->start_names.count || want->pairs != defaults.pairs ||
+    return want->start_names.count || want->teacher_names.count || want->pairs != defaults.pairs ||
            want->plan.steps != defaults.plan.steps ||
            want->plan.batch_size != defaults.plan.batch_size || want->plan.rate != 0;
 }
@@ -151,10 +152,11 @@ static void check_options(const train_request *want, operands paths)
 
 static bool train(const train_request *want, operands paths)
 {
+    if (!matrix_start())
+        return false;
     if (want->kind == CODEC_KIND)
-        return matrix_start(want->threads) && train_codec_model(want, paths);
-    /* As in the study, the paper's models train on one thread; the others only align pairs. */
-    return matrix_start(1) && train_paper_model(want, paths);
+        return train_codec_model(want, paths);
+    return train_paper_model(want, paths);
 }
 
 static int train_bilevel_command(int argc, char **argv)

@@ -15,7 +15,7 @@ enum {
 };
 
 enum {
-    MAX_STARTS = 2, /* a plain model and a channel */
+    MAX_NAMED_MODELS = 2, /* a plain model and a channel */
     NO_LEVEL = -1
 };
 
@@ -28,7 +28,7 @@ enum {
 };
 
 typedef struct {
-    const char *names[MAX_STARTS];
+    const char *names[MAX_NAMED_MODELS];
     int count;
 } name_list;
 
@@ -52,17 +52,17 @@ typedef struct {
     const char *hold_out;
     int kind; /* an index into MODEL_KINDS */
     bool channel;
-    int threads;
+    int threads;   /* for the paper's models they only align pairs, as in the study */
     schedule plan; /* the paper's models use only its seed; a rate of 0 is the default */
     paper_options paper;
 
     /* The rest are for the codec's models. */
-    name_list start_names;
+    name_list start_names, teacher_names;
     int level;              /* an index into LEVEL_NAMES, or NO_LEVEL */
     int step, rows, radius; /* 0 takes the design's */
     number_list hidden;     /* empty takes the design's */
-    number_list window;
-    int pairs; /* references for each print */
+    number_list window;     /* empty takes the usual one */
+    int pairs;              /* references for each print */
     bool frozen;
     bool given_map;
 } train_request;

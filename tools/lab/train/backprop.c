@@ -167,7 +167,8 @@ VECTORIZED static float dot(const float *a, const float *b, size_t count)
 }
 
 /* Finishes the logits on an example's path, and notes their cost and their errors. */
-static void score(backprop *work, const float *parameters, size_t row, unsigned pixels, loss *total)
+static void score(backprop *work, const float *parameters, size_t row, const example *record,
+                  loss *total)
 {
     const network *net = work->net;
     const float_layer *head = network_head(net);
@@ -185,9 +186,9 @@ static void score(backprop *work, const float *parameters, size_t row, unsigned 
         if (net->shape.flags & RDZ_SHAPE_TABLE)
             logit += TABLE_GAIN * parameters[net->table + path->entries[i]];
         logit = clamp_float(logit, -MAX_LOGIT, MAX_LOGIT);
-        float sign = (float)step_pixel(pixels, path->count, i) * 2 - 1; /* 1 for ink, or -1 */
-        float probability = 1 / (1 + expf(-sign * logit));              /* of the true pixel */
-        errors[node] = sign * (probability - 1);
+        float sign = step_pixel(record->pixels, path->count, i) ? 1.0F : -1.0F; /* 1 for ink */
+        float probability = 1 / (1 + expf(-sign * logit)); /* of the true pixel */
+        errors[node] = sign * (probability - 1) - record->softening[i];
         likelihood *= probability;
     }
     work->costs[row] = -log2f(likelihood);
@@ -215,7 +216,14 @@ void backprop_forward(backprop *work, const float *parameters, const example_poo
     size_t nodes = (size_t)network_head(net)->units;
     memset(layer_errors(work, net->hidden_count), 0, SLICE * nodes * sizeof(float));
     for (size_t row = 0; row < SLICE; row++)
-        score(work, parameters, row, examples_get(pool, first + row)->pixels, total);
+        score(work, parameters, row, examples_get(pool, first + row), total);
+}
+
+float backprop_error(const backprop *work, size_t row, unsigned pixel)
+{
+    const size_t nodes = (size_t)network_head(work->net)->units;
+    const float *errors = layer_errors(work, work->net->hidden_count) + row * nodes;
+    return errors[work->paths[row].nodes[pixel]];
 }
 
 double backprop_measure(backprop *work, const float *parameters, const example_pool *pool,
@@ -237,13 +245,6 @@ VECTORIZED static void mask_clipped(float *restrict errors, const float *activat
         bool sloped = (activations[i] > 0) & (activations[i] < MAX_ACTIVATION);
         errors[i] = sloped ? errors[i] : 0;
     }
-}
-
-VECTORIZED static void add_scaled(float *restrict sums, const float *values, size_t count,
-                                  float scale)
-{
-    for (size_t i = 0; i < count; i++)
-        sums[i] += scale * values[i];
 }
 
 VECTORIZED static void add_rows(float *restrict sums, const float *rows, size_t width, float scale)
@@ -271,9 +272,10 @@ static void follow_paths(backprop *work, const float *parameters, float scale, f
             if (!(net->shape.flags & RDZ_SHAPE_GATED))
                 continue;
             size_t gate = gate_row(net, path, i);
-            add_scaled(work->gradients + gate, inputs + row * input_count, input_count,
-                       scale * error);
-            add_scaled(input_errors + row * input_count, parameters + gate, input_count, error);
+            vector_add_scaled(work->gradients + gate, inputs + row * input_count, input_count,
+                              scale * error);
+            vector_add_scaled(input_errors + row * input_count, parameters + gate, input_count,
+                              error);
         }
     }
 }

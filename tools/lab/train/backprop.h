@@ -44,6 +44,9 @@ typedef struct {
 void backprop_forward(backprop *work, const float *parameters, const example_pool *pool,
                       size_t first, loss *total);
 
+/* After that, the network's chance of ink for a pixel of an example, less the pixel itself. */
+float backprop_error(const backprop *work, size_t row, unsigned pixel);
+
 /* Adds `scale` times the gradients of that cost, in nats, to work->gradients. */
 void backprop_backward(backprop *work, const float *parameters, float scale);
 

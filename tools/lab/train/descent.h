@@ -33,7 +33,7 @@ void optimizer_step(optimizer *self, network *net, const float *gradients, float
 
 /* ---- descent.c. Each step takes the next batch of a pool, runs it forward and backward, and
  * updates the network. The caller draws the pools, and gives the schedule as a function of the
- * step. */
+ * step. Threads share out the slices of a batch. */
 
 typedef struct descent descent;
 
@@ -47,6 +47,7 @@ typedef struct {
 typedef struct {
     uint64_t steps;    /* of the whole run */
     size_t batch_size; /* a multiple of SLICE */
+    size_t threads;    /* 0 counts as 1 */
     double peak_rate;
     step_settings (*next_step)(const descent *self);
     /* Optional. Clears the gradients of the parameters that must not change. */
@@ -54,11 +55,18 @@ typedef struct {
     bool shows_progress; /* each step advances the progress line, which the caller has begun */
 } descent_plan;
 
+/* One thread's share of a batch. */
+typedef struct {
+    backprop work;
+    loss cost;
+} batch_share;
+
 struct descent {
     network *net;
     descent_plan plan;
     uint64_t step; /* how many have been taken */
-    backprop work;
+    batch_share *shares;
+    size_t share_count;
     optimizer optimizer;
     float *rounded; /* the parameters as they were last rounded */
 };

@@ -29,6 +29,29 @@ void examples_free(example_pool *pool)
     *pool = (example_pool){0};
 }
 
+example_pool examples_part(const example_pool *pool, size_t first, size_t count)
+{
+    example_pool part = *pool;
+    part.count = count;
+    part.records += first * pool->record_size;
+    part.order += first;
+    return part;
+}
+
+/* This is one step of an inside-out Fisher-Yates shuffle. With no `random`, the example is last. */
+static void take_into_order(example_pool *pool, size_t index, rdz_random *random)
+{
+    uint32_t place = random ? rdz_random_below(random, (uint32_t)index + 1) : (uint32_t)index;
+    pool->order[index] = pool->order[place];
+    pool->order[place] = (uint32_t)index;
+}
+
+void examples_shuffle(example_pool *pool, rdz_random *random)
+{
+    for (size_t index = 0; index < pool->count; index++)
+        take_into_order(pool, index, random);
+}
+
 uint8_t *examples_add(example_pool *pool, size_t index, const rdz_walk *walk, rdz_walk_cursor at,
                       unsigned pixels, rdz_random *random)
 {
@@ -39,10 +62,6 @@ uint8_t *examples_add(example_pool *pool, size_t index, const rdz_walk *walk, rd
     rdz_walk_lines(walk, shape, at, record->lines);
     uint8_t *features = (uint8_t *)(record->lines + rdz_shape_lines(shape));
     rdz_walk_features(walk, at.x, features);
-
-    /* This is one step of an inside-out Fisher-Yates shuffle. */
-    uint32_t place = random ? rdz_random_below(random, (uint32_t)index + 1) : (uint32_t)index;
-    pool->order[index] = pool->order[place];
-    pool->order[place] = (uint32_t)index;
+    take_into_order(pool, index, random);
     return features;
 }

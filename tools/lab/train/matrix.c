@@ -1,8 +1,8 @@
 /* Matrix products by OpenBLAS.
  *
  * When it is loaded, OpenBLAS starts a thread for each core. Each thread takes a large buffer, and
- * retries for ever if memory is short. So the library is loaded only to train, with the threads
- * that were asked for. Under a limit on memory all products share one buffer, which is taken at the
+ * retries for ever if memory is short. So the library is loaded only to train, and with no
+ * threads of its own. Under a limit on memory all products share one buffer, which is taken at the
  * start, where a failure can still be reported. */
 #include "tools/lab/train/matrix.h"
 
@@ -67,12 +67,12 @@ static bool take_buffer(void)
     return true;
 }
 
-bool matrix_start(int threads)
+bool matrix_start(void)
 {
     if (!load_library())
         return false;
     one_buffer = is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA);
-    set_threads(one_buffer ? 1 : threads);
+    set_threads(1);
     return one_buffer ? take_buffer() : true;
 }
 
@@ -87,4 +87,11 @@ void matrix_multiply(matrix_form a_form, matrix_form b_form, int rows, int colum
           a_stride, b, b_stride, kept, c, c_stride);
     if (one_buffer)
         pthread_mutex_unlock(&buffer_lock);
+}
+
+VECTORIZED void vector_add_scaled(float *restrict sums, const float *values, size_t count,
+                                  float scale)
+{
+    for (size_t i = 0; i < count; i++)
+        sums[i] += scale * values[i];
 }

@@ -3,9 +3,10 @@
 #define TRAIN_MATRIX_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
-/* Loads OpenBLAS. Call it once, before any product. Each product then uses `threads` threads. */
-bool matrix_start(int threads);
+/* Loads OpenBLAS. Call it once, before any product. A product runs on its caller's thread. */
+bool matrix_start(void);
 
 typedef enum {
     AS_IS,
@@ -17,6 +18,9 @@ typedef enum {
 void matrix_multiply(matrix_form a_form, matrix_form b_form, int rows, int columns, int depth,
                      float scale, const float *a, int a_stride, const float *b, int b_stride,
                      float kept, float *c, int c_stride);
+
+/* sums += scale * values */
+void vector_add_scaled(float *restrict sums, const float *values, size_t count, float scale);
 
 /* Compiles a function both for AVX2 and for any CPU; the loader picks one. Each lane is computed on
  * its own, so both give the same result. The loader picks before ThreadSanitizer has started, which

@@ -9,7 +9,8 @@
  *
  *     network     the parameters                 examples, sampling  what it learns from
  *     backprop    their cost and gradients       optimizer           one update
- *     descent     the loop over batches          model_file          to and from integers
+ *     descent     the loop over batches          teacher             learning from a larger one
+ *     model_file  to and from integers
  *     trainer     a run for one of the codec's models; ../paper/fit.c is that for the paper's */
 #ifndef TRAIN_NETWORK_H
 #define TRAIN_NETWORK_H

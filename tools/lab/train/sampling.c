@@ -3,13 +3,15 @@
  * Prints are picked at random until the pool is full. Each is first varied, that is mirrored,
  * transposed and cropped at random, which multiplies the training data. The codec's walk then goes
  * over it under a random choice of the options that a stream may have, so that one model suits them
- * all. */
+ * all. Each thread fills a part of the pool. */
 #include "tools/lab/train/examples.h"
 
 #include "codec/bilevel/model/designs.h"
 #include "lib/base/bitmap.h"
 #include "lib/base/integer.h"
+#include "tools/common/jobs.h"
 #include "tools/common/message.h"
+#include "tools/lab/train/teacher.h"
 
 enum {
     THINNING = 4,           /* one step in this many is kept, so that a pool spans more prints */
@@ -32,6 +34,7 @@ typedef struct {
 typedef struct {
     example_pool *pool;
     const example_source *source;
+    teacher *teacher; /* NULL for none */
     size_t filled;
     rdz_random random;
 } sampler;
@@ -126,6 +129,26 @@ static bool is_full(const sampler *self)
     return self->filled == self->pool->count;
 }
 
+/* The teacher's walk keeps in step with the sampler's. */
+static void advance(const sampler *self, rdz_walk *walk, rdz_walk_cursor *at, uint32_t pixels,
+                    unsigned count)
+{
+    if (self->teacher) {
+        rdz_walk *follower = &self->teacher->walk;
+        rdz_walk_cursor same = *at;
+        rdz_walk_advance(follower, &follower->shape, &same, pixels, count);
+    }
+    rdz_walk_advance(walk, &walk->shape, at, pixels, count);
+}
+
+static void add_example(sampler *self, const rdz_walk *walk, rdz_walk_cursor at, uint32_t pixels)
+{
+    examples_add(self->pool, self->filled, walk, at, pixels, NULL);
+    if (self->teacher)
+        teacher_predict(self->teacher, self->pool, self->filled, at);
+    self->filled++;
+}
+
 static void sample_row(sampler *self, rdz_walk *walk, const ridgez_bitmap *bitmap)
 {
     const rdz_shape shape = walk->shape;
@@ -135,7 +158,7 @@ static void sample_row(sampler *self, rdz_walk *walk, const ridgez_bitmap *bitma
     if (shape.flags & RDZ_SHAPE_OVERLAP) {
         unsigned skipped = rdz_random_below(&self->random, rdz_walk_count(walk, &shape, 0));
         if (skipped)
-            rdz_walk_advance(walk, &shape, &at, rdz_read_pixels(row, 0, skipped), skipped);
+            advance(self, walk, &at, rdz_read_pixels(row, 0, skipped), skipped);
     }
     for (uint32_t step = rdz_random_below(&self->random, THINNING); at.x < bitmap->width; step++) {
         unsigned count = rdz_walk_count(walk, &shape, at.x);
@@ -144,11 +167,13 @@ static void sample_row(sampler *self, rdz_walk *walk, const ridgez_bitmap *bitma
             /* The codec does not ask the network about a step that continues a blank area. */
             int blank = rdz_walk_blank(walk, &shape, at);
             if (blank == RDZ_NOT_BLANK || pixels != rdz_blank_pixels(blank, count))
-                examples_add(self->pool, self->filled++, walk, at, pixels, &self->random);
+                add_example(self, walk, at, pixels);
         }
-        rdz_walk_advance(walk, &shape, &at, pixels, count);
+        advance(self, walk, &at, pixels, count);
     }
     rdz_walk_next_row(walk);
+    if (self->teacher)
+        rdz_walk_next_row(&self->teacher->walk);
 }
 
 static ridgez_status sample_scene(sampler *self, const ridgez_bitmap *bitmap,
@@ -156,9 +181,13 @@ static ridgez_status sample_scene(sampler *self, const ridgez_bitmap *bitmap,
 {
     rdz_walk walk;
     ridgez_status status = rdz_walk_start(&walk, &self->pool->shape, scene);
+    if (!status && self->teacher)
+        status = rdz_walk_start(&self->teacher->walk, &self->source->teacher->shape, scene);
     while (!status && walk.y < scene->height && !is_full(self))
         sample_row(self, &walk, bitmap);
     rdz_walk_free(&walk);
+    if (self->teacher)
+        rdz_walk_free(&self->teacher->walk);
     return status;
 }
 
@@ -245,22 +274,64 @@ static ridgez_status sample_print(sampler *self, size_t index)
     return status;
 }
 
-bool examples_draw(example_pool *pool, const example_source *source, uint64_t seed)
+static bool fill_pool(sampler *self)
 {
-    sampler self = {.pool = pool, .source = source, .random = {seed}};
+    const example_source *source = self->source;
     const collection *prints = source->prints;
     unsigned blank_prints = 0;
-    while (!is_full(&self)) {
-        size_t index = rdz_random_below(&self.random, (uint32_t)prints->count);
+    while (!is_full(self)) {
+        size_t index = rdz_random_below(&self->random, (uint32_t)prints->count);
         if (prints->entries[index].held_out != source->held_out)
             continue;
-        size_t before = self.filled;
-        if (!check_status(prints->entries[index].path, sample_print(&self, index)))
+        size_t before = self->filled;
+        if (!check_status(prints->entries[index].path, sample_print(self, index)))
             return false;
-        blank_prints = self.filled > before ? 0 : blank_prints + 1;
+        blank_prints = self->filled > before ? 0 : blank_prints + 1;
         if (blank_prints > MAX_BLANK_PRINTS)
             return fail(NULL, "the %s prints are blank",
                         source->held_out ? "validation" : "training");
     }
+    return true;
+}
+
+typedef struct {
+    example_pool *pool;
+    const example_source *source;
+    uint64_t seed;
+} drawing;
+
+/* A part is whole slices, for the teacher's sake. */
+static bool draw_part(void *context, size_t index, void *result)
+{
+    (void)result;
+    const drawing *whole = context;
+    const example_source *source = whole->source;
+    const size_t slices = whole->pool->count / SLICE;
+    const size_t first = slices * index / source->threads * SLICE;
+    const size_t end = slices * (index + 1) / source->threads * SLICE;
+    example_pool part = examples_part(whole->pool, first, end - first);
+    rdz_random seeds = {whole->seed};
+    sampler self = {.pool = &part, .source = source, .random = {rdz_random_next(&seeds) ^ index}};
+    if (!source->teacher)
+        return fill_pool(&self);
+
+    teacher own_teacher;
+    self.teacher = &own_teacher;
+    bool good = teacher_create(&own_teacher, source->teacher) && fill_pool(&self);
+    teacher_free(&own_teacher);
+    return good;
+}
+
+bool examples_draw(example_pool *pool, const example_source *source, uint64_t seed)
+{
+    drawing whole = {pool, source, seed};
+    const job_list parts = {.count = source->threads,
+                            .threads = (int)source->threads,
+                            .context = &whole,
+                            .work = draw_part};
+    if (!jobs_run(&parts))
+        return false;
+    rdz_random random = {seed};
+    examples_shuffle(pool, &random);
     return true;
 }

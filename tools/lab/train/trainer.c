@@ -60,6 +60,7 @@ static bool prepare(trainer *self)
 {
     const descent_plan plan = {.steps = self->plan->steps,
                                .batch_size = (size_t)self->plan->batch_size,
+                               .threads = self->source.threads,
                                .peak_rate = self->plan->rate,
                                .next_step = next_step,
                                .shows_progress = true};
@@ -72,6 +73,8 @@ static bool prepare(trainer *self)
         return false;
     example_source held_out = self->source;
     held_out.held_out = true;
+    held_out.teacher = NULL;
+    held_out.threads = 1; /* so that runs on any number of threads can be compared */
     return examples_draw(&self->validation_pool, &held_out, 0);
 }
 
@@ -85,6 +88,9 @@ static uint32_t identify_run(const trainer *self)
     uLong crc = crc32_z(0, (const Bytef *)numbers, sizeof numbers);
     crc = crc32_z(crc, (const Bytef *)&self->net->shape, sizeof self->net->shape);
     crc = crc32_z(crc, (const Bytef *)self->net->parameters, parameter_bytes(self));
+    const network *teacher = self->source.teacher;
+    if (teacher)
+        crc = crc32_z(crc, (const Bytef *)teacher->parameters, teacher->size * sizeof(float));
     return (uint32_t)crc ^ prints_checksum(self->source.prints);
 }
 
@@ -171,13 +177,11 @@ static bool run(trainer *self)
     return good;
 }
 
-bool train_network(network *net, const collection *prints, const pair_set *pairs,
-                   const schedule *plan, validation_loss *validation)
+bool train_network(network *net, const example_source *source, const schedule *plan,
+                   validation_loss *validation)
 {
-    trainer self = {.net = net,
-                    .plan = plan,
-                    .source = {.prints = prints, .pairs = pairs},
-                    .validation = {.initial = NAN, .final = NAN}};
+    trainer self = {
+        .net = net, .plan = plan, .source = *source, .validation = {.initial = NAN, .final = NAN}};
     bool good = prepare(&self) && run(&self);
     *validation = self.validation;
     examples_free(&self.pool);

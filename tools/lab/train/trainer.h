@@ -25,9 +25,8 @@ typedef struct {
     uint64_t step;  /* the step that those weights are from */
 } validation_loss;
 
-/* `pairs` is NULL for a plain model. The same prints, schedule and number of threads give the same
- * network, interrupted or not. */
-bool train_network(network *net, const collection *prints, const pair_set *pairs,
-                   const schedule *plan, validation_loss *validation);
+/* The same source and schedule give the same network, interrupted or not. */
+bool train_network(network *net, const example_source *source, const schedule *plan,
+                   validation_loss *validation);
 
 #endif
