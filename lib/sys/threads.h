@@ -2,7 +2,10 @@
  *
  * Each thread takes the lowest number that is still free, so jobs start in order and uneven jobs
  * balance themselves. The caller's thread works too, so all jobs get done even if no other thread
- * can be started. The threads last for one call; nothing is shared between calls.
+ * can be started. The threads last for one call.
+ *
+ * A job may make such a call itself. That call shares the threads of the outer one (team.h), so
+ * each level asks for the total, and the total is never exceeded.
  *
  * ridgez_core_count tells how many threads are worth asking for. */
 #ifndef RDZ_SYS_THREADS_H
@@ -18,8 +21,8 @@ typedef bool rdz_parallel_job(void *context, size_t index);
  * counts as 1. */
 void rdz_run_parallel(size_t count, size_t threads, rdz_parallel_job *job, void *context);
 
-/* Jobs whose results must be used in order, such as lines to print or pieces of one output. A
- * thread waits if it gets too far ahead of the oldest unfinished job, so memory is bounded by a few
+/* Jobs whose results must be used in order, such as lines to print or pieces of one output. No
+ * job starts too far ahead of the oldest unfinished one, so memory is bounded by a few
  * results for each thread, however many jobs there are. */
 typedef struct {
     size_t count;
