@@ -97,6 +97,7 @@ static ridgez_status set_up(const rdz_coding *coding, const rdz_page_job *job, r
 {
     const ridgez_options *options = job->options;
     setup->reference = coding->conditional ? &job->reference->bitmap : NULL;
+    setup->warp_band = job->warp_band;
     setup->given_map = job->given_map;
     setup->monitor = options->monitor;
     ridgez_status status = coding->model == RDZ_MODEL_FILE

@@ -27,6 +27,7 @@ ridgez_status rdz_bilevel_run_network(rdz_bilevel_payload *payload, const rdz_de
     if (setup->reference) {
         rdz_warp warp = payload->choices.warp;
         warp.negated ^= payload->choices.inverted; /* the reference is inverted with the page */
+        warp.band = setup->warp_band;
         ridgez_status status = rdz_warped_from_reference(&payload->warped, bitmap->width,
                                                          bitmap->height, &warp, setup->reference);
         if (status)

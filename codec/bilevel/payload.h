@@ -23,6 +23,7 @@ typedef struct {
     rdz_design design;
     rdz_bilevel_syntax *syntax;
     const ridgez_bitmap *reference; /* for a channel model, and otherwise NULL */
+    rdz_warp_band warp_band;        /* where the bitmap lies in the page that the warp is of */
     const rdz_omap *given_map;      /* for a model that needs one, and otherwise NULL */
     const ridgez_monitor *monitor;  /* may be NULL */
 } rdz_bilevel_setup;

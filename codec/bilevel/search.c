@@ -11,7 +11,7 @@
 #include "lib/print/omap.h"
 
 enum {
-    /* A sample is a band across the middle: a sixteenth of the page, or at least so many rows. */
+    /* A sample is a strip across the middle: a sixteenth of the page, or at least so many rows. */
     SAMPLE_SHARE = 16,
     POLARITY_ROWS = 24,
     MAP_ROWS = 1 << RDZ_OMAP_COARSEST,
@@ -27,28 +27,19 @@ enum {
 };
 
 typedef struct {
-    ridgez_bitmap band;
-    uint32_t top; /* the band's first row in the page */
+    ridgez_bitmap rows;
+    uint32_t top; /* the first of them in the page */
 } page_sample;
 
 static page_sample sample_of(const ridgez_bitmap *bitmap, int32_t least_rows)
 {
     const int32_t height = (int32_t)bitmap->height;
     const int32_t wanted_rows = rdz_max(least_rows, height / SAMPLE_SHARE);
-    ridgez_bitmap band = *bitmap;
-    band.height = (uint32_t)rdz_min(height, wanted_rows);
-    const uint32_t top = (bitmap->height - band.height) / 2;
-    band.bits = rdz_bitmap_row(bitmap, top);
-    return (page_sample){band, top};
-}
-
-/* A view of the map, from the cells that hold this row of pixels on. */
-static rdz_omap map_from_row(rdz_omap map, uint32_t top)
-{
-    const uint32_t skipped = top >> map.cell_bits;
-    map.angles += (size_t)skipped * (size_t)map.columns;
-    map.rows -= (int32_t)skipped;
-    return map;
+    ridgez_bitmap rows = *bitmap;
+    rows.height = (uint32_t)rdz_min(height, wanted_rows);
+    const uint32_t top = (bitmap->height - rows.height) / 2;
+    rows.bits = rdz_bitmap_row(bitmap, top);
+    return (page_sample){rows, top};
 }
 
 /* Sets `best` to the candidate that codes the sample smallest. The first wins a tie. */
@@ -63,14 +54,15 @@ static ridgez_status pick_smallest(const rdz_bilevel_setup *setup, page_sample s
     for_sample.monitor = NULL;
     rdz_omap given_map;
     if (setup->given_map) {
-        given_map = map_from_row(*setup->given_map, sample.top);
+        given_map =
+            rdz_given_map_rows(setup->given_map, sample.top, sample.top + sample.rows.height);
         for_sample.given_map = &given_map;
     }
     size_t least = SIZE_MAX;
     for (size_t i = 0; i < count; i++) {
         ridgez_buffer code;
         ridgez_status status =
-            rdz_bilevel_encode(&for_sample, &sample.band, &candidates[i], &code, NULL);
+            rdz_bilevel_encode(&for_sample, &sample.rows, &candidates[i], &code, NULL);
         if (status)
             return status;
         if (code.size < least) {

@@ -119,7 +119,11 @@ typedef struct {
      * decoder needs only the pixels of the grey page. */
     ridgez_binarizer binarizer;
     ridgez_region region; /* only for ridgez_measure_mi and ridgez_measure_pair */
-    uint64_t reserved[11 - sizeof(ridgez_region) / 8];
+    /* How many threads code a file's pages, the bands of a large page, and WSQ images. The caller's
+     * own is one of them, and 0 counts as 1. The result is the same for any number. */
+    unsigned threads;
+    uint32_t reserved_word;
+    uint64_t reserved[10 - sizeof(ridgez_region) / 8];
 } ridgez_options;
 
 /* Codes an image with all its pages. If `given` does not align with the first, or saves no bytes,

@@ -56,14 +56,14 @@ static ridgez_status rebuild_rest(const rdz_content *content, ridgez_buffer *res
     return rdz_recipe_run(recipe->data, recipe->size, &content->image, size, rest);
 }
 
-static ridgez_status rebuild(const rdz_content *content, const ridgez_monitor *monitor,
+static ridgez_status rebuild(const rdz_content *content, const ridgez_options *options,
                              ridgez_buffer *file)
 {
     ridgez_status status = rebuild_rest(content, file);
     if (!status && content->wsq.size) {
         ridgez_buffer rest = *file;
         const rdz_wsq_list list = wsq_list_of(content);
-        status = rdz_wsq_join(&list, &rest, monitor, file);
+        status = rdz_wsq_join(&list, &rest, options, file);
         ridgez_buffer_free(&rest);
     }
     /* With neither, decoding has verified the bytes, or the pages that make up the file. */
@@ -103,7 +103,7 @@ ridgez_status rdz_content_to_file(const rdz_content *content, const ridgez_optio
     const ridgez_image *image = &content->image;
     *file = (ridgez_buffer){0};
     if (content->holds != RIDGEZ_CONTENT_IMAGE)
-        return rebuild(content, options->monitor, file);
+        return rebuild(content, options, file);
     return ridgez_image_write(image, format_for(image), options->monitor, file);
 }
 

@@ -9,8 +9,9 @@
  *
  * from_file.c and content.c have the left half. In the right half, compress.c chooses what to code,
  * with the help of reference.h and given_map.h; encode.c codes each page; and decode.c reverses
- * that. Each page is a header (header.h) and a payload (payload/payload.h). An archive needs only
- * the right half to code an entry again.
+ * that. Each page is a header (header.h) and a payload (payload/payload.h). Pages, the bands of
+ * a large one, and WSQ images are coded side by side (payload/jobs.h). An archive needs only the
+ * right half to code an entry again.
  *
  * Something new goes in one of four places, and needs no new format version, since older readers
  * call each of them newer:
@@ -117,9 +118,18 @@ ridgez_status rdz_content_decode_with_pattern(const uint8_t *stream, size_t size
 ridgez_status rdz_check_request(const ridgez_image *image, const ridgez_options *options);
 
 /* Codes the first page by the options' reference under the warp, whether or not that saves bytes.
- * With a NULL warp it is coded alone, as the other pages always are. */
-ridgez_status rdz_encode_pages(const rdz_content *content, const ridgez_options *options,
-                               const rdz_warp *warp, ridgez_buffer *stream);
+ * With a NULL warp it is coded alone, as the other pages always are. Each page is cut into so many
+ * bands, or with 0 into as many as suit it. */
+ridgez_status rdz_encode_in_bands(const rdz_content *content, const ridgez_options *options,
+                                  const rdz_warp *warp, unsigned band_count, ridgez_buffer *stream);
+
+/* The same with the bands that suit each page. */
+static inline ridgez_status rdz_encode_pages(const rdz_content *content,
+                                             const ridgez_options *options, const rdz_warp *warp,
+                                             ridgez_buffer *stream)
+{
+    return rdz_encode_in_bands(content, options, warp, 0, stream);
+}
 
 /* The same for an image that has no file. */
 static inline ridgez_status rdz_compress_warped(const ridgez_image *image,

@@ -3,6 +3,7 @@
 #include "codec/stream/given_map.h"
 #include "codec/stream/header.h"
 #include "codec/stream/parts.h"
+#include "codec/stream/payload/jobs.h"
 #include "codec/stream/reference.h"
 #include "lib/base/bitmap.h"
 #include "lib/base/bytes.h"
@@ -21,9 +22,27 @@ typedef struct {
     float *pixel_costs; /* of the first page */
 } decoding;
 
+/* A page of the stream. Its header is read again where it is needed, since a header in memory is
+ * far larger than the smallest page in a stream. */
+typedef struct {
+    rdz_reader at_header;
+    ridgez_image *page;
+    const ridgez_image *reference; /* if it is conditional */
+    rdz_account account;           /* if the call measures */
+} page_slot;
+
+/* What the pages of a stream share while they are decoded. */
+typedef struct {
+    const decoding *call;
+    page_slot *slots;
+    size_t count;
+} page_list;
+
 /* All headers are checked before any page costs time or memory. */
-static ridgez_status check_headers(rdz_reader reader, uint64_t max_pixels, rdz_header *first)
+static ridgez_status check_headers(rdz_reader reader, uint64_t max_pixels, rdz_header *first,
+                                   size_t *page_count)
 {
+    *page_count = 0;
     ridgez_status status = rdz_header_read(&reader, first);
     if (status)
         return status;
@@ -34,6 +53,7 @@ static ridgez_status check_headers(rdz_reader reader, uint64_t max_pixels, rdz_h
     while (!status) {
         if (!rdz_totals_add(&totals, &header.page, header.text_size, max_pixels))
             return RIDGEZ_ERROR_LIMIT;
+        (*page_count)++;
         if (!header.more_pages)
             break;
         status = rdz_header_read(&reader, &header);
@@ -59,32 +79,52 @@ static ridgez_status decode_text(const rdz_header *header, ridgez_buffer *text)
     return verify_bytes(text, header->text_size, header->text_checksum);
 }
 
-/* The job comes without its reference and its given map, which depend on the page. */
-static ridgez_status decode_page(const rdz_header *header, rdz_resolved *resolved, rdz_page_job job,
-                                 ridgez_image *page)
+/* check_headers has read each header once, so reading one again cannot fail. */
+static rdz_header header_of(const page_slot *slot)
 {
-    const rdz_coding *coding = &header->coding;
-    *page = header->page;
-    ridgez_status status = RIDGEZ_OK;
-    if (coding->conditional) {
-        status = rdz_reference_for_decoding(resolved, page, &header->parts.binarizer,
-                                            coding->reference_checksum);
-        job.reference = resolved->options.given_page;
-    }
+    rdz_reader reader = slot->at_header;
+    rdz_header header;
+    rdz_header_read(&reader, &header);
+    return header;
+}
+
+/* The job comes without its bands and its given map. */
+static ridgez_status decode_payload(const rdz_header *header, rdz_page_job job, ridgez_image *page)
+{
+    rdz_bands bands;
+    rdz_header_bands(header, &bands);
+    job.bands = &bands;
     rdz_omap map = {0};
-    if (!status && header->parts.map.present) {
+    ridgez_status status = RIDGEZ_OK;
+    if (header->parts.map.present) {
         status = rdz_given_map_for_decoding(page, job.options, &header->parts.map, &map);
         job.given_map = &map;
     }
     if (!status)
-        status = rdz_payload_decode(coding, &job, page);
+        status = rdz_payload_decode(&header->coding, &job, page);
     rdz_omap_free(&map);
-    if (!status && !rdz_checksum_matches(rdz_page_checksum(page), header->checksum))
+    return status;
+}
+
+static ridgez_status decode_page(void *context, size_t index, const ridgez_options *options)
+{
+    const page_list *list = context;
+    page_slot *slot = &list->slots[index];
+    ridgez_image *page = slot->page;
+    const rdz_header header = header_of(slot);
+    rdz_account account = {.costs = index == 0 ? list->call->pixel_costs : NULL};
+    const rdz_page_job job = {.options = options,
+                              .reference = slot->reference,
+                              .pattern = list->call->pattern,
+                              .account = list->call->cost ? &account : NULL};
+    ridgez_status status = decode_payload(&header, job, page);
+    if (!status && !rdz_checksum_matches(rdz_page_checksum(page), header.checksum))
         status = RIDGEZ_ERROR_DAMAGED;
     if (!status)
-        status = rdz_appearance_decode(&header->parts, job.options, page, job.account);
+        status = rdz_appearance_decode(&header.parts, options, page, job.account);
     if (!status)
-        status = decode_text(header, &page->text);
+        status = decode_text(&header, &page->text);
+    slot->account = account;
     return status;
 }
 
@@ -113,31 +153,59 @@ static void add_cost(ridgez_cost *cost, const rdz_header *header, const rdz_acco
     cost->pixel_bits += account->pixel_bits;
 }
 
-static ridgez_status decode_pages(rdz_reader reader, const decoding *call, ridgez_image *image)
+static void add_page_costs(const page_list *list, ridgez_cost *cost)
 {
-    rdz_resolved resolved;
-    ridgez_status status = rdz_reference_resolve(&resolved, call->options);
-    for (ridgez_image *page = image; page && !status; page = page->next) {
-        const bool is_first = page == image;
+    for (size_t i = 0; i < list->count; i++) {
+        const rdz_header header = header_of(&list->slots[i]);
+        add_cost(cost, &header, &list->slots[i].account);
+    }
+    const unsigned cell_bits = list->slots[0].account.cell_bits;
+    if (cell_bits)
+        cost->map_block = 1U << cell_bits;
+}
+
+/* Does all that one page must do before the next: it links the pages, which have no pixels yet, and
+ * finds their references. */
+static ridgez_status fill_slots(rdz_reader reader, rdz_resolved *resolved, ridgez_image *image,
+                                page_slot *slot)
+{
+    for (ridgez_image *page = image; page; page = page->next, slot++) {
+        *slot = (page_slot){.at_header = reader, .page = page};
         rdz_header header;
-        rdz_header_read(&reader, &header); /* check_headers has read it once, so it cannot fail */
-        rdz_account account = {.costs = is_first ? call->pixel_costs : NULL};
-        const rdz_page_job job = {.options = call->options,
-                                  .pattern = call->pattern,
-                                  .account = call->cost ? &account : NULL};
-        status = decode_page(&header, &resolved, job, page);
-        if (call->cost) {
-            add_cost(call->cost, &header, &account);
-            if (is_first && account.cell_bits)
-                call->cost->map_block = 1U << account.cell_bits;
+        rdz_header_read(&reader, &header);
+        *page = header.page;
+        if (header.coding.conditional) {
+            ridgez_status status = rdz_reference_for_decoding(
+                resolved, page, &header.parts.binarizer, header.coding.reference_checksum);
+            if (status)
+                return status;
+            slot->reference = resolved->options.given_page;
         }
-        if (!status && header.more_pages) {
+        if (header.more_pages) {
             page->next = calloc(1, sizeof *page);
             if (!page->next)
-                status = RIDGEZ_ERROR_MEMORY;
+                return RIDGEZ_ERROR_MEMORY;
         }
     }
+    return RIDGEZ_OK;
+}
+
+static ridgez_status decode_pages(rdz_reader reader, size_t count, const decoding *call,
+                                  ridgez_image *image)
+{
+    page_list list = {.call = call, .slots = calloc(count, sizeof *list.slots), .count = count};
+    if (!list.slots)
+        return RIDGEZ_ERROR_MEMORY;
+    rdz_resolved resolved;
+    ridgez_status status = rdz_reference_resolve(&resolved, call->options);
+    if (!status)
+        status = fill_slots(reader, &resolved, image, list.slots);
+    if (!status)
+        status = rdz_run_coding_jobs(call->options, "decoding", count, decode_page, &list);
+    if (!status && call->cost)
+        add_page_costs(&list, call->cost);
     rdz_resolved_free(&resolved);
+    free(list.slots);
     return status;
 }
 
@@ -172,7 +240,8 @@ static ridgez_status decode_bytes(const rdz_header *header, ridgez_cost *cost, r
 static ridgez_status fill_content(rdz_reader reader, const decoding *call, rdz_content *content)
 {
     rdz_header first;
-    ridgez_status status = check_headers(reader, call->options->max_pixels, &first);
+    size_t page_count;
+    ridgez_status status = check_headers(reader, call->options->max_pixels, &first, &page_count);
     if (!status)
         status = rdz_buffer_copy(&content->wsq, first.wsq.data, first.wsq.size);
     if (status)
@@ -182,7 +251,7 @@ static ridgez_status fill_content(rdz_reader reader, const decoding *call, rdz_c
     content->file_checksum = first.file_checksum;
     if (first.holds == RIDGEZ_CONTENT_BYTES)
         return decode_bytes(&first, call->cost, &content->bytes);
-    status = decode_pages(reader, call, &content->image);
+    status = decode_pages(reader, page_count, call, &content->image);
     if (status)
         return status;
     return rdz_buffer_copy(&content->recipe, first.recipe, first.recipe_size);

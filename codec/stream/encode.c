@@ -5,6 +5,7 @@
 #include "codec/stream/given_map.h"
 #include "codec/stream/header.h"
 #include "codec/stream/parts.h"
+#include "codec/stream/payload/jobs.h"
 #include "codec/stream/reference.h"
 #include "lib/base/bytes.h"
 #include "lib/base/image.h"
@@ -57,8 +58,15 @@ ridgez_status rdz_check_request(const ridgez_image *image, const ridgez_options 
 /* A page that is coded and not yet written. Its header points into the buffers. */
 typedef struct {
     rdz_header header;
-    ridgez_buffer payload, appearance, text;
+    ridgez_buffer payload, band_table, appearance, text;
 } coded_page;
+
+/* What the pages of a stream share while they are coded. */
+typedef struct {
+    coded_page *pages;    /* each header has its page already */
+    const rdz_warp *warp; /* of the first page, or NULL */
+    unsigned band_count;  /* as for rdz_bands_plan */
+} encoding;
 
 static ridgez_status encode_text(const ridgez_buffer *text, coded_page *coded)
 {
@@ -74,9 +82,10 @@ static ridgez_status encode_text(const ridgez_buffer *text, coded_page *coded)
 }
 
 /* The job comes without its given map. */
-static ridgez_status encode_payload(const ridgez_image *page, rdz_page_job job, coded_page *coded)
+static ridgez_status encode_payload(rdz_page_job job, coded_page *coded)
 {
     rdz_header *header = &coded->header;
+    const ridgez_image *page = &header->page;
     rdz_omap map = {0};
     ridgez_status status = RIDGEZ_OK;
     if (job.options->given_map) {
@@ -86,24 +95,41 @@ static ridgez_status encode_payload(const ridgez_image *page, rdz_page_job job, 
     if (!status)
         status =
             rdz_payload_encode(rdz_codec_for(page), page, &job, &header->coding, &coded->payload);
-    if (header->coding.model == RDZ_MODEL_STORED) /* raw pixels need no map */
-        header->parts.map = (rdz_map_part){0};
     rdz_omap_free(&map);
+    if (status)
+        return status;
+
+    /* Raw pixels and copies need no map, and have no bands. */
+    if (header->coding.model == RDZ_MODEL_STORED)
+        header->parts.map = (rdz_map_part){0};
+    else if (job.bands->count > 1)
+        status = rdz_bands_write_table(job.bands, &coded->band_table);
+    header->parts.bands = (rdz_bands_part){coded->band_table.data, coded->band_table.size};
     return status;
 }
 
-static ridgez_status encode_page(const ridgez_image *page, const rdz_page_job *job,
-                                 coded_page *coded)
+/* The options' reference is of the first page's kind by now. */
+static ridgez_status encode_page(void *context, size_t index, const ridgez_options *options)
 {
+    const encoding *call = context;
+    coded_page *coded = &call->pages[index];
     rdz_header *header = &coded->header;
-    header->page = *page;
+    const ridgez_image *page = &header->page;
+    rdz_bands bands;
+    rdz_page_job job = {.options = options, .bands = &bands};
+    if (index == 0) {
+        job.reference = options->given_page;
+        job.warp = call->warp;
+    }
     header->checksum = rdz_page_checksum(page);
     header->more_pages = page->next != NULL;
-    if (job->warp && page->kind == RIDGEZ_KIND_BILEVEL)
-        header->parts.binarizer = job->options->binarizer;
-    ridgez_status status = encode_payload(page, *job, coded);
+    if (job.warp && page->kind == RIDGEZ_KIND_BILEVEL)
+        header->parts.binarizer = options->binarizer;
+    ridgez_status status = rdz_bands_plan(page, call->band_count, &bands);
     if (!status)
-        status = rdz_appearance_encode(page, job->options, &header->parts, &coded->appearance);
+        status = encode_payload(job, coded);
+    if (!status)
+        status = rdz_appearance_encode(page, options, &header->parts, &coded->appearance);
     if (!status)
         status = encode_text(&page->text, coded);
     return status;
@@ -123,9 +149,9 @@ static void write_coded_pages(rdz_writer *writer, const coded_page *pages, size_
         rdz_header_write(writer, &pages[i].header, version);
 }
 
-/* The options' reference is of the first page's kind by now. */
 static ridgez_status write_pages(rdz_writer *writer, const rdz_content *content,
-                                 const ridgez_options *options, const rdz_warp *warp)
+                                 const ridgez_options *options, const rdz_warp *warp,
+                                 unsigned band_count)
 {
     size_t count = 1;
     for (const ridgez_image *page = content->image.next; page; page = page->next)
@@ -139,20 +165,18 @@ static ridgez_status write_pages(rdz_writer *writer, const rdz_content *content,
                                    .recipe = content->recipe.data,
                                    .recipe_size = content->recipe.size,
                                    .parts.wsq = {content->wsq.data, content->wsq.size}};
-
-    const rdz_page_job first = {.options = options, .reference = options->given_page, .warp = warp};
-    const rdz_page_job later = {.options = options};
-    ridgez_status status = RIDGEZ_OK;
     coded_page *coded = pages;
-    for (const ridgez_image *page = &content->image; page && !status; page = page->next) {
-        status = encode_page(page, coded == pages ? &first : &later, coded);
-        coded++;
-    }
+    for (const ridgez_image *page = &content->image; page; page = page->next, coded++)
+        coded->header.page = *page;
+
+    encoding call = {.pages = pages, .warp = warp, .band_count = band_count};
+    ridgez_status status = rdz_run_coding_jobs(options, "coding", count, encode_page, &call);
     if (!status)
         write_coded_pages(writer, pages, count);
 
     for (size_t i = 0; i < count; i++) {
         ridgez_buffer_free(&pages[i].payload);
+        ridgez_buffer_free(&pages[i].band_table);
         ridgez_buffer_free(&pages[i].appearance);
         ridgez_buffer_free(&pages[i].text);
     }
@@ -160,8 +184,8 @@ static ridgez_status write_pages(rdz_writer *writer, const rdz_content *content,
     return status;
 }
 
-ridgez_status rdz_encode_pages(const rdz_content *content, const ridgez_options *options,
-                               const rdz_warp *warp, ridgez_buffer *stream)
+ridgez_status rdz_encode_in_bands(const rdz_content *content, const ridgez_options *options,
+                                  const rdz_warp *warp, unsigned band_count, ridgez_buffer *stream)
 {
     *stream = (ridgez_buffer){0};
     rdz_writer writer = {0};
@@ -172,7 +196,7 @@ ridgez_status rdz_encode_pages(const rdz_content *content, const ridgez_options 
     if (!status && warp)
         status = rdz_reference_for_encoding(&resolved, &content->image);
     if (!status)
-        status = write_pages(&writer, content, &resolved.options, warp);
+        status = write_pages(&writer, content, &resolved.options, warp, band_count);
     if (!status)
         status = rdz_writer_finish(&writer, stream);
     rdz_resolved_free(&resolved);

@@ -11,7 +11,7 @@
 #define RDZ_HEADER_H
 
 #include "codec/stream/parts.h"
-#include "codec/stream/payload/payload.h"
+#include "codec/stream/payload/bands.h"
 #include "codec/wsq/wsq.h"
 #include "lib/base/bytes.h"
 
@@ -57,6 +57,10 @@ unsigned rdz_header_version(const rdz_header *header);
 /* Each handles the header and the payload. A header that was read points into the reader's data. */
 void rdz_header_write(rdz_writer *writer, const rdz_header *header, unsigned version);
 ridgez_status rdz_header_read(rdz_reader *reader, rdz_header *header);
+
+/* Gives the bands of a page whose header was read. False if their table is damaged, which reading
+ * the header rules out. */
+bool rdz_header_bands(const rdz_header *header, rdz_bands *bands);
 
 /* Whether a header can hold the page's size, format, resolution and palette. */
 bool rdz_page_valid(const ridgez_image *page);

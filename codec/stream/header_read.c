@@ -289,11 +289,21 @@ static ridgez_status read_wsq_payload(rdz_header *header)
     return rdz_wsq_list_read(&payload, header->file_size, &header->wsq);
 }
 
+bool rdz_header_bands(const rdz_header *header, rdz_bands *bands)
+{
+    const rdz_bands_part *part = &header->parts.bands;
+    if (part->size && header->coding.model == RDZ_MODEL_STORED)
+        return false;
+    return rdz_bands_read_table(part->table, part->size, ridgez_image_height(&header->page),
+                                header->coding.payload_size, bands);
+}
+
 static ridgez_status check_page(const rdz_header *header, bool is_first)
 {
     if (!header->coding.payload_size || !numbers_valid(&header->page))
         return RIDGEZ_ERROR_DAMAGED;
-    if (!parts_belong(header, is_first))
+    rdz_bands bands;
+    if (!parts_belong(header, is_first) || !rdz_header_bands(header, &bands))
         return RIDGEZ_ERROR_DAMAGED;
     if (!rdz_model_is_known(&header->coding) || !enums_known(&header->page))
         return RIDGEZ_ERROR_UNSUPPORTED;

@@ -12,6 +12,7 @@ enum {
     PART_TINTS = 3,
     PART_MAP = 4,
     PART_WSQ = 5,
+    PART_BANDS = 6,
 
     /* The sizes of the fields that each part starts with. */
     BINARIZER_FIELDS = 3,
@@ -169,6 +170,25 @@ static ridgez_status get_wsq(rdz_reader content, unsigned codec, rdz_parts *part
     return content.size ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
 }
 
+static bool has_bands(const rdz_parts *parts)
+{
+    return parts->bands.size != 0;
+}
+
+static void put_bands(rdz_writer *writer, const rdz_parts *parts)
+{
+    start_part(writer, PART_BANDS, 0, parts->bands.size);
+    rdz_put_bytes(writer, parts->bands.table, parts->bands.size);
+}
+
+/* The header's reader checks the table, since that takes the sizes of the page and its payload. */
+static ridgez_status get_bands(rdz_reader content, unsigned codec, rdz_parts *parts)
+{
+    (void)codec;
+    parts->bands = (rdz_bands_part){content.data, content.size};
+    return content.size ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
+}
+
 typedef struct {
     unsigned type;
     unsigned codecs; /* how many this version knows; they are numbered from 0 */
@@ -185,6 +205,7 @@ static const part_type part_types[] = {
     {PART_TINTS, 1, has_tints, put_tints, get_tints},
     {PART_MAP, 1, has_map, put_map, get_map},
     {PART_WSQ, 1, has_wsq, put_wsq, get_wsq},
+    {PART_BANDS, 1, has_bands, put_bands, get_bands},
 };
 
 unsigned rdz_parts_count(const rdz_parts *parts)

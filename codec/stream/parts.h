@@ -36,6 +36,12 @@ typedef struct {
     size_t size; /* 0 if there is no such part */
 } rdz_wsq_part;
 
+/* The table of the page's bands (payload/bands.h). */
+typedef struct {
+    const uint8_t *table;
+    size_t size; /* 0 if there is no such part */
+} rdz_bands_part;
+
 /* Zeroed, it has no parts. */
 typedef struct {
     /* The settings that made the bi-level reference from a grey print. The scale is 0 if there is
@@ -45,6 +51,7 @@ typedef struct {
     rdz_tints_part tints;
     rdz_map_part map;
     rdz_wsq_part wsq;
+    rdz_bands_part bands;
 } rdz_parts;
 
 unsigned rdz_parts_count(const rdz_parts *parts);

@@ -7,6 +7,7 @@
  * Most files are just one image. A flag beside the model says so, and only the code follows. */
 #include "codec/wsq/list.h"
 
+#include "codec/stream/payload/jobs.h"
 #include "codec/wsq/image.h"
 
 #include <stdlib.h>
@@ -154,32 +155,75 @@ static uint8_t *copy_rest(rdz_reader *rest, size_t count, uint8_t *to)
     return to + count;
 }
 
-static ridgez_status fill_file(const rdz_wsq_list *list, rdz_reader rest,
-                               const ridgez_monitor *monitor, uint8_t *next)
+/* An image of the list, and its place in the file. */
+typedef struct {
+    const uint8_t *code;
+    size_t code_size; /* 0 if it repeats an earlier one */
+    ridgez_buffer place;
+    const uint8_t *original; /* the place of the latest image that has a code */
+} placed_image;
+
+typedef struct {
+    const wsq_model *model;
+    placed_image *images;
+} joining;
+
+/* Copies the rest into the file, and leaves a gap for each image. */
+static void place_images(const rdz_wsq_list *list, rdz_reader rest, uint8_t *next,
+                         placed_image *images)
 {
     rdz_reader in = {.data = list->data, .size = list->size};
     const list_reader entries = start_reading(&in, list->file_size);
-    const uint8_t *previous = next;
+    const uint8_t *original = next;
     for (size_t i = 0; i < entries.count; i++) {
         const wsq_list_entry entry = next_entry(&entries);
         next = copy_rest(&rest, entry.gap, next);
-        ridgez_status status = RIDGEZ_OK;
         if (entry.code_size)
-            status = rdz_wsq_decode_image(entry.code, entry.code_size, list->model, monitor,
-                                          &(ridgez_buffer){next, entry.size});
-        else
-            memcpy(next, previous, entry.size);
-        if (status)
-            return status;
-        previous = next;
+            original = next;
+        images[i] = (placed_image){entry.code, entry.code_size, {next, entry.size}, original};
         next += entry.size;
     }
     copy_rest(&rest, rest.size - rest.position, next);
-    return RIDGEZ_OK;
+}
+
+static ridgez_status decode_image(void *context, size_t index, const ridgez_options *options)
+{
+    const joining *call = context;
+    const placed_image *image = &call->images[index];
+    return rdz_wsq_decode_image(image->code, image->code_size, call->model, options->monitor,
+                                &image->place);
+}
+
+/* The largest code comes first, so that the threads end together. */
+static int by_falling_code_size(const void *first, const void *second)
+{
+    const placed_image *a = first, *b = second;
+    return (a->code_size < b->code_size) - (a->code_size > b->code_size);
+}
+
+static ridgez_status fill_file(const rdz_wsq_list *list, rdz_reader rest,
+                               const ridgez_options *options, uint8_t *file)
+{
+    const size_t count = list->totals.images;
+    placed_image *images = calloc(count, sizeof *images);
+    if (!images)
+        return RIDGEZ_ERROR_MEMORY;
+    place_images(list, rest, file, images);
+    qsort(images, count, sizeof *images, by_falling_code_size);
+    size_t coded = 0;
+    while (coded < count && images[coded].code_size)
+        coded++;
+
+    joining call = {list->model, images};
+    ridgez_status status = rdz_run_coding_jobs(options, "decoding", coded, decode_image, &call);
+    for (size_t i = coded; i < count && !status; i++)
+        memcpy(images[i].place.data, images[i].original, images[i].place.size);
+    free(images);
+    return status;
 }
 
 ridgez_status rdz_wsq_join(const rdz_wsq_list *list, const ridgez_buffer *rest,
-                           const ridgez_monitor *monitor, ridgez_buffer *file)
+                           const ridgez_options *options, ridgez_buffer *file)
 {
     *file = (ridgez_buffer){0};
     uint8_t *bytes = malloc(list->file_size);
@@ -187,7 +231,7 @@ ridgez_status rdz_wsq_join(const rdz_wsq_list *list, const ridgez_buffer *rest,
         return RIDGEZ_ERROR_MEMORY;
     *file = (ridgez_buffer){bytes, list->file_size};
     const rdz_reader rest_reader = {.data = rest->data, .size = rest->size};
-    ridgez_status status = fill_file(list, rest_reader, monitor, bytes);
+    ridgez_status status = fill_file(list, rest_reader, options, bytes);
     if (status)
         ridgez_buffer_free(file);
     return status;

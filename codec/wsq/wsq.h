@@ -11,9 +11,9 @@
  *
  *     file -> cut.c -> list and rest -> list.c -> file
  *
- * A code depends on no other. image.h tells what it holds, and model/coefficients.h how the
- * coefficients are coded. The encoder proves each code by decoding it, and leaves an image in the
- * rest if that fails or saves nothing.
+ * A code depends on no other, so images are coded side by side. image.h tells what it holds, and
+ * model/coefficients.h how the coefficients are coded. The encoder proves each code by decoding it,
+ * and leaves an image in the rest if that fails or saves nothing.
  *
  * "WSQ FILES" and "WSQ COEFFICIENTS" in ridgez(5) specify the format. */
 #ifndef RDZ_CODEC_WSQ_H
@@ -39,9 +39,9 @@ typedef struct {
 } rdz_wsq_list;
 
 /* Recompresses the images of a WSQ file, of several joined, or of a record, with at most
- * `max_pixels` in all. Of the options it uses the level and the monitor, which gets a warning for
- * an image that is damaged or too large. Both results stay empty if no image is cut out. The caller
- * frees them, even after a failure. */
+ * `max_pixels` in all. Of the options it uses the level, the threads and the monitor, which gets a
+ * warning for an image that is damaged or too large. Both results stay empty if no image is cut
+ * out. The caller frees them, even after a failure. */
 ridgez_status rdz_wsq_cut(const uint8_t *file, size_t size, const ridgez_options *options,
                           uint64_t max_pixels, ridgez_buffer *list, rdz_cuts *cuts);
 
@@ -58,7 +58,7 @@ static inline size_t rdz_wsq_rest_size(const rdz_wsq_list *list)
 /* Decodes the images, and puts them back into the rest, which must have the size above. The caller
  * has checked the list's pixels against its own limit, and verifies the file. */
 ridgez_status rdz_wsq_join(const rdz_wsq_list *list, const ridgez_buffer *rest,
-                           const ridgez_monitor *monitor, ridgez_buffer *file);
+                           const ridgez_options *options, ridgez_buffer *file);
 
 /* Gives what the model sees of the WSQ image with which the data begins: its frame, and its
  * rdz_wsq_coefficient_count coefficients, from malloc. RIDGEZ_ERROR_FORMAT if it is no WSQ, and

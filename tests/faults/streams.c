@@ -1,4 +1,5 @@
 /* Streams and models when memory runs out. */
+#include "codec/stream/content.h"
 #include "lib/base/bitmap.h"
 #include "tests/faults/attempts.h"
 #include "tools/common/input.h"
@@ -52,6 +53,36 @@ Test(no_memory, for_a_stream_given_a_print)
     cr_assert(sweep_streams().conditional);
     ridgez_image_free(&mates[0]);
     ridgez_image_free(&mates[1]);
+}
+
+static ridgez_status encode_in_bands(ridgez_buffer *stream)
+{
+    return rdz_encode_in_bands(&(rdz_content){.image = image}, &options, NULL, 3, stream);
+}
+
+static ridgez_status try_bands(void)
+{
+    ridgez_buffer found;
+    return check_bytes(encode_in_bands(&found), &found, &bytes);
+}
+
+static ridgez_status try_measure(void)
+{
+    ridgez_image found;
+    ridgez_cost cost;
+    ridgez_status status = ridgez_measure(bytes.data, bytes.size, &options, &found, &cost);
+    return check_image(status, &found, &image);
+}
+
+Test(no_memory, for_bands)
+{
+    image = (ridgez_image){.bitmap = ridge_bitmap(64, 48, 1)};
+    options.level = RIDGEZ_LEVEL_FAST;
+    cr_assert(!encode_in_bands(&bytes) && bytes.data[2] == 3);
+    sweep("bands", try_bands);
+    sweep("measure", try_measure);
+    ridgez_buffer_free(&bytes);
+    ridgez_image_free(&image);
 }
 
 static ridgez_image map;

@@ -51,6 +51,27 @@ prints_of_one_finger() {
     alike 0 unpack --out-dir out a.rdza
 }
 
+# A page in bands, a file of pages and a record of WSQ images, alone and side by side.
+large_files() {
+    mkdir in
+    ridges 1024 50 | tail -c 6400 >rows
+    { printf 'P4\n1024 2100\n' && for _ in $(seq 42); do cat rows; done; } >in/large.pbm
+    for seed in 1 2 3; do ridges 32 24 $seed; done >in/pages.pbm
+    cp "$SOURCE_DIR/tests/golden/images/only_wsq.an2" in
+    alike 0 compress --verify --level fast --out-dir out in/*
+    mv 4 streams
+    expect 0 ridgez info streams/large.pbm.rdz
+    printed 'version.* 3'
+    alike 0 decompress -c streams/large.pbm.rdz
+    same 4/stdout in/large.pbm
+    flip_bit streams/large.pbm.rdz 999
+    alike 1 test streams/*.rdz
+    alike 0 pack --level fast out/a.rdza in
+    mv 4/a.rdza .
+    alike 0 unpack --out-dir out a.rdza
+    diff -r in 4/in
+}
+
 an_archive_without_its_index() {
     make_images
     ridgez pack whole.rdza a
@@ -62,4 +83,4 @@ an_archive_without_its_index() {
     diff -r b 4/b
 }
 
-run_tests streams prints_of_one_finger an_archive_without_its_index
+run_tests streams prints_of_one_finger large_files an_archive_without_its_index

@@ -119,7 +119,31 @@ static void take_file(const ridgez_image *image, ridgez_format format, fuzz_seed
     ridgez_buffer_free(&file);
 }
 
-/* Each part of format version 3, with each of its codecs. */
+static void take_in_bands(const ridgez_image *image, ridgez_options options, const rdz_warp *warp,
+                          fuzz_seed_taker *take, void *context)
+{
+    ridgez_buffer stream;
+    REQUIRE(!rdz_encode_in_bands(&(rdz_content){.image = *image}, &options, warp, 3, &stream));
+    take(stream.data, stream.size, context);
+    ridgez_buffer_free(&stream);
+}
+
+/* Bands of each codec, and bands by a reference and by a given map. */
+static void seed_bands(const ridgez_image *print, const rdz_warp *warp, fuzz_seed_taker *take,
+                       void *context)
+{
+    ridgez_image grey = grey_page(&print->bitmap);
+    ridgez_image blank = {.bitmap = {64, 16, (uint8_t[8 * 16]){0}}};
+    grey.next = &blank;
+    const ridgez_options fast = {.level = RIDGEZ_LEVEL_FAST, .given = &print->bitmap};
+    take_in_bands(&grey, fast, NULL, take, context);
+    take_in_bands(print, fast, warp, take, context);
+    ridgez_image map = map_for(blank.bitmap.width, blank.bitmap.height);
+    take_in_bands(&blank, (ridgez_options){.given_map = &map}, NULL, take, context);
+    ridgez_image_free(&map);
+}
+
+/* The other parts of format version 3, each with each of its codecs. */
 static void seed_parts(const ridgez_image *print, fuzz_seed_taker *take, void *context)
 {
     const ridgez_image grey = grey_page(&print->bitmap);
@@ -194,6 +218,7 @@ static void seed(fuzz_seed_taker *take, void *context)
                          .text = {(uint8_t[]){"Note\0one one"}, sizeof "Note\0one one"},
                          .next = &x};
     take_coded(&full, (ridgez_options){0}, NULL, take, context);
+    seed_bands(&y, &elastic, take, context);
     seed_parts(&y, take, context);
     seed_wsq(take, context);
     take_file(&y, RIDGEZ_FORMAT_PLAIN_PBM, take, context);

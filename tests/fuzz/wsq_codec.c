@@ -50,7 +50,7 @@ static ridgez_status join(rdz_reader in)
     ridgez_buffer rest = {calloc(rdz_wsq_rest_size(&list) + 1, 1), rdz_wsq_rest_size(&list)};
     ridgez_buffer file;
     REQUIRE(rest.data);
-    status = rdz_wsq_join(&list, &rest, NULL, &file);
+    status = rdz_wsq_join(&list, &rest, &(ridgez_options){0}, &file);
     REQUIRE(status ? status == RIDGEZ_ERROR_DAMAGED : file.size == file_size);
     ridgez_buffer_free(&rest);
     ridgez_buffer_free(&file);

@@ -152,7 +152,9 @@ static void check_coding(const char *path, const ridgez_image *image, const ridg
 {
     rdz_warp warp = warp_of(words);
     ridgez_buffer stream;
-    require_ok(rdz_compress_warped(image, options, options->given_page ? &warp : NULL, &stream),
+    require_ok(rdz_encode_in_bands(&(rdz_content){.image = *image}, options,
+                                   options->given_page ? &warp : NULL, number_of(words, "--bands="),
+                                   &stream),
                path);
     if (has_word(words, "--write"))
         write_file(path, &stream);

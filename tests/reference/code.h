@@ -23,7 +23,7 @@ Int signed_number(Code *code, Int k);
 Int flag(Code *code, Flag *counts);
 
 /* Reads the warp, and returns G: the given print laid over the page, in 0..127 or in greys. */
-Bitmap decode_warp(Code *code, bool revised, Bitmap given, Int width, Int height);
+Bitmap decode_warp(Code *code, bool revised, Bitmap given, Bitmap page);
 
 typedef struct {
     Int x, y;

@@ -19,6 +19,7 @@ typedef struct {
     /* The parts of a grey page, or NULL. The tints are red, green, blue and alpha by sample. */
     uint16_t *alpha, *tints;
     Int tint_maxval;
+    Int above, below; /* of a band: the rows of its page that lie there */
 } Bitmap;
 
 _Noreturn void refuse(const char *reason);

@@ -9,9 +9,9 @@ Parts take_parts(Bytes *in)
     for (Int count = take_varint_in(in, 1, in->size); count > 0; count--) {
         Int type = take_unsigned(in, 8), codec = take_unsigned(in, 8);
         Bytes content = take(in, take_varint_in(in, 0, in->size));
-        require(type >= 1 && type <= 5 && codec <= (type == 2), "unknown part or codec");
-        Bytes *by_type[] = {NULL,         &parts.binarizer, &parts.alpha,
-                            &parts.tints, &parts.map,       &parts.wsq};
+        require(type >= 1 && type <= 6 && codec <= (type == 2), "unknown part or codec");
+        Bytes *by_type[] = {NULL,       &parts.binarizer, &parts.alpha, &parts.tints,
+                            &parts.map, &parts.wsq,       &parts.bands};
         Bytes *part = by_type[type];
         require(part->data == NULL, "a part is repeated");
         *part = content;

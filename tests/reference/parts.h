@@ -6,7 +6,7 @@
 
 /* The content of each part, whose `data` is NULL if the page has none. */
 typedef struct {
-    Bytes binarizer, alpha, tints, map, wsq;
+    Bytes binarizer, alpha, tints, map, wsq, bands;
     Int alpha_codec;
 } Parts;
 

@@ -183,7 +183,7 @@ static Bitmap decode_coded(Bytes payload, Bitmap page, const Bitmap *given, Give
     if (given) {
         scene.deform = !model.revised || rare(&code) ? bits(&code, 3) : 0;
         Bitmap print = inverted ? swapped(*given) : *given;
-        scene.warped = decode_warp(&code, model.revised, print, page.width, page.height);
+        scene.warped = decode_warp(&code, model.revised, print, page);
     }
     if (!model.revised || rare(&code))
         scene.map = decode_map(&code, page.width, page.height);
@@ -202,6 +202,45 @@ static GivenMap given_map_of(const Header *header, Bitmap page, Supplies supplie
     return read_given_map(*supplies.map, page.width, page.height, take_unsigned(&part, 32));
 }
 
+/* Decodes a page, or a band as a page of its own. */
+static Bitmap decode_rows(const Header *header, Bytes payload, Bitmap page, GivenMap map,
+                          Supplies supplies)
+{
+    const Bitmap *given = header->conditional ? supplies.given : NULL;
+    if (page.maxval)
+        return decode_grey(payload, header->model, page, given, supplies);
+    if (header->model == STORED)
+        return decode_stored(payload, page, given);
+    return decode_coded(payload, page, given, map, model_of(header, supplies));
+}
+
+static Bitmap decode_bands(const Header *header, Bitmap page, GivenMap map, Supplies supplies)
+{
+    Bytes table = header->parts.bands, payload = header->payload;
+    require(header->model != STORED && table.size > 0, "bad bands part");
+    supplies.pattern = NULL;
+    for (Int top = 0, count = 1; top < page.height; count++) {
+        Int h = page.height - top, n = payload.size - payload.at;
+        if (table.at < table.size) {
+            h = 4 * take_varint_in(&table, 1, (h - 1) / 4);
+            n = take_varint_in(&table, 1, n - 1);
+        }
+        require(count <= 256, "too many bands");
+        Bitmap band = new_bitmap(page.width, h);
+        band.maxval = page.maxval;
+        band.above = top;
+        band.below = page.height - top - h;
+        GivenMap rows = map;
+        if (map.angles)
+            rows = (GivenMap){map.columns, (h + 3) / 4, map.angles + top / 4 * map.columns};
+        band = decode_rows(header, take(&payload, n), band, rows, supplies);
+        memcpy(page.pixels + top * page.width, band.pixels,
+               (size_t)(h * page.width) * sizeof *band.pixels);
+        top += h;
+    }
+    return page;
+}
+
 static Bitmap decode_payload(const Header *header, Bitmap page, Supplies supplies)
 {
     const Bitmap *given = header->conditional ? supplies.given : NULL;
@@ -210,12 +249,10 @@ static Bitmap decode_payload(const Header *header, Bitmap page, Supplies supplie
         require(bitmap_checksum(*given) == header->given_checksum, "wrong given print");
     }
     require(!given || !given->maxval == !page.maxval, "the given print is of another kind");
-    if (page.maxval)
-        return decode_grey(header->payload, header->model, page, given, supplies);
-    if (header->model == STORED)
-        return decode_stored(header->payload, page, given);
-    return decode_coded(header->payload, page, given, given_map_of(header, page, supplies),
-                        model_of(header, supplies));
+    GivenMap map = given_map_of(header, page, supplies);
+    if (header->parts.bands.data)
+        return decode_bands(header, page, map, supplies);
+    return decode_rows(header, header->payload, page, map, supplies);
 }
 
 static uint16_t *decode_alpha(const Header *header, Bitmap page, Supplies supplies)

@@ -172,9 +172,10 @@ static Int warped_pixel(const Warp *warp, Bitmap given, Int x, Int y)
     return rounded((given.maxval ? 1 : 127) * ((256 - fv) * upper + fv * below), 16);
 }
 
-Bitmap decode_warp(Code *code, bool revised, Bitmap given, Int width, Int height)
+Bitmap decode_warp(Code *code, bool revised, Bitmap given, Bitmap page)
 {
-    Warp warp = {.middle = {width / 2, height / 2}, .centre = {given.width / 2, given.height / 2}};
+    Int H = page.above + page.height + page.below;
+    Warp warp = {.middle = {page.width / 2, H / 2}, .centre = {given.width / 2, given.height / 2}};
     if (revised && rare(code))
         given = swapped(given);
     decode_pose(code, revised, &warp);
@@ -182,9 +183,9 @@ Bitmap decode_warp(Code *code, bool revised, Bitmap given, Int width, Int height
         decode_revised_field(code, &warp);
     if (!revised && bits(code, 1))
         decode_field(code, &warp);
-    Bitmap warped = new_bitmap(width, height);
-    for (Int y = 0; y < height; y++)
-        for (Int x = 0; x < width; x++)
-            set_pixel(warped, x, y, warped_pixel(&warp, given, x, y));
+    Bitmap warped = new_bitmap(page.width, page.height);
+    for (Int y = 0; y < page.height; y++)
+        for (Int x = 0; x < page.width; x++)
+            set_pixel(warped, x, y, warped_pixel(&warp, given, x, page.above + y));
     return warped;
 }

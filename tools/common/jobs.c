@@ -33,14 +33,18 @@ static void finish(void *context, size_t index, void *result, bool succeeded)
         progress_advance(1);
 }
 
+unsigned jobs_thread_count(int option)
+{
+    return option > 0 ? (unsigned)option : ridgez_core_count();
+}
+
 bool jobs_run(const job_list *jobs)
 {
     if (jobs->count == 0)
         return true;
     job_run run = {.jobs = jobs};
     const rdz_ordered_jobs ordered = {.count = jobs->count,
-                                      .threads = jobs->threads > 0 ? (size_t)jobs->threads
-                                                                   : ridgez_core_count(),
+                                      .threads = jobs_thread_count(jobs->threads),
                                       .context = &run,
                                       .result_size = jobs->result_size,
                                       .work = work,

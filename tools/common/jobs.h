@@ -7,6 +7,10 @@
 #define OPTION_JOBS(threads)                                                                       \
     OPTION_INT('j', "jobs", "N", threads, 0, 1024, "use N threads (default 0: one per core)")
 
+/* The total that OPTION_JOBS stands for. A job passes it on to the library, whose calls then share
+ * the threads of all the jobs. */
+unsigned jobs_thread_count(int option);
+
 /* Returns false for a failure that it has reported. The other jobs go on. */
 typedef bool job_step(void *context, size_t index, void *result);
 

@@ -84,12 +84,11 @@ static bool report_file(void *context, size_t index, void *result)
     return true;
 }
 
-/* Many probes share the cores. A few each get several, and a single one shows its own progress. */
+/* The probes and their searches share the threads. A single probe shows its own progress. */
 static bool identify_probes(identify_run *run)
 {
-    size_t threads = run->coding.threads ? (size_t)run->coding.threads : ridgez_core_count();
     size_t count = run->probes.count;
-    run->options.threads = (unsigned)((threads + count - 1) / count);
+    run->options.threads = jobs_thread_count(run->coding.threads);
     stage_progress stages = {0};
     const ridgez_monitor monitor = {.progress = progress_of_stage, .context = &stages};
     run->options.monitor = count == 1 ? &monitor : NULL;

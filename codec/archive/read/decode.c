@@ -17,7 +17,8 @@ void rdz_cursor_init(rdz_cursor *cursor, const ridgez_archive *archive,
                                            .second_model = options->second_model,
                                            .max_pixels = options->max_pixels,
                                            .cache = options->cache,
-                                           .monitor = options->monitor};
+                                           .monitor = options->monitor,
+                                           .threads = options->threads};
     if (!cursor->options.cache)
         cursor->options.cache = archive->models;
 }

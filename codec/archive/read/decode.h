@@ -44,7 +44,8 @@ typedef struct {
     unsigned decoded_count;
 } rdz_cursor;
 
-/* The options may be NULL. Only their models, cache, monitor and limit on pixels are used. */
+/* The options may be NULL. Only their models, cache, monitor, threads and limit on pixels are used.
+ */
 void rdz_cursor_init(rdz_cursor *cursor, const ridgez_archive *archive,
                      const ridgez_options *options);
 void rdz_cursor_free(rdz_cursor *cursor);

@@ -92,7 +92,8 @@ static ridgez_status run_job(void *context, size_t job)
     const traversal *run = context;
     rdz_listener listener; /* visit_entry sets it up anew for each entry */
     const ridgez_options options = {.max_pixels = run->task->options.max_pixels,
-                                    .monitor = &listener.monitor};
+                                    .monitor = &listener.monitor,
+                                    .threads = run->task->options.threads};
     rdz_cursor cursor;
     rdz_cursor_init(&cursor, run->archive, &options);
     ridgez_status status = RIDGEZ_OK;

@@ -24,7 +24,8 @@ ridgez_options rdz_member_options(const ridgez_archive_writer *writer, const rdz
     return (ridgez_options){.max_pixels = writer->task.options.max_pixels,
                             .level = member->level,
                             .cache = writer->models,
-                            .monitor = monitor};
+                            .monitor = monitor,
+                            .threads = writer->task.options.threads};
 }
 
 static ridgez_status decode_carried(const rdz_member *member, const ridgez_options *options,

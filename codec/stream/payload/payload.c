@@ -1,6 +1,7 @@
 /* The two payloads that need no model, and the choice among all three. */
 #include "codec/stream/payload/payload.h"
 
+#include "codec/stream/payload/bands.h"
 #include "lib/base/bitmap.h"
 #include "lib/base/bytes.h"
 #include "lib/base/image.h"
@@ -142,6 +143,11 @@ static ridgez_status decode_copy(const rdz_coding *coding, const ridgez_image *r
     return rdz_copy_pixels(page, &samples);
 }
 
+static bool is_in_bands(const rdz_page_job *job)
+{
+    return job->bands && job->bands->count > 1;
+}
+
 static ridgez_status choose_and_encode(const ridgez_image *page, const rdz_page_job *job,
                                        rdz_coding *coding, ridgez_buffer *payload)
 {
@@ -149,7 +155,8 @@ static ridgez_status choose_and_encode(const ridgez_image *page, const rdz_page_
         coding->model = RDZ_MODEL_STORED;
         return rdz_buffer_copy(payload, &(uint8_t){COPY_PAYLOAD}, 1);
     }
-    ridgez_status status = coding->codec->encode(page, job, coding, payload);
+    ridgez_status status = is_in_bands(job) ? rdz_bands_encode(page, job, coding, payload)
+                                            : coding->codec->encode(page, job, coding, payload);
     /* On a conditional page the stored model means a copy, so raw samples are no choice there. */
     if (status || coding->conditional || !raw_wins(page, payload->size))
         return status;
@@ -215,6 +222,8 @@ ridgez_status rdz_payload_decode(const rdz_coding *coding, const rdz_page_job *j
     ridgez_status status = rdz_page_allocate(page);
     if (status)
         return status;
+    if (is_in_bands(job))
+        return rdz_bands_decode(coding, job, page);
     if (coding->model != RDZ_MODEL_STORED)
         return coding->codec->decode(coding, job, page);
     account_evenly(job->account, page, raw_depth(page));

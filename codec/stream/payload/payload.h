@@ -2,7 +2,8 @@
  *
  * A payload is one of three things: a mark that the page equals its reference, raw samples, or the
  * arithmetic code of a model. The first two, and the check of the reference, are the same for every
- * codec, and are handled here. A codec supplies only the third. */
+ * codec, and are handled here. A codec supplies only the third. A large page has one such code for
+ * each of its bands (bands.h), and the codec takes each band for a page. */
 #ifndef RDZ_PAYLOAD_H
 #define RDZ_PAYLOAD_H
 
@@ -45,10 +46,23 @@ typedef struct {
     /* Encoding: for each pixel of the page, it gives a place in the reference. So it lets the
      * reference be redrawn over the page. Without a warp the page is coded alone. */
     const rdz_warp *warp;
+    struct rdz_bands *bands;           /* how the page is cut, if a model codes it */
+    rdz_warp_band warp_band;           /* for a codec: where its page lies in the warp's */
     const rdz_omap *given_map;         /* if the page is coded by one */
     const struct rdz_pattern *pattern; /* of the sensor, in some archives of release 0.2.0 */
     rdz_account *account;              /* decoding: gets the ideal lengths */
 } rdz_page_job;
+
+/* A view of the cells of a given map that hold the rows from `top` to just above `bottom`. */
+static inline rdz_omap rdz_given_map_rows(const rdz_omap *map, uint32_t top, uint32_t bottom)
+{
+    const uint32_t first = top >> map->cell_bits;
+    const uint32_t last = (bottom - 1) >> map->cell_bits;
+    rdz_omap view = *map;
+    view.angles += (size_t)first * (size_t)map->columns;
+    view.rows = (int32_t)(last - first + 1);
+    return view;
+}
 
 struct rdz_codec {
     ridgez_kind kind; /* the layout of the pixels that it codes */

@@ -34,6 +34,32 @@ static void expect_same_images_as_the_file(void)
     ridgez_image_free(&found);
 }
 
+/* There are more images than one round takes, with repeats, and the last ones are over the limit.
+ */
+Test(files, threads_do_not_change_the_stream)
+{
+    enum {
+        IMAGES = 140,
+        WITHIN_LIMIT = 135
+    };
+    ridgez_options options = {.level = RIDGEZ_LEVEL_FAST};
+    for (int i = 0; i < IMAGES; i++) {
+        const int width = 20 + i / 3 % 7;
+        put_print(width, 20);
+        if (i < WITHIN_LIMIT)
+            options.max_pixels += (uint64_t)width * 20;
+    }
+    cr_assert_eq(round_trip_with(options).wsq_images, WITHIN_LIMIT);
+    ridgez_buffer expected = stream;
+    stream = (ridgez_buffer){0};
+    for (options.threads = 2; options.threads <= 5; options.threads += 3) {
+        round_trip_with(options);
+        cr_assert(warnings == 1 && stream.size == expected.size);
+        cr_assert_arr_eq(stream.data, expected.data, stream.size);
+    }
+    ridgez_buffer_free(&expected);
+}
+
 Test(files, joined_files_and_the_bytes_between_them_come_back)
 {
     put_print(40, 30);

@@ -131,7 +131,7 @@ class Options(Structure):
         ("alignment", POINTER(Alignment)), *_of(c_bool, "force strict"),
         *_of(c_uint32, "raw_width raw_height"), ("resolution", Resolution),
         ("given_map", POINTER(Image)), ("binarizer", Binarizer), ("region", Region),
-        *_reserved(11 - sizeof(Region) // 8)]
+        ("threads", c_uint), ("reserved_word", c_uint32), *_reserved(10 - sizeof(Region) // 8)]
 
 
 class Info(Structure):

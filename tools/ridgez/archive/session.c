@@ -1,6 +1,7 @@
 /* A command's work on one archive. */
 #include "tools/ridgez/archive/session.h"
 
+#include "tools/common/jobs.h"
 #include "tools/common/message.h"
 #include "tools/common/output.h"
 #include "tools/common/path.h"
@@ -144,7 +145,7 @@ static void prepare(session *self)
     options->monitor = &self->monitor;
     options->notify = show_event;
     options->context = self;
-    options->threads = self->threads ? (unsigned)self->threads : ridgez_core_count();
+    options->threads = jobs_thread_count(self->threads);
     options->max_pixels = images->max_pixels;
     options->strip = images->strip;
     options->binarize = images->binarize ? &self->binarizing : NULL;

@@ -76,7 +76,8 @@ static ridgez_status read_whole_file(rdz_input *input, rdz_intake intake, rdz_co
                                     .resolution = wanted->resolution,
                                     .raw_width = wanted->raw_width,
                                     .raw_height = wanted->raw_height,
-                                    .monitor = &input->listener.monitor};
+                                    .monitor = &input->listener.monitor,
+                                    .threads = wanted->threads};
     ridgez_buffer file;
     status = rdz_input_load(input, &file);
     if (!status)

@@ -202,7 +202,8 @@ static ridgez_status try_rescue(ridgez_archive_writer *writer, const rdz_members
     rdz_listener listener;
     rdz_listen(&listener, &writer->task, lost->entry.name, NULL);
     const ridgez_options options = {.max_pixels = writer->task.options.max_pixels,
-                                    .monitor = &listener.monitor};
+                                    .monitor = &listener.monitor,
+                                    .threads = writer->task.options.threads};
     rdz_cursor_init(&rescue.cursor, lost->archive, &options);
     rescue.cursor.pattern_archives = writer->lost.pattern_sources;
 
