@@ -4,13 +4,18 @@ import dataclasses
 import pickle
 import pydoc
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
 import ridgez
+from ridgez._codec import options_for
+from ridgez._library import Call, library
+from ridgez._threads import map_on_threads
 from support import GREY, X, X_PATH, Y, TestCase
 
 STREAM = ridgez.compress(X, "fast")
+LARGE = np.resize(X, (2200000 // X.shape[1], X.shape[1]))  # enough for bands
 FINGERS = {"thumb": [X, Y]}
 
 
@@ -94,6 +99,25 @@ class Calls(TestCase):
         self.assertEqual(CALLS["mi_by_finger"](threads=1), CALLS["mi_by_finger"](threads=3))
         for threads in 0, -1:
             self.assertRaisesRegex(ValueError, "threads", pack, threads=threads)
+
+    def test_threads_do_not_change_a_large_image(self):
+        stream = ridgez.compress(LARGE, "fast")
+        self.assertEqual(ridgez.inspect(stream).version, 3)
+        for threads in 1, 2, 5:
+            self.assertEqual(ridgez.compress(LARGE, "fast", threads=threads), stream)
+            self.assert_same(ridgez.decompress(stream, threads=threads), LARGE)
+        self.assertEqual(ridgez.entropy(LARGE, "fast", mask="all").bytes, len(stream))
+        self.assertRaises(Stop, ridgez.compress, LARGE, threads=2, progress=stop)
+
+    def test_a_call_uses_the_cores_unless_it_is_one_of_many(self):
+        def threads_of(_):
+            return options_for(Call()).threads
+
+        with mock.patch.object(library, "ridgez_core_count", lambda: 7):
+            self.assertEqual(threads_of(None), 7)
+            self.assertEqual(map_on_threads("", threads_of, [1, 2], None, None), [1, 1])
+        for name in "compress", "decompress", "decompress_file", "entropy", "mi", "pages":
+            self.assertRaisesRegex(ValueError, "threads", CALLS[name], threads=0)
 
     def test_results_can_be_pickled(self):
         results = [call() for call in CALLS.values()]

@@ -83,8 +83,10 @@ class Interrupts(unittest.TestCase):
 
     def test_long_calls_stop(self):
         bits, greys = np.tile(X, (6, 6)), np.tile(GREY, (10, 10))
+        large = np.resize(GREY, (1500, 1500))
         stream = ridgez.compress(greys, "fast")
         for name, call in (("compress", lambda: ridgez.compress(greys, "best")),
+                           ("compress", lambda: ridgez.compress(large, "best", threads=2)),
                            ("decompress", lambda: ridgez.decompress(stream)),
                            ("measure_entropy", lambda: ridgez.entropy(bits, "best")),
                            ("measure_mi", lambda: ridgez.mi(X, Y, "best")),

@@ -130,16 +130,17 @@ class Archive(Mapping[str, Pixels], metaclass=Concise):
         """The details of a file or a folder. No image is decoded for them."""
         handle, found = self._open(), _structs.EntryInfo()
         Call(name)("archive_inspect", handle, self._find(handle, name), found)
-        link = os.fsdecode(self._read(name, None)) if found.link else None
+        link = os.fsdecode(self._read(name, 1, None)) if found.link else None
         return entry_info(name, found, link)
 
     def link_target(self, name: str) -> str | None:
         """Where an entry points if it is a symbolic link, and otherwise None."""
         return self.info(name).link
 
-    def pages(self, name: str, *, progress: Progress | None = None) -> list[Pixels]:
+    def pages(self, name: str, *, threads: int | None = None,
+              progress: Progress | None = None) -> list[Pixels]:
         """Every image of an entry."""
-        handle, call = self._open(), Call(name, self._max_pixels, progress)
+        handle, call = self._open(), Call(name, self._max_pixels, progress, threads)
         with output(_structs.Image) as image:
             call("archive_read", handle, self._find(handle, name), options_for(call), image)
             return arrays_in(image)
@@ -150,14 +151,15 @@ class Archive(Mapping[str, Pixels], metaclass=Concise):
             raise ValueError(f"{name} has {len(pages)} pages; use pages()")
         return pages[0]
 
-    def read_bytes(self, name: str, *, progress: Progress | None = None) -> bytes:
+    def read_bytes(self, name: str, *, threads: int | None = None,
+                   progress: Progress | None = None) -> bytes:
         """The file that went in, of any kind. A symbolic link holds no file, and is an Error."""
         if self.link_target(name) is not None:
             raise Error(f"{name}: is a symbolic link; use link_target()", "FORMAT")
-        return self._read(name, progress)
+        return self._read(name, threads, progress)
 
-    def _read(self, name: str, progress: Optional[Progress]) -> bytes:
-        handle, call = self._open(), Call(name, self._max_pixels, progress)
+    def _read(self, name: str, threads: Optional[int], progress: Optional[Progress]) -> bytes:
+        handle, call = self._open(), Call(name, self._max_pixels, progress, threads)
         pieces: list[bytes] = []
 
         def take(_: None, data: int, size: int) -> None:

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Optional, Union
 
 from . import _structs
-from ._library import Call, Error, Handle, Progress, bytes_in, choice, library, output, text_of
+from ._library import (Call, Error, Handle, Progress, bytes_in, choice, library, output, text_of,
+                       thread_count)
 from ._omap import OmapLike, set_omap
 from ._pages import Pixels, array_of, arrays_in, pick
 from ._prints import PoseLike, PrintLike, alignment_of, analysis_of, picture_of, refined
@@ -63,19 +64,20 @@ def options_for(call: Call, level: str = "default", given: Optional[PrintLike] =
     if pose is not None:
         options.alignment = ctypes.pointer(alignment_of(pose))
     set_omap(call, options, omap)
+    options.threads = thread_count(call.threads)
     return options
 
 
 def compress(x: PrintLike, level: str = "default", given: PrintLike | None = None, *,
              pose: PoseLike | None = None, refine: bool = False, omap: OmapLike = "auto",
              model: Models = None, ppi: float | None = None, max_pixels: int | None = None,
-             progress: Progress | None = None) -> bytes:
+             threads: int | None = None, progress: Progress | None = None) -> bytes:
     """Codes a print at the level "fast", "default" or "best".
 
     `given` is a reference: another impression of the finger. The stream uses it only if it aligns
     and saves bytes, and then decompress needs it too. The same goes for a map as `omap`.
     """
-    call = Call(None, max_pixels, progress)
+    call = Call(None, max_pixels, progress, threads)
     if refine:
         pose = refined(x, given, pose, max_pixels)
     options = options_for(call, level, given, model, pose, omap)
@@ -113,9 +115,9 @@ def _decode(call: Call, function: str, stream: Bytes, given: Optional[PrintLike]
 
 def decompress(stream: Bytes, given: PrintLike | None = None, *, omap: OmapLike = "auto",
                model: Models = None, page: int | None = None, max_pixels: int | None = None,
-               progress: Progress | None = None) -> Pixels:
+               threads: int | None = None, progress: Progress | None = None) -> Pixels:
     """Decodes a stream, and verifies it."""
-    call = Call(None, max_pixels, progress)
+    call = Call(None, max_pixels, progress, threads)
     with output(_structs.Image) as image:
         _decode(call, "decompress", stream, given, model, omap, image)
         return pick(arrays_in(image), page)
@@ -123,14 +125,14 @@ def decompress(stream: Bytes, given: PrintLike | None = None, *, omap: OmapLike 
 
 def compress_file(data: Bytes, level: str = "default", given: PrintLike | None = None, *,
                   omap: OmapLike = "auto", model: Models = None, max_pixels: int | None = None,
-                  progress: Progress | None = None) -> bytes:
+                  threads: int | None = None, progress: Progress | None = None) -> bytes:
     """Codes the content of any file so that decompress_file gives its very bytes.
 
     WSQ images are recompressed, whether the file is a WSQ or a record.
     """
     if memoryview(data).nbytes > MAX_FILE:
         raise Error(f"the file is over the limit of {MAX_FILE} bytes", "LIMIT")
-    call, file = Call(None, max_pixels, progress), bytes_of(data)
+    call, file = Call(None, max_pixels, progress, threads), bytes_of(data)
     options = options_for(call, level, given, model, omap=omap)
     with output(_structs.Buffer) as stream:
         call("compress_file", file, len(file), options, stream)
@@ -139,9 +141,9 @@ def compress_file(data: Bytes, level: str = "default", given: PrintLike | None =
 
 def decompress_file(stream: Bytes, given: PrintLike | None = None, *, omap: OmapLike = "auto",
                     model: Models = None, max_pixels: int | None = None,
-                    progress: Progress | None = None) -> bytes:
+                    threads: int | None = None, progress: Progress | None = None) -> bytes:
     """Gives the bytes that compress_file took. A stream of compress gives a new image file."""
-    call = Call(None, max_pixels, progress)
+    call = Call(None, max_pixels, progress, threads)
     with output(_structs.Buffer) as file:
         _decode(call, "decompress_file", stream, given, model, omap, file)
         return bytes_in(file)
@@ -173,18 +175,21 @@ def _read_all(call: Call, data: bytes, raw: Optional[tuple[int, int]]) -> list[P
 
 
 def read_pages(path: FilePath, *, raw: tuple[int, int] | None = None,
-               max_pixels: int | None = None, progress: Progress | None = None) -> list[Pixels]:
+               max_pixels: int | None = None, threads: int | None = None,
+               progress: Progress | None = None) -> list[Pixels]:
     """Every image of an image file or a stream. `raw` is the shape of a headerless 8-bit dump."""
-    return _read_all(Call(os.fspath(path), max_pixels, progress), Path(path).read_bytes(), raw)
+    call = Call(os.fspath(path), max_pixels, progress, threads)
+    return _read_all(call, Path(path).read_bytes(), raw)
 
 
 def read(path: FilePath, *, page: int | None = None, raw: tuple[int, int] | None = None,
-         max_pixels: int | None = None, progress: Progress | None = None) -> Pixels:
+         max_pixels: int | None = None, threads: int | None = None,
+         progress: Progress | None = None) -> Pixels:
     """The image of a file. If it has only two values it is bi-level, and the darker one is ink.
 
     `page` picks one of several images, counted from 0, whether or not the others can be read.
     """
-    call, data = Call(os.fspath(path), max_pixels, progress), Path(path).read_bytes()
+    call, data = Call(os.fspath(path), max_pixels, progress, threads), Path(path).read_bytes()
     if page is None or _is_stream(data, raw):
         return pick(_read_all(call, data, raw), page)
     with output(_structs.ImageList) as listed:

@@ -31,7 +31,8 @@ def _ink_to_code(page: _structs.Image) -> Ink:
 def entropy(x: PrintLike, level: str = "default", *, mask: MaskLike = None,
             crop: int | None = None, seed: int = 1, omap: OmapLike = "auto",
             model: Models | PlainModel = None, ppi: float | None = None,
-            max_pixels: int | None = None, progress: Progress | None = None) -> Entropy:
+            max_pixels: int | None = None, threads: int | None = None,
+            progress: Progress | None = None) -> Entropy:
     """Codes and decodes a print. With `ppi`, the stream holds that resolution, in a few bytes.
 
     With omap="given" it makes the print's orientation map O, and measures H(X|O).
@@ -42,7 +43,8 @@ def entropy(x: PrintLike, level: str = "default", *, mask: MaskLike = None,
     hold the print elsewhere, so the size is not certified as a bound.
     """
     region = Region(mask, crop, seed, max_pixels)
-    return entropy_in(Call(None, max_pixels, progress), x, region, level, model, omap, ppi)
+    call = Call(None, max_pixels, progress, threads)
+    return entropy_in(call, x, region, level, model, omap, ppi)
 
 
 def entropy_in(call: Call, x: PrintLike, region: Region, level: str, model: Models | PlainModel,
@@ -109,7 +111,8 @@ def _mi_by_functions(call: Call, x: PrintLike, y: PrintLike, level: str,
 def mi(x: PrintLike, y: PrintLike, level: str = "default", *, pose: PoseLike | None = None,
        refine: bool = False, force: bool = False, mask: MaskLike = None, crop: int | None = None,
        seed: int = 1, model: Models | tuple[PlainModel, ChannelModel] = None,
-       max_pixels: int | None = None, progress: Progress | None = None) -> MutualInformation:
+       max_pixels: int | None = None, threads: int | None = None,
+       progress: Progress | None = None) -> MutualInformation:
     """Estimates the bits that y saves in coding x.
 
     `force` uses y however poorly it aligns and whether or not it saves bits, so the estimate may
@@ -119,7 +122,7 @@ def mi(x: PrintLike, y: PrintLike, level: str = "default", *, pose: PoseLike | N
     channel(known, row, column, y). This y is all of the aligned y, in the shape of x, with True for
     ink. Their estimate may always fall below 0, and a weak plain model inflates it.
     """
-    call, region = Call(None, max_pixels, progress), Region(mask, crop, seed, max_pixels)
+    call, region = Call(None, max_pixels, progress, threads), Region(mask, crop, seed, max_pixels)
     functions = _pair_of_functions(model)
     if refine:
         x, y = analysed(x, max_pixels), analysed(y, max_pixels)

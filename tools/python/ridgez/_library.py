@@ -6,6 +6,7 @@ import ctypes
 import operator
 import os
 import sys
+import threading
 import traceback
 import warnings
 import weakref
@@ -90,10 +91,20 @@ def pixel_limit(max_pixels: Optional[int]) -> int:
     return whole_number("max_pixels", max_pixels, 1, MAX_PIXEL_LIMIT)
 
 
+_this_thread = threading.local()
+
+
+def use_one_thread() -> None:
+    """Makes 1 the default for this thread's calls, since other threads have the other cores."""
+    _this_thread.is_in_pool = True
+
+
 def thread_count(threads: Optional[int]) -> int:
-    if threads is None:
-        return int(library.ridgez_core_count())
-    return whole_number("threads", threads, 1, MAX_THREADS)
+    if threads is not None:
+        return whole_number("threads", threads, 1, MAX_THREADS)
+    if getattr(_this_thread, "is_in_pool", False):
+        return 1
+    return int(library.ridgez_core_count())
 
 
 def _without_repeats(progress: Progress) -> Callable[[None, bytes, int, int], None]:
@@ -112,9 +123,10 @@ class Call:
     """Calls the library, and turns what it says into warnings and exceptions."""
 
     def __init__(self, path: Optional[str] = None, max_pixels: Optional[int] = None,
-                 progress: Optional[Progress] = None) -> None:
+                 progress: Optional[Progress] = None, threads: Optional[int] = None) -> None:
         self.max_pixels = pixel_limit(max_pixels)
         self.progress = progress
+        self.threads = threads
         self._path = path
         self._heard: list[tuple[int, str]] = []
         self._canceller = Canceller()
