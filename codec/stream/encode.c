@@ -104,7 +104,7 @@ static ridgez_status encode_payload(rdz_page_job job, coded_page *coded)
         header->parts.map = (rdz_map_part){0};
     else if (job.bands->count > 1)
         status = rdz_bands_write_table(job.bands, &coded->band_table);
-    header->parts.bands = (rdz_bands_part){coded->band_table.data, coded->band_table.size};
+    header->parts.bands = (rdz_raw_part){coded->band_table.data, coded->band_table.size};
     return status;
 }
 

@@ -272,7 +272,7 @@ static bool parts_belong(const rdz_header *header, bool is_first)
 /* The list fills its part, which stands only beside a recipe. */
 static ridgez_status read_wsq_part(rdz_header *header)
 {
-    rdz_reader part = {.data = header->parts.wsq.list, .size = header->parts.wsq.size};
+    rdz_reader part = {.data = header->parts.wsq.data, .size = header->parts.wsq.size};
     if (!part.size)
         return RIDGEZ_OK;
     if (!header->recipe_size)
@@ -291,10 +291,10 @@ static ridgez_status read_wsq_payload(rdz_header *header)
 
 bool rdz_header_bands(const rdz_header *header, rdz_bands *bands)
 {
-    const rdz_bands_part *part = &header->parts.bands;
+    const rdz_raw_part *part = &header->parts.bands;
     if (part->size && header->coding.model == RDZ_MODEL_STORED)
         return false;
-    return rdz_bands_read_table(part->table, part->size, ridgez_image_height(&header->page),
+    return rdz_bands_read_table(part->data, part->size, ridgez_image_height(&header->page),
                                 header->coding.payload_size, bands);
 }
 

@@ -151,6 +151,18 @@ static ridgez_status get_map(rdz_reader content, unsigned codec, rdz_parts *part
     return RIDGEZ_OK;
 }
 
+static void put_raw(rdz_writer *writer, unsigned type, const rdz_raw_part *part)
+{
+    start_part(writer, type, 0, part->size);
+    rdz_put_bytes(writer, part->data, part->size);
+}
+
+static ridgez_status get_raw(rdz_reader content, rdz_raw_part *part)
+{
+    *part = (rdz_raw_part){content.data, content.size};
+    return content.size ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
+}
+
 static bool has_wsq(const rdz_parts *parts)
 {
     return parts->wsq.size != 0;
@@ -158,16 +170,13 @@ static bool has_wsq(const rdz_parts *parts)
 
 static void put_wsq(rdz_writer *writer, const rdz_parts *parts)
 {
-    start_part(writer, PART_WSQ, 0, parts->wsq.size);
-    rdz_put_bytes(writer, parts->wsq.list, parts->wsq.size);
+    put_raw(writer, PART_WSQ, &parts->wsq);
 }
 
-/* The header's reader checks the list, since that takes the size of the file. */
 static ridgez_status get_wsq(rdz_reader content, unsigned codec, rdz_parts *parts)
 {
     (void)codec;
-    parts->wsq = (rdz_wsq_part){content.data, content.size};
-    return content.size ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
+    return get_raw(content, &parts->wsq);
 }
 
 static bool has_bands(const rdz_parts *parts)
@@ -177,16 +186,13 @@ static bool has_bands(const rdz_parts *parts)
 
 static void put_bands(rdz_writer *writer, const rdz_parts *parts)
 {
-    start_part(writer, PART_BANDS, 0, parts->bands.size);
-    rdz_put_bytes(writer, parts->bands.table, parts->bands.size);
+    put_raw(writer, PART_BANDS, &parts->bands);
 }
 
-/* The header's reader checks the table, since that takes the sizes of the page and its payload. */
 static ridgez_status get_bands(rdz_reader content, unsigned codec, rdz_parts *parts)
 {
     (void)codec;
-    parts->bands = (rdz_bands_part){content.data, content.size};
-    return content.size ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
+    return get_raw(content, &parts->bands);
 }
 
 typedef struct {

@@ -30,17 +30,12 @@ typedef struct {
     uint32_t checksum;
 } rdz_map_part;
 
-/* The list of the WSQ images that are cut out of the file (codec/wsq/wsq.h). */
+/* A part that is kept as its bytes. The header's reader checks them, since that takes the rest of
+ * the header. */
 typedef struct {
-    const uint8_t *list;
+    const uint8_t *data;
     size_t size; /* 0 if there is no such part */
-} rdz_wsq_part;
-
-/* The table of the page's bands (payload/bands.h). */
-typedef struct {
-    const uint8_t *table;
-    size_t size; /* 0 if there is no such part */
-} rdz_bands_part;
+} rdz_raw_part;
 
 /* Zeroed, it has no parts. */
 typedef struct {
@@ -50,8 +45,8 @@ typedef struct {
     rdz_alpha_part alpha;
     rdz_tints_part tints;
     rdz_map_part map;
-    rdz_wsq_part wsq;
-    rdz_bands_part bands;
+    rdz_raw_part wsq;   /* the list of the images that are cut out of the file (codec/wsq/wsq.h) */
+    rdz_raw_part bands; /* their table (payload/bands.h) */
 } rdz_parts;
 
 unsigned rdz_parts_count(const rdz_parts *parts);

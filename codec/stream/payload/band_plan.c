@@ -1,7 +1,7 @@
 /* Chooses how many bands a page gets, and where to cut it.
  *
  * Both codecs pass quickly over blank areas. Their time and their bytes go to the BUSY pixels,
- * which differ from a neighbour. So the busy pixels tell how many bands a page can afford, and
+ * which differ from some neighbour. So the busy pixels tell how many bands a page can afford, and
  * where its work lies. */
 #include "codec/stream/payload/bands.h"
 

@@ -136,9 +136,9 @@ Test(bands, a_stored_page_has_none)
 {
     ridgez_image noise = {.bitmap = noise_bitmap(64, 64, 0.5F, 1)};
     const ridgez_options options = {.given_page = &noise};
-    const rdz_warp *const warps[] = {NULL, &RDZ_IDENTITY_WARP};
-    for (size_t i = 0; i < RDZ_COUNT(warps); i++) {
-        ridgez_buffer stream = in_bands(&noise, &options, warps[i], 2);
+    const rdz_warp identity = RDZ_IDENTITY_WARP;
+    for (int is_copy = 0; is_copy < 2; is_copy++) {
+        ridgez_buffer stream = in_bands(&noise, &options, is_copy ? &identity : NULL, 2);
         cr_assert(first_header(stream).coding.model == RDZ_MODEL_STORED && stream.data[2] == 2);
         cr_assert_eq(decoding(stream, &options, &noise), RIDGEZ_OK);
         ridgez_buffer_free(&stream);
