@@ -10,7 +10,7 @@ import numpy as np
 
 import ridgez
 from ridgez._codec import options_for
-from ridgez._library import Call, library
+from ridgez._library import Call
 from ridgez._threads import map_on_threads
 from support import GREY, X, X_PATH, Y, TestCase
 
@@ -113,7 +113,7 @@ class Calls(TestCase):
         def threads_of(_):
             return options_for(Call()).threads
 
-        with mock.patch.object(library, "ridgez_core_count", lambda: 7):
+        with mock.patch("ridgez._library._core_count", return_value=7):
             self.assertEqual(threads_of(None), 7)
             self.assertEqual(map_on_threads("", threads_of, [1, 2], None, None), [1, 1])
         for name in "compress", "decompress", "decompress_file", "entropy", "mi", "pages":

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 import operator
 import os
 import sys
 import threading
+import time
 import traceback
 import warnings
 import weakref
@@ -99,12 +101,18 @@ def use_one_thread() -> None:
     _this_thread.is_in_pool = True
 
 
+@functools.lru_cache(1)
+def _core_count(_second: int) -> int:
+    """Counting reads files, which would slow small calls, so a count serves for a second."""
+    return int(library.ridgez_core_count())
+
+
 def thread_count(threads: Optional[int]) -> int:
     if threads is not None:
         return whole_number("threads", threads, 1, MAX_THREADS)
     if getattr(_this_thread, "is_in_pool", False):
         return 1
-    return int(library.ridgez_core_count())
+    return _core_count(int(time.monotonic()))
 
 
 def _without_repeats(progress: Progress) -> Callable[[None, bytes, int, int], None]:
