@@ -84,6 +84,8 @@ static ridgez_status code_payload(rdz_coder *coder, const grey_model *model,
     grey_task task = {.model = model, .monitor = job->options->monitor};
     grey_ranks ranks = {0};
     uint16_t *reference_memory = NULL;
+    if (warp)
+        warp->band = job->warp_band;
     if (job->account) {
         coder->ideal_bits = &job->account->pixel_bits;
         task.costs = job->account->costs;

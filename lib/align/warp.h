@@ -24,6 +24,11 @@ enum {
     RDZ_WARP_INK = 127 /* a warped bi-level pixel runs from 0 for paper to this for ink */
 };
 
+/* The rows of X that lie above and below a band of it. Both are 0 for all of X. */
+typedef struct {
+    uint32_t rows_above, rows_below;
+} rdz_warp_band;
+
 /* Pixel p of X lies in Y at  linear * (p - centre of X) + centre of Y + shift + field(p),  where a
  * centre is (width / 2, height / 2) in whole pixels. `linear` and `shift` are the warp's pose.
  *
@@ -41,6 +46,8 @@ typedef struct {
     int32_t negated; /* 1 if ink and paper are swapped within Y; outside Y there is still paper */
     /* 1 if the encoder has fitted the warp to the pixels. No stream stores this. */
     int32_t fitted;
+    /* The frame that the functions below are given is this band of X. No warp's code has it. */
+    rdz_warp_band band;
 } rdz_warp;
 
 /* The steps that a stream names by a short index, and so the ones that the aligner tries. The

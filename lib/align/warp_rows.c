@@ -114,7 +114,9 @@ static inline int64_t pose_at_row_start(const rdz_warp_rows *rows, size_t axis, 
 {
     const int32_t *linear = rows->warp->linear + 2 * axis;
     int64_t from_centre_x = -(int64_t)(rows->x_size[0] / 2);
-    int64_t from_centre_y = (int64_t)row - rows->x_size[1] / 2;
+    const rdz_warp_band *band = &rows->warp->band;
+    uint32_t height = band->rows_above + rows->x_size[1] + band->rows_below;
+    int64_t from_centre_y = (int64_t)row - height / 2;
     int64_t centre_of_y = rows->y_size[axis] / 2;
     int64_t shift = rows->warp->shift[axis];
     return linear[0] * from_centre_x + linear[1] * from_centre_y +
@@ -144,9 +146,10 @@ static inline void place_knots(const rdz_warp_rows *rows, size_t axis, uint32_t 
 
 RDZ_VECTORIZED void rdz_warp_rows_select(const rdz_warp_rows *rows, uint32_t row)
 {
-    axis_cosines down = cosines_at(rows->warp, 1, (int32_t)row);
+    uint32_t row_in_x = rows->warp->band.rows_above + row;
+    axis_cosines down = cosines_at(rows->warp, 1, (int32_t)row_in_x);
     for (size_t axis = 0; axis < 2; axis++) {
         sum_field(rows, axis, &down);
-        place_knots(rows, axis, row);
+        place_knots(rows, axis, row_in_x);
     }
 }

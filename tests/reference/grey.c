@@ -181,7 +181,7 @@ Bitmap decode_grey(Bytes payload, Int model, Bitmap page, const Bitmap *given, S
     Code code = start_code(payload);
     if (bits(&code, 1))
         read_pattern(&g, supplies);
-    Bitmap G = given ? decode_warp(&code, true, *given, g.W, g.H) : page;
+    Bitmap G = given ? decode_warp(&code, true, *given, page) : page;
     const Int *sample = decode_samples(&code, &g, page.maxval);
     if (given) {
         g.mate = allocate(g.W * g.H, sizeof *g.mate);

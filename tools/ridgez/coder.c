@@ -101,7 +101,8 @@ bool coder_open(coder *self)
     self->options = (ridgez_options){.max_pixels = self->images.max_pixels,
                                      .level = self->level,
                                      .omap = (ridgez_omap)self->omap,
-                                     .deform = self->deform};
+                                     .deform = self->deform,
+                                     .threads = jobs_thread_count(self->threads)};
     models_use(&self->models, &self->options);
     return check_status(NULL, ridgez_cache_create(&self->options.cache)) && load_given(self) &&
            load_given_map(self);
@@ -118,6 +119,6 @@ void coder_close(coder *self)
 
 bool coder_run(const coder *self, job_list jobs)
 {
-    jobs.threads = self->threads;
+    jobs.threads = (int)self->options.threads;
     return jobs_run(&jobs);
 }
