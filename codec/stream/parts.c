@@ -12,6 +12,7 @@ enum {
     PART_TINTS = 3,
     PART_MAP = 4,
     PART_WSQ = 5,
+    PART_BANDS = 6,
 
     /* The sizes of the fields that each part starts with. */
     BINARIZER_FIELDS = 3,
@@ -150,6 +151,18 @@ static ridgez_status get_map(rdz_reader content, unsigned codec, rdz_parts *part
     return RIDGEZ_OK;
 }
 
+static void put_raw(rdz_writer *writer, unsigned type, const rdz_raw_part *part)
+{
+    start_part(writer, type, 0, part->size);
+    rdz_put_bytes(writer, part->data, part->size);
+}
+
+static ridgez_status get_raw(rdz_reader content, rdz_raw_part *part)
+{
+    *part = (rdz_raw_part){content.data, content.size};
+    return content.size ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
+}
+
 static bool has_wsq(const rdz_parts *parts)
 {
     return parts->wsq.size != 0;
@@ -157,16 +170,29 @@ static bool has_wsq(const rdz_parts *parts)
 
 static void put_wsq(rdz_writer *writer, const rdz_parts *parts)
 {
-    start_part(writer, PART_WSQ, 0, parts->wsq.size);
-    rdz_put_bytes(writer, parts->wsq.list, parts->wsq.size);
+    put_raw(writer, PART_WSQ, &parts->wsq);
 }
 
-/* The header's reader checks the list, since that takes the size of the file. */
 static ridgez_status get_wsq(rdz_reader content, unsigned codec, rdz_parts *parts)
 {
     (void)codec;
-    parts->wsq = (rdz_wsq_part){content.data, content.size};
-    return content.size ? RIDGEZ_OK : RIDGEZ_ERROR_DAMAGED;
+    return get_raw(content, &parts->wsq);
+}
+
+static bool has_bands(const rdz_parts *parts)
+{
+    return parts->bands.size != 0;
+}
+
+static void put_bands(rdz_writer *writer, const rdz_parts *parts)
+{
+    put_raw(writer, PART_BANDS, &parts->bands);
+}
+
+static ridgez_status get_bands(rdz_reader content, unsigned codec, rdz_parts *parts)
+{
+    (void)codec;
+    return get_raw(content, &parts->bands);
 }
 
 typedef struct {
@@ -185,6 +211,7 @@ static const part_type part_types[] = {
     {PART_TINTS, 1, has_tints, put_tints, get_tints},
     {PART_MAP, 1, has_map, put_map, get_map},
     {PART_WSQ, 1, has_wsq, put_wsq, get_wsq},
+    {PART_BANDS, 1, has_bands, put_bands, get_bands},
 };
 
 unsigned rdz_parts_count(const rdz_parts *parts)
