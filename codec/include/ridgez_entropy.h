@@ -130,10 +130,21 @@ ridgez_status ridgez_choose_pairs(const ridgez_finger *fingers, size_t finger_co
                                   ridgez_pair_list *list);
 void ridgez_pair_list_free(ridgez_pair_list *list);
 
+/* A print X with its codes without a reference, which all its pairs need. The first of them makes
+ * the codes, which then take 8 bytes for each pixel. Threads may share it. */
+typedef struct ridgez_baseline ridgez_baseline;
+
+/* Takes the first page of x. Its pixels must outlive the baseline, and so must the options'
+ * `print` if they have one. Their reference is ignored. */
+ridgez_status ridgez_baseline_create(const ridgez_image *x, const ridgez_options *options,
+                                     ridgez_baseline **baseline);
+void ridgez_baseline_free(ridgez_baseline *baseline);
+
 /* Measures x given the options' reference, as ridgez_measure_mi does both without `force` and with
  * it. A control at the identity ignores the options' alignment. A control pair counts as aligned
- * only if the search aligned it. A pair with no room for the region's crop is left unmeasured. */
-ridgez_status ridgez_measure_pair(const ridgez_image *x, const ridgez_options *options,
+ * only if the search aligned it. A pair with no room for the region's crop is left unmeasured.
+ * RIDGEZ_ERROR_ARGUMENT unless the level, the models, `omap` and `deform` are the baseline's. */
+ridgez_status ridgez_measure_pair(ridgez_baseline *x, const ridgez_options *options,
                                   ridgez_pair *pair);
 
 /* The bits of X alone, those of X given Y, and their difference, per unit of the overlap. */

@@ -3,9 +3,9 @@
  * The square stands for what a small sensor would see. The whole prints serve only to place it
  * where Y shows the same skin. It is then measured as a print of its own, so the aligner must find
  * it again, and it pays for a whole pose. */
-#include "codec/measure/measure.h"
+#include "codec/measure/baseline.h"
 #include "codec/stream/reference.h"
-#include "lib/align/align.h"
+#include "lib/align/print.h"
 #include "lib/base/monitor.h"
 #include "lib/print/crop.h"
 
@@ -16,19 +16,17 @@
 static ridgez_status choose_without_mask(const ridgez_image *page, const ridgez_options *options,
                                          uint64_t seed, ridgez_square *square)
 {
-    ridgez_bitmap finger = {0};
-    ridgez_bitmap overlap = {0};
     rdz_warp warp;
     bool aligned = false;
-    ridgez_status status = ridgez_page_area(page, &finger);
+    ridgez_status status = rdz_find_warp(page, options, &warp, &aligned);
+    if (status)
+        return status;
+    if (!aligned)
+        return rdz_choose_square(&options->print->map.finger, options->region.crop, seed, square);
+    ridgez_bitmap overlap;
+    status = rdz_overlap_of(options->print, options->given_print, &warp, &overlap);
     if (!status)
-        status = rdz_find_warp(page, options, &warp, &aligned);
-    if (!status && aligned)
-        status = rdz_overlap_with(&finger, options->given_page, &warp, &overlap);
-    if (!status)
-        status =
-            rdz_choose_square(aligned ? &overlap : &finger, options->region.crop, seed, square);
-    ridgez_bitmap_free(&finger);
+        status = rdz_choose_square(&overlap, options->region.crop, seed, square);
     ridgez_bitmap_free(&overlap);
     return status;
 }
@@ -44,10 +42,10 @@ static ridgez_status choose_square(const ridgez_image *page, const ridgez_option
     return choose_without_mask(page, options, seed, square);
 }
 
-/* Restates the caller's alignment for the crop. An elastic fit holds only for the whole print, so
- * it is fitted again from its pose. */
-static ridgez_status align_crop(const ridgez_image *crop, ridgez_square square,
-                                const ridgez_options *options, ridgez_alignment *alignment)
+/* Restates the caller's alignment for the crop, whose analysis the options hold. An elastic fit
+ * holds only for the whole print, so it is fitted again from its pose. */
+static ridgez_status align_crop(ridgez_square square, const ridgez_options *options,
+                                ridgez_alignment *alignment)
 {
     const ridgez_alignment *whole = options->alignment;
     double matrix[6];
@@ -59,16 +57,7 @@ static ridgez_status align_crop(const ridgez_image *crop, ridgez_square square,
     alignment->negated = whole->negated;
     if (status || whole->rigid)
         return status;
-    ridgez_print *x = NULL;
-    ridgez_print *own_y = NULL;
-    status = ridgez_print_create(crop, &x);
-    if (!status && !options->given_print)
-        status = ridgez_print_create(options->given_page, &own_y);
-    if (!status)
-        status = ridgez_alignment_refine(x, own_y ? own_y : options->given_print, alignment);
-    ridgez_print_free(x);
-    ridgez_print_free(own_y);
-    return status;
+    return ridgez_alignment_refine(options->print, options->given_print, alignment);
 }
 
 /* The costs of the crop lie at the start of the page's array. This moves them to their place, from
@@ -95,17 +84,23 @@ static ridgez_status measure_square(const ridgez_image *page, ridgez_square squa
     ridgez_image crop;
     ridgez_image mask = {0};
     ridgez_alignment alignment;
+    ridgez_baseline *baseline = NULL;
     ridgez_status status = rdz_cut_square(page, square, &crop);
+    if (!status)
+        status = ridgez_baseline_create(&crop, &of_crop, &baseline);
+    if (!status)
+        of_crop.print = baseline->print;
     if (!status && options->region.mask) {
         status = rdz_cut_square(&(ridgez_image){.bitmap = *options->region.mask}, square, &mask);
         of_crop.region.mask = &mask.bitmap;
     }
     if (!status && options->alignment) {
-        status = align_crop(&crop, square, options, &alignment);
+        status = align_crop(square, &of_crop, &alignment);
         of_crop.alignment = &alignment;
     }
     if (!status)
-        status = rdz_measure_page(&crop, &of_crop, mi, details);
+        status = rdz_measure_page(baseline, &of_crop, mi, details);
+    ridgez_baseline_free(baseline);
     ridgez_image_free(&crop);
     ridgez_image_free(&mask);
     return status;

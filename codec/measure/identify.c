@@ -47,15 +47,12 @@ double ridgez_identify_threshold(size_t gallery_size)
     return THRESHOLD + THRESHOLD_PER_DECADE * decades;
 }
 
-/* Codes the probe by a reference, or alone if the warp is null, and decodes it. */
-static ridgez_status code_probe(const ridgez_image *probe, ridgez_options options,
-                                const ridgez_image *reference, const rdz_warp *warp,
-                                ridgez_cost *cost)
+/* Codes the probe by the options' reference, or alone if the warp is null, and decodes it. */
+static ridgez_status code_probe(const ridgez_image *probe, const ridgez_options *options,
+                                const rdz_warp *warp, ridgez_cost *cost)
 {
-    options.given_page = reference;
-    options.given = &reference->bitmap;
     ridgez_buffer stream;
-    ridgez_status status = rdz_round_trip(probe, &options, warp, &stream, cost, NULL);
+    ridgez_status status = rdz_round_trip(probe, options, warp, &stream, cost, NULL);
     ridgez_buffer_free(&stream);
     return status;
 }
@@ -65,8 +62,8 @@ static double ideal_bits(const ridgez_cost *cost)
     return cost->warp_bits + cost->map_bits + cost->pixel_bits;
 }
 
-/* As in mutual.c, the probe alone takes the lesser of the bits of the plain model, and those of the
- * channel model with a blank reference. */
+/* As in baseline.h, the probe alone takes the lesser of the bits of the plain model, and those of
+ * the channel model with a blank reference. */
 static ridgez_status measure_baseline(const ridgez_image *probe, const ridgez_options *coding,
                                       ridgez_cache *cache, baseline *result)
 {
@@ -77,14 +74,12 @@ static ridgez_status measure_baseline(const ridgez_image *probe, const ridgez_op
                                        .deform = coding->deform,
                                        .max_pixels = UINT64_MAX,
                                        .cache = cache};
-    ridgez_options without_search = result->options;
-    without_search.deform = RIDGEZ_DEFORM_NONE; /* a blank looks the same at every shift */
     rdz_blank blank;
-    rdz_blank_like(probe, &blank);
+    rdz_blank_create(&blank, probe, &result->options);
     ridgez_cost plain, given_blank;
-    ridgez_status status = code_probe(probe, result->options, &blank.page, NULL, &plain);
+    ridgez_status status = code_probe(probe, &blank.options, NULL, &plain);
     if (!status)
-        status = code_probe(probe, without_search, &blank.page, &RDZ_IDENTITY_WARP, &given_blank);
+        status = code_probe(probe, &blank.options, &RDZ_IDENTITY_WARP, &given_blank);
     if (!status)
         result->bits_alone =
             fmin(ideal_bits(&plain), given_blank.map_bits + given_blank.pixel_bits);
@@ -96,9 +91,10 @@ static ridgez_status measure_saving(const identification *self, const baseline *
                                     const ridgez_print *reference, const rdz_warp *warp,
                                     ridgez_match *match)
 {
-    const ridgez_image page = {.bitmap = reference->bitmap};
+    ridgez_options options = alone->options;
+    options.given = &reference->bitmap;
     ridgez_cost cost;
-    ridgez_status status = code_probe(&self->page, alone->options, &page, warp, &cost);
+    ridgez_status status = code_probe(&self->page, &options, warp, &cost);
     if (status)
         return status;
     match->bits = alone->bits_alone - ideal_bits(&cost);

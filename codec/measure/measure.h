@@ -1,6 +1,7 @@
 /* What the files of this folder share. ridgez_entropy.h declares their public functions.
  *
  *   entropy.c   the size of one print's stream
+ *   baseline.c  the bits of one print without a reference, for all its pairs
  *   mutual.c    the bits that a reference saves: the mutual information (MI) of one pair
  *   cropped.c   the same for a random square of the print
  *   pairs.c     which pairs of a collection to measure, with the controls
@@ -24,29 +25,30 @@ ridgez_status rdz_round_trip(const ridgez_image *image, const ridgez_options *op
                              const rdz_warp *warp, ridgez_buffer *stream, ridgez_cost *cost,
                              float *pixel_costs);
 
-/* One white pixel of the page's kind: a reference that tells nothing of the page. Coding by it
- * shows how much a channel model saves merely by being a better model of prints. It points to
- * itself. */
+/* Options whose reference is one white pixel of the page's kind, which tells nothing of the page.
+ * Coding by it shows how much a channel model saves merely by being a better model of prints. It
+ * points to itself. */
 typedef struct {
+    ridgez_options options;
     ridgez_image page;
     uint8_t paper;
     uint16_t white;
 } rdz_blank;
 
-void rdz_blank_like(const ridgez_image *page, rdz_blank *blank);
+void rdz_blank_create(rdz_blank *blank, const ridgez_image *page, const ridgez_options *options);
 
 /* Sets the cost of each pixel to NaN. Any argument may be null. If the page's size is invalid or
  * over the limit, nothing is written: the caller may not have allocated that much. */
 void rdz_clear_costs(const ridgez_image *page, const ridgez_options *options, float *pixel_costs);
 
-/* Creates the part of X's area that the warp lays on Y's finger. */
-ridgez_status rdz_overlap_with(const ridgez_bitmap *x_area, const ridgez_image *y,
-                               const rdz_warp *warp, ridgez_bitmap *overlap);
+/* Creates the part of X's finger that the warp lays on Y's finger. */
+ridgez_status rdz_overlap_of(const ridgez_print *x, const ridgez_print *y, const rdz_warp *warp,
+                             ridgez_bitmap *overlap);
 
-/* ridgez_measure_mi, for one page and options that are checked and resolved: their `given_page` is
- * of the page's kind. The first measures all of the page, and the second the region's crop. */
-ridgez_status rdz_measure_page(const ridgez_image *page, const ridgez_options *options,
-                               ridgez_mi *mi, const ridgez_mi_details *details);
+/* ridgez_measure_mi, for options that are checked and resolved: their `given_page` is of X's kind,
+ * and they hold both analyses. The first measures all of X, and the second the region's crop. */
+ridgez_status rdz_measure_page(ridgez_baseline *x, const ridgez_options *options, ridgez_mi *mi,
+                               const ridgez_mi_details *details);
 ridgez_status rdz_measure_crop(const ridgez_image *page, const ridgez_options *options,
                                ridgez_mi *mi, const ridgez_mi_details *details);
 

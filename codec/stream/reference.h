@@ -36,6 +36,9 @@ ridgez_status rdz_reference_for_encoding(rdz_resolved *resolved, const ridgez_im
 ridgez_status rdz_reference_for_decoding(rdz_resolved *resolved, const ridgez_image *page,
                                          const ridgez_binarizer *binarizer, uint32_t checksum);
 
+/* Analyses a page without its resolution, so that a stream depends on the pixels alone. */
+ridgez_status rdz_analyse_pixels(const ridgez_image *page, ridgez_print **print);
+
 /* Gives the best warp of options->given_page onto the page, however poor, and whether the two
  * align. It reuses the analyses and the alignment that the options hold. */
 ridgez_status rdz_find_warp(const ridgez_image *page, const ridgez_options *options, rdz_warp *warp,

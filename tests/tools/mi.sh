@@ -113,6 +113,39 @@ a_list_gives_each_pair_as_on_its_own() {
     json ".all_pairs.mi == $(ridgez mi "$@" --force x.pbm y.pbm x.pbm stranger.png | jq .total.mi)"
 }
 
+# A pipe can be read only once, so this fails if a print is loaded for each of its pairs.
+pairs_share_their_prints() {
+    prints
+    set -- --json --level fast
+    expect 0 ridgez mi "$@" x.pbm y.pbm y.pbm x.pbm x.pbm x.pbm
+    mv "$OUT" by_name
+    mkfifo pipe
+    cat x.pbm >pipe &
+    expect 0 ridgez mi "$@" pipe y.pbm y.pbm pipe pipe pipe
+    json "[.pairs[].forced] == $(jq '[.pairs[].forced]' by_name)"
+
+    # The last pair is so far from the first that their print is loaded twice.
+    ridges 24 24 >small.pbm
+    { echo x.pbm y.pbm && yes small.pbm small.pbm | head -n 40 && echo x.pbm y.pbm; } >list
+    expect 0 ridgez mi "$@" --pairs list
+    json '.total.pairs == 42 and .pairs[0] == .pairs[41]'
+}
+
+# A grey Y has one form for a bi-level X and another for a grey one, and its tag affects the first.
+a_grey_reference_serves_both_kinds() {
+    need jq
+    cp "$SOURCE_DIR/tests/golden/binarize/x.pbm" .
+    ridgez convert --ppi 569 -o y.png "$SOURCE_DIR/tests/golden/binarize/y.pgm"
+    grey_ridges 0 >grey.pgm
+    set -- --level fast --pose identity
+    for x in x.pbm grey.pgm; do ridgez compress "$@" --given y.png $x -o $x.alone; done
+    ridgez compress "$@" --given y.png x.pbm grey.pgm
+    for x in x.pbm grey.pgm; do same $x.rdz $x.alone; done
+    ridgez compress -f --level fast --given y.png x.pbm
+    expect 0 ridgez mi --json --level fast x.pbm y.png grey.pgm y.png x.pbm y.png
+    json "[.pairs[0, 2].bytes_given] | unique == [$(size_of x.pbm.rdz)]"
+}
+
 takes_a_model_of_each_kind() {
     prints
     plain=$SOURCE_DIR/codec/bilevel/weights/fast_plain.rdzm channel=$SOURCE_DIR/codec/bilevel/weights/fast_channel.rdzm
@@ -134,4 +167,5 @@ takes_a_model_of_each_kind() {
 
 run_tests takes_a_model_of_each_kind mates_share_information strangers_share_none \
     a_pose_can_be_given lists_are_pooled pooled_figures_are_not_clamped \
-    a_list_gives_each_pair_as_on_its_own
+    a_list_gives_each_pair_as_on_its_own pairs_share_their_prints \
+    a_grey_reference_serves_both_kinds

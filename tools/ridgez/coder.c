@@ -91,7 +91,12 @@ static bool load_given(coder *self)
     self->options.given_page = &self->given;
     if (!load_unbinarized(self->given_path, &self->images, true, &self->given))
         return false;
-    return self->decodes || self->given.kind == RIDGEZ_KIND_BILEVEL || choose_binarizer(self);
+    if (self->decodes)
+        return true;
+    if (self->given.kind != RIDGEZ_KIND_BILEVEL && !choose_binarizer(self))
+        return false;
+    return check_status(
+        NULL, shared_page_create(&self->given, &self->options.binarizer, &self->reference));
 }
 
 bool coder_open(coder *self)
@@ -111,6 +116,8 @@ void coder_close(coder *self)
 {
     models_free(&self->models);
     ridgez_cache_free(self->options.cache);
+    shared_page_free(self->reference);
+    self->reference = NULL;
     ridgez_image_free(&self->given);
     ridgez_image_free(&self->given_map);
     self->options = (ridgez_options){0};

@@ -8,6 +8,7 @@
 #include "tools/common/jobs.h"
 #include "tools/common/load.h"
 #include "tools/common/models.h"
+#include "tools/ridgez/shared_page.h"
 
 /* ---- coder.c */
 
@@ -23,6 +24,7 @@ typedef struct {
     bool decodes; /* set by a subcommand that reads streams: a grey print then stays grey */
 
     ridgez_image given, given_map;
+    shared_page *reference; /* of `given`, for a subcommand that encodes; otherwise null */
     ridgez_options options;
 } coder;
 

@@ -76,20 +76,20 @@ static bool measure(const mi_run *run, const shared_print *x, const shared_print
     file_monitor watcher;
     ridgez_options options = run->coding.options;
     options.monitor = monitor_file(&watcher, input_name(x->path));
-    options.given_page = &y->image;
     options.print = x->analysis;
-    options.given_print = y->analysis;
     options.region.crop = (uint32_t)run->region.crop;
     options.region.seed = (uint32_t)run->region.seed;
     options.region.mask = x->mask.bits ? &x->mask : NULL;
     options.force = run->report.force;
     pair->pixels_per_mm2 = scale_pixels_per_mm2(&x->scale);
+    if (!check_status(input_name(y->path), shared_page_give(y->page, x->kind, &options)))
+        return false;
     ridgez_alignment alignment;
     if (!check_monitored(&watcher, pose_use(&run->pose, &options, &alignment)))
         return false;
     if (!run->report.is_list)
         return measure_single(run, x, &options, &watcher, pair);
-    return check_monitored(&watcher, ridgez_measure_pair(&x->image, &options, pair));
+    return check_monitored(&watcher, ridgez_measure_pair(x->baseline, &options, pair));
 }
 
 /* A copy is no second impression, and its MI would swamp that of the true ones. */
@@ -108,15 +108,12 @@ static bool measure_pair(void *context, size_t index, void *result)
     pair_outcome *outcome = result;
     ridgez_pair *pair = &outcome->pair;
     *pair = run->plan.list.pairs[index];
-    shared_print *x = &run->plan.prints[pair->x];
-    shared_print *y = &run->plan.prints[pair->y];
-    bool done = print_acquire(x, &run->coding, &run->region) &&
-                print_acquire(y, &run->coding, &run->region);
+    const pair_plan *plan = &run->plan;
+    bool done = pair_acquire(plan, pair, &run->coding, &run->region);
     outcome->is_copy = done && is_copy(run, pair);
     if (done && !outcome->is_copy)
-        done = measure(run, x, y, pair);
-    print_release(x);
-    print_release(y);
+        done = measure(run, &plan->prints[pair->x], &plan->prints[pair->y], pair);
+    pair_release(plan, pair);
     return done;
 }
 

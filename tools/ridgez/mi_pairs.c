@@ -7,6 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    /* A listed print stays in memory for its next pair only if that comes within so many paths.
+     * That bounds the prints in memory, whatever the order of the list. */
+    SHARING_REACH = 64
+};
+
 /* Makes the prints of the plan's pairs, which still lack their paths and settings. */
 static bool make_prints(pair_plan *plan, size_t count)
 {
@@ -19,10 +25,31 @@ static bool make_prints(pair_plan *plan, size_t count)
         pthread_mutex_init(&plan->prints[i].mutex, NULL);
     for (size_t i = 0; i < plan->list.count; i++) {
         plan->prints[plan->list.pairs[i].x].uses_left++;
-        plan->prints[plan->list.pairs[i].x].is_x = true;
+        plan->prints[plan->list.pairs[i].x].uses_as_x_left++;
         plan->prints[plan->list.pairs[i].y].uses_left++;
     }
     return true;
+}
+
+/* The number of the print that the list's path at `index` stands for, once that is known. */
+static size_t *print_number(const ridgez_pair_list *list, size_t index)
+{
+    ridgez_pair *pair = &list->pairs[index / 2];
+    return index % 2 ? &pair->y : &pair->x;
+}
+
+/* Gives each path the number of a near one that is the same, or else the next free number. Returns
+ * the count of prints. */
+static size_t number_prints(const ridgez_pair_list *list, operands paths)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < paths.count; i++) {
+        size_t same = i > SHARING_REACH ? i - SHARING_REACH : 0;
+        while (strcmp(paths.names[same], paths.names[i]) != 0)
+            same++;
+        *print_number(list, i) = same < i ? *print_number(list, same) : count++;
+    }
+    return count;
 }
 
 bool plan_listed_pairs(pair_plan *plan, operands paths, const image_settings *settings)
@@ -33,12 +60,13 @@ bool plan_listed_pairs(pair_plan *plan, operands paths, const image_settings *se
     if (!list->pairs)
         return fail_status(NULL, RIDGEZ_ERROR_MEMORY);
     for (size_t i = 0; i < list->count; i++)
-        list->pairs[i] = (ridgez_pair){.x = 2 * i, .y = 2 * i + 1, .kind = RIDGEZ_PAIR_MATES};
-    if (!make_prints(plan, paths.count))
+        list->pairs[i].kind = RIDGEZ_PAIR_MATES;
+    if (!make_prints(plan, number_prints(list, paths)))
         return false;
     for (size_t i = 0; i < paths.count; i++) {
-        plan->prints[i].path = paths.names[i];
-        plan->prints[i].settings = *settings;
+        shared_print *print = &plan->prints[*print_number(list, i)];
+        print->path = paths.names[i];
+        print->settings = *settings;
     }
     return true;
 }
@@ -92,6 +120,18 @@ void plan_free(pair_plan *plan)
     *plan = (pair_plan){0};
 }
 
+static bool prepare_as_x(shared_print *print, const coder *coding)
+{
+    file_monitor watcher;
+    ridgez_options options = coding->options;
+    options.monitor = monitor_file(&watcher, input_name(print->path));
+    ridgez_status status = shared_page_analyse(print->page, &print->analysis);
+    options.print = print->analysis;
+    if (!status)
+        status = ridgez_baseline_create(&print->image, &options, &print->baseline);
+    return check_monitored(&watcher, status);
+}
+
 static bool load(shared_print *print, const coder *coding, const region_choice *region)
 {
     const char *name = input_name(print->path);
@@ -101,16 +141,16 @@ static bool load(shared_print *print, const coder *coding, const region_choice *
     print->kind = print->image.kind;
     print->scale = scale_of(name, &print->image, &print->settings);
     print->whole = !region->crop && print_is_whole(&print->image, &print->scale);
-    if (print->is_x && !region_make_mask(region, name, &print->image, &print->mask))
+    if (!check_status(name,
+                      shared_page_create(&print->image, &(ridgez_binarizer){0}, &print->page)))
         return false;
-    /* `compress --given` analyses a print without its resolution. The same is done here, so that
-     * the sizes in the report are those of its streams. */
-    ridgez_image pixels = print->image;
-    pixels.resolution = (ridgez_resolution){0};
-    return check_status(name, ridgez_print_create(&pixels, &print->analysis));
+    if (!print->uses_as_x_left)
+        return true;
+    return region_make_mask(region, name, &print->image, &print->mask) &&
+           prepare_as_x(print, coding);
 }
 
-bool print_acquire(shared_print *print, const coder *coding, const region_choice *region)
+static bool print_acquire(shared_print *print, const coder *coding, const region_choice *region)
 {
     pthread_mutex_lock(&print->mutex);
     if (print->state == PRINT_NOT_LOADED)
@@ -120,15 +160,33 @@ bool print_acquire(shared_print *print, const coder *coding, const region_choice
     return loaded;
 }
 
-void print_release(shared_print *print)
+bool pair_acquire(const pair_plan *plan, const ridgez_pair *pair, const coder *coding,
+                  const region_choice *region)
+{
+    return print_acquire(&plan->prints[pair->x], coding, region) &&
+           print_acquire(&plan->prints[pair->y], coding, region);
+}
+
+static void print_release(shared_print *print, bool as_x)
 {
     pthread_mutex_lock(&print->mutex);
     print->uses_left--;
-    if (print->uses_left == 0) {
-        ridgez_print_free(print->analysis);
-        ridgez_image_free(&print->image);
+    if (as_x)
+        print->uses_as_x_left--;
+    if (print->uses_as_x_left == 0) {
+        ridgez_baseline_free(print->baseline);
+        print->baseline = NULL;
         ridgez_bitmap_free(&print->mask);
-        print->analysis = NULL;
+    }
+    if (print->uses_left == 0) {
+        shared_page_free(print->page);
+        ridgez_image_free(&print->image);
     }
     pthread_mutex_unlock(&print->mutex);
+}
+
+void pair_release(const pair_plan *plan, const ridgez_pair *pair)
+{
+    print_release(&plan->prints[pair->x], true);
+    print_release(&plan->prints[pair->y], false);
 }

@@ -10,6 +10,7 @@
 #include "tools/common/scale.h"
 #include "tools/ridgez/measured.h"
 #include "tools/ridgez/region.h"
+#include "tools/ridgez/shared_page.h"
 
 #include <pthread.h>
 
@@ -21,7 +22,8 @@
 bool pair_list_read(const char *file, path_list *list);
 
 /* ---- mi_pairs.c. A print is loaded and analysed for its first pair, and freed after its last.
- * Pairs come in the order of their fingers, so only a few fingers are in memory at once. */
+ * Pairs come in the order of their fingers, so only a few fingers are in memory at once. A baseline
+ * is larger than its print, so it is freed after the print's last pair as X. */
 
 typedef enum {
     PRINT_NOT_LOADED,
@@ -35,13 +37,17 @@ typedef struct {
     image_settings settings;
     pthread_mutex_t mutex;
     print_state state;
-    size_t uses_left;
-    bool is_x; /* of some pair */
+    size_t uses_left;      /* in either role */
+    size_t uses_as_x_left; /* among those */
 
     /* These are freed after the last use. */
     ridgez_image image;
-    ridgez_print *analysis;
-    ridgez_bitmap mask; /* empty unless the print is an X, and --mask was given */
+    shared_page *page;
+
+    /* These are only for an X, and are freed after the last use as one. */
+    const ridgez_print *analysis;
+    ridgez_baseline *baseline;
+    ridgez_bitmap mask; /* empty unless --mask was given */
 
     /* These stay, for the report. */
     ridgez_kind kind;
@@ -57,7 +63,8 @@ typedef struct {
     bool *is_copy;         /* by pair: its prints are copies, so it was left out */
 } pair_plan;
 
-/* The paths are X, Y, X, Y and so on. All the pairs count as mates of one finger. */
+/* The paths are X, Y, X, Y and so on. All the pairs count as mates of one finger. Pairs that
+ * name the same path share its print, unless they are far apart. */
 bool plan_listed_pairs(pair_plan *plan, operands paths, const image_settings *settings);
 
 /* The pairs of ridgez_choose_pairs. The prints and fingers keep the collection's indexes. */
@@ -67,8 +74,9 @@ bool plan_by_finger(pair_plan *plan, const collection *set, const image_settings
 /* Call this after a failure too. */
 void plan_free(pair_plan *plan);
 
-/* Any thread may call these. Release a print once for each pair, even if it did not load. */
-bool print_acquire(shared_print *print, const coder *coding, const region_choice *region);
-void print_release(shared_print *print);
+/* Any thread may call these. Release each pair once, even if its prints did not load. */
+bool pair_acquire(const pair_plan *plan, const ridgez_pair *pair, const coder *coding,
+                  const region_choice *region);
+void pair_release(const pair_plan *plan, const ridgez_pair *pair);
 
 #endif

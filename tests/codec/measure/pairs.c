@@ -6,6 +6,7 @@
 #include <criterion/criterion.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     SIDE = 96
@@ -86,7 +87,10 @@ static ridgez_pair measure_both_ways(const ridgez_image *x, const ridgez_image *
 {
     ridgez_options options = {.given_page = y, .alignment = pose, .level = RIDGEZ_LEVEL_FAST};
     ridgez_pair pair = {0};
-    cr_assert(!ridgez_measure_pair(x, &options, &pair) && pair.measured);
+    ridgez_baseline *baseline;
+    cr_assert(!ridgez_baseline_create(x, &options, &baseline));
+    cr_assert(!ridgez_measure_pair(baseline, &options, &pair) && pair.measured);
+    ridgez_baseline_free(baseline);
     ridgez_mi mi;
     cr_assert(!ridgez_measure_mi(x, &options, &mi, NULL));
     expect_same_figures(&mi, &pair.mi);
@@ -124,19 +128,93 @@ Test(pairs, a_control_at_the_identity_is_not_moved_and_not_aligned)
     cr_assert(!ridgez_alignment_from_matrix((double[]){1, 0, 30, 0, 1, 0}, &shifted));
     const ridgez_options options = {.given_page = &x, .alignment = &shifted};
     ridgez_pair pair = {.kind = RIDGEZ_PAIR_CONTROL_AT_IDENTITY};
-    cr_assert(!ridgez_measure_pair(&x, &options, &pair));
+    ridgez_baseline *baseline;
+    cr_assert(!ridgez_baseline_create(&x, &options, &baseline));
+    cr_assert(!ridgez_measure_pair(baseline, &options, &pair));
     uint64_t on_finger;
     cr_assert(!ridgez_finger_pixels(&x, &on_finger));
     cr_expect(pair.forced.overlap_pixels == on_finger && !pair.forced.aligned);
 
     /* A failure takes those figures away again. */
-    cr_expect_eq(ridgez_measure_pair(&x, NULL, &pair), RIDGEZ_ERROR_ARGUMENT);
+    cr_expect_eq(ridgez_measure_pair(baseline, NULL, &pair), RIDGEZ_ERROR_ARGUMENT);
     cr_expect(!pair.measured && !pair.forced.overlap_pixels && !pair.mi.bytes_alone);
-    cr_expect_eq(ridgez_measure_pair(&x, &(ridgez_options){0}, &pair), RIDGEZ_ERROR_ARGUMENT);
+    cr_expect_eq(ridgez_measure_pair(baseline, &(ridgez_options){0}, &pair), RIDGEZ_ERROR_ARGUMENT);
     cr_expect_eq(ridgez_measure_pair(NULL, &options, &pair), RIDGEZ_ERROR_ARGUMENT);
-    cr_expect_eq(ridgez_measure_pair(&x, &options, NULL), RIDGEZ_ERROR_ARGUMENT);
+    cr_expect_eq(ridgez_measure_pair(baseline, &options, NULL), RIDGEZ_ERROR_ARGUMENT);
     pair.kind = RIDGEZ_PAIR_CONTROL_AT_IDENTITY + 1;
-    cr_expect_eq(ridgez_measure_pair(&x, &options, &pair), RIDGEZ_ERROR_ARGUMENT);
+    cr_expect_eq(ridgez_measure_pair(baseline, &options, &pair), RIDGEZ_ERROR_ARGUMENT);
+    ridgez_baseline_free(baseline);
+    ridgez_image_free(&x);
+}
+
+typedef struct {
+    int finished; /* the codings that have reached their last row */
+    bool cancels;
+} coding_count;
+
+static bool count_codings(void *context, const char *stage, uint64_t done, uint64_t total)
+{
+    coding_count *count = context;
+    count->finished += strcmp(stage, "decoding") == 0 && done == total;
+    return !count->cancels;
+}
+
+Test(baseline, is_coded_once_and_gives_the_figures_of_a_pair_on_its_own)
+{
+    ridgez_image x = {.bitmap = ridge_bitmap(SIDE, SIDE, 1)};
+    coding_count count = {0};
+    const ridgez_monitor monitor = {.progress = count_codings, .context = &count};
+    ridgez_alignment pose;
+    cr_assert(!ridgez_alignment_from_matrix((double[]){1, 0, 9, 0, 1, 0}, &pose));
+    ridgez_options options = {.alignment = &pose, .force = true, .monitor = &monitor};
+    ridgez_baseline *baseline;
+    cr_assert(!ridgez_baseline_create(&x, &options, &baseline));
+
+    /* A pair that is cancelled leaves the baseline to the next. */
+    ridgez_pair pair = {0};
+    options.given_page = &x;
+    count.cancels = true;
+    cr_expect_eq(ridgez_measure_pair(baseline, &options, &pair), RIDGEZ_ERROR_CANCELLED);
+
+    const int codings[] = {3, 1, 1};
+    for (unsigned i = 0; i < RDZ_COUNT(codings); i++) {
+        ridgez_image y = {.bitmap = ridge_bitmap(SIDE - 16 * i, SIDE, 2 + i)};
+        options.given_page = &y;
+        count = (coding_count){0};
+        cr_assert(!ridgez_measure_pair(baseline, &options, &pair));
+        cr_expect_eq(count.finished, codings[i]);
+        ridgez_mi mi;
+        cr_assert(!ridgez_measure_mi(&x, &options, &mi, NULL));
+        expect_same_figures(&mi, &pair.forced);
+        ridgez_image_free(&y);
+    }
+    ridgez_baseline_free(baseline);
+    ridgez_image_free(&x);
+}
+
+Test(baseline, refuses_other_options_and_another_page_s_analysis)
+{
+    ridgez_image x = {.bitmap = ridge_bitmap(SIDE, SIDE, 1)};
+    ridgez_baseline *baseline;
+    cr_assert(!ridgez_baseline_create(&x, NULL, &baseline));
+    const ridgez_options others[] = {{.given_page = &x, .level = RIDGEZ_LEVEL_FAST},
+                                     {.given_page = &x, .omap = RIDGEZ_OMAP_CODED},
+                                     {.given_page = &x, .deform = RIDGEZ_MAX_DEFORM + 1}};
+    ridgez_pair pair = {0};
+    for (size_t i = 0; i < RDZ_COUNT(others); i++)
+        cr_expect_eq(ridgez_measure_pair(baseline, &others[i], &pair), RIDGEZ_ERROR_ARGUMENT);
+    ridgez_baseline_free(baseline);
+
+    ridgez_print *print;
+    cr_assert(!ridgez_print_create(&x, &print));
+    x.bitmap.height--;
+    cr_expect_eq(ridgez_baseline_create(&x, &(ridgez_options){.print = print}, &baseline),
+                 RIDGEZ_ERROR_ARGUMENT);
+    cr_expect_null(baseline);
+    cr_expect_eq(ridgez_baseline_create(NULL, NULL, &baseline), RIDGEZ_ERROR_ARGUMENT);
+    cr_expect_eq(ridgez_baseline_create(&x, NULL, NULL), RIDGEZ_ERROR_ARGUMENT);
+    ridgez_baseline_free(NULL);
+    ridgez_print_free(print);
     ridgez_image_free(&x);
 }
 

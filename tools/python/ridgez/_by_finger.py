@@ -7,7 +7,6 @@ The figures, and their names, are those of `ridgez entropy --by-finger --json` a
 from __future__ import annotations
 
 import ctypes
-import functools
 import math
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,18 +16,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _structs
-from ._codec import Models, options_for
+from ._codec import LoadedModels, Models, load_models, options_for
 from ._grey import unmasked
 from ._help import Concise
 from ._information import entropy_in
-from ._library import Call, Error, Progress, is_word, library, output, warn
+from ._library import Call, Error, Handle, Progress, is_word, library, output, thread_count, warn
 from ._measures import IS_BOUND, PairFigures, mi_figures, recognition_of
 from ._omap import OMAPS
 from ._own_models import PlainModel
 from ._pages import check_ppi
 from ._prints import PoseLike, Print, PrintLike, analysed, analysis_of, picture_of, refined
 from ._region import MaskLike, Region
-from ._threads import map_on_threads
+from ._threads import Recent, map_on_threads
 
 Fingers = Mapping[Any, Sequence[PrintLike]]
 PrintName = tuple[Any, int]  # a finger, and the index of one of its impressions
@@ -303,7 +302,7 @@ class _PairSettings(NamedTuple):
     """The arguments of mi_by_finger that say how to measure each pair."""
 
     level: str
-    model: Models
+    models: LoadedModels
     ppi: Optional[float]
     pose: Optional[PoseLike]
     refine: bool
@@ -311,7 +310,21 @@ class _PairSettings(NamedTuple):
     max_pixels: Optional[int]
 
 
-def _measure_pair(pair: _structs.Pair, x: Print, y: Print,
+class _Baseline:
+    """A print x with its codes without a reference, which the first of its pairs makes."""
+
+    def __init__(self, x: Print, settings: _PairSettings) -> None:
+        call = Call(max_pixels=settings.max_pixels)
+        picture = picture_of(x, call.max_pixels)
+        self.print = x
+        self.page = picture.page_at(settings.ppi)
+        self.region = settings.region.for_library(picture.shape)
+        options = options_for(call, settings.level, model=settings.models)
+        options.print = analysis_of(x)
+        self.handle = Handle(call, "baseline_create", "baseline_free", self.page, options)
+
+
+def _measure_pair(pair: _structs.Pair, x: _Baseline, y: Print,
                   settings: _PairSettings) -> Optional[int]:
     """Fills in the pair, and tells whether the models recognise its prints.
 
@@ -319,17 +332,16 @@ def _measure_pair(pair: _structs.Pair, x: Print, y: Print,
     the answer is None.
     """
     call = Call(max_pixels=settings.max_pixels)
-    picture = picture_of(x, call.max_pixels)
-    x_page = picture.page_at(settings.ppi)
     y_page = picture_of(y, call.max_pixels).page
-    if library.ridgez_same_pixels(ctypes.byref(x_page), ctypes.byref(y_page)):
+    if library.ridgez_same_pixels(ctypes.byref(x.page), ctypes.byref(y_page)):
         return None
-    pose = refined(x, y, settings.pose, call.max_pixels) if settings.refine else settings.pose
-    options = options_for(call, settings.level, y, settings.model, pose)
-    options.print = analysis_of(x)
-    options.region = options.kept = settings.region.for_library(picture.shape)
-    call("measure_pair", x_page, options, pair)
-    return recognition_of(options, x_page, y_page)
+    pose = settings.pose
+    if settings.refine:
+        pose = refined(x.print, y, pose, call.max_pixels)
+    options = options_for(call, settings.level, y, settings.models, pose)
+    options.region = x.region
+    call("measure_pair", x.handle, options, pair)
+    return recognition_of(options, x.page, y_page)
 
 
 def _pool_mi(pairs: Sequence[_structs.Pair]) -> _structs.MiPools:
@@ -389,21 +401,24 @@ def mi_by_finger(fingers: Fingers, level: str = "default", *, pose: PoseLike | N
     which `seed` picks. If the prints are from several sensors, give each finger's sensor in
     `sensors`, so that its controls come from the same one.
     """
-    @functools.lru_cache(ANALYSES_KEPT)
-    def print_at(number: int) -> Print:
+    def analyse(number: int) -> Print:
         finger, index = names[number]
         return analysed(fingers[finger][index], max_pixels)
 
     def measure(pair: _structs.Pair) -> Optional[int]:
         pair.pixels_per_mm2 = pixels_per_mm2
-        return _measure_pair(pair, print_at(pair.x), print_at(pair.y), settings)
+        return _measure_pair(pair, baselines.get(pair.x), prints.get(pair.y), settings)
 
     region = Region(mask, crop, seed, max_pixels)
-    settings = _PairSettings(level, model, ppi, pose, refine, region, max_pixels)
+    settings = _PairSettings(level, load_models(model), ppi, pose, refine, region, max_pixels)
     pixels_per_mm2 = _pixels_per_mm2(ppi)
     names = _names_of_prints(fingers)
     if len(names) == len(fingers):
         raise ValueError("no finger has two impressions")
     pairs = _choose_pairs(fingers, sensors, region.seed)
+    prints = Recent(analyse, ANALYSES_KEPT)
+    # The pairs come in the order of x, so each thread has one baseline in use at most.
+    baselines = Recent(lambda number: _Baseline(prints.get(number), settings),
+                       thread_count(threads))
     recognitions = map_on_threads("measuring", measure, pairs, threads, progress)
     return _summarize(pairs, names, recognitions)

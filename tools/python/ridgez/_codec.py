@@ -43,19 +43,29 @@ def _load_model(path: FilePath) -> Handle:
     return Handle(Call(os.fspath(path)), "model_load", "model_free", data, len(data))
 
 
+class LoadedModels(dict[bool, Handle]):
+    """Model files that are ready to run, by whether each is a channel model."""
+
+
+def load_models(model: Models) -> LoadedModels:
+    if isinstance(model, (str, os.PathLike)) or callable(model):
+        model = [model]
+    models = [_load_model(path) for path in model or []]
+    loaded = LoadedModels((library.ridgez_model_is_channel(each), each) for each in models)
+    if len(loaded) < len(models):
+        raise ValueError("give at most one plain model and one channel")
+    return loaded
+
+
 def options_for(call: Call, level: str = "default", given: Optional[PrintLike] = None,
-                model: Models = None, pose: Optional[PoseLike] = None,
+                model: Models | LoadedModels = None, pose: Optional[PoseLike] = None,
                 omap: OmapLike = "auto") -> _structs.Options:
     """Makes the library's options. They keep alive everything that they point to."""
     options = _structs.Options(level=level_of(level), cache=_cache.pointer, monitor=call.monitor(),
                                max_pixels=call.max_pixels)
-    if isinstance(model, (str, os.PathLike)) or callable(model):
-        model = [model]
-    models = [_load_model(path) for path in model or []]
-    options.models_by_is_channel = {library.ridgez_model_is_channel(each): each for each in models}
-    if len(options.models_by_is_channel) < len(models):
-        raise ValueError("give at most one plain model and one channel")
-    for member, each in zip(("model", "second_model"), models):
+    models = model if isinstance(model, LoadedModels) else load_models(model)
+    options.models_by_is_channel = models
+    for member, each in zip(("model", "second_model"), models.values()):
         setattr(options, member, each.pointer)
     if given is not None:
         options.given_page = ctypes.pointer(picture_of(given, call.max_pixels).page)
