@@ -7,6 +7,8 @@
  * that sum. */
 #include "codec/recipe/stages.h"
 
+#include "lib/base/vectorized.h"
+
 #include <stdlib.h>
 
 /* PNG's filter types. A recipe has one more, for a piece whose rows differ in their type. */
@@ -160,6 +162,16 @@ static inline void filter_row(const row_pair *pair, unsigned type, filter_sign s
     }
 }
 
+/* Undoes SUB for pixels of one byte. filter_row would wait to read back each byte that it wrote. */
+static void undo_sub(const uint8_t *in, uint8_t *out, size_t size)
+{
+    uint8_t left = 0;
+    for (size_t i = 0; i < size; i++) {
+        left += in[i];
+        out[i] = left;
+    }
+}
+
 static ridgez_status unfilter_png(const rdz_region *region)
 {
     row_pair pair;
@@ -170,7 +182,10 @@ static ridgez_status unfilter_png(const rdz_region *region)
         start_pass(&pair, pass);
         for (uint32_t y = 0; y < pass->rows; y++) {
             uint8_t *row = rdz_pass_row(pass, y);
-            filter_row(&pair, row[-1], UNDO, row, pair.current);
+            if (row[-1] == SUB && pair.pixel_size == 1)
+                undo_sub(row, pair.current, pass->row_size);
+            else
+                filter_row(&pair, row[-1], UNDO, row, pair.current);
             memcpy(row, pair.current, pass->row_size);
             next_row(&pair);
         }
@@ -210,16 +225,23 @@ static unsigned cheapest_type(const uint32_t costs[RDZ_PNG_FILTERS], bool *tied)
     return cheapest;
 }
 
+/* Overwrites `scratch`. */
+RDZ_VECTORIZED static void find_costs(const row_pair *pair, uint8_t *scratch,
+                                      uint32_t costs[RDZ_PNG_FILTERS])
+{
+    for (unsigned type = NONE; type < RDZ_PNG_FILTERS; type++) {
+        apply_filter(pair, type, scratch);
+        costs[type] = row_cost(scratch, pair->row_size);
+    }
+}
+
 /* Codes the type of the current row, by offering the types from the cheapest on. Some writers never
  * try a type, and they break ties differently: the flags learn both. Overwrites `scratch`. */
 static unsigned code_type(rdz_coder *coder, rdz_filter_model *model, const row_pair *pair,
                           unsigned actual, uint8_t *scratch)
 {
     uint32_t costs[RDZ_PNG_FILTERS];
-    for (unsigned type = NONE; type < RDZ_PNG_FILTERS; type++) {
-        apply_filter(pair, type, scratch);
-        costs[type] = row_cost(scratch, pair->row_size);
-    }
+    find_costs(pair, scratch, costs);
     for (unsigned types_left = RDZ_PNG_FILTERS;; types_left--) {
         bool tied;
         unsigned type = cheapest_type(costs, &tied);

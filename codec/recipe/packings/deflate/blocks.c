@@ -19,7 +19,7 @@ enum {
 /* These steer only the encoder. */
 enum {
     BITS_PER_FREE_MISS = 8 * 1024,
-    CHECKED_PART = 4 /* an encoder that trusts its predictions checks the first quarter of them */
+    CHECKED_PART = 16 /* an encoder that trusts its predictions checks the first sixteenth */
 };
 
 typedef struct {

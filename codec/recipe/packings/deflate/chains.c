@@ -1,15 +1,4 @@
-/* The search of a Deflate writer's hash chains, with two shortcuts that leave its result the same.
- *
- * On a blank background nearly all positions have one hash, and following their chain takes
- * thousands of steps for each token. But the match that the writer finds can be reached by other
- * ways:
- *   - A match shares the hash of every position inside it, so the chain of any of those positions
- *     leads to it. The search follows whichever is much the shortest.
- *   - A second table hashes eight bytes, so its chains hold only the candidates for long matches.
- *
- * A shortcut must not find a match that the writer would have given up before reaching. So each
- * position records its depth on the writer's chain. The difference of two depths is the number of
- * steps that the writer takes from one position to the other. */
+/* Builds a Deflate writer's hash chains, and those that search.c takes its shortcuts by. */
 #include "codec/recipe/packings/deflate/chains.h"
 
 #include "lib/base/bitmap.h"
@@ -24,17 +13,11 @@ enum {
 
 /* These change only the speed. */
 enum {
-    INSERT_AHEAD = 2 * RDZ_MAX_MATCH,
-    SHORT_CHAIN = 16,     /* a chain that is no longer than this is not worth leaving */
-    LONG_CHAIN = 64,      /* one that is longer than this is worth the long table, */
-    BYTES_PER_SEARCH = 5, /* if the tokens so far have averaged at least this length, */
-    LONG_SEARCH = 1024,   /* or if the writer tries at least so many positions */
     LONG_HASH_BITS = 15,
-    LONG_HASH_BYTES = sizeof(uint64_t)
+    INSERT_STRIDE = RDZ_WINDOW / 2, /* the run index gets no further ahead than this */
+    NODE_BATCH = 16                 /* the nodes of a run are written so many at a time */
 };
 #define LONG_HASH_FACTOR UINT64_C(0x9e3779b97f4a7c15)
-
-#define NODE(table, at) ((table)->nodes[(at) % RDZ_CHAIN_RING])
 
 /* Clears only what the last stream used, so that the memory of an unused table is never touched. */
 static void clear_tables(rdz_chains *chains)
@@ -55,24 +38,30 @@ static bool can_match_start(const rdz_chains *chains)
            memcmp(chains->data, zeros, sizeof zeros) == 0;
 }
 
-void rdz_chains_start(rdz_chains *chains, const rdz_rows *rows, rdz_hash_kind hash,
-                      uint32_t max_distance, bool may_skip)
+void rdz_chains_start(rdz_chains *chains, const rdz_rows *rows, const rdz_chains_setup *setup)
 {
+    const rdz_hash_kind hash = setup->hash;
     clear_tables(chains);
     chains->data = rows->data;
     chains->size = (uint32_t)rows->size;
-    chains->max_distance = max_distance;
+    chains->max_distance = setup->max_distance;
     chains->hash_bits = hash == RDZ_HASH_ZLIB ? ZLIB_HASH_BITS : RDZ_MAX_HASH_BITS;
     chains->searches = 0;
     chains->libdeflate = hash == RDZ_HASH_LIBDEFLATE;
-    chains->may_skip = may_skip;
+    chains->may_skip = setup->may_skip;
     chains->first = can_match_start(chains) ? 0 : 1;
 
     bool hashes_words = hash == RDZ_HASH_ZLIB_NG || hash == RDZ_HASH_LIBDEFLATE;
     chains->writer_table.hashed_bytes = hashes_words ? WORD_HASH_BYTES : RDZ_MIN_MATCH;
     chains->writer_table.inserted = chains->first;
-    chains->long_table.hashed_bytes = LONG_HASH_BYTES;
+    chains->long_table.hashed_bytes = RDZ_LONG_HASH_BYTES;
     chains->long_table.inserted = 0;
+
+    chains->use_runs = setup->is_thorough && rdz_is_mostly_runs(chains->data, chains->size);
+    chains->inserted_run = 0;
+    chains->searched_run = 0;
+    if (chains->use_runs)
+        rdz_run_index_start(&chains->run_index, chains->data, chains->size);
 }
 
 /* Makes `at` the head of a chain, and gives its link to the old head. */
@@ -86,60 +75,133 @@ static uint16_t replace_head(uint32_t *head, uint32_t at)
 static inline void insert_position(rdz_hash_table *table, uint32_t hash, uint32_t at)
 {
     uint16_t link = replace_head(&table->heads[hash], at);
-    NODE(table, at).link = link;
+    RDZ_NODE(table, at).link = link;
     /* A link that leaves the window starts a new chain, at depth 0. The mask saves a branch. */
     int in_window = -(link < RDZ_WINDOW);
-    NODE(table, at).depth = (uint16_t)((NODE(table, at - link).depth + 1) & in_window);
+    RDZ_NODE(table, at).depth = (uint16_t)((RDZ_NODE(table, at - link).depth + 1) & in_window);
 }
 
-static void insert_by_shifting(rdz_chains *chains, uint32_t first, uint32_t last)
+/* Inserts positions that all have one hash, so that each but the first links to the one before.
+ * The last batch may write nodes beyond `end`, which are not yet in use. */
+static inline void insert_alike(rdz_hash_table *table, uint32_t hash, uint32_t first, uint32_t end)
 {
-    const uint32_t shift = (chains->hash_bits + RDZ_MIN_MATCH - 1) / RDZ_MIN_MATCH;
-    const uint32_t mask = (1U << chains->hash_bits) - 1;
-    const uint8_t *bytes = chains->data + first;
-    for (uint32_t at = first; at <= last; at++, bytes++) {
-        uint32_t hash = bytes[0];
-        hash = hash << shift ^ bytes[1];
-        hash = hash << shift ^ bytes[2];
-        insert_position(&chains->writer_table, hash & mask, at);
-    }
-}
-
-static void insert_by_multiplying(rdz_chains *chains, uint32_t first, uint32_t last)
-{
-    const uint32_t factor = chains->libdeflate ? LIBDEFLATE_HASH_FACTOR : ZLIB_NG_HASH_FACTOR;
-    const uint8_t *bytes = chains->data + first;
-    for (uint32_t at = first; at <= last; at++, bytes++) {
-        uint32_t three_bytes = bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16;
-        if (chains->libdeflate) {
-            uint32_t short_hash = three_bytes * factor >> (32 - RDZ_SHORT_HASH_BITS);
-            chains->short_links[at % RDZ_SHORT_RING] =
-                replace_head(&chains->short_heads[short_hash], at);
+    static const rdz_chain_node batch[NODE_BATCH] = {
+        {1, 1}, {1, 2},  {1, 3},  {1, 4},  {1, 5},  {1, 6},  {1, 7},  {1, 8},
+        {1, 9}, {1, 10}, {1, 11}, {1, 12}, {1, 13}, {1, 14}, {1, 15}, {1, 16}};
+    insert_position(table, hash, first);
+    table->heads[hash] = end;
+    uint16_t depth = RDZ_NODE(table, first).depth;
+    uint32_t at = first + 1;
+    for (; at < end && at % RDZ_CHAIN_RING <= RDZ_CHAIN_RING - NODE_BATCH; at += NODE_BATCH) {
+        rdz_chain_node *nodes = &RDZ_NODE(table, at);
+        for (int i = 0; i < NODE_BATCH; i++) {
+            nodes[i].link = batch[i].link;
+            nodes[i].depth = (uint16_t)(depth + batch[i].depth);
         }
-        uint32_t four_bytes = three_bytes | (uint32_t)bytes[3] << 24;
-        insert_position(&chains->writer_table, four_bytes * factor >> (32 - RDZ_MAX_HASH_BITS), at);
+        depth += NODE_BATCH;
+    }
+    for (; at < end; at++) { /* a batch would cross the end of the ring */
+        depth++;
+        RDZ_NODE(table, at) = (rdz_chain_node){.link = 1, .depth = depth};
     }
 }
 
-/* Inserts the positions before `end` into the writer's table, as far as they have bytes to hash. */
-static void insert_up_to(rdz_chains *chains, uint32_t end)
+static inline uint32_t three_bytes_at(const uint8_t *bytes)
+{
+    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16;
+}
+
+/* The writer's hash of a position. Here and below, `hashed_bytes` is that of the writer's table. It
+ * is an argument so that each loop is compiled for a constant. */
+RDZ_INLINE uint32_t hash_at(const rdz_chains *chains, uint32_t at, uint32_t hashed_bytes)
+{
+    const uint8_t *bytes = chains->data + at;
+    if (hashed_bytes == WORD_HASH_BYTES) {
+        const uint32_t factor = chains->libdeflate ? LIBDEFLATE_HASH_FACTOR : ZLIB_NG_HASH_FACTOR;
+        const uint32_t four_bytes = three_bytes_at(bytes) | (uint32_t)bytes[3] << 24;
+        return four_bytes * factor >> (32 - RDZ_MAX_HASH_BITS);
+    }
+    const uint32_t shift = (chains->hash_bits + RDZ_MIN_MATCH - 1) / RDZ_MIN_MATCH;
+    uint32_t hash = bytes[0];
+    hash = hash << shift ^ bytes[1];
+    hash = hash << shift ^ bytes[2];
+    return hash & ((1U << chains->hash_bits) - 1);
+}
+
+RDZ_INLINE void insert_each(rdz_chains *chains, uint32_t first, uint32_t end, uint32_t hashed_bytes)
+{
+    for (uint32_t at = first; at < end; at++)
+        insert_position(&chains->writer_table, hash_at(chains, at, hashed_bytes), at);
+}
+
+/* All the positions of a run have one hash, but for the last few, which reach into the next. */
+RDZ_INLINE void insert_by_runs(rdz_chains *chains, uint32_t first, uint32_t end,
+                               uint32_t hashed_bytes)
+{
+    rdz_run_index *index = &chains->run_index;
+    rdz_run_index_cover(index, end);
+    uint32_t run = rdz_run_at(index, chains->inserted_run, first);
+    for (uint32_t at = first; at < end; run++) {
+        const uint32_t run_end = rdz_run(index, run + 1)->start;
+        if (at + hashed_bytes <= run_end) {
+            const uint32_t alike_end = rdz_at_most(run_end - hashed_bytes + 1, end);
+            insert_alike(&chains->writer_table, hash_at(chains, at, hashed_bytes), at, alike_end);
+            at = alike_end;
+        }
+        const uint32_t stop = rdz_at_most(run_end, end);
+        insert_each(chains, at, stop, hashed_bytes);
+        at = stop;
+    }
+    chains->inserted_run = run - 1;
+}
+
+RDZ_INLINE void insert_range(rdz_chains *chains, uint32_t first, uint32_t end,
+                             uint32_t hashed_bytes)
+{
+    if (!chains->use_runs) {
+        insert_each(chains, first, end, hashed_bytes);
+        return;
+    }
+    for (uint32_t at = first; at < end; at += INSERT_STRIDE)
+        insert_by_runs(chains, at, rdz_at_most(at + INSERT_STRIDE, end), hashed_bytes);
+}
+
+static void insert_into_short_table(rdz_chains *chains, uint32_t first, uint32_t end)
+{
+    for (uint32_t at = first; at < end; at++) {
+        uint32_t product = three_bytes_at(chains->data + at) * LIBDEFLATE_HASH_FACTOR;
+        uint32_t *head = &chains->short_heads[product >> (32 - RDZ_SHORT_HASH_BITS)];
+        chains->short_links[at % RDZ_SHORT_RING] = replace_head(head, at);
+    }
+}
+
+void rdz_chains_insert(rdz_chains *chains, uint32_t end)
 {
     rdz_hash_table *table = &chains->writer_table;
-    uint32_t first = table->inserted;
+    const uint32_t first = table->inserted;
     table->inserted = end;
     if (chains->size < table->hashed_bytes)
         return;
-    uint32_t last = chains->size - table->hashed_bytes;
-    if (last >= end)
-        last = end - 1;
+    end = rdz_at_most(end, chains->size - table->hashed_bytes + 1);
+    if (chains->libdeflate)
+        insert_into_short_table(chains, first, end);
     if (table->hashed_bytes == WORD_HASH_BYTES)
-        insert_by_multiplying(chains, first, last);
+        insert_range(chains, first, end, WORD_HASH_BYTES);
     else
-        insert_by_shifting(chains, first, last);
+        insert_range(chains, first, end, RDZ_MIN_MATCH);
 }
 
-/* The long table is filled only when it is used, with what a search at `at` may need. */
-static void fill_long_table(rdz_chains *chains, uint32_t at)
+void rdz_chains_skip(rdz_chains *chains, uint32_t end)
+{
+    rdz_hash_table *table = &chains->writer_table;
+    if (chains->use_runs)
+        for (uint32_t at = table->inserted; at < end; at++)
+            RDZ_NODE(table, at).link = RDZ_SKIPPED;
+    if (table->inserted < end)
+        table->inserted = end;
+}
+
+void rdz_chains_fill_long_table(rdz_chains *chains, uint32_t at)
 {
     rdz_hash_table *table = &chains->long_table;
     uint32_t next = table->inserted;
@@ -151,189 +213,4 @@ static void fill_long_table(rdz_chains *chains, uint32_t at)
         insert_position(table, (uint32_t)(bytes * LONG_HASH_FACTOR >> (64 - LONG_HASH_BITS)), next);
     }
     table->inserted = next;
-}
-
-static uint32_t common_length(const uint8_t *a, const uint8_t *b, uint32_t max_length)
-{
-    uint32_t length = 0;
-    for (; length + sizeof(uint64_t) <= max_length; length += sizeof(uint64_t)) {
-        uint64_t from_a, from_b;
-        memcpy(&from_a, a + length, sizeof from_a);
-        memcpy(&from_b, b + length, sizeof from_b);
-        if (from_a != from_b)
-            return length + (uint32_t)__builtin_clzll(rdz_big_endian(from_a ^ from_b)) / 8;
-    }
-    while (length < max_length && a[length] == b[length])
-        length++;
-    return length;
-}
-
-typedef struct {
-    uint32_t at;
-    uint32_t min_length; /* it rises with each match that is found */
-    uint32_t max_length, max_distance, max_chain;
-    const rdz_hash_table *table;
-    uint32_t offset;      /* the search follows the chain of position `at` + `offset` */
-    uint32_t next_offset; /* the first whose chain has not yet been considered */
-} search_state;
-
-/* Moves to the chain of a later position within min_length, if that is under half as long. */
-static void choose_chain(search_state *search)
-{
-    const rdz_hash_table *table = search->table;
-    uint32_t shortest = NODE(table, search->at + search->offset).depth;
-    while (shortest > SHORT_CHAIN &&
-           search->next_offset + table->hashed_bytes <= search->min_length) {
-        uint32_t depth = NODE(table, search->at + search->next_offset).depth;
-        if (2 * depth < shortest) {
-            search->offset = search->next_offset;
-            shortest = depth;
-        }
-        search->next_offset++;
-    }
-}
-
-/* Given the distance of one candidate on the chain that is followed, gives that of the next. */
-static inline uint32_t next_distance(const search_state *search, uint32_t distance)
-{
-    return distance + NODE(search->table, search->at + search->offset - distance).link;
-}
-
-/* Gives 0 if the two bytes at a are those at b. */
-static inline uint32_t pair_differs(const uint8_t *a, const uint8_t *b)
-{
-    uint16_t from_a, from_b;
-    memcpy(&from_a, a, sizeof from_a);
-    memcpy(&from_b, b, sizeof from_b);
-    return (uint32_t)(from_a ^ from_b);
-}
-
-/* Gives the first match of min_length or more from `distance` on, or a literal. This is the hot
- * loop, so its tests are joined by | and &, which need fewer branches than || and && do. */
-static inline rdz_token follow_chain(const rdz_chains *chains, const search_state *search,
-                                     uint32_t distance)
-{
-    const rdz_hash_table *writer_table = &chains->writer_table;
-    const uint8_t *here = chains->data + search->at;
-    const uint32_t depth = NODE(writer_table, search->at).depth;
-    const uint32_t hash_end = writer_table->hashed_bytes - 2; /* the last pair that is hashed */
-    const uint32_t match_end = search->min_length - 2;        /* the last that must match */
-    const bool writers_chain = !search->offset && search->table == writer_table;
-    for (; distance <= search->max_distance; distance = next_distance(search, distance)) {
-        const uint8_t *there = here - distance;
-        uint32_t start_differs =
-            pair_differs(here, there) | pair_differs(here + hash_end, there + hash_end);
-
-        /* The depths can be compared only if the candidate is on the writer's chain too. */
-        uint32_t steps = (uint16_t)(depth - NODE(writer_table, search->at - distance).depth);
-        uint32_t comparable = -(uint32_t)(writers_chain | !start_differs);
-        if ((steps & comparable) > search->max_chain)
-            break;
-
-        if (start_differs | pair_differs(here + match_end, there + match_end) |
-            pair_differs(here + match_end / 2, there + match_end / 2))
-            continue;
-        uint32_t length = common_length(here, there, search->max_length);
-        if (length >= search->min_length)
-            return (rdz_token){(uint16_t)length, (uint16_t)distance};
-    }
-    return RDZ_LITERAL;
-}
-
-/* Finds ever longer matches, and gives the last of them, or `best` if there is none. */
-static rdz_token best_match(const rdz_chains *chains, search_state search, uint32_t nice_length,
-                            rdz_token best)
-{
-    uint32_t tried = 0; /* the candidates up to this distance have been tried */
-    uint32_t distance = next_distance(&search, 0);
-    while (distance <= search.max_distance) {
-        uint32_t old_offset = search.offset;
-        if (!chains->may_skip)
-            choose_chain(&search);
-        if (search.offset != old_offset) {
-            distance = 0;
-            while (distance <= tried)
-                distance = next_distance(&search, distance);
-        }
-        rdz_token match = follow_chain(chains, &search, distance);
-        if (!rdz_is_match(match))
-            break;
-        best = match;
-        if (match.length >= nice_length || match.length == search.max_length)
-            break;
-        search.min_length = match.length + 1U;
-        tried = match.distance;
-        distance = next_distance(&search, tried);
-    }
-    return best;
-}
-
-/* The match of three bytes that libdeflate finds in its short table, or a literal. */
-static rdz_token short_match(const rdz_chains *chains, const search_state *search)
-{
-    uint16_t distance = chains->short_links[search->at % RDZ_SHORT_RING];
-    const uint8_t *here = chains->data + search->at;
-    if (distance > search->max_distance || memcmp(here, here - distance, RDZ_MIN_MATCH) != 0)
-        return RDZ_LITERAL;
-    return (rdz_token){RDZ_MIN_MATCH, distance};
-}
-
-/* The long table pays where matches are long, since most steps along the writer's chain then fail.
- * It cannot be used if the writer would stop at a match that is too short to be in it. */
-static bool use_long_table(const rdz_chains *chains, const search_state *search,
-                           uint32_t nice_length)
-{
-    if (chains->may_skip || nice_length < LONG_HASH_BYTES || search->max_length < LONG_HASH_BYTES)
-        return false;
-    bool long_tokens = search->at / BYTES_PER_SEARCH >= chains->searches;
-    return (long_tokens || search->max_chain >= LONG_SEARCH) &&
-           NODE(&chains->writer_table, search->at).depth > LONG_CHAIN;
-}
-
-static uint32_t at_most(uint32_t value, uint32_t limit)
-{
-    return value < limit ? value : limit;
-}
-
-rdz_token rdz_chains_search(rdz_chains *chains, uint32_t at, uint32_t min_length,
-                            uint32_t max_chain, uint32_t nice_length)
-{
-    /* choose_chain needs all the positions that a match can cover. Chains that may skip do without
-     * it, and must not insert what the writer might leave out. */
-    uint32_t last_needed = chains->may_skip ? at : at + RDZ_MAX_MATCH;
-    if (chains->writer_table.inserted <= last_needed)
-        insert_up_to(chains, chains->may_skip ? at + 1 : at + INSERT_AHEAD);
-
-    /* libdeflate hashes one position ahead, so it needs one more byte than its hash does. */
-    uint32_t bytes_needed = chains->writer_table.hashed_bytes + chains->libdeflate;
-    uint32_t max_length = at_most(chains->size - at, RDZ_MAX_MATCH);
-    if (max_length < min_length || max_length < bytes_needed || at <= chains->first)
-        return RDZ_LITERAL;
-    chains->searches++;
-    search_state search = {.at = at,
-                           .min_length = min_length,
-                           .max_length = max_length,
-                           .max_distance = at_most(at - chains->first, chains->max_distance),
-                           .max_chain = max_chain,
-                           .table = &chains->writer_table,
-                           .next_offset = 1};
-
-    rdz_token best = RDZ_LITERAL;
-    if (chains->libdeflate && min_length == RDZ_MIN_MATCH) {
-        best = short_match(chains, &search);
-        search.min_length++;
-    }
-    if (use_long_table(chains, &search, nice_length)) {
-        search_state long_search = search;
-        long_search.table = &chains->long_table;
-        if (long_search.min_length < LONG_HASH_BYTES)
-            long_search.min_length = LONG_HASH_BYTES;
-        fill_long_table(chains, at);
-        rdz_token match = best_match(chains, long_search, nice_length, RDZ_LITERAL);
-        if (rdz_is_match(match) || search.min_length >= LONG_HASH_BYTES)
-            return match;
-        /* There is no long match, so a match of one byte less cannot be beaten. */
-        nice_length = LONG_HASH_BYTES - 1;
-    }
-    return best_match(chains, search, nice_length, best);
 }

@@ -77,6 +77,13 @@ static uint32_t max_distance(const rdz_matcher *matcher, uint32_t window)
     return window > ZLIB_LOOKAHEAD ? window - ZLIB_LOOKAHEAD - 1 : 0;
 }
 
+/* zlib's level 3 has a long search, but it hashes so few positions that its chains stay short. */
+static bool is_thorough(const rdz_matcher *matcher)
+{
+    const uint32_t long_search = rdz_deflate_writers[RDZ_ZLIB_5].max_chain;
+    return matcher->writer->max_chain >= long_search && !writer_is(matcher, RDZ_ZLIB_3);
+}
+
 static rdz_hash_kind hash_kind(rdz_deflate_library library, bool wide)
 {
     if (library == RDZ_LIBDEFLATE)
@@ -103,9 +110,11 @@ void rdz_matcher_start(rdz_matcher *matcher, uint32_t writer_id, uint32_t window
         matcher->min_length = ZLIB_NG_MIN_MATCH;
     else
         matcher->min_length = RDZ_MIN_MATCH;
-    bool greedy = !writer->lookahead;
-    rdz_chains_start(&matcher->chains, rows, hash_kind(writer->library, wide),
-                     max_distance(matcher, window), greedy);
+    const rdz_chains_setup setup = {.hash = hash_kind(writer->library, wide),
+                                    .max_distance = max_distance(matcher, window),
+                                    .is_thorough = is_thorough(matcher),
+                                    .may_skip = !writer->lookahead};
+    rdz_chains_start(&matcher->chains, rows, &setup);
 }
 
 /* Literals are cheap if there are few kinds of them, and libdeflate then takes only longer matches.

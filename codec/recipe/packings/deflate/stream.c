@@ -10,7 +10,9 @@
  *     guess.c     which writers the encoder tries first
  *     blocks.c    codes each block's tokens as predicted, or with a correction
  *     matcher.c   predicts the tokens, from the table of writers
- *     chains.c    finds the matches that a writer would find
+ *     search.c    finds the matches that a writer would find
+ *     chains.c    builds the hash chains for that
+ *     run_index.c indexes runs of equal bytes, for a quicker search among those
  *     huffman.c   predicts and corrects a block's Huffman codes
  *     syntax.c    reads and writes Deflate's bits */
 #include "codec/recipe/packings/deflate/blocks.h"
@@ -142,7 +144,7 @@ static ridgez_status unpack(const uint8_t *packed, size_t size, const rdz_rows *
                          .next_out = rows->data,
                          .avail_out = (uInt)rows->size};
     int result = inflateInit(&inflater);
-    inflateValidate(&inflater, !RDZ_IGNORE_CHECKSUMS);
+    inflateValidate(&inflater, false); /* the recipe's proof compares the checksum */
     if (result == Z_OK)
         result = inflate(&inflater, Z_FINISH);
     inflateEnd(&inflater);

@@ -20,6 +20,7 @@ enum {
     RDZ_MIN_MATCH = 3,
     RDZ_MAX_MATCH = 258,
     RDZ_DISTANCE_BITS = 15,
+    RDZ_WINDOW = 1 << RDZ_DISTANCE_BITS,
     RDZ_MAX_WORD_BITS = 15 /* of a Huffman code */
 };
 
