@@ -183,8 +183,42 @@ static ridgez_status put_pixel(rdz_page_builder *builder, position at, pixel val
     return RIDGEZ_OK;
 }
 
-/* The fast path for the two usual kinds of row, which need no test of each pixel: bits, and 8-bit
- * samples for a page that is already grey. False if this row is neither. */
+/* Packs a row of 8-bit samples into a bitmap's row, if it has only those that the bits already
+ * stand for. Otherwise it returns false, and has written nothing. */
+static bool pack_row(const rdz_page_builder *builder, const uint8_t *samples, uint8_t *row)
+{
+    /* The product of this and a word of bytes that are 0 or 1 has all eight in its top byte. */
+    const uint64_t gather_bits = UINT64_C(0x0102040810204080);
+    if (!builder->colour_count)
+        return false;
+    const size_t width = builder->width;
+    const uint8_t of_zero = (uint8_t)builder->samples[0];
+    const uint8_t of_one = (uint8_t)builder->samples[builder->colour_count - 1];
+    uint8_t has_other = 0;
+    for (size_t x = 0; x < width; x++)
+        has_other |= (samples[x] != of_zero) & (samples[x] != of_one);
+    if (has_other)
+        return false;
+    if (of_zero == of_one) /* a new bitmap is all zeros */
+        return true;
+
+    /* Any bit in which the two samples differ tells them apart. */
+    const int telling_bit = __builtin_ctz(of_zero ^ of_one);
+    size_t x = 0;
+    for (; x + 8 <= width; x += 8) {
+        uint64_t eight;
+        memcpy(&eight, samples + x, sizeof eight);
+        const uint64_t differences = rdz_big_endian(eight) ^ of_zero * RDZ_EACH_BYTE;
+        const uint64_t ones = differences >> telling_bit & RDZ_EACH_BYTE;
+        row[x / 8] = (uint8_t)(ones * gather_bits >> 56);
+    }
+    for (; x < width; x++)
+        row[x / 8] |= (uint8_t)((samples[x] == of_one) << 7 >> x % 8);
+    return true;
+}
+
+/* The fast path for the usual kinds of row: bits, and 8-bit samples that leave the page's kind as
+ * it is. False if this row is neither. */
 static bool copy_row(rdz_page_builder *builder, const uint8_t *samples, uint32_t file_y)
 {
     const rdz_layout *layout = &builder->layout;
@@ -199,8 +233,10 @@ static bool copy_row(rdz_page_builder *builder, const uint8_t *samples, uint32_t
         row[stride - 1] &= rdz_bitmap_tail_mask(&page->bitmap);
         return true;
     }
-    if (layout->depth != 8 || layout->zero_is_white || page->kind != RIDGEZ_KIND_GREY)
+    if (layout->depth != 8 || layout->zero_is_white || page->kind == RIDGEZ_KIND_COLOUR)
         return false;
+    if (page->kind == RIDGEZ_KIND_BILEVEL)
+        return pack_row(builder, samples, rdz_bitmap_row(&page->bitmap, y));
     size_t width = layout->width;
     uint16_t *row = page->raster.samples + y * width;
     for (size_t x = 0; x < width; x++)

@@ -57,6 +57,28 @@ Test(pnm, the_darker_of_two_greys_is_ink_and_both_come_back)
     ridgez_image_free(&image);
 }
 
+/* Rows of bytes are packed eight pixels at a time, once their values are known. */
+Test(pnm, rows_of_two_values_are_bits_until_a_third_comes)
+{
+    expect_pixels(FILE_OF("P5 11 4 255\n"
+                          "\377\377\377\377\377\377\377\377\377\377\377"
+                          "\377\377\377\377\377\377\377\377\377\377\377"
+                          "\377\0\377\377\377\377\377\377\377\377\377"
+                          "\0\0\377\0\377\377\377\0\0\377\0"),
+                  ".........../.........../.#........./##.#...##.#");
+
+    const ridgez_buffer file = FILE_OF("P5 10 3 255\n"
+                                       "dLdddddddd"
+                                       "LdLLddLdLL"
+                                       "dLddLLLddl");
+    const char *pixels = strchr((const char *)file.data, '\n') + 1;
+    ridgez_image grey = read_file(file);
+    cr_assert_eq(grey.kind, RIDGEZ_KIND_GREY);
+    for (size_t i = 0; pixels[i]; i++)
+        cr_expect_eq(grey.raster.samples[i], pixels[i], "pixel %zu", i);
+    ridgez_image_free(&grey);
+}
+
 Test(pnm, images_in_a_row_are_pages_and_comments_are_text)
 {
     ridgez_image image = read_file(FILE_OF("P4\n# subject 7\r\n#left\n1 1\n\x80P1 #two\n2 1 01\n"));
