@@ -13,7 +13,6 @@ stream_size() {
 
 any_folder_gets_every_table() {
     need bash pbmtojbg ridgez-bench pnmcat
-    bash -c 'type -P time' >/dev/null || skip 'GNU time is not installed'
     mkdir -p 'my prints/deeper'
     ridges 70 50 1 >'my prints/a b.pbm'
     ridges 33 60 2 >'my prints/deeper/c.PBM'
@@ -29,9 +28,6 @@ any_folder_gets_every_table() {
     printed "^\| JBIG1 \| $jbig \| 1.000 \|\$"
     printed "^\| libjbig \| $jbig \|"
     printed '2 prints stacked'
-    printed '^\| best \| [0-9.]+ \|$'
-    printed '^\| fast \| 8 \|'
-    printed '70x50 pixels'
 }
 
 the_bench_set_is_picked_and_split_by_binarizer() {
@@ -67,6 +63,27 @@ grey_prints_are_compared_with_jpeg_xl() {
     printed "^\| JPEG XL \| $(size_of print.jxl) \| 1.000 \|"
 }
 
+every_command_is_timed_beside_the_baseline() {
+    need bash
+    bash -c 'type -P time' >/dev/null || skip 'GNU time is not installed'
+    "${PYTHON:-python3}" -c 'import PIL' || skip 'Python lacks Pillow'
+    mkdir -p bilevel/local/crossmatch
+    cp "$SOURCE_DIR/tests/tools/pair/x.pbm" bilevel/local/crossmatch/017_1_1.pbm
+    cp "$SOURCE_DIR/tests/tools/pair/y.pbm" bilevel/local/crossmatch/017_1_2.pbm
+    # This baseline lacks a command, as an older release does.
+    # shellcheck disable=SC2016 # a script
+    printf '#!/bin/sh\n[ "$1" != omap ] || exit 2\nexec ridgez "$@"\n' >older
+    chmod +x older
+    set -- "${PYTHON:-python3}" "$SOURCE_DIR/tools/bench/costs.py" .
+    expect 0 env BASELINE=./older "$@" 'A bi-level print'
+    cost="[0-9.,]+ \| [0-9.]+"
+    size=$(stream_size bilevel/local/crossmatch/017_1_1.pbm | sed 's/\(.\)\(...\)$/\1,\2/')
+    printed ".compress. \| $cost \| $size \| $cost \| $size \| [0-9.]+x \|"
+    printed ".omap. \| $cost( \| ){6}"
+    expect 1 "$@" 'grey card'
+    said 'grey/crossmatch is missing'
+}
+
 wrong_data_is_named() {
     need bash
     expect 2 bench nowhere
@@ -79,4 +96,5 @@ wrong_data_is_named() {
 }
 
 run_tests any_folder_gets_every_table the_bench_set_is_picked_and_split_by_binarizer \
-    grey_prints_get_their_table grey_prints_are_compared_with_jpeg_xl wrong_data_is_named
+    grey_prints_get_their_table grey_prints_are_compared_with_jpeg_xl \
+    every_command_is_timed_beside_the_baseline wrong_data_is_named

@@ -7,10 +7,12 @@ export LC_ALL=C
 usage() {
     cat >&2 <<END
 bench: $1
-usage: make bench DATA=FOLDER [PARTS='sizes libraries commands start threads memory']
+usage: make bench DATA=FOLDER [PARTS='sizes libraries commands']
 The parts fax, sources and large run only if named.
 The parts grey and wsq take grey prints and WSQ files. If no part is named, each runs last where
 FOLDER has grey/fvc2002-db1 or wsq/.
+The part costs times every command, beside the program that BASELINE names. It runs only if named,
+and needs the public sets.
 FOLDER holds bi-level prints at any depth, or has the bench set as
 bilevel/BINARIZER/SET/FINGER_1.pbm. A relative path starts from the build folder.
 END
@@ -67,6 +69,10 @@ part_grey() {
     bash "$(dirname "$0")/grey.sh" "$data"
 }
 
+part_costs() {
+    "${PYTHON:-python3}" "$(dirname "$0")/costs.py" "$data"
+}
+
 part_wsq() {
     bash "$(dirname "$0")/wsq.sh" "$data"
 }
@@ -87,7 +93,7 @@ find_prints "$data"
 ((${#originals[@]})) || usage "no images in '$1'"
 shift
 if (($# == 0)); then
-    set -- sizes libraries commands start threads memory
+    set -- sizes libraries commands
     [ ! -d "$data/grey/fvc2002-db1" ] || set -- "$@" grey
     [ ! -d "$data/wsq" ] || set -- "$@" wsq
 fi

@@ -1,23 +1,20 @@
 # shellcheck shell=bash disable=SC2154 # bench.sh sets work and prints
-# The time and memory that the commands take, for bench.sh.
+# The time that compress and decompress take beside other codecs' programs, for bench.sh.
 
 MOST_STACKED=40
 
-# least_time FORMAT COMMAND...: the least of up to 9 runs, in ms. It stops after 2 seconds of them.
-least_time() {
-    local TIMEFORMAT=$1 least='' spent=0 round user system ms
+# cpu_time COMMAND...: the least of up to 9 runs, in ms. It stops after 2 seconds of them.
+cpu_time() {
+    local TIMEFORMAT='%3U %3S' least='' spent=0 round user system ms
     for ((round = 0; round < 9 && spent < 2000; round++)); do
-        { time "${@:2}" >/dev/null 2>&3; } 3>&2 2>"$work/time"
+        { time "$@" >/dev/null 2>&3; } 3>&2 2>"$work/time"
         read -r user system <"$work/time"
-        ms=$((10#${user/./} + 10#0${system/./}))
+        ms=$((10#${user/./} + 10#${system/./}))
         spent=$((spent + ms))
         least=$((${least:-ms} < ms ? ${least:-ms} : ms))
     done
     echo "$least"
 }
-
-cpu_time() { least_time '%3U %3S' "$@"; }
-wall_time() { least_time %3R "$@"; }
 
 # time_codec NAME KIND [OPTION...]: prints the name, and the ms to encode and to decode $image.
 time_codec() {
@@ -41,52 +38,4 @@ part_commands() {
         function cells(ms, first) { return " " ms " | " (first ? sprintf("%.2f", ms / first) : "") " |" }
         NR == 1 { encoding = $2; decoding = $3 }
         { print "| " $1 " |" cells($2, encoding) cells($3, decoding) }' "$work/times"
-}
-
-hundred_times() {
-    for _ in {1..100}; do "$@"; done
-}
-
-part_start() {
-    printf 'P4\n8 8\nUUUUUUUU' >"$work/tiny.pbm"
-    printf '\n### Start-up\n\nCPU time to start, load the model and compress 8x8 pixels.\n\n'
-    printf '| Level | ms |\n|---|--:|\n'
-    for level in "${LEVELS[@]}"; do
-        cpu_time hundred_times ridgez compress -c --level "$level" "$work/tiny.pbm" |
-            awk -v level="$level" '{ printf "| %s | %.2f |\n", level, $1 / 100 }'
-    done
-}
-
-# A fast stream is named four times, for a run long enough to time.
-part_threads() {
-    local many one two
-    printf '\n### Two threads\n\nThe wall-clock time of ridgez test for many streams.\n\n'
-    printf '| Level | Files | -j 1, ms | -j 2, ms | Gain |\n|---|--:|--:|--:|--:|\n'
-    for level in default fast; do
-        ridgez compress --level $level --out-dir "$work/$level" "${prints[@]}"
-        many=("$work/$level"/*)
-        [ $level = default ] || many+=("${many[@]}" "${many[@]}" "${many[@]}")
-        one=$(wall_time ridgez test -j 1 "${many[@]}")
-        two=$(wall_time ridgez test -j 2 "${many[@]}")
-        echo "$level ${#many[@]} $one $two"
-    done | awk '{ printf "| %s | %d | %d | %d | %.2f |\n", $1, $2, $3, $4, $3 / ($4 ? $4 : 1) }'
-}
-
-# memory_row PBM LEVEL
-memory_row() {
-    command time -f %M -o "$work/encoding" ridgez compress -c --level "$2" "$1" >"$work/largest.rdz"
-    command time -f %M -o "$work/decoding" ridgez decompress -c "$work/largest.rdz" >/dev/null
-    paste "$work"/{en,de}coding |
-        awk -v level="$2" '{ printf "| %s | %.1f | %.1f |\n", level, $1 * 1024 / 1e6, $2 * 1024 / 1e6 }'
-}
-
-part_memory() {
-    have time time || return 0
-    local largest
-    largest=$work/prints/$(find "$work/prints" -name '*.pbm' -printf '%s %f\n' | sort -n |
-        sed -n '$s/.* //p')
-    printf '\n### Memory\n\nThe peak resident set for the largest print, %s pixels.\n\n' \
-        "$(sed -n '2 { s/ /x/p; q }' "$largest")"
-    printf '| Level | Encoding, MB | Decoding, MB |\n|---|--:|--:|\n'
-    for level in "${LEVELS[@]}"; do memory_row "$largest" "$level"; done
 }
