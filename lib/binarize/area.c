@@ -41,6 +41,7 @@ static void carry_distances(const grid *area, ptrdiff_t step, int border)
             uint8_t *cell = corner + step * ((ptrdiff_t)row * width + column);
             int before = column ? cell[-step] : border;
             int distance = rdz_min(*cell, before + STRAIGHT);
+#pragma GCC unroll 3
             for (int side = -1; side <= 1; side++) {
                 bool in_grid = row && column + side >= 0 && column + side < width;
                 int above = in_grid ? cell[step * (side - width)] : border;

@@ -71,7 +71,7 @@ RDZ_INLINE int64_t lightness(const ridgez_image *page, size_t index, int white, 
 }
 
 /* The greys are stretched so that the lightest pixel becomes RDZ_WHITE. */
-static ridgez_status read_greys(const ridgez_image *page, bool invert, rdz_field *grey)
+static ridgez_status read_each_pixel(const ridgez_image *page, bool invert, rdz_field *grey)
 {
     ridgez_status status =
         rdz_field_create(grey, (int)page->raster.width, (int)page->raster.height);
@@ -87,6 +87,52 @@ static ridgez_status read_greys(const ridgez_image *page, bool invert, rdz_field
     for (size_t i = 0; i < rdz_field_count(grey); i++)
         grey->values[i] = (int16_t)(lightness(page, i, white, invert) * RDZ_WHITE / lightest);
     return RIDGEZ_OK;
+}
+
+/* Lists the samples that a grey page uses, and gives each its place in that list. */
+static uint32_t list_samples(const ridgez_raster *raster, uint16_t *used, uint16_t *places)
+{
+    for (size_t i = 0; i < rdz_raster_pixels(raster); i++)
+        places[raster->samples[i]] = true;
+    uint32_t count = 0;
+    for (uint32_t sample = 0; sample <= raster->maxval; sample++)
+        if (places[sample]) {
+            places[sample] = (uint16_t)count;
+            used[count++] = (uint16_t)sample;
+        }
+    return count;
+}
+
+/* Where a pixel's sample alone decides its grey, this reads a page that has each sample once, and
+ * uses that as a table. */
+static ridgez_status read_by_table(const ridgez_image *page, bool invert, rdz_field *grey)
+{
+    const ridgez_raster *raster = &page->raster;
+    const size_t values = (size_t)raster->maxval + 1;
+    uint16_t *places = calloc(2 * values, sizeof *places);
+    if (!places)
+        return RIDGEZ_ERROR_MEMORY;
+    ridgez_image samples = *page;
+    samples.raster.samples = places + values;
+    samples.raster.width = list_samples(raster, samples.raster.samples, places);
+    samples.raster.height = 1;
+    rdz_field table;
+    ridgez_status status = read_each_pixel(&samples, invert, &table);
+    if (!status)
+        status = rdz_field_create(grey, (int)raster->width, (int)raster->height);
+    for (size_t i = 0; !status && i < rdz_raster_pixels(raster); i++)
+        grey->values[i] = table.values[places[raster->samples[i]]];
+    rdz_field_free(&table);
+    free(places);
+    return status;
+}
+
+static ridgez_status read_greys(const ridgez_image *page, bool invert, rdz_field *grey)
+{
+    *grey = (rdz_field){0};
+    if (page->kind == RIDGEZ_KIND_GREY && !page->appearance.alpha)
+        return read_by_table(page, invert, grey);
+    return read_each_pixel(page, invert, grey);
 }
 
 bool rdz_binarizer_valid(const ridgez_binarizer *binarizer)
@@ -203,9 +249,15 @@ static ridgez_status filter_page(drawing *work)
     ridgez_binarize_method method = work->binarizer->method;
     if (method == RIDGEZ_BINARIZE_OTSU)
         return RIDGEZ_OK;
-    rdz_field smooth = {0};
-    ridgez_status status = rdz_find_relief(&work->grey, work->scale, &smooth, &work->relief);
-    rdz_field_free(&smooth);
+    ridgez_status status = RIDGEZ_OK;
+    if (work->scale == RDZ_UNIT) { /* the survey is at the full size, and no longer needs its own */
+        work->relief = work->survey.relief;
+        work->survey.relief = (rdz_field){0};
+    } else {
+        rdz_field smooth = {0};
+        status = rdz_find_relief(&work->grey, work->scale, &smooth, &work->relief);
+        rdz_field_free(&smooth);
+    }
     if (!status && method == RIDGEZ_BINARIZE_RIDGE)
         status = smooth_along_ridges(work);
     return status;

@@ -1,6 +1,8 @@
 /* Pictures of integers, and the filters that the binarizer builds on. */
 #include "lib/binarize/field.h"
 
+#include "lib/base/vectorized.h"
+
 #include <stdlib.h>
 
 enum {
@@ -57,37 +59,49 @@ static void fill_taps(int16_t *taps, int reach, int radius)
     taps[0] = (int16_t)centre;
 }
 
-static void accumulate(int32_t *restrict sums, const int16_t *values, int16_t tap, int count)
+/* Starts the sums with the centre's tap. */
+static inline void start_sums(int32_t *restrict sums, const int16_t *values, int32_t tap, int count)
 {
     for (int i = 0; i < count; i++)
-        sums[i] += tap * values[i];
+        sums[i] = tap * values[i];
 }
 
-static void store_and_clear(int32_t *restrict sums, int16_t *values, int count)
+/* The values at one distance before and after the centre have the same tap. */
+static inline void add_pairs(int32_t *restrict sums, const int16_t *before, const int16_t *after,
+                             int32_t tap, int count)
 {
-    for (int i = 0; i < count; i++) {
-        values[i] = (int16_t)rdz_round_shift(sums[i], TAP_BITS);
-        sums[i] = 0;
-    }
+    for (int i = 0; i < count; i++)
+        sums[i] += tap * (before[i] + after[i]);
 }
 
-static void blur_row(const blur_filter *filter, const rdz_field *field, int y, int16_t *out)
+static inline void store_sums(const int32_t *restrict sums, int16_t *values, int count)
+{
+    for (int i = 0; i < count; i++)
+        values[i] = (int16_t)rdz_round_shift(sums[i], TAP_BITS);
+}
+
+RDZ_VECTORIZED static void blur_row(const blur_filter *filter, const rdz_field *field, int y,
+                                    int16_t *out)
 {
     const int reach = filter->reach;
     const int width = field->width;
+    int32_t *sums = filter->sums;
     int16_t *line = filter->padded + reach;
-    for (int i = -reach; i <= reach; i++) {
-        const int16_t *row = rdz_field_row(field, rdz_clamp(y + i, 0, field->height - 1));
-        accumulate(filter->sums, row, filter->taps[abs(i)], width);
+    start_sums(sums, rdz_field_row(field, y), filter->taps[0], width);
+    for (int i = 1; i <= reach; i++) {
+        const int16_t *above = rdz_field_row(field, rdz_max(y - i, 0));
+        const int16_t *below = rdz_field_row(field, rdz_min(y + i, field->height - 1));
+        add_pairs(sums, above, below, filter->taps[i], width);
     }
-    store_and_clear(filter->sums, line, width);
+    store_sums(sums, line, width);
     for (int i = 1; i <= reach; i++) {
         line[-i] = line[0];
         line[width - 1 + i] = line[width - 1];
     }
-    for (int i = -reach; i <= reach; i++)
-        accumulate(filter->sums, line + i, filter->taps[abs(i)], width);
-    store_and_clear(filter->sums, out, width);
+    start_sums(sums, line, filter->taps[0], width);
+    for (int i = 1; i <= reach; i++)
+        add_pairs(sums, line - i, line + i, filter->taps[i], width);
+    store_sums(sums, out, width);
 }
 
 ridgez_status rdz_field_blur(const rdz_field *field, int radius, rdz_field *blurred)

@@ -6,6 +6,8 @@
 #include "lib/base/integer.h"
 #include <ridgez_types.h>
 
+#include <string.h>
+
 /* Positions, radii, scales and greys are fixed-point numbers, in which RDZ_UNIT stands for 1. */
 enum {
     RDZ_UNIT_BITS = 6,
@@ -33,6 +35,18 @@ static inline int rdz_field_at(const rdz_field *field, int x, int y)
 {
     const int16_t *row = rdz_field_row(field, rdz_clamp(y, 0, field->height - 1));
     return row[rdz_clamp(x, 0, field->width - 1)];
+}
+
+/* Reads `count` pixels of a row, from (x, y) on. */
+static inline void rdz_field_read(const rdz_field *field, int x, int y, int count, int16_t *values)
+{
+    if (x >= 0 && x + count <= field->width) {
+        const int16_t *row = rdz_field_row(field, rdz_clamp(y, 0, field->height - 1));
+        memcpy(values, row + x, (size_t)count * sizeof *values);
+        return;
+    }
+    for (int i = 0; i < count; i++)
+        values[i] = (int16_t)rdz_field_at(field, x + i, y);
 }
 
 /* Divides by 2^bits, and rounds to the nearest integer. A half is rounded up. */

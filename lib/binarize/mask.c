@@ -39,11 +39,16 @@ static void measure_cell(const rdz_survey *survey, int column, int row, surround
 {
     int contrast = 0;
     int grain = 0;
-    for (int y = row * CELL; y < (row + 1) * CELL; y++)
-        for (int x = column * CELL; x < (column + 1) * CELL; x++) {
-            contrast += abs(rdz_field_at(&survey->relief, x, y));
-            grain += abs(rdz_field_at(&survey->grey, x, y) - rdz_field_at(&survey->smooth, x, y));
+    for (int y = row * CELL; y < (row + 1) * CELL; y++) {
+        int16_t relief[CELL], grey[CELL], smooth[CELL];
+        rdz_field_read(&survey->relief, column * CELL, y, CELL, relief);
+        rdz_field_read(&survey->grey, column * CELL, y, CELL, grey);
+        rdz_field_read(&survey->smooth, column * CELL, y, CELL, smooth);
+        for (int x = 0; x < CELL; x++) {
+            contrast += abs(relief[x]);
+            grain += abs(grey[x] - smooth[x]);
         }
+    }
     rdz_field_row(&around->contrast, row)[column] = (int16_t)(contrast / (CELL * CELL));
     rdz_field_row(&around->grain, row)[column] = (int16_t)(grain / (CELL * CELL));
 }

@@ -4,11 +4,14 @@
  * structure tensor, which sums the squared gradients of the relief around each cell. */
 #include "lib/binarize/steps.h"
 
+#include "lib/base/vectorized.h"
+
 #include <stdlib.h>
 
 /* The format fixes them all. */
 enum {
     CELL = RDZ_SURVEY_CELL,
+    PATCH = 1 + CELL + 1, /* the side of a cell with the neighbours that its gradients need */
     HALF_TURN = RDZ_SURVEY_DIRECTIONS,
     QUARTER_TURN = HALF_TURN / 2,
     NOISE_RADIUS = 134,          /* 2.1 pixels at 500 ppi, which pores survive */
@@ -65,10 +68,13 @@ static void measure_cell(const rdz_field *relief, int column, int row,
                          rdz_field tensor[TENSOR_FIELDS])
 {
     int64_t xx = 0, yy = 0, xy = 0;
-    for (int y = row * CELL; y < (row + 1) * CELL; y++)
-        for (int x = column * CELL; x < (column + 1) * CELL; x++) {
-            int64_t gx = rdz_field_at(relief, x + 1, y) - rdz_field_at(relief, x - 1, y);
-            int64_t gy = rdz_field_at(relief, x, y + 1) - rdz_field_at(relief, x, y - 1);
+    int16_t patch[PATCH][PATCH];
+    for (int y = 0; y < PATCH; y++)
+        rdz_field_read(relief, column * CELL - 1, row * CELL - 1 + y, PATCH, patch[y]);
+    for (int y = 1; y <= CELL; y++)
+        for (int x = 1; x <= CELL; x++) {
+            int64_t gx = patch[y][x + 1] - patch[y][x - 1];
+            int64_t gy = patch[y + 1][x] - patch[y - 1][x];
             xx += gx * gx;
             yy += gy * gy;
             xy += gx * gy;
@@ -83,7 +89,8 @@ static void measure_cell(const rdz_field *relief, int column, int row,
 
 /* The normal is the direction whose doubled angle lies closest to the tensor's. The coherence is
  * the share of the energy that points that way. */
-static void choose_directions(const rdz_field tensor[TENSOR_FIELDS], rdz_survey *survey)
+RDZ_VECTORIZED static void choose_directions(const rdz_field tensor[TENSOR_FIELDS],
+                                             rdz_survey *survey)
 {
     rdz_step doubled[HALF_TURN];
     for (int direction = 0; direction < HALF_TURN; direction++)
@@ -92,15 +99,14 @@ static void choose_directions(const rdz_field tensor[TENSOR_FIELDS], rdz_survey 
         int real = tensor[REAL].values[i];
         int imaginary = tensor[IMAGINARY].values[i];
         int energy = tensor[ENERGY].values[i];
-        int best_projection = 0;
-        int normal = 0;
+        /* A key orders the directions by their projections, and the first wins a tie. */
+        int best_key = HALF_TURN - 1;
         for (int direction = 0; direction < HALF_TURN; direction++) {
             int projection = real * doubled[direction].x + imaginary * doubled[direction].y;
-            if (projection > best_projection) {
-                best_projection = projection;
-                normal = direction;
-            }
+            best_key = rdz_max(best_key, projection * HALF_TURN + (HALF_TURN - 1 - direction));
         }
+        int best_projection = best_key / HALF_TURN;
+        int normal = HALF_TURN - 1 - best_key % HALF_TURN;
         survey->normal.values[i] = (int16_t)normal;
         survey->coherence.values[i] =
             (int16_t)(best_projection * (RDZ_COHERENT / RDZ_UNIT) / (energy + 1));
