@@ -71,8 +71,10 @@ static ridgez_status measure_entropy(const ridgez_image *image, const ridgez_opt
     const ridgez_options defaults = {0};
     if (!options)
         options = &defaults;
-    ridgez_buffer stream;
-    ridgez_status status = rdz_round_trip(pages, options, NULL, &stream, cost, pixel_costs);
+    ridgez_buffer stream = {0};
+    ridgez_status status = rdz_check_request(pages, options);
+    if (!status)
+        status = rdz_round_trip(pages, options, NULL, &stream, cost, pixel_costs);
     ridgez_buffer_free(&stream);
     free(pages);
     return status;

@@ -6,6 +6,7 @@
  * not share that weakness, so a match's score weighs both, and its threshold is measured. */
 #include "codec/measure/gallery.h"
 #include "codec/measure/measure.h"
+#include "codec/stream/content.h"
 #include "lib/align/align.h"
 #include "lib/align/print.h"
 
@@ -77,7 +78,9 @@ static ridgez_status measure_baseline(const ridgez_image *probe, const ridgez_op
     rdz_blank blank;
     rdz_blank_create(&blank, probe, &result->options);
     ridgez_cost plain, given_blank;
-    ridgez_status status = code_probe(probe, &blank.options, NULL, &plain);
+    ridgez_status status = rdz_check_request(probe, &blank.options);
+    if (!status)
+        status = code_probe(probe, &blank.options, NULL, &plain);
     if (!status)
         status = code_probe(probe, &blank.options, &RDZ_IDENTITY_WARP, &given_blank);
     if (!status)

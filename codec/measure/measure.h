@@ -20,7 +20,8 @@
 #define RDZ_NOT_MEASURED ((ridgez_interval){.value = NAN, .low = NAN, .high = NAN})
 
 /* Codes the image, decodes the stream and compares the two. With a warp, the image is coded given
- * the options' reference. Free the stream even after a failure. */
+ * the options' reference. The request must have been checked, as for rdz_encode_pages. Free the
+ * stream even after a failure. */
 ridgez_status rdz_round_trip(const ridgez_image *image, const ridgez_options *options,
                              const rdz_warp *warp, ridgez_buffer *stream, ridgez_cost *cost,
                              float *pixel_costs);

@@ -4,6 +4,7 @@ import dataclasses
 import math
 import unittest
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
@@ -55,6 +56,14 @@ class ByFinger(unittest.TestCase):
         for name, value in dataclasses.asdict(found).items():
             if name not in but.split():
                 self.assert_close(value, expected[name], name)
+
+    def test_each_print_is_analysed_once_and_gets_one_baseline(self):
+        module = ridgez._by_finger
+        with mock.patch.object(module, "analysed", wraps=module.analysed) as analyses, \
+                mock.patch.object(module, "_Baseline", wraps=module._Baseline) as baselines:
+            ridgez.mi_by_finger(FINGERS, "fast", threads=1)
+        prints = sum(map(len, FINGERS.values()))
+        self.assertEqual((analyses.call_count, baselines.call_count), (prints, prints))
 
     def test_entropy_is_the_programs(self):
         found = ridgez.entropy_by_finger(FINGERS, "fast")
