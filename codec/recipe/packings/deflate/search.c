@@ -196,9 +196,10 @@ static inline rdz_token best_match_in_tier(const rdz_chains *chains, search_stat
     const rdz_run_index *index = &chains->run_index;
     const rdz_byte_run *run = rdz_run(index, number);
     rdz_token best = RDZ_LITERAL;
-    const rdz_byte_run *earlier = run;
-    for (uint32_t back = run->links[tier]; back <= RDZ_WINDOW; back += earlier->links[tier]) {
-        earlier = rdz_run(index, number - back);
+    uint32_t back = run->links[tier];
+    while (back <= RDZ_WINDOW) {
+        const rdz_byte_run *earlier = rdz_run(index, number - back);
+        back += earlier->links[tier];
         const uint32_t distance = run->start - earlier->start;
         if (distance > search.max_distance)
             break;
