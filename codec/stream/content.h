@@ -117,7 +117,8 @@ ridgez_status rdz_content_decode_with_pattern(const uint8_t *stream, size_t size
 ridgez_status rdz_check_request(const ridgez_image *image, const ridgez_options *options);
 
 /* Codes the first page by the options' reference under the warp, whether or not that saves bytes.
- * With a NULL warp it is coded alone, as the other pages always are. */
+ * With a NULL warp it is coded alone, as the other pages always are. The caller has run
+ * rdz_check_request. */
 ridgez_status rdz_encode_pages(const rdz_content *content, const ridgez_options *options,
                                const rdz_warp *warp, ridgez_buffer *stream);
 

@@ -167,8 +167,6 @@ ridgez_status rdz_encode_pages(const rdz_content *content, const ridgez_options 
     rdz_writer writer = {0};
     rdz_resolved resolved;
     ridgez_status status = rdz_reference_resolve(&resolved, options);
-    if (!status)
-        status = rdz_check_request(&content->image, options);
     if (!status && warp)
         status = rdz_reference_for_encoding(&resolved, &content->image);
     if (!status)

@@ -266,16 +266,17 @@ ridgez_status rdz_ridge_map_create(rdz_ridge_map *map, const ridgez_bitmap *prin
         status = analyse(map, print, &area, 1, USUAL_PERIOD);
     if (!status && (map->period < SHORT_PERIOD || map->period > LONG_PERIOD))
         status = analyse_again(map, print, &area);
+    map->finger = area;
     if (status)
         rdz_ridge_map_free(map);
     else
         map->dark_background = has_dark_background(print, &area);
-    ridgez_bitmap_free(&area);
     return status;
 }
 
 void rdz_ridge_map_free(rdz_ridge_map *map)
 {
+    ridgez_bitmap_free(&map->finger);
     free(map->points);
     free(map->greys);
     *map = (rdz_ridge_map){0};

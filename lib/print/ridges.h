@@ -64,6 +64,7 @@ static inline int rdz_phase_along(rdz_ridge_point point, int direction)
 }
 
 typedef struct rdz_ridge_map {
+    ridgez_bitmap finger; /* the finger area, in the print's own pixels */
     rdz_window window;
     float period;         /* the mean distance between ridges, in window pixels */
     float area;           /* of the finger, in window pixels */

@@ -27,8 +27,8 @@ typedef struct {
     bool image_only;
     ridgez_image image;
     ridgez_options options;
-    ridgez_print *analysis, *given_analysis; /* for --refine */
-    ridgez_alignment alignment;              /* for --pose */
+    ridgez_print *analysis;     /* for --refine */
+    ridgez_alignment alignment; /* for --pose */
     file_monitor watcher;
 } source;
 
@@ -66,36 +66,45 @@ static bool prepare(const compression *run, source *from)
     return true;
 }
 
-/* The fit must be to the very pixels that the stream is coded by. For a bi-level page, those of a
- * grey reference come from the settings that the stream will hold. */
-static ridgez_status analyse_reference(const coder *coding, ridgez_kind kind, ridgez_print **print)
+/* The kind of a file's first page. Errors are left for the encoder to find and to report. */
+static ridgez_kind kind_of_file(const source *from)
 {
-    if (kind != RIDGEZ_KIND_BILEVEL || coding->given.kind == RIDGEZ_KIND_BILEVEL)
-        return ridgez_print_create(&coding->given, print);
-    ridgez_image drawn = {0};
-    ridgez_status status =
-        ridgez_binarizer_draw(&coding->given, &coding->options.binarizer, NULL, &drawn.bitmap);
-    if (!status)
-        status = ridgez_print_create(&drawn, print);
-    ridgez_image_free(&drawn);
-    return status;
+    const ridgez_buffer *bytes = &from->input.bytes;
+    const ridgez_read_options options = {.max_pixels = from->options.max_pixels,
+                                         .raw_width = from->options.raw_width,
+                                         .raw_height = from->options.raw_height};
+    ridgez_image image;
+    if (ridgez_image_read(bytes->data, bytes->size, &options, &image))
+        return RIDGEZ_KIND_GREY;
+    ridgez_kind kind = image.kind;
+    ridgez_image_free(&image);
+    return kind;
 }
 
-static bool analyse_prints(const compression *run, source *from)
+/* A reference that is not bi-level has a form for each kind of page. */
+static bool use_reference(const coder *coding, source *from)
+{
+    if (!coding->reference)
+        return true;
+    ridgez_kind kind = RIDGEZ_KIND_BILEVEL;
+    if (coding->given.kind != RIDGEZ_KIND_BILEVEL)
+        kind = from->image_only ? from->image.kind : kind_of_file(from);
+    return check_status(input_name(coding->given_path),
+                        shared_page_give(coding->reference, kind, &from->options));
+}
+
+static bool analyse_source(const compression *run, source *from)
 {
     if (!from->image_only && !parse_image(&from->input, &run->coding.images, &from->image))
         return false;
     ridgez_status status = ridgez_print_create(&from->image, &from->analysis);
-    if (!status)
-        status = analyse_reference(&run->coding, from->image.kind, &from->given_analysis);
     from->options.print = from->analysis;
-    from->options.given_print = from->given_analysis;
     return check_status(from->input.name, status);
 }
 
 static bool use_pose(const compression *run, source *from)
 {
-    if (run->pose.refine && !analyse_prints(run, from))
+    if (run->pose.refine && !analyse_source(run, from))
         return false;
     return check_status(from->input.name, pose_use(&run->pose, &from->options, &from->alignment));
 }
@@ -186,8 +195,8 @@ static bool compress_file(void *context, size_t index, void *result)
     bool done = read_source(run, run->files.names[index], &from.input) &&
                 destination_plan(&run->where, &from.input, 0, STREAM_SUFFIX, &plan) &&
                 output_allowed(plan.path, &plan.rules) && prepare(run, &from) &&
-                use_pose(run, &from) && encode(run, &from, &stream, &info) &&
-                avoid_own_print(run, &from, &stream, &info) &&
+                use_reference(&run->coding, &from) && use_pose(run, &from) &&
+                encode(run, &from, &stream, &info) && avoid_own_print(run, &from, &stream, &info) &&
                 (!run->verify || verify(&from, &stream)) &&
                 output_save(plan.path, &plan.rules, stream.data, stream.size);
     if (done)
@@ -195,7 +204,6 @@ static bool compress_file(void *context, size_t index, void *result)
     ridgez_buffer_free(&stream);
     free(plan.path);
     ridgez_print_free(from.analysis);
-    ridgez_print_free(from.given_analysis);
     ridgez_image_free(&from.image);
     input_free(&from.input);
     return done;
