@@ -119,7 +119,7 @@ ridgez_status rdz_check_request(const ridgez_image *image, const ridgez_options 
 
 /* Codes the first page by the options' reference under the warp, whether or not that saves bytes.
  * With a NULL warp it is coded alone, as the other pages always are. Each page is cut into so many
- * bands, or with 0 into as many as suit it. */
+ * bands, or with 0 into as many as suit it. The caller has run rdz_check_request. */
 ridgez_status rdz_encode_in_bands(const rdz_content *content, const ridgez_options *options,
                                   const rdz_warp *warp, unsigned band_count, ridgez_buffer *stream);
 

@@ -191,8 +191,6 @@ ridgez_status rdz_encode_in_bands(const rdz_content *content, const ridgez_optio
     rdz_writer writer = {0};
     rdz_resolved resolved;
     ridgez_status status = rdz_reference_resolve(&resolved, options);
-    if (!status)
-        status = rdz_check_request(&content->image, options);
     if (!status && warp)
         status = rdz_reference_for_encoding(&resolved, &content->image);
     if (!status)
