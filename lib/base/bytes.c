@@ -28,11 +28,17 @@ static bool reserve(rdz_writer *writer, size_t count)
     return true;
 }
 
-void rdz_put_bytes(rdz_writer *writer, const void *bytes, size_t count)
+/* A writer that has failed once takes nothing more. */
+static inline bool has_room(rdz_writer *writer, size_t count)
 {
     if (!writer->failed && !reserve(writer, count))
         writer->failed = true;
-    if (writer->failed || count == 0)
+    return !writer->failed;
+}
+
+void rdz_put_bytes(rdz_writer *writer, const void *bytes, size_t count)
+{
+    if (count == 0 || !has_room(writer, count))
         return;
     memcpy(writer->data + writer->size, bytes, count);
     writer->size += count;
@@ -40,10 +46,10 @@ void rdz_put_bytes(rdz_writer *writer, const void *bytes, size_t count)
 
 void rdz_put_uint(rdz_writer *writer, uint64_t value, unsigned count)
 {
-    while (count--) {
-        uint8_t byte = (uint8_t)(value >> 8 * count);
-        rdz_put_bytes(writer, &byte, 1);
-    }
+    if (!has_room(writer, count))
+        return;
+    while (count--)
+        writer->data[writer->size++] = (uint8_t)(value >> 8 * count);
 }
 
 void rdz_put_varint(rdz_writer *writer, uint64_t value)

@@ -3,6 +3,7 @@
 
 #include "lib/base/bytes.h"
 #include "lib/base/integer.h"
+#include "lib/base/vectorized.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -121,7 +122,8 @@ static void fill_table(int16_t *table, size_t units, const rdz_layer *layer, siz
     }
 }
 
-static ridgez_status create_tables(rdz_net *net, const rdz_net_sizes *sizes, const rdz_layer *layer)
+RDZ_VECTORIZED static ridgez_status create_tables(rdz_net *net, const rdz_net_sizes *sizes,
+                                                  const rdz_layer *layer)
 {
     const size_t units = (size_t)sizes->blocks[0] * RDZ_UNIT_BLOCK;
     const size_t lines = rdz_weighs_runs(sizes) ? 1 : sizes->lines;
@@ -183,8 +185,8 @@ ridgez_status rdz_net_create(rdz_net *net, const rdz_net_sizes *sizes, const rdz
     return status;
 }
 
-void rdz_net_add_feature(const rdz_net *net, const rdz_net_sizes *sizes, size_t feature,
-                         int32_t value, int32_t *restrict sums)
+RDZ_VECTORIZED void rdz_net_add_feature(const rdz_net *net, const rdz_net_sizes *sizes,
+                                        size_t feature, int32_t value, int32_t *restrict sums)
 {
     for (size_t block = 0; block < sizes->blocks[0]; block++, sums += RDZ_UNIT_BLOCK) {
         size_t quad = block * rdz_quads(sizes->features) + feature / RDZ_QUAD;
