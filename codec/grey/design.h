@@ -11,6 +11,7 @@ enum {
     GREY_MAX_WINDOW = 48,
     GREY_MAX_FITS = 3,
     GREY_MAX_TAPS = 32,
+    GREY_MAX_BLOCK = 16,
     GREY_MAX_OUTPUTS = 16,
     GREY_MAX_CONTEXTS = 12
 };
@@ -79,6 +80,7 @@ static const grey_design grey_designs[] = {
             .errors = 8,
             .scalars = 16,
             .network = {.inputs = 12 + 8 + 16 + GREY_SIDE_FEATURES,
+                        .optional_inputs = GREY_SIDE_FEATURES,
                         .layers = 2,
                         .units = {32, 8},
                         .batch = 32,
@@ -97,6 +99,7 @@ static const grey_design grey_designs[] = {
             .errors = 16,
             .scalars = 32,
             .network = {.inputs = 32 + 16 + 32 + GREY_SIDE_FEATURES,
+                        .optional_inputs = GREY_SIDE_FEATURES,
                         .layers = 3,
                         .units = {64, 32, 8},
                         .batch = 64,
@@ -117,6 +120,7 @@ static const grey_design grey_designs[] = {
             .errors = 24,
             .scalars = 32,
             .network = {.inputs = 48 + 24 + 32 + GREY_SIDE_FEATURES,
+                        .optional_inputs = GREY_SIDE_FEATURES,
                         .layers = 4,
                         .units = {192, 96, 48, 16},
                         .batch = 64,

@@ -154,8 +154,8 @@ RDZ_INLINE void grey_scalar_features(const grey_walk *walk, const grey_design *d
         [FEATURE_LAST_FIT] = learn_over(fitted[0] - fitted[last_fit], error),
     };
     RDZ_UNROLLED
-    for (unsigned i = 0; i < design->scalars; i++)
-        features[i] = (int16_t)scalars[i];
+    for (unsigned i = 0; i < design->scalars; i += 2)
+        learn_store_pair(features + i, scalars[i], scalars[i + 1]);
 }
 
 /* Writes the first three groups. The pixel's prediction must be complete. */
@@ -163,11 +163,14 @@ RDZ_INLINE void grey_write_own_features(const grey_walk *walk, const grey_design
                                         uint32_t x, const grey_pixel *pixel, bool differs_from_flat,
                                         int16_t *restrict features)
 {
-    for (unsigned i = 0; i < design->window; i++)
-        features[i] = (int16_t)(pixel->shape[i] >> 1);
+    /* A last vector that is not full reaches into the next group, which then overwrites it. */
+    RDZ_UNROLLED
+    for (unsigned v = 0; v < LEARN_VECTORS(design->window); v++)
+        learn_store_narrow(features + v * LEARN_WIDTH, pixel->shape[v] >> 1);
     features += design->window;
-    for (unsigned i = 0; i < design->errors; i++)
-        features[i] = (int16_t)(pixel->errors[i] >> 1);
+    RDZ_UNROLLED
+    for (unsigned v = 0; v < LEARN_VECTORS(design->errors); v++)
+        learn_store_narrow(features + v * LEARN_WIDTH, pixel->errors[v] >> 1);
     features += design->errors;
     grey_scalar_features(walk, design, x, pixel, differs_from_flat, features);
 }

@@ -14,11 +14,11 @@
 #ifndef RDZ_GREY_FIT_H
 #define RDZ_GREY_FIT_H
 
-#include "codec/grey/design.h"
+#include "codec/grey/cells.h"
+#include "lib/learn/product.h"
 #include "lib/learn/units.h"
 
 enum {
-    GREY_FIT_SPAN = 8192, /* columns this far apart share a cell, which bounds the memory */
     GREY_TARGET_TAP = 0,
     GREY_FIT_WEIGHT_BITS = 12,
     GREY_MAX_FIT_WEIGHT = 4 << GREY_FIT_WEIGHT_BITS,
@@ -30,83 +30,126 @@ enum {
     GREY_ROW_LAMBDA = 3 << 19
 };
 
-typedef struct {
-    /* A cell is sums[taps][taps], and then weights[taps]. An empty cell lies beyond either end. */
-    int32_t *cells;
-    int32_t *cell;      /* that of the present block */
-    uint32_t block_end; /* the column after that block; set it to 0 before each row */
-} grey_fit;
-
-RDZ_INLINE size_t grey_sum_count(grey_fit_design design)
-{
-    return (size_t)design.taps * design.taps;
-}
-
-/* In numbers, not bytes. */
-RDZ_INLINE size_t grey_cell_size(grey_fit_design design)
-{
-    return grey_sum_count(design) + design.taps;
-}
-
 /* The left cell has seen this row already, and the right one has not. So the sums draw on both, but
  * the weights only on the left, which are fresher. */
 RDZ_INLINE void grey_blend_cell(int32_t *restrict cell, const int32_t *restrict left,
                                 const int32_t *restrict right, grey_fit_design design)
 {
-    for (size_t i = 0; i < grey_sum_count(design); i++) {
-        int32_t sum = (left[i] >> 2) + (cell[i] >> 1) + (right[i] >> 2);
-        cell[i] = sum - (sum >> design.memory_bits);
+    RDZ_UNROLLED
+    for (size_t i = 0; i < grey_sum_count(design); i += LEARN_WIDTH) {
+        const learn_vector beside = (learn_load(left + i) >> 2) + (learn_load(right + i) >> 2);
+        const learn_vector sum = beside + (learn_load(cell + i) >> 1);
+        learn_store(cell + i, sum - (sum >> design.memory_bits));
     }
-    for (size_t i = grey_sum_count(design); i < grey_cell_size(design); i++)
-        cell[i] = learn_round(left[i] + cell[i], 1);
+    RDZ_UNROLLED
+    for (size_t i = grey_sum_count(design); i < grey_cell_size(design); i += LEARN_WIDTH)
+        learn_store(cell + i, learn_vector_round(learn_load(left + i) + learn_load(cell + i), 1));
 }
 
 /* The shift that cuts the sums to GREY_SOLVING_WIDTH bits. The largest lies on the diagonal. */
 RDZ_INLINE int grey_solving_shift(const int32_t *sums, size_t taps)
 {
     int32_t any_bits = 1 << (GREY_SOLVING_WIDTH - 1);
+    RDZ_UNROLLED
     for (size_t i = 0; i < taps; i++)
         any_bits |= sums[i * taps + i];
     return learn_bit_length((uint32_t)any_bits) - GREY_SOLVING_WIDTH;
 }
 
-/* The residuals are small though their terms are not, so they are summed modulo 2^32. */
-RDZ_INLINE void grey_subtract_row(uint32_t *restrict residuals, const int32_t *restrict row,
-                                  size_t taps, int shift, int32_t weight)
+/* A cell's system of equations, as it is solved. */
+typedef struct {
+    const int32_t *sums;
+    int32_t *weights;
+    size_t taps;
+    int shift;      /* of each sum */
+    int32_t lambda; /* with that shift */
+} grey_system;
+
+/* The residuals of a vector of equations, from number `first` on. They are small though their terms
+ * are not, so they are summed modulo 2^32. */
+RDZ_INLINE learn_wrapping_vector grey_find_residuals(const grey_system *system, size_t first)
 {
-    for (size_t j = 0; j < taps; j++)
-        residuals[j] -= (uint32_t)(row[j] >> shift) * (uint32_t)weight;
+    const learn_vector right_sides = learn_load(system->sums + first) >> system->shift;
+    const learn_vector weights = learn_load(system->weights + first);
+    learn_wrapping_vector residuals = (learn_wrapping_vector)right_sides << GREY_FIT_WEIGHT_BITS;
+    residuals -= (learn_wrapping_vector)weights * (uint32_t)system->lambda;
+    RDZ_UNROLLED
+    for (size_t i = 1; i < system->taps; i++) {
+        const learn_vector row = learn_load(system->sums + i * system->taps + first);
+        residuals -= (learn_wrapping_vector)(row >> system->shift) * (uint32_t)system->weights[i];
+    }
+    return residuals;
+}
+
+/* Moves the weights of those equations in turn. Each move waits for the one before, and that wait
+ * is shorter between plain numbers than between the lanes of vectors. */
+RDZ_INLINE void grey_sweep_vector(const grey_system *system, size_t first)
+{
+    const learn_wrapping_vector residuals = grey_find_residuals(system, first);
+    int32_t changes[LEARN_WIDTH] = {0};
+    RDZ_UNROLLED
+    for (size_t lane = 0; lane < LEARN_WIDTH; lane++) {
+        const size_t i = first + lane;
+        if (i == GREY_TARGET_TAP)
+            continue;
+        const int32_t *sums = system->sums + i * system->taps + first;
+        uint32_t residual = residuals[lane];
+        RDZ_UNROLLED
+        for (size_t earlier = 0; earlier < lane; earlier++)
+            residual -= (uint32_t)(sums[earlier] >> system->shift) * (uint32_t)changes[earlier];
+
+        /* Neither the change nor the new weight may exceed GREY_MAX_FIT_WEIGHT. */
+        const int32_t weight = system->weights[i];
+        const int32_t least = -GREY_MAX_FIT_WEIGHT - rdz_min(weight, 0);
+        const int32_t most = GREY_MAX_FIT_WEIGHT - rdz_max(weight, 0);
+        const int32_t diagonal = (sums[lane] >> system->shift) + system->lambda;
+        changes[lane] = rdz_clamp((int32_t)residual / diagonal, least, most);
+    }
+    learn_vector change;
+    learn_make_list(&change, changes, LEARN_WIDTH);
+    learn_store(system->weights + first, learn_load(system->weights + first) + change);
 }
 
 /* One Gauss-Seidel sweep: each weight in turn moves so as to cancel its equation's residual. */
-RDZ_INLINE void grey_solve_cell(const int32_t *restrict sums, int32_t *restrict weights,
-                                size_t taps, int32_t full_lambda)
+RDZ_INLINE void grey_solve_cell(int32_t *cell, grey_fit_design design, int32_t lambda)
 {
-    _Alignas(32) uint32_t residuals[GREY_MAX_TAPS];
-    const int shift = grey_solving_shift(sums, taps);
-    const int32_t lambda = (full_lambda >> shift) + 1;
+    const int shift = grey_solving_shift(cell, design.taps);
+    const grey_system system = {.sums = cell,
+                                .weights = cell + grey_sum_count(design),
+                                .taps = design.taps,
+                                .shift = shift,
+                                .lambda = (lambda >> shift) + 1};
+    RDZ_UNROLLED
+    for (size_t first = 0; first < design.taps; first += LEARN_WIDTH)
+        grey_sweep_vector(&system, first);
+}
 
-    for (size_t j = 0; j < taps; j++) {
-        uint32_t right_side = (uint32_t)(sums[j] >> shift) << GREY_FIT_WEIGHT_BITS;
-        residuals[j] = right_side - (uint32_t)lambda * (uint32_t)weights[j];
-    }
-    for (size_t i = 1; i < taps; i++)
-        grey_subtract_row(residuals, sums + i * taps, taps, shift, weights[i]);
+/* Adds the block's examples to its sums, and drops them. Taking them together needs half the
+ * multiplications, and only one pass over the sums. */
+RDZ_INLINE void grey_leave_block(const grey_fit *fit, grey_fit_design design)
+{
+    _Alignas(32) int16_t paired[GREY_MAX_BLOCK * GREY_MAX_TAPS];
+    const size_t taps = design.taps;
+    const size_t count = grey_example_count(design);
+    learn_pair_rows(paired, fit->examples, count, taps);
+    memset(fit->examples, 0, grey_examples_bytes(design));
 
-    for (size_t i = 1; i < taps; i++) {
-        const int32_t diagonal = (sums[i * taps + i] >> shift) + lambda;
-        const int32_t change = learn_limit((int32_t)residuals[i] / diagonal, GREY_MAX_FIT_WEIGHT);
-        const int32_t old = weights[i];
-        weights[i] = learn_limit(old + change, GREY_MAX_FIT_WEIGHT);
-        grey_subtract_row(residuals, sums + i * taps, taps, shift, weights[i] - old);
+    int32_t *sums = fit->cell;
+    for (size_t i = 0; i < taps; i++, sums += taps) {
+        _Alignas(32) int32_t products[GREY_MAX_TAPS];
+        learn_product(products, taps, paired, paired + 2 * i, 2 * taps, count / 2);
+        RDZ_UNROLLED
+        for (size_t j = 0; j < taps; j += LEARN_WIDTH)
+            learn_store(sums + j, learn_load(sums + j) + learn_load(products + j));
     }
 }
 
-/* Returns whether column x lies in a new block, and if so notes where that block ends. */
+/* Returns whether column x lies in a new block, and if so leaves the old one. */
 RDZ_INLINE bool grey_enter_block(grey_fit *fit, grey_fit_design design, uint32_t x)
 {
     if (x < fit->block_end)
         return false;
+    grey_leave_block(fit, design);
     fit->block_end = (x / design.block + 1) * design.block;
     return true;
 }
@@ -120,7 +163,7 @@ RDZ_INLINE void grey_fit_move(grey_fit *fit, grey_fit_design design, uint32_t x)
     const size_t block = x % GREY_FIT_SPAN / design.block;
     fit->cell = fit->cells + (block + 1) * size;
     grey_blend_cell(fit->cell, fit->cell - size, fit->cell + size, design);
-    grey_solve_cell(fit->cell, fit->cell + grey_sum_count(design), design.taps, GREY_LAMBDA);
+    grey_solve_cell(fit->cell, design, GREY_LAMBDA);
 }
 
 /* The same for the row fit, whose only cell is emptied before each row. */
@@ -128,35 +171,38 @@ RDZ_INLINE void grey_row_fit_move(grey_fit *fit, grey_fit_design design, uint32_
 {
     if (!grey_enter_block(fit, design, x))
         return;
-    for (size_t i = 0; i < grey_sum_count(design); i++)
-        fit->cell[i] -= fit->cell[i] >> design.memory_bits;
-    grey_solve_cell(fit->cell, fit->cell + grey_sum_count(design), design.taps, GREY_ROW_LAMBDA);
+    int32_t *cell = fit->cell;
+    RDZ_UNROLLED
+    for (size_t i = 0; i < grey_sum_count(design); i += LEARN_WIDTH) {
+        const learn_vector sums = learn_load(cell + i);
+        learn_store(cell + i, sums - (sums >> design.memory_bits));
+    }
+    grey_solve_cell(cell, design, GREY_ROW_LAMBDA);
 }
 
 /* Returns a ratio in the unit of the fit's targets. */
 RDZ_INLINE int32_t grey_fit_predict(const grey_fit *fit, grey_fit_design design,
-                                    const int32_t *example)
+                                    const learn_vector *example)
 {
     const int32_t *weights = fit->cell + grey_sum_count(design);
-    uint32_t sum = 0;
-    for (size_t i = 0; i < design.taps; i++)
-        sum += (uint32_t)(weights[i] * example[i]);
-    return learn_limit((int32_t)sum >> GREY_FIT_WEIGHT_BITS, LEARN_MAX_RATIO);
+    learn_wrapping_vector sums = {0};
+    RDZ_UNROLLED
+    for (size_t v = 0; v < LEARN_VECTORS(design.taps); v++)
+        sums += (learn_wrapping_vector)(learn_load(weights + v * LEARN_WIDTH) * example[v]);
+    const int32_t sum = learn_vector_total((learn_vector)sums);
+    return learn_limit(sum >> GREY_FIT_WEIGHT_BITS, LEARN_MAX_RATIO);
 }
 
-/* Adds an example to the sums. The weights follow at the next block. */
-RDZ_INLINE void grey_fit_add(const grey_fit *fit, grey_fit_design design, const int32_t *example,
-                             int32_t target)
+/* Gives the fit the example of column x. The weights follow at the next block. */
+RDZ_INLINE void grey_fit_add(const grey_fit *fit, grey_fit_design design, uint32_t x,
+                             const learn_vector *example, int32_t target)
 {
-    _Alignas(32) int32_t coarse[GREY_MAX_TAPS];
-    int32_t *restrict sums = fit->cell;
-    for (int32_t i = 0; i < (int32_t)design.taps; i++) {
-        int32_t element = i == GREY_TARGET_TAP ? target : example[i];
-        coarse[i] = learn_round(element, GREY_EXAMPLE_SHIFT);
+    int16_t *coarse = fit->examples + x % design.block * design.taps;
+    RDZ_UNROLLED
+    for (size_t v = 0; v < LEARN_VECTORS(design.taps); v++) {
+        const learn_vector taps = v == 0 ? learn_with_first(example[v], target) : example[v];
+        learn_store_narrow(coarse + v * LEARN_WIDTH, learn_vector_round(taps, GREY_EXAMPLE_SHIFT));
     }
-    for (size_t i = 0; i < design.taps; i++)
-        for (size_t j = 0; j < design.taps; j++)
-            sums[i * design.taps + j] += coarse[i] * coarse[j];
 }
 
 #endif

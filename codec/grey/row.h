@@ -76,8 +76,8 @@ RDZ_INLINE int32_t grey_origin(const grey_design *design, const grey_pixel *pixe
 /* Records the pixel's value and error, for the pixels that have it as a neighbour. */
 RDZ_INLINE void grey_record(grey_walk *walk, uint32_t x, int32_t value, int32_t error)
 {
-    walk->values[x] = value;
-    walk->errors[x] = error;
+    walk->values[0][x] = value;
+    walk->errors[0][x] = error;
     /* The left column's mean is of this row, and the right one's of the row above. */
     int32_t *column_error = walk->column_errors + x;
     *column_error = (7 * (column_error[-1] + column_error[1]) + 2 * abs(error)) >> 4;
@@ -103,7 +103,7 @@ RDZ_INLINE void grey_teach_predictors(grey_walk *walk, const grey_design *design
     const int32_t residual = learn_over(value - pixel->linear, pixel->error);
     grey_follow_trend(&walk->columns[x], residual, GREY_COLUMN_MEMORY_BITS);
     grey_follow_trend(&walk->row, residual, GREY_ROW_MEMORY_BITS);
-    grey_teach_fits(walk, design, pixel, value);
+    grey_teach_fits(walk, design, x, pixel, value);
 }
 
 RDZ_INLINE void grey_teach_network(grey_walk *walk, const grey_design *design,
@@ -217,12 +217,11 @@ RDZ_INLINE void grey_code_row(grey_walk *walk, const grey_design *design, rdz_co
 {
     const bool decoding = coder && !coder->writer;
     const bool wants_costs = coder && walk->costs;
-    grey_find_uniform(walk->uniform, walk->values - walk->stride, walk->values - 2 * walk->stride,
-                      (ptrdiff_t)walk->width);
+    grey_find_uniform(walk->uniform, walk->values[1], walk->values[2], (ptrdiff_t)walk->width);
     for (uint32_t x = 0; x < walk->width; x++) {
         const double bits_before = wants_costs ? *coder->ideal_bits : 0;
-        const int32_t *value = walk->values + x;
-        const int32_t above = value[-walk->stride];
+        const int32_t *value = walk->values[0] + x;
+        const int32_t above = walk->values[1][x];
         int32_t rank = decoding ? 0 : ranks[x];
         const bool is_copied = coder && walk->is_near_copy && grey_code_copied(walk, coder, x);
         if (is_copied)
@@ -234,8 +233,8 @@ RDZ_INLINE void grey_code_row(grey_walk *walk, const grey_design *design, rdz_co
             stays_flat = rdz_code_flag(coder, grey_flat_flag(walk, x, above), stays_flat);
         if (stays_flat) {
             rank = learn_rank_of(above);
-            walk->values[x] = above;
-            walk->errors[x] = 0;
+            walk->values[0][x] = above;
+            walk->errors[0][x] = 0;
             walk->flat_value = above;
         } else {
             rank = grey_model_pixel(walk, design, coder, x, is_flat, rank);

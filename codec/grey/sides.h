@@ -31,18 +31,23 @@ enum {
  * areas are equal proves nothing. */
 RDZ_INLINE bool grey_matches_exactly(const grey_reference_view *view, const grey_pixel *pixel)
 {
-    const size_t size = GREY_INNER_WINDOW * sizeof *view->neighbours;
-    return view->contrast.size > GREY_LEAST_CONTRAST &&
-           memcmp(view->neighbours, pixel->neighbours, size) == 0;
+    int32_t differences = 0;
+    RDZ_UNROLLED
+    for (unsigned i = 0; i < GREY_INNER_WINDOW; i++)
+        differences |= view->neighbours[i] ^ pixel->neighbours[i];
+    return view->contrast.size > GREY_LEAST_CONTRAST && !differences;
 }
 
 /* Three quarters of the mean difference between the two shapes. */
 RDZ_INLINE int32_t grey_mismatch(const grey_reference_view *view, const grey_pixel *pixel)
 {
-    int32_t sum = 0;
-    for (unsigned i = 0; i < GREY_INNER_WINDOW; i++)
-        sum += abs(view->shape[i] - pixel->shape[i]);
-    return sum >> 4;
+    learn_vector sums = {0};
+    RDZ_UNROLLED
+    for (unsigned v = 0; v < LEARN_VECTORS(GREY_INNER_WINDOW); v++) {
+        const learn_vector differences = learn_vector_abs(view->shape[v] - pixel->shape[v]);
+        sums += differences & learn_first_lanes(v, GREY_INNER_WINDOW);
+    }
+    return learn_vector_total(sums) >> 4;
 }
 
 /* Returns how far the reference lies above the page's prediction, less the running mean of that.
@@ -63,22 +68,22 @@ RDZ_INLINE int32_t grey_follow_gap(grey_walk *walk, int32_t reference, int32_t p
  * The error and the shape are the same for a light area of the reference as for a dark one. Only
  * the gap tells how much of the brightness of the pixel's neighbours the two prints share. */
 RDZ_INLINE int32_t grey_tap_reference(grey_walk *walk, const grey_reference_view *view,
-                                      grey_pixel *pixel)
+                                      const grey_pixel *pixel, int32_t *taps)
 {
     const int32_t error = learn_times(view->error, view->contrast);
     const int32_t gap = grey_follow_gap(walk, view->value, pixel->linear);
     const int32_t right = learn_times(view->ahead[GREY_W], view->contrast);
     const int32_t below = learn_times(view->ahead[GREY_N], view->contrast);
-    pixel->side_example[SIDE_TAP_REF_ERROR] = learn_over(error, pixel->contrast);
-    pixel->side_example[SIDE_TAP_REF_HERE] = learn_over(gap, pixel->contrast);
-    pixel->side_example[SIDE_TAP_REF_RIGHT] = learn_over(right, pixel->contrast);
-    pixel->side_example[SIDE_TAP_REF_BELOW] = learn_over(below, pixel->contrast);
+    taps[SIDE_TAP_REF_ERROR] = learn_over(error, pixel->contrast);
+    taps[SIDE_TAP_REF_HERE] = learn_over(gap, pixel->contrast);
+    taps[SIDE_TAP_REF_RIGHT] = learn_over(right, pixel->contrast);
+    taps[SIDE_TAP_REF_BELOW] = learn_over(below, pixel->contrast);
     return error;
 }
 
 /* Writes the reference's features, and its part of the side fit's example. */
 RDZ_INLINE void grey_use_reference(grey_walk *walk, const grey_design *design, uint32_t x,
-                                   grey_pixel *pixel, int16_t *features)
+                                   grey_pixel *pixel, int16_t *features, int32_t *taps)
 {
     const int32_t mark_of_exact_match = -2 * LEARN_ONE; /* far from any true mismatch */
     grey_reference_view view;
@@ -88,14 +93,16 @@ RDZ_INLINE void grey_use_reference(grey_walk *walk, const grey_design *design, u
         pixel->anchor = view.value;
         mismatch = mark_of_exact_match;
     }
-    const int32_t error = walk->scales_reference ? grey_tap_scaled_reference(&view, pixel)
-                                                 : grey_tap_reference(walk, &view, pixel);
+    const int32_t error = walk->scales_reference ? grey_tap_scaled_reference(&view, pixel, taps)
+                                                 : grey_tap_reference(walk, &view, pixel, taps);
     const int32_t error_on_page = learn_over(error, pixel->error);
 
+    RDZ_UNROLLED
     for (unsigned i = 0; i < GREY_SIDE_REACH; i++)
         features[FEATURE_REF_AHEAD + i] = (int16_t)(view.ahead[i] >> 1);
+    RDZ_UNROLLED
     for (unsigned i = GREY_N; i < GREY_SIDE_REACH; i++)
-        features[FEATURE_REF_SHAPE + i - GREY_N] = (int16_t)(view.shape[i] >> 1);
+        features[FEATURE_REF_SHAPE + i - GREY_N] = (int16_t)(learn_element(view.shape, i) >> 1);
     features[FEATURE_REF_HERE] = (int16_t)(view.here >> 1);
     features[FEATURE_REF_ERROR] = (int16_t)view.error;
     features[FEATURE_REF_MISMATCH] = (int16_t)mismatch;
@@ -108,17 +115,17 @@ RDZ_INLINE void grey_use_reference(grey_walk *walk, const grey_design *design, u
 RDZ_INLINE void grey_use_sides(grey_walk *walk, const grey_design *design, uint32_t x,
                                grey_pixel *pixel, int16_t *features)
 {
-    memset(pixel->side_example, 0, sizeof pixel->side_example);
+    int32_t taps[GREY_SIDE_TAPS] = {0};
     if (walk->sides.pattern)
         grey_use_pattern(walk->sides.pattern, x, walk->y, pixel->error, pixel->contrast,
-                         features + GREY_FIRST_PATTERN_FEATURE,
-                         pixel->side_example + SIDE_TAP_PATTERN);
+                         features + GREY_FIRST_PATTERN_FEATURE, taps + SIDE_TAP_PATTERN);
     int16_t *reference_features = features + GREY_FIRST_REFERENCE_FEATURE;
     const size_t count = GREY_SIDE_FEATURES - GREY_FIRST_REFERENCE_FEATURE;
     if (walk->copied[x])
         memset(reference_features, 0, count * sizeof *features);
     else if (walk->sides.reference)
-        grey_use_reference(walk, design, x, pixel, reference_features);
+        grey_use_reference(walk, design, x, pixel, reference_features, taps);
+    learn_make_list(pixel->side_example, taps, GREY_SIDE_TAPS);
 
     grey_fit_move(&walk->side_fit, grey_side_fit, x);
     const int32_t ratio = grey_fit_predict(&walk->side_fit, grey_side_fit, pixel->side_example);

@@ -20,8 +20,8 @@ enum {
 
 /* The reference around a pixel. It has its own base and contrast, and its ratios are in those. */
 typedef struct {
-    _Alignas(32) int32_t neighbours[GREY_MAX_TAPS];
-    _Alignas(32) int32_t shape[GREY_MAX_TAPS];
+    int32_t neighbours[GREY_MAX_TAPS];
+    learn_vector shape[LEARN_VECTORS(GREY_MAX_TAPS)];
     int32_t ahead[GREY_SIDE_REACH]; /* its shape opposite each neighbour: right, below and so on */
     learn_unit contrast;
     int32_t value; /* at the pixel itself */
@@ -31,12 +31,19 @@ typedef struct {
 
 /* NOLINTBEGIN(clang-analyzer-core.*): it takes the sizes of a design to be possibly 0 */
 
+/* Where neighbour i lies from its pixel, in a plane. */
+RDZ_INLINE ptrdiff_t grey_neighbour(unsigned i, ptrdiff_t stride)
+{
+    return grey_window[i].right - grey_window[i].up * stride;
+}
+
 RDZ_INLINE void grey_read_reference(const grey_walk *walk, const grey_design *design, uint32_t x,
                                     grey_reference_view *restrict view)
 {
     const ptrdiff_t stride = walk->sides.reference_stride;
     const uint16_t *rank = grey_reference_row(&walk->sides, walk->y) + x;
     const unsigned count = (unsigned)rdz_max((int32_t)design->fit[0].taps, GREY_INNER_WINDOW);
+    GREY_UNROLLED_WINDOW
     for (unsigned i = 0; i < count; i++)
         view->neighbours[i] = learn_value_of(rank[grey_neighbour(i, stride)]);
 
@@ -46,6 +53,7 @@ RDZ_INLINE void grey_read_reference(const grey_walk *walk, const grey_design *de
     view->here = learn_over(view->value - base, view->contrast);
     const int32_t predicted = grey_fit_predict(&walk->fits[0], design->fit[0], view->shape);
     view->error = learn_limit(view->here - predicted, LEARN_MAX_RATIO);
+    RDZ_UNROLLED
     for (unsigned i = 0; i < GREY_SIDE_REACH; i++) {
         int32_t opposite = learn_value_of(rank[-grey_neighbour(i, stride)]);
         view->ahead[i] = learn_over(opposite - base, view->contrast);

@@ -23,31 +23,50 @@ static size_t cell_bytes(grey_fit_design fit)
 }
 
 /* A cell for each block of columns, and an empty one beyond either end. */
-static int32_t *take_cells(learn_arena *arena, uint32_t width, grey_fit_design fit)
+static size_t count_cells(uint32_t width, grey_fit_design fit)
 {
     const size_t columns = (size_t)rdz_min((int32_t)width, GREY_FIT_SPAN);
-    const size_t blocks = (columns + fit.block - 1) / fit.block;
-    return learn_arena_take(arena, (blocks + 2) * cell_bytes(fit));
+    return (columns + fit.block - 1) / fit.block + 2;
+}
+
+/* Until the first block is entered, the present cell is an empty one, with no examples to add. */
+static grey_fit take_fit(learn_arena *arena, grey_fit_design design, size_t cell_count)
+{
+    int32_t *cells = learn_arena_take(arena, cell_count * cell_bytes(design));
+    int16_t *examples = learn_arena_take(arena, grey_examples_bytes(design));
+    return (grey_fit){.cells = cells, .cell = cells, .examples = examples};
+}
+
+static size_t count_columns(const grey_walk *walk)
+{
+    return (size_t)walk->width + 2 * GREY_MARGIN;
+}
+
+/* An array by column, with margins. The result points past the left one, at column 0. */
+static void *take_row(learn_arena *arena, const grey_walk *walk, size_t element_size)
+{
+    uint8_t *row = learn_arena_take(arena, count_columns(walk) * element_size);
+    return row ? row + GREY_MARGIN * element_size : NULL;
 }
 
 static void lay_out(grey_walk *walk, learn_arena *arena)
 {
     const grey_design *design = &grey_designs[walk->design];
-    const size_t stride = (size_t)walk->stride;
-    const size_t rows = GREY_MARGIN + 1;
-    walk->values = learn_arena_take(arena, rows * stride * sizeof *walk->values);
-    walk->errors = learn_arena_take(arena, rows * stride * sizeof *walk->errors);
-    walk->copied = learn_arena_take(arena, stride * sizeof *walk->copied);
-    walk->copied_above = learn_arena_take(arena, stride * sizeof *walk->copied_above);
-    walk->uniform = learn_arena_take(arena, stride * sizeof *walk->uniform);
+    for (size_t up = 0; up < GREY_ROWS; up++) {
+        walk->values[up] = take_row(arena, walk, sizeof *walk->values[up]);
+        walk->errors[up] = take_row(arena, walk, sizeof *walk->errors[up]);
+    }
+    walk->copied = take_row(arena, walk, sizeof *walk->copied);
+    walk->copied_above = take_row(arena, walk, sizeof *walk->copied_above);
+    walk->uniform = take_row(arena, walk, sizeof *walk->uniform);
     walk->columns = learn_arena_take(arena, walk->width * sizeof *walk->columns);
-    walk->column_errors = learn_arena_take(arena, stride * sizeof *walk->column_errors);
+    walk->column_errors = take_row(arena, walk, sizeof *walk->column_errors);
 
     for (unsigned f = 0; f < design->fits; f++)
-        walk->fits[f].cells = take_cells(arena, walk->width, design->fit[f]);
-    walk->row_fit.cell = learn_arena_take(arena, cell_bytes(grey_row_fit));
+        walk->fits[f] = take_fit(arena, design->fit[f], count_cells(walk->width, design->fit[f]));
+    walk->row_fit = take_fit(arena, grey_row_fit, 1);
     if (walk->has_sides)
-        walk->side_fit.cells = take_cells(arena, walk->width, grey_side_fit);
+        walk->side_fit = take_fit(arena, grey_side_fit, count_cells(walk->width, grey_side_fit));
 
     if (walk->refining) {
         grey_refiner *refiner = &walk->refiner;
@@ -66,7 +85,6 @@ ridgez_status rdz_grey_walk_start(grey_walk *walk)
     rdz_learn_curves_init(&walk->curves);
     walk->range = learn_make_unit(&walk->curves, learn_value_of(walk->top));
     walk->has_sides = walk->sides.reference || walk->sides.pattern;
-    walk->stride = (ptrdiff_t)walk->width + 2 * GREY_MARGIN;
 
     learn_arena arena = {0};
     lay_out(walk, &arena);
@@ -75,56 +93,54 @@ ridgez_status rdz_grey_walk_start(grey_walk *walk)
         return RIDGEZ_ERROR_MEMORY;
     lay_out(walk, &arena);
 
-    const ptrdiff_t above_the_page = GREY_MARGIN * walk->stride;
-    for (ptrdiff_t i = 0; i < above_the_page; i++)
-        walk->values[i] = learn_value_of(walk->first);
+    for (size_t up = 1; up < GREY_ROWS; up++) {
+        int32_t *whole_row = walk->values[up] - GREY_MARGIN;
+        for (size_t i = 0; i < count_columns(walk); i++)
+            whole_row[i] = learn_value_of(walk->first);
+    }
     /* Whatever lies beyond a near copy counts as copied. */
-    memset(walk->copied, walk->is_near_copy, (size_t)walk->stride);
-    memset(walk->copied_above, walk->is_near_copy, (size_t)walk->stride);
-    /* From here on, each array points past its margins, at column 0 of the present row. */
-    walk->values += above_the_page + GREY_MARGIN;
-    walk->errors += above_the_page + GREY_MARGIN;
-    walk->copied += GREY_MARGIN;
-    walk->copied_above += GREY_MARGIN;
-    walk->uniform += GREY_MARGIN;
-    walk->column_errors += GREY_MARGIN;
+    memset(walk->copied - GREY_MARGIN, walk->is_near_copy, count_columns(walk));
+    memset(walk->copied_above - GREY_MARGIN, walk->is_near_copy, count_columns(walk));
     grey_refiner_start(&walk->refiner, &grey_designs[walk->design]);
     return RIDGEZ_OK;
 }
 
 /* The left margin repeats the first pixel of the row above, since this row's is not known yet. */
-static void fill_left_margin(const grey_walk *walk, int32_t *row)
+static void fill_left_margin(int32_t *const *rows)
 {
     for (ptrdiff_t i = 1; i <= GREY_MARGIN; i++)
-        row[-i] = row[-walk->stride];
+        rows[0][-i] = rows[1][0];
 }
 
 static void begin_row(grey_walk *walk)
 {
-    fill_left_margin(walk, walk->values);
-    fill_left_margin(walk, walk->errors);
+    fill_left_margin(walk->values);
+    fill_left_margin(walk->errors);
     for (size_t f = 0; f < GREY_MAX_FITS; f++)
         walk->fits[f].block_end = 0;
     walk->side_fit.block_end = 0;
     walk->row_fit.block_end = 0;
     memset(walk->row_fit.cell, 0, cell_bytes(grey_row_fit));
+    memset(walk->row_fit.examples, 0, grey_examples_bytes(grey_row_fit));
     walk->row = (grey_trend){0};
     grey_refiner_begin_row(&walk->refiner);
 }
 
 /* Fills a finished row's right margin with its last pixel, and moves every row up by one. The
  * page's first row also stands in for all those above it. */
-static void scroll(const grey_walk *walk, int32_t *row)
+static void scroll(const grey_walk *walk, int32_t **rows)
 {
+    int32_t *finished = rows[0];
     for (size_t i = 0; i < GREY_MARGIN; i++)
-        row[walk->width + i] = row[walk->width - 1];
+        finished[walk->width + i] = finished[walk->width - 1];
+    if (walk->y == 0)
+        for (size_t up = 1; up < GREY_ROWS; up++)
+            memcpy(rows[up] - GREY_MARGIN, finished - GREY_MARGIN,
+                   count_columns(walk) * sizeof *finished);
 
-    int32_t *whole_row = row - GREY_MARGIN;
-    for (ptrdiff_t up = GREY_MARGIN; up > 0; up--) {
-        int32_t *target = whole_row - up * walk->stride;
-        const int32_t *source = walk->y == 0 ? whole_row : target + walk->stride;
-        memcpy(target, source, (size_t)walk->stride * sizeof *row);
-    }
+    int32_t *oldest = rows[GREY_ROWS - 1];
+    memmove(rows + 1, rows, (GREY_ROWS - 1) * sizeof *rows);
+    rows[0] = oldest;
 }
 
 void rdz_grey_walk_row(grey_walk *walk, rdz_coder *coder, uint16_t *ranks)

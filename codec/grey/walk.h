@@ -6,7 +6,7 @@
 #define RDZ_GREY_WALK_H
 
 #include "codec/coder/symbols.h"
-#include "codec/grey/fit.h"
+#include "codec/grey/cells.h"
 #include "codec/grey/refine.h"
 
 /* The side information: what is known besides the pixels so far. Either kind may be NULL. */
@@ -37,6 +37,7 @@ enum {
     GREY_RECENT_BITS = 6,
     GREY_GAP_MEMORY_BITS = 8,
 
+    GREY_ROWS = GREY_MARGIN + 1, /* that the walk keeps */
     GREY_FLAT_CONTEXTS = 8,
     GREY_COPIED_CONTEXTS = 16
 };
@@ -72,10 +73,9 @@ struct grey_walk {
     bool has_sides;
     void *memory;
 
-    /* This row, with GREY_MARGIN rows above it and as many columns on either side. An error is the
-     * pixel's value less the mean of its mixture. */
-    int32_t *values, *errors;
-    ptrdiff_t stride;
+    /* This row, and then each one further up, with GREY_MARGIN more columns on either side. An
+     * error is the pixel's value less the mean of its mixture. */
+    int32_t *values[GREY_ROWS], *errors[GREY_ROWS];
 
     /* By column: whether the pixel of this row, and of the one above, is copied. */
     uint8_t *copied, *copied_above;

@@ -9,6 +9,7 @@
 #define RDZ_LEARN_BACKPROP_H
 
 #include "lib/learn/product.h"
+#include "lib/learn/vector.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -45,17 +46,33 @@ RDZ_INLINE int16_t *learn_next_deltas(const learn_network *network, const learn_
     return last->deltas + network->examples * learn_output_count(design);
 }
 
-/* The ReLU. The bias unit is clamped to 1 from both sides: that keeps the loop one run of vector
- * stores, which the next layer can load at once. */
+/* The ReLU. It is the narrow store that clamps to LEARN_MAX_ACTIVATION. */
 RDZ_INLINE void learn_activate(int16_t *restrict activations, const int32_t *restrict sums,
                                unsigned units)
 {
-    for (unsigned u = 0; u < units; u++) {
-        int32_t least = u == LEARN_BIAS_UNIT ? LEARN_ONE : 0;
-        int32_t most = u == LEARN_BIAS_UNIT ? LEARN_ONE : LEARN_MAX_ACTIVATION;
-        int32_t sum = learn_round_any(sums[u], LEARN_WEIGHT_BITS);
-        activations[u] = (int16_t)rdz_clamp(sum, least, most);
+    RDZ_UNROLLED
+    for (unsigned u = 0; u < units; u += LEARN_WIDTH) {
+        learn_vector sum = learn_vector_round_any(learn_load(sums + u), LEARN_WEIGHT_BITS);
+        if (u == LEARN_BIAS_UNIT)
+            sum = learn_with_first(sum, LEARN_ONE);
+        learn_store_narrow(activations + u, learn_vector_max(sum, learn_vector_of(0)));
     }
+}
+
+/* Adds what the optional inputs give the first layer's sums. They have a product of their own, so
+ * that the size of the main one is a constant. */
+RDZ_INLINE void learn_add_optional(const learn_network *network, const learn_design *design,
+                                   int32_t *restrict sums)
+{
+    _Alignas(32) int32_t more[LEARN_MAX_UNITS];
+    const unsigned first = design->inputs - design->optional_inputs;
+    const unsigned units = design->units[0];
+    const int16_t *weights = network->layers[0].forward + first * units;
+    const int16_t *inputs = learn_next_inputs(network, design) + first;
+    learn_product(more, units, weights, inputs, 2, (network->used_inputs - first) / 2);
+    RDZ_UNROLLED
+    for (unsigned u = 0; u < units; u += LEARN_WIDTH)
+        learn_store(sums + u, learn_wrapping_sum(learn_load(sums + u), learn_load(more + u)));
 }
 
 /* Gives all the last layer's outputs, with LEARN_ONE_BITS and within LEARN_MAX_OUTPUT of 0. */
@@ -64,19 +81,25 @@ RDZ_INLINE void learn_predict(const learn_network *network, const learn_design *
 {
     _Alignas(32) int32_t sums[LEARN_MAX_UNITS];
     const int16_t *inputs = learn_next_inputs(network, design);
+    unsigned input_count = design->inputs - design->optional_inputs;
     RDZ_UNROLLED
     for (unsigned l = 0; l < design->layers; l++) {
         const unsigned units = design->units[l];
-        const unsigned input_count = l ? design->units[l - 1] : network->used_inputs;
         learn_product(sums, units, network->layers[l].forward, inputs, 2, input_count / 2);
+        if (l == 0 && design->optional_inputs && network->used_inputs > input_count)
+            learn_add_optional(network, design, sums);
         if (l + 1 == design->layers)
             break;
         int16_t *activations = network->layers[l + 1].inputs + network->examples * units;
         learn_activate(activations, sums, units);
         inputs = activations;
+        input_count = units;
     }
-    for (unsigned u = 0; u < learn_output_count(design); u++)
-        outputs[u] = learn_limit(learn_round_any(sums[u], LEARN_WEIGHT_BITS), LEARN_MAX_OUTPUT);
+    RDZ_UNROLLED
+    for (unsigned u = 0; u < learn_output_count(design); u += LEARN_WIDTH) {
+        const learn_vector sum = learn_vector_round_any(learn_load(sums + u), LEARN_WEIGHT_BITS);
+        learn_store(outputs + u, learn_vector_limit(sum, LEARN_MAX_OUTPUT));
+    }
 }
 
 /* Passes the batch's deltas from a layer's units to its inputs, which are the units of the layer
@@ -95,18 +118,6 @@ RDZ_INLINE void learn_pass_back(const learn_layer *layer, int16_t *restrict delt
             deltas[i] = activations[i] > 0 && activations[i] < LEARN_MAX_ACTIVATION ? delta : 0;
         }
         deltas[LEARN_BIAS_UNIT] = 0;
-    }
-}
-
-/* Turns [row][column] into [row / 2][column][row % 2], which is the order of learn_product. */
-RDZ_INLINE void learn_pair_rows(int16_t *restrict paired, const int16_t *restrict matrix,
-                                size_t rows, size_t columns)
-{
-    for (size_t r = 0; r < rows; r += 2, matrix += 2 * columns, paired += 2 * columns) {
-        for (size_t c = 0; c < columns; c++) {
-            paired[2 * c] = matrix[c];
-            paired[2 * c + 1] = matrix[columns + c];
-        }
     }
 }
 

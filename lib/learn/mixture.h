@@ -50,7 +50,8 @@ typedef struct {
     int32_t locations[LEARN_MAX_COMPONENTS];
     int32_t inverse_scales[LEARN_MAX_COMPONENTS];
     int64_t slopes[LEARN_MAX_COMPONENTS];
-    int32_t mean; /* a value, clamped to the ranks */
+    int64_t rough_scales[LEARN_MAX_COMPONENTS]; /* about 1 / slope, in the format of a location */
+    int32_t mean;                               /* a value, clamped to the ranks */
 } learn_mixture;
 
 /* NOLINTBEGIN(clang-analyzer-core.*): it takes the sizes of a design to be possibly 0 */
@@ -109,6 +110,17 @@ RDZ_INLINE int64_t learn_slope(int32_t inverse_scale, learn_unit unit)
     return (int64_t)inverse_scale * unit.inverse >> (product_bits - LEARN_SLOPE_BITS);
 }
 
+/* The scale, for a decoder's guess, without the wait for a division. The table gives e^output over
+ * the bound's exponential, and the factor is that exponential over 1.72. */
+RDZ_INLINE int64_t learn_rough_scale(const learn_curves *curves, int32_t output, learn_unit unit)
+{
+    const int64_t factor = 86;
+    const int finer_bits = LEARN_LOCATION_BITS - LEARN_VALUE_BITS;
+    const int32_t below_bound = LEARN_MAX_LOG_SCALE - learn_limit(output, LEARN_MAX_LOG_SCALE);
+    return learn_decay(curves, below_bound) * (factor * unit.size) >>
+           (LEARN_MASS_BITS - finer_bits);
+}
+
 /* Makes the mixture that the outputs describe. `origins` has a value for each component: the one
  * that its offset is added to, if it is free, or else the one that it sits on. */
 RDZ_INLINE void learn_mix(learn_mixture *mixture, const learn_mixture_design *design,
@@ -122,7 +134,8 @@ RDZ_INLINE void learn_mix(learn_mixture *mixture, const learn_mixture_design *de
     int64_t weighted_locations = 0;
     RDZ_UNROLLED
     for (unsigned k = 0; k < design->components; k++) {
-        int32_t inverse_scale = learn_inverse_scale(curves, outputs[learn_scale_output(design, k)]);
+        const int32_t log_scale = outputs[learn_scale_output(design, k)];
+        const int32_t inverse_scale = learn_inverse_scale(curves, log_scale);
         int32_t location = origins[k] * (1 << finer_bits);
         if (k < design->free_components) {
             int64_t offset = (int64_t)outputs[learn_offset_output(design, k)] * unit.size;
@@ -130,6 +143,7 @@ RDZ_INLINE void learn_mix(learn_mixture *mixture, const learn_mixture_design *de
         }
         mixture->inverse_scales[k] = inverse_scale;
         mixture->slopes[k] = learn_slope(inverse_scale, unit);
+        mixture->rough_scales[k] = learn_rough_scale(curves, log_scale, unit);
         mixture->locations[k] = location;
         weighted_locations += (int64_t)mixture->shares[k] * location;
     }

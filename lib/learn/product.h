@@ -1,5 +1,5 @@
-/* The product of a matrix and a vector, which is all of a network's heavy work and its only code
- * that differs between CPUs. The compiler vectorizes the other loops by itself.
+/* The product of a matrix and a vector, which is all of a network's heavy work. The other loops
+ * use vector.h, or the compiler vectorizes them by itself.
  *
  * A codec has one source file, its kernel, for each instruction set. That file includes the codec's
  * own loop, and one of product_c.h, product_avx2.h and product_neon.h, which define learn_product.
@@ -19,6 +19,18 @@
  * `count` is a multiple of LEARN_LANES, and the matrix is aligned to 32 bytes. */
 RDZ_INLINE void learn_product(int32_t *restrict sums, size_t count, const int16_t *restrict matrix,
                               const int16_t *restrict vector, size_t stride, size_t pairs);
+
+/* Turns [row][column] into [row / 2][column][row % 2], which is the order of learn_product. */
+RDZ_INLINE void learn_pair_rows(int16_t *restrict paired, const int16_t *restrict matrix,
+                                size_t rows, size_t columns)
+{
+    for (size_t r = 0; r < rows; r += 2, matrix += 2 * columns, paired += 2 * columns) {
+        for (size_t c = 0; c < columns; c++) {
+            paired[2 * c] = matrix[c];
+            paired[2 * c + 1] = matrix[columns + c];
+        }
+    }
+}
 
 enum {
     LEARN_MAX_TILE = 8

@@ -10,6 +10,7 @@
 #define RDZ_LEARN_UNITS_H
 
 #include "lib/learn/curves.h"
+#include "lib/learn/vector.h"
 
 #include <stdlib.h>
 
@@ -47,6 +48,12 @@ RDZ_INLINE learn_unit learn_make_unit(const learn_curves *curves, int32_t size)
 RDZ_INLINE int32_t learn_over(int32_t difference, learn_unit unit)
 {
     int32_t limited = learn_limit(difference, LEARN_RATIO_REACH * unit.size);
+    return limited * unit.inverse >> (LEARN_INVERSE_BITS - LEARN_ONE_BITS);
+}
+
+RDZ_INLINE learn_vector learn_vector_over(learn_vector differences, learn_unit unit)
+{
+    learn_vector limited = learn_vector_limit(differences, LEARN_RATIO_REACH * unit.size);
     return limited * unit.inverse >> (LEARN_INVERSE_BITS - LEARN_ONE_BITS);
 }
 

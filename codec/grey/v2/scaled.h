@@ -9,12 +9,13 @@
 #include "codec/grey/view.h"
 
 /* Takes the place of grey_tap_reference (sides.h). */
-RDZ_INLINE int32_t grey_tap_scaled_reference(const grey_reference_view *view, grey_pixel *pixel)
+RDZ_INLINE int32_t grey_tap_scaled_reference(const grey_reference_view *view,
+                                             const grey_pixel *pixel, int32_t *taps)
 {
-    pixel->side_example[SIDE_TAP_REF_ERROR] = view->error;
-    pixel->side_example[SIDE_TAP_REF_HERE] = view->here;
-    pixel->side_example[SIDE_TAP_REF_RIGHT] = view->ahead[GREY_W];
-    pixel->side_example[SIDE_TAP_REF_BELOW] = view->ahead[GREY_N];
+    taps[SIDE_TAP_REF_ERROR] = view->error;
+    taps[SIDE_TAP_REF_HERE] = view->here;
+    taps[SIDE_TAP_REF_RIGHT] = view->ahead[GREY_W];
+    taps[SIDE_TAP_REF_BELOW] = view->ahead[GREY_N];
     return learn_times(view->error, pixel->contrast);
 }
 
