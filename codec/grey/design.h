@@ -13,7 +13,8 @@ enum {
     GREY_MAX_TAPS = 32,
     GREY_MAX_BLOCK = 16,
     GREY_MAX_OUTPUTS = 16,
-    GREY_MAX_CONTEXTS = 12
+    GREY_MAX_CONTEXTS = 12,
+    GREY_MAX_SPLITS = 16 /* of the bisection of a rank, which has up to so many bits */
 };
 
 /* In every design, the network's last inputs describe the side information (sides.h). These are
@@ -37,21 +38,22 @@ enum {
     GREY_SIDE_TAPS = 8
 };
 
-/* The row fit (predict.h) and the side fit (sides.h) are the same in every design. */
-static const grey_fit_design grey_row_fit = {.taps = GREY_ROW_TAPS, .block = 4, .memory_bits = 6};
+/* The side fit (sides.h) is the same in every design. */
 static const grey_fit_design grey_side_fit = {.taps = GREY_SIDE_TAPS, .block = 4, .memory_bits = 6};
 
 typedef struct {
     /* The linear prediction (predict.h). */
     unsigned fits;
     grey_fit_design fit[GREY_MAX_FITS];
-    bool has_row_fit;
+    grey_fit_design row_fit; /* it has GREY_ROW_TAPS, or none if the design lacks it */
 
     /* How many features there are of each kind (features.h). */
     unsigned window, errors, scalars;
 
     learn_design network; /* its inputs are window + errors + scalars + GREY_SIDE_FEATURES */
-    unsigned interval;    /* it learns from one pixel in so many of those that it predicts */
+    /* Of each `interval` pixels that it predicts, it learns from the last `run`. An interval that
+     * is even would show it only some of the columns of a page that was enlarged. */
+    unsigned interval, run;
 
     /* A fixed component is for sensors that repeat pixels. The first sits exactly on the pixel
      * above, or on the reference's pixel where the page has matched the reference exactly
@@ -60,76 +62,123 @@ typedef struct {
 
     /* Refining (refine.h). */
     unsigned contexts;
-    unsigned slot_bits; /* there are 2^slot_bits slots */
+    unsigned slot_bits;   /* there are 2^slot_bits slots */
+    int32_t max_evidence; /* of a slot; a lower one keeps it adapting faster */
 } grey_design;
 
-/* A new design also needs a case in grey_code_row_by_design. */
+/* A new design also needs a loop in loops.h. */
 typedef enum {
     GREY_DESIGN_SMALL,
     GREY_DESIGN_MEDIUM,
-    GREY_DESIGN_LARGE
+    GREY_DESIGN_LARGE,
+    GREY_DESIGN_SMALL_V2,
+    GREY_DESIGN_MEDIUM_V2
 } grey_design_id;
 
-static const grey_design grey_designs[] = {
-    [GREY_DESIGN_SMALL] =
-        {
-            .fits = 1,
-            .fit = {{.taps = 8, .block = 8, .memory_bits = 3}},
-            .has_row_fit = false,
-            .window = 12,
-            .errors = 8,
-            .scalars = 16,
-            .network = {.inputs = 12 + 8 + 16 + GREY_SIDE_FEATURES,
-                        .optional_inputs = GREY_SIDE_FEATURES,
-                        .layers = 2,
-                        .units = {32, 8},
-                        .batch = 32,
-                        .rate = {.base = 800, .boost = 2400}},
-            .interval = 8,
-            .mixture = {.components = 2, .free_components = 1},
-            .contexts = 1,
-            .slot_bits = 17,
-        },
-    [GREY_DESIGN_MEDIUM] =
-        {
-            .fits = 1,
-            .fit = {{.taps = 16, .block = 4, .memory_bits = 4}},
-            .has_row_fit = true,
-            .window = 32,
-            .errors = 16,
-            .scalars = 32,
-            .network = {.inputs = 32 + 16 + 32 + GREY_SIDE_FEATURES,
-                        .optional_inputs = GREY_SIDE_FEATURES,
-                        .layers = 3,
-                        .units = {64, 32, 8},
-                        .batch = 64,
-                        .rate = {.base = 300, .boost = 1200}},
-            .interval = 1,
-            .mixture = {.components = 3, .free_components = 2},
-            .contexts = 3,
-            .slot_bits = 17,
-        },
-    [GREY_DESIGN_LARGE] =
-        {
-            .fits = 3,
-            .fit = {{.taps = 32, .block = 4, .memory_bits = 6},
-                    {.taps = 16, .block = 2, .memory_bits = 4},
-                    {.taps = 8, .block = 1, .memory_bits = 3}},
-            .has_row_fit = true,
-            .window = 48,
-            .errors = 24,
-            .scalars = 32,
-            .network = {.inputs = 48 + 24 + 32 + GREY_SIDE_FEATURES,
-                        .optional_inputs = GREY_SIDE_FEATURES,
-                        .layers = 4,
-                        .units = {192, 96, 48, 16},
-                        .batch = 64,
-                        .rate = {.base = 200, .boost = 800}},
-            .interval = 1,
-            .mixture = {.components = 5, .free_components = 3},
-            .contexts = 12,
-            .slot_bits = 21,
-        },
+static const grey_design grey_designs[] =
+    {
+        [GREY_DESIGN_SMALL] =
+            {
+                .fits = 1,
+                .fit = {{.taps = 8, .block = 16, .memory_bits = 4}},
+                .window = 12,
+                .errors = 8,
+                .scalars = 16,
+                .network = {.inputs = 12 + 8 + 16 + GREY_SIDE_FEATURES,
+                            .layers = 2,
+                            .units = {32, 8},
+                            .batch = 32,
+                            .rate = {.base = 1200, .boost = 2000}},
+                .interval = 9,
+                .run = 1,
+                .mixture = {.components = 2, .free_components = 1},
+                .contexts = 2,
+                .slot_bits = 17,
+                .max_evidence = 12000,
+            },
+        [GREY_DESIGN_MEDIUM] =
+            {
+                .fits = 1,
+                .fit = {{.taps = 16, .block = 8, .memory_bits = 4}},
+                .row_fit = {.taps = GREY_ROW_TAPS, .block = 8, .memory_bits = 5},
+                .window = 32,
+                .errors = 16,
+                .scalars = 32,
+                .network = {.inputs = 32 + 16 + 32 + GREY_SIDE_FEATURES,
+                            .layers = 3,
+                            .units = {64, 32, 8},
+                            .batch = 64,
+                            .rate = {.base = 550, .boost = 700}},
+                .interval = 11,
+                .run = 7,
+                .mixture = {.components = 3, .free_components = 2},
+                .contexts = 5,
+                .slot_bits = 17,
+                .max_evidence = 2500,
+            },
+        [GREY_DESIGN_LARGE] =
+            {
+                .fits = 3,
+                .fit = {{.taps = 32, .block = 4, .memory_bits = 6},
+                        {.taps = 16, .block = 2, .memory_bits = 4},
+                        {.taps = 8, .block = 1, .memory_bits = 3}},
+                .row_fit = {.taps = GREY_ROW_TAPS, .block = 4, .memory_bits = 6},
+                .window = 48,
+                .errors = 24,
+                .scalars = 32,
+                .network = {.inputs = 48 + 24 + 32 + GREY_SIDE_FEATURES,
+                            .layers = 4,
+                            .units = {192, 96, 48, 16},
+                            .batch = 64,
+                            .rate = {.base = 200, .boost = 800}},
+                .interval = 1,
+                .run = 1,
+                .mixture = {.components = 5, .free_components = 3},
+                .contexts = 12,
+                .slot_bits = 21,
+                .max_evidence = 12000,
+            },
+        /* Ridgez 0.2.0 had these two. They take the same weights as the first two, but are slower.
+         */
+        [GREY_DESIGN_SMALL_V2] =
+            {
+                .fits = 1,
+                .fit = {{.taps = 8, .block = 8, .memory_bits = 3}},
+                .window = 12,
+                .errors = 8,
+                .scalars = 16,
+                .network = {.inputs = 12 + 8 + 16 + GREY_SIDE_FEATURES,
+                            .layers = 2,
+                            .units = {32, 8},
+                            .batch = 32,
+                            .rate = {.base = 800, .boost = 2400}},
+                .interval = 8,
+                .run = 1,
+                .mixture = {.components = 2, .free_components = 1},
+                .contexts = 1,
+                .slot_bits = 17,
+                .max_evidence = 12000,
+            },
+        [GREY_DESIGN_MEDIUM_V2] =
+            {
+                .fits = 1,
+                .fit = {{.taps = 16, .block = 4, .memory_bits = 4}},
+                .row_fit = {.taps = GREY_ROW_TAPS, .block = 4, .memory_bits = 6},
+                .window = 32,
+                .errors = 16,
+                .scalars = 32,
+                .network = {.inputs = 32 + 16 + 32 + GREY_SIDE_FEATURES,
+                            .layers = 3,
+                            .units = {64, 32, 8},
+                            .batch = 64,
+                            .rate = {.base = 300, .boost = 1200}},
+                .interval = 1,
+                .run = 1,
+                .mixture = {.components = 3, .free_components = 2},
+                .contexts = 3,
+                .slot_bits = 17,
+                .max_evidence = 12000,
+            },
 };
 
 /* How many features come from the page alone. The side features follow them. */

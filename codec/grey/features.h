@@ -103,7 +103,8 @@ RDZ_INLINE int32_t grey_one_if(bool condition)
     return condition ? LEARN_ONE : 0;
 }
 
-/* The compiler drops the scalars that the design does not take. */
+/* Writes the third group. The pixel's prediction must be complete. The compiler drops the scalars
+ * that the design does not take. */
 RDZ_INLINE void grey_scalar_features(const grey_walk *walk, const grey_design *design, uint32_t x,
                                      const grey_pixel *pixel, bool differs_from_flat,
                                      int16_t *restrict features)
@@ -158,9 +159,8 @@ RDZ_INLINE void grey_scalar_features(const grey_walk *walk, const grey_design *d
         learn_store_pair(features + i, scalars[i], scalars[i + 1]);
 }
 
-/* Writes the first three groups. The pixel's prediction must be complete. */
-RDZ_INLINE void grey_write_own_features(const grey_walk *walk, const grey_design *design,
-                                        uint32_t x, const grey_pixel *pixel, bool differs_from_flat,
+/* Writes the first two groups, which do not depend on the pixel's prediction. */
+RDZ_INLINE void grey_neighbour_features(const grey_design *design, const grey_pixel *pixel,
                                         int16_t *restrict features)
 {
     /* A last vector that is not full reaches into the next group, which then overwrites it. */
@@ -171,8 +171,6 @@ RDZ_INLINE void grey_write_own_features(const grey_walk *walk, const grey_design
     RDZ_UNROLLED
     for (unsigned v = 0; v < LEARN_VECTORS(design->errors); v++)
         learn_store_narrow(features + v * LEARN_WIDTH, pixel->errors[v] >> 1);
-    features += design->errors;
-    grey_scalar_features(walk, design, x, pixel, differs_from_flat, features);
 }
 
 /* NOLINTEND(clang-analyzer-core.*) */

@@ -132,7 +132,10 @@ RDZ_INLINE void grey_leave_block(const grey_fit *fit, grey_fit_design design)
     const size_t taps = design.taps;
     const size_t count = grey_example_count(design);
     learn_pair_rows(paired, fit->examples, count, taps);
-    memset(fit->examples, 0, grey_examples_bytes(design));
+    int16_t *examples = fit->examples;
+    RDZ_UNROLLED
+    for (size_t i = 0; i < count * taps; i += LEARN_WIDTH)
+        learn_store_narrow(examples + i, learn_vector_of(0));
 
     int32_t *sums = fit->cell;
     for (size_t i = 0; i < taps; i++, sums += taps) {

@@ -21,19 +21,18 @@
  *     weights serves any gain and bit depth.
  *  4. The network (lib/learn) gives the parameters of a mixture of logistic distributions around
  *     the estimate (lib/learn/mixture.h).
- *  5. The rank is coded by that mixture, in one of two ways that the encoder chooses for the page:
- *     in a single step (codec/coder/ranks.h), or by bisection, with each decision corrected in
- *     contexts of exact values (refine.h). The second is slower, but learns which ranks a sensor
- *     favours.
+ *  5. The rank is coded by that mixture, in a single step (codec/coder/ranks.h). Where the encoder
+ *     chooses so (stripes.h), its low bits or all of them are instead found by bisection, with each
+ *     decision corrected in contexts of exact values (refine.h). That is slower, but learns which
+ *     ranks a sensor favours.
  *  6. The linear predictors learn from the pixel, unless it is clipped: it has the lowest or the
- *     highest rank, and was predicted there or beyond. The network learns from every pixel that
- *     comes this far, or at the fast level from one in eight.
+ *     highest rank, and was predicted there or beyond. The network learns from a share of the
+ *     pixels that come this far, which is all of them at the best level.
  *
- * Each level has a built-in MODEL (models.c) for pages alone, and one for pages with a reference. A
- * model is a number for the stream's header, the starting weights, and a DESIGN (design.h), which
- * gives the sizes of all the parts above. Steps 1 to 6 are inline functions, which kernel_*.c
- * compile into one loop for each instruction set and design. Encoding, decoding and training all
- * run that loop.
+ * Each level has a built-in MODEL (models.c). A model is a number for the stream's header, the
+ * starting weights, and a DESIGN (design.h), which gives the sizes of all the parts above. Steps 1
+ * to 6 are inline functions, which kernel_*.c compile into one loop for each instruction set and
+ * design. Encoding, decoding and training all run that loop.
  *
  * v2/ holds what only ridgez 0.2.0 wrote: the sensor's pattern, which is a second kind of side
  * information, and an older way to read the reference. Format version 2 itself is not obsolete:

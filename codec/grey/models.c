@@ -1,13 +1,13 @@
 /* The table of built-in grey models.
  *
  * A stream names its model by number alone, so a released row's weights and design may never
- * change. New weights get a new row and a new number. An encoder takes the first row of its level
- * and kind, so the new row goes above the old. The build makes each .inc file from
- * weights/LEVEL.rdzg.
+ * change. New weights or a new design get a new row and a new number. An encoder takes the first
+ * row of its level that suits the page, so the new row goes above the old. The build makes each
+ * .inc file from weights/LEVEL.rdzg.
  *
- * A level's channel model has the weights and the design of its plain one. It differs only in how
- * it reads a reference (sides.h, near_copy.h, v2/scaled.h), so a page without one keeps the number
- * that ridgez 0.2.0 knows. */
+ * Mutual information compares a page's size with and without a reference, so both must have the
+ * same design. Model 21 differs from model 18 only by what a reference needs, so a page without one
+ * keeps the number that ridgez 0.2.0 knows. */
 #include "codec/grey/models.h"
 
 static const uint8_t fast_weights[] = {
@@ -25,43 +25,42 @@ static const uint8_t best_weights[] = {
 static const grey_model models[] = {
     {.number = 19,
      .level = RIDGEZ_LEVEL_FAST,
-     .is_channel = true,
      .weights = fast_weights,
      .weights_size = sizeof fast_weights,
      .design = GREY_DESIGN_SMALL,
-     .refining = GREY_REFINE_NOISE},
+     .refining = {.uneven_loss = 0.1, .uneven_bits = 2}},
     {.number = 20,
      .level = RIDGEZ_LEVEL_DEFAULT,
-     .is_channel = true,
      .weights = default_weights,
      .weights_size = sizeof default_weights,
      .design = GREY_DESIGN_MEDIUM,
-     .refining = GREY_REFINE_NOISE_OR_UNEVEN},
+     .refining = {.few_ranks = 64, .uneven_loss = 0.003, .uneven_bits = GREY_MAX_SPLITS}},
     {.number = 21,
      .level = RIDGEZ_LEVEL_BEST,
-     .is_channel = true,
+     .needs_reference = true,
      .weights = best_weights,
      .weights_size = sizeof best_weights,
      .design = GREY_DESIGN_LARGE,
-     .refining = GREY_REFINE_ALWAYS},
+     .refining = {.always = true}},
     {.number = 16,
      .level = RIDGEZ_LEVEL_FAST,
+     .is_v2 = true,
      .weights = fast_weights,
      .weights_size = sizeof fast_weights,
-     .design = GREY_DESIGN_SMALL,
-     .refining = GREY_REFINE_NOISE},
+     .design = GREY_DESIGN_SMALL_V2},
     {.number = 17,
      .level = RIDGEZ_LEVEL_DEFAULT,
+     .is_v2 = true,
      .weights = default_weights,
      .weights_size = sizeof default_weights,
-     .design = GREY_DESIGN_MEDIUM,
-     .refining = GREY_REFINE_NOISE_OR_UNEVEN},
+     .design = GREY_DESIGN_MEDIUM_V2},
     {.number = 18,
      .level = RIDGEZ_LEVEL_BEST,
+     .is_v2 = true,
      .weights = best_weights,
      .weights_size = sizeof best_weights,
      .design = GREY_DESIGN_LARGE,
-     .refining = GREY_REFINE_ALWAYS},
+     .refining = {.always = true}},
 };
 
 const grey_model *rdz_grey_model_numbered(unsigned number)
@@ -72,10 +71,10 @@ const grey_model *rdz_grey_model_numbered(unsigned number)
     return NULL;
 }
 
-const grey_model *rdz_grey_model_at_level(ridgez_level level, bool is_channel)
+const grey_model *rdz_grey_model_at_level(ridgez_level level, bool has_reference)
 {
     for (size_t i = 0; i < RDZ_COUNT(models); i++)
-        if (models[i].level == level && models[i].is_channel == is_channel)
+        if (models[i].level == level && (has_reference || !models[i].needs_reference))
             return &models[i];
     return NULL;
 }

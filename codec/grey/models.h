@@ -3,22 +3,17 @@
 #define RDZ_GREY_MODELS_H
 
 #include "codec/grey/design.h"
+#include "codec/grey/stripes.h"
 
 #include <ridgez.h>
-
-/* On which pages an encoder turns refining on (refine.h). That takes as long as one of the smaller
- * networks does, so their models use it only where it is likely to pay. The payload says whether it
- * is on, so this rule is no part of the format. */
-typedef enum {
-    GREY_REFINE_NOISE,
-    GREY_REFINE_NOISE_OR_UNEVEN, /* as grey_ranks.uneven says */
-    GREY_REFINE_ALWAYS
-} grey_refining_rule;
 
 typedef struct grey_model {
     unsigned number; /* in a page's header */
     ridgez_level level;
-    bool is_channel;        /* an encoder takes it for a page with a reference, and for no other */
+    bool needs_reference; /* an encoder takes it for no page without one */
+    /* Ridgez 0.2.0 had it. It reads a reference as v2/scaled.h tells, knows no near copies, and
+     * refines either the whole page or none of it. */
+    bool is_v2;
     const uint8_t *weights; /* that the network starts from, as lib/learn reads them */
     size_t weights_size;
     grey_design_id design;
@@ -27,6 +22,6 @@ typedef struct grey_model {
 
 /* Both return NULL if there is no such model. */
 const grey_model *rdz_grey_model_numbered(unsigned number);
-const grey_model *rdz_grey_model_at_level(ridgez_level level, bool is_channel);
+const grey_model *rdz_grey_model_at_level(ridgez_level level, bool has_reference);
 
 #endif

@@ -1,47 +1,38 @@
 /* The last part of a grey payload. A page that uses only one sample has nothing here. Any other has
- * the rank of its first pixel, a bit for whether it is refined, with a channel model one for
- * whether it is a near copy, and then its rows. */
+ * the rank of its first pixel, a bit for whether it starts refined, one for whether it is a near
+ * copy if it has a reference, and then its rows. Before each row, a flag says whether the number of
+ * refined bits changes. The models of ridgez 0.2.0 have neither near copies nor those flags. */
 #include "codec/grey/pixels.h"
 
 #include "codec/grey/near_copy.h"
 #include "lib/base/monitor.h"
 
-/* Whether pixels differ from the ones beside them almost as much as from distant ones. */
-static bool is_noise(const ridgez_raster *raster)
-{
-    const uint16_t *samples = raster->samples;
-    const size_t half = (size_t)raster->width * raster->height / 2;
-    uint64_t from_beside = 0;
-    uint64_t from_distant = 0;
-    for (size_t i = 1; i < half; i++) {
-        from_beside += (unsigned)abs(samples[i] - samples[i - 1]);
-        from_distant += (unsigned)abs(samples[i] - samples[i + half]);
-    }
-    return 10 * from_beside > 9 * from_distant;
-}
+enum {
+    REFINED_COUNT_BITS = 5 /* in which a new number of refined bits is coded */
+};
 
-static bool should_refine(grey_refining_rule rule, const grey_ranks *ranks,
-                          const ridgez_raster *raster)
-{
-    if (rule == GREY_REFINE_ALWAYS)
-        return true;
-    if (rule == GREY_REFINE_NOISE_OR_UNEVEN && ranks->uneven)
-        return true;
-    return is_noise(raster);
-}
+/* What the coding of the rows needs besides the walk. */
+typedef struct {
+    uint16_t *row;    /* room for the ranks of one row */
+    rdz_flag change;  /* of the number of refined bits */
+    uint32_t *counts; /* room for a count of each rank, if an encoder chooses that by stripes */
+} row_state;
 
 /* Codes the choices that the walk starts with. False if the code is damaged. */
 static bool code_choices(rdz_coder *coder, const grey_model *model, const grey_ranks *ranks,
                          const ridgez_raster *raster, grey_walk *walk)
 {
+    bool is_refined = false;
     if (coder->writer) {
         walk->first = ranks->rank_of[raster->samples[0]];
-        walk->refining = should_refine(model->refining, ranks, raster);
+        is_refined = rdz_grey_refines_whole_page(&model->refining, ranks, raster);
     }
     const unsigned rank_bits = (unsigned)learn_bit_length((uint32_t)ranks->top);
     walk->first = (int32_t)rdz_code_bits(coder, (uint32_t)walk->first, rank_bits);
-    walk->refining = rdz_code_bits(coder, walk->refining, 1);
-    if (model->is_channel && walk->sides.reference) {
+    is_refined = rdz_code_bits(coder, is_refined, 1);
+    walk->refined_bits = is_refined ? GREY_MAX_SPLITS : 0;
+    walk->may_refine = is_refined || !model->is_v2;
+    if (!model->is_v2 && walk->sides.reference) {
         const bool is_near_copy =
             coder->writer && rdz_grey_is_near_copy(raster, ranks, &walk->sides);
         walk->is_near_copy = rdz_code_rare(coder, is_near_copy);
@@ -60,16 +51,31 @@ static unsigned count_used_features(const grey_design *design, const grey_sides 
     return grey_own_features(design);
 }
 
-/* `row` is room for the ranks of one row. */
-static ridgez_status code_rows(rdz_coder *coder, const grey_task *task, const grey_ranks *ranks,
-                               const ridgez_raster *raster, grey_walk *walk, uint16_t *row)
+/* Codes how many bits are refined in the walk's next row. False if the code is damaged. */
+static bool code_refined_bits(rdz_coder *coder, const grey_model *model, const grey_ranks *ranks,
+                              const ridgez_raster *raster, grey_walk *walk, row_state *state)
 {
+    unsigned bits = walk->refined_bits;
+    if (state->counts && walk->y % rdz_grey_stripe_height(raster) == 0)
+        bits = rdz_grey_bits_to_refine(&model->refining, ranks, raster, walk->y, state->counts);
+    if (rdz_code_flag(coder, &state->change, bits != walk->refined_bits))
+        walk->refined_bits = rdz_code_bits(coder, bits, REFINED_COUNT_BITS);
+    return walk->refined_bits <= GREY_MAX_SPLITS;
+}
+
+static ridgez_status code_rows(rdz_coder *coder, const grey_task *task, const grey_ranks *ranks,
+                               const ridgez_raster *raster, grey_walk *walk, row_state *state)
+{
+    uint16_t *row = state->row;
     const bool encoding = coder->writer;
     for (uint32_t y = 0; y < raster->height; y++) {
         const size_t row_start = (size_t)y * raster->width;
         uint16_t *samples = raster->samples + row_start;
         if (task->costs)
             walk->costs = task->costs + row_start;
+        if (!task->model->is_v2 &&
+            !code_refined_bits(coder, task->model, ranks, raster, walk, state))
+            return RIDGEZ_ERROR_DAMAGED;
 
         if (encoding)
             for (uint32_t x = 0; x < raster->width; x++)
@@ -115,22 +121,26 @@ ridgez_status rdz_grey_code_pixels(rdz_coder *coder, const grey_task *task, cons
                       .width = raster->width,
                       .top = ranks->top,
                       .sides = task->sides,
-                      .scales_reference = !model->is_channel};
+                      .scales_reference = model->is_v2};
     if (!code_choices(coder, model, ranks, raster, &walk))
         return RIDGEZ_ERROR_DAMAGED;
 
-    uint16_t *row = calloc(raster->width, sizeof *row);
-    if (!row)
-        return RIDGEZ_ERROR_MEMORY;
+    row_state state = {.row = calloc(raster->width, sizeof *state.row)};
+    const bool has_stripes = coder->writer && !model->is_v2 && !walk.refined_bits;
+    if (has_stripes)
+        state.counts = calloc((size_t)ranks->top + 1, sizeof *state.counts);
     ridgez_status status =
         rdz_learn_create(&network, &design->network, model->weights, model->weights_size);
+    if (!state.row || (has_stripes && !state.counts))
+        status = RIDGEZ_ERROR_MEMORY;
     network.used_inputs = count_used_features(design, &task->sides);
     if (!status)
         status = rdz_grey_walk_start(&walk);
     if (!status)
-        status = code_rows(coder, task, ranks, raster, &walk, row);
+        status = code_rows(coder, task, ranks, raster, &walk, &state);
     rdz_grey_walk_free(&walk);
     rdz_learn_free(&network);
-    free(row);
+    free(state.row);
+    free(state.counts);
     return status;
 }

@@ -142,7 +142,8 @@ RDZ_INLINE void grey_read_neighbours(const grey_walk *walk, const grey_design *d
 /* Returns what the row fit adds to `local`. A sensor that resamples its image gives every row a
  * filter of its own, which the rows above would only blur, so this fit learns from one row alone.
  * Half of its example is neighbours, and the other half the nearest errors. */
-RDZ_INLINE int32_t grey_predict_by_row(const grey_walk *walk, grey_pixel *restrict pixel)
+RDZ_INLINE int32_t grey_predict_by_row(const grey_walk *walk, const grey_design *design,
+                                       grey_pixel *restrict pixel)
 {
     enum {
         HALF = GREY_ROW_TAPS / 2
@@ -162,7 +163,7 @@ RDZ_INLINE int32_t grey_predict_by_row(const grey_walk *walk, grey_pixel *restri
         example[LEARN_VECTORS(HALF) + v] = pixel->errors[v];
     }
 
-    int32_t ratio = grey_fit_predict(&walk->row_fit, grey_row_fit, pixel->row_example);
+    int32_t ratio = grey_fit_predict(&walk->row_fit, design->row_fit, pixel->row_example);
     return learn_times(ratio, pixel->error);
 }
 
@@ -176,8 +177,8 @@ RDZ_INLINE void grey_predict(grey_walk *walk, const grey_design *design, uint32_
     RDZ_UNROLLED
     for (unsigned f = 0; f < design->fits; f++)
         grey_fit_move(&walk->fits[f], design->fit[f], x);
-    if (design->has_row_fit)
-        grey_row_fit_move(&walk->row_fit, grey_row_fit, x);
+    if (design->row_fit.taps)
+        grey_row_fit_move(&walk->row_fit, design->row_fit, x);
 
     grey_read_neighbours(walk, design, x, pixel);
     int32_t total = 0;
@@ -189,11 +190,13 @@ RDZ_INLINE void grey_predict(grey_walk *walk, const grey_design *design, uint32_
     }
     pixel->local = pixel->base + total / (int32_t)design->fits;
     pixel->linear = pixel->local;
-    if (design->has_row_fit)
-        pixel->linear += grey_predict_by_row(walk, pixel);
+    if (design->row_fit.taps)
+        pixel->linear += grey_predict_by_row(walk, design, pixel);
     pixel->centre = pixel->linear;
     pixel->anchor = pixel->neighbours[GREY_N];
-    memset(pixel->side_example, 0, sizeof pixel->side_example);
+    RDZ_UNROLLED
+    for (unsigned v = 0; v < LEARN_VECTORS(GREY_SIDE_TAPS); v++)
+        pixel->side_example[v] = learn_vector_of(0);
 }
 
 /* Gives each fit the pixel as an example. Its target is what the stages before that fit missed. */
@@ -204,8 +207,8 @@ RDZ_INLINE void grey_teach_fits(const grey_walk *walk, const grey_design *design
     for (unsigned f = 0; f < design->fits; f++)
         grey_fit_add(&walk->fits[f], design->fit[f], x, pixel->shape,
                      learn_over(value - pixel->base, pixel->contrast));
-    if (design->has_row_fit)
-        grey_fit_add(&walk->row_fit, grey_row_fit, x, pixel->row_example,
+    if (design->row_fit.taps)
+        grey_fit_add(&walk->row_fit, design->row_fit, x, pixel->row_example,
                      learn_over(value - pixel->local, pixel->error));
     if (walk->has_sides)
         grey_fit_add(&walk->side_fit, grey_side_fit, x, pixel->side_example,

@@ -11,14 +11,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum {
-    FEW_RANKS =
-        64 /* with fewer, a page counts as uneven: each rank's own odds are worth learning */
-};
-
-#define LOSS_BY_CHANCE 0.2 /* nats a rank, which the noise in the counts alone would show */
-#define UNEVEN_LOSS 0.003  /* nats a pixel, above which a page counts as uneven */
-
 /* Makes an empty list. */
 static bool allocate(grey_ranks *ranks, uint16_t maxval)
 {
@@ -65,26 +57,6 @@ static bool skipping_pays(const uint32_t *counts, uint32_t lowest, uint32_t high
     return saved_bits > 0;
 }
 
-/* Estimates what a smooth distribution would lose, by comparing each rank's count with a mean of
- * that count and those on either side. The lowest and the highest rank hold whatever was clipped,
- * so they are left out. */
-static bool is_uneven(const grey_ranks *ranks, const uint32_t *counts)
-{
-    if (ranks->top < FEW_RANKS)
-        return true;
-    double loss = 0;
-    double pixels = 0;
-    for (int32_t rank = 2; rank + 1 < ranks->top; rank++) {
-        const uint16_t *sample = ranks->sample_of + rank;
-        /* Each of the three counts gets a half added, so that none is 0. */
-        const double count = counts[*sample] + 0.5;
-        const double smooth = (counts[sample[-1]] + 2 * count + counts[sample[1]] + 1) / 4;
-        loss += count * log(count / smooth) - count + smooth - LOSS_BY_CHANCE;
-        pixels += count;
-    }
-    return loss > UNEVEN_LOSS * pixels;
-}
-
 /* False if a sample exceeds the maxval. */
 static bool count_samples(const ridgez_raster *raster, uint32_t *counts)
 {
@@ -110,7 +82,6 @@ static void list_samples(grey_ranks *ranks, const uint32_t *counts, uint16_t max
         if (counts[sample] || !skipping)
             append(ranks, sample);
     fill_rank_of(ranks, maxval);
-    ranks->uneven = is_uneven(ranks, counts);
 }
 
 ridgez_status rdz_grey_ranks_find(grey_ranks *ranks, const ridgez_raster *raster)

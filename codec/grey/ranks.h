@@ -12,7 +12,6 @@ typedef struct {
     uint16_t *sample_of; /* for each rank, rising */
     uint16_t *rank_of;   /* for each sample; one that is not listed gets the rank below it, or 0 */
     int32_t top;         /* the highest rank */
-    bool uneven; /* some ranks are favoured over those beside them; only an encoder knows this */
 } grey_ranks;
 
 /* Makes an encoder's list. Free the ranks even if this fails. */

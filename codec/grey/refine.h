@@ -7,7 +7,8 @@
  * A SLOT serves one context and one split. It holds an offset to the logit, which Newton's method
  * fits as the pixels come. The slots' offsets are blended by weights that learn too, so a context
  * that tells nothing costs next to nothing. A rank takes about log2(top) splits, and each of those
- * evaluates the mixture once. Logits and offsets here have LEARN_ONE_BITS. */
+ * evaluates the mixture once. To save time, the bisection may find only the rank's low bits. Logits
+ * and offsets here have LEARN_ONE_BITS. */
 #ifndef RDZ_GREY_REFINE_H
 #define RDZ_GREY_REFINE_H
 
@@ -15,7 +16,6 @@
 #include "codec/grey/design.h"
 
 enum {
-    GREY_MAX_SPLITS = 16,            /* of a rank of 16 bits */
     GREY_SURE_LOGIT = 6 * LEARN_ONE, /* a split that is more certain than this is not corrected */
     GREY_MAX_OFFSET = 12 * LEARN_ONE,
 
@@ -27,7 +27,6 @@ enum {
     GREY_SLOT_CHANCE_BITS = 15, /* of a probability, while a slot learns */
     GREY_EVIDENCE_BITS = 8,
     GREY_PRIOR_EVIDENCE = 200, /* every slot has so much for an offset of 0 */
-    GREY_MAX_EVIDENCE = 12000, /* it keeps a slot adapting */
 
     GREY_RECENT_COLUMNS = 64 /* for so long a rank can stay the `rarest` */
 };
@@ -88,8 +87,8 @@ RDZ_INLINE int32_t grey_chance(const learn_curves *curves, int32_t logit)
 }
 
 /* One step of Newton's method, as if this slot alone had corrected the logit. */
-RDZ_INLINE void grey_update_slot(grey_slot *slot, const learn_curves *curves, int32_t logit,
-                                 bool upper)
+RDZ_INLINE void grey_update_slot(grey_slot *slot, const grey_design *design,
+                                 const learn_curves *curves, int32_t logit, bool upper)
 {
     const int32_t certain = 1 << GREY_SLOT_CHANCE_BITS;
     /* An error over evidence, times this, has the format of an offset. */
@@ -103,7 +102,7 @@ RDZ_INLINE void grey_update_slot(grey_slot *slot, const learn_curves *curves, in
     const int32_t error = (upper ? certain : 0) - chance;
     const int32_t change = error * to_offset / (evidence + GREY_PRIOR_EVIDENCE);
     slot->offset = (int16_t)learn_limit(slot->offset + change, GREY_MAX_OFFSET);
-    slot->evidence = (uint16_t)rdz_min(evidence, GREY_MAX_EVIDENCE);
+    slot->evidence = (uint16_t)rdz_min(evidence, design->max_evidence);
 }
 
 /* Codes whether the rank lies in the upper half, by the corrected logit, and learns from that.
@@ -132,7 +131,7 @@ RDZ_INLINE bool grey_code_split(rdz_coder *coder, const grey_design *design,
     }
     RDZ_UNROLLED
     for (unsigned c = 0; c < count; c++)
-        grey_update_slot(slots[c], curves, logit, upper);
+        grey_update_slot(slots[c], design, curves, logit, upper);
     return upper;
 }
 
@@ -146,11 +145,32 @@ RDZ_INLINE uint32_t grey_home_slot(const grey_design *design, unsigned c, uint32
     return hash >> (32 - design->slot_bits);
 }
 
-/* Returns the rank. A decoder's `rank` is ignored. */
+/* The mass below a rank from 0 to top + 1. Each rank gets 1 more than its own mass, so that no half
+ * of a span is empty. */
+RDZ_INLINE uint32_t grey_padded_mass(const learn_mixture *mixture, const grey_design *design,
+                                     const learn_curves *curves, int32_t rank)
+{
+    if (rank == 0)
+        return 0;
+    if (rank > mixture->top)
+        return (uint32_t)(LEARN_ALL_MASS + rank);
+    return (uint32_t)(learn_mass_below(mixture, &design->mixture, curves, rank) + rank);
+}
+
+RDZ_INLINE learn_span grey_span_of(const learn_mixture *mixture, const grey_design *design,
+                                   const learn_curves *curves, int32_t low, int32_t high)
+{
+    return (learn_span){.low = low,
+                        .high = high,
+                        .start = grey_padded_mass(mixture, design, curves, low),
+                        .end = grey_padded_mass(mixture, design, curves, high)};
+}
+
+/* Returns the rank, which lies in the span. A decoder's `rank` is ignored. */
 RDZ_INLINE int32_t grey_code_by_halves(rdz_coder *coder, grey_refiner *refiner,
                                        const learn_mixture *mixture, const grey_design *design,
                                        const learn_curves *curves, const uint32_t *contexts,
-                                       int32_t rank)
+                                       learn_span span, int32_t rank)
 {
     const uint32_t slot_mask = (UINT32_C(1) << design->slot_bits) - 1;
     uint32_t homes[GREY_MAX_CONTEXTS];
@@ -158,13 +178,9 @@ RDZ_INLINE int32_t grey_code_by_halves(rdz_coder *coder, grey_refiner *refiner,
     for (unsigned c = 0; c < design->contexts; c++)
         homes[c] = grey_home_slot(design, c, contexts[c]);
 
-    /* Each rank gets 1 more than its mass, so that no half is empty. */
-    const int32_t rank_count = mixture->top + 1;
-    learn_span span = {.high = rank_count, .end = (uint32_t)(LEARN_ALL_MASS + rank_count)};
     for (unsigned depth = 0; span.high - span.low > 1; depth++) {
         const int32_t middle = (span.low + span.high) / 2;
-        const uint32_t split =
-            (uint32_t)(learn_mass_below(mixture, &design->mixture, curves, middle) + middle);
+        const uint32_t split = grey_padded_mass(mixture, design, curves, middle);
         const int32_t logit = learn_log(curves, (int32_t)(span.end - split)) -
                               learn_log(curves, (int32_t)(split - span.start));
         bool upper = rank >= middle;

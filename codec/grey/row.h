@@ -33,7 +33,20 @@ RDZ_INLINE uint32_t grey_join_contexts(uint32_t first, uint32_t rank)
     return first * prime_above_any_rank + rank;
 }
 
-/* Codes the rank by bisection, in contexts of exact values. */
+/* Codes the bits of the rank that are not refined, in a single step. Returns the lowest rank that
+ * has those bits. */
+RDZ_INLINE int32_t grey_code_group(const grey_walk *walk, const grey_design *design,
+                                   rdz_coder *coder, const learn_mixture *mixture, int32_t rank)
+{
+    const unsigned bits = walk->refined_bits;
+    if (walk->top >> bits == 0)
+        return 0;
+    learn_mixture groups;
+    learn_group_ranks(&groups, mixture, &design->mixture, bits);
+    return rdz_code_rank(coder, &groups, &design->mixture, &walk->curves, rank >> bits) << bits;
+}
+
+/* Codes the rank's low bits by bisection, in contexts of exact values. */
 RDZ_INLINE int32_t grey_code_refined(grey_walk *walk, const grey_design *design, rdz_coder *coder,
                                      uint32_t x, const grey_pixel *pixel,
                                      const learn_mixture *mixture, bool differs_from_flat,
@@ -60,7 +73,11 @@ RDZ_INLINE int32_t grey_code_refined(grey_walk *walk, const grey_design *design,
         [CONTEXT_ERROR_AND_RAREST] = grey_join_contexts(error_class, rarest),
         [CONTEXT_COLUMN] = x,
     };
-    return grey_code_by_halves(coder, refiner, mixture, design, &walk->curves, contexts, rank);
+    const int32_t low = grey_code_group(walk, design, coder, mixture, rank);
+    const int32_t high = rdz_min(low + (1 << walk->refined_bits), walk->top + 1);
+    const learn_span span = grey_span_of(mixture, design, &walk->curves, low, high);
+    return grey_code_by_halves(coder, refiner, mixture, design, &walk->curves, contexts, span,
+                               rank);
 }
 
 /* The value that component k of the mixture is placed by. */
@@ -117,6 +134,34 @@ RDZ_INLINE void grey_teach_network(grey_walk *walk, const grey_design *design,
     learn_add_example(walk->network, &design->network);
 }
 
+/* Completes the pixel's prediction, writes its features, and gives the network's outputs. Each
+ * group of features is weighed as soon as it is written, so that this work overlaps the rest. */
+RDZ_INLINE void grey_run_network(grey_walk *walk, const grey_design *design, uint32_t x,
+                                 grey_pixel *pixel, bool differs_from_flat, bool training,
+                                 int32_t *outputs)
+{
+    const learn_network *network = walk->network;
+    const unsigned first_scalar = design->window + design->errors;
+    const unsigned first_side = grey_own_features(design);
+    int16_t *features = learn_next_inputs(network, &design->network);
+    _Alignas(32) int32_t sums[LEARN_MAX_UNITS];
+    grey_neighbour_features(design, pixel, features);
+    learn_start_prediction(network, &design->network, first_scalar, sums);
+
+    /* In training, walks with different side information share one network, and so its batch. */
+    if (training)
+        memset(features + first_side, 0, GREY_SIDE_FEATURES * sizeof *features);
+    if (walk->has_sides) {
+        grey_use_sides(walk, design, x, pixel, features + first_side);
+        learn_weigh_inputs(network, &design->network, first_side, network->used_inputs - first_side,
+                           sums);
+    }
+
+    grey_scalar_features(walk, design, x, pixel, differs_from_flat, features + first_scalar);
+    learn_weigh_inputs(network, &design->network, first_scalar, design->scalars, sums);
+    learn_finish_prediction(network, &design->network, sums, outputs);
+}
+
 /* Steps 2 to 6, for a pixel that the flag did not settle. `differs_from_flat` says that the
  * neighbours are all equal, and that the flag said that the pixel differs from them. Returns the
  * rank; a decoder's `rank` is ignored, unless the pixel is copied. */
@@ -124,22 +169,12 @@ RDZ_INLINE int32_t grey_model_pixel(grey_walk *walk, const grey_design *design, 
                                     uint32_t x, bool differs_from_flat, int32_t rank)
 {
     const bool training = !coder;
-    int16_t *features = learn_next_inputs(walk->network, &design->network);
-    int16_t *side_features = features + grey_own_features(design);
-    /* In training, walks with different side information share one network, and so its batch. */
-    if (training)
-        memset(side_features, 0, GREY_SIDE_FEATURES * sizeof *side_features);
 
-    /* Steps 2 and 3: the linear prediction, and the features. */
+    /* Steps 2 to 4: the linear prediction, the features and the distribution. */
     grey_pixel pixel;
-    grey_predict(walk, design, x, &pixel);
-    if (walk->has_sides)
-        grey_use_sides(walk, design, x, &pixel, side_features);
-    grey_write_own_features(walk, design, x, &pixel, differs_from_flat, features);
-
-    /* Step 4: the distribution. */
     _Alignas(32) int32_t outputs[GREY_MAX_OUTPUTS];
-    learn_predict(walk->network, &design->network, outputs);
+    grey_predict(walk, design, x, &pixel);
+    grey_run_network(walk, design, x, &pixel, differs_from_flat, training, outputs);
     int32_t origins[LEARN_MAX_COMPONENTS];
     RDZ_UNROLLED
     for (unsigned k = 0; k < design->mixture.components; k++)
@@ -149,7 +184,7 @@ RDZ_INLINE int32_t grey_model_pixel(grey_walk *walk, const grey_design *design, 
 
     /* Step 5: coding. */
     if (!training && !walk->copied[x]) {
-        if (walk->refining)
+        if (walk->refined_bits)
             rank = grey_code_refined(walk, design, coder, x, &pixel, &mixture, differs_from_flat,
                                      rank);
         else
@@ -159,14 +194,13 @@ RDZ_INLINE int32_t grey_model_pixel(grey_walk *walk, const grey_design *design, 
     /* Step 6: learning. */
     const int32_t value = learn_value_of(rank);
     grey_record(walk, x, value, value - mixture.mean);
-    if (walk->refining)
+    if (walk->refined_bits)
         grey_refiner_note(&walk->refiner, x, rank, learn_rank_of(pixel.neighbours[GREY_W]));
     grey_teach_predictors(walk, design, x, &pixel, rank);
-    walk->since_example++;
-    if (walk->since_example == design->interval || training) {
-        walk->since_example = 0;
+    const bool is_example = walk->phase >= design->interval - design->run;
+    walk->phase = walk->phase + 1 < design->interval ? walk->phase + 1 : 0;
+    if (is_example || training)
         grey_teach_network(walk, design, &mixture, outputs, rank);
-    }
     return rank;
 }
 
@@ -244,23 +278,6 @@ RDZ_INLINE void grey_code_row(grey_walk *walk, const grey_design *design, rdz_co
             ranks[x] = (uint16_t)rank;
         if (wants_costs)
             walk->costs[x] = (float)(*coder->ideal_bits - bits_before);
-    }
-}
-
-/* Compiles the loop once for each design. With the design a constant, the compiler unrolls and
- * vectorizes the loops over its sizes. */
-RDZ_INLINE void grey_code_row_by_design(grey_walk *walk, rdz_coder *coder, uint16_t *ranks)
-{
-    switch (walk->design) {
-    case GREY_DESIGN_SMALL:
-        grey_code_row(walk, &grey_designs[GREY_DESIGN_SMALL], coder, ranks);
-        break;
-    case GREY_DESIGN_MEDIUM:
-        grey_code_row(walk, &grey_designs[GREY_DESIGN_MEDIUM], coder, ranks);
-        break;
-    case GREY_DESIGN_LARGE:
-        grey_code_row(walk, &grey_designs[GREY_DESIGN_LARGE], coder, ranks);
-        break;
     }
 }
 

@@ -64,11 +64,11 @@ static void lay_out(grey_walk *walk, learn_arena *arena)
 
     for (unsigned f = 0; f < design->fits; f++)
         walk->fits[f] = take_fit(arena, design->fit[f], count_cells(walk->width, design->fit[f]));
-    walk->row_fit = take_fit(arena, grey_row_fit, 1);
+    walk->row_fit = take_fit(arena, design->row_fit, 1);
     if (walk->has_sides)
         walk->side_fit = take_fit(arena, grey_side_fit, count_cells(walk->width, grey_side_fit));
 
-    if (walk->refining) {
+    if (walk->may_refine) {
         grey_refiner *refiner = &walk->refiner;
         refiner->uses = learn_arena_take(arena, ((size_t)walk->top + 1) * sizeof *refiner->uses);
         refiner->slots = learn_arena_take(arena, sizeof *refiner->slots << design->slot_bits);
@@ -114,14 +114,15 @@ static void fill_left_margin(int32_t *const *rows)
 
 static void begin_row(grey_walk *walk)
 {
+    const grey_fit_design row_fit = grey_designs[walk->design].row_fit;
     fill_left_margin(walk->values);
     fill_left_margin(walk->errors);
     for (size_t f = 0; f < GREY_MAX_FITS; f++)
         walk->fits[f].block_end = 0;
     walk->side_fit.block_end = 0;
     walk->row_fit.block_end = 0;
-    memset(walk->row_fit.cell, 0, cell_bytes(grey_row_fit));
-    memset(walk->row_fit.examples, 0, grey_examples_bytes(grey_row_fit));
+    memset(walk->row_fit.cell, 0, cell_bytes(row_fit));
+    memset(walk->row_fit.examples, 0, grey_examples_bytes(row_fit));
     walk->row = (grey_trend){0};
     grey_refiner_begin_row(&walk->refiner);
 }

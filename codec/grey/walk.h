@@ -56,12 +56,15 @@ struct grey_walk {
     uint32_t width;
     int32_t top;   /* the highest rank, at least 1 */
     int32_t first; /* the rank that stands in for the neighbours that the first pixels lack */
-    bool refining; /* ranks are coded by refine.h, and not in a single step */
+    bool may_refine;
     grey_sides sides;
     bool scales_reference; /* as ridgez 0.2.0 did; see v2/scaled.h */
     bool is_near_copy;     /* see near_copy.h */
 
     /* For the caller. */
+    /* So many low bits of each rank are coded by refine.h, if it may refine. The others are coded
+     * in a single step. It may change between rows. */
+    unsigned refined_bits;
     float *costs; /* if set, gets the bits of each pixel of a row; the coder must count them */
     int64_t loss; /* gathers the nats, with LEARN_ONE_BITS, of the pixels that the network learns */
     uint32_t y;   /* the next row */
@@ -93,7 +96,7 @@ struct grey_walk {
     int32_t recent_errors;  /* the mean size of the latest errors, times 2^GREY_RECENT_BITS */
     int64_t recent_gaps; /* the mean of the latest gaps (sides.h), times 2^GREY_GAP_MEMORY_BITS */
 
-    unsigned since_example; /* pixels that the network has predicted since it last learnt one */
+    unsigned phase; /* the pixels that the network has predicted, modulo the design's interval */
     grey_refiner refiner;
 };
 

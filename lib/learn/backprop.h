@@ -59,47 +59,57 @@ RDZ_INLINE void learn_activate(int16_t *restrict activations, const int32_t *res
     }
 }
 
-/* Adds what the optional inputs give the first layer's sums. They have a product of their own, so
- * that the size of the main one is a constant. */
-RDZ_INLINE void learn_add_optional(const learn_network *network, const learn_design *design,
-                                   int32_t *restrict sums)
+/* Adds to the first layer's sums what some of the next inputs give them. `first` and `count` are
+ * even. A caller may so weigh the inputs that it knows early, while the CPU waits for the others.
+ */
+RDZ_INLINE void learn_weigh_inputs(const learn_network *network, const learn_design *design,
+                                   unsigned first, unsigned count, int32_t *restrict sums)
 {
     _Alignas(32) int32_t more[LEARN_MAX_UNITS];
-    const unsigned first = design->inputs - design->optional_inputs;
     const unsigned units = design->units[0];
     const int16_t *weights = network->layers[0].forward + first * units;
-    const int16_t *inputs = learn_next_inputs(network, design) + first;
-    learn_product(more, units, weights, inputs, 2, (network->used_inputs - first) / 2);
+    learn_product(more, units, weights, learn_next_inputs(network, design) + first, 2, count / 2);
     RDZ_UNROLLED
     for (unsigned u = 0; u < units; u += LEARN_WIDTH)
         learn_store(sums + u, learn_wrapping_sum(learn_load(sums + u), learn_load(more + u)));
 }
 
-/* Gives all the last layer's outputs, with LEARN_ONE_BITS and within LEARN_MAX_OUTPUT of 0. */
-RDZ_INLINE void learn_predict(const learn_network *network, const learn_design *design,
-                              int32_t *restrict outputs)
+/* Starts the first layer's sums with the first `count` inputs. There is room for LEARN_MAX_UNITS.
+ */
+RDZ_INLINE void learn_start_prediction(const learn_network *network, const learn_design *design,
+                                       unsigned count, int32_t *restrict sums)
 {
-    _Alignas(32) int32_t sums[LEARN_MAX_UNITS];
     const int16_t *inputs = learn_next_inputs(network, design);
-    unsigned input_count = design->inputs - design->optional_inputs;
+    learn_product(sums, design->units[0], network->layers[0].forward, inputs, 2, count / 2);
+}
+
+/* Gives all the last layer's outputs, with LEARN_ONE_BITS and within LEARN_MAX_OUTPUT of 0. The
+ * sums must have all the used inputs, and are overwritten. */
+RDZ_INLINE void learn_finish_prediction(const learn_network *network, const learn_design *design,
+                                        int32_t *restrict sums, int32_t *restrict outputs)
+{
     RDZ_UNROLLED
-    for (unsigned l = 0; l < design->layers; l++) {
-        const unsigned units = design->units[l];
-        learn_product(sums, units, network->layers[l].forward, inputs, 2, input_count / 2);
-        if (l == 0 && design->optional_inputs && network->used_inputs > input_count)
-            learn_add_optional(network, design, sums);
-        if (l + 1 == design->layers)
-            break;
-        int16_t *activations = network->layers[l + 1].inputs + network->examples * units;
-        learn_activate(activations, sums, units);
-        inputs = activations;
-        input_count = units;
+    for (unsigned l = 1; l < design->layers; l++) {
+        const unsigned inputs = design->units[l - 1];
+        int16_t *activations = network->layers[l].inputs + network->examples * inputs;
+        learn_activate(activations, sums, inputs);
+        learn_product(sums, design->units[l], network->layers[l].forward, activations, 2,
+                      inputs / 2);
     }
     RDZ_UNROLLED
     for (unsigned u = 0; u < learn_output_count(design); u += LEARN_WIDTH) {
         const learn_vector sum = learn_vector_round_any(learn_load(sums + u), LEARN_WEIGHT_BITS);
         learn_store(outputs + u, learn_vector_limit(sum, LEARN_MAX_OUTPUT));
     }
+}
+
+/* The whole prediction, for a caller that knows all its inputs at once. */
+RDZ_INLINE void learn_predict(const learn_network *network, const learn_design *design,
+                              int32_t *restrict outputs)
+{
+    _Alignas(32) int32_t sums[LEARN_MAX_UNITS];
+    learn_start_prediction(network, design, network->used_inputs, sums);
+    learn_finish_prediction(network, design, sums, outputs);
 }
 
 /* Passes the batch's deltas from a layer's units to its inputs, which are the units of the layer

@@ -35,8 +35,9 @@ enum {
 
 enum {
     LEARN_MAX_COMPONENTS = 5,
-    LEARN_MAX_LOG_SCALE = 5 * LEARN_ONE, /* either way */
-    LEARN_PULL_SHIFT = 3                 /* how gently an output beyond that is pulled back */
+    LEARN_HALF_A_RANK = 1 << (LEARN_LOCATION_BITS - 1), /* as a location */
+    LEARN_MAX_LOG_SCALE = 5 * LEARN_ONE,                /* either way */
+    LEARN_PULL_SHIFT = 3 /* how gently an output beyond that is pulled back */
 };
 
 typedef struct {
@@ -151,11 +152,27 @@ RDZ_INLINE void learn_mix(learn_mixture *mixture, const learn_mixture_design *de
     mixture->mean = rdz_clamp(mean, 0, learn_value_of(top));
 }
 
+/* Makes the mixture of GROUPS, which are the ranks without so many low bits. It is fit only for
+ * coding. */
+RDZ_INLINE void learn_group_ranks(learn_mixture *restrict groups, const learn_mixture *mixture,
+                                  const learn_mixture_design *design, unsigned bits)
+{
+    groups->top = mixture->top >> bits;
+    RDZ_UNROLLED
+    for (unsigned k = 0; k < design->components; k++) {
+        /* The lower edge of rank 0 stays where it is. */
+        const int32_t from_edge = mixture->locations[k] + LEARN_HALF_A_RANK;
+        groups->locations[k] = (from_edge >> bits) - LEARN_HALF_A_RANK;
+        groups->shares[k] = mixture->shares[k];
+        groups->slopes[k] = mixture->slopes[k] << bits;
+        groups->rough_scales[k] = mixture->rough_scales[k] >> bits;
+    }
+}
+
 /* Component k's logit at the lower edge of a rank. */
 RDZ_INLINE int32_t learn_edge_logit(const learn_mixture *mixture, unsigned k, int32_t rank)
 {
-    const int32_t half_a_rank = 1 << (LEARN_LOCATION_BITS - 1);
-    const int32_t edge = (2 * rank - 1) * half_a_rank;
+    const int32_t edge = (2 * rank - 1) * LEARN_HALF_A_RANK;
     const int64_t product = (edge - mixture->locations[k]) * mixture->slopes[k];
     int64_t logit = product >> (LEARN_LOCATION_BITS + LEARN_SLOPE_BITS - LEARN_LOGIT_BITS);
     if (logit > LEARN_MAX_LOGIT)

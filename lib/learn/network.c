@@ -32,8 +32,6 @@ static bool design_is_valid(const learn_design *design)
         if (!is_positive_multiple(units, LEARN_LANES) || units > LEARN_MAX_UNITS)
             return false;
     }
-    if (design->optional_inputs % 2 != 0 || design->optional_inputs >= design->inputs)
-        return false;
     return is_positive_multiple(design->inputs, 2) && is_positive_multiple(design->batch, 2);
 }
 

@@ -46,8 +46,7 @@ typedef struct {
 } learn_rate;
 
 typedef struct {
-    unsigned inputs;          /* an even number */
-    unsigned optional_inputs; /* the last so many may go unused; an even number */
+    unsigned inputs; /* an even number */
     unsigned layers;
     unsigned units[LEARN_MAX_LAYERS]; /* multiples of LEARN_LANES; the last layer's are outputs */
     unsigned batch;                   /* examples to a step of learning; an even number */
@@ -68,7 +67,7 @@ typedef struct {
 typedef struct {
     /* These two start as the design has them, and the caller may change them. */
     learn_rate rate;
-    unsigned used_inputs; /* an even number; later ones must be optional, and count as 0 */
+    unsigned used_inputs; /* an even number; later inputs count as 0, and take no time */
 
     const learn_design *design;
     learn_layer layers[LEARN_MAX_LAYERS];

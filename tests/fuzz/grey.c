@@ -23,13 +23,13 @@ enum {
 
 /* The bits of the choices. */
 enum {
-    MODEL_MASK = 3,     /* an index of `models` */
-    CONDITIONAL = 4,    /* the page has a reference */
-    PATTERNED = 8,      /* a pattern is at hand */
-    ENCODE = 16,        /* the rest is samples, and not a payload */
-    LOAD_PATTERN = 32,  /* the rest is a pattern */
-    OTHER_SHAPE = 64,   /* the reference differs from the page in size and maxval */
-    CHANNEL_MODEL = 128 /* a payload is of the level's channel model, and not of its plain one */
+    MODEL_MASK = 3,    /* an index of `models` */
+    CONDITIONAL = 4,   /* the page has a reference */
+    PATTERNED = 8,     /* a pattern is at hand */
+    ENCODE = 16,       /* the rest is samples, and not a payload */
+    LOAD_PATTERN = 32, /* the rest is a pattern */
+    OTHER_SHAPE = 64,  /* the reference differs from the page in size and maxval */
+    NEWER_MODEL = 128  /* the level's newer model, and not that of ridgez 0.2.0 */
 };
 
 enum {
@@ -39,7 +39,7 @@ enum {
 /* A larger network gets a smaller page, so that no input takes long. Each page can still hold two
  * of its network's batches, so that it codes with weights that it has learnt. */
 static const struct {
-    unsigned number, channel_number;
+    unsigned number, newer_number;
     ridgez_level level;
     uint32_t max_side;
 } models[MODEL_MASK + 1] = {{16, 19, RIDGEZ_LEVEL_FAST, MAX_SIDE},
@@ -50,7 +50,7 @@ static const struct {
 static unsigned model_of(const uint8_t *head)
 {
     const unsigned row = head[HEAD_CHOICES] & MODEL_MASK;
-    return head[HEAD_CHOICES] & CHANNEL_MODEL ? models[row].channel_number : models[row].number;
+    return head[HEAD_CHOICES] & NEWER_MODEL ? models[row].newer_number : models[row].number;
 }
 
 static ridgez_raster shape_of(const uint8_t *head)
@@ -111,13 +111,12 @@ static rdz_pattern *load_pattern_for(const ridgez_raster *raster)
     return pattern;
 }
 
-/* The encoder picks its own model, except for a plain model with a reference. Only ridgez 0.2.0
- * chose that, but its pages must still decode. */
+/* The encoder picks its own model, except for one of ridgez 0.2.0. Its pages must still decode. */
 static void encode(const ridgez_image *page, const rdz_page_job *job, rdz_coding *coding,
                    ridgez_buffer *payload)
 {
     const grey_model *model = rdz_grey_model_numbered(coding->model);
-    if (!coding->conditional || !model || model->is_channel) {
+    if (!model || !model->is_v2) {
         REQUIRE(!rdz_payload_encode(&rdz_grey_codec, page, job, coding, payload));
         return;
     }
@@ -209,10 +208,11 @@ static void seed(fuzz_seed_taker *take, void *context)
 {
     for (unsigned model = 0; models[model].number != RDZ_MODEL_STORED; model++) {
         take_page(model, 255, take, context);
+        take_page(model | NEWER_MODEL, 255, take, context);
         take_page(model | CONDITIONAL | OTHER_SHAPE, 4095, take, context);
         take_page(model | CONDITIONAL | PATTERNED, 65535, take, context);
-        take_page(model | CONDITIONAL | CHANNEL_MODEL | OTHER_SHAPE, 255, take, context);
-        take_page(model | CONDITIONAL | CHANNEL_MODEL | PATTERNED, 65535, take, context);
+        take_page(model | CONDITIONAL | NEWER_MODEL | OTHER_SHAPE, 255, take, context);
+        take_page(model | CONDITIONAL | NEWER_MODEL | PATTERNED, 65535, take, context);
     }
     ridgez_buffer pattern = pattern_for(&(ridgez_raster){.width = 5, .height = 4});
     take_with_head((uint8_t[HEAD_SIZE]){LOAD_PATTERN}, &pattern, take, context);

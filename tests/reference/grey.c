@@ -2,21 +2,25 @@
 #include "grey.h"
 #include <stdio.h>
 
-static const Design designs[] = {
-    {"fast", 12, 8, 16, 2, 1, 1, {{8, 8, 3}}, 1, 17, false, {2, {32, 8}, 32, 8, 800, 2400}},
-    {"default", 32, 16, 32, 3, 2, 1, {{16, 4, 4}}, 3, 17, true, {3, {64, 32, 8}, 64, 1, 300, 1200}},
-    {"best",
-     48,
-     24,
-     32,
-     5,
-     3,
-     3,
-     {{32, 4, 6}, {16, 2, 4}, {8, 1, 3}},
-     12,
-     21,
-     true,
-     {4, {192, 96, 48, 16}, 64, 1, 200, 800}}};
+/* clang-format off */
+static const Design fast_16 = {
+    "fast", 12, 8, 16, 2, 1, 1, {{8, 8, 3}}, {0, 0, 0},
+    1, 17, 12000, 1, {2, {32, 8}, 32, 8, 800, 2400}};
+static const Design fast_19 = {
+    "fast", 12, 8, 16, 2, 1, 1, {{8, 16, 4}}, {0, 0, 0},
+    2, 17, 12000, 1, {2, {32, 8}, 32, 9, 1200, 2000}};
+static const Design default_17 = {
+    "default", 32, 16, 32, 3, 2, 1, {{16, 4, 4}}, {16, 4, 6},
+    3, 17, 12000, 1, {3, {64, 32, 8}, 64, 1, 300, 1200}};
+static const Design default_20 = {
+    "default", 32, 16, 32, 3, 2, 1, {{16, 8, 4}}, {16, 8, 5},
+    5, 17, 2500, 7, {3, {64, 32, 8}, 64, 11, 550, 700}};
+static const Design best = {
+    "best", 48, 24, 32, 5, 3, 3, {{32, 4, 6}, {16, 2, 4}, {8, 1, 3}}, {16, 4, 6},
+    12, 21, 12000, 1, {4, {192, 96, 48, 16}, 64, 1, 200, 800}};
+/* clang-format on */
+
+static const Design *const designs[] = {&fast_16, &default_17, &best, &fast_19, &default_20, &best};
 
 static Bitmap decode_raw(Bytes payload, Bitmap page, const Bitmap *given)
 {
@@ -96,10 +100,12 @@ static void start(Grey *g, const char *weights)
     char path[4096];
     snprintf(path, sizeof path, "%s/../../grey/weights/%s.rdzg", weights, d->name);
     g->network = read_network(path, d->network, d->window + d->errors + d->hints + 24);
+    g->network.run = d->run;
     make_curves();
     for (Int f = 0; f < d->fits; f++)
         g->fit[f] = new_fit(d->fit[f], g->W);
-    g->row_fit = new_fit((FitDesign){16, 4, 6}, 1);
+    if (d->row_fit.taps)
+        g->row_fit = new_fit(d->row_fit, 1);
     g->side_fit = new_fit((FitDesign){8, 4, 6}, g->W);
     g->E = allocate(g->W * g->H, sizeof *g->E);
     g->column = allocate(g->W, sizeof *g->column);
@@ -150,11 +156,16 @@ static Int copied_at(const Grey *g, const Int *copied, Int c, Int r)
 static void decode_levels(Code *code, Grey *g)
 {
     Flag same[8] = {{{0, 0}}};
+    Flag change = {{0, 0}};
     Flag copy[16] = {{{0, 0}}};
     Int flat_value = 0, *copied = allocate(g->W * g->H, sizeof *copied);
     for (Int i = 0; i < g->W * g->H; i++) {
         Int x = i % g->W, y = i / g->W, above = plane_at(g, g->V, y, x, y - 1);
         GreyPixel p = {.x = x, .y = y};
+        if (x == 0 && g->model >= 19 && flag(code, &change)) {
+            g->refined = bits(code, 5);
+            require(g->refined <= 16, "too many refined bits");
+        }
         if (g->near_copy) {
             Int j = 8 * copied_at(g, copied, x - 1, y) + 4 * copied_at(g, copied, x - 1, y - 1) +
                     2 * copied_at(g, copied, x, y - 1) + copied_at(g, copied, x + 1, y - 1);
@@ -176,8 +187,7 @@ Bitmap decode_grey(Bytes payload, Int model, Bitmap page, const Bitmap *given, S
     if (model == 0)
         return decode_raw(payload, page, given);
     require(model >= 16 && model <= 21, "unknown model number");
-    Grey g = {
-        .design = &designs[(model - 16) % 3], .model = model, .W = page.width, .H = page.height};
+    Grey g = {.design = designs[model - 16], .model = model, .W = page.width, .H = page.height};
     Code code = start_code(payload);
     if (bits(&code, 1))
         read_pattern(&g, supplies);
@@ -193,7 +203,7 @@ Bitmap decode_grey(Bytes payload, Int model, Bitmap page, const Bitmap *given, S
     if (g.top > 0) {
         g.first = bits(&code, length(g.top));
         require(g.first <= g.top, "bad first level");
-        g.refining = bits(&code, 1);
+        g.refined = 16 * bits(&code, 1);
         g.near_copy = given && model >= 19 && rare(&code);
         start(&g, supplies.weights);
         decode_levels(&code, &g);

@@ -13,9 +13,8 @@ typedef struct {
 typedef struct {
     const char *name;
     Int window, errors, hints, K, F, fits;
-    FitDesign fit[3];
-    Int C, slot_bits;
-    bool row_fit;
+    FitDesign fit[3], row_fit; /* with no taps if there is none */
+    Int C, slot_bits, most_evidence, run;
     NetworkDesign network;
 } Design;
 
@@ -35,7 +34,7 @@ typedef struct {
 
 typedef struct {
     const Design *design;
-    Int model, W, H, top, first, refining, near_copy;
+    Int model, W, H, top, first, refined, near_copy;
     Int *V, *E;
     Int *mate;          /* or NULL */
     Int outside_mate;   /* its value beyond the page */

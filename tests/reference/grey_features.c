@@ -208,7 +208,7 @@ void find_features(Grey *g, GreyPixel *p, Int *input)
         sum += p->p[f] = times(predict(&g->fit[f], p->shape), p->contrast);
     }
     p->linear = p->local = p->base + sum / d->fits;
-    if (d->row_fit) {
+    if (d->row_fit.taps) {
         static const Int chosen[8] = {0, 0, 1, 2, 3, 4, 5, 13};
         for (Int i = 0; i < 8; i++) {
             p->along[i] = over(shift(p->n[chosen[i]] - p->local, 1), p->u);
@@ -240,6 +240,18 @@ static void follow(Trend *trend, Int r, Int bits_of_memory)
     trend->spread += shift(magnitude(r) - 1024 - trend->spread, bits_of_memory);
 }
 
+static void note_contexts(Grey *g, const GreyPixel *p, Int v)
+{
+    if (16 * v != p->n[0])
+        g->other = p->n[0] / 16;
+    g->uses[v]++;
+    if (g->uses[v] <= g->uses[g->rare] || p->x - g->rare_x > 64 || p->y != g->rare_y) {
+        g->rare = v;
+        g->rare_x = p->x;
+        g->rare_y = p->y;
+    }
+}
+
 void note_level(Grey *g, const GreyPixel *p, Int v)
 {
     const Int x = p->x, y = p->y, error = 16 * v - p->mixture.mean;
@@ -248,21 +260,15 @@ void note_level(Grey *g, const GreyPixel *p, Int v)
     g->column_error[x] =
         shift(7 * (g->column_error[x - 1] + g->column_error[x + 1]) + 2 * magnitude(error), 4);
     g->recent_error += magnitude(error) - shift(g->recent_error, 6);
-    if (16 * v != p->n[0])
-        g->other = p->n[0] / 16;
-    g->uses[v]++;
-    if (g->uses[v] <= g->uses[g->rare] || x - g->rare_x > 64 || y != g->rare_y) {
-        g->rare = v;
-        g->rare_x = x;
-        g->rare_y = y;
-    }
+    if (g->refined)
+        note_contexts(g, p, v);
     if ((v == 0 && p->linear <= 0) || (v == g->top && p->linear >= 16 * g->top))
         return;
     follow(&g->column[x], over(16 * v - p->linear, p->u), 5);
     follow(&g->row[y], over(16 * v - p->linear, p->u), 4);
     for (Int f = 0; f < g->design->fits; f++)
         add(&g->fit[f], p->shape, over(16 * v - p->base, p->contrast));
-    if (g->design->row_fit)
+    if (g->design->row_fit.taps)
         add(&g->row_fit, p->along, over(16 * v - p->local, p->u));
     add(&g->side_fit, p->side, over(16 * v - p->linear, p->contrast));
 }

@@ -30,14 +30,27 @@ static Int refined(Code *code, Grey *g, const Int *home, Int t, Int i, Int depth
         q = shift(logistic_entry(limit(rounded(t + g->offset[s], 5), 512)), 15);
         Int a = g->evidence[s] + rounded(q * (32768 - q), 22);
         g->offset[s] = limit(g->offset[s] + (32768 * b - q) * 8 / (a + 200), 12288);
-        g->evidence[s] = min(a, 12000);
+        g->evidence[s] = min(a, g->design->most_evidence);
     }
     return b;
 }
 
+static Int decode_group(Code *code, const Grey *g, const GreyPixel *p)
+{
+    Mixture m = p->mixture;
+    m.top = shift(m.top, g->refined);
+    if (m.top == 0)
+        return 0;
+    for (Int k = 0; k < m.K; k++) {
+        m.location[k] = shift(m.location[k] + 128, g->refined) - 128;
+        m.slope[k] *= power(g->refined);
+    }
+    return decode_in_one_step(code, &m);
+}
+
 Int decode_level(Code *code, Grey *g, const GreyPixel *p)
 {
-    if (!g->refining)
+    if (g->refined == 0)
         return decode_in_one_step(code, &p->mixture);
     const Int P = 65599, m0 = p->n[0] / 16, m1 = p->n[1] / 16, m4 = p->n[4] / 16;
     const Int context[12] = {p->flat * (m1 + 1),
@@ -52,7 +65,8 @@ Int decode_level(Code *code, Grey *g, const GreyPixel *p)
                              shift(p->mixture.mean, 4),
                              P * shift(logarithm(p->u), 9) + g->rare,
                              p->x};
-    Int home[12], v = 0, end = g->top + 1;
+    Int home[12], v = decode_group(code, g, p) * power(g->refined);
+    Int end = min(v + power(g->refined), g->top + 1);
     for (Int c = 0; c < 12; c++) {
         uint32_t h = (uint32_t)(12 * context[c] + c + 1) * 0x9E3779B1U;
         home[c] = (h ^ (h >> 15)) * 0x9E3779B1U >> (32 - g->design->slot_bits);

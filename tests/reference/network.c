@@ -4,7 +4,7 @@
 
 Network read_network(const char *path, NetworkDesign design, Int first_inputs)
 {
-    Network network = {.design = design};
+    Network network = {.design = design, .run = 1};
     Bytes in = read_file(path);
     for (Int l = 0; l < design.layers; l++) {
         Int inputs = l ? design.units[l - 1] : first_inputs;
@@ -88,7 +88,7 @@ void learn(Network *network, const Int *delta)
 {
     const NetworkDesign *d = &network->design;
     const NetworkLayer *last = &network->layer[d->layers - 1];
-    if (++network->modelled % d->interval != 0)
+    if (network->modelled++ % d->interval < d->interval - network->run)
         return;
     for (Int j = 0; j < last->units; j++)
         last->delta[network->examples * last->units + j] = delta[j];

@@ -23,7 +23,7 @@ typedef struct {
     NetworkDesign design;
     NetworkLayer layer[4];
     Int output[MAX_UNITS];
-    Int modelled, examples, steps;
+    Int run, modelled, examples, steps;
 } Network;
 
 Network read_network(const char *path, NetworkDesign design, Int first_inputs);

@@ -1,4 +1,5 @@
 /* Grey pages come back, alone or by a reference, from every kernel. */
+#include "codec/coder/symbols.h"
 #include "codec/grey/models.h"
 #include "tests/codec/grey/pages.h"
 #include "tests/support/kernels.h"
@@ -186,35 +187,68 @@ Test(grey, a_monitor_cancels)
     ridgez_image_free(&page);
 }
 
+/* Returns the status of a page of one pixel and two ranks, whose row has so many refined bits. */
+static ridgez_status decode_with_refined_bits(unsigned bits)
+{
+    const unsigned opening = 0x4; /* no pattern, samples from 0 to 1, rank 0 first, not refined */
+    rdz_writer writer = {0};
+    rdz_coder coder = rdz_encoder(&writer);
+    rdz_code_bits(&coder, opening, 5);
+    rdz_code_flag(&coder, &(rdz_flag){0}, true);
+    rdz_code_bits(&coder, bits, 5);
+    rdz_code_flag(&coder, &(rdz_flag){0}, true); /* the pixel stays flat */
+    ridgez_buffer payload;
+    cr_assert(rdz_coder_finish(&coder) && !rdz_writer_finish(&writer, &payload));
+
+    ridgez_image page = blank_page(1, 1, 1);
+    const rdz_coding coding = {.model = 19, .payload = payload.data, .payload_size = payload.size};
+    const rdz_page_job job = {.options = &(ridgez_options){0}};
+    const ridgez_status status = rdz_grey_codec.decode(&coding, &job, &page);
+    ridgez_image_free(&page);
+    ridgez_buffer_free(&payload);
+    return status;
+}
+
+Test(grey, more_refined_bits_than_a_rank_has_are_damage)
+{
+    cr_assert_eq(decode_with_refined_bits(16), RIDGEZ_OK);
+    cr_assert_eq(decode_with_refined_bits(17), RIDGEZ_ERROR_DAMAGED);
+}
+
 static void parts_fit_together(const grey_model *model)
 {
-    cr_assert(model && rdz_grey_model_numbered(model->number) == model);
+    cr_assert(model);
     const grey_design *design = &grey_designs[model->design];
     const unsigned outputs = learn_output_count(&design->network);
     cr_assert_eq(model->weights_size, rdz_learn_weights_size(&design->network));
     cr_assert_eq(design->network.inputs, grey_own_features(design) + GREY_SIDE_FEATURES);
     cr_assert_geq(outputs, 2 * design->mixture.components + design->mixture.free_components);
     cr_assert_leq(outputs, GREY_MAX_OUTPUTS);
-}
-
-Test(grey, each_level_has_models_whose_parts_fit_together)
-{
-    for (size_t l = 0; l < RDZ_COUNT(all_levels); l++) {
-        parts_fit_together(rdz_grey_model_at_level(all_levels[l], false));
-        parts_fit_together(rdz_grey_model_at_level(all_levels[l], true));
+    cr_assert(design->run >= 1 && design->run <= design->interval);
+    for (unsigned f = 0; f <= design->fits; f++) {
+        const grey_fit_design fit = f < design->fits ? design->fit[f] : design->row_fit;
+        cr_assert_leq(fit.block, GREY_MAX_BLOCK);
+        cr_assert_leq(fit.block << fit.memory_bits, 256);
     }
 }
 
-/* Ridgez 0.2.0 decodes models 16 to 18, and calls the others newer. */
-Test(grey, only_a_page_with_a_reference_needs_a_newer_reader)
+Test(grey, the_parts_of_each_model_fit_together)
 {
+    for (unsigned number = 16; number <= 21; number++)
+        parts_fit_together(rdz_grey_model_numbered(number));
+}
+
+/* Ridgez 0.2.0 decodes models 16 to 18, and calls the others newer. */
+Test(grey, each_level_takes_its_newest_model_unless_an_older_one_is_the_same)
+{
+    const unsigned plain_models[] = {19, 20, 18};
     ridgez_image page = wavy_page(30, 30, 255, 8), reference = wavy_page(30, 30, 255, 9);
     for (unsigned l = 0; l < RDZ_COUNT(all_levels); l++) {
         const ridgez_options options = {.level = all_levels[l], .given_page = &reference};
         rdz_coding plain, conditional;
         ridgez_buffer alone = encode_page(&page, &options, NULL, &plain);
         ridgez_buffer given = encode_page(&page, &options, &RDZ_IDENTITY_WARP, &conditional);
-        cr_assert_eq(plain.model, 16 + l);
+        cr_assert_eq(plain.model, plain_models[l]);
         cr_assert_eq(conditional.model, 19 + l);
         ridgez_buffer_free(&alone);
         ridgez_buffer_free(&given);

@@ -83,3 +83,50 @@ Test(grey_sources, favoured_ranks_are_learnt)
     cr_assert_lt(coded_size(&page, (ridgez_options){0}, NULL), even - 0.5 * 160 * 160 / 8);
     ridgez_image_free(&page);
 }
+
+/* Seven in eight samples of those rows lose their two low bits. */
+static ridgez_image page_with_uneven_rows(size_t first_row, size_t end_row)
+{
+    ridgez_image page = wavy_page(SIDE, 2 * SIDE, 255, 1);
+    rdz_random random = {1};
+    for (size_t i = first_row * SIDE; i < end_row * SIDE; i++)
+        page.raster.samples[i] &= rdz_random_below(&random, 8) ? ~3U : ~0U;
+    return page;
+}
+
+Test(grey_sources, ranks_that_only_part_of_a_page_favours_are_learnt_even_at_fast)
+{
+    ridgez_image even = page_with_uneven_rows(0, 0);
+    ridgez_image uneven = page_with_uneven_rows(SIDE / 2, SIDE / 2 + SIDE);
+    for (size_t l = 0; l < 2; l++) {
+        const ridgez_options options = {.level = all_levels[l]};
+        const double saving =
+            (double)coded_size(&even, options, NULL) - (double)coded_size(&uneven, options, NULL);
+        cr_expect_gt(8 * saving / PIXELS, 0.8, "level %zu", l);
+    }
+    ridgez_image_free(&even);
+    ridgez_image_free(&uneven);
+}
+
+/* Every other column repeats the one before, and so is free once that is learnt. A network
+ * that learnt from only the odd or the even columns would do well in just one of the two cases. */
+Test(grey_sources, an_enlarged_page_costs_the_same_whichever_columns_are_new)
+{
+    for (size_t l = 0; l < 2; l++) {
+        double sizes[2];
+        for (size_t parity = 0; parity < 2; parity++) {
+            ridgez_image page = blank_page(SIDE, SIDE, 255);
+            rdz_random random = {1};
+            for (size_t i = 0; i < PIXELS; i++) {
+                const uint16_t fresh = (uint16_t)lround(128 + 10 * gaussian(&random));
+                const bool is_new = i % 2 == parity && i > 0;
+                page.raster.samples[i] = is_new ? page.raster.samples[i - 1] : fresh;
+            }
+            sizes[parity] =
+                (double)coded_size(&page, (ridgez_options){.level = all_levels[l]}, NULL);
+            ridgez_image_free(&page);
+        }
+        cr_expect_float_eq(sizes[0] / sizes[1], 1, 0.02, "level %zu: %.0f and %.0f", l, sizes[0],
+                           sizes[1]);
+    }
+}

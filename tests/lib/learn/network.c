@@ -22,7 +22,6 @@ enum {
 };
 
 static const learn_design design = {.inputs = INPUTS,
-                                    .optional_inputs = INPUTS - INPUT_Y,
                                     .layers = 2,
                                     .units = {HIDDEN_UNITS, OUTPUTS},
                                     .batch = 10,
@@ -116,8 +115,6 @@ Test(learn_network, a_design_that_the_kernels_cannot_run_is_refused)
 {
     const learn_design faulty[] = {
         {.inputs = 3, .layers = 1, .units = {8}, .batch = 2},
-        {.inputs = 4, .optional_inputs = 1, .layers = 1, .units = {8}, .batch = 2},
-        {.inputs = 4, .optional_inputs = 6, .layers = 1, .units = {8}, .batch = 2},
         {.inputs = 2, .layers = 0, .units = {8}, .batch = 2},
         {.inputs = 2, .layers = 1, .units = {12}, .batch = 2},
         {.inputs = 2, .layers = 1, .units = {LEARN_MAX_UNITS + 8}, .batch = 2},
