@@ -75,110 +75,90 @@ typedef enum {
     GREY_DESIGN_MEDIUM_V2
 } grey_design_id;
 
-static const grey_design grey_designs[] =
-    {
-        [GREY_DESIGN_SMALL] =
-            {
-                .fits = 1,
-                .fit = {{.taps = 8, .block = 16, .memory_bits = 4}},
-                .window = 12,
-                .errors = 8,
-                .scalars = 16,
-                .network = {.inputs = 12 + 8 + 16 + GREY_SIDE_FEATURES,
-                            .layers = 2,
-                            .units = {32, 8},
-                            .batch = 32,
-                            .rate = {.base = 1200, .boost = 2000}},
-                .interval = 9,
-                .run = 1,
-                .mixture = {.components = 2, .free_components = 1},
-                .contexts = 2,
-                .slot_bits = 17,
-                .max_evidence = 12000,
-            },
-        [GREY_DESIGN_MEDIUM] =
-            {
-                .fits = 1,
-                .fit = {{.taps = 16, .block = 8, .memory_bits = 4}},
-                .row_fit = {.taps = GREY_ROW_TAPS, .block = 8, .memory_bits = 5},
-                .window = 32,
-                .errors = 16,
-                .scalars = 32,
-                .network = {.inputs = 32 + 16 + 32 + GREY_SIDE_FEATURES,
-                            .layers = 3,
-                            .units = {64, 32, 8},
-                            .batch = 64,
-                            .rate = {.base = 550, .boost = 700}},
-                .interval = 11,
-                .run = 7,
-                .mixture = {.components = 3, .free_components = 2},
-                .contexts = 5,
-                .slot_bits = 17,
-                .max_evidence = 2500,
-            },
-        [GREY_DESIGN_LARGE] =
-            {
-                .fits = 3,
-                .fit = {{.taps = 32, .block = 4, .memory_bits = 6},
-                        {.taps = 16, .block = 2, .memory_bits = 4},
-                        {.taps = 8, .block = 1, .memory_bits = 3}},
-                .row_fit = {.taps = GREY_ROW_TAPS, .block = 4, .memory_bits = 6},
-                .window = 48,
-                .errors = 24,
-                .scalars = 32,
-                .network = {.inputs = 48 + 24 + 32 + GREY_SIDE_FEATURES,
-                            .layers = 4,
-                            .units = {192, 96, 48, 16},
-                            .batch = 64,
-                            .rate = {.base = 200, .boost = 800}},
-                .interval = 1,
-                .run = 1,
-                .mixture = {.components = 5, .free_components = 3},
-                .contexts = 12,
-                .slot_bits = 21,
-                .max_evidence = 12000,
-            },
-        /* Ridgez 0.2.0 had these two. They take the same weights as the first two, but are slower.
-         */
-        [GREY_DESIGN_SMALL_V2] =
-            {
-                .fits = 1,
-                .fit = {{.taps = 8, .block = 8, .memory_bits = 3}},
-                .window = 12,
-                .errors = 8,
-                .scalars = 16,
-                .network = {.inputs = 12 + 8 + 16 + GREY_SIDE_FEATURES,
-                            .layers = 2,
-                            .units = {32, 8},
-                            .batch = 32,
-                            .rate = {.base = 800, .boost = 2400}},
-                .interval = 8,
-                .run = 1,
-                .mixture = {.components = 2, .free_components = 1},
-                .contexts = 1,
-                .slot_bits = 17,
-                .max_evidence = 12000,
-            },
-        [GREY_DESIGN_MEDIUM_V2] =
-            {
-                .fits = 1,
-                .fit = {{.taps = 16, .block = 4, .memory_bits = 4}},
-                .row_fit = {.taps = GREY_ROW_TAPS, .block = 4, .memory_bits = 6},
-                .window = 32,
-                .errors = 16,
-                .scalars = 32,
-                .network = {.inputs = 32 + 16 + 32 + GREY_SIDE_FEATURES,
-                            .layers = 3,
-                            .units = {64, 32, 8},
-                            .batch = 64,
-                            .rate = {.base = 300, .boost = 1200}},
-                .interval = 1,
-                .run = 1,
-                .mixture = {.components = 3, .free_components = 2},
-                .contexts = 3,
-                .slot_bits = 17,
-                .max_evidence = 12000,
-            },
+/* The sizes that a file of weights needs. Every design that takes the file has them. */
+#define GREY_SMALL_SIZES                                                                           \
+    .fits = 1, .window = 12, .errors = 8, .scalars = 16,                                           \
+    .network.inputs = 12 + 8 + 16 + GREY_SIDE_FEATURES, .network.layers = 2,                       \
+    .network.units = {32, 8}, .mixture = {.components = 2, .free_components = 1}
+#define GREY_MEDIUM_SIZES                                                                          \
+    .fits = 1, .window = 32, .errors = 16, .scalars = 32,                                          \
+    .network.inputs = 32 + 16 + 32 + GREY_SIDE_FEATURES, .network.layers = 3,                      \
+    .network.units = {64, 32, 8}, .mixture = {.components = 3, .free_components = 2}
+
+static const grey_design grey_designs[] = {
+    [GREY_DESIGN_SMALL] =
+        {
+            GREY_SMALL_SIZES,
+            .fit = {{.taps = 8, .block = 16, .memory_bits = 4}},
+            .network.batch = 32,
+            .network.rate = {.base = 1200, .boost = 2000},
+            .interval = 9,
+            .run = 1,
+            .contexts = 2,
+            .slot_bits = 17,
+            .max_evidence = 12000,
+        },
+    [GREY_DESIGN_MEDIUM] =
+        {
+            GREY_MEDIUM_SIZES,
+            .fit = {{.taps = 16, .block = 8, .memory_bits = 4}},
+            .row_fit = {.taps = GREY_ROW_TAPS, .block = 8, .memory_bits = 5},
+            .network.batch = 64,
+            .network.rate = {.base = 550, .boost = 700},
+            .interval = 11,
+            .run = 7,
+            .contexts = 5,
+            .slot_bits = 17,
+            .max_evidence = 2500,
+        },
+    [GREY_DESIGN_LARGE] =
+        {
+            .fits = 3,
+            .fit = {{.taps = 32, .block = 4, .memory_bits = 6},
+                    {.taps = 16, .block = 2, .memory_bits = 4},
+                    {.taps = 8, .block = 1, .memory_bits = 3}},
+            .row_fit = {.taps = GREY_ROW_TAPS, .block = 4, .memory_bits = 6},
+            .window = 48,
+            .errors = 24,
+            .scalars = 32,
+            .network = {.inputs = 48 + 24 + 32 + GREY_SIDE_FEATURES,
+                        .layers = 4,
+                        .units = {192, 96, 48, 16},
+                        .batch = 64,
+                        .rate = {.base = 200, .boost = 800}},
+            .interval = 1,
+            .run = 1,
+            .mixture = {.components = 5, .free_components = 3},
+            .contexts = 12,
+            .slot_bits = 21,
+            .max_evidence = 12000,
+        },
+    /* Ridgez 0.2.0 had these two, which are slower. */
+    [GREY_DESIGN_SMALL_V2] =
+        {
+            GREY_SMALL_SIZES,
+            .fit = {{.taps = 8, .block = 8, .memory_bits = 3}},
+            .network.batch = 32,
+            .network.rate = {.base = 800, .boost = 2400},
+            .interval = 8,
+            .run = 1,
+            .contexts = 1,
+            .slot_bits = 17,
+            .max_evidence = 12000,
+        },
+    [GREY_DESIGN_MEDIUM_V2] =
+        {
+            GREY_MEDIUM_SIZES,
+            .fit = {{.taps = 16, .block = 4, .memory_bits = 4}},
+            .row_fit = {.taps = GREY_ROW_TAPS, .block = 4, .memory_bits = 6},
+            .network.batch = 64,
+            .network.rate = {.base = 300, .boost = 1200},
+            .interval = 1,
+            .run = 1,
+            .contexts = 3,
+            .slot_bits = 17,
+            .max_evidence = 12000,
+        },
 };
 
 /* How many features come from the page alone. The side features follow them. */

@@ -96,7 +96,7 @@ RDZ_INLINE learn_vector learn_with_first(learn_vector vector, int32_t number)
 /* These three do to each lane what their namesakes in fixed.h do to a number. */
 RDZ_INLINE learn_vector learn_vector_round(learn_vector vector, int bits)
 {
-    return (vector + (1 << (bits - 1))) >> bits;
+    return (vector + learn_vector_of(1 << (bits - 1))) >> bits;
 }
 
 RDZ_INLINE learn_vector learn_vector_round_any(learn_vector vector, int bits)

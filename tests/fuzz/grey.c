@@ -111,12 +111,12 @@ static rdz_pattern *load_pattern_for(const ridgez_raster *raster)
     return pattern;
 }
 
-/* The encoder picks its own model, except for one of ridgez 0.2.0. Its pages must still decode. */
+/* A page must decode under any model, so this also uses those that the encoder would not pick. */
 static void encode(const ridgez_image *page, const rdz_page_job *job, rdz_coding *coding,
                    ridgez_buffer *payload)
 {
     const grey_model *model = rdz_grey_model_numbered(coding->model);
-    if (!model || !model->is_v2) {
+    if (!model || model == rdz_grey_model_at_level(model->level, coding->conditional)) {
         REQUIRE(!rdz_payload_encode(&rdz_grey_codec, page, job, coding, payload));
         return;
     }
