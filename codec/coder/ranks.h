@@ -27,27 +27,22 @@ RDZ_INLINE uint32_t rdz_rank_start(const learn_mixture *mixture, const learn_mix
 }
 
 /* The rank that would be decoded if the mixture were one logistic, with its mean location and
- * slope. The guess affects only the speed. */
+ * scale. The guess affects only the speed. */
 RDZ_INLINE int32_t rdz_guess_rank(const learn_mixture *mixture, const learn_mixture_design *design,
                                   const learn_curves *curves, uint32_t range, uint32_t value)
 {
-    int64_t slope = 0;
-    int64_t location = 0;
-    RDZ_UNROLLED
-    for (unsigned k = 0; k < design->components; k++) {
-        slope += mixture->shares[k] * mixture->slopes[k];
-        location += (int64_t)mixture->shares[k] * mixture->locations[k];
-    }
-    slope = (slope >> LEARN_SHARE_BITS) + 1;
-    location >>= LEARN_SHARE_BITS;
-
     /* Both parts of the range are brought within what the logarithm takes. */
     const int32_t below = (int32_t)(value >> 2) + 1;
     const int32_t above = (int32_t)((range - value) >> 2) + 1;
-    const int64_t logit = learn_log(curves, below) - learn_log(curves, above);
-    const int64_t offset =
-        logit * (1 << (LEARN_SLOPE_BITS + LEARN_LOCATION_BITS - LEARN_ONE_BITS)) / slope;
-    const int64_t rank = learn_round_wide(location + offset, LEARN_LOCATION_BITS);
+    const int32_t logit = learn_log(curves, below) - learn_log(curves, above);
+
+    int64_t sum = 0;
+    RDZ_UNROLLED
+    for (unsigned k = 0; k < design->components; k++) {
+        const int64_t offset = logit * mixture->rough_scales[k] >> LEARN_ONE_BITS;
+        sum += mixture->shares[k] * (mixture->locations[k] + offset);
+    }
+    const int64_t rank = learn_round_wide(sum, LEARN_SHARE_BITS + LEARN_LOCATION_BITS);
     return rdz_clamp((int32_t)rank, 0, mixture->top);
 }
 
@@ -75,6 +70,19 @@ RDZ_INLINE void rdz_search_rank(learn_span *span, const learn_mixture *mixture,
     }
 }
 
+/* Does a decoder's rdz_coder_renormalize, if four more bytes of code are left. A rank takes several
+ * bits, so the branch of that loop would often be mispredicted. This has none. */
+RDZ_INLINE void rdz_read_bytes_at_once(rdz_coder *coder)
+{
+    const uint8_t *code = coder->code + coder->position;
+    const uint32_t next =
+        (uint32_t)code[0] << 24 | (uint32_t)code[1] << 16 | (uint32_t)code[2] << 8 | code[3];
+    const unsigned bytes = (unsigned)__builtin_clz(coder->range) / 8;
+    coder->value = (coder->value << 32 | next) << 8 * bytes >> 32;
+    coder->range <<= 8 * bytes;
+    coder->position += bytes;
+}
+
 /* Narrows the coder's range to a part of it, as rdz_code_bit does for a bit. */
 RDZ_INLINE void rdz_narrow_range(rdz_coder *coder, uint32_t start, uint32_t end)
 {
@@ -82,7 +90,10 @@ RDZ_INLINE void rdz_narrow_range(rdz_coder *coder, uint32_t start, uint32_t end)
         *coder->ideal_bits += log2((double)coder->range / (end - start));
     coder->value = coder->writer ? coder->value + start : coder->value - start;
     coder->range = end - start;
-    rdz_coder_renormalize(coder);
+    if (!coder->writer && coder->position + sizeof(uint32_t) <= coder->size)
+        rdz_read_bytes_at_once(coder);
+    else
+        rdz_coder_renormalize(coder);
 }
 
 /* Returns the rank. A decoder's `rank` is ignored. */

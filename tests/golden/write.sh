@@ -5,8 +5,9 @@
 # The model files in v1/ are tiny, and between them have every option of a model's shape. The wild
 # ones have random weights over their whole range.
 #
-# Only release 0.2.0 can write v2/sensor.rdza, v2/deflated_prints.rdza, v2/*_grey_given.rdz, and
-# the streams of border.bmp and tinted.bmp in v2/. Only v3/sums.rdza has source sums.
+# Only release 0.2.0 can write v2/sensor.rdza, v2/deflated_prints.rdza, v2/*_grey_given.rdz,
+# the grey streams of v2/ at fast and default, and the streams of border.bmp and tinted.bmp in v2/.
+# Only v3/sums.rdza has source sums.
 # shellcheck source=tests/support/shell.sh
 . "$(dirname "$0")/../support/shell.sh"
 . "$SOURCE_DIR/tests/golden/cases.sh"
