@@ -103,7 +103,8 @@ RDZ_INLINE int32_t grey_one_if(bool condition)
     return condition ? LEARN_ONE : 0;
 }
 
-/* The compiler drops the scalars that the design does not take. */
+/* Writes the third group. The pixel's prediction must be complete. The compiler drops the scalars
+ * that the design does not take. */
 RDZ_INLINE void grey_scalar_features(const grey_walk *walk, const grey_design *design, uint32_t x,
                                      const grey_pixel *pixel, bool differs_from_flat,
                                      int16_t *restrict features)
@@ -154,22 +155,22 @@ RDZ_INLINE void grey_scalar_features(const grey_walk *walk, const grey_design *d
         [FEATURE_LAST_FIT] = learn_over(fitted[0] - fitted[last_fit], error),
     };
     RDZ_UNROLLED
-    for (unsigned i = 0; i < design->scalars; i++)
-        features[i] = (int16_t)scalars[i];
+    for (unsigned i = 0; i < design->scalars; i += 2)
+        learn_store_pair(features + i, scalars[i], scalars[i + 1]);
 }
 
-/* Writes the first three groups. The pixel's prediction must be complete. */
-RDZ_INLINE void grey_write_own_features(const grey_walk *walk, const grey_design *design,
-                                        uint32_t x, const grey_pixel *pixel, bool differs_from_flat,
+/* Writes the first two groups, which do not depend on the pixel's prediction. */
+RDZ_INLINE void grey_neighbour_features(const grey_design *design, const grey_pixel *pixel,
                                         int16_t *restrict features)
 {
-    for (unsigned i = 0; i < design->window; i++)
-        features[i] = (int16_t)(pixel->shape[i] >> 1);
+    /* A last vector that is not full reaches into the next group, which then overwrites it. */
+    RDZ_UNROLLED
+    for (unsigned v = 0; v < LEARN_VECTORS(design->window); v++)
+        learn_store_narrow(features + v * LEARN_WIDTH, pixel->shape[v] >> 1);
     features += design->window;
-    for (unsigned i = 0; i < design->errors; i++)
-        features[i] = (int16_t)(pixel->errors[i] >> 1);
-    features += design->errors;
-    grey_scalar_features(walk, design, x, pixel, differs_from_flat, features);
+    RDZ_UNROLLED
+    for (unsigned v = 0; v < LEARN_VECTORS(design->errors); v++)
+        learn_store_narrow(features + v * LEARN_WIDTH, pixel->errors[v] >> 1);
 }
 
 /* NOLINTEND(clang-analyzer-core.*) */

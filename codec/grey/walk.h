@@ -6,7 +6,7 @@
 #define RDZ_GREY_WALK_H
 
 #include "codec/coder/symbols.h"
-#include "codec/grey/fit.h"
+#include "codec/grey/cells.h"
 #include "codec/grey/refine.h"
 
 /* The side information: what is known besides the pixels so far. Either kind may be NULL. */
@@ -37,6 +37,7 @@ enum {
     GREY_RECENT_BITS = 6,
     GREY_GAP_MEMORY_BITS = 8,
 
+    GREY_ROWS = GREY_MARGIN + 1, /* that the walk keeps */
     GREY_FLAT_CONTEXTS = 8,
     GREY_COPIED_CONTEXTS = 16
 };
@@ -55,12 +56,15 @@ struct grey_walk {
     uint32_t width;
     int32_t top;   /* the highest rank, at least 1 */
     int32_t first; /* the rank that stands in for the neighbours that the first pixels lack */
-    bool refining; /* ranks are coded by refine.h, and not in a single step */
+    bool may_refine;
     grey_sides sides;
     bool scales_reference; /* as ridgez 0.2.0 did; see v2/scaled.h */
     bool is_near_copy;     /* see near_copy.h */
 
     /* For the caller. */
+    /* So many low bits of each rank are coded by refine.h, if it may refine. The others are coded
+     * in a single step. It may change between rows. */
+    unsigned refined_bits;
     float *costs; /* if set, gets the bits of each pixel of a row; the coder must count them */
     int64_t loss; /* gathers the nats, with LEARN_ONE_BITS, of the pixels that the network learns */
     uint32_t y;   /* the next row */
@@ -72,10 +76,9 @@ struct grey_walk {
     bool has_sides;
     void *memory;
 
-    /* This row, with GREY_MARGIN rows above it and as many columns on either side. An error is the
-     * pixel's value less the mean of its mixture. */
-    int32_t *values, *errors;
-    ptrdiff_t stride;
+    /* This row, and then each one further up, with GREY_MARGIN more columns on either side. An
+     * error is the pixel's value less the mean of its mixture. */
+    int32_t *values[GREY_ROWS], *errors[GREY_ROWS];
 
     /* By column: whether the pixel of this row, and of the one above, is copied. */
     uint8_t *copied, *copied_above;
@@ -93,7 +96,7 @@ struct grey_walk {
     int32_t recent_errors;  /* the mean size of the latest errors, times 2^GREY_RECENT_BITS */
     int64_t recent_gaps; /* the mean of the latest gaps (sides.h), times 2^GREY_GAP_MEMORY_BITS */
 
-    unsigned since_example; /* pixels that the network has predicted since it last learnt one */
+    unsigned phase; /* the pixels that the network has predicted, modulo the design's interval */
     grey_refiner refiner;
 };
 
