@@ -18,6 +18,8 @@ static rdz_bilevel_syntax *const syntaxes[] = {
 static bool level_of(unsigned number, ridgez_level *level)
 {
     const rdz_builtin *builtin = rdz_builtin_by_number(number, false);
+    if (!builtin)
+        builtin = rdz_builtin_by_number(number, true);
     if (builtin)
         *level = builtin->level;
     return builtin != NULL;

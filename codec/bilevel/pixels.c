@@ -49,6 +49,7 @@ static void free_pass(rdz_pass *pass)
     free(pass->learner.weights);
     free(pass->tracks);
     free(pass->mixer);
+    free(pass->curve_bits);
     free(pass->v1_second_heads);
     free(pass);
 }
@@ -80,9 +81,22 @@ static bool create_stages(rdz_pass *pass, uint32_t width)
     return true;
 }
 
+/* Returns false if memory runs out. */
+static bool create_curve_bits(rdz_pass *pass)
+{
+    pass->curve_bits = calloc(RDZ_COUNT(pass->curve), sizeof *pass->curve_bits);
+    if (!pass->curve_bits)
+        return false;
+    for (size_t i = 0; i < RDZ_COUNT(pass->curve); i++) {
+        pass->curve_bits[i][false] = rdz_ideal_bits(false, pass->curve[i].chance);
+        pass->curve_bits[i][true] = rdz_ideal_bits(true, pass->curve[i].chance);
+    }
+    return true;
+}
+
 /* Returns NULL if memory runs out. */
-static rdz_pass *create_pass(const rdz_engine *engine, const rdz_design *design,
-                             const rdz_scene *scene)
+static rdz_pass *create_pass(const rdz_coder *coder, const rdz_engine *engine,
+                             const rdz_design *design, const rdz_scene *scene)
 {
     const size_t wide_table_size = design->v1.wide_table ? sizeof(int16_t) << RDZ_WIDE_BITS : 0;
     rdz_pass *pass = rdz_vector_calloc(sizeof *pass + wide_table_size);
@@ -90,12 +104,13 @@ static rdz_pass *create_pass(const rdz_engine *engine, const rdz_design *design,
         return NULL;
     pass->engine = engine;
     pass->design = *design;
-    if (!create_stages(pass, scene->width) ||
+    pass->coder = *coder;
+    rdz_curve_fill(pass->curve, design->near_rate, design->v1.wide_rate);
+    if (!create_stages(pass, scene->width) || (coder->ideal_bits && !create_curve_bits(pass)) ||
         rdz_walk_start(&pass->walk, &design->shape, scene) != RIDGEZ_OK) {
         free_pass(pass);
         return NULL;
     }
-    rdz_curve_fill(pass->curve, design->near_rate, design->v1.wide_rate);
     const uint8_t *trained = engine->near_table;
     const size_t trained_size = rdz_shape_table_size(&design->shape);
     for (size_t i = 0; i < trained_size; i++)
@@ -167,10 +182,9 @@ ridgez_status rdz_report_rows(const ridgez_monitor *monitor, const rdz_coder *co
 ridgez_status rdz_code_pixels(rdz_coder *coder, const rdz_engine *engine, const rdz_design *design,
                               const rdz_scene *scene, const ridgez_bitmap *bitmap, float *costs)
 {
-    rdz_pass *pass = create_pass(engine, design, scene);
+    rdz_pass *pass = create_pass(coder, engine, design, scene);
     if (!pass)
         return RIDGEZ_ERROR_MEMORY;
-    pass->coder = *coder;
     ridgez_status status = RIDGEZ_OK;
     while (!status && pass->walk.y < scene->height && !rdz_coder_failed(&pass->coder)) {
         code_row(pass, bitmap, costs);

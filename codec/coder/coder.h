@@ -78,8 +78,8 @@ RDZ_INLINE void rdz_coder_renormalize(rdz_coder *coder)
     }
 }
 
-/* `chance` is that of a 1. A 1 takes the lower part of the interval, and is the quicker to code. */
-RDZ_INLINE bool rdz_code_bit(rdz_coder *coder, bool bit, uint32_t chance)
+/* rdz_code_bit for a caller that adds to `ideal_bits` itself. */
+RDZ_INLINE bool rdz_code_unmeasured_bit(rdz_coder *coder, bool bit, uint32_t chance)
 {
     uint32_t split = (uint32_t)((uint64_t)coder->range * chance >> RDZ_CHANCE_BITS);
     if (!coder->writer)
@@ -91,6 +91,13 @@ RDZ_INLINE bool rdz_code_bit(rdz_coder *coder, bool bit, uint32_t chance)
         coder->range -= split;
     }
     rdz_coder_renormalize(coder);
+    return bit;
+}
+
+/* `chance` is that of a 1. A 1 takes the lower part of the interval, and is the quicker to code. */
+RDZ_INLINE bool rdz_code_bit(rdz_coder *coder, bool bit, uint32_t chance)
+{
+    bit = rdz_code_unmeasured_bit(coder, bit, chance);
     if (coder->ideal_bits)
         *coder->ideal_bits += rdz_ideal_bits(bit, chance);
     return bit;

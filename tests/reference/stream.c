@@ -141,9 +141,10 @@ static Model model_of(const Header *header, Supplies supplies)
         require(model.last_bytes == header->model_bytes, "wrong model file");
         return header->version >= 2 ? revised_model(model) : model;
     }
-    static const char *const names[] = {"stored", "fast",    "default", "best",
-                                        "fast",   "default", "best",    "map"};
-    require(header->model <= (header->conditional ? 6 : 7), "unknown model number");
+    static const char *const names[] = {"stored",  "fast", "default", "best",     "fast",
+                                        "default", "best", "map",     "distilled"};
+    require(header->model <= 6 || header->model == (header->conditional ? 8 : 7),
+            "unknown model number");
     char path[4096];
     snprintf(path, sizeof path, "%s/%s_%s.rdzm", supplies.weights, names[header->model],
              header->conditional ? "channel" : "plain");

@@ -30,7 +30,7 @@ the_bilevel_sets_show_the_ridges() {
     expect 1 "$PYTHON" "$SOURCE_DIR/corpus/make_bilevel.py" missing
 }
 
-training_makes_seven_models_that_code() {
+training_makes_eight_models_that_code() {
     built_with OPENBLAS
     data
     expect 0 env STEPS=1 FONTS=Mono "$SOURCE_DIR/codec/bilevel/weights/train.sh" data out
@@ -40,6 +40,7 @@ training_makes_seven_models_that_code() {
         expect 0 ridgez compress -f --verify --model out/${level}_channel.rdzm --given "$2" \
             -o x.rdz "$1"
     done
+    expect 0 ridgez compress -f --verify --model out/distilled_channel.rdzm --given "$2" -o x.rdz "$1"
     expect 0 ridgez entropy --omap given --model out/map_plain.rdzm "$1"
 }
 
@@ -52,5 +53,5 @@ the_list_has_the_training_fingers_alone() {
     done
 }
 
-run_tests the_bilevel_sets_show_the_ridges training_makes_seven_models_that_code \
+run_tests the_bilevel_sets_show_the_ridges training_makes_eight_models_that_code \
     the_list_has_the_training_fingers_alone

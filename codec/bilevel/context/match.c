@@ -4,6 +4,7 @@
  * its length. The format fixes the costs. */
 #include "codec/bilevel/context/match.h"
 
+#include "lib/base/vectorized.h"
 #include <ridgez.h>
 
 enum {
@@ -29,8 +30,8 @@ static rdz_patch area_mask(unsigned radius)
 }
 
 /* Among shifts of equal cost, no shift wins, and then the first in raster order. */
-rdz_shift rdz_match_search(rdz_patch coded, const uint8_t *reference, ptrdiff_t stride,
-                           int32_t deform, unsigned match_radius)
+RDZ_VECTORIZED rdz_shift rdz_match_search(rdz_patch coded, const uint8_t *reference,
+                                          ptrdiff_t stride, int32_t deform, unsigned match_radius)
 {
     const bool as_in_paper = match_radius > 0;
     const rdz_patch mask = as_in_paper ? area_mask(match_radius) : RDZ_WHOLE_PATCH;

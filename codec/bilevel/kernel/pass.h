@@ -56,6 +56,9 @@ struct rdz_pass {
     rdz_mixer *mixer;
     const uint8_t *row; /* the pixels that an encoder reads */
     float *costs;       /* NULL, or room for the bits of each pixel of the row */
+    /* For a coder that measures: the ideal bits at each point of the curve, of the less likely
+     * colour and of the likelier one. A logarithm for each pixel would be slow. */
+    double (*curve_bits)[2];
 
     rdz_second_head *v1_second_heads;
     int16_t v1_wide_table[]; /* empty if the design has none */

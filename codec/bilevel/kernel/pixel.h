@@ -63,9 +63,13 @@ RDZ_INLINE uint64_t rdz_append_likelier(uint64_t pixels, int64_t logit)
 RDZ_INLINE bool rdz_code_likelier(rdz_row *row, int64_t logit, uint32_t pixel)
 {
     row->at.recent = rdz_append_likelier(row->at.recent, logit);
-    uint32_t chance = rdz_curve_at(row->pass->curve, logit)->chance;
+    const rdz_pass *pass = row->pass;
+    const rdz_curve_point *point = rdz_curve_at(pass->curve, logit);
     uint32_t likelier_pixel = (uint32_t)row->at.recent % 2;
-    if (__builtin_expect(rdz_code_bit(&row->coder, pixel == likelier_pixel, chance), 1))
+    bool likelier = rdz_code_unmeasured_bit(&row->coder, pixel == likelier_pixel, point->chance);
+    if (row->coder.ideal_bits)
+        *row->coder.ideal_bits += pass->curve_bits[point - pass->curve][likelier];
+    if (__builtin_expect(likelier, 1))
         return true;
     row->at.recent ^= 1;
     return false;

@@ -35,12 +35,18 @@ static const uint8_t map_plain[] = {
 #include "codec/bilevel/weights/map_plain.inc"
 };
 
+static const uint8_t distilled_channel[] = {
+#include "codec/bilevel/weights/distilled_channel.inc"
+};
+
 #define WEIGHTS(file) (file), sizeof(file)
 
 /* A released row never changes, because streams depend on it. New weights, a new design or a new
  * syntax need a new row with a new number. The encoder takes the first row for its level, so new
  * rows go on top. */
 static const rdz_builtin models[] = {
+    {8, RIDGEZ_LEVEL_DEFAULT, WEIGHTS(distilled_channel), &rdz_distilled_channel_design,
+     RDZ_SYNTAX_V2},
     {7, RIDGEZ_LEVEL_DEFAULT, WEIGHTS(map_plain), &rdz_map_plain_design, RDZ_SYNTAX_V2},
 
     {4, RIDGEZ_LEVEL_FAST, WEIGHTS(fast_plain), &rdz_fast_plain_design, RDZ_SYNTAX_V2},

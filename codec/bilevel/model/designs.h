@@ -56,7 +56,7 @@ typedef struct {
 } rdz_design;
 
 /* The networks of the files in weights/. Aligning two prints takes longer than a small network
- * does, so a level's channel model has the size of the next level's plain one. */
+ * does, so a level's channel model is larger than its plain one. */
 #define RDZ_USUAL_FLAGS (RDZ_SHAPE_TABLE | RDZ_SHAPE_GATED)
 #define RDZ_USUAL_WINDOW .window_above = 5, .window_below = 4, .window_side = 4
 #define RDZ_SMALL_CONTEXT .step = 4, .rows = 5, .radius = 6
@@ -110,6 +110,19 @@ static const rdz_design rdz_fast_channel_design = {
     .statistics = RDZ_STATISTICS_BY_MIXER,
 };
 
+/* The default level's channel. It was taught by the next, and takes under half its time. */
+static const rdz_design rdz_distilled_channel_design = {
+    .shape = {RDZ_MEDIUM_CONTEXT, .window_above = 4, .window_below = 3, .window_side = 3,
+              .flags = RDZ_USUAL_FLAGS | RDZ_SHAPE_LOCAL},
+    .layer_count = 2,
+    .units = {128, 64},
+    .short_sums = true,
+    .near_rate = 24,
+    .learner = {.used = true, .banks = 4, .confidence = true},
+    .statistics = RDZ_STATISTICS_BY_MIXER,
+};
+
+/* It only decodes what ridgez 0.2.0 wrote. */
 static const rdz_design rdz_default_channel_design = {
     .shape = {RDZ_LARGE_CONTEXT, RDZ_USUAL_WINDOW, .flags = RDZ_USUAL_FLAGS | RDZ_SHAPE_LOCAL},
     RDZ_LARGE_LAYERS,

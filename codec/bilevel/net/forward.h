@@ -78,10 +78,12 @@ RDZ_INLINE void rdz_forward(const rdz_net *net, const rdz_net_sizes *sizes,
     }
     for (unsigned layer = 1; layer < sizes->layer_count; layer++) {
         const uint8_t *inputs = activations[(layer - 1) % 2];
-        size_t quads = (size_t)sizes->blocks[layer - 1] * RDZ_UNIT_BLOCK / RDZ_QUAD;
+        const unsigned input_count = sizes->blocks[layer - 1] * RDZ_UNIT_BLOCK;
+        const size_t quads = rdz_quads(input_count);
         rdz_block short_sums[RDZ_MAX_BLOCKS];
         if (sizes->short_sums)
-            rdz_short_sums(net->short_layers + layer, inputs, short_sums, sizes->blocks[layer]);
+            rdz_short_sums(net->short_layers + layer, inputs, rdz_pairs(input_count), short_sums,
+                           sizes->blocks[layer]);
         for (size_t block = 0; block < sizes->blocks[layer]; block++) {
             rdz_block sums = sizes->short_sums
                                  ? short_sums[block]

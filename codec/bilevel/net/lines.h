@@ -51,18 +51,19 @@ RDZ_INLINE size_t rdz_list_changes(uint64_t changes, size_t first, uint16_t *bou
 {
     const uint64_t stop = UINT64_C(1) << 63;
     const size_t count = (size_t)rdz_count_bits(changes);
-    for (; changes; boundaries += RDZ_USUAL_CHANGES) {
+    do {
         RDZ_UNROLLED
         for (size_t i = 0; i < RDZ_USUAL_CHANGES; i++) {
             boundaries[i] = (uint16_t)(first + (size_t)__builtin_ctzll(changes | stop));
             changes &= changes - 1;
         }
-    }
+        boundaries += RDZ_USUAL_CHANGES;
+    } while (changes);
     return count;
 }
 
 /* Lists the start and then the end of each run of ink, and returns the length of the list. It takes
- * two lines at a time, and goes one past the last line, where a run may still have to end. */
+ * two lines at a time. */
 RDZ_INLINE size_t rdz_list_runs(const uint32_t *lines, size_t count, uint16_t *boundaries)
 {
     enum {
@@ -70,22 +71,22 @@ RDZ_INLINE size_t rdz_list_runs(const uint32_t *lines, size_t count, uint16_t *b
     };
     size_t listed = 0;
     uint64_t previous_bit = 0;
-    for (size_t line = 1; line <= count; line += 2) {
-        uint64_t low = line < count ? lines[line] : 0;
+    for (size_t line = 1; line < count; line += 2) {
+        uint64_t low = lines[line];
         uint64_t high = line + 1 < count ? lines[line + 1] : 0;
         uint64_t bits = high << RDZ_LINE_BITS | low;
         uint64_t changes = (bits ^ (bits << 1 | previous_bit)) % (UINT64_C(1) << WORD_BITS);
         previous_bit = bits >> (WORD_BITS - 1);
         listed += rdz_list_changes(changes, (line - 1) * RDZ_LINE_BITS, boundaries + listed);
     }
-    return listed;
+    /* A run that reaches the last bit ends after it. */
+    boundaries[listed] = (uint16_t)((count - 1) * RDZ_LINE_BITS);
+    return listed + (size_t)previous_bit;
 }
 
 /* rdz_weigh_lines for a wide layer. */
-static __attribute__((noinline, unused)) void rdz_weigh_runs(const rdz_net *net,
-                                                             const rdz_net_sizes *sizes,
-                                                             const rdz_block *base,
-                                                             const uint32_t *lines, rdz_block *sums)
+RDZ_INLINE void rdz_weigh_runs(const rdz_net *net, const rdz_net_sizes *sizes,
+                               const rdz_block *base, const uint32_t *lines, rdz_block *sums)
 {
     uint16_t boundaries[RDZ_MAX_LINES * RDZ_LINE_BITS + RDZ_USUAL_CHANGES];
     size_t listed = rdz_list_runs(lines, sizes->lines, boundaries);
@@ -122,9 +123,7 @@ RDZ_INLINE void rdz_weigh_lines(const rdz_net *net, const rdz_net_sizes *sizes,
                                 const rdz_block *base, const uint32_t *lines, rdz_block *sums)
 {
     if (rdz_weighs_runs(sizes)) {
-        /* The call gets a copy, or the compiler could no longer take `sizes` for constant. */
-        const rdz_net_sizes copy = {.lines = sizes->lines, .blocks = {sizes->blocks[0]}};
-        rdz_weigh_runs(net, &copy, base, lines, sums);
+        rdz_weigh_runs(net, sizes, base, lines, sums);
         return;
     }
     /* Two blocks go at once. They fit the registers, and share the work of finding the rows. */

@@ -58,14 +58,14 @@ static ridgez_status create_dense(rdz_dense *dense, const rdz_layer *layer, unsi
     return RIDGEZ_OK;
 }
 
-/* Takes all of the layer's inputs from `first_input` on, and leaves the biases at zero. */
+/* Takes all of the layer's inputs from `first_input` on, and pads them to `pairs`. It leaves the
+ * biases at zero. */
 static ridgez_status create_short_dense(rdz_short_dense *dense, const rdz_layer *layer,
-                                        unsigned first_input)
+                                        unsigned first_input, size_t pairs)
 {
     const unsigned inputs = layer->inputs - first_input;
     const size_t units = padded_units(layer);
-    dense->pairs = (inputs + 1) / 2;
-    dense->weights = rdz_vector_calloc(dense->pairs * 2 * units);
+    dense->weights = rdz_vector_calloc(pairs * 2 * units);
     dense->biases = calloc(units, sizeof *dense->biases);
     if (!dense->weights || !dense->biases)
         return RIDGEZ_ERROR_MEMORY;
@@ -77,7 +77,7 @@ static ridgez_status create_short_dense(rdz_short_dense *dense, const rdz_layer 
             group_units = rdz_group_blocks((units - unit) / RDZ_UNIT_BLOCK) * RDZ_UNIT_BLOCK;
         }
         const int8_t *row = weights_of_unit(layer, unit) + first_input;
-        int8_t *column = dense->weights + 2 * (group_start * dense->pairs + unit - group_start);
+        int8_t *column = dense->weights + 2 * (group_start * pairs + unit - group_start);
         for (size_t input = 0; input < inputs; input++)
             column[input / 2 * 2 * group_units + input % 2] = row[input];
     }
@@ -87,12 +87,11 @@ static ridgez_status create_short_dense(rdz_short_dense *dense, const rdz_layer 
 static ridgez_status create_later_layer(rdz_net *net, const rdz_net_sizes *sizes, unsigned index,
                                         const rdz_layer *layer)
 {
-    if (!sizes->short_sums) {
-        size_t quads = rdz_quads(sizes->blocks[index - 1] * RDZ_UNIT_BLOCK);
-        return create_dense(&net->layers[index], layer, 0, layer->inputs, quads);
-    }
+    const unsigned padded_inputs = sizes->blocks[index - 1] * RDZ_UNIT_BLOCK;
+    if (!sizes->short_sums)
+        return create_dense(&net->layers[index], layer, 0, layer->inputs, rdz_quads(padded_inputs));
     rdz_short_dense *dense = &net->short_layers[index];
-    ridgez_status status = create_short_dense(dense, layer, 0);
+    ridgez_status status = create_short_dense(dense, layer, 0, rdz_pairs(padded_inputs));
     if (status)
         return status;
     for (unsigned unit = 0; unit < layer->units; unit++)
@@ -166,7 +165,8 @@ static ridgez_status create_first_layer(rdz_net *net, const rdz_net_sizes *sizes
     ridgez_status status =
         create_dense(&net->layers[0], layer, bits, sizes->features, rdz_quads(sizes->features));
     if (!status && sizes->short_features)
-        status = create_short_dense(&net->short_layers[0], layer, bits + sizes->features);
+        status = create_short_dense(&net->short_layers[0], layer, bits + sizes->features,
+                                    rdz_pairs(sizes->short_features));
     if (!status)
         status = create_tables(net, sizes, layer);
     if (!status && rdz_weighs_runs(sizes))

@@ -85,7 +85,6 @@ typedef struct {
 /* A layer with short sums. These are kept in 16 bits and saturate, which takes half the
  * instructions. They suit only weights whose sums are known to stay small. */
 typedef struct {
-    size_t pairs;    /* of inputs */
     int8_t *weights; /* by group of blocks, then pair of inputs, then unit, then input */
     int16_t *biases;
 } rdz_short_dense;
@@ -136,6 +135,11 @@ RDZ_INLINE int32_t rdz_rounded(int32_t value, int bits)
 RDZ_INLINE unsigned rdz_blocks(unsigned units)
 {
     return (units + RDZ_UNIT_BLOCK - 1) / RDZ_UNIT_BLOCK;
+}
+
+RDZ_INLINE unsigned rdz_pairs(unsigned inputs)
+{
+    return (inputs + 1) / 2;
 }
 
 RDZ_INLINE unsigned rdz_quads(unsigned inputs)

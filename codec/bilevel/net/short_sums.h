@@ -42,16 +42,16 @@ RDZ_INLINE void rdz_add_pairs(const int8_t *weights, const uint8_t *inputs, uint
 
 /* The short sums of the group that starts at block `first`. `blocks` must be a constant, or the
  * sums would not stay in registers. */
-RDZ_INLINE void rdz_sum_group(const rdz_short_dense *dense, const uint8_t *inputs, size_t first,
-                              size_t blocks, rdz_block *sums)
+RDZ_INLINE void rdz_sum_group(const rdz_short_dense *dense, const uint8_t *inputs, size_t pairs,
+                              size_t first, size_t blocks, rdz_block *sums)
 {
-    const int8_t *weights = dense->weights + first * dense->pairs * RDZ_PAIR_WEIGHTS;
+    const int8_t *weights = dense->weights + first * pairs * RDZ_PAIR_WEIGHTS;
     rdz_block group[RDZ_GROUP_BLOCKS];
     RDZ_UNROLLED
     for (size_t i = 0; i < blocks; i++)
         group[i] = rdz_block_load(dense->biases + (first + i) * RDZ_UNIT_BLOCK);
-    for (size_t pair = 0; pair < dense->pairs; pair += RDZ_MASK_PAIRS) {
-        const uint64_t mask = rdz_mask_of(inputs + 2 * pair, dense->pairs - pair);
+    for (size_t pair = 0; pair < pairs; pair += RDZ_MASK_PAIRS) {
+        const uint64_t mask = rdz_mask_of(inputs + 2 * pair, pairs - pair);
         rdz_add_pairs(weights + pair * blocks * RDZ_PAIR_WEIGHTS, inputs + 2 * pair, mask, group,
                       blocks);
     }
@@ -61,17 +61,17 @@ RDZ_INLINE void rdz_sum_group(const rdz_short_dense *dense, const uint8_t *input
 }
 
 /* A layer's short sums. The inputs are padded with zeros to whole blocks. */
-static __attribute__((noinline, unused)) void
-rdz_short_sums(const rdz_short_dense *dense, const uint8_t *inputs, rdz_block *sums, size_t blocks)
+RDZ_INLINE void rdz_short_sums(const rdz_short_dense *dense, const uint8_t *inputs, size_t pairs,
+                               rdz_block *sums, size_t blocks)
 {
     for (size_t first = 0; first < blocks;) {
         size_t count = rdz_group_blocks(blocks - first);
         if (count == RDZ_GROUP_BLOCKS)
-            rdz_sum_group(dense, inputs, first, RDZ_GROUP_BLOCKS, sums);
+            rdz_sum_group(dense, inputs, pairs, first, RDZ_GROUP_BLOCKS, sums);
         else if (count == 2)
-            rdz_sum_group(dense, inputs, first, 2, sums);
+            rdz_sum_group(dense, inputs, pairs, first, 2, sums);
         else
-            rdz_sum_group(dense, inputs, first, 1, sums);
+            rdz_sum_group(dense, inputs, pairs, first, 1, sums);
         first += count;
     }
 }
@@ -89,7 +89,8 @@ RDZ_INLINE void rdz_weigh_short_features(const rdz_net *net, const rdz_net_sizes
         coarse[i] = plus_half >> RDZ_SHORT_FEATURE_SHIFT;
     }
     rdz_block shares[RDZ_MAX_BLOCKS];
-    rdz_short_sums(&net->short_layers[0], coarse, shares, sizes->blocks[0]);
+    rdz_short_sums(&net->short_layers[0], coarse, rdz_pairs(sizes->short_features), shares,
+                   sizes->blocks[0]);
     for (size_t block = 0; block < sizes->blocks[0]; block++) {
         const int shift = RDZ_WEIGHT_BITS - RDZ_SHORT_FEATURE_SHIFT;
         int16_t share[RDZ_UNIT_BLOCK];

@@ -28,6 +28,13 @@ channel_prints() {
         "$1"/*/uareu/01[23]_3_[1-4].pbm "$1"/local/crossmatch/0*_[45]_[1-4].pbm
 }
 
+# many_channel_prints DATA/bilevel VARIANTS: more mates than channel_prints has, for a long run.
+many_channel_prints() {
+    usable "$1"/local/fvc*db[123]/10[1-5]_*.pbm "$1"/local/fvc*db4/10[1-5]_[1-3].pbm \
+        "$1"/nbis/fvc*db[123]/10[1-5]_[1-3].pbm "$1"/otsu/fvc*db[123]/10[1-5]_[6-8].pbm \
+        "$1"/local/uareu/*_[1-3].pbm "$1"/local/crossmatch/*_[1-3].pbm "$2"/*/fvc*/10[135]_*.pbm
+}
+
 # training_fingers FOLDER...: every impression of the fingers above, in each folder of sets.
 training_fingers() {
     for folder; do

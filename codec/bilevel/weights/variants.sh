@@ -1,9 +1,10 @@
 #!/bin/sh
 # More kinds of picture to train on, so that the models do not lean on three binarizers:
-# variants.sh DATA/grey OUT_DIR. Needs ridgez, ImageMagick and the Liberation fonts.
+# variants.sh DATA/grey OUT_DIR FIRST. Needs ridgez, ImageMagick and the Liberation fonts.
+# The five kinds take an impression each, from FIRST on. So another FIRST makes their mates.
 set -eu
-[ $# = 2 ] || { echo "usage: $0 DATA/grey OUT_DIR" >&2 && exit 2; }
-grey=$1 out=$2
+[ $# = 3 ] || { echo "usage: $0 DATA/grey OUT_DIR FIRST" >&2 && exit 2; }
+grey=$1 out=$2 first=$3
 text=$(dirname "$0")/../../../LICENSE
 
 # Each writes the grey print $1 as the PBM $2. $3 runs from 0 to 2, to vary the settings.
@@ -29,7 +30,7 @@ scaled() {
 }
 
 # One impression of each training finger for each kind.
-impression=2 turn=0
+impression=$((first - 1)) turn=0
 for kind in gabor thinned sauvola local_mean scaled; do
     impression=$((impression + 1))
     for print in "$grey"/fvc*db[123]/10[1-5]_"$impression".tif \

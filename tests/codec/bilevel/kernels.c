@@ -87,12 +87,18 @@ static void check_design(const rdz_design *design, rdz_random *random)
     rdz_cpu cpus[2] = {RDZ_CPU_C};
     cr_assert(rdz_cpu_find(NULL, &cpus[1]));
     rdz_writer codes[2] = {0};
+    double ideal_bits[2] = {0};
     for (int i = 0; i < 2; i++) {
         engine.cpu = cpus[i];
         rdz_coder coder = rdz_encoder(codes + i);
         cr_assert(!rdz_code_pixels(&coder, &engine, design, &scene, &bitmap, NULL) &&
                   rdz_coder_finish(&coder));
+        rdz_coder measurer = rdz_decoder(codes[i].data, codes[i].size);
+        measurer.ideal_bits = ideal_bits + i;
+        cr_assert(!rdz_code_pixels(&measurer, &engine, design, &scene, &copy, NULL));
     }
+    cr_assert(ideal_bits[0] > 0 && ideal_bits[0] == ideal_bits[1]);
+    memset(copy.bits, 0, height * rdz_bitmap_stride(&copy));
     cr_assert(codes[0].size == codes[1].size &&
               !memcmp(codes[0].data, codes[1].data, codes[0].size));
     rdz_coder decoder = rdz_decoder(codes[0].data, codes[0].size);

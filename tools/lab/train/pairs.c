@@ -10,7 +10,9 @@
 
 enum {
     STRANGER_ODDS = 12, /* one pair in this many is of different fingers */
-    BLANK_ODDS = 12,
+    /* Mutual information is measured against a blank reference, so a model that did poorly with one
+     * would overstate it. */
+    BLANK_ODDS = 5,
     RIGID_ODDS = 16 /* the field is dropped, as it is for a pose that a user gives */
 };
 

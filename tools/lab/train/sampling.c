@@ -224,10 +224,10 @@ static ridgez_status pick_given_map(sampler *self, const ridgez_bitmap *bitmap, 
     return status;
 }
 
-/* The reach of the deformation search, where 0 is none. */
+/* The reach of the deformation search, where 0 is none. Most warps are fitted, and get none. */
 static int32_t pick_deform(sampler *self)
 {
-    static const uint8_t choices[] = {0, 0, 1, 2, 2, 3};
+    static const uint8_t choices[] = {0, 0, 0, 0, 0, 0, 0, 1, 2, 3};
     return choices[rdz_random_below(&self->random, RDZ_COUNT(choices))];
 }
 

@@ -2,7 +2,7 @@
 #include "tools/lab/train/teacher.h"
 
 /* Of the blend. The rest is the pixel, which corrects the teacher on prints unlike its own. */
-static const float TEACHER_SHARE = 0.875F;
+static const float TEACHER_SHARE = 0.75F;
 
 bool teacher_create(teacher *self, const network *net)
 {

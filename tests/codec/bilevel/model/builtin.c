@@ -23,18 +23,14 @@ Test(builtin, each_design_is_that_of_its_file)
     for (unsigned number = 0; number <= RDZ_MODEL_FILE; number++) {
         const rdz_builtin *plain = rdz_builtin_by_number(number, false);
         const rdz_builtin *channel = rdz_builtin_by_number(number, true);
-        if (plain == rdz_builtin_for_given_map()) {
-            cr_expect_null(channel);
+        if (plain || channel)
+            cr_expect(number != RDZ_MODEL_STORED && number != RDZ_MODEL_FILE);
+        if (plain && channel)
+            cr_expect_eq(plain->level, channel->level);
+        if (plain)
             check_design(plain);
-            continue;
-        }
-        cr_assert_eq(!plain, !channel, "model %u has only one kind", number);
-        if (!plain)
-            continue;
-        cr_expect(number != RDZ_MODEL_STORED && number != RDZ_MODEL_FILE);
-        cr_expect_eq(plain->level, channel->level);
-        check_design(plain);
-        check_design(channel);
+        if (channel)
+            check_design(channel);
     }
 }
 
@@ -42,10 +38,11 @@ Test(builtin, each_level_writes_its_newest_model)
 {
     static const struct {
         ridgez_level level;
-        unsigned number;
-    } written[] = {{RIDGEZ_LEVEL_FAST, 4}, {RIDGEZ_LEVEL_DEFAULT, 5}, {RIDGEZ_LEVEL_BEST, 6}};
-    for (size_t i = 0; i < RDZ_COUNT(written); i++)
-        for (int channel = 0; channel < 2; channel++)
-            cr_expect_eq(rdz_builtin_by_level(written[i].level, channel),
-                         rdz_builtin_by_number(written[i].number, channel));
+        unsigned plain, channel;
+    } written[] = {
+        {RIDGEZ_LEVEL_FAST, 4, 4}, {RIDGEZ_LEVEL_DEFAULT, 5, 8}, {RIDGEZ_LEVEL_BEST, 6, 6}};
+    for (size_t i = 0; i < RDZ_COUNT(written); i++) {
+        cr_expect_eq(rdz_builtin_by_level(written[i].level, false)->number, written[i].plain);
+        cr_expect_eq(rdz_builtin_by_level(written[i].level, true)->number, written[i].channel);
+    }
 }
