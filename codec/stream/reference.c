@@ -6,7 +6,6 @@
 #include "lib/base/bitmap.h"
 #include "lib/base/image.h"
 #include "lib/binarize/draw.h"
-#include "lib/print/crop.h"
 
 /* Makes a page of a bare bitmap or of an analysed print, if that is all that the caller gave. */
 static void borrow_bitmap(rdz_resolved *resolved)
@@ -60,48 +59,6 @@ static void use_binarized(rdz_resolved *resolved)
     resolved->options.given = &resolved->binarized.bitmap;
 }
 
-static bool same_drawing(const ridgez_binarizer *a, const ridgez_binarizer *b)
-{
-    return a->method == b->method && a->no_mask == b->no_mask && a->invert == b->invert;
-}
-
-/* The caller's analysis of a grey reference holds the print that it was binarized to. Returns that
- * analysis if the binarizer would draw the same print, or else null. */
-static const ridgez_print *drawn_already(const ridgez_options *options,
-                                         const ridgez_binarizer *binarizer)
-{
-    const ridgez_print *print = options->given_print;
-    if (!print || !print->binarizer.scale || !same_drawing(&print->binarizer, binarizer))
-        return NULL;
-    if (!rdz_is_area_of(&print->bitmap, options->given_page))
-        return NULL;
-    if (!ridgez_bitmap_count_ink(&print->bitmap)) /* the binarizer has found no finger */
-        return NULL;
-    if (binarizer->scale)
-        return binarizer->scale == print->binarizer.scale ? print : NULL;
-    /* Without a resolution, the encoder would choose the scale just as the analysis did. */
-    bool has_resolution = options->given_page->resolution.unit || print->ppi_x > 0;
-    return has_resolution ? NULL : print;
-}
-
-/* Binarizes the reference, and chooses the binarizer's scale first if it has none. */
-static ridgez_status draw_reference(rdz_resolved *resolved, ridgez_binarizer *binarizer)
-{
-    const ridgez_image *reference = resolved->options.given_page;
-    ridgez_bitmap *bitmap = &resolved->binarized.bitmap;
-    const ridgez_print *drawn = drawn_already(&resolved->options, binarizer);
-    if (drawn) {
-        *binarizer = drawn->binarizer;
-        return rdz_bitmap_copy(bitmap, &drawn->bitmap);
-    }
-    ridgez_status status = RIDGEZ_OK;
-    if (!binarizer->scale)
-        status = rdz_choose_scale(reference, &(ridgez_resolution){0}, binarizer);
-    if (!status)
-        status = ridgez_binarizer_draw(reference, binarizer, NULL, bitmap);
-    return status;
-}
-
 ridgez_status rdz_reference_for_encoding(rdz_resolved *resolved, const ridgez_image *page)
 {
     const ridgez_image *reference = resolved->options.given_page;
@@ -110,7 +67,11 @@ ridgez_status rdz_reference_for_encoding(rdz_resolved *resolved, const ridgez_im
         return RIDGEZ_ERROR_ARGUMENT;
     if (!needs_binarizing(resolved, page))
         return RIDGEZ_OK;
-    ridgez_status status = draw_reference(resolved, binarizer);
+    ridgez_status status = RIDGEZ_OK;
+    if (!binarizer->scale)
+        status = rdz_choose_scale(reference, &(ridgez_resolution){0}, binarizer);
+    if (!status)
+        status = ridgez_binarizer_draw(reference, binarizer, NULL, &resolved->binarized.bitmap);
     if (!status)
         use_binarized(resolved);
     return status;
@@ -123,10 +84,9 @@ ridgez_status rdz_reference_for_decoding(rdz_resolved *resolved, const ridgez_im
         return RIDGEZ_OK;
     const ridgez_image *reference = resolved->options.given_page;
     ridgez_bitmap *print = &resolved->binarized.bitmap;
-    ridgez_binarizer of_stream = *binarizer;
     ridgez_status status;
-    if (of_stream.scale)
-        status = draw_reference(resolved, &of_stream);
+    if (binarizer->scale)
+        status = ridgez_binarizer_draw(reference, binarizer, NULL, print);
     else
         status = ridgez_binarize_reference(reference, NULL, checksum, print);
     if (status == RIDGEZ_ERROR_NO_FINGER) /* the encoder's reference had one */

@@ -29,7 +29,7 @@ typedef struct rdz_run {
     struct rdz_run *outer; /* the run whose job opened this one */
     struct rdz_run *newer; /* in the team's list of open runs */
     size_t next;           /* the lowest index that no thread has taken */
-    size_t running;        /* how many of its jobs are */
+    size_t running;        /* how many of its jobs are under way */
 } rdz_run;
 
 /* Returns when all the jobs have. */

@@ -131,6 +131,13 @@ pairs_share_their_prints() {
     json '.total.pairs == 42 and .pairs[0] == .pairs[41]'
 }
 
+a_print_that_the_mask_does_not_fit_can_still_be_y() {
+    prints
+    ridges 24 24 >small.pbm
+    expect 1 ridgez mi --json --level fast --mask x.pbm small.pbm x.pbm x.pbm small.pbm
+    json '.pairs | map(.x) == ["x.pbm"]'
+}
+
 # A grey Y has one form for a bi-level X and another for a grey one, and its tag affects the first.
 a_grey_reference_serves_both_kinds() {
     need jq
@@ -168,4 +175,4 @@ takes_a_model_of_each_kind() {
 run_tests takes_a_model_of_each_kind mates_share_information strangers_share_none \
     a_pose_can_be_given lists_are_pooled pooled_figures_are_not_clamped \
     a_list_gives_each_pair_as_on_its_own pairs_share_their_prints \
-    a_grey_reference_serves_both_kinds
+    a_grey_reference_serves_both_kinds a_print_that_the_mask_does_not_fit_can_still_be_y

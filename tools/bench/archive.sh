@@ -10,7 +10,6 @@ usage: archive.sh size FOLDER [FINGERS]   FOLDER/fvc200[24]-db[123]/FINGER_N.pbm
                                           FINGERS is a regular expression (default '10[6-9]|110'),
                                           and $LEVEL is the level
        archive.sh grey FOLDER             FOLDER/fvc200[24]-db[123]/*, one archive a set, at $LEVEL
-       archive.sh speed FOLDER            pack each set's test fingers, and add one print to those 40
        archive.sh scale [WIDTHxHEIGHT]    pack 500 and 5,000 synthetic prints (default 288x384)
        archive.sh lookup                  unpack one entry of 100,000, and one of 40
        archive.sh faults                  kill add, add -f and remove, or fill their disk, 200 times each
@@ -87,29 +86,6 @@ part_grey() {
         echo "${set##*/}" "$(ridgez list a.rdza | wc -l)" \
             "$(count_references a.rdza)" "$(cat single/* | wc -c)" "$(wc -c <a.rdza)"
     done | size_rows
-}
-
-# cpu_seconds COMMAND...
-cpu_seconds() {
-    local TIMEFORMAT='%3U %3S'
-    { time "$@" 2>&3; } 3>&2 2>&1 | awk '{ print $1 + $2 }'
-}
-
-part_speed() {
-    local set
-    echo '| Command | CPU s | Bytes |'
-    echo '|---|--:|--:|'
-    for set in "$data"/fvc200[24]-db[123]; do
-        rm -rf p
-        find "$set/" -regextype posix-extended -regex '.*/(10[6-9]|110)_[0-9]+\.pbm' | shuffle p
-        ln -sf "$set/105_1.pbm" new.pbm
-        rm -f a.rdza
-        echo "$(cpu_seconds ridgez pack -j1 a.rdza p) $(wc -c <a.rdza)" \
-            "$(cpu_seconds ridgez add -j1 a.rdza new.pbm) $(wc -c <a.rdza)"
-    done | awk '
-        function row(name, i) { printf "| %s | %.1f | %d |\n", name, sum[i], sum[i + 1] }
-        { for (i = 1; i <= 4; i++) sum[i] += $i }
-        END { row("`pack` of 40, six times", 1); row("`add` of one print to each", 3) }'
 }
 
 part_scale() {

@@ -66,11 +66,15 @@ static bool prepare(const compression *run, source *from)
     return true;
 }
 
-/* The kind of a file's first page. Errors are left for the encoder to find and to report. */
+/* The kind of the first page that will be coded; only a TIFF's lossy pages are. Errors are left for
+ * the encoder to find and to report. */
 static ridgez_kind kind_of_file(const source *from)
 {
     const ridgez_buffer *bytes = &from->input.bytes;
+    const bool is_tiff = ridgez_format_detect(bytes->data, bytes->size) == RIDGEZ_FORMAT_TIFF;
     const ridgez_read_options options = {.max_pixels = from->options.max_pixels,
+                                         .skip_lossy = !is_tiff,
+                                         .no_colour = true,
                                          .raw_width = from->options.raw_width,
                                          .raw_height = from->options.raw_height};
     ridgez_image image;
@@ -152,15 +156,19 @@ static bool avoid_own_print(const compression *run, source *from, ridgez_buffer 
     return encode(run, from, stream, info);
 }
 
-static bool verify(const source *from, const ridgez_buffer *stream)
+/* The decoder gets the reference as it was loaded, and must binarize it by what the stream says. */
+static bool verify(const coder *coding, const source *from, const ridgez_buffer *stream)
 {
+    ridgez_options options = from->options;
+    options.given_print = NULL;
+    if (options.given_page)
+        options.given_page = &coding->given;
     const ridgez_buffer *bytes = &from->input.bytes;
     ridgez_image image = {0};
     ridgez_buffer file = {0};
     ridgez_status status =
-        from->image_only
-            ? ridgez_decompress(stream->data, stream->size, &from->options, &image)
-            : ridgez_decompress_file(stream->data, stream->size, &from->options, &file);
+        from->image_only ? ridgez_decompress(stream->data, stream->size, &options, &image)
+                         : ridgez_decompress_file(stream->data, stream->size, &options, &file);
     bool equal = from->image_only
                      ? ridgez_image_equal(&from->image, &image)
                      : file.size == bytes->size &&
@@ -197,7 +205,7 @@ static bool compress_file(void *context, size_t index, void *result)
                 output_allowed(plan.path, &plan.rules) && prepare(run, &from) &&
                 use_reference(&run->coding, &from) && use_pose(run, &from) &&
                 encode(run, &from, &stream, &info) && avoid_own_print(run, &from, &stream, &info) &&
-                (!run->verify || verify(&from, &stream)) &&
+                (!run->verify || verify(&run->coding, &from, &stream)) &&
                 output_save(plan.path, &plan.rules, stream.data, stream.size);
     if (done)
         report(&from.input, &stream, &info, &plan, run->verify);

@@ -120,11 +120,14 @@ void plan_free(pair_plan *plan)
     *plan = (pair_plan){0};
 }
 
-static bool prepare_as_x(shared_print *print, const coder *coding)
+static bool prepare_as_x(shared_print *print, const coder *coding, const region_choice *region)
 {
+    const char *name = input_name(print->path);
+    if (!region_make_mask(region, name, &print->image, &print->mask))
+        return false;
     file_monitor watcher;
     ridgez_options options = coding->options;
-    options.monitor = monitor_file(&watcher, input_name(print->path));
+    options.monitor = monitor_file(&watcher, name);
     ridgez_status status = shared_page_analyse(print->page, &print->analysis);
     options.print = print->analysis;
     if (!status)
@@ -141,30 +144,32 @@ static bool load(shared_print *print, const coder *coding, const region_choice *
     print->kind = print->image.kind;
     print->scale = scale_of(name, &print->image, &print->settings);
     print->whole = !region->crop && print_is_whole(&print->image, &print->scale);
-    if (!check_status(name,
-                      shared_page_create(&print->image, &(ridgez_binarizer){0}, &print->page)))
-        return false;
-    if (!print->uses_as_x_left)
-        return true;
-    return region_make_mask(region, name, &print->image, &print->mask) &&
-           prepare_as_x(print, coding);
+    return check_status(name,
+                        shared_page_create(&print->image, &(ridgez_binarizer){0}, &print->page));
 }
 
-static bool print_acquire(shared_print *print, const coder *coding, const region_choice *region)
+/* A print that cannot be an X, as when the mask does not fit it, can still be a Y. */
+static bool print_acquire(shared_print *print, bool as_x, const coder *coding,
+                          const region_choice *region)
 {
     pthread_mutex_lock(&print->mutex);
-    if (print->state == PRINT_NOT_LOADED)
-        print->state = load(print, coding, region) ? PRINT_LOADED : PRINT_UNREADABLE;
-    bool loaded = print->state == PRINT_LOADED;
+    if (print->loading == STAGE_DUE)
+        print->loading = load(print, coding, region) ? STAGE_DONE : STAGE_FAILED;
+    bool ready = print->loading == STAGE_DONE;
+    if (ready && as_x) {
+        if (print->preparing_as_x == STAGE_DUE)
+            print->preparing_as_x = prepare_as_x(print, coding, region) ? STAGE_DONE : STAGE_FAILED;
+        ready = print->preparing_as_x == STAGE_DONE;
+    }
     pthread_mutex_unlock(&print->mutex);
-    return loaded;
+    return ready;
 }
 
 bool pair_acquire(const pair_plan *plan, const ridgez_pair *pair, const coder *coding,
                   const region_choice *region)
 {
-    return print_acquire(&plan->prints[pair->x], coding, region) &&
-           print_acquire(&plan->prints[pair->y], coding, region);
+    return print_acquire(&plan->prints[pair->x], true, coding, region) &&
+           print_acquire(&plan->prints[pair->y], false, coding, region);
 }
 
 static void print_release(shared_print *print, bool as_x)

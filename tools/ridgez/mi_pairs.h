@@ -26,17 +26,17 @@ bool pair_list_read(const char *file, path_list *list);
  * is larger than its print, so it is freed after the print's last pair as X. */
 
 typedef enum {
-    PRINT_NOT_LOADED,
-    PRINT_LOADED,
-    PRINT_UNREADABLE
-} print_state;
+    STAGE_DUE,
+    STAGE_DONE,
+    STAGE_FAILED
+} stage_state;
 
 /* A print that the threads share. */
 typedef struct {
     const char *path;
     image_settings settings;
     pthread_mutex_t mutex;
-    print_state state;
+    stage_state loading, preparing_as_x;
     size_t uses_left;      /* in either role */
     size_t uses_as_x_left; /* among those */
 

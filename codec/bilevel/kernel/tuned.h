@@ -37,7 +37,7 @@ RDZ_TUNED_LOOP(rdz_code_fast_channel, rdz_fast_channel_design, true)
 RDZ_TUNED_LOOP(rdz_decode_distilled, rdz_distilled_channel_design, RDZ_ONLY_DECODING)
 RDZ_TUNED_LOOP(rdz_encode_distilled, rdz_distilled_channel_design, RDZ_ONLY_ENCODING)
 RDZ_TUNED_LOOP(rdz_measure_distilled, rdz_distilled_channel_design, RDZ_ONLY_MEASURING)
-RDZ_TUNED_LOOP(rdz_code_default_channel, rdz_default_channel_design, true)
+RDZ_TUNED_LOOP(rdz_code_v2_default_channel, rdz_v2_default_channel_design, true)
 RDZ_TUNED_LOOP(rdz_decode_v1_fast, rdz_v1_fast_plain, RDZ_ONLY_DECODING)
 RDZ_TUNED_LOOP(rdz_decode_v1_default, rdz_v1_default_plain, RDZ_ONLY_DECODING)
 
@@ -56,7 +56,7 @@ static const rdz_tuned_design rdz_tuned_designs[] = {
     {&rdz_fast_channel_design, RDZ_ONE_LOOP(rdz_code_fast_channel)},
     {&rdz_distilled_channel_design, rdz_decode_distilled, rdz_encode_distilled,
      rdz_measure_distilled},
-    {&rdz_default_channel_design, RDZ_ONE_LOOP(rdz_code_default_channel)},
+    {&rdz_v2_default_channel_design, RDZ_ONE_LOOP(rdz_code_v2_default_channel)},
     {&rdz_v1_fast_plain, rdz_decode_v1_fast, NULL, NULL},
     {&rdz_v1_default_plain, rdz_decode_v1_default, NULL, NULL},
 };

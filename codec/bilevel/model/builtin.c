@@ -52,7 +52,8 @@ static const rdz_builtin models[] = {
     {4, RIDGEZ_LEVEL_FAST, WEIGHTS(fast_plain), &rdz_fast_plain_design, RDZ_SYNTAX_V2},
     {4, RIDGEZ_LEVEL_FAST, WEIGHTS(fast_channel), &rdz_fast_channel_design, RDZ_SYNTAX_V2},
     {5, RIDGEZ_LEVEL_DEFAULT, WEIGHTS(default_plain), &rdz_default_plain_design, RDZ_SYNTAX_V2},
-    {5, RIDGEZ_LEVEL_DEFAULT, WEIGHTS(default_channel), &rdz_default_channel_design, RDZ_SYNTAX_V2},
+    {5, RIDGEZ_LEVEL_DEFAULT, WEIGHTS(default_channel), &rdz_v2_default_channel_design,
+     RDZ_SYNTAX_V2},
     {6, RIDGEZ_LEVEL_BEST, WEIGHTS(best_plain), &rdz_best_plain_design, RDZ_SYNTAX_V2},
     {6, RIDGEZ_LEVEL_BEST, WEIGHTS(best_channel), &rdz_best_channel_design, RDZ_SYNTAX_V2},
 

@@ -110,7 +110,8 @@ static const rdz_design rdz_fast_channel_design = {
     .statistics = RDZ_STATISTICS_BY_MIXER,
 };
 
-/* The default level's channel. It was taught by the next, and takes under half its time. */
+/* The default level's channel. It learned from the predictions of the large network below, and
+ * takes under half that network's time. */
 static const rdz_design rdz_distilled_channel_design = {
     .shape = {RDZ_MEDIUM_CONTEXT, .window_above = 4, .window_below = 3, .window_side = 3,
               .flags = RDZ_USUAL_FLAGS | RDZ_SHAPE_LOCAL},
@@ -122,8 +123,8 @@ static const rdz_design rdz_distilled_channel_design = {
     .statistics = RDZ_STATISTICS_BY_MIXER,
 };
 
-/* It only decodes what ridgez 0.2.0 wrote. */
-static const rdz_design rdz_default_channel_design = {
+/* The default level's channel in ridgez 0.2.0. It now only decodes. */
+static const rdz_design rdz_v2_default_channel_design = {
     .shape = {RDZ_LARGE_CONTEXT, RDZ_USUAL_WINDOW, .flags = RDZ_USUAL_FLAGS | RDZ_SHAPE_LOCAL},
     RDZ_LARGE_LAYERS,
     .short_sums = true,

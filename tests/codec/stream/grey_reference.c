@@ -58,40 +58,6 @@ Test(grey_reference, nor_does_that_of_an_analysed_print)
     ridgez_print_free(print);
 }
 
-/* The analysis holds a binarized print, which the encoder takes only if it would draw the same. */
-Test(grey_reference, its_analysis_does_not_change_the_print_that_is_coded_by)
-{
-    const struct {
-        ridgez_resolution of_analysis, of_page;
-        ridgez_binarizer binarizer;
-    } cases[] = {{.of_page = {0}},
-                 {.of_analysis = per_inch(569)},
-                 {.of_page = per_inch(569)},
-                 {.binarizer = {.scale = 64}},
-                 {.binarizer = {.scale = 80}},
-                 {.binarizer = {.method = RIDGEZ_BINARIZE_RIDGE}},
-                 {.binarizer = {.no_mask = true}}};
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        ridgez_print *print;
-        y.resolution = cases[i].of_analysis;
-        cr_assert_eq(ridgez_print_create(&y, &print), RIDGEZ_OK);
-        y.resolution = cases[i].of_page;
-        const ridgez_options without = {.given_page = &y, .binarizer = cases[i].binarizer};
-        ridgez_options with = without;
-        with.given_print = print;
-        ridgez_buffer streams[] = {compressed(&x, &without), compressed(&x, &with)};
-        ridgez_info infos[2];
-        for (size_t each = 0; each < 2; each++) {
-            cr_assert(!ridgez_inspect(streams[each].data, streams[each].size, &infos[each]));
-            cr_expect_eq(decoding(streams[each], &with, &x), RIDGEZ_OK, "case %zu", i);
-            ridgez_buffer_free(&streams[each]);
-        }
-        cr_expect(infos[0].conditional && infos[0].binarizer.scale == infos[1].binarizer.scale);
-        cr_expect_eq(infos[0].reference_checksum, infos[1].reference_checksum, "case %zu", i);
-        ridgez_print_free(print);
-    }
-}
-
 Test(grey_reference, nor_does_it_for_the_stream_of_a_measurement)
 {
     ridgez_mi mi;
@@ -173,4 +139,16 @@ Test(grey_reference, the_stream_holds_the_callers_binarizer)
     assert_opens_under_any_tag(stream);
     options.binarizer.scale = RIDGEZ_MAX_SCALE + 1;
     cr_assert_eq(ridgez_compress(&x, &options, &stream), RIDGEZ_ERROR_ARGUMENT);
+}
+
+Test(grey_reference, an_analysis_that_is_out_of_date_only_costs_bytes)
+{
+    ridgez_print *print;
+    cr_assert_eq(ridgez_print_create(&y, &print), RIDGEZ_OK);
+    memset(y.raster.samples, 0, y.raster.width * (y.raster.height / 2) * sizeof *y.raster.samples);
+    const ridgez_options options = {.given_page = &y, .given_print = print, .force = true};
+    ridgez_buffer stream = compressed(&x, &options);
+    cr_expect_eq(decoding(stream, &(ridgez_options){.given_page = &y}, &x), RIDGEZ_OK);
+    ridgez_buffer_free(&stream);
+    ridgez_print_free(print);
 }
