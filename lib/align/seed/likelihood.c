@@ -26,9 +26,7 @@ enum {
 static int index_of(float position, float origin, int count)
 {
     float index = (position - origin) * (1.0F / CELL) + 0.5F;
-    if (!(index > 0))
-        return 0;
-    return index < (float)count ? (int)index : count - 1;
+    return (int)rdz_lesser(rdz_greater(index, 0), (float)(count - 1));
 }
 
 static int column_of(const rdz_likelihood_table *table, float x)
@@ -112,18 +110,22 @@ void rdz_likelihood_table_free(rdz_likelihood_table *table)
     table->cells = NULL;
 }
 
-/* Returns the least distance at a point, over the directions within `turn_reach` of `direction`. */
-static int least_distance(const rdz_likelihood_table *table, rdz_point at, bool bifurcation,
-                          int direction, int turn_reach)
+/* Returns the least of a cell's distances, over the directions within `turn_reach` of `direction`.
+ * It looks at every bin, since a loop of fixed length is vector code. */
+static int least_distance(const uint8_t bins[BINS], int direction, int turn_reach)
 {
-    int cell = row_of(table, at.y) * table->columns + column_of(table, at.x);
-    const uint8_t *bins = table->cells[cell] + (bifurcation ? BINS : 0);
     /* The added turn keeps the bins' numbers from being negative. */
-    int first = (RDZ_TURN + direction - turn_reach) / BIN_WIDTH;
-    int last = (RDZ_TURN + direction + turn_reach) / BIN_WIDTH;
-    int least = FAR;
-    for (int bin = first; bin <= last; bin++)
-        least = rdz_min(least, bins[bin % BINS]);
+    const int first = (RDZ_TURN + direction - turn_reach) / BIN_WIDTH;
+    const int last = (RDZ_TURN + direction + turn_reach) / BIN_WIDTH;
+    const uint8_t span = (uint8_t)(last - first);
+    uint8_t least = FAR;
+#pragma GCC unroll 1
+    for (uint8_t bin = 0; bin < BINS; bin++) {
+        const uint8_t past_first = (uint8_t)(bin - first) % BINS;
+        const uint8_t beyond_reach = past_first > span ? UINT8_MAX : 0;
+        const uint8_t distance = bins[bin] | beyond_reach;
+        least = distance < least ? distance : least;
+    }
     return least;
 }
 
@@ -164,8 +166,8 @@ static float farthest_move(const box_slack *slack, float u, float v)
 
 /* Each minutia is mapped by the box's centre. Its distance cannot fall by more than it moves, so it
  * is credited with the farthest move that the box allows. */
-float rdz_likelihood_bound(const rdz_likelihood_table *table, const rdz_minutiae *y,
-                           const rdz_pose_box *box)
+RDZ_VECTORIZED float rdz_likelihood_bound(const rdz_likelihood_table *table, const rdz_minutiae *y,
+                                          const rdz_pose_box *box)
 {
     const float *centre = box->centre;
     float cosine = cosf(centre[RDZ_POSE_ANGLE]);
@@ -173,20 +175,31 @@ float rdz_likelihood_bound(const rdz_likelihood_table *table, const rdz_minutiae
     rdz_point scale = {expf(centre[RDZ_POSE_LOG_SCALE_X]), expf(centre[RDZ_POSE_LOG_SCALE_Y])};
     float units_per_pixel = GATE / table->gate;
     box_slack slack = slack_of(box, units_per_pixel);
-    int total = 0;
+
+    /* Only the first of these loops reads the minutiae's positions, and only the last reads the
+     * table, so that the middle one can be vector code. */
+    rdz_point offsets[RDZ_MAX_MINUTIAE], headings[RDZ_MAX_MINUTIAE];
     for (int i = 0; i < y->count; i++) {
-        const rdz_minutia *minutia = &y->list[i];
-        float u = scale.x * (minutia->at.x - box->pivot.x);
-        float v = scale.y * (minutia->at.y - box->pivot.y);
+        offsets[i] = rdz_point_minus(y->list[i].at, box->pivot);
+        headings[i] = (rdz_point){y->list[i].cosine, y->list[i].sine};
+    }
+    int cells[RDZ_MAX_MINUTIAE], directions[RDZ_MAX_MINUTIAE], credits[RDZ_MAX_MINUTIAE];
+    for (int i = 0; i < y->count; i++) {
+        float u = scale.x * offsets[i].x;
+        float v = scale.y * offsets[i].y;
         rdz_point in_x = {centre[RDZ_POSE_X] + cosine * u + sine * v,
                           centre[RDZ_POSE_Y] - sine * u + cosine * v};
-        rdz_point heading = {scale.x * minutia->cosine, scale.y * minutia->sine};
-        int direction = rdz_turn_of(cosine * heading.x + sine * heading.y,
+        rdz_point heading = {scale.x * headings[i].x, scale.y * headings[i].y};
+        cells[i] = row_of(table, in_x.y) * table->columns + column_of(table, in_x.x);
+        directions[i] = rdz_turn_of(cosine * heading.x + sine * heading.y,
                                     cosine * heading.y - sine * heading.x);
-        int distance =
-            least_distance(table, in_x, minutia->bifurcation, direction, slack.direction);
-        int credit = (int)(farthest_move(&slack, u, v) * units_per_pixel + slack.rounding);
-        total += GATE - rdz_clamp(distance - credit, 0, GATE);
+        credits[i] = (int)(farthest_move(&slack, u, v) * units_per_pixel + slack.rounding);
+    }
+    int total = 0;
+    for (int i = 0; i < y->count; i++) {
+        const uint8_t *bins = table->cells[cells[i]] + (y->list[i].bifurcation ? BINS : 0);
+        int distance = least_distance(bins, directions[i], slack.direction);
+        total += GATE - rdz_clamp(distance - credits[i], 0, GATE);
     }
     /* A pose that shrinks Y is discounted, or it would pay to squeeze all of Y's minutiae into a
      * crowded part of X. */
