@@ -56,4 +56,15 @@ static inline unsigned rdz_round_up(unsigned value, unsigned multiple)
 #define RDZ_UNROLLED
 #endif
 
+/* Only a vector kernel is sure to have an instruction for this. Elsewhere the compiler's own count
+ * would be a slow call. */
+RDZ_INLINE int32_t rdz_count_bits(uint64_t bits)
+{
+#ifdef RDZ_VECTOR_KERNEL
+    return __builtin_popcountll(bits);
+#else
+    return rdz_sum_bytes(rdz_count_by_byte(bits));
+#endif
+}
+
 #endif

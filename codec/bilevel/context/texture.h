@@ -88,17 +88,6 @@ void rdz_texture_free(rdz_texture *texture);
 /* Takes the page's counts after a row, and works out its features. */
 void rdz_texture_set_page(rdz_texture *texture, rdz_page_counts page);
 
-/* Only a vector kernel is sure to have an instruction for this. Elsewhere the compiler's own count
- * would be a slow call. */
-RDZ_INLINE int32_t rdz_count_bits(uint64_t bits)
-{
-#ifdef RDZ_VECTOR_KERNEL
-    return __builtin_popcountll(bits);
-#else
-    return rdz_sum_bytes(rdz_count_by_byte(bits));
-#endif
-}
-
 /* 64 pixels of a row, the first in the top bit. `left` and `right` have each pixel's neighbour in
  * that pixel's bit. */
 typedef struct {

@@ -52,7 +52,7 @@ static void draw(const source *law, rdz_random *random, const paper_print *first
 
 static paper_set make_set(source law)
 {
-    cr_assert(matrix_start(1));
+    cr_assert(matrix_start());
     rdz_random random = {7};
     paper_set set = {.prints = calloc(PRINTS, sizeof(paper_print)), .count = PRINTS};
     cr_assert(set.prints);
