@@ -120,7 +120,7 @@ static int least_distance(const uint8_t bins[BINS], int direction, int turn_reac
     const uint8_t span = (uint8_t)(last - first);
     uint8_t least = FAR;
 #pragma GCC unroll 1
-    for (uint8_t bin = 0; bin < BINS; bin++) {
+    for (uint8_t bin = 0; bin < (uint8_t)BINS; bin++) {
         const uint8_t past_first = (uint8_t)(bin - first) % BINS;
         const uint8_t beyond_reach = past_first > span ? UINT8_MAX : 0;
         const uint8_t distance = bins[bin] | beyond_reach;
