@@ -174,7 +174,6 @@ RDZ_INLINE int32_t grey_predict_by_row(const grey_walk *walk, const grey_design 
 RDZ_INLINE void grey_predict(grey_walk *walk, const grey_design *design, uint32_t x,
                              grey_pixel *restrict pixel)
 {
-    RDZ_UNROLLED
     for (unsigned f = 0; f < design->fits; f++)
         grey_fit_move(&walk->fits[f], design->fit[f], x);
     if (design->row_fit.taps)
