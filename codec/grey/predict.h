@@ -174,8 +174,13 @@ RDZ_INLINE int32_t grey_predict_by_row(const grey_walk *walk, const grey_design 
 RDZ_INLINE void grey_predict(grey_walk *walk, const grey_design *design, uint32_t x,
                              grey_pixel *restrict pixel)
 {
-    for (unsigned f = 0; f < design->fits; f++)
-        grey_fit_move(&walk->fits[f], design->fit[f], x);
+    /* Each fit's sizes must be constants, and Clang cannot unroll a loop over these calls. */
+    _Static_assert(GREY_MAX_FITS == 3, "each fit is moved here");
+    grey_fit_move(&walk->fits[0], design->fit[0], x);
+    if (design->fits > 1)
+        grey_fit_move(&walk->fits[1], design->fit[1], x);
+    if (design->fits > 2)
+        grey_fit_move(&walk->fits[2], design->fit[2], x);
     if (design->row_fit.taps)
         grey_row_fit_move(&walk->row_fit, design->row_fit, x);
 
